@@ -1,0 +1,1 @@
+//! Edits that are not a version yet.

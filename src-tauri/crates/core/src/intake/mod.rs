@@ -1,0 +1,1 @@
+//! Plans that arrive as files: imports and watched folders.

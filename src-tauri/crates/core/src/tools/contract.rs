@@ -1,0 +1,144 @@
+//! What a tool promises the executor, and what it is given.
+
+use crate::connections::Connection;
+use countersign_model::plan::{Args, Money};
+use countersign_model::tool::{Action, ToolSpec};
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// Something that a step can do.
+///
+/// Only the gate can make a [`Call`], so a tool cannot be used around it.
+pub trait Tool: Send + Sync {
+    fn spec(&self) -> &ToolSpec;
+
+    /// What the call would do. See [`countersign_model::tool::Catalog::action`].
+    fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String>;
+
+    /// Does the work, and returns soon after [`Call::should_stop`] says so.
+    fn run(&self, call: &Call) -> Result<Output, ToolError>;
+
+    /// Shows a rehearsal what the call would do. It must have no effect.
+    fn preview(&self, _call: &Call) -> Result<Option<Preview>, ToolError> {
+        Ok(None)
+    }
+
+    /// Notes what [`Tool::undo`] will need. It must have no effect: the note is stored before the call runs.
+    fn prepare_undo(&self, _call: &Call) -> Result<Option<Value>, ToolError> {
+        Ok(None)
+    }
+
+    /// Reverses the call. It fails with [`Verdict::Conflict`] rather than lose a later change, unless forced.
+    fn undo(&self, _call: &Call, _note: &Value, _force: bool) -> Result<(), ToolError> {
+        Err(ToolError::not_done("This step cannot be undone.", "Reverse it by hand."))
+    }
+}
+
+/// One admitted use of a tool.
+#[non_exhaustive]
+pub struct Call<'a> {
+    /// Filled in, and checked against the tool's schema.
+    pub with: &'a Args,
+    pub connection: Option<&'a Connection>,
+    /// The working folder, without symbolic links.
+    pub folder: &'a Path,
+    /// The same for every attempt at this step, in linked runs too.
+    pub idempotency_key: &'a str,
+    pub deadline: Instant,
+    pub(crate) data_folder: &'a Path,
+    pub(crate) host: &'a dyn Host,
+}
+
+/// The services of whoever makes the call.
+pub(crate) trait Host {
+    fn is_cancelled(&self) -> bool;
+    /// Stores the bytes durably, and returns the name to fetch them by.
+    fn keep(&self, bytes: &[u8]) -> crate::Result<String>;
+    fn fetch(&self, name: &str) -> crate::Result<Vec<u8>>;
+}
+
+impl Call<'_> {
+    /// Whether the time is up or a person cancelled. Cheap enough to ask every few milliseconds.
+    pub fn should_stop(&self) -> bool {
+        Instant::now() >= self.deadline || self.host.is_cancelled()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Output {
+    pub value: Value,
+    pub cost: Money,
+}
+
+impl From<Value> for Output {
+    fn from(value: Value) -> Self {
+        Self { value, cost: Money::default() }
+    }
+}
+
+/// What a failed call means for repeating it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The effect provably did not happen, so a retry is safe.
+    NotDone,
+    /// The call ran and said that it failed, as with a non-zero exit.
+    Failed,
+    /// It may or may not have happened.
+    Unknown,
+    /// An undo changed nothing, because it would lose someone's later change.
+    Conflict,
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ToolError {
+    pub verdict: Verdict,
+    /// What happened, for someone who is not a programmer.
+    pub message: String,
+    pub hint: String,
+    /// How long the service asked us to wait.
+    pub retry_after: Option<Duration>,
+    /// What the call gave all the same, such as a failed command's output.
+    pub output: Option<Box<Output>>,
+}
+
+impl ToolError {
+    pub fn new(verdict: Verdict, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), hint: hint.into(), retry_after: None, output: None }
+    }
+
+    pub fn not_done(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(Verdict::NotDone, message, hint)
+    }
+}
+
+/// What a rehearsal shows of a call, beyond its sentence.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Preview {
+    /// A change to a file, as a unified diff.
+    Diff {
+        path: String,
+        diff: String,
+    },
+    /// A message or a request: labelled lines such as its recipients, then its body.
+    Message {
+        fields: Vec<(String, String)>,
+        body: String,
+    },
+    /// The first rows of a table, and how many there are or would be affected.
+    Rows {
+        columns: Vec<String>,
+        rows: Vec<Vec<String>>,
+        total: u32,
+    },
+    Text {
+        text: String,
+    },
+}

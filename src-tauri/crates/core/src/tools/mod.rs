@@ -1,0 +1,5 @@
+//! The tools that steps call.
+
+mod contract;
+
+pub use contract::{Call, Output, Preview, Tool, ToolError, Verdict};

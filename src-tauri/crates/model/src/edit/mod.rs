@@ -1,0 +1,1 @@
+//! What the editor computes: positions in the graph, and merges of drafts.

@@ -1,0 +1,18 @@
+//! The rules of Countersign as plain data and pure functions.
+//!
+//! This crate never reads a file, opens a socket or looks at a clock.
+
+pub mod assess;
+pub mod changes;
+pub mod digest;
+pub mod edit;
+pub mod format;
+pub mod material;
+pub mod plan;
+pub mod problem;
+pub mod risk;
+pub mod run;
+pub mod signed;
+pub mod template;
+pub mod tool;
+pub mod validate;

@@ -1,0 +1,75 @@
+use super::Args;
+use crate::problem::Problem;
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
+use specta::Type;
+use specta_typescript::Unknown;
+use std::collections::BTreeMap;
+
+/// A value that is chosen when the plan is approved.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: InputType,
+    #[specta(type = Unknown)]
+    pub default: Option<Value>,
+    pub description: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum InputType {
+    Text,
+    Number,
+    Boolean,
+    /// Text of the form `2026-11-30`.
+    Date,
+}
+
+impl InputType {
+    /// Reads a value as a person types it.
+    pub fn read(self, text: &str) -> Result<Value, String> {
+        let trimmed = text.trim();
+        match self {
+            Self::Text => Ok(text.into()),
+            Self::Number => trimmed
+                .parse::<Number>()
+                .ok()
+                .map(Value::Number)
+                .filter(crate::digest::is_exact)
+                .ok_or_else(|| format!("“{text}” is not a number of up to 15 digits, such as 12 or 2.5")),
+            Self::Boolean => match trimmed.to_lowercase().as_str() {
+                "true" | "yes" => Ok(true.into()),
+                "false" | "no" => Ok(false.into()),
+                _ => Err(format!("“{text}” is neither yes nor no")),
+            },
+            Self::Date => trimmed
+                .parse::<jiff::civil::Date>()
+                .map(|date| date.to_string().into())
+                .map_err(|_| format!("“{text}” is not a date such as 2026-11-30")),
+        }
+    }
+}
+
+/// The value of every input: the typed one, or else its default.
+pub fn resolve_inputs(inputs: &[Input], typed: &BTreeMap<String, String>) -> Result<Args, Problem> {
+    if let Some(unknown) = typed.keys().find(|name| inputs.iter().all(|input| input.name != **name)) {
+        let names: Vec<&str> = inputs.iter().map(|input| input.name.as_str()).collect();
+        let hint = match names.is_empty() {
+            true => "This plan takes no inputs.".into(),
+            false => format!("Its inputs are: {}.", names.join(", ")),
+        };
+        return Err(Problem::error(format!("The plan has no input called “{unknown}”."), hint));
+    }
+    let value_of = |input: &Input| match typed.get(&input.name) {
+        Some(text) => input.kind.read(text).map_err(|why| {
+            Problem::error(format!("The input “{}” is wrong: {why}.", input.name), "Give it another value.")
+        }),
+        None => input.default.clone().ok_or_else(|| {
+            Problem::error(format!("The input “{}” has no value.", input.name), "Give it a value.")
+        }),
+    };
+    inputs.iter().map(|input| Ok((input.name.clone(), value_of(input)?))).collect()
+}

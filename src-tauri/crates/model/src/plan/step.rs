@@ -1,0 +1,81 @@
+use super::Span;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use specta_typescript::Unknown;
+use std::collections::HashMap;
+
+/// The arguments of a tool call.
+pub type Args = serde_json::Map<String, serde_json::Value>;
+
+/// One bounded piece of work.
+///
+/// With a `tool` the executor does it. With `children` it is a phase, which finishes when they have.
+/// With neither, a person does it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    /// Unique in the whole plan.
+    pub id: String,
+    /// One line of inline Markdown.
+    pub title: String,
+    /// Markdown.
+    pub description: String,
+    /// Always spelled out: the importer fills in the default, the sibling before.
+    /// A child also waits for whatever its phase needs.
+    pub needs: Vec<String>,
+    pub tool: Option<String>,
+    #[specta(type = HashMap<String, Unknown>)]
+    pub with: Args,
+    pub expect: Option<String>,
+    pub check: Option<String>,
+    pub undo: Option<ToolCall>,
+    pub on_failure: Option<FailurePolicy>,
+    pub owner: Option<String>,
+    pub due: Option<String>,
+    pub timeout: Option<Span>,
+    /// The run stops before this step for a signature of its own.
+    pub approval: bool,
+    /// The state of the step's checkbox, if it was written with one. It is information only.
+    pub ticked: Option<bool>,
+    pub children: Vec<Step>,
+}
+
+impl Step {
+    pub fn call(&self) -> Option<ToolCall> {
+        self.tool.clone().map(|tool| ToolCall { tool, with: self.with.clone() })
+    }
+
+    /// Whether the run waits for a person to tick this step off.
+    pub fn is_manual(&self) -> bool {
+        self.tool.is_none() && (self.children.is_empty() || self.owner.is_some())
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct ToolCall {
+    pub tool: String,
+    #[specta(type = HashMap<String, Unknown>)]
+    pub with: Args,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct FailurePolicy {
+    pub retries: u32,
+    /// The wait before the first retry. Each later wait doubles.
+    pub backoff: Option<Span>,
+    /// The author's word that doing the step twice does no harm.
+    pub repeatable: bool,
+    pub then: Then,
+}
+
+/// What follows when a step has failed for good.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Then {
+    #[default]
+    Stop,
+    Skip,
+    Rollback,
+}

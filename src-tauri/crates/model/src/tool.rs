@@ -1,0 +1,108 @@
+//! What the rules need to know about tools. The tools themselves live in `countersign-core`.
+
+use crate::plan::{Args, Span};
+use crate::risk::{Effect, Risk};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use specta::Type;
+use specta_typescript::Unknown;
+
+/// Opens the words that stand for a value not known yet, as in `‹text from step 1›`.
+pub const UNKNOWN_OPEN: char = '‹';
+pub const UNKNOWN_CLOSE: char = '›';
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct ToolSpec {
+    /// As a plan writes it: `file.write`.
+    pub name: String,
+    /// What it does, for the picker: "Write a file".
+    pub title: String,
+    /// The picker's heading: "Files".
+    pub group: String,
+    pub description: String,
+    /// JSON Schema of `with`. Each property has a `title` and a `description` in plain words.
+    /// `"x-multiline": true` asks for a large text box, and `"x-connection": KIND` for a connection picker.
+    #[specta(type = Unknown)]
+    pub arguments: Value,
+    /// JSON Schema of the output, likewise titled.
+    #[specta(type = Unknown)]
+    pub output: Value,
+    /// For steps that name none.
+    pub timeout: Span,
+    pub max_calls_per_minute: Option<u32>,
+    pub max_output_bytes: u32,
+}
+
+/// What one call would do, in the tool's own judgement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Action {
+    /// For the approver: "Send 1 email to ana@example.com".
+    pub sentence: String,
+    pub effect: Effect,
+    /// The tool has an undo of its own for this call.
+    pub undoable: bool,
+    /// Repeating the call under the same idempotency key is provably safe.
+    pub idempotent: bool,
+    /// The arguments that a person must see before they take effect.
+    pub decisive: Vec<Decisive>,
+    /// Working-folder paths that the call may run or attach. A signature binds those that exist.
+    pub bound_files: Vec<String>,
+    /// Shown to the approver: "This computer has no sandbox".
+    pub warnings: Vec<String>,
+    /// How a person can find out whether the call happened.
+    pub how_to_check: String,
+}
+
+impl Action {
+    pub fn new(effect: Effect, sentence: impl Into<String>) -> Self {
+        Self {
+            sentence: sentence.into(),
+            effect,
+            undoable: false,
+            idempotent: false,
+            decisive: Vec::new(),
+            bound_files: Vec::new(),
+            warnings: Vec::new(),
+            how_to_check: "Look in the system that this step acts on.".into(),
+        }
+    }
+
+    pub fn risk(&self) -> Risk {
+        self.effect.risk(self.undoable)
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.effect == Effect::Read
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Decisive {
+    /// A JSON pointer into the arguments: `/path`, `/body/amount`.
+    pub pointer: String,
+    pub decides: Decides,
+    /// What limits are compared with: the paths, addresses, hosts or amounts that the argument holds.
+    pub values: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Decides {
+    File,
+    Recipient,
+    Amount,
+    /// Which command or statement runs. No limit covers it.
+    Command,
+}
+
+/// The tools and connections that a plan can name.
+pub trait Catalog {
+    fn specs(&self) -> Vec<&ToolSpec>;
+
+    fn spec(&self, tool: &str) -> Option<&ToolSpec>;
+
+    /// What the call would do, or why it cannot be made, such as a connection that does not exist.
+    ///
+    /// Before a run, any argument may be text with [`UNKNOWN_OPEN`] in it. The answer then assumes the worst.
+    fn action(&self, tool: &str, with: &Args) -> Result<Action, String>;
+}

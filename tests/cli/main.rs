@@ -1,0 +1,6 @@
+//! Tests of the real `countersign` binary.
+#![allow(clippy::unwrap_used, clippy::expect_used)]
+
+mod formats;
+mod review;
+mod tools;

@@ -1,0 +1,1 @@
+//! Each tool against the real thing.
