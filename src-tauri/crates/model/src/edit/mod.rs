@@ -1,1 +1,7 @@
-//! What the editor computes: positions in the graph, and merges of drafts.
+//! What the editor needs from the rules: a drawing of a plan's graph, and a merge of two edits of one plan.
+
+mod layout;
+mod merge;
+
+pub use layout::{Graph, GraphEdge, GraphNode, Layout, Placed, Point, Route, layout};
+pub use merge::{Choice, Collision, Merged, merge};
