@@ -1,1 +1,224 @@
+//! What a plan would do, and how risky that is. The answer comes from the tools, not from the plan's words.
 
+use crate::material::plain;
+use crate::plan::{Args, Node, Outline, Plan};
+use crate::risk::{Effect, Risk};
+use crate::template::describe;
+use crate::tool::{Action, Catalog, Decisive};
+use serde::Serialize;
+use specta::Type;
+use specta_typescript::Unknown;
+use std::collections::HashMap;
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Assessment {
+    pub risk: Risk,
+    /// Why the plan has that class, in a sentence.
+    pub reason: String,
+    /// One for each node of the plan's [`Outline`], in the same order.
+    pub steps: Vec<StepAssessment>,
+    /// The id of the first step to run that cannot be undone.
+    pub first_irreversible: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct StepAssessment {
+    pub id: String,
+    pub number: String,
+    /// Without Markdown marks.
+    pub title: String,
+    pub kind: StepKind,
+    /// What will happen. `‹…›` stands for a value that is filled in at run time.
+    pub sentence: String,
+    /// The worse of the step's call and its undo. A phase has that of its worst step.
+    pub risk: Risk,
+    pub reversal: Reversal,
+    pub approval_point: bool,
+    pub call: Option<PlannedCall>,
+    /// The undo that the plan brings.
+    pub undo: Option<PlannedCall>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum StepKind {
+    Tool,
+    Manual,
+    Phase,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Reversal {
+    /// The step changes nothing.
+    NotNeeded,
+    /// The tool undoes it by itself.
+    BuiltIn,
+    /// The plan says how to undo it.
+    Planned,
+    /// A person does the step, so only a person can undo it.
+    ByHand,
+    Impossible,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct PlannedCall {
+    pub tool: String,
+    /// The arguments with inputs filled in, and words for what is not known yet.
+    #[specta(type = HashMap<String, Unknown>)]
+    pub with: Args,
+    /// JSON pointers to the arguments that are filled in at run time.
+    pub open: Vec<String>,
+    pub action: Action,
+    /// The run will stop here and ask with the real values, unless they fit signed limits.
+    pub asks: bool,
+    /// Why the call cannot be made as things stand, such as a missing connection.
+    pub obstacle: Option<String>,
+}
+
+impl PlannedCall {
+    /// The arguments of `action` that decide something, and that no approver could see beforehand.
+    pub fn unseen<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = &'a Decisive> {
+        let holds = |outer: &str, inner: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        action.decisive.iter().filter(move |decisive| {
+            !action.is_read()
+                && self
+                    .open
+                    .iter()
+                    .any(|open| holds(open, &decisive.pointer) || holds(&decisive.pointer, open))
+        })
+    }
+}
+
+impl StepAssessment {
+    /// The step's call, then its undo.
+    pub fn calls(&self) -> impl Iterator<Item = &PlannedCall> {
+        self.call.iter().chain(&self.undo)
+    }
+}
+
+impl Assessment {
+    /// A plan that only reads needs no approval.
+    pub fn needs_approval(&self) -> bool {
+        self.risk != Risk::Low
+    }
+}
+
+/// Assesses any plan, valid or not. Inputs that are not given take their defaults.
+pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
+    let defaults = plan.inputs.iter().filter_map(|input| Some((input.name.clone(), input.default.clone()?)));
+    let inputs: Args = defaults.chain(inputs.clone()).collect();
+    let outline = Outline::new(plan);
+    let planned = |tool: &str, with: &Args| planned_call(tool, with, &inputs, &outline, tools);
+    let mut steps: Vec<_> = outline.nodes.iter().map(|node| assess_step(node, &planned)).collect();
+
+    let (risk, reason) = plan_risk(plan, &steps);
+    for (index, node) in outline.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            steps[parent].risk = steps[parent].risk.max(steps[index].risk);
+        }
+    }
+    let first = outline.order().into_iter().find(|index| steps[*index].reversal == Reversal::Impossible);
+    Assessment { risk, reason, first_irreversible: first.map(|index| steps[index].id.clone()), steps }
+}
+
+fn planned_call(
+    tool: &str,
+    with: &Args,
+    inputs: &Args,
+    outline: &Outline,
+    tools: &dyn Catalog,
+) -> PlannedCall {
+    let (with, open) = describe(with, inputs, outline);
+    let (action, obstacle) = match tools.action(tool, &with) {
+        Ok(action) => (action, None),
+        Err(why) => {
+            let title = tools.spec(tool).map_or_else(|| format!("Use {tool}"), |spec| spec.title.clone());
+            (Action::new(Effect::Commitment, title), Some(why))
+        }
+    };
+    let call = PlannedCall { tool: tool.into(), with, open, action, asks: false, obstacle };
+    let asks = call.unseen(&call.action).next().is_some();
+    PlannedCall { asks, ..call }
+}
+
+fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> StepAssessment {
+    let step = node.step;
+    let title = plain(&step.title);
+    let call = step.tool.as_deref().map(|tool| planned(tool, &step.with));
+    let undo = step.undo.as_ref().map(|undo| planned(&undo.tool, &undo.with));
+    let (kind, sentence, risk, reversal) = match &call {
+        Some(PlannedCall { action, .. }) => {
+            let reversal = match action {
+                _ if action.is_read() => Reversal::NotNeeded,
+                Action { undoable: true, .. } => Reversal::BuiltIn,
+                _ => Reversal::Impossible,
+            };
+            (StepKind::Tool, action.sentence.clone(), action.risk(), reversal)
+        }
+        None if step.is_manual() => {
+            let sentence = format!("{} does this: {title}", step.owner.as_deref().unwrap_or("A person"));
+            (StepKind::Manual, sentence, risk_of_wording(&title), Reversal::ByHand)
+        }
+        None => (StepKind::Phase, title.clone(), Risk::Low, Reversal::NotNeeded),
+    };
+    StepAssessment {
+        id: step.id.clone(),
+        number: node.number.clone(),
+        title,
+        kind,
+        sentence,
+        risk: undo.iter().map(|undo| undo.action.risk()).fold(risk, Risk::max),
+        reversal: if undo.is_some() { Reversal::Planned } else { reversal },
+        approval_point: step.approval,
+        call,
+        undo,
+    }
+}
+
+/// Only the opening verb counts, so that "Check the refund" is not taken for a payment.
+fn risk_of_wording(title: &str) -> Risk {
+    match title.split_whitespace().next().unwrap_or("").to_lowercase().as_str() {
+        "pay" | "refund" | "reimburse" | "deploy" | "grant" | "revoke" => Risk::Critical,
+        "send" | "email" | "delete" | "erase" | "purge" | "destroy" => Risk::High,
+        _ => Risk::NotAssessed,
+    }
+}
+
+fn plan_risk(plan: &Plan, steps: &[StepAssessment]) -> (Risk, String) {
+    let found = steps.iter().map(|step| step.risk).max().unwrap_or(Risk::NotAssessed);
+    if let Some(claimed) = plan.risk.filter(|claimed| *claimed > found) {
+        return (claimed, format!("The plan itself says that its risk is {}.", claimed.label()));
+    }
+    let reason = match (found, steps.iter().find(|step| step.risk == found)) {
+        (_, None) => "The plan has no steps.".into(),
+        (Risk::Low, _) => "It only reads. Nothing is changed or sent.".into(),
+        (Risk::NotAssessed, _) => "People do some of its steps, and Countersign cannot judge those.".into(),
+        (Risk::Medium, _) => "It changes things, and Countersign can undo its own changes.".into(),
+        (_, Some(step)) => worst_deed(step),
+    };
+    (found, reason)
+}
+
+fn worst_deed(step: &StepAssessment) -> String {
+    let number = &step.number;
+    let is_worst = |call: &&PlannedCall| call.action.risk() == step.risk;
+    let (who, call) = match (step.call.as_ref().filter(is_worst), step.undo.as_ref().filter(is_worst)) {
+        (Some(call), _) => (format!("Step {number}"), call),
+        (None, Some(undo)) => (format!("Undoing step {number}"), undo),
+        (None, None) => return format!("Step {number} is done by a person, and its wording sounds risky."),
+    };
+    let deed = match call.action.effect {
+        _ if call.obstacle.is_some() => "cannot be judged until it is set up",
+        Effect::Payment => "makes a payment",
+        Effect::Permission => "changes permissions",
+        Effect::Deploy => "deploys something",
+        Effect::Send => "sends something that cannot be taken back",
+        Effect::Commitment => "makes a commitment",
+        Effect::Delete => "deletes something that Countersign cannot bring back by itself",
+        Effect::Write | Effect::Read => "makes a change that Countersign cannot undo by itself",
+    };
+    format!("{who} {deed}.")
+}

@@ -16,3 +16,4 @@ pub mod signed;
 pub mod template;
 pub mod tool;
 pub mod validate;
+pub mod visible;

@@ -1,1 +1,146 @@
+//! What people sign. Every type refuses fields that it does not know, so an older program denies.
 
+use crate::plan::{Args, Budget, Money};
+use crate::risk::Risk;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use specta::Type;
+use std::collections::BTreeMap;
+
+pub const FORMAT: u32 = 1;
+/// The SSHSIG namespace, which keeps these signatures from meaning anything elsewhere.
+pub const NAMESPACE: &str = "countersign-statement-v1";
+
+/// The signed message, as canonical JSON.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Statement {
+    pub format: u32,
+    pub installation: String,
+    pub nonce: String,
+    /// The fingerprint of the signer's key.
+    pub signer: String,
+    pub signed_at: Timestamp,
+    pub subject: Subject,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Subject {
+    Approval(Box<Approval>),
+    /// A person's word on a step. `after` is how many events the run had, so it cannot be used again.
+    Settlement {
+        run: String,
+        step: String,
+        after: u32,
+        answer: Answer,
+        note: String,
+    },
+    /// A null value removes the setting.
+    Setting {
+        key: String,
+        value: Value,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Done,
+    Retry,
+    Stop,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Approval {
+    pub id: String,
+    /// The request that this answers. Several approvals can answer one.
+    pub request: Option<String>,
+    pub plan: String,
+    pub version: u32,
+    /// The digest of the version's material parts.
+    pub digest: String,
+    /// The digest of the version's stored form, which no later way of reading Markdown can change.
+    pub content: String,
+    pub expires: Timestamp,
+    /// Set when this answers what one run waits for. It then starts no run.
+    pub run: Option<String>,
+    /// Absent when only grants are signed.
+    pub terms: Option<Terms>,
+    pub grants: Vec<Grant>,
+    pub note: String,
+}
+
+/// What a run may do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Terms {
+    pub inputs: Args,
+    pub folder: String,
+    /// The ids of the steps that may run, or all of them.
+    pub scope: Option<Vec<String>>,
+    pub runs: u32,
+    pub budget: Budget,
+    /// For each step that has a call, the digest of its tools' configuration and the class that was shown.
+    pub steps: BTreeMap<String, SignedStep>,
+    /// The hash of each working-folder file that a step runs or attaches.
+    pub files: BTreeMap<String, String>,
+    /// The digest of what each read step gave in a rehearsal, if the approver bound it.
+    pub sources: BTreeMap<String, String>,
+    pub limits: Limits,
+    /// An unfinished run whose finished steps are to be done again.
+    pub start_over: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SignedStep {
+    pub configuration: String,
+    pub risk: Risk,
+}
+
+/// Values that are filled in at run time and fit these need no further signature.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct Limits {
+    /// Addresses, `@domain`s and hosts.
+    pub recipients: Vec<String>,
+    /// For all such amounts of a run together.
+    pub max_amount: Option<Money>,
+    /// How many recipients and files such values may name in one run. An action that names none counts as one.
+    pub max_count: Option<u32>,
+    /// A sub-folder of the working folder, or `.` for all of it.
+    pub folder: Option<String>,
+}
+
+/// Leave for one particular thing that the terms do not cover.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Grant {
+    ApprovalPoint {
+        step: String,
+    },
+    /// This call, with exactly these values.
+    Values {
+        step: String,
+        call: String,
+    },
+    /// This call, although an earlier run already did the step with other values.
+    Repeat {
+        step: String,
+        call: String,
+    },
+    /// Going on, although this step read something else than in the rehearsal.
+    Source {
+        step: String,
+        output: String,
+    },
+    /// Going on, although the plan's check at this position does not hold.
+    Assumption {
+        check: u32,
+    },
+    /// Undoing the run.
+    Rollback,
+}

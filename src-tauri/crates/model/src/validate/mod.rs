@@ -1,0 +1,255 @@
+//! Finds what would keep a plan from running.
+
+mod arguments;
+
+pub use arguments::ArgumentChecker;
+
+use crate::digest::is_exact;
+use crate::plan::{Args, FailurePolicy, InputType, Outline, Plan};
+use crate::problem::{Problem, closest};
+use crate::template::{References, describe, text_leaves};
+use crate::tool::Catalog;
+use serde_json::Value;
+use std::collections::HashSet;
+
+pub const MAX_STEPS: usize = 10_000;
+pub const MAX_RETRIES: u32 = 100;
+
+/// Every problem of the plan. Those of a step come in reading order.
+pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
+    let outline = Outline::new(plan);
+    if outline.nodes.len() > MAX_STEPS {
+        return vec![Problem::error("The plan has more than 10,000 steps.", "Split it into several plans.")];
+    }
+    let cycles = cycles(&outline);
+    let finishes_before = outline.precedence();
+    let mut validator = Validator {
+        plan,
+        outline: &outline,
+        tools,
+        // Behind a cycle nothing has an order, and saying so for every step would bury the cause.
+        finishes_before: &|before, index| !cycles.is_empty() || finishes_before(before, index),
+        arguments: ArgumentChecker::default(),
+        step: None,
+        problems: cycles.clone(),
+    };
+    validator.inputs();
+    validator.policy(plan.on_failure);
+    for (position, check) in plan.checks.iter().enumerate() {
+        validator.expression(&format!("checks.{position}"), &check.check, true, false);
+    }
+    (0..outline.nodes.len()).for_each(|index| validator.step(index));
+    validator.problems
+}
+
+fn cycles(outline: &Outline) -> Vec<Problem> {
+    let problem = |cycle: Vec<usize>| {
+        let ids: Vec<&str> =
+            cycle.iter().take(10).map(|index| outline.nodes[*index].step.id.as_str()).collect();
+        let message = match ids.as_slice() {
+            [_] => "This step waits for itself, a cycle, so it can never start.".into(),
+            _ => {
+                format!("These steps wait for each other in a cycle, so none can start: {}.", ids.join(", "))
+            }
+        };
+        Problem::error(message, "Remove one of the links between them.").in_step(ids[0]).in_field("needs")
+    };
+    outline.cycles().into_iter().map(problem).collect()
+}
+
+fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+    closest(typed, known).map_or_else(|| otherwise.into(), |meant| format!("Did you mean “{meant}”?"))
+}
+
+struct Validator<'a> {
+    plan: &'a Plan,
+    outline: &'a Outline<'a>,
+    tools: &'a dyn Catalog,
+    finishes_before: &'a dyn Fn(usize, usize) -> bool,
+    arguments: ArgumentChecker,
+    /// The step being checked.
+    step: Option<usize>,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Validator<'a> {
+    fn report(&mut self, field: &str, problem: Problem) {
+        let step = self.step.map(|index| self.outline.nodes[index].step.id.clone());
+        self.problems.push(Problem { step, ..problem.in_field(field) });
+    }
+
+    fn error(&mut self, field: &str, message: impl Into<String>, hint: impl Into<String>) {
+        self.report(field, Problem::error(message, hint));
+    }
+
+    fn ids(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.outline.nodes.iter().map(|node| node.step.id.as_str())
+    }
+
+    fn inputs(&mut self) {
+        let mut seen = HashSet::new();
+        for input in &self.plan.inputs {
+            let (name, field) = (&input.name, format!("inputs.{}", input.name));
+            if name.trim().is_empty() || name.contains('=') || !seen.insert(name) {
+                let message = format!("“{name}” cannot name an input: it is empty, taken or has “=” in it.");
+                self.error(&field, message, "Give the input a name of its own.");
+            }
+            let fits = match (input.kind, &input.default) {
+                (_, None) | (InputType::Text, Some(Value::String(_))) => true,
+                (InputType::Boolean, Some(value)) => value.is_boolean(),
+                (InputType::Number, Some(value)) => value.is_number() && is_exact(value),
+                (InputType::Date, Some(Value::String(text))) => input.kind.read(text).is_ok(),
+                _ => false,
+            };
+            if !fits {
+                let message = format!("The default of the input “{name}” is not of the input's type.");
+                self.error(&field, message, "Change the default or the type.");
+            }
+        }
+    }
+
+    fn policy(&mut self, policy: Option<FailurePolicy>) {
+        if policy.is_some_and(|policy| policy.retries > MAX_RETRIES) {
+            self.error(
+                "on_failure",
+                format!("More than {MAX_RETRIES} retries are not allowed."),
+                "Use fewer.",
+            );
+        }
+    }
+
+    fn step(&mut self, index: usize) {
+        self.step = Some(index);
+        let step = self.outline.nodes[index].step;
+        if step.id.trim().is_empty() {
+            self.error("id", "The step's id is empty.", "Give it an id, or leave the key out.");
+        } else if self.outline.index(&step.id) != Some(index) {
+            let message = format!("The id “{}” is a duplicate: an earlier step has it.", step.id);
+            self.error("id", message, "Give each step an id of its own.");
+        }
+        for need in step.needs.iter().filter(|need| self.outline.index(need).is_none()) {
+            let hint = suggest(need, self.ids(), "Name the id of another step.");
+            self.error("needs", format!("It needs “{need}”, and no step has that id."), hint);
+        }
+        self.policy(step.on_failure);
+        if step.timeout.is_some_and(|timeout| timeout.millis() == 0) {
+            self.error("timeout", "The time-out is zero.", "Allow some time, such as 30 seconds.");
+        }
+        match &step.tool {
+            Some(tool) => {
+                self.call("", tool, &step.with, false);
+                if !step.children.is_empty() {
+                    let hint = "Give the action to a sub-step of its own.";
+                    self.error("tool", "A step cannot have both an action and sub-steps.", hint);
+                }
+                if step.owner.is_some() {
+                    let hint = "Remove the owner, or make this an approval point.";
+                    self.error("owner", "A step that Countersign does cannot have an owner.", hint);
+                }
+            }
+            None if !step.with.is_empty() => {
+                self.error("with", "The step has arguments but no tool.", "Name the tool that takes them.");
+            }
+            None => {}
+        }
+        if let Some(check) = &step.check {
+            self.expression("check", check, true, true);
+        }
+        if let Some(undo) = &step.undo {
+            self.call("undo.", &undo.tool, &undo.with, true);
+        }
+    }
+
+    fn call(&mut self, prefix: &str, tool: &str, with: &Args, sees_output: bool) {
+        let Some(spec) = self.tools.spec(tool) else {
+            let specs = self.tools.specs();
+            let hint =
+                suggest(tool, specs.iter().map(|spec| spec.name.as_str()), "Choose one of the known tools.");
+            return self.error(&format!("{prefix}tool"), format!("There is no tool called “{tool}”."), hint);
+        };
+        let known = self.problems.len();
+        let mut templates = Vec::new();
+        for (pointer, text) in
+            text_leaves(with).into_iter().filter(|(_, t)| t.contains("{{") || t.contains("{%"))
+        {
+            let field = format!("{prefix}with{}", pointer.replace('/', "."));
+            if pointer == "/connection" {
+                self.error(
+                    &field,
+                    "The connection cannot be filled in later.",
+                    "Name the connection itself.",
+                );
+            }
+            self.expression(&field, text, false, sees_output);
+            templates.push(pointer);
+        }
+        for (name, _) in with.iter().filter(|(_, value)| !is_exact(value)) {
+            let message = format!("“{name}” holds a number that is too large to be kept exactly.");
+            self.error(&format!("{prefix}with.{name}"), message, "Put it in quotes, so that it is text.");
+        }
+        for problem in self.arguments.problems(spec, with, &templates) {
+            self.report(&format!("{prefix}with{}", problem.field.as_deref().unwrap_or("")), problem);
+        }
+        // Only a warning, so that a plan can be read before its connections are set up.
+        if self.problems.len() == known
+            && let Err(why) = self.tools.action(tool, &describe(with, &Args::new(), self.outline).0)
+        {
+            let hint = "The plan cannot be approved until this is put right.";
+            self.report(&format!("{prefix}with"), Problem::warning(why, hint));
+        }
+    }
+
+    /// `sees_output` is for what runs after the step itself: its check and its undo.
+    fn expression(&mut self, field: &str, source: &str, is_check: bool, sees_output: bool) {
+        let names = match References::free_names(source, is_check) {
+            Ok(names) => names,
+            Err(why) => return self.error(field, why, "Correct the template."),
+        };
+        let found = if is_check { References::in_check(source) } else { References::in_template(source) };
+        let known = self.problems.len();
+        found.steps.iter().for_each(|id| self.reference(field, id, sees_output));
+        if self.problems.len() > known {
+            return;
+        }
+        let is_known = |name: &str| matches!(name, "inputs" | "steps") || (name == "output" && sees_output);
+        for name in names.iter().filter(|name| !is_known(name)) {
+            let hint = "Use inputs.NAME for an input, or steps.ID.output for an earlier step's result.";
+            self.error(field, format!("“{name}” means nothing here."), hint);
+        }
+        if found.unnamed_step {
+            self.error(field, "“steps” is used without naming a step.", "Write steps.ID.output.");
+        }
+        let inputs = || self.plan.inputs.iter().map(|input| input.name.as_str());
+        let unknown = found.inputs.iter().filter(|name| inputs().all(|input| input != *name));
+        let unknown: Vec<_> =
+            unknown.map(|name| (name, suggest(name, inputs(), "Add that input."))).collect();
+        for (name, hint) in unknown {
+            self.error(field, format!("The plan has no input called “{name}”."), hint);
+        }
+    }
+
+    fn reference(&mut self, field: &str, id: &str, sees_output: bool) {
+        let Some(used) = self.outline.index(id) else {
+            let hyphenated =
+                self.ids().take(200).find(|it| it.strip_prefix(id).is_some_and(|r| r.starts_with('-')));
+            let hint = match hyphenated {
+                Some(meant) => format!("An id with a hyphen is written steps[\"{meant}\"]."),
+                None => suggest(id, self.ids(), "Name the id of an earlier step."),
+            };
+            return self.error(
+                field,
+                format!("It uses the result of “{id}”, and no step has that id."),
+                hint,
+            );
+        };
+        if let Some(index) = self.step
+            && !(self.finishes_before)(used, index)
+            && !(sees_output && used == index)
+        {
+            let number = &self.outline.nodes[used].number;
+            let message =
+                format!("It uses the result of step {number} (“{id}”), which does not come earlier.");
+            self.error(field, message, format!("Make this step wait for step {number}."));
+        }
+    }
+}
