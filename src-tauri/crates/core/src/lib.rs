@@ -2,11 +2,16 @@
 //!
 //! Programs use it through [`api::Desk`]. No tool is ever called except through the gate.
 
+pub mod api;
 pub mod connections;
 pub mod drafts;
 mod error;
 pub mod intake;
+mod people;
+mod plans;
 pub mod review;
+mod settings;
+mod store;
 pub mod tools;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,102 @@
+//! One SQLite file, shared by every process. It holds no rules.
+
+pub(crate) mod artifacts;
+pub(crate) mod changes;
+pub(crate) mod events;
+mod migrate;
+
+use crate::Result;
+use jiff::Timestamp;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use serde::{Serialize, de::DeserializeOwned};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+pub(crate) const FILE_NAME: &str = "countersign.db";
+/// How long a write waits for another process's.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+pub(crate) struct Store {
+    path: PathBuf,
+    idle: Mutex<Vec<Connection>>,
+}
+
+impl Store {
+    pub(crate) fn open(home: &Path) -> Result<Self> {
+        let path = home.join(FILE_NAME);
+        let mut connection = connect(&path)?;
+        migrate::to_latest(&mut connection, home)?;
+        Ok(Self { path, idle: Mutex::new(vec![connection]) })
+    }
+
+    /// Reads from one consistent snapshot.
+    pub(crate) fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Deferred, |tx| work(tx))
+    }
+
+    /// Writes all or nothing. When it returns, the change survives a power cut. Never nest it.
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Immediate, work)
+    }
+
+    fn transact<T>(
+        &self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let mut connection = spare.map_or_else(|| connect(&self.path), Ok)?;
+        let result = connection.transaction_with_behavior(behavior).map_err(Into::into).and_then(|tx| {
+            let value = work(&tx)?;
+            tx.commit()?;
+            Ok(value)
+        });
+        idle().push(connection);
+        result
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    connection
+        .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")?;
+    Ok(connection)
+}
+
+/// The time to the millisecond, which is what the store keeps.
+pub(crate) fn now() -> Timestamp {
+    time(Timestamp::now().as_millisecond())
+}
+
+pub(crate) fn time(millis: i64) -> Timestamp {
+    Timestamp::from_millisecond(millis).unwrap_or(Timestamp::UNIX_EPOCH)
+}
+
+/// A plain enum's serde name, for a text column.
+pub(crate) fn word(value: impl Serialize) -> Result<String> {
+    Ok(serde_json::from_value(serde_json::to_value(value)?)?)
+}
+
+pub(crate) fn from_word<T: DeserializeOwned>(word: String) -> Result<T> {
+    Ok(serde_json::from_value(word.into())?)
+}
+
+pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|cause| {
+        crate::Error::failed("random", format!("The system gave no random numbers: {cause}."), "Try again.")
+    })?;
+    Ok(bytes)
+}
+
+/// A name such as `run-7k3m9x2p4d`, without letters that look alike.
+pub(crate) fn new_id(kind: &str) -> Result<String> {
+    const LETTERS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    let tail: String =
+        random::<10>()?.iter().map(|byte| char::from(LETTERS[usize::from(byte % 32)])).collect();
+    Ok(format!("{kind}-{tail}"))
+}
