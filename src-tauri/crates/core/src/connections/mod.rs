@@ -1,5 +1,10 @@
 //! Named, configured ways out, and their secrets.
 
-/// A named, configured way out.
-#[derive(Debug, Clone)]
-pub struct Connection {}
+mod connection;
+pub(crate) mod secrets;
+
+pub use connection::{Connection, HttpAuth, HttpService, SecretSource, Service};
+
+pub(crate) fn load(_conn: &rusqlite::Connection) -> crate::Result<Vec<Connection>> {
+    Ok(Vec::new())
+}

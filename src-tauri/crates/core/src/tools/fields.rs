@@ -1,0 +1,177 @@
+//! Which of the values that a call sends decide how much, or to whom. Their names are the only clue.
+
+use super::args::{as_text, is_unknown, pointer_to};
+use super::words;
+use countersign_model::risk::{Effect, Risk};
+use countersign_model::tool::{Decides, Decisive};
+use serde_json::Value;
+
+const AMOUNTS: &[&str] = &[
+    "amount", "amt", "total", "subtotal", "price", "cost", "sum", "cent", "fee", "quantity", "qty",
+    "balance", "credit", "debit", "refund", "discount", "salary", "betrag", "montant", "importe",
+];
+const RECIPIENTS: &[&str] = &[
+    "to",
+    "cc",
+    "bcc",
+    "recipient",
+    "receiver",
+    "payee",
+    "beneficiary",
+    "destination",
+    "email",
+    "mail",
+    "phone",
+    "mobile",
+    "iban",
+    "account",
+    "customer",
+    "user",
+    "username",
+    "member",
+    "channel",
+    "address",
+    "wallet",
+    "vendor",
+    "supplier",
+    "assignee",
+];
+const FILES: &[&str] = &["path", "file", "filename", "folder", "directory"];
+const COMMANDS: &[&str] = &["command", "cmd", "argv", "script", "sql", "query", "statement"];
+/// After these, `refund_id` and `credit_note` are no amounts.
+const LABELS: &[&str] =
+    &["id", "number", "reference", "ref", "reason", "note", "currency", "date", "status", "type"];
+const MOST_IN_A_SENTENCE: usize = 8;
+
+/// One value that a call sends.
+pub(super) struct Sent {
+    pub(super) pointer: String,
+    /// The name that it goes by. An item of a list has the list's.
+    pub(super) name: String,
+    pub(super) value: String,
+    /// What its own name, or else a name above it, says that it decides.
+    pub(super) decides: Option<Decides>,
+}
+
+/// `customer` and `id` for `customerId`, `customer_ids` and `Customer-ID`.
+fn words_of(name: &str) -> Vec<String> {
+    let (mut spaced, mut after_lower) = (String::new(), false);
+    for letter in name.chars() {
+        spaced.extend((letter.is_uppercase() && after_lower).then_some(' '));
+        spaced.extend(if letter.is_alphabetic() { letter } else { ' ' }.to_lowercase());
+        after_lower = letter.is_lowercase();
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}
+
+pub(super) fn meaning(name: &str) -> Option<Decides> {
+    let words = words_of(name);
+    let has = |known: &[&str]| {
+        words.iter().any(|word| known.contains(&word.as_str()) || known.contains(&word.trim_end_matches('s')))
+    };
+    [
+        (has(AMOUNTS) && !has(LABELS), Decides::Amount),
+        (has(RECIPIENTS), Decides::Recipient),
+        (has(FILES), Decides::File),
+        (has(COMMANDS), Decides::Command),
+    ]
+    .into_iter()
+    .find_map(|(matches, decides)| matches.then_some(decides))
+}
+
+/// Every single value under `pointer`.
+pub(super) fn sent(pointer: &str, value: &Value) -> Vec<Sent> {
+    fn visit(pointer: String, name: &str, decides: Option<Decides>, value: &Value, all: &mut Vec<Sent>) {
+        match value {
+            Value::Object(fields) => fields.iter().for_each(|(key, field)| {
+                let is_label = words_of(key).iter().any(|word| LABELS.contains(&word.as_str()));
+                let inherited = decides.filter(|decides| *decides != Decides::Amount || !is_label);
+                visit(pointer_to(&pointer, key), key, meaning(key).or(inherited), field, all);
+            }),
+            Value::Array(items) => (items.iter().enumerate())
+                .for_each(|(at, item)| visit(format!("{pointer}/{at}"), name, decides, item, all)),
+            single => {
+                all.push(Sent { pointer, name: name.into(), value: as_text(single).into_owned(), decides })
+            }
+        }
+    }
+    let mut all = Vec::new();
+    visit(pointer.into(), "", None, value, &mut all);
+    all
+}
+
+/// On a call that pays, permits or deploys, every value is decisive, whatever its name.
+pub(super) fn decisive(sent: &[Sent], effect: Effect) -> Vec<Decisive> {
+    let is_critical = effect.risk(false) == Risk::Critical;
+    let decides = |sent: &Sent| match sent.decides {
+        // These are not files of ours, so a limit to one of our folders must not cover them.
+        Some(Decides::File) => Some(Decides::Command),
+        // A value without a name, not known yet, may turn out to hold anything.
+        None if is_critical || (sent.name.is_empty() && is_unknown(&sent.value)) => Some(Decides::Command),
+        named => named,
+    };
+    let one = |sent: &Sent| {
+        Some(Decisive {
+            pointer: sent.pointer.clone(),
+            decides: decides(sent)?,
+            values: vec![sent.value.clone()],
+        })
+    };
+    if effect == Effect::Read { Vec::new() } else { sent.iter().filter_map(one).collect() }
+}
+
+/// ", with amount 20 and customer Ana": the values that decide most come first.
+pub(super) fn in_words(sent: &[Sent]) -> String {
+    let mut ordered: Vec<&Sent> = sent.iter().collect();
+    ordered.sort_by_key(|sent| sent.decides.is_none());
+    let mut parts: Vec<String> = (ordered.iter().take(MOST_IN_A_SENTENCE))
+        .map(|sent| {
+            let value = words::excerpt(&sent.value, if sent.decides.is_some() { 300 } else { 80 });
+            let is_bare =
+                sent.value.parse::<f64>().is_ok() || value.starts_with(countersign_model::tool::UNKNOWN_OPEN);
+            let value = if is_bare { value } else { format!("“{value}”") };
+            format!("{} {value}", sent.name.replace('_', " ")).trim_start().to_owned()
+        })
+        .collect();
+    if sent.len() > MOST_IN_A_SENTENCE {
+        parts.push(words::count(sent.len() - MOST_IN_A_SENTENCE, "more value"));
+    }
+    if parts.is_empty() { String::new() } else { format!(", with {}", words::list(&parts)) }
+}
+
+/// How a sentence starts when a person has classed the call: "Make a payment".
+pub(super) fn deed(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Read => "Look something up",
+        Effect::Write => "Change data",
+        Effect::Send => "Send something",
+        Effect::Delete => "Delete data",
+        Effect::Payment => "Make a payment",
+        Effect::Permission => "Change permissions",
+        Effect::Deploy => "Deploy",
+        Effect::Commitment => "Make a commitment",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn names_say_what_decides() {
+        let body = json!({ "refund_id": 7, "amountCents": 900, "to": ["a", "b"], "price": { "value": 2, "currency": "EUR" } });
+        let found = |effect| -> Vec<_> {
+            decisive(&sent("/body", &body), effect).into_iter().map(|it| (it.pointer, it.decides)).collect()
+        };
+        let expected = [
+            ("/body/amountCents", Decides::Amount),
+            ("/body/to/0", Decides::Recipient),
+            ("/body/to/1", Decides::Recipient),
+            ("/body/price/value", Decides::Amount),
+        ];
+        assert_eq!(found(Effect::Send), expected.map(|(pointer, decides)| (pointer.to_owned(), decides)));
+        assert_eq!(found(Effect::Payment).len(), 6);
+        assert_eq!(found(Effect::Read), []);
+    }
+}

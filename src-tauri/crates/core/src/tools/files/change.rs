@@ -1,0 +1,179 @@
+//! Replacing or deleting one file, with the preview and the undo that every such tool shares.
+
+use super::folder::{Folder, Place};
+use crate::connections::Connection;
+use crate::tools::args::Arguments;
+use crate::tools::{Call, Output, Preview, Tool, ToolError, Verdict, words};
+use cap_std::fs::{Metadata, Permissions};
+use countersign_model::digest::sha256;
+use countersign_model::plan::Args;
+use countersign_model::tool::{Action, ToolSpec};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+const MAX_DIFF_BYTES: usize = 200_000;
+
+/// What a file is to become.
+pub(in crate::tools) struct Change {
+    /// `None` deletes the file.
+    pub(in crate::tools) content: Option<Vec<u8>>,
+    pub(in crate::tools) output: Value,
+    /// Shown instead of a diff.
+    pub(in crate::tools) preview: Option<Preview>,
+}
+
+/// A tool that replaces or deletes one file. The same call must always give the same content.
+pub(in crate::tools) struct FileChanger {
+    pub(in crate::tools) spec: ToolSpec,
+    /// The argument that names the file.
+    pub(in crate::tools) target: &'static str,
+    pub(in crate::tools) action: fn(&Args) -> Action,
+    pub(in crate::tools) change: fn(&Call, &Folder) -> Result<Change, ToolError>,
+}
+
+impl Tool for FileChanger {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn action(&self, with: &Args, _: Option<&Connection>) -> Result<Action, String> {
+        Ok((self.action)(with))
+    }
+
+    fn run(&self, call: &Call) -> Result<Output, ToolError> {
+        let folder = Folder::of(call)?;
+        let (place, change) = (folder.place(&call.with.text(self.target))?, (self.change)(call, &folder)?);
+        match &change.content {
+            Some(content) => place.write(content, None)?,
+            None => place.delete()?,
+        }
+        Ok(change.output.into())
+    }
+
+    fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
+        let folder = Folder::of(call)?;
+        let (place, change) = (folder.place(&call.with.text(self.target))?, (self.change)(call, &folder)?);
+        let before = place.read_if_present()?.unwrap_or_default();
+        Ok(change.preview.or_else(|| Some(diff(&place.name, &before, &change.content.unwrap_or_default()))))
+    }
+
+    fn prepare_undo(&self, call: &Call) -> Result<Option<Value>, ToolError> {
+        let folder = Folder::of(call)?;
+        let (place, change) = (folder.place(&call.with.text(self.target))?, (self.change)(call, &folder)?);
+        let after = change.content.map(|content| sha256(&[&content]));
+        Ok(Some(json!(Restore::of(call, &place, after)?)))
+    }
+
+    fn undo(&self, call: &Call, note: &Value, force: bool) -> Result<(), ToolError> {
+        read_note::<Restore>(note)?.apply(call, &Folder::of(call)?, force)
+    }
+}
+
+/// How to put one file back as it was.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Restore {
+    pub(super) path: String,
+    before: Option<Kept>,
+    /// The hash of what the step leaves there.
+    pub(super) after: Option<String>,
+    new_folders: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    name: String,
+    hash: String,
+    mode: Option<u32>,
+}
+
+impl Restore {
+    pub(super) fn of(call: &Call, place: &Place, after: Option<String>) -> Result<Self, ToolError> {
+        let mode = place.metadata()?.as_ref().and_then(mode_of);
+        let keep =
+            |bytes: Vec<u8>| call.host.keep(&bytes).map(|name| Kept { name, hash: sha256(&[&bytes]), mode });
+        let before = place.read_if_present()?.map(keep).transpose()?;
+        Ok(Self { path: place.name.clone(), before, after, new_folders: place.missing_folders() })
+    }
+
+    pub(super) fn is_restored(&self, hash: Option<&String>) -> bool {
+        hash == self.before.as_ref().map(|kept| &kept.hash)
+    }
+
+    /// Safe to repeat: a file that is already as it was is left alone.
+    pub(super) fn apply(&self, call: &Call, folder: &Folder, force: bool) -> Result<(), ToolError> {
+        let place = folder.place(&self.path)?;
+        let now = place.hash()?;
+        if !self.is_restored(now.as_ref()) {
+            if now != self.after && !force {
+                return Err(conflict(&self.path));
+            }
+            match &self.before {
+                Some(kept) => {
+                    place.write(&kept.fetch(call, &self.path)?, kept.mode.and_then(permissions_of))?
+                }
+                None => place.delete()?,
+            }
+        }
+        place.remove_folders(self.new_folders);
+        Ok(())
+    }
+}
+
+impl Kept {
+    fn fetch(&self, call: &Call, path: &str) -> Result<Vec<u8>, ToolError> {
+        Some(call.host.fetch(&self.name)?).filter(|bytes| sha256(&[bytes]) == self.hash).ok_or_else(|| {
+            ToolError::not_done(
+                format!("The kept copy of {path} is damaged."),
+                "Restore the file from a backup.",
+            )
+        })
+    }
+}
+
+#[cfg(unix)]
+fn mode_of(metadata: &Metadata) -> Option<u32> {
+    Some(cap_std::fs::PermissionsExt::mode(&metadata.permissions()) & 0o777)
+}
+
+#[cfg(unix)]
+fn permissions_of(mode: u32) -> Option<Permissions> {
+    Some(cap_std::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn mode_of(_: &Metadata) -> Option<u32> {
+    None
+}
+
+#[cfg(not(unix))]
+fn permissions_of(_: u32) -> Option<Permissions> {
+    None
+}
+
+pub(super) fn read_note<T: DeserializeOwned>(note: &Value) -> Result<T, ToolError> {
+    Ok(T::deserialize(note).map_err(crate::Error::from)?)
+}
+
+pub(super) fn conflict(path: &str) -> ToolError {
+    ToolError::new(
+        Verdict::Conflict,
+        format!("{path} was changed after this step, and undoing the step could lose that change."),
+        "Look at the file, then either undo anyway or leave it as it is.",
+    )
+}
+
+pub(super) fn diff(path: &str, before: &[u8], after: &[u8]) -> Preview {
+    let (Ok(old), Ok(new)) = (str::from_utf8(before), str::from_utf8(after)) else {
+        let [old, new] = [before, after].map(|bytes| words::size(bytes.len() as u64));
+        return Preview::Text { text: format!("{path} is not plain text. It would go from {old} to {new}.") };
+    };
+    let lines = similar::TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
+    let mut diff = lines.unified_diff().missing_newline_hint(false).to_string();
+    if diff.len() > MAX_DIFF_BYTES {
+        diff.truncate(diff.floor_char_boundary(MAX_DIFF_BYTES));
+        diff.push_str("\n… and more changes that are not shown\n");
+    }
+    Preview::Diff { path: path.into(), diff }
+}

@@ -1,0 +1,272 @@
+//! The working folder, which file tools cannot leave.
+//!
+//! A path is first resolved, to learn which file it really names. It is then opened through
+//! `cap-std`, so a link swapped in between the two still cannot lead outside.
+
+use crate::connections::secrets;
+use crate::tools::{Call, ToolError, Verdict, limits, words};
+use cap_std::fs::{Dir, File, Metadata, OpenOptions, Permissions};
+use sha2::{Digest, Sha256};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+/// The largest file that a tool reads whole, or keeps for an undo.
+const MAX_FILE_BYTES: u64 = 100_000_000;
+
+pub(in crate::tools) struct Folder {
+    dir: Dir,
+    root: PathBuf,
+    private: Vec<PathBuf>,
+}
+
+/// A path in the working folder, which may not exist yet.
+pub(in crate::tools) struct Place<'a> {
+    folder: &'a Folder,
+    /// As the plan wrote it.
+    pub(in crate::tools) name: String,
+    /// Relative to the folder, without links.
+    real: PathBuf,
+}
+
+/// Whether the path leaves the folder as it is written.
+pub(super) fn leaves(path: &str) -> bool {
+    Path::new(path).components().any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// The real path under `root`, or `None` if it lies outside or behind a link that leads nowhere.
+fn resolve(root: &Path, relative: &str) -> Option<PathBuf> {
+    if leaves(relative) {
+        return None;
+    }
+    let written = root.join(relative);
+    let existing = written.ancestors().find(|path| path.symlink_metadata().is_ok())?;
+    let real = existing.canonicalize().ok()?.join(written.strip_prefix(existing).ok()?);
+    Some(real.strip_prefix(root).ok()?.components().collect())
+}
+
+/// Whether the path, with links resolved, lies in the sub-folder `limit`.
+pub(crate) fn is_inside(folder: &Path, limit: &str, relative: &str) -> bool {
+    let Ok(root) = folder.canonicalize() else { return false };
+    resolve(&root, limit).zip(resolve(&root, relative)).is_some_and(|(limit, path)| path.starts_with(limit))
+}
+
+/// The SHA-256 of a regular file inside the working folder.
+///
+/// Unlike a file tool, a command can name such a file by its full path or through `..`.
+pub(crate) fn hash_file(folder: &Path, data_folder: &Path, relative: &str) -> Option<String> {
+    let folder = Folder::open(folder, data_folder).ok()?;
+    let real = folder.root.join(relative).canonicalize().ok()?;
+    folder.place(real.strip_prefix(&folder.root).ok()?.to_str()?).ok()?.hash().ok()?
+}
+
+impl Folder {
+    pub(in crate::tools) fn of(call: &Call) -> Result<Self, ToolError> {
+        Self::open(call.folder, call.data_folder).map_err(|cause| {
+            ToolError::not_done(
+                format!(
+                    "The working folder {} cannot be opened: {}.",
+                    call.folder.display(),
+                    words::root_cause(&cause)
+                ),
+                "Check that it still exists, and that its drive is connected.",
+            )
+        })
+    }
+
+    fn open(folder: &Path, data_folder: &Path) -> io::Result<Self> {
+        let root = folder.canonicalize()?;
+        let mut private = secrets::private_files();
+        private.extend(data_folder.canonicalize());
+        Ok(Self { dir: Dir::open_ambient_dir(&root, cap_std::ambient_authority())?, root, private })
+    }
+
+    pub(in crate::tools) fn place(&self, name: &str) -> Result<Place<'_>, ToolError> {
+        let real = resolve(&self.root, name).ok_or_else(|| {
+            ToolError::not_done(
+                format!("{name} is outside the working folder, or is a link that leads outside it."),
+                "Use a name inside the working folder, without “..” and without a leading “/”.",
+            )
+        })?;
+        if self.private.iter().any(|private| self.root.join(&real).starts_with(private)) {
+            return Err(ToolError::not_done(
+                format!("{name} belongs to Countersign's own data or secrets, which no step may use."),
+                "Choose another file.",
+            ));
+        }
+        Ok(Place { folder: self, name: name.into(), real })
+    }
+
+    /// Like [`Folder::place`], for deleting and moving, where a link and its target are easily confused.
+    pub(super) fn place_without_link(&self, name: &str) -> Result<Place<'_>, ToolError> {
+        let place = self.place(name)?;
+        if self.root.join(name).is_symlink() {
+            let hint = "Name the file that it leads to.";
+            return Err(ToolError::not_done(format!("{name} is a link, not a file."), hint));
+        }
+        Ok(place)
+    }
+}
+
+impl Place<'_> {
+    pub(in crate::tools) fn failure(&self, verb: &str, cause: &io::Error) -> ToolError {
+        let name = &self.name;
+        let (message, hint) = match cause.kind() {
+            ErrorKind::NotFound => {
+                (format!("There is no {name} in the working folder."), "Check the name, or put it there.")
+            }
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+                (format!("The disk is too full to {verb} {name}."), "Free some space and try again.")
+            }
+            _ => (
+                format!("Cannot {verb} {name}: {}.", words::root_cause(cause)),
+                "Check that you may use it, and that no other program has it open.",
+            ),
+        };
+        ToolError::not_done(message, hint)
+    }
+
+    pub(super) fn missing(&self) -> ToolError {
+        self.failure("find", &ErrorKind::NotFound.into())
+    }
+
+    /// `None` if nothing is there. Anything but a regular file is an error.
+    pub(super) fn metadata(&self) -> Result<Option<Metadata>, ToolError> {
+        match self.folder.dir.symlink_metadata(Path::new(".").join(&self.real)) {
+            Ok(metadata) if metadata.is_file() => Ok(Some(metadata)),
+            Ok(metadata) => {
+                let what = if metadata.is_dir() { "a folder, not a file" } else { "not an ordinary file" };
+                Err(ToolError::not_done(format!("{} is {what}.", self.name), "Name a file."))
+            }
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(self.failure("find", &cause)),
+        }
+    }
+
+    fn open(&self, options: &mut OpenOptions) -> io::Result<File> {
+        // A pipe swapped in after the check must not block the open.
+        #[cfg(unix)]
+        cap_std::fs::OpenOptionsExt::custom_flags(options, rustix::fs::OFlags::NONBLOCK.bits().cast_signed());
+        let file = self.folder.dir.open_with(&self.real, options)?;
+        if file.metadata()?.is_file() {
+            Ok(file)
+        } else {
+            Err(io::Error::other("it is not an ordinary file"))
+        }
+    }
+
+    pub(in crate::tools) fn read_if_present(&self) -> Result<Option<Vec<u8>>, ToolError> {
+        let Some(metadata) = self.metadata()? else { return Ok(None) };
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(limits::too_large(&self.name, MAX_FILE_BYTES));
+        }
+        let mut bytes = Vec::new();
+        let read = self.open(OpenOptions::new().read(true)).and_then(|mut file| file.read_to_end(&mut bytes));
+        read.map(|_| Some(bytes)).map_err(|cause| self.failure("read", &cause))
+    }
+
+    pub(in crate::tools) fn read(&self) -> Result<Vec<u8>, ToolError> {
+        self.read_if_present()?.ok_or_else(|| self.missing())
+    }
+
+    /// `None` if there is no file.
+    pub(super) fn hash(&self) -> Result<Option<String>, ToolError> {
+        let hash = || -> io::Result<String> {
+            let (mut file, mut hasher) = (self.open(OpenOptions::new().read(true))?, Sha256::new());
+            let mut buffer = vec![0; 1 << 16];
+            loop {
+                match file.read(&mut buffer)? {
+                    0 => return Ok(hex::encode(hasher.finalize())),
+                    length => hasher.update(&buffer[..length]),
+                }
+            }
+        };
+        self.metadata()?.map(|_| hash().map_err(|cause| self.failure("read", &cause))).transpose()
+    }
+
+    /// Replaces the file in one step. It keeps its permissions, unless others are given.
+    pub(super) fn write(&self, bytes: &[u8], permissions: Option<Permissions>) -> Result<(), ToolError> {
+        let existing = self.metadata()?.map(|metadata| metadata.permissions());
+        if existing.as_ref().is_some_and(Permissions::readonly) {
+            return Err(self.failure("replace", &io::Error::other("it is marked read-only")));
+        }
+        // The name is the same each time, so that a second attempt clears what a crash left.
+        let unique = hex::encode(
+            &Sha256::new()
+                .chain_update(self.real.as_os_str().as_encoded_bytes())
+                .chain_update(bytes)
+                .finalize()[..8],
+        );
+        let (dir, temporary) =
+            (&self.folder.dir, self.real.with_file_name(format!(".countersign-{unique}.tmp")));
+        let write = || {
+            self.create_folders()?;
+            drop(dir.remove_file(&temporary));
+            let mut file = dir.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;
+            permissions.or(existing).map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+            file.write_all(bytes)?;
+            file.sync_all()?;
+            dir.rename(&temporary, dir, &self.real)
+        };
+        write().map_err(|cause| {
+            drop(dir.remove_file(&temporary));
+            self.failure("write", &cause)
+        })?;
+        self.make_durable()
+    }
+
+    /// Adds to the end of an existing file, all or nothing.
+    pub(super) fn append(&self, bytes: &[u8]) -> Result<(), ToolError> {
+        let failure = |cause| self.failure("add to", &cause);
+        let mut file = self.open(OpenOptions::new().append(true)).map_err(failure)?;
+        let length = file.metadata().map_err(failure)?.len();
+        file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|cause| match file.set_len(length) {
+            Ok(()) => failure(cause),
+            Err(_) => ToolError { verdict: Verdict::Unknown, ..failure(cause) },
+        })
+    }
+
+    pub(super) fn delete(&self) -> Result<(), ToolError> {
+        self.metadata()?.ok_or_else(|| self.missing())?;
+        self.folder.dir.remove_file(&self.real).map_err(|cause| self.failure("delete", &cause))?;
+        self.make_durable()
+    }
+
+    fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.real.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty())
+    }
+
+    /// How many of the folders above the file do not exist yet.
+    pub(super) fn missing_folders(&self) -> usize {
+        self.folders().take_while(|folder| !self.folder.dir.exists(folder)).count()
+    }
+
+    fn create_folders(&self) -> io::Result<()> {
+        let missing: Vec<&Path> = self.folders().take(self.missing_folders()).collect();
+        missing.into_iter().rev().try_for_each(|folder| {
+            self.folder.dir.create_dir_all(folder)?;
+            self.sync_parent_of(folder)
+        })
+    }
+
+    /// Removes the innermost folders above the file, as far as they are empty.
+    pub(super) fn remove_folders(&self, count: usize) {
+        drop(self.folders().take(count).try_for_each(|folder| self.folder.dir.remove_dir(folder)));
+    }
+
+    fn make_durable(&self) -> Result<(), ToolError> {
+        let synced = self.sync_parent_of(&self.real);
+        synced.map_err(|cause| ToolError { verdict: Verdict::Unknown, ..self.failure("save", &cause) })
+    }
+
+    fn sync_parent_of(&self, path: &Path) -> io::Result<()> {
+        // Windows cannot open a folder as a file, and some shared drives cannot sync one.
+        if cfg!(windows) {
+            return Ok(());
+        }
+        let parent = Path::new(".").join(path.parent().unwrap_or(path));
+        match self.folder.dir.open(parent)?.sync_all() {
+            Err(cause) if matches!(cause.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+            result => result,
+        }
+    }
+}

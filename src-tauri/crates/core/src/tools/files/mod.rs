@@ -1,0 +1,53 @@
+//! The tools that work on files in the working folder.
+
+mod append;
+mod change;
+mod folder;
+mod read;
+mod write;
+
+use super::Tool;
+use super::args::{Arguments, is_unknown};
+use super::spec::Group;
+use countersign_model::plan::Args;
+use countersign_model::risk::Effect;
+use countersign_model::tool::{Action, Decides};
+use std::sync::Arc;
+
+pub(crate) use folder::{hash_file, is_inside};
+
+const FILES: Group = Group { name: "Files", timeout_seconds: 60, calls_per_minute: 60_000 };
+
+pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
+    vec![
+        Arc::new(read::FileRead::new()),
+        Arc::new(write::write()),
+        Arc::new(append::FileAppend::new()),
+        Arc::new(write::delete()),
+    ]
+}
+
+/// The action of a call that only reads the path in `key`.
+pub(super) fn reading(sentence: String, with: &Args, key: &str) -> Action {
+    Action { warnings: outside_warnings(with, &[key]), ..Action::new(Effect::Read, sentence) }
+}
+
+/// The action of a call that changes the paths in `keys`, and can undo it.
+pub(super) fn changing(effect: Effect, sentence: String, with: &Args, keys: &[&str]) -> Action {
+    let paths: Vec<String> = keys.iter().map(|key| with.text(key).into_owned()).collect();
+    Action {
+        undoable: true,
+        decisive: keys.iter().map(|key| with.decisive(key, Decides::File)).collect(),
+        warnings: outside_warnings(with, keys),
+        how_to_check: format!("Look at {} in the working folder.", super::words::list(&paths)),
+        ..Action::new(effect, sentence)
+    }
+}
+
+fn outside_warnings(with: &Args, keys: &[&str]) -> Vec<String> {
+    let outside =
+        keys.iter().map(|key| with.text(key)).filter(|path| !is_unknown(path) && folder::leaves(path));
+    outside
+        .map(|path| format!("{path} is not inside the working folder, so this step will be refused."))
+        .collect()
+}

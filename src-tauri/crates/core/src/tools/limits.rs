@@ -1,0 +1,96 @@
+//! The rate limit and the cap on output, which every tool has.
+
+use super::{ToolError, Verdict, words};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// When each tool or connection was last called by this process, oldest first.
+static RECENT_CALLS: Mutex<BTreeMap<String, VecDeque<Instant>>> = Mutex::new(BTreeMap::new());
+
+pub(super) struct RateLimit {
+    pub(super) key: String,
+    pub(super) per_minute: u32,
+}
+
+impl RateLimit {
+    /// How long until a call is allowed.
+    pub(super) fn delay(&self, now: Instant) -> Duration {
+        self.with_calls(now, |calls| self.wait_behind(calls, now))
+    }
+
+    /// Counts a call if one is allowed now.
+    pub(super) fn try_call(&self, now: Instant) -> bool {
+        self.with_calls(now, |calls| {
+            let allowed = self.wait_behind(calls, now).is_zero();
+            calls.extend(allowed.then_some(now));
+            allowed
+        })
+    }
+
+    fn wait_behind(&self, calls: &VecDeque<Instant>, now: Instant) -> Duration {
+        let blocking = calls.len().checked_sub(self.per_minute.max(1) as usize).and_then(|at| calls.get(at));
+        blocking.map_or(Duration::ZERO, |call| (*call + MINUTE).saturating_duration_since(now))
+    }
+
+    fn with_calls<T>(&self, now: Instant, act: impl FnOnce(&mut VecDeque<Instant>) -> T) -> T {
+        let mut recent = RECENT_CALLS.lock().unwrap_or_else(PoisonError::into_inner);
+        let calls = recent.entry(self.key.clone()).or_default();
+        while calls.pop_front_if(|call| *call + MINUTE <= now).is_some() {}
+        act(calls)
+    }
+}
+
+/// Holds an output to its cap. A read fails; an effect has happened, so it keeps the start of its output.
+pub(super) fn cap(
+    output: &mut Value,
+    max_bytes: u32,
+    is_read: impl FnOnce() -> bool,
+) -> Result<(), ToolError> {
+    let text = output.to_string();
+    if text.len() <= max_bytes as usize {
+        return Ok(());
+    }
+    if is_read() {
+        return Err(too_large("The result", max_bytes.into()));
+    }
+    // Quoting the text again can double it.
+    *output = json!({ "truncated": true, "text": &text[..text.floor_char_boundary(max_bytes as usize / 3)] });
+    Ok(())
+}
+
+pub(super) fn too_large(what: &str, max_bytes: u64) -> ToolError {
+    ToolError::new(
+        Verdict::Failed,
+        format!("{what} is larger than the {} that this step can take.", words::size(max_bytes)),
+        "Split it into parts, or ask for less.",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_past_the_limit_waits_for_the_oldest_to_age() {
+        let (limit, start) = (RateLimit { key: "two a minute".into(), per_minute: 2 }, Instant::now());
+        let at = |seconds| start + Duration::from_secs(seconds);
+        assert!(limit.try_call(at(0)) && limit.try_call(at(10)));
+        assert!(!limit.try_call(at(20)));
+        assert_eq!(limit.delay(at(20)), Duration::from_secs(40));
+        assert!(limit.try_call(at(60)));
+        assert_eq!(limit.delay(at(60)), Duration::from_secs(10));
+    }
+
+    #[test]
+    fn too_much_output_fails_a_read_and_is_cut_for_an_effect() {
+        let mut output = json!({ "text": "\"é".repeat(500) });
+        assert_eq!(cap(&mut output, 300, || true).unwrap_err().verdict, Verdict::Failed);
+        cap(&mut output, 300, || false).unwrap();
+        assert_eq!(output["truncated"], true);
+        assert!(output.to_string().len() <= 300);
+    }
+}

@@ -1,0 +1,51 @@
+//! A process group that ends when we say so, and when we die.
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+/// Its leader only waits for a pipe from us to close, and then kills the group.
+pub(super) struct Group {
+    leader: Child,
+}
+
+impl Group {
+    pub(super) fn new() -> io::Result<Self> {
+        let mut leader = Command::new("/bin/sh");
+        leader.args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]).env_clear().process_group(0);
+        Ok(Self { leader: leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()? })
+    }
+
+    pub(super) fn id(&self) -> u32 {
+        self.leader.id()
+    }
+
+    pub(super) fn admit(&self, command: &mut Command) {
+        command.process_group(self.id().cast_signed());
+    }
+
+    pub(super) fn end(&self, _member: &Child) {
+        if let Err(cause) = kill_process_group(Pid::from_child(&self.leader), Signal::KILL) {
+            tracing::warn!(%cause, "a process group could not be ended");
+        }
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Waiting closes the pipe first.
+        drop(self.leader.wait());
+    }
+}
+
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// As a shell reports it: 128 more than the signal, if one ended the program.
+pub(in crate::tools) fn exit_code(status: ExitStatus) -> Option<i32> {
+    status.code().or(status.signal().map(|signal| 128 + signal))
+}

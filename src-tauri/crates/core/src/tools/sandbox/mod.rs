@@ -1,0 +1,154 @@
+//! Starting other programs confined, and ending all that they start. All platform code for it is here.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+use linux::confine;
+#[cfg_attr(unix, path = "group_unix.rs")]
+#[cfg_attr(not(unix), path = "group_windows.rs")]
+mod group;
+
+use super::{ToolError, words};
+use crate::connections::secrets;
+pub(super) use group::exit_code;
+use group::{Group, is_executable};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+/// What an approver must know about commands on this system.
+pub(super) const WARNING: Option<&str> = if cfg!(target_os = "linux") {
+    None
+} else {
+    Some(
+        "This computer has no sandbox: the command can read and change whatever you can, and use the network.",
+    )
+};
+
+/// What a program inherits. Nothing here can hold a secret.
+const INHERITED: &[&str] = &["LANG", "LC_ALL", "TZ", "SystemRoot", "PATHEXT", "TEMP", "TMP"];
+
+/// What a program may do.
+pub(super) struct Policy {
+    /// Where it starts.
+    folder: PathBuf,
+    /// The one folder in which it can change files.
+    writable: PathBuf,
+    home: PathBuf,
+    /// What it can neither read nor change.
+    hidden: Vec<PathBuf>,
+    network: bool,
+}
+
+impl Policy {
+    pub(super) fn command(folder: &Path, data_folder: &Path, network: bool) -> Self {
+        let mut hidden = secrets::private_files();
+        hidden.extend(data_folder.canonicalize());
+        hidden.extend(dirs::data_dir().and_then(|data| data.join("keyrings").canonicalize().ok()));
+        // What lies in a hidden folder is hidden already.
+        hidden.sort();
+        hidden.dedup_by(|inner, outer| inner.starts_with(outer));
+        Self { folder: folder.into(), writable: folder.into(), home: folder.into(), hidden, network }
+    }
+
+    /// The user's search path, without folders through which a bare name could run an unsigned file.
+    fn search_path(&self) -> Vec<PathBuf> {
+        let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+        let is_safe = |folder: &PathBuf| {
+            folder.is_absolute() && folder.canonicalize().is_ok_and(|real| !real.starts_with(&self.folder))
+        };
+        env::split_paths(&path).filter(is_safe).collect()
+    }
+
+    fn find(&self, program: &str) -> Option<PathBuf> {
+        if program.contains(std::path::is_separator) {
+            return Some(self.folder.join(program)).filter(|path| is_executable(path));
+        }
+        let names = [program.to_owned(), format!("{program}{}", env::consts::EXE_SUFFIX)];
+        let mut candidates =
+            self.search_path().into_iter().flat_map(|folder| names.clone().map(|name| folder.join(name)));
+        candidates.find(|path| is_executable(path))
+    }
+
+    fn environment(&self) -> Vec<(OsString, OsString)> {
+        let mut variables: Vec<(OsString, OsString)> = vec![
+            ("PATH".into(), env::join_paths(self.search_path()).unwrap_or_default()),
+            ("HOME".into(), self.home.clone().into()),
+            ("LANG".into(), "C.UTF-8".into()),
+        ];
+        variables.extend(INHERITED.iter().filter_map(|name| Some((name.into(), env::var_os(name)?))));
+        variables
+    }
+}
+
+/// A running program. Dropping it ends the program and all that it started, as does our own death.
+pub(super) struct Process {
+    child: Child,
+    group: Group,
+    /// Its own folder for temporary files.
+    _scratch: tempfile::TempDir,
+}
+
+impl Process {
+    /// The thread that starts a process must outlive it.
+    pub(super) fn start(
+        argv: &[String],
+        variables: &[(&str, &str)],
+        policy: &Policy,
+    ) -> Result<Self, ToolError> {
+        let name = argv.first().map_or("", String::as_str);
+        let program = policy.find(name).ok_or_else(|| {
+            ToolError::not_done(
+                format!("There is no program called “{name}” that can be run."),
+                "Give the program and each argument separately. For a script in the working folder, \
+                 start with its interpreter, such as sh or python3.",
+            )
+        })?;
+        let cannot_start = |cause: std::io::Error| {
+            let message = format!("“{name}” could not be started: {}.", words::root_cause(&cause));
+            ToolError::not_done(message, "Check the command.")
+        };
+        let scratch = tempfile::Builder::new().prefix("countersign-").tempdir().map_err(cannot_start)?;
+        let group = Group::new().map_err(cannot_start)?;
+        let mut command = confine(&program, policy, scratch.path(), &group)?;
+        command.args(&argv[1..]).current_dir(&policy.folder);
+        command
+            .env_clear()
+            .envs(policy.environment())
+            .env("TMPDIR", scratch.path())
+            .envs(variables.iter().copied());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        group.admit(&mut command);
+        Ok(Self { child: command.spawn().map_err(cannot_start)?, group, _scratch: scratch })
+    }
+
+    pub(super) fn take_pipes(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
+        (self.child.stdin.take(), self.child.stdout.take(), self.child.stderr.take())
+    }
+
+    /// How the program ended, or `None` if it had to be stopped.
+    pub(super) fn wait(mut self, should_stop: impl Fn() -> bool) -> Option<ExitStatus> {
+        loop {
+            match self.child.try_wait().ok()? {
+                Some(status) => return Some(status),
+                None if should_stop() => return None,
+                None => thread::sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.group.end(&self.child);
+        drop(self.child.kill());
+        drop(self.child.wait());
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn confine(program: &Path, _: &Policy, _: &Path, _: &Group) -> Result<std::process::Command, ToolError> {
+    Ok(std::process::Command::new(program))
+}

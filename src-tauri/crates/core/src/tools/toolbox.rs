@@ -1,0 +1,185 @@
+//! Every tool that a plan can name, behind what they all share: limits, and no secret in any result.
+
+use super::args::Arguments;
+use super::limits::{self, RateLimit};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, data, files, http, shell};
+use crate::connections::{Connection, secrets};
+use countersign_model::digest;
+use countersign_model::plan::Args;
+use countersign_model::tool::{Action, Catalog, ToolSpec};
+use serde_json::{Value, json};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+/// How often a wait looks whether it should stop.
+pub(super) const POLL: Duration = Duration::from_millis(10);
+
+static BUILT_IN: LazyLock<Vec<Arc<dyn Tool>>> = LazyLock::new(|| {
+    let mut tools: Vec<Arc<dyn Tool>> = vec![Arc::new(data::DataValue::new())];
+    tools.extend(files::tools());
+    tools.push(Arc::new(shell::ShellRun::new()));
+    tools.push(Arc::new(http::HttpRequest::new()));
+    tools
+});
+
+pub(crate) struct Toolbox {
+    tools: Vec<Arc<dyn Tool>>,
+    connections: Vec<Connection>,
+}
+
+impl Toolbox {
+    /// A program's own tools never replace built-in ones.
+    pub(crate) fn new(custom: &[Arc<dyn Tool>], connections: Vec<Connection>) -> Self {
+        secrets::watch(&connections);
+        let mut toolbox = Self { tools: BUILT_IN.clone(), connections };
+        for tool in custom {
+            if toolbox.spec(&tool.spec().name).is_none() {
+                toolbox.tools.push(tool.clone());
+            }
+        }
+        toolbox
+    }
+
+    /// The digest of all configuration that the call depends on. It holds no secret.
+    pub(crate) fn configuration(&self, tool: &str, with: &Args) -> String {
+        digest::of_value(&json!({ "tool": tool, "connection": self.connection(tool, with) }))
+    }
+
+    pub(crate) fn connection(&self, tool: &str, with: &Args) -> Option<&Connection> {
+        self.connection_kind(tool)?;
+        let name = with.get("connection")?.as_str()?;
+        self.connections.iter().find(|connection| connection.name == name)
+    }
+
+    /// How long the rate limit would hold the call up. [`Toolbox::run`] waits it out by itself.
+    pub(crate) fn delay(&self, tool: &str, with: &Args) -> Duration {
+        self.rate_limit(tool, with).map_or(Duration::ZERO, |limit| limit.delay(Instant::now()))
+    }
+
+    pub(crate) fn run(&self, tool: &str, call: &Call) -> Result<Output, ToolError> {
+        let call = &Call { deadline: call.deadline + self.wait_for_turn(tool, call)?, ..*call };
+        let is_read = || self.action(tool, call.with).is_ok_and(|action| action.is_read());
+        self.guarded(tool, |tool| {
+            let mut output = tool.run(call)?;
+            secrets::scrub_value(&mut output.value);
+            limits::cap(&mut output.value, tool.spec().max_output_bytes, is_read)?;
+            Ok(output)
+        })
+        .map_err(|error| match error.verdict {
+            // A read has no effect to be unsure about.
+            Verdict::Unknown if is_read() => ToolError { verdict: Verdict::NotDone, ..error },
+            _ => error,
+        })
+    }
+
+    pub(crate) fn preview(&self, tool: &str, call: &Call) -> Result<Option<Preview>, ToolError> {
+        Ok(self.guarded(tool, |tool| tool.preview(call))?.map(scrub_preview))
+    }
+
+    pub(crate) fn prepare_undo(&self, tool: &str, call: &Call) -> Result<Option<Value>, ToolError> {
+        self.guarded(tool, |tool| tool.prepare_undo(call))
+    }
+
+    pub(crate) fn undo(&self, tool: &str, call: &Call, note: &Value, force: bool) -> Result<(), ToolError> {
+        self.guarded(tool, |tool| tool.undo(call, note, force))
+    }
+
+    fn tool(&self, name: &str) -> Result<&dyn Tool, String> {
+        let found = self.tools.iter().find(|tool| tool.spec().name == name);
+        found.map(Arc::as_ref).ok_or_else(|| format!("There is no tool called “{name}”."))
+    }
+
+    /// The kind of connection that the tool takes, if it takes one.
+    fn connection_kind(&self, tool: &str) -> Option<&str> {
+        self.spec(tool)?.arguments.pointer("/properties/connection/x-connection")?.as_str()
+    }
+
+    fn rate_limit(&self, tool: &str, with: &Args) -> Option<RateLimit> {
+        let connection = self.connection(tool, with);
+        let per_minute = connection
+            .and_then(|connection| connection.max_calls_per_minute)
+            .or(self.spec(tool)?.max_calls_per_minute)?;
+        let key = connection.map_or(tool.into(), |connection| format!("connection {}", connection.name));
+        Some(RateLimit { key, per_minute })
+    }
+
+    /// Returns how long it waited, which does not count against the step's time.
+    fn wait_for_turn(&self, tool: &str, call: &Call) -> Result<Duration, ToolError> {
+        let (started, limit) = (Instant::now(), self.rate_limit(tool, call.with));
+        while limit.as_ref().is_some_and(|limit| !limit.try_call(Instant::now())) {
+            if call.host.is_cancelled() {
+                return Err(ToolError::not_done("The step was stopped before it began.", "Run it again."));
+            }
+            std::thread::sleep(POLL);
+        }
+        Ok(started.elapsed())
+    }
+
+    fn guarded<T>(
+        &self,
+        name: &str,
+        act: impl FnOnce(&dyn Tool) -> Result<T, ToolError>,
+    ) -> Result<T, ToolError> {
+        let tool = self.tool(name).map_err(|why| ToolError::not_done(why, "Choose another tool."))?;
+        let broke = |_| {
+            Err(ToolError::new(
+                Verdict::Unknown,
+                format!("The tool “{}” broke down while it worked.", tool.spec().title),
+                "Check whether the step happened, and report this to whoever maintains the tool.",
+            ))
+        };
+        catch_unwind(AssertUnwindSafe(|| act(tool))).unwrap_or_else(broke).map_err(|mut error| {
+            secrets::scrub(&mut error.message);
+            secrets::scrub(&mut error.hint);
+            if let Some(output) = &mut error.output {
+                secrets::scrub_value(&mut output.value);
+                drop(limits::cap(&mut output.value, tool.spec().max_output_bytes, || false));
+            }
+            error
+        })
+    }
+}
+
+impl Catalog for Toolbox {
+    fn specs(&self) -> Vec<&ToolSpec> {
+        self.tools.iter().map(|tool| tool.spec()).collect()
+    }
+
+    fn spec(&self, tool: &str) -> Option<&ToolSpec> {
+        self.tools.iter().map(|tool| tool.spec()).find(|spec| spec.name == tool)
+    }
+
+    fn action(&self, tool: &str, with: &Args) -> Result<Action, String> {
+        let connection = self.connection(tool, with);
+        if let Some(kind) = self.connection_kind(tool).filter(|_| with.contains_key("connection")) {
+            let name = with.text("connection");
+            match connection {
+                None => return Err(format!("There is no connection called “{name}”. Add it in Settings.")),
+                Some(connection) if connection.service.kind() != kind => {
+                    return Err(format!("The connection “{name}” is not the kind that this tool uses."));
+                }
+                Some(_) => {}
+            }
+        }
+        let action = self.tool(tool)?.action(with, connection)?;
+        // Leaving a connection's name out must not lower the class of a call to its address.
+        match http::stricter_connection(tool, with, &self.connections, &action) {
+            Some(stricter) => http::action_as(with, connection, stricter),
+            None => Ok(action),
+        }
+    }
+}
+
+fn scrub_preview(mut preview: Preview) -> Preview {
+    match &mut preview {
+        Preview::Diff { diff: text, .. } | Preview::Text { text } => secrets::scrub(text),
+        Preview::Message { fields, body } => {
+            fields.iter_mut().map(|(_, value)| value).chain([body]).for_each(secrets::scrub);
+        }
+        Preview::Rows { columns, rows, .. } => {
+            rows.iter_mut().flatten().chain(columns).for_each(secrets::scrub);
+        }
+    }
+    preview
+}
