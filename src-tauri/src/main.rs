@@ -1,1 +1,66 @@
-fn main() {}
+//! The window. It holds no rules: every command is a short adapter around [`countersign_core::api::Desk`].
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod bridge;
+mod commands {
+    include!(concat!(env!("OUT_DIR"), "/commands.rs"));
+}
+mod key;
+mod refresh;
+mod shell;
+#[cfg(debug_assertions)]
+mod ui_folder;
+mod window;
+
+use countersign_core::api::Desk;
+use std::{env, error::Error, process::ExitCode};
+use tauri::Manager;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let outcome = match arguments.as_slice() {
+        [] => run(),
+        [flag, file] if flag == "--write-bindings" => bridge::write_bindings(file.as_ref()),
+        _ => {
+            Err("This program opens the window and takes no arguments. The command line is `countersign`."
+                .into())
+        }
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
+    // A data folder that cannot be used is explained in the window, where people will see it.
+    let desk = Desk::default_home().and_then(|home| Desk::open(&home));
+    if let Ok(desk) = &desk {
+        desk.start_logging();
+    }
+
+    let context = tauri::generate_context!();
+    #[cfg(debug_assertions)]
+    let context = ui_folder::apply(context);
+
+    let bridge = bridge::builder();
+    tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
+        .invoke_handler(bridge.invoke_handler())
+        .setup(move |app| {
+            bridge.mount_events(app);
+            app.manage(shell::Shell::new(desk.clone()));
+            if let Ok(desk) = &desk {
+                refresh::start(app.handle(), desk.clone())?;
+                commands::STARTS.iter().for_each(|start| start(app.handle()));
+            }
+            Ok(window::open(app.handle(), desk.ok().as_ref().map(Desk::home))?)
+        })
+        .run(context)?;
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! The person, their key and their working folders.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::Setup;
+use std::path::PathBuf;
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn setup(shell: State<'_, Shell>) -> Result<Setup> {
+    shell.call(|desk| desk.setup()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn init(shell: State<'_, Shell>, name: String, passphrase: String, folder: PathBuf) -> Result<()> {
+    shell.key.keep(shell.call(move |desk| desk.init(&name, &passphrase, &folder)).await?);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn unlock(shell: State<'_, Shell>, passphrase: String) -> Result<()> {
+    shell.key.keep(shell.call(move |desk| desk.unlock(&passphrase)).await?);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn lock(shell: State<'_, Shell>) {
+    shell.key.lock();
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn is_unlocked(shell: State<'_, Shell>) -> bool {
+    shell.key.signer().is_some()
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
+    shell.sign(move |desk, signer| desk.set_folder(signer, &folder)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_plan_folder(shell: State<'_, Shell>, plan: String, folder: Option<PathBuf>) -> Result<()> {
+    shell.sign(move |desk, signer| desk.set_plan_folder(signer, &plan, folder.as_deref())).await
+}

@@ -1,0 +1,38 @@
+//! Opens links and folders outside the app.
+
+use crate::shell::Shell;
+use countersign_core::{Error, Result};
+use std::{ffi::OsStr, path::PathBuf};
+use tauri::{State, Url};
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn open_link(address: String) -> Result<()> {
+    let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
+    let url = url.ok_or_else(|| {
+        let hint = "Countersign opens only links to web pages and email addresses.";
+        Error::bad_input("link", format!("The link “{address}” was not opened."), hint)
+    })?;
+    launch(url.as_str().as_ref())
+}
+
+/// Shows a folder, or the one that holds a file. It never opens a file, which could be a program.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn reveal(shell: State<'_, Shell>, path: PathBuf) -> Result<()> {
+    shell
+        .call(move |_| {
+            let real = path.canonicalize().map_err(|cause| Error::file("show", &path, &cause))?;
+            // On macOS a folder such as `Some.app` is a program too.
+            let is_bundle = |folder: &std::path::Path| cfg!(target_os = "macos") && folder.extension().is_some();
+            launch(real.ancestors().find(|it| it.is_dir() && !is_bundle(it)).unwrap_or(&real).as_os_str())
+        })
+        .await
+}
+
+pub(crate) fn launch(target: &OsStr) -> Result<()> {
+    open::that_detached(target).map_err(|cause| {
+        let hint = format!("Open it yourself: {}", target.display());
+        Error::failed("open", format!("No program on this computer would open it: {cause}."), hint)
+    })
+}

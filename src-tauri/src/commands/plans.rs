@@ -1,0 +1,43 @@
+//! Finding and reading plans.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::{Example, PlanSummary, PlanView, Saved};
+use countersign_model::tool::ToolSpec;
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn plans(shell: State<'_, Shell>, search: String, archived: bool) -> Result<Vec<PlanSummary>> {
+    shell.call(move |desk| desk.plans(&search, archived)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn plan(shell: State<'_, Shell>, plan: String, version: Option<u32>) -> Result<PlanView> {
+    shell.call(move |desk| desk.plan(&plan, version)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_archived(shell: State<'_, Shell>, plan: String, archived: bool) -> Result<()> {
+    shell.call(move |desk| desk.set_archived(&plan, archived)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn tools(shell: State<'_, Shell>) -> Result<Vec<ToolSpec>> {
+    shell.call(|desk| desk.tools()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn examples(shell: State<'_, Shell>) -> Result<Vec<Example>> {
+    shell.call(|desk| desk.examples()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn open_example(shell: State<'_, Shell>, id: String) -> Result<Saved> {
+    shell.call(move |desk| desk.open_example(&id)).await
+}

@@ -1,0 +1,29 @@
+//! Tells the UI what this or any other process has changed.
+
+use countersign_core::api::{Desk, Topic};
+use serde::Serialize;
+use std::{thread, time::Duration};
+use tauri::AppHandle;
+use tauri_specta::Event;
+
+const INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Serialize, specta::Type, Event)]
+pub(crate) struct Changed(Vec<Topic>);
+
+pub(crate) fn start(app: &AppHandle, desk: Desk) -> countersign_core::Result<()> {
+    let (app, mut cursor) = (app.clone(), desk.cursor()?);
+    thread::spawn(move || {
+        loop {
+            thread::sleep(INTERVAL);
+            // A read that fails leaves the cursor alone, so the next one makes up for it.
+            if let Ok(topics) = desk.changes_since(&mut cursor)
+                && !topics.is_empty()
+                && let Err(cause) = Changed(topics).emit(&app)
+            {
+                tracing::warn!("the window was not told of a change: {cause}");
+            }
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,185 @@
+import assert from "node:assert/strict";
+import type { ChildProcess } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import axe from "axe-core";
+import { Builder, Key, type WebDriver, type WebElement } from "selenium-webdriver";
+import { FIND, type Role, ROLES } from "./find.ts";
+import { binary, type Home, PASSPHRASE, REPOSITORY } from "./home.ts";
+import { freePort, start, startScreen, stop, until } from "./processes.ts";
+
+type Name = string | RegExp;
+const THEMES = ["light", "dark"] as const;
+const SCREENSHOTS = join(REPOSITORY, ".cache/screenshots");
+
+/** The real window on a screen of its own. Whatever looks for something waits for it. */
+export class App {
+  private constructor(
+    readonly driver: WebDriver,
+    /** The X display, for tools such as xdotool. */
+    readonly display: string,
+    private readonly webDriver: ChildProcess,
+    private readonly screen: ChildProcess,
+  ) {}
+
+  static async open(home: Home, extraEnv: NodeJS.ProcessEnv = {}) {
+    const [{ server, display }, port] = await Promise.all([startScreen(), freePort()]);
+    const webDriver = start("WebKitWebDriver", [`--port=${port}`], {
+      ...home.env,
+      DISPLAY: display,
+      TAURI_WEBVIEW_AUTOMATION: "true",
+      COUNTERSIGN_UI_DIR: process.env.COUNTERSIGN_UI_DIR && resolve(process.env.COUNTERSIGN_UI_DIR),
+      // There is no graphics card, and emulating one is slow.
+      WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+      NO_AT_BRIDGE: "1",
+      ...extraEnv,
+    });
+    let log = "";
+    for (const stream of [webDriver.stdout, webDriver.stderr]) stream.on("data", (chunk) => (log += chunk));
+    try {
+      const url = `http://127.0.0.1:${port}`;
+      await until("WebKitWebDriver", () => fetch(`${url}/status`));
+      const options = { binary: binary("countersign-desktop"), args: [] };
+      const capabilities = { browserName: "wry", "webkitgtk:browserOptions": options };
+      const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
+      await driver.manage().setTimeouts({ script: 120_000 });
+      const app = new App(driver, display, webDriver, server);
+      await app.find("heading");
+      return app;
+    } catch (cause) {
+      await stop(webDriver, "SIGKILL");
+      await stop(server, "SIGTERM");
+      throw new Error(`The window did not open.\n${log}`, { cause });
+    }
+  }
+
+  /** Ends the app as `kill -9` does. */
+  async kill() {
+    await stop(this.webDriver, "SIGKILL");
+    await stop(this.screen, "SIGTERM");
+  }
+
+  /** What is on show now, without waiting. A text must be the whole accessible name. */
+  all(role: Role, name: Name = /(?:)/, within?: WebElement) {
+    const match = typeof name === "string" ? [name, null, null] : [null, name.source, name.flags];
+    return this.driver.executeScript<WebElement[]>(FIND, ROLES[role], ...match, within ?? null);
+  }
+
+  find(role: Role, name?: Name, within?: WebElement) {
+    return until(`${role} ${name ?? ""}`, async () => (await this.all(role, name, within))[0]);
+  }
+
+  async gone(role: Role, name?: Name) {
+    await until(`${role} ${name ?? ""} to go`, async () => (await this.all(role, name)).length === 0);
+  }
+
+  async click(role: Role, name: Name, within?: WebElement) {
+    await until(`a click on ${role} ${name}`, async () => {
+      const [element] = await this.all(role, name, within);
+      if (!element || !(await element.isEnabled())) return false;
+      await element.click();
+      return true;
+    });
+  }
+
+  /** Replaces the text of a field. */
+  async fill(label: Name, text: string) {
+    const field = await this.find("textbox", label);
+    await field.click();
+    await this.chord(Key.CONTROL, "a");
+    await field.sendKeys(text || Key.BACK_SPACE);
+  }
+
+  async choose(label: Name, option: Name) {
+    await this.click("combobox", label);
+    await this.click("option", option);
+    await this.gone("option", option);
+  }
+
+  /** Types into whatever has the focus. */
+  press(...keys: string[]) {
+    return this.driver
+      .actions()
+      .sendKeys(...keys)
+      .perform();
+  }
+
+  chord(modifier: string, key: string) {
+    return this.driver.actions().keyDown(modifier).sendKeys(key).keyUp(modifier).perform();
+  }
+
+  text(within?: WebElement) {
+    return this.driver.executeScript<string>(
+      "return (arguments[0] ?? document.body).innerText",
+      within ?? null,
+    );
+  }
+
+  async see(wanted: Name, within?: WebElement) {
+    await until(`the text ${wanted}`, async () => {
+      const text = (await this.text(within)).replace(/\s+/g, " ");
+      return typeof wanted === "string" ? text.includes(wanted) : wanted.test(text);
+    });
+  }
+
+  async goTo(entry: "Inbox" | "Plans" | "Runs" | "Settings") {
+    await this.click("button", new RegExp(`^${entry}`), await this.find("region", "Main"));
+  }
+
+  async openPlan(title: Name) {
+    await this.goTo("Plans");
+    await this.click("button", title, await this.find("list", "Plans"));
+    await this.find("heading", title);
+  }
+
+  /** Answers the request for the passphrase. */
+  async unlock() {
+    await this.fill("Passphrase", PASSPHRASE + Key.ENTER);
+    await this.gone("textbox", "Passphrase");
+  }
+
+  async resize(width: number, height: number) {
+    await this.driver.manage().window().setRect({ width, height });
+    await until(`a window of ${width} × ${height}`, () =>
+      this.driver.executeScript(`return innerWidth === ${width} && innerHeight === ${height}`),
+    );
+  }
+
+  async theme(theme: (typeof THEMES)[number]) {
+    await this.driver.executeScript("document.documentElement.dataset.theme = arguments[0]", theme);
+  }
+
+  async screenshot(name: string, folder = SCREENSHOTS) {
+    const file = join(folder, `${name}.png`);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, await this.driver.takeScreenshot(), "base64");
+  }
+
+  /**
+   * Fails on a serious or critical axe violation, light or dark.
+   * With `SCREENSHOTS=1` it also saves pictures in `.cache/screenshots`: light and large, dark and small.
+   */
+  async checkScreen(name: string) {
+    if (!(await this.driver.executeScript("return 'axe' in window")))
+      await this.driver.executeScript(axe.source);
+    for (const theme of THEMES) {
+      await this.theme(theme);
+      if (process.env.SCREENSHOTS) {
+        if (theme === "dark") await this.resize(1024, 700);
+        await this.screenshot(`${name}-${theme}`);
+        if (theme === "dark") await this.resize(1280, 800);
+      }
+      assert.deepEqual(await this.violations(), [], `axe on ${name}, ${theme}`);
+    }
+    await this.theme("light");
+  }
+
+  private async violations() {
+    const found = await this.driver.executeAsyncScript<axe.Result[]>(
+      "axe.run({ preload: false, resultTypes: ['violations'] }).then((all) => arguments[0](all.violations))",
+    );
+    return found
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  }
+}

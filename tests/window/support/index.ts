@@ -1,0 +1,41 @@
+import { test } from "node:test";
+import { App } from "./app.ts";
+import { Home } from "./home.ts";
+
+export { Key, Origin } from "selenium-webdriver";
+export { App } from "./app.ts";
+export { Home, NAME, PASSPHRASE, REPOSITORY } from "./home.ts";
+export { freePort, until } from "./processes.ts";
+
+interface Story {
+  home: Home;
+  /** Opens a window on `home`. It is closed when the test ends. */
+  open: (env?: NodeJS.ProcessEnv) => Promise<App>;
+}
+
+/** A test with a computer of its own. A failure leaves a picture in `.cache/screenshots/failed/`. */
+export function windowTest(title: string, story: (given: Story) => Promise<void>) {
+  test(title, { timeout: 600_000 }, async (context) => {
+    const home = new Home();
+    const apps: App[] = [];
+    context.after(async () => {
+      for (const app of apps) await app.kill();
+      home.remove();
+    });
+    const open = async (env?: NodeJS.ProcessEnv) => {
+      const app = await App.open(home, env);
+      apps.push(app);
+      return app;
+    };
+    try {
+      await story({ home, open });
+    } catch (error) {
+      const picture = `failed/${title.replace(/\W+/g, "-").slice(0, 60)}`;
+      await apps
+        .at(-1)
+        ?.screenshot(picture)
+        .catch(() => context.diagnostic("The window is gone."));
+      throw error;
+    }
+  });
+}

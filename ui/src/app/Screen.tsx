@@ -1,0 +1,21 @@
+import { EditorPage } from "../features/editor";
+import { InboxPage } from "../features/inbox";
+import { PlanPage } from "../features/plan";
+import { PlansPage } from "../features/plans";
+import { SettingsPage } from "../features/settings";
+import type { Route } from "./router";
+
+export function Screen({ route }: { route: Route }) {
+  switch (route.page) {
+    case "inbox":
+      return <InboxPage />;
+    case "plans":
+      return <PlansPage />;
+    case "plan":
+      return <PlanPage key={route.plan} route={route} />;
+    case "editor":
+      return <EditorPage key={route.plan} route={route} />;
+    case "settings":
+      return <SettingsPage route={route} />;
+  }
+}

@@ -1,0 +1,30 @@
+import { create } from "zustand";
+
+export type Route =
+  | { page: "inbox" }
+  | { page: "plans" }
+  | { page: "plan"; plan: string; view?: "read" | "graph" | "changes"; version?: number; step?: string }
+  | { page: "editor"; plan: string; step?: string }
+  | { page: "runs" }
+  | { page: "run"; run: string }
+  | { page: "settings"; section?: "general" | "connections" | "folders" };
+
+export type RouteOf<Page extends Route["page"]> = Extract<Route, { page: Page }>;
+
+function current() {
+  return (history.state as Route | null) ?? { page: "inbox" as const };
+}
+
+export const useRoute = create<Route>(current);
+
+addEventListener("popstate", () => useRoute.setState(current(), true));
+
+/** `replace` leaves no entry to go back to. */
+export function navigate(route: Route, { replace = false } = {}) {
+  useRoute.setState(route, true);
+  try {
+    history[replace ? "replaceState" : "pushState"](route, "");
+  } catch {
+    // WebKit allows only so many entries in ten seconds. The page is shown all the same.
+  }
+}

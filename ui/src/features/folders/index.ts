@@ -1,0 +1,3 @@
+export function WatchedFolders() {
+  return null;
+}

@@ -1,0 +1,6 @@
+export function ImportHost() {
+  return null;
+}
+export function ImportButton() {
+  return null;
+}

@@ -1,0 +1,10 @@
+import { Page } from "../../kit";
+import { Welcome } from "./Welcome";
+
+export function InboxPage() {
+  return (
+    <Page title="Inbox">
+      <Welcome />
+    </Page>
+  );
+}

@@ -1,0 +1,3 @@
+export function PlanPage({ route }: { route: { plan: string } }) {
+  return route.plan;
+}

@@ -1,0 +1,89 @@
+import {
+  Ban,
+  Circle,
+  CircleCheck,
+  CircleHelp,
+  CirclePause,
+  CircleX,
+  Clock,
+  LoaderCircle,
+  type LucideIcon,
+  OctagonAlert,
+  ShieldAlert,
+  ShieldCheck,
+  ShieldQuestion,
+  SkipForward,
+  TriangleAlert,
+  Undo2,
+  Unplug,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { Risk } from "../bindings";
+import css from "./Badge.module.css";
+
+export type Tone = "neutral" | "accent" | "good" | "caution" | "serious" | "danger";
+
+/** Colour never stands alone: it comes with a word and an icon. */
+export interface Look {
+  label: string;
+  tone: Tone;
+  icon: LucideIcon;
+}
+
+export function Badge({
+  tone = "neutral",
+  icon: Icon,
+  children,
+}: {
+  tone?: Tone;
+  icon?: LucideIcon;
+  children: ReactNode;
+}) {
+  return (
+    <span className={css.badge} data-tone={tone}>
+      {Icon && <Icon className={Icon === LoaderCircle ? "spin" : undefined} />}
+      {children}
+    </span>
+  );
+}
+
+export const RISKS: Record<Risk, Look> = {
+  low: { label: "Low", tone: "good", icon: ShieldCheck },
+  not_assessed: { label: "Not assessed", tone: "neutral", icon: ShieldQuestion },
+  medium: { label: "Medium", tone: "caution", icon: ShieldAlert },
+  high: { label: "High", tone: "serious", icon: TriangleAlert },
+  critical: { label: "Critical", tone: "danger", icon: OctagonAlert },
+};
+
+/** `short` leaves the word "risk" to screen readers. */
+export function RiskBadge({ risk, short }: { risk: Risk; short?: boolean }) {
+  const { label, ...look } = RISKS[risk];
+  return (
+    <Badge {...look}>
+      <span>
+        {label}
+        {risk !== "not_assessed" && <span className={short ? "sr-only" : undefined}> risk</span>}
+      </span>
+    </Badge>
+  );
+}
+
+/** The statuses of runs and of their steps. */
+export const STATUSES = {
+  pending: { label: "Not started", tone: "neutral", icon: Circle },
+  running: { label: "Running", tone: "accent", icon: LoaderCircle },
+  waiting: { label: "Waiting", tone: "caution", icon: Clock },
+  paused: { label: "Paused", tone: "neutral", icon: CirclePause },
+  interrupted: { label: "Interrupted", tone: "serious", icon: Unplug },
+  unknown: { label: "Outcome unknown", tone: "serious", icon: CircleHelp },
+  completed: { label: "Completed", tone: "good", icon: CircleCheck },
+  skipped: { label: "Skipped", tone: "neutral", icon: SkipForward },
+  failed: { label: "Failed", tone: "danger", icon: CircleX },
+  rolled_back: { label: "Rolled back", tone: "neutral", icon: Undo2 },
+  cancelled: { label: "Cancelled", tone: "neutral", icon: Ban },
+} satisfies Record<string, Look>;
+
+export function StatusBadge({ status }: { status: keyof typeof STATUSES }) {
+  const { label, ...look } = STATUSES[status];
+  return <Badge {...look}>{label}</Badge>;
+}

@@ -1,0 +1,117 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type FormEvent, type ReactNode, useState } from "react";
+import { Button, IconButton } from "./Button";
+import css from "./Dialog.module.css";
+import { Stack } from "./Layout";
+import { ErrorNotice } from "./Notice";
+
+interface DialogProps {
+  title: ReactNode;
+  description?: ReactNode;
+  size?: "small" | "medium" | "large";
+  /** The body has no padding. */
+  flush?: boolean;
+  /** The buttons, with the main one last. */
+  footer?: ReactNode;
+  /** Makes the dialog a form, which Enter and a `type="submit"` button send. */
+  onSubmit?: () => void;
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+/** Open for as long as it is rendered. A click beside it does not close it, so nothing typed is lost. */
+export function Dialog({
+  title,
+  description,
+  size = "small",
+  flush,
+  footer,
+  onSubmit,
+  onClose,
+  children,
+}: DialogProps) {
+  const [opener] = useState(document.activeElement);
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    onSubmit?.();
+  };
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className={css.scrim}>
+          <Radix.Content
+            className={clsx(css.dialog, css[size])}
+            {...(description ? {} : { "aria-describedby": undefined })}
+            onInteractOutside={(event) => event.preventDefault()}
+            onOpenAutoFocus={focusDialog}
+            onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          >
+            <form className={css.form} onSubmit={submit} noValidate>
+              <div className={css.header}>
+                <Radix.Title className={css.title}>{title}</Radix.Title>
+                {description && (
+                  <Radix.Description className={css.description}>{description}</Radix.Description>
+                )}
+              </div>
+              {children && <div className={clsx(css.body, flush && css.flush)}>{children}</div>}
+              {footer && <div className={css.footer}>{footer}</div>}
+            </form>
+            <IconButton className={css.close} icon={X} label="Close" onClick={onClose} />
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+/** Unless a field has `autoFocus`, the dialog itself takes the focus, so a stray key decides nothing. */
+function focusDialog(event: Event) {
+  event.preventDefault();
+  if (event.target instanceof HTMLElement) event.target.focus();
+}
+
+interface ConfirmProps extends Pick<DialogProps, "title" | "description" | "size" | "onClose" | "children"> {
+  /** The main button's words: a verb, never "OK". */
+  confirm: string;
+  cancel?: string;
+  danger?: boolean;
+  busy?: boolean;
+  disabled?: boolean;
+  error?: unknown;
+  onConfirm: () => void;
+}
+
+/** A dialog with one thing to do, and a way out. */
+export function ConfirmDialog({
+  confirm,
+  cancel = "Cancel",
+  danger,
+  busy,
+  disabled,
+  error,
+  onConfirm,
+  children,
+  ...dialog
+}: ConfirmProps) {
+  const footer = (
+    <>
+      <Button onClick={dialog.onClose}>{cancel}</Button>
+      <Button type="submit" variant={danger ? "danger" : "primary"} busy={busy} disabled={disabled}>
+        {confirm}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog {...dialog} footer={footer} onSubmit={onConfirm}>
+      {Boolean(children ?? error) && (
+        <Stack gap={4}>
+          {children}
+          <ErrorNotice error={error} />
+        </Stack>
+      )}
+    </Dialog>
+  );
+}
