@@ -9,6 +9,7 @@ pub(crate) fn builder() -> Builder<tauri::Wry> {
         .commands(commands::all())
         .events(collect_events![refresh::Changed])
         .typ::<countersign_core::Error>()
+        .disable_serde_phases()
         .error_handling(ErrorHandlingMode::Throw)
 }
 

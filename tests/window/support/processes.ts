@@ -4,7 +4,7 @@ import { createServer, type AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Generous, because a busy machine is no failure. */
-const PATIENCE = 60_000;
+const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 60) * 1000;
 
 /** Asks until the answer is truthy. What `probe` throws counts as "not yet". */
 export async function until<T>(what: string, probe: () => T | Promise<T>, patience = PATIENCE) {
