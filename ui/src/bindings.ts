@@ -78,6 +78,15 @@ export type Decides = "file" | "recipient" | "amount" |
 /**  Which command or statement runs. No limit covers it. */
 "command";
 
+/**  A person's answer to a request, other than a signature. */
+export type Decision = {
+	version: number,
+	state: RequestState,
+	by: string,
+	note: string,
+	at: string,
+};
+
 export type Decisive = {
 	/**  A JSON pointer into the arguments: `/path`, `/body/amount`. */
 	pointer: string,
@@ -109,6 +118,7 @@ export type ErrorKind =
 export type Example = {
 	id: string,
 	title: string,
+	/**  Markdown. */
 	objective: string,
 	steps: number,
 	risk: Risk,
@@ -138,8 +148,23 @@ export type InputType = "text" | "number" | "boolean" |
 /**  An exact amount in the installation's currency. It is text in JSON, so that no float touches it. */
 export type Money = string;
 
+export type OpenRequest = {
+	id: string,
+	plan: string,
+	version: number,
+	asked_by: string,
+	/**  The inputs that were asked for, as typed. */
+	inputs: { [key in string]: string },
+	asked_at: string,
+	expires_at: string,
+};
+
 export type Person = {
 	name: string,
+	/**  As `ssh-keygen -l` prints it. */
+	fingerprint: string,
+	/**  One OpenSSH line. */
+	public_key: string,
 };
 
 export type Plan = {
@@ -173,13 +198,26 @@ export type PlanSummary = {
 	plan: string,
 	title: string,
 	version: number,
-	updated_at: string,
 	risk: Risk,
+	archived: boolean,
+	updated_at: string,
 };
 
+/**  One version, with all that its page shows. */
 export type PlanView = {
+	plan: string,
+	version: VersionInfo,
 	content: Plan,
-	a: Assessment,
+	assessment: Assessment,
+	problems: Problem[],
+	/**  Oldest first. */
+	versions: VersionInfo[],
+	/**  Rejections and requests for changes, oldest first. */
+	decisions: Decision[],
+	request: OpenRequest | null,
+	archived: boolean,
+	folder: string | null,
+	has_own_folder: boolean,
 };
 
 export type PlannedCall = {
@@ -208,6 +246,10 @@ export type Problem = {
 	line: number | null,
 };
 
+export type RequestState = "open" | "approved" | "changes_requested" | "rejected" | 
+/**  A later version or request took its place, or the plan was archived. */
+"replaced";
+
 export type Reversal = 
 /**  The step changes nothing. */
 "not_needed" | 
@@ -223,6 +265,12 @@ export type Risk = "low" | "not_assessed" | "medium" | "high" | "critical";
 
 export type Saved = {
 	plan: string,
+	version: number,
+	/**  False when the content was that of the latest version. */
+	added: boolean,
+	/**  Whether the new version voids earlier approvals. */
+	material: boolean,
+	warnings: Problem[],
 };
 
 export type Section = {
@@ -236,8 +284,12 @@ export type Section = {
 export type SectionKind = "objective" | "scope" | "assumptions" | "risks" | "steps" | "tools_required" | "approval_points" | "validation" | "rollback" | "done_condition" | "other";
 
 export type Setup = {
+	/**  `None` until [`Desk::init`]. */
 	person: Person | null,
+	folder: string | null,
+	/**  What to offer a newcomer as the working folder. */
 	suggested_folder: string | null,
+	data_folder: string,
 };
 
 export type Severity = 
@@ -245,6 +297,12 @@ export type Severity =
 "error" | 
 /**  Worth a reviewer's look. */
 "warning";
+
+/**  The file that a version was imported from. */
+export type Source = {
+	name: string,
+	artifact: string,
+};
 
 /**  A length of time, written like `30s` or `1h30m` and stored as milliseconds. */
 export type Span = number;
@@ -331,7 +389,29 @@ export type ToolSpec = {
 	max_output_bytes: number,
 };
 
-export type Topic = "plans";
+export type Topic = 
+/**  Plans, versions and requests. */
+"plans" | "approvals" | "runs" | 
+/**  The person, working folders and connections. */
+"settings" | "drafts" | "comments" | "folders";
+
+export type VersionInfo = {
+	number: number,
+	/**  Without Markdown marks. */
+	title: string,
+	author: string,
+	note: string,
+	saved_at: string,
+	/**  Whether it voided the approvals of the version before. */
+	material: boolean,
+	/**  With the inputs' defaults, and the connections of that day. */
+	risk: Risk,
+	/**  The hash of the stored form. */
+	content: string,
+	/**  The digest of the material parts. */
+	digest: string,
+	source: Source | null,
+};
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

@@ -29,8 +29,6 @@ export class App {
       DISPLAY: display,
       TAURI_WEBVIEW_AUTOMATION: "true",
       COUNTERSIGN_UI_DIR: process.env.COUNTERSIGN_UI_DIR && resolve(process.env.COUNTERSIGN_UI_DIR),
-      // There is no graphics card, and emulating one is slow.
-      WEBKIT_DISABLE_COMPOSITING_MODE: "1",
       NO_AT_BRIDGE: "1",
       ...extraEnv,
     });
