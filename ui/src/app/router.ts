@@ -4,7 +4,7 @@ export type Route =
   | { page: "inbox" }
   | { page: "plans" }
   | { page: "plan"; plan: string; view?: "read" | "graph" | "changes"; version?: number; step?: string }
-  | { page: "editor"; plan: string; step?: string }
+  | { page: "editor"; plan: string; step?: string; view?: "document" | "graph" | "source" }
   | { page: "runs" }
   | { page: "run"; run: string }
   | { page: "settings"; section?: "general" | "connections" | "folders" };
