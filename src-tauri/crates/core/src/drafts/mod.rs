@@ -1,1 +1,101 @@
-//! Edits that are not a version yet.
+//! Editing a plan. An edit lives in a draft, which may have problems, until it is saved as a version.
+
+mod check;
+mod create;
+mod positions;
+mod save;
+#[cfg(test)]
+mod tests;
+
+pub use check::{DraftCheck, SourceReading};
+pub use create::Start;
+pub use positions::Positions;
+pub use save::{Resolution, SaveOutcome};
+
+use crate::api::{Desk, Topic};
+use crate::plans::History;
+use crate::store::changes;
+use crate::{Error, Result};
+use countersign_model::plan::Plan;
+use rusqlite::{Connection, OptionalExtension, Transaction, params};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Draft {
+    pub plan: String,
+    /// A save names the revision that it started from, and is refused if the draft has moved on.
+    pub revision: u32,
+    /// The version that the edit started from.
+    pub base: u32,
+    pub content: Plan,
+    /// Markdown from the source view that cannot be read as a plan yet.
+    pub source: Option<String>,
+}
+
+impl Desk {
+    /// The plan's draft. While nothing is edited, that is its latest version.
+    pub fn draft(&self, plan: &str) -> Result<Draft> {
+        self.store.read(|conn| load(conn, &History::load(conn, plan)?))
+    }
+
+    /// The plans that have edits which are not saved as a version.
+    pub fn drafted_plans(&self) -> Result<Vec<String>> {
+        self.store.read(|conn| {
+            let mut query = conn.prepare_cached("SELECT plan FROM drafts WHERE content IS NOT NULL")?;
+            Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Keeps the draft, whatever its problems, and gives its next revision.
+    pub fn save_draft(&self, draft: &Draft) -> Result<u32> {
+        self.store.write(|tx| {
+            let base = History::load(tx, &draft.plan)?.content(tx, draft.base)?;
+            write(tx, draft, draft.content != base || draft.source.is_some())
+        })
+    }
+}
+
+fn load(conn: &Connection, history: &History) -> Result<Draft> {
+    let mut query =
+        conn.prepare_cached("SELECT revision, base, content, source FROM drafts WHERE plan = ?1")?;
+    let row: Option<(u32, u32, Option<String>, Option<String>)> =
+        query.query_row([&history.plan], |row| row.try_into()).optional()?;
+    let (revision, base, content, source) = row.unwrap_or_default();
+    let latest = history.latest().number;
+    let (base, content) = match content {
+        Some(json) => (base, serde_json::from_str(&json)?),
+        None => (latest, history.content(conn, latest)?),
+    };
+    Ok(Draft { plan: history.plan.clone(), revision, base, content, source })
+}
+
+fn write(tx: &Transaction, draft: &Draft, is_edited: bool) -> Result<u32> {
+    let mut query = tx.prepare_cached("SELECT revision, content IS NOT NULL FROM drafts WHERE plan = ?1")?;
+    let stored: Option<(u32, bool)> = query.query_row([&draft.plan], |row| row.try_into()).optional()?;
+    let (revision, was_edited) = stored.unwrap_or_default();
+    if revision != draft.revision {
+        return Err(stale());
+    }
+    let content = is_edited.then(|| serde_json::to_string(&draft.content)).transpose()?;
+    tx.prepare_cached("INSERT OR REPLACE INTO drafts VALUES (?1, ?2, ?3, ?4, ?5)")?.execute(params![
+        draft.plan,
+        revision + 1,
+        draft.base,
+        content,
+        draft.source
+    ])?;
+    // Other pages show only whether there is a draft, so typing refreshes none of them.
+    if is_edited != was_edited {
+        changes::touch(tx, Topic::Drafts)?;
+    }
+    Ok(revision + 1)
+}
+
+fn stale() -> Error {
+    Error::refused(
+        "draft_stale",
+        "This draft was changed in another window.",
+        "Choose which of the two to keep. Neither was overwritten.",
+    )
+}

@@ -1,0 +1,87 @@
+//! From a draft to a version, together with whatever version arrived meanwhile.
+
+use super::{Draft, load, stale, write};
+use crate::api::{Desk, Saved, VersionInfo};
+use crate::plans::{self, History, NewVersion};
+use crate::{Error, Result};
+use countersign_model::edit::{Choice, Collision, Merged, merge};
+use countersign_model::problem::Problem;
+use countersign_model::validate::validate;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use std::collections::BTreeMap;
+
+/// Answers to the collisions with one version. They do not count against a later one.
+#[derive(Debug, Clone, Deserialize, Type)]
+pub struct Resolution {
+    pub version: u32,
+    pub choices: BTreeMap<String, Choice>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SaveOutcome {
+    Saved {
+        saved: Saved,
+        merged_with: Option<u32>,
+    },
+    /// Nothing was saved, and the draft is as it was.
+    Collided {
+        with: VersionInfo,
+        collisions: Vec<Collision>,
+    },
+    /// The two edits together have errors that neither had. The draft now holds both, to be put right.
+    MergedWithErrors {
+        draft: Box<Draft>,
+    },
+}
+
+impl Desk {
+    /// Saves that revision of the draft as the plan's next version.
+    pub fn save_version(
+        &self,
+        plan: &str,
+        revision: u32,
+        note: &str,
+        resolution: Option<Resolution>,
+    ) -> Result<SaveOutcome> {
+        self.store.write(|tx| {
+            let (history, tools) = (History::load(tx, plan)?, self.toolbox(tx)?);
+            let (mut draft, latest) = (load(tx, &history)?, history.latest());
+            if draft.revision != revision {
+                return Err(stale());
+            }
+            if draft.source.is_some() {
+                let hint = "Correct it in the source view, or discard what was typed there.";
+                return Err(Error::bad_input("unread_source", "The source cannot be read as a plan.", hint));
+            }
+            let merged_with = (draft.base != latest.number).then_some(latest.number);
+            if merged_with.is_some() {
+                let choices = resolution.filter(|it| it.version == latest.number).map(|it| it.choices);
+                let (base, theirs) = (history.content(tx, draft.base)?, history.content(tx, latest.number)?);
+                let Merged { plan: content, collisions } =
+                    merge(&base, &draft.content, &theirs, &choices.unwrap_or_default())?;
+                if !collisions.is_empty() {
+                    return Ok(SaveOutcome::Collided { with: latest.clone(), collisions });
+                }
+                draft = Draft { base: latest.number, content, ..draft };
+                if validate(&draft.content, &tools).iter().any(Problem::is_error) {
+                    draft.revision = write(tx, &draft, true)?;
+                    return Ok(SaveOutcome::MergedWithErrors { draft: Box::new(draft) });
+                }
+            }
+            let new = NewVersion {
+                plan: Some(plan),
+                content: &draft.content,
+                base: Some(draft.base),
+                author: None,
+                note: note.trim(),
+                source: None,
+            };
+            let saved = plans::save(tx, &tools, new)?;
+            write(tx, &draft, false)?;
+            Ok(SaveOutcome::Saved { saved, merged_with })
+        })
+    }
+}

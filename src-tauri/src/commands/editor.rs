@@ -1,0 +1,86 @@
+//! Drafts, new plans and the graph.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::Saved;
+use countersign_core::drafts::{Draft, DraftCheck, Positions, Resolution, SaveOutcome, SourceReading, Start};
+use countersign_model::edit::{Graph, Layout, layout};
+use countersign_model::format::to_markdown;
+use countersign_model::plan::Plan;
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn lay_out(shell: State<'_, Shell>, graph: Graph) -> Result<Layout> {
+    shell.call(move |_| Ok(layout(&graph))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn positions(shell: State<'_, Shell>, plan: String) -> Result<Positions> {
+    shell.call(move |desk| desk.positions(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_positions(shell: State<'_, Shell>, plan: String, positions: Positions) -> Result<()> {
+    shell.call(move |desk| desk.set_positions(&plan, &positions)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn new_plan(shell: State<'_, Shell>, title: String, start: Start) -> Result<Saved> {
+    shell.call(move |desk| desk.new_plan(&title, &start)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn draft(shell: State<'_, Shell>, plan: String) -> Result<Draft> {
+    shell.call(move |desk| desk.draft(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn drafted_plans(shell: State<'_, Shell>) -> Result<Vec<String>> {
+    shell.call(|desk| desk.drafted_plans()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Draft) -> Result<u32> {
+    shell.call(move |desk| desk.save_draft(&draft)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: String) -> Result<DraftCheck> {
+    shell.call(move |desk| desk.check_draft(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_version(
+    shell: State<'_, Shell>,
+    plan: String,
+    revision: u32,
+    note: String,
+    resolution: Option<Resolution>,
+) -> Result<SaveOutcome> {
+    shell.call(move |desk| desk.save_version(&plan, revision, &note, resolution)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn write_source(shell: State<'_, Shell>, content: Plan) -> Result<String> {
+    shell.call(move |_| Ok(to_markdown(&content))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn read_source(
+    shell: State<'_, Shell>,
+    text: String,
+    previous: Plan,
+) -> Result<SourceReading> {
+    shell.call(move |desk| desk.read_source(&text, &previous)).await
+}
