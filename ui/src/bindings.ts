@@ -5,6 +5,17 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
+	positions: (plan: string) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
+	setPositions: (plan: string, positions: { [key in string]: Point }) => __TAURI_INVOKE<null>("set_positions", { plan, positions }),
+	newPlan: (title: string, start: Start) => __TAURI_INVOKE<Saved>("new_plan", { title, start }),
+	draft: (plan: string) => __TAURI_INVOKE<Draft>("draft", { plan }),
+	draftedPlans: () => __TAURI_INVOKE<string[]>("drafted_plans"),
+	saveDraft: (draft: Draft) => __TAURI_INVOKE<number>("save_draft", { draft }),
+	checkDraft: (plan: string) => __TAURI_INVOKE<DraftCheck>("check_draft", { plan }),
+	saveVersion: (plan: string, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
+	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
+	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
 	setup: () => __TAURI_INVOKE<Setup>("setup"),
 	init: (name: string, passphrase: string, folder: string) => __TAURI_INVOKE<null>("init", { name, passphrase, folder }),
 	unlock: (passphrase: string) => __TAURI_INVOKE<null>("unlock", { passphrase }),
@@ -74,6 +85,25 @@ export type CheckKind =
 /**  Tested after the last step. */
 "validation";
 
+export type Choice = "mine" | "theirs" | 
+/**  Their text, then mine. Only for a collision in prose. */
+"both";
+
+export type Collision = {
+	/**  Names the collision in `choices`. */
+	key: string,
+	/**  Where it is, for a reader: "Step “Send the report”". */
+	subject: string,
+	/**  The id of the step that has it. */
+	step: string | null,
+	/**  A key such as `title` or `with.path`; `order`; or empty when one side removed what the other changed. */
+	field: string,
+	/**  Null where that side removed it. */
+	mine: unknown,
+	theirs: unknown,
+	can_keep_both: boolean,
+};
+
 export type Decides = "file" | "recipient" | "amount" | 
 /**  Which command or statement runs. No limit covers it. */
 "command";
@@ -93,6 +123,28 @@ export type Decisive = {
 	decides: Decides,
 	/**  What limits are compared with: the paths, addresses, hosts or amounts that the argument holds. */
 	values: string[],
+};
+
+export type Draft = {
+	plan: string,
+	/**  A save names the revision that it started from, and is refused if the draft has moved on. */
+	revision: number,
+	/**  The version that the edit started from. */
+	base: number,
+	content: Plan,
+	/**  Markdown from the source view that cannot be read as a plan yet. */
+	source: string | null,
+};
+
+export type DraftCheck = {
+	problems: Problem[],
+	assessment: Assessment,
+	/**  Whether it differs from the version that it started from. */
+	edited: boolean,
+	/**  The edit is material, and the plan does more than read. */
+	needs_new_approval: boolean,
+	/**  The plan's latest version, which may have arrived after the edit began. */
+	latest: VersionInfo,
 };
 
 export type Effect = "read" | "write" | "send" | "delete" | "payment" | "permission" | "deploy" | "commitment";
@@ -133,6 +185,26 @@ export type FailurePolicy = {
 	then: Then,
 };
 
+/**  Any nodes and edges. Cycles are allowed; repeated ids and edges to unknown nodes are left out. */
+export type Graph = {
+	/**  In reading order, which breaks ties. A phase comes before the nodes that it holds. */
+	nodes: GraphNode[],
+	edges: GraphEdge[],
+};
+
+/**  `to` needs `from`. */
+export type GraphEdge = {
+	from: string,
+	to: string,
+};
+
+export type GraphNode = {
+	id: string,
+	parent: string | null,
+	/**  A folded phase is drawn as one step, and takes over the edges of what it holds. */
+	folded: boolean,
+};
+
 /**  A value that is chosen when the plan is approved. */
 export type Input = {
 	name: string,
@@ -144,6 +216,14 @@ export type Input = {
 export type InputType = "text" | "number" | "boolean" | 
 /**  Text of the form `2026-11-30`. */
 "date";
+
+export type Layout = {
+	width: number,
+	height: number,
+	/**  The nodes that are not folded away, in the order given. */
+	boxes: Placed[],
+	routes: Route[],
+};
 
 /**  An exact amount in the installation's currency. It is text in JSON, so that no float touches it. */
 export type Money = string;
@@ -165,6 +245,17 @@ export type Person = {
 	fingerprint: string,
 	/**  One OpenSSH line. */
 	public_key: string,
+};
+
+/**  A box by its top left corner, in pixels from the corner of the whole drawing. */
+export type Placed = {
+	id: string,
+	x: number,
+	y: number,
+	width: number,
+	height: number,
+	/**  An open phase: a frame around other boxes, with room for its title at the top. */
+	open: boolean,
 };
 
 export type Plan = {
@@ -233,6 +324,11 @@ export type PlannedCall = {
 	obstacle: string | null,
 };
 
+export type Point = {
+	x: number,
+	y: number,
+};
+
 export type Problem = {
 	severity: Severity,
 	message: string,
@@ -250,6 +346,12 @@ export type RequestState = "open" | "approved" | "changes_requested" | "rejected
 /**  A later version or request took its place, or the plan was archived. */
 "replaced";
 
+/**  Answers to the collisions with one version. They do not count against a later one. */
+export type Resolution = {
+	version: number,
+	choices: { [key in string]: Choice },
+};
+
 export type Reversal = 
 /**  The step changes nothing. */
 "not_needed" | 
@@ -262,6 +364,20 @@ export type Reversal =
 
 /**  Ordered from least to most. A step that nobody assessed is worse than a read and no known danger. */
 export type Risk = "low" | "not_assessed" | "medium" | "high" | "critical";
+
+/**  An edge, from the middle of the bottom of one box to the middle of the top of another. */
+export type Route = {
+	from: string,
+	to: string,
+	/**  The points between its ends that lead it around other boxes. */
+	via: Point[],
+};
+
+export type SaveOutcome = { outcome: "saved"; saved: Saved; merged_with: number | null } | 
+/**  Nothing was saved, and the draft is as it was. */
+{ outcome: "collided"; with: VersionInfo; collisions: Collision[] } | 
+/**  The two edits together have errors that neither had. The draft now holds both, to be put right. */
+{ outcome: "merged_with_errors"; draft: Draft };
 
 export type Saved = {
 	plan: string,
@@ -304,8 +420,22 @@ export type Source = {
 	artifact: string,
 };
 
+export type SourceReading = {
+	/**  `None` when taking the text as a plan would lose some of it, as with a malformed step. */
+	content: Plan | null,
+	/**  With their lines. */
+	problems: Problem[],
+};
+
 /**  A length of time, written like `30s` or `1h30m` and stored as milliseconds. */
 export type Span = number;
+
+/**  What a new plan starts from. For an example, see [`Desk::open_example`]. */
+export type Start = 
+/**  The ten sections, empty. */
+{ from: "blank" } | 
+/**  A version of another plan, or its latest. Approvals, comments and runs stay with that plan. */
+{ from: "copy"; plan: string; version: number | null };
 
 /**
  *  One bounded piece of work.

@@ -1,6 +1,4 @@
-export function NewPlanMenu() {
-  return null;
-}
+export { NewPlanMenu } from "./NewPlan";
 export function EditorPage({ route }: { route: { plan: string } }) {
   return route.plan;
 }

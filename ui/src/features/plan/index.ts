@@ -1,3 +1,1 @@
-export function PlanPage({ route }: { route: { plan: string } }) {
-  return route.plan;
-}
+export { PlanPage } from "./PlanPage";

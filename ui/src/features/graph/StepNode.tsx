@@ -1,0 +1,109 @@
+import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
+import clsx from "clsx";
+import { ArrowUpDown, ChevronDown, ChevronRight, Minus, Pencil, Plus } from "lucide-react";
+import { memo, type MouseEvent, use } from "react";
+import type { Problem, Step, StepAssessment } from "../../bindings";
+import { Badge, Markdown, RiskBadge } from "../../kit";
+import { setFolded } from "../plan/folds";
+import { ApprovalPointBadge, ProblemsBadge, ReversalNote } from "../plan/StepBadges";
+import { ActionSentence } from "../plan/StepNotes";
+import css from "./graph.module.css";
+import { GraphContext, type Mark, MARK_TONES } from "./types";
+
+export type StepNodeType = Node<{
+  step: Step;
+  number: string;
+  open: boolean;
+  facts?: StepAssessment;
+  problems?: Problem[];
+  mark?: Mark;
+}>;
+
+const MARK_ICONS = { added: Plus, removed: Minus, changed: Pencil, moved: ArrowUpDown };
+
+/** React Flow also passes the position, and a drag must not draw the card again. */
+export function StepNode({ data, selected }: NodeProps<StepNodeType>) {
+  return <Card {...data} selected={selected} />;
+}
+
+const Card = memo(function Card({
+  step,
+  number,
+  open,
+  facts,
+  problems,
+  mark,
+  selected,
+}: StepNodeType["data"] & { selected: boolean }) {
+  const { planId, editing } = use(GraphContext);
+  const isPhase = step.children.length > 0;
+  const only = (action: () => void) => (event: MouseEvent) => {
+    event.stopPropagation();
+    action();
+  };
+  return (
+    <div
+      className={clsx(
+        css.node,
+        open ? css.frame : isPhase && css.folded,
+        selected && css.selected,
+        mark && css.marked,
+      )}
+      data-tone={mark ? MARK_TONES[mark.tone] : undefined}
+      data-mark={mark?.tone}
+    >
+      <div className={css.head}>
+        <span className={css.number}>{number}</span>
+        <Markdown inline text={step.title} className={clsx(css.title, "truncate")} />
+        {open && facts && <RiskBadge risk={facts.risk} short />}
+        {isPhase && (
+          <button
+            type="button"
+            className={clsx(css.fold, "nodrag")}
+            aria-label={`${open ? "Fold" : "Unfold"} phase ${number}`}
+            onClick={only(() => setFolded(planId, [step.id], open))}
+            onKeyDown={(event) => ["Enter", " "].includes(event.key) && event.stopPropagation()}
+          >
+            {open ? <ChevronDown /> : <ChevronRight />}
+          </button>
+        )}
+      </div>
+      {!open && (
+        <>
+          <p className={css.action}>
+            <ActionSentence step={step} facts={facts} />
+          </p>
+          <div className={css.foot}>
+            {facts && <RiskBadge risk={facts.risk} short />}
+            {facts && <ReversalNote step={facts} />}
+          </div>
+        </>
+      )}
+      <div className={css.flags}>
+        {mark && (
+          <Badge tone={MARK_TONES[mark.tone]} icon={MARK_ICONS[mark.tone]}>
+            {mark.label}
+          </Badge>
+        )}
+        <span className={css.spacer} />
+        {problems && <ProblemsBadge problems={problems} />}
+      </div>
+      {step.approval && (
+        <div className={css.approval}>
+          <ApprovalPointBadge />
+        </div>
+      )}
+      <Handle type="target" position={Position.Top} isConnectable={false} className={css.socket} />
+      <Handle
+        type="source"
+        position={Position.Bottom}
+        isConnectable={editing !== undefined}
+        className={editing ? css.plug : css.socket}
+        title={editing && "Click to add a step after this one, or drag to the step that should wait for it"}
+        onClick={only(() => editing?.addBranch(step.id))}
+      >
+        {editing && <Plus />}
+      </Handle>
+    </div>
+  );
+});

@@ -1,0 +1,2 @@
+export { PlanGraph } from "./PlanGraph";
+export type { EdgeMark, GraphEditing, Mark, Positions } from "./types";

@@ -1,0 +1,32 @@
+import { createContext } from "react";
+import type { Point } from "../../bindings";
+
+/** Where people moved steps, by id, from the corner of the step's phase or of the whole graph. */
+export type Positions = Partial<Record<string, Point>>;
+
+export interface Mark {
+  tone: "added" | "removed" | "changed" | "moved";
+  label: string;
+}
+
+export type EdgeMark = "added" | "removed";
+
+/** `to` waits for `from`. */
+export interface Link {
+  from: string;
+  to: string;
+}
+
+export interface GraphEditing {
+  /** Why a link cannot be made, or null if it can. */
+  refusal: (link: Link) => string | null;
+  /** Removes one link, adds one, or both, as one edit. */
+  relink: (change: { remove?: Link; add?: Link }) => void;
+  insertOn: (link: Link) => void;
+  addBranch: (from: string) => void;
+  place: (positions: Positions) => void;
+}
+
+export const GraphContext = createContext<{ planId: string; editing?: GraphEditing }>({ planId: "" });
+
+export const MARK_TONES = { added: "good", removed: "danger", changed: "caution", moved: "accent" } as const;

@@ -1,0 +1,139 @@
+import {
+  Archive,
+  ArchiveRestore,
+  Check,
+  ChevronDown,
+  Copy,
+  Ellipsis,
+  FileOutput,
+  FolderOpen,
+} from "lucide-react";
+import { useState } from "react";
+import { commands, type PlanView } from "../../bindings";
+import {
+  Button,
+  ConfirmDialog,
+  IconButton,
+  Menu,
+  MenuItem,
+  MenuSeparator,
+  Radios,
+  reveal,
+  Time,
+  toast,
+  toastError,
+  useAction,
+} from "../../kit";
+import { NewPlanDialog } from "../editor/NewPlan";
+import { FolderField, withKey } from "../identity";
+
+export function setArchived(plan: string, archived: boolean) {
+  const undo = { label: "Undo", onSelect: () => setArchived(plan, false) };
+  commands
+    .setArchived(plan, archived)
+    .then(() => (archived ? toast("Plan archived", undo) : toast("Plan restored")), toastError);
+}
+
+export function PlanMenu({ view }: { view: PlanView }) {
+  const { plan, archived, version } = view;
+  const [dialog, setDialog] = useState<"copy" | "folder" | null>(null);
+  const close = () => setDialog(null);
+  const copy = { id: "plan.copy", title: "Make a copy…", run: () => setDialog("copy") };
+  const folder = { id: "plan.folder", title: "Choose its working folder…", run: () => setDialog("folder") };
+  const shelve = {
+    id: "plan.archive",
+    title: archived ? "Restore plan" : "Archive plan",
+    run: () => setArchived(plan, !archived),
+  };
+  const share = { id: "plan.export", title: "Export as a page…", run: close };
+  return (
+    <>
+      <Menu trigger={<IconButton icon={Ellipsis} label="More about this plan" />}>
+        
+        <MenuItem icon={Copy} onSelect={copy.run}>
+          {copy.title}
+        </MenuItem>
+        <MenuItem icon={FolderOpen} onSelect={folder.run}>
+          {folder.title}
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={archived ? ArchiveRestore : Archive} onSelect={shelve.run}>
+          {shelve.title}
+        </MenuItem>
+      </Menu>
+      {dialog === "copy" && (
+        <NewPlanDialog
+          from="copy"
+          original={{ plan, version: version.number, title: version.title }}
+          onClose={close}
+        />
+      )}
+      {dialog === "folder" && <FolderDialog view={view} onClose={close} />}
+    </>
+  );
+}
+
+const FOLDERS = [
+  { value: "shared", label: "The working folder that all plans share" },
+  { value: "own", label: "A folder of its own" },
+] as const;
+
+function FolderDialog({ view, onClose }: { view: PlanView; onClose: () => void }) {
+  const [which, setWhich] = useState<"shared" | "own">(view.has_own_folder ? "own" : "shared");
+  const [folder, setFolder] = useState(view.has_own_folder ? (view.folder ?? "") : "");
+  const save = useAction(
+    () =>
+      withKey("change the working folder", () =>
+        commands.setPlanFolder(view.plan, which === "own" ? folder : null),
+      ),
+    { inline: true, onSuccess: onClose },
+  );
+  return (
+    <ConfirmDialog
+      title="Working folder"
+      description="The plan's files and commands stay inside this folder. An approval names the folder, so a change needs a new one."
+      confirm="Use this folder"
+      disabled={which === "own" && !folder.trim()}
+      busy={save.isPending}
+      error={save.error}
+      onConfirm={() => save.mutate()}
+      onClose={onClose}
+    >
+      <Radios label="Which folder" value={which} options={FOLDERS} onChange={setWhich} />
+      {which === "own" && <FolderField label="Folder" value={folder} onChange={setFolder} />}
+    </ConfirmDialog>
+  );
+}
+
+export function VersionPicker({
+  view,
+  onPick,
+}: {
+  view: PlanView;
+  onPick: (version: number | undefined) => void;
+}) {
+  const shown = view.version.number;
+  const trigger = (
+    <Button variant="ghost">
+      Version {shown}
+      <ChevronDown />
+    </Button>
+  );
+  return (
+    <Menu trigger={trigger} align="start">
+      {view.versions.toReversed().map(({ number, author, saved_at, note }, age) => (
+        <MenuItem key={number} onSelect={() => onPick(age === 0 ? undefined : number)}>
+          <Check visibility={number === shown ? undefined : "hidden"} />
+          <div className="truncate">
+            Version {number}
+            {age === 0 && " (latest)"}
+            <p className="muted small truncate">
+              {reveal(author)}, <Time at={saved_at} />
+              {note && reveal(`: ${note}`)}
+            </p>
+          </div>
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+}

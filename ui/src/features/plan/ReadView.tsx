@@ -1,0 +1,163 @@
+import { CircleCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Plan, PlanView } from "../../bindings";
+import {
+  Disclosure,
+  Facts,
+  humanize,
+  Markdown,
+  RiskBadge,
+  Row,
+  TextBlock,
+  Time,
+  ValueView,
+  VisibleText,
+} from "../../kit";
+import { useFindings } from "./findings";
+import { outlineOf } from "./outline";
+import { useTools } from "./queries";
+import { ReadStep } from "./ReadStep";
+import { sectionsOf, type ShownSection } from "./sections";
+import { ProblemList } from "./StepBadges";
+import { FoldButton, Sheet, StepList } from "./StepList";
+import css from "./steps.module.css";
+import { budgetWords, checkWords, listWords, policyWords } from "./words";
+
+interface ReadViewProps {
+  view: PlanView;
+  selected: string | undefined;
+  onSelect: (id: string) => void;
+}
+
+export function ReadView({ view, selected, onSelect }: ReadViewProps) {
+  const { plan, content, version } = view;
+  const outline = outlineOf(content);
+  const findings = useFindings(view.assessment, view.problems);
+  const tools = useTools();
+  const checksOf = ({ holdsChecks }: ShownSection) =>
+    content.checks.filter((check) => check.kind === holdsChecks);
+  const isEmpty = (shown: ShownSection) =>
+    !shown.section.body.trim() &&
+    !shown.holdsSteps &&
+    checksOf(shown).length === 0 &&
+    shown.section.kind !== "other";
+  const sections = sectionsOf(content);
+  const leftEmpty = sections.filter((it) => it.exists && isEmpty(it)).map((it) => it.section.heading);
+  return (
+    <Sheet label="Plan">
+      <Summary view={view} />
+      <ProblemList problems={findings.problems.get(null)} />
+      {content.intro && (
+        <div data-comment-plan>
+          <Markdown text={content.intro} className={css.prose} />
+        </div>
+      )}
+      {sections
+        .filter((it) => !isEmpty(it))
+        .map((shown) => {
+          const { heading, body } = shown.section;
+          return (
+            <section key={shown.key} data-comment-section={heading}>
+              <div className={css.heading}>
+                <h2>
+                  <Markdown inline text={heading} />
+                </h2>
+                {shown.exists && (
+                  <></>
+                )}
+              </div>
+              {body && <Markdown text={body} className={css.prose} />}
+              {checksOf(shown).map(({ text, check }, index) => (
+                <div key={index} className={css.check}>
+                  <CircleCheck />
+                  <div>
+                    <Markdown inline text={text} />
+                    <p className="muted small">
+                      <VisibleText text={`The run checks that ${checkWords(check, { outline, tools })}`} />
+                    </p>
+                  </div>
+                </div>
+              ))}
+              {shown.holdsSteps && outline.rows.length === 0 && (
+                <p className="muted">This plan has no steps yet. Choose Edit to add some.</p>
+              )}
+              {shown.holdsSteps && (
+                <StepList planId={plan} outline={outline} focus={selected}>
+                  {(row) => (
+                    <ReadStep
+                      row={row}
+                      outline={outline}
+                      findings={findings}
+                      selected={row.step.id === selected}
+                      onSelect={() => onSelect(row.step.id)}
+                    >
+                      <></>
+                      {row.step.children.length > 0 && (
+                        <FoldButton planId={plan} id={row.step.id} number={row.number} />
+                      )}
+                    </ReadStep>
+                  )}
+                </StepList>
+              )}
+            </section>
+          );
+        })}
+      {leftEmpty.length > 0 && (
+        <p className="muted">
+          <VisibleText text={`Left empty: ${listWords(leftEmpty)}.`} />
+        </p>
+      )}
+      {content.front_matter && (
+        <Disclosure label="Other information in the file">
+          <TextBlock text={content.front_matter} />
+        </Disclosure>
+      )}
+    </Sheet>
+  );
+}
+
+function Summary({ view: { content, assessment, version, folder, has_own_folder } }: { view: PlanView }) {
+  const facts: [string, ReactNode][] = [
+    [
+      "Risk",
+      <Row key="risk" wrap>
+        <RiskBadge risk={assessment.risk} short />
+        {assessment.reason}
+      </Row>,
+    ],
+    [
+      "Saved",
+      <span key="saved">
+        By <VisibleText text={version.author} />, <Time at={version.saved_at} />
+        {version.note && <VisibleText text={`: ${version.note}`} />}
+      </span>,
+    ],
+    ["Inputs", content.inputs.length > 0 && <Inputs key="inputs" plan={content} />],
+    ["Budget", budgetWords(content.budget)],
+    ["If a step fails", content.on_failure && policyWords(content.on_failure)],
+    ["Working folder", has_own_folder && folder && <VisibleText key="folder" text={folder} />],
+  ];
+  return (
+    <header className={css.summary} data-comment-plan>
+      <p className={css.planTitle}>
+        <Markdown inline text={content.title} />
+      </p>
+      <Facts facts={facts.filter(([, value]) => value)} />
+    </header>
+  );
+}
+
+function Inputs({ plan }: { plan: Plan }) {
+  return plan.inputs.map(({ name, description, default: usual }) => (
+    <div key={name}>
+      <VisibleText text={humanize(name)} />:{" "}
+      {usual === null ? "chosen at approval" : <ValueView value={usual} />}
+      {description && (
+        <span className="muted">
+          {" "}
+          · <VisibleText text={description} />
+        </span>
+      )}
+    </div>
+  ));
+}

@@ -1,0 +1,63 @@
+import type { Step } from "../../bindings";
+
+export interface Row {
+  step: Step;
+  /** As a reader sees it: "2", or "2.1" in a phase. */
+  number: string;
+  parent: Row | null;
+  depth: number;
+  /** Its place in reading order. */
+  index: number;
+}
+
+/** A plan's steps as a flat list in reading order. */
+export interface Outline {
+  rows: Row[];
+  byId: Map<string, Row>;
+}
+
+const known = new WeakMap<Step[], Outline>();
+
+export function outlineOf({ steps }: { steps: Step[] }): Outline {
+  const cached = known.get(steps);
+  if (cached) return cached;
+  const outline: Outline = { rows: [], byId: new Map() };
+  const add = (siblings: Step[], parent: Row | null) => {
+    siblings.forEach((step, place) => {
+      const number = parent ? `${parent.number}.${String(place + 1)}` : String(place + 1);
+      const row = { step, number, parent, depth: parent ? parent.depth + 1 : 0, index: outline.rows.length };
+      outline.rows.push(row);
+      if (!outline.byId.has(step.id)) outline.byId.set(step.id, row);
+      add(step.children, row);
+    });
+  };
+  add(steps, null);
+  known.set(steps, outline);
+  return outline;
+}
+
+/** The phases that hold a step, from the inside out. */
+export function phasesOf(row: Row): Row[] {
+  const phases = [];
+  for (let phase = row.parent; phase; phase = phase.parent) phases.push(phase);
+  return phases;
+}
+
+export function withDescendants(step: Step): Step[] {
+  return [step, ...step.children.flatMap(withDescendants)];
+}
+
+/** The ids of all steps that have finished before this one starts, or before it finishes. */
+export function earlierThan(outline: Outline, id: string, moment: "starts" | "finishes"): Set<string> {
+  const earlier = new Set<string>();
+  const visit = (next: string, withChildren: boolean) => {
+    const row = outline.byId.get(next);
+    if (!row) return;
+    for (const { step } of [row, ...phasesOf(row)]) for (const need of step.needs) earlier.add(need);
+    if (withChildren) for (const child of row.step.children) earlier.add(child.id);
+  };
+  visit(id, moment === "finishes");
+  // A set visits what is added while it is being walked.
+  for (const next of earlier) visit(next, true);
+  return earlier;
+}

@@ -1,0 +1,102 @@
+/** A plan's settings, chips and checks in plain words. */
+import type { Budget, FailurePolicy, Then, ToolSpec } from "../../bindings";
+import { count, humanize } from "../../kit";
+import { readCheck, readReference, type Reference, TESTS } from "./expressions";
+import type { Outline, Row } from "./outline";
+import { schemaAt, titleOf } from "./schema";
+
+/** What names in a template stand for. `tool` is that of the step that the template belongs to. */
+export interface Names {
+  outline: Outline;
+  tools: ToolSpec[];
+  tool?: string | null;
+}
+
+export const UNITS = [
+  { ms: 86_400_000, noun: "day" },
+  { ms: 3_600_000, noun: "hour" },
+  { ms: 60_000, noun: "minute" },
+  { ms: 1000, noun: "second" },
+] as const;
+
+/** The largest unit that measures a span exactly, or else seconds. */
+export function unitFor(span: number) {
+  return UNITS.find(({ ms }) => span >= ms && span % ms === 0) ?? UNITS[3];
+}
+
+export function spanWords(span: number): string {
+  const { ms, noun } = unitFor(span);
+  return count(span / ms, noun);
+}
+
+export function listWords(items: string[]): string {
+  const most = 8;
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
+export function referenceWords(reference: Reference, { outline, tools, tool }: Names): string {
+  if (reference.from === "input") return `${humanize(reference.name)} (input)`;
+  const row = reference.from === "step" ? outline.byId.get(reference.id) : undefined;
+  const output = tools.find(
+    (spec) => spec.name === (reference.from === "step" ? row?.step.tool : tool),
+  )?.output;
+  const part = (key: string, at: number) =>
+    /^\d+$/.test(key)
+      ? `item ${Number(key) + 1}`
+      : titleOf(key, schemaAt(output, reference.path.slice(0, at + 1)));
+  const name = reference.path.map(part).join(" › ") || "Result";
+  if (reference.from === "this step") return name;
+  return `${name} from ${row ? `step ${row.number}` : "a removed step"}`;
+}
+
+/** A formula that is more than a name stays as it was written. */
+export function expressionWords(expression: string, names: Names): string {
+  const reference = readReference(expression);
+  return reference ? referenceWords(reference, names) : expression.trim();
+}
+
+/** With `‹…›` around what is filled in at run time, as `VisibleText` takes it. */
+export function checkWords(check: string, names: Names): string {
+  const chip = (reference: Reference) => `‹${referenceWords(reference, names)}›`;
+  const conditions = readCheck(check)?.map(({ subject, test, value }) => {
+    const operand =
+      typeof value === "object" ? chip(value) : typeof value === "string" ? `“${value}”` : value;
+    return `${chip(subject)} ${TESTS[test].words}${TESTS[test].operand === "none" ? "" : ` ${operand}`}`;
+  });
+  return conditions?.join(", and ") ?? `the formula ‹${check}› holds`;
+}
+
+export const THEN_WORDS: Record<Then, string> = {
+  stop: "Stop the run",
+  skip: "Skip the step and carry on",
+  rollback: "Undo the earlier steps",
+};
+
+export function policyWords({ retries, backoff, repeatable, then }: FailurePolicy): string {
+  const wait = backoff === null ? "" : `, first after ${spanWords(backoff)}`;
+  const words =
+    retries > 0
+      ? `Try again up to ${count(retries, "time")}${wait}, then ${THEN_WORDS[then].toLowerCase()}`
+      : THEN_WORDS[then];
+  return repeatable ? `${words}. Its author says that doing it twice does no harm` : words;
+}
+
+export function budgetWords({ max_steps, max_cost, max_wall_time }: Budget): string | null {
+  const limits = [
+    max_steps !== null && count(max_steps, "step"),
+    max_cost !== null && `a cost of ${max_cost}`,
+    max_wall_time !== null && spanWords(max_wall_time),
+  ].filter((limit) => limit !== false);
+  return limits.length > 0 ? `At most ${listWords(limits)}` : null;
+}
+
+/** What a step waits for, unless that is simply the step before it. */
+export function unusualNeeds(row: Row, outline: Outline): string | null {
+  const numbers = row.step.needs.map((id) => outline.byId.get(id)?.number ?? "?");
+  const before = row.number.replace(/\d+$/, (place) => String(Number(place) - 1));
+  const isFirst = /(^|\.)0$/.test(before);
+  if (numbers.length === 0) return isFirst ? null : "Waits for no other step";
+  if (numbers.length === 1 && numbers[0] === before) return null;
+  return `Waits for ${numbers.length === 1 ? "step" : "steps"} ${listWords(numbers)}`;
+}
