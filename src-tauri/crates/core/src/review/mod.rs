@@ -1,1 +1,10 @@
-//! Comparing versions, and comments on them.
+//! Reviewing a plan: comparing its versions, commenting, and giving feedback. Nothing here approves.
+
+mod comments;
+mod feedback;
+mod threads;
+mod versions;
+
+pub use comments::CommentTarget;
+pub use threads::{Comment, CommentSubject, Discussion, Thread, Unsent};
+pub use versions::Baseline;

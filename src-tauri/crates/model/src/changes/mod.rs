@@ -181,9 +181,9 @@ pub fn compare(old: &Plan, new: &Plan, tools: &dyn Catalog) -> Comparison {
 }
 
 impl Comparison {
-    /// What became of a step or a section of the old version.
-    pub fn follow(&self, old_place: &Place) -> Option<&Part> {
-        self.parts.iter().find(|part| part.old_place.as_ref() == Some(old_place))
+    /// The index of the part that a step or a section of the old version became.
+    pub fn follow(&self, old_place: &Place) -> Option<usize> {
+        self.parts.iter().position(|part| part.old_place.as_ref() == Some(old_place))
     }
 }
 

@@ -185,7 +185,7 @@ fn a_renamed_section_is_followed_and_a_link_target_is_shown() {
     });
     assert_eq!(comparison.changes[0].new.as_deref(), Some("See the rules (https://example.com/b)."));
     let followed = comparison.follow(&Place::Section { heading: "Contacts".into() }).unwrap();
-    assert_eq!(followed.place, Place::Section { heading: "Who to ask".into() });
+    assert_eq!(comparison.parts[followed].place, Place::Section { heading: "Who to ask".into() });
 }
 
 #[test]

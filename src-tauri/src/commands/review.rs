@@ -1,0 +1,127 @@
+//! Comparing versions, comments, feedback and pages to print.
+
+use crate::shell::Shell;
+use countersign_core::api::Saved;
+use countersign_core::review::{Baseline, CommentTarget, Discussion};
+use countersign_core::{Error, Result};
+use countersign_model::changes::Comparison;
+use countersign_model::plan::Plan;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn compare(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<Comparison> {
+    shell.call(move |desk| desk.compare(&plan, from, to)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn overlay(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<Plan> {
+    shell.call(move |desk| desk.overlay(&plan, from, to)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn baseline(
+    shell: State<'_, Shell>,
+    plan: String,
+    version: u32,
+) -> Result<Option<Baseline>> {
+    shell.call(move |desk| desk.baseline(&plan, version)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn mark_opened(shell: State<'_, Shell>, plan: String, version: u32) -> Result<()> {
+    shell.call(move |desk| desk.mark_opened(&plan, version)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn mark_compared(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<()> {
+    shell.call(move |desk| desk.mark_compared(&plan, from, to)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn restore_version(
+    shell: State<'_, Shell>,
+    plan: String,
+    version: u32,
+    latest: u32,
+) -> Result<Saved> {
+    shell.call(move |desk| desk.restore_version(&plan, version, latest)).await
+}
+
+/// Writes the page, and gives the file's name, which always ends in `.html`.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn export_page(
+    shell: State<'_, Shell>,
+    plan: String,
+    version: u32,
+    since: Option<u32>,
+    file: PathBuf,
+) -> Result<PathBuf> {
+    shell
+        .call(move |desk| {
+            let (page, mut file) = (desk.export_page(&plan, Some(version), since)?, file);
+            let written = if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("html")) {
+                fs::write(&file, page)
+            } else {
+                // Nobody was asked about replacing a file of this name.
+                file.add_extension("html");
+                File::create_new(&file).and_then(|mut new| new.write_all(page.as_bytes()))
+            };
+            written.map_err(|cause| Error::file("write", &file, &cause)).map(|()| file)
+        })
+        .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn discussion(shell: State<'_, Shell>, plan: String, version: u32) -> Result<Discussion> {
+    shell.call(move |desk| desk.discussion(&plan, Some(version))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn keep_unsent(
+    shell: State<'_, Shell>,
+    plan: String,
+    target: CommentTarget,
+    text: String,
+) -> Result<()> {
+    shell.call(move |desk| desk.keep_unsent(&plan, &target, &text)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn comment(
+    shell: State<'_, Shell>,
+    plan: String,
+    target: CommentTarget,
+    text: String,
+) -> Result<u32> {
+    shell.call(move |desk| desk.comment(&plan, &target, &text)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn resolve_thread(
+    shell: State<'_, Shell>,
+    plan: String,
+    thread: u32,
+    resolved: bool,
+) -> Result<()> {
+    shell.call(move |desk| desk.resolve_thread(&plan, thread, resolved)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn review_feedback(shell: State<'_, Shell>, plan: String, note: String) -> Result<String> {
+    shell.call(move |desk| desk.feedback(&plan, &note)).await
+}
