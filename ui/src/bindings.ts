@@ -32,6 +32,19 @@ export const commands = {
 	tools: () => __TAURI_INVOKE<ToolSpec[]>("tools"),
 	examples: () => __TAURI_INVOKE<Example[]>("examples"),
 	openExample: (id: string) => __TAURI_INVOKE<Saved>("open_example", { id }),
+	compare: (plan: string, from: number, to: number) => __TAURI_INVOKE<Comparison>("compare", { plan, from, to }),
+	overlay: (plan: string, from: number, to: number) => __TAURI_INVOKE<Plan>("overlay", { plan, from, to }),
+	baseline: (plan: string, version: number) => __TAURI_INVOKE<Baseline | null>("baseline", { plan, version }),
+	markOpened: (plan: string, version: number) => __TAURI_INVOKE<null>("mark_opened", { plan, version }),
+	markCompared: (plan: string, from: number, to: number) => __TAURI_INVOKE<null>("mark_compared", { plan, from, to }),
+	restoreVersion: (plan: string, version: number, latest: number) => __TAURI_INVOKE<Saved>("restore_version", { plan, version, latest }),
+	/**  Writes the page, and gives the file's name, which always ends in `.html`. */
+	exportPage: (plan: string, version: number, since: number | null, file: string) => __TAURI_INVOKE<string>("export_page", { plan, version, since, file }),
+	discussion: (plan: string, version: number) => __TAURI_INVOKE<Discussion>("discussion", { plan, version }),
+	keepUnsent: (plan: string, target: CommentTarget, text: string) => __TAURI_INVOKE<null>("keep_unsent", { plan, target, text }),
+	comment: (plan: string, target: CommentTarget, text: string) => __TAURI_INVOKE<number>("comment", { plan, target, text }),
+	resolveThread: (plan: string, thread: number, resolved: boolean) => __TAURI_INVOKE<null>("resolve_thread", { plan, thread, resolved }),
+	reviewFeedback: (plan: string, note: string) => __TAURI_INVOKE<string>("review_feedback", { plan, note }),
 };
 
 /** Events */
@@ -69,12 +82,39 @@ export type Assessment = {
 	first_irreversible: string | null,
 };
 
+/**  The version that another is compared with, unless the reader picks one. */
+export type Baseline = {
+	version: number,
+	/**  False when no earlier version was reviewed, and this is simply the one before. */
+	reviewed: boolean,
+};
+
 /**  What one run may use. `None` is no limit. */
 export type Budget = {
 	max_steps: number | null,
 	max_cost: Money | null,
 	/**  Leaves out waiting for people. */
 	max_wall_time: Span | null,
+};
+
+export type Change = {
+	/**  "Step 4 now sends to 3 more people." */
+	sentence: string,
+	material: boolean,
+	/**  Why it is material or cosmetic. */
+	reason: string,
+	/**  The plan reaches further than it did, or lost a safeguard. */
+	serious: boolean,
+	/**  The index of the part that shows it. */
+	part: number,
+	step: string | null,
+	old: string | null,
+	new: string | null,
+};
+
+export type ChangeVerdict = {
+	material: boolean,
+	reason: string,
 };
 
 export type Changed = Topic[];
@@ -104,6 +144,39 @@ export type Collision = {
 	can_keep_both: boolean,
 };
 
+export type Comment = {
+	author: string,
+	text: string,
+	written_at: string,
+};
+
+/**  What a comment is about, as it stands in the version that is being read. */
+export type CommentSubject = {
+	place: Place,
+	/**  "Step 4: Tell Sales". */
+	label: string,
+	/**  What happened to it since the comment: the same, changed or removed. */
+	since: PartStatus,
+};
+
+/**  Where a comment goes. */
+export type CommentTarget = 
+/**  `quote` holds the selected words, if the comment is about some. */
+{ kind: "new"; version: number; place: Place; quote: string | null } | { kind: "reply"; thread: number };
+
+export type Comparison = {
+	/**  Whether approvals of the old version stop counting. */
+	material: boolean,
+	old_risk: Risk,
+	new_risk: Risk,
+	/**  Worst first. */
+	changes: Change[],
+	/**  Both versions as one document in reading order, unchanged parts included. */
+	parts: Part[],
+	/**  The dependencies that were added or removed. */
+	edges: EdgeChange[],
+};
+
 export type Decides = "file" | "recipient" | "amount" | 
 /**  Which command or statement runs. No limit covers it. */
 "command";
@@ -123,6 +196,12 @@ export type Decisive = {
 	decides: Decides,
 	/**  What limits are compared with: the paths, addresses, hosts or amounts that the argument holds. */
 	values: string[],
+};
+
+export type Discussion = {
+	/**  In the order of the plan. */
+	threads: Thread[],
+	unsent: Unsent[],
 };
 
 export type Draft = {
@@ -145,6 +224,14 @@ export type DraftCheck = {
 	needs_new_approval: boolean,
 	/**  The plan's latest version, which may have arrived after the edit began. */
 	latest: VersionInfo,
+};
+
+/**  The step `to` has begun or ceased to wait for the step `from`. */
+export type EdgeChange = {
+	from: string,
+	to: string,
+	/**  Added or removed. */
+	status: PartStatus,
 };
 
 export type Effect = "read" | "write" | "send" | "delete" | "payment" | "permission" | "deploy" | "commitment";
@@ -184,6 +271,12 @@ export type FailurePolicy = {
 	repeatable: boolean,
 	then: Then,
 };
+
+export type FieldStyle = 
+/**  Running text, which needs no label. */
+"prose" | 
+/**  What the step does, as a sentence. */
+"action" | "value";
 
 /**  Any nodes and edges. Cycles are allowed; repeated ids and edges to unknown nodes are left out. */
 export type Graph = {
@@ -239,6 +332,39 @@ export type OpenRequest = {
 	expires_at: string,
 };
 
+/**  The title, the settings, a section, a check or a step. */
+export type Part = {
+	kind: PartKind,
+	/**  In the new version, unless the part was removed. */
+	place: Place,
+	status: PartStatus,
+	moved: boolean,
+	material: boolean,
+	/**  How many phases hold the step. */
+	depth: number,
+	old_number: string | null,
+	new_number: string | null,
+	old_risk: Risk | null,
+	new_risk: Risk | null,
+	title: PartField,
+	fields: PartField[],
+};
+
+/**  One text or value of a part, in both versions. */
+export type PartField = {
+	label: string,
+	style: FieldStyle,
+	status: PartStatus,
+	/**  Without the added pieces it is the old text, and without the removed ones the new. */
+	pieces: Piece[],
+	/**  Present when the field changed in a part that both versions have. */
+	verdict: ChangeVerdict | null,
+};
+
+export type PartKind = "title" | "settings" | "section" | "check" | "step";
+
+export type PartStatus = "same" | "added" | "removed" | "changed";
+
 export type Person = {
 	name: string,
 	/**  As `ssh-keygen -l` prints it. */
@@ -246,6 +372,16 @@ export type Person = {
 	/**  One OpenSSH line. */
 	public_key: string,
 };
+
+export type Piece = {
+	mark: PieceMark,
+	text: string,
+};
+
+export type PieceMark = "same" | "added" | "removed";
+
+/**  Somewhere in a plan that a reader can point at. */
+export type Place = { kind: "plan" } | { kind: "section"; heading: string } | { kind: "step"; id: string };
 
 /**  A box by its top left corner, in pixels from the corner of the whole drawing. */
 export type Placed = {
@@ -493,6 +629,17 @@ export type StepKind = "tool" | "manual" | "phase";
 /**  What follows when a step has failed for good. */
 export type Then = "stop" | "skip" | "rollback";
 
+export type Thread = {
+	id: number,
+	/**  The version that it began on. */
+	version: number,
+	about: CommentSubject,
+	quote: string | null,
+	resolved_by: string | null,
+	/**  Oldest first. */
+	comments: Comment[],
+};
+
 export type ToolCall = {
 	tool: string,
 	with: { [key in string]: unknown },
@@ -524,6 +671,11 @@ export type Topic =
 "plans" | "approvals" | "runs" | 
 /**  The person, working folders and connections. */
 "settings" | "drafts" | "comments" | "folders";
+
+export type Unsent = {
+	target: CommentTarget,
+	text: string,
+};
 
 export type VersionInfo = {
 	number: number,

@@ -1,3 +1,2 @@
-export function Palette() {
-  return null;
-}
+export { type Command, useCommands } from "./commands";
+export { openPalette, Palette } from "./Palette";

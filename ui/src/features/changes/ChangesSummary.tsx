@@ -1,0 +1,40 @@
+import { useState } from "react";
+import type { Change } from "../../bindings";
+import { Button, Dialog, ErrorNotice, Row, Spacer } from "../../kit";
+import { Document } from "./Document";
+import { sinceWords, useBaseline, useComparison } from "./queries";
+import { howMany, Sentences, Verdict } from "./Summary";
+import css from "./Summary.module.css";
+
+/** What a revised plan's approver sees first. A first version has nothing to show. */
+export function ChangesSummary({ plan, version }: { plan: string; version: number }) {
+  const { data: baseline, error } = useBaseline(plan, version);
+  const { data: comparison, error: failure } = useComparison(plan, baseline?.version, version);
+  const [detail, setDetail] = useState<Partial<Pick<Change, "part">> | null>(null);
+  if (!baseline || !comparison) return <ErrorNotice error={error ?? failure} />;
+  const title = `${howMany(comparison)} since ${sinceWords(baseline)}`;
+  return (
+    <section className={css.compact} aria-label="Changes">
+      <Row className={css.head}>
+        <h3>{title}</h3>
+        {!comparison.material && <Verdict comparison={comparison} />}
+        <Spacer />
+        {comparison.changes.length > 0 && (
+          <Button small onClick={() => setDetail({})}>
+            See them in the plan
+          </Button>
+        )}
+      </Row>
+      <Sentences changes={comparison.changes} first={3} onPick={setDetail} />
+      {detail && (
+        <Dialog title={title} size="large" onClose={() => setDetail(null)}>
+          <Document
+            parts={comparison.parts}
+            pair={{ plan, from: baseline.version, to: version }}
+            wanted={detail}
+          />
+        </Dialog>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,4 @@
+export { ChangesSummary } from "./ChangesSummary";
+export { ChangesView } from "./ChangesView";
+export { useExportPage } from "./export";
+export { useMarkReviewed } from "./queries";

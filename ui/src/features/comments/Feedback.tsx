@@ -1,0 +1,47 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Copy } from "lucide-react";
+import { commands } from "../../bindings";
+import { Button, Disclosure, reveal, toast, useAction } from "../../kit";
+import css from "./Comments.module.css";
+
+function useFeedback(plan: string, note: string) {
+  return useQuery({
+    queryKey: [["comments", "plans"], plan, "feedback", note],
+    queryFn: () => commands.reviewFeedback(plan, note),
+    placeholderData: keepPreviousData,
+  }).data;
+}
+
+/** The text is fetched beforehand, since a page may use the clipboard only during the click itself. */
+export function CopyFeedback({ plan, note = "" }: { plan: string; note?: string }) {
+  const feedback = useFeedback(plan, note);
+  const copy = useAction((copied: Promise<void>) => copied, {
+    onSuccess: () => toast("The feedback was copied. Paste it to the agent or the author."),
+  });
+  return (
+    <Button
+      small
+      icon={Copy}
+      disabled={!feedback}
+      onClick={() => copy.mutate(navigator.clipboard.writeText(feedback ?? ""))}
+    >
+      Copy as feedback
+    </Button>
+  );
+}
+
+/** What *Request changes* sends besides the note. Without open comments it shows nothing. */
+export function FeedbackPreview({ plan, note }: { plan: string; note: string }) {
+  const comments = useFeedback(plan, "");
+  if (!comments) return null;
+  return (
+    <Disclosure label="The open comments go with your request">
+      <p className={css.feedback} tabIndex={0} role="group" aria-label="Open comments">
+        {reveal(comments)}
+      </p>
+      <div>
+        <CopyFeedback plan={plan} note={note} />
+      </div>
+    </Disclosure>
+  );
+}

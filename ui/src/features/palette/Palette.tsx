@@ -1,0 +1,78 @@
+import {
+  ArrowLeft,
+  ArrowRight,
+  FileText,
+  Inbox,
+  Keyboard,
+  Moon,
+  Play,
+  Plug,
+  Settings,
+  Sun,
+} from "lucide-react";
+import { create } from "zustand";
+import { navigate, type Route } from "../../app/router";
+import { setAppearance } from "../../app/theme";
+import { type Command, pageCommands } from "./commands";
+import { Finder } from "./Finder";
+import { useShortcuts } from "./shortcuts";
+import { ShortcutSheet } from "./ShortcutSheet";
+
+const useShown = create<{ shown: "finder" | "sheet" | null }>(() => ({ shown: null }));
+const close = () => useShown.setState({ shown: null });
+const goTo = (route: Route) => () => navigate(route);
+
+export function openPalette() {
+  useShown.setState({ shown: "finder" });
+}
+
+const FIND: Command = { id: "find", title: "Search and commands", shortcut: "mod+k", run: openPalette };
+
+const EVERYWHERE: Command[] = [
+  { id: "inbox", title: "Go to Inbox", icon: Inbox, shortcut: "g i", run: goTo({ page: "inbox" }) },
+  { id: "plans", title: "Go to Plans", icon: FileText, shortcut: "g p", run: goTo({ page: "plans" }) },
+  { id: "runs", title: "Go to Runs", icon: Play, shortcut: "g r", run: goTo({ page: "runs" }) },
+  {
+    id: "settings",
+    title: "Go to Settings",
+    icon: Settings,
+    shortcut: "mod+,",
+    run: goTo({ page: "settings" }),
+  },
+  {
+    id: "connections",
+    title: "Go to Connections",
+    icon: Plug,
+    run: goTo({ page: "settings", section: "connections" }),
+  },
+  { id: "back", title: "Go back", icon: ArrowLeft, shortcut: "mod+[", run: () => history.back() },
+  { id: "forward", title: "Go forward", icon: ArrowRight, shortcut: "mod+]", run: () => history.forward() },
+  { id: "light", title: "Use the light appearance", icon: Sun, run: () => setAppearance("light") },
+  { id: "dark", title: "Use the dark appearance", icon: Moon, run: () => setAppearance("dark") },
+  {
+    id: "shortcuts",
+    title: "Keyboard shortcuts",
+    icon: Keyboard,
+    shortcut: "?",
+    run: () => useShown.setState({ shown: "sheet" }),
+  },
+];
+
+const allCommands = () => [FIND, ...pageCommands(), ...EVERYWHERE];
+
+/** The command palette, the sheet of shortcuts, and the listener that runs them. */
+export function Palette() {
+  const { shown } = useShown();
+  useShortcuts(allCommands);
+  if (shown === "finder") return <Finder here={pageCommands()} everywhere={EVERYWHERE} onClose={close} />;
+  if (shown === null) return null;
+  return (
+    <ShortcutSheet
+      groups={[
+        ["On this page", pageCommands()],
+        ["Everywhere", [FIND, ...EVERYWHERE]],
+      ]}
+      onClose={close}
+    />
+  );
+}
