@@ -28,7 +28,7 @@ impl Desk {
             let previous = history.map(|history| history.content(conn, history.latest().number));
             Ok((self.toolbox(conn)?, previous.transpose()?))
         })?;
-        let options = ImportOptions { file_name: Some(file_name), previous: previous.as_ref() };
+        let options = ImportOptions { file_name: Some(file_name), previous: previous.as_ref(), steps: None };
         let imported = import(bytes, options, &tools)?;
         if imported.problems.iter().any(Problem::is_error) {
             return Err(crate::Error::invalid_plan(imported.problems));

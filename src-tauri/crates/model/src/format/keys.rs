@@ -1,0 +1,333 @@
+//! The keys of a step and of a plan, wherever they are written: in a block, front matter, JSON or a table.
+
+use super::arguments::Wanted;
+use super::reading::{Found, Needs};
+use super::yaml::{Entry, Node};
+use crate::plan::{
+    Args, Budget, CheckKind, FailurePolicy, Input, InputType, Plan, PlanCheck, Then, ToolCall,
+};
+use crate::problem::{Problem, closest};
+use crate::risk::Risk;
+use crate::tool::Catalog;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::collections::HashSet;
+use std::str::FromStr;
+
+pub(super) const STEP_KEYS: [&str; 14] = [
+    "id",
+    "needs",
+    "tool",
+    "with",
+    "expect",
+    "check",
+    "undo",
+    "on_failure",
+    "owner",
+    "due",
+    "timeout",
+    "approval",
+    "title",
+    "description",
+];
+pub(super) const NOT_BUILT: [&str; 3] = ["when", "for_each", "verify"];
+pub(super) const PLAN_KEYS: [&str; 5] = ["budget", "inputs", "on_failure", "risk", "checks"];
+
+/// Reads keys, and collects what is wrong with them and the line of each.
+#[derive(Default)]
+pub(super) struct Keys {
+    pub problems: Vec<Problem>,
+    pub lines: Vec<(String, u32)>,
+}
+
+/// A key's value, with its place: `undo.with`.
+pub(super) struct Field<'a> {
+    pub name: String,
+    path: String,
+    line: u32,
+    pub node: &'a Node,
+}
+
+impl<'a> Field<'a> {
+    pub fn root(node: &'a Node) -> Self {
+        Self { name: String::new(), path: String::new(), line: node.line, node }
+    }
+
+    pub fn top(entry: &'a Entry) -> Self {
+        Self { name: entry.name(), path: entry.name(), line: entry.line, node: &entry.value }
+    }
+
+    fn inner(&self, name: String, line: u32, node: &'a Node) -> Self {
+        let path = if self.path.is_empty() { name.clone() } else { format!("{}.{name}", self.path) };
+        Self { name, path, line, node }
+    }
+}
+
+/// The variant of one of our enums that a word names.
+pub(super) fn variant<T: DeserializeOwned>(word: &str) -> Option<T> {
+    serde_json::from_value(word.trim().to_lowercase().replace([' ', '-'], "_").into()).ok()
+}
+
+/// Whether a key of the front matter is ours. Other programs use some of the same names.
+pub(super) fn is_plan_key(entry: &Entry) -> bool {
+    match entry.name().as_str() {
+        "budget" | "on_failure" => true,
+        "inputs" => entry.value.entries().is_some(),
+        "risk" => entry.value.text().and_then(variant::<Risk>).is_some(),
+        "checks" => {
+            entry.value.items().is_some_and(|items| items.iter().any(|item| item.get("check").is_some()))
+        }
+        _ => false,
+    }
+}
+
+impl Keys {
+    pub fn wrong(&mut self, field: &Field, message: String, hint: impl Into<String>) {
+        let field_path = (!field.path.is_empty()).then(|| field.path.clone());
+        self.problems
+            .push(Problem { field: field_path, ..Problem::error(message, hint).on_line(field.line) });
+    }
+
+    fn wants<T>(&mut self, field: &Field, value: Option<T>, wanted: &str, example: &str) -> Option<T> {
+        if value.is_none() {
+            let subject = if field.path.is_empty() { "This".into() } else { format!("“{}”", field.path) };
+            self.wrong(
+                field,
+                format!("{subject} must be {wanted}."),
+                format!("Write it like this: {example}"),
+            );
+        }
+        value
+    }
+
+    /// The keys of a mapping that have a value. Any but the `known` is an error.
+    pub fn fields<'a>(&mut self, of: &Field<'a>, known: &[&str], example: &str) -> Vec<Field<'a>> {
+        let entries = if of.node.is_null() { Some(&[][..]) } else { of.node.entries() };
+        let (mut fields, mut seen) = (Vec::new(), HashSet::new());
+        for entry in self.wants(of, entries, "keys with values", example).unwrap_or_default() {
+            let field = of.inner(entry.name(), entry.line, &entry.value);
+            let key = &entry.key;
+            if !seen.insert(field.name.clone()) {
+                self.wrong(&field, format!("Duplicate key: “{key}” is written twice."), "Keep one of them.");
+            } else if of.path.is_empty() && NOT_BUILT.contains(&field.name.as_str()) {
+                let hint = "Remove it. It is refused so that the step never runs without it.";
+                self.wrong(&field, format!("The key “{key}” is not built yet."), hint);
+            } else if !known.contains(&field.name.as_str()) {
+                let hint = match closest(&field.name, known.iter().copied()) {
+                    Some(meant) => format!("Did you mean “{meant}”?"),
+                    None => format!("The keys here are: {}.", known.join(", ")),
+                };
+                self.wrong(&field, format!("Unknown key “{key}”."), hint);
+            } else if field.node.is_null()
+                && ["tool", "check"].contains(&field.name.as_str())
+                && entry.is_blank()
+            {
+                self.wrong(&field, format!("“{key}” has no value."), "Give it one, or remove the line.");
+            } else if !field.node.is_null() {
+                self.lines.push((field.path.clone(), field.line));
+                fields.push(field);
+            }
+        }
+        fields
+    }
+
+    pub fn text(&mut self, field: &Field) -> Option<String> {
+        let example = format!("{}: \"some words\"", field.name);
+        self.wants(field, field.node.text().map(String::from), "text", &example)
+    }
+
+    pub fn flag(&mut self, field: &Field) -> Option<bool> {
+        let value = field.node.text().and_then(|text| match text.to_lowercase().as_str() {
+            "on" => Some(true),
+            "off" => Some(false),
+            other => InputType::Boolean.read(other).ok()?.as_bool(),
+        });
+        self.wants(field, value, "true or false", &format!("{}: true", field.name))
+    }
+
+    fn parsed<T: FromStr>(&mut self, field: &Field, wanted: &str, example: &str) -> Option<T> {
+        let value = field.node.text().and_then(|text| text.trim().parse().ok());
+        self.wants(field, value, wanted, &format!("{}: {example}", field.name))
+    }
+
+    fn count(&mut self, field: &Field) -> Option<u32> {
+        self.parsed(field, "a whole number", "3")
+    }
+
+    fn span(&mut self, field: &Field) -> Option<crate::plan::Span> {
+        self.parsed(field, "a length of time with its unit, of up to ten years", "30s")
+    }
+
+    pub fn one_of<T: DeserializeOwned>(&mut self, field: &Field, words: &str) -> Option<T> {
+        let example = format!("{}: {}", field.name, words.split([',', ' ']).next().unwrap_or(words));
+        self.wants(field, field.node.text().and_then(variant), words, &example)
+    }
+
+    /// A list, or one value that stands for a list of one.
+    pub fn list<'a>(&mut self, field: &Field<'a>) -> Vec<Field<'a>> {
+        let items = field.node.items().unwrap_or(std::slice::from_ref(field.node));
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| field.inner(index.to_string(), item.line, item))
+            .collect()
+    }
+
+    /// Sets what the fields say. A title and a description are left to the caller, who may have others.
+    pub fn step(&mut self, fields: &[Field], found: &mut Found, tools: Option<&dyn Catalog>) {
+        let step = &mut found.step;
+        if let Some(call) = self.call(fields, tools) {
+            (step.tool, step.with) = (Some(call.tool), call.with);
+        }
+        for field in fields {
+            match field.name.as_str() {
+                "id" => step.id = self.text(field).unwrap_or_default(),
+                "needs" => {
+                    let ids = self.list(field).iter().map(|id| id.node.text().map(String::from)).collect();
+                    step.needs =
+                        self.wants(field, ids, "a list of ids", "needs: [draft, backup]").unwrap_or_default();
+                    found.needs = Needs::Written;
+                }
+                "expect" => step.expect = self.text(field),
+                "check" => step.check = self.text(field),
+                "owner" => step.owner = self.text(field),
+                "due" => step.due = self.text(field),
+                "timeout" => step.timeout = self.span(field),
+                "approval" => step.approval = self.flag(field).unwrap_or(true),
+                "on_failure" => step.on_failure = Some(self.policy(field)),
+                "undo" => {
+                    let example = "undo: { tool: file.delete, with: { path: report.txt } }";
+                    let inner = self.fields(field, &["tool", "with"], example);
+                    step.undo = self.call(&inner, tools);
+                    if inner.is_empty() && field.node.entries().is_some_and(<[_]>::is_empty) {
+                        self.wants(field, None::<()>, "a tool with its arguments", example);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn call(&mut self, fields: &[Field], tools: Option<&dyn Catalog>) -> Option<ToolCall> {
+        let with = fields.iter().find(|field| field.name == "with");
+        let Some(tool) = fields.iter().find(|field| field.name == "tool") else {
+            if let Some(with) = with.filter(|with| with.node.entries().is_none_or(|keys| !keys.is_empty())) {
+                self.wrong(
+                    with,
+                    "There are arguments (“with”) but no tool.".into(),
+                    "Add a line such as: tool: file.read",
+                );
+            }
+            return None;
+        };
+        let tool = self.text(tool)?;
+        let wanted = Wanted::new(tools.and_then(|tools| tools.spec(&tool)).map(|spec| &spec.arguments));
+        let with = with.and_then(|with| self.arguments(with, &wanted)).unwrap_or_default();
+        Some(ToolCall { tool, with })
+    }
+
+    fn arguments(&mut self, field: &Field, wanted: &Wanted) -> Option<Args> {
+        let entries = field.node.entries().unwrap_or_default();
+        self.lines.extend(entries.iter().map(|entry| (format!("{}.{}", field.path, entry.key), entry.line)));
+        let arguments = match wanted.value(field.node) {
+            Value::Object(arguments) => Some(arguments),
+            _ => None,
+        };
+        self.wants(field, arguments, "keys with values", "with: { path: prices.csv }")
+    }
+
+    fn policy(&mut self, field: &Field) -> FailurePolicy {
+        const ENDINGS: &str = "stop, skip or rollback";
+        let mut policy = FailurePolicy::default();
+        if field.node.text().is_some() {
+            policy.then = self.one_of(field, ENDINGS).unwrap_or(Then::Stop);
+            return policy;
+        }
+        let example = "on_failure: { retries: 2, then: stop }";
+        for field in &self.fields(field, &["retries", "backoff", "repeatable", "then"], example) {
+            match field.name.as_str() {
+                "retries" => policy.retries = self.count(field).unwrap_or(0),
+                "backoff" => policy.backoff = self.span(field),
+                "repeatable" => policy.repeatable = self.flag(field).unwrap_or(false),
+                _ => policy.then = self.one_of(field, ENDINGS).unwrap_or(Then::Stop),
+            }
+        }
+        policy
+    }
+
+    /// Sets one of [`PLAN_KEYS`].
+    pub fn plan(&mut self, field: &Field, plan: &mut Plan) {
+        self.lines.push((field.path.clone(), field.line));
+        match field.name.as_str() {
+            _ if field.node.is_null() => {}
+            "budget" => plan.budget = self.budget(field),
+            "on_failure" => plan.on_failure = Some(self.policy(field)),
+            "risk" => plan.risk = self.one_of(field, "low, medium, high or critical"),
+            "inputs" => {
+                let entries =
+                    self.wants(field, field.node.entries(), "names with types", "inputs: { month: text }");
+                for entry in entries.unwrap_or_default() {
+                    plan.inputs.push(self.input(&field.inner(entry.key.clone(), entry.line, &entry.value)));
+                }
+            }
+            _ => plan.checks.extend(self.list(field).iter().filter_map(|item| self.check(item))),
+        }
+    }
+
+    fn budget(&mut self, field: &Field) -> Budget {
+        let mut budget = Budget::default();
+        let example = "budget: { max_steps: 30, max_cost: 2.50, max_wall_time: 10m }";
+        for field in &self.fields(field, &["max_steps", "max_cost", "max_wall_time"], example) {
+            match field.name.as_str() {
+                "max_steps" => budget.max_steps = self.count(field),
+                "max_cost" => budget.max_cost = self.parsed(field, "an amount without a currency", "2.50"),
+                _ => budget.max_wall_time = self.span(field),
+            }
+        }
+        budget
+    }
+
+    fn input_type(&mut self, field: &Field) -> InputType {
+        match field.node.text().map(str::to_lowercase).as_deref() {
+            Some("string") => InputType::Text,
+            Some("integer") => InputType::Number,
+            Some("bool") => InputType::Boolean,
+            _ => self.one_of(field, "text, number, boolean or date").unwrap_or(InputType::Text),
+        }
+    }
+
+    fn input(&mut self, field: &Field) -> Input {
+        self.lines.push((field.path.clone(), field.line));
+        let name = field.name.clone();
+        let mut input = Input { name, kind: InputType::Text, default: None, description: String::new() };
+        if field.node.text().is_some() && !field.node.is_null() {
+            input.kind = self.input_type(field);
+            return input;
+        }
+        let fields = self.fields(field, &["type", "default", "description"], "month: { type: text }");
+        let named = |name: &str| fields.iter().find(|field| field.name == name);
+        input.kind = named("type").map_or(InputType::Text, |field| self.input_type(field));
+        input.description = named("description").and_then(|field| self.text(field)).unwrap_or_default();
+        if let Some(field) = named("default") {
+            match self.text(field).map(|text| input.kind.read(&text)).transpose() {
+                Ok(default) => input.default = default,
+                Err(why) => {
+                    self.wrong(field, format!("The default is wrong: {why}."), "Change it, or the type.")
+                }
+            }
+        }
+        input
+    }
+
+    fn check(&mut self, field: &Field) -> Option<PlanCheck> {
+        let example =
+            "{ kind: validation, text: The list is not empty, check: steps.list.output.text != '' }";
+        self.lines.push((field.path.clone(), field.line));
+        let fields = self.fields(field, &["kind", "text", "check"], example);
+        let named = |name: &str| fields.iter().find(|field| field.name == name);
+        let kind = named("kind").and_then(|field| self.one_of(field, "assumption or validation"));
+        let text = named("text").and_then(|field| self.text(field)).unwrap_or_default();
+        let check = self.wants(field, named("check"), "a claim with its “check”", example)?;
+        Some(PlanCheck { kind: kind.unwrap_or(CheckKind::Validation), text, check: self.text(check)? })
+    }
+}

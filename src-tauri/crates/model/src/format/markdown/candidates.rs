@@ -1,0 +1,213 @@
+//! Every series in a document that could be its steps, ranked by how much it looks the part.
+
+use super::document::{Document, Kind};
+use super::series::{self, Form, Series};
+use super::{steps, tables};
+use crate::format::names::{self, Name, Role};
+use crate::plan::Plan;
+use std::collections::HashSet;
+use std::ops::Range;
+
+/// Below this, a series is offered to the reviewer but not taken.
+const PLAUSIBLE: i32 = 0;
+/// Below this, or closer than [`CLEAR_LEAD`] to another, the choice is a guess.
+const CONVINCING: i32 = 60;
+const CLEAR_LEAD: i32 = 12;
+const MOST_OFFERED: usize = 8;
+
+pub(super) struct Ranked {
+    pub series: Series,
+    /// The heading that it stands under.
+    pub heading: Option<usize>,
+    score: i32,
+}
+
+/// What the headings above a series say about it.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    heading: Option<usize>,
+    name: Option<Name>,
+    /// What the headings further out add.
+    inherited: i32,
+    depth: usize,
+}
+
+struct Search<'a> {
+    document: &'a Document<'a>,
+    title: Option<usize>,
+    found: Vec<Ranked>,
+}
+
+/// The best first.
+pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> {
+    let title = document.lines.iter().position(|line| line.kind == Kind::Title);
+    let mut search = Search { document, title, found: Vec::new() };
+    let start = title.map_or(0, |title| title + 1);
+    search.under(start..document.lines.len(), Place::default());
+    if start > 1 {
+        search.under(0..start - 1, Place { inherited: -40, ..Place::default() });
+    }
+    let mut found = search.found;
+    found.sort_by_key(|ranked| (-ranked.score, ranked.series.lines().start));
+    found.truncate(MOST_OFFERED);
+    // A reviewer's choice holds for the next version of the file too.
+    if let Some(previous) = previous.filter(|_| document.step_blocks.is_empty()) {
+        let known: HashSet<&str> = previous.steps.iter().map(|step| step.title.as_str()).collect();
+        let is_known = |ranked: &Ranked| {
+            let titles = titles(document, &ranked.series);
+            titles.iter().filter(|title| known.contains(title.as_str())).count() * 2
+                > titles.len().max(known.len())
+        };
+        if let Some(position) = found.iter().position(is_known) {
+            found[position].score = found[0].score.max(CONVINCING) + CLEAR_LEAD;
+            found[..=position].rotate_right(1);
+        }
+    }
+    found
+}
+
+pub(super) fn titles(document: &Document, series: &Series) -> Vec<String> {
+    let of_step = |lines: &Range<usize>| match series.form {
+        Form::Table => tables::titles(document, lines.start),
+        form => vec![steps::head(document, lines.clone(), form).title],
+    };
+    series.steps.iter().flat_map(of_step).collect()
+}
+
+impl Ranked {
+    pub fn is_plausible(&self) -> bool {
+        self.score >= PLAUSIBLE
+    }
+}
+
+pub(super) fn is_guess(found: &[Ranked]) -> bool {
+    let Some((best, others)) = found.split_first() else { return false };
+    let lines = best.series.lines();
+    let is_rival = |other: &Ranked| {
+        !lines.contains(&other.series.lines().start) && other.score + CLEAR_LEAD > best.score
+    };
+    best.score < CONVINCING || others.iter().any(is_rival)
+}
+
+fn name_score(name: Option<Name>) -> i32 {
+    match name.map(|name| (name.role, name.is_exact)) {
+        Some((Role::Steps, true)) => 50,
+        Some((Role::Steps, false)) => 40,
+        Some((Role::MaybeSteps, true)) => 30,
+        Some((Role::MaybeSteps, false)) => 22,
+        Some((_, true)) => -65,
+        Some((_, false)) => -45,
+        None => 0,
+    }
+}
+
+impl Search<'_> {
+    /// Looks at what a heading holds, and returns whether there is a list of work in it.
+    fn under(&mut self, range: Range<usize>, place: Place) -> bool {
+        let document = self.document;
+        let (own, headings) = (document.before_headings(range.clone()), document.headings(range));
+        let list = series::list(document, own.clone(), true);
+        let mut has_work = list.as_ref().is_some_and(|list| list.form != Form::Bullets);
+        let numbered = series::numbered_headings(document, &headings);
+        let table = series::table(document, own);
+        has_work |= table.is_some() || !numbered.is_empty();
+        let numbered_lines: Vec<_> =
+            numbered.iter().filter(|series| !self.is_outline(series)).map(Series::lines).collect();
+
+        let mut working = Vec::new();
+        for &heading in &headings {
+            let name = names::of(document.words(heading));
+            // What stands inside one step of a series is only a part of the work.
+            let is_part = numbered_lines.iter().any(|lines| lines.contains(&heading));
+            let from_name = name_score(place.name);
+            let inherited = place.inherited + if from_name < 0 { from_name * 2 / 3 } else { from_name / 3 }
+                - if is_part { 45 } else { 0 };
+            let inner = Place { heading: Some(heading), name, inherited, depth: place.depth + 1 };
+            if self.under(document.inside(heading), inner) && name_score(name) >= 0 {
+                working.push(heading);
+            }
+        }
+        for series in list.into_iter().chain(table).chain(numbered) {
+            let penalty = if self.is_outline(&series) { -70 } else { 0 };
+            self.add(series, place, penalty);
+        }
+        if numbered_lines.is_empty() {
+            self.add_groups(&headings, &working, place);
+        }
+        has_work || !working.is_empty()
+    }
+
+    /// Whether numbered headings are a document's sections, as in "1. Purpose", "2. Scope", "3. Procedure".
+    fn is_outline(&self, series: &Series) -> bool {
+        let names = || series.steps.iter().filter_map(|step| names::of(self.document.words(step.start)));
+        series.form == Form::NumberedHeadings
+            && series.steps.len() < 100
+            && (names().filter(|name| name.is_exact).count() * 2 >= series.steps.len().max(3)
+                || names().any(|name| name.role == Role::Steps && name.is_exact))
+    }
+
+    /// Headings without numbers: each a step, or each a phase with a list in it.
+    fn add_groups(&mut self, headings: &[usize], working: &[usize], place: Place) {
+        let document = self.document;
+        let Some(all) = series::plain_headings(document, headings).filter(|series| series.steps.len() > 1)
+        else {
+            return;
+        };
+        let is_steps = |at: &usize| {
+            names::of(document.words(*at)).is_some_and(|name| name.role == Role::Steps && name.is_exact)
+        };
+        // A section called "Steps" is not itself one of them.
+        if headings.iter().any(is_steps) {
+            return self.add(all, place, -40);
+        }
+        let is_named = place.name.is_some_and(Name::is_steps);
+        if working.len() > 1 && (!is_named || working.len() * 2 < all.steps.len()) {
+            let is_numbered = |at: &&usize| {
+                !series::numbered_headings(document, &document.headings(document.inside(**at))).is_empty()
+            };
+            let bonus = if working.iter().filter(is_numbered).count() > 1 { 45 } else { 12 };
+            let groups = series::plain_headings(document, working);
+            groups.into_iter().for_each(|groups| self.add(groups, place, bonus));
+        }
+        if working.len() != all.steps.len() || is_named {
+            self.add(all, place, if is_named { 12 } else { 0 });
+        }
+    }
+
+    fn add(&mut self, series: Series, place: Place, bonus: i32) {
+        let document = self.document;
+        let lines = series.lines();
+        let count =
+            if series.form == Form::Table { lines.len().saturating_sub(2) } else { series.steps.len() };
+        let form = match series.form {
+            Form::LabelledHeadings => 70,
+            Form::LabelledItems => 40,
+            Form::NumberedHeadings => 38,
+            Form::NumberedItems | Form::Boxes => 25,
+            Form::Table => 20,
+            Form::PlainHeadings => 5,
+            Form::Bullets => -5,
+        };
+        let name = match place.heading {
+            None if matches!(series.form, Form::PlainHeadings | Form::Bullets) => 0,
+            None => 20,
+            Some(_) => name_score(place.name),
+        };
+        let body = document.lines.len() - self.title.unwrap_or(0);
+        let share =
+            |part: usize, whole: usize, most: usize| i32::try_from(part * most / whole.max(1)).unwrap_or(0);
+        let size = if count == 1 { -22 } else { share(count.min(8), 8, 8) } + share(lines.len(), body, 24);
+        // Blocks show where the steps are, but a block under "Rollback" does not make that section the steps.
+        let may_hold_blocks = name >= 0 && place.inherited > -40 && bonus >= 0;
+        let blocks = if may_hold_blocks { document.count_step_blocks(&lines) } else { 0 };
+        let blocks = share(blocks, document.step_blocks.len(), 1000);
+        // A numbered list under "Steps" is the plan format itself.
+        let is_steps = |heading| names::normalised(document.words(heading)) == "steps";
+        let is_native =
+            place.depth == 1 && series.form == Form::NumberedItems && place.heading.is_some_and(is_steps);
+        let native = if document.step_blocks.is_empty() { 40 } else { 2000 };
+        let score =
+            form + name + place.inherited + size + blocks + bonus + if is_native { native } else { 0 };
+        self.found.push(Ranked { series, heading: place.heading, score });
+    }
+}

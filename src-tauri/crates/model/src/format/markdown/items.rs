@@ -1,0 +1,92 @@
+//! The first line of a list item.
+
+use crate::format::label::Label;
+use crate::format::text::indentation;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    /// With its number, or the first part of it.
+    Numbered(u32),
+    Bullet,
+    /// No list mark, but a label such as "Step 2:".
+    Paragraph,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Item {
+    pub style: Style,
+    pub ticked: Option<bool>,
+    /// The byte at which its words start.
+    pub start: usize,
+    /// The column that its further lines are indented to.
+    pub content: usize,
+}
+
+impl Item {
+    pub fn read(line: &str) -> Option<Self> {
+        let text = line.trim_start();
+        let (style, after) = match text.chars().next()? {
+            '-' | '*' | '+' | '•' | '◦' | '▪' | '–' | '·' => {
+                (Style::Bullet, text.strip_prefix(|_| true)?)
+            }
+            '☐' | '☑' | '☒' | '[' if tick(text).0.is_some() => (Style::Bullet, text),
+            '0'..='9' | '(' => numbered(text)?,
+            'a'..='z' if text.len() < line.len() => (
+                Style::Numbered(u32::from(text.as_bytes()[0] - b'a') + 1),
+                text[1..].strip_prefix(['.', ')'])?,
+            ),
+            _ => return None,
+        };
+        let marker = &text[..text.len() - after.len()];
+        let needs_no_space =
+            marker.is_empty() || marker.ends_with(['、', '．', '）']) || after.starts_with("[ ]");
+        if !(needs_no_space || after.is_empty() || after.starts_with(char::is_whitespace)) {
+            return None;
+        }
+        let content = indentation(line) + marker.chars().count() + indentation(after).clamp(1, 4);
+        let (ticked, words) = tick(after.trim_start());
+        Some(Self { style, ticked, start: line.len() - words.len(), content })
+    }
+
+    /// A paragraph that starts like a step: "Step 2: Pay", "**3. Pay**".
+    pub fn labelled(line: &str) -> Option<Self> {
+        let label = Label::read(line).filter(|_| !line.starts_with(['>', '|', '[', '(', '!', '#']))?;
+        let is_step =
+            !label.is_bare() || line.starts_with("**") || label.depth() > 1 || line.contains('\u{20e3}');
+        is_step.then_some(Self { style: Style::Paragraph, ticked: None, start: 0, content: 2 })
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        matches!(self.style, Style::Numbered(_))
+    }
+}
+
+fn numbered(text: &str) -> Option<(Style, &str)> {
+    let text = text.strip_prefix('(').unwrap_or(text);
+    let (digits, after) = text.split_at(text.bytes().take(6).take_while(u8::is_ascii_digit).count());
+    Some((Style::Numbered(digits.parse().ok()?), after.strip_prefix(['.', ')', '、', '．', '）'])?))
+}
+
+/// The state of a checkbox at the start of the text, and the text after it.
+pub(super) fn tick(text: &str) -> (Option<bool>, &str) {
+    const BOXES: [(&str, bool); 10] = [
+        ("[ ]", false),
+        ("[x]", true),
+        ("[X]", true),
+        ("[]", false),
+        ("[-]", false),
+        ("[~]", false),
+        ("[\u{a0}]", false),
+        ("☐", false),
+        ("☑", true),
+        ("☒", true),
+    ];
+    if !text.starts_with(['[', '☐', '☑', '☒']) {
+        return (None, text);
+    }
+    let found = BOXES.iter().find_map(|(mark, ticked)| Some((*ticked, text.strip_prefix(mark)?)));
+    match found.filter(|(_, after)| !after.starts_with(['(', '[', ':'])) {
+        Some((ticked, after)) => (Some(ticked), after.trim_start_matches('\u{fe0f}').trim_start()),
+        None => (None, text),
+    }
+}
