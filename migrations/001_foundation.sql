@@ -80,7 +80,8 @@ CREATE TABLE runs (
     status     TEXT NOT NULL,
     started_at INTEGER NOT NULL,
     ended_at   INTEGER,
+    open       INTEGER NOT NULL, -- it is unfinished, or an unknown outcome is not settled
     FOREIGN KEY (plan, version) REFERENCES versions (plan, number)
 ) STRICT;
 CREATE INDEX runs_by_plan ON runs (plan);
-CREATE INDEX unfinished_runs ON runs (status) WHERE ended_at IS NULL;
+CREATE INDEX open_runs ON runs (open) WHERE open;

@@ -3,13 +3,17 @@
 //! Programs use it through [`api::Desk`]. No tool is ever called except through the gate.
 
 pub mod api;
+mod approvals;
 pub mod connections;
 pub mod drafts;
 mod error;
+mod executor;
+mod gate;
 pub mod intake;
 mod people;
 mod plans;
 pub mod review;
+mod runs;
 mod settings;
 mod store;
 pub mod tools;

@@ -3,7 +3,7 @@
 use crate::store::{self, events};
 use crate::{Error, Result};
 use countersign_model::digest::canonical;
-use countersign_model::signed::{FORMAT, NAMESPACE, Statement, Subject};
+use countersign_model::signed::{FORMAT, NAMESPACE, Signed, Statement, Subject};
 use rusqlite::{Connection, Transaction};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -29,13 +29,6 @@ pub struct Person {
     pub fingerprint: String,
     /// One OpenSSH line.
     pub public_key: String,
-}
-
-/// A statement's canonical JSON and its SSHSIG, exactly as `ssh-keygen -Y verify` takes them.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Signed {
-    pub statement: String,
-    pub signature: String,
 }
 
 /// Whose signatures count in this installation.

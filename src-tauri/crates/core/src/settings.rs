@@ -1,9 +1,9 @@
 //! Settings that decide what can run, such as working folders and connections. Each change is signed.
 
-use crate::people::{Roster, Signed, Signer};
+use crate::people::{Roster, Signer};
 use crate::store::{self, events};
 use crate::{Error, Result};
-use countersign_model::signed::Subject;
+use countersign_model::signed::{Signed, Subject};
 use rusqlite::{Connection, Transaction};
 use serde::{Serialize, de::DeserializeOwned};
 use std::path::PathBuf;

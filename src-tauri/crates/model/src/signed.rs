@@ -74,7 +74,7 @@ pub struct Approval {
 }
 
 /// What a run may do.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Terms {
     pub inputs: Args,
@@ -90,8 +90,21 @@ pub struct Terms {
     /// The digest of what each read step gave in a rehearsal, if the approver bound it.
     pub sources: BTreeMap<String, String>,
     pub limits: Limits,
-    /// An unfinished run whose finished steps are to be done again.
-    pub start_over: Option<String>,
+    /// The unfinished run that the approver was shown, and what they chose to do about it.
+    pub earlier: Option<(String, Carry)>,
+}
+
+/// What a new run takes over from an unfinished one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Carry {
+    /// Finished steps are not done again.
+    #[default]
+    Keep,
+    /// The same, but data is read afresh.
+    ReadAgain,
+    /// Everything is done again.
+    StartOver,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -113,6 +126,13 @@ pub struct Limits {
     pub max_count: Option<u32>,
     /// A sub-folder of the working folder, or `.` for all of it.
     pub folder: Option<String>,
+}
+
+/// A statement's canonical JSON and its SSHSIG, exactly as `ssh-keygen -Y verify` takes them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Signed {
+    pub statement: String,
+    pub signature: String,
 }
 
 /// Leave for one particular thing that the terms do not cover.

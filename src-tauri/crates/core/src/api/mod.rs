@@ -1,16 +1,35 @@
 //! What the window and the command line can do. Every call blocks, and is safe from any thread or process.
 
+mod approve;
+mod audit;
+mod control;
 mod examples;
+mod inbox;
 mod plans;
+mod run_approval;
+mod run_view;
+mod runs;
 mod setup;
+mod verify;
 
+pub use crate::approvals::ApprovalState;
+pub use crate::executor::rehearsal::{Binding, Rehearsal, Rehearsed, RehearsedStep};
+pub use crate::executor::start::StartOptions;
+pub use crate::executor::{OwnedRun, Report};
 pub use crate::people::{Person, Signer};
 pub use crate::plans::requests::{OpenRequest, RequestState};
 pub use crate::plans::{Decision, Saved, Source, VersionInfo};
 pub use crate::store::changes::{Cursor, Topic};
+pub use approve::{ApprovalView, Choices, DoneBefore, EarlierRun, Objection, Request};
+pub use audit::Audit;
 pub use examples::Example;
+pub use inbox::{InboxItem, InboxKind};
 pub use plans::{PlanSummary, PlanView};
+pub use run_approval::{AskedCall, RollbackPreview, RunRequest};
+pub use run_view::{ArtifactRef, RunView, StepStatus, StepView, WaitView};
+pub use runs::{RunFilter, RunSummary};
 pub use setup::Setup;
+pub use verify::Verification;
 
 use crate::store::{self, Store, artifacts, changes};
 use crate::tools::{Tool, Toolbox};

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, params};
 use serde::{Serialize, de::DeserializeOwned};
 
+#[derive(Clone)]
 pub(crate) struct Recorded<T> {
     pub seq: i64,
     pub at: Timestamp,

@@ -1,0 +1,152 @@
+//! A run's summary for whoever must answer for it.
+
+use super::{StepStatus, StepView};
+use crate::approvals::Held;
+use crate::executor::Session;
+use countersign_model::assess::{Reversal, StepKind};
+use countersign_model::plan::CheckKind;
+use countersign_model::run::{Progress, RunStatus};
+use countersign_model::signed::{Answer, Carry, Grant};
+use serde::Serialize;
+use specta::Type;
+
+/// Four lists of sentences.
+#[derive(Debug, Clone, Default, Serialize, Type)]
+#[non_exhaustive]
+pub struct Audit {
+    /// What was approved, and by whom.
+    pub approved: Vec<String>,
+    pub done: Vec<String>,
+    pub checked: Vec<String>,
+    /// Where the run was not simply the approved plan, once through.
+    pub differed: Vec<String>,
+}
+
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Session<'_> {
+    pub(super) fn audit(&self, steps: &[StepView]) -> Audit {
+        let state = &self.log.state;
+        let mut audit = Audit {
+            approved: self.authority.held.iter().map(|held| self.approved(held)).collect(),
+            ..Audit::default()
+        };
+        if audit.approved.is_empty() {
+            audit.approved.push("The plan only reads, so it needed no approval.".into());
+        }
+        for (index, step) in steps.iter().enumerate().filter(|(_, step)| step.kind != StepKind::Phase) {
+            let (work, number) = (state.work(&step.id), &step.number);
+            match &step.settled {
+                _ if !work.happened || step.kept_from.is_some() => {}
+                Some(settled) if step.kind == StepKind::Manual => {
+                    let note = if settled.note.is_empty() {
+                        String::new()
+                    } else {
+                        format!(" (“{}”)", settled.note)
+                    };
+                    audit
+                        .done
+                        .push(format!("Step {number}: {} ticked off “{}”{note}", settled.by, step.title));
+                }
+                _ => audit.done.push(format!("Step {number}: {}", step.sentence)),
+            }
+            let written = self.program.step(index);
+            if let Some(check) = written.check.as_ref().filter(|_| work.happened && work.output.is_some()) {
+                let verdict = if work.progress == Progress::Done { "held" } else { "did not hold" };
+                audit.checked.push(format!(
+                    "Step {number}'s check {verdict}: {}",
+                    written.expect.as_ref().unwrap_or(check)
+                ));
+            }
+            audit.differed.extend(
+                differences(step).into_iter().map(|difference| format!("Step {number} {difference}")),
+            );
+        }
+        for (position, check) in (0..).zip(&self.program.plan.checks) {
+            let kind = if check.kind == CheckKind::Assumption { "An assumption" } else { "A validation" };
+            let verdict =
+                state.checks.get(&position).map(|holds| if *holds { "held" } else { "did not hold" });
+            audit.checked.extend(verdict.map(|verdict| format!("{kind} {verdict}: {}", check.text)));
+        }
+        let not_reached =
+            steps.iter().filter(|it| it.status == StepStatus::Pending && it.kind != StepKind::Phase).count();
+        if state.status.has_ended() && not_reached > 0 {
+            audit.differed.push(format!("The run ended with {} not done.", counted(not_reached, "step")));
+        }
+        if state.status == RunStatus::RolledBack {
+            audit.differed.extend(self.beyond_undo().into_iter().map(|work| format!("Not undone. {work}")));
+        }
+        audit
+    }
+
+    fn approved(&self, held: &Held) -> String {
+        let approval = &held.approval;
+        let mut parts = Vec::new();
+        match (&approval.run, &approval.terms) {
+            (None, Some(terms)) => {
+                let some = terms.scope.as_ref().map(|scope| format!("{} of ", counted(scope.len(), "step")));
+                let runs = counted(terms.runs as usize, "run");
+                parts.push(format!("{}version {}, for {runs}", some.unwrap_or_default(), approval.version));
+                if terms.earlier.as_ref().is_some_and(|(_, carry)| *carry == Carry::StartOver) {
+                    parts.push("doing an earlier run's work again".into());
+                }
+            }
+            _ if approval.grants.contains(&Grant::Rollback) => parts.push("the rollback".into()),
+            (_, Some(_)) => parts.push("the rest of the run".into()),
+            (_, None) => {}
+        }
+        let number = |id: &str| self.program.outline.node(id).map_or("", |node| &node.number);
+        let mut values = 0;
+        for grant in approval.grants.iter().filter(|_| !approval.grants.contains(&Grant::Rollback)) {
+            match grant {
+                Grant::ApprovalPoint { step } => {
+                    parts.push(format!("the approval point at step {}", number(step)))
+                }
+                Grant::Repeat { step, .. } => parts.push(format!("doing step {} again", number(step))),
+                Grant::Source { step, .. } => {
+                    parts.push(format!("the changed data of step {}", number(step)))
+                }
+                Grant::Assumption { .. } => parts.push("going on after a failed assumption".into()),
+                Grant::Values { .. } => values += 1,
+                Grant::Rollback => {}
+            }
+        }
+        parts.extend((values > 0).then(|| format!("the real values of {}", counted(values, "step"))));
+        let when =
+            held.signed_at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b %Y at %H:%M %Z");
+        let withdrawn = if held.withdrawn { " It was withdrawn later." } else { "" };
+        format!("{} approved {}, on {when}.{withdrawn}", held.by, parts.join(" and "))
+    }
+}
+
+fn differences(step: &StepView) -> Vec<String> {
+    let mut found = Vec::new();
+    if step.attempts > 1 {
+        found.push(format!("took {} tries.", step.attempts));
+    }
+    if step.kept_from.is_some() && step.reversal != Reversal::NotNeeded {
+        found.push("was taken over from an earlier run, and not done again.".into());
+    }
+    if let Some(settled) = step.settled.as_ref().filter(|_| step.kind == StepKind::Tool) {
+        let said = match settled.answer {
+            Answer::Done => "to count it as done",
+            Answer::Retry => "to try again",
+            Answer::Stop => "to stop",
+        };
+        found.push(format!("needed a person's word, and {} said {said}.", settled.by));
+    }
+    let cause = step.failure.as_ref().map_or("", |failure| &failure.message);
+    found.extend(match step.status {
+        StepStatus::Failed => Some(format!("failed. {cause}")),
+        StepStatus::Skipped => {
+            Some(format!("was skipped. {} {cause}", step.reason.as_deref().unwrap_or("")).trim().into())
+        }
+        StepStatus::OutcomeUnknown => Some("has an unknown outcome.".into()),
+        StepStatus::Undone => Some("was undone.".into()),
+        StepStatus::UndoFailed => Some(format!("could not be undone. {cause}")),
+        _ => None,
+    });
+    found
+}

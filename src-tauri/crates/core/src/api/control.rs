@@ -1,0 +1,151 @@
+//! Resuming, stopping and settling runs, from any process.
+
+use super::{Desk, OwnedRun, Signer};
+use crate::approvals::terms;
+use crate::executor::{Session, cancelled, recovery};
+use crate::runs::{self, RunLog, ownership};
+use crate::{Error, Result, people};
+use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
+use countersign_model::signed::{Answer, Subject};
+use countersign_model::template::References;
+use serde_json::json;
+
+impl Desk {
+    /// Takes over a run that nobody owns. Driving one that has ended does nothing.
+    pub fn resume(&self, run: &str) -> Result<OwnedRun> {
+        OwnedRun::take(self, run)
+    }
+
+    /// Pauses or cancels a run. One that is under way stops by itself a moment later.
+    pub fn stop(&self, run: &str, stop: Stop) -> Result<()> {
+        self.store.write(|tx| {
+            let (mut log, by) = (RunLog::load(tx, run)?, people::author(tx)?);
+            let is_running = log.state.status == RunStatus::Running;
+            if log.state.status.has_ended() || (stop != Stop::Cancel && !is_running) {
+                return Ok(());
+            }
+            let mut events = vec![RunEvent::StopRequested { stop, by: by.clone() }];
+            // With no live owner to see the request, it is carried out here.
+            if !(is_running && ownership::is_owned(&self.home, run)) {
+                events.extend(recovery(&log));
+                events.push(if stop == Stop::Cancel { cancelled(&by) } else { RunEvent::RunPaused });
+            }
+            events.into_iter().try_for_each(|event| log.append(tx, event).map(drop))
+        })
+    }
+
+    /// Breaks off every run that is under way, and gives their ids. Each can be resumed or cancelled afterwards.
+    pub fn stop_everything(&self) -> Result<Vec<String>> {
+        let mut stopped = Vec::new();
+        let mut first_error = None;
+        for run in self.store.read(|conn| runs::with_status(conn, RunStatus::Running))? {
+            // One damaged run must not keep the others going.
+            match self.stop(&run, Stop::Halt) {
+                Ok(()) => stopped.push(run),
+                Err(error) => drop(first_error.get_or_insert(error)),
+            }
+        }
+        first_error.map_or(Ok(stopped), Err)
+    }
+
+    /// Answers a step that waits for a person, by its id or its number. Drive the result to go on.
+    ///
+    /// Only a step without a tool and without an owner is settled without a signer. For any other,
+    /// the error's code is `signature_needed`.
+    pub fn settle(
+        &self,
+        signer: Option<&Signer>,
+        run: &str,
+        step: &str,
+        answer: Answer,
+        note: &str,
+    ) -> Result<OwnedRun> {
+        let owned = OwnedRun::take(self, run)?;
+        Session::with(self, run, |session| {
+            let (index, target) = session.waiting_step(step)?;
+            let step = session.program.step(index);
+            let is_manual = step.is_manual() && !target.undo;
+            if is_manual {
+                session.accept_by_hand(index, answer, note)?;
+            }
+            let signer = match signer {
+                None if !is_manual || step.owner.is_some() => {
+                    return Err(Error::refused(
+                        "signature_needed",
+                        "This answer is signed.",
+                        "Give your passphrase.",
+                    ));
+                }
+                signer => signer,
+            };
+            self.store.write(|tx| {
+                if session.refresh(tx)? {
+                    return Err(terms::stale());
+                }
+                let was_interrupted = session.log.state.status == RunStatus::Running;
+                if was_interrupted {
+                    session.recover(tx)?;
+                }
+                let by =
+                    signer.map_or_else(|| people::author(tx), |signer| Ok(signer.person().name.clone()))?;
+                let (run, step, after) = (run.into(), step.id.clone(), session.log.state.events);
+                let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
+                let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
+                session.append(
+                    tx,
+                    RunEvent::StepSettled { target, answer, by: by.clone(), note: note.into(), signed },
+                )?;
+                if answer == Answer::Stop && !session.log.state.status.has_ended() {
+                    session.append(tx, cancelled(&by))?;
+                }
+                Ok(())
+            })
+        })?;
+        Ok(owned)
+    }
+}
+
+impl Session<'_> {
+    fn waiting_step(&self, name: &str) -> Result<(usize, Target)> {
+        let (outline, state) = (&self.program.outline, &self.log.state);
+        let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
+        let hint = "See what the run waits for with `countersign show`.";
+        let index = index.ok_or_else(|| {
+            Error::bad_input("unknown_step", format!("The run has no step “{name}”."), hint)
+        })?;
+        let id = &outline.nodes[index].step.id;
+        let is_manual_wait =
+            state.waits.iter().any(|wait| wait.step == *id && wait.reason == WaitReason::ManualStep);
+        let is_waiting = |target: &Target| match state.track(target).progress {
+            Progress::Unknown | Progress::Running => state.continued_by.is_none(),
+            Progress::Conflict => !state.status.has_ended(),
+            _ => is_manual_wait && !target.undo,
+        };
+        let target = [Target::undo(id), Target::work(id)].into_iter().find(is_waiting).ok_or_else(|| {
+            let message = format!("{} is not waiting for an answer.", self.program.name(id));
+            Error::bad_input("not_waiting", message, hint)
+        })?;
+        Ok((index, target))
+    }
+
+    fn accept_by_hand(&self, index: usize, answer: Answer, note: &str) -> Result<()> {
+        match answer {
+            Answer::Stop => Ok(()),
+            Answer::Retry => {
+                let hint = "Mark it as done, or stop the run.";
+                Err(Error::bad_input(
+                    "cannot_retry",
+                    "A person does this step, so there is nothing to try again.",
+                    hint,
+                ))
+            }
+            Answer::Done => {
+                let outputs =
+                    self.outputs(&References::in_step(self.program.step(index)).steps)?.unwrap_or_default();
+                let checked = self.program.check(index, outputs, &json!({ "note": note }));
+                checked
+                    .map_err(|failure| Error::bad_input("check_failed", failure.message, "Change the note."))
+            }
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Signing for a run that is under way: what it waits for, or its rollback.
+
+use super::{ApprovalView, Desk, OwnedRun, Signer};
+use crate::approvals::{self, terms};
+use crate::executor::Session;
+use crate::gate::{Need, Proposal, Remedy};
+use crate::plans::History;
+use crate::{Error, Result};
+use countersign_model::assess::{Reversal, assess};
+use countersign_model::digest::of_value;
+use countersign_model::plan::{Args, Budget, Money, Span};
+use countersign_model::risk::Risk;
+use countersign_model::run::{Progress, RunEvent, RunStatus, Wait, WaitReason};
+use countersign_model::signed::{Grant, Terms};
+use rusqlite::Transaction;
+use serde::Serialize;
+use serde_json::json;
+use specta::Type;
+use specta_typescript::Unknown;
+use std::collections::{HashMap, HashSet};
+
+/// What one signature would allow a waiting run.
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct RunRequest {
+    pub waits: Vec<Wait>,
+    /// The steps that are asked about, with their real values.
+    pub calls: Vec<AskedCall>,
+    /// The signature renews the approval for all that remains.
+    pub renews: bool,
+    /// The new budget, if the old one is used up.
+    pub budget: Option<Budget>,
+    /// Pass this when signing, and nothing is signed if any of the above has changed.
+    pub seen: String,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct AskedCall {
+    pub step: String,
+    pub number: String,
+    pub title: String,
+    pub sentence: String,
+    pub risk: Risk,
+    /// Absent for a step that a person does.
+    pub tool: Option<String>,
+    #[specta(type = HashMap<String, Unknown>)]
+    pub with: Args,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct RollbackPreview {
+    /// In the order that they will be done.
+    pub undo: Vec<AskedCall>,
+    /// What was done, or may have been, and stays.
+    pub remains: Vec<String>,
+    pub seen: String,
+}
+
+/// What a signature for a run would hold.
+struct Draft {
+    terms: Option<Terms>,
+    grants: Vec<Grant>,
+}
+
+impl Desk {
+    /// What the run needs signed as things are now.
+    pub fn run_request(&self, run: &str) -> Result<RunRequest> {
+        Session::with(self, run, |session| Ok(session.request()?.0))
+    }
+
+    /// Signs what the run waits for, and nothing beyond it. [`Desk::resume`] then goes on.
+    pub fn approve_run(
+        &self,
+        signer: &Signer,
+        run: &str,
+        expires_in: Span,
+        note: &str,
+        seen: Option<&str>,
+    ) -> Result<ApprovalView> {
+        Session::with(self, run, |session| {
+            let (request, draft) = session.request()?;
+            terms::require_seen(seen, &request.seen)?;
+            self.store.write(|tx| session.sign(tx, signer, draft, expires_in, note))
+        })
+    }
+
+    pub fn rollback_preview(&self, run: &str) -> Result<RollbackPreview> {
+        Session::with(self, run, |session| Ok(session.rollback()?.0))
+    }
+
+    /// Signs the undo steps and begins the rollback. Drive the result to carry it out.
+    pub fn roll_back(&self, signer: &Signer, run: &str, seen: Option<&str>) -> Result<OwnedRun> {
+        let owned = OwnedRun::take(self, run)?;
+        Session::with(self, run, |session| {
+            let (preview, draft) = session.rollback()?;
+            terms::require_seen(seen, &preview.seen)?;
+            if preview.undo.is_empty() {
+                let hint = "Reverse by hand whatever remains.";
+                return Err(Error::bad_input(
+                    "nothing_to_undo",
+                    "This run did nothing that can be undone.",
+                    hint,
+                ));
+            }
+            self.store.write(|tx| {
+                session.sign(tx, signer, draft, super::Choices::default().expires_in, "")?;
+                session.recover(tx)?;
+                session.append(
+                    tx,
+                    RunEvent::RollbackStarted { by: Some(signer.person().name.clone()), cause: None },
+                )
+            })
+        })?;
+        Ok(owned)
+    }
+}
+
+impl Session<'_> {
+    fn request(&mut self) -> Result<(RunRequest, Draft)> {
+        let is_idle = matches!(self.log.state.status, RunStatus::Waiting | RunStatus::Paused);
+        let mut needs = if is_idle { self.needs()? } else { Vec::new() };
+        if let Some(Need { wait, .. }) = needs.iter().find(|need| need.remedy == Remedy::NewRun) {
+            return Err(Error::refused("approval_voided", &wait.message, "Open the plan's latest version."));
+        }
+        needs.retain(|need| need.remedy != Remedy::Settlement);
+        if needs.is_empty() {
+            let hint = "See what it waits for with `countersign show`.";
+            return Err(Error::bad_input(
+                "nothing_to_approve",
+                "The run is not waiting for an approval.",
+                hint,
+            ));
+        }
+        let renews = needs.iter().any(|need| need.remedy == Remedy::Renewal);
+        let is_used_up = needs.iter().any(|need| need.wait.reason == WaitReason::BudgetReached);
+        let budget = is_used_up.then(|| self.raised_budget());
+        let draft = Draft {
+            terms: renews.then(|| self.renewed_terms(budget)),
+            grants: needs.iter().filter_map(|need| need.remedy.grant().cloned()).collect(),
+        };
+        let mut asked = HashSet::new();
+        let mut calls = Vec::new();
+        for Need { wait, .. } in needs.iter().filter(|need| asked.insert(&need.wait.step)) {
+            if let Some(index) = self.program.outline.index(&wait.step) {
+                calls.push(self.asked_call(index, wait.undo, self.known_call(index, wait.undo)?));
+            }
+        }
+        let waits = needs.iter().map(|need| need.wait.clone()).collect();
+        Ok((RunRequest { waits, seen: draft.seen(&calls), calls, renews, budget }, draft))
+    }
+
+    fn rollback(&self) -> Result<(RollbackPreview, Draft)> {
+        if let Some(later) = &self.log.state.continued_by {
+            let message = format!("The run {later} has taken over this run's work.");
+            return Err(Error::bad_input("run_continued", message, "Roll that run back instead."));
+        }
+        let (mut undo, mut grants) = (Vec::new(), vec![Grant::Rollback]);
+        for index in self.left_to_undo() {
+            let proposal = self.known_call(index, true)?;
+            let step = &self.program.step(index).id;
+            grants.extend(
+                proposal.iter().map(|it| Grant::Values { step: step.clone(), call: it.digest.clone() }),
+            );
+            undo.push(self.asked_call(index, true, proposal));
+        }
+        let draft = Draft { terms: Some(self.renewed_terms(None)), grants };
+        Ok((RollbackPreview { seen: draft.seen(&undo), undo, remains: self.beyond_undo() }, draft))
+    }
+
+    /// The work that a rollback leaves, as sentences.
+    pub(super) fn beyond_undo(&self) -> Vec<String> {
+        let (state, to_undo) = (&self.log.state, self.left_to_undo().into_iter().collect::<HashSet<_>>());
+        let own = self.program.assessment.steps.iter().enumerate().filter_map(|(index, step)| {
+            let (work, undo) = (state.work(&step.id), state.track(&self.place(index, true).target()));
+            let has_effect = step.reversal != Reversal::NotNeeded && !to_undo.contains(&index);
+            let sentence = work.call.as_ref().map_or(&step.title, |call| &call.sentence);
+            let doubt = match work.progress {
+                _ if !has_effect || undo.progress == Progress::Done => return None,
+                _ if work.happened => "",
+                Progress::Unknown | Progress::Running => " (outcome unknown)",
+                _ if work.output.is_some() => " (it failed, perhaps after doing part of its work)",
+                _ => return None,
+            };
+            Some(format!("Step {}: {sentence}{doubt}", step.number))
+        });
+        let carried = state.earlier.left().filter(|work| !work.is_read());
+        own.chain(carried.map(|work| format!("In an earlier run: {}", work.sentence))).collect()
+    }
+
+    fn asked_call(&self, index: usize, undo: bool, proposal: Option<Proposal>) -> AskedCall {
+        let step = &self.program.assessment.steps[index];
+        let planned = if undo { step.undo.as_ref() } else { step.call.as_ref() };
+        let (sentence, risk, tool, with) = match (proposal, planned) {
+            (Some(it), _) => (it.action.sentence.clone(), it.action.risk(), Some(it.tool), it.with),
+            (None, Some(it)) => {
+                (it.action.sentence.clone(), it.action.risk(), Some(it.tool.clone()), it.with.clone())
+            }
+            (None, None) => (step.sentence.clone(), step.risk, None, Args::new()),
+        };
+        AskedCall {
+            step: step.id.clone(),
+            number: step.number.clone(),
+            title: step.title.clone(),
+            sentence,
+            risk,
+            tool,
+            with,
+        }
+    }
+
+    /// The run's terms, bound to the tools and files as they are now.
+    fn renewed_terms(&self, budget: Option<Budget>) -> Terms {
+        let (start, tools) = (&self.log.state.start, &self.authority.tools);
+        let fresh =
+            || Terms { inputs: start.inputs.clone(), folder: start.folder.clone(), ..Terms::default() };
+        let before = self.authority.terms().cloned().unwrap_or_else(fresh);
+        let mut terms = Terms { runs: 0, budget: budget.unwrap_or(self.authority.budget), ..before.clone() };
+        terms::bind(
+            &mut terms,
+            &assess(self.program.plan, &start.inputs, &**tools).steps,
+            tools,
+            &self.desk.home,
+        );
+        // Only the step that is asked about is shown, so only its changes are accepted. The others ask in their turn.
+        let asked = self.log.state.waits.iter().filter(|wait| wait.reason == WaitReason::SetupChanged);
+        let asked: Vec<usize> = asked.filter_map(|wait| self.program.outline.index(&wait.step)).collect();
+        let asked: Vec<_> = asked.into_iter().map(|index| &self.program.assessment.steps[index]).collect();
+        let is_asked_file = |path: &String| {
+            asked.iter().flat_map(|it| it.calls()).any(|it| it.action.bound_files.contains(path))
+        };
+        terms
+            .steps
+            .extend(before.steps.into_iter().filter(|(id, _)| asked.iter().all(|step| step.id != *id)));
+        terms.files.extend(before.files.into_iter().filter(|(path, _)| !is_asked_file(path)));
+        terms
+    }
+
+    /// Each limit that is used up gets the plan's allowance once more.
+    fn raised_budget(&self) -> Budget {
+        let (now, allowance, used) = (self.authority.budget, self.program.plan.budget, self.log.state.used);
+        let more_steps = used.steps.saturating_add(allowance.max_steps.unwrap_or(0).max(1));
+        let more_cost =
+            used.cost + allowance.max_cost.filter(|it| *it > Money::default()).unwrap_or(used.cost);
+        let more_time = Span::from_millis(
+            used.time.millis() + allowance.max_wall_time.unwrap_or_default().millis().max(1000),
+        );
+        Budget {
+            max_steps: now.max_steps.map(|most| if used.steps >= most { more_steps } else { most }),
+            max_cost: now.max_cost.map(|most| if used.cost >= most { more_cost } else { most }),
+            max_wall_time: now.max_wall_time.map(|most| if used.time >= most { more_time } else { most }),
+        }
+    }
+
+    fn sign(
+        &mut self,
+        tx: &Transaction,
+        signer: &Signer,
+        draft: Draft,
+        lasts: Span,
+        note: &str,
+    ) -> Result<ApprovalView> {
+        if self.refresh(tx)? {
+            return Err(terms::stale());
+        }
+        let plan = self.log.state.start.plan.clone();
+        let mut approval = terms::blank(&plan, self.version, lasts, note)?;
+        let event = RunEvent::RunApproved { approval: approval.id.clone(), renews: draft.terms.is_some() };
+        (approval.run, approval.terms, approval.grants) =
+            (Some(self.log.id.clone()), draft.terms, draft.grants);
+        let held = approvals::sign(tx, signer, approval)?;
+        self.append(tx, event)?;
+        Ok(ApprovalView::new(&held, &History::load(tx, &plan)?))
+    }
+}
+
+impl Draft {
+    fn seen(&self, calls: &[AskedCall]) -> String {
+        of_value(&json!([self.terms, self.grants, calls]))
+    }
+}

@@ -1,0 +1,322 @@
+//! One run, as its page shows it.
+
+use super::{ApprovalView, Audit, Desk};
+use crate::Result;
+use crate::executor::{Next, Session, recovery};
+use crate::plans::History;
+use crate::runs::{ownership, values};
+use crate::store;
+use countersign_model::assess::{Reversal, StepKind};
+use countersign_model::plan::{Args, Budget, Span};
+use countersign_model::risk::Risk;
+use countersign_model::run::{
+    Failure, Progress, RunStatus, Settled, Stop, Stored, Target, Track, Usage, Wait, WaitReason,
+};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+use specta_typescript::{Number, Unknown};
+use std::collections::{HashMap, HashSet};
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct RunView {
+    pub run: String,
+    pub plan: String,
+    pub title: String,
+    pub version: u32,
+    pub status: RunStatus,
+    pub risk: Risk,
+    pub started_by: String,
+    #[specta(type = String)]
+    pub started_at: Timestamp,
+    #[specta(type = Option<String>)]
+    pub ended_at: Option<Timestamp>,
+    #[specta(type = HashMap<String, Unknown>)]
+    pub inputs: Args,
+    pub folder: String,
+    /// In reading order, phases before their steps.
+    pub steps: Vec<StepView>,
+    pub waiting: Vec<WaitView>,
+    /// Why it failed, was cancelled or is being rolled back.
+    pub failure: Option<Failure>,
+    /// It was asked to stop, and has not yet.
+    pub stopping: Option<Stop>,
+    pub rolling_back: bool,
+    pub can_roll_back: bool,
+    pub budget: Budget,
+    pub used: Usage,
+    pub approvals: Vec<ApprovalView>,
+    /// The unfinished run whose work this one took over.
+    pub follows: Option<String>,
+    pub continued_by: Option<String>,
+    pub audit: Audit,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct StepView {
+    pub id: String,
+    pub number: String,
+    pub title: String,
+    pub kind: StepKind,
+    /// With the real values once the step has begun.
+    pub sentence: String,
+    pub risk: Risk,
+    pub reversal: Reversal,
+    pub status: StepStatus,
+    /// Null before the step begins, and when it is an artifact.
+    #[specta(type = Unknown)]
+    pub input: Value,
+    #[specta(type = Unknown)]
+    pub output: Value,
+    pub input_artifact: Option<ArtifactRef>,
+    pub output_artifact: Option<ArtifactRef>,
+    pub attempts: u32,
+    #[specta(type = Option<String>)]
+    pub started_at: Option<Timestamp>,
+    #[specta(type = Option<String>)]
+    pub ended_at: Option<Timestamp>,
+    pub took: Span,
+    #[specta(type = Option<String>)]
+    pub retry_at: Option<Timestamp>,
+    /// The last failure of the step, or of its undo.
+    pub failure: Option<Failure>,
+    /// Why it was skipped.
+    pub reason: Option<String>,
+    /// The earlier run that really did it.
+    pub kept_from: Option<String>,
+    pub settled: Option<Settled>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StepStatus {
+    Pending,
+    Running,
+    Waiting,
+    Retrying,
+    OutcomeUnknown,
+    Completed,
+    Failed,
+    Skipped,
+    Undoing,
+    Undone,
+    UndoFailed,
+}
+
+/// A large value, as JSON. [`Desk::artifact`] gives it.
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct ArtifactRef {
+    pub name: String,
+    #[specta(type = Number)]
+    pub bytes: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct WaitView {
+    pub step: String,
+    pub undo: bool,
+    pub reason: WaitReason,
+    pub message: String,
+    /// It is answered by settling the step. Otherwise it takes an approval.
+    pub by_settling: bool,
+    pub needs_signature: bool,
+    /// For a step that a person does: its description in Markdown. For an unknown outcome: how to check.
+    pub instructions: String,
+    pub owner: Option<String>,
+    pub due: Option<String>,
+}
+
+impl Desk {
+    pub fn run(&self, run: &str) -> Result<RunView> {
+        // Asked before and after reading, so that a run which ends in between is not called interrupted.
+        let was_owned = ownership::is_owned(&self.home, run);
+        Session::with(self, run, |session| session.view(was_owned || ownership::is_owned(&self.home, run)))
+    }
+
+    /// The same, with large inputs and outputs in place.
+    pub fn run_in_full(&self, run: &str) -> Result<RunView> {
+        let mut view = self.run(run)?;
+        for step in &mut view.steps {
+            for (value, artifact) in
+                [(&mut step.input, &step.input_artifact), (&mut step.output, &step.output_artifact)]
+            {
+                if let Some(ArtifactRef { name, bytes }) = artifact.clone() {
+                    *value = values::get(&self.store, &Stored::Artifact { name, bytes })?;
+                }
+            }
+        }
+        Ok(view)
+    }
+}
+
+impl Session<'_> {
+    fn view(&mut self, is_owned: bool) -> Result<RunView> {
+        let mut status = self.log.state.status;
+        if status == RunStatus::Running && !is_owned {
+            status = RunStatus::Interrupted;
+            // Shows what the next owner will record, without recording it.
+            recovery(&self.log).into_iter().for_each(|event| self.log.state.apply(store::now(), event));
+        }
+        // A local read has no event while it is under way.
+        let reading = match status {
+            RunStatus::Running
+                if self.log.state.tracks().iter().all(|(_, it)| it.progress != Progress::Running) =>
+            {
+                if let Next::Call { index, undo: false, .. } = self.next()? {
+                    Some(index)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let waiting = self.waiting();
+        let waiting_steps: HashSet<&str> = waiting.iter().map(|wait| wait.step.as_str()).collect();
+        let mut steps: Vec<_> =
+            (0..self.program.outline.nodes.len()).map(|index| self.step_view(index)).collect();
+        for (index, node) in self.program.outline.nodes.iter().enumerate().rev() {
+            if steps[index].status == StepStatus::Pending && waiting_steps.contains(node.step.id.as_str()) {
+                steps[index].status = StepStatus::Waiting;
+            } else if reading == Some(index) {
+                steps[index].status = StepStatus::Running;
+            }
+            if let Some(phase) = node.parent.filter(|phase| steps[*phase].status == StepStatus::Pending)
+                && matches!(
+                    steps[index].status,
+                    StepStatus::Running | StepStatus::Waiting | StepStatus::Failed
+                )
+            {
+                steps[phase].status = steps[index].status;
+            }
+        }
+        let (state, start) = (&self.log.state, &self.log.state.start);
+        let history = self.desk.store.read(|conn| History::load(conn, &start.plan))?;
+        Ok(RunView {
+            run: self.log.id.clone(),
+            plan: start.plan.clone(),
+            title: self.version.title.clone(),
+            version: start.version,
+            status,
+            risk: self.program.assessment.risk,
+            started_by: start.by.clone(),
+            started_at: state.started_at,
+            ended_at: state.ended_at,
+            inputs: start.inputs.clone(),
+            folder: start.folder.clone(),
+            audit: self.audit(&steps),
+            steps,
+            waiting,
+            failure: state.failure.clone(),
+            stopping: state.stop.as_ref().map(|(stop, _)| *stop),
+            rolling_back: state.rolling_back,
+            can_roll_back: status != RunStatus::Running
+                && state.continued_by.is_none()
+                && !self.left_to_undo().is_empty(),
+            budget: self.authority.budget,
+            used: state.used,
+            approvals: self.authority.held.iter().map(|held| ApprovalView::new(held, &history)).collect(),
+            follows: start.follows.clone(),
+            continued_by: state.continued_by.clone(),
+        })
+    }
+
+    /// What the record says the run waits for, and every unknown outcome that nobody has answered.
+    fn waiting(&self) -> Vec<WaitView> {
+        let state = &self.log.state;
+        let mut waits: Vec<Wait> =
+            state.waits.iter().filter(|it| it.reason != WaitReason::OutcomeUnknown).cloned().collect();
+        for (target, track) in state.tracks().into_iter().filter(|_| state.continued_by.is_none()) {
+            if let (Progress::Unknown, None, Some(index)) =
+                (track.progress, &track.settled, self.program.outline.index(&target.step))
+                && let Some(Next::Wait(needs)) = self.after_attempt(index, target.undo)
+            {
+                waits.extend(needs.into_iter().map(|need| need.wait));
+            }
+        }
+        let view = |Wait { step, undo, reason, message }| {
+            let written = self.program.outline.node(&step).map(|node| node.step);
+            let by_hand = written.filter(|_| reason == WaitReason::ManualStep);
+            let call = state.track(&Target { step: step.clone(), undo }).call.as_ref();
+            let how_to_check =
+                call.filter(|_| reason == WaitReason::OutcomeUnknown).map(|call| &call.how_to_check);
+            WaitView {
+                by_settling: reason.is_settled(),
+                needs_signature: by_hand.is_none_or(|step| step.owner.is_some()),
+                instructions: by_hand
+                    .map(|step| &step.description)
+                    .or(how_to_check)
+                    .cloned()
+                    .unwrap_or_default(),
+                owner: by_hand.and_then(|step| step.owner.clone()),
+                due: by_hand.and_then(|step| step.due.clone()),
+                step,
+                undo,
+                reason,
+                message,
+            }
+        };
+        waits.into_iter().map(view).collect()
+    }
+
+    fn step_view(&self, index: usize) -> StepView {
+        let step = &self.program.assessment.steps[index];
+        let (work, undo) = (self.log.state.work(&step.id), self.log.state.track(&Target::undo(&step.id)));
+        let (input, input_artifact) = shown(work.call.as_ref().map(|call| &call.input));
+        let (output, output_artifact) = shown(work.output.as_ref());
+        let retry_at =
+            |track: &Track| if let Progress::Retrying(at) = track.progress { Some(at) } else { None };
+        StepView {
+            id: step.id.clone(),
+            number: step.number.clone(),
+            title: step.title.clone(),
+            kind: step.kind,
+            sentence: work.call.as_ref().map_or(&step.sentence, |call| &call.sentence).clone(),
+            risk: step.risk,
+            reversal: step.reversal,
+            status: status_of(work, undo),
+            input,
+            output,
+            input_artifact,
+            output_artifact,
+            attempts: work.attempts,
+            started_at: work.started_at,
+            ended_at: work.ended_at,
+            took: work.took,
+            retry_at: retry_at(work).or(retry_at(undo)),
+            failure: undo.failure.clone().or(work.failure.clone()),
+            reason: work.reason.clone(),
+            kept_from: work.kept_from.clone(),
+            settled: undo.settled.clone().or(work.settled.clone()),
+        }
+    }
+}
+
+fn status_of(work: &Track, undo: &Track) -> StepStatus {
+    match (undo.progress, work.progress) {
+        (Progress::Done, _) => StepStatus::Undone,
+        (Progress::Failed, _) => StepStatus::UndoFailed,
+        (Progress::Running | Progress::Retrying(_), _) => StepStatus::Undoing,
+        (Progress::Unknown, _) | (_, Progress::Unknown) => StepStatus::OutcomeUnknown,
+        (Progress::Conflict, _) | (_, Progress::Conflict) => StepStatus::Waiting,
+        (_, Progress::Pending) => StepStatus::Pending,
+        (_, Progress::Running) => StepStatus::Running,
+        (_, Progress::Retrying(_)) => StepStatus::Retrying,
+        (_, Progress::Done) => StepStatus::Completed,
+        (_, Progress::Failed) => StepStatus::Failed,
+        (_, Progress::Skipped) => StepStatus::Skipped,
+    }
+}
+
+fn shown(stored: Option<&Stored>) -> (Value, Option<ArtifactRef>) {
+    match stored.cloned() {
+        Some(Stored::Value(value)) => (value, None),
+        Some(Stored::Artifact { name, bytes }) => (Value::Null, Some(ArtifactRef { name, bytes })),
+        None => (Value::Null, None),
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs a version step by step. It calls a tool only with the gate's permit, and stores the intent first.
+
+mod attempt;
+mod next;
+mod program;
+pub(crate) mod rehearsal;
+mod retry;
+mod rollback;
+mod session;
+pub(crate) mod start;
+
+pub(crate) use next::{Next, cancelled};
+pub(crate) use program::Program;
+pub(crate) use session::{Session, recovery};
+
+use crate::api::Desk;
+use crate::runs::ownership::{self, Ownership};
+use crate::runs::{PREFIX, RunLog};
+use crate::store::{self, events};
+use crate::{Error, Result};
+use countersign_model::run::{RunEvent, RunStatus};
+use jiff::Timestamp;
+use serde::Serialize;
+use std::{thread, time::Duration};
+
+/// How often a sleeping or busy run looks for a request to stop.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// A run that this process owns. Dropping it hands the run back.
+pub struct OwnedRun {
+    desk: Desk,
+    id: String,
+    /// Whether its first events are still to be reported.
+    is_new: bool,
+    _ownership: Ownership,
+}
+
+/// One event of a run, after it was committed.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub run: String,
+    pub seq: i64,
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub event: RunEvent,
+}
+
+impl OwnedRun {
+    /// Takes over a run that no live process owns.
+    pub(crate) fn take(desk: &Desk, id: &str) -> Result<Self> {
+        let exists =
+            desk.store.read(|conn| Ok(conn.prepare("SELECT 1 FROM runs WHERE id = ?1")?.exists([id])?))?;
+        if !exists {
+            desk.store.read(|conn| RunLog::load(conn, id))?;
+            return Err(Error::altered(format!("The run {id}")));
+        }
+        Ok(Self {
+            desk: desk.clone(),
+            id: id.into(),
+            is_new: false,
+            _ownership: ownership::take(&desk.home, id)?,
+        })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Works until the run ends, is paused, or needs a person. An error leaves it interrupted, with nothing lost.
+    pub fn drive(self, mut observer: impl FnMut(Report)) -> Result<RunStatus> {
+        let mut report = |recorded: events::Recorded<RunEvent>| {
+            observer(Report {
+                run: self.id.clone(),
+                seq: recorded.seq,
+                at: recorded.at,
+                event: recorded.event,
+            });
+        };
+        if self.is_new {
+            let stream = format!("{PREFIX}{}", self.id);
+            self.desk.store.read(|conn| events::read(conn, &stream, 0))?.into_iter().for_each(&mut report);
+        }
+        let driven = Session::with(&self.desk, &self.id, |session| {
+            session.log.observe();
+            if !self.is_new {
+                session.resume()?;
+            }
+            loop {
+                session.log.observe().into_iter().for_each(&mut report);
+                if session.log.state.status != RunStatus::Running {
+                    return Ok(session.log.state.status);
+                }
+                session.advance(&mut report)?;
+            }
+        });
+        match &driven {
+            Ok(status) => tracing::info!(run = self.id, status = status.label(), "run stopped"),
+            Err(error) => tracing::error!(run = self.id, code = error.code, "run interrupted"),
+        }
+        driven
+    }
+}
+
+impl Session<'_> {
+    fn advance(&mut self, report: &mut dyn FnMut(events::Recorded<RunEvent>)) -> Result<()> {
+        match self.next()? {
+            Next::Record(event) => self.record_unless_changed(event),
+            Next::Call { index, undo, proposal } => self.attempt(index, undo, &proposal, report),
+            Next::Wait(needs) => self.wait_for(needs),
+            Next::Sleep(until) => {
+                self.sleep(until.duration_since(store::now()).try_into().unwrap_or_default())
+            }
+        }
+    }
+
+    /// Sleeps a slice of the time, so that a request to stop is soon seen.
+    fn sleep(&mut self, time: Duration) -> Result<()> {
+        thread::sleep(time.min(LOOK_EVERY));
+        self.desk.store.read(|conn| self.refresh(conn)).map(drop)
+    }
+}

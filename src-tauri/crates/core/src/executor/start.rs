@@ -1,0 +1,157 @@
+//! Starts a run: finds its approval, spends it, and links it to the unfinished run before it.
+
+use super::{OwnedRun, recovery};
+use crate::api::Desk;
+use crate::approvals::Held;
+use crate::gate::start::{Job, find_approval};
+use crate::plans::{History, requests};
+use crate::runs::{self, RunLog, ownership};
+use crate::store::{self, events};
+use crate::{Error, Result, people, settings};
+use countersign_model::assess::assess;
+use countersign_model::plan::{Args, Outline, Plan, resolve_inputs};
+use countersign_model::problem::Problem;
+use countersign_model::run::{Earlier, Failure, RunEvent, RunStart, RunStatus};
+use countersign_model::signed::Carry;
+use rusqlite::{Connection, Transaction};
+use serde::Deserialize;
+use serde_json::json;
+use specta::Type;
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+#[non_exhaustive]
+pub struct StartOptions {
+    /// The latest, if absent.
+    pub version: Option<u32>,
+    /// As typed. Those left out take their defaults.
+    pub inputs: BTreeMap<String, String>,
+    /// Use this approval, with the inputs that it was signed for.
+    pub approval: Option<String>,
+}
+
+pub(crate) fn bad_inputs(problem: Problem) -> Error {
+    Error::bad_input("inputs", problem.message, problem.hint)
+}
+
+/// Refuses a plan that there is no point in approving or running.
+pub(crate) fn require_runnable(history: &History, content: &Plan) -> Result<()> {
+    if history.archived {
+        return Err(Error::refused("archived", "The plan is archived.", "Restore it first."));
+    }
+    if content.steps.is_empty() {
+        return Err(Error::bad_input("no_steps", "The plan has no steps.", "Edit it and add some."));
+    }
+    Ok(())
+}
+
+/// The work of an unfinished run that still stands.
+pub(crate) fn work_left_by(conn: &Connection, log: &RunLog) -> Result<Vec<Earlier>> {
+    let (_, plan) = log.version(conn)?;
+    Ok(Earlier::left_by(&log.id, &log.state, &Outline::new(&plan)))
+}
+
+impl Desk {
+    /// Starts a run and spends one run of its approval. A refusal is recorded, and asks for approval in the inbox.
+    pub fn start(&self, plan: &str, options: &StartOptions) -> Result<OwnedRun> {
+        self.store.write(|tx| {
+            let history = History::load(tx, plan)?;
+            let version = history.version(options.version)?;
+            let (content, tools) = (history.content(tx, version.number)?, self.toolbox(tx)?);
+            require_runnable(&history, &content)?;
+            let named = options.approval.as_deref().map(|id| Held::load(tx, id)).transpose()?;
+            let inputs: Args = match named.and_then(|held| held.approval.terms) {
+                Some(terms) => terms.inputs,
+                None => resolve_inputs(&content.inputs, &options.inputs).map_err(bad_inputs)?,
+            };
+            let folder = settings::folder_of(tx, plan)?.ok_or_else(people::setup_needed)?;
+            let (folder, assessment) = (folder.to_string_lossy(), assess(&content, &inputs, &tools));
+            let job = Job {
+                history: &history,
+                version: version.number,
+                inputs: &inputs,
+                folder: &folder,
+                assessment: &assessment,
+                tools: &tools,
+                data_folder: &self.home,
+            };
+            let by = people::author(tx)?;
+            let held = match find_approval(tx, &job, options.approval.as_deref())? {
+                Ok(held) => Some(held),
+                Err(_) if !assessment.needs_approval() => None,
+                Err(refusal) => {
+                    let Error { code, message, .. } = &refusal;
+                    let event = json!({"event": "start_refused", "version": version.number, "code": code, "message": message});
+                    events::append(tx, &format!("refusal:{plan}"), store::now(), &event)?;
+                    if history.replaced_by(version.number).is_none() {
+                        requests::open(tx, plan, history.latest().number, &by, &options.inputs)?;
+                    }
+                    return Ok(Err(refusal));
+                }
+            };
+            let id = store::new_id("run")?;
+            let start = RunStart {
+                plan: plan.into(),
+                version: version.number,
+                inputs,
+                folder: folder.into(),
+                by,
+                approval: held.as_ref().map(|held| held.approval.id.clone()),
+                follows: None,
+                key: id.clone(),
+            };
+            let ownership = ownership::take(&self.home, &id)?;
+            let (start, work) = self.take_over(tx, &id, start, held.as_ref())?;
+            let mut log = RunLog::create(tx, &id, &version.title, start)?;
+            work.into_iter().try_for_each(|work| log.append(tx, RunEvent::WorkCarried(work)).map(drop))?;
+            held.iter().try_for_each(|held| held.spend(tx, &id))?;
+            Ok(Ok(OwnedRun { desk: self.clone(), id, is_new: true, _ownership: ownership }))
+        })?
+    }
+
+    /// Ends the unfinished run of the same job, if there is one, and gives the work to carry over from it.
+    fn take_over(
+        &self,
+        tx: &Transaction,
+        id: &str,
+        mut start: RunStart,
+        held: Option<&Held>,
+    ) -> Result<(RunStart, Vec<Earlier>)> {
+        // A run that needs no approval has no effects to repeat.
+        let Some(terms) = held.and_then(|held| held.approval.terms.as_ref()) else {
+            return Ok((start, Vec::new()));
+        };
+        let Some(mut before) = runs::unfinished_before(tx, &start.plan, &start.inputs, &start.folder)? else {
+            return Ok((start, Vec::new()));
+        };
+        let is_live =
+            before.state.status == RunStatus::Running && ownership::is_owned(&self.home, &before.id);
+        if is_live && before.state.start.approval == start.approval {
+            // One approval for several runs: they may overlap.
+            return Ok((start, Vec::new()));
+        }
+        let _ownership = is_live.then(|| ownership::take(&self.home, &before.id)).transpose()?;
+        if !before.state.status.has_ended() {
+            let failure = Some(Failure::new("A later run took this one over.", ""));
+            let ending = RunEvent::RunEnded { status: RunStatus::Cancelled, failure };
+            recovery(&before)
+                .into_iter()
+                .chain([ending])
+                .try_for_each(|event| before.append(tx, event).map(drop))?;
+        }
+        let carry =
+            terms.earlier.as_ref().filter(|(run, _)| *run == before.id).map_or(Carry::Keep, |it| it.1);
+        if carry == Carry::StartOver {
+            return Ok((start, Vec::new()));
+        }
+        let mut work = work_left_by(tx, &before)?;
+        work.retain(|work| carry == Carry::Keep || !work.is_read());
+        // What was undone must really happen again, so the service must not see its old key.
+        if !before.state.rolling_back {
+            start.key.clone_from(&before.state.start.key);
+        }
+        before.append(tx, RunEvent::RunContinued { by_run: id.into() })?;
+        start.follows = Some(before.id);
+        Ok((start, work))
+    }
+}

@@ -1,0 +1,305 @@
+//! What has been signed for one run, and what that allows.
+
+use super::{Need, Proposal, Remedy, limits, start};
+use crate::api::Desk;
+use crate::approvals::{Held, terms};
+use crate::executor::Program;
+use crate::plans::History;
+use crate::runs::{RunLog, values};
+use crate::store;
+use crate::tools::Toolbox;
+use crate::{Error, Result};
+use countersign_model::assess::StepAssessment;
+use countersign_model::plan::{Budget, CheckKind, Money};
+use countersign_model::run::{LimitUse, Progress, RunState, Target, Wait, WaitReason};
+use countersign_model::signed::{Grant, Terms};
+use countersign_model::tool::Decides;
+use jiff::Timestamp;
+use rusqlite::Connection;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A snapshot. Its owner loads it again whenever the record changes in a way that could matter.
+pub(crate) struct Authority {
+    pub tools: Arc<Toolbox>,
+    /// The run's approvals, oldest first.
+    pub held: Vec<Held>,
+    /// The position of the approval whose terms hold.
+    current: Option<usize>,
+    /// Until when each grant holds.
+    grants: HashMap<Grant, Timestamp>,
+    scope: Option<HashSet<String>>,
+    replaced_by: Option<u32>,
+    pub budget: Budget,
+    /// The bound reads that have finished, and the digest of each that gave something else.
+    sources: BTreeMap<String, Option<String>>,
+    home: Arc<Path>,
+}
+
+/// The point of a run that the gate is asked about.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub program: &'a Program<'a>,
+    pub state: &'a RunState,
+    pub index: usize,
+    pub undo: bool,
+}
+
+impl<'a> Place<'a> {
+    fn step(&self) -> &'a StepAssessment {
+        &self.program.assessment.steps[self.index]
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        Target { step: self.step().id.clone(), undo: self.undo }
+    }
+
+    pub(crate) fn need(&self, reason: WaitReason, remedy: Remedy, message: impl Into<String>) -> Need {
+        Need {
+            wait: Wait { step: self.step().id.clone(), undo: self.undo, reason, message: message.into() },
+            remedy,
+        }
+    }
+}
+
+impl Authority {
+    pub(crate) fn load(desk: &Desk, conn: &Connection, log: &RunLog) -> Result<Self> {
+        let start = &log.state.start;
+        let history = History::load(conn, &start.plan)?;
+        let held: Vec<Held> =
+            log.state.approvals.iter().map(|id| Held::load(conn, id)).collect::<Result<_>>()?;
+        let mut grants = HashMap::new();
+        for one in &held {
+            let approval = &one.approval;
+            let is_for_this_run =
+                approval.run.as_ref().map_or(one.runs.contains(&log.id), |run| *run == log.id);
+            let is_same_job = approval
+                .terms
+                .as_ref()
+                .is_none_or(|it| it.inputs == start.inputs && it.folder == start.folder);
+            if !(is_for_this_run && is_same_job && start::covers(conn, &history, approval, start.version)?) {
+                return Err(Error::altered(format!("The approval {} of the run {}", approval.id, log.id)));
+            }
+            for grant in approval.grants.iter().filter(|_| !one.withdrawn) {
+                let until = grants.entry(grant.clone()).or_insert(approval.expires);
+                *until = approval.expires.max(*until);
+            }
+        }
+        let current = log.state.terms.and_then(|at| held.get(at)).map(|one| &one.approval);
+        let terms = current.and_then(|approval| approval.terms.as_ref());
+        let replaced_by = history.replaced_by(start.version);
+        // Later cosmetic versions can only have lowered the budget, and the lowest holds.
+        let lowest =
+            history.content(conn, replaced_by.map_or(history.latest().number, |next| next - 1))?.budget;
+        let budget = match terms {
+            Some(terms) if current.is_some_and(|approval| approval.run.is_some()) => terms.budget,
+            Some(terms) => terms.budget.tightest(lowest),
+            None => lowest,
+        };
+        Ok(Self {
+            tools: Arc::new(desk.toolbox(conn)?),
+            current: log.state.terms.filter(|_| terms.is_some()),
+            scope: terms.and_then(|terms| terms.scope.as_ref()).map(|ids| ids.iter().cloned().collect()),
+            held,
+            grants,
+            replaced_by,
+            budget,
+            sources: BTreeMap::new(),
+            home: desk.home.clone(),
+        })
+    }
+
+    pub(crate) fn terms(&self) -> Option<&Terms> {
+        self.held[self.current?].approval.terms.as_ref()
+    }
+
+    pub(crate) fn is_in_scope(&self, step: &str) -> bool {
+        self.scope.as_ref().is_none_or(|scope| scope.contains(step))
+    }
+
+    fn has(&self, grant: &Grant) -> bool {
+        self.grants.get(grant).is_some_and(|until| store::now() < *until)
+    }
+
+    fn unless_granted(
+        &self,
+        place: &Place,
+        reason: WaitReason,
+        grant: Grant,
+        message: String,
+    ) -> Option<Need> {
+        (!self.has(&grant)).then(|| place.need(reason, Remedy::Grant(grant), message))
+    }
+
+    /// Compares the reads that have finished since the last look with what the approver bound.
+    pub(crate) fn compare_sources(&mut self, store: &store::Store, state: &RunState) -> Result<()> {
+        let Some(bound) = self.current.and_then(|at| self.held[at].approval.terms.as_ref()) else {
+            return Ok(());
+        };
+        for (step, expected) in &bound.sources {
+            if let (false, Some(output)) = (self.sources.contains_key(step), &state.work(step).output)
+                && state.work(step).progress == Progress::Done
+            {
+                let digest = values::source_digest(&values::get(store, output)?);
+                self.sources.insert(step.clone(), (digest != *expected).then_some(digest));
+            }
+        }
+        Ok(())
+    }
+
+    /// Everything that keeps the call from being made. With nothing, its share of the signed limits.
+    pub(super) fn judge(&self, place: &Place, proposal: &Proposal) -> Result<Option<LimitUse>, Vec<Need>> {
+        let mut needs = Vec::new();
+        let mut share = None;
+        if !place.undo {
+            needs.extend(self.checkpoints(place));
+            needs.extend(self.over_budget(place));
+        }
+        if !proposal.action.is_read() || proposal.reversing.is_some() {
+            needs.extend(self.standing(place));
+            if let Some(terms) = self.terms() {
+                let files = &proposal.action.bound_files;
+                let changed = terms::difference(terms, place.step(), files, &self.tools, &self.home);
+                needs.extend(changed.map(|why| place.need(WaitReason::SetupChanged, Remedy::Renewal, why)));
+            }
+            if proposal.reversing.is_none() {
+                needs.extend(self.repeat(place, proposal));
+                match self.values(place, proposal, true) {
+                    Ok(within) => share = within,
+                    Err(need) => needs.push(need),
+                }
+            }
+        }
+        if needs.is_empty() { Ok(share) } else { Err(needs) }
+    }
+
+    /// Whether an approval covers the run at this moment.
+    pub(crate) fn standing(&self, place: &Place) -> Option<Need> {
+        use WaitReason::*;
+        if let Some(version) = self.replaced_by {
+            let message = format!("Version {version} changed the plan, which voided the approval.");
+            if !place.undo {
+                let advice = "Approve it and run it: finished steps are kept.";
+                return Some(place.need(ApprovalVoided, Remedy::NewRun, format!("{message} {advice}")));
+            } else if !self.has(&Grant::Rollback) {
+                return Some(place.need(ApprovalVoided, Remedy::Grant(Grant::Rollback), message));
+            }
+        }
+        let renew = |reason, message: &str| Some(place.need(reason, Remedy::Renewal, message));
+        match self.current.filter(|_| self.is_in_scope(&place.step().id)) {
+            None => renew(ApprovalMissing, "No approval covers this step."),
+            Some(at) if self.held[at..].iter().any(|one| one.withdrawn) => {
+                renew(ApprovalWithdrawn, "The approval was withdrawn.")
+            }
+            Some(at) if !self.held[at].is_in_force(store::now()) => {
+                renew(ApprovalExpired, "The approval has expired.")
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// What stops the run here whatever the step does: approval points, changed sources, failed assumptions.
+    pub(crate) fn checkpoints(&self, place: &Place) -> Vec<Need> {
+        let program = place.program;
+        let mut needs = self.approval_points(place);
+        for (step, output) in self.sources.iter().filter_map(|(step, now)| Some((step, now.as_ref()?))) {
+            let message = format!("{} read something else than in the rehearsal.", program.name(step));
+            let grant = Grant::Source { step: step.clone(), output: output.clone() };
+            needs.extend(self.unless_granted(place, WaitReason::SourceChanged, grant, message));
+        }
+        needs.extend(self.failed_assumptions(place));
+        needs
+    }
+
+    pub(crate) fn failed_assumptions(&self, place: &Place) -> Vec<Need> {
+        let failed = (0..).zip(&place.program.plan.checks).filter(|(position, check)| {
+            check.kind == CheckKind::Assumption && place.state.checks.get(position) == Some(&false)
+        });
+        let needs = failed.filter_map(|(check, assumption)| {
+            let message = format!("An assumption does not hold: {}", assumption.text);
+            self.unless_granted(place, WaitReason::AssumptionFailed, Grant::Assumption { check }, message)
+        });
+        needs.collect()
+    }
+
+    /// The first unsigned point among the step and its phases. Each point takes a signature of its own.
+    pub(crate) fn approval_points(&self, place: &Place) -> Vec<Need> {
+        let (outline, steps) = (&place.program.outline, &place.program.assessment.steps);
+        let points = outline.with_phases(place.index).filter(|index| steps[*index].approval_point);
+        let unsigned = points.filter_map(|index| {
+            let message = format!("{} is an approval point.", place.program.name(&steps[index].id));
+            let grant = Grant::ApprovalPoint { step: steps[index].id.clone() };
+            self.unless_granted(&Place { index, ..*place }, WaitReason::ApprovalPoint, grant, message)
+        });
+        unsigned.last().into_iter().collect()
+    }
+
+    fn over_budget(&self, place: &Place) -> Option<Need> {
+        let (used, Budget { max_steps, max_cost, max_wall_time }) = (place.state.used, self.budget);
+        let is_new = place.state.track(&place.target()).attempts == 0;
+        let steps =
+            max_steps.filter(|most| is_new && used.steps >= *most).map(|most| format!("steps ({most})"));
+        let cost = max_cost.filter(|most| used.cost >= *most && used.cost > Money::default());
+        let time =
+            max_wall_time.filter(|most| used.time >= *most).map(|most| format!("time ({})", most.in_words()));
+        let which = steps.or(cost.map(|most| format!("cost ({most})"))).or(time)?;
+        Some(place.need(
+            WaitReason::BudgetReached,
+            Remedy::Renewal,
+            format!("The budget for {which} is used up."),
+        ))
+    }
+
+    pub(crate) fn repeat(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
+        let step = place.program.outline.nodes[place.index].step;
+        let earlier = place.state.earlier.of_unchanged(step).filter(|_| !place.undo)?;
+        let name = place.program.name(&step.id);
+        let message = format!("{name} was already done with other values (“{}”).", earlier.sentence);
+        let grant = Grant::Repeat { step: step.id.clone(), call: proposal.digest.clone() };
+        self.unless_granted(place, WaitReason::Repeat, grant, message)
+    }
+
+    /// Lets through what the approver saw, what they signed for this run, and what fits their limits.
+    pub(crate) fn values(
+        &self,
+        place: &Place,
+        proposal: &Proposal,
+        by_limits: bool,
+    ) -> Result<Option<LimitUse>, Need> {
+        let (step, action) = (place.step(), &proposal.action);
+        let grant = Grant::Values { step: step.id.clone(), call: proposal.digest.clone() };
+        if self.has(&grant) {
+            return Ok(None);
+        }
+        let (terms, name) = (self.terms(), place.program.name(&step.id));
+        let ask = |reason, message: String| Err(place.need(reason, Remedy::Grant(grant.clone()), message));
+        if let Some(signed) =
+            terms.and_then(|terms| terms.steps.get(&step.id)).filter(|it| action.risk() > it.risk)
+        {
+            let (now, signed) = (action.risk().label(), signed.risk.label());
+            return ask(
+                WaitReason::HigherRisk,
+                format!("{name} now has {now} risk, and {signed} was approved."),
+            );
+        }
+        let planned = if place.undo { &step.undo } else { &step.call };
+        let unseen: Vec<_> = planned.iter().flat_map(|planned| planned.unseen(action)).collect();
+        let Some(first) = unseen.first() else { return Ok(None) };
+        let (all, own) = (place.state.limits_used, place.state.limits_share(&place.target()));
+        let used = LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count };
+        let terms = terms.filter(|_| by_limits);
+        if let Some(share) =
+            terms.and_then(|it| limits::fit(&it.limits, used, &unseen, Path::new(&it.folder)))
+        {
+            return Ok(Some(share));
+        }
+        let what = match first.decides {
+            Decides::File => "which file it changes",
+            Decides::Recipient => "who it goes to",
+            Decides::Amount => "how much it is for",
+            Decides::Command => "what it runs",
+        };
+        ask(WaitReason::RunTimeValues, format!("{name} only now knows {what}: {}", action.sentence))
+    }
+}

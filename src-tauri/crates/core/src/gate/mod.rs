@@ -1,0 +1,142 @@
+//! The one gate. Every tool call passes [`admit`], which denies by default and says why.
+//!
+//! A tool takes a [`Call`], a `Call` takes a [`Proof`], and only this module can make one.
+
+mod authority;
+mod limits;
+pub(crate) mod start;
+
+pub(crate) use authority::{Authority, Place};
+
+use crate::tools::{Call, Host, Output, Preview, ToolError, Toolbox};
+use countersign_model::digest::of_value;
+use countersign_model::plan::Args;
+use countersign_model::run::{LimitUse, Wait};
+use countersign_model::signed::Grant;
+use countersign_model::tool::Action;
+use serde_json::{Value, json};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// A call with its real values, which has not been let through yet.
+#[derive(Debug, Clone)]
+pub(crate) struct Proposal {
+    pub tool: String,
+    pub with: Args,
+    pub action: Action,
+    pub digest: String,
+    /// For a tool's own undo of this call: its note, and whether it may overwrite a later change.
+    pub reversing: Option<(Value, bool)>,
+}
+
+impl Proposal {
+    pub(crate) fn new(tool: &str, with: Args, action: Action) -> Self {
+        Self { tool: tool.into(), digest: of_value(&json!([tool, with])), with, action, reversing: None }
+    }
+}
+
+/// A reason for denial, and what would lift it.
+#[derive(Debug, Clone)]
+pub(crate) struct Need {
+    pub wait: Wait,
+    pub remedy: Remedy,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Remedy {
+    Grant(Grant),
+    /// The run's terms, signed again as things are now.
+    Renewal,
+    /// Nothing helps this run. Approving the new version starts a linked one.
+    NewRun,
+    Settlement,
+}
+
+impl Remedy {
+    pub(crate) fn grant(&self) -> Option<&Grant> {
+        if let Self::Grant(grant) = self { Some(grant) } else { None }
+    }
+}
+
+pub(crate) enum Mode<'a> {
+    /// Nothing is approved, so only reads work.
+    Planning,
+    Run(&'a Authority, Place<'a>),
+}
+
+/// What it would take to lift a denial. In planning mode it is empty: nothing short of an approval does.
+pub(crate) type Denial = Vec<Need>;
+
+/// Leave to make one call, once.
+pub(crate) struct Permit<'a> {
+    proposal: &'a Proposal,
+    /// What the call takes of the signed limits.
+    pub within_limits: Option<LimitUse>,
+}
+
+pub(crate) fn admit<'a>(mode: Mode, proposal: &'a Proposal) -> Result<Permit<'a>, Denial> {
+    let within_limits = match mode {
+        Mode::Planning if proposal.action.is_read() && proposal.reversing.is_none() => None,
+        Mode::Planning => return Err(Denial::new()),
+        Mode::Run(authority, place) => authority.judge(&place, proposal)?,
+    };
+    Ok(Permit { proposal, within_limits })
+}
+
+/// Where and for how long a call runs.
+pub(crate) struct Site<'a> {
+    pub tools: &'a Toolbox,
+    pub folder: &'a Path,
+    pub data_folder: &'a Path,
+    pub idempotency_key: &'a str,
+    pub timeout: Duration,
+    pub host: &'a dyn Host,
+}
+
+impl<'a> Site<'a> {
+    fn call(&self, proposal: &'a Proposal) -> Call<'a> {
+        let now = Instant::now();
+        Call {
+            with: &proposal.with,
+            connection: self.tools.connection(&proposal.tool, &proposal.with),
+            folder: self.folder,
+            idempotency_key: self.idempotency_key,
+            deadline: now.checked_add(self.timeout).unwrap_or(now),
+            data_folder: self.data_folder,
+            host: self.host,
+        }
+    }
+
+    /// A preview has no effect, so planning mode allows it for every call.
+    pub(crate) fn preview(&self, proposal: &'a Proposal) -> Result<Option<Preview>, ToolError> {
+        self.tools.preview(&proposal.tool, &self.call(proposal))
+    }
+}
+
+impl Permit<'_> {
+    pub(crate) fn prepare_undo(&self, site: &Site) -> Result<Option<Value>, ToolError> {
+        site.tools.prepare_undo(&self.proposal.tool, &site.call(self.proposal))
+    }
+
+    pub(crate) fn perform(self, site: &Site) -> Result<Output, ToolError> {
+        let (tool, call) = (&self.proposal.tool, site.call(self.proposal));
+        match &self.proposal.reversing {
+            Some((note, force)) => site.tools.undo(tool, &call, note, *force).map(|()| Output::default()),
+            None => site.tools.run(tool, &call),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use countersign_model::risk::Effect::*;
+
+    #[test]
+    fn planning_mode_admits_reads_and_nothing_else() {
+        for effect in [Read, Write, Send, Delete, Payment, Permission, Deploy, Commitment] {
+            let proposal = Proposal::new("any.tool", Args::new(), Action::new(effect, "Do it"));
+            assert_eq!(admit(Mode::Planning, &proposal).is_ok(), effect == Read, "{effect:?}");
+        }
+    }
+}

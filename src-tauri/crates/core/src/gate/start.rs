@@ -1,0 +1,113 @@
+//! Which approval, if any, lets a run start.
+
+use crate::approvals::{self, ApprovalState, Held, terms};
+use crate::plans::History;
+use crate::store;
+use crate::tools::Toolbox;
+use crate::{Error, Result};
+use countersign_model::assess::Assessment;
+use countersign_model::material::is_material;
+use countersign_model::plan::Args;
+use countersign_model::signed::Approval;
+use rusqlite::Connection;
+use std::path::Path;
+
+/// A run that is asked for.
+pub(crate) struct Job<'a> {
+    pub history: &'a History,
+    pub version: u32,
+    pub inputs: &'a Args,
+    pub folder: &'a str,
+    pub assessment: &'a Assessment,
+    pub tools: &'a Toolbox,
+    pub data_folder: &'a Path,
+}
+
+/// Whether the approval is for this version, or for one that differs from it only cosmetically.
+///
+/// The stored "cosmetic" mark is not signed, so the two versions are compared again.
+pub(super) fn covers(
+    conn: &Connection,
+    history: &History,
+    approval: &Approval,
+    version: u32,
+) -> Result<bool> {
+    let signed = history.version(Some(approval.version))?;
+    if approval.plan != history.plan || signed.content != approval.content || signed.digest != approval.digest
+    {
+        return Err(Error::altered(format!("Version {} of the plan “{}”", approval.version, history.plan)));
+    }
+    let (older, newer) = (version.min(signed.number), version.max(signed.number));
+    Ok(older == newer
+        || (history.replaced_by(older).is_none_or(|next| next > newer)
+            && !is_material(&history.content(conn, older)?, &history.content(conn, newer)?)))
+}
+
+/// The newest approval that allows the job, or why the newest of all does not. `only` names the one to use.
+pub(crate) fn find_approval(conn: &Connection, job: &Job, only: Option<&str>) -> Result<Result<Held, Error>> {
+    let mut first_refusal = None;
+    for held in approvals::of_plan(conn, &job.history.plan)? {
+        let held = held?;
+        if only.is_none_or(|id| id == held.approval.id) {
+            match refusal(conn, job, &held)? {
+                None => return Ok(Ok(held)),
+                Some(refusal) => first_refusal.get_or_insert(refusal),
+            };
+        }
+    }
+    let message = format!("Version {} of “{}” has not been approved.", job.version, job.history.plan);
+    Ok(Err(first_refusal.unwrap_or_else(|| Error::refused("approval_missing", message, how_to_approve(job)))))
+}
+
+fn how_to_approve(job: &Job) -> String {
+    let (plan, latest) = (&job.history.plan, job.history.latest().number);
+    format!("Approve it in the inbox, or with `countersign approve {plan} --version {latest}`.")
+}
+
+fn refusal(conn: &Connection, job: &Job, held: &Held) -> Result<Option<Error>> {
+    let refuse = |code, message: String| Ok(Some(Error::refused(code, message, how_to_approve(job))));
+    let (by, signed) = (&held.by, held.approval.version);
+    let voided = |old: u32| {
+        let new = job.history.replaced_by(old).unwrap_or(job.version);
+        refuse(
+            "approval_voided",
+            format!("Version {new} changed the plan, so no approval of version {old} counts."),
+        )
+    };
+    match held.state(job.history, store::now()) {
+        ApprovalState::Voided => return voided(signed),
+        ApprovalState::Withdrawn => {
+            return refuse("approval_withdrawn", format!("{by}'s approval was withdrawn."));
+        }
+        ApprovalState::Expired => return refuse("approval_expired", format!("{by}'s approval has expired.")),
+        ApprovalState::Spent => {
+            return refuse("approval_spent", format!("{by}'s approval has no runs left."));
+        }
+        ApprovalState::Live => {}
+    }
+    let Some(terms) = held.approval.terms.as_ref() else { return voided(signed) };
+    if !covers(conn, job.history, &held.approval, job.version)? {
+        return voided(job.version.min(signed));
+    }
+    if terms.inputs != *job.inputs {
+        let signed: Vec<String> =
+            terms.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        return refuse(
+            "approval_other_inputs",
+            format!("{by} approved other inputs: {}.", signed.join(", ")),
+        );
+    }
+    if terms.folder != job.folder {
+        return refuse(
+            "approval_other_folder",
+            format!("{by} approved it for the working folder {}.", terms.folder),
+        );
+    }
+    for step in job.assessment.steps.iter().filter(|step| terms.steps.contains_key(&step.id)) {
+        let files: Vec<String> = step.calls().flat_map(|call| call.action.bound_files.clone()).collect();
+        if let Some(why) = terms::difference(terms, step, &files, job.tools, job.data_folder) {
+            return refuse("approval_setup_changed", why);
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,147 @@
+//! Runs as they are stored, and who owns them.
+
+pub(crate) mod ownership;
+pub(crate) mod values;
+
+use crate::people::Roster;
+use crate::plans::{History, VersionInfo};
+use crate::store::events::{self, Recorded};
+use crate::store::{self, word};
+use crate::{Error, Result};
+use countersign_model::plan::{Args, Plan};
+use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus};
+use countersign_model::signed::Subject;
+use rusqlite::{Connection, Transaction, params};
+
+pub(crate) const PREFIX: &str = "run:";
+
+/// A run's events, read up to some point, and the state that they give.
+pub(crate) struct RunLog {
+    pub id: String,
+    pub state: RunState,
+    stream: String,
+    last_seq: i64,
+    /// Events that no observer has been given yet, once [`RunLog::observe`] asked for them.
+    unseen: Option<Vec<Recorded<RunEvent>>>,
+}
+
+impl RunLog {
+    pub(crate) fn create(tx: &Transaction, id: &str, title: &str, start: RunStart) -> Result<Self> {
+        let (stream, at) = (format!("{PREFIX}{id}"), store::now());
+        let inputs = serde_json::to_string(&start.inputs)?;
+        tx.execute(
+            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'running', ?7, NULL, 1)",
+            params![id, start.plan, start.version, title, inputs, start.folder, at.as_millisecond()],
+        )?;
+        let last_seq = events::append(tx, &stream, at, &RunEvent::RunStarted(start.clone()))?;
+        Ok(Self { id: id.into(), state: RunState::new(at, start), stream, last_seq, unseen: None })
+    }
+
+    pub(crate) fn load(conn: &Connection, id: &str) -> Result<Self> {
+        let stream = format!("{PREFIX}{id}");
+        let mut recorded = events::read(conn, &stream, 0)?.into_iter();
+        let mut log = match recorded.next() {
+            Some(Recorded { seq, at, event: RunEvent::RunStarted(start) }) => {
+                Self { id: id.into(), state: RunState::new(at, start), stream, last_seq: seq, unseen: None }
+            }
+            Some(_) => return Err(Error::altered(format!("The run {id}"))),
+            None => {
+                let hint = "List the runs with `countersign runs`.";
+                return Err(Error::bad_input("unknown_run", format!("There is no run “{id}”."), hint));
+            }
+        };
+        recorded.try_for_each(|recorded| log.take_in(conn, recorded))?;
+        Ok(log)
+    }
+
+    /// The version that is run.
+    pub(crate) fn version(&self, conn: &Connection) -> Result<(VersionInfo, Plan)> {
+        let (history, number) = (History::load(conn, &self.state.start.plan)?, self.state.start.version);
+        Ok((history.version(Some(number))?.clone(), history.content(conn, number)?))
+    }
+
+    /// Reads what other processes have added.
+    pub(crate) fn catch_up(&mut self, conn: &Connection) -> Result<()> {
+        events::read(conn, &self.stream, self.last_seq)?.into_iter().try_for_each(|it| self.take_in(conn, it))
+    }
+
+    fn take_in(&mut self, conn: &Connection, recorded: Recorded<RunEvent>) -> Result<()> {
+        if let RunEvent::StepSettled { target, answer, note, signed, .. } = &recorded.event {
+            let what = format!("Event {} ({})", recorded.seq, self.stream);
+            let is_proven = match signed {
+                Some(signed) => {
+                    let (run, step, note) = (self.id.clone(), target.step.clone(), note.clone());
+                    let expected =
+                        Subject::Settlement { run, step, after: self.state.events, answer: *answer, note };
+                    Roster::load(conn)?.check(signed, &what)?.subject == expected
+                }
+                None => !target.undo && self.state.track(target).call.is_none(),
+            };
+            if !is_proven {
+                return Err(Error::altered(what));
+            }
+        }
+        self.apply(recorded);
+        Ok(())
+    }
+
+    fn apply(&mut self, recorded: Recorded<RunEvent>) {
+        self.last_seq = recorded.seq;
+        if let Some(unseen) = &mut self.unseen {
+            unseen.push(recorded.clone());
+        }
+        self.state.apply(recorded.at, recorded.event);
+    }
+
+    /// The caller has caught up in the same transaction, and drops the log if that does not commit.
+    pub(crate) fn append(&mut self, tx: &Transaction, event: RunEvent) -> Result<i64> {
+        let (at, before) = (store::now(), self.state.status);
+        let seq = events::append(tx, &self.stream, at, &event)?;
+        self.apply(Recorded { seq, at, event });
+        let state = &self.state;
+        if state.status != before || before.has_ended() {
+            let ended_at = state.ended_at.map(|at| at.as_millisecond());
+            tx.prepare_cached("UPDATE runs SET status = ?2, ended_at = ?3, open = ?4 WHERE id = ?1")?
+                .execute(params![self.id, word(state.status)?, ended_at, state.is_open()])?;
+        }
+        Ok(seq)
+    }
+
+    /// The events since the last call. The first call gives none.
+    pub(crate) fn observe(&mut self) -> Vec<Recorded<RunEvent>> {
+        self.unseen.replace(Vec::new()).unwrap_or_default()
+    }
+}
+
+/// The last run of the same job, if it did not complete. Inputs that only one of the two has do not count.
+pub(crate) fn unfinished_before(
+    conn: &Connection,
+    plan: &str,
+    inputs: &Args,
+    folder: &str,
+) -> Result<Option<RunLog>> {
+    let mut query = conn
+        .prepare_cached("SELECT id, inputs FROM runs WHERE plan = ?1 AND folder = ?2 ORDER BY rowid DESC")?;
+    let mut rows = query.query([plan, folder])?;
+    while let Some(row) = rows.next()? {
+        let theirs: Args = serde_json::from_str(&row.get::<_, String>(1)?)?;
+        if theirs.iter().all(|(name, value)| inputs.get(name).is_none_or(|ours| ours == value)) {
+            let log = RunLog::load(conn, &row.get::<_, String>(0)?)?;
+            return Ok((log.state.status != RunStatus::Completed).then_some(log));
+        }
+    }
+    Ok(None)
+}
+
+/// The ids of the runs that are unfinished or have an unknown outcome, oldest first.
+pub(crate) fn open_ids(conn: &Connection) -> Result<Vec<String>> {
+    let mut query = conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open")?;
+    Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// The ids of the unfinished runs whose recorded status is this.
+pub(crate) fn with_status(conn: &Connection, status: RunStatus) -> Result<Vec<String>> {
+    let mut query =
+        conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND status = ?1")?;
+    Ok(query.query_map([word(status)?], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}

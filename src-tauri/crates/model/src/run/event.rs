@@ -1,0 +1,243 @@
+use super::{Earlier, RunStatus};
+use crate::plan::{Args, Money, Span};
+use crate::risk::Effect;
+use crate::signed::{Answer, Signed};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use specta::Type;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RunEvent {
+    RunStarted(RunStart),
+    /// Work of the unfinished run before this one.
+    WorkCarried(Earlier),
+    /// The intent. It is stored before the effect.
+    StepStarted {
+        #[serde(flatten)]
+        target: Target,
+        call: CallRecord,
+    },
+    StepFinished(Attempt),
+    StepFailed {
+        #[serde(flatten)]
+        attempt: Attempt,
+        failure: Failure,
+        next: AfterFailure,
+    },
+    StepSkipped {
+        step: String,
+        reason: String,
+    },
+    /// The step takes over the carried work at this position instead of doing it again.
+    StepKept {
+        step: String,
+        work: u32,
+        failure: Option<Failure>,
+    },
+    StepSettled {
+        #[serde(flatten)]
+        target: Target,
+        answer: Answer,
+        by: String,
+        note: String,
+        signed: Option<Signed>,
+    },
+    /// The plan's check at this position was tested.
+    PlanChecked {
+        check: u32,
+        holds: bool,
+    },
+    RunWaiting {
+        waits: Vec<Wait>,
+    },
+    /// A person signed for this run. If it `renews`, its terms replace the earlier ones.
+    RunApproved {
+        approval: String,
+        renews: bool,
+    },
+    StopRequested {
+        stop: Stop,
+        by: String,
+    },
+    RunPaused,
+    RunResumed,
+    /// `by` is absent when a step's failure policy began it.
+    RollbackStarted {
+        by: Option<String>,
+        cause: Option<Failure>,
+    },
+    RunEnded {
+        status: RunStatus,
+        failure: Option<Failure>,
+    },
+    /// A later run took this one's work over.
+    RunContinued {
+        by_run: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct RunStart {
+    pub plan: String,
+    pub version: u32,
+    pub inputs: Args,
+    pub folder: String,
+    pub by: String,
+    /// Absent for a plan that only reads.
+    pub approval: Option<String>,
+    /// The unfinished run whose work this one takes over.
+    pub follows: Option<String>,
+    /// What idempotency keys are made from. Linked runs share it.
+    pub key: String,
+}
+
+/// A step's own work, or its undo.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub struct Target {
+    pub step: String,
+    pub undo: bool,
+}
+
+impl Target {
+    pub fn work(step: &str) -> Self {
+        Self { step: step.into(), undo: false }
+    }
+
+    pub fn undo(step: &str) -> Self {
+        Self { step: step.into(), undo: true }
+    }
+}
+
+/// A value in the record, or the name of an artifact if it is large.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stored {
+    Value(Value),
+    Artifact { name: String, bytes: u64 },
+}
+
+/// A call with its real values.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CallRecord {
+    pub tool: String,
+    pub input: Stored,
+    /// Of the tool and the input.
+    pub digest: String,
+    pub sentence: String,
+    pub effect: Effect,
+    /// Repeating it is provably safe, or the signed step says that it is.
+    pub repeatable: bool,
+    pub how_to_check: String,
+    /// What the tool's own undo needs.
+    pub undo_note: Option<Value>,
+    /// Present when signed limits let the call through.
+    pub within_limits: Option<LimitUse>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct LimitUse {
+    pub amount: Money,
+    pub count: u32,
+}
+
+/// How one try at a step came out.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Attempt {
+    #[serde(flatten)]
+    pub target: Target,
+    /// Present for a local read, which has no intent to store and so takes one event.
+    pub call: Option<CallRecord>,
+    pub output: Option<Stored>,
+    pub cost: Money,
+    pub took: Span,
+}
+
+impl Attempt {
+    /// An outcome without a call, such as a phase that finishes.
+    pub fn bare(target: Target) -> Self {
+        Self { target, call: None, output: None, cost: Money::default(), took: Span::default() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Failure {
+    pub message: String,
+    pub hint: String,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: hint.into() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AfterFailure {
+    RetryAt(Timestamp),
+    /// The run was stopped under a call that is safe to make again.
+    Again,
+    /// Nobody knows whether it happened.
+    Unknown,
+    /// An undo would lose a later change.
+    Conflict,
+    GiveUp,
+    /// The call did its work, and then the step's check did not hold.
+    CheckFailed,
+}
+
+/// In rising order: a stronger request replaces a weaker one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    /// Pause after the step that is under way.
+    Pause,
+    /// Break off the step that is under way, then pause.
+    Halt,
+    /// Break off the step that is under way, and end the run.
+    Cancel,
+}
+
+/// Something that only a person can move on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Wait {
+    pub step: String,
+    pub undo: bool,
+    pub reason: WaitReason,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WaitReason {
+    ManualStep,
+    OutcomeUnknown,
+    UndoConflict,
+    ApprovalPoint,
+    /// Values that were filled in at run time decide a file, a recipient, an amount or a command.
+    RunTimeValues,
+    /// An earlier run did this step with other values.
+    Repeat,
+    HigherRisk,
+    SourceChanged,
+    AssumptionFailed,
+    BudgetReached,
+    ApprovalMissing,
+    ApprovalExpired,
+    ApprovalWithdrawn,
+    /// A material version replaced the one that is running.
+    ApprovalVoided,
+    /// A connection or a script is not what was signed.
+    SetupChanged,
+}
+
+impl WaitReason {
+    /// Whether it is answered by settling the step. All others take an approval.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::ManualStep | Self::OutcomeUnknown | Self::UndoConflict)
+    }
+}

@@ -1,0 +1,305 @@
+use super::{
+    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, LimitUse, RunEvent, RunStart, RunStatus, Stop,
+    Stored, Target, Wait,
+};
+use crate::plan::{Money, Span};
+use crate::signed::Answer;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::json;
+use specta::Type;
+use std::collections::{BTreeMap, HashMap};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Progress {
+    #[default]
+    Pending,
+    Running,
+    Retrying(Timestamp),
+    Unknown,
+    Conflict,
+    Done,
+    Failed,
+    Skipped,
+}
+
+/// Where one step's work, or its undo, stands.
+#[derive(Debug, Clone, Default)]
+pub struct Track {
+    pub progress: Progress,
+    pub attempts: u32,
+    /// Failed attempts that count against the step's retries.
+    pub failures: u32,
+    pub call: Option<CallRecord>,
+    pub output: Option<Stored>,
+    pub failure: Option<Failure>,
+    /// The work is known to have taken place, even if its check then failed.
+    pub happened: bool,
+    /// Orders the tracks by when they last moved.
+    pub position: u32,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
+    pub took: Span,
+    /// The run that really did the work.
+    pub kept_from: Option<String>,
+    pub settled: Option<Settled>,
+    /// Why it was skipped.
+    pub reason: Option<String>,
+    /// A person let this undo overwrite a later change.
+    pub forced: bool,
+}
+
+/// A person's word on a step.
+#[derive(Debug, Clone, Serialize, Type)]
+pub struct Settled {
+    pub answer: Answer,
+    pub by: String,
+    pub note: String,
+    pub signed: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Type)]
+pub struct Usage {
+    pub steps: u32,
+    pub cost: Money,
+    /// Leaves out waiting for people, and the time that no process owned the run.
+    pub time: Span,
+}
+
+#[derive(Debug, Clone)]
+pub struct RunState {
+    pub start: RunStart,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    pub status: RunStatus,
+    pub failure: Option<Failure>,
+    pub waits: Vec<Wait>,
+    pub stop: Option<(Stop, String)>,
+    pub rolling_back: bool,
+    /// Every approval of the run, oldest first.
+    pub approvals: Vec<String>,
+    /// The position in `approvals` of the one whose terms hold.
+    pub terms: Option<usize>,
+    pub checks: BTreeMap<u32, bool>,
+    pub used: Usage,
+    pub limits_used: LimitUse,
+    pub earlier: EarlierWork,
+    pub continued_by: Option<String>,
+    pub events: u32,
+    pub last_event_at: Timestamp,
+    tracks: HashMap<Target, Track>,
+    untouched: Track,
+}
+
+impl RunState {
+    pub fn new(at: Timestamp, start: RunStart) -> Self {
+        Self {
+            approvals: start.approval.iter().cloned().collect(),
+            terms: start.approval.as_ref().map(|_| 0),
+            start,
+            started_at: at,
+            ended_at: None,
+            status: RunStatus::Running,
+            failure: None,
+            waits: Vec::new(),
+            stop: None,
+            rolling_back: false,
+            checks: BTreeMap::new(),
+            used: Usage::default(),
+            limits_used: LimitUse::default(),
+            earlier: EarlierWork::default(),
+            continued_by: None,
+            events: 1,
+            last_event_at: at,
+            tracks: HashMap::new(),
+            untouched: Track::default(),
+        }
+    }
+
+    pub fn track(&self, target: &Target) -> &Track {
+        self.tracks.get(target).unwrap_or(&self.untouched)
+    }
+
+    pub fn work(&self, step: &str) -> &Track {
+        self.track(&Target::work(step))
+    }
+
+    /// The tracks that have moved, in the order that they last did.
+    pub fn tracks(&self) -> Vec<(&Target, &Track)> {
+        let mut tracks: Vec<_> = self.tracks.iter().collect();
+        tracks.sort_by_key(|(_, track)| track.position);
+        tracks
+    }
+
+    /// Whether a person may still have to do something about the run.
+    pub fn is_open(&self) -> bool {
+        let unanswered = |track: &Track| track.progress == Progress::Unknown && track.settled.is_none();
+        !self.status.has_ended() || (self.continued_by.is_none() && self.tracks.values().any(unanswered))
+    }
+
+    pub fn apply(&mut self, at: Timestamp, event: RunEvent) {
+        self.count_time(at, &event);
+        self.events += 1;
+        match event {
+            RunEvent::RunStarted(_) => {}
+            RunEvent::WorkCarried(work) => self.earlier.add(work),
+            RunEvent::StepStarted { target, call } => self.begin(at, &target, call),
+            RunEvent::StepFinished(attempt) => {
+                let track = self.end(at, attempt);
+                (track.progress, track.happened, track.failure) = (Progress::Done, true, None);
+            }
+            RunEvent::StepFailed { attempt, failure, next } => self.fail(at, attempt, failure, next),
+            RunEvent::StepSkipped { step, reason } => {
+                let track = self.moved(&Target::work(&step));
+                (track.progress, track.reason) = (Progress::Skipped, Some(reason));
+            }
+            RunEvent::StepKept { step, work, failure } => self.keep(&step, work, failure),
+            RunEvent::StepSettled { target, answer, by, note, signed } => {
+                self.settle(at, &target, Settled { answer, by, note, signed: signed.is_some() });
+            }
+            RunEvent::PlanChecked { check, holds } => drop(self.checks.insert(check, holds)),
+            RunEvent::RunWaiting { waits } => {
+                (self.status, self.waits, self.stop) = (RunStatus::Waiting, waits, None)
+            }
+            RunEvent::RunApproved { approval, renews } => {
+                self.terms = if renews { Some(self.approvals.len()) } else { self.terms };
+                self.approvals.push(approval);
+                self.answered(|wait| !wait.reason.is_settled());
+            }
+            RunEvent::StopRequested { stop, by } => self.stop = self.stop.take().max(Some((stop, by))),
+            RunEvent::RunPaused => (self.status, self.stop) = (RunStatus::Paused, None),
+            RunEvent::RunResumed => {
+                (self.status, self.waits) = (RunStatus::Running, Vec::new());
+                self.stop.take_if(|(stop, _)| *stop != Stop::Cancel);
+            }
+            RunEvent::RollbackStarted { cause, .. } => {
+                (self.status, self.ended_at, self.rolling_back) = (RunStatus::Running, None, true);
+                self.failure = cause.or(self.failure.take());
+                self.waits.clear();
+                let failed =
+                    self.tracks.iter_mut().filter(|(at, it)| at.undo && it.progress == Progress::Failed);
+                failed.for_each(|(_, undo)| undo.progress = Progress::Pending);
+            }
+            RunEvent::RunEnded { status, failure } => {
+                (self.status, self.ended_at, self.stop) = (status, Some(at), None);
+                self.failure = failure.or(self.failure.take());
+                self.waits.clear();
+            }
+            RunEvent::RunContinued { by_run } => self.continued_by = Some(by_run),
+        }
+    }
+
+    fn count_time(&mut self, at: Timestamp, event: &RunEvent) {
+        // Any process can write these, also long after the owner died.
+        if matches!(event, RunEvent::StopRequested { .. } | RunEvent::RunApproved { .. }) {
+            return;
+        }
+        if self.status == RunStatus::Running && !matches!(event, RunEvent::RunResumed) {
+            let passed =
+                u64::try_from(at.as_millisecond() - self.last_event_at.as_millisecond()).unwrap_or(0);
+            self.used.time = Span::from_millis(self.used.time.millis() + passed);
+        }
+        self.last_event_at = at;
+    }
+
+    fn moved(&mut self, target: &Target) -> &mut Track {
+        let track = self.tracks.entry(target.clone()).or_default();
+        track.position = self.events;
+        track
+    }
+
+    fn begin(&mut self, at: Timestamp, target: &Target, call: CallRecord) {
+        if self.track(target).attempts == 0 {
+            self.used.steps += u32::from(!target.undo);
+        }
+        // Each attempt replaces the share of the limits that the one before it took.
+        let share = |call: &CallRecord| call.within_limits.unwrap_or_default();
+        let (before, now) = (self.limits_share(target), share(&call));
+        self.limits_used.amount = Money(self.limits_used.amount.0 - before.amount.0) + now.amount;
+        self.limits_used.count = self.limits_used.count - before.count + now.count;
+        let track = self.moved(target);
+        track.attempts += 1;
+        track.started_at.get_or_insert(at);
+        (track.progress, track.call, track.kept_from) = (Progress::Running, Some(call), None);
+    }
+
+    /// How much of `limits_used` is this target's own.
+    pub fn limits_share(&self, target: &Target) -> LimitUse {
+        let track = self.track(target);
+        track
+            .call
+            .as_ref()
+            .filter(|_| track.attempts > 0)
+            .and_then(|call| call.within_limits)
+            .unwrap_or_default()
+    }
+
+    fn end(&mut self, at: Timestamp, attempt: Attempt) -> &mut Track {
+        let Attempt { target, call, output, cost, took } = attempt;
+        if let Some(call) = call {
+            self.begin(at.checked_sub(took.duration()).unwrap_or(at), &target, call);
+        }
+        self.used.cost = self.used.cost + cost;
+        let track = self.moved(&target);
+        (track.output, track.ended_at) = (output, Some(at));
+        track.took = Span::from_millis(track.took.millis() + took.millis());
+        track
+    }
+
+    fn fail(&mut self, at: Timestamp, attempt: Attempt, failure: Failure, next: AfterFailure) {
+        let track = self.end(at, attempt);
+        (track.failure, track.settled) = (Some(failure), None);
+        track.failures += u32::from(next != AfterFailure::Again);
+        track.happened = next == AfterFailure::CheckFailed;
+        track.progress = match next {
+            AfterFailure::RetryAt(at) => Progress::Retrying(at),
+            AfterFailure::Again => Progress::Pending,
+            AfterFailure::Unknown => Progress::Unknown,
+            AfterFailure::Conflict => Progress::Conflict,
+            AfterFailure::GiveUp | AfterFailure::CheckFailed => Progress::Failed,
+        };
+    }
+
+    fn keep(&mut self, step: &str, work: u32, failure: Option<Failure>) {
+        let Some(work) = self.earlier.take(work) else { return };
+        let track = self.moved(&Target::work(step));
+        track.progress = match (work.unknown, &failure) {
+            (true, _) => Progress::Unknown,
+            (false, Some(_)) => Progress::Failed,
+            (false, None) => Progress::Done,
+        };
+        (track.call, track.output, track.failure) = (work.call, work.output, failure);
+        (track.happened, track.kept_from) = (!work.unknown, Some(work.run));
+    }
+
+    fn settle(&mut self, at: Timestamp, target: &Target, settled: Settled) {
+        let track = self.moved(target);
+        match (settled.answer, track.progress) {
+            // "Leave the later change alone": the undo is passed over, and the step stays done.
+            (Answer::Done, Progress::Conflict) => track.progress = Progress::Skipped,
+            (Answer::Done, before) => {
+                if before == Progress::Pending {
+                    track.output = Some(Stored::Value(json!({ "note": settled.note })));
+                }
+                (track.progress, track.happened, track.failure) = (Progress::Done, true, None);
+                track.ended_at = Some(at);
+            }
+            (Answer::Retry, before) => {
+                (track.progress, track.forced) = (Progress::Pending, before == Progress::Conflict)
+            }
+            (Answer::Stop, _) => {}
+        }
+        track.settled = Some(settled);
+        self.answered(|wait| {
+            wait.step == target.step && wait.undo == target.undo && wait.reason.is_settled()
+        });
+    }
+
+    /// With nothing left to wait for, a run is paused: ready to go on, and not going.
+    fn answered(&mut self, is_answered: impl Fn(&Wait) -> bool) {
+        self.waits.retain(|wait| !is_answered(wait));
+        if self.status == RunStatus::Waiting && self.waits.is_empty() {
+            self.status = RunStatus::Paused;
+        }
+    }
+}
