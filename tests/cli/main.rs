@@ -3,4 +3,5 @@
 
 mod formats;
 mod review;
+mod support;
 mod tools;

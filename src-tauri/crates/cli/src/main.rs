@@ -1,1 +1,70 @@
-fn main() {}
+//! The command line. It parses, calls `countersign-core`, and prints: it holds no rules.
+
+mod approve;
+mod args;
+mod diff;
+mod output;
+mod passphrase;
+mod plan;
+mod progress;
+mod run;
+mod setup;
+mod show;
+
+use args::{Cli, Command};
+use clap::Parser;
+use countersign_core::api::Desk;
+use countersign_core::{Error, Result};
+use countersign_model::run::Stop;
+use output::Reply;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            let text = usage.render().to_string();
+            let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return output::fail(
+                &Error::bad_input("usage", message, "Add --help to see what it takes."),
+                true,
+            );
+        }
+        Err(usage) => usage.exit(),
+    };
+    match dispatch(cli.command, cli.json) {
+        Ok(reply) => reply.print(cli.json),
+        Err(error) => output::fail(&error, cli.json),
+    }
+}
+
+fn open_desk() -> Result<Desk> {
+    let desk = Desk::open(&Desk::default_home()?)?;
+    desk.start_logging();
+    Ok(desk)
+}
+
+fn dispatch(command: Command, json: bool) -> Result<Reply> {
+    match command {
+        Command::Init { name, workspace } => setup::init(&open_desk()?, &name, &workspace),
+        Command::Folder(folder) => setup::folder(&open_desk()?, folder),
+        Command::Plan(command) => plan::dispatch(command),
+        Command::Inbox => show::inbox(&open_desk()?),
+        Command::Rehearse(job) => approve::rehearse(&open_desk()?, &job),
+        Command::Approve(request) => approve::approve(&open_desk()?, *request, json),
+        Command::Revoke { approval } => approve::revoke(&open_desk()?, &approval),
+        Command::Signature { approval } => approve::signature(&open_desk()?, &approval),
+        Command::Run { job, watch } => run::start(&open_desk()?, job, watch.mode(json)),
+        Command::Resume { run, watch } => run::resume(&open_desk()?, &run, watch.mode(json)),
+        Command::Settle(settle) => run::settle(&open_desk()?, &settle, settle.watch.mode(json)),
+        Command::Pause { run } => run::stop(&open_desk()?, &run, Stop::Pause),
+        Command::Cancel { run } => run::stop(&open_desk()?, &run, Stop::Cancel),
+        Command::StopAll => run::stop_everything(&open_desk()?),
+        Command::Rollback { run, preview, watch } => {
+            run::roll_back(&open_desk()?, &run, preview, watch.mode(json))
+        }
+        Command::Show { run } => show::run(&open_desk()?, &run),
+        Command::Runs { plan, format } => show::runs(&open_desk()?, plan, format),
+        Command::Verify => show::verify(&open_desk()?),
+    }
+}

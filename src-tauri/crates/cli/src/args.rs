@@ -1,0 +1,268 @@
+//! The commands and their help.
+
+use crate::progress::Mode;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use countersign_model::plan::{Money, Span};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+const AFTER_HELP: &str = "\
+Environment:
+  COUNTERSIGN_HOME             the data folder
+  COUNTERSIGN_PASSPHRASE_FILE  a file that holds the passphrase, instead of asking for it
+
+Exit status:
+  0 done, 1 the run or the verification failed, 2 bad usage or input,
+  3 refused to start, 4 the run waits for a person";
+
+/// Read a plan, sign one exact version, and run only what was signed.
+#[derive(Parser)]
+#[command(name = "countersign", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    /// Print one JSON value on standard output, also for an error
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make your signing key and choose the working folder
+    Init {
+        /// Your name, as approvals will show it
+        #[arg(long)]
+        name: String,
+        /// The folder that file and command steps stay inside
+        #[arg(long, value_name = "DIR")]
+        workspace: PathBuf,
+    },
+    /// Show or change a working folder (a change is signed)
+    Folder(Folder),
+    /// Check, import, export and compare plans
+    #[command(subcommand)]
+    Plan(crate::plan::PlanCommand),
+    /// List all that waits for a person
+    Inbox,
+    /// Do a plan's reads for real and show what its other steps would do
+    Rehearse(Job),
+    /// Sign a version of a plan, or what a run waits for
+    Approve(Box<Approve>),
+    /// Withdraw an approval; a run under it stops before its next effect
+    Revoke {
+        /// The id that `approve` printed
+        approval: String,
+    },
+    /// Print an approval's statement, signature and public key, to check them with ssh-keygen
+    Signature {
+        /// The id that `approve` printed
+        approval: String,
+    },
+    /// Run an approved plan
+    Run {
+        #[command(flatten)]
+        job: Job,
+        #[command(flatten)]
+        watch: Watch,
+    },
+    /// Go on with a run that was interrupted, paused or waiting
+    Resume {
+        /// The run's id
+        run: String,
+        #[command(flatten)]
+        watch: Watch,
+    },
+    /// Tick off a person's step or answer an unknown outcome, then go on with the run
+    Settle(Settle),
+    /// Pause a run after the step that is under way
+    Pause {
+        /// The run's id
+        run: String,
+    },
+    /// End a run, breaking off the step that is under way
+    Cancel {
+        /// The run's id
+        run: String,
+    },
+    /// Stop everything: break off and pause every run that is under way
+    StopAll,
+    /// Undo a run's steps, last first (signed)
+    Rollback {
+        /// The run's id
+        run: String,
+        /// Only show what would be undone and what would remain
+        #[arg(long)]
+        preview: bool,
+        #[command(flatten)]
+        watch: Watch,
+    },
+    /// Show a run: its steps, what it waits for, and its audit summary
+    Show {
+        /// The run's id
+        run: String,
+    },
+    /// List runs, newest first
+    Runs {
+        /// Only this plan's runs
+        #[arg(long)]
+        plan: Option<String>,
+        /// How to print the list
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Check that the record and every signature are as they were written
+    Verify,
+}
+
+#[derive(Args)]
+pub struct Folder {
+    /// The new working folder
+    #[arg(value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+    /// For this plan alone
+    #[arg(long)]
+    pub plan: Option<String>,
+    /// Let the plan use the common folder again
+    #[arg(long, requires = "plan", conflicts_with = "folder")]
+    pub reset: bool,
+}
+
+#[derive(Args)]
+pub struct Job {
+    /// The plan's id
+    pub plan: String,
+    /// The version [default: the latest]
+    #[arg(long, value_name = "N")]
+    pub version: Option<u32>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// A value for one of the plan's inputs; repeat it for more
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    input: Vec<(String, String)>,
+}
+
+impl Inputs {
+    pub fn typed(&self) -> countersign_core::Result<BTreeMap<String, String>> {
+        let mut typed = BTreeMap::new();
+        for (key, value) in &self.input {
+            if typed.insert(key.clone(), value.clone()).is_some_and(|other| other != *value) {
+                let message = format!("The input “{key}” is given twice, with different values.");
+                return Err(countersign_core::Error::bad_input("inputs", message, "Give it once."));
+            }
+        }
+        Ok(typed)
+    }
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+#[derive(Args)]
+pub struct Approve {
+    /// The plan's id
+    #[arg(required_unless_present = "run", requires = "version")]
+    pub plan: Option<String>,
+    /// The exact version that you have read
+    #[arg(long, value_name = "N")]
+    pub version: Option<u32>,
+    /// Sign what this run waits for, instead of a plan
+    #[arg(long, conflicts_with_all = ["plan", "version", "input", "Terms"])]
+    pub run: Option<String>,
+    /// How long the approval lasts
+    #[arg(long, default_value = "24h", value_name = "TIME")]
+    pub expires: Span,
+    /// A note that is signed with it
+    #[arg(long, default_value = "", hide_default_value = true)]
+    pub note: String,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub terms: Terms,
+}
+
+#[derive(Args)]
+pub struct Terms {
+    /// How many runs it allows
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    pub runs: u32,
+    /// Allow only these steps, by id; the others are skipped
+    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+    pub steps: Option<Vec<String>>,
+    /// Rehearse first, and pause the run if it reads other data than the rehearsal did
+    #[arg(long)]
+    pub bind_rehearsal: bool,
+    /// Do again what an unfinished run has already done
+    #[arg(long, conflicts_with = "read_again")]
+    pub start_over: bool,
+    /// Skip what an unfinished run has done, but read its data afresh
+    #[arg(long)]
+    pub read_again: bool,
+    /// Allow this address, @domain or host as a recipient that is filled in at run time
+    #[arg(long, value_name = "WHO")]
+    pub allow_recipient: Vec<String>,
+    /// Allow paths in this sub-folder that are filled in at run time
+    #[arg(long, value_name = "DIR")]
+    pub allow_folder: Option<String>,
+    /// Allow amounts that are filled in at run time, up to this total for a run
+    #[arg(long, value_name = "AMOUNT")]
+    pub max_amount: Option<Money>,
+    /// Allow at most this many such recipients and files in a run
+    #[arg(long, value_name = "N")]
+    pub max_count: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct Settle {
+    /// The run's id
+    pub run: String,
+    /// The step's id or number
+    pub step: String,
+    /// Your answer
+    #[arg(long = "as", value_enum)]
+    pub answer: Answer,
+    /// Evidence or a reason, kept with the step
+    #[arg(long, default_value = "", hide_default_value = true)]
+    pub note: String,
+    #[command(flatten)]
+    pub watch: Watch,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Answer {
+    /// It happened (for an undo in conflict: leave the later change alone)
+    Done,
+    /// It did not happen, so try again (for an undo in conflict: overwrite the later change)
+    Retry,
+    /// End the run here
+    Stop,
+}
+
+#[derive(Args)]
+pub struct Watch {
+    /// Stream the run's events on standard output as JSON Lines, with the result as the last line
+    #[arg(long)]
+    events: bool,
+}
+
+impl Watch {
+    pub fn mode(&self, json: bool) -> Mode {
+        match (self.events, json) {
+            (true, _) => Mode::Events,
+            (false, true) => Mode::Json,
+            (false, false) => Mode::Words,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Csv,
+}

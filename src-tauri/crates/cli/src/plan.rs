@@ -1,0 +1,199 @@
+//! `plan …`: checking, importing, listing and exporting.
+
+use crate::output::{BAD_INPUT, Reply, list_problems, section, table, words};
+use crate::{diff, open_desk};
+use clap::Subcommand;
+use countersign_core::api::Desk;
+use countersign_core::intake::check_plan;
+use countersign_core::{Error, Result};
+use countersign_model::assess::Assessment;
+use countersign_model::format::to_markdown;
+use countersign_model::material::plain;
+use countersign_model::plan::{SectionKind, Step};
+use countersign_model::problem::Problem;
+use serde_json::{Value, json};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// Enough to be past the importer's limit, so that it can say so, and little enough to read at once.
+const READ_AT_MOST: u64 = 32 << 20;
+
+#[derive(Subcommand)]
+pub enum PlanCommand {
+    /// Read a plan file and report its steps, risk and problems; it stores nothing
+    Check {
+        /// Markdown, JSON, YAML, CSV or xlsx; - is standard input
+        file: PathBuf,
+    },
+    /// Store a plan file as a new plan, or as the next version of one
+    Import {
+        /// Markdown, JSON, YAML, CSV or xlsx; - is standard input
+        file: PathBuf,
+        /// The plan to add a version to
+        #[arg(long)]
+        plan: Option<String>,
+    },
+    /// Print a plan as Markdown
+    Export {
+        /// The plan's id
+        plan: String,
+        /// The version [default: the latest]
+        #[arg(long, value_name = "N")]
+        version: Option<u32>,
+    },
+    /// Show what changed between two versions, and whether it needs a new approval
+    Diff {
+        /// The plan's id
+        plan: String,
+        /// The version to compare from
+        a: u32,
+        /// The version to compare to
+        b: u32,
+    },
+    /// List the plans
+    List {
+        /// The archived ones instead
+        #[arg(long)]
+        archived: bool,
+    },
+    /// Show a plan's actions, versions and approvals
+    Show {
+        /// The plan's id
+        plan: String,
+    },
+}
+
+pub fn dispatch(command: PlanCommand) -> Result<Reply> {
+    match command {
+        PlanCommand::Check { file } => check(&file),
+        PlanCommand::Import { file, plan } => import(&open_desk()?, &file, plan.as_deref()),
+        PlanCommand::Export { plan, version } => export(&open_desk()?, &plan, version),
+        PlanCommand::Diff { plan, a, b } => diff::diff(&open_desk()?, &plan, a, b),
+        PlanCommand::List { archived } => list(&open_desk()?, archived),
+        PlanCommand::Show { plan } => show(&open_desk()?, &plan),
+    }
+}
+
+fn read(file: &Path) -> Result<(String, Vec<u8>)> {
+    let mut bytes = Vec::new();
+    let read = match file == Path::new("-") {
+        true => io::stdin().take(READ_AT_MOST).read_to_end(&mut bytes),
+        false => File::open(file).and_then(|file| file.take(READ_AT_MOST).read_to_end(&mut bytes)),
+    };
+    read.map_err(|cause| Error::file("read", file, &cause))?;
+    Ok((file.file_name().unwrap_or_default().to_string_lossy().into(), bytes))
+}
+
+fn check(file: &Path) -> Result<Reply> {
+    let (name, bytes) = read(file)?;
+    let desk = Desk::default_home().ok().map(|home| Desk::open_existing(&home)).transpose()?.flatten();
+    let (imported, assessment) = check_plan(desk.as_ref(), &name, &bytes)?;
+    let (plan, problems) = (&imported.plan, &imported.problems);
+    let title = plain(&plan.title);
+    let text = format!("{title}\n{}\n{}", describe(&assessment), list_problems(problems));
+    let mut json = json!({
+        "title": title,
+        "risk": assessment.risk,
+        "rollback": plan.section(SectionKind::Rollback),
+        "problems": problems,
+        "steps": outline(&plan.steps),
+    });
+    let Some(first) = problems.iter().find(|problem| Problem::is_error(problem)) else {
+        return Reply::new(json, text);
+    };
+    json["error"] = json!({"code": "invalid_plan", "message": first.to_string(), "hint": first.hint});
+    Ok(Reply::new(json, text)?.exit(BAD_INPUT))
+}
+
+fn outline(steps: &[Step]) -> Value {
+    let step = |step: &Step| {
+        json!({
+            "id": step.id, "title": plain(&step.title), "needs": step.needs, "tool": step.tool,
+            "ticked": step.ticked, "children": outline(&step.children),
+        })
+    };
+    steps.iter().map(step).collect()
+}
+
+/// The risk, and each step as a sentence.
+pub fn describe(assessment: &Assessment) -> String {
+    let steps = assessment.steps.iter().map(|step| {
+        let mut line = format!("{}. {} [{}]", step.number, step.sentence, step.risk.label());
+        if step.approval_point {
+            line += "\nThe run stops here for a signature.";
+        }
+        if assessment.first_irreversible.as_ref() == Some(&step.id) {
+            line += "\nThis is the first step that cannot be undone.";
+        }
+        line.extend(step.undo.iter().map(|undo| format!("\nTo undo: {}", undo.action.sentence)));
+        line.extend(
+            step.calls().flat_map(|call| &call.action.warnings).map(|warning| format!("\n{warning}")),
+        );
+        line
+    });
+    format!("Risk: {}. {}\n{}", assessment.risk.label(), assessment.reason, section("Steps", steps))
+}
+
+fn import(desk: &Desk, file: &Path, plan: Option<&str>) -> Result<Reply> {
+    let (name, bytes) = read(file)?;
+    let saved = desk.import_plan(plan, &name, &bytes)?;
+    let outcome = match (saved.added, saved.version, saved.material) {
+        (false, ..) => "Nothing changed, so no version was added.",
+        (true, 1, _) => "It is a new plan.",
+        (true, _, true) => "The change is material: earlier approvals no longer count.",
+        (true, _, false) => "The change is cosmetic: approvals carry over.",
+    };
+    let text =
+        format!("{}, version {}. {outcome}\n{}", saved.plan, saved.version, list_problems(&saved.warnings));
+    Reply::new(saved, text)
+}
+
+fn export(desk: &Desk, plan: &str, version: Option<u32>) -> Result<Reply> {
+    let view = desk.plan(plan, version)?;
+    let markdown = to_markdown(&view.content);
+    Reply::document(json!({"plan": plan, "version": view.version.number, "markdown": markdown}), markdown)
+}
+
+fn list(desk: &Desk, archived: bool) -> Result<Reply> {
+    let plans = desk.plans("", archived)?;
+    let rows = plans.iter().map(|it| {
+        [it.plan.clone(), format!("version {}", it.version), it.risk.label().into(), it.title.clone()]
+    });
+    let text = if plans.is_empty() {
+        "There are no plans. Add one with `countersign plan import FILE`.".into()
+    } else {
+        table(rows).join("\n")
+    };
+    Reply::new(plans, text)
+}
+
+fn show(desk: &Desk, plan: &str) -> Result<Reply> {
+    let (view, approvals) = (desk.plan(plan, None)?, desk.approvals(plan)?);
+    let versions = view.versions.iter().map(|it| {
+        [
+            it.number.to_string(),
+            if it.material { "material" } else { "cosmetic" }.into(),
+            it.author.clone(),
+            it.note.clone(),
+        ]
+    });
+    let signed = approvals
+        .iter()
+        .map(|it| [it.approval.clone(), format!("version {}", it.version), words(it.state), it.by.clone()]);
+    let answers = view
+        .decisions
+        .iter()
+        .map(|it| format!("Version {}, {}, by {}: {}", it.version, words(it.state), it.by, it.note));
+    let text = [
+        format!("{}\n{}", view.version.title, describe(&view.assessment)),
+        section("Versions", table(versions)),
+        section("Approvals", table(signed)),
+        section("Answers", answers),
+    ];
+    let json = json!({
+        "plan": plan, "title": view.version.title, "version": view.version.number, "risk": view.assessment.risk,
+        "versions": view.versions, "approvals": approvals, "decisions": view.decisions,
+    });
+    Reply::new(json, text.concat())
+}

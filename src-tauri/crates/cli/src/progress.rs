@@ -1,0 +1,63 @@
+//! Reports a run while it works.
+
+use crate::output::tell;
+use countersign_core::api::{Report, RunView};
+use countersign_model::run::{AfterFailure, RunEvent};
+use std::collections::HashMap;
+use std::io::{self, IsTerminal, Write};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Words,
+    /// Standard output is kept for the result. A terminal still sees progress.
+    Json,
+    Events,
+}
+
+pub struct Progress {
+    mode: Mode,
+    /// Each step's "[2/5] Title".
+    labels: HashMap<String, String>,
+}
+
+impl Progress {
+    /// `view` is only called if there is someone to tell.
+    pub fn new(mode: Mode, view: impl FnOnce() -> Option<RunView>) -> Self {
+        let is_watched = mode == Mode::Words || (mode == Mode::Json && io::stderr().is_terminal());
+        let Some(view) = is_watched.then(view).flatten() else {
+            return Self { mode, labels: HashMap::new() };
+        };
+        tell(&format!("{}: {}, version {}", view.run, view.title, view.version));
+        let total = view.steps.len();
+        let labels =
+            (1..).zip(view.steps).map(|(at, step)| (step.id, format!("[{at}/{total}] {}", step.title)));
+        Self { mode, labels: labels.collect() }
+    }
+
+    pub fn report(&self, report: &Report) {
+        if self.mode == Mode::Events {
+            // A reader that has gone away must not interrupt the run.
+            let _ = serde_json::to_string(report).map(|line| writeln!(io::stdout(), "{line}"));
+        } else if let Some((step, news)) = news(&report.event)
+            && let Some(label) = self.labels.get(step)
+        {
+            tell(&format!("{label}: {news}"));
+        }
+    }
+}
+
+fn news(event: &RunEvent) -> Option<(&str, String)> {
+    Some(match event {
+        RunEvent::StepStarted { target, call } => (&target.step, format!("{} …", call.sentence)),
+        RunEvent::StepFinished(attempt) => {
+            (&attempt.target.step, if attempt.target.undo { "undone" } else { "done" }.into())
+        }
+        RunEvent::StepFailed { attempt, failure, next: AfterFailure::RetryAt(at) } => {
+            (&attempt.target.step, format!("{} Trying again at {at:.0}.", failure.message))
+        }
+        RunEvent::StepFailed { attempt, failure, .. } => (&attempt.target.step, failure.message.clone()),
+        RunEvent::StepSkipped { step, reason } => (step, format!("skipped. {reason}")),
+        RunEvent::StepKept { step, .. } => (step, "taken over from the earlier run".into()),
+        _ => return None,
+    })
+}

@@ -1,0 +1,115 @@
+//! The commands that start, move on and stop runs.
+
+use crate::args::{self, Job, Settle};
+use crate::output::{FAILED, Reply, WAITING, section, tell};
+use crate::progress::{Mode, Progress};
+use crate::{passphrase, show};
+use countersign_core::Result;
+use countersign_core::api::{Desk, OwnedRun, StartOptions};
+use countersign_model::run::{RunStatus, Stop};
+use countersign_model::signed::Answer;
+use serde_json::json;
+use std::time::{Duration, Instant};
+
+/// How long a command waits to see a run stop. It stops all the same afterwards.
+const STOP_PATIENCE: Duration = Duration::from_secs(5);
+
+pub fn start(desk: &Desk, job: Job, mode: Mode) -> Result<Reply> {
+    let mut options = StartOptions::default();
+    (options.version, options.inputs) = (job.version, job.inputs.typed()?);
+    drive(desk, desk.start(&job.plan, &options)?, mode, None)
+}
+
+pub fn resume(desk: &Desk, run: &str, mode: Mode) -> Result<Reply> {
+    drive(desk, desk.resume(run)?, mode, None)
+}
+
+pub fn settle(desk: &Desk, asked: &Settle, mode: Mode) -> Result<Reply> {
+    let answer = match asked.answer {
+        args::Answer::Done => Answer::Done,
+        args::Answer::Retry => Answer::Retry,
+        args::Answer::Stop => Answer::Stop,
+    };
+    let settle = |signer| desk.settle(signer, &asked.run, &asked.step, answer, &asked.note);
+    let signer;
+    let owned = match settle(None) {
+        Err(error) if error.code == "signature_needed" => {
+            signer = passphrase::unlock(desk)?;
+            settle(Some(&signer))?
+        }
+        outcome => outcome?,
+    };
+    drive(desk, owned, mode, (answer == Answer::Stop).then_some(RunStatus::Cancelled))
+}
+
+pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Result<Reply> {
+    let preview = desk.rollback_preview(run)?;
+    let undo = preview.undo.iter().map(|call| format!("Step {}: {}", call.number, call.sentence));
+    let text =
+        section("Will be undone, in this order", undo) + &section("Cannot be undone", &preview.remains);
+    if only_preview {
+        return Reply::new(
+            &preview,
+            if text.is_empty() { "The run changed nothing." } else { text.trim_start() },
+        );
+    }
+    if mode == Mode::Words {
+        tell(&text);
+    }
+    let owned = desk.roll_back(&passphrase::unlock(desk)?, run, Some(&preview.seen))?;
+    drive(desk, owned, mode, Some(RunStatus::RolledBack))
+}
+
+/// `wanted` is an ending that the command asked for, which is then no failure.
+fn drive(desk: &Desk, owned: OwnedRun, mode: Mode, wanted: Option<RunStatus>) -> Result<Reply> {
+    let run = owned.id().to_string();
+    let progress = Progress::new(mode, || desk.run(&run).ok());
+    let status = owned.drive(|report| progress.report(&report)).map_err(|mut error| {
+        error.hint = format!("{} Then go on with `countersign resume {run}`.", error.hint);
+        error
+    })?;
+    let view = desk.run(&run)?;
+    let json = json!({
+        "run": run, "status": status, "plan": view.plan, "version": view.version,
+        "waiting": view.waiting, "failure": view.failure, "audit": view.audit,
+    });
+    let reply = Reply::new(json, show::outcome(&view))?.exit(match status {
+        RunStatus::Completed => 0,
+        status if Some(status) == wanted => 0,
+        status if status.has_ended() => FAILED,
+        _ => WAITING,
+    });
+    Ok(if mode == Mode::Events { reply.always_json() } else { reply })
+}
+
+pub fn stop(desk: &Desk, run: &str, stop: Stop) -> Result<Reply> {
+    desk.stop(run, stop)?;
+    let status = await_stop(desk, run, Instant::now() + STOP_PATIENCE)?;
+    let text = match status {
+        RunStatus::Running => "The run stops when the step that is under way has ended.".into(),
+        status => format!("Run {run}: {}.", status.label()),
+    };
+    Reply::new(json!({"run": run, "status": status}), text)
+}
+
+pub fn stop_everything(desk: &Desk) -> Result<Reply> {
+    let (stopped, deadline) = (desk.stop_everything()?, Instant::now() + STOP_PATIENCE);
+    let statuses =
+        stopped.iter().map(|run| Ok((run, await_stop(desk, run, deadline)?))).collect::<Result<Vec<_>>>()?;
+    let text = section("Stopped", statuses.iter().map(|(run, status)| format!("{run}: {}", status.label())));
+    let runs: Vec<_> = statuses.iter().map(|(run, status)| json!({"run": run, "status": status})).collect();
+    Reply::new(
+        json!({ "runs": runs }),
+        if runs.is_empty() { "No run was under way." } else { text.trim_start() },
+    )
+}
+
+fn await_stop(desk: &Desk, run: &str, deadline: Instant) -> Result<RunStatus> {
+    loop {
+        let status = desk.run(run)?.status;
+        if status != RunStatus::Running || Instant::now() >= deadline {
+            return Ok(status);
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
