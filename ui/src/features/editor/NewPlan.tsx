@@ -16,6 +16,7 @@ import {
   Select,
   useAction,
 } from "../../kit";
+import { useCommands } from "../palette";
 
 type From = "blank" | "example" | "copy";
 
@@ -29,6 +30,7 @@ const UNTITLED = "Untitled plan";
 
 export function NewPlanMenu() {
   const [from, setFrom] = useState<From | null>(null);
+  useCommands([{ id: "plan.new", title: "New plan", shortcut: "mod+n", run: () => setFrom("blank") }]);
   return (
     <>
       <Menu

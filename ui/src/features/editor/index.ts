@@ -1,4 +1,2 @@
+export { EditorPage } from "./EditorPage";
 export { NewPlanMenu } from "./NewPlan";
-export function EditorPage({ route }: { route: { plan: string } }) {
-  return route.plan;
-}

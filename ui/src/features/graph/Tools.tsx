@@ -2,6 +2,7 @@ import { useReactFlow } from "@xyflow/react";
 import { ChevronsDownUp, ChevronsUpDown, Maximize, WandSparkles, ZoomIn, ZoomOut } from "lucide-react";
 import { memo, use, useRef, useState } from "react";
 import { IconButton, SearchInput } from "../../kit";
+import { useCommands } from "../palette";
 import { setFolded, useFolds } from "../plan/folds";
 import { fitted, type Size } from "./camera";
 import type { Look } from "./elements";
@@ -23,6 +24,9 @@ function matching({ outline, findings }: Look, query: string): string[] {
 export function Find({ look, onFound }: { look: Look; onFound: (id: string) => void }) {
   const input = useRef<HTMLInputElement>(null);
   const [search, setSearch] = useState({ query: "", at: 0, total: 0 });
+  useCommands([
+    { id: "graph.find", title: "Find a step", shortcut: "mod+f", run: () => input.current?.select() },
+  ]);
   const go = (query: string, wanted: number) => {
     const found = matching(look, query);
     const at = (wanted + found.length) % Math.max(1, found.length);
@@ -64,6 +68,7 @@ export const ZoomTools = memo(function ZoomTools({ bounds, size, phases, hasMove
     void move();
   };
   const fit = moving(() => flow.setViewport(fitted(bounds, size)));
+  useCommands([{ id: "graph.fit", title: "Fit the graph in the window", shortcut: "mod+0", run: fit }]);
   return (
     <div className={css.zoom}>
       <IconButton icon={ZoomOut} label="Zoom out" onClick={moving(() => flow.zoomOut())} />

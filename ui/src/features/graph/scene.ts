@@ -63,7 +63,7 @@ export function keptPosition({ phase }: Box, { x, y }: Point): Point {
 }
 
 /** Steps that were laid out give way to moved ones, so that no new step is hidden under one. */
-function giveWay(siblings: Box[], moved: Map<string, Point | undefined>) {
+function giveWay(siblings: Box[], moved: Map<string, Point>) {
   const taken = siblings.filter((box) => moved.has(box.id));
   if (taken.length === 0) return;
   for (const box of siblings.filter((it) => !moved.has(it.id)).sort((a, b) => a.x - b.x)) {

@@ -2,7 +2,7 @@ import { createContext } from "react";
 import type { Point } from "../../bindings";
 
 /** Where people moved steps, by id, from the corner of the step's phase or of the whole graph. */
-export type Positions = Partial<Record<string, Point>>;
+export type Positions = Record<string, Point>;
 
 export interface Mark {
   tone: "added" | "removed" | "changed" | "moved";

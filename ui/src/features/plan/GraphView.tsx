@@ -3,6 +3,7 @@ import { Workflow, X } from "lucide-react";
 import { useMemo } from "react";
 import type { PlanView } from "../../bindings";
 import { EmptyState, IconButton } from "../../kit";
+import { CommentMark, useCommentsOpen } from "../comments";
 import { PlanGraph } from "../graph";
 import { useFindings } from "./findings";
 import { outlineOf } from "./outline";
@@ -20,7 +21,7 @@ export function GraphView({ view, selected, onSelect }: GraphViewProps) {
   const { plan, content, assessment, problems } = view;
   const positions = useQuery(positionsQuery(plan));
   const findings = useFindings(assessment, problems);
-  const commentsOpen = false;
+  const commentsOpen = useCommentsOpen();
   const outline = outlineOf(content);
   const row = outline.byId.get(selected ?? "");
   const chosen = useMemo(() => (selected === undefined ? [] : [selected]), [selected]);
@@ -46,7 +47,11 @@ export function GraphView({ view, selected, onSelect }: GraphViewProps) {
       {row && !commentsOpen && (
         <aside className={css.details} aria-label="Selected step">
           <ReadStep key={row.step.id} row={row} outline={outline} findings={findings}>
-            <></>
+            <CommentMark
+              version={view.version.number}
+              place={{ kind: "step", id: row.step.id }}
+              name={`step ${row.number}`}
+            />
             <IconButton small icon={X} label="Close the step" onClick={() => onSelect(undefined)} />
           </ReadStep>
         </aside>

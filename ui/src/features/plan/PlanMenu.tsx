@@ -24,8 +24,10 @@ import {
   toastError,
   useAction,
 } from "../../kit";
+import { useExportPage } from "../changes";
 import { NewPlanDialog } from "../editor/NewPlan";
 import { FolderField, withKey } from "../identity";
+import { useCommands } from "../palette";
 
 export function setArchived(plan: string, archived: boolean) {
   const undo = { label: "Undo", onSelect: () => setArchived(plan, false) };
@@ -45,11 +47,14 @@ export function PlanMenu({ view }: { view: PlanView }) {
     title: archived ? "Restore plan" : "Archive plan",
     run: () => setArchived(plan, !archived),
   };
-  const share = { id: "plan.export", title: "Export as a page…", run: close };
+  const share = { id: "plan.export", title: "Export as a page…", run: useExportPage(plan, version.number) };
+  useCommands([share, copy, folder, shelve]);
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label="More about this plan" />}>
-        
+        <MenuItem icon={FileOutput} onSelect={share.run}>
+          {share.title}
+        </MenuItem>
         <MenuItem icon={Copy} onSelect={copy.run}>
           {copy.title}
         </MenuItem>

@@ -3,6 +3,9 @@ import { navigate, type RouteOf } from "../../app/router";
 import type { PlanView } from "../../bindings";
 import { Button, Loaded, Notice, Page, reveal, RiskBadge, Spacer, TabList, TabPanel, Tabs } from "../../kit";
 import { PlanActions, PlanStanding } from "../approval";
+import { ChangesView, useMarkReviewed } from "../changes";
+import { CommentsPanel, CommentsToggle } from "../comments";
+import { useCommands } from "../palette";
 import { GraphView } from "./GraphView";
 import css from "./page.module.css";
 import { PlanMenu, setArchived, VersionPicker } from "./PlanMenu";
@@ -12,6 +15,7 @@ import { ReadView } from "./ReadView";
 const VIEWS = [
   { value: "read", label: "Read", icon: FileText },
   { value: "graph", label: "Graph", icon: Workflow },
+  { value: "changes", label: "Changes", icon: GitCompareArrows },
 ] as const;
 
 const PLANS = { label: "Plans", onOpen: () => navigate({ page: "plans" }) };
@@ -34,6 +38,15 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
     navigate({ page: "editor", plan, step: route.step, view: route.view === "graph" ? "graph" : "document" });
   const hasDraft = useHasDraft(plan);
   const isLatest = version.number === versions.length;
+  useMarkReviewed(plan, version.number);
+  useCommands([
+    { id: "plan.edit", title: "Edit this plan", shortcut: "mod+e", run: edit },
+    ...VIEWS.map(({ value, label }) => ({
+      id: `plan.${value}`,
+      title: `Show the plan: ${label}`,
+      run: () => show({ view: value }),
+    })),
+  ]);
 
   return (
     <Page
@@ -48,7 +61,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
           <TabList label="View" tabs={VIEWS} />
           <VersionPicker view={view} onPick={(number) => show({ version: number })} />
           <Spacer />
-          <></>
+          <CommentsToggle />
           {isLatest && !archived && (
             <Button icon={Pencil} onClick={edit}>
               {hasDraft ? "Continue editing" : "Edit"}
@@ -91,9 +104,14 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
             <GraphView view={view} selected={route.step} onSelect={select} />
           </TabPanel>
           <TabPanel value="changes" className={css.panel}>
-            <></>
+            <ChangesView
+              plan={plan}
+              version={route.version}
+              selected={route.step ?? null}
+              onSelect={select}
+            />
           </TabPanel>
-          {route.view !== "changes" && <></>}
+          {route.view !== "changes" && <CommentsPanel plan={plan} version={version.number} />}
         </div>
       </Tabs>
     </Page>

@@ -13,6 +13,7 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
+import { CommentMark } from "../comments";
 import { useFindings } from "./findings";
 import { outlineOf } from "./outline";
 import { useTools } from "./queries";
@@ -59,11 +60,13 @@ export function ReadView({ view, selected, onSelect }: ReadViewProps) {
           return (
             <section key={shown.key} data-comment-section={heading}>
               <div className={css.heading}>
-                <h2>
-                  <Markdown inline text={heading} />
-                </h2>
-                {shown.exists && (
-                  <></>
+                {heading && (
+                  <h2>
+                    <Markdown inline text={heading} />
+                  </h2>
+                )}
+                {shown.exists && heading && (
+                  <CommentMark version={version.number} place={{ kind: "section", heading }} name={heading} />
                 )}
               </div>
               {body && <Markdown text={body} className={css.prose} />}
@@ -91,7 +94,11 @@ export function ReadView({ view, selected, onSelect }: ReadViewProps) {
                       selected={row.step.id === selected}
                       onSelect={() => onSelect(row.step.id)}
                     >
-                      <></>
+                      <CommentMark
+                        version={version.number}
+                        place={{ kind: "step", id: row.step.id }}
+                        name={`step ${row.number}`}
+                      />
                       {row.step.children.length > 0 && (
                         <FoldButton planId={plan} id={row.step.id} number={row.number} />
                       )}
@@ -140,7 +147,7 @@ function Summary({ view: { content, assessment, version, folder, has_own_folder 
   return (
     <header className={css.summary} data-comment-plan>
       <p className={css.planTitle}>
-        <Markdown inline text={content.title} />
+        <VisibleText text={content.title} />
       </p>
       <Facts facts={facts.filter(([, value]) => value)} />
     </header>

@@ -8,17 +8,24 @@ export interface Findings {
   problems: Map<string | null, Problem[]>;
 }
 
+/** The backend also names keys and ids, in brackets, for those who edit the file. The window shows neither. */
+export function withoutKeys(problem: Problem): Problem {
+  return { ...problem, message: problem.message.replace(/(?<=”) \(\w+\)|(?<=step [\d.]+) \(“[^”]*”\)/g, "") };
+}
+
+export function findingsOf(assessment: Assessment | undefined, problems: Problem[] | undefined): Findings {
+  const findings: Findings = {
+    steps: new Map(assessment?.steps.map((it) => [it.id, it])),
+    problems: new Map(),
+  };
+  for (const problem of problems?.map(withoutKeys) ?? []) {
+    const known = findings.problems.get(problem.step);
+    if (known) known.push(problem);
+    else findings.problems.set(problem.step, [problem]);
+  }
+  return findings;
+}
+
 export function useFindings(assessment: Assessment | undefined, problems: Problem[] | undefined): Findings {
-  return useMemo(() => {
-    const findings: Findings = {
-      steps: new Map(assessment?.steps.map((it) => [it.id, it])),
-      problems: new Map(),
-    };
-    for (const problem of problems ?? []) {
-      const known = findings.problems.get(problem.step);
-      if (known) known.push(problem);
-      else findings.problems.set(problem.step, [problem]);
-    }
-    return findings;
-  }, [assessment, problems]);
+  return useMemo(() => findingsOf(assessment, problems), [assessment, problems]);
 }

@@ -7,6 +7,7 @@ export interface Schema {
   description?: string;
   default?: unknown;
   enum?: unknown[];
+  examples?: unknown[];
   properties?: Record<string, unknown>;
   required?: string[];
   additionalProperties?: unknown;

@@ -25,7 +25,7 @@ export interface ShownSection {
 }
 
 /** The plan's sections as written, with the missing ones of the ten where they belong. */
-export function sectionsOf({ sections }: Plan): ShownSection[] {
+export function sectionsOf({ sections }: Pick<Plan, "sections">): ShownSection[] {
   const shown = sections.map((section, at) => ({ section, at, exists: true }));
   STANDARD.forEach(([kind, heading], rank) => {
     if (sections.some((section) => section.kind === kind)) return;

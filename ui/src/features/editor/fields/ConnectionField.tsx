@@ -1,0 +1,32 @@
+import { useQuery } from "@tanstack/react-query";
+import { navigate } from "../../../app/router";
+import { Button, Row, Select } from "../../../kit";
+
+interface ConnectionFieldProps {
+  label: string;
+  kind: string;
+  value: string;
+  onChange: (name: string) => void;
+}
+
+export function ConnectionField({ label, kind, value, onChange }: ConnectionFieldProps) {
+  const all = useQuery({ queryKey: ["settings", "connections"], queryFn: (): { name: string; service: { kind: string } }[] => [] }).data;
+  const options = (all ?? [])
+    .filter(({ service }) => service.kind === kind)
+    .map(({ name }) => ({ value: name, label: name }));
+  if (value && !options.some((option) => option.value === value))
+    options.push({ value, label: all ? `${value} (not set up here)` : value });
+  return (
+    <Row>
+      <Select
+        aria-label={label}
+        value={value}
+        options={options}
+        placeholder={options.length ? "Choose…" : "None is set up yet"}
+        disabled={options.length === 0}
+        onChange={onChange}
+      />
+      <Button onClick={() => navigate({ page: "settings", section: "connections" })}>Set up…</Button>
+    </Row>
+  );
+}

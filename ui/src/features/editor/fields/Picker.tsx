@@ -1,0 +1,91 @@
+import { Command } from "cmdk";
+import type { LucideIcon } from "lucide-react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { Popover, reveal } from "../../../kit";
+import css from "./fields.module.css";
+
+const MOST_SHOWN = 60;
+
+export interface Pick {
+  key: string;
+  group: string;
+  label: string;
+  detail?: string;
+  icon?: LucideIcon;
+  /** Why it cannot be picked, if so. It is asked only of those on show. */
+  refusal?: () => string | null;
+  onPick: () => void;
+}
+
+interface PickListProps {
+  label: string;
+  /** What to do when there is nothing to pick. */
+  empty: string;
+  picks: () => Pick[];
+}
+
+/** A list to search and pick from, by mouse or keyboard. */
+export function PickList({ label, empty, picks }: PickListProps) {
+  const [all] = useState(picks);
+  const [query, setQuery] = useState("");
+  const words = query.toLowerCase().split(/\s+/);
+  const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const byLabel = all.filter((pick) => matches(pick.label));
+  const found =
+    byLabel.length > 0
+      ? byLabel
+      : all.filter((pick) => matches(`${pick.label} ${pick.group} ${pick.detail ?? ""}`));
+  const shown = found.slice(0, MOST_SHOWN);
+  if (all.length === 0) return <p className={css.nothing}>{empty}</p>;
+  return (
+    <Command label={label} shouldFilter={false} className={css.picker}>
+      <Command.Input autoFocus placeholder="Search" value={query} onValueChange={setQuery} />
+      <Command.List label={label} tabIndex={0}>
+        {[...new Set(shown.map((pick) => pick.group))].map((group) => (
+          <Command.Group key={group} value={`group ${group}`} heading={reveal(group)}>
+            {shown
+              .filter((pick) => pick.group === group)
+              .map((pick) => (
+                <Item key={pick.key} pick={pick} />
+              ))}
+          </Command.Group>
+        ))}
+      </Command.List>
+      {found.length === 0 && <p className={css.nothing}>Nothing has those words.</p>}
+      {found.length > MOST_SHOWN && (
+        <p className={css.nothing}>Search to see the other {found.length - MOST_SHOWN}.</p>
+      )}
+    </Command>
+  );
+}
+
+function Item({ pick: { key, label, detail, icon: Icon, refusal, onPick } }: { pick: Pick }) {
+  const refused = refusal?.() ?? null;
+  return (
+    <Command.Item value={key} disabled={refused !== null} onSelect={onPick}>
+      {Icon && <Icon />}
+      <div>
+        {reveal(label)}
+        <p className="muted small">{refused ?? detail}</p>
+      </div>
+    </Command.Item>
+  );
+}
+
+/** A button that opens `children`, which are told how to close it. */
+export function Picker({
+  label,
+  trigger,
+  children,
+}: {
+  label: string;
+  trigger: ReactElement;
+  children: (close: () => void) => ReactNode;
+}) {
+  const [open, setOpen] = useState(false);
+  return (
+    <Popover label={label} trigger={trigger} open={open} onOpenChange={setOpen} align="end">
+      {open && children(() => setOpen(false))}
+    </Popover>
+  );
+}

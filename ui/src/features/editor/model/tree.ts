@@ -1,0 +1,100 @@
+/** Changes to a plan's tree of steps that share whatever they leave alone, so that undo is cheap. */
+import type { Plan, Step } from "../../../bindings";
+import { outlineOf } from "../../plan/outline";
+
+export function mapSteps(plan: Plan, change: (step: Step) => Step | Step[]): Plan {
+  const visit = (steps: Step[]): Step[] => {
+    if (steps.length === 0) return steps;
+    const next = steps.flatMap((step) => {
+      const children = visit(step.children);
+      return change(children === step.children ? step : { ...step, children });
+    });
+    return next.length === steps.length && next.every((step, at) => step === steps[at]) ? steps : next;
+  };
+  const steps = visit(plan.steps);
+  return steps === plan.steps ? plan : { ...plan, steps };
+}
+
+export function changeStep(plan: Plan, id: string, change: (step: Step) => Step | Step[]): Plan {
+  return mapSteps(plan, (step) => (step.id === id ? change(step) : step));
+}
+
+/** A place between steps: in a phase or at the top level, after a sibling or first. */
+export interface Place {
+  phase: string | null;
+  after: string | null;
+}
+
+export function stepsIn(plan: Plan, phase: string | null): Step[] {
+  return phase === null ? plan.steps : (outlineOf(plan).byId.get(phase)?.step.children ?? []);
+}
+
+export function phaseOf(plan: Plan, id: string): string | null {
+  return outlineOf(plan).byId.get(id)?.parent?.step.id ?? null;
+}
+
+export function placeAfter(plan: Plan, id: string): Place {
+  return { phase: phaseOf(plan, id), after: id };
+}
+
+export function placeBefore(plan: Plan, id: string): Place {
+  const phase = phaseOf(plan, id);
+  const siblings = stepsIn(plan, phase);
+  return { phase, after: siblings[siblings.findIndex((step) => step.id === id) - 1]?.id ?? null };
+}
+
+export function placeAtEnd(plan: Plan, phase: string | null): Place {
+  return { phase, after: stepsIn(plan, phase).at(-1)?.id ?? null };
+}
+
+/** The step that stands at a place now, and would follow a step put there. */
+export function stepAt(plan: Plan, { phase, after }: Place): Step | undefined {
+  const siblings = stepsIn(plan, phase);
+  return siblings[siblings.findIndex((step) => step.id === after) + 1];
+}
+
+export function put(plan: Plan, { phase, after }: Place, steps: Step[]): Plan {
+  if (after !== null) return changeStep(plan, after, (step) => [step, ...steps]);
+  if (phase === null) return { ...plan, steps: [...steps, ...plan.steps] };
+  return changeStep(plan, phase, (step) => ({ ...step, children: [...steps, ...step.children] }));
+}
+
+/** Replaces each of a step's needs with any number of others. */
+export function withNeeds(step: Step, replace: (need: string) => string[]): Step {
+  const needs = [...new Set(step.needs.flatMap(replace))];
+  const same = needs.length === step.needs.length && needs.every((need, at) => need === step.needs[at]);
+  return same ? step : { ...step, needs };
+}
+
+/** The chosen steps in reading order, without those inside a chosen phase. */
+export function outermost(plan: Plan, ids: readonly string[]): Step[] {
+  const chosen = new Set(ids);
+  const visit = (step: Step): Step[] => (chosen.has(step.id) ? [step] : step.children.flatMap(visit));
+  return plan.steps.flatMap(visit);
+}
+
+export function newId(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(4));
+  return `step_${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+export function blankStep(id: string, title = "New step"): Step {
+  return {
+    id,
+    title,
+    description: "",
+    needs: [],
+    tool: null,
+    with: {},
+    expect: null,
+    check: null,
+    undo: null,
+    on_failure: null,
+    owner: null,
+    due: null,
+    timeout: null,
+    approval: false,
+    ticked: null,
+    children: [],
+  };
+}

@@ -1,0 +1,195 @@
+import { Plus, X } from "lucide-react";
+import type { Budget, Input as PlanInput, InputType, Risk } from "../../../bindings";
+import { Button, Field, humanize, IconButton, Input, RISKS, Row, Select, Stack } from "../../../kit";
+import { ProblemList } from "../../plan/StepBadges";
+import { CountField, SpanField } from "../fields/NumberFields";
+import { PolicyFields } from "../fields/PolicyFields";
+import { readNumber, useTyped } from "../fields/useTyped";
+import { renameInput } from "../model/rename";
+import { usePlan, useSession } from "../session";
+import { useDraftFindings } from "../useDraftFindings";
+import css from "./panel.module.css";
+import { Part } from "./Part";
+
+const MOST_STEPS = 1_000_000_000;
+const TYPES: { value: InputType; label: string }[] = [
+  { value: "text", label: "Text" },
+  { value: "number", label: "Number" },
+  { value: "date", label: "Date" },
+  { value: "boolean", label: "Yes or no" },
+];
+const YES_OR_NO = [
+  { value: "null", label: "None" },
+  { value: "true", label: "Yes" },
+  { value: "false", label: "No" },
+];
+
+export function PlanSettings() {
+  const session = useSession();
+  const inputs = usePlan((plan) => plan.inputs);
+  const policy = usePlan((plan) => plan.on_failure);
+  const claimed = usePlan((plan) => plan.risk);
+  const addInput = () => {
+    let turn = inputs.length + 1;
+    while (inputs.some(({ name }) => name === `input_${turn}`)) turn++;
+    const input = { name: `input_${turn}`, type: "text", default: null, description: "" } as const;
+    session.edit((plan) => ({ ...plan, inputs: [...plan.inputs, input] }));
+  };
+  const floors = (["medium", "high", "critical"] as Risk[]).concat(claimed ?? []);
+  return (
+    <>
+      <div className={css.head}>
+        <h2>Plan settings</h2>
+      </div>
+      <Part
+        title="Inputs"
+        hint="Values that are chosen when the plan is approved, such as a month. Any step can use them."
+      >
+        {inputs.map((input, at) => (
+          <InputCard key={at} input={input} at={at} />
+        ))}
+        <Row>
+          <Button small icon={Plus} data-part="action" onClick={addInput}>
+            Add an input
+          </Button>
+        </Row>
+      </Part>
+      <BudgetFields />
+      <Part title="When it goes wrong" hint="For every step that has no rule of its own.">
+        <PolicyFields
+          label="If a step fails"
+          value={policy}
+          onChange={(next, field) => session.edit((plan) => ({ ...plan, on_failure: next }), field)}
+        />
+      </Part>
+      <Part title="Risk" hint="The actions decide the risk class. A plan can raise it, but never lower it.">
+        <Select<Risk | "tools">
+          aria-label="Least risk class"
+          value={claimed ?? "tools"}
+          options={[
+            { value: "tools", label: "As its actions say" },
+            ...[...new Set(floors)].map((risk) => ({ value: risk, label: `At least ${RISKS[risk].label}` })),
+          ]}
+          onChange={(risk) => session.edit((plan) => ({ ...plan, risk: risk === "tools" ? null : risk }))}
+        />
+      </Part>
+    </>
+  );
+}
+
+function InputCard({ input, at }: { input: PlanInput; at: number }) {
+  const session = useSession();
+  const problems = useDraftFindings()
+    .problems.get(null)
+    ?.filter(({ field }) => field === `inputs.${input.name}`);
+  const set = (parts: Partial<PlanInput>, field?: string) =>
+    session.edit(
+      (plan) => ({ ...plan, inputs: plan.inputs.with(at, { ...input, ...parts }) }),
+      field && `input ${at} ${field}`,
+    );
+
+  const [name, keepName] = useTyped(input.name, humanize);
+  const nameOf = (typed: string) =>
+    typed
+      .trim()
+      .toLowerCase()
+      .replace(/[\s={}"'\\]+/g, "_");
+  const isFree = (next: string) =>
+    next !== "" && session.work.plan.inputs.every((other, place) => place === at || other.name !== next);
+  const rename = (typed: string) => {
+    const next = isFree(nameOf(typed)) ? nameOf(typed) : input.name;
+    keepName(typed, next);
+    if (next !== input.name) session.edit((plan) => renameInput(plan, input.name, next), `input ${at} name`);
+  };
+
+  const [usual, keepUsual] = useTyped(input.default, (value) =>
+    typeof value === "string" || typeof value === "number" ? String(value) : "",
+  );
+  const typeUsual = (typed: string) => {
+    const value = typed === "" ? null : input.type === "number" ? (readNumber(typed) ?? typed) : typed;
+    keepUsual(typed, value);
+    set({ default: value }, "default");
+  };
+  return (
+    <Stack gap={2} className={css.card} role="group" aria-label={`Input ${at + 1}`}>
+      <IconButton
+        small
+        icon={X}
+        className={css.corner}
+        label={`Remove input ${at + 1}`}
+        onClick={() => session.edit((plan) => ({ ...plan, inputs: plan.inputs.toSpliced(at, 1) }))}
+      />
+      <Field label="Name" error={!isFree(nameOf(name)) && "Give it a name that no other input has."}>
+        <Input value={name} onValue={rename} />
+      </Field>
+      <div className={css.pair}>
+        <Field label="Kind">
+          <Select value={input.type} options={TYPES} onChange={(type) => set({ type, default: null })} />
+        </Field>
+        <Field label="Usual value">
+          {input.type === "boolean" ? (
+            <Select
+              value={JSON.stringify(input.default)}
+              options={YES_OR_NO}
+              onChange={(value) => set({ default: JSON.parse(value) })}
+            />
+          ) : (
+            <Input
+              placeholder={input.type === "date" ? "2026-11-30" : "None"}
+              value={usual}
+              onValue={typeUsual}
+            />
+          )}
+        </Field>
+      </div>
+      <Field label="What it is for">
+        <Input value={input.description} onValue={(description) => set({ description }, "description")} />
+      </Field>
+      <ProblemList problems={problems} />
+    </Stack>
+  );
+}
+
+/** An amount stays text, so that no rounding touches it. `undefined` is text that is no amount. */
+function readAmount(typed: string): string | null | undefined {
+  const amount = typed
+    .trim()
+    .replace(/^(\d+),(\d{1,2})$/, "$1.$2")
+    .replace(/\.$/, "");
+  return amount === "" ? null : /^\d{1,15}(\.\d{1,6})?$/.test(amount) ? amount : undefined;
+}
+
+function BudgetFields() {
+  const session = useSession();
+  const budget = usePlan((plan) => plan.budget);
+  const set = (parts: Partial<Budget>) =>
+    session.edit((plan) => ({ ...plan, budget: { ...budget, ...parts } }), Object.keys(parts).join());
+  const [cost, keepCost] = useTyped(budget.max_cost, (amount) => amount ?? "");
+  const typeCost = (typed: string) => {
+    const amount = readAmount(typed);
+    keepCost(typed, amount === undefined ? budget.max_cost : amount);
+    if (amount !== undefined) set({ max_cost: amount });
+  };
+  return (
+    <Part title="Budget" hint="A run stops before it would go past one of these.">
+      <div className={css.pair}>
+        <CountField
+          label="Most steps"
+          placeholder="No limit"
+          most={MOST_STEPS}
+          value={budget.max_steps}
+          onChange={(max_steps) => set({ max_steps })}
+        />
+        <Field label="Most cost" error={readAmount(cost) === undefined && "Type an amount, such as 2.50."}>
+          <Input inputMode="decimal" placeholder="No limit" value={cost} onValue={typeCost} />
+        </Field>
+      </div>
+      <SpanField
+        label="Most time"
+        hint="Waiting for people does not count."
+        value={budget.max_wall_time}
+        onChange={(max_wall_time) => set({ max_wall_time })}
+      />
+    </Part>
+  );
+}

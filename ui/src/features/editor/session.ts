@@ -1,0 +1,228 @@
+/** One open editor: its undo history, its selection, and the saving that follows every edit. */
+import { createContext, use } from "react";
+import { createStore, useStore } from "zustand";
+import { queryClient } from "../../app/queries";
+import { commands, type Draft, type DraftCheck, type Plan, type Problem, type Step } from "../../bindings";
+import type { Positions } from "../graph";
+import { outlineOf } from "../plan/outline";
+import { positionsQuery } from "../plan/queries";
+import { begin, type History, record, redo, undo } from "./model/history";
+import { changeStep } from "./model/tree";
+import { editPlan, type Work } from "./model/work";
+
+/** The first edit is saved at once, and further ones this often. */
+const SAVE_EVERY_MS = 250;
+
+interface State {
+  history: History<Work>;
+  selected: readonly string[];
+  /** Of the draft as it was last saved. */
+  check: DraftCheck | null;
+  sourceProblems: Problem[];
+  saving: boolean;
+  /** Why the draft could not be saved. */
+  failure: unknown;
+}
+
+/** The saving of the editor that was closed last, which the next one must not overtake. */
+let closing: Promise<unknown> = Promise.resolve();
+
+function inTurn<T>(work: () => Promise<T>): () => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return () => (last = last.then(work, work)) as Promise<T>;
+}
+
+export class Session {
+  readonly store;
+  readonly plan: string;
+  private revision: number;
+  private stored: Work;
+  private tried: Work["source"] = null;
+  private following = false;
+  private checks = 0;
+  private isAdopted = false;
+
+  private constructor(draft: Draft, positions: Positions, step: string | undefined) {
+    const source = draft.source === null ? null : { text: draft.source, unread: true };
+    this.plan = draft.plan;
+    this.revision = draft.revision;
+    this.stored = { plan: draft.content, base: draft.base, positions, source };
+    this.store = createStore<State>(() => ({
+      history: begin(this.stored),
+      selected: step !== undefined && outlineOf(draft.content).byId.has(step) ? [step] : [],
+      check: null,
+      sourceProblems: [],
+      saving: false,
+      failure: null,
+    }));
+  }
+
+  static async open(plan: string, step?: string): Promise<Session> {
+    await closing;
+    const [draft, positions] = await Promise.all([commands.draft(plan), commands.positions(plan)]);
+    return new Session(draft, positions, step);
+  }
+
+  get work(): Work {
+    return this.store.getState().history.present;
+  }
+
+  get selected(): readonly string[] {
+    return this.store.getState().selected;
+  }
+
+  readonly select = (ids: readonly string[]) => {
+    const { selected } = this;
+    if (ids.length !== selected.length || ids.some((id, at) => id !== selected[at]))
+      this.store.setState({ selected: ids });
+  };
+
+  /** `field` names what is being typed in, so that a word is undone as one edit. */
+  edit(change: (plan: Plan) => Plan, field?: string) {
+    this.advance((history) => editPlan(history, change, typingIn(field)));
+  }
+
+  editStep(id: string, fields: Partial<Step>, field?: string) {
+    this.edit((plan) => changeStep(plan, id, (step) => ({ ...step, ...fields })), field && `${id}/${field}`);
+  }
+
+  replace(parts: Partial<Work>, field?: string) {
+    this.advance((history) => record(history, { ...history.present, ...parts }, typingIn(field)));
+  }
+
+  readonly undo = () => this.advance(undo);
+  readonly redo = () => this.advance(redo);
+
+  private advance(step: (history: History<Work>) => History<Work>) {
+    const { history: before, selected } = this.store.getState();
+    const history = step(before);
+    if (history === before) return;
+    const { byId } = outlineOf(history.present.plan);
+    const remaining = selected.filter((id) => byId.has(id));
+    this.store.setState({
+      history,
+      saving: true,
+      selected: remaining.length < selected.length ? remaining : selected,
+    });
+    void this.follow();
+  }
+
+  /** Saves and checks until the backend has caught up. */
+  async follow() {
+    if (this.following) return;
+    this.following = true;
+    try {
+      do {
+        // The edit is drawn first.
+        await pause(0);
+        const before = this.stored;
+        await this.save();
+        if (before.plan !== this.stored.plan || this.isAdopted) await this.check();
+        await pause(SAVE_EVERY_MS);
+      } while (this.stored !== this.work);
+    } catch {
+      // `save` and `check` have put the failure on show, and the next edit tries again.
+    } finally {
+      this.following = false;
+    }
+  }
+
+  async check() {
+    const turn = ++this.checks;
+    this.isAdopted = false;
+    const check = await this.reporting(commands.checkDraft(this.plan));
+    if (turn === this.checks) this.store.setState({ check });
+  }
+
+  /** Resolves, with the draft's revision, once all edits made so far are on disk. */
+  readonly save = inTurn(async () => {
+    await this.reporting(this.readSource().then(() => this.write(this.work)));
+    this.store.setState({ saving: this.stored !== this.work, failure: null });
+    return this.revision;
+  });
+
+  private async reporting<T>(work: Promise<T>): Promise<T> {
+    try {
+      return await work;
+    } catch (failure) {
+      this.store.setState({ failure });
+      throw failure;
+    }
+  }
+
+  private async write(work: Work) {
+    const { plan: content, base, positions, source } = work;
+    if (content !== this.stored.plan || base !== this.stored.base || source !== this.stored.source) {
+      const unread = source?.unread ? source.text : null;
+      this.revision = await commands.saveDraft({
+        plan: this.plan,
+        revision: this.revision,
+        base,
+        content,
+        source: unread,
+      });
+    }
+    if (positions !== this.stored.positions) {
+      await commands.setPositions(this.plan, positions);
+      queryClient.setQueryData(positionsQuery(this.plan).queryKey, positions);
+    }
+    this.stored = work;
+  }
+
+  private async readSource() {
+    const { source, plan } = this.work;
+    if (!source?.unread || source === this.tried) return;
+    const { content, problems } = await commands.readSource(source.text, plan);
+    if (this.work.source !== source) return;
+    this.tried = content ? null : source;
+    this.store.setState({ sourceProblems: problems });
+    if (!content) return;
+    this.advance((history) => ({
+      ...history,
+      present: { ...history.present, plan: content, source: { ...source, unread: false } },
+    }));
+  }
+
+  /** Goes on from a draft that the backend has. Undo brings back what was here before. */
+  adopt({ revision, base, content, source }: Draft) {
+    const parts = { plan: content, base, source: source === null ? null : { text: source, unread: true } };
+    this.revision = revision;
+    this.stored = { ...this.stored, ...parts };
+    this.isAdopted = true;
+    this.replace(parts);
+  }
+
+  /** After another window changed the draft: puts this one's in its place. */
+  async overwrite() {
+    this.revision = (await commands.draft(this.plan)).revision;
+    await this.follow();
+  }
+
+  close() {
+    closing = this.save().catch(() => undefined);
+  }
+}
+
+function typingIn(field: string | undefined) {
+  return field === undefined ? null : { field, at: Date.now() };
+}
+
+function pause(milliseconds: number) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession(): Session {
+  const session = use(SessionContext);
+  if (!session) throw new Error("This belongs inside an editor.");
+  return session;
+}
+
+export function useEditor<T>(select: (state: State) => T): T {
+  return useStore(useSession().store, select);
+}
+
+export function usePlan<T>(select: (plan: Plan) => T): T {
+  return useEditor((state) => select(state.history.present.plan));
+}
