@@ -1,8 +1,13 @@
 //! A connection's settings. They say where its secret is kept, and never hold it.
 
+use countersign_model::digest::canonical;
+use countersign_model::plan::Money;
 use countersign_model::risk::Effect;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use specta::Type;
+use specta_typescript::Unknown;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// A named, configured way out.
@@ -22,6 +27,12 @@ pub struct Connection {
 #[non_exhaustive]
 pub enum Service {
     Http(HttpService),
+    Sqlite(SqliteService),
+    Postgres(PostgresService),
+    Email(EmailService),
+    Model(ModelService),
+    Mcp(McpService),
+    Temporal(TemporalService),
 }
 
 impl Service {
@@ -29,6 +40,35 @@ impl Service {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Http(_) => "http",
+            Self::Sqlite(_) | Self::Postgres(_) => "database",
+            Self::Email(_) => "email",
+            Self::Model(_) => "model",
+            Self::Mcp(_) => "mcp",
+            Self::Temporal(_) => "temporal",
+        }
+    }
+
+    /// Where it leads, and so where its secret goes.
+    pub fn address(&self) -> String {
+        match self {
+            Self::Http(HttpService { url, .. })
+            | Self::Model(ModelService { url, .. })
+            | Self::Temporal(TemporalService { url, .. }) => url.clone(),
+            Self::Sqlite(service) => service.path.display().to_string(),
+            Self::Postgres(service) => format!("{}:{}/{}", service.host, service.port, service.database),
+            Self::Email(service) => format!("{}:{}", service.host, service.port),
+            Self::Mcp(service) => service.command.join(" "),
+        }
+    }
+
+    /// The class that a person gave its changes, for the kinds that have one class for all.
+    pub(crate) fn effect(&self) -> Option<Effect> {
+        match self {
+            Self::Http(HttpService { effect, .. })
+            | Self::Sqlite(SqliteService { effect, .. })
+            | Self::Postgres(PostgresService { effect, .. })
+            | Self::Temporal(TemporalService { effect, .. }) => Some(*effect),
+            Self::Email(_) | Self::Model(_) | Self::Mcp(_) => None,
         }
     }
 }
@@ -38,9 +78,16 @@ impl Service {
 #[serde(tag = "from", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum SecretSource {
-    Keychain { entry: String },
-    Variable { name: String },
-    File { path: PathBuf },
+    /// Countersign names the entry when the connection is saved.
+    Keychain {
+        entry: String,
+    },
+    Variable {
+        name: String,
+    },
+    File {
+        path: PathBuf,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -64,4 +111,126 @@ pub enum HttpAuth {
     Bearer,
     Header { name: String },
     Basic { user: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct SqliteService {
+    pub path: PathBuf,
+    pub effect: Effect,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct PostgresService {
+    pub host: String,
+    pub port: u16,
+    pub database: String,
+    pub user: String,
+    /// TLS with a checked certificate. It never falls back to plain text.
+    pub encrypted: bool,
+    /// The authority to trust, if this computer does not know it.
+    pub certificate: Option<PathBuf>,
+    pub effect: Effect,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct EmailService {
+    pub host: String,
+    pub port: u16,
+    pub security: EmailSecurity,
+    /// The authority to trust, if this computer does not know it.
+    pub certificate: Option<PathBuf>,
+    /// Signs in with the connection's secret, if it has one.
+    pub user: String,
+    /// The sender of every message: `Billing <billing@example.com>`.
+    pub from: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EmailSecurity {
+    Starttls,
+    Tls,
+    None,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct ModelService {
+    pub api: ModelApi,
+    pub url: String,
+    pub model: String,
+    /// For a million tokens read.
+    pub input_price: Money,
+    /// For a million tokens written.
+    pub output_price: Money,
+    /// A person's word that the model may see data before a plan is approved.
+    pub is_read: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ModelApi {
+    Openai,
+    Anthropic,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct McpService {
+    /// The program, then its arguments.
+    pub command: Vec<String>,
+    /// Environment variables that are not secret.
+    pub variables: BTreeMap<String, String>,
+    /// The environment variable that gets the connection's secret, if it has one.
+    pub secret_variable: String,
+    /// As the server described them when a person last saved the connection.
+    pub tools: Vec<McpTool>,
+}
+
+impl McpService {
+    /// The offered tools, with the classes of those that have not changed.
+    pub(crate) fn with_classes(&self, offered: Vec<McpTool>) -> Vec<McpTool> {
+        let class_of = |tool: &McpTool| self.tools.iter().find(|known| known.is_same_tool(tool))?.effect;
+        offered.into_iter().map(|tool| McpTool { effect: class_of(&tool), ..tool }).collect()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct McpTool {
+    pub name: String,
+    pub title: String,
+    pub description: String,
+    /// JSON Schema.
+    #[specta(type = Unknown)]
+    pub arguments: Value,
+    /// JSON Schema, or null.
+    #[specta(type = Unknown)]
+    pub output: Value,
+    /// Until a person sets it, the tool is High risk.
+    pub effect: Option<Effect>,
+}
+
+impl McpTool {
+    /// Whether the server describes both alike. Numbers compare as they are signed, where `1.0` is `1`.
+    pub(crate) fn is_same_tool(&self, other: &Self) -> bool {
+        let described =
+            |tool: &Self| canonical(&(&tool.name, &tool.description, &tool.arguments, &tool.output)).ok();
+        self.name == other.name && described(self) == described(other)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct TemporalService {
+    /// The cluster's HTTP API, usually on port 7243.
+    pub url: String,
+    pub namespace: String,
+    pub task_queue: String,
+    pub effect: Effect,
 }

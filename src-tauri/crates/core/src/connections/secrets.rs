@@ -80,6 +80,17 @@ pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {
     Ok(Zeroizing::new(secret.to_owned()))
 }
 
+pub(super) fn keep_in_keychain(entry: &str, secret: &str) -> Result<()> {
+    learn(secret);
+    keychain(entry, |entry| entry.set_password(secret))
+}
+
+pub(super) fn remove_from_keychain(entry: &str) {
+    if let Err(error) = keychain(entry, keyring::Entry::delete_credential) {
+        tracing::warn!(%error, "a secret that is no longer used stays in the keychain");
+    }
+}
+
 fn keychain<T>(entry: &str, act: impl FnOnce(&keyring::Entry) -> keyring::Result<T>) -> Result<T> {
     keyring::Entry::new(KEYCHAIN_SERVICE, entry).and_then(|entry| act(&entry)).map_err(|cause| match cause {
         keyring::Error::NoEntry => Error::bad_input(

@@ -1,12 +1,18 @@
 //! Reading a call's arguments. Before a run any of them may be text that stands for a value not known yet.
 
 use countersign_model::plan::Args;
-use countersign_model::tool::{Decides, Decisive, UNKNOWN_OPEN};
+use countersign_model::tool::{Decides, Decisive, UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use serde_json::Value;
 use std::borrow::Cow;
 
 pub(super) fn is_unknown(text: &str) -> bool {
     text.contains(UNKNOWN_OPEN)
+}
+
+/// Whether the text is one value not known yet, with nothing around it.
+pub(super) fn is_only_unknown(text: &str) -> bool {
+    let inside = text.trim().strip_prefix(UNKNOWN_OPEN).and_then(|rest| rest.strip_suffix(UNKNOWN_CLOSE));
+    inside.is_some_and(|inside| !is_unknown(inside))
 }
 
 /// Text as it is, nothing as empty text, and anything else as JSON.

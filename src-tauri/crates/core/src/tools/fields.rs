@@ -2,6 +2,7 @@
 
 use super::args::{as_text, is_unknown, pointer_to};
 use super::words;
+use crate::connections::Connection;
 use countersign_model::risk::{Effect, Risk};
 use countersign_model::tool::{Decides, Decisive};
 use serde_json::Value;
@@ -53,8 +54,14 @@ pub(super) struct Sent {
     pub(super) decides: Option<Decides>,
 }
 
+impl Sent {
+    pub(super) fn named(pointer: &str, name: &str, value: &str) -> Self {
+        Self { pointer: pointer.into(), name: name.into(), value: value.into(), decides: meaning(name) }
+    }
+}
+
 /// `customer` and `id` for `customerId`, `customer_ids` and `Customer-ID`.
-fn words_of(name: &str) -> Vec<String> {
+pub(super) fn words_of(name: &str) -> Vec<String> {
     let (mut spaced, mut after_lower) = (String::new(), false);
     for letter in name.chars() {
         spaced.extend((letter.is_uppercase() && after_lower).then_some(' '));
@@ -64,7 +71,7 @@ fn words_of(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(String::from).collect()
 }
 
-pub(super) fn meaning(name: &str) -> Option<Decides> {
+fn meaning(name: &str) -> Option<Decides> {
     let words = words_of(name);
     let has = |known: &[&str]| {
         words.iter().any(|word| known.contains(&word.as_str()) || known.contains(&word.trim_end_matches('s')))
@@ -127,10 +134,7 @@ pub(super) fn in_words(sent: &[Sent]) -> String {
     let mut parts: Vec<String> = (ordered.iter().take(MOST_IN_A_SENTENCE))
         .map(|sent| {
             let value = words::excerpt(&sent.value, if sent.decides.is_some() { 300 } else { 80 });
-            let is_bare =
-                sent.value.parse::<f64>().is_ok() || value.starts_with(countersign_model::tool::UNKNOWN_OPEN);
-            let value = if is_bare { value } else { format!("“{value}”") };
-            format!("{} {value}", sent.name.replace('_', " ")).trim_start().to_owned()
+            format!("{} {}", sent.name.replace('_', " "), words::quoted(&value)).trim_start().to_owned()
         })
         .collect();
     if sent.len() > MOST_IN_A_SENTENCE {
@@ -140,7 +144,7 @@ pub(super) fn in_words(sent: &[Sent]) -> String {
 }
 
 /// How a sentence starts when a person has classed the call: "Make a payment".
-pub(super) fn deed(effect: Effect) -> &'static str {
+fn deed(effect: Effect) -> &'static str {
     match effect {
         Effect::Read => "Look something up",
         Effect::Write => "Change data",
@@ -151,6 +155,21 @@ pub(super) fn deed(effect: Effect) -> &'static str {
         Effect::Deploy => "Deploy",
         Effect::Commitment => "Make a commitment",
     }
+}
+
+/// Puts the class that a person chose before the sentence, unless it is what the sentence says anyway.
+pub(super) fn classed(
+    effect: Effect,
+    plain: &[Effect],
+    connection: Option<&Connection>,
+    sentence: String,
+) -> String {
+    if plain.contains(&effect) {
+        return sentence;
+    }
+    let through = connection.map(|connection| format!(" through {}", connection.name)).unwrap_or_default();
+    let (first, rest) = sentence.split_at(sentence.ceil_char_boundary(1));
+    format!("{}{through}: {}{rest}", deed(effect), first.to_lowercase())
 }
 
 #[cfg(test)]

@@ -3,18 +3,28 @@
 mod args;
 mod contract;
 mod data;
+mod db;
+mod email;
 mod fields;
 mod files;
 mod http;
 mod limits;
+mod llm;
+mod mcp;
 mod net;
+pub(crate) mod probe;
+mod reader;
 mod sandbox;
 mod shell;
 mod spec;
+mod tables;
+mod temporal;
 mod toolbox;
 mod words;
 
 pub(crate) use contract::Host;
 pub use contract::{Call, Output, Preview, Tool, ToolError, Verdict};
 pub(crate) use files::{hash_file, is_inside};
+pub(crate) use http::parse_url;
+pub(crate) use net::is_this_computer;
 pub(crate) use toolbox::Toolbox;

@@ -1,11 +1,15 @@
 //! What the tools that use the network share: waiting that can be stopped, TLS and secrets.
 
 use super::toolbox::POLL;
-use super::{Call, ToolError, Verdict, words};
-use crate::connections::{Connection, secrets};
-use rustls::ClientConfig;
+use super::{Call, Host, ToolError, Verdict, words};
+use crate::connections::secrets;
+use rustls::pki_types::{CertificateDer, pem::PemObject};
+use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
 use rustls_platform_verifier::BuilderVerifierExt;
+use std::fmt::Display;
+use std::path::Path;
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 use zeroize::Zeroizing;
 
 impl From<crate::Error> for ToolError {
@@ -18,13 +22,42 @@ impl From<crate::Error> for ToolError {
 impl Call<'_> {
     /// The secret of the call's connection. Whatever the call gives back is cleared of it.
     pub fn secret(&self) -> Result<Option<Zeroizing<String>>, ToolError> {
-        let source = self.connection.and_then(|connection: &Connection| connection.secret.as_ref());
+        let source = self.connection.and_then(|connection| connection.secret.as_ref());
         Ok(source.map(secrets::reveal).transpose()?)
     }
 
-    /// The error of a call that [`Call::should_stop`] ended. `what` starts the sentence: "The command".
-    pub(super) fn stopped(&self, verdict: Verdict, what: &str) -> ToolError {
-        let why = if self.host.is_cancelled() { "was cancelled" } else { "ran out of time" };
+    pub(super) fn time_limit(&self) -> Deadline<'_> {
+        Deadline { at: self.deadline, host: Some(self.host) }
+    }
+}
+
+/// When waiting ends: at a time, or sooner if a person cancels.
+#[derive(Clone, Copy)]
+pub(super) struct Deadline<'a> {
+    at: Instant,
+    host: Option<&'a dyn Host>,
+}
+
+impl Deadline<'_> {
+    pub(super) fn after(time: Duration) -> Self {
+        Self { at: Instant::now() + time, host: None }
+    }
+
+    pub(super) fn left(self) -> Duration {
+        self.at.saturating_duration_since(Instant::now())
+    }
+
+    pub(super) fn is_cancelled(self) -> bool {
+        self.host.is_some_and(Host::is_cancelled)
+    }
+
+    pub(super) fn has_passed(self) -> bool {
+        self.left().is_zero() || self.is_cancelled()
+    }
+
+    /// The error of work that the deadline ended. `what` starts the sentence: "The command".
+    pub(super) fn error(self, verdict: Verdict, what: &str) -> ToolError {
+        let why = if self.is_cancelled() { "was cancelled" } else { "ran out of time" };
         let hint = match verdict {
             Verdict::Unknown => {
                 "Check whether it happened. If it needs more time, raise the step's time limit."
@@ -34,16 +67,25 @@ impl Call<'_> {
         ToolError::new(verdict, format!("{what} {why}."), hint)
     }
 
-    /// Waits for the work, or gives `None` as soon as the call should stop.
-    pub(super) async fn until_stopped<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+    /// Waits for the work, or gives `None` as soon as the deadline has passed.
+    pub(super) async fn within<T>(self, work: impl Future<Output = T>) -> Option<T> {
         let mut work = std::pin::pin!(work);
         loop {
             match tokio::time::timeout(POLL, &mut work).await {
                 Ok(result) => return Some(result),
-                Err(_) if self.should_stop() => return None,
+                Err(_) if self.has_passed() => return None,
                 Err(_) => {}
             }
         }
+    }
+
+    /// Like [`Deadline::within`], for work that changes nothing until it is confirmed afterwards.
+    pub(super) async fn before_effect<T>(
+        self,
+        what: &str,
+        work: impl Future<Output = Result<T, ToolError>>,
+    ) -> Result<T, ToolError> {
+        self.within(work).await.unwrap_or_else(|| Err(self.error(Verdict::NotDone, what)))
     }
 }
 
@@ -57,39 +99,68 @@ pub(super) fn block_on<T>(work: impl Future<Output = Result<T, ToolError>>) -> R
     result
 }
 
-/// Makes `ring` the cryptography of every library that asks for the process's default.
-pub(super) fn choose_cryptography() {
-    drop(rustls::crypto::ring::default_provider().install_default());
+fn tls_builder() -> Result<ConfigBuilder<ClientConfig, WantsVerifier>, rustls::Error> {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds quickly everywhere")]
+    let provider = rustls::crypto::ring::default_provider();
+    ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()
 }
 
-/// TLS that trusts what this computer trusts.
-pub(super) fn tls() -> Result<ClientConfig, ToolError> {
-    static TRUSTED: OnceLock<Result<ClientConfig, rustls::Error>> = OnceLock::new();
-    choose_cryptography();
-    let config =
-        TRUSTED.get_or_init(|| Ok(ClientConfig::builder().with_platform_verifier()?.with_no_client_auth()));
-    config.clone().map_err(|cause| {
-        ToolError::not_done(
-            format!("This computer's list of trusted certificates cannot be read: {cause}."),
-            "Install the system's certificates (the ca-certificates package on Linux).",
-        )
-    })
+fn trusting_only(roots: RootCertStore) -> Result<ClientConfig, ToolError> {
+    Ok(tls_builder().map_err(no_system_certificates)?.with_root_certificates(roots).with_no_client_auth())
+}
+
+/// TLS that trusts the authority in the file, or else what this computer trusts.
+pub(super) fn tls(certificate: Option<&Path>) -> Result<ClientConfig, ToolError> {
+    static SYSTEM: OnceLock<Result<ClientConfig, rustls::Error>> = OnceLock::new();
+    let Some(path) = certificate else {
+        let system =
+            SYSTEM.get_or_init(|| Ok(tls_builder()?.with_platform_verifier()?.with_no_client_auth()));
+        return system.clone().map_err(no_system_certificates);
+    };
+    let mut roots = RootCertStore::empty();
+    let found = CertificateDer::pem_file_iter(path).map_err(|cause| bad_certificate(path, cause))?;
+    match roots.add_parsable_certificates(found.flatten()) {
+        (0, _) => Err(bad_certificate(path, "there is no certificate in it")),
+        _ => trusting_only(roots),
+    }
 }
 
 /// TLS that trusts nobody, for a client that will not use it. Reading the real list takes a while.
-pub(super) fn no_tls() -> ClientConfig {
-    choose_cryptography();
-    ClientConfig::builder().with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth()
+pub(super) fn no_tls() -> Result<ClientConfig, ToolError> {
+    trusting_only(RootCertStore::empty())
 }
 
-pub(super) fn is_this_computer(host: &str) -> bool {
+fn no_system_certificates(cause: rustls::Error) -> ToolError {
+    ToolError::not_done(
+        format!("This computer's list of trusted certificates cannot be read: {cause}."),
+        "Install the system's certificates (the ca-certificates package on Linux).",
+    )
+}
+
+pub(super) fn bad_certificate(path: &Path, cause: impl Display) -> ToolError {
+    let message = format!("The certificate file {} cannot be used: {cause}.", path.display());
+    ToolError::not_done(
+        message,
+        "Choose the .pem file of the authority that signed the server's certificate.",
+    )
+}
+
+pub(crate) fn is_this_computer(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
     host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
 }
 
 pub(super) fn unreachable(host: &str, cause: &dyn std::error::Error) -> ToolError {
-    ToolError::not_done(
-        format!("Could not connect to {host}: {}.", words::root_cause(cause)),
-        "Nothing was sent. Check the address, and that the service is running.",
-    )
+    let cause = words::root_cause(cause);
+    let hint = if cause.contains("certificate") {
+        "Nothing was sent. The server's certificate is not trusted: check the address and the certificate."
+    } else {
+        "Nothing was sent. Check the address, and that the service is running."
+    };
+    ToolError::not_done(format!("Could not connect to {host}: {cause}."), hint)
+}
+
+/// The gate lets no call through without the connection that its tool needs.
+pub(super) fn no_connection() -> ToolError {
+    ToolError::not_done("The step names no connection of the right kind.", "Choose one for it.")
 }

@@ -51,6 +51,14 @@ impl Field {
         Self::new(key, title, description, json!({ "type": "boolean" }))
     }
 
+    pub(super) fn choice(key: &'static str, title: &str, description: &str, choices: &[&str]) -> Self {
+        Self::text(key, title, description).with("enum", choices)
+    }
+
+    pub(super) fn rows(key: &'static str, title: &str, description: &str) -> Self {
+        Self::new(key, title, description, json!({ "type": "array", "items": { "type": "object" } }))
+    }
+
     pub(super) fn path(key: &'static str, title: &str) -> Self {
         Self::text(key, title, "Its name inside the working folder, such as reports/may.csv.")
             .with("minLength", 1)

@@ -2,7 +2,10 @@
 
 use super::args::Arguments;
 use super::limits::{self, RateLimit};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, data, files, http, shell};
+use super::{
+    Call, Output, Preview, Tool, ToolError, Verdict, data, db, email, files, http, llm, mcp, shell, tables,
+    temporal,
+};
 use crate::connections::{Connection, secrets};
 use countersign_model::digest;
 use countersign_model::plan::Args;
@@ -16,10 +19,15 @@ use std::time::{Duration, Instant};
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
 static BUILT_IN: LazyLock<Vec<Arc<dyn Tool>>> = LazyLock::new(|| {
-    let mut tools: Vec<Arc<dyn Tool>> = vec![Arc::new(data::DataValue::new())];
+    let mut tools: Vec<Arc<dyn Tool>> = vec![Arc::new(data::value())];
     tools.extend(files::tools());
-    tools.push(Arc::new(shell::ShellRun::new()));
+    tools.extend(tables::tools());
+    tools.extend(db::tools());
+    tools.push(Arc::new(email::EmailSend::new()));
     tools.push(Arc::new(http::HttpRequest::new()));
+    tools.push(Arc::new(llm::LlmGenerate::new()));
+    tools.push(Arc::new(shell::ShellRun::new()));
+    tools.push(Arc::new(temporal::TemporalRun::new()));
     tools
 });
 
@@ -32,7 +40,8 @@ impl Toolbox {
     /// A program's own tools never replace built-in ones.
     pub(crate) fn new(custom: &[Arc<dyn Tool>], connections: Vec<Connection>) -> Self {
         secrets::watch(&connections);
-        let mut toolbox = Self { tools: BUILT_IN.clone(), connections };
+        let tools = BUILT_IN.iter().cloned().chain(connections.iter().flat_map(mcp::tools)).collect();
+        let mut toolbox = Self { tools, connections };
         for tool in custom {
             if toolbox.spec(&tool.spec().name).is_none() {
                 toolbox.tools.push(tool.clone());
@@ -43,12 +52,13 @@ impl Toolbox {
 
     /// The digest of all configuration that the call depends on. It holds no secret.
     pub(crate) fn configuration(&self, tool: &str, with: &Args) -> String {
-        digest::of_value(&json!({ "tool": tool, "connection": self.connection(tool, with) }))
+        let connection = self.connection(tool, with).map(|connection| mcp::with_only(connection, tool));
+        digest::of_value(&json!({ "tool": tool, "connection": connection }))
     }
 
     pub(crate) fn connection(&self, tool: &str, with: &Args) -> Option<&Connection> {
-        self.connection_kind(tool)?;
-        let name = with.get("connection")?.as_str()?;
+        let named = || self.connection_kind(tool).and(with.get("connection"))?.as_str();
+        let name = mcp::connection_of(tool).or_else(named)?;
         self.connections.iter().find(|connection| connection.name == name)
     }
 
@@ -92,7 +102,11 @@ impl Toolbox {
 
     /// The kind of connection that the tool takes, if it takes one.
     fn connection_kind(&self, tool: &str) -> Option<&str> {
-        self.spec(tool)?.arguments.pointer("/properties/connection/x-connection")?.as_str()
+        self.spec(tool)
+            .filter(|_| mcp::connection_of(tool).is_none())?
+            .arguments
+            .pointer("/properties/connection/x-connection")?
+            .as_str()
     }
 
     fn rate_limit(&self, tool: &str, with: &Args) -> Option<RateLimit> {

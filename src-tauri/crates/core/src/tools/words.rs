@@ -46,3 +46,9 @@ pub(super) fn root_cause(error: &dyn std::error::Error) -> String {
     let text = cause.to_string();
     text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_owned()
 }
+
+/// The text in quotation marks, unless it is a number or stands for a value not known yet.
+pub(super) fn quoted(text: &str) -> String {
+    let is_bare = text.parse::<f64>().is_ok_and(f64::is_finite) || super::args::is_only_unknown(text);
+    if is_bare { text.into() } else { format!("“{text}”") }
+}

@@ -231,6 +231,31 @@ impl Place<'_> {
         self.make_durable()
     }
 
+    pub(super) fn is_same_as(&self, other: &Place) -> bool {
+        self.real == other.real
+    }
+
+    /// Renames the file in one step, replacing what is at `target`.
+    pub(super) fn move_to(&self, target: &Place) -> Result<(), ToolError> {
+        self.metadata()?.ok_or_else(|| self.missing())?;
+        target.metadata()?;
+        let dir = &self.folder.dir;
+        let moved = target.create_folders().and_then(|()| dir.rename(&self.real, dir, &target.real));
+        moved.map_err(|cause| self.failure("move", &cause))?;
+        target.make_durable().and_then(|()| self.make_durable())
+    }
+
+    /// What this folder holds, by name. Links are described as links, not followed.
+    pub(super) fn entries(&self) -> Result<Vec<(String, Metadata)>, ToolError> {
+        let entries = self.folder.dir.read_dir(Path::new(".").join(&self.real));
+        let described = entries.map_err(|cause| self.failure("look in", &cause))?.flatten();
+        let mut all: Vec<_> = described
+            .filter_map(|entry| entry.file_name().into_string().ok().zip(entry.metadata().ok()))
+            .collect();
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(all)
+    }
+
     fn folders(&self) -> impl Iterator<Item = &Path> {
         self.real.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty())
     }

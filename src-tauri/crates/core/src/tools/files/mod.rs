@@ -2,28 +2,37 @@
 
 mod append;
 mod change;
+mod find;
 mod folder;
 mod read;
+mod transfer;
 mod write;
 
-use super::Tool;
 use super::args::{Arguments, is_unknown};
 use super::spec::Group;
+use super::{Tool, ToolError, Verdict};
 use countersign_model::plan::Args;
+use countersign_model::problem::Problem;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides};
 use std::sync::Arc;
 
+pub(super) use change::{Change, FileChanger};
+pub(super) use folder::Folder;
 pub(crate) use folder::{hash_file, is_inside};
 
 const FILES: Group = Group { name: "Files", timeout_seconds: 60, calls_per_minute: 60_000 };
 
 pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
     vec![
-        Arc::new(read::FileRead::new()),
+        Arc::new(read::read()),
         Arc::new(write::write()),
         Arc::new(append::FileAppend::new()),
         Arc::new(write::delete()),
+        Arc::new(transfer::copy()),
+        Arc::new(transfer::FileMove::new()),
+        Arc::new(find::list()),
+        Arc::new(find::search()),
     ]
 }
 
@@ -50,4 +59,10 @@ fn outside_warnings(with: &Args, keys: &[&str]) -> Vec<String> {
     outside
         .map(|path| format!("{path} is not inside the working folder, so this step will be refused."))
         .collect()
+}
+
+/// A file is there, and is not what the tool takes.
+pub(super) fn unreadable(path: &str, problem: Problem) -> ToolError {
+    let line = problem.line.map(|line| format!(", line {line}")).unwrap_or_default();
+    ToolError::new(Verdict::Failed, format!("{path}{line}: {}", problem.message), problem.hint)
 }

@@ -69,7 +69,6 @@ pub(super) fn describe(
 
     let mut sent = with.get("body").map(body_values).unwrap_or_default();
     sent.extend(with.get("query").map(|query| fields::sent("/query", query)).unwrap_or_default());
-    let through = connection.map(|connection| format!(" through {}", connection.name)).unwrap_or_default();
     let request = match method.as_str() {
         "GET" | "HEAD" => format!("Fetch {shown}"),
         "POST" => format!("Send a request to {shown}"),
@@ -77,17 +76,16 @@ pub(super) fn describe(
         "DELETE" => format!("Delete {shown}"),
         _ => format!("Send a request ({method}) to {shown}"),
     } + &fields::in_words(&sent);
-    let sentence = match effect {
-        Effect::Read | Effect::Send => request,
-        _ => format!("{}{through}: {}{}", fields::deed(effect), request[..1].to_lowercase(), &request[1..]),
-    };
+    let sentence = fields::classed(effect, &[Effect::Read, Effect::Send], connection, request);
 
     let mut action = Action::new(effect, sentence);
     let host = url.as_ref().and_then(|url| url.host_str()).map_or(shown, String::from);
     action.how_to_check = format!("Look in the records of the service at {host}.");
     if effect != Effect::Read {
-        let in_address =
-            url.iter().flat_map(|url| url.query_pairs()).map(|(name, value)| named("/url", &name, &value));
+        let in_address = url
+            .iter()
+            .flat_map(|url| url.query_pairs())
+            .map(|(name, value)| Sent::named("/url", &name, &value));
         sent.extend(in_address);
         if effect.risk(false) == Risk::Critical || with.get("headers").is_some_and(Value::is_string) {
             sent.extend(
@@ -114,10 +112,6 @@ pub(super) fn describe(
     Ok(action)
 }
 
-fn named(pointer: &str, name: &str, value: &str) -> Sent {
-    Sent { pointer: pointer.into(), name: name.into(), value: value.into(), decides: fields::meaning(name) }
-}
-
 /// The values in a body, also when it is JSON or a form written out as text.
 fn body_values(body: &Value) -> Vec<Sent> {
     let text = match body {
@@ -132,7 +126,7 @@ fn body_values(body: &Value) -> Vec<Sent> {
             .collect()
     } else if text.contains('=') && !text.trim().contains(char::is_whitespace) {
         url::form_urlencoded::parse(text.trim().as_bytes())
-            .map(|(name, value)| named("/body", &name, &value))
+            .map(|(name, value)| Sent::named("/body", &name, &value))
             .collect()
     } else {
         fields::sent("/body", body)

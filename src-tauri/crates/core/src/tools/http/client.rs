@@ -1,7 +1,8 @@
 //! One HTTP exchange, and what each way of failing says about whether it happened.
 
 use crate::connections::secrets;
-use crate::tools::{Call, ToolError, Verdict, net, words};
+use crate::tools::net::Deadline;
+use crate::tools::{ToolError, Verdict, net, words};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, StatusCode};
 use serde_json::Value;
@@ -16,7 +17,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(in crate::tools) struct Request {
     pub(super) method: Method,
-    pub(super) url: Url,
+    pub(in crate::tools) url: Url,
     headers: HeaderMap,
     body: Option<String>,
 }
@@ -36,8 +37,22 @@ pub(in crate::tools) fn header_text(value: &str) -> String {
 }
 
 impl Request {
-    pub(in crate::tools) fn new(method: Method, url: Url) -> Self {
+    pub(super) fn new(method: Method, url: Url) -> Self {
         Self { method, url, headers: HeaderMap::new(), body: None }
+    }
+
+    /// A request to `base` with the parts added to its path, each as one part whatever it holds.
+    pub(in crate::tools) fn to<'a>(
+        method: Method,
+        base: &str,
+        parts: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self, ToolError> {
+        let mut url =
+            super::parse_url(base).map_err(|why| ToolError::not_done(why, "Correct the connection."))?;
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(parts);
+        }
+        Ok(Self::new(method, url))
     }
 
     pub(in crate::tools) fn header(&mut self, name: &str, value: &str) -> Result<(), ToolError> {
@@ -70,11 +85,11 @@ impl Request {
     }
 
     /// Follows redirects on the same host only, and never sends again what may have been acted on.
-    pub(in crate::tools) async fn send(mut self, call: &Call<'_>) -> Result<Reply, ToolError> {
+    pub(in crate::tools) async fn send(mut self, deadline: Deadline<'_>) -> Result<Reply, ToolError> {
         for _ in 0..=MAX_REDIRECTS {
-            let exchange = call.until_stopped(self.exchange(call)).await;
+            let exchange = deadline.within(self.exchange(deadline)).await;
             let reply = exchange.ok_or_else(|| {
-                call.stopped(Verdict::Unknown, &format!("The request to {}", self.host()))
+                deadline.error(Verdict::Unknown, &format!("The request to {}", self.host()))
             })??;
             let location = reply.headers.get("location").filter(|_| reply.status.is_redirection());
             let Some(next) = location.and_then(|location| self.url.join(location).ok()) else {
@@ -106,11 +121,15 @@ impl Request {
         host_of(&self.url)
     }
 
-    fn client(&self, call: &Call) -> Result<Client, ToolError> {
+    fn client(&self, deadline: Deadline) -> Result<Client, ToolError> {
         // Giving up on connecting before the step's time is up proves that nothing was sent.
-        let left = call.deadline.saturating_duration_since(std::time::Instant::now());
+        let left = deadline.left();
         let mut client = Client::builder()
-            .tls_backend_preconfigured(if self.url.scheme() == "https" { net::tls()? } else { net::no_tls() })
+            .tls_backend_preconfigured(if self.url.scheme() == "https" {
+                net::tls(None)?
+            } else {
+                net::no_tls()?
+            })
             .user_agent(concat!("Countersign/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
@@ -121,7 +140,7 @@ impl Request {
         client.build().map_err(|cause| net::unreachable(&self.host(), &cause))
     }
 
-    async fn exchange(&self, call: &Call<'_>) -> Result<Reply, ToolError> {
+    async fn exchange(&self, deadline: Deadline<'_>) -> Result<Reply, ToolError> {
         let lost = |cause: reqwest::Error| {
             if cause.is_connect() || cause.is_builder() {
                 return net::unreachable(&self.host(), &cause);
@@ -136,8 +155,10 @@ impl Request {
                 "Check in that service whether it was carried out.",
             )
         };
-        let mut request =
-            self.client(call)?.request(self.method.clone(), self.url.clone()).headers(self.headers.clone());
+        let mut request = self
+            .client(deadline)?
+            .request(self.method.clone(), self.url.clone())
+            .headers(self.headers.clone());
         if let Some(body) = &self.body {
             request = request.body(body.clone());
         } else if !self.method.is_safe() {
@@ -207,6 +228,11 @@ impl Reply {
         };
         let message = format!("{} {what} ({}).{}", self.host, self.status, self.explanation());
         Some(ToolError { retry_after: self.retry_after(), ..ToolError::new(verdict, message, hint) })
+    }
+
+    /// The reply's values, or why there are none.
+    pub(in crate::tools) fn into_json(self) -> Result<Value, ToolError> {
+        self.failure().map_or_else(|| Ok(self.json()), Err)
     }
 
     fn explanation(&self) -> String {

@@ -98,12 +98,12 @@ impl Tool for HttpRequest {
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
         let mut request = request(call)?;
         if let Some(service) = service_of(call.connection) {
-            authorise(&mut request, service, call)?;
+            authorise(&mut request, service, call.secret()?.as_deref().map(String::as_str))?;
             if service.honours_idempotency_key && !request.method.is_safe() {
                 request.header("idempotency-key", call.idempotency_key)?;
             }
         }
-        let reply = net::block_on(request.send(call))?;
+        let reply = net::block_on(request.send(call.time_limit()))?;
         let mut value = json!({ "status": reply.status.as_u16(), "headers": reply.headers, "text": reply.text, "json": reply.json() });
         if reply.truncated {
             value["truncated"] = true.into();
@@ -133,6 +133,7 @@ impl Tool for HttpRequest {
 fn service_of(connection: Option<&Connection>) -> Option<&HttpService> {
     match &connection?.service {
         Service::Http(service) => Some(service),
+        _ => None,
     }
 }
 
@@ -211,15 +212,34 @@ fn request(call: &Call) -> Result<Request, ToolError> {
     Ok(request)
 }
 
-fn authorise(request: &mut Request, service: &HttpService, call: &Call) -> Result<(), ToolError> {
-    let Some(secret) = call.secret()? else { return Ok(()) };
+fn authorise(request: &mut Request, service: &HttpService, secret: Option<&str>) -> Result<(), ToolError> {
+    let Some(secret) = secret else { return Ok(()) };
     match &service.auth {
-        HttpAuth::Bearer => request.bearer(&secret),
-        HttpAuth::Header { name } => request.header(name, &secret),
+        HttpAuth::Bearer => request.bearer(secret),
+        HttpAuth::Header { name } => request.header(name, secret),
         HttpAuth::Basic { user } => {
-            let pair = base64::engine::general_purpose::STANDARD.encode(format!("{user}:{}", *secret));
+            let pair = base64::engine::general_purpose::STANDARD.encode(format!("{user}:{secret}"));
             crate::connections::secrets::learn(&pair);
             request.header("authorization", &format!("Basic {pair}"))
         }
+    }
+}
+
+/// Fetches the connection's own address. Most services have nothing there, which still shows that they answer.
+pub(super) fn probe(
+    service: &HttpService,
+    secret: Option<&str>,
+    deadline: net::Deadline,
+) -> Result<String, ToolError> {
+    let mut request = Request::to(Method::GET, &service.url, [])?;
+    authorise(&mut request, service, secret)?;
+    let reply = net::block_on(request.send(deadline))?;
+    match reply.failure() {
+        None => Ok("The service answered.".into()),
+        Some(_) if matches!(reply.status.as_u16(), 400 | 404 | 405) => {
+            Ok("The service answered. It has no page at this exact address, so the key may be unchecked."
+                .into())
+        }
+        Some(error) => Err(ToolError { hint: "Check the address and the key.".into(), ..error }),
     }
 }

@@ -7,15 +7,19 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-/// Its leader only waits for a pipe from us to close, and then kills the group.
+/// Its leader only waits for a pipe from us to close, and then clears up and kills the group.
 pub(super) struct Group {
     leader: Child,
 }
 
 impl Group {
-    pub(super) fn new() -> io::Result<Self> {
+    pub(super) fn new(scratch: &Path) -> io::Result<Self> {
         let mut leader = Command::new("/bin/sh");
-        leader.args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]).env_clear().process_group(0);
+        leader
+            .args(["-c", "trap '' HUP INT TERM; read -r _; rm -rf \"$0\"; kill -s KILL 0"])
+            .arg(scratch)
+            .env_clear()
+            .process_group(0);
         Ok(Self { leader: leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()? })
     }
 

@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitStatus};
 pub(super) struct Group;
 
 impl Group {
-    pub(super) fn new() -> io::Result<Self> {
+    pub(super) fn new(_scratch: &Path) -> io::Result<Self> {
         Ok(Self)
     }
 

@@ -37,28 +37,30 @@ pub(super) fn confine(
             "Choose another working folder.",
         ));
     }
+    let sockets =
+        |internet| (!policy.is_plugin).then(|| socket_filter(internet)).transpose().map_err(no_sandbox);
     if let Some(bubblewrap) = bubblewrap(policy) {
         let mut command = in_bubblewrap(bubblewrap, program, policy, scratch);
         // It has a network of its own, in which there is nothing to reach.
-        restrict(&mut command, vec![socket_filter(true).map_err(no_sandbox)?], None);
+        restrict(&mut command, sockets(true)?.into_iter().collect(), None);
         return Ok(command);
     }
-    if policy.writable == policy.folder
-        && policy.hidden.iter().any(|hidden| hidden.starts_with(&policy.folder))
-    {
+    if !policy.is_plugin && policy.hidden.iter().any(|hidden| hidden.starts_with(&policy.folder)) {
         return Err(ToolError::not_done(
             "The working folder holds Countersign's data or a secret, which this computer cannot hide from a command.",
             "Choose another working folder, or install bubblewrap.",
         ));
     }
-    let filters = [socket_filter(policy.network), group_filter(group)].into_iter().collect::<Result<_, _>>();
+    let filters =
+        sockets(policy.network)?.into_iter().chain([group_filter(group).map_err(no_sandbox)?]).collect();
     let mut command = Command::new(program);
-    restrict(
-        &mut command,
-        filters.map_err(no_sandbox)?,
-        Some(landlock(policy, scratch).map_err(no_sandbox)?),
-    );
+    restrict(&mut command, filters, Some(landlock(policy, scratch).map_err(no_sandbox)?));
     Ok(command)
+}
+
+/// The one folder under which the program can change files.
+fn writable(policy: &Policy) -> &Path {
+    if policy.is_plugin { Path::new("/") } else { &policy.folder }
 }
 
 fn no_sandbox(cause: impl std::fmt::Display) -> ToolError {
@@ -84,13 +86,13 @@ fn bubblewrap(policy: &Policy) -> Option<&'static Path> {
 fn in_bubblewrap(bubblewrap: &Path, program: &Path, policy: &Policy, scratch: &Path) -> Command {
     let mut command = Command::new(bubblewrap);
     command.args(ISOLATION).args(policy.network.then_some("--share-net")).args(["--ro-bind", "/", "/"]);
-    command.arg("--bind").args([&policy.writable; 2]).args(OWN_DEVICES).arg("--bind").args([scratch; 2]);
+    command.arg("--bind").args([writable(policy); 2]).args(OWN_DEVICES).arg("--bind").args([scratch; 2]);
     if policy.folder.starts_with("/dev") {
         command.arg("--bind").args([&policy.folder; 2]);
     }
     // A mount cannot be renamed, so nothing hidden can be moved out from under its cover.
     let mut above: Vec<&Path> = policy.hidden.iter().flat_map(|hidden| hidden.ancestors().skip(1)).collect();
-    above.retain(|folder| folder.starts_with(&policy.folder) && *folder != policy.writable);
+    above.retain(|folder| folder.starts_with(&policy.folder) && *folder != writable(policy));
     above.sort();
     above.dedup();
     for folder in above {
@@ -112,8 +114,8 @@ fn landlock(policy: &Policy, scratch: &Path) -> Result<RulesetCreated, RulesetEr
     let (required, wanted) = (ABI::V3, ABI::V6);
     let mut off_limits = policy.hidden.clone();
     off_limits.push("/dev".into());
-    let mut writable = all_but(&policy.writable, &off_limits);
-    writable.extend(DEVICES.map(PathBuf::from).into_iter().chain([scratch.into()]));
+    let mut changeable = all_but(writable(policy), &off_limits);
+    changeable.extend(DEVICES.map(PathBuf::from).into_iter().chain([scratch.into()]));
     Ruleset::default()
         .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(AccessFs::from_all(required))?
@@ -122,7 +124,7 @@ fn landlock(policy: &Policy, scratch: &Path) -> Result<RulesetCreated, RulesetEr
         .scope(Scope::from_all(wanted))?
         .create()?
         .add_rules(path_beneath_rules(all_but(Path::new("/"), &off_limits), AccessFs::from_read(wanted)))?
-        .add_rules(path_beneath_rules(writable, AccessFs::from_all(wanted)))
+        .add_rules(path_beneath_rules(changeable, AccessFs::from_all(wanted)))
 }
 
 /// Landlock can only allow, so leaving a path out means naming everything beside it.

@@ -31,12 +31,12 @@ pub(super) const WARNING: Option<&str> = if cfg!(target_os = "linux") {
 const INHERITED: &[&str] = &["LANG", "LC_ALL", "TZ", "SystemRoot", "PATHEXT", "TEMP", "TMP"];
 
 /// What a program may do.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has a sandbox"))]
 pub(super) struct Policy {
-    /// Where it starts.
+    /// Where it starts, and its home.
     folder: PathBuf,
-    /// The one folder in which it can change files.
-    writable: PathBuf,
-    home: PathBuf,
+    /// A person chose the program, so it may change files anywhere and use local services.
+    is_plugin: bool,
     /// What it can neither read nor change.
     hidden: Vec<PathBuf>,
     network: bool,
@@ -50,14 +50,22 @@ impl Policy {
         // What lies in a hidden folder is hidden already.
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { folder: folder.into(), writable: folder.into(), home: folder.into(), hidden, network }
+        Self { folder: folder.into(), is_plugin: false, hidden, network }
+    }
+
+    pub(super) fn plugin(data_folder: &Path) -> Self {
+        let home = dirs::home_dir()
+            .and_then(|home| home.canonicalize().ok())
+            .filter(|home| !home.starts_with(data_folder));
+        Self { is_plugin: true, ..Self::command(&home.unwrap_or_else(env::temp_dir), data_folder, true) }
     }
 
     /// The user's search path, without folders through which a bare name could run an unsigned file.
     fn search_path(&self) -> Vec<PathBuf> {
         let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
         let is_safe = |folder: &PathBuf| {
-            folder.is_absolute() && folder.canonicalize().is_ok_and(|real| !real.starts_with(&self.folder))
+            folder.is_absolute()
+                && folder.canonicalize().is_ok_and(|real| self.is_plugin || !real.starts_with(&self.folder))
         };
         env::split_paths(&path).filter(is_safe).collect()
     }
@@ -75,7 +83,7 @@ impl Policy {
     fn environment(&self) -> Vec<(OsString, OsString)> {
         let mut variables: Vec<(OsString, OsString)> = vec![
             ("PATH".into(), env::join_paths(self.search_path()).unwrap_or_default()),
-            ("HOME".into(), self.home.clone().into()),
+            ("HOME".into(), self.folder.clone().into()),
             ("LANG".into(), "C.UTF-8".into()),
         ];
         variables.extend(INHERITED.iter().filter_map(|name| Some((name.into(), env::var_os(name)?))));
@@ -111,7 +119,7 @@ impl Process {
             ToolError::not_done(message, "Check the command.")
         };
         let scratch = tempfile::Builder::new().prefix("countersign-").tempdir().map_err(cannot_start)?;
-        let group = Group::new().map_err(cannot_start)?;
+        let group = Group::new(scratch.path()).map_err(cannot_start)?;
         let mut command = confine(&program, policy, scratch.path(), &group)?;
         command.args(&argv[1..]).current_dir(&policy.folder);
         command

@@ -1,6 +1,6 @@
 //! `shell.run`: one program with its arguments, in the sandbox. No shell reads them.
 
-mod scripts;
+pub(super) mod scripts;
 
 use super::args::{Arguments, is_unknown};
 use super::sandbox::{self, Policy, Process};
@@ -59,6 +59,11 @@ impl Tool for ShellRun {
 
     fn action(&self, with: &Args, _: Option<&Connection>) -> Result<Action, String> {
         let argv = with.texts("argv");
+        if scripts::joins_value_into_shell_text(&argv) {
+            return Err("A value cannot be joined into a line of shell, where it could run as a command. \
+                        Pass it as an argument after the line, and write \"$1\" for it."
+                .into());
+        }
         let mut sentence = format!("Run the command {}", command_line(&argv));
         let mut decisive: Vec<Decisive> = match with.get("argv") {
             Some(Value::Array(_)) => (argv.iter().enumerate())
@@ -110,7 +115,7 @@ impl Tool for ShellRun {
         let error = match status {
             Some(status) if status.success() => return Ok(value.into()),
             Some(status) => failure(status, &stderr),
-            None => call.stopped(Verdict::Unknown, "The command"),
+            None => call.time_limit().error(Verdict::Unknown, "The command"),
         };
         Err(ToolError { output: Some(Box::new(value.into())), ..error })
     }

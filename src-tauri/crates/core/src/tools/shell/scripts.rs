@@ -2,7 +2,7 @@
 //!
 //! Data files are left out where that is clear: a plan may well change those between its steps.
 
-use crate::tools::args::is_unknown;
+use crate::tools::args::{is_only_unknown, is_unknown};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -46,7 +46,19 @@ const SCRIPT_ENDINGS: &[&str] = &[
     "sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "r", "awk", "ps1", "bat", "jar",
 ];
 
-pub(super) fn run_by(argv: &[String], input: &str) -> Vec<String> {
+/// Whether the text that a shell is to run is written partly by the plan and partly at run time.
+pub(super) fn joins_value_into_shell_text(argv: &[String]) -> bool {
+    let from_shell =
+        argv.iter().position(|word| SHELLS.contains(&name_of(word).as_str())).map(|at| &argv[at..]);
+    let text = from_shell.and_then(|words| words.windows(2).find(|pair| is_shell_text_flag(&pair[0])));
+    text.is_some_and(|pair| is_unknown(&pair[1]) && !is_only_unknown(&pair[1]))
+}
+
+fn is_shell_text_flag(flag: &str) -> bool {
+    flag.starts_with('-') && !flag.starts_with("--") && flag.contains('c')
+}
+
+pub(in crate::tools) fn run_by(argv: &[String], input: &str) -> Vec<String> {
     let mut found = Found::default();
     found.command(argv, 0);
     if argv.first().is_some_and(|program| SHELLS.contains(&name_of(program).as_str())) {
@@ -119,11 +131,7 @@ impl Found {
             let runs_text =
                 |flag: &str| flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with(['c', 'e']);
             let is_shell = SHELLS.contains(&name);
-            let inline = if is_shell {
-                after(|flag| flag.starts_with('-') && flag.ends_with('c')).next()
-            } else {
-                after(runs_text).next()
-            };
+            let inline = if is_shell { after(is_shell_text_flag).next() } else { after(runs_text).next() };
             match inline {
                 Some(text) if depth < 8 => self.shell_text(text, depth + 1),
                 _ => {

@@ -1,0 +1,262 @@
+//! `db.query` and `db.execute`, on SQLite and PostgreSQL. Values are always bound, never joined into SQL.
+
+pub(super) mod postgres;
+mod sql;
+pub(super) mod sqlite;
+
+use super::args::{Arguments, as_text, is_unknown};
+use super::fields::{self, Sent};
+use super::spec::{Field, Group, MAX_OUTPUT_BYTES};
+use super::tables::{self, PREVIEW_ROWS, Row};
+use super::{Call, Output, Preview, Tool, ToolError, limits, net, words};
+use crate::connections::{Connection, Service};
+use countersign_model::plan::Args;
+use countersign_model::risk::Effect;
+use countersign_model::tool::{Action, Decides, ToolSpec};
+use serde_json::{Value, json};
+use sql::{Dialect, Statement};
+use std::sync::Arc;
+
+const DATABASES: Group = Group { name: "Databases", timeout_seconds: 120, calls_per_minute: 12_000 };
+const TRANSACTION_VERBS: &[&str] = &["begin", "start", "commit", "end", "rollback", "abort", "prepare"];
+
+pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
+    let arguments = || {
+        [
+            Field::connection("database", "The database."),
+            Field::long_text("sql", "SQL", "Write $1, $2 and so on where values go.").with("x-literal", true),
+            Field::new("params", "Values", "The values for $1, $2 and so on.", json!({ "type": "array" }))
+                .optional(),
+        ]
+    };
+    let expected = Field::whole_number(
+        "expect_rows",
+        "Expected rows",
+        "If another number of rows would change, none does.",
+    );
+    vec![
+        Arc::new(DbQuery(DATABASES.tool(
+            ["db.query", "Look up in a database", "Fetches rows. The database itself refuses any change."],
+            arguments(),
+            tables::output_fields(),
+        ))),
+        Arc::new(DbExecute(DATABASES.tool(
+            [
+                "db.execute",
+                "Change a database",
+                "Runs statements as one transaction: all of it happens, or none.",
+            ],
+            arguments().into_iter().chain([expected.optional()]),
+            [Field::whole_number("count", "Rows changed", "How many rows were added, changed or deleted.")],
+        ))),
+    ]
+}
+
+/// The rows of a query, as they arrive.
+struct Rows {
+    columns: Vec<String>,
+    kept: Vec<Row>,
+    /// How many to keep. The others are only counted.
+    room: usize,
+    count: usize,
+    bytes: usize,
+}
+
+impl Rows {
+    fn keeping(room: usize) -> Self {
+        Self { columns: Vec::new(), kept: Vec::new(), room, count: 0, bytes: 0 }
+    }
+
+    fn name_columns<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
+        self.columns = tables::distinct(names.into_iter().map(String::from));
+    }
+
+    fn push(&mut self, values: impl Iterator<Item = Value>) -> Result<(), ToolError> {
+        self.count += 1;
+        if self.kept.len() < self.room {
+            let row: Row = self.columns.iter().cloned().zip(values).collect();
+            self.bytes +=
+                row.iter().map(|(name, value)| name.len() + as_text(value).len() + 4).sum::<usize>();
+            self.kept.push(row);
+        }
+        if self.bytes > MAX_OUTPUT_BYTES as usize {
+            Err(limits::too_large("The result", MAX_OUTPUT_BYTES.into()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn values_of(with: &Args) -> &[Value] {
+    with.get("params").and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// The step's statements, if they can run with the values that it gives.
+fn statements(with: &Args, connection: Option<&Connection>) -> Result<Vec<Statement>, String> {
+    let sql = with.text("sql");
+    if is_unknown(&sql) {
+        return Err(
+            "A value cannot be joined into SQL. Write $1 in its place, and list it under params.".into()
+        );
+    }
+    let is_sqlite = connection.is_some_and(|connection| matches!(connection.service, Service::Sqlite(_)));
+    let statements = sql::split(&sql, if is_sqlite { Dialect::Sqlite } else { Dialect::Postgres });
+    let needed = statements.iter().flat_map(Statement::values).map(|(place, _)| place + 1).max().unwrap_or(0);
+    let given = values_of(with).len();
+    if statements.is_empty() {
+        Err("The SQL is empty.".into())
+    } else if statements.iter().any(|statement| TRANSACTION_VERBS.contains(&statement.verb().as_str())) {
+        Err("The step is one transaction already. Leave out BEGIN, COMMIT and ROLLBACK.".into())
+    } else if needed != given && !with.get("params").is_some_and(Value::is_string) {
+        let places = words::count(needed, "value");
+        Err(format!("The SQL has places for {places}, written $1, $2 and so on, but the step gives {given}."))
+    } else {
+        Ok(statements)
+    }
+}
+
+fn statements_of(call: &Call) -> Result<Vec<Statement>, ToolError> {
+    statements(call.with, call.connection).map_err(|why| ToolError::not_done(why, "Correct the step."))
+}
+
+/// Each value under the name of its column. One that has none may decide anything.
+fn sent(with: &Args, statements: &[Statement]) -> Vec<Sent> {
+    let Some(Value::Array(values)) = with.get("params") else {
+        return with.get("params").map(|unknown| fields::sent("/params", unknown)).unwrap_or_default();
+    };
+    let one = |(place, name): (usize, Option<String>)| {
+        let (pointer, value) = (format!("/params/{place}"), as_text(values.get(place)?));
+        Some(match name {
+            Some(name) => Sent::named(&pointer, &name, &value),
+            None => Sent {
+                decides: Some(Decides::Command),
+                ..Sent::named(&pointer, &format!("${}", place + 1), &value)
+            },
+        })
+    };
+    statements.iter().flat_map(Statement::values).filter_map(one).collect()
+}
+
+/// `original` is the statement whose values the query uses.
+fn read(call: &Call, query: &str, original: &Statement, rows: &mut Rows) -> Result<(), ToolError> {
+    match call.connection.map(|connection| &connection.service) {
+        Some(Service::Sqlite(service)) => sqlite::read(call, service, query, rows),
+        Some(Service::Postgres(service)) => postgres::read(call, service, query, original, rows),
+        _ => Err(net::no_connection()),
+    }
+}
+
+/// Asked before the transaction is committed.
+fn check_count(with: &Args, changed: u64) -> Result<(), ToolError> {
+    match with.number("expect_rows") {
+        Some(expected) if expected != changed => Err(ToolError::not_done(
+            format!(
+                "The step would have changed {} instead of the expected {expected}.",
+                words::count(changed, "row")
+            ),
+            "Nothing was changed. Check the data, or correct the step.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn refused(why: &str) -> ToolError {
+    let message = format!("The database refused: {}.", why.trim_end_matches('.'));
+    ToolError::not_done(message, "Nothing was changed. Correct the step or the data, and try again.")
+}
+
+struct DbQuery(ToolSpec);
+
+impl Tool for DbQuery {
+    fn spec(&self) -> &ToolSpec {
+        &self.0
+    }
+
+    fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
+        let statements = statements(with, connection)?;
+        let [query] = &statements[..] else { return Err("A look-up is one statement.".into()) };
+        let (name, values) = (with.text("connection"), fields::in_words(&sent(with, &statements)));
+        Ok(Action::new(
+            Effect::Read,
+            format!("Look up rows in {name}: “{}”{values}", words::excerpt(&query.text, 200)),
+        ))
+    }
+
+    fn run(&self, call: &Call) -> Result<Output, ToolError> {
+        let mut rows = Rows::keeping(usize::MAX);
+        statements_of(call)?.iter().try_for_each(|query| read(call, &query.text, query, &mut rows))?;
+        Ok(tables::output(&rows.columns, rows.kept).into())
+    }
+}
+
+struct DbExecute(ToolSpec);
+
+impl Tool for DbExecute {
+    fn spec(&self) -> &ToolSpec {
+        &self.0
+    }
+
+    fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
+        let statements = statements(with, connection)?;
+        let verbs: Vec<String> = statements.iter().map(Statement::verb).collect();
+        let deletes = verbs.iter().any(|verb| ["delete", "drop", "truncate"].contains(&verb.as_str()));
+        let effect = match connection.and_then(|connection| connection.service.effect()) {
+            Some(class @ (Effect::Payment | Effect::Deploy)) => class,
+            _ if statements.iter().any(Statement::changes_permissions) => Effect::Permission,
+            Some(Effect::Write) | None if deletes => Effect::Delete,
+            class => class.unwrap_or(Effect::Write),
+        };
+        let rows = with
+            .number("expect_rows")
+            .map_or("rows".into(), |count| format!("exactly {}", words::count(count, "row")));
+        let what = match verbs.join(" ").as_str() {
+            "insert" => format!("Add {rows} to"),
+            "delete" => format!("Delete {rows} from"),
+            verbs if verbs == "update" || with.contains_key("expect_rows") => format!("Change {rows} in"),
+            _ => "Change".into(),
+        };
+        let (name, sent) = (with.text("connection"), sent(with, &statements));
+        let sql: Vec<String> = statements.iter().map(|statement| words::one_line(&statement.text)).collect();
+        let sentence = format!("{what} the database {name}: “{}”{}", sql.join("; "), fields::in_words(&sent));
+        Ok(Action {
+            decisive: [vec![with.decisive("sql", Decides::Command)], fields::decisive(&sent, effect)]
+                .concat(),
+            how_to_check: format!(
+                "Look at the rows in {name}. Either all of the change is there, or none of it."
+            ),
+            ..Action::new(effect, fields::classed(effect, &[Effect::Write, Effect::Delete], None, sentence))
+        })
+    }
+
+    fn run(&self, call: &Call) -> Result<Output, ToolError> {
+        let statements = statements_of(call)?;
+        let changed = match call.connection.map(|connection| &connection.service) {
+            Some(Service::Sqlite(service)) => sqlite::change(call, service, &statements)?,
+            Some(Service::Postgres(service)) => postgres::change(call, service, &statements)?,
+            _ => return Err(net::no_connection()),
+        };
+        Ok(json!({ "count": changed }).into())
+    }
+
+    /// Only reads. Running the statement and rolling it back would fire triggers and use up sequence numbers.
+    fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
+        let statements = statements_of(call)?;
+        let affected = |statement: &Statement| {
+            let mut rows = Rows::keeping(PREVIEW_ROWS);
+            statement.affected_rows().map(|query| read(call, &query, statement, &mut rows).map(|()| rows))
+        };
+        let mut lines = Vec::new();
+        for statement in &statements {
+            let outcome = match affected(statement) {
+                Some(Ok(rows)) if statements.len() == 1 => {
+                    return Ok(Some(tables::preview(&rows.columns, &rows.kept, rows.count)));
+                }
+                Some(Ok(rows)) => format!("{}, as the data is now.", words::count(rows.count, "row")),
+                Some(Err(error)) => format!("Its rows could not be counted. {}", error.message),
+                None => "Its effect cannot be counted in advance.".into(),
+            };
+            lines.push(format!("{}\n{outcome}", words::one_line(&statement.text)));
+        }
+        Ok(Some(Preview::Text { text: lines.join("\n\n") }))
+    }
+}

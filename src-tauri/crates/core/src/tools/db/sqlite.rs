@@ -1,0 +1,179 @@
+//! SQLite databases. A statement reaches its connection's one file, and never Countersign's own.
+
+use super::sql::Statement;
+use super::{Rows, check_count, refused, values_of};
+use crate::connections::SqliteService;
+use crate::tools::net::Deadline;
+use crate::tools::toolbox::POLL;
+use crate::tools::{Call, ToolError, Verdict, words};
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::types::{Value as Stored, ValueRef};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use serde_json::Value;
+use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+const WAIT_FOR_LOCK: Duration = Duration::from_secs(5);
+const HARMLESS_PRAGMAS: &[&str] = &[
+    "table_info",
+    "table_xinfo",
+    "table_list",
+    "index_list",
+    "index_info",
+    "foreign_key_list",
+    "data_version",
+];
+
+fn failure(cause: rusqlite::Error) -> ToolError {
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => ToolError::not_done(
+            "Another program has the database locked.",
+            "Nothing was changed. Try again when it is done.",
+        ),
+        Some(ErrorCode::ReadOnly) => refused("it is open for reading only"),
+        Some(ErrorCode::AuthorizationForStatementDenied) => {
+            refused("a step cannot reach other files or change settings")
+        }
+        _ => refused(&cause.to_string()),
+    }
+}
+
+fn open(service: &SqliteService, data_folder: &Path, flags: OpenFlags) -> Result<Connection, ToolError> {
+    let path = service.path.canonicalize().map_err(|cause| {
+        let message = format!(
+            "The database {} cannot be opened: {}.",
+            service.path.display(),
+            words::root_cause(&cause)
+        );
+        ToolError::not_done(message, "Check the file in the connection's settings.")
+    })?;
+    if path.starts_with(data_folder) {
+        return Err(ToolError::not_done(
+            "That is Countersign's own data, which no step may use.",
+            "Choose another database.",
+        ));
+    }
+    let database = Connection::open_with_flags(path, flags).map_err(failure)?;
+    database.busy_timeout(WAIT_FOR_LOCK).map_err(failure)?;
+    database.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL").map_err(failure)?;
+    let authorise = |asked: AuthContext| match asked.action {
+        AuthAction::Attach { .. } => Authorization::Deny,
+        AuthAction::Pragma { pragma_name, .. } if !HARMLESS_PRAGMAS.contains(&pragma_name) => {
+            Authorization::Deny
+        }
+        _ => Authorization::Allow,
+    };
+    database.authorizer(Some(authorise)).map_err(failure)?;
+    Ok(database)
+}
+
+/// Does the work on another thread, and interrupts it once the deadline has passed.
+fn interruptible<T: Send>(
+    database: &mut Connection,
+    deadline: Deadline,
+    work: impl FnOnce(&Connection) -> Result<T, ToolError> + Send,
+) -> Result<T, ToolError> {
+    let (interrupt, (sender, finished)) = (database.get_interrupt_handle(), channel());
+    std::thread::scope(|scope| {
+        scope.spawn(move || drop(sender.send(work(database))));
+        loop {
+            match finished.recv_timeout(POLL) {
+                Ok(Err(_)) if deadline.has_passed() => {
+                    return Err(deadline.error(Verdict::NotDone, "The statement"));
+                }
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Timeout) if deadline.has_passed() => interrupt.interrupt(),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(refused("it gave no answer")),
+            }
+        }
+    })
+}
+
+fn prepare<'a>(
+    database: &'a Connection,
+    sql: &str,
+    values: &[Value],
+) -> Result<rusqlite::Statement<'a>, ToolError> {
+    let mut statement = database.prepare(sql).map_err(failure)?;
+    for number in 1..=statement.parameter_count() {
+        if let Some(name) = statement.parameter_name(number).filter(|name| !name.starts_with('?')) {
+            return Err(refused(&format!("{name} has no value. Write $1, $2 and so on")));
+        }
+        let stored = match values.get(number - 1).unwrap_or(&Value::Null) {
+            Value::Null => Stored::Null,
+            Value::Bool(yes) => Stored::Integer((*yes).into()),
+            Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Stored::Integer),
+            Value::String(text) => Stored::Text(text.clone()),
+            other => Stored::Text(other.to_string()),
+        };
+        statement.raw_bind_parameter(number, stored).map_err(failure)?;
+    }
+    Ok(statement)
+}
+
+pub(super) fn read(
+    call: &Call,
+    service: &SqliteService,
+    query: &str,
+    rows: &mut Rows,
+) -> Result<(), ToolError> {
+    let (mut database, values) =
+        (open(service, call.data_folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?, values_of(call.with));
+    interruptible(&mut database, call.time_limit(), |database| {
+        let mut statement = prepare(database, query, values)?;
+        if !statement.readonly() {
+            return Err(refused("it is open for reading only"));
+        }
+        rows.name_columns(statement.column_names());
+        let (width, mut found) = (statement.column_count(), statement.raw_query());
+        while let Some(row) = found.next().map_err(failure)? {
+            rows.push((0..width).map(|at| match row.get_ref(at).unwrap_or(ValueRef::Null) {
+                ValueRef::Null => Value::Null,
+                ValueRef::Integer(number) => number.into(),
+                ValueRef::Real(number) => number.into(),
+                ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+                ValueRef::Blob(bytes) => format!("\\x{}", hex::encode(bytes)).into(),
+            }))?;
+        }
+        Ok(())
+    })
+}
+
+/// Closing the database before the commit rolls everything back.
+pub(super) fn change(
+    call: &Call,
+    service: &SqliteService,
+    statements: &[Statement],
+) -> Result<u64, ToolError> {
+    let (mut database, values) =
+        (open(service, call.data_folder, OpenFlags::SQLITE_OPEN_READ_WRITE)?, values_of(call.with));
+    let changed = interruptible(&mut database, call.time_limit(), |database| {
+        database.execute_batch("BEGIN IMMEDIATE").map_err(failure)?;
+        statements.iter().try_fold(0, |changed, statement| {
+            let (before, mut prepared) =
+                (database.total_changes(), prepare(database, &statement.text, values)?);
+            let mut returned = prepared.raw_query();
+            while returned.next().map_err(failure)?.is_some() {}
+            // After a statement that changes no rows, the count is still that of the one before.
+            Ok(changed + if database.total_changes() == before { 0 } else { database.changes() })
+        })
+    })?;
+    check_count(call.with, changed)?;
+    database.execute_batch("COMMIT").map(|()| changed).map_err(|cause| match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::ConstraintViolation) => failure(cause),
+        _ => ToolError::new(
+            Verdict::Unknown,
+            format!("Saving the change failed: {cause}."),
+            "Check whether it is there.",
+        ),
+    })
+}
+
+pub(in crate::tools) fn probe(service: &SqliteService, data_folder: &Path) -> Result<String, ToolError> {
+    let count = "SELECT count(*) FROM sqlite_schema WHERE type = 'table'";
+    let tables = open(service, data_folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?
+        .query_row(count, [], |row| row.get::<_, u32>(0));
+    Ok(format!("The database opened. It has {}.", words::count(tables.map_err(failure)?, "table")))
+}

@@ -1,0 +1,297 @@
+//! `email.send`, over SMTP. A message goes to all of its recipients or to none.
+
+use super::args::{Arguments, is_unknown};
+use super::files::Folder;
+use super::http::client::header_text;
+use super::net::{self, Deadline};
+use super::spec::{Field, Group};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, words};
+use crate::connections::{Connection, EmailSecurity, EmailService, Service};
+use countersign_model::digest::sha256;
+use countersign_model::plan::Args;
+use countersign_model::risk::Effect;
+use countersign_model::tool::{Action, Decides, Decisive, ToolSpec};
+use lettre::message::header::ContentType;
+use lettre::message::{Attachment, Mailbox, Mailboxes, Message, MultiPart, SinglePart};
+use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
+use lettre::transport::smtp::client::{AsyncSmtpConnection, Certificate, TlsParameters};
+use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
+use lettre::transport::smtp::{self, commands};
+use serde_json::json;
+use std::time::Duration;
+
+const EMAIL: Group = Group { name: "Email", timeout_seconds: 120, calls_per_minute: 600 };
+const RECIPIENTS: [(&str, &str); 3] = [("to", "To"), ("cc", "Copy to"), ("bcc", "Hidden copy to")];
+const MAX_ATTACHED_BYTES: usize = 25_000_000;
+const TIME_TO_QUIT: Duration = Duration::from_secs(1);
+
+pub(super) struct EmailSend(ToolSpec);
+
+impl EmailSend {
+    pub(super) fn new() -> Self {
+        let [to, cc, bcc] = RECIPIENTS.map(|(key, title)| {
+            Field::texts(key, title, "One address, or several with commas between them.")
+                .with("type", ["string", "array"])
+        });
+        Self(EMAIL.tool(
+            [
+                "email.send",
+                "Send an email",
+                "Sends one email, with files from the working folder if you like.",
+            ],
+            [
+                Field::connection("email", "The mail account to send from."),
+                to,
+                cc.optional(),
+                bcc.optional(),
+                Field::text("subject", "Subject", "One line."),
+                Field::long_text("body", "Message", "Plain text."),
+                Field::texts("attachments", "Attachments", "Files in the working folder.").optional(),
+            ],
+            [
+                Field::text("message_id", "Message ID", "What to search for in the mail server's log."),
+                Field::texts("recipients", "Recipients", "Everyone that the mail server accepted it for."),
+            ],
+        ))
+    }
+}
+
+fn service_of<'a>(call: &Call<'a>) -> Result<&'a EmailService, ToolError> {
+    match call.connection.map(|connection| &connection.service) {
+        Some(Service::Email(service)) => Ok(service),
+        _ => Err(net::no_connection()),
+    }
+}
+
+fn mailboxes(text: &str) -> Result<Vec<Mailbox>, String> {
+    // Outlook separates addresses with semicolons.
+    let parsed = text.trim().trim_end_matches([',', ';']).replace(';', ",").parse::<Mailboxes>().ok();
+    let parsed = parsed.filter(|_| !text.trim().contains(char::is_control));
+    let unfit =
+        || format!("“{}” is not an email address, such as ana@example.com.", words::excerpt(text, 100));
+    if text.trim().is_empty() { Ok(Vec::new()) } else { Ok(parsed.ok_or_else(unfit)?.into_iter().collect()) }
+}
+
+/// The bare addresses, since a name before one could mislead. What is not known yet stays as it is.
+fn addresses(with: &Args, key: &str) -> Result<Vec<String>, String> {
+    let mut all = Vec::new();
+    for text in with.texts(key) {
+        match mailboxes(&text) {
+            Ok(found) if !is_unknown(&text) => {
+                all.extend(found.iter().map(|mailbox| mailbox.email.to_string()))
+            }
+            Err(why) if !is_unknown(&text) => return Err(why),
+            _ => all.push(text),
+        }
+    }
+    Ok(all)
+}
+
+impl Tool for EmailSend {
+    fn spec(&self) -> &ToolSpec {
+        &self.0
+    }
+
+    fn action(&self, with: &Args, _: Option<&Connection>) -> Result<Action, String> {
+        let mut action = Action::new(Effect::Send, "Send 1 email");
+        for ((key, _), lead) in
+            RECIPIENTS.into_iter().zip([" to", ", with a copy to", ", with a hidden copy to"])
+        {
+            let values = addresses(with, key)?;
+            if !values.is_empty() {
+                action.sentence += &format!("{lead} {}", words::list(&values));
+                action.decisive.push(Decisive { values, ..with.decisive(key, Decides::Recipient) });
+            } else if key == "to" {
+                return Err("The email has nobody to go to.".into());
+            }
+        }
+        let (subject, attached) =
+            (words::quoted(&header_text(&with.text("subject"))), with.texts("attachments"));
+        action.sentence += &format!(": {subject}");
+        if !attached.is_empty() {
+            action.sentence += &format!(", attaching {}", words::list(&attached));
+            action.decisive.push(with.decisive("attachments", Decides::File));
+        }
+        action.bound_files = attached.into_iter().filter(|path| !is_unknown(path)).collect();
+        action.how_to_check = format!("Ask a recipient, or look for {subject} in the mail server's log.");
+        Ok(action)
+    }
+
+    fn run(&self, call: &Call) -> Result<Output, ToolError> {
+        let (service, secret, deadline) = (service_of(call)?, call.secret()?, call.time_limit());
+        let (message, message_id) = compose(call, service)?;
+        let (envelope, bytes) = (message.envelope(), message.formatted());
+        net::block_on(async {
+            let announce = async {
+                let mut server = sign_in(service, secret.as_deref().map(String::as_str)).await?;
+                let supports = |extension| server.server_info().supports_feature(extension);
+                let eight_bit = supports(Extension::EightBitMime)
+                    .then_some(MailParameter::Body(MailBodyParameter::EightBitMime));
+                let needs_unicode = envelope
+                    .to()
+                    .iter()
+                    .chain(envelope.from())
+                    .any(|address| !address.to_string().is_ascii());
+                let options = eight_bit
+                    .into_iter()
+                    .chain(needs_unicode.then_some(MailParameter::SmtpUtfEight))
+                    .collect();
+                server
+                    .command(commands::Mail::new(envelope.from().cloned(), options))
+                    .await
+                    .map_err(not_sent("the sender"))?;
+                for address in envelope.to() {
+                    server
+                        .command(commands::Rcpt::new(address.clone(), Vec::new()))
+                        .await
+                        .map_err(not_sent(address.as_ref()))?;
+                }
+                server.command(commands::Data).await.map_err(not_sent("the message"))?;
+                Ok(server)
+            };
+            let mut server = deadline.before_effect("Reaching the mail server", announce).await?;
+            match deadline.within(server.message(&bytes)).await {
+                Some(Ok(_)) => drop(tokio::time::timeout(TIME_TO_QUIT, server.quit()).await),
+                Some(Err(cause)) if cause.status().is_some() => return Err(not_sent("the message")(cause)),
+                Some(Err(_)) => {
+                    let message = "The email went to the mail server, but its answer was lost.";
+                    return Err(ToolError::new(
+                        Verdict::Unknown,
+                        message,
+                        format!("Look for {message_id} in its log."),
+                    ));
+                }
+                None => return Err(deadline.error(Verdict::Unknown, "Sending the email")),
+            }
+            let recipients: Vec<String> = envelope.to().iter().map(ToString::to_string).collect();
+            Ok(json!({ "message_id": message_id, "recipients": recipients }).into())
+        })
+    }
+
+    fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
+        let mut fields = vec![("From".to_owned(), service_of(call)?.from.clone())];
+        for (key, title) in RECIPIENTS {
+            let addresses = addresses(call.with, key).map_err(bad_step)?;
+            fields.extend((!addresses.is_empty()).then(|| (title.into(), addresses.join(", "))));
+        }
+        fields.push(("Subject".into(), header_text(&call.with.text("subject"))));
+        let folder = Folder::of(call)?;
+        for path in call.with.texts("attachments") {
+            // An earlier step may be the one that makes it.
+            let size = folder
+                .place(&path)?
+                .read_if_present()?
+                .map_or("not there yet".into(), |bytes| words::size(bytes.len() as u64));
+            fields.push(("Attachment".into(), format!("{path} ({size})")));
+        }
+        Ok(Some(Preview::Message { fields, body: call.with.text("body").into_owned() }))
+    }
+}
+
+fn bad_step(why: impl ToString) -> ToolError {
+    ToolError::not_done(why.to_string(), "Nothing was sent. Correct the step.")
+}
+
+fn not_sent(what: &str) -> impl Fn(smtp::Error) -> ToolError {
+    move |cause| {
+        let why = words::root_cause(&cause);
+        let message = match cause.status() {
+            Some(_) => format!("The mail server refused {what}: {why}."),
+            None => format!("The mail server could not be given {what}: {why}."),
+        };
+        let advice =
+            if cause.is_transient() { "Try again later." } else { "Check the step and the connection." };
+        ToolError::not_done(message, format!("Nothing was sent. {advice}"))
+    }
+}
+
+fn compose(call: &Call, service: &EmailService) -> Result<(Message, String), ToolError> {
+    let from: Mailbox = service.from.parse().map_err(bad_step)?;
+    let id = format!("<{}@{}>", &sha256(&[call.idempotency_key.as_bytes()])[..32], from.email.domain());
+    let mut message = Message::builder()
+        .from(from)
+        .message_id(Some(id.clone()))
+        .subject(header_text(&call.with.text("subject")));
+    for (key, _) in RECIPIENTS {
+        for text in call.with.texts(key) {
+            message =
+                mailboxes(&text).map_err(bad_step)?.into_iter().fold(message, |message, mailbox| match key {
+                    "to" => message.to(mailbox),
+                    "cc" => message.cc(mailbox),
+                    _ => message.bcc(mailbox),
+                });
+        }
+    }
+    // Some servers take a lone carriage return for the end of a line, and so of the message.
+    let text = SinglePart::plain(call.with.text("body").replace("\r\n", "\n").replace('\r', "\n"));
+    let paths = call.with.texts("attachments");
+    if paths.is_empty() {
+        return Ok((message.singlepart(text).map_err(bad_step)?, id));
+    }
+    let (folder, mut parts, mut size) = (Folder::of(call)?, MultiPart::mixed().singlepart(text), 0);
+    for path in paths {
+        let bytes = folder.place(&path)?.read()?;
+        size += bytes.len();
+        if size > MAX_ATTACHED_BYTES {
+            return Err(limits::too_large("What the email attaches", MAX_ATTACHED_BYTES as u64));
+        }
+        let name = header_text(path.rsplit('/').next().unwrap_or(&path));
+        let kind = ContentType::parse(mime_guess::from_path(&name).first_or_octet_stream().as_ref())
+            .map_err(bad_step)?;
+        // Only base64 keeps a text file's line ends as they are.
+        let body = lettre::message::Body::new_with_encoding(
+            bytes,
+            lettre::message::header::ContentTransferEncoding::Base64,
+        );
+        parts = parts.singlepart(
+            Attachment::new(name)
+                .body(body.map_err(|_| bad_step(format!("{path} cannot be attached.")))?, kind),
+        );
+    }
+    Ok((message.multipart(parts).map_err(bad_step)?, id))
+}
+
+fn tls(service: &EmailService) -> Result<TlsParameters, ToolError> {
+    let mut tls = TlsParameters::builder(service.host.clone());
+    if let Some(path) = &service.certificate {
+        let pem = std::fs::read(path).map_err(|cause| net::bad_certificate(path, cause))?;
+        tls = tls.add_root_certificate(
+            Certificate::from_pem(&pem).map_err(|cause| net::bad_certificate(path, cause))?,
+        );
+    }
+    tls.build_rustls().map_err(|cause| net::unreachable(&service.host, &cause))
+}
+
+async fn sign_in(service: &EmailService, secret: Option<&str>) -> Result<AsyncSmtpConnection, ToolError> {
+    let (hello, unreachable) = (ClientId::default(), |cause| net::unreachable(&service.host, &cause));
+    let from_the_start = (service.security == EmailSecurity::Tls).then(|| tls(service)).transpose()?;
+    let address = (service.host.as_str(), service.port);
+    let mut server = AsyncSmtpConnection::connect_tokio1(address, None, &hello, from_the_start, None)
+        .await
+        .map_err(unreachable)?;
+    if service.security == EmailSecurity::Starttls {
+        server.starttls(tls(service)?, &hello).await.map_err(unreachable)?;
+    }
+    if let Some(password) = secret {
+        let credentials = Credentials::new(service.user.clone(), password.into());
+        server
+            .auth(DEFAULT_MECHANISMS, &credentials)
+            .await
+            .map_err(not_sent("the user name and password"))?;
+    }
+    Ok(server)
+}
+
+pub(super) fn probe(
+    service: &EmailService,
+    secret: Option<&str>,
+    deadline: Deadline,
+) -> Result<String, ToolError> {
+    net::block_on(deadline.before_effect("Reaching the mail server", async {
+        drop(sign_in(service, secret).await?.quit().await);
+        Ok(format!(
+            "The mail server {}. No email was sent.",
+            if secret.is_some() { "accepted the password" } else { "answered" }
+        ))
+    }))
+}

@@ -1,0 +1,209 @@
+//! Plug-ins: the tools of MCP servers, which plans call `mcp.CONNECTION.TOOL`.
+
+mod session;
+
+use super::args::as_text;
+use super::net::{self, Deadline};
+use super::shell::scripts;
+use super::spec::{Field, Group};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields, words};
+use crate::connections::{Connection, McpService, McpTool, Service, secrets};
+use countersign_model::plan::Args;
+use countersign_model::risk::Effect;
+use countersign_model::tool::{Action, ToolSpec};
+use rmcp::ServiceError;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, ErrorCode};
+use serde_json::{Value, json};
+use session::Session;
+use std::path::Path;
+use std::sync::Arc;
+
+const PREFIX: &str = "mcp.";
+const PLUGINS: Group = Group { name: "Plug-ins", timeout_seconds: 120, calls_per_minute: 6_000 };
+
+struct PluginTool {
+    spec: ToolSpec,
+    signed: McpTool,
+}
+
+fn service_of(connection: Option<&Connection>) -> Option<&McpService> {
+    match &connection?.service {
+        Service::Mcp(service) => Some(service),
+        _ => None,
+    }
+}
+
+/// The connection's tools as a person last saved them. No server is started for this.
+pub(super) fn tools(connection: &Connection) -> Vec<Arc<dyn Tool>> {
+    let one = |signed: &McpTool| -> Arc<dyn Tool> {
+        let mut values = Field::any("json", "Values", "The answer's values, if the plug-in gives any.");
+        if let Some(properties) = titled(&signed.output).get("properties") {
+            values = values.with("properties", properties.clone());
+        }
+        let name = format!("{PREFIX}{}.{}", connection.name, signed.name);
+        let spec = ToolSpec {
+            group: format!("Plug-in: {}", connection.name),
+            arguments: titled(&signed.arguments),
+            ..PLUGINS.tool(
+                [&name, &signed.title, &signed.description],
+                [],
+                [Field::text("text", "Answer", "What the plug-in said."), values],
+            )
+        };
+        Arc::new(PluginTool { spec, signed: signed.clone() })
+    };
+    service_of(Some(connection)).into_iter().flat_map(|service| &service.tools).map(one).collect()
+}
+
+/// The name of the connection that a plug-in's tool belongs to.
+pub(super) fn connection_of(tool: &str) -> Option<&str> {
+    Some(tool.strip_prefix(PREFIX)?.split_once('.')?.0)
+}
+
+/// The connection without its other tools, whose changes do not concern a call to this one.
+pub(super) fn with_only(connection: &Connection, tool: &str) -> Connection {
+    let mut narrowed = connection.clone();
+    if let Service::Mcp(service) = &mut narrowed.service {
+        service.tools.retain(|other| tool == format!("{PREFIX}{}.{}", connection.name, other.name));
+    }
+    narrowed
+}
+
+/// The schema with a title for each property, and no room for a misspelled one.
+fn titled(schema: &Value) -> Value {
+    let mut schema = schema.as_object().cloned().unwrap_or_default();
+    let is_composed = ["allOf", "anyOf", "oneOf", "$ref"].iter().any(|keyword| schema.contains_key(*keyword));
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        for (name, property) in
+            properties.iter_mut().filter_map(|(name, property)| Some((name, property.as_object_mut()?)))
+        {
+            let mut title = fields::words_of(name).join(" ");
+            title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+            property.entry("title").or_insert(title.into());
+            property.entry("description").or_insert("".into());
+        }
+        if !is_composed {
+            schema.entry("additionalProperties").or_insert(false.into());
+        }
+    }
+    schema.into()
+}
+
+impl Tool for PluginTool {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
+        let (name, service) =
+            connection.map(|it| &it.name).zip(service_of(connection)).ok_or("The plug-in was removed.")?;
+        let (effect, sent) =
+            (self.signed.effect.unwrap_or(Effect::Write), fields::sent("", &with.clone().into()));
+        let sentence =
+            format!("Use “{}” of the plug-in {name}{}", self.signed.title, fields::in_words(&sent));
+        let unclassed =
+            format!("Nobody has said what “{}” does, so it counts as High risk.", self.signed.title);
+        let mut scripts = scripts::run_by(&service.command, "");
+        // A plug-in does not start in the working folder, so only a full path can lead there.
+        scripts.retain(|path| Path::new(path).is_absolute());
+        Ok(Action {
+            decisive: fields::decisive(&sent, effect),
+            bound_files: scripts,
+            warnings: self.signed.effect.is_none().then_some(unclassed).into_iter().collect(),
+            how_to_check: format!("Look in the system that the plug-in {name} works on."),
+            ..Action::new(effect, fields::classed(effect, &[Effect::Read, Effect::Write], None, sentence))
+        })
+    }
+
+    fn run(&self, call: &Call) -> Result<Output, ToolError> {
+        let (service, secret) = (service_of(call.connection).ok_or_else(net::no_connection)?, call.secret()?);
+        net::block_on(async {
+            let session = Session::shared(
+                service,
+                secret.as_deref().map(String::as_str),
+                call.data_folder,
+                call.time_limit(),
+            )
+            .await?;
+            let result = self.call(&session, call).await;
+            if result.as_ref().is_err_and(|error| error.verdict != Verdict::Failed) {
+                session.retire();
+            }
+            result
+        })
+    }
+
+    fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
+        let fields =
+            call.with.iter().map(|(name, value)| (name.clone(), as_text(value).into_owned())).collect();
+        Ok(Some(Preview::Message { fields, body: String::new() }))
+    }
+}
+
+impl PluginTool {
+    async fn call(&self, session: &Session, call: &Call<'_>) -> Result<Output, ToolError> {
+        let (deadline, title) = (call.time_limit(), &self.signed.title);
+        if !session.tools(deadline).await?.iter().any(|offered| offered.is_same_tool(&self.signed)) {
+            return Err(ToolError::not_done(
+                format!(
+                    "The plug-in's tool “{title}” has changed since it was reviewed, so it was not used."
+                ),
+                "Open the connection in Settings, test it and save it. Then have the plan approved again.",
+            ));
+        }
+        let request = CallToolRequestParams::new(self.signed.name.clone()).with_arguments(call.with.clone());
+        let unsure = |why: String| {
+            ToolError::new(
+                Verdict::Unknown,
+                format!("“{title}” gave no result: {why}."),
+                "Check whether it did its work.",
+            )
+        };
+        let answer = match deadline.within(session.peer.call_tool_once(request)).await {
+            Some(Ok(CallToolResponse::Complete(result))) => json!(result),
+            Some(Ok(_)) => {
+                return Err(unsure(
+                    "it asked a question or went on in the background, which a step cannot follow".into(),
+                ));
+            }
+            Some(Err(ServiceError::McpError(error)))
+                if [ErrorCode::INVALID_PARAMS, ErrorCode::METHOD_NOT_FOUND].contains(&error.code) =>
+            {
+                return Err(self.failure(error.message.into_owned()));
+            }
+            Some(Err(ServiceError::McpError(error))) => return Err(unsure(error.message.into_owned())),
+            Some(Err(_)) => return Err(unsure("the plug-in ended or could not be understood".into())),
+            None => return Err(deadline.error(Verdict::Unknown, &format!("“{title}”"))),
+        };
+        let blocks = answer["content"].as_array().into_iter().flatten();
+        let texts: Vec<&str> = blocks
+            .filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str()))
+            .collect();
+        let text = texts.join("\n");
+        let values = answer.get("structuredContent").cloned().or_else(|| serde_json::from_str(&text).ok());
+        let output = Output::from(json!({ "text": text, "json": values }));
+        if answer["isError"] == true {
+            Err(ToolError { output: Some(Box::new(output)), ..self.failure(text) })
+        } else {
+            Ok(output)
+        }
+    }
+
+    fn failure(&self, mut said: String) -> ToolError {
+        secrets::scrub(&mut said);
+        let message = format!("“{}” failed. It said: {}", self.signed.title, words::excerpt(&said, 300));
+        ToolError::new(Verdict::Failed, message, "Correct the step, or what the plug-in may do.")
+    }
+}
+
+/// Starts the server afresh, and asks for its tools.
+pub(super) fn probe(
+    service: &McpService,
+    secret: Option<&str>,
+    data_folder: &Path,
+    deadline: Deadline,
+) -> Result<Vec<McpTool>, ToolError> {
+    net::block_on(async {
+        Session::start(service, secret, data_folder, deadline).await?.tools(deadline).await
+    })
+}

@@ -1,0 +1,27 @@
+//! The shape of the tools that only read, and need no connection.
+
+use super::{Call, Output, Tool, ToolError};
+use crate::connections::Connection;
+use countersign_model::plan::Args;
+use countersign_model::tool::{Action, ToolSpec};
+use serde_json::Value;
+
+pub(super) struct Reader {
+    pub(super) spec: ToolSpec,
+    pub(super) action: fn(&Args) -> Action,
+    pub(super) read: fn(&Call) -> Result<Value, ToolError>,
+}
+
+impl Tool for Reader {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn action(&self, with: &Args, _: Option<&Connection>) -> Result<Action, String> {
+        Ok((self.action)(with))
+    }
+
+    fn run(&self, call: &Call) -> Result<Output, ToolError> {
+        (self.read)(call).map(Output::from)
+    }
+}

@@ -1,0 +1,91 @@
+//! Dates as people type them, rewritten like `2026-11-30` so that they compare and sort.
+
+use jiff::civil::{Date, Time};
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// What a cell means if the day comes first, and if the month does. Often these are the same.
+#[derive(Clone)]
+pub(super) struct Readings {
+    pub(super) day_first: Option<String>,
+    pub(super) month_first: Option<String>,
+}
+
+fn month_named(word: &str) -> Option<i8> {
+    let word = word.to_lowercase();
+    (1..)
+        .zip(MONTHS)
+        .find_map(|(number, name)| (word.len() >= 3 && name.starts_with(&word)).then_some(number))
+}
+
+/// Splits `30/11/2026 2:30 PM` into its date and ` 14:30`.
+fn without_time(cell: &str) -> Option<(&str, String)> {
+    let Some(colon) = cell.find(':') else { return Some((cell, String::new())) };
+    let (date, time) = cell.split_at(cell[..colon].rfind(' ')?);
+    let formats = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"];
+    let time = formats.iter().find_map(|format| Time::strptime(format, time.trim()).ok())?;
+    Some((date, time.strftime(if time.second() == 0 { " %H:%M" } else { " %H:%M:%S" }).to_string()))
+}
+
+pub(super) fn read(cell: &str) -> Option<Readings> {
+    let (date, time) = without_time(cell)?;
+    let parts: Vec<&str> = date.split(['/', '.', '-', ' ', ',']).filter(|part| !part.is_empty()).collect();
+    let [first, second, third] = parts[..] else { return None };
+    let has_name = month_named(first).or(month_named(second)).is_some();
+    let spell = |year: &str, month: &str, day: &str| {
+        let year = match (year.len(), year.parse::<i16>().ok()?) {
+            (4, year @ 1900..2200) => year,
+            // Without a slash or a month's name, 10.11.12 is as likely a version or a code.
+            (2, year) if has_name || date.contains('/') => year + if year < 70 { 2000 } else { 1900 },
+            _ => return None,
+        };
+        let day = day.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()?;
+        Some(format!("{}{time}", Date::new(year, month_named(month).or(month.parse().ok())?, day).ok()?))
+    };
+    let (day_first, month_first) = (spell(third, second, first), spell(third, first, second));
+    let certain = if first.len() == 4 && first.parse::<u16>().is_ok() {
+        spell(first, second, third)
+    } else if has_name || date.contains('.') {
+        day_first.or(month_first)
+    } else {
+        return (day_first.is_some() || month_first.is_some()).then_some(Readings { day_first, month_first });
+    };
+    certain.map(|date| Readings { day_first: Some(date.clone()), month_first: Some(date) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_usual_spellings() {
+        for cell in [
+            "2026-11-03",
+            "2026/11/3",
+            "3.11.2026",
+            "3 Nov 2026",
+            "November 3rd, 2026",
+            "03-Nov-26",
+            "03/11/26",
+        ] {
+            assert_eq!(read(cell).unwrap().day_first.unwrap(), "2026-11-03", "{cell}");
+        }
+        assert_eq!(read("11/30/2026 2:30 PM").unwrap().month_first.unwrap(), "2026-11-30 14:30");
+        for other in ["1.10.12", "20-00-00", "31/31/2026", "555-123-2026"] {
+            assert!(read(other).is_none(), "{other}");
+        }
+    }
+}
