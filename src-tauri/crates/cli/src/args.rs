@@ -42,6 +42,14 @@ pub enum Command {
     /// Check, import, export and compare plans
     #[command(subcommand)]
     Plan(crate::plan::PlanCommand),
+    /// Add, test and remove the connections that plans can name (a change is signed)
+    #[command(subcommand)]
+    Connection(Box<crate::connections::ConnectionCommand>),
+    /// List the tools that steps can call, or show what one takes and gives
+    Tools {
+        /// Such as file.write
+        name: Option<String>,
+    },
     /// List all that waits for a person
     Inbox,
     /// Do a plan's reads for real and show what its other steps would do
@@ -158,7 +166,7 @@ impl Inputs {
     }
 }
 
-fn key_and_value(text: &str) -> Result<(String, String), String> {
+pub fn key_and_value(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.into()))
 }

@@ -2,6 +2,7 @@
 
 mod approve;
 mod args;
+mod connections;
 mod diff;
 mod output;
 mod passphrase;
@@ -49,6 +50,8 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Init { name, workspace } => setup::init(&open_desk()?, &name, &workspace),
         Command::Folder(folder) => setup::folder(&open_desk()?, folder),
         Command::Plan(command) => plan::dispatch(command),
+        Command::Connection(command) => connections::dispatch(&open_desk()?, *command),
+        Command::Tools { name } => connections::tools(&open_desk()?, name.as_deref()),
         Command::Inbox => show::inbox(&open_desk()?),
         Command::Rehearse(job) => approve::rehearse(&open_desk()?, &job),
         Command::Approve(request) => approve::approve(&open_desk()?, *request, json),

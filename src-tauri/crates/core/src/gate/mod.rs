@@ -18,6 +18,9 @@ use serde_json::{Value, json};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+/// What only the gate can make.
+pub(crate) struct Proof(());
+
 /// A call with its real values, which has not been let through yet.
 #[derive(Debug, Clone)]
 pub(crate) struct Proposal {
@@ -104,6 +107,7 @@ impl<'a> Site<'a> {
             deadline: now.checked_add(self.timeout).unwrap_or(now),
             data_folder: self.data_folder,
             host: self.host,
+            _proof: &Proof(()),
         }
     }
 

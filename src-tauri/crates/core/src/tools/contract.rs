@@ -50,6 +50,7 @@ pub struct Call<'a> {
     pub deadline: Instant,
     pub(crate) data_folder: &'a Path,
     pub(crate) host: &'a dyn Host,
+    pub(crate) _proof: &'a crate::gate::Proof,
 }
 
 /// The services of whoever makes the call.

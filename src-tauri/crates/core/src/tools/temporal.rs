@@ -9,7 +9,6 @@ use super::net::{self, Deadline};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields};
 use crate::connections::{Connection, Service, TemporalService};
-use countersign_model::digest;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, ToolSpec};
@@ -79,7 +78,7 @@ impl Tool for TemporalRun {
         let workflow = Workflow {
             service: service_of(call)?,
             secret: secret.as_deref().map(String::as_str),
-            id: id_of(call),
+            id: format!("countersign-{}", call.idempotency_key),
         };
         net::block_on(async {
             let outcome = async {
@@ -119,11 +118,6 @@ fn service_of<'a>(call: &Call<'a>) -> Result<&'a TemporalService, ToolError> {
 
 fn queue_of<'a>(with: &'a Args, service: &'a TemporalService) -> &'a str {
     with.get("task_queue").and_then(Value::as_str).unwrap_or(&service.task_queue)
-}
-
-/// A step that was edited and approved again is other work, and gets another id.
-fn id_of(call: &Call) -> String {
-    format!("countersign-{}", &digest::of_value(&json!([call.idempotency_key, call.with]))[..32])
 }
 
 fn request(

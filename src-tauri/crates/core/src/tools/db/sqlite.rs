@@ -54,7 +54,7 @@ fn open(service: &SqliteService, data_folder: &Path, flags: OpenFlags) -> Result
             "Choose another database.",
         ));
     }
-    let database = Connection::open_with_flags(path, flags).map_err(failure)?;
+    let mut database = Connection::open_with_flags(path, flags).map_err(failure)?;
     database.busy_timeout(WAIT_FOR_LOCK).map_err(failure)?;
     database.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL").map_err(failure)?;
     let authorise = |asked: AuthContext| match asked.action {

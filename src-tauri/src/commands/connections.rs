@@ -1,0 +1,38 @@
+//! Settings, Connections. A secret comes in here, and never goes back out.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::connections::{Connection, Tested};
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn connections(shell: State<'_, Shell>) -> Result<Vec<Connection>> {
+    shell.call(|desk| desk.connections()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn test_connection(
+    shell: State<'_, Shell>,
+    connection: Connection,
+    secret: Option<String>,
+) -> Result<Tested> {
+    shell.call(move |desk| desk.test_connection(&connection, secret.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_connection(
+    shell: State<'_, Shell>,
+    connection: Connection,
+    secret: Option<String>,
+) -> Result<()> {
+    shell.sign(move |desk, signer| desk.save_connection(signer, connection, secret.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn remove_connection(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.sign(move |desk, signer| desk.remove_connection(signer, &name)).await
+}
