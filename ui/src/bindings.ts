@@ -5,6 +5,10 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	connections: () => __TAURI_INVOKE<Connection[]>("connections"),
+	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
+	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
+	removeConnection: (name: string) => __TAURI_INVOKE<null>("remove_connection", { name }),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: string) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
 	setPositions: (plan: string, positions: { [key in string]: Point }) => __TAURI_INVOKE<null>("set_positions", { plan, positions }),
@@ -177,6 +181,16 @@ export type Comparison = {
 	edges: EdgeChange[],
 };
 
+/**  A named, configured way out. */
+export type Connection = {
+	/**  As a plan writes it. */
+	name: string,
+	service: Service,
+	secret: SecretSource | null,
+	/**  Replaces the tool's own rate limit. */
+	max_calls_per_minute: number | null,
+};
+
 export type Decides = "file" | "recipient" | "amount" | 
 /**  Which command or statement runs. No limit covers it. */
 "command";
@@ -235,6 +249,20 @@ export type EdgeChange = {
 };
 
 export type Effect = "read" | "write" | "send" | "delete" | "payment" | "permission" | "deploy" | "commitment";
+
+export type EmailSecurity = "starttls" | "tls" | "none";
+
+export type EmailService = {
+	host: string,
+	port: number,
+	security: EmailSecurity,
+	/**  The authority to trust, if this computer does not know it. */
+	certificate: string | null,
+	/**  Signs in with the connection's secret, if it has one. */
+	user: string,
+	/**  The sender of every message: `Billing <billing@example.com>`. */
+	from: string,
+};
 
 export type Error = {
 	kind: ErrorKind,
@@ -298,6 +326,20 @@ export type GraphNode = {
 	folded: boolean,
 };
 
+/**  How a request carries the connection's secret, if it has one. */
+export type HttpAuth = { as: "bearer" } | { as: "header"; name: string } | { as: "basic"; user: string };
+
+export type HttpService = {
+	/**  Every request stays under this address. */
+	url: string,
+	auth: HttpAuth,
+	/**  The class of every call that is not a read. */
+	effect: Effect,
+	/**  A person's word that GET and HEAD change nothing here, and that the service may see what they carry. */
+	get_is_read: boolean,
+	honours_idempotency_key: boolean,
+};
+
 /**  A value that is chosen when the plan is approved. */
 export type Input = {
 	name: string,
@@ -316,6 +358,43 @@ export type Layout = {
 	/**  The nodes that are not folded away, in the order given. */
 	boxes: Placed[],
 	routes: Route[],
+};
+
+export type McpService = {
+	/**  The program, then its arguments. */
+	command: string[],
+	/**  Environment variables that are not secret. */
+	variables: { [key in string]: string },
+	/**  The environment variable that gets the connection's secret, if it has one. */
+	secret_variable: string,
+	/**  As the server described them when a person last saved the connection. */
+	tools: McpTool[],
+};
+
+export type McpTool = {
+	name: string,
+	title: string,
+	description: string,
+	/**  JSON Schema. */
+	arguments: unknown,
+	/**  JSON Schema, or null. */
+	output: unknown,
+	/**  Until a person sets it, the tool is High risk. */
+	effect: Effect | null,
+};
+
+export type ModelApi = "openai" | "anthropic";
+
+export type ModelService = {
+	api: ModelApi,
+	url: string,
+	model: string,
+	/**  For a million tokens read. */
+	input_price: Money,
+	/**  For a million tokens written. */
+	output_price: Money,
+	/**  A person's word that the model may see data before a plan is approved. */
+	is_read: boolean,
 };
 
 /**  An exact amount in the installation's currency. It is text in JSON, so that no float touches it. */
@@ -465,6 +544,18 @@ export type Point = {
 	y: number,
 };
 
+export type PostgresService = {
+	host: string,
+	port: number,
+	database: string,
+	user: string,
+	/**  TLS with a checked certificate. It never falls back to plain text. */
+	encrypted: boolean,
+	/**  The authority to trust, if this computer does not know it. */
+	certificate: string | null,
+	effect: Effect,
+};
+
 export type Problem = {
 	severity: Severity,
 	message: string,
@@ -525,6 +616,11 @@ export type Saved = {
 	warnings: Problem[],
 };
 
+/**  Where a connection's password, token or key is kept. */
+export type SecretSource = 
+/**  Countersign names the entry when the connection is saved. */
+{ from: "keychain"; entry: string } | { from: "variable"; name: string } | { from: "file"; path: string };
+
 export type Section = {
 	kind: SectionKind,
 	/**  The heading as written, without its marks. */
@@ -534,6 +630,22 @@ export type Section = {
 };
 
 export type SectionKind = "objective" | "scope" | "assumptions" | "risks" | "steps" | "tools_required" | "approval_points" | "validation" | "rollback" | "done_condition" | "other";
+
+export type Service = {
+	kind: "http",
+} & HttpService | {
+	kind: "sqlite",
+} & SqliteService | {
+	kind: "postgres",
+} & PostgresService | {
+	kind: "email",
+} & EmailService | {
+	kind: "model",
+} & ModelService | {
+	kind: "mcp",
+} & McpService | {
+	kind: "temporal",
+} & TemporalService;
 
 export type Setup = {
 	/**  `None` until [`Desk::init`]. */
@@ -565,6 +677,11 @@ export type SourceReading = {
 
 /**  A length of time, written like `30s` or `1h30m` and stored as milliseconds. */
 export type Span = number;
+
+export type SqliteService = {
+	path: string,
+	effect: Effect,
+};
 
 /**  What a new plan starts from. For an example, see [`Desk::open_example`]. */
 export type Start = 
@@ -625,6 +742,21 @@ export type StepAssessment = {
 };
 
 export type StepKind = "tool" | "manual" | "phase";
+
+export type TemporalService = {
+	/**  The cluster's HTTP API, usually on port 7243. */
+	url: string,
+	namespace: string,
+	task_queue: string,
+	effect: Effect,
+};
+
+/**  What a successful test of a connection found. */
+export type Tested = {
+	message: string,
+	/**  What a plug-in offers now. A tool that has not changed keeps its class. */
+	tools: McpTool[],
+};
 
 /**  What follows when a step has failed for good. */
 export type Then = "stop" | "skip" | "rollback";
