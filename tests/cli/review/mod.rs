@@ -1,1 +1,5 @@
-//! Comparing versions.
+//! Comparing versions, comments and feedback.
+
+mod desk;
+mod diff;
+mod plans;

@@ -41,6 +41,9 @@ pub enum PlanCommand {
         /// The version [default: the latest]
         #[arg(long, value_name = "N")]
         version: Option<u32>,
+        /// Print one HTML page with the graph, to share or print
+        #[arg(long)]
+        html: bool,
     },
     /// Show what changed between two versions, and whether it needs a new approval
     Diff {
@@ -50,6 +53,14 @@ pub enum PlanCommand {
         a: u32,
         /// The version to compare to
         b: u32,
+        /// Print one HTML page with the graph, to share or print
+        #[arg(long)]
+        html: bool,
+    },
+    /// Print what reviewers asked for: their answer to the latest version, and the open comments
+    Feedback {
+        /// The plan's id
+        plan: String,
     },
     /// List the plans
     List {
@@ -68,8 +79,10 @@ pub fn dispatch(command: PlanCommand) -> Result<Reply> {
     match command {
         PlanCommand::Check { file } => check(&file),
         PlanCommand::Import { file, plan } => import(&open_desk()?, &file, plan.as_deref()),
-        PlanCommand::Export { plan, version } => export(&open_desk()?, &plan, version),
-        PlanCommand::Diff { plan, a, b } => diff::diff(&open_desk()?, &plan, a, b),
+        PlanCommand::Export { plan, version, html: true } => diff::page(&open_desk()?, &plan, version),
+        PlanCommand::Export { plan, version, html: false } => export(&open_desk()?, &plan, version),
+        PlanCommand::Diff { plan, a, b, html } => diff::diff(&open_desk()?, &plan, a, b, html),
+        PlanCommand::Feedback { plan } => diff::feedback(&open_desk()?, &plan),
         PlanCommand::List { archived } => list(&open_desk()?, archived),
         PlanCommand::Show { plan } => show(&open_desk()?, &plan),
     }

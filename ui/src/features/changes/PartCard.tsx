@@ -35,7 +35,7 @@ export function PartCard({ part, side, extra }: PartCardProps) {
         {part.kind === "step" && <span className={css.number}>{number ?? <del>{part.old_number}</del>}</span>}
         <h3>
           {part.kind === "check" && "Check: "}
-          <Marked field={part.title} side={side} />
+          {part.title.pieces.length > 0 ? <Marked field={part.title} side={side} /> : "Untitled"}
         </h3>
         {tags.map((tag) => (
           <Badge key={tag} tone={LOOKS[tag].tone} icon={LOOKS[tag].icon}>

@@ -114,7 +114,7 @@ fn follow(place: Place, comparison: &Comparison) -> CommentSubject {
         return CommentSubject { place: Place::Plan, label: "The whole plan".into(), since, position: 0 };
     };
     let part = &comparison.parts[position];
-    let title = part.title.text();
+    let title = Some(part.title.text()).filter(|title| !title.is_empty()).unwrap_or("Untitled".into());
     let label =
         part.new_number.as_ref().map_or_else(|| title.clone(), |number| format!("Step {number}: {title}"));
     CommentSubject { place: part.place.clone(), label, since: part.status, position }

@@ -1,11 +1,12 @@
 //! Comparing, restoring and exporting versions.
 
 use crate::Result;
-use crate::api::{Desk, Saved, VersionInfo};
+use crate::api::{ApprovalState, ApprovalView, Desk, Saved, VersionInfo};
 use crate::plans::{self, History, NewVersion};
 use crate::store::changes::{self, Topic};
 use countersign_model::changes::{Comparison, compare, merged, page};
 use countersign_model::plan::Plan;
+use jiff::Timestamp;
 use rusqlite::{Connection, Transaction, params};
 use serde::Serialize;
 use specta::Type;
@@ -42,9 +43,23 @@ fn note_reviewed(tx: &Transaction, history: &History, version: u32) -> Result<()
     }
 }
 
+fn moment(at: Timestamp) -> String {
+    at.strftime("%-d %B %Y at %H:%M UTC").to_string()
+}
+
+fn signed_by(approval: &ApprovalView) -> String {
+    let ApprovalView { by, version, signed_at, state, .. } = approval;
+    let standing = match state {
+        ApprovalState::Withdrawn => ", and later withdrawn",
+        ApprovalState::Voided => ", and voided by a later version",
+        _ => "",
+    };
+    format!("Version {version}, by {by} on {}{standing}", moment(*signed_at))
+}
+
 fn saved_by(version: &VersionInfo) -> String {
     let VersionInfo { number, author, saved_at, note, .. } = version;
-    let saved = format!("{number}, saved by {author} on {}", saved_at.strftime("%-d %B %Y at %H:%M UTC"));
+    let saved = format!("{number}, saved by {author} on {}", moment(*saved_at));
     if note.is_empty() { saved } else { format!("{saved}\n“{note}”") }
 }
 
@@ -117,6 +132,7 @@ impl Desk {
 
     /// A version, or the latest, as one HTML page; with `since`, the changes from that version to it.
     pub fn export_page(&self, plan: &str, version: Option<u32>, since: Option<u32>) -> Result<String> {
+        let approvals = self.approvals(plan)?;
         self.store.read(|conn| {
             let history = History::load(conn, plan)?;
             let version = history.version(version)?;
@@ -124,6 +140,13 @@ impl Desk {
             if since.is_some() {
                 facts.push(("Compared with version".into(), saved_by(history.version(since)?)));
             }
+            let covers = |signed: u32| {
+                signed <= version.number
+                    && history.replaced_by(signed).is_none_or(|later| later > version.number)
+            };
+            let signed =
+                approvals.iter().filter(|approval| approval.run.is_none() && covers(approval.version));
+            facts.extend(signed.map(|approval| ("Approved".into(), signed_by(approval))));
             let old = since.map(|number| history.content(conn, number)).transpose()?;
             Ok(page(old.as_ref(), &history.content(conn, version.number)?, &facts, &self.toolbox(conn)?))
         })

@@ -53,7 +53,7 @@ fn compare_part(kind: PartKind, old: Option<&[Fact]>, new: Option<&[Fact]>) -> (
 
 fn opening(plan: &Plan) -> [Fact; 2] {
     [
-        Fact::line("Title", &plan.title, Rule::PlanTitle).called("the plan’s title"),
+        Fact::text("Title", &plan.title, Rule::PlanTitle).called("the plan’s title"),
         Fact::markdown("Text", &plan.intro, Rule::Prose).called("the introduction"),
     ]
 }
@@ -110,7 +110,10 @@ fn pair_sections(old: &[Section], new: &[Section]) -> Pairs {
 fn compare_section(old: &Plan, new: &Plan, slot: Slot, report: &mut Report) {
     let (old, new) = (slot.old.map(|index| &old.sections[index]), slot.new.map(|index| &new.sections[index]));
     let Some(section) = new.or(old) else { return };
-    let name = format!("section {}", quote(&readable::line(&section.heading)));
+    let name = match section.heading.as_str() {
+        "" => "text without a heading".into(),
+        heading => format!("section {}", quote(&readable::line(heading))),
+    };
     let facts = |Section { kind: _, heading, body }: &Section| {
         vec![
             Fact::line("Heading", heading, Rule::Prose).called("a section’s heading"),

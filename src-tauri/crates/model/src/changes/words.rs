@@ -151,7 +151,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::changes::tests::seeded(256))]
+        #![proptest_config(crate::format::arbitrary::config(256))]
 
         #[test]
         fn the_pieces_spell_both_texts(old in "[ab \n.退款が\u{202e}]{0,40}", new in "[ab \n.退款が\u{202e}]{0,40}") {

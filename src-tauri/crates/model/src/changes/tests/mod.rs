@@ -5,12 +5,7 @@ use super::*;
 use crate::plan::{Args, Section, SectionKind, Step};
 use crate::risk::Effect;
 use crate::tool::{Action, Decides, Decisive, ToolSpec};
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-
-pub(super) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() }
-}
 
 /// Just enough of the real tools to have files, recipients and amounts.
 struct Tools;

@@ -1,4 +1,5 @@
 use super::*;
+use crate::format::arbitrary::{self, config};
 use crate::material::is_material;
 use crate::plan::{CheckKind, FailurePolicy, Input, InputType, Outline, PlanCheck, Span, ToolCall};
 use proptest::prelude::*;
@@ -138,11 +139,13 @@ fn applied(plan: &Plan, edits: &[(Edit, Index)]) -> Plan {
 
 /// Well-formed plans, and those that edits make of them, which may have duplicate ids and cycles.
 fn plans() -> impl Strategy<Value = Plan> {
-    (Just(price_list()), edits([MATERIAL, COSMETIC].concat(), 12)).prop_map(|(plan, edits)| {
-        let mut plan = applied(&plan, &edits);
-        plan.steps.push(manual("last", "Finish"));
-        plan
-    })
+    (prop_oneof![Just(price_list()), arbitrary::plan()], edits([MATERIAL, COSMETIC].concat(), 12)).prop_map(
+        |(plan, edits)| {
+            let mut plan = applied(&plan, &edits);
+            plan.steps.push(manual("last", "Finish"));
+            plan
+        },
+    )
 }
 
 fn has_material_change(comparison: &Comparison) -> bool {
@@ -150,7 +153,7 @@ fn has_material_change(comparison: &Comparison) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(config(200))]
 
     #[test]
     fn a_version_compared_with_itself_has_no_changes(plan in plans()) {
@@ -183,7 +186,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(config(30))]
 
     #[test]
     fn every_change_outside_the_cosmetic_list_is_material(old in plans(), pick in any::<Index>()) {
