@@ -2,7 +2,7 @@
 
 mod server;
 
-pub use server::{Answer, Server};
+pub use server::{Answer, Holdup, Server};
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -186,5 +186,45 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     while !condition() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// A step that adds a line to `log.txt`.
+pub fn log(line: &str) -> String {
+    format!("tool: file.append\nwith: {{ path: log.txt, content: \"{line}\\n\" }}")
+}
+
+/// A step that fails, provably without an effect.
+pub const FAILING: &str = "tool: file.read\nwith: { path: missing.txt }";
+
+impl Desk {
+    /// The lines that [`log`] steps have written.
+    pub fn logged(&self) -> Vec<String> {
+        self.read("log.txt").unwrap_or_default().lines().map(String::from).collect()
+    }
+
+    /// Each step's status, joined by spaces.
+    pub fn statuses(&self, run: &str) -> String {
+        column(&self.show(run)["steps"], "status").join(" ")
+    }
+
+    /// The reasons that the run waits for, joined by spaces.
+    pub fn waits(&self, run: &str) -> String {
+        column(&self.show(run)["waiting"], "reason").join(" ")
+    }
+
+    /// Signs what the run waits for, resumes it, and expects the exit status.
+    #[track_caller]
+    pub fn sign_and_resume(&self, run: &str, exit: i32) {
+        self.ok(&["approve", "--run", run]);
+        self.call(&["resume", run]).expect(exit);
+    }
+
+    /// Expects the command to end with an error of this code.
+    #[track_caller]
+    pub fn fails(&self, args: &[&str], exit: i32, code: &str) {
+        let error = &self.call(args).expect(exit)["error"];
+        assert_eq!(error["code"], code, "{error:#}");
+        assert!(!id(error, "message").is_empty() && !id(error, "hint").is_empty(), "{error:#}");
     }
 }

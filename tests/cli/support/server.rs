@@ -1,5 +1,6 @@
 //! An HTTP server on loopback that counts effects from outside, and provokes faults.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -65,5 +66,41 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.server.unblock();
+    }
+}
+
+/// A server whose `/slow` answers only once it is released, so that a test can act in mid-step.
+pub struct Holdup {
+    pub server: Server,
+    released: Arc<AtomicBool>,
+}
+
+impl Holdup {
+    pub fn start() -> Self {
+        let released = Arc::new(AtomicBool::new(false));
+        let flag = released.clone();
+        let server = Server::start(move |path, _| {
+            super::wait_until("the call is released", || path != "/slow" || flag.load(Ordering::SeqCst));
+            200.into()
+        });
+        Self { server, released }
+    }
+
+    pub fn is_reached(&self) -> bool {
+        self.server.calls().iter().any(|path| path == "/slow")
+    }
+
+    pub fn await_call(&self) {
+        super::wait_until("the slow step is under way", || self.is_reached());
+    }
+
+    pub fn release(&self) {
+        self.released.store(true, Ordering::SeqCst);
+    }
+}
+
+impl Drop for Holdup {
+    fn drop(&mut self) {
+        self.release();
     }
 }

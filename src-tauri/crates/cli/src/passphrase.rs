@@ -2,6 +2,7 @@
 
 use countersign_core::api::{Desk, Signer};
 use countersign_core::{Error, Result};
+use countersign_model::format::text::decode;
 use std::path::Path;
 use std::{env, fs};
 use zeroize::Zeroizing;
@@ -31,15 +32,10 @@ fn from_file() -> Result<Option<Zeroizing<String>>> {
     let Some(path) = env::var_os(FILE_VARIABLE).filter(|path| !path.is_empty()) else { return Ok(None) };
     let bytes =
         fs::read(&path).map_err(|cause| Error::file("read the passphrase file", Path::new(&path), &cause))?;
-    let text = Zeroizing::new(decode(&Zeroizing::new(bytes))?);
+    let bytes = Zeroizing::new(bytes);
+    let text =
+        decode(&bytes).map_err(|problem| Error::bad_input("passphrase", problem.message, problem.hint))?;
     Ok(Some(Zeroizing::new(text.trim_end_matches(['\r', '\n']).into())))
-}
-
-fn decode(bytes: &[u8]) -> Result<String> {
-    let text = std::str::from_utf8(bytes).map_err(|_| {
-        Error::bad_input("passphrase", "The passphrase file is not text.", "Save it as UTF-8.")
-    })?;
-    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 fn ask(prompt: &str) -> Result<Zeroizing<String>> {

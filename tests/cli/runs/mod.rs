@@ -1,0 +1,10 @@
+//! Runs: their order, their failures, and that nothing happens twice.
+
+mod command_line;
+mod control;
+mod crash;
+mod failures;
+mod linked;
+mod rollback;
+mod steps;
+mod storage;
