@@ -133,7 +133,11 @@ impl Columns {
                 .into_iter()
                 .any(|column| find(column).is_some());
         let is_about_files = headers[0].0.to_lowercase().contains("file");
+        let is_described = find(Column::Description).is_some_and(|index| index != title)
+            && headers[title].0.eq_ignore_ascii_case("title");
         let names_steps = is_work
+            || is_described
+            || find(Column::Key("with")).is_some()
             || headers[title].1 == Column::Other
                 && (!is_vague(title)
                     || title == 0 && !is_about_files && headers[0].0.eq_ignore_ascii_case("action"));
@@ -450,9 +454,9 @@ pub(super) fn read(sheets: &[Sheet], reading: &mut Reading) -> Result<(), Proble
         reading.candidates.push(Candidate::new(&sheets[*sheet].name, titles.collect()));
     }
     let has_header = |columns: &Columns| !columns.names().is_empty();
-    let is_guess = found.first().is_some_and(|best| {
-        !has_header(&best.2) || found.get(1).is_some_and(|next| rank(next) == rank(best))
-    });
+    let is_guess = found
+        .first()
+        .is_some_and(|best| !best.2.names_steps || found.get(1).is_some_and(|next| rank(next) == rank(best)));
     let chosen = reading.choose((!found.is_empty()).then_some(0), is_guess).map(|chosen| &found[chosen]);
     reading.plan.title = reading.title_from_file_name();
     for (index, sheet) in sheets.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! Plans as JSON or YAML, and the to-dos in front matter.
 
+use super::Candidate;
 use super::keys::{self, Field, NOT_BUILT, PLAN_KEYS, STEP_KEYS};
 use super::limits::MAX_DEPTH;
 use super::names::{self, Role};
@@ -28,6 +29,12 @@ pub(super) fn read(source: &str, first_line: u32, reading: &mut Reading) -> Resu
     reading.heeds_prose = false;
     match &root.content {
         Content::List(steps) => {
+            // A list of records may as well be data.
+            let is_step = |step: &Node| {
+                ["tool", "title", "task", "step", "needs"].iter().any(|key| step.get(key).is_some())
+            };
+            reading.candidates.push(Candidate::new("", steps.iter().map(title_of).collect()));
+            reading.choose(Some(0), !steps.iter().any(is_step));
             reading.add_section(SectionKind::Steps, "Steps", String::new());
             add_steps(steps, None, true, reading)?;
         }

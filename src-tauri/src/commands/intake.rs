@@ -1,0 +1,148 @@
+//! Importing plans, and following them in watched folders.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::Saved;
+use countersign_core::intake::{
+    Arrival, ArrivalKind, FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder,
+    WatchedFolder,
+};
+use std::path::PathBuf;
+use tauri::{AppHandle, Manager, State};
+use tauri_plugin_notification::NotificationExt;
+
+/// More than this at once, as when a folder is first watched, make one notification.
+const MOST_NOTIFICATIONS: usize = 3;
+
+pub(crate) fn start(app: &AppHandle) {
+    let Ok(desk) = app.state::<Shell>().desk() else { return };
+    let handle = app.clone();
+    app.manage(desk.start_watching(move |arrivals| {
+        for (title, body) in notifications(arrivals) {
+            if let Err(cause) = handle.notification().builder().title(title).body(body).show() {
+                tracing::warn!("a notification was not shown: {cause}");
+            }
+        }
+    }));
+}
+
+/// A plan's title goes in the heading, which no desktop reads as markup.
+fn notifications(arrivals: &[Arrival]) -> Vec<(String, String)> {
+    if arrivals.len() > MOST_NOTIFICATIONS {
+        return vec![(
+            format!("{} plans arrived or changed", arrivals.len()),
+            "They came from your watched folders.".into(),
+        )];
+    }
+    let body = |kind| match kind {
+        ArrivalKind::NewPlan => "A new plan arrived in a watched folder.".into(),
+        ArrivalKind::NewVersion(number) => format!("Its file was saved, and is now version {number}."),
+        ArrivalKind::Draft => "Its file changed. The approval stands until you accept the changes.".into(),
+        ArrivalKind::Unreadable => "Its file was saved with a problem, so the plan is as it was.".into(),
+    };
+    arrivals.iter().map(|arrival| (arrival.title.chars().take(120).collect(), body(arrival.kind))).collect()
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn preview_import(shell: State<'_, Shell>, request: ImportRequest) -> Result<ImportPreview> {
+    shell.call(move |desk| desk.preview_import(&request)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn import_previewed(
+    shell: State<'_, Shell>,
+    request: ImportRequest,
+    seen: String,
+) -> Result<Saved> {
+    shell.call(move |desk| desk.import_previewed(&request, &seen)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn original(shell: State<'_, Shell>, plan: String, version: u32) -> Result<Original> {
+    shell.call(move |desk| desk.original(&plan, version)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_original(
+    shell: State<'_, Shell>,
+    plan: String,
+    version: u32,
+    file: PathBuf,
+) -> Result<()> {
+    shell.call(move |desk| desk.save_original(&plan, version, &file)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_markdown(
+    shell: State<'_, Shell>,
+    plan: String,
+    version: u32,
+    file: PathBuf,
+) -> Result<()> {
+    shell.call(move |desk| desk.save_markdown(&plan, version, &file)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn watched_folders(shell: State<'_, Shell>) -> Result<Vec<WatchedFolder>> {
+    shell.call(|desk| desk.watched_folders()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn suggested_folders(shell: State<'_, Shell>) -> Result<Vec<SuggestedFolder>> {
+    shell.call(|desk| desk.suggested_folders()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn watch_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
+    shell.call(move |desk| desk.watch_folder(&folder)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn unwatch_folder(shell: State<'_, Shell>, folder: String) -> Result<()> {
+    shell.call(move |desk| desk.unwatch_folder(&folder)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn linked_file(shell: State<'_, Shell>, plan: String) -> Result<Option<LinkedFile>> {
+    shell.call(move |desk| desk.linked_file(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn waiting_files(shell: State<'_, Shell>) -> Result<Vec<LinkedFile>> {
+    shell.call(|desk| desk.waiting_files()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn file_draft(shell: State<'_, Shell>, plan: String) -> Result<Option<FileDraft>> {
+    shell.call(move |desk| desk.file_draft(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn accept_file_draft(shell: State<'_, Shell>, plan: String, seen: String) -> Result<Saved> {
+    shell.call(move |desk| desk.accept_file_draft(&plan, &seen)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn decline_file_draft(shell: State<'_, Shell>, plan: String, seen: String) -> Result<()> {
+    shell.call(move |desk| desk.decline_file_draft(&plan, &seen)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn write_back(shell: State<'_, Shell>, plan: String) -> Result<()> {
+    shell.call(move |desk| desk.write_back(&plan)).await
+}
