@@ -1,3 +1,2 @@
-export function WatchedFolders() {
-  return null;
-}
+export { FileNotice, useWaitingFiles, WaitingFileRow } from "./FileNotice";
+export { WatchedFolders } from "./WatchedFolders";

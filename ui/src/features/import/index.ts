@@ -1,6 +1,4 @@
-export function ImportHost() {
-  return null;
-}
-export function ImportButton() {
-  return null;
-}
+export { ImportButton, ImportHost } from "./ImportHost";
+export { PlanFileItems } from "./PlanFile";
+export { ProblemWords } from "./Problems";
+export { askForPlan, fileName, preview, previewFiles } from "./state";

@@ -74,7 +74,7 @@ impl Desk {
             known.as_ref().filter(|known| known.hash == record.hash && known.state != FileState::Unreadable)
         {
             let record = Record { state: same.state, seen_at: same.seen_at, ..record };
-            return self.settle(&at_path, &record.path, |tx| record::put(tx, &record, bytes).map(|()| None));
+            return self.record_once(&at_path, &record.path, |tx| record::put(tx, &record, bytes).map(|()| None));
         }
 
         let reading = content
@@ -98,7 +98,7 @@ impl Desk {
         if !is_final && (reading.is_err() || self.looks_cut_off(&record, bytes)?) {
             return Ok(Outcome::Unfinished);
         }
-        self.settle(&at_path, &seen.path, |tx| {
+        self.record_once(&at_path, &seen.path, |tx| {
             let kind = match reading {
                 Ok(reading) => store_reading(tx, &reading, &mut record, (&name, bytes))?,
                 Err(problem) => {
@@ -116,7 +116,7 @@ impl Desk {
     }
 
     /// Writes, unless another process has dealt with the file meanwhile.
-    fn settle(
+    fn record_once(
         &self,
         before: &Option<Record>,
         path: &str,

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use serde::Serialize;
 use specta::Type;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Where agents keep plans, in a home folder or a project.
 const USUAL: [(&str, &str); 8] = [
@@ -86,7 +86,7 @@ impl Desk {
     /// The usual folders of agents that exist and are not watched, in the home folder and the working folder.
     pub fn suggested_folders(&self) -> Result<Vec<SuggestedFolder>> {
         let watched = self.store.read(all)?;
-        let bases = dirs::home_dir().into_iter().chain(self.setup()?.folder.map(PathBuf::from));
+        let bases = dirs::home_dir().into_iter().chain(self.setup()?.folder);
         let mut suggested: Vec<SuggestedFolder> = Vec::new();
         for (path, kind) in bases.flat_map(|base| USUAL.map(|(inner, kind)| (base.join(inner), kind))) {
             let Some(path) = self.watchable(&path).ok().filter(|path| !holds(&watched, path)) else {
