@@ -27,6 +27,21 @@ export const commands = {
 	isUnlocked: () => __TAURI_INVOKE<boolean>("is_unlocked"),
 	setFolder: (folder: string) => __TAURI_INVOKE<null>("set_folder", { folder }),
 	setPlanFolder: (plan: string, folder: string | null) => __TAURI_INVOKE<null>("set_plan_folder", { plan, folder }),
+	previewImport: (request: ImportRequest) => __TAURI_INVOKE<ImportPreview>("preview_import", { request }),
+	importPreviewed: (request: ImportRequest, seen: string) => __TAURI_INVOKE<Saved>("import_previewed", { request, seen }),
+	original: (plan: string, version: number) => __TAURI_INVOKE<Original>("original", { plan, version }),
+	saveOriginal: (plan: string, version: number, file: string) => __TAURI_INVOKE<null>("save_original", { plan, version, file }),
+	saveMarkdown: (plan: string, version: number, file: string) => __TAURI_INVOKE<null>("save_markdown", { plan, version, file }),
+	watchedFolders: () => __TAURI_INVOKE<WatchedFolder[]>("watched_folders"),
+	suggestedFolders: () => __TAURI_INVOKE<SuggestedFolder[]>("suggested_folders"),
+	watchFolder: (folder: string) => __TAURI_INVOKE<null>("watch_folder", { folder }),
+	unwatchFolder: (folder: string) => __TAURI_INVOKE<null>("unwatch_folder", { folder }),
+	linkedFile: (plan: string) => __TAURI_INVOKE<LinkedFile | null>("linked_file", { plan }),
+	waitingFiles: () => __TAURI_INVOKE<LinkedFile[]>("waiting_files"),
+	fileDraft: (plan: string) => __TAURI_INVOKE<FileDraft | null>("file_draft", { plan }),
+	acceptFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<Saved>("accept_file_draft", { plan, seen }),
+	declineFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
+	writeBack: (plan: string) => __TAURI_INVOKE<null>("write_back", { plan }),
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
 	/**  Shows a folder, or the one that holds a file. It never opens a file, which could be a program. */
 	reveal: (path: string) => __TAURI_INVOKE<null>("reveal", { path }),
@@ -99,6 +114,16 @@ export type Budget = {
 	max_cost: Money | null,
 	/**  Leaves out waiting for people. */
 	max_wall_time: Span | null,
+};
+
+/**  A list that could be a plan's steps. */
+export type Candidate = {
+	/**  The heading or the sheet that it stands in. Empty if it stands in none. */
+	place: string,
+	count: number,
+	/**  The first few titles, as plain text. */
+	first_titles: string[],
+	is_chosen: boolean,
 };
 
 export type Change = {
@@ -306,6 +331,22 @@ export type FieldStyle =
 /**  What the step does, as a sentence. */
 "action" | "value";
 
+/**  A save that waits, as the changes that accepting it would make. */
+export type FileDraft = {
+	/**  Stands for this save on this version. Accepting or declining is refused once either is another. */
+	seen: string,
+	latest: number,
+	comparison: Comparison,
+	voids_approval: boolean,
+};
+
+/**  What became of the file's last save. */
+export type FileState = 
+/**  It is a version of the plan. */
+"taken" | 
+/**  It is a draft to accept, because the plan had a live approval. */
+"waiting" | "declined" | "unreadable";
+
 /**  Any nodes and edges. Cycles are allowed; repeated ids and edges to unknown nodes are left out. */
 export type Graph = {
 	/**  In reading order, which breaks ties. A phase comes before the nodes that it holds. */
@@ -340,6 +381,37 @@ export type HttpService = {
 	honours_idempotency_key: boolean,
 };
 
+export type ImportPreview = {
+	/**  Stands for what was shown. Importing is refused if the file is no longer that. */
+	seen: string,
+	title: string,
+	risk: Risk,
+	/**  The first ones, in reading order. */
+	steps: PreviewStep[],
+	step_count: number,
+	/**  The headings of the sections that are kept as text. */
+	sections: string[],
+	candidates: Candidate[],
+	is_guess: boolean,
+	/**  The first ones, errors first. */
+	problems: Problem[],
+	namesake: Namesake | null,
+	/**  Importing into the requested plan would void an approval that is live. */
+	voids_approval: boolean,
+};
+
+export type ImportRequest = {
+	source: ImportSource,
+	/**  The plan to add a version to, or none for a new plan. */
+	plan: string | null,
+	/**  Which of the candidates are the steps, or none for the likeliest. */
+	steps: number | null,
+};
+
+export type ImportSource = { kind: "file"; path: string } | { kind: "pasted"; text: string } | 
+/**  The file that a version was imported from. */
+{ kind: "original"; plan: string; version: number };
+
 /**  A value that is chosen when the plan is approved. */
 export type Input = {
 	name: string,
@@ -358,6 +430,22 @@ export type Layout = {
 	/**  The nodes that are not folded away, in the order given. */
 	boxes: Placed[],
 	routes: Route[],
+};
+
+export type LinkedFile = {
+	plan: string,
+	title: string,
+	path: string,
+	name: string,
+	state: FileState,
+	problem: Problem | null,
+	seen_at: string,
+	exists: boolean,
+	/**  The last version that the file held. */
+	version: number,
+	is_guess: boolean,
+	/**  The plan has a later version, the file holds nothing newer, and it is Markdown. */
+	can_write_back: boolean,
 };
 
 export type McpService = {
@@ -400,6 +488,12 @@ export type ModelService = {
 /**  An exact amount in the installation's currency. It is text in JSON, so that no float touches it. */
 export type Money = string;
 
+/**  A plan of the same title, of which the file may be the next version. */
+export type Namesake = {
+	plan: string,
+	latest: number,
+};
+
 export type OpenRequest = {
 	id: string,
 	plan: string,
@@ -409,6 +503,12 @@ export type OpenRequest = {
 	inputs: { [key in string]: string },
 	asked_at: string,
 	expires_at: string,
+};
+
+export type Original = {
+	name: string,
+	/**  A workbook has none. */
+	text: string | null,
 };
 
 /**  The title, the settings, a section, a check or a step. */
@@ -556,6 +656,14 @@ export type PostgresService = {
 	effect: Effect,
 };
 
+export type PreviewStep = {
+	number: string,
+	title: string,
+	/**  What its tool will do, if it has one. */
+	action: string | null,
+	ticked: boolean | null,
+};
+
 export type Problem = {
 	severity: Severity,
 	message: string,
@@ -662,6 +770,12 @@ export type Severity =
 /**  Worth a reviewer's look. */
 "warning";
 
+/**  A file that did not become a plan, and why. */
+export type SkippedFile = {
+	path: string,
+	problem: Problem | null,
+};
+
 /**  The file that a version was imported from. */
 export type Source = {
 	name: string,
@@ -742,6 +856,12 @@ export type StepAssessment = {
 };
 
 export type StepKind = "tool" | "manual" | "phase";
+
+export type SuggestedFolder = {
+	path: string,
+	/**  Whose plans it usually holds. */
+	kind: string,
+};
 
 export type TemporalService = {
 	/**  The cluster's HTTP API, usually on port 7243. */
@@ -825,6 +945,16 @@ export type VersionInfo = {
 	/**  The digest of the material parts. */
 	digest: string,
 	source: Source | null,
+};
+
+export type WatchedFolder = {
+	path: string,
+	exists: boolean,
+	/**  How many of its files are plans. */
+	plans: number,
+	skipped: SkippedFile[],
+	/**  It holds more files or folders than are looked at. */
+	is_cut_short: boolean,
 };
 
 /* Tauri Specta runtime */

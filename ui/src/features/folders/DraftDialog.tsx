@@ -9,7 +9,11 @@ import { Sentences } from "../changes/Summary";
 export function DraftDialog({ file, onClose }: { file: LinkedFile; onClose: () => void }) {
   const { plan } = file;
   const [wanted, setWanted] = useState<Change | null>(null);
-  const query = useQuery({ queryKey: ["file-draft", plan], queryFn: () => commands.fileDraft(plan), gcTime: 0 });
+  const query = useQuery({
+    queryKey: ["file-draft", plan],
+    queryFn: () => commands.fileDraft(plan),
+    gcTime: 0,
+  });
   const answer = useAction(
     async (accepts: boolean) => {
       const seen = query.data?.seen ?? "";
@@ -34,7 +38,12 @@ export function DraftDialog({ file, onClose }: { file: LinkedFile; onClose: () =
           <Button disabled={!query.data} onClick={() => answer.mutate(false)}>
             Keep the plan as it is
           </Button>
-          <Button variant="primary" disabled={!query.data} busy={answer.isPending} onClick={() => answer.mutate(true)}>
+          <Button
+            variant="primary"
+            disabled={!query.data}
+            busy={answer.isPending}
+            onClick={() => answer.mutate(true)}
+          >
             Accept the changes
           </Button>
         </>
@@ -46,7 +55,9 @@ export function DraftDialog({ file, onClose }: { file: LinkedFile; onClose: () =
             <Stack gap={4}>
               <ErrorNotice error={answer.error} />
               {draft.voids_approval && (
-                <Notice tone="caution">Accepting ends the current approval. The plan will need a new one.</Notice>
+                <Notice tone="caution">
+                  Accepting ends the current approval. The plan will need a new one.
+                </Notice>
               )}
               <Sentences changes={draft.comparison.changes} first={5} onPick={setWanted} />
               <Document

@@ -23,7 +23,8 @@ export function WaitingFileRow({ file }: { file: LinkedFile }) {
         title={reveal(file.title)}
         detail={
           <>
-            {reveal(file.name)} was saved <Time at={file.seen_at} />. The plan stays as it is until you accept.
+            {reveal(file.name)} was saved <Time at={file.seen_at} />. The plan stays as it is until you
+            accept.
           </>
         }
         onOpen={() => setOpen(true)}
@@ -37,11 +38,15 @@ export function WaitingFileRow({ file }: { file: LinkedFile }) {
 
 /** Says where a plan and its watched file differ. Shows nothing while they agree. */
 export function FileNotice({ plan }: { plan: string }) {
-  const { data: file } = useQuery({ queryKey: [TOPICS, "file", plan], queryFn: () => commands.linkedFile(plan) });
+  const { data: file } = useQuery({
+    queryKey: [TOPICS, "file", plan],
+    queryFn: () => commands.linkedFile(plan),
+  });
   if (!file) return null;
   if (file.state === "waiting" || file.state === "declined") return <DraftNotice file={file} />;
   const name = reveal(file.name);
-  if (!file.exists) return <Notice icon={FileX}>{name} is no longer in its watched folder. The plan is kept.</Notice>;
+  if (!file.exists)
+    return <Notice icon={FileX}>{name} is no longer in its watched folder. The plan is kept.</Notice>;
   if (file.problem)
     return (
       <Notice tone="caution" title={`${name} was saved with a problem, so the plan is as it was`}>

@@ -23,7 +23,9 @@ export function ImportHost() {
   const { asking, pending, original } = useImport();
   const isHovering = useDrops();
   usePastes();
-  useCommands([{ id: "plan.import", title: "Import a plan…", icon: Import, shortcut: "mod+o", run: askForPlan }]);
+  useCommands([
+    { id: "plan.import", title: "Import a plan…", icon: Import, shortcut: "mod+o", run: askForPlan },
+  ]);
   const [first] = pending;
   return (
     <>
@@ -45,7 +47,9 @@ function useDrops() {
   const [isHovering, setHovering] = useState(false);
   useEffect(() => {
     const listeners = Promise.all([
-      listen<{ paths: string[] }>("tauri://drag-enter", ({ payload }) => setHovering(payload.paths.length > 0)),
+      listen<{ paths: string[] }>("tauri://drag-enter", ({ payload }) =>
+        setHovering(payload.paths.length > 0),
+      ),
       listen("tauri://drag-leave", () => setHovering(false)),
       listen<{ paths: string[] }>("tauri://drag-drop", ({ payload }) => {
         setHovering(false);
@@ -63,7 +67,8 @@ function usePastes() {
   useEffect(() => {
     if (!isListening) return;
     const paste = (event: ClipboardEvent) => {
-      const isTaken = document.activeElement?.closest("input, textarea") ?? document.querySelector("[role=dialog]");
+      const isTaken =
+        document.activeElement?.closest("input, textarea") ?? document.querySelector("[role=dialog]");
       const text = event.clipboardData?.getData("text/plain") ?? "";
       if (isTaken || !text.trim()) return;
       event.preventDefault();
@@ -92,7 +97,10 @@ function AskDialog() {
         </Button>
         <p className="muted small">or drop one anywhere on this window</p>
       </div>
-      <Field label="Or paste the plan" hint="A whole chat answer is fine, and so are rows copied from a spreadsheet.">
+      <Field
+        label="Or paste the plan"
+        hint="A whole chat answer is fine, and so are rows copied from a spreadsheet."
+      >
         <TextArea className={css.paste} rows={8} value={text} onValue={setText} spellCheck={false} />
       </Field>
     </ConfirmDialog>

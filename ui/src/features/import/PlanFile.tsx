@@ -14,7 +14,10 @@ export function PlanFileItems({ view: { plan, version, archived } }: { view: Pla
   return (
     <>
       {source && (
-        <MenuItem icon={FileSearch} onSelect={() => useImport.setState({ original: { plan, version: number } })}>
+        <MenuItem
+          icon={FileSearch}
+          onSelect={() => useImport.setState({ original: { plan, version: number } })}
+        >
           Show the original file
         </MenuItem>
       )}
@@ -36,7 +39,8 @@ export function OriginalDialog({ plan, version }: { plan: string; version: numbe
     queryFn: () => commands.original(plan, version),
   });
   const name = query.data?.name;
-  const saveCopy = () => saveAs("Save a copy", name ?? plan, (file) => commands.saveOriginal(plan, version, file));
+  const saveCopy = () =>
+    saveAs("Save a copy", name ?? plan, (file) => commands.saveOriginal(plan, version, file));
   return (
     <Dialog
       title={reveal(name ?? "The original file")}
@@ -45,7 +49,9 @@ export function OriginalDialog({ plan, version }: { plan: string; version: numbe
       onClose={() => useImport.setState({ original: null })}
       footer={
         <>
-          <Button onClick={() => preview([{ kind: "original", plan, version }], plan)}>Choose other steps…</Button>
+          <Button onClick={() => preview([{ kind: "original", plan, version }], plan)}>
+            Choose other steps…
+          </Button>
           <Button onClick={saveCopy}>Save a copy…</Button>
         </>
       }

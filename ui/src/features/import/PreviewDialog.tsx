@@ -59,7 +59,8 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
   );
   const hasErrors = query.isError || shown?.problems.some(({ severity }) => severity === "error");
   const isReady = shown && !hasErrors && !query.isPlaceholderData;
-  const isWide = shown && (shown.candidates.length > 1 || shown.step_count === 0) && shown.candidates.length > 0;
+  const isWide =
+    shown && (shown.candidates.length > 1 || shown.step_count === 0) && shown.candidates.length > 0;
 
   return (
     <Dialog
@@ -148,7 +149,10 @@ function Steps({ preview: { steps, step_count, sections } }: { preview: ImportPr
       {steps.length > 0 && (
         <ol className={css.steps} aria-label="Steps" tabIndex={0}>
           {steps.map(({ number, title, action, ticked }) => (
-            <li key={number} style={{ paddingInlineStart: `calc(${number.split(".").length - 1} * var(--space-4))` }}>
+            <li
+              key={number}
+              style={{ paddingInlineStart: `calc(${number.split(".").length - 1} * var(--space-4))` }}
+            >
               <span className={css.number}>{number}</span>
               <span className={css.words}>
                 {reveal(title)}
@@ -157,7 +161,9 @@ function Steps({ preview: { steps, step_count, sections } }: { preview: ImportPr
               {ticked && <Badge icon={Check}>Ticked</Badge>}
             </li>
           ))}
-          {step_count > steps.length && <li className="muted">and {count(step_count - steps.length, "more step")}</li>}
+          {step_count > steps.length && (
+            <li className="muted">and {count(step_count - steps.length, "more step")}</li>
+          )}
         </ol>
       )}
       {sections.length > 0 && (
