@@ -8,6 +8,7 @@ mod commands {
 }
 mod key;
 mod refresh;
+mod runner;
 mod shell;
 #[cfg(debug_assertions)]
 mod ui_folder;
@@ -52,6 +53,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .invoke_handler(bridge.invoke_handler())
+        .on_window_event(window::ask_before_closing)
         .setup(move |app| {
             bridge.mount_events(app);
             app.manage(shell::Shell::new(desk.clone()));

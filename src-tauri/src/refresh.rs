@@ -9,7 +9,7 @@ use tauri_specta::Event;
 const INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Serialize, specta::Type, Event)]
-pub(crate) struct Changed(Vec<Topic>);
+pub(crate) struct Changed(pub(crate) Vec<Topic>);
 
 pub(crate) fn start(app: &AppHandle, desk: Desk) -> countersign_core::Result<()> {
     let (app, mut cursor) = (app.clone(), desk.cursor()?);

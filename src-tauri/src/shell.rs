@@ -1,17 +1,18 @@
 //! What every command shares: the desk, and the key while it is unlocked.
 
-use crate::key::Key;
+use crate::{key::Key, runner::Runner};
 use countersign_core::api::{Desk, Signer};
 use countersign_core::{Error, Result};
 
 pub(crate) struct Shell {
     desk: Result<Desk>,
     pub(crate) key: Key,
+    pub(crate) runner: Runner,
 }
 
 impl Shell {
     pub(crate) fn new(desk: Result<Desk>) -> Self {
-        Self { desk, key: Key::default() }
+        Self { desk, key: Key::default(), runner: Runner::default() }
     }
 
     pub(crate) fn desk(&self) -> Result<Desk> {

@@ -1,8 +1,15 @@
 //! The one window, which shows the built-in UI and nothing else.
 
+use crate::shell::Shell;
+use serde::Serialize;
 use std::path::Path;
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, Url, WebviewWindowBuilder};
+use tauri::{AppHandle, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
+use tauri_specta::Event;
+
+/// Someone tried to close the window while it drives this many runs.
+#[derive(Clone, Serialize, specta::Type, Event)]
+pub(crate) struct CloseAsked(u32);
 
 pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
     for config in &app.config().app.windows {
@@ -15,6 +22,15 @@ pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
         };
     }
     Ok(())
+}
+
+pub(crate) fn ask_before_closing(window: &Window, event: &WindowEvent) {
+    if let WindowEvent::CloseRequested { api, .. } = event {
+        let runs = window.state::<Shell>().runner.under_way().len();
+        if runs > 0 && CloseAsked(runs.try_into().unwrap_or(u32::MAX)).emit(window).is_ok() {
+            api.prevent_close();
+        }
+    }
 }
 
 fn is_built_in(url: &Url) -> bool {

@@ -9,6 +9,7 @@ import {
   LoaderCircle,
   type LucideIcon,
   OctagonAlert,
+  RotateCw,
   ShieldAlert,
   ShieldCheck,
   ShieldQuestion,
@@ -18,7 +19,7 @@ import {
   Unplug,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Risk } from "../bindings";
+import type { Risk, RunStatus, StepStatus } from "../bindings";
 import css from "./Badge.module.css";
 
 export type Tone = "neutral" | "accent" | "good" | "caution" | "serious" | "danger";
@@ -69,19 +70,23 @@ export function RiskBadge({ risk, short }: { risk: Risk; short?: boolean }) {
 }
 
 /** The statuses of runs and of their steps. */
-export const STATUSES = {
+export const STATUSES: Record<RunStatus | StepStatus, Look> = {
   pending: { label: "Not started", tone: "neutral", icon: Circle },
   running: { label: "Running", tone: "accent", icon: LoaderCircle },
   waiting: { label: "Waiting", tone: "caution", icon: Clock },
   paused: { label: "Paused", tone: "neutral", icon: CirclePause },
   interrupted: { label: "Interrupted", tone: "serious", icon: Unplug },
-  unknown: { label: "Outcome unknown", tone: "serious", icon: CircleHelp },
+  retrying: { label: "Will try again", tone: "caution", icon: RotateCw },
+  outcome_unknown: { label: "Outcome unknown", tone: "serious", icon: CircleHelp },
   completed: { label: "Completed", tone: "good", icon: CircleCheck },
   skipped: { label: "Skipped", tone: "neutral", icon: SkipForward },
   failed: { label: "Failed", tone: "danger", icon: CircleX },
   rolled_back: { label: "Rolled back", tone: "neutral", icon: Undo2 },
+  undoing: { label: "Undoing", tone: "accent", icon: LoaderCircle },
+  undone: { label: "Undone", tone: "neutral", icon: Undo2 },
+  undo_failed: { label: "Not undone", tone: "danger", icon: CircleX },
   cancelled: { label: "Cancelled", tone: "neutral", icon: Ban },
-} satisfies Record<string, Look>;
+};
 
 export function StatusBadge({ status }: { status: keyof typeof STATUSES }) {
   const { label, ...look } = STATUSES[status];

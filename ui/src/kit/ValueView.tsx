@@ -71,7 +71,7 @@ function Items({ items }: { items: unknown[] }) {
   return (
     <Stack gap={1}>
       {first.every(isRecord) ? (
-        <Table rows={first} />
+        <Records records={first} />
       ) : (
         <ul className={css.items}>
           {first.map((item, index) => (
@@ -86,27 +86,21 @@ function Items({ items }: { items: unknown[] }) {
   );
 }
 
-function Table({ rows }: { rows: Record<string, unknown>[] }) {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
+function Records({ records }: { records: Record<string, unknown>[] }) {
+  const columns = [...new Set(records.flatMap(Object.keys))];
+  return <Table columns={columns} rows={records.map((record) => columns.map((column) => record[column]))} />;
+}
+
+export function Table({ columns, rows }: { columns: string[]; rows: unknown[][] }) {
   return (
     <div className={css.scroll} tabIndex={0}>
       <table className={css.table}>
         <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column}>{reveal(column)}</th>
-            ))}
-          </tr>
+          <tr>{columns.map((column, index) => <th key={index}>{reveal(column)}</th>)}</tr>
         </thead>
         <tbody>
           {rows.map((row, index) => (
-            <tr key={index}>
-              {columns.map((column) => (
-                <td key={column}>
-                  <ValueView value={row[column]} />
-                </td>
-              ))}
-            </tr>
+            <tr key={index}>{row.map((cell, at) => <td key={at}>{cell !== "" && <ValueView value={cell} />}</td>)}</tr>
           ))}
         </tbody>
       </table>

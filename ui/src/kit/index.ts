@@ -1,5 +1,7 @@
 export * from "./Badge";
+export * from "./budget";
 export * from "./Button";
+export * from "./Clamped";
 export * from "./Dialog";
 export * from "./errors";
 export * from "./Field";
@@ -10,6 +12,7 @@ export * from "./Menu";
 export * from "./Notice";
 export * from "./Page";
 export * from "./Popover";
+export * from "./Steps";
 export * from "./Tabs";
 export * from "./time";
 export * from "./toast";

@@ -1,4 +1,4 @@
-export function PlanActions({ view }: { view: { plan: string } }) {
-  return view.plan && null;
-}
-export const PlanStanding = PlanActions;
+export { ApprovalHost, openApproval } from "./ApprovalDialog";
+export { PlanActions } from "./PlanActions";
+export { PlanStanding } from "./PlanStanding";
+export { WithdrawButton } from "./WithdrawButton";

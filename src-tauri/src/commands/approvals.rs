@@ -1,0 +1,55 @@
+//! Reading, rehearsing and answering requests for approval.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::{ApprovalView, Choices, InboxItem, Objection, Rehearsal, Request, Verification};
+use std::collections::BTreeMap;
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn inbox(shell: State<'_, Shell>) -> Result<Vec<InboxItem>> {
+    shell.call(|desk| desk.inbox()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn request(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>) -> Result<Request> {
+    shell.call(move |desk| desk.request(&plan, Some(version), &inputs)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn rehearse(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>) -> Result<Rehearsal> {
+    shell.call(move |desk| desk.rehearse(&plan, Some(version), &inputs)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn approve(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices, seen: String) -> Result<ApprovalView> {
+    shell.sign(move |desk, signer| desk.approve(signer, &plan, version, &choices, Some(&seen))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn answer_request(shell: State<'_, Shell>, plan: String, version: u32, objection: Objection, note: String) -> Result<()> {
+    shell.call(move |desk| desk.answer_request(&plan, version, objection, &note)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn approvals(shell: State<'_, Shell>, plan: String) -> Result<Vec<ApprovalView>> {
+    shell.call(move |desk| desk.approvals(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn revoke(shell: State<'_, Shell>, approval: String) -> Result<()> {
+    shell.call(move |desk| desk.revoke(&approval)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn verify(shell: State<'_, Shell>) -> Result<Verification> {
+    shell.call(|desk| desk.verify()).await
+}

@@ -1,0 +1,109 @@
+//! Starting, following and steering runs.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::{Choices, RollbackPreview, RunFilter, RunRequest, RunSummary, RunView, StartOptions};
+use countersign_model::run::Stop;
+use countersign_model::signed::Answer;
+use std::time::Duration;
+use tauri::{AppHandle, State};
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn runs(shell: State<'_, Shell>, filter: RunFilter) -> Result<Vec<RunSummary>> {
+    shell.call(move |desk| desk.runs(&filter)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn run(shell: State<'_, Shell>, run: String) -> Result<RunView> {
+    shell.call(move |desk| desk.run(&run)).await
+}
+
+/// A large input or output, as JSON.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn artifact(shell: State<'_, Shell>, name: String) -> Result<String> {
+    shell.call(move |desk| Ok(String::from_utf8_lossy(&desk.artifact(&name)?).into_owned())).await
+}
+
+/// Returns the new run's id.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn start_run(app: AppHandle, shell: State<'_, Shell>, plan: String, options: StartOptions) -> Result<String> {
+    Ok(shell.runner.drive(app, shell.call(move |desk| desk.start(&plan, &options)).await?))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn resume_run(app: AppHandle, shell: State<'_, Shell>, run: String) -> Result<()> {
+    shell.runner.drive(app, shell.call(move |desk| desk.resume(&run)).await?);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn stop_run(shell: State<'_, Shell>, run: String, stop: Stop) -> Result<()> {
+    shell.call(move |desk| desk.stop(&run, stop)).await
+}
+
+/// Returns the ids of the runs that were under way.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn stop_everything(shell: State<'_, Shell>) -> Result<Vec<String>> {
+    shell.call(|desk| desk.stop_everything()).await
+}
+
+/// The answer is signed if the key is unlocked. The run then goes on.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn settle(app: AppHandle, shell: State<'_, Shell>, run: String, step: String, answer: Answer, note: String) -> Result<()> {
+    let signer = shell.key.signer();
+    let owned = shell.call(move |desk| desk.settle(signer.as_deref(), &run, &step, answer, &note)).await?;
+    shell.runner.drive(app, owned);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn run_request(shell: State<'_, Shell>, run: String) -> Result<RunRequest> {
+    shell.call(move |desk| desk.run_request(&run)).await
+}
+
+/// Signs what the run waits for. The run then goes on.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: String, note: String, seen: String) -> Result<()> {
+    let signed = shell.sign(move |desk, signer| {
+        desk.approve_run(signer, &run, Choices::default().expires_in, &note, Some(&seen))?;
+        desk.resume(&run)
+    });
+    shell.runner.drive(app, signed.await?);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn rollback_preview(shell: State<'_, Shell>, run: String) -> Result<RollbackPreview> {
+    shell.call(move |desk| desk.rollback_preview(&run)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn roll_back(app: AppHandle, shell: State<'_, Shell>, run: String, seen: String) -> Result<()> {
+    shell.runner.drive(app, shell.sign(move |desk, signer| desk.roll_back(signer, &run, Some(&seen))).await?);
+    Ok(())
+}
+
+/// Stops the runs that this window drives, waits until they have stopped, and ends the program.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn stop_and_close(app: AppHandle, shell: State<'_, Shell>, stop: Stop) -> Result<()> {
+    let runs = shell.runner.under_way();
+    shell.call(move |desk| runs.iter().try_for_each(|run| desk.stop(run, stop))).await?;
+    while !shell.runner.under_way().is_empty() {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    app.exit(0);
+    Ok(())
+}

@@ -1,0 +1,135 @@
+import { useState } from "react";
+import { create } from "zustand";
+import { navigate } from "../../app/router";
+import { type Choices, commands, type Objection, type PlanView, type Request } from "../../bindings";
+import { Button, Clamped, Dialog, ErrorNotice, Input, Loading, Markdown, Notice, reveal, Stack, Time, toast, toastError, useAction } from "../../kit";
+import { ChangesSummary } from "../changes";
+import { withKey } from "../identity";
+import { Actions } from "./Actions";
+import css from "./approval.module.css";
+import { DEFAULT_CHOICES } from "./choices";
+import { Consequences } from "./Consequences";
+import { EarlierWork } from "./EarlierWork";
+import { ObjectionDialog } from "./ObjectionDialog";
+import { Part } from "./Part";
+import { startRun, type Typed, useRequestAsRead } from "./queries";
+import { Terms } from "./Terms";
+
+interface Subject {
+  plan: string;
+  version: number;
+  inputs: Typed;
+}
+
+const useSubject = create<{ subject: Subject | null }>(() => ({ subject: null }));
+const show = (subject: Subject | null) => useSubject.setState({ subject });
+
+export function openApproval(view: PlanView, inputs = view.request?.inputs ?? {}) {
+  show({ plan: view.plan, version: view.version.number, inputs });
+}
+
+export function ApprovalHost() {
+  const { subject } = useSubject();
+  return subject && <ApprovalDialog key={`${subject.plan} ${subject.version}`} {...subject} />;
+}
+
+async function sign(shown: Request, choices: Choices) {
+  const { plan, version } = shown;
+  return withKey("approve this plan", async () => {
+    // A newcomer has just chosen the working folder, which is part of what is signed.
+    const now = shown.folder === null ? await commands.request(plan, version.number, choices.inputs) : shown;
+    const { seen } = now.latest_version === shown.latest_version ? now : shown;
+    return commands.approve(plan, version.number, choices, seen);
+  });
+}
+
+function ApprovalDialog({ plan, version, inputs }: Subject) {
+  const [choices, setChoices] = useState({ ...DEFAULT_CHOICES, inputs });
+  const [objection, setObjection] = useState<Objection | null>(null);
+  const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(plan, version, choices.inputs);
+  const close = () => show(null);
+
+  const approve = useAction(
+    async ({ shown, andRun }: { shown: Request; andRun: boolean }) => {
+      const { approval } = await sign(shown, choices);
+      close();
+      if (andRun) await startRun(plan, { approval }).catch(toastError);
+      else toast("Approved. It can be run from the plan's page.", { label: "Open", onSelect: () => navigate({ page: "plan", plan }) });
+    },
+    { inline: true },
+  );
+  const choose = (change: Partial<Choices>) => {
+    setChoices((before) => ({ ...before, ...change }));
+    approve.reset();
+  };
+
+  if (!request) {
+    return <Dialog title="Approve" size="large" onClose={close}>{error ? <ErrorNotice error={error} /> : <Loading />}</Dialog>;
+  }
+
+  const canSign = isForTheseInputs && !newerVersion && !hasChanged && !request.obstacle && choices.runs > 0 && choices.scope?.length !== 0;
+  const signButton = (andRun: boolean) => (
+    <Button
+      variant={andRun ? "primary" : "secondary"}
+      disabled={!canSign || (approve.isPending && approve.variables.andRun !== andRun)}
+      busy={approve.isPending && approve.variables.andRun === andRun}
+      onClick={() => approve.mutate({ shown: request, andRun })}
+    >
+      {andRun ? "Approve and run" : "Approve"}
+    </Button>
+  );
+  const footer = (
+    <>
+      <Input className={css.note} aria-label="Note" placeholder="Add a note" value={choices.note} onValue={(note) => choose({ note })} />
+      <Button variant="ghost" disabled={Boolean(newerVersion)} onClick={() => setObjection("reject")}>Reject</Button>
+      <Button variant="ghost" disabled={Boolean(newerVersion)} onClick={() => setObjection("request_changes")}>Request changes</Button>
+      {signButton(false)}
+      {signButton(true)}
+    </>
+  );
+
+  return (
+    <Dialog title={<>Approve “{reveal(request.version.title)}”</>} description={<Origin request={request} />} size="large" flush footer={footer} onClose={close}>
+      <Stack gap={2} className={css.notices}>
+        {newerVersion ? (
+          <Notice
+            tone="serious"
+            title={`Version ${newerVersion} arrived while you were reading, so nothing can be signed here.`}
+            actions={<Button small onClick={() => show({ plan, version: newerVersion, inputs: {} })}>Review version {newerVersion}</Button>}
+          />
+        ) : hasChanged ? (
+          <Notice tone="serious" title="Something changed while you were reading." actions={<Button small onClick={readAgain}>Show it as it is now</Button>}>
+            A connection, a file, the working folder or an earlier run is no longer as shown.
+          </Notice>
+        ) : (
+          <ErrorNotice error={approve.error ?? error ?? request.obstacle} />
+        )}
+        <ChangesSummary plan={plan} version={version} />
+      </Stack>
+      <div className={css.columns}>
+        <Stack className={css.main}>
+          <Part label="Summary">
+            <Clamped lines={2}><Markdown text={request.summary ?? "The plan does not say what it is for."} /></Clamped>
+          </Part>
+          {request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
+          <Actions request={request} choices={choices} choose={choose} />
+        </Stack>
+        <Stack className={css.side}>
+          <Consequences request={request} />
+          <Terms request={request} choices={choices} choose={choose} />
+        </Stack>
+      </div>
+      {objection && (
+        <ObjectionDialog request={request} objection={objection} note={choices.note} onNote={(note) => choose({ note })} onClose={() => setObjection(null)} onDone={close} />
+      )}
+    </Dialog>
+  );
+}
+
+function Origin({ request: { version, asked } }: { request: Request }) {
+  return (
+    <>
+      Version {version.number} · {asked ? "asked" : "saved"} by {reveal(asked?.asked_by ?? version.author)} <Time at={asked?.asked_at ?? version.saved_at} />
+    </>
+  );
+}

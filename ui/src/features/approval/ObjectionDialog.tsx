@@ -1,0 +1,45 @@
+import { commands, type Objection, type Request } from "../../bindings";
+import { ConfirmDialog, Field, TextArea, toast, useAction } from "../../kit";
+import { FeedbackPreview } from "../comments";
+
+const WORDS = {
+  request_changes: { title: "Request changes", label: "What should change?", done: "Changes requested." },
+  reject: { title: "Reject the plan", label: "Why?", done: "Rejected." },
+};
+
+interface Props {
+  request: Request;
+  objection: Objection;
+  note: string;
+  onNote: (note: string) => void;
+  onClose: () => void;
+  onDone: () => void;
+}
+
+export function ObjectionDialog({ request: { plan, version }, objection, note, onNote, onClose, onDone }: Props) {
+  const words = WORDS[objection];
+  const isRejection = objection === "reject";
+  const answer = useAction(
+    async () => {
+      const text = isRejection ? note : await commands.reviewFeedback(plan, note);
+      await commands.answerRequest(plan, version.number, objection, text);
+      toast(words.done);
+    },
+    { inline: true, onSuccess: onDone },
+  );
+  return (
+    <ConfirmDialog
+      title={words.title}
+      description="Your answer is kept with the plan. Any approval that it has is withdrawn."
+      confirm={isRejection ? words.title : "Send the request"}
+      danger={isRejection}
+      busy={answer.isPending}
+      error={answer.error}
+      onConfirm={answer.mutate}
+      onClose={onClose}
+    >
+      <Field label={words.label}><TextArea autoFocus value={note} onValue={onNote} /></Field>
+      {!isRejection && <FeedbackPreview plan={plan} note={note} />}
+    </ConfirmDialog>
+  );
+}

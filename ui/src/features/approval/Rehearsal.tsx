@@ -1,0 +1,57 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleCheck, CircleHelp, CircleX, Eye, FlaskConical } from "lucide-react";
+import type { Rehearsal, RehearsedStep } from "../../bindings";
+import { Badge, Button, Checkbox, EmptyState, ErrorNotice, LongList, reveal, Stack, StepRow, ValueView, VisibleText } from "../../kit";
+import type { Choosing } from "./choices";
+import { Flag } from "./Part";
+import { PreviewView } from "./Preview";
+
+interface Props extends Choosing {
+  query: UseQueryResult<Rehearsal>;
+  onRehearse: () => void;
+}
+
+export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
+  const rehearsal = query.data;
+  if (!rehearsal || query.isError) {
+    return (
+      <>
+        <ErrorNotice error={query.error} />
+        <EmptyState icon={FlaskConical} title="See it with the real data" actions={<Button busy={query.isFetching} onClick={onRehearse}>Rehearse</Button>}>
+          The steps that only read are done for real. The others show what they would do. Nothing is changed or sent.
+        </EmptyState>
+      </>
+    );
+  }
+  return (
+    <Stack>
+      <Checkbox
+        label="Sign for exactly this data"
+        hint="If the run reads anything different, it pauses and asks you."
+        disabled={query.isFetching}
+        checked={choices.binding !== null}
+        onChange={(bound) => choose({ binding: bound ? rehearsal.binding : null })}
+      />
+      {rehearsal.assumptions.map(([text, holds]) => (
+        <Flag key={text} tone={holds ? "good" : "danger"} icon={holds ? CircleCheck : CircleX}>
+          {holds ? "Holds" : "Does not hold"}: {reveal(text)}
+        </Flag>
+      ))}
+      <LongList label="Rehearsed steps" items={rehearsal.steps}>{(step) => <Rehearsed key={step.id} {...step} />}</LongList>
+    </Stack>
+  );
+}
+
+function Rehearsed({ number, sentence, outcome }: RehearsedStep) {
+  const row = { number, text: <VisibleText text={sentence} /> };
+  switch (outcome.kind) {
+    case "read":
+      return <StepRow {...row} badges={<Badge tone="good" icon={Eye}>Read</Badge>} details={outcome.output === null ? "It is too large to show here." : <ValueView value={outcome.output} />} />;
+    case "would_do":
+      return <StepRow {...row} open badges={<Badge tone="accent" icon={FlaskConical}>Would do</Badge>} details={outcome.preview && <PreviewView preview={outcome.preview} />} />;
+    case "unknown":
+      return <StepRow {...row} badges={<Badge icon={CircleHelp}>Not known yet</Badge>} remarks={<span className="muted">{reveal(outcome.reason)}</span>} />;
+    case "would_fail":
+      return <StepRow {...row} badges={<Badge tone="danger" icon={CircleX}>Would fail</Badge>} remarks={reveal(`${outcome.failure.message} ${outcome.failure.hint}`)} />;
+  }
+}
