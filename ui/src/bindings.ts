@@ -5,6 +5,27 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	stopAndClose: (stop: Stop) => __TAURI_INVOKE<null>("stop_and_close", { stop }),
+	rollBack: (run: string, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
+	rollbackPreview: (run: string) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
+	approveRun: (run: string, note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, note, seen }),
+	runRequest: (run: string) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
+	settle: (run: string, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
+	stopEverything: () => __TAURI_INVOKE<string[]>("stop_everything"),
+	stopRun: (run: string, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
+	resumeRun: (run: string) => __TAURI_INVOKE<null>("resume_run", { run }),
+	startRun: (plan: string, options: StartOptions) => __TAURI_INVOKE<string>("start_run", { plan, options }),
+	artifact: (name: string) => __TAURI_INVOKE<string>("artifact", { name }),
+	run: (run: string) => __TAURI_INVOKE<RunView>("run", { run }),
+	runs: (filter: RunFilter) => __TAURI_INVOKE<RunSummary[]>("runs", { filter }),
+	verify: () => __TAURI_INVOKE<Verification>("verify"),
+	revoke: (approval: string) => __TAURI_INVOKE<null>("revoke", { approval }),
+	approvals: (plan: string) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
+	answerRequest: (plan: string, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
+	approve: (plan: string, version: number, choices: Choices, seen: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen }),
+	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
+	request: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Request>("request", { plan, version, inputs }),
+	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
 	connections: () => __TAURI_INVOKE<Connection[]>("connections"),
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
@@ -68,10 +89,355 @@ export const commands = {
 
 /** Events */
 export const events = {
+	runBrokeOff: makeEvent<RunBrokeOff, RunBrokeOff>("run-broke-off"),
+	closeAsked: makeEvent<CloseAsked, CloseAsked>("close-asked"),
 	changed: makeEvent<Changed, Changed>("changed"),
 };
 
 /* Types */
+export type WaitView = {
+	step: string,
+	undo: boolean,
+	reason: WaitReason,
+	message: string,
+	/**  It is answered by settling the step. Otherwise it takes an approval. */
+	by_settling: boolean,
+	needs_signature: boolean,
+	/**  For a step that a person does: its description in Markdown. For an unknown outcome: how to check. */
+	instructions: string,
+	owner: string | null,
+	due: string | null,
+};
+
+export type WaitReason = "manual_step" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
+/**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */
+"run_time_values" | 
+/**  An earlier run did this step with other values. */
+"repeat" | "higher_risk" | "source_changed" | "assumption_failed" | "budget_reached" | "approval_missing" | "approval_expired" | "approval_withdrawn" | 
+/**  A material version replaced the one that is running. */
+"approval_voided" | 
+/**  A connection or a script is not what was signed. */
+"setup_changed";
+
+export type Wait = {
+	step: string,
+	undo: boolean,
+	reason: WaitReason,
+	message: string,
+};
+
+export type Verification = {
+	ok: boolean,
+	/**  Sentences that each name what was changed. */
+	problems: string[],
+	events: number,
+	/**  The hash of the last event. Kept elsewhere, it exposes a record that is later cut short. */
+	head: string | null,
+};
+
+export type Usage = {
+	steps: number,
+	cost: Money,
+	/**  Leaves out waiting for people, and the time that no process owned the run. */
+	time: Span,
+};
+
+export type Stop = 
+/**  Pause after the step that is under way. */
+"pause" | 
+/**  Break off the step that is under way, then pause. */
+"halt" | 
+/**  Break off the step that is under way, and end the run. */
+"cancel";
+
+export type StepView = {
+	id: string,
+	number: string,
+	title: string,
+	kind: StepKind,
+	/**  With the real values once the step has begun. */
+	sentence: string,
+	risk: Risk,
+	reversal: Reversal,
+	status: StepStatus,
+	/**  Null before the step begins, and when it is an artifact. */
+	input: unknown,
+	output: unknown,
+	input_artifact: ArtifactRef | null,
+	output_artifact: ArtifactRef | null,
+	attempts: number,
+	started_at: string | null,
+	ended_at: string | null,
+	took: Span,
+	retry_at: string | null,
+	/**  The last failure of the step, or of its undo. */
+	failure: Failure | null,
+	/**  Why it was skipped. */
+	reason: string | null,
+	/**  The earlier run that really did it. */
+	kept_from: string | null,
+	settled: Settled | null,
+};
+
+export type StartOptions = {
+	/**  The latest, if absent. */
+	version: number | null,
+	/**  As typed. Those left out take their defaults. */
+	inputs: { [key in string]: string },
+	/**  Use this approval, with the inputs that it was signed for. */
+	approval: string | null,
+};
+
+export type RunView = {
+	run: string,
+	plan: string,
+	title: string,
+	version: number,
+	status: RunStatus,
+	risk: Risk,
+	started_by: string,
+	started_at: string,
+	ended_at: string | null,
+	inputs: { [key in string]: unknown },
+	folder: string,
+	/**  In reading order, phases before their steps. */
+	steps: StepView[],
+	waiting: WaitView[],
+	/**  Why it failed, was cancelled or is being rolled back. */
+	failure: Failure | null,
+	/**  It was asked to stop, and has not yet. */
+	stopping: Stop | null,
+	rolling_back: boolean,
+	can_roll_back: boolean,
+	budget: Budget,
+	used: Usage,
+	approvals: ApprovalView[],
+	/**  The unfinished run whose work this one took over. */
+	follows: string | null,
+	continued_by: string | null,
+	audit: Audit,
+};
+
+export type RunSummary = {
+	run: string,
+	plan: string,
+	title: string,
+	version: number,
+	status: RunStatus,
+	started_at: string,
+	ended_at: string | null,
+};
+
+export type RunStatus = "running" | "waiting" | "paused" | 
+/**  The record says that it is running, and no process owns it. */
+"interrupted" | "completed" | "failed" | "rolled_back" | "cancelled";
+
+export type RunRequest = {
+	waits: Wait[],
+	/**  The steps that are asked about, with their real values. */
+	calls: AskedCall[],
+	/**  The signature renews the approval for all that remains. */
+	renews: boolean,
+	/**  The new budget, if the old one is used up. */
+	budget: Budget | null,
+	/**  Pass this when signing, and nothing is signed if any of the above has changed. */
+	seen: string,
+};
+
+export type RunFilter = {
+	plan: string | null,
+	/**  At most this many, or all. */
+	limit: number | null,
+};
+
+export type RunBrokeOff = Error;
+
+export type RollbackPreview = {
+	/**  In the order that they will be done. */
+	undo: AskedCall[],
+	/**  What was done, or may have been, and stays. */
+	remains: string[],
+	seen: string,
+};
+
+export type Request = {
+	plan: string,
+	version: VersionInfo,
+	latest_version: number,
+	/**  The last version before this one that was approved. */
+	approved_before: number | null,
+	asked: OpenRequest | null,
+	/**  This and the next two are Markdown from the plan. */
+	summary: string | null,
+	expected_outcome: string | null,
+	rollback: string | null,
+	inputs: Input[],
+	assessment: Assessment,
+	budget: Budget,
+	folder: string | null,
+	/**  The scripts and attachments whose content the signature binds. */
+	files: string[],
+	earlier: EarlierRun | null,
+	/**  Why it cannot be signed as it stands, such as an input without a value. */
+	obstacle: Error | null,
+	/**  Pass this to [`Desk::approve`], which then signs nothing if any of the above has changed. */
+	seen: string,
+};
+
+export type RehearsedStep = {
+	id: string,
+	number: string,
+	title: string,
+	/**  With the real values, as far as they are known. */
+	sentence: string,
+	outcome: Rehearsed,
+};
+
+export type Rehearsed = 
+/**  The read was done. A large output is left out. */
+{ kind: "read"; output: unknown } | { kind: "would_do"; preview: Preview | null } | 
+/**  Only a real run can tell. */
+{ kind: "unknown"; reason: string } | { kind: "would_fail"; failure: Failure };
+
+export type Rehearsal = {
+	/**  One for each step that has a tool, in the order of execution. */
+	steps: RehearsedStep[],
+	/**  The plan's assumptions that the reads were enough to test, and whether each holds. */
+	assumptions: ([string, boolean])[],
+	/**  Give this to an approval to bind the signature to what was read and shown. */
+	binding: Binding,
+};
+
+export type Objection = "request_changes" | "reject";
+
+export type InboxKind = 
+/**  A plan waits for approval. */
+"request" | 
+/**  A run waits for an answer or a signature. */
+"waiting" | "paused" | "interrupted" | 
+/**  A run's record cannot be read. */
+"damaged";
+
+export type InboxItem = {
+	kind: InboxKind,
+	plan: string,
+	version: number,
+	title: string,
+	run: string | null,
+	/**  The first thing that the run waits for. */
+	reason: WaitReason | null,
+	message: string,
+	risk: Risk,
+	asked_by: string,
+	since: string,
+	/**  When the request lapses, the step is due, or the run's approval expires. It may have passed. */
+	deadline: string | null,
+};
+
+export type Failure = {
+	message: string,
+	hint: string,
+};
+
+export type EarlierRun = {
+	run: string,
+	version: number,
+	status: RunStatus,
+	done: DoneBefore[],
+};
+
+export type DoneBefore = {
+	step: string,
+	sentence: string,
+	/**  The step is written as it was, so it is skipped. A changed step runs, unless it comes to the very same call. */
+	unchanged: boolean,
+	/**  Nobody knows whether it happened. The run will ask. */
+	unknown: boolean,
+};
+
+export type CloseAsked = number;
+
+export type Choices = {
+	/**  As typed. Those left out take their defaults. */
+	inputs: { [key in string]: string },
+	/**  The ids of the steps that may run, or all of them. A phase stands for all its steps. */
+	scope: string[] | null,
+	runs: number,
+	expires_in: Span,
+	limits: Limits,
+	carry: Carry,
+	/**  From a rehearsal. */
+	binding: Binding | null,
+	note: string,
+};
+
+export type Carry = 
+/**  Finished steps are not done again. */
+"keep" | 
+/**  The same, but data is read afresh. */
+"read_again" | 
+/**  Everything is done again. */
+"start_over";
+
+export type Binding = {
+	/**  The digest of what each read gave. If a run reads something else, it pauses. */
+	sources: { [key in string]: string },
+	/**  The digest of each call whose run-time values were shown. The run does not ask about those again. */
+	calls: { [key in string]: string },
+};
+
+export type Audit = {
+	/**  What was approved, and by whom. */
+	approved: string[],
+	done: string[],
+	checked: string[],
+	/**  Where the run was not simply the approved plan, once through. */
+	differed: string[],
+};
+
+export type AskedCall = {
+	step: string,
+	number: string,
+	title: string,
+	sentence: string,
+	risk: Risk,
+	/**  Absent for a step that a person does. */
+	tool: string | null,
+	with: { [key in string]: unknown },
+};
+
+export type ArtifactRef = {
+	name: string,
+	bytes: number,
+};
+
+export type ApprovalView = {
+	approval: string,
+	plan: string,
+	/**  The version that was signed. A live approval of an earlier one was carried over by cosmetic changes. */
+	version: number,
+	/**  The run that it was signed for, if it starts none. */
+	run: string | null,
+	by: string,
+	signed_at: string,
+	expires_at: string,
+	state: ApprovalState,
+	runs_left: number,
+	/**  The runs that it started. */
+	runs: string[],
+	inputs: { [key in string]: unknown },
+	scope: string[] | null,
+	note: string,
+};
+
+export type ApprovalState = "live" | 
+/**  It starts no more runs, and still covers those that it started. */
+"spent" | "expired" | "withdrawn" | 
+/**  A material version came after it. */
+"voided";
+
+export type Answer = "done" | "retry" | "stop";
+
 /**  What one call would do, in the tool's own judgement. */
 export type Action = {
 	/**  For the approver: "Send 1 email to ana@example.com". */

@@ -1,6 +1,8 @@
+import { ApprovalHost } from "../features/approval";
 import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
+import { CloseGuard } from "../features/runs";
 import { Toasts } from "../kit";
 import css from "./App.module.css";
 import { Boundary, Fault } from "./Fault";
@@ -28,7 +30,9 @@ export function App() {
       </main>
       <ImportHost />
       <Palette />
+      <ApprovalHost />
       <KeyDialog />
+      <CloseGuard />
       <Toasts />
     </div>
   );

@@ -1,6 +1,9 @@
-import { FileText, Inbox, type LucideIcon, Settings } from "lucide-react";
+import { FileText, Inbox, type LucideIcon, OctagonX, Play, Search, Settings } from "lucide-react";
 import type { ReactNode } from "react";
-import { Spacer } from "../kit";
+import { useInbox } from "../features/inbox";
+import { openPalette, useCommands } from "../features/palette";
+import { useRunningCount, useStopEverything } from "../features/runs";
+import { Button, Kbd, Spacer, withModifier } from "../kit";
 import css from "./App.module.css";
 import logo from "./logo.svg";
 import { navigate, type Route, useRoute } from "./router";
@@ -18,15 +21,41 @@ const PLACE_OF: Record<Route["page"], Place> = {
 };
 
 export function Sidebar() {
+  const waiting = useInbox().data?.length ?? 0;
+  const running = useRunningCount();
+  const stop = useStopEverything();
+  useCommands([
+    { id: "stop-everything", title: "Stop everything", icon: OctagonX, run: () => stop.mutate() },
+  ]);
   return (
     <nav className={css.sidebar} aria-label="Main">
       <div className={css.brand}>
         <img src={logo} alt="" width={22} height={22} />
         Countersign
       </div>
-      <Entry page="inbox" icon={Inbox} label="Inbox" />
+      <Entry page="inbox" icon={Inbox} label="Inbox">
+        {waiting > 0 && (
+          <span className={css.count}>
+            {waiting}
+            <span className="sr-only"> waiting</span>
+          </span>
+        )}
+      </Entry>
       <Entry page="plans" icon={FileText} label="Plans" />
+      <Entry page="runs" icon={Play} label="Runs">
+        {running > 0 && <span className="small">{running} running</span>}
+      </Entry>
       <Spacer />
+      {running > 0 && (
+        <Button className={css.stop} icon={OctagonX} busy={stop.isPending} onClick={() => stop.mutate()}>
+          Stop everything
+        </Button>
+      )}
+      <button type="button" className={css.entry} onClick={() => openPalette()}>
+        <Search />
+        <span>Search</span>
+        <Kbd>{withModifier("K")}</Kbd>
+      </button>
       <Entry page="settings" icon={Settings} label="Settings" />
     </nav>
   );

@@ -19,7 +19,11 @@ export function Clamped({ lines, children }: { lines: number; children: ReactNod
       <div style={open ? undefined : { maxHeight: `${lines * 1.5}em`, overflow: "hidden" }}>
         <div ref={content}>{children}</div>
       </div>
-      {isLonger && <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>{open ? "Less" : "More"}</button>}
+      {isLonger && (
+        <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {open ? "Less" : "More"}
+        </button>
+      )}
     </div>
   );
 }

@@ -21,7 +21,17 @@ interface StepRowProps {
 }
 
 /** One numbered step in a `List` or a `LongList`. */
-export function StepRow({ lead, number, text, struck, roomy, remarks, badges, details, open = false }: StepRowProps) {
+export function StepRow({
+  lead,
+  number,
+  text,
+  struck,
+  roomy,
+  remarks,
+  badges,
+  details,
+  open = false,
+}: StepRowProps) {
   const [toggled, setToggled] = useState<boolean | null>(null);
   const isOpen = toggled ?? open;
   return (
@@ -35,7 +45,15 @@ export function StepRow({ lead, number, text, struck, roomy, remarks, badges, de
         </div>
         <div className={css.badges}>{badges}</div>
         <div className={css.toggle}>
-          {details && <IconButton small icon={isOpen ? ChevronUp : ChevronDown} label={`Details of step ${number}`} aria-expanded={isOpen} onClick={() => setToggled(!isOpen)} />}
+          {details && (
+            <IconButton
+              small
+              icon={isOpen ? ChevronUp : ChevronDown}
+              label={`Details of step ${number}`}
+              aria-expanded={isOpen}
+              onClick={() => setToggled(!isOpen)}
+            />
+          )}
         </div>
       </div>
       {isOpen && details && <div className={css.details}>{details}</div>}

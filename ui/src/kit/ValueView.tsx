@@ -96,11 +96,19 @@ export function Table({ columns, rows }: { columns: string[]; rows: unknown[][] 
     <div className={css.scroll} tabIndex={0}>
       <table className={css.table}>
         <thead>
-          <tr>{columns.map((column, index) => <th key={index}>{reveal(column)}</th>)}</tr>
+          <tr>
+            {columns.map((column, index) => (
+              <th key={index}>{reveal(column)}</th>
+            ))}
+          </tr>
         </thead>
         <tbody>
           {rows.map((row, index) => (
-            <tr key={index}>{row.map((cell, at) => <td key={at}>{cell !== "" && <ValueView value={cell} />}</td>)}</tr>
+            <tr key={index}>
+              {row.map((cell, at) => (
+                <td key={at}>{cell !== "" && <ValueView value={cell} />}</td>
+              ))}
+            </tr>
           ))}
         </tbody>
       </table>

@@ -1,8 +1,32 @@
 import { useQuery } from "@tanstack/react-query";
-import { FlaskConical, Hand, ListChecks, MessageCircleQuestion, PenLine, TriangleAlert, Undo2 } from "lucide-react";
+import {
+  FlaskConical,
+  Hand,
+  ListChecks,
+  MessageCircleQuestion,
+  PenLine,
+  TriangleAlert,
+  Undo2,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { commands, type PlannedCall, type Request, type StepAssessment } from "../../bindings";
-import { Badge, Button, Checkbox, Facts, LongList, reveal, RiskBadge, Row, Spacer, StepRow, TabList, TabPanel, Tabs, ValueView, VisibleText } from "../../kit";
+import {
+  Badge,
+  Button,
+  Checkbox,
+  Facts,
+  LongList,
+  reveal,
+  RiskBadge,
+  Row,
+  Spacer,
+  StepRow,
+  TabList,
+  TabPanel,
+  Tabs,
+  ValueView,
+  VisibleText,
+} from "../../kit";
 import { ensureSetUp } from "../identity";
 import { type Choosing, workSteps } from "./choices";
 import { Flag } from "./Part";
@@ -32,7 +56,9 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
   const work = workSteps(assessment.steps);
   const chosen = new Set(choices.scope ?? work.map((step) => step.id));
   const include = (id: string, included: boolean) => {
-    const scope = work.map((step) => step.id).filter((other) => (other === id ? included : chosen.has(other)));
+    const scope = work
+      .map((step) => step.id)
+      .filter((other) => (other === id ? included : chosen.has(other)));
     choose({ scope: scope.length === work.length ? null : scope });
   };
 
@@ -46,11 +72,22 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
             {choices.scope ? "Include all steps" : "Untick all steps"}
           </Button>
         )}
-        {tab === "rehearsal" && rehearsal.data && <Button small variant="ghost" busy={rehearsal.isFetching} onClick={rehearse}>Rehearse again</Button>}
+        {tab === "rehearsal" && rehearsal.data && (
+          <Button small variant="ghost" busy={rehearsal.isFetching} onClick={rehearse}>
+            Rehearse again
+          </Button>
+        )}
       </Row>
       <TabPanel value="actions">
         <LongList label="Exact actions" items={assessment.steps}>
-          {(step) => <Action key={step.id} step={step} included={chosen.has(step.id)} onInclude={(included) => include(step.id, included)} />}
+          {(step) => (
+            <Action
+              key={step.id}
+              step={step}
+              included={chosen.has(step.id)}
+              onInclude={(included) => include(step.id, included)}
+            />
+          )}
         </LongList>
       </TabPanel>
       <TabPanel value="rehearsal">
@@ -60,10 +97,24 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
   );
 }
 
-function Action({ step, included, onInclude }: { step: StepAssessment; included: boolean; onInclude: (included: boolean) => void }) {
+function Action({
+  step,
+  included,
+  onInclude,
+}: {
+  step: StepAssessment;
+  included: boolean;
+  onInclude: (included: boolean) => void;
+}) {
   const { number, call, undo } = step;
   if (step.kind === "phase") {
-    return <StepRow number={number} text={<strong>{reveal(step.title)}</strong>} badges={step.approval_point && <ApprovalPoint />} />;
+    return (
+      <StepRow
+        number={number}
+        text={<strong>{reveal(step.title)}</strong>}
+        badges={step.approval_point && <ApprovalPoint />}
+      />
+    );
   }
   const warnings = new Set([call, undo].flatMap((it) => it?.action.warnings ?? []));
   return (
@@ -74,8 +125,16 @@ function Action({ step, included, onInclude }: { step: StepAssessment; included:
       struck={!included}
       remarks={
         <>
-          {[...warnings].map((warning) => <Flag key={warning} tone="serious" icon={TriangleAlert}>{reveal(warning)}</Flag>)}
-          {undo && <Flag tone="neutral" icon={Undo2}>To undo: <VisibleText text={undo.action.sentence} /></Flag>}
+          {[...warnings].map((warning) => (
+            <Flag key={warning} tone="serious" icon={TriangleAlert}>
+              {reveal(warning)}
+            </Flag>
+          ))}
+          {undo && (
+            <Flag tone="neutral" icon={Undo2}>
+              To undo: <VisibleText text={undo.action.sentence} />
+            </Flag>
+          )}
         </>
       }
       badges={
@@ -87,17 +146,32 @@ function Action({ step, included, onInclude }: { step: StepAssessment; included:
           {step.risk !== "not_assessed" && <RiskBadge short risk={step.risk} />}
         </>
       }
-      details={call && (
-          <Facts facts={[["The plan calls it", reveal(step.title)], ...callFacts("Tool", call), ...(undo ? callFacts("Undone by", undo) : [])]} />
-      )}
+      details={
+        call && (
+          <Facts
+            facts={[
+              ["The plan calls it", reveal(step.title)],
+              ...callFacts("Tool", call),
+              ...(undo ? callFacts("Undone by", undo) : []),
+            ]}
+          />
+        )
+      }
     />
   );
 }
 
 function ApprovalPoint() {
-  return <Badge tone="accent" icon={PenLine}>Approval point</Badge>;
+  return (
+    <Badge tone="accent" icon={PenLine}>
+      Approval point
+    </Badge>
+  );
 }
 
 function callFacts(label: string, call: PlannedCall): [string, ReactNode][] {
-  return [[label, <code>{call.tool}</code>], ["With", <ValueView value={call.with} />]];
+  return [
+    [label, <code>{call.tool}</code>],
+    ["With", <ValueView value={call.with} />],
+  ];
 }

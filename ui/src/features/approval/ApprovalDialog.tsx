@@ -2,7 +2,22 @@ import { useState } from "react";
 import { create } from "zustand";
 import { navigate } from "../../app/router";
 import { type Choices, commands, type Objection, type PlanView, type Request } from "../../bindings";
-import { Button, Clamped, Dialog, ErrorNotice, Input, Loading, Markdown, Notice, reveal, Stack, Time, toast, toastError, useAction } from "../../kit";
+import {
+  Button,
+  Clamped,
+  Dialog,
+  ErrorNotice,
+  Input,
+  Loading,
+  Markdown,
+  Notice,
+  reveal,
+  Stack,
+  Time,
+  toast,
+  toastError,
+  useAction,
+} from "../../kit";
 import { ChangesSummary } from "../changes";
 import { withKey } from "../identity";
 import { Actions } from "./Actions";
@@ -46,7 +61,11 @@ async function sign(shown: Request, choices: Choices) {
 function ApprovalDialog({ plan, version, inputs }: Subject) {
   const [choices, setChoices] = useState({ ...DEFAULT_CHOICES, inputs });
   const [objection, setObjection] = useState<Objection | null>(null);
-  const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(plan, version, choices.inputs);
+  const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
+    plan,
+    version,
+    choices.inputs,
+  );
   const close = () => show(null);
 
   const approve = useAction(
@@ -54,7 +73,11 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
       const { approval } = await sign(shown, choices);
       close();
       if (andRun) await startRun(plan, { approval }).catch(toastError);
-      else toast("Approved. It can be run from the plan's page.", { label: "Open", onSelect: () => navigate({ page: "plan", plan }) });
+      else
+        toast("Approved. It can be run from the plan's page.", {
+          label: "Open",
+          onSelect: () => navigate({ page: "plan", plan }),
+        });
     },
     { inline: true },
   );
@@ -64,10 +87,20 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
   };
 
   if (!request) {
-    return <Dialog title="Approve" size="large" onClose={close}>{error ? <ErrorNotice error={error} /> : <Loading />}</Dialog>;
+    return (
+      <Dialog title="Approve" size="large" onClose={close}>
+        {error ? <ErrorNotice error={error} /> : <Loading />}
+      </Dialog>
+    );
   }
 
-  const canSign = isForTheseInputs && !newerVersion && !hasChanged && !request.obstacle && choices.runs > 0 && choices.scope?.length !== 0;
+  const canSign =
+    isForTheseInputs &&
+    !newerVersion &&
+    !hasChanged &&
+    !request.obstacle &&
+    choices.runs > 0 &&
+    choices.scope?.length !== 0;
   const signButton = (andRun: boolean) => (
     <Button
       variant={andRun ? "primary" : "secondary"}
@@ -80,25 +113,58 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
   );
   const footer = (
     <>
-      <Input className={css.note} aria-label="Note" placeholder="Add a note" value={choices.note} onValue={(note) => choose({ note })} />
-      <Button variant="ghost" disabled={Boolean(newerVersion)} onClick={() => setObjection("reject")}>Reject</Button>
-      <Button variant="ghost" disabled={Boolean(newerVersion)} onClick={() => setObjection("request_changes")}>Request changes</Button>
+      <Input
+        className={css.note}
+        aria-label="Note"
+        placeholder="Add a note"
+        value={choices.note}
+        onValue={(note) => choose({ note })}
+      />
+      <Button variant="ghost" disabled={Boolean(newerVersion)} onClick={() => setObjection("reject")}>
+        Reject
+      </Button>
+      <Button
+        variant="ghost"
+        disabled={Boolean(newerVersion)}
+        onClick={() => setObjection("request_changes")}
+      >
+        Request changes
+      </Button>
       {signButton(false)}
       {signButton(true)}
     </>
   );
 
   return (
-    <Dialog title={<>Approve “{reveal(request.version.title)}”</>} description={<Origin request={request} />} size="large" flush footer={footer} onClose={close}>
+    <Dialog
+      title={<>Approve “{reveal(request.version.title)}”</>}
+      description={<Origin request={request} />}
+      size="large"
+      flush
+      footer={footer}
+      onClose={close}
+    >
       <Stack gap={2} className={css.notices}>
         {newerVersion ? (
           <Notice
             tone="serious"
             title={`Version ${newerVersion} arrived while you were reading, so nothing can be signed here.`}
-            actions={<Button small onClick={() => show({ plan, version: newerVersion, inputs: {} })}>Review version {newerVersion}</Button>}
+            actions={
+              <Button small onClick={() => show({ plan, version: newerVersion, inputs: {} })}>
+                Review version {newerVersion}
+              </Button>
+            }
           />
         ) : hasChanged ? (
-          <Notice tone="serious" title="Something changed while you were reading." actions={<Button small onClick={readAgain}>Show it as it is now</Button>}>
+          <Notice
+            tone="serious"
+            title="Something changed while you were reading."
+            actions={
+              <Button small onClick={readAgain}>
+                Show it as it is now
+              </Button>
+            }
+          >
             A connection, a file, the working folder or an earlier run is no longer as shown.
           </Notice>
         ) : (
@@ -109,7 +175,9 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
       <div className={css.columns}>
         <Stack className={css.main}>
           <Part label="Summary">
-            <Clamped lines={2}><Markdown text={request.summary ?? "The plan does not say what it is for."} /></Clamped>
+            <Clamped lines={2}>
+              <Markdown text={request.summary ?? "The plan does not say what it is for."} />
+            </Clamped>
           </Part>
           {request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
           <Actions request={request} choices={choices} choose={choose} />
@@ -120,7 +188,14 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
         </Stack>
       </div>
       {objection && (
-        <ObjectionDialog request={request} objection={objection} note={choices.note} onNote={(note) => choose({ note })} onClose={() => setObjection(null)} onDone={close} />
+        <ObjectionDialog
+          request={request}
+          objection={objection}
+          note={choices.note}
+          onNote={(note) => choose({ note })}
+          onClose={() => setObjection(null)}
+          onDone={close}
+        />
       )}
     </Dialog>
   );
@@ -129,7 +204,8 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
 function Origin({ request: { version, asked } }: { request: Request }) {
   return (
     <>
-      Version {version.number} · {asked ? "asked" : "saved"} by {reveal(asked?.asked_by ?? version.author)} <Time at={asked?.asked_at ?? version.saved_at} />
+      Version {version.number} · {asked ? "asked" : "saved"} by {reveal(asked?.asked_by ?? version.author)}{" "}
+      <Time at={asked?.asked_at ?? version.saved_at} />
     </>
   );
 }

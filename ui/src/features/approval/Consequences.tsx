@@ -9,9 +9,13 @@ export function Consequences({ request }: { request: Request }) {
   return (
     <>
       <Part label="Risk">
-        <p><RiskBadge risk={assessment.risk} /> {assessment.reason}</p>
+        <p>
+          <RiskBadge risk={assessment.risk} /> {assessment.reason}
+        </p>
       </Part>
-      <Part label="Expected outcome"><Prose text={request.expected_outcome} /></Part>
+      <Part label="Expected outcome">
+        <Prose text={request.expected_outcome} />
+      </Part>
       <Part label="Rollback">
         <Prose text={request.rollback} />
         <WayBack assessment={assessment} />
@@ -21,13 +25,33 @@ export function Consequences({ request }: { request: Request }) {
 }
 
 function Prose({ text }: { text: string | null }) {
-  return text ? <Clamped lines={2}><Markdown text={text} /></Clamped> : <p className="muted">The plan does not say.</p>;
+  return text ? (
+    <Clamped lines={2}>
+      <Markdown text={text} />
+    </Clamped>
+  ) : (
+    <p className="muted">The plan does not say.</p>
+  );
 }
 
 function WayBack({ assessment: { steps, first_irreversible } }: { assessment: Assessment }) {
   const first = steps.find((step) => step.id === first_irreversible);
-  if (first) return <Flag tone="serious" icon={TriangleAlert}>Step {first.number} is the first that cannot be undone.</Flag>;
-  if (steps.some((step) => step.reversal === "by_hand")) return <Flag tone="neutral" icon={Hand}>What people do, only people can undo.</Flag>;
+  if (first)
+    return (
+      <Flag tone="serious" icon={TriangleAlert}>
+        Step {first.number} is the first that cannot be undone.
+      </Flag>
+    );
+  if (steps.some((step) => step.reversal === "by_hand"))
+    return (
+      <Flag tone="neutral" icon={Hand}>
+        What people do, only people can undo.
+      </Flag>
+    );
   const changesNothing = steps.every((step) => step.reversal === "not_needed");
-  return <Flag tone="good" icon={Undo2}>{changesNothing ? "There will be nothing to undo." : "Every change has an undo."}</Flag>;
+  return (
+    <Flag tone="good" icon={Undo2}>
+      {changesNothing ? "There will be nothing to undo." : "Every change has an undo."}
+    </Flag>
+  );
 }

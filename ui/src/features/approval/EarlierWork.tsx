@@ -19,13 +19,24 @@ function fate({ unknown, unchanged }: DoneBefore, carry: Carry) {
 /** What an unfinished run of the same job already did. */
 export function EarlierWork({ earlier, choices: { carry }, choose }: Choosing & { earlier: EarlierRun }) {
   return (
-    <Notice tone={carry === "start_over" ? "serious" : "accent"} icon={History} title={`An unfinished run of version ${earlier.version} already did ${count(earlier.done.length, "step")}`}>
+    <Notice
+      tone={carry === "start_over" ? "serious" : "accent"}
+      icon={History}
+      title={`An unfinished run of version ${earlier.version} already did ${count(earlier.done.length, "step")}`}
+    >
       <ul className={css.done} tabIndex={0} aria-label="Already done">
         {earlier.done.map((done, index) => (
-          <li key={index}><VisibleText text={done.sentence} /> <span className="muted">· {fate(done, carry)}</span></li>
+          <li key={index}>
+            <VisibleText text={done.sentence} /> <span className="muted">· {fate(done, carry)}</span>
+          </li>
         ))}
       </ul>
-      <Select aria-label="Work already done" options={CARRIES} value={carry} onChange={(next) => choose({ carry: next })} />
+      <Select
+        aria-label="Work already done"
+        options={CARRIES}
+        value={carry}
+        onChange={(next) => choose({ carry: next })}
+      />
     </Notice>
   );
 }

@@ -28,7 +28,12 @@ export function InputFields({ inputs, typed, explained, onChange }: Props) {
         {type === "boolean" ? (
           <Select options={YES_OR_NO} value={value} onChange={set} />
         ) : (
-          <Input value={value} onValue={set} title={description} placeholder={type === "date" ? "Year-month-day" : undefined} />
+          <Input
+            value={value}
+            onValue={set}
+            title={description}
+            placeholder={type === "date" ? "Year-month-day" : undefined}
+          />
         )}
       </Field>
     );

@@ -16,9 +16,20 @@ export function Limits({ steps, choices, choose }: Choosing & { steps: StepAsses
       <Row>
         <p>{words ? <>Allowed: {reveal(words)}.</> : "The run will ask you about them."}</p>
         <Spacer />
-        {[...decided].some((it) => it !== "command") && <Button small onClick={() => setEditing(true)}>Set limits</Button>}
+        {[...decided].some((it) => it !== "command") && (
+          <Button small onClick={() => setEditing(true)}>
+            Set limits
+          </Button>
+        )}
       </Row>
-      {editing && <LimitsDialog decided={decided} limits={choices.limits} onSave={(limits) => choose({ limits })} onClose={() => setEditing(false)} />}
+      {editing && (
+        <LimitsDialog
+          decided={decided}
+          limits={choices.limits}
+          onSave={(limits) => choose({ limits })}
+          onClose={() => setEditing(false)}
+        />
+      )}
     </Part>
   );
 }
@@ -29,7 +40,9 @@ function inWords({ recipients, max_amount, max_count, folder }: Signed) {
     max_amount !== null && `up to ${max_amount} in all`,
     folder !== null && `in ${folder === "." ? "the working folder" : folder}`,
     max_count !== null && `at most ${count(max_count, "time")}`,
-  ].filter(Boolean).join("; ");
+  ]
+    .filter(Boolean)
+    .join("; ");
 }
 
 interface DialogProps {
@@ -65,21 +78,35 @@ function LimitsDialog({ decided, limits, onSave, onClose }: DialogProps) {
       onClose={onClose}
     >
       {decided.has("recipient") && (
-        <Field label="Recipients" hint="Addresses or servers, with commas between them. @example.com allows everyone there.">
+        <Field
+          label="Recipients"
+          hint="Addresses or servers, with commas between them. @example.com allows everyone there."
+        >
           <Input value={recipients} onValue={setRecipients} />
         </Field>
       )}
       {decided.has("amount") && (
-        <Field label="Largest total amount" hint="For all the amounts of one run together." error={badAmount && "Type a number such as 1200.50, without commas."}>
+        <Field
+          label="Largest total amount"
+          hint="For all the amounts of one run together."
+          error={badAmount && "Type a number such as 1200.50, without commas."}
+        >
           <Input inputMode="decimal" value={amount} onValue={setAmount} />
         </Field>
       )}
       {decided.has("file") && (
-        <Field label="Files in the folder" hint="A folder inside the working folder, such as archive. A single dot allows all of it.">
+        <Field
+          label="Files in the folder"
+          hint="A folder inside the working folder, such as archive. A single dot allows all of it."
+        >
           <Input value={folder} onValue={setFolder} />
         </Field>
       )}
-      <Field label="How many at most" hint="Recipients and files in one run. Leave it empty for any number." error={badCount && "Type a whole number."}>
+      <Field
+        label="How many at most"
+        hint="Recipients and files in one run. Leave it empty for any number."
+        error={badCount && "Type a whole number."}
+      >
         <Input inputMode="numeric" value={most} onValue={setMost} />
       </Field>
     </ConfirmDialog>

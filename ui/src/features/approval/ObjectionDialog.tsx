@@ -16,7 +16,14 @@ interface Props {
   onDone: () => void;
 }
 
-export function ObjectionDialog({ request: { plan, version }, objection, note, onNote, onClose, onDone }: Props) {
+export function ObjectionDialog({
+  request: { plan, version },
+  objection,
+  note,
+  onNote,
+  onClose,
+  onDone,
+}: Props) {
   const words = WORDS[objection];
   const isRejection = objection === "reject";
   const answer = useAction(
@@ -38,7 +45,9 @@ export function ObjectionDialog({ request: { plan, version }, objection, note, o
       onConfirm={answer.mutate}
       onClose={onClose}
     >
-      <Field label={words.label}><TextArea autoFocus value={note} onValue={onNote} /></Field>
+      <Field label={words.label}>
+        <TextArea autoFocus value={note} onValue={onNote} />
+      </Field>
       {!isRejection && <FeedbackPreview plan={plan} note={note} />}
     </ConfirmDialog>
   );

@@ -28,8 +28,16 @@ function Buttons({ view }: { view: PlanView }) {
 
   return (
     <>
-      {!onlyReads && <Button variant={canRun ? "secondary" : "primary"} icon={PenLine} onClick={review}>Review and approve</Button>}
-      {canRun && <Button variant="primary" icon={Play} busy={start.isPending} onClick={run}>Run</Button>}
+      {!onlyReads && (
+        <Button variant={canRun ? "secondary" : "primary"} icon={PenLine} onClick={review}>
+          Review and approve
+        </Button>
+      )}
+      {canRun && (
+        <Button variant="primary" icon={Play} busy={start.isPending} onClick={run}>
+          Run
+        </Button>
+      )}
       {askingForInputs && <InputsDialog view={view} onClose={() => setAskingForInputs(false)} />}
     </>
   );
@@ -39,7 +47,15 @@ function InputsDialog({ view, onClose }: { view: PlanView; onClose: () => void }
   const [inputs, setInputs] = useState<Typed>({});
   const start = useAction(() => startRun(view.plan, { inputs }), { inline: true });
   return (
-    <ConfirmDialog title="Run the plan" description="It only reads, so it needs no approval." confirm="Start the run" busy={start.isPending} error={start.error} onConfirm={start.mutate} onClose={onClose}>
+    <ConfirmDialog
+      title="Run the plan"
+      description="It only reads, so it needs no approval."
+      confirm="Start the run"
+      busy={start.isPending}
+      error={start.error}
+      onConfirm={start.mutate}
+      onClose={onClose}
+    >
       <InputFields explained inputs={view.content.inputs} typed={inputs} onChange={setInputs} />
     </ConfirmDialog>
   );

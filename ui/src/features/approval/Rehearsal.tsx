@@ -1,7 +1,19 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleCheck, CircleHelp, CircleX, Eye, FlaskConical } from "lucide-react";
 import type { Rehearsal, RehearsedStep } from "../../bindings";
-import { Badge, Button, Checkbox, EmptyState, ErrorNotice, LongList, reveal, Stack, StepRow, ValueView, VisibleText } from "../../kit";
+import {
+  Badge,
+  Button,
+  Checkbox,
+  EmptyState,
+  ErrorNotice,
+  LongList,
+  reveal,
+  Stack,
+  StepRow,
+  ValueView,
+  VisibleText,
+} from "../../kit";
 import type { Choosing } from "./choices";
 import { Flag } from "./Part";
 import { PreviewView } from "./Preview";
@@ -17,8 +29,17 @@ export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
     return (
       <>
         <ErrorNotice error={query.error} />
-        <EmptyState icon={FlaskConical} title="See it with the real data" actions={<Button busy={query.isFetching} onClick={onRehearse}>Rehearse</Button>}>
-          The steps that only read are done for real. The others show what they would do. Nothing is changed or sent.
+        <EmptyState
+          icon={FlaskConical}
+          title="See it with the real data"
+          actions={
+            <Button busy={query.isFetching} onClick={onRehearse}>
+              Rehearse
+            </Button>
+          }
+        >
+          The steps that only read are done for real. The others show what they would do. Nothing is changed
+          or sent.
         </EmptyState>
       </>
     );
@@ -37,7 +58,9 @@ export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
           {holds ? "Holds" : "Does not hold"}: {reveal(text)}
         </Flag>
       ))}
-      <LongList label="Rehearsed steps" items={rehearsal.steps}>{(step) => <Rehearsed key={step.id} {...step} />}</LongList>
+      <LongList label="Rehearsed steps" items={rehearsal.steps}>
+        {(step) => <Rehearsed key={step.id} {...step} />}
+      </LongList>
     </Stack>
   );
 }
@@ -46,12 +69,51 @@ function Rehearsed({ number, sentence, outcome }: RehearsedStep) {
   const row = { number, text: <VisibleText text={sentence} /> };
   switch (outcome.kind) {
     case "read":
-      return <StepRow {...row} badges={<Badge tone="good" icon={Eye}>Read</Badge>} details={outcome.output === null ? "It is too large to show here." : <ValueView value={outcome.output} />} />;
+      return (
+        <StepRow
+          {...row}
+          badges={
+            <Badge tone="good" icon={Eye}>
+              Read
+            </Badge>
+          }
+          details={
+            outcome.output === null ? "It is too large to show here." : <ValueView value={outcome.output} />
+          }
+        />
+      );
     case "would_do":
-      return <StepRow {...row} open badges={<Badge tone="accent" icon={FlaskConical}>Would do</Badge>} details={outcome.preview && <PreviewView preview={outcome.preview} />} />;
+      return (
+        <StepRow
+          {...row}
+          open
+          badges={
+            <Badge tone="accent" icon={FlaskConical}>
+              Would do
+            </Badge>
+          }
+          details={outcome.preview && <PreviewView preview={outcome.preview} />}
+        />
+      );
     case "unknown":
-      return <StepRow {...row} badges={<Badge icon={CircleHelp}>Not known yet</Badge>} remarks={<span className="muted">{reveal(outcome.reason)}</span>} />;
+      return (
+        <StepRow
+          {...row}
+          badges={<Badge icon={CircleHelp}>Not known yet</Badge>}
+          remarks={<span className="muted">{reveal(outcome.reason)}</span>}
+        />
+      );
     case "would_fail":
-      return <StepRow {...row} badges={<Badge tone="danger" icon={CircleX}>Would fail</Badge>} remarks={reveal(`${outcome.failure.message} ${outcome.failure.hint}`)} />;
+      return (
+        <StepRow
+          {...row}
+          badges={
+            <Badge tone="danger" icon={CircleX}>
+              Would fail
+            </Badge>
+          }
+          remarks={reveal(`${outcome.failure.message} ${outcome.failure.hint}`)}
+        />
+      );
   }
 }

@@ -11,22 +11,48 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
   const [runs, setRuns] = useState(String(choices.runs));
   const work = workSteps(request.assessment.steps);
   const facts: [string, ReactNode][] = [
-    ["Scope", choices.scope ? `${choices.scope.length} of ${count(work.length, "step")}; the rest is skipped` : `The whole plan, ${count(work.length, "step")}`],
+    [
+      "Scope",
+      choices.scope
+        ? `${choices.scope.length} of ${count(work.length, "step")}; the rest is skipped`
+        : `The whole plan, ${count(work.length, "step")}`,
+    ],
     ["Budget", budgetInWords(request.budget)],
-    ["Folder", <span className={css.path}>{request.folder === null ? "You choose it when you sign" : reveal(request.folder)}</span>],
+    [
+      "Folder",
+      <span className={css.path}>
+        {request.folder === null ? "You choose it when you sign" : reveal(request.folder)}
+      </span>,
+    ],
   ];
-  if (request.files.length > 0) facts.push(["Files", <span className={css.path}>{reveal(request.files.join(", "))}, unchanged</span>]);
+  if (request.files.length > 0)
+    facts.push(["Files", <span className={css.path}>{reveal(request.files.join(", "))}, unchanged</span>]);
   if (choices.binding) facts.push(["Data", "Exactly as rehearsed"]);
 
   return (
     <>
       <div className={css.pair}>
-        <InputFields inputs={request.inputs} typed={choices.inputs} onChange={(inputs) => choose({ inputs, binding: null })} />
+        <InputFields
+          inputs={request.inputs}
+          typed={choices.inputs}
+          onChange={(inputs) => choose({ inputs, binding: null })}
+        />
         <Field label="Expires in">
-          <Select options={EXPIRIES} value={String(choices.expires_in)} onChange={(span) => choose({ expires_in: Number(span) })} />
+          <Select
+            options={EXPIRIES}
+            value={String(choices.expires_in)}
+            onChange={(span) => choose({ expires_in: Number(span) })}
+          />
         </Field>
         <Field label="Number of runs" error={choices.runs === 0 && "Type a whole number."}>
-          <Input inputMode="numeric" value={runs} onValue={(text) => { setRuns(text); choose({ runs: wholeNumber(text) }); }} />
+          <Input
+            inputMode="numeric"
+            value={runs}
+            onValue={(text) => {
+              setRuns(text);
+              choose({ runs: wholeNumber(text) });
+            }}
+          />
         </Field>
       </div>
       <Facts facts={facts} />

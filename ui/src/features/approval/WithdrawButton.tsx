@@ -5,10 +5,15 @@ import { Button, ConfirmDialog, toast, useAction } from "../../kit";
 export function WithdrawButton({ approval }: { approval: string }) {
   const [asking, setAsking] = useState(false);
   const close = () => setAsking(false);
-  const withdraw = useAction(() => commands.revoke(approval).then(() => toast("The approval is withdrawn.")), { inline: true, onSuccess: close });
+  const withdraw = useAction(
+    () => commands.revoke(approval).then(() => toast("The approval is withdrawn.")),
+    { inline: true, onSuccess: close },
+  );
   return (
     <>
-      <Button small onClick={() => setAsking(true)}>Withdraw</Button>
+      <Button small onClick={() => setAsking(true)}>
+        Withdraw
+      </Button>
       {asking && (
         <ConfirmDialog
           title="Withdraw this approval?"

@@ -1,10 +1,72 @@
-import { Page } from "../../kit";
-import { Welcome } from "./Welcome";
+import { useQuery } from "@tanstack/react-query";
+import { CheckCheck } from "lucide-react";
+import { commands, type InboxItem } from "../../bindings";
+import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
+import { RunRow, useRuns } from "../runs";
+import { InboxRow } from "./InboxRow";
+import { useInbox } from "./queries";
+import { Examples, Welcome } from "./Welcome";
+
+const RECENT_RUNS = 3;
+/** Someone with no more plans than there are examples is still finding their way. */
+const FEW_PLANS = 3;
 
 export function InboxPage() {
+  const inbox = useInbox();
+  const plans = useQuery({
+    queryKey: ["plans", "list", "", false],
+    queryFn: () => commands.plans("", false),
+  });
   return (
     <Page title="Inbox">
-      <Welcome />
+      <Loaded query={inbox}>
+        {(items) => (
+          <Loaded query={plans}>
+            {({ length }) =>
+              length + items.length === 0 ? <Welcome /> : <Home items={items} isNew={length <= FEW_PLANS} />
+            }
+          </Loaded>
+        )}
+      </Loaded>
     </Page>
+  );
+}
+
+function Home({ items, isNew }: { items: InboxItem[]; isNew: boolean }) {
+  const runs = useRuns(RECENT_RUNS).data ?? [];
+  const recent = runs.filter(({ run }) => items.every((item) => item.run !== run));
+  const isInterrupted = (item: InboxItem) => item.kind === "interrupted";
+  return (
+    <Stack gap={6}>
+      <Items title="Interrupted" items={items.filter(isInterrupted)} />
+      <Items title="Waiting for you" items={items.filter((item) => !isInterrupted(item))} />
+      {items.length === 0 && (
+        <EmptyState icon={CheckCheck} title="Nothing waits for you">
+          Plans to approve and runs that need an answer arrive here. To bring a plan in, drop its file on this
+          window.
+        </EmptyState>
+      )}
+      {recent.length > 0 && (
+        <Section title="Recent runs">
+          <List label="Recent runs">
+            {recent.map((run) => (
+              <RunRow key={run.run} {...run} />
+            ))}
+          </List>
+        </Section>
+      )}
+      {isNew && <Examples />}
+    </Stack>
+  );
+}
+
+function Items({ title, items }: { title: string; items: InboxItem[] }) {
+  if (items.length === 0) return null;
+  return (
+    <Section title={title}>
+      <LongList label={title} items={items}>
+        {(item) => <InboxRow key={item.run ?? item.plan} item={item} />}
+      </LongList>
+    </Section>
   );
 }

@@ -1,9 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Archive, FileText, SearchX } from "lucide-react";
+import { Archive, FileText, Pencil, SearchX } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../../app/router";
 import { commands } from "../../bindings";
 import {
+  Badge,
   EmptyState,
   ListRow,
   Loaded,
@@ -20,6 +21,7 @@ import {
 } from "../../kit";
 import { NewPlanMenu } from "../editor";
 import { ImportButton } from "../import";
+import { useHasDraft } from "../plan/queries";
 
 const SHELVES = [
   { value: "current", label: "Current" },
@@ -70,6 +72,7 @@ export function PlansPage() {
                     }
                     onOpen={() => navigate({ page: "plan", plan })}
                   >
+                    <DraftBadge plan={plan} />
                     <RiskBadge risk={risk} />
                   </ListRow>
                 )}
@@ -80,6 +83,10 @@ export function PlansPage() {
       </Stack>
     </Page>
   );
+}
+
+function DraftBadge({ plan }: { plan: string }) {
+  return useHasDraft(plan) && <Badge icon={Pencil}>Draft</Badge>;
 }
 
 function NoPlans({ searched, archived }: { searched: boolean; archived: boolean }) {

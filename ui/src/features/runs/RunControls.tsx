@@ -1,0 +1,54 @@
+import { Ban, Pause, Play, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { commands, type RunView } from "../../bindings";
+import { Button, ConfirmDialog, useAction } from "../../kit";
+import { RollbackDialog } from "./SignDialogs";
+
+export function RunControls({ view }: { view: RunView }) {
+  const { run, status } = view;
+  const [dialog, setDialog] = useState<"cancel" | "rollback" | null>(null);
+  const close = () => setDialog(null);
+  const pause = useAction(() => commands.stopRun(run, "pause"));
+  const resume = useAction(() => commands.resumeRun(run));
+  const cancel = useAction(() => commands.stopRun(run, "cancel"), { inline: true, onSuccess: close });
+  const canResume = !view.ended_at && status !== "running" && view.waiting.length === 0;
+
+  return (
+    <>
+      {view.can_roll_back && (
+        <Button icon={Undo2} onClick={() => setDialog("rollback")}>
+          Roll back
+        </Button>
+      )}
+      {!view.ended_at && (
+        <Button icon={Ban} disabled={view.stopping === "cancel"} onClick={() => setDialog("cancel")}>
+          Cancel run
+        </Button>
+      )}
+      {status === "running" && (
+        <Button icon={Pause} disabled={view.stopping !== null} onClick={() => pause.mutate()}>
+          Pause
+        </Button>
+      )}
+      {canResume && (
+        <Button variant="primary" icon={Play} busy={resume.isPending} onClick={() => resume.mutate()}>
+          Resume
+        </Button>
+      )}
+      {dialog === "rollback" && <RollbackDialog run={run} onClose={close} />}
+      {dialog === "cancel" && (
+        <ConfirmDialog
+          title="Cancel this run?"
+          description="A step that is under way is broken off. What is already done stays done, unless you roll it back afterwards."
+          confirm="Cancel the run"
+          cancel="Keep it"
+          danger
+          busy={cancel.isPending}
+          error={cancel.error}
+          onConfirm={cancel.mutate}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}

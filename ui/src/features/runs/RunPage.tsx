@@ -1,0 +1,122 @@
+import { Link2, Undo2 } from "lucide-react";
+import { navigate } from "../../app/router";
+import type { RunView } from "../../bindings";
+import { Button, Loaded, Notice, Page, reveal, Stack, StatusBadge } from "../../kit";
+import { AuditSummary } from "./AuditSummary";
+import { useRun } from "./queries";
+import { RunControls } from "./RunControls";
+import { RunFacts } from "./RunFacts";
+import css from "./runs.module.css";
+import { RunSteps } from "./RunSteps";
+import { Waits } from "./Waits";
+
+const RUNS = { label: "Runs", onOpen: () => navigate({ page: "runs" }) };
+
+export function RunPage({ run }: { run: string }) {
+  const query = useRun(run);
+  const shown = query.isSuccess ? query.data : null;
+  return (
+    <Page
+      title={shown ? reveal(shown.title) : "Run"}
+      parent={RUNS}
+      meta={shown && <StatusBadge status={shown.status} />}
+      actions={shown && <RunControls view={shown} />}
+    >
+      <Loaded query={query}>
+        {(view) => (
+          <div className={css.columns}>
+            <Stack gap={4}>
+              <State view={view} />
+              <Links view={view} />
+              <Waits view={view} />
+              <RunSteps view={view} />
+              {view.ended_at && <AuditSummary title={view.title} audit={view.audit} />}
+            </Stack>
+            <RunFacts view={view} />
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+/** How the run ended, or why it stands still. */
+function State({ view }: { view: RunView }) {
+  const { status, failure, stopping } = view;
+  const cause = failure && reveal(failure.message);
+  switch (status) {
+    case "completed":
+      return <Notice tone="good" title="The run is complete." />;
+    case "failed":
+      return (
+        <Notice
+          tone="danger"
+          title={cause ?? "The run failed."}
+          actions={
+            <Button small onClick={() => navigate({ page: "plan", plan: view.plan })}>
+              Open the plan
+            </Button>
+          }
+        >
+          {failure && reveal(failure.hint)}{" "}
+          {!view.continued_by &&
+            !view.rolling_back &&
+            "A new run skips the changes that this one already made."}
+        </Notice>
+      );
+    case "rolled_back":
+      return (
+        <Notice icon={Undo2} title="The run was rolled back.">
+          {cause}
+        </Notice>
+      );
+    case "cancelled":
+      return <Notice title={cause ?? "The run was cancelled."}>What it had already done stays done.</Notice>;
+    case "interrupted":
+      return (
+        <Notice tone="serious" title="The run was interrupted.">
+          The program that ran it stopped. Nothing is lost, and no finished step will be done again.
+        </Notice>
+      );
+    case "paused":
+      return <Notice title="The run is paused.">Nothing happens until you resume it.</Notice>;
+    case "running":
+    case "waiting":
+      if (stopping)
+        return (
+          <Notice
+            tone="accent"
+            title={stopping === "pause" ? "Pausing after the step that is under way…" : "Stopping…"}
+          />
+        );
+      return (
+        view.rolling_back && (
+          <Notice tone="caution" icon={Undo2} title="Rolling back, last step first.">
+            {cause}
+          </Notice>
+        )
+      );
+  }
+}
+
+function Links({ view: { follows, continued_by } }: { view: RunView }) {
+  const link = (run: string | null, text: string, label: string) =>
+    run && (
+      <Notice
+        icon={Link2}
+        actions={
+          <Button small onClick={() => navigate({ page: "run", run })}>
+            {label}
+          </Button>
+        }
+      >
+        {text}
+      </Notice>
+    );
+  return (
+    <>
+      {link(follows, "This run carries on from one that did not finish.", "Open the earlier run")}
+      {link(continued_by, "A later run carried on from this one.", "Open the later run")}
+    </>
+  );
+}

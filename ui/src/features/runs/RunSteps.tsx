@@ -1,0 +1,184 @@
+import { useQuery } from "@tanstack/react-query";
+import { FileBox } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import {
+  type ArtifactRef,
+  commands,
+  type RunView,
+  type Settled,
+  type StepStatus,
+  type StepView,
+} from "../../bindings";
+import {
+  Button,
+  count,
+  Dialog,
+  Facts,
+  formatDateTime,
+  formatDuration,
+  Loaded,
+  LongList,
+  reveal,
+  Section,
+  StatusBadge,
+  StepRow,
+  Switch,
+  useNow,
+  ValueView,
+  VisibleText,
+} from "../../kit";
+import css from "./runs.module.css";
+
+const MANY_STEPS = 20;
+const QUIET: StepStatus[] = ["pending", "completed", "undone"];
+
+export function RunSteps({ view }: { view: RunView }) {
+  const [onlyNotable, setOnlyNotable] = useState(false);
+  const work = view.steps.filter((step) => step.kind !== "phase");
+  const done = work.filter((step) => step.status === "completed").length;
+  const shown = onlyNotable ? work.filter((step) => !QUIET.includes(step.status)) : view.steps;
+  return (
+    <Section
+      title={
+        <>
+          Steps{" "}
+          <span className="muted">
+            · {done} of {work.length} done
+          </span>
+        </>
+      }
+      actions={
+        work.length > MANY_STEPS && (
+          <Switch
+            label="Only what is under way or went wrong"
+            checked={onlyNotable}
+            onChange={setOnlyNotable}
+          />
+        )
+      }
+    >
+      {shown.length > 0 ? (
+        <LongList label="Steps" items={shown}>
+          {(step) => <Step key={step.id} step={step} />}
+        </LongList>
+      ) : (
+        <p className="muted">No step is under way, and none went wrong.</p>
+      )}
+    </Section>
+  );
+}
+
+function Step({ step }: { step: StepView }) {
+  const { failure, status } = step;
+  const isPast = status === "completed" || status === "undone";
+  const remarks = (
+    <>
+      {step.kind === "tool" && (
+        <p className="muted">
+          <VisibleText text={step.sentence} />
+        </p>
+      )}
+      {failure &&
+        (isPast ? (
+          <p className="muted">Earlier: {reveal(failure.message)}</p>
+        ) : (
+          <p className={css.failure}>{reveal(`${failure.message} ${failure.hint}`)}</p>
+        ))}
+      {step.reason && <p>{reveal(step.reason)}</p>}
+      {step.retry_at && <NextTry at={step.retry_at} attempts={step.attempts} />}
+      {!step.retry_at && step.attempts > 1 && <p>Tried {step.attempts} times.</p>}
+      {step.kept_from && <p>Done in the earlier run, and not again.</p>}
+      {step.settled && <p>{reveal(settledInWords(step.settled))}</p>}
+    </>
+  );
+  return (
+    <StepRow
+      roomy
+      number={step.number}
+      text={<span className={css.title}>{reveal(step.title)}</span>}
+      remarks={remarks}
+      badges={
+        <>
+          {step.kind === "tool" && <Took step={step} />}
+          <StatusBadge status={status} />
+        </>
+      }
+      details={step.kind === "tool" && status !== "pending" && hasValues(step) && <Details step={step} />}
+    />
+  );
+}
+
+function hasValues(step: StepView) {
+  return Boolean(step.input ?? step.input_artifact ?? step.output ?? step.output_artifact);
+}
+
+function settledInWords({ by, answer, note }: Settled) {
+  const said = { done: "marked it as done", retry: "said to try again", stop: "stopped the run here" }[
+    answer
+  ];
+  return note ? `${by} ${said}: “${note}”` : `${by} ${said}.`;
+}
+
+function Took({ step: { status, started_at, ended_at, took, kept_from } }: { step: StepView }) {
+  if (status === "running" && started_at) return <Elapsed since={started_at} />;
+  return (
+    ended_at && !kept_from && status !== "skipped" && <span className={css.took}>{formatDuration(took)}</span>
+  );
+}
+
+function Elapsed({ since }: { since: string }) {
+  const seconds = Math.floor((useNow(1000) - Date.parse(since)) / 1000);
+  return seconds > 0 && <span className={css.took}>{formatDuration(seconds * 1000)}</span>;
+}
+
+function NextTry({ at, attempts }: { at: string; attempts: number }) {
+  const seconds = Math.ceil((Date.parse(at) - useNow(1000)) / 1000);
+  return (
+    <p>
+      Tried {count(attempts, "time")}.{" "}
+      {seconds > 0 ? `The next try is in ${formatDuration(seconds * 1000)}.` : "The next try is due."}
+    </p>
+  );
+}
+
+function Details({ step }: { step: StepView }) {
+  const shown = (what: string, value: unknown, artifact: ArtifactRef | null): [string, ReactNode] => [
+    what,
+    artifact ? (
+      <Artifact title={`${what} of step ${step.number}`} artifact={artifact} />
+    ) : (
+      <ValueView value={value} />
+    ),
+  ];
+  const facts = [
+    shown("Input", step.input, step.input_artifact),
+    shown("Output", step.output, step.output_artifact),
+  ];
+  return <Facts facts={step.started_at ? [...facts, ["Started", formatDateTime(step.started_at)]] : facts} />;
+}
+
+/** A value that is too large to show unasked. */
+function Artifact({ title, artifact: { name, bytes } }: { title: string; artifact: ArtifactRef }) {
+  const [open, setOpen] = useState(false);
+  const value = useQuery({
+    queryKey: ["artifact", name],
+    queryFn: async (): Promise<unknown> => JSON.parse(await commands.artifact(name)),
+    enabled: open,
+    gcTime: 0,
+  });
+  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  return (
+    <>
+      <Button small icon={FileBox} onClick={() => setOpen(true)}>
+        Open ({size})
+      </Button>
+      {open && (
+        <Dialog title={title} size="large" onClose={() => setOpen(false)}>
+          <div className={css.whole}>
+            <Loaded query={value}>{(data) => <ValueView value={data} />}</Loaded>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,177 @@
+import { PenLine } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { navigate } from "../../app/router";
+import {
+  type Answer,
+  commands,
+  type RunView,
+  type StepView,
+  type WaitReason,
+  type WaitView,
+} from "../../bindings";
+import {
+  Button,
+  Card,
+  ErrorNotice,
+  Facts,
+  Field,
+  Input,
+  Markdown,
+  reveal,
+  Row,
+  Stack,
+  useAction,
+  VisibleText,
+} from "../../kit";
+import { withKey } from "../identity";
+import css from "./runs.module.css";
+import { Sentences } from "./Sentences";
+import { GoOnDialog } from "./SignDialogs";
+
+const MOST_QUESTIONS = 10;
+
+/** All that the run needs from a person. */
+export function Waits({ view }: { view: RunView }) {
+  const toSettle = view.waiting.filter((wait) => wait.by_settling);
+  const toSign = view.waiting.filter((wait) => !wait.by_settling);
+  return (
+    <>
+      {toSettle.slice(0, MOST_QUESTIONS).map((wait) => {
+        const step = view.steps.find(({ id }) => id === wait.step);
+        return step && <Question key={`${wait.step} ${wait.undo}`} run={view.run} wait={wait} step={step} />;
+      })}
+      {toSettle.length > MOST_QUESTIONS && (
+        <p className="muted">{toSettle.length - MOST_QUESTIONS} more wait after these.</p>
+      )}
+      {toSign.length > 0 && <Signature view={view} waits={toSign} />}
+    </>
+  );
+}
+
+function Ask({ title, children }: { title: ReactNode; children: ReactNode }) {
+  const id = useId();
+  return (
+    <Card className={css.ask} role="group" aria-labelledby={id}>
+      <Stack>
+        <h2 id={id} className={css.question}>
+          {title}
+        </h2>
+        {children}
+      </Stack>
+    </Card>
+  );
+}
+
+function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
+  const [signing, setSigning] = useState(false);
+  const isReplaced = waits.some((wait) => wait.reason === "approval_voided" && !wait.undo);
+  return (
+    <Ask
+      title={isReplaced ? "The plan was changed during this run" : "The run needs your signature to go on"}
+    >
+      <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
+      <Row>
+        {isReplaced ? (
+          <Button variant="primary" onClick={() => navigate({ page: "plan", plan: view.plan })}>
+            Open the new version
+          </Button>
+        ) : (
+          <Button variant="primary" icon={PenLine} onClick={() => setSigning(true)}>
+            Review and sign
+          </Button>
+        )}
+      </Row>
+      {signing && <GoOnDialog run={view.run} onClose={() => setSigning(false)} />}
+    </Ask>
+  );
+}
+
+const ANSWERS: Partial<Record<WaitReason, [Answer, string][]>> = {
+  manual_step: [["done", "Mark as done"]],
+  outcome_unknown: [
+    ["done", "It happened"],
+    ["retry", "It did not: try again"],
+  ],
+  undo_conflict: [
+    ["done", "Keep the later change"],
+    ["retry", "Undo it anyway"],
+  ],
+};
+
+function Question({ run, wait, step }: { run: string; wait: WaitView; step: StepView }) {
+  const [note, setNote] = useState("");
+  const settle = useAction(
+    (answer: Answer) => {
+      const send = () => commands.settle(run, wait.step, answer, note);
+      return wait.needs_signature ? withKey("sign your answer", send) : send();
+    },
+    { inline: true },
+  );
+  const { title, body } = describe(wait, step);
+  const answers: [Answer, string][] = [...(ANSWERS[wait.reason] ?? []), ["stop", "Stop the run"]];
+  const isManual = wait.reason === "manual_step";
+  return (
+    <Ask title={title}>
+      {body}
+      <Field label="Note">
+        <Input
+          value={note}
+          onValue={setNote}
+          placeholder={isManual ? "What you did or saw, for the record" : "How you checked, for the record"}
+        />
+      </Field>
+      <ErrorNotice error={settle.error} />
+      <Row wrap>
+        {answers.map(([answer, label]) => (
+          <Button
+            key={answer}
+            variant={isManual && answer === "done" ? "primary" : "secondary"}
+            busy={settle.isPending && settle.variables === answer}
+            onClick={() => settle.isPending || settle.mutate(answer)}
+          >
+            {label}
+          </Button>
+        ))}
+      </Row>
+    </Ask>
+  );
+}
+
+function describe(wait: WaitView, step: StepView): { title: ReactNode; body: ReactNode } {
+  const { number } = step;
+  if (wait.reason === "manual_step") {
+    const who = [wait.owner && `For ${wait.owner}`, wait.due && `Due ${wait.due}`]
+      .filter(Boolean)
+      .join(" · ");
+    return {
+      title: (
+        <>
+          Step {number}: {reveal(step.title)}
+        </>
+      ),
+      body: (
+        <>
+          <p className="muted">{reveal(who || "A person does this step.")}</p>
+          {wait.instructions && <Markdown text={wait.instructions} />}
+        </>
+      ),
+    };
+  }
+  if (wait.reason === "undo_conflict")
+    return { title: `Undoing step ${number} would lose a later change`, body: <p>{reveal(wait.message)}</p> };
+  const facts: [string, ReactNode][] = [
+    [
+      "What was tried",
+      <>
+        {wait.undo && "Undoing this: "}
+        <VisibleText text={step.sentence} />
+      </>,
+    ],
+    ["What went wrong", reveal(step.failure?.message ?? wait.message)],
+    ["How to check", <VisibleText text={wait.instructions} />],
+  ];
+  return {
+    title: wait.undo ? `Was step ${number} undone?` : `Did step ${number} happen?`,
+    body: <Facts facts={facts} />,
+  };
+}
