@@ -95,6 +95,17 @@ export const events = {
 };
 
 /* Types */
+export type Limits = {
+	/**  Addresses, `@domain`s and hosts. */
+	recipients: string[],
+	/**  For all such amounts of a run together. */
+	max_amount: Money | null,
+	/**  How many recipients and files such values may name in one run. An action that names none counts as one. */
+	max_count: number | null,
+	/**  A sub-folder of the working folder, or `.` for all of it. */
+	folder: string | null,
+};
+
 export type WaitView = {
 	step: string,
 	undo: boolean,

@@ -75,14 +75,21 @@ export class App {
     await until(`a click on ${role} ${name}`, async () => {
       const [element] = await this.all(role, name, within);
       if (!element || !(await element.isEnabled())) return false;
+      await this.scrollTo(element);
       await element.click();
       return true;
     });
   }
 
+  /** WebKitWebDriver does not scroll to what a scrolling box hides. */
+  scrollTo(element: WebElement) {
+    return this.driver.executeScript("arguments[0].scrollIntoView({ block: 'nearest' })", element);
+  }
+
   /** Replaces the text of a field. */
   async fill(label: Name, text: string) {
     const field = await this.find("textbox", label);
+    await this.scrollTo(field);
     await field.click();
     await this.chord(Key.CONTROL, "a");
     await field.sendKeys(text || Key.BACK_SPACE);
