@@ -50,7 +50,7 @@ need_build_tools() {
 need_window_test_tools() {
   need_build_tools
   if command -v apt-get >/dev/null; then
-    need_packages webkit2gtk-driver xvfb xdotool dbus fonts-dejavu-core fonts-noto-cjk openssh-client python3
+    need_packages webkit2gtk-driver xvfb xdotool dbus fonts-dejavu-core fonts-noto-cjk openssh-client python3-xlib
   fi
   local program
   for program in WebKitWebDriver Xvfb xdotool ssh-keygen python3; do
