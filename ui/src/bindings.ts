@@ -5,27 +5,14 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
-	stopAndClose: (stop: Stop) => __TAURI_INVOKE<null>("stop_and_close", { stop }),
-	rollBack: (run: string, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
-	rollbackPreview: (run: string) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
-	approveRun: (run: string, note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, note, seen }),
-	runRequest: (run: string) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
-	settle: (run: string, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
-	stopEverything: () => __TAURI_INVOKE<string[]>("stop_everything"),
-	stopRun: (run: string, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
-	resumeRun: (run: string) => __TAURI_INVOKE<null>("resume_run", { run }),
-	startRun: (plan: string, options: StartOptions) => __TAURI_INVOKE<string>("start_run", { plan, options }),
-	artifact: (name: string) => __TAURI_INVOKE<string>("artifact", { name }),
-	run: (run: string) => __TAURI_INVOKE<RunView>("run", { run }),
-	runs: (filter: RunFilter) => __TAURI_INVOKE<RunSummary[]>("runs", { filter }),
-	verify: () => __TAURI_INVOKE<Verification>("verify"),
-	revoke: (approval: string) => __TAURI_INVOKE<null>("revoke", { approval }),
-	approvals: (plan: string) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
-	answerRequest: (plan: string, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
-	approve: (plan: string, version: number, choices: Choices, seen: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen }),
-	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
-	request: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Request>("request", { plan, version, inputs }),
 	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
+	request: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Request>("request", { plan, version, inputs }),
+	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
+	approve: (plan: string, version: number, choices: Choices, seen: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen }),
+	answerRequest: (plan: string, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
+	approvals: (plan: string) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
+	revoke: (approval: string) => __TAURI_INVOKE<null>("revoke", { approval }),
+	verify: () => __TAURI_INVOKE<Verification>("verify"),
 	connections: () => __TAURI_INVOKE<Connection[]>("connections"),
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
@@ -85,342 +72,61 @@ export const commands = {
 	comment: (plan: string, target: CommentTarget, text: string) => __TAURI_INVOKE<number>("comment", { plan, target, text }),
 	resolveThread: (plan: string, thread: number, resolved: boolean) => __TAURI_INVOKE<null>("resolve_thread", { plan, thread, resolved }),
 	reviewFeedback: (plan: string, note: string) => __TAURI_INVOKE<string>("review_feedback", { plan, note }),
+	runs: (filter: RunFilter) => __TAURI_INVOKE<RunSummary[]>("runs", { filter }),
+	run: (run: string) => __TAURI_INVOKE<RunView>("run", { run }),
+	/**  A large input or output, as JSON. */
+	artifact: (name: string) => __TAURI_INVOKE<string>("artifact", { name }),
+	/**  Returns the new run's id. */
+	startRun: (plan: string, options: StartOptions) => __TAURI_INVOKE<string>("start_run", { plan, options }),
+	resumeRun: (run: string) => __TAURI_INVOKE<null>("resume_run", { run }),
+	stopRun: (run: string, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
+	/**  Returns the ids of the runs that were under way. */
+	stopEverything: () => __TAURI_INVOKE<string[]>("stop_everything"),
+	/**  The answer is signed if the key is unlocked. The run then goes on. */
+	settle: (run: string, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
+	runRequest: (run: string) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
+	/**  Signs what the run waits for. The run then goes on. */
+	approveRun: (run: string, note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, note, seen }),
+	rollbackPreview: (run: string) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
+	rollBack: (run: string, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
+	/**  Stops the runs that this window drives, waits until they have stopped, and ends the program. */
+	stopAndClose: (stop: Stop) => __TAURI_INVOKE<null>("stop_and_close", { stop }),
 };
 
 /** Events */
 export const events = {
-	runBrokeOff: makeEvent<RunBrokeOff, RunBrokeOff>("run-broke-off"),
-	closeAsked: makeEvent<CloseAsked, CloseAsked>("close-asked"),
 	changed: makeEvent<Changed, Changed>("changed"),
+	closeAsked: makeEvent<CloseAsked, CloseAsked>("close-asked"),
+	runBrokeOff: makeEvent<RunBrokeOff, RunBrokeOff>("run-broke-off"),
 };
 
 /* Types */
-export type Limits = {
-	/**  Addresses, `@domain`s and hosts. */
-	recipients: string[],
-	/**  For all such amounts of a run together. */
-	max_amount: Money | null,
-	/**  How many recipients and files such values may name in one run. An action that names none counts as one. */
-	max_count: number | null,
-	/**  A sub-folder of the working folder, or `.` for all of it. */
-	folder: string | null,
-};
-
-export type WaitView = {
-	step: string,
-	undo: boolean,
-	reason: WaitReason,
-	message: string,
-	/**  It is answered by settling the step. Otherwise it takes an approval. */
-	by_settling: boolean,
-	needs_signature: boolean,
-	/**  For a step that a person does: its description in Markdown. For an unknown outcome: how to check. */
-	instructions: string,
-	owner: string | null,
-	due: string | null,
-};
-
-export type WaitReason = "manual_step" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
-/**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */
-"run_time_values" | 
-/**  An earlier run did this step with other values. */
-"repeat" | "higher_risk" | "source_changed" | "assumption_failed" | "budget_reached" | "approval_missing" | "approval_expired" | "approval_withdrawn" | 
-/**  A material version replaced the one that is running. */
-"approval_voided" | 
-/**  A connection or a script is not what was signed. */
-"setup_changed";
-
-export type Wait = {
-	step: string,
-	undo: boolean,
-	reason: WaitReason,
-	message: string,
-};
-
-export type Verification = {
-	ok: boolean,
-	/**  Sentences that each name what was changed. */
-	problems: string[],
-	events: number,
-	/**  The hash of the last event. Kept elsewhere, it exposes a record that is later cut short. */
-	head: string | null,
-};
-
-export type Usage = {
-	steps: number,
-	cost: Money,
-	/**  Leaves out waiting for people, and the time that no process owned the run. */
-	time: Span,
-};
-
-export type Stop = 
-/**  Pause after the step that is under way. */
-"pause" | 
-/**  Break off the step that is under way, then pause. */
-"halt" | 
-/**  Break off the step that is under way, and end the run. */
-"cancel";
-
-export type StepView = {
-	id: string,
-	number: string,
-	title: string,
-	kind: StepKind,
-	/**  With the real values once the step has begun. */
+/**  What one call would do, in the tool's own judgement. */
+export type Action = {
+	/**  For the approver: "Send 1 email to ana@example.com". */
 	sentence: string,
-	risk: Risk,
-	reversal: Reversal,
-	status: StepStatus,
-	/**  Null before the step begins, and when it is an artifact. */
-	input: unknown,
-	output: unknown,
-	input_artifact: ArtifactRef | null,
-	output_artifact: ArtifactRef | null,
-	attempts: number,
-	started_at: string | null,
-	ended_at: string | null,
-	took: Span,
-	retry_at: string | null,
-	/**  The last failure of the step, or of its undo. */
-	failure: Failure | null,
-	/**  Why it was skipped. */
-	reason: string | null,
-	/**  The earlier run that really did it. */
-	kept_from: string | null,
-	settled: Settled | null,
+	effect: Effect,
+	/**  The tool has an undo of its own for this call. */
+	undoable: boolean,
+	/**  Repeating the call under the same idempotency key is provably safe. */
+	idempotent: boolean,
+	/**  The arguments that a person must see before they take effect. */
+	decisive: Decisive[],
+	/**  Working-folder paths that the call may run or attach. A signature binds those that exist. */
+	bound_files: string[],
+	/**  Shown to the approver: "This computer has no sandbox". */
+	warnings: string[],
+	/**  How a person can find out whether the call happened. */
+	how_to_check: string,
 };
 
-export type StartOptions = {
-	/**  The latest, if absent. */
-	version: number | null,
-	/**  As typed. Those left out take their defaults. */
-	inputs: { [key in string]: string },
-	/**  Use this approval, with the inputs that it was signed for. */
-	approval: string | null,
-};
+export type Answer = "done" | "retry" | "stop";
 
-export type RunView = {
-	run: string,
-	plan: string,
-	title: string,
-	version: number,
-	status: RunStatus,
-	risk: Risk,
-	started_by: string,
-	started_at: string,
-	ended_at: string | null,
-	inputs: { [key in string]: unknown },
-	folder: string,
-	/**  In reading order, phases before their steps. */
-	steps: StepView[],
-	waiting: WaitView[],
-	/**  Why it failed, was cancelled or is being rolled back. */
-	failure: Failure | null,
-	/**  It was asked to stop, and has not yet. */
-	stopping: Stop | null,
-	rolling_back: boolean,
-	can_roll_back: boolean,
-	budget: Budget,
-	used: Usage,
-	approvals: ApprovalView[],
-	/**  The unfinished run whose work this one took over. */
-	follows: string | null,
-	continued_by: string | null,
-	audit: Audit,
-};
-
-export type RunSummary = {
-	run: string,
-	plan: string,
-	title: string,
-	version: number,
-	status: RunStatus,
-	started_at: string,
-	ended_at: string | null,
-};
-
-export type RunStatus = "running" | "waiting" | "paused" | 
-/**  The record says that it is running, and no process owns it. */
-"interrupted" | "completed" | "failed" | "rolled_back" | "cancelled";
-
-export type RunRequest = {
-	waits: Wait[],
-	/**  The steps that are asked about, with their real values. */
-	calls: AskedCall[],
-	/**  The signature renews the approval for all that remains. */
-	renews: boolean,
-	/**  The new budget, if the old one is used up. */
-	budget: Budget | null,
-	/**  Pass this when signing, and nothing is signed if any of the above has changed. */
-	seen: string,
-};
-
-export type RunFilter = {
-	plan: string | null,
-	/**  At most this many, or all. */
-	limit: number | null,
-};
-
-export type RunBrokeOff = Error;
-
-export type RollbackPreview = {
-	/**  In the order that they will be done. */
-	undo: AskedCall[],
-	/**  What was done, or may have been, and stays. */
-	remains: string[],
-	seen: string,
-};
-
-export type Request = {
-	plan: string,
-	version: VersionInfo,
-	latest_version: number,
-	/**  The last version before this one that was approved. */
-	approved_before: number | null,
-	asked: OpenRequest | null,
-	/**  This and the next two are Markdown from the plan. */
-	summary: string | null,
-	expected_outcome: string | null,
-	rollback: string | null,
-	inputs: Input[],
-	assessment: Assessment,
-	budget: Budget,
-	folder: string | null,
-	/**  The scripts and attachments whose content the signature binds. */
-	files: string[],
-	earlier: EarlierRun | null,
-	/**  Why it cannot be signed as it stands, such as an input without a value. */
-	obstacle: Error | null,
-	/**  Pass this to [`Desk::approve`], which then signs nothing if any of the above has changed. */
-	seen: string,
-};
-
-export type RehearsedStep = {
-	id: string,
-	number: string,
-	title: string,
-	/**  With the real values, as far as they are known. */
-	sentence: string,
-	outcome: Rehearsed,
-};
-
-export type Rehearsed = 
-/**  The read was done. A large output is left out. */
-{ kind: "read"; output: unknown } | { kind: "would_do"; preview: Preview | null } | 
-/**  Only a real run can tell. */
-{ kind: "unknown"; reason: string } | { kind: "would_fail"; failure: Failure };
-
-export type Rehearsal = {
-	/**  One for each step that has a tool, in the order of execution. */
-	steps: RehearsedStep[],
-	/**  The plan's assumptions that the reads were enough to test, and whether each holds. */
-	assumptions: ([string, boolean])[],
-	/**  Give this to an approval to bind the signature to what was read and shown. */
-	binding: Binding,
-};
-
-export type Objection = "request_changes" | "reject";
-
-export type InboxKind = 
-/**  A plan waits for approval. */
-"request" | 
-/**  A run waits for an answer or a signature. */
-"waiting" | "paused" | "interrupted" | 
-/**  A run's record cannot be read. */
-"damaged";
-
-export type InboxItem = {
-	kind: InboxKind,
-	plan: string,
-	version: number,
-	title: string,
-	run: string | null,
-	/**  The first thing that the run waits for. */
-	reason: WaitReason | null,
-	message: string,
-	risk: Risk,
-	asked_by: string,
-	since: string,
-	/**  When the request lapses, the step is due, or the run's approval expires. It may have passed. */
-	deadline: string | null,
-};
-
-export type Failure = {
-	message: string,
-	hint: string,
-};
-
-export type EarlierRun = {
-	run: string,
-	version: number,
-	status: RunStatus,
-	done: DoneBefore[],
-};
-
-export type DoneBefore = {
-	step: string,
-	sentence: string,
-	/**  The step is written as it was, so it is skipped. A changed step runs, unless it comes to the very same call. */
-	unchanged: boolean,
-	/**  Nobody knows whether it happened. The run will ask. */
-	unknown: boolean,
-};
-
-export type CloseAsked = number;
-
-export type Choices = {
-	/**  As typed. Those left out take their defaults. */
-	inputs: { [key in string]: string },
-	/**  The ids of the steps that may run, or all of them. A phase stands for all its steps. */
-	scope: string[] | null,
-	runs: number,
-	expires_in: Span,
-	limits: Limits,
-	carry: Carry,
-	/**  From a rehearsal. */
-	binding: Binding | null,
-	note: string,
-};
-
-export type Carry = 
-/**  Finished steps are not done again. */
-"keep" | 
-/**  The same, but data is read afresh. */
-"read_again" | 
-/**  Everything is done again. */
-"start_over";
-
-export type Binding = {
-	/**  The digest of what each read gave. If a run reads something else, it pauses. */
-	sources: { [key in string]: string },
-	/**  The digest of each call whose run-time values were shown. The run does not ask about those again. */
-	calls: { [key in string]: string },
-};
-
-export type Audit = {
-	/**  What was approved, and by whom. */
-	approved: string[],
-	done: string[],
-	checked: string[],
-	/**  Where the run was not simply the approved plan, once through. */
-	differed: string[],
-};
-
-export type AskedCall = {
-	step: string,
-	number: string,
-	title: string,
-	sentence: string,
-	risk: Risk,
-	/**  Absent for a step that a person does. */
-	tool: string | null,
-	with: { [key in string]: unknown },
-};
-
-export type ArtifactRef = {
-	name: string,
-	bytes: number,
-};
+export type ApprovalState = "live" | 
+/**  It starts no more runs, and still covers those that it started. */
+"spent" | "expired" | "withdrawn" | 
+/**  A material version came after it. */
+"voided";
 
 export type ApprovalView = {
 	approval: string,
@@ -441,31 +147,21 @@ export type ApprovalView = {
 	note: string,
 };
 
-export type ApprovalState = "live" | 
-/**  It starts no more runs, and still covers those that it started. */
-"spent" | "expired" | "withdrawn" | 
-/**  A material version came after it. */
-"voided";
+/**  A large value, as JSON. [`Desk::artifact`] gives it. */
+export type ArtifactRef = {
+	name: string,
+	bytes: number,
+};
 
-export type Answer = "done" | "retry" | "stop";
-
-/**  What one call would do, in the tool's own judgement. */
-export type Action = {
-	/**  For the approver: "Send 1 email to ana@example.com". */
+export type AskedCall = {
+	step: string,
+	number: string,
+	title: string,
 	sentence: string,
-	effect: Effect,
-	/**  The tool has an undo of its own for this call. */
-	undoable: boolean,
-	/**  Repeating the call under the same idempotency key is provably safe. */
-	idempotent: boolean,
-	/**  The arguments that a person must see before they take effect. */
-	decisive: Decisive[],
-	/**  Working-folder paths that the call may run or attach. A signature binds those that exist. */
-	bound_files: string[],
-	/**  Shown to the approver: "This computer has no sandbox". */
-	warnings: string[],
-	/**  How a person can find out whether the call happened. */
-	how_to_check: string,
+	risk: Risk,
+	/**  Absent for a step that a person does. */
+	tool: string | null,
+	with: { [key in string]: unknown },
 };
 
 export type Assessment = {
@@ -478,11 +174,28 @@ export type Assessment = {
 	first_irreversible: string | null,
 };
 
+/**  Four lists of sentences. */
+export type Audit = {
+	/**  What was approved, and by whom. */
+	approved: string[],
+	done: string[],
+	checked: string[],
+	/**  Where the run was not simply the approved plan, once through. */
+	differed: string[],
+};
+
 /**  The version that another is compared with, unless the reader picks one. */
 export type Baseline = {
 	version: number,
 	/**  False when no earlier version was reviewed, and this is simply the one before. */
 	reviewed: boolean,
+};
+
+export type Binding = {
+	/**  The digest of what each read gave. If a run reads something else, it pauses. */
+	sources: { [key in string]: string },
+	/**  The digest of each call whose run-time values were shown. The run does not ask about those again. */
+	calls: { [key in string]: string },
 };
 
 /**  What one run may use. `None` is no limit. */
@@ -502,6 +215,15 @@ export type Candidate = {
 	first_titles: string[],
 	is_chosen: boolean,
 };
+
+/**  What a new run takes over from an unfinished one. */
+export type Carry = 
+/**  Finished steps are not done again. */
+"keep" | 
+/**  The same, but data is read afresh. */
+"read_again" | 
+/**  Everything is done again. */
+"start_over";
 
 export type Change = {
 	/**  "Step 4 now sends to 3 more people." */
@@ -534,6 +256,24 @@ export type CheckKind =
 export type Choice = "mine" | "theirs" | 
 /**  Their text, then mine. Only for a collision in prose. */
 "both";
+
+/**  What the approver decides. The default is the whole plan, for one run, for 24 hours. */
+export type Choices = {
+	/**  As typed. Those left out take their defaults. */
+	inputs: { [key in string]: string },
+	/**  The ids of the steps that may run, or all of them. A phase stands for all its steps. */
+	scope: string[] | null,
+	runs: number,
+	expires_in: Span,
+	limits: Limits,
+	carry: Carry,
+	/**  From a rehearsal. */
+	binding: Binding | null,
+	note: string,
+};
+
+/**  Someone tried to close the window while it drives this many runs. */
+export type CloseAsked = number;
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -620,6 +360,15 @@ export type Discussion = {
 	unsent: Unsent[],
 };
 
+export type DoneBefore = {
+	step: string,
+	sentence: string,
+	/**  The step is written as it was, so it is skipped. A changed step runs, unless it comes to the very same call. */
+	unchanged: boolean,
+	/**  Nobody knows whether it happened. The run will ask. */
+	unknown: boolean,
+};
+
 export type Draft = {
 	plan: string,
 	/**  A save names the revision that it started from, and is refused if the draft has moved on. */
@@ -640,6 +389,14 @@ export type DraftCheck = {
 	needs_new_approval: boolean,
 	/**  The plan's latest version, which may have arrived after the edit began. */
 	latest: VersionInfo,
+};
+
+/**  An unfinished run whose work the next run takes over. */
+export type EarlierRun = {
+	run: string,
+	version: number,
+	status: RunStatus,
+	done: DoneBefore[],
 };
 
 /**  The step `to` has begun or ceased to wait for the step `from`. */
@@ -691,6 +448,11 @@ export type Example = {
 	objective: string,
 	steps: number,
 	risk: Risk,
+};
+
+export type Failure = {
+	message: string,
+	hint: string,
 };
 
 export type FailurePolicy = {
@@ -789,6 +551,30 @@ export type ImportSource = { kind: "file"; path: string } | { kind: "pasted"; te
 /**  The file that a version was imported from. */
 { kind: "original"; plan: string; version: number };
 
+export type InboxItem = {
+	kind: InboxKind,
+	plan: string,
+	version: number,
+	title: string,
+	run: string | null,
+	/**  The first thing that the run waits for. */
+	reason: WaitReason | null,
+	message: string,
+	risk: Risk,
+	asked_by: string,
+	since: string,
+	/**  When the request lapses, the step is due, or the run's approval expires. It may have passed. */
+	deadline: string | null,
+};
+
+export type InboxKind = 
+/**  A plan waits for approval. */
+"request" | 
+/**  A run waits for an answer or a signature. */
+"waiting" | "paused" | "interrupted" | 
+/**  A run's record cannot be read. */
+"damaged";
+
 /**  A value that is chosen when the plan is approved. */
 export type Input = {
 	name: string,
@@ -807,6 +593,18 @@ export type Layout = {
 	/**  The nodes that are not folded away, in the order given. */
 	boxes: Placed[],
 	routes: Route[],
+};
+
+/**  Values that are filled in at run time and fit these need no further signature. */
+export type Limits = {
+	/**  Addresses, `@domain`s and hosts. */
+	recipients: string[],
+	/**  For all such amounts of a run together. */
+	max_amount: Money | null,
+	/**  How many recipients and files such values may name in one run. An action that names none counts as one. */
+	max_count: number | null,
+	/**  A sub-folder of the working folder, or `.` for all of it. */
+	folder: string | null,
 };
 
 export type LinkedFile = {
@@ -870,6 +668,8 @@ export type Namesake = {
 	plan: string,
 	latest: number,
 };
+
+export type Objection = "request_changes" | "reject";
 
 export type OpenRequest = {
 	id: string,
@@ -1033,6 +833,15 @@ export type PostgresService = {
 	effect: Effect,
 };
 
+/**  What a rehearsal shows of a call, beyond its sentence. */
+export type Preview = 
+/**  A change to a file, as a unified diff. */
+{ kind: "diff"; path: string; diff: string } | 
+/**  A message or a request: labelled lines such as its recipients, then its body. */
+{ kind: "message"; fields: ([string, string])[]; body: string } | 
+/**  The first rows of a table, and how many there are or would be affected. */
+{ kind: "rows"; columns: string[]; rows: string[][]; total: number } | { kind: "text"; text: string };
+
 export type PreviewStep = {
 	number: string,
 	title: string,
@@ -1052,6 +861,55 @@ export type Problem = {
 	field: string | null,
 	/**  The line of the source file, from 1. */
 	line: number | null,
+};
+
+export type Rehearsal = {
+	/**  One for each step that has a tool, in the order of execution. */
+	steps: RehearsedStep[],
+	/**  The plan's assumptions that the reads were enough to test, and whether each holds. */
+	assumptions: ([string, boolean])[],
+	/**  Give this to an approval to bind the signature to what was read and shown. */
+	binding: Binding,
+};
+
+export type Rehearsed = 
+/**  The read was done. A large output is left out. */
+{ kind: "read"; output: unknown } | { kind: "would_do"; preview: Preview | null } | 
+/**  Only a real run can tell. */
+{ kind: "unknown"; reason: string } | { kind: "would_fail"; failure: Failure };
+
+export type RehearsedStep = {
+	id: string,
+	number: string,
+	title: string,
+	/**  With the real values, as far as they are known. */
+	sentence: string,
+	outcome: Rehearsed,
+};
+
+/**  All that an approver is shown. */
+export type Request = {
+	plan: string,
+	version: VersionInfo,
+	latest_version: number,
+	/**  The last version before this one that was approved. */
+	approved_before: number | null,
+	asked: OpenRequest | null,
+	/**  This and the next two are Markdown from the plan. */
+	summary: string | null,
+	expected_outcome: string | null,
+	rollback: string | null,
+	inputs: Input[],
+	assessment: Assessment,
+	budget: Budget,
+	folder: string | null,
+	/**  The scripts and attachments whose content the signature binds. */
+	files: string[],
+	earlier: EarlierRun | null,
+	/**  Why it cannot be signed as it stands, such as an input without a value. */
+	obstacle: Error | null,
+	/**  Pass this to [`Desk::approve`], which then signs nothing if any of the above has changed. */
+	seen: string,
 };
 
 export type RequestState = "open" | "approved" | "changes_requested" | "rejected" | 
@@ -1077,12 +935,86 @@ export type Reversal =
 /**  Ordered from least to most. A step that nobody assessed is worse than a read and no known danger. */
 export type Risk = "low" | "not_assessed" | "medium" | "high" | "critical";
 
+export type RollbackPreview = {
+	/**  In the order that they will be done. */
+	undo: AskedCall[],
+	/**  What was done, or may have been, and stays. */
+	remains: string[],
+	seen: string,
+};
+
 /**  An edge, from the middle of the bottom of one box to the middle of the top of another. */
 export type Route = {
 	from: string,
 	to: string,
 	/**  The points between its ends that lead it around other boxes. */
 	via: Point[],
+};
+
+/**  A run could not go on, as when the disk is full. It is left interrupted. */
+export type RunBrokeOff = Error;
+
+export type RunFilter = {
+	plan: string | null,
+	/**  At most this many, or all. */
+	limit: number | null,
+};
+
+/**  What one signature would allow a waiting run. */
+export type RunRequest = {
+	waits: Wait[],
+	/**  The steps that are asked about, with their real values. */
+	calls: AskedCall[],
+	/**  The signature renews the approval for all that remains. */
+	renews: boolean,
+	/**  The new budget, if the old one is used up. */
+	budget: Budget | null,
+	/**  Pass this when signing, and nothing is signed if any of the above has changed. */
+	seen: string,
+};
+
+export type RunStatus = "running" | "waiting" | "paused" | 
+/**  The record says that it is running, and no process owns it. */
+"interrupted" | "completed" | "failed" | "rolled_back" | "cancelled";
+
+export type RunSummary = {
+	run: string,
+	plan: string,
+	title: string,
+	version: number,
+	status: RunStatus,
+	started_at: string,
+	ended_at: string | null,
+};
+
+export type RunView = {
+	run: string,
+	plan: string,
+	title: string,
+	version: number,
+	status: RunStatus,
+	risk: Risk,
+	started_by: string,
+	started_at: string,
+	ended_at: string | null,
+	inputs: { [key in string]: unknown },
+	folder: string,
+	/**  In reading order, phases before their steps. */
+	steps: StepView[],
+	waiting: WaitView[],
+	/**  Why it failed, was cancelled or is being rolled back. */
+	failure: Failure | null,
+	/**  It was asked to stop, and has not yet. */
+	stopping: Stop | null,
+	rolling_back: boolean,
+	can_roll_back: boolean,
+	budget: Budget,
+	used: Usage,
+	approvals: ApprovalView[],
+	/**  The unfinished run whose work this one took over. */
+	follows: string | null,
+	continued_by: string | null,
+	audit: Audit,
 };
 
 export type SaveOutcome = { outcome: "saved"; saved: Saved; merged_with: number | null } | 
@@ -1132,6 +1064,14 @@ export type Service = {
 	kind: "temporal",
 } & TemporalService;
 
+/**  A person's word on a step. */
+export type Settled = {
+	answer: Answer,
+	by: string,
+	note: string,
+	signed: boolean,
+};
+
 export type Setup = {
 	/**  `None` until [`Desk::init`]. */
 	person: Person | null,
@@ -1180,6 +1120,15 @@ export type Start =
 { from: "blank" } | 
 /**  A version of another plan, or its latest. Approvals, comments and runs stay with that plan. */
 { from: "copy"; plan: string; version: number | null };
+
+export type StartOptions = {
+	/**  The latest, if absent. */
+	version: number | null,
+	/**  As typed. Those left out take their defaults. */
+	inputs: { [key in string]: string },
+	/**  Use this approval, with the inputs that it was signed for. */
+	approval: string | null,
+};
 
 /**
  *  One bounded piece of work.
@@ -1233,6 +1182,46 @@ export type StepAssessment = {
 };
 
 export type StepKind = "tool" | "manual" | "phase";
+
+export type StepStatus = "pending" | "running" | "waiting" | "retrying" | "outcome_unknown" | "completed" | "failed" | "skipped" | "undoing" | "undone" | "undo_failed";
+
+export type StepView = {
+	id: string,
+	number: string,
+	title: string,
+	kind: StepKind,
+	/**  With the real values once the step has begun. */
+	sentence: string,
+	risk: Risk,
+	reversal: Reversal,
+	status: StepStatus,
+	/**  Null before the step begins, and when it is an artifact. */
+	input: unknown,
+	output: unknown,
+	input_artifact: ArtifactRef | null,
+	output_artifact: ArtifactRef | null,
+	attempts: number,
+	started_at: string | null,
+	ended_at: string | null,
+	took: Span,
+	retry_at: string | null,
+	/**  The last failure of the step, or of its undo. */
+	failure: Failure | null,
+	/**  Why it was skipped. */
+	reason: string | null,
+	/**  The earlier run that really did it. */
+	kept_from: string | null,
+	settled: Settled | null,
+};
+
+/**  In rising order: a stronger request replaces a weaker one. */
+export type Stop = 
+/**  Pause after the step that is under way. */
+"pause" | 
+/**  Break off the step that is under way, then pause. */
+"halt" | 
+/**  Break off the step that is under way, and end the run. */
+"cancel";
 
 export type SuggestedFolder = {
 	path: string,
@@ -1306,6 +1295,22 @@ export type Unsent = {
 	text: string,
 };
 
+export type Usage = {
+	steps: number,
+	cost: Money,
+	/**  Leaves out waiting for people, and the time that no process owned the run. */
+	time: Span,
+};
+
+export type Verification = {
+	ok: boolean,
+	/**  Sentences that each name what was changed. */
+	problems: string[],
+	events: number,
+	/**  The hash of the last event. Kept elsewhere, it exposes a record that is later cut short. */
+	head: string | null,
+};
+
 export type VersionInfo = {
 	number: number,
 	/**  Without Markdown marks. */
@@ -1322,6 +1327,38 @@ export type VersionInfo = {
 	/**  The digest of the material parts. */
 	digest: string,
 	source: Source | null,
+};
+
+/**  Something that only a person can move on. */
+export type Wait = {
+	step: string,
+	undo: boolean,
+	reason: WaitReason,
+	message: string,
+};
+
+export type WaitReason = "manual_step" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
+/**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */
+"run_time_values" | 
+/**  An earlier run did this step with other values. */
+"repeat" | "higher_risk" | "source_changed" | "assumption_failed" | "budget_reached" | "approval_missing" | "approval_expired" | "approval_withdrawn" | 
+/**  A material version replaced the one that is running. */
+"approval_voided" | 
+/**  A connection or a script is not what was signed. */
+"setup_changed";
+
+export type WaitView = {
+	step: string,
+	undo: boolean,
+	reason: WaitReason,
+	message: string,
+	/**  It is answered by settling the step. Otherwise it takes an approval. */
+	by_settling: boolean,
+	needs_signature: boolean,
+	/**  For a step that a person does: its description in Markdown. For an unknown outcome: how to check. */
+	instructions: string,
+	owner: string | null,
+	due: string | null,
 };
 
 export type WatchedFolder = {
