@@ -50,12 +50,13 @@ need_build_tools() {
 need_window_test_tools() {
   need_build_tools
   if command -v apt-get >/dev/null; then
-    need_packages webkit2gtk-driver xvfb xdotool dbus fonts-dejavu-core fonts-noto-cjk openssh-client python3-xlib
+    need_packages webkit2gtk-driver xvfb xdotool imagemagick dbus fonts-dejavu-core fonts-noto-cjk \
+      openssh-client python3-xlib
   fi
   local program
-  for program in WebKitWebDriver Xvfb xdotool ssh-keygen python3; do
+  for program in WebKitWebDriver Xvfb xdotool import ssh-keygen python3; do
     command -v "$program" >/dev/null ||
-      die "$program is missing. The tests need Linux with WebKitWebDriver, Xvfb, xdotool, OpenSSH and Python 3."
+      die "$program is missing. The tests need Linux with WebKitWebDriver, Xvfb, xdotool, ImageMagick, OpenSSH and python-xlib."
   done
   need_node_modules .
   need_node_modules ui

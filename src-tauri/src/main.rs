@@ -38,6 +38,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
+    window::suit_the_graphics();
     // A data folder that cannot be used is explained in the window, where people will see it.
     let desk = Desk::default_home().and_then(|home| Desk::open(&home));
     if let Ok(desk) = &desk {

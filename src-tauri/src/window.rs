@@ -11,6 +11,20 @@ use tauri_specta::Event;
 #[derive(Clone, Serialize, specta::Type, Event)]
 pub(crate) struct CloseAsked(u32);
 
+/// Without a graphics card, as in a virtual machine, WebKitGTK emulates one and takes many times longer
+/// over each frame. Call this before any thread starts.
+pub(crate) fn suit_the_graphics() {
+    const SWITCH: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
+    let has_card = ["/dev/dri", "/dev/dxg", "/dev/nvidiactl"].iter().any(|device| Path::new(device).exists());
+    if cfg!(target_os = "linux") && !has_card && std::env::var_os(SWITCH).is_none() {
+        // SAFETY: there is no other thread yet that could be reading the environment.
+        #[allow(unsafe_code)]
+        unsafe {
+            std::env::set_var(SWITCH, "1");
+        }
+    }
+}
+
 pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
     for config in &app.config().app.windows {
         let window = WebviewWindowBuilder::from_config(app, config)?

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import type { ChildProcess } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { type ChildProcess, execFile } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
 import axe from "axe-core";
 import { Builder, Key, type WebDriver, type WebElement } from "selenium-webdriver";
 import { FIND, type Role, ROLES } from "./find.ts";
@@ -88,9 +89,8 @@ export class App {
 
   /** Replaces the text of a field. */
   async fill(label: Name, text: string) {
+    await this.click("textbox", label);
     const field = await this.find("textbox", label);
-    await this.scrollTo(field);
-    await field.click();
     await this.chord(Key.CONTROL, "a");
     await field.sendKeys(text || Key.BACK_SPACE);
   }
@@ -157,7 +157,12 @@ export class App {
   async screenshot(name: string, folder = SCREENSHOTS) {
     const file = join(folder, `${name}.png`);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, await this.driver.takeScreenshot(), "base64");
+    const painted =
+      "requestAnimationFrame(() => setTimeout(arguments[0], 200, `${innerWidth}x${innerHeight}`))";
+    const size = await this.driver.executeAsyncScript<string>(painted);
+    // WebDriver's own screenshot can hang when WebKit does not composite.
+    const picture = ["-window", "root", "-crop", `${size}+0+0`, "+repage", "-strip", file];
+    await promisify(execFile)("import", ["-display", this.display, "-silent", ...picture]);
   }
 
   /**

@@ -1,5 +1,6 @@
 import { FileText, Inbox, type LucideIcon, OctagonX, Play, Search, Settings } from "lucide-react";
 import type { ReactNode } from "react";
+import { useWaitingFiles } from "../features/folders";
 import { useInbox } from "../features/inbox";
 import { openPalette, useCommands } from "../features/palette";
 import { useRunningCount, useStopEverything } from "../features/runs";
@@ -21,7 +22,7 @@ const PLACE_OF: Record<Route["page"], Place> = {
 };
 
 export function Sidebar() {
-  const waiting = useInbox().data?.length ?? 0;
+  const waiting = (useInbox().data?.length ?? 0) + useWaitingFiles().length;
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([

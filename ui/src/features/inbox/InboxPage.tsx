@@ -2,6 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { commands, type InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
+import { useWaitingFiles, WaitingFileRow } from "../folders";
+import { ImportButton } from "../import";
 import { RunRow, useRuns } from "../runs";
 import { InboxRow } from "./InboxRow";
 import { useInbox } from "./queries";
@@ -34,14 +36,24 @@ export function InboxPage() {
 
 function Home({ items, isNew }: { items: InboxItem[]; isNew: boolean }) {
   const runs = useRuns(RECENT_RUNS).data ?? [];
+  const files = useWaitingFiles();
   const recent = runs.filter(({ run }) => items.every((item) => item.run !== run));
   const isInterrupted = (item: InboxItem) => item.kind === "interrupted";
   return (
     <Stack gap={6}>
       <Items title="Interrupted" items={items.filter(isInterrupted)} />
       <Items title="Waiting for you" items={items.filter((item) => !isInterrupted(item))} />
-      {items.length === 0 && (
-        <EmptyState icon={CheckCheck} title="Nothing waits for you">
+      {files.length > 0 && (
+        <Section title="Changed on disk">
+          <List label="Changed on disk">
+            {files.map((file) => (
+              <WaitingFileRow key={file.plan} file={file} />
+            ))}
+          </List>
+        </Section>
+      )}
+      {items.length + files.length === 0 && (
+        <EmptyState icon={CheckCheck} title="Nothing waits for you" actions={<ImportButton />}>
           Plans to approve and runs that need an answer arrive here. To bring a plan in, drop its file on this
           window.
         </EmptyState>

@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { type App, Key, NAME, PASSPHRASE, windowTest } from "./support/index.ts";
+import { approveAndRun, planOf, writes } from "./support/plans.ts";
+
+async function findInHistory(app: App, title: string, status: string) {
+  await app.goTo("Runs");
+  await app.find("listitem", new RegExp(`^${title} .* ${status}$`), await app.find("list", "Runs"));
+}
+
+windowTest(
+  "a newcomer opens an example, reads it, signs it, and finds the file changed",
+  async ({ home, open }) => {
+    const app = await open();
+    await app.find("button", "Publish the price list");
+    await app.checkScreen("welcome");
+    await app.click("button", "Publish the price list");
+    await app.see("Keep a copy of the old list");
+    await app.click("tab", "Graph");
+    await app.find("group", /^Step 4: Replace the published list/);
+
+    await app.click("button", "Review and approve");
+    await app.see("You choose it when you sign");
+    await app.checkScreen("approval-example");
+    await app.click("button", "Approve and run");
+    await app.fill("Your name", NAME);
+    await app.fill("Passphrase", PASSPHRASE);
+    await app.fill("Passphrase again", "a slip");
+    await app.fill("Working folder", home.workspace + Key.ENTER);
+    await app.see("The two passphrases differ.");
+    await app.checkScreen("set-up");
+    await app.fill("Passphrase again", PASSPHRASE + Key.ENTER);
+
+    await app.see("The run is complete.");
+    assert.equal(home.read("price-list/prices.csv"), home.read("price-list/draft-2026-11.csv"));
+    assert.match(home.read("price-list/before-2026-11.csv"), /21\.50/);
+    await app.see(`${NAME} approved version 1, for 1 run`, await app.find("region", "Audit summary"));
+    await app.click("button", "Details of step 1");
+    await app.see("L-500,Address labels");
+    await app.checkScreen("run-completed");
+    await findInHistory(app, "Publish the price list", "Completed");
+    await app.checkScreen("runs");
+
+    await app.goTo("Settings");
+    await app.click("button", "Check the record");
+    await app.see("The record is intact.");
+    await app.checkScreen("settings");
+  },
+);
+
+windowTest("the other two examples run on their sample data", async ({ home, open }) => {
+  await home.init();
+  const app = await open();
+  await app.click("button", "Archive the paid invoices");
+  await app.find("tab", "Graph");
+  await approveAndRun(app, "Archive the paid invoices");
+  await app.see("The run is complete.");
+  assert.match(home.read("invoices/archive/INV-1043.txt"), /Sample Library/);
+  assert.deepEqual(home.read("invoices/archive-index.csv").match(/INV-\d+/g), ["INV-1041", "INV-1043"]);
+  assert.ok(!existsSync(join(home.workspace, "invoices/current/INV-1041.txt")));
+
+  await app.goTo("Inbox");
+  await app.click("button", "Check the expenses export");
+  await app.click("button", "Review and approve");
+  await app.fill("Limit", "500");
+  await app.see(/more than .?500/);
+  await app.click("button", "Approve and run");
+  await app.find("group", /^Step 6: /);
+  await app.fill("Note", "The stand has its receipt.");
+  await app.checkScreen("run-manual-step");
+  await app.click("button", "Mark as done");
+  await app.see("The run is complete.");
+  await app.see("The stand has its receipt.", await app.find("region", "Audit summary"));
+  const report = home.read("expenses/report.txt");
+  assert.match(report, /- Sales: 800\.65\n- Support: 92\.00\n- Finance: 328\.60\n/);
+  assert.match(report, /Claims above 500\n- C-202, Trade fair stand: 640\.00\n\s*$/);
+});
+
+windowTest(
+  "a plan file from the command line shows in the open window, and runs there",
+  async ({ home, open }) => {
+    await home.init();
+    const app = await open();
+    await app.see("Try an example");
+    const { plan } = await home.importPlan(
+      planOf("Post the notice", [writes("notice.txt", "Closed on Friday")]),
+    );
+    await app.see("Version 1 waits for approval.", await app.find("list", "Waiting for you"));
+    await app.checkScreen("inbox");
+    await app.click("button", "Post the notice");
+    await app.click("tab", "Graph");
+    await app.find("group", /^Step 1: Write notice\.txt/);
+
+    await app.click("button", "Review and approve");
+    await app.click("button", "Approve and run");
+    await app.fill("Passphrase", `not it${Key.ENTER}`);
+    await app.find("alert", /passphrase/i);
+    await app.checkScreen("unlock");
+    assert.deepEqual(await home.cli(["runs"]), []);
+    await app.unlock();
+    await app.see("The run is complete.");
+    assert.equal(home.read("notice.txt"), "Closed on Friday");
+    await findInHistory(app, "Post the notice", "Completed");
+
+    await home.cli(["approve", plan, "--version", "1"]);
+    await home.cli(["run", plan]);
+    await app.see(/Completed.*Completed/, await app.find("list", "Runs"));
+  },
+);
+
+windowTest("plans are found by their words", async ({ home, open }) => {
+  await home.init();
+  await home.importPlan(planOf("Post the notice", [writes("notice.txt", "Closed on Friday")]));
+  await home.importPlan(planOf("Order the paper", [["Ring the supplier"]]));
+  const app = await open();
+  await app.goTo("Plans");
+  await app.find("button", "Post the notice");
+  await app.checkScreen("plans");
+  await app.fill("Search plans", "SUPPLIER");
+  await app.gone("button", "Post the notice");
+  await app.find("button", "Order the paper");
+  await app.click("radio", "Archived");
+  await app.see("No plan has those words");
+});
+
+windowTest("HTML in a plan is text, and nothing remote is loaded", async ({ home, open }) => {
+  const asked: string[] = [];
+  const server = createServer((request, response) => {
+    asked.push(request.url ?? "");
+    response.end();
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const remote = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const script = "<script>document.title = 'ran'</script>";
+  const picture = `<img src="${remote}/html.png" onerror="document.title = 'ran'">`;
+  const objective = `${script}\n\n${picture} ![A chart](${remote}/markdown.png) [Click](javascript:alert(1))`;
+  const plan = planOf("Mind the <b>markup</b>", [writes("report\u202Etxt.exe", picture)]);
+  await home.init();
+  await home.importPlan(plan.replace("Show what a test needs.", objective));
+
+  const app = await open();
+  await app.openPlan("Mind the <b>markup</b>");
+  await app.see(script);
+  await app.see(picture);
+  await app.see("Picture not loaded: A chart");
+  await app.click("button", "Review and approve");
+  await app.see(/report ?(direction mark|⟦U\+202E⟧) ?txt\.exe/, await app.find("list", "Exact actions"));
+  const live =
+    "return document.querySelectorAll('#root script, b, img:not(nav img), a[href^=javascript]').length";
+  assert.equal(await app.driver.executeScript(live), 0);
+  assert.equal(await app.driver.getTitle(), "Countersign");
+
+  // The content security policy holds by itself, should a picture ever get into the page.
+  const load = "Object.assign(new Image(), { src: arguments[0], onerror: () => arguments[1]() })";
+  await app.driver.executeAsyncScript(load, `${remote}/planted.png`);
+  assert.deepEqual(asked, []);
+});

@@ -1,0 +1,51 @@
+import type { App } from "./app.ts";
+
+/** A step's title, and its settings unless a person does it. */
+export type StepSketch = [title: string, settings?: object];
+
+/** A plan in the Markdown format. JSON is YAML too. */
+export function planOf(title: string, steps: StepSketch[], frontMatter?: object) {
+  const items = steps.map(([name, settings], index) => {
+    const fence = ["```yaml step", JSON.stringify(settings), "```"].map((line) => `\n    ${line}`).join("");
+    return `${index + 1}.  ${name}${settings ? fence : ""}`;
+  });
+  const head = frontMatter ? `---\n${JSON.stringify(frontMatter)}\n---\n` : "";
+  return `${head}# ${title}\n\n## Objective\nShow what a test needs.\n\n## Steps\n${items.join("\n")}\n`;
+}
+
+export function writes(path: string, content: string, more: object = {}): StepSketch {
+  return [`Write ${path}`, { tool: "file.write", with: { path, content }, ...more }];
+}
+
+export function appends(path: string, content: string, more: object = {}): StepSketch {
+  return [`Add to ${path}`, { tool: "file.append", with: { path, content }, ...more }];
+}
+
+export function reads(id: string, path: string): StepSketch {
+  return [`Read ${path}`, { id, tool: "file.read", with: { path } }];
+}
+
+/** A command that notes its start in `started`, and ends when the file `go` exists. */
+export const WAITS_FOR_GO: StepSketch = [
+  "Wait for the go",
+  {
+    tool: "shell.run",
+    timeout: "9m",
+    with: { argv: ["sh", "-c", "echo x >> started; until [ -e go ]; do sleep 0.1; done"] },
+  },
+];
+
+export async function openApproval(app: App, title: string) {
+  await app.openPlan(title);
+  await app.click("button", "Review and approve");
+  await app.find("list", "Exact actions");
+  return app.find("dialog", /^Approve/);
+}
+
+/** For a window whose key is still locked. */
+export async function approveAndRun(app: App, title: string) {
+  await openApproval(app, title);
+  await app.click("button", "Approve and run");
+  await app.unlock();
+  await app.find("region", "About this run");
+}
