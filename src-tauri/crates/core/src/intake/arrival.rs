@@ -74,7 +74,8 @@ impl Desk {
             known.as_ref().filter(|known| known.hash == record.hash && known.state != FileState::Unreadable)
         {
             let record = Record { state: same.state, seen_at: same.seen_at, ..record };
-            return self.record_once(&at_path, &record.path, |tx| record::put(tx, &record, bytes).map(|()| None));
+            return self
+                .record_once(&at_path, &record.path, |tx| record::put(tx, &record, bytes).map(|()| None));
         }
 
         let reading = content

@@ -2,7 +2,7 @@
 
 /// Words for a group of steps.
 const PHASE_WORDS: &str = "phase stage sprint milestone part chunk wave batch iteration day week epic track \
-    workstream slice round tier pass checkpoint fase etapa etapas étape partie parte teil stufe meilenstein hito jalon \
+    workstream session slice round tier pass checkpoint fase etapa etapas étape partie parte teil stufe meilenstein hito jalon \
     этап фаза часть etap faza 阶段 階段 里程碑 フェーズ 段階 단계";
 const STEP_WORDS: &str = "step task action item story change fix commit pr todo unit ticket schritt aufgabe paso tarea \
     passo tarefa tâche stap taak steg krok zadanie adım langkah bước шаг задача крок 步骤 步驟 任务 任務 ステップ タスク \
@@ -72,6 +72,34 @@ impl Label {
         let mut known = PHASE_WORDS.split(' ').chain(STEP_WORDS.split(' '));
         let word = known.find(|known| word == *known || word.strip_suffix('s') == Some(known))?;
         Some((label(word, number, false), after))
+    }
+
+    /// A label with a word that we do not know, such as "Lesson 2:". Choices and findings are not counted work.
+    pub fn counted(title: &str) -> Option<Self> {
+        const NOT_WORK: &str = "option approach alternative method scenario case example risk pattern problem issue question \
+        decision finding test variant strategy rule level figure table version v appendix 方案 方法 问题";
+        let text = title.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let (words, rest) = text.split_at(text.char_indices().take(30).find(|(_, c)| c.is_ascii_digit())?.0);
+        let (word, (number, after)) = (words.trim_end_matches([' ', '#']).to_lowercase(), number(rest)?);
+        let is_label = !word.is_empty()
+            && word.chars().all(|c| c.is_alphabetic() || c == ' ')
+            && word.split(' ').count() <= 2
+            && after.trim_start().starts_with([':', '：', '.', '-', '–', '—', ')'])
+            && !word.split(' ').any(|word| NOT_WORK.split(' ').any(|other| other == word));
+        is_label.then(|| Self {
+            word,
+            number: number.into(),
+            length: title.len() - after.len(),
+            is_code: false,
+        })
+    }
+
+    /// The number's parts, to tell which of two comes later.
+    pub fn parts(&self) -> Vec<u32> {
+        self.number
+            .split('.')
+            .map(|part| part.trim_end_matches(char::is_alphabetic).parse().unwrap_or(0))
+            .collect()
     }
 
     /// How many parts the number has: `2.1` has two.

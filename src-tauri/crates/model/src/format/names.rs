@@ -11,6 +11,8 @@ pub(super) enum Role {
     Standard(SectionKind),
     /// Known, and not where steps are: notes, references, a log.
     Aside,
+    /// Holds work, but seldom the main part: preparation, follow-up, a design, a log of progress.
+    Beside,
     Steps,
     /// Often holds the steps, unless something else does.
     MaybeSteps,
@@ -25,7 +27,7 @@ pub(super) struct Name {
 
 /// A role, the names that count only as a whole heading, and those that count anywhere in a short one.
 /// Where a heading holds several, the role that comes first here wins: "Rollback steps" is the rollback.
-const VOCABULARY: [(Role, &str, &str); 13] = [
+const VOCABULARY: [(Role, &str, &str); 14] = [
     (
         Role::Standard(SectionKind::Rollback),
         "recovery|recovery plan|idempotence|undo|revert|reverting|restore|fallback|contingency|downgrade|\
@@ -98,9 +100,9 @@ const VOCABULARY: [(Role, &str, &str); 13] = [
     ),
     (
         Role::Aside,
-        "context|background|problem|problem statement|current state|status|architecture|design|technical design|\
+        "context|background|problem|problem statement|current state|status|architecture|\
          technical context|files|file structure|file map|key files|critical files|before|after|input|inputs|output|outputs|\
-         usage|configuration|commands|contents|impact|benefits|timeline|effort|metadata|details|technical details|result|\
+         usage|configuration|commands|contents|impact|benefits|timeline|effort|metadata|details|result|\
          results|conclusion|resources|links|support|history|license|format|legend|deliverables|interfaces|rationale|\
          feedback|monitoring|symptoms|severity|meaning|roles|kontext|hintergrund|fazit|contexte|contexto|conclusión|\
          conclusão|contesto|контекст|背景|现状|目录|总结|現状|배경",
@@ -114,8 +116,13 @@ const VOCABULARY: [(Role, &str, &str); 13] = [
          備考|補足|참고",
     ),
     (
+        Role::Beside,
+        "progress|design|technical design|proposed design|technical details|vorbereitung|préparation|preparación",
+        "pre|post|preflight|preparation|preparing|cleanup|afterwards|准备|準備|事前|事後",
+    ),
+    (
         Role::MaybeSteps,
-        "next steps|progress|plan of work|implementation strategy|implementation order|execution order|\
+        "next steps|plan of work|implementation strategy|implementation order|execution order|summary of changes|\
          order of implementation|order of operations|nächste schritte|prochaines étapes|próximos pasos|próximos passos|下一步",
         "",
     ),
@@ -124,11 +131,11 @@ const VOCABULARY: [(Role, &str, &str); 13] = [
         "work plan|execution plan|actions|method|directions|what to do|ablauf|durchführung|umsetzung|déroulement|\
          marche à suivre|mode opératoire|ход работ",
         "steps|step by step|tasks|task list|task breakdown|todo|todos|to do|to dos|procedure|instructions|milestones|phases|\
-         stages|implementation plan|action plan|action items|work items|work breakdown|subtasks|schritte|arbeitsschritte|\
+         stages|implementation plan|action plan|action items|work items|breakdown|procedures|subtasks|schritte|arbeitsschritte|\
          aufgaben|vorgehen|vorgehensweise|anleitung|umsetzungsplan|implementierungsplan|meilensteine|phasen|étapes|tâches|\
          procédure|jalons|plan d action|pasos|tareas|procedimiento|instrucciones|fases|hitos|plan de implementación|passos|\
          etapas|tarefas|procedimento|passo a passo|plano de implementação|passaggi|passi|fasi|attività|procedura|stappen|\
-         stappenplan|taken|kroki|zadania|adımlar|шаги|задачи|этапы|порядок действий|план реализации|步骤|步驟|任务|任務|里程碑|\
+         stappenplan|taken|kroki|zadania|adımlar|шаги|задачи|этапы|порядок действий|порядок выполнения|구현 순서|план реализации|步骤|步驟|任务|任務|里程碑|\
          实施计划|实现计划|执行计划|待办|手順|ステップ|タスク|実装計画|단계|절차|작업|구현 계획",
     ),
     (
@@ -177,7 +184,14 @@ pub(super) fn of(heading: &str) -> Option<Name> {
     if let Some((rank, _)) = NAMES.get(text.as_str()) {
         return Some(name(*rank, true));
     }
-    let loose = ranks_within(&text).min();
+    // "Steps for new contacts" is about steps, but "Steps to roll back" is the rollback.
+    let subject = [" for ", " to ", " of ", " on ", " in ", " with "]
+        .iter()
+        .fold(&*text, |text, joiner| text.split(joiner).next().unwrap_or(""));
+    let loose = match ranks_within(&text).min() {
+        Some(rank) if VOCABULARY[rank].0 == Role::Aside => ranks_within(subject).min().or(Some(rank)),
+        other => other,
+    };
     // "Validation and Acceptance" is as good as "Validation".
     let first = [" and ", " or ", "&", "/", ",", " und ", " et ", " y ", " e ", "与", "和"]
         .iter()
@@ -186,7 +200,6 @@ pub(super) fn of(heading: &str) -> Option<Name> {
         Some((rank, _)) if text.split(' ').count() <= 4 => {
             Some(name(loose.map_or(*rank, |loose| loose.min(*rank)), true))
         }
-        // "Summary of changes" is no more the objective than "Implementation notes" are the steps.
         _ => loose.map(|rank| name(rank, false)),
     }
 }
@@ -230,5 +243,5 @@ pub(super) fn kind(heading: &str) -> SectionKind {
 
 /// Whether the text is just the name of something that is not steps, such as "Risks".
 pub(super) fn is_not_steps(heading: &str) -> bool {
-    of(heading).is_some_and(|name| name.is_exact && !name.is_steps())
+    of(heading).is_some_and(|name| name.is_exact && matches!(name.role, Role::Standard(_) | Role::Aside))
 }

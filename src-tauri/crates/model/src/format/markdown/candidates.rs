@@ -4,7 +4,7 @@ use super::document::{Document, Kind};
 use super::series::{self, Form, Series};
 use super::{steps, tables};
 use crate::format::names::{self, Name, Role};
-use crate::plan::Plan;
+use crate::plan::{Plan, SectionKind};
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -95,6 +95,7 @@ fn name_score(name: Option<Name>) -> i32 {
         Some((Role::Steps, false)) => 40,
         Some((Role::MaybeSteps, true)) => 30,
         Some((Role::MaybeSteps, false)) => 22,
+        Some((Role::Beside, _)) => 5,
         Some((_, true)) => -65,
         Some((_, false)) => -45,
         None => 0,
@@ -109,6 +110,8 @@ impl Search<'_> {
         let list = series::list(document, own.clone(), true);
         let mut has_work = list.as_ref().is_some_and(|list| list.form != Form::Bullets);
         let numbered = series::numbered_headings(document, &headings);
+        let prose =
+            place.name.filter(|name| name.is_steps()).and_then(|_| series::paragraphs(document, own.clone()));
         let table = series::table(document, own);
         has_work |= table.is_some() || !numbered.is_empty();
         let numbered_lines: Vec<_> =
@@ -116,7 +119,7 @@ impl Search<'_> {
 
         let mut working = Vec::new();
         for &heading in &headings {
-            let name = names::of(document.words(heading));
+            let name = self.name(heading);
             // What stands inside one step of a series is only a part of the work.
             let is_part = numbered_lines.iter().any(|lines| lines.contains(&heading));
             let from_name = name_score(place.name);
@@ -127,14 +130,60 @@ impl Search<'_> {
                 working.push(heading);
             }
         }
-        for series in list.into_iter().chain(table).chain(numbered) {
+        for series in list.into_iter().chain(table).chain(prose).chain(numbered) {
             let penalty = if self.is_outline(&series) { -70 } else { 0 };
             self.add(series, place, penalty);
         }
+        self.add_continued(&headings, place);
         if numbered_lines.is_empty() {
             self.add_groups(&headings, &working, place);
         }
         has_work || !working.is_empty()
+    }
+
+    /// In a plan for rolling back, the section on rolling back is the work.
+    fn name(&self, heading: usize) -> Option<Name> {
+        let name = names::of(self.document.words(heading))?;
+        let is_rollback = |name: Name| name.role == Role::Standard(SectionKind::Rollback);
+        let is_topic = is_rollback(name)
+            && self.title.and_then(|title| names::of(self.document.words(title))).is_some_and(is_rollback);
+        Some(if is_topic { Name { role: Role::MaybeSteps, is_exact: false } } else { name })
+    }
+
+    /// One count that runs on under several headings: tasks 1 to 3 under "Backend", then 4 and 5 under "Frontend".
+    fn add_continued(&mut self, headings: &[usize], place: Place) {
+        let document = self.document;
+        let part = |at: &usize| {
+            let series = series::numbered_headings(document, &document.headings(document.inside(*at)))
+                .into_iter()
+                .next()?;
+            let (first, last) = (
+                series::label(document, series.steps[0].start)?,
+                series::label(document, series.steps.last()?.start)?,
+            );
+            (series.form == Form::LabelledHeadings && series::label(document, *at).is_none())
+                .then_some((*at, series, first, last))
+        };
+        let parts: Vec<_> = headings.iter().filter_map(part).collect();
+        let runs = parts.chunk_by(|(.., last), (_, _, first, _)| {
+            last.family() == first.family() && last.parts() < first.parts()
+        });
+        for run in runs.filter(|run| run.len() > 1) {
+            let (groups, last) = (run.iter().map(|(at, ..)| *at), &run[run.len() - 1]);
+            let series = match groups.clone().any(|at| names::is_not_steps(document.words(at))) {
+                true => {
+                    let starts: Vec<usize> =
+                        run.iter().flat_map(|(_, series, ..)| &series.steps).map(|step| step.start).collect();
+                    Series::new(Form::LabelledHeadings, &starts, last.1.lines().end)
+                }
+                false => Series::new(
+                    Form::LabelledHeadings,
+                    &groups.collect::<Vec<_>>(),
+                    document.lines[last.0].end,
+                ),
+            };
+            series.into_iter().for_each(|series| self.add(series, place, 25));
+        }
     }
 
     /// Whether numbered headings are a document's sections, as in "1. Purpose", "2. Scope", "3. Procedure".
@@ -143,34 +192,50 @@ impl Search<'_> {
         series.form == Form::NumberedHeadings
             && series.steps.len() < 100
             && (names().filter(|name| name.is_exact).count() * 2 >= series.steps.len().max(3)
-                || names().any(|name| name.role == Role::Steps && name.is_exact))
+                || names().any(|name| {
+                    name.role == Role::Steps && (name.is_exact || names().any(|other| other.is_exact))
+                }))
     }
 
     /// Headings without numbers: each a step, or each a phase with a list in it.
     fn add_groups(&mut self, headings: &[usize], working: &[usize], place: Place) {
         let document = self.document;
-        let Some(all) = series::plain_headings(document, headings).filter(|series| series.steps.len() > 1)
-        else {
-            return;
+        let is_named = place.name.is_some_and(Name::is_steps);
+        let starts_with_box = |at: &usize| {
+            series::list(document, document.before_headings(document.inside(*at)), false)
+                .is_some_and(|list| matches!(list.form, Form::Boxes | Form::LabelledItems))
         };
+        let is_checklist = working.len() > 1 && headings.iter().all(starts_with_box);
+        let all = series::plain_headings(document, headings, is_named || is_checklist);
+        let Some(all) = all.filter(|series| series.steps.len() > 1) else { return };
         let is_steps = |at: &usize| {
             names::of(document.words(*at)).is_some_and(|name| name.role == Role::Steps && name.is_exact)
         };
         // A section called "Steps" is not itself one of them.
         if headings.iter().any(is_steps) {
             return self.add(all, place, -40);
+        } else if is_checklist {
+            return self.add(all, place, 40);
         }
-        let is_named = place.name.is_some_and(Name::is_steps);
         if working.len() > 1 && (!is_named || working.len() * 2 < all.steps.len()) {
-            let is_numbered = |at: &&usize| {
-                !series::numbered_headings(document, &document.headings(document.inside(**at))).is_empty()
-            };
-            let bonus = if working.iter().filter(is_numbered).count() > 1 { 45 } else { 12 };
-            let groups = series::plain_headings(document, working);
-            groups.into_iter().for_each(|groups| self.add(groups, place, bonus));
+            let groups = series::plain_headings(document, working, false);
+            groups.into_iter().for_each(|groups| self.add(groups, place, 12));
         }
         if working.len() != all.steps.len() || is_named {
-            self.add(all, place, if is_named { 12 } else { 0 });
+            // Two headings over plain prose are an essay.
+            let is_essay = all.steps.len() < 3
+                && all.lines().all(|at| !matches!(document.lines[at].kind, Kind::Item(_) | Kind::Fence(_)));
+            self.add(
+                all,
+                place,
+                if is_named {
+                    12
+                } else if is_essay {
+                    -40
+                } else {
+                    0
+                },
+            );
         }
     }
 
@@ -184,13 +249,21 @@ impl Search<'_> {
             Form::LabelledItems => 40,
             Form::NumberedHeadings => 38,
             Form::NumberedItems | Form::Boxes => 25,
-            Form::Table => 20,
+            Form::Table | Form::OrdinalParagraphs => 20,
+            Form::Paragraphs => -28,
             Form::PlainHeadings => 5,
-            Form::Bullets => -5,
+            Form::Bullets => -12,
         };
         let name = match place.heading {
             None if matches!(series.form, Form::PlainHeadings | Form::Bullets) => 0,
             None => 20,
+            // "### Task 1" often follows "## Files" with no heading of its own between them.
+            Some(at)
+                if series.form == Form::LabelledHeadings
+                    && names::kind(document.words(at)) != SectionKind::Rollback =>
+            {
+                name_score(place.name).max(-20)
+            }
             Some(_) => name_score(place.name),
         };
         let body = document.lines.len() - self.title.unwrap_or(0);
@@ -198,7 +271,8 @@ impl Search<'_> {
             |part: usize, whole: usize, most: usize| i32::try_from(part * most / whole.max(1)).unwrap_or(0);
         let size = if count == 1 { -22 } else { share(count.min(8), 8, 8) } + share(lines.len(), body, 24);
         // Blocks show where the steps are, but a block under "Rollback" does not make that section the steps.
-        let may_hold_blocks = name >= 0 && place.inherited > -40 && bonus >= 0;
+        let may_hold_blocks =
+            name >= -20 && series.form != Form::Paragraphs && place.inherited > -40 && bonus >= 0;
         let blocks = if may_hold_blocks { document.count_step_blocks(&lines) } else { 0 };
         let blocks = share(blocks, document.step_blocks.len(), 1000);
         // A numbered list under "Steps" is the plan format itself.

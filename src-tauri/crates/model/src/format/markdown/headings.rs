@@ -193,8 +193,9 @@ fn promote(document: &mut Document, start: usize) {
             }
         };
         if is_heading {
-            let is_known =
-                name.is_some_and(|name| name.is_exact || !name.is_steps()) && Label::read(words).is_none();
+            let is_known = name
+                .is_some_and(|name| name.is_exact || !name.is_steps() && name.role != names::Role::Beside)
+                && Label::read(words).is_none();
             let is_nested = is_under_steps && !is_known && levels.is_empty();
             document.lines[at].kind = Kind::Heading(if is_nested { 3 } else { 2 });
             if !is_nested {

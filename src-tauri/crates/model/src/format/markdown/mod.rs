@@ -79,13 +79,24 @@ fn read_title(document: &mut Document, foreign: &Foreign, reading: &mut Reading)
     };
     let written = document.words(at);
     let words = headings::after_plan_label(written).unwrap_or(written);
-    reading.plan.title = if document.is_exact() { plain(words) } else { one_line(&plain(words)) };
+    reading.plan.title = if document.is_exact() {
+        plain(words)
+    } else {
+        one_line(&plain(
+            words
+                .rsplit("</a>")
+                .next()
+                .filter(|_| words.starts_with("<a "))
+                .filter(|rest| !rest.is_empty())
+                .unwrap_or(words),
+        ))
+    };
     if !document.is_exact() {
         if reading.plan.title.is_empty() {
             reading.plan.title = reading.title_from_file_name();
         }
         // A title is plain text, and the address of a link in it would be lost.
-        if words.contains("](") {
+        if words.contains("](") || words.starts_with("<a ") {
             append(&mut reading.plan.intro, words);
         }
     }

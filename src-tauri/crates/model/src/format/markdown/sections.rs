@@ -109,7 +109,9 @@ fn mark_steps_section(
         return;
     }
     let is_theirs = |section: &&mut Section| {
-        let holds_them = last_heading == steps.heading && section.kind == SectionKind::Other;
+        let holds_them = last_heading == steps.heading
+            && section.kind == SectionKind::Other
+            && !names::is_not_steps(&section.heading);
         last_heading.is_some()
             && (document.is_exact() || holds_them || names::of(&section.heading).is_some_and(Name::is_steps))
     };

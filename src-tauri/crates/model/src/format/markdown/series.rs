@@ -13,6 +13,7 @@ use std::ops::Range;
 pub(super) enum Form {
     /// "## Phase 1", "### Task 2".
     LabelledHeadings,
+    /// "### 1. Pay", or "### Lesson 1: Pay" with a word that we do not know.
     NumberedHeadings,
     PlainHeadings,
     /// "- [ ] T001", "**Step 2:**".
@@ -21,6 +22,9 @@ pub(super) enum Form {
     Boxes,
     Bullets,
     Table,
+    /// "First, …", "Then …".
+    OrdinalParagraphs,
+    Paragraphs,
 }
 
 #[derive(Debug, Clone)]
@@ -36,7 +40,7 @@ impl Series {
     }
 
     /// Each step runs up to the next, so that whatever stands between them is the first one's.
-    fn new(form: Form, starts: &[usize], end: usize) -> Option<Self> {
+    pub fn new(form: Form, starts: &[usize], end: usize) -> Option<Self> {
         let ends = starts.iter().skip(1).copied().chain([end]);
         let steps: Vec<_> = starts.iter().zip(ends).map(|(start, end)| *start..end).collect();
         (!steps.is_empty()).then_some(Self { form, steps })
@@ -60,30 +64,79 @@ fn families(labelled: &[(usize, Label)]) -> Vec<Vec<&(usize, Label)>> {
 
 /// Every series of numbered headings among these, which are siblings.
 pub(super) fn numbered_headings(document: &Document, headings: &[usize]) -> Vec<Series> {
-    let labelled: Vec<_> = headings.iter().filter_map(|at| Some((*at, label(document, *at)?))).collect();
-    let series = |family: Vec<&(usize, Label)>| {
-        let (last, label) = family.last()?;
+    let any_label = |at: usize| label(document, at).or_else(|| Label::counted(document.words(at)));
+    let labelled: Vec<_> = headings.iter().filter_map(|at| Some((*at, any_label(*at)?))).collect();
+    let families = families(&labelled);
+    let series = |family: &Vec<&(usize, Label)>| {
+        let (first, own) = family[0];
+        let is_known_word = label(document, *first).is_some_and(|label| !label.is_bare());
+        let mut starts: Vec<usize> = family.iter().map(|(at, _)| *at).collect();
+        if is_known_word {
+            // A lone "Phase 2.5" was put in later, and a "Final phase" was not given a number.
+            let inserted = labelled
+                .iter()
+                .filter(|(at, other)| at > first && other.word == own.word && other.depth() > own.depth());
+            let inserted: Vec<usize> = inserted.map(|(at, _)| *at).collect();
+            let is_final = |at: &&usize| {
+                names::normalised(document.words(**at)).starts_with(&format!("final {}", own.word))
+            };
+            starts.extend(headings.iter().filter(|at| *at > first).filter(is_final));
+            starts.extend(inserted.iter().filter(|_| inserted.len() * 2 <= family.len()));
+            starts.sort_unstable();
+        }
+        let last = starts.last()?;
         // A later heading such as "3.1" or "Task 7" belongs to the last step, although it is of the same level.
         let is_part = |at: &&usize| {
-            self::label(document, **at)
-                .is_some_and(|other| other.depth() > label.depth() || label.is_phase() && !other.is_phase())
+            label(document, **at)
+                .is_some_and(|other| other.depth() > own.depth() || own.is_phase() && !other.is_phase())
         };
         let parts = headings[headings.partition_point(|at| at <= last)..].iter().take_while(is_part);
         let end = document.lines[*parts.last().unwrap_or(last)].end;
-        let form = if label.is_bare() { Form::NumberedHeadings } else { Form::LabelledHeadings };
-        let starts: Vec<usize> = family.iter().map(|(at, _)| *at).collect();
-        Series::new(form, &starts, end).filter(|_| starts.len() > 1 || !label.is_bare())
+        let form = if is_known_word { Form::LabelledHeadings } else { Form::NumberedHeadings };
+        Series::new(form, &starts, end).filter(|_| starts.len() > 1 || is_known_word)
     };
-    families(&labelled).into_iter().take(8).filter_map(series).collect()
+    families.iter().take(8).filter_map(series).collect()
 }
 
-/// Sibling headings as steps, without those at either end that name another kind of section.
-pub(super) fn plain_headings(document: &Document, headings: &[usize]) -> Option<Series> {
+/// Sibling headings as steps, without those that name another kind of section.
+/// Where `are_work` says that work is expected, "Tests" is a step, and so is anything between two steps.
+pub(super) fn plain_headings(document: &Document, headings: &[usize], are_work: bool) -> Option<Series> {
     let is_step = |at: &usize| {
-        !names::is_not_steps(document.words(*at)) || document.count_step_blocks(&document.inside(*at)) > 0
+        let words = document.words(*at);
+        !names::is_not_steps(words)
+            || are_work && names::normalised(words).starts_with("test")
+            || document.count_step_blocks(&document.inside(*at)) > 0
     };
-    let starts: Vec<usize> = headings.iter().copied().filter(is_step).collect();
+    let span = &headings[headings.iter().position(is_step)?..=headings.iter().rposition(is_step)?];
+    let starts: Vec<usize> = span.iter().copied().filter(|at| are_work || is_step(at)).collect();
     Series::new(Form::PlainHeadings, &starts, document.lines[*starts.last()?].end)
+}
+
+/// Prose as steps, one for each paragraph, or for each that starts with a word such as "Next".
+pub(super) fn paragraphs(document: &Document, range: Range<usize>) -> Option<Series> {
+    const ORDINALS: &str = "first firstly second secondly third fourth fifth sixth seventh eighth next then finally lastly last \
+        zuerst dann danach zuletzt ensuite enfin primero luego finalmente";
+    let is_prose = |at: &usize| {
+        let line = &document.lines[*at];
+        line.kind == Kind::Text
+            && line.indent == 0
+            && !document.continues_paragraph(*at)
+            && line.text.starts_with(char::is_alphabetic)
+    };
+    let is_ordinal = |at: &usize| {
+        let word = document.lines[*at].text.split([' ', ',']).next().unwrap_or("");
+        ORDINALS.split(' ').any(|ordinal| word.eq_ignore_ascii_case(ordinal))
+    };
+    let all: Vec<usize> = document.blocks(range.clone()).filter(is_prose).collect();
+    let mut ordinals: Vec<usize> = all.iter().copied().filter(is_ordinal).collect();
+    if ordinals.len() < 2 {
+        return Series::new(Form::Paragraphs, &all, range.end).filter(|series| series.steps.len() > 1);
+    }
+    // What comes before a "Then" is a step, although it does not say "First".
+    if !document.lines[ordinals[0]].text.to_lowercase().starts_with("first") && all[0] < ordinals[0] {
+        ordinals.insert(0, all[all.partition_point(|at| *at < ordinals[0]) - 1]);
+    }
+    Series::new(Form::OrdinalParagraphs, &ordinals, range.end)
 }
 
 /// Whether a line such as "Acceptance criteria:" introduces what follows it as something other than steps.
@@ -239,7 +292,7 @@ pub(super) fn within_step(document: &Document, range: Range<usize>, is_phase: bo
                 || has_boxes(&series.lines())
                 || document.count_step_blocks(&series.lines()) > 0
         };
-        plain_headings(document, &headings).filter(is_enough)
+        plain_headings(document, &headings, false).filter(is_enough)
     };
     (numbered_headings(document, &headings).into_iter().next())
         .or_else(|| list(document, own.clone(), false))

@@ -17,6 +17,8 @@ use std::ops::Range;
 /// The start of a step, up to its description.
 pub(super) struct Head {
     pub title: String,
+    /// What is left of a paragraph whose first sentence is the title.
+    rest: String,
     number: String,
     ticked: Option<bool>,
     end: usize,
@@ -31,9 +33,11 @@ pub(super) fn head(document: &Document, lines: Range<usize>, form: Form) -> Head
         _ => String::new(),
     };
     if document.is_exact() {
-        return Head { title: words.into(), number, ticked, end: at + 1 };
+        return Head { title: words.into(), rest: String::new(), number, ticked, end: at + 1 };
     }
-    let wrapped = (at + 1..lines.end).take_while(|next| item.is_some() && is_wrapped(document, *next));
+    let wrapped = (at + 1..lines.end).take_while(|next| {
+        !matches!(document.lines[at].kind, Kind::Heading(_)) && is_wrapped(document, *next)
+    });
     let end = wrapped.last().unwrap_or(at) + 1;
     // A star after the box marks a task as optional.
     let (words, remark) = words
@@ -47,8 +51,26 @@ pub(super) fn head(document: &Document, lines: Range<usize>, form: Form) -> Head
         Form::NumberedHeadings | Form::LabelledItems => label::without_number(title),
         _ => (title.into(), String::new()),
     };
-    let title = inside_bold(&title).unwrap_or(&title).into();
-    Head { title, number: if written.is_empty() { number } else { written }, ticked, end }
+    let title = inside_bold(&title).unwrap_or(&title);
+    let is_prose = item.map_or(document.lines[at].kind == Kind::Text, |item| item.style == Style::Paragraph);
+    let (title, rest) = title.split_at(first_sentence(title).filter(|_| is_prose).unwrap_or(title.len()));
+    Head {
+        title: title.into(),
+        rest: rest.trim_start().into(),
+        number: if written.is_empty() { number } else { written },
+        ticked,
+        end,
+    }
+}
+
+/// The length of the first sentence of a long text. A label such as "Step 1." is none.
+fn first_sentence(text: &str) -> Option<usize> {
+    const LONG: usize = 120;
+    let ends =
+        text.match_indices(". ").map(|(at, _)| at + 1).take(8).filter(|end| *end > 24 && text.len() > LONG);
+    let is_outside_marks =
+        |end: &usize| ["`", "**"].iter().all(|mark| text[..*end].matches(mark).count() % 2 == 0);
+    ends.filter(|end| text[end + 1..].starts_with(char::is_uppercase)).find(is_outside_marks)
 }
 
 /// Whether a line is more of the title, which was too long for one line.
@@ -94,7 +116,7 @@ fn add_step(
     parent: Option<usize>,
     reading: &mut Reading,
 ) -> Result<usize, Problem> {
-    let Head { title, number, ticked, end } = head(document, lines.clone(), form);
+    let Head { title, rest: mut description, number, ticked, end } = head(document, lines.clone(), form);
     let is_phase = document.item(lines.start).is_none_or(|item| item.style == Style::Paragraph)
         && Label::read(&title).is_some_and(|label| label.is_phase());
     let index = reading.add_step(title, parent, document.lines[lines.start].number)?;
@@ -123,7 +145,7 @@ fn add_step(
     }
 
     let line = &document.lines[lines.start];
-    let mut description = match line.kind {
+    let own = match line.kind {
         Kind::Item(item) => {
             let own_end = line.end.clamp(inside.start, inside.end);
             let mut own = document.markdown(inside.start..own_end, item.content, 2);
@@ -132,8 +154,7 @@ fn add_step(
         }
         _ => document.markdown(inside, 0, 2),
     };
-    append(&mut description, &from_block);
-    append(&mut description, &remarks);
+    [own, from_block, remarks].iter().for_each(|text| append(&mut description, text));
     reading.steps[index].step.description = description;
     Ok(index)
 }
