@@ -19,9 +19,9 @@ const FIELDS: Partial<Record<string, string>> = {
   on_failure: "if it fails",
   owner: "who",
   timeout: "time-out",
-  "budget.max_steps": "most steps",
-  "budget.max_cost": "most cost",
-  "budget.max_wall_time": "most time",
+  "budget.max_steps": "budget of steps",
+  "budget.max_cost": "budget of cost",
+  "budget.max_wall_time": "budget of time",
 };
 
 function fieldWords(field: string, { tools, tool }: Names): string {

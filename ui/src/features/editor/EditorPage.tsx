@@ -79,6 +79,10 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
   const view = hasUnreadSource ? "source" : (route.view ?? "document");
   const [saving, setSaving] = useState(false);
   const show = (next: View) => navigate({ ...route, view: next }, { replace: true });
+  useEffect(() => {
+    // Without this, the view would change under the cursor the moment that the text can be read.
+    if (hasUnreadSource && route.view !== "source") navigate({ ...route, view: "source" }, { replace: true });
+  }, [hasUnreadSource, route]);
   const readingView = view === "graph" ? "graph" : "read";
   const close = () =>
     navigate(

@@ -42,6 +42,9 @@ export function ProblemLinks({ problems, onGo }: { problems: Problem[]; onGo: ()
 
 export const StatusBar = memo(function StatusBar() {
   const check = useEditor((state) => state.check);
+  const isOutdated = useEditor(
+    ({ history, sourceProblems }) => history.present.source?.unread === true && sourceProblems.length > 0,
+  );
   const problems = check?.problems ?? [];
   const errors = problems.filter(({ severity }) => severity === "error").length;
   const trigger = (
@@ -57,7 +60,7 @@ export const StatusBar = memo(function StatusBar() {
   );
   return (
     <section className={css.status} aria-label="State of the draft">
-      {check && (
+      {check && !isOutdated && (
         <>
           <span title={check.assessment.reason}>
             <RiskBadge risk={check.assessment.risk} />

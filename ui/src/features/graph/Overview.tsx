@@ -12,6 +12,8 @@ const MINIMAP: Size = { width: 132, height: 96 };
 /** In pixels: narrower boxes get no wires, and no number. */
 const WIRED_WIDTH = 12;
 const NUMBERED_WIDTH = 36;
+const TINT = 0.35;
+const LARGEST_MAP_SCALE = 0.1;
 
 function onThemeChange(notify: () => void) {
   const observer = new MutationObserver(notify);
@@ -67,9 +69,11 @@ function paint(canvas: HTMLCanvasElement, scene: Scene, area: Rect, look: Look) 
   // Where steps share a pixel, the ones that matter are painted last.
   for (const colour of ["border-strong", "caution", "good", "serious", "danger", "accent"]) {
     const some = steps.filter((step) => step.colour === colour).map((step) => step.box);
+    pen.globalAlpha = ["border-strong", "accent"].includes(colour) ? 1 : TINT;
     fill(colour, some);
+    pen.globalAlpha = 1;
     if (stepWidth < NUMBERED_WIDTH) continue;
-    pen.fillStyle = token(colour === "border-strong" ? "text" : "bg");
+    pen.fillStyle = token(colour === "accent" ? "on-accent" : "text");
     pen.font = `${10 * devicePixelRatio}px ${token("font")}`;
     pen.textBaseline = "middle";
     for (const { id, x, y, height } of some)
@@ -99,9 +103,9 @@ export function FarView({ scene, size, look }: { scene: Scene; size: Size; look:
 
 /** The part of the graph that the minimap shows. A very long or wide plan is squeezed, so that it stays visible. */
 function mapped({ x, y, width, height }: Rect): Rect {
-  const scale = Math.min(MINIMAP.width / width, MINIMAP.height / height) * 0.9;
-  const across = Math.min(MINIMAP.width / scale, width * 4);
-  const down = Math.min(MINIMAP.height / scale, height * 4);
+  const scale = Math.min(MINIMAP.width / width, MINIMAP.height / height, LARGEST_MAP_SCALE) * 0.9;
+  const across = Math.min(MINIMAP.width / scale, width * 6);
+  const down = Math.min(MINIMAP.height / scale, height * 12);
   return { x: x - (across - width) / 2, y: y - (down - height) / 2, width: across, height: down };
 }
 

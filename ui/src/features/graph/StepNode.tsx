@@ -37,6 +37,7 @@ const Card = memo(function Card({
 }: StepNodeType["data"] & { selected: boolean }) {
   const { planId, editing } = use(GraphContext);
   const isPhase = step.children.length > 0;
+  const isDescribed = step.tool === null && !isPhase && step.owner === null && step.description !== "";
   const only = (action: () => void) => (event: MouseEvent) => {
     event.stopPropagation();
     action();
@@ -71,7 +72,11 @@ const Card = memo(function Card({
       {!open && (
         <>
           <p className={css.action}>
-            <ActionSentence step={step} facts={facts} />
+            {isDescribed ? (
+              <Markdown inline text={step.description} />
+            ) : (
+              <ActionSentence step={step} facts={facts} />
+            )}
           </p>
           <div className={css.foot}>
             {facts && <RiskBadge risk={facts.risk} short />}

@@ -109,7 +109,9 @@ function LongList({ rows, focus, children }: ListProps) {
   });
   const place = margin === null ? -1 : rows.findIndex((row) => row.step.id === focus);
   useEffect(() => {
-    if (place >= 0) virtual.scrollToIndex(place);
+    if (place < 0) return;
+    const isNear = virtual.getVirtualItems().some(({ index }) => index === place);
+    virtual.scrollToIndex(place, { align: isNear ? "auto" : "center" });
   }, [virtual, place]);
   return (
     <ol ref={list} aria-label="Steps" className={css.long} style={{ height: virtual.getTotalSize() }}>

@@ -94,6 +94,7 @@ export function budgetWords({ max_steps, max_cost, max_wall_time }: Budget): str
 /** What a step waits for, unless that is simply the step before it. */
 export function unusualNeeds(row: Row, outline: Outline): string | null {
   const numbers = row.step.needs.map((id) => outline.byId.get(id)?.number ?? "?");
+  numbers.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const before = row.number.replace(/\d+$/, (place) => String(Number(place) - 1));
   const isFirst = /(^|\.)0$/.test(before);
   if (numbers.length === 0) return isFirst ? null : "Waits for no other step";

@@ -5,6 +5,7 @@ use crate::api::{Desk, Saved, VersionInfo};
 use crate::plans::{self, History, NewVersion};
 use crate::{Error, Result};
 use countersign_model::edit::{Choice, Collision, Merged, merge};
+use countersign_model::plan::{Plan, Step};
 use countersign_model::problem::Problem;
 use countersign_model::validate::validate;
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,7 @@ impl Desk {
                 let hint = "Correct it in the source view, or discard what was typed there.";
                 return Err(Error::bad_input("unread_source", "The source cannot be read as a plan.", hint));
             }
+            trim_prose(&mut draft.content);
             let merged_with = (draft.base != latest.number).then_some(latest.number);
             if merged_with.is_some() {
                 let choices = resolution.filter(|it| it.version == latest.number).map(|it| it.choices);
@@ -84,4 +86,21 @@ impl Desk {
             Ok(SaveOutcome::Saved { saved, merged_with })
         })
     }
+}
+
+/// Drops the white space that typing leaves around text, which Markdown has no plain way to write.
+fn trim_prose(plan: &mut Plan) {
+    fn trim(text: &mut String) {
+        // Spaces at the start of the first line can make it code.
+        *text = text.trim_end().trim_start_matches('\n').into();
+    }
+    fn trim_step(step: &mut Step) {
+        step.title = step.title.trim().into();
+        trim(&mut step.description);
+        step.children.iter_mut().for_each(trim_step);
+    }
+    plan.title = Some(plan.title.trim()).filter(|title| !title.is_empty()).unwrap_or("Untitled plan").into();
+    trim(&mut plan.intro);
+    plan.sections.iter_mut().for_each(|section| trim(&mut section.body));
+    plan.steps.iter_mut().for_each(trim_step);
 }

@@ -53,7 +53,7 @@ fn a_draft_with_errors_is_kept_but_makes_no_version() {
 fn a_save_from_an_old_revision_overwrites_nothing() {
     let (_home, desk) = desk();
     let old = desk.draft(PLAN).unwrap();
-    let draft = edit(&desk, |plan| plan.intro = "Kept".into());
+    let draft = edit(&desk, |plan| plan.intro = "\nKept \n".into());
     assert_eq!(desk.save_draft(&old).unwrap_err().code, "draft_stale");
     assert_eq!(desk.save_version(PLAN, old.revision, "", None).unwrap_err().code, "draft_stale");
     desk.save_version(PLAN, draft.revision, " Why ", None).unwrap();

@@ -4,6 +4,7 @@ import type { CheckKind, PlanCheck } from "../../../bindings";
 import { Button, IconButton, Input, Row, Stack } from "../../../kit";
 import { ProblemList } from "../../plan/StepBadges";
 import { CheckField } from "../fields/CheckField";
+import { changeAndFocus } from "../focus";
 import { usePlan, useSession } from "../session";
 import { useDraftFindings } from "../useDraftFindings";
 import css from "./document.module.css";
@@ -20,10 +21,16 @@ export const PlanChecks = memo(function PlanChecks({ kind }: { kind: CheckKind }
   const problems = useDraftFindings().problems.get(null);
   const change = (next: PlanCheck[], field?: string) =>
     session.edit((plan) => ({ ...plan, checks: next }), field);
+  const add = () =>
+    changeAndFocus(
+      () => change([...checks, { kind, text: "", check: "" }]),
+      () => `[data-check="${checks.length}"]`,
+    );
   const card = (check: PlanCheck, at: number) => (
     <Stack key={at} gap={2} className={css.check} role="group" aria-label={`Test ${at + 1}`}>
       <Row>
         <Input
+          data-check={at}
           aria-label={WORDS[kind].claim}
           placeholder={WORDS[kind].claim}
           value={check.text}
@@ -42,19 +49,17 @@ export const PlanChecks = memo(function PlanChecks({ kind }: { kind: CheckKind }
           change(checks.with(at, { ...check, check: next }), isTyping ? `check ${at}` : undefined)
         }
       />
-      <ProblemList problems={problems?.filter(({ field }) => field === `checks.${at}`)} />
+      {check.check.trim() ? (
+        <ProblemList problems={problems?.filter(({ field }) => field === `checks.${at}`)} />
+      ) : (
+        <p className="muted small">It needs a condition before the plan can be saved.</p>
+      )}
     </Stack>
   );
   return (
     <>
       {checks.map((check, at) => check.kind === kind && card(check, at))}
-      <Button
-        small
-        variant="ghost"
-        icon={ListChecks}
-        className={css.quiet}
-        onClick={() => change([...checks, { kind, text: "", check: "" }])}
-      >
+      <Button small variant="ghost" icon={ListChecks} className={css.quiet} onClick={add}>
         {WORDS[kind].add}
       </Button>
     </>

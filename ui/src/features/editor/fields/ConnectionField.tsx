@@ -10,7 +10,10 @@ interface ConnectionFieldProps {
 }
 
 export function ConnectionField({ label, kind, value, onChange }: ConnectionFieldProps) {
-  const all = useQuery({ queryKey: ["settings", "connections"], queryFn: (): { name: string; service: { kind: string } }[] => [] }).data;
+  const all = useQuery({
+    queryKey: ["settings", "connections"],
+    queryFn: (): { name: string; service: { kind: string } }[] => [],
+  }).data;
   const options = (all ?? [])
     .filter(({ service }) => service.kind === kind)
     .map(({ name }) => ({ value: name, label: name }));

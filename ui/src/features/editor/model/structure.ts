@@ -138,26 +138,42 @@ export function group(plan: Plan, ids: readonly string[], phase: Step): Plan {
     siblings.indexOf(first),
     siblings.findLastIndex((it) => chosen.has(it.id)) + 1,
   );
-  const held = new Set(children);
-  return mapSteps(plan, (step) => (step === first ? { ...phase, children } : held.has(step) ? [] : step));
+  const held = new Set(children.map((step) => step.id));
+  const { openers, closers } = endsOf(children);
+  // The phase takes over the links at its ends where that leaves the order of work the same.
+  const needs = openers[0]?.needs.filter((need) => openers.every((step) => step.needs.includes(need))) ?? [];
+  const inner = children.map((step) => withNeeds(step, (need) => (needs.includes(need) ? [] : [need])));
+  const [last, other] = closers;
+  const inside = new Set(children.flatMap(withDescendants).map((step) => step.id));
+  const outer = (need: string) => [need === last?.id && !other ? phase.id : need];
+  return mapSteps(plan, (step) => {
+    if (step.id === first.id) return { ...phase, needs, children: inner };
+    return held.has(step.id) ? [] : inside.has(step.id) ? step : withNeeds(step, outer);
+  });
+}
+
+/** Of some steps, those that wait for none of the others, and those that none of the others waits for. */
+function endsOf(steps: Step[]) {
+  const ids = new Set(steps.map((step) => step.id));
+  const awaited = new Set(steps.flatMap((step) => step.needs));
+  return {
+    openers: steps.filter((step) => !step.needs.some((need) => ids.has(need))),
+    closers: steps.filter((step) => !awaited.has(step.id)),
+  };
 }
 
 /** Replaces a phase with its steps, which take over its place in the order of work. */
 export function ungroup(plan: Plan, id: string): Plan {
   const phase = outlineOf(plan).byId.get(id)?.step;
   if (!phase?.children.length) return plan;
-  const inside = new Set(phase.children.map((step) => step.id));
-  const awaited = new Set(phase.children.flatMap((step) => step.needs));
-  const last = [...inside].filter((child) => !awaited.has(child));
-  const freed = phase.children.map((step) =>
-    step.needs.some((need) => inside.has(need))
-      ? step
-      : {
-          ...step,
-          needs: [...new Set([...phase.needs, ...step.needs])],
-          approval: step.approval || phase.approval,
-        },
-  );
+  const { openers, closers } = endsOf(phase.children);
+  const opening = (step: Step) => ({
+    ...step,
+    needs: [...new Set([...phase.needs, ...step.needs])],
+    approval: step.approval || phase.approval,
+  });
+  const freed = phase.children.map((step) => (openers.includes(step) ? opening(step) : step));
+  const last = closers.map((step) => step.id);
   return mapSteps(plan, (step) =>
     step.id === id ? freed : withNeeds(step, (need) => (need === id ? last : [need])),
   );

@@ -171,22 +171,28 @@ function BudgetFields() {
     if (amount !== undefined) set({ max_cost: amount });
   };
   return (
-    <Part title="Budget" hint="A run stops before it would go past one of these.">
+    <Part
+      title="Budget"
+      hint="A run stops before it would go past one of these. Waiting for people does not count."
+    >
       <div className={css.pair}>
         <CountField
-          label="Most steps"
+          label="Steps, at most"
           placeholder="No limit"
           most={MOST_STEPS}
           value={budget.max_steps}
           onChange={(max_steps) => set({ max_steps })}
         />
-        <Field label="Most cost" error={readAmount(cost) === undefined && "Type an amount, such as 2.50."}>
+        <Field
+          label="Cost, at most"
+          error={readAmount(cost) === undefined && "Type an amount, such as 2.50."}
+        >
           <Input inputMode="decimal" placeholder="No limit" value={cost} onValue={typeCost} />
         </Field>
       </div>
       <SpanField
-        label="Most time"
-        hint="Waiting for people does not count."
+        label="Time, at most"
+
         value={budget.max_wall_time}
         onChange={(max_wall_time) => set({ max_wall_time })}
       />
