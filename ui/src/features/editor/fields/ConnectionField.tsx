@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { navigate } from "../../../app/router";
+import { commands } from "../../../bindings";
 import { Button, Row, Select } from "../../../kit";
 
 interface ConnectionFieldProps {
@@ -10,10 +11,7 @@ interface ConnectionFieldProps {
 }
 
 export function ConnectionField({ label, kind, value, onChange }: ConnectionFieldProps) {
-  const all = useQuery({
-    queryKey: ["settings", "connections"],
-    queryFn: (): { name: string; service: { kind: string } }[] => [],
-  }).data;
+  const all = useQuery({ queryKey: ["settings", "connections"], queryFn: commands.connections }).data;
   const options = (all ?? [])
     .filter(({ service }) => service.kind === kind)
     .map(({ name }) => ({ value: name, label: name }));
