@@ -27,6 +27,7 @@ import {
 import { useExportPage } from "../changes";
 import { NewPlanDialog } from "../editor/NewPlan";
 import { FolderField, withKey } from "../identity";
+import { PlanFileItems } from "../import";
 import { useCommands } from "../palette";
 
 export function setArchived(plan: string, archived: boolean) {
@@ -61,6 +62,7 @@ export function PlanMenu({ view }: { view: PlanView }) {
         <MenuItem icon={FolderOpen} onSelect={folder.run}>
           {folder.title}
         </MenuItem>
+        <PlanFileItems view={view} />
         <MenuSeparator />
         <MenuItem icon={archived ? ArchiveRestore : Archive} onSelect={shelve.run}>
           {shelve.title}

@@ -5,6 +5,7 @@ import { Button, Loaded, Notice, Page, reveal, RiskBadge, Spacer, TabList, TabPa
 import { PlanActions, PlanStanding } from "../approval";
 import { ChangesView, useMarkReviewed } from "../changes";
 import { CommentsPanel, CommentsToggle } from "../comments";
+import { FileNotice } from "../folders";
 import { useCommands } from "../palette";
 import { GraphView } from "./GraphView";
 import css from "./page.module.css";
@@ -94,6 +95,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
               This is version {version.number}. The latest is version {versions.length}.
             </Notice>
           )}
+          <FileNotice plan={plan} />
           <PlanStanding view={view} />
         </div>
         <div className={css.columns}>

@@ -16,6 +16,8 @@ export interface Schema {
   oneOf?: unknown[];
   $ref?: string;
   "x-multiline"?: boolean;
+  /** Nothing may be filled into it, as with SQL. */
+  "x-literal"?: boolean;
   "x-connection"?: string;
 }
 

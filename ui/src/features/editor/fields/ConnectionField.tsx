@@ -3,6 +3,8 @@ import { navigate } from "../../../app/router";
 import { commands } from "../../../bindings";
 import { Button, Row, Select } from "../../../kit";
 
+const DATABASES = ["sqlite", "postgres"];
+
 interface ConnectionFieldProps {
   label: string;
   kind: string;
@@ -13,7 +15,9 @@ interface ConnectionFieldProps {
 export function ConnectionField({ label, kind, value, onChange }: ConnectionFieldProps) {
   const all = useQuery({ queryKey: ["settings", "connections"], queryFn: commands.connections }).data;
   const options = (all ?? [])
-    .filter(({ service }) => service.kind === kind)
+    .filter(
+      ({ service }) => service.kind === kind || (kind === "database" && DATABASES.includes(service.kind)),
+    )
     .map(({ name }) => ({ value: name, label: name }));
   if (value && !options.some((option) => option.value === value))
     options.push({ value, label: all ? `${value} (not set up here)` : value });

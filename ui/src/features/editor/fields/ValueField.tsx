@@ -1,7 +1,19 @@
 /** A form for any value, made from its JSON Schema. */
 import { ChevronDown, CirclePlus, Plus, X } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
-import { Button, IconButton, Input, Menu, MenuItem, reveal, Row, Select, Stack, Switch } from "../../../kit";
+import {
+  Button,
+  IconButton,
+  Input,
+  Menu,
+  MenuItem,
+  reveal,
+  Row,
+  Select,
+  Stack,
+  Switch,
+  TextArea,
+} from "../../../kit";
 import { placeholderFor } from "../../plan/expressions";
 import { isRecord, propertiesOf, type Schema, schemaOf, titleOf, typesOf } from "../../plan/schema";
 import { ChipField } from "./ChipField";
@@ -89,6 +101,11 @@ function Control(props: ValueProps & { kind: Kind; invalid: boolean }) {
     keep(typed, next);
     onChange(next, field);
   };
+  if (schema["x-literal"]) {
+    return (
+      <TextArea aria-label={label} aria-invalid={invalid} spellCheck={false} value={text} onValue={type} />
+    );
+  }
   return (
     <>
       <ChipField
