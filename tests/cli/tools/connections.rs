@@ -1,0 +1,103 @@
+use super::helpers::{SECRET, Tools, assert_says, step};
+use super::servers::{Recorder, reply};
+use crate::support::{Desk, Ended, column, finish, plan, wait_until};
+use serde_json::json;
+use std::fs;
+
+fn post() -> String {
+    step("http.request", json!({ "connection": "api", "method": "POST", "url": "/go" }))
+}
+
+#[test]
+fn every_tool_describes_itself_and_has_its_limits() {
+    let tools = Desk::bare().ok(&["tools"]);
+    assert_eq!(tools.as_array().unwrap().len(), 21);
+    let manual = include_str!("../../../docs/tools.md");
+    for tool in tools.as_array().unwrap() {
+        assert!(
+            ["timeout", "max_calls_per_minute", "max_output_bytes"]
+                .iter()
+                .all(|limit| tool[limit].as_u64() > Some(0)),
+            "{tool}"
+        );
+        assert!(manual.contains(&format!("`{}`", tool["name"].as_str().unwrap())), "{}", tool["name"]);
+        for (name, field) in
+            ["arguments", "output"].iter().flat_map(|part| tool[part]["properties"].as_object().unwrap())
+        {
+            assert!(field["title"].is_string() && field["description"].is_string(), "{field}");
+            assert!(manual.contains(&format!("`{name}`")), "{name} of {} is not in the manual", tool["name"]);
+        }
+    }
+}
+
+#[test]
+fn changing_a_connection_takes_the_passphrase_and_good_settings() {
+    let desk = Desk::new();
+    desk.connect("api", "http --url https://example.invalid");
+    let call = |line: &str| desk.call(&line.split(' ').collect::<Vec<_>>());
+    for (line, says) in [
+        ("connection add api http --url https://other.invalid", "already a connection"),
+        ("connection add a.b http --url https://other.invalid", "cannot be a connection's name"),
+        ("connection add b http --url example.invalid", "not a web address"),
+        ("connection add b http --url https://ana:pw@example.invalid", "must not hold a user name"),
+        ("connection add b http --url https://example.invalid --effect read", "cannot be classed as a read"),
+        (
+            "connection add b email --host mail.invalid --security none --from a@example.com --user a --secret-variable P",
+            "unencrypted",
+        ),
+        ("connection remove b", "no connection called"),
+    ] {
+        assert_says(&call(line).expect(2)["error"]["message"], says);
+    }
+    let passphrase = fs::read(desk.root().join("passphrase")).unwrap();
+    fs::write(desk.root().join("passphrase"), "a wrong guess").unwrap();
+    call("connection add api --replace http --url https://other.invalid").expect(3);
+    call("connection remove api").expect(3);
+    assert_eq!(column(&desk.ok(&["connection", "list"]), "name"), ["api"]);
+
+    fs::write(desk.root().join("passphrase"), passphrase).unwrap();
+    call("connection remove api").expect(0);
+    assert_says(&desk.check(&[post()])["problems"][0]["message"], "no connection called “api”");
+}
+
+#[test]
+fn a_changed_connection_voids_approvals_but_a_new_secret_does_not() {
+    let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
+    let settings = format!("http --url {}", server.url);
+    desk.connect_with_secret("api", &settings);
+    let plan = desk.import(&plan(&[post()]));
+    desk.approve(&plan, &["--runs", "9"]);
+
+    fs::write(desk.root().join("secret"), "rotated-secret").unwrap();
+    desk.connect("unrelated", &settings);
+    desk.run(&plan, 0);
+    assert_eq!(server.received()[0].headers["authorization"], "Bearer rotated-secret");
+    for change in ["/elsewhere", " --effect payment", " --honours-idempotency-key"] {
+        desk.connect_with_secret("api", &format!("{settings}{change}"));
+        desk.call(&["run", &plan]).expect(3);
+    }
+    assert_eq!(server.received().len(), 1);
+}
+
+#[test]
+fn a_secret_can_come_from_the_environment() {
+    let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
+    desk.connect("api", &format!("http --url {} --header X-Api-Key --secret-variable SHOP_KEY", server.url));
+    assert_says(&desk.call(&["connection", "test", "api"]).expect(2)["error"]["message"], "SHOP_KEY");
+    let mut run = desk.command(&["run", &desk.approved(&plan(&[post()])), "--json"]);
+    Ended::of(run.env("SHOP_KEY", SECRET).output().unwrap()).expect(0);
+    assert_eq!(server.received()[0].headers["x-api-key"], SECRET);
+    desk.assert_nowhere(SECRET);
+}
+
+#[test]
+fn a_call_past_the_rate_limit_waits_its_turn() {
+    let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
+    desk.connect("api", &format!("http --url {} --max-calls-per-minute 2", server.url));
+    let runner = desk.spawn(&["run", &desk.approved(&plan(&[post(), post(), post()]))]);
+    wait_until("two calls were made", || server.received().len() >= 2);
+    let run = desk.latest_run();
+    wait_until("both are recorded", || desk.show(&run)["steps"][1]["status"] == "completed");
+    desk.ok(&["cancel", &run]);
+    assert_eq!((finish(runner).json["status"].as_str(), server.received().len()), (Some("cancelled"), 2));
+}

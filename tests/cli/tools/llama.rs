@@ -1,0 +1,41 @@
+//! `llm.generate` against llama.cpp with SmolLM2-135M.
+
+use super::helpers::{SECRET, Tools, assert_says};
+use super::models::shape;
+use super::servers::{Background, free_port, get, real_part};
+use crate::support::Desk;
+use serde_json::json;
+use std::process::Command;
+
+#[test]
+fn a_real_model_answers_in_shape_and_its_tokens_are_priced() {
+    let (desk, port, mut server) =
+        (Desk::new(), free_port(), Command::new(real_part("large/bin/llama-server")));
+    server
+        .args("--host 127.0.0.1 -c 512 -t 1 -np 1 --temp 0 --offline --alias smol --port".split(' '))
+        .arg(port.to_string());
+    server.args(["--api-key", SECRET, "-m"]).arg(real_part("model/model.gguf"));
+    let _server =
+        Background::start(&mut server).when("the model is loaded", || get(port, "/health").is_some());
+    let prices = "--input-price 1000000 --output-price 2000000";
+    desk.connect_with_secret(
+        "smol",
+        &format!("model --url http://127.0.0.1:{port} --model smol --is-read {prices}"),
+    );
+    assert_says(&desk.ok(&["connection", "test", "smol"])["message"], "offers smol");
+
+    let capital = desk
+        .output("llm.generate", json!({ "connection": "smol", "prompt": "What is the capital of France?" }));
+    assert_says(&capital["text"], "Paris");
+    let tokens = |name: &str| capital[name].as_u64().filter(|count| *count > 0).unwrap();
+    let cost = (tokens("input_tokens") + 2 * tokens("output_tokens")).to_string();
+    assert_eq!(desk.show(&desk.latest_run())["used"]["cost"], cost);
+
+    let mood = desk.output(
+        "llm.generate",
+        json!({ "connection": "smol", "prompt": "Mood of: I love it!", "schema": shape() }),
+    );
+    assert!(["happy", "angry"].contains(&mood["json"]["mood"].as_str().unwrap()));
+    let cut_off = json!({ "connection": "smol", "prompt": "Tell a long story.", "max_tokens": 2 });
+    assert_says(&desk.refusal("llm.generate", cut_off), "cut off");
+}

@@ -1,0 +1,64 @@
+//! What `llm.generate` sends, and the replies that a real model cannot be made to give.
+
+use super::helpers::{SECRET, Tools, assert_says, named, step};
+use super::servers::{Recorder, reply};
+use crate::support::Desk;
+use serde_json::{Value, json};
+
+pub fn shape() -> Value {
+    json!({ "type": "object", "properties": { "mood": { "enum": ["happy", "angry"] } }, "required": ["mood"] })
+}
+
+#[test]
+fn anthropic_is_spoken_to_and_no_secret_reaches_the_prompt() {
+    let usage = json!({ "input_tokens": 900, "cache_read_input_tokens": 100, "output_tokens": 10 });
+    let answer = json!({ "content": [{ "type": "text", "text": r#"{"mood": "angry"}"# }], "stop_reason": "end_turn", "usage": usage });
+    let (desk, server) = (Desk::new(), Recorder::start(move |_, _| reply("200 OK", &answer)));
+    desk.connect_with_secret(
+        "writer",
+        &format!("model --anthropic --url {} --model m --input-price 3 --output-price 15", server.url),
+    );
+    desk.write("notes.txt", format!("The key is {SECRET}."));
+    let ask = json!({ "connection": "writer", "system": "Be brief.", "prompt": "{{ steps.notes.output.text }}", "schema": shape() });
+    let steps = [named("notes", "file.read", json!({ "path": "notes.txt" })), step("llm.generate", ask)];
+    assert_eq!(desk.check(&steps)["risk"], "high");
+
+    let output = &desk.perform(&steps, 0)[1]["output"];
+    assert_eq!(
+        (&output["json"]["mood"], &output["input_tokens"], &output["cost"]),
+        (&json!("angry"), &json!(1000), &json!("0.00315"))
+    );
+    assert_eq!(desk.show(&desk.latest_run())["used"]["cost"], "0.00315");
+    let request = &server.received()[0];
+    let body: Value = serde_json::from_str(&request.body).unwrap();
+    assert_eq!(
+        (request.target.as_str(), request.headers["x-api-key"].as_str()),
+        ("POST /v1/messages", SECRET)
+    );
+    assert_eq!(
+        (&body["system"], &body["messages"][0]["content"]),
+        (&json!("Be brief."), &json!("The key is [secret]."))
+    );
+    assert_eq!(body["output_config"]["format"]["schema"]["additionalProperties"], false);
+    desk.assert_nowhere(SECRET);
+}
+
+#[test]
+fn an_answer_of_the_wrong_shape_fails_and_still_costs() {
+    let answer =
+        json!({ "choices": [{ "message": { "content": r#"{"mood": "bored"}"# }, "finish_reason": "stop" }] });
+    let (desk, server) = (Desk::new(), Recorder::start(move |_, _| reply("200 OK", &answer)));
+    desk.connect(
+        "writer",
+        &format!("model --url {}/v1 --model m --output-price 1000000 --is-read", server.url),
+    );
+    let failed = &desk.perform(
+        &[step("llm.generate", json!({ "connection": "writer", "prompt": "Mood?", "schema": shape() }))],
+        1,
+    )[0];
+    assert_says(&failed["failure"]["message"], "required shape: /mood");
+    assert_eq!(
+        (&failed["output"]["estimated"], &desk.show(&desk.latest_run())["used"]["cost"]),
+        (&json!(true), &json!("6"))
+    );
+}
