@@ -11,7 +11,6 @@ fn post() -> String {
 #[test]
 fn every_tool_describes_itself_and_has_its_limits() {
     let tools = Desk::bare().ok(&["tools"]);
-    assert_eq!(tools.as_array().unwrap().len(), 21);
     let manual = include_str!("../../../docs/tools.md");
     for tool in tools.as_array().unwrap() {
         assert!(

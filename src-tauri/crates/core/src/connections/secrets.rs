@@ -24,12 +24,14 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remov
 
 struct Known {
     sources: BTreeSet<SecretSource>,
+    asked_for: BTreeSet<SecretSource>,
     /// Every spelling of every secret, longest first.
     spellings: Vec<Zeroizing<String>>,
 }
 
 fn known() -> MutexGuard<'static, Known> {
-    static KNOWN: Mutex<Known> = Mutex::new(Known { sources: BTreeSet::new(), spellings: Vec::new() });
+    static KNOWN: Mutex<Known> =
+        Mutex::new(Known { sources: BTreeSet::new(), asked_for: BTreeSet::new(), spellings: Vec::new() });
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -44,6 +46,15 @@ pub(crate) fn watch(connections: &[Connection]) {
     }
 }
 
+/// Learns the secrets in the keychain too, once each, before text goes to a model.
+pub(crate) fn learn_all() {
+    let unasked: Vec<SecretSource> = {
+        let known = known();
+        known.sources.difference(&known.asked_for).cloned().collect()
+    };
+    unasked.iter().for_each(|source| drop(reveal(source)));
+}
+
 /// The files that hold a secret or the passphrase. No tool may read them.
 pub(crate) fn private_files() -> Vec<PathBuf> {
     let mut files: Vec<PathBuf> = env::var_os(PASSPHRASE_FILE).map(PathBuf::from).into_iter().collect();
@@ -55,6 +66,7 @@ pub(crate) fn private_files() -> Vec<PathBuf> {
 }
 
 pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {
+    known().asked_for.insert(source.clone());
     let missing = |message: String, hint: &str| Error::bad_input("missing_secret", message, hint);
     let stored = Zeroizing::new(match source {
         SecretSource::Keychain { entry } => keychain(entry, keyring::Entry::get_password)?,

@@ -84,6 +84,7 @@ fn service_of(connection: Option<&Connection>) -> Option<&ModelService> {
 /// A text for the model. No secret reaches it, wherever the text came from.
 fn prompt_text(with: &Args, key: &str) -> String {
     let mut text = with.text(key).into_owned();
+    secrets::learn_all();
     secrets::scrub(&mut text);
     text
 }
