@@ -1,3 +1,1 @@
-export function Connections() {
-  return null;
-}
+export { Connections } from "./Connections";
