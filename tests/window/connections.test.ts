@@ -6,6 +6,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { App } from "./support/app.ts";
 import { windowTest } from "./support/index.ts";
+import { planOf } from "./support/plans.ts";
 
 const CACHE = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
 const REAL_PARTS = process.env.COUNTERSIGN_REAL_PARTS || join(CACHE, "countersign");
@@ -44,8 +45,11 @@ windowTest("a web service is tested, signed, classed as payments and removed", a
   await app.click("button", "Sign and save");
   await app.unlock();
   await app.see("Makes payments", await app.find("list", "Connections"));
-  const step = "tool: http.request\n   with: { connection: Card-payments, method: POST, url: /refunds }";
-  const plan = home.write("../plan.md", `# Refund\n\n## Steps\n1. Refund\n   \`\`\`yaml step\n   ${step}\n   \`\`\`\n`);
+  const refund = {
+    tool: "http.request",
+    with: { connection: "Card-payments", method: "POST", url: "/refunds" },
+  };
+  const plan = home.write("../plan.md", planOf("Refund", [["Refund", refund]]));
   assert.equal((await home.cli(["plan", "check", plan])).risk, "critical");
 
   await app.click("button", "Remove Card-payments");
@@ -54,36 +58,58 @@ windowTest("a web service is tested, signed, classed as payments and removed", a
   assert.deepEqual(await home.cli(["connection", "list"]), []);
 });
 
-windowTest("a plug-in's tools are listed and classed, and plans can then use them", async ({ home, open }) => {
-  await home.init();
-  const app = await open();
-  await showConnections(app);
-  await app.click("button", "Plug-in");
-  await app.fill("Name", "drive");
-  await app.fill("Command", `"${join(REAL_PARTS, "mcp/node_modules/.bin/mcp-server-filesystem")}" "${home.workspace}"`);
-  await app.click("button", "Test");
-  await app.see(/The plug-in started, and offers \d+ tools/);
-  await app.choose("What Read Text File does", "Only reads");
-  await app.checkScreen("connections-plugin");
-  await app.click("button", "Sign and save");
-  await app.unlock();
-  await app.see(/\d+ not classed/);
-  await app.checkScreen("connections-list");
+windowTest(
+  "a plug-in's tools are listed and classed, and plans can then use them",
+  async ({ home, open }) => {
+    await home.init();
+    const app = await open();
+    await showConnections(app);
+    await app.click("button", "Plug-in");
+    await app.fill("Name", "drive");
+    await app.fill(
+      "Command",
+      `"${join(REAL_PARTS, "mcp/node_modules/.bin/mcp-server-filesystem")}" "${home.workspace}"`,
+    );
+    await app.click("button", "Test");
+    await app.see(/The plug-in started, and offers \d+ tools/);
+    await app.choose("What Read Text File does", "Only reads");
+    await app.checkScreen("connections-plugin");
+    await app.click("button", "Sign and save");
+    await app.unlock();
+    await app.see(/\d+ not classed/);
+    await app.checkScreen("connections-list");
 
-  const step = `tool: mcp.drive.read_text_file\n   with: { path: "${home.write("note.txt", "Hello")}" }`;
-  const { plan } = await home.importPlan(`# Note\n\n## Steps\n1. Read\n   \`\`\`yaml step\n   ${step}\n   \`\`\`\n`);
-  assert.equal((await home.cli(["run", plan])).status, "completed");
-});
+    const read = { tool: "mcp.drive.read_text_file", with: { path: home.write("note.txt", "Hello") } };
+    const { plan } = await home.importPlan(planOf("Note", [["Read the note", read]]));
+    assert.equal((await home.cli(["run", plan])).status, "completed");
+  },
+);
 
 windowTest("every other kind has a form that saves what was typed", async ({ home, open }) => {
   await home.init();
   const path = home.write("../stock.db", "");
   const forms: [kind: string, typed: Record<string, string>, saved: object][] = [
-    ["Language model", { Address: "http://model.invalid", Model: "small", "Price of a million tokens read": "0,15" }, { model: "small", input_price: "0.15" }],
-    ["Mail account", { "Send as": "Billing <billing@example.com>", Server: "mail.invalid", Port: "25" }, { host: "mail.invalid", port: 25 }],
-    ["PostgreSQL database", { Server: "db.invalid", Database: "shop", "User name": "ops" }, { user: "ops", encrypted: true }],
+    [
+      "Language model",
+      { Address: "http://model.invalid", Model: "small", "Price of a million tokens read": "0,15" },
+      { model: "small", input_price: "0.15" },
+    ],
+    [
+      "Mail account",
+      { "Send as": "Billing <billing@example.com>", Server: "mail.invalid", Port: "25" },
+      { host: "mail.invalid", port: 25 },
+    ],
+    [
+      "PostgreSQL database",
+      { Server: "db.invalid", Database: "shop", "User name": "ops" },
+      { user: "ops", encrypted: true },
+    ],
     ["SQLite database", { "Database file": path }, { path }],
-    ["Temporal cluster", { "Address of its HTTP API": "http://jobs.invalid", "Task queue": "jobs" }, { task_queue: "jobs" }],
+    [
+      "Temporal cluster",
+      { "Address of its HTTP API": "http://jobs.invalid", "Task queue": "jobs" },
+      { task_queue: "jobs" },
+    ],
   ];
   const app = await open();
   await showConnections(app);

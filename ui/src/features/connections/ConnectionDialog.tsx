@@ -17,7 +17,8 @@ interface Props {
   onClose: () => void;
 }
 
-const startedBy = (service: Service) => JSON.stringify(service.kind === "mcp" && [service.command, service.variables]);
+const startedBy = (service: Service) =>
+  JSON.stringify(service.kind === "mcp" && [service.command, service.variables]);
 
 export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const [draft, setDraft] = useState(initial);
@@ -30,14 +31,19 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const hasNoSecret = draft.secret?.from === "keychain" && !typedSecret && !hasSavedSecret;
   const connection = hasNoSecret ? { ...draft, secret: null } : draft;
 
-  const test = useAction((tried: Connection) => commands.testConnection(tried, typedSecret || null), { inline: true });
-  const save = useAction(() => withKey("save this connection", () => commands.saveConnection(connection, typedSecret || null)), {
+  const test = useAction((tried: Connection) => commands.testConnection(tried, typedSecret || null), {
     inline: true,
-    onSuccess() {
-      toast(`Saved ${draft.name}`);
-      onClose();
-    },
   });
+  const save = useAction(
+    () => withKey("save this connection", () => commands.saveConnection(connection, typedSecret || null)),
+    {
+      inline: true,
+      onSuccess() {
+        toast(`Saved ${draft.name}`);
+        onClose();
+      },
+    },
+  );
 
   // An answer is about the settings that were sent, so any edit puts it away.
   const edit = (change: Partial<Connection>) => {
@@ -68,12 +74,23 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
       <ErrorNotice error={save.error ?? test.error} />
       {test.data && !save.error && <Notice tone="good">{test.data.message}</Notice>}
       <div className={css.buttons}>
-        <Button type={mustList ? "submit" : "button"} variant={mustList ? "primary" : "secondary"} icon={PlugZap} busy={test.isPending} onClick={mustList ? undefined : runTest}>
+        <Button
+          type={mustList ? "submit" : "button"}
+          variant={mustList ? "primary" : "secondary"}
+          icon={PlugZap}
+          busy={test.isPending}
+          onClick={mustList ? undefined : runTest}
+        >
           Test
         </Button>
         <Spacer />
         <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant={mustList ? "secondary" : "primary"} busy={save.isPending} disabled={mustList || isTaken}>
+        <Button
+          type="submit"
+          variant={mustList ? "secondary" : "primary"}
+          busy={save.isPending}
+          disabled={mustList || isTaken}
+        >
           Sign and save
         </Button>
       </div>
@@ -82,7 +99,9 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   return (
     <Dialog
       title={isNew ? kind.label : initial.name}
-      description={isNew ? `${kind.purpose}.` : "If you change a setting, plans that use it must be approved again."}
+      description={
+        isNew ? `${kind.purpose}.` : "If you change a setting, plans that use it must be approved again."
+      }
       size="medium"
       footer={footer}
       onSubmit={submit}
@@ -91,7 +110,8 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
       <div className={css.grid}>
         {isNew && (
           <TextField
-            label="Name" wide
+            label="Name"
+            wide
             placeholder={kind.exampleName}
             error={isTaken && "There is already a connection with this name."}
             autoFocus
@@ -116,7 +136,9 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
             )
           }
         />
-        {service.kind === "mcp" && connection.secret && <PluginKeyName service={service} onChange={form.onChange} />}
+        {service.kind === "mcp" && connection.secret && (
+          <PluginKeyName service={service} onChange={form.onChange} />
+        )}
         <div className={css.wide}>
           <Disclosure label="More settings">
             <div className={css.grid}>
@@ -131,7 +153,9 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
             </div>
           </Disclosure>
         </div>
-        {service.kind === "mcp" && <PluginTools service={service} isListed={!mustList} onChange={form.onChange} />}
+        {service.kind === "mcp" && (
+          <PluginTools service={service} isListed={!mustList} onChange={form.onChange} />
+        )}
       </div>
     </Dialog>
   );

@@ -2,7 +2,18 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleHelp, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type Connection, type Service } from "../../bindings";
-import { Badge, ConfirmDialog, IconButton, List, ListRow, Loaded, Section, Stack, toast, useAction } from "../../kit";
+import {
+  Badge,
+  ConfirmDialog,
+  IconButton,
+  List,
+  ListRow,
+  Loaded,
+  Section,
+  Stack,
+  toast,
+  useAction,
+} from "../../kit";
 import { withKey } from "../identity";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { blankConnection, CHANGES, KINDS, summary } from "./kinds";
@@ -22,7 +33,13 @@ export function Connections() {
                   const { name, service } = connection;
                   const { icon, label } = KINDS[service.kind];
                   return (
-                    <ListRow key={name} icon={icon} title={name} detail={`${label} · ${summary(service)}`} onOpen={() => setEditing(connection)}>
+                    <ListRow
+                      key={name}
+                      icon={icon}
+                      title={name}
+                      detail={`${label} · ${summary(service)}`}
+                      onOpen={() => setEditing(connection)}
+                    >
                       <ClassBadge service={service} />
                       <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />
                     </ListRow>
@@ -31,16 +48,31 @@ export function Connections() {
               </List>
             </Section>
           )}
-          <Section title="Add a connection" description="A plan names a connection, and never sees its password or key.">
+          <Section
+            title="Add a connection"
+            description="A plan names a connection, and never sees its password or key."
+          >
             <List label="Kinds of connection">
               {Object.values(KINDS).map((kind) => (
-                <ListRow key={kind.label} icon={kind.icon} title={kind.label} detail={kind.purpose} onOpen={() => setEditing(blankConnection(kind))}>
+                <ListRow
+                  key={kind.label}
+                  icon={kind.icon}
+                  title={kind.label}
+                  detail={kind.purpose}
+                  onOpen={() => setEditing(blankConnection(kind))}
+                >
                   <Plus />
                 </ListRow>
               ))}
             </List>
           </Section>
-          {editing && <ConnectionDialog initial={editing} taken={connections.map(({ name }) => name)} onClose={() => setEditing(undefined)} />}
+          {editing && (
+            <ConnectionDialog
+              initial={editing}
+              taken={connections.map(({ name }) => name)}
+              onClose={() => setEditing(undefined)}
+            />
+          )}
           {removing && <RemoveDialog name={removing} onClose={() => setRemoving(undefined)} />}
         </Stack>
       )}
@@ -49,7 +81,8 @@ export function Connections() {
 }
 
 function ClassBadge({ service }: { service: Service }) {
-  if ("effect" in service) return <Badge>{CHANGES.find(({ value }) => value === service.effect)?.label}</Badge>;
+  if ("effect" in service)
+    return <Badge>{CHANGES.find(({ value }) => value === service.effect)?.label}</Badge>;
   const open = service.kind === "mcp" ? service.tools.filter(({ effect }) => !effect).length : 0;
   return open > 0 && <Badge icon={CircleHelp}>{open} not classed</Badge>;
 }

@@ -46,7 +46,11 @@ export function PluginVariables({ service, onChange }: Props) {
   const lines = Object.entries(service.variables).map(([name, value]) => `${name}=${value}`);
   return (
     <Field label="Environment variables" hint="One NAME=value a line, and no secrets." className={css.wide}>
-      <TextArea spellCheck={false} defaultValue={lines.join("\n")} onValue={(text) => onChange({ ...service, variables: splitVariables(text) })} />
+      <TextArea
+        spellCheck={false}
+        defaultValue={lines.join("\n")}
+        onValue={(text) => onChange({ ...service, variables: splitVariables(text) })}
+      />
     </Field>
   );
 }
@@ -59,7 +63,10 @@ const CLASSES: { value: Effect | "open"; label: string }[] = [
 
 export function PluginTools({ service, isListed, onChange }: Props & { isListed: boolean }) {
   const setClass = (tool: McpTool, effect: Effect | null) =>
-    onChange({ ...service, tools: service.tools.map((other) => (other === tool ? { ...tool, effect } : other)) });
+    onChange({
+      ...service,
+      tools: service.tools.map((other) => (other === tool ? { ...tool, effect } : other)),
+    });
   const description = isListed
     ? "Say what each one does. Until you do it is High risk, and one that only reads needs no approval."
     : "Test the plug-in to see its tools.";
@@ -69,7 +76,11 @@ export function PluginTools({ service, isListed, onChange }: Props & { isListed:
         {isListed && (
           <List label="Tools">
             {service.tools.map((tool) => (
-              <ListRow key={tool.name} title={reveal(tool.title)} detail={<span title={reveal(tool.description)}>{reveal(tool.description)}</span>}>
+              <ListRow
+                key={tool.name}
+                title={reveal(tool.title)}
+                detail={<span title={tool.description}>{reveal(tool.description)}</span>}
+              >
                 <Select
                   aria-label={`What ${tool.title} does`}
                   className={css.toolClass}

@@ -29,7 +29,13 @@ interface Props {
 export function SecretField({ label, source, typed, isSaved, onChange }: Props) {
   return (
     <>
-      <ChoiceField label={`${label} kept in`} wide={!source} options={PLACES} value={source?.from ?? "none"} onChange={(place) => onChange(BLANK[place], "")} />
+      <ChoiceField
+        label={`${label} kept in`}
+        wide={!source}
+        options={PLACES}
+        value={source?.from ?? "none"}
+        onChange={(place) => onChange(BLANK[place], "")}
+      />
       {source?.from === "keychain" && (
         <TextField
           label={label}
@@ -39,8 +45,21 @@ export function SecretField({ label, source, typed, isSaved, onChange }: Props) 
           onValue={(text) => onChange(source, text)}
         />
       )}
-      {source?.from === "variable" && <WordField label="Variable" placeholder="API_KEY" value={source.name} onValue={(name) => onChange({ ...source, name }, "")} />}
-      {source?.from === "file" && <FileField label={`File with the ${label.toLowerCase()}`} value={source.path} onValue={(path) => onChange({ ...source, path }, "")} />}
+      {source?.from === "variable" && (
+        <WordField
+          label="Variable"
+          placeholder="API_KEY"
+          value={source.name}
+          onValue={(name) => onChange({ ...source, name }, "")}
+        />
+      )}
+      {source?.from === "file" && (
+        <FileField
+          label={`File with the ${label.toLowerCase()}`}
+          value={source.path}
+          onValue={(path) => onChange({ ...source, path }, "")}
+        />
+      )}
     </>
   );
 }

@@ -50,7 +50,13 @@ export function PriceField({ value, onValue, ...field }: Typed<string>) {
   return <TextField {...field} inputMode="decimal" value={text} onValue={change} />;
 }
 
-export function FileField({ label, hint, wide, value, onValue }: Labelled & Pick<Typed<string>, "value" | "onValue">) {
+export function FileField({
+  label,
+  hint,
+  wide,
+  value,
+  onValue,
+}: Labelled & Pick<Typed<string>, "value" | "onValue">) {
   const pick = useAction(() => open({ title: label }), { onSuccess: (picked) => picked && onValue(picked) });
   return (
     <Field label={label} hint={hint} className={wide ? css.wide : undefined}>
@@ -62,7 +68,12 @@ export function FileField({ label, hint, wide, value, onValue }: Labelled & Pick
   );
 }
 
-export function ChoiceField<T extends string>({ label, hint, wide, ...select }: Labelled & ComponentProps<typeof Select<T>>) {
+export function ChoiceField<T extends string>({
+  label,
+  hint,
+  wide,
+  ...select
+}: Labelled & ComponentProps<typeof Select<T>>) {
   return (
     <Field label={label} hint={hint} className={wide ? css.wide : undefined}>
       <Select {...select} />

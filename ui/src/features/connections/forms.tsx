@@ -1,6 +1,15 @@
 import type { ReactNode } from "react";
 import type { Service } from "../../bindings";
-import { ChoiceField, ClassField, FileField, PortField, PriceField, TextField, TickField, WordField } from "./fields";
+import {
+  ChoiceField,
+  ClassField,
+  FileField,
+  PortField,
+  PriceField,
+  TextField,
+  TickField,
+  WordField,
+} from "./fields";
 import type { ServiceOf } from "./kinds";
 import { PluginCommand, PluginVariables } from "./Plugin";
 
@@ -23,7 +32,6 @@ function binder<S>({ service, onChange }: FormProps<S>) {
     tick: <K extends keyof S>(key: K) => ({ checked: service[key], onChange: set(key) }),
   };
 }
-
 
 export function ServiceFields({ service, ...rest }: FormProps) {
   switch (service.kind) {
@@ -88,7 +96,11 @@ function HttpFields(props: FormProps<ServiceOf<"http">>) {
       <WordField label="Address" wide placeholder="https://api.example.com/v1" {...input("url")} />
       {props.secret}
       <ClassField {...choice("effect")} />
-      <TickField label="Let plans fetch from it without approval" hint="Only if fetching changes nothing there, and it may see your data." {...tick("get_is_read")} />
+      <TickField
+        label="Let plans fetch from it without approval"
+        hint="Only if fetching changes nothing there, and it may see your data."
+        {...tick("get_is_read")}
+      />
       <TickField
         label="It ignores a request that it has had before"
         hint="Only if its manual says that it honours “Idempotency-Key”. Retrying is then safe."
@@ -103,15 +115,33 @@ const AUTH_CHOICES = [
   { value: "header", label: "A header of its own" },
   { value: "basic", label: "A user's password" },
 ] as const;
-const BLANK_AUTH = { bearer: { as: "bearer" }, header: { as: "header", name: "" }, basic: { as: "basic", user: "" } } as const;
+const BLANK_AUTH = {
+  bearer: { as: "bearer" },
+  header: { as: "header", name: "" },
+  basic: { as: "basic", user: "" },
+} as const;
 
 function AuthFields(props: FormProps<ServiceOf<"http">>) {
   const { value: auth, onValue: set } = binder(props).input("auth");
   return (
     <>
-      <ChoiceField label="Send the key as" options={AUTH_CHOICES} value={auth.as} onChange={(as) => set(BLANK_AUTH[as])} />
-      {auth.as === "header" && <WordField label="Header" placeholder="X-Api-Key" value={auth.name} onValue={(name) => set({ ...auth, name })} />}
-      {auth.as === "basic" && <WordField label="User name" value={auth.user} onValue={(user) => set({ ...auth, user })} />}
+      <ChoiceField
+        label="Send the key as"
+        options={AUTH_CHOICES}
+        value={auth.as}
+        onChange={(as) => set(BLANK_AUTH[as])}
+      />
+      {auth.as === "header" && (
+        <WordField
+          label="Header"
+          placeholder="X-Api-Key"
+          value={auth.name}
+          onValue={(name) => set({ ...auth, name })}
+        />
+      )}
+      {auth.as === "basic" && (
+        <WordField label="User name" value={auth.user} onValue={(user) => set({ ...auth, user })} />
+      )}
     </>
   );
 }
@@ -157,7 +187,11 @@ function ModelFields(props: FormProps<ServiceOf<"model">>) {
       {props.secret}
       <PriceField label="Price of a million tokens read" {...input("input_price")} />
       <PriceField label="Price of a million tokens written" {...input("output_price")} />
-      <TickField label="Let plans ask it without approval" hint="Only if it may see your data, as a model on this computer may." {...tick("is_read")} />
+      <TickField
+        label="Let plans ask it without approval"
+        hint="Only if it may see your data, as a model on this computer may."
+        {...tick("is_read")}
+      />
     </>
   );
 }
