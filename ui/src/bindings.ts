@@ -189,6 +189,8 @@ export type Baseline = {
 	version: number,
 	/**  False when no earlier version was reviewed, and this is simply the one before. */
 	reviewed: boolean,
+	/**  This is the last version that was reviewed at all, so the changes since are news. */
+	unseen: boolean,
 };
 
 export type Binding = {

@@ -49,7 +49,11 @@ fn only_seeing_every_change_counts_as_a_review() {
     desk.mark_compared(plan, 2, 3).unwrap();
     assert_eq!(review.baseline(4), Some((1, true)), "nobody was shown what version 2 changed");
 
+    let unseen = |version| desk.baseline(plan, version).unwrap().unwrap().unseen;
+    assert!(unseen(3));
+
     desk.mark_compared(plan, 1, 3).unwrap();
+    assert_eq!([2, 3, 4].map(unseen), [false, false, true]);
     assert_eq!((review.baseline(3), review.baseline(4)), (Some((1, true)), Some((3, true))));
 }
 

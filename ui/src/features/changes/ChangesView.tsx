@@ -56,7 +56,7 @@ function Versions({ view, version, ...selection }: Omit<ChangesViewProps, "plan"
   // A version that arrives is offered, not shown: showing it would count as reviewing it.
   const [known, setKnown] = useState(latest);
   const [{ to, from: picked }, setPick] = useState<{ to: number; from?: number }>({ to: version ?? latest });
-  const [layout, setLayout] = useState<Layout>("tracked");
+  const [layout, chooseLayout] = useState<Layout>("tracked");
   const [timelineWanted, setTimelineWanted] = useState(() => innerWidth >= ROOMY_WINDOW || latest === 1);
   const commentsOpen = useCommentsOpen();
   const baseline = useBaseline(plan, to);
@@ -68,6 +68,11 @@ function Versions({ view, version, ...selection }: Omit<ChangesViewProps, "plan"
   const toggleTimeline = () => {
     if (commentsOpen) toggleComments();
     setTimelineWanted(!timelineOpen);
+  };
+  const setLayout = (next: Layout) => {
+    chooseLayout(next);
+    // The other layouts need the whole width.
+    if (next !== "tracked") setTimelineWanted(false);
   };
   const look = (number: number, since?: number) => {
     setKnown(Math.max(known, number));

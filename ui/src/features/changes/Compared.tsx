@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { commands, type Comparison } from "../../bindings";
-import { Row, Spacer, toastError } from "../../kit";
+import { Row, toastError } from "../../kit";
 import { useCommands } from "../palette";
 import css from "./ChangesView.module.css";
 import { Document } from "./Document";
@@ -55,23 +55,25 @@ export function Compared({ pair, comparison, since, layout, onLayout, selected, 
   ]);
 
   const head = (
-    <section className={layout === "graph" ? summary.compact : summary.summary} aria-label="Summary">
+    <section className={summary.summary} aria-label="Summary">
       <Row wrap className={summary.head}>
         <h2>
           {howMany(comparison)} since {since}
         </h2>
-        <Spacer />
         <Verdict comparison={comparison} />
       </Row>
-      <Sentences changes={changes} first={layout === "graph" ? 2 : 5} onPick={({ part }) => show(part)} />
+      <Sentences changes={changes} first={5} onPick={({ part }) => show(part)} />
     </section>
   );
   if (layout === "graph")
     return (
-      <>
-        <div className={css.above}>{head}</div>
-        <GraphChanges pair={pair} comparison={comparison} selected={selected} onSelect={onSelect} />
-      </>
+      <GraphChanges
+        pair={pair}
+        comparison={comparison}
+        summary={head}
+        selected={selected}
+        onSelect={onSelect}
+      />
     );
   return (
     <div className={css.scroller}>

@@ -38,11 +38,16 @@ function stretches(parts: Part[], isShown: (part: Part, index: number) => boolea
   return all;
 }
 
+/** A bare title or heading is not worth unfolding. */
+function hasContent(part: Part) {
+  return part.kind === "step" || part.fields.length > 0 || isChanged(part);
+}
+
 function foldedWords(parts: Part[]) {
   const changed = parts.filter(isChanged).length;
   if (changed > 0) return count(changed, "more changed part");
   const steps = parts.filter(({ kind }) => kind === "step").length;
-  const amounts = [[steps, "step"] as const, [parts.length - steps, "section"] as const];
+  const amounts = [[steps, "step"] as const, [parts.filter(hasContent).length - steps, "section"] as const];
   return `${amounts.flatMap(([amount, noun]) => (amount > 0 ? count(amount, noun) : [])).join(" and ")} unchanged`;
 }
 
@@ -98,6 +103,7 @@ export function Document({ parts, pair, sideBySide, commentable, wanted, onFocus
         {stretches(parts, isShown).map(({ start, end, folded }) => {
           const part = parts[start];
           if (part && !folded) return row(part, start);
+          if (!parts.slice(start, end).some(hasContent)) return null;
           const unfold = () => setUnfolded([...unfolded, [start, Math.min(end, start + BATCH)]]);
           return (
             <li key={`fold ${start}`} className={css.fold}>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { useMemo } from "react";
+import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { commands, type Comparison } from "../../bindings";
 import { IconButton, Loaded } from "../../kit";
 import { type EdgeMark, type Mark, PlanGraph } from "../graph";
@@ -12,6 +12,7 @@ import type { Pair } from "./queries";
 interface GraphChangesProps {
   pair: Pair;
   comparison: Comparison;
+  summary: ReactNode;
   selected: string | null;
   onSelect: (step: string | null) => void;
 }
@@ -45,7 +46,7 @@ function marksOf({ parts, edges }: Comparison) {
 }
 
 /** The new version's graph, with the removed steps and arrows drawn in. */
-export function GraphChanges({ pair, comparison, selected, onSelect }: GraphChangesProps) {
+export function GraphChanges({ pair, comparison, summary, selected, onSelect }: GraphChangesProps) {
   const drawn = useQuery({
     queryKey: ["settings", "overlay", pair],
     queryFn: () => overlay(pair),
@@ -53,9 +54,24 @@ export function GraphChanges({ pair, comparison, selected, onSelect }: GraphChan
   });
   const marks = useMemo(() => marksOf(comparison), [comparison]);
   const chosen = useMemo(() => (selected === null ? [] : [selected]), [selected]);
+  const detail = useRef<HTMLElement>(null);
+  useEffect(() => void detail.current?.scrollIntoView({ block: "nearest" }), [selected]);
   const part = comparison.parts.find((part) => selected !== null && stepOf(part) === selected);
   return (
-    <>
+    <div className={css.columns}>
+      <div className={css.beside}>
+        {part && (
+          <section ref={detail} aria-label="The selected step">
+            <PartCard
+              key={selected}
+              part={part}
+              side="both"
+              extra={<IconButton small icon={X} label="Close the step" onClick={() => onSelect(null)} />}
+            />
+          </section>
+        )}
+        {summary}
+      </div>
       <div className={css.graph}>
         <Loaded query={drawn}>
           {(graph) => (
@@ -69,16 +85,6 @@ export function GraphChanges({ pair, comparison, selected, onSelect }: GraphChan
           )}
         </Loaded>
       </div>
-      {part && (
-        <section className={css.chosen} aria-label="The selected step">
-          <PartCard
-            key={selected}
-            part={part}
-            side="both"
-            extra={<IconButton small icon={X} label="Close the step" onClick={() => onSelect(null)} />}
-          />
-        </section>
-      )}
-    </>
+    </div>
   );
 }

@@ -30,20 +30,22 @@ export function PartCard({ part, side, extra }: PartCardProps) {
   const [number, risk] = side === "old" ? [part.old_number, part.old_risk] : [part.new_number, part.new_risk];
   const tags = side === "old" && part.status !== "removed" ? [] : happenings(part);
   return (
-    <div className={css.card} data-changed={isChanged(part) || undefined}>
+    <div className={css.card} data-changed={isChanged(part) || undefined} data-status={part.status}>
       <div className={css.heading}>
         {part.kind === "step" && <span className={css.number}>{number ?? <del>{part.old_number}</del>}</span>}
         <h3>
           {part.kind === "check" && "Check: "}
           {part.title.pieces.length > 0 ? <Marked field={part.title} side={side} /> : "Untitled"}
         </h3>
-        {tags.map((tag) => (
-          <Badge key={tag} tone={LOOKS[tag].tone} icon={LOOKS[tag].icon}>
-            {LOOKS[tag].label}
-            {tag === "moved" && part.old_number && ` from ${part.old_number}`}
-          </Badge>
-        ))}
-        {risk && risk !== "not_assessed" && <RiskBadge risk={risk} short={side !== "both"} />}
+        <span className={css.badges}>
+          {tags.map((tag) => (
+            <Badge key={tag} tone={LOOKS[tag].tone} icon={LOOKS[tag].icon}>
+              {LOOKS[tag].label}
+              {tag === "moved" && part.old_number && ` from ${part.old_number}`}
+            </Badge>
+          ))}
+          {risk && risk !== "not_assessed" && <RiskBadge risk={risk} />}
+        </span>
         {extra}
       </div>
       {side !== "old" && <Why verdict={part.title.verdict} />}

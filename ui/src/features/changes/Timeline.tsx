@@ -1,10 +1,27 @@
-import { BookOpen, CircleX, Ellipsis, GitCompareArrows, MessageSquareWarning, RotateCcw } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import {
+  BookOpen,
+  CircleCheck,
+  CircleX,
+  Ellipsis,
+  GitCompareArrows,
+  MessageSquareWarning,
+  RotateCcw,
+} from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../../app/router";
-import { commands, type Decision, type PlanView, type VersionInfo } from "../../bindings";
+import {
+  type ApprovalState,
+  type ApprovalView,
+  commands,
+  type Decision,
+  type PlanView,
+  type VersionInfo,
+} from "../../bindings";
 import {
   Button,
   ConfirmDialog,
+  ErrorNotice,
   IconButton,
   Menu,
   MenuItem,
@@ -20,6 +37,14 @@ import css from "./Timeline.module.css";
 
 const BATCH = 50;
 
+const STANDINGS: Record<ApprovalState, string> = {
+  live: "It is still valid.",
+  spent: "It has been used.",
+  expired: "It has expired.",
+  withdrawn: "It was withdrawn.",
+  voided: "A later version voided it.",
+};
+
 interface TimelineProps {
   view: PlanView;
   from: number | undefined;
@@ -33,6 +58,10 @@ export function Timeline({ view, from, to, onLook }: TimelineProps) {
   const latest = view.version.number;
   const [restoring, setRestoring] = useState<number | null>(null);
   const [shown, setShown] = useState(BATCH);
+  const approvals = useQuery({
+    queryKey: [["approvals", "plans", "runs"], plan, "timeline"],
+    queryFn: () => commands.approvals(plan),
+  });
   const entry = (version: VersionInfo) => {
     const { number } = version;
     return (
@@ -68,6 +97,11 @@ export function Timeline({ view, from, to, onLook }: TimelineProps) {
           </Menu>
         </Row>
         <Origin version={version} />
+        {approvals.data
+          ?.filter((approval) => approval.version === number && approval.run === null)
+          .map((approval) => (
+            <Signature key={approval.approval} approval={approval} />
+          ))}
         {decisions
           .filter((decision) => decision.version === number)
           .map((decision) => (
@@ -78,6 +112,7 @@ export function Timeline({ view, from, to, onLook }: TimelineProps) {
   };
   return (
     <aside className={css.timeline} aria-label="Versions">
+      <ErrorNotice error={approvals.error} />
       <ol>{versions.slice(-shown).reverse().map(entry)}</ol>
       {versions.length > shown && (
         <Button small variant="ghost" onClick={() => setShown(shown + BATCH)}>
@@ -111,6 +146,18 @@ function Origin({
       {note && <p className={css.note}>{reveal(note)}</p>}
       {number > 1 && !material && <p className="small muted">Cosmetic: approvals carried over.</p>}
     </>
+  );
+}
+
+function Signature({ approval: { by, signed_at: signedAt, state, note } }: { approval: ApprovalView }) {
+  return (
+    <div className={css.answer} data-tone={state === "live" || state === "spent" ? "good" : "neutral"}>
+      <CircleCheck />
+      <div>
+        {by} approved it <Time at={signedAt} />. {STANDINGS[state]}
+        {note && <p className={css.excerpt}>{reveal(note)}</p>}
+      </div>
+    </div>
   );
 }
 

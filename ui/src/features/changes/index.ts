@@ -2,3 +2,4 @@ export { ChangesSummary } from "./ChangesSummary";
 export { ChangesView } from "./ChangesView";
 export { useExportPage } from "./export";
 export { useMarkReviewed } from "./queries";
+export { UnseenChanges } from "./UnseenChanges";

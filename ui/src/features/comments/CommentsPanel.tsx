@@ -22,11 +22,16 @@ const isOpen = (thread: Thread) => thread.resolved_by === null;
 
 /** Always mount it: while closed it still counts comments, tints their words and offers new ones. */
 export function CommentsPanel({ plan, version }: PlanVersion) {
-  const threads = useDiscussion({ plan, version }).data?.threads;
+  const { threads, unsent } = useDiscussion({ plan, version }).data ?? {};
   const open = useMemo(() => threads?.filter(isOpen) ?? [], [threads]);
-  useQuoteHighlights(
-    useMemo(() => open.flatMap(({ about, quote }) => (quote ? [{ place: about.place, quote }] : [])), [open]),
+  const begun = usePanel((panel) => panel.begun);
+  const quoted = useMemo(
+    () => [...open.map(({ about, quote }) => ({ place: about.place, quote })), ...(begun ? [begun] : [])],
+    [open, begun],
   );
+  useQuoteHighlights(quoted);
+  const hasUnsent = useUnsent(plan, unsent).size > 0;
+  useEffect(() => usePanel.setState({ hasUnsent }), [hasUnsent]);
   useEffect(() => {
     const counts = new Map<string, number>();
     for (const key of open.map(({ about }) => placeKey(about.place)))

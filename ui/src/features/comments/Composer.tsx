@@ -20,7 +20,9 @@ export function Composer({ plan, target, unsent, summoned, onDone }: ComposerPro
   const canSend = text.trim() !== "" && !sending.isPending;
   const verb = target.kind === "reply" ? "Reply" : "Comment";
   useEffect(() => {
-    if (summoned) box.current?.focus();
+    if (!summoned) return;
+    box.current?.focus();
+    box.current?.closest("li")?.scrollIntoView({ block: "nearest" });
   }, [summoned]);
 
   const discard = () => {
@@ -52,7 +54,11 @@ export function Composer({ plan, target, unsent, summoned, onDone }: ComposerPro
       />
       <ErrorNotice error={sending.error ?? typed?.error} />
       <Row>
-        {typed?.kept && <span className="small muted">Kept, not sent</span>}
+        {typed && !typed.error && (
+          <span className="small muted" aria-busy={!typed.kept}>
+            Kept, not sent
+          </span>
+        )}
         <Spacer />
         <Button small variant="ghost" onClick={discard}>
           {text ? "Discard" : "Cancel"}

@@ -51,13 +51,13 @@ export function SelectionBubble({ version }: { version: number }) {
 }
 
 /** Tints the quoted words in the plan, without touching its elements. */
-export function useQuoteHighlights(quotes: { place: Place; quote: string }[]) {
+export function useQuoteHighlights(quotes: { place: Place; quote: string | null }[]) {
   useEffect(() => {
-    if (quotes.length === 0 || !("highlights" in CSS)) return;
+    if (quotes.every(({ quote }) => !quote) || !("highlights" in CSS)) return;
     const paint = () => {
       const ranges = quotes.flatMap(({ place, quote }) => {
         const element = elementOf(place);
-        return (element && findWords(element, quote)) ?? [];
+        return (element && quote ? findWords(element, quote) : null) ?? [];
       });
       CSS.highlights.set("commented", new Highlight(...ranges));
     };

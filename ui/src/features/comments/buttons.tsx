@@ -1,15 +1,17 @@
 import { MessageSquare, MessageSquarePlus } from "lucide-react";
 import type { Place } from "../../bindings";
-import { Button, count } from "../../kit";
+import { Badge, Button, count } from "../../kit";
 import css from "./Comments.module.css";
 import { placeKey } from "./places";
 import { beginComment, showComments, toggleComments, useCommentsOpen, usePanel } from "./state";
 
 export function CommentsToggle() {
   const open = usePanel(({ counts }) => [...counts.values()].reduce((sum, one) => sum + one, 0));
+  const hasUnsent = usePanel((panel) => panel.hasUnsent);
   return (
     <Button variant="ghost" icon={MessageSquare} aria-expanded={useCommentsOpen()} onClick={toggleComments}>
       Comments{open > 0 && ` (${open})`}
+      {hasUnsent && <Badge tone="accent">Unsent</Badge>}
     </Button>
   );
 }

@@ -18,6 +18,7 @@ interface PanelState {
   wanted: { key: string } | null;
   /** Open threads by place, so that thousands of marks need no query each. */
   counts: ReadonlyMap<string, number>;
+  hasUnsent: boolean;
 }
 
 export const usePanel = create<PanelState>(() => ({
@@ -25,6 +26,7 @@ export const usePanel = create<PanelState>(() => ({
   begun: null,
   wanted: null,
   counts: new Map(),
+  hasUnsent: false,
 }));
 
 export function useCommentsOpen() {

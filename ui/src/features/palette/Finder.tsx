@@ -13,6 +13,7 @@ import css from "./Palette.module.css";
 type Entry = Command & { detail?: ReactNode };
 
 const MOST_OF_A_KIND = 6;
+const RECENT_RUNS = 500;
 
 interface FinderProps {
   here: Command[];
@@ -126,5 +127,20 @@ function usePlanEntries(search: string): Entry[] {
 }
 
 function useRunEntries(): Entry[] {
-  return [];
+  const { data = [] } = useQuery({
+    queryKey: ["runs", "palette"],
+    queryFn: () => commands.runs({ plan: null, limit: RECENT_RUNS }),
+  });
+  return data.map(({ run, title, status, started_at: startedAt }) => ({
+    id: run,
+    title: `Run of ${title}`,
+    icon: Play,
+    detail: (
+      <>
+        <Time at={startedAt} />
+        <StatusBadge status={status} />
+      </>
+    ),
+    run: () => navigate({ page: "run", run }),
+  }));
 }

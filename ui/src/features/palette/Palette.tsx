@@ -64,13 +64,15 @@ const allCommands = () => [FIND, ...pageCommands(), ...EVERYWHERE];
 export function Palette() {
   const { shown } = useShown();
   useShortcuts(allCommands);
-  if (shown === "finder") return <Finder here={pageCommands()} everywhere={EVERYWHERE} onClose={close} />;
   if (shown === null) return null;
+  const here = pageCommands().filter((command) => !command.everywhere);
+  const everywhere = [...EVERYWHERE, ...pageCommands().filter((command) => command.everywhere)];
+  if (shown === "finder") return <Finder here={here} everywhere={everywhere} onClose={close} />;
   return (
     <ShortcutSheet
       groups={[
-        ["On this page", pageCommands()],
-        ["Everywhere", [FIND, ...EVERYWHERE]],
+        ["On this page", here],
+        ["Everywhere", [FIND, ...everywhere]],
       ]}
       onClose={close}
     />

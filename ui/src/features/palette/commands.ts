@@ -9,6 +9,8 @@ export interface Command {
   shortcut?: string;
   /** The caller listens for the shortcut itself, so it is only listed. */
   handled?: boolean;
+  /** It is offered on every page, so it is listed after the page's own. */
+  everywhere?: boolean;
   disabled?: boolean;
   run: () => void;
 }

@@ -18,14 +18,15 @@ pub struct Baseline {
     pub version: u32,
     /// False when no earlier version was reviewed, and this is simply the one before.
     pub reviewed: bool,
+    /// This is the last version that was reviewed at all, so the changes since are news.
+    pub unseen: bool,
 }
 
-/// The last version below `before` that was looked through, commented on, answered or signed.
+/// The last version below `before` that was looked through, answered or signed.
 fn last_reviewed(conn: &Connection, history: &History, before: u32) -> Result<Option<u32>> {
     let mut query = conn.prepare_cached(
         "SELECT max(version) FROM (
              SELECT version FROM reviewed WHERE plan = ?1
-             UNION SELECT version FROM threads WHERE plan = ?1
              UNION SELECT version FROM approvals WHERE plan = ?1
          ) WHERE version < ?2",
     )?;
@@ -85,8 +86,12 @@ impl Desk {
         self.store.read(|conn| {
             let history = History::load(conn, plan)?;
             let reviewed = last_reviewed(conn, &history, history.version(Some(version))?.number)?;
-            Ok((version > 1)
-                .then(|| Baseline { version: reviewed.unwrap_or(version - 1), reviewed: reviewed.is_some() }))
+            let unseen = reviewed.is_some() && reviewed == last_reviewed(conn, &history, u32::MAX)?;
+            Ok((version > 1).then(|| Baseline {
+                version: reviewed.unwrap_or(version - 1),
+                reviewed: reviewed.is_some(),
+                unseen,
+            }))
         })
     }
 

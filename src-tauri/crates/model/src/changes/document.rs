@@ -151,8 +151,8 @@ fn compare_check(old: &Plan, new: &Plan, slot: Slot, report: &mut Report) {
 
 fn came_or_went(name: &str, slot: Slot, if_removed: Gravity) -> Option<Change> {
     let (gravity, verb, reason) = match slot {
-        Slot { old: None, .. } => (Gravity::Wording, "added", "It was not in what was signed."),
-        Slot { new: None, .. } => (if_removed, "removed", "It was part of what was signed."),
+        Slot { old: None, .. } => (Gravity::Wording, "added", "No earlier approval covers it."),
+        Slot { new: None, .. } => (if_removed, "removed", "The plan no longer says all that it did."),
         Slot { moved: true, .. } => (Gravity::Wording, "moved", ORDER),
         _ => return None,
     };

@@ -35,8 +35,8 @@ pub(super) enum Rule {
 pub(super) const RUNS: Rule = Rule::Exact("It changes what will run.");
 pub(super) const GUARDS: Rule =
     Rule::Exact("It changes what is checked, or what happens when something goes wrong.");
-pub(super) const ORDER: &str = "The order is part of what was signed.";
-pub(super) const WORDING: &str = "The wording is part of what was signed.";
+pub(super) const ORDER: &str = "An approval covers the order.";
+pub(super) const WORDING: &str = "An approval covers the wording.";
 
 impl Fact {
     pub(super) fn new(label: &str, exact: impl Into<Value>, shown: impl Into<String>, rule: Rule) -> Self {
@@ -170,9 +170,9 @@ fn judge(old: Option<&Fact>, new: Option<&Fact>, rule: Rule) -> ChangeVerdict {
         (_, Rule::Exact(reason)) => (true, reason),
         (_, Rule::PlanTitle) => (false, "The plan’s title does not change what runs."),
         (Some(Rule::Limit(before)), Rule::Limit(after)) if new.is_none() || after > before => {
-            (true, "A run may now use more than was signed.")
+            (true, "A run may now use more than before.")
         }
-        (_, Rule::Limit(_)) => (false, "A lower budget stays within what was signed."),
+        (_, Rule::Limit(_)) => (false, "A lower budget stays within the old one."),
         (_, Rule::Prose | Rule::Caption) if same_prose() => (false, "Only formatting or spacing changed."),
         (Some(Rule::Caption), Rule::Caption) => {
             (false, "A tool does this step, so its words only describe it.")

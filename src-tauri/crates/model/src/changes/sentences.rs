@@ -13,7 +13,7 @@ pub(super) fn plan_risk(old: Risk, new: Risk) -> Option<Change> {
     (old != new).then(|| Change {
         old: Some(old.label().into()),
         new: Some(new.label().into()),
-        ..Change::material(gravity, sentence, "The risk class is part of what was signed.")
+        ..Change::material(gravity, sentence, "An approval covers the risk class.")
     })
 }
 

@@ -317,14 +317,17 @@ impl<'a> Versions<'a> {
 fn added(node: &Node, doing: &Doing) -> Change {
     let what = doing.sentence().unwrap_or_else(|| title_of(node.step));
     let gravity = if doing.risk >= Risk::High { Gravity::Reach } else { Gravity::Action };
-    let change =
-        Change::material(gravity, format!("Step {} is new: {what}.", node.number), "Nobody has signed it.");
+    let change = Change::material(
+        gravity,
+        format!("Step {} is new: {what}.", node.number),
+        "No earlier approval covers it.",
+    );
     Change { new: Some(readable::line(&node.step.title)), ..change }
 }
 
 fn removed(node: &Node) -> Change {
     let sentence = format!("The step {} was removed.", title_of(node.step));
-    let change = Change::material(Gravity::Safeguard, sentence, "It was part of what was signed.");
+    let change = Change::material(Gravity::Safeguard, sentence, "The plan no longer does all that it did.");
     Change { old: Some(readable::line(&node.step.title)), ..change }
 }
 

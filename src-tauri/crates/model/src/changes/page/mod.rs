@@ -33,7 +33,7 @@ pub fn page(old: Option<&Plan>, new: &Plan, facts: &[(String, String)], tools: &
 fn summary(comparison: &Comparison) -> String {
     let verdict = match (comparison.material, comparison.changes.is_empty()) {
         (true, _) => "These changes need a new approval.",
-        (false, false) => "These changes are cosmetic, so approvals carry over.",
+        (false, false) => "These changes are only cosmetic.",
         (false, true) => "Nothing changed.",
     };
     let item = |change: &Change| {

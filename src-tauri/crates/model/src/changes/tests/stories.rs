@@ -159,7 +159,7 @@ fn each_cosmetic_change_gives_its_reason() {
         reasons,
         [
             "A tool does this step, so its words only describe it.",
-            "A lower budget stays within what was signed.",
+            "A lower budget stays within the old one.",
             "Only formatting or spacing changed.",
         ]
     );
