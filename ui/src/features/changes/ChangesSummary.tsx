@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Change } from "../../bindings";
 import { Button, Dialog, ErrorNotice, Row, Spacer } from "../../kit";
 import { Document } from "./Document";
+import { beganBlank } from "./looks";
 import { sinceWords, useBaseline, useComparison } from "./queries";
 import { howMany, Sentences, Verdict } from "./Summary";
 import css from "./Summary.module.css";
@@ -12,6 +13,7 @@ export function ChangesSummary({ plan, version }: { plan: string; version: numbe
   const { data: comparison, error: failure } = useComparison(plan, baseline?.version, version);
   const [detail, setDetail] = useState<Partial<Pick<Change, "part">> | null>(null);
   if (!baseline || !comparison) return <ErrorNotice error={error ?? failure} />;
+  if (beganBlank(comparison)) return null;
   const title = `${howMany(comparison)} since ${sinceWords(baseline)}`;
   return (
     <section className={css.compact} aria-label="Changes">

@@ -1,6 +1,7 @@
 import { GitCompareArrows } from "lucide-react";
 import { navigate } from "../../app/router";
 import { Button, Notice, VisibleText } from "../../kit";
+import { beganBlank } from "./looks";
 import { sinceWords, useBaseline, useComparison } from "./queries";
 import { howMany } from "./Summary";
 
@@ -9,7 +10,7 @@ export function UnseenChanges({ plan, version }: { plan: string; version: number
   const baseline = useBaseline(plan, version).data;
   const comparison = useComparison(plan, baseline?.unseen ? baseline.version : undefined, version).data;
   const worst = comparison?.changes[0];
-  if (!baseline || !comparison || !worst) return null;
+  if (!baseline || !comparison || !worst || beganBlank(comparison)) return null;
   return (
     <Notice
       tone={worst.serious ? "caution" : "accent"}

@@ -1,5 +1,5 @@
 import { ArrowUpDown, CircleMinus, CirclePlus, Pencil } from "lucide-react";
-import type { Part } from "../../bindings";
+import type { Comparison, Part } from "../../bindings";
 import type { Look } from "../../kit";
 
 export const LOOKS = {
@@ -16,6 +16,11 @@ export function happenings({ status, moved }: Part): (keyof typeof LOOKS)[] {
 
 export function isChanged(part: Part) {
   return happenings(part).length > 0;
+}
+
+/** A plan that began blank is not being revised: it is being read for the first time. */
+export function beganBlank({ parts }: Comparison) {
+  return parts.every((part) => part.old_number === null);
 }
 
 export function stepOf({ place }: Part) {
