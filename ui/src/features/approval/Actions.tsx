@@ -37,6 +37,9 @@ const TABS = [
   { value: "rehearsal", label: "Rehearsal", icon: FlaskConical },
 ];
 
+/** With no more than this many, there is room for the plan's own name for each. */
+const FEW_STEPS = 6;
+
 /** What will happen: as it is signed, or with the real values of a rehearsal. */
 export function Actions({ request, choices, choose }: Choosing & { request: Request }) {
   const [tab, setTab] = useState("actions");
@@ -83,8 +86,7 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
           {(step) => (
             <Action
               key={step.id}
-              step={step}
-              included={chosen.has(step.id)}
+              step={step} titled={assessment.steps.length <= FEW_STEPS} included={chosen.has(step.id)}
               onInclude={(included) => include(step.id, included)}
             />
           )}
@@ -98,11 +100,7 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
 }
 
 function Action({
-  step,
-  included,
-  onInclude,
-}: {
-  step: StepAssessment;
+  step, titled, included, onInclude }: { step: StepAssessment; titled: boolean;
   included: boolean;
   onInclude: (included: boolean) => void;
 }) {
@@ -125,7 +123,8 @@ function Action({
       struck={!included}
       remarks={
         <>
-          {[...warnings].map((warning) => (
+          {titled && call && <p className="muted">{reveal(step.title)}</p>}
+{[...warnings].map((warning) => (
             <Flag key={warning} tone="serious" icon={TriangleAlert}>
               {reveal(warning)}
             </Flag>

@@ -25,6 +25,7 @@ import css from "./approval.module.css";
 import { DEFAULT_CHOICES } from "./choices";
 import { Consequences } from "./Consequences";
 import { EarlierWork } from "./EarlierWork";
+import { InputFields } from "./InputFields";
 import { ObjectionDialog } from "./ObjectionDialog";
 import { Part } from "./Part";
 import { startRun, type Typed, useRequestAsRead } from "./queries";
@@ -179,7 +180,8 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
               <Markdown text={request.summary ?? "The plan does not say what it is for."} />
             </Clamped>
           </Part>
-          {request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
+          {request.inputs.length > 0 && <div className={css.inputs}><InputFields inputs={request.inputs} typed={choices.inputs} onChange={(inputs) => choose({ inputs, binding: null })} /></div>}
+{request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
           <Actions request={request} choices={choices} choose={choose} />
         </Stack>
         <Stack className={css.side}>

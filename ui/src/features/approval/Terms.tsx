@@ -3,7 +3,7 @@ import type { Request } from "../../bindings";
 import { budgetInWords, count, Facts, Field, Input, reveal, Select } from "../../kit";
 import css from "./approval.module.css";
 import { type Choosing, EXPIRIES, wholeNumber, workSteps } from "./choices";
-import { InputFields } from "./InputFields";
+
 import { Limits } from "./Limits";
 
 /** How far the signature goes. */
@@ -32,11 +32,7 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
   return (
     <>
       <div className={css.pair}>
-        <InputFields
-          inputs={request.inputs}
-          typed={choices.inputs}
-          onChange={(inputs) => choose({ inputs, binding: null })}
-        />
+        
         <Field label="Expires in">
           <Select
             options={EXPIRIES}

@@ -121,9 +121,7 @@ function settledInWords({ by, answer, note }: Settled) {
 
 function Took({ step: { status, started_at, ended_at, took, kept_from } }: { step: StepView }) {
   if (status === "running" && started_at) return <Elapsed since={started_at} />;
-  return (
-    ended_at && !kept_from && status !== "skipped" && <span className={css.took}>{formatDuration(took)}</span>
-  );
+  return ended_at && !kept_from && status !== "skipped" && <span className={css.took}>{formatDuration(took)}</span>;
 }
 
 function Elapsed({ since }: { since: string }) {
