@@ -140,7 +140,7 @@ windowTest(
     await app.see(new RegExp(`${NAME} requested changes.*We close on Monday`));
 
     await home.importPlan(planOf("Post the notice", [writes("notice.txt", "Sunday")]), plan);
-    await app.see("Sunday");
+    await app.find("button", /Version 2/);
     await app.click("button", "Review and approve");
     await app.fill("Note", "Still the wrong day.");
     await app.click("button", "Reject");

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { tabTo } from "./editor-support.ts";
 import { type App, Key, NAME, PASSPHRASE, windowTest } from "./support/index.ts";
 import { approveAndRun, planOf, writes } from "./support/plans.ts";
 
@@ -111,6 +112,45 @@ windowTest(
     await app.see(/Completed.*Completed/, await app.find("list", "Runs"));
   },
 );
+
+windowTest("a plan is approved and run with the keyboard alone", async ({ home, open }) => {
+  await home.init();
+  await home.importPlan(planOf("Post the notice", [writes("notice.txt", "Closed on Friday")]));
+  const app = await open();
+  for (const name of ["Post the notice", "Review and approve", "Approve and run"]) {
+    await app.find("button", name);
+    await tabTo(app, new RegExp(`^${name}$`));
+    await app.press(Key.ENTER);
+  }
+  await app.find("textbox", "Passphrase");
+  await app.press(PASSPHRASE, Key.ENTER);
+  await app.see("The run is complete.");
+  assert.equal(home.read("notice.txt"), "Closed on Friday");
+});
+
+windowTest("a data folder that cannot be used is explained, and left as it is", async ({ home, open }) => {
+  const damaged = "This is no database. ".repeat(100);
+  home.write("../data/countersign.db", damaged);
+  const app = await open();
+  await app.find("alert", /The database is damaged.*backup/);
+  assert.equal(home.read("../data/countersign.db"), damaged);
+});
+
+windowTest("settings change the working folder, and the appearance lasts", async ({ home, open }) => {
+  await home.init();
+  const app = await open();
+  await app.goTo("Settings");
+  await app.click("button", "Change…");
+  await app.fill("Working folder", join(home.root, "elsewhere") + Key.ENTER);
+  await app.unlock();
+  await app.gone("dialog");
+  await app.see(join(home.root, "elsewhere"));
+
+  await app.click("radio", "Dark");
+  await app.driver.navigate().refresh();
+  assert.equal(await (await app.find("radio", "Dark")).getAttribute("aria-checked"), "true");
+  assert.equal(await app.driver.executeScript("return getComputedStyle(document.body).colorScheme"), "dark");
+});
 
 windowTest("plans are found by their words", async ({ home, open }) => {
   await home.init();

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import { ApprovalHost } from "../features/approval";
 import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
@@ -13,6 +14,11 @@ import { Sidebar } from "./Sidebar";
 export function App() {
   const setup = useSetup();
   const route = useRoute();
+  const main = useRef<HTMLElement>(null);
+  // What had the focus has gone with the last page, so the keyboard goes on from the new one.
+  useEffect(() => {
+    if (document.activeElement === document.body) main.current?.focus();
+  }, [route.page]);
   if (setup.isPending) return null;
   if (setup.isLoadingError)
     return (
@@ -23,7 +29,7 @@ export function App() {
   return (
     <div className={css.app}>
       <Sidebar />
-      <main className={css.main}>
+      <main ref={main} className={css.main} tabIndex={-1}>
         <Boundary key={route.page}>
           <Screen route={route} />
         </Boundary>

@@ -37,12 +37,9 @@ export function StepRow({
   return (
     <li className={clsx(roomy && css.roomy)}>
       <div className={css.row}>
-        {lead && <div className={css.lead}>{lead}</div>}
+        <div className={lead ? css.lead : undefined}>{lead}</div>
         <span className={css.number}>{number}</span>
-        <div className={css.text}>
-          <div className={clsx(struck && css.struck)}>{text}</div>
-          <div className={css.remarks}>{remarks}</div>
-        </div>
+        <div className={clsx(css.text, struck && css.struck)}>{text}</div>
         <div className={css.badges}>{badges}</div>
         <div className={css.toggle}>
           {details && (
@@ -55,6 +52,7 @@ export function StepRow({
             />
           )}
         </div>
+        <div className={css.remarks}>{remarks}</div>
       </div>
       {isOpen && details && <div className={css.details}>{details}</div>}
     </li>

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { createContext, type ReactNode, use } from "react";
 import css from "./text.module.css";
 
 /** Controls, format characters, fillers, and spaces that pass for an ordinary one. */
@@ -38,11 +38,20 @@ export function reveal(text: string): ReactNode[] {
   return [...parts, text.slice(from)];
 }
 
+const AreReal = createContext(false);
+
+/** Below this nothing is left to fill in, so a `‹` is the data's own. */
+export function RealValues({ children }: { children: ReactNode }) {
+  return <AreReal value>{children}</AreReal>;
+}
+
 /** For every action and value. `‹…›` marks a value that is filled in at run time, and shows as a chip. */
 export function VisibleText({ text }: { text: string }) {
+  const parts = use(AreReal) ? [text] : text.split(FILLED_IN_LATER);
   return (
     <span className={css.text}>
-      {text.split(FILLED_IN_LATER).map((part, index) =>
+      {" "}
+      {parts.map((part, index) =>
         index % 2 ? (
           <span key={index} className={css.chip} title="Filled in when the plan runs">
             {reveal(part)}

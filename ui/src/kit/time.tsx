@@ -23,8 +23,8 @@ export function formatDateTime(at: string) {
 
 /** "0.4 seconds", "5 minutes", "24 hours". */
 export function formatDuration(milliseconds: number) {
-  if (milliseconds < 100) return "under 0.1 seconds";
- if (milliseconds < 10 * SECOND) return count(Math.round(milliseconds / 100) / 10, "second");
+  if (milliseconds < 100) return count(Math.round(milliseconds) / SECOND, "second");
+  if (milliseconds < 10 * SECOND) return count(Math.round(milliseconds / 100) / 10, "second");
   if (milliseconds < 90 * SECOND) return count(Math.round(milliseconds / SECOND), "second");
   if (milliseconds < 90 * MINUTE) return count(Math.round(milliseconds / MINUTE), "minute");
   if (milliseconds < 2 * DAY) return count(Math.round(milliseconds / HOUR), "hour");

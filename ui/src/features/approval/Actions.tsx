@@ -86,7 +86,9 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
           {(step) => (
             <Action
               key={step.id}
-              step={step} titled={assessment.steps.length <= FEW_STEPS} included={chosen.has(step.id)}
+              step={step}
+              titled={assessment.steps.length <= FEW_STEPS}
+              included={chosen.has(step.id)}
               onInclude={(included) => include(step.id, included)}
             />
           )}
@@ -100,7 +102,13 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
 }
 
 function Action({
-  step, titled, included, onInclude }: { step: StepAssessment; titled: boolean;
+  step,
+  titled,
+  included,
+  onInclude,
+}: {
+  step: StepAssessment;
+  titled: boolean;
   included: boolean;
   onInclude: (included: boolean) => void;
 }) {
@@ -123,8 +131,8 @@ function Action({
       struck={!included}
       remarks={
         <>
-          {titled && call && <p className="muted">{reveal(step.title)}</p>}
-{[...warnings].map((warning) => (
+          {titled && call && step.title !== step.sentence && <p className="muted">{reveal(step.title)}</p>}
+          {[...warnings].map((warning) => (
             <Flag key={warning} tone="serious" icon={TriangleAlert}>
               {reveal(warning)}
             </Flag>

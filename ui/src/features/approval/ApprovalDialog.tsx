@@ -27,7 +27,6 @@ import { Consequences } from "./Consequences";
 import { EarlierWork } from "./EarlierWork";
 import { InputFields } from "./InputFields";
 import { ObjectionDialog } from "./ObjectionDialog";
-import { Part } from "./Part";
 import { startRun, type Typed, useRequestAsRead } from "./queries";
 import { Terms } from "./Terms";
 
@@ -138,14 +137,22 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
 
   return (
     <Dialog
-      title={<>Approve “{reveal(request.version.title)}”</>}
-      description={<Origin request={request} />}
+      title={
+        <>
+          Approve “{reveal(request.version.title)}” <Origin request={request} />
+        </>
+      }
       size="large"
       flush
       footer={footer}
       onClose={close}
     >
-      <Stack gap={2} className={css.notices}>
+      <Stack gap={2} className={css.opening}>
+        <section aria-label="Summary">
+          <Clamped lines={2}>
+            <Markdown text={request.summary ?? "The plan does not say what it is for."} />
+          </Clamped>
+        </section>
         {newerVersion ? (
           <Notice
             tone="serious"
@@ -175,13 +182,16 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
       </Stack>
       <div className={css.columns}>
         <Stack className={css.main}>
-          <Part label="Summary">
-            <Clamped lines={2}>
-              <Markdown text={request.summary ?? "The plan does not say what it is for."} />
-            </Clamped>
-          </Part>
-          {request.inputs.length > 0 && <div className={css.inputs}><InputFields inputs={request.inputs} typed={choices.inputs} onChange={(inputs) => choose({ inputs, binding: null })} /></div>}
-{request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
+          {request.inputs.length > 0 && (
+            <div className={css.inputs}>
+              <InputFields
+                inputs={request.inputs}
+                typed={choices.inputs}
+                onChange={(inputs) => choose({ inputs, binding: null })}
+              />
+            </div>
+          )}
+          {request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
           <Actions request={request} choices={choices} choose={choose} />
         </Stack>
         <Stack className={css.side}>
@@ -205,9 +215,9 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
 
 function Origin({ request: { version, asked } }: { request: Request }) {
   return (
-    <>
+    <span className={css.origin}>
       Version {version.number} · {asked ? "asked" : "saved"} by {reveal(asked?.asked_by ?? version.author)}{" "}
       <Time at={asked?.asked_at ?? version.saved_at} />
-    </>
+    </span>
   );
 }

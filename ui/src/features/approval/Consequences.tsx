@@ -26,7 +26,7 @@ export function Consequences({ request }: { request: Request }) {
 
 function Prose({ text }: { text: string | null }) {
   return text ? (
-    <Clamped lines={2}>
+    <Clamped lines={3}>
       <Markdown text={text} />
     </Clamped>
   ) : (

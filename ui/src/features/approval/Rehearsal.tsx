@@ -8,6 +8,7 @@ import {
   EmptyState,
   ErrorNotice,
   LongList,
+  RealValues,
   reveal,
   Stack,
   StepRow,
@@ -78,7 +79,13 @@ function Rehearsed({ number, sentence, outcome }: RehearsedStep) {
             </Badge>
           }
           details={
-            outcome.output === null ? "It is too large to show here." : <ValueView value={outcome.output} />
+            outcome.output === null ? (
+              "It is too large to show here."
+            ) : (
+              <RealValues>
+                <ValueView value={outcome.output} />
+              </RealValues>
+            )
           }
         />
       );
@@ -92,7 +99,13 @@ function Rehearsed({ number, sentence, outcome }: RehearsedStep) {
               Would do
             </Badge>
           }
-          details={outcome.preview && <PreviewView preview={outcome.preview} />}
+          details={
+            outcome.preview && (
+              <RealValues>
+                <PreviewView preview={outcome.preview} />
+              </RealValues>
+            )
+          }
         />
       );
     case "unknown":

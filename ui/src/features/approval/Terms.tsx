@@ -32,7 +32,6 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
   return (
     <>
       <div className={css.pair}>
-        
         <Field label="Expires in">
           <Select
             options={EXPIRIES}

@@ -13,6 +13,10 @@ const ICONS: Record<string, LucideIcon> = {
   "check-export": ClipboardCheck,
 };
 
+/** The simplest first. */
+const ORDER = Object.keys(ICONS);
+const byOrder = (a: Example, b: Example) => ORDER.indexOf(a.id) - ORDER.indexOf(b.id);
+
 export function Welcome() {
   return (
     <Stack gap={6} className={css.welcome}>
@@ -47,7 +51,7 @@ export function Examples() {
       <Loaded query={examples}>
         {(all) => (
           <ul className={css.examples}>
-            {all.map((example) => (
+            {all.toSorted(byOrder).map((example) => (
               <ExampleCard key={example.id} {...example} />
             ))}
           </ul>

@@ -18,6 +18,7 @@ import {
   formatDuration,
   Loaded,
   LongList,
+  RealValues,
   reveal,
   Section,
   StatusBadge,
@@ -73,12 +74,13 @@ function Step({ step }: { step: StepView }) {
   const isPast = status === "completed" || status === "undone";
   const remarks = (
     <>
-      {step.kind === "tool" && (
+      {step.kind === "tool" && step.sentence !== step.title && (
         <p className="muted">
           <VisibleText text={step.sentence} />
         </p>
       )}
       {failure &&
+        status !== "outcome_unknown" &&
         (isPast ? (
           <p className="muted">Earlier: {reveal(failure.message)}</p>
         ) : (
@@ -119,9 +121,9 @@ function settledInWords({ by, answer, note }: Settled) {
   return note ? `${by} ${said}: “${note}”` : `${by} ${said}.`;
 }
 
-function Took({ step: { status, started_at, ended_at, took, kept_from } }: { step: StepView }) {
+function Took({ step: { status, started_at, took } }: { step: StepView }) {
   if (status === "running" && started_at) return <Elapsed since={started_at} />;
-  return ended_at && !kept_from && status !== "skipped" && <span className={css.took}>{formatDuration(took)}</span>;
+  return took > 0 && <span className={css.took}>{formatDuration(took)}</span>;
 }
 
 function Elapsed({ since }: { since: string }) {
@@ -152,7 +154,11 @@ function Details({ step }: { step: StepView }) {
     shown("Input", step.input, step.input_artifact),
     shown("Output", step.output, step.output_artifact),
   ];
-  return <Facts facts={step.started_at ? [...facts, ["Started", formatDateTime(step.started_at)]] : facts} />;
+  return (
+    <RealValues>
+      <Facts facts={step.started_at ? [...facts, ["Started", formatDateTime(step.started_at)]] : facts} />
+    </RealValues>
+  );
 }
 
 /** A value that is too large to show unasked. */

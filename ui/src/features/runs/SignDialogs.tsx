@@ -1,10 +1,12 @@
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useId, useState } from "react";
 import { type AskedCall, commands } from "../../bindings";
 import {
   budgetInWords,
   ConfirmDialog,
   Field,
   Input,
+  isDeskError,
   Loaded,
   LongList,
   Notice,
@@ -15,8 +17,50 @@ import {
   VisibleText,
 } from "../../kit";
 import { withKey } from "../identity";
-import { useToSign } from "./queries";
 import { Sentences } from "./Sentences";
+
+interface SignDialogProps<T> {
+  title: string;
+  description: string;
+  confirm: string;
+  /** Ends the sentence "Type your passphrase to …". */
+  purpose: string;
+  read: () => Promise<T>;
+  sign: (seen: string) => Promise<unknown>;
+  onClose: () => void;
+  children: (shown: T) => ReactNode;
+}
+
+/** What it shows is read once, so it cannot change under the reader's eyes, and again only after a refusal. */
+function SignDialog<T extends { seen: string }>({
+  purpose,
+  read,
+  sign,
+  children,
+  ...dialog
+}: SignDialogProps<T>) {
+  const query = useQuery({ queryKey: ["to sign", useId()], queryFn: read, gcTime: 0, staleTime: Infinity });
+  const signing = useAction(
+    (seen: string) =>
+      withKey(purpose, () => sign(seen)).catch((error: unknown) => {
+        if (isDeskError(error) && error.code === "stale") void query.refetch();
+        throw error;
+      }),
+    { inline: true, onSuccess: dialog.onClose },
+  );
+  return (
+    <ConfirmDialog
+      {...dialog}
+      size="medium"
+      disabled={!query.isSuccess || query.isFetching}
+      busy={signing.isPending}
+      error={signing.error}
+      onConfirm={() => query.data && signing.mutate(query.data.seen)}
+    >
+      <Loaded query={query}>{children}</Loaded>
+    </ConfirmDialog>
+  );
+}
 
 interface Props {
   run: string;
@@ -25,78 +69,60 @@ interface Props {
 
 /** Signs what a run waits for, shown with its real values. */
 export function GoOnDialog({ run, onClose }: Props) {
-  const request = useToSign("run request", run, commands.runRequest);
   const [note, setNote] = useState("");
-  const sign = useAction(
-    (seen: string) => withKey("let this run go on", () => commands.approveRun(run, note, seen)),
-    { inline: true, onSuccess: onClose },
-  );
   return (
-    <ConfirmDialog
+    <SignDialog
       title="Let the run go on?"
       description="Your signature covers what is shown here, for this run only."
-      size="medium"
       confirm="Approve and go on"
-      disabled={!request.data}
-      busy={sign.isPending}
-      error={sign.error}
-      onConfirm={() => request.data && sign.mutate(request.data.seen)}
+      purpose="let this run go on"
+      read={() => commands.runRequest(run)}
+      sign={(seen) => commands.approveRun(run, note, seen)}
       onClose={onClose}
     >
-      <Loaded query={request}>
-        {({ waits, calls, renews, budget }) => (
-          <>
-            <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
-            {calls.length > 0 && <Calls label="What will happen" calls={calls} />}
-            {renews && <Notice>This renews the approval for the rest of the run, for 24 hours.</Notice>}
-            {budget && (
-              <Notice tone="caution" title="The budget is raised.">
-                {budgetInWords(budget)}.
-              </Notice>
-            )}
-            <Field label="Note">
-              <Input value={note} onValue={setNote} />
-            </Field>
-          </>
-        )}
-      </Loaded>
-    </ConfirmDialog>
+      {({ waits, calls, renews, budget }) => (
+        <>
+          <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
+          {calls.length > 0 && <Calls label="What will happen" calls={calls} />}
+          {renews && <Notice>This renews the approval for the rest of the run, for 24 hours.</Notice>}
+          {budget && (
+            <Notice tone="caution" title="The budget is raised.">
+              {budgetInWords(budget)}.
+            </Notice>
+          )}
+          <Field label="Note">
+            <Input value={note} onValue={setNote} />
+          </Field>
+        </>
+      )}
+    </SignDialog>
   );
 }
 
 export function RollbackDialog({ run, onClose }: Props) {
-  const preview = useToSign("rollback", run, commands.rollbackPreview);
-  const sign = useAction(
-    (seen: string) => withKey("roll this run back", () => commands.rollBack(run, seen)),
-    { inline: true, onSuccess: onClose },
-  );
   return (
-    <ConfirmDialog
+    <SignDialog
       title="Roll this run back?"
-      description="These are done in this order. A file that someone has edited since is not replaced without asking."
-      size="medium"
+      description="The last step is undone first. You are asked before anyone's later edit is replaced."
       confirm="Sign and roll back"
-      disabled={!preview.data}
-      busy={sign.isPending}
-      error={sign.error}
-      onConfirm={() => preview.data && sign.mutate(preview.data.seen)}
+      purpose="roll this run back"
+      read={() => commands.rollbackPreview(run)}
+      sign={(seen) => commands.rollBack(run, seen)}
       onClose={onClose}
     >
-      <Loaded query={preview}>
-        {({ undo, remains }) => (
-          <>
-            <Calls label="What will be undone" calls={undo} />
-            {remains.length > 0 ? (
-              <Notice tone="serious" title="This cannot be undone">
-                <Sentences sentences={remains} />
-              </Notice>
-            ) : (
-              <Notice tone="good">Nothing that this run changed will remain.</Notice>
-            )}
-          </>
-        )}
-      </Loaded>
-    </ConfirmDialog>
+      {({ undo, remains }) => (
+        <>
+          <Calls label="What will be undone" calls={undo} />
+          {remains.length > 0 ? (
+            <Notice tone="serious" title="This cannot be undone">
+              <Sentences sentences={remains} />
+            </Notice>
+          ) : (
+            <Notice tone="good">Nothing that this run changed will remain.</Notice>
+          )}
+        </>
+      )}
+    </SignDialog>
   );
 }
 

@@ -28,8 +28,3 @@ export function useRun(run: string) {
     refetchInterval: ({ state }) => (state.data && isRunning(state.data) ? WHILE_RUNNING : false),
   });
 }
-
-/** Something to sign. It is read once, so that it cannot change under the reader's eyes. */
-export function useToSign<T>(key: string, run: string, read: (run: string) => Promise<T>) {
-  return useQuery({ queryKey: [key, run], queryFn: () => read(run), gcTime: 0, staleTime: Infinity });
-}
