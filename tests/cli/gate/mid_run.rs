@@ -164,3 +164,14 @@ fn a_failed_assumption_asks_and_a_failed_validation_fails_the_run() {
     assert!(id(&shown["failure"], "message").ends_with("There are none"), "{shown:#}");
     assert_eq!(shown["audit"]["checked"][0], "An assumption did not hold: There are over five");
 }
+
+#[test]
+fn a_risk_higher_than_the_signed_one_asks() {
+    let (desk, holdup, bank) = (Desk::new(), Holdup::start(), Server::start(|_, _| 200.into()));
+    let plan = desk.approved(&plan(&[holdup.server.post("/slow"), bank.post("/pay")]));
+    let run = interfere(&desk, &holdup, &plan, || {
+        desk.ok(&["connection", "add", "bank", "http", "--url", &bank.url, "--effect", "payment"]);
+    });
+    assert_eq!((desk.waits(&run).as_str(), bank.calls().len()), ("higher_risk", 0));
+    desk.sign_and_resume(&run, 0);
+}

@@ -104,12 +104,20 @@ fn a_recipient_is_let_through_only_if_it_is_listed() {
 fn no_limit_covers_a_command() {
     let desk = Desk::new();
     let plan = desk.import(&plan(&[
-        "id: c\ntool: data.value\nwith: { value: \"echo ran > log.txt\" }",
-        "tool: shell.run\nwith: { argv: [sh, -c, \"{{ steps.c.output.value }}\"] }",
+        "id: c\ntool: data.value\nwith: { value: log.txt }",
+        "tool: shell.run\nwith: { argv: [touch, \"{{ steps.c.output.value }}\"] }",
     ]));
     desk.approve(&plan, &["--allow-folder", ".", "--max-count", "9", "--max-amount", "9"]);
     assert_eq!(desk.waits(&desk.run(&plan, 4)), "run_time_values");
-    assert!(desk.logged().is_empty());
+    assert_eq!(desk.read("log.txt"), None);
+}
+
+#[test]
+fn not_even_a_signed_input_is_joined_into_a_shell_line() {
+    let desk = Desk::new();
+    let step = plan(&["tool: shell.run\nwith: { argv: [sh, -c, \"echo {{ inputs.name }}\"] }"]);
+    let plan = desk.import(&format!("---\ninputs:\n  name: {{ type: text, default: x }}\n---\n{step}"));
+    desk.fails(&["approve", &plan, "--version", "1"], 2, "step_cannot_run");
 }
 
 #[test]

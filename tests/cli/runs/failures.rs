@@ -128,3 +128,11 @@ fn a_value_that_is_not_there_fails_the_step_before_its_effect() {
     assert!(id(&ended["failure"], "message").contains("valeu"), "{ended:#}");
     assert_eq!(desk.read("log.txt"), None);
 }
+
+#[test]
+fn a_later_refusal_does_not_clear_an_earlier_doubt() {
+    let (desk, server) = (Desk::new(), Server::start(|_, before| if before == 0 { 500 } else { 429 }.into()));
+    let step =
+        format!("{}\non_failure: {{ retries: 1, backoff: 1ms, repeatable: true }}", server.post("/pay"));
+    assert_eq!(desk.waits(&desk.run(&desk.approved(&plan(&[step])), 4)), "outcome_unknown");
+}

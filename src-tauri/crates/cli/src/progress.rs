@@ -49,15 +49,15 @@ impl Progress {
 fn news(event: &RunEvent) -> Option<(&str, String)> {
     Some(match event {
         RunEvent::StepStarted { target, call } => (&target.step, format!("{} …", call.sentence)),
-        RunEvent::StepFinished(attempt) => {
+        RunEvent::StepFinished(attempt) if attempt.target.part == 0 => {
             (&attempt.target.step, if attempt.target.undo { "undone" } else { "done" }.into())
         }
-        RunEvent::StepFailed { attempt, failure, next: AfterFailure::RetryAt(at) } => {
+        RunEvent::StepFailed { attempt, failure, next: AfterFailure::RetryAt(at), .. } => {
             (&attempt.target.step, format!("{} Trying again at {at:.0}.", failure.message))
         }
         RunEvent::StepFailed { attempt, failure, .. } => (&attempt.target.step, failure.message.clone()),
         RunEvent::StepSkipped { step, reason } => (step, format!("skipped. {reason}")),
-        RunEvent::StepKept { step, .. } => (step, "taken over from the earlier run".into()),
+        RunEvent::StepKept { target, .. } => (&target.step, "taken over from the earlier run".into()),
         _ => return None,
     })
 }

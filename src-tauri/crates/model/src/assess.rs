@@ -83,11 +83,8 @@ impl PlannedCall {
             inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         action.decisive.iter().filter(move |decisive| {
-            !action.is_read()
-                && self
-                    .open
-                    .iter()
-                    .any(|open| holds(open, &decisive.pointer) || holds(&decisive.pointer, open))
+            let is_open = |open: &String| holds(open, &decisive.pointer) || holds(&decisive.pointer, open);
+            !action.is_read() && (decisive.pointer.is_empty() || self.open.iter().any(is_open))
         })
     }
 }
@@ -114,6 +111,14 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
     let planned = |tool: &str, with: &Args| planned_call(tool, with, &inputs, &outline, tools);
     let mut steps: Vec<_> = outline.nodes.iter().map(|node| assess_step(node, &planned)).collect();
 
+    for (index, step) in steps.iter_mut().enumerate() {
+        let effect = step.call.as_mut().filter(|call| !call.action.is_read());
+        if let Some(call) = effect.filter(|_| outline.policy(plan, index).repeatable) {
+            call.action
+                .warnings
+                .push("The plan says that this step may be done twice without asking.".into());
+        }
+    }
     let (risk, reason) = plan_risk(plan, &steps);
     for (index, node) in outline.nodes.iter().enumerate().rev() {
         if let Some(parent) = node.parent {
@@ -131,8 +136,11 @@ fn planned_call(
     outline: &Outline,
     tools: &dyn Catalog,
 ) -> PlannedCall {
+    let (unfilled, _) = describe(with, &Args::new(), outline);
     let (with, open) = describe(with, inputs, outline);
-    let (action, obstacle) = match tools.action(tool, &with) {
+    // Where a tool takes no filled-in value, as in a shell line, it takes no input either.
+    let takes_inputs = if unfilled == with { Ok(()) } else { tools.action(tool, &unfilled).map(drop) };
+    let (action, obstacle) = match takes_inputs.and_then(|()| tools.action(tool, &with)) {
         Ok(action) => (action, None),
         Err(why) => {
             let title = tools.spec(tool).map_or_else(|| format!("Use {tool}"), |spec| spec.title.clone());

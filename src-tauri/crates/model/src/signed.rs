@@ -2,6 +2,7 @@
 
 use crate::plan::{Args, Budget, Money};
 use crate::risk::Risk;
+use crate::run::Target;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -144,7 +145,7 @@ pub enum Grant {
     },
     /// This call, with exactly these values.
     Values {
-        step: String,
+        target: Target,
         call: String,
     },
     /// This call, although an earlier run already did the step with other values.

@@ -78,7 +78,7 @@ impl Action {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Decisive {
-    /// A JSON pointer into the arguments: `/path`, `/body/amount`.
+    /// A JSON pointer into the arguments: `/path`, `/body/amount`. Empty if a model will choose them all.
     pub pointer: String,
     pub decides: Decides,
     /// What limits are compared with: the paths, addresses, hosts or amounts that the argument holds.

@@ -9,7 +9,7 @@ use crate::{Error, Result, people, settings, store};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::digest::of_value;
 use countersign_model::plan::{Args, Budget, Input, Outline, Plan, SectionKind, Span, resolve_inputs};
-use countersign_model::run::{Earlier, RunStatus};
+use countersign_model::run::{Earlier, RunStatus, Target};
 use countersign_model::signed::{Carry, Grant, Limits, Terms};
 use countersign_model::template::References;
 use jiff::Timestamp;
@@ -271,8 +271,11 @@ impl Desk {
             let mut approval = terms::blank(plan, &request.version, choices.expires_in, &choices.note)?;
             approval.request =
                 requests::close(tx, plan, RequestState::Approved, &signer.person().name, &choices.note)?;
-            approval.grants =
-                binding.calls.into_iter().map(|(step, call)| Grant::Values { step, call }).collect();
+            approval.grants = binding
+                .calls
+                .into_iter()
+                .map(|(step, call)| Grant::Values { target: Target::work(&step), call })
+                .collect();
             approval.terms = Some(terms);
             Ok(ApprovalView::new(&approvals::sign(tx, signer, approval)?, &history))
         })

@@ -46,12 +46,18 @@ impl Session<'_> {
                     } else {
                         format!(" (“{}”)", settled.note)
                     };
-                    audit
-                        .done
-                        .push(format!("Step {number}: {} ticked off “{}”{note}", settled.by, step.title));
+                    let deed =
+                        if settled.reported { "reported, unobserved, that it did" } else { "ticked off" };
+                    audit.done.push(format!("Step {number}: {} {deed} “{}”{note}", settled.by, step.title));
                 }
                 _ => audit.done.push(format!("Step {number}: {}", step.sentence)),
             }
+            let chosen =
+                state.parts(&step.id).filter(|(target, track)| !target.is_model_turn() && track.happened);
+            let calls = chosen.filter_map(|(_, track)| track.call.as_ref());
+            audit
+                .done
+                .extend(calls.map(|call| format!("Step {number}, chosen by the model: {}", call.sentence)));
             let written = self.program.step(index);
             if let Some(check) = written.check.as_ref().filter(|_| work.happened && work.output.is_some()) {
                 let verdict = if work.progress == Progress::Done { "held" } else { "did not hold" };

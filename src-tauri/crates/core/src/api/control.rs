@@ -10,6 +10,11 @@ use countersign_model::signed::{Answer, Subject};
 use countersign_model::template::References;
 use serde_json::json;
 
+enum Voice<'a> {
+    Person(Option<&'a Signer>),
+    Agent(&'a str),
+}
+
 impl Desk {
     /// Takes over a run that nobody owns. Driving one that has ended does nothing.
     pub fn resume(&self, run: &str) -> Result<OwnedRun> {
@@ -60,6 +65,26 @@ impl Desk {
         answer: Answer,
         note: &str,
     ) -> Result<OwnedRun> {
+        self.record_answer(Voice::Person(signer), run, step, answer, note)
+    }
+
+    /// An agent ticks off a step that has no tool and no owner. The run shows it as reported, not observed.
+    pub(crate) fn report_step(&self, who: &str, run: &str, step: &str, evidence: &str) -> Result<OwnedRun> {
+        self.record_answer(Voice::Agent(who), run, step, Answer::Done, evidence)
+    }
+
+    fn record_answer(
+        &self,
+        voice: Voice,
+        run: &str,
+        step: &str,
+        answer: Answer,
+        note: &str,
+    ) -> Result<OwnedRun> {
+        let (signer, agent) = match voice {
+            Voice::Person(signer) => (signer, None),
+            Voice::Agent(who) => (None, Some(who)),
+        };
         let owned = OwnedRun::take(self, run)?;
         Session::with(self, run, |session| {
             let (index, target) = session.waiting_step(step)?;
@@ -68,16 +93,15 @@ impl Desk {
             if is_manual {
                 session.accept_by_hand(index, answer, note)?;
             }
-            let signer = match signer {
-                None if !is_manual || step.owner.is_some() => {
-                    return Err(Error::refused(
-                        "signature_needed",
-                        "This answer is signed.",
-                        "Give your passphrase.",
-                    ));
-                }
-                signer => signer,
-            };
+            if signer.is_none() && (!is_manual || step.owner.is_some()) {
+                let hint =
+                    if agent.is_some() { "Wait for a person to answer it." } else { "Give your passphrase." };
+                return Err(Error::refused(
+                    "signature_needed",
+                    "Only a person's signature answers this step.",
+                    hint,
+                ));
+            }
             self.store.write(|tx| {
                 if session.refresh(tx)? {
                     return Err(terms::stale());
@@ -86,14 +110,20 @@ impl Desk {
                 if was_interrupted {
                     session.recover(tx)?;
                 }
-                let by =
-                    signer.map_or_else(|| people::author(tx), |signer| Ok(signer.person().name.clone()))?;
+                let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
                 let (run, step, after) = (run.into(), step.id.clone(), session.log.state.events);
                 let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
                 let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
                 session.append(
                     tx,
-                    RunEvent::StepSettled { target, answer, by: by.clone(), note: note.into(), signed },
+                    RunEvent::StepSettled {
+                        target,
+                        answer,
+                        by: by.clone(),
+                        note: note.into(),
+                        signed,
+                        reported: agent.is_some(),
+                    },
                 )?;
                 if answer == Answer::Stop && !session.log.state.status.has_ended() {
                     session.append(tx, cancelled(&by))?;
@@ -115,13 +145,14 @@ impl Session<'_> {
         })?;
         let id = &outline.nodes[index].step.id;
         let is_manual_wait =
-            state.waits.iter().any(|wait| wait.step == *id && wait.reason == WaitReason::ManualStep);
+            state.waits.iter().any(|wait| wait.target.step == *id && wait.reason == WaitReason::ManualStep);
         let is_waiting = |target: &Target| match state.track(target).progress {
             Progress::Unknown | Progress::Running => state.continued_by.is_none(),
             Progress::Conflict => !state.status.has_ended(),
             _ => is_manual_wait && !target.undo,
         };
-        let target = [Target::undo(id), Target::work(id)].into_iter().find(is_waiting).ok_or_else(|| {
+        let work = state.parts(id).map(|(part, _)| part).chain([Target::work(id)]);
+        let target = work.flat_map(|work| [work.reversed(), work]).find(is_waiting).ok_or_else(|| {
             let message = format!("{} is not waiting for an answer.", self.program.name(id));
             Error::bad_input("not_waiting", message, hint)
         })?;

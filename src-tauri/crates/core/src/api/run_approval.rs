@@ -2,14 +2,14 @@
 
 use super::{ApprovalView, Desk, OwnedRun, Signer};
 use crate::approvals::{self, terms};
-use crate::executor::Session;
+use crate::executor::{Session, Spot};
 use crate::gate::{Need, Proposal, Remedy};
 use crate::plans::History;
 use crate::{Error, Result};
-use countersign_model::assess::{Reversal, assess};
+use countersign_model::assess::assess;
 use countersign_model::digest::of_value;
 use countersign_model::plan::{Args, Budget, Money, Span};
-use countersign_model::risk::Risk;
+use countersign_model::risk::{Effect, Risk};
 use countersign_model::run::{Progress, RunEvent, RunStatus, Wait, WaitReason};
 use countersign_model::signed::{Grant, Terms};
 use rusqlite::Transaction;
@@ -120,7 +120,7 @@ impl Desk {
 impl Session<'_> {
     fn request(&mut self) -> Result<(RunRequest, Draft)> {
         let is_idle = matches!(self.log.state.status, RunStatus::Waiting | RunStatus::Paused);
-        let mut needs = if is_idle { self.needs()? } else { Vec::new() };
+        let (mut needs, held_up) = if is_idle { self.needs()? } else { Default::default() };
         if let Some(Need { wait, .. }) = needs.iter().find(|need| need.remedy == Remedy::NewRun) {
             return Err(Error::refused("approval_voided", &wait.message, "Open the plan's latest version."));
         }
@@ -142,10 +142,13 @@ impl Session<'_> {
         };
         let mut asked = HashSet::new();
         let mut calls = Vec::new();
-        for Need { wait, .. } in needs.iter().filter(|need| asked.insert(&need.wait.step)) {
-            if let Some(index) = self.program.outline.index(&wait.step) {
-                calls.push(self.asked_call(index, wait.undo, self.known_call(index, wait.undo)?));
-            }
+        let spots = needs.iter().filter_map(|need| self.program.spot(&need.wait.target));
+        for spot in spots.filter(|spot| asked.insert(*spot)) {
+            let proposal = match &held_up {
+                Some((at, proposal)) if *at == spot => Some(proposal.clone()),
+                _ => self.known_call(spot)?,
+            };
+            calls.push(self.asked_call(spot, proposal));
         }
         let waits = needs.iter().map(|need| need.wait.clone()).collect();
         Ok((RunRequest { waits, seen: draft.seen(&calls), calls, renews, budget }, draft))
@@ -157,13 +160,10 @@ impl Session<'_> {
             return Err(Error::bad_input("run_continued", message, "Roll that run back instead."));
         }
         let (mut undo, mut grants) = (Vec::new(), vec![Grant::Rollback]);
-        for index in self.left_to_undo() {
-            let proposal = self.known_call(index, true)?;
-            let step = &self.program.step(index).id;
-            grants.extend(
-                proposal.iter().map(|it| Grant::Values { step: step.clone(), call: it.digest.clone() }),
-            );
-            undo.push(self.asked_call(index, true, proposal));
+        for spot in self.left_to_undo() {
+            let (proposal, target) = (self.known_call(spot)?, self.program.target(spot));
+            grants.extend(proposal.as_ref().map(|it| Grant::Values { target, call: it.digest.clone() }));
+            undo.push(self.asked_call(spot, proposal));
         }
         let draft = Draft { terms: Some(self.renewed_terms(None)), grants };
         Ok((RollbackPreview { seen: draft.seen(&undo), undo, remains: self.beyond_undo() }, draft))
@@ -172,24 +172,36 @@ impl Session<'_> {
     /// The work that a rollback leaves, as sentences.
     pub(super) fn beyond_undo(&self) -> Vec<String> {
         let (state, to_undo) = (&self.log.state, self.left_to_undo().into_iter().collect::<HashSet<_>>());
-        let own = self.program.assessment.steps.iter().enumerate().filter_map(|(index, step)| {
-            let (work, undo) = (state.work(&step.id), state.track(&self.place(index, true).target()));
-            let has_effect = step.reversal != Reversal::NotNeeded && !to_undo.contains(&index);
-            let sentence = work.call.as_ref().map_or(&step.title, |call| &call.sentence);
+        let own = state.tracks().into_iter().filter_map(|(target, work)| {
+            let undo =
+                self.program.spot(&target.reversed()).filter(|_| !target.undo && !target.is_model_turn())?;
+            let step = &self.program.assessment.steps[undo.index];
+            let has_effect = match &work.call {
+                // A step that a model carried out is told by its calls, where this run has them.
+                Some(_) if target.part == 0 && state.parts(&target.step).next().is_some() => false,
+                Some(call) => call.effect != Effect::Read,
+                None => self.program.step(undo.index).is_manual(),
+            };
             let doubt = match work.progress {
-                _ if !has_effect || undo.progress == Progress::Done => return None,
+                _ if !has_effect
+                    || to_undo.contains(&undo)
+                    || self.track(undo).progress == Progress::Done =>
+                {
+                    return None;
+                }
                 _ if work.happened => "",
                 Progress::Unknown | Progress::Running => " (outcome unknown)",
                 _ if work.output.is_some() => " (it failed, perhaps after doing part of its work)",
                 _ => return None,
             };
+            let sentence = work.call.as_ref().map_or(&step.title, |call| &call.sentence);
             Some(format!("Step {}: {sentence}{doubt}", step.number))
         });
         let carried = state.earlier.left().filter(|work| !work.is_read());
         own.chain(carried.map(|work| format!("In an earlier run: {}", work.sentence))).collect()
     }
 
-    fn asked_call(&self, index: usize, undo: bool, proposal: Option<Proposal>) -> AskedCall {
+    fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
         let step = &self.program.assessment.steps[index];
         let planned = if undo { step.undo.as_ref() } else { step.call.as_ref() };
         let (sentence, risk, tool, with) = match (proposal, planned) {
@@ -225,7 +237,8 @@ impl Session<'_> {
         );
         // Only the step that is asked about is shown, so only its changes are accepted. The others ask in their turn.
         let asked = self.log.state.waits.iter().filter(|wait| wait.reason == WaitReason::SetupChanged);
-        let asked: Vec<usize> = asked.filter_map(|wait| self.program.outline.index(&wait.step)).collect();
+        let asked: Vec<usize> =
+            asked.filter_map(|wait| self.program.outline.index(&wait.target.step)).collect();
         let asked: Vec<_> = asked.into_iter().map(|index| &self.program.assessment.steps[index]).collect();
         let is_asked_file = |path: &String| {
             asked.iter().flat_map(|it| it.calls()).any(|it| it.action.bound_files.contains(path))

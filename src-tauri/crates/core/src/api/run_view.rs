@@ -2,7 +2,7 @@
 
 use super::{ApprovalView, Audit, Desk};
 use crate::Result;
-use crate::executor::{Next, Session, recovery};
+use crate::executor::{Next, Session, Spot, recovery};
 use crate::plans::History;
 use crate::runs::{ownership, values};
 use crate::store;
@@ -88,6 +88,8 @@ pub struct StepView {
     /// The earlier run that really did it.
     pub kept_from: Option<String>,
     pub settled: Option<Settled>,
+    /// Where a model carries the step out: its turns, and the calls that it chose.
+    pub parts: Vec<StepView>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -168,7 +170,7 @@ impl Session<'_> {
             RunStatus::Running
                 if self.log.state.tracks().iter().all(|(_, it)| it.progress != Progress::Running) =>
             {
-                if let Next::Call { index, undo: false, .. } = self.next()? {
+                if let Next::Call(Spot { index, undo: false, .. }, _) = self.next()? {
                     Some(index)
                 } else {
                     None
@@ -179,7 +181,7 @@ impl Session<'_> {
         let waiting = self.waiting();
         let waiting_steps: HashSet<&str> = waiting.iter().map(|wait| wait.step.as_str()).collect();
         let mut steps: Vec<_> =
-            (0..self.program.outline.nodes.len()).map(|index| self.step_view(index)).collect();
+            (0..self.program.outline.nodes.len()).map(|index| self.step_view(Spot::work(index))).collect();
         for (index, node) in self.program.outline.nodes.iter().enumerate().rev() {
             if steps[index].status == StepStatus::Pending && waiting_steps.contains(node.step.id.as_str()) {
                 steps[index].status = StepStatus::Waiting;
@@ -232,17 +234,19 @@ impl Session<'_> {
         let mut waits: Vec<Wait> =
             state.waits.iter().filter(|it| it.reason != WaitReason::OutcomeUnknown).cloned().collect();
         for (target, track) in state.tracks().into_iter().filter(|_| state.continued_by.is_none()) {
-            if let (Progress::Unknown, None, Some(index)) =
-                (track.progress, &track.settled, self.program.outline.index(&target.step))
-                && let Some(Next::Wait(needs)) = self.after_attempt(index, target.undo)
+            if let (Progress::Unknown, None, Some(spot)) =
+                (track.progress, &track.settled, self.program.spot(target))
+                && let Some(Next::Wait(needs)) = self.after_attempt(spot)
             {
                 waits.extend(needs.into_iter().map(|need| need.wait));
             }
         }
-        let view = |Wait { step, undo, reason, message }| {
+        let view = |Wait { target, reason, message }| {
+            let call = state.track(&target).call.as_ref();
+            let Target { step, undo, .. } = target;
             let written = self.program.outline.node(&step).map(|node| node.step);
             let by_hand = written.filter(|_| reason == WaitReason::ManualStep);
-            let call = state.track(&Target { step: step.clone(), undo }).call.as_ref();
+
             let how_to_check =
                 call.filter(|_| reason == WaitReason::OutcomeUnknown).map(|call| &call.how_to_check);
             WaitView {
@@ -264,9 +268,21 @@ impl Session<'_> {
         waits.into_iter().map(view).collect()
     }
 
-    fn step_view(&self, index: usize) -> StepView {
-        let step = &self.program.assessment.steps[index];
-        let (work, undo) = (self.log.state.work(&step.id), self.log.state.track(&Target::undo(&step.id)));
+    fn step_view(&self, spot: Spot) -> StepView {
+        let step = &self.program.assessment.steps[spot.index];
+        let (work, undo) = (self.track(spot), self.track(Spot { undo: true, ..spot }));
+        let parts = self.log.state.parts(&step.id).filter(|_| spot.part == 0);
+        let parts: Vec<_> =
+            parts.map(|(Target { part, .. }, _)| self.step_view(Spot { part, ..spot })).collect();
+        let is_unsettled = |status: &StepStatus| {
+            matches!(status, StepStatus::Running | StepStatus::Retrying | StepStatus::OutcomeUnknown)
+        };
+        let under_way = parts.iter().map(|part| part.status).find(is_unsettled);
+        let title = match spot.part {
+            0 => &step.title,
+            part if part % 2 == 1 => "The model decides",
+            _ => "A call that the model chose",
+        };
         let (input, input_artifact) = shown(work.call.as_ref().map(|call| &call.input));
         let (output, output_artifact) = shown(work.output.as_ref());
         let retry_at =
@@ -274,12 +290,13 @@ impl Session<'_> {
         StepView {
             id: step.id.clone(),
             number: step.number.clone(),
-            title: step.title.clone(),
+            title: title.into(),
             kind: step.kind,
             sentence: work.call.as_ref().map_or(&step.sentence, |call| &call.sentence).clone(),
             risk: step.risk,
             reversal: step.reversal,
-            status: status_of(work, undo),
+            status: under_way.unwrap_or(status_of(work, undo)),
+            parts,
             input,
             output,
             input_artifact,

@@ -1,21 +1,19 @@
 //! One try at one call: intent, effect, result.
 
+use super::host::{DeskHost, StopWatcher};
 use super::retry::Failed;
-use super::{LOOK_EVERY, Session};
+use super::{Session, Spot};
 use crate::Result;
-use crate::api::Desk;
 use crate::gate::{self, Mode, Proposal, Site};
-use crate::runs::{PREFIX, values};
-use crate::store::{artifacts, events};
-use crate::tools::{Host, Output, ToolError, Verdict};
+use crate::runs::values;
+use crate::store::events;
+use crate::tools::{Output, ToolError, Verdict};
 use countersign_model::digest::sha256;
-use countersign_model::run::{AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, Stop};
+use countersign_model::run::{AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent};
 use countersign_model::template::References;
 use rusqlite::Transaction;
 use serde_json::Value;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 /// The result of an effect is worth waiting for: this many times the store's usual patience.
@@ -26,13 +24,13 @@ type Setback = (Failure, AfterFailure);
 impl Session<'_> {
     pub(super) fn attempt(
         &mut self,
-        index: usize,
-        undo: bool,
+        spot: Spot,
         proposal: &Proposal,
         report: &mut dyn FnMut(events::Recorded<RunEvent>),
     ) -> Result<()> {
-        let (desk, program, target) = (self.desk, self.program, self.place(index, undo).target());
-        let mut permit = match gate::admit(Mode::Run(&self.authority, self.place(index, undo)), proposal) {
+        let Spot { index, undo, part } = spot;
+        let (desk, program, target) = (self.desk, self.program, self.place(spot).target());
+        let mut permit = match gate::admit(Mode::Run(&self.authority, self.place(spot)), proposal) {
             Ok(permit) => permit,
             Err(needs) => return self.wait_for(needs),
         };
@@ -42,17 +40,19 @@ impl Session<'_> {
             return self.sleep(delay);
         }
         let (start, tools) = (&self.log.state.start, self.authority.tools.clone());
-        let key =
-            sha256(&[format!("{}\n{undo}\n{}\n{}", start.key, proposal.digest, target.step).as_bytes()]);
-        let (folder, host) =
-            (PathBuf::from(&start.folder), RunHost::new(desk, Some((&self.log.id, self.seen))));
+        let key = sha256(&[
+            format!("{}\n{undo}\n{part}\n{}\n{}", start.key, proposal.digest, target.step).as_bytes()
+        ]);
+        let (folder, watcher) =
+            (PathBuf::from(&start.folder), StopWatcher::new(desk, &self.log.id, self.seen));
+        let is_cancelled = || watcher.look();
         let site = Site {
             tools: &tools,
             folder: &folder,
             data_folder: &desk.home,
             idempotency_key: &key[..32],
             timeout: program.timeout(index, &proposal.tool, &tools),
-            host: &host,
+            host: &DeskHost { desk, is_cancelled: &is_cancelled },
         };
 
         let wants_undo = !undo && proposal.action.undoable && program.step(index).undo.is_none();
@@ -74,7 +74,7 @@ impl Session<'_> {
                 if self.refresh(tx)? {
                     return Ok(None);
                 }
-                let mode = Mode::Run(&self.authority, self.place(index, undo));
+                let mode = Mode::Run(&self.authority, self.place(spot));
                 let Ok(permit) = gate::admit(mode, proposal) else { return Ok(None) };
                 let call = self.call_record(tx, index, proposal, note.clone(), permit.within_limits)?;
                 self.append(tx, RunEvent::StepStarted { target: target.clone(), call })?;
@@ -88,7 +88,9 @@ impl Session<'_> {
         let began = Instant::now();
         let result = prepared.and_then(|_| permit.perform(&site));
         let took = began.elapsed().into();
-        let (output, failure) = self.judge(index, undo, proposal, result, host.was_cancelled())?;
+        let in_doubt = result.as_ref().is_err_and(|error| error.verdict == Verdict::Unknown)
+            && !proposal.action.is_read();
+        let (output, failure) = self.judge(spot, proposal, result, watcher.has_seen_stop())?;
         let record = |session: &mut Self, tx: &Transaction| {
             session.refresh(tx)?;
             let attempt = Attempt {
@@ -103,7 +105,7 @@ impl Session<'_> {
             session.append(
                 tx,
                 match failure.clone() {
-                    Some((failure, next)) => RunEvent::StepFailed { attempt, failure, next },
+                    Some((failure, next)) => RunEvent::StepFailed { attempt, failure, next, in_doubt },
                     None => RunEvent::StepFinished(attempt),
                 },
             )
@@ -146,12 +148,12 @@ impl Session<'_> {
     /// The output to keep and, if the try failed, what follows.
     fn judge(
         &self,
-        index: usize,
-        undo: bool,
+        spot: Spot,
         proposal: &Proposal,
         result: Result<Output, ToolError>,
         was_stopped: bool,
     ) -> Result<(Option<Output>, Option<Setback>)> {
+        let Spot { index, undo, part } = spot;
         let step = self.program.step(index);
         match result {
             Ok(output) if !values::is_storable(&output.value) => {
@@ -159,7 +161,7 @@ impl Session<'_> {
                     Failure::new("The result is nested more than 100 deep.", "Ask the service for less.");
                 Ok((None, Some((failure, AfterFailure::CheckFailed))))
             }
-            Ok(output) if undo || step.check.is_none() => Ok((Some(output), None)),
+            Ok(output) if undo || part > 0 || step.check.is_none() => Ok((Some(output), None)),
             Ok(output) => {
                 let outputs = self.outputs(&References::in_step(step).steps)?.unwrap_or_default();
                 let failure = self.program.check(index, outputs, &output.value).err();
@@ -171,7 +173,8 @@ impl Session<'_> {
                 let failed = Failed {
                     error: &error,
                     policy,
-                    earlier_failures: self.log.state.track(&self.place(index, undo).target()).failures,
+                    earlier_failures: self.track(spot).failures,
+                    was_in_doubt: self.track(spot).in_doubt,
                     is_read: proposal.action.is_read(),
                     is_idempotent: proposal.action.idempotent,
                     was_stopped: was_stopped && error.verdict != Verdict::Failed,
@@ -182,47 +185,5 @@ impl Session<'_> {
                 Ok((output, Some((Failure::new(error.message, error.hint), next))))
             }
         }
-    }
-}
-
-/// Gives a tool the store, and tells it when a person has broken the run off.
-pub(super) struct RunHost<'a> {
-    desk: &'a Desk,
-    /// The run's stream, and the event after which a request to stop would stand.
-    watched: Option<(String, i64)>,
-    last_look: Mutex<Instant>,
-    cancelled: AtomicBool,
-}
-
-impl<'a> RunHost<'a> {
-    pub(super) fn new(desk: &'a Desk, run: Option<(&str, i64)>) -> Self {
-        let watched = run.map(|(id, after)| (format!("{PREFIX}{id}"), after));
-        Self { desk, watched, last_look: Mutex::new(Instant::now()), cancelled: AtomicBool::new(false) }
-    }
-
-    fn was_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
-    }
-}
-
-impl Host for RunHost<'_> {
-    fn is_cancelled(&self) -> bool {
-        let mut last_look = self.last_look.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((stream, after)) = self.watched.as_ref().filter(|_| last_look.elapsed() >= LOOK_EVERY) {
-            let events = self.desk.store.read(|conn| events::read(conn, stream, *after)).unwrap_or_default();
-            let breaks_off =
-                |event| matches!(event, RunEvent::StopRequested { stop, .. } if stop > Stop::Pause);
-            self.cancelled.fetch_or(events.into_iter().any(|it| breaks_off(it.event)), Ordering::Relaxed);
-            *last_look = Instant::now();
-        }
-        self.was_cancelled()
-    }
-
-    fn keep(&self, bytes: &[u8]) -> Result<String> {
-        self.desk.store.write(|tx| artifacts::put(tx, bytes))
-    }
-
-    fn fetch(&self, name: &str) -> Result<Vec<u8>> {
-        self.desk.artifact(name)
     }
 }

@@ -1,7 +1,12 @@
 //! Runs a version step by step. It calls a tool only with the gate's permit, and stores the intent first.
 
 mod attempt;
+mod by_model;
+mod guarded;
+mod host;
+mod needs;
 mod next;
+mod planning;
 mod program;
 pub(crate) mod rehearsal;
 mod retry;
@@ -10,7 +15,7 @@ mod session;
 pub(crate) mod start;
 
 pub(crate) use next::{Next, cancelled};
-pub(crate) use program::Program;
+pub(crate) use program::{Program, Spot};
 pub(crate) use session::{Session, recovery};
 
 use crate::api::Desk;
@@ -19,8 +24,10 @@ use crate::runs::{PREFIX, RunLog};
 use crate::store::{self, events};
 use crate::{Error, Result};
 use countersign_model::run::{RunEvent, RunStatus};
+use guarded::Offer;
 use jiff::Timestamp;
 use serde::Serialize;
+use std::cell::RefCell;
 use std::{thread, time::Duration};
 
 /// How often a sleeping or busy run looks for a request to stop.
@@ -68,7 +75,16 @@ impl OwnedRun {
     }
 
     /// Works until the run ends, is paused, or needs a person. An error leaves it interrupted, with nothing lost.
-    pub fn drive(self, mut observer: impl FnMut(Report)) -> Result<RunStatus> {
+    pub fn drive(self, observer: impl FnMut(Report)) -> Result<RunStatus> {
+        self.drive_for(None, observer)
+    }
+
+    /// With an offer, the run makes that one effect and pauses before any other.
+    fn drive_for(
+        self,
+        offer: Option<&RefCell<Offer>>,
+        mut observer: impl FnMut(Report),
+    ) -> Result<RunStatus> {
         let mut report = |recorded: events::Recorded<RunEvent>| {
             observer(Report {
                 run: self.id.clone(),
@@ -91,7 +107,7 @@ impl OwnedRun {
                 if session.log.state.status != RunStatus::Running {
                     return Ok(session.log.state.status);
                 }
-                session.advance(&mut report)?;
+                session.advance(offer, &mut report)?;
             }
         });
         match &driven {
@@ -103,10 +119,14 @@ impl OwnedRun {
 }
 
 impl Session<'_> {
-    fn advance(&mut self, report: &mut dyn FnMut(events::Recorded<RunEvent>)) -> Result<()> {
-        match self.next()? {
+    fn advance(
+        &mut self,
+        offer: Option<&RefCell<Offer>>,
+        report: &mut dyn FnMut(events::Recorded<RunEvent>),
+    ) -> Result<()> {
+        match self.next_for(offer)? {
             Next::Record(event) => self.record_unless_changed(event),
-            Next::Call { index, undo, proposal } => self.attempt(index, undo, &proposal, report),
+            Next::Call(spot, proposal) => self.attempt(spot, &proposal, report),
             Next::Wait(needs) => self.wait_for(needs),
             Next::Sleep(until) => {
                 self.sleep(until.duration_since(store::now()).try_into().unwrap_or_default())

@@ -1,11 +1,12 @@
-//! Decides what a run does next. Deciding has no effect, so it also answers "what does it wait for?".
+//! Decides what a run does next. Deciding has no effect.
 
-use super::Session;
+use super::guarded::Offer;
 use super::program::EDIT_THE_STEP;
+use super::{Session, Spot};
 use crate::Result;
-use crate::gate::{self, Mode, Need, Proposal, Remedy};
+use crate::gate::{Need, Proposal, Remedy};
 use crate::runs::values;
-use crate::store;
+use crate::{store, tools};
 use countersign_model::plan::{CheckKind, Then};
 use countersign_model::run::{
     AfterFailure, Attempt, Earlier, Failure, Progress, RunEvent, RunStatus, Stop, Target, WaitReason,
@@ -13,10 +14,11 @@ use countersign_model::run::{
 use countersign_model::template::References;
 use jiff::Timestamp;
 use serde_json::Value;
+use std::cell::RefCell;
 
 pub(crate) enum Next {
     Record(RunEvent),
-    Call { index: usize, undo: bool, proposal: Proposal },
+    Call(Spot, Proposal),
     Sleep(Timestamp),
     Wait(Vec<Need>),
 }
@@ -34,46 +36,41 @@ pub(crate) fn cancelled(by: &str) -> RunEvent {
 }
 
 pub(super) fn give_up(target: Target, failure: Failure) -> Next {
-    Next::Record(RunEvent::StepFailed { attempt: Attempt::bare(target), failure, next: AfterFailure::GiveUp })
+    Next::Record(RunEvent::StepFailed {
+        attempt: Attempt::bare(target),
+        failure,
+        next: AfterFailure::GiveUp,
+        in_doubt: false,
+    })
 }
 
 impl Session<'_> {
     pub(crate) fn next(&mut self) -> Result<Next> {
+        self.next_for(None)
+    }
+
+    pub(super) fn next_for(&mut self, offer: Option<&RefCell<Offer>>) -> Result<Next> {
         self.authority.compare_sources(&self.desk.store, &self.log.state)?;
         let stop = self.log.state.stop.as_ref();
         if let Some((Stop::Cancel, by)) = stop {
             return Ok(Next::Record(cancelled(by)));
         }
         let is_pausing = stop.is_some();
-        let next = if self.log.state.rolling_back { self.next_undo()? } else { self.next_step()? };
+        let next = if self.log.state.rolling_back { self.next_undo()? } else { self.next_step(offer)? };
         Ok(match next {
-            Next::Call { .. } | Next::Sleep(_) if is_pausing => Next::Record(RunEvent::RunPaused),
+            Next::Call(..) | Next::Sleep(_) if is_pausing => Next::Record(RunEvent::RunPaused),
             next => next,
         })
     }
 
-    /// What the run needs from a person as things are now.
-    pub(crate) fn needs(&mut self) -> Result<Vec<Need>> {
-        let needs = match self.next()? {
-            Next::Wait(needs) => needs,
-            Next::Call { index, undo, proposal } => {
-                gate::admit(Mode::Run(&self.authority, self.place(index, undo)), &proposal)
-                    .err()
-                    .unwrap_or_default()
-            }
-            Next::Record(_) | Next::Sleep(_) => Vec::new(),
-        };
-        self.with_batch(needs)
-    }
-
-    fn is_behind_us(&self, index: usize) -> bool {
+    pub(super) fn is_behind_us(&self, index: usize) -> bool {
         matches!(
             self.log.state.work(&self.program.step(index).id).progress,
             Progress::Done | Progress::Skipped
         )
     }
 
-    fn next_step(&mut self) -> Result<Next> {
+    fn next_step(&mut self, offer: Option<&RefCell<Offer>>) -> Result<Next> {
         let order = &self.program.order;
         while order.get(self.passed).is_some_and(|index| self.is_behind_us(*index)) {
             self.passed += 1;
@@ -81,7 +78,7 @@ impl Session<'_> {
         if let Some(checked) = self.due_check(CheckKind::Assumption)? {
             return Ok(checked);
         }
-        let mut for_people = Vec::new();
+        let (mut for_people, mut is_held_back) = (Vec::new(), false);
         for &index in &order[self.passed..] {
             let is_ready = || self.program.outline.nodes[index].after.iter().all(|it| self.is_behind_us(*it));
             if self.is_behind_us(index) || !is_ready() {
@@ -93,16 +90,24 @@ impl Session<'_> {
                     for_people.extend(needs);
                 }
                 Next::Wait(needs) => return Ok(Next::Wait([for_people, needs].concat())),
+                Next::Call(spot, call)
+                    if offer.is_some_and(|it| !it.borrow_mut().admits(self.program.target(spot), &call)) =>
+                {
+                    is_held_back = true
+                }
                 next => return Ok(next),
             }
         }
-        if for_people.is_empty() { self.finish() } else { Ok(Next::Wait(for_people)) }
+        match (for_people.is_empty(), is_held_back) {
+            (true, false) => self.finish(),
+            (true, true) => Ok(Next::Record(RunEvent::RunPaused)),
+            (false, _) => Ok(Next::Wait(for_people)),
+        }
     }
 
     /// What becomes of work or an undo that has been tried. `None` means that it is to be tried now.
-    pub(crate) fn after_attempt(&self, index: usize, undo: bool) -> Option<Next> {
-        let place = self.place(index, undo);
-        let track = self.log.state.track(&place.target());
+    pub(crate) fn after_attempt(&self, spot: Spot) -> Option<Next> {
+        let (place, track) = (self.place(spot), self.track(spot));
         let sentence = track.call.as_ref().map_or("", |call| &call.sentence);
         let cause = track.failure.as_ref().map_or("An earlier run tried it.", |failure| &failure.message);
         let settle =
@@ -119,12 +124,13 @@ impl Session<'_> {
     }
 
     fn consider(&self, index: usize) -> Result<Next> {
-        let (step, place) = (self.program.step(index), self.place(index, false));
+        let spot = Spot::work(index);
+        let (step, place) = (self.program.step(index), self.place(spot));
         let track = self.log.state.work(&step.id);
         if let (Progress::Failed, Some(failure)) = (track.progress, &track.failure) {
             return Ok(self.after_failure(index, failure));
         }
-        if let Some(next) = self.after_attempt(index, false) {
+        if let Some(next) = self.after_attempt(spot) {
             return Ok(next);
         }
         if !self.authority.is_in_scope(&step.id) {
@@ -140,24 +146,20 @@ impl Session<'_> {
                 Ok(proposal) => proposal,
                 Err(failure) => return Ok(self.pass_over(index, give_up(place.target(), failure))),
             };
-            let is_untouched = track.call.is_none();
-            return Ok(
-                match self.log.state.earlier.same(&step.id, &proposal.digest).filter(|_| is_untouched) {
-                    Some((work, earlier)) => {
-                        let output =
-                            earlier.output.as_ref().filter(|_| !earlier.unknown && step.check.is_some());
-                        let output =
-                            output.map(|output| values::get(&self.desk.store, output)).transpose()?;
-                        let failure =
-                            output.and_then(|output| self.program.check(index, outputs, &output).err());
-                        self.pass_over(
-                            index,
-                            Next::Record(RunEvent::StepKept { step: step.id.clone(), work, failure }),
-                        )
-                    }
-                    None => Next::Call { index, undo: false, proposal },
-                },
-            );
+            let Some((work, earlier)) = self.done_before(spot, &proposal) else {
+                let is_by_model = tool == tools::BY_MODEL;
+                return if is_by_model {
+                    self.by_model(index, proposal, outputs)
+                } else {
+                    Ok(Next::Call(spot, proposal))
+                };
+            };
+            // The check may be what was edited, so it is tested again, on the old result.
+            let output = earlier.output.as_ref().filter(|_| !earlier.unknown && step.check.is_some());
+            let output = output.map(|output| values::get(&self.desk.store, output)).transpose()?;
+            let failure = output.and_then(|output| self.program.check(index, outputs, &output).err());
+            let kept = RunEvent::StepKept { target: place.target(), work, failure };
+            return Ok(self.pass_over(index, Next::Record(kept)));
         }
         if !step.is_manual() {
             return Ok(match self.program.check(index, outputs, &Value::Null) {
@@ -166,7 +168,7 @@ impl Session<'_> {
             });
         }
         if let Some((work, _)) = self.log.state.earlier.same(&step.id, &Earlier::definition_of(step)) {
-            let kept = RunEvent::StepKept { step: step.id.clone(), work, failure: None };
+            let kept = RunEvent::StepKept { target: place.target(), work, failure: None };
             return Ok(self.pass_over(index, Next::Record(kept)));
         }
         // Nobody is told to do a step that is not approved.
@@ -183,9 +185,15 @@ impl Session<'_> {
         Ok(Next::Wait(needs))
     }
 
+    /// The very same call among the work of an earlier run, unless this run has tried it by now.
+    pub(super) fn done_before(&self, spot: Spot, proposal: &Proposal) -> Option<(u32, &Earlier)> {
+        let same = self.log.state.earlier.same(&self.program.step(spot.index).id, &proposal.digest);
+        same.filter(|_| self.track(spot).call.is_none())
+    }
+
     /// An approval point also guards what follows it, so it holds even where its own step is not run.
     fn pass_over(&self, index: usize, next: Next) -> Next {
-        let needs = self.authority.approval_points(&self.place(index, false));
+        let needs = self.authority.approval_points(&self.place(Spot::work(index)));
         if needs.is_empty() {
             return next;
         }
@@ -239,7 +247,7 @@ impl Session<'_> {
 
     fn finish(&self) -> Result<Next> {
         if let Some(&last) = self.program.order.last() {
-            let needs = self.authority.failed_assumptions(&self.place(last, false));
+            let needs = self.authority.failed_assumptions(&self.place(Spot::work(last)));
             if !needs.is_empty() {
                 return Ok(Next::Wait(needs));
             }
@@ -261,42 +269,6 @@ impl Session<'_> {
             Some(Then::Rollback) => Next::Record(RunEvent::RollbackStarted { by: None, cause }),
             _ => end(RunStatus::Failed, cause),
         })
-    }
-
-    /// When the run asks about real values, adds every later call whose values are known by now.
-    pub(super) fn with_batch(&self, mut needs: Vec<Need>) -> Result<Vec<Need>> {
-        let is_about_values =
-            |need: &&Need| matches!(need.wait.reason, WaitReason::RunTimeValues | WaitReason::Repeat);
-        let Some(first) = needs.iter().find(is_about_values).map(|need| need.wait.clone()) else {
-            return Ok(needs);
-        };
-        let later = if first.undo { self.left_to_undo() } else { self.program.order[self.passed..].to_vec() };
-        for index in later.into_iter().filter(|index| self.program.step(*index).id != first.step) {
-            let place = self.place(index, first.undo);
-            if let Some(proposal) = self.known_call(index, first.undo)?.filter(|it| it.reversing.is_none()) {
-                needs.extend(self.authority.repeat(&place, &proposal));
-                needs.extend(self.authority.values(&place, &proposal, false).err());
-            }
-        }
-        Ok(needs)
-    }
-
-    /// The call that the step or its undo is still to make, if its values can be worked out now.
-    pub(crate) fn known_call(&self, index: usize, undo: bool) -> Result<Option<Proposal>> {
-        if undo {
-            return Ok(self.undo_call(index)?.ok());
-        }
-        let step = self.program.step(index);
-        let is_to_come = !self.is_behind_us(index) && self.authority.is_in_scope(&step.id);
-        let Some(tool) = step.tool.as_ref().filter(|_| is_to_come) else { return Ok(None) };
-        let Ok(outputs) = self.outputs(&References::in_arguments(&step.with).steps)? else { return Ok(None) };
-        let proposal = self.program.propose(
-            tool,
-            &step.with,
-            &self.program.scope(&outputs, None),
-            &self.authority.tools,
-        );
-        Ok(proposal.ok().filter(|it| self.log.state.earlier.same(&step.id, &it.digest).is_none()))
     }
 }
 

@@ -1,11 +1,10 @@
 //! A version with its inputs, ready to be run or rehearsed.
 
 use crate::gate::Proposal;
-use crate::runs::values;
 use crate::tools::Toolbox;
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::plan::{Args, FailurePolicy, Outline, Plan, Step};
-use countersign_model::run::Failure;
+use countersign_model::run::{Failure, Target};
 use countersign_model::template::{References, Scope};
 use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
@@ -23,6 +22,24 @@ pub(crate) struct Program<'a> {
     pub assessment: Assessment,
     pub inputs: Args,
     checker: RefCell<ArgumentChecker>,
+}
+
+/// A [`Target`], by its step's place in the outline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Spot {
+    pub index: usize,
+    pub part: u32,
+    pub undo: bool,
+}
+
+impl Spot {
+    pub(crate) fn work(index: usize) -> Self {
+        Self { index, part: 0, undo: false }
+    }
+}
+
+fn unfit(why: String) -> Failure {
+    Failure::new(why, EDIT_THE_STEP)
 }
 
 /// The outputs that a template names.
@@ -47,10 +64,16 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The step's own policy, or else its phase's, or else the plan's.
     pub(crate) fn policy(&self, index: usize) -> FailurePolicy {
-        let own = self.outline.with_phases(index).find_map(|index| self.step(index).on_failure);
-        own.or(self.plan.on_failure).unwrap_or_default()
+        self.outline.policy(self.plan, index)
+    }
+
+    pub(crate) fn target(&self, Spot { index, part, undo }: Spot) -> Target {
+        Target { step: self.step(index).id.clone(), part, undo }
+    }
+
+    pub(crate) fn spot(&self, target: &Target) -> Option<Spot> {
+        Some(Spot { index: self.outline.index(&target.step)?, part: target.part, undo: target.undo })
     }
 
     pub(crate) fn timeout(&self, index: usize, tool: &str, tools: &Toolbox) -> Duration {
@@ -69,15 +92,12 @@ impl<'a> Program<'a> {
         scope: &Scope,
         tools: &Toolbox,
     ) -> Result<Proposal, Failure> {
-        let unfit = |why: String| Failure::new(why, EDIT_THE_STEP);
-        let spec = tools.spec(tool).ok_or_else(|| unfit(format!("The tool {tool} is no longer there.")))?;
-        let filled = scope.fill(with).map_err(unfit)?;
-        let with = self.checker.borrow_mut().fit(spec, filled).map_err(|problem| unfit(problem.message))?;
-        if !with.values().all(values::is_storable) {
-            return Err(unfit("A value is nested more than 100 deep.".into()));
-        }
-        let action = tools.action(tool, &with).map_err(unfit)?;
-        Ok(Proposal::new(tool, with, action))
+        self.fit(tool, scope.fill(with).map_err(unfit)?, tools)
+    }
+
+    /// Checks a call whose values are data already.
+    pub(crate) fn fit(&self, tool: &str, with: Args, tools: &Toolbox) -> Result<Proposal, Failure> {
+        Proposal::checked(tool, with, tools, &mut self.checker.borrow_mut()).map_err(unfit)
     }
 
     /// Tests the step's check against its output.

@@ -1,7 +1,7 @@
 //! A run without effects: reads are done for real, and every other step shows what it would do.
 
 use super::Program;
-use super::attempt::RunHost;
+use super::host::DeskHost;
 use super::program::Outputs;
 use super::start::bad_inputs;
 use crate::api::Desk;
@@ -9,7 +9,7 @@ use crate::gate::{self, Mode, Site};
 use crate::plans::History;
 use crate::runs::values;
 use crate::store::{self, events};
-use crate::tools::Preview;
+use crate::tools::{self, Preview};
 use crate::{Result, people, settings};
 use countersign_model::plan::resolve_inputs;
 use countersign_model::run::Failure;
@@ -89,7 +89,7 @@ impl Desk {
         })?;
         let program =
             Program::new(&content, resolve_inputs(&content.inputs, inputs).map_err(bad_inputs)?, &tools);
-        let (host, key) = (RunHost::new(self, None), store::new_id("rehearsal")?);
+        let (host, key) = (DeskHost { desk: self, is_cancelled: &|| false }, store::new_id("rehearsal")?);
         let mut stage = Stage { program: &program, outputs: HashMap::new(), binding: Binding::default() };
         // Whether the world that a step will meet has been changed by the steps before it.
         let mut follows_effect = vec![false; program.outline.nodes.len()];
@@ -159,6 +159,10 @@ impl Stage<'_> {
             Ok(proposal) => proposal,
             Err(failure) => return (None, Rehearsed::WouldFail { failure }),
         };
+        if tool == tools::BY_MODEL {
+            let reason = "The model chooses its calls in the run, and each passes the gate then.".into();
+            return (Some(proposal.action.sentence), Rehearsed::Unknown { reason });
+        }
         let outcome = match gate::admit(Mode::Planning, &proposal) {
             Ok(permit) => permit
                 .perform(site)

@@ -15,6 +15,8 @@ pub(super) struct Failed<'a> {
     pub error: &'a ToolError,
     pub policy: FailurePolicy,
     pub earlier_failures: u32,
+    /// An earlier attempt may have had its effect, which a later refusal does not rule out.
+    pub was_in_doubt: bool,
     pub is_read: bool,
     /// The service honours our idempotency key.
     pub is_idempotent: bool,
@@ -27,6 +29,7 @@ impl Failed<'_> {
         let is_harmless = self.is_read || self.policy.repeatable;
         let (may_repeat, otherwise) = match self.error.verdict {
             Verdict::Conflict => return AfterFailure::Conflict,
+            Verdict::NotDone if self.was_in_doubt => (true, AfterFailure::Unknown),
             Verdict::NotDone => (true, AfterFailure::GiveUp),
             Verdict::Failed => (is_harmless, AfterFailure::GiveUp),
             Verdict::Unknown if self.is_read => (true, AfterFailure::GiveUp),

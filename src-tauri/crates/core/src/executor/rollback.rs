@@ -1,11 +1,11 @@
 //! Undoes a run's steps, last first. An undo is a call like any other: gated, recorded, and resumable.
 
 use super::next::{end, give_up};
-use super::{Next, Session};
+use super::{Next, Session, Spot};
 use crate::Result;
 use crate::gate::Proposal;
 use crate::runs::values;
-use countersign_model::run::{Failure, Progress, RunStatus, Target};
+use countersign_model::run::{Failure, Progress, RunStatus};
 use countersign_model::template::References;
 use countersign_model::tool::Catalog;
 use serde_json::Value;
@@ -13,45 +13,43 @@ use serde_json::Value;
 const BY_HAND: &str = "Put the cause right and roll back again, or reverse the step by hand.";
 
 impl Session<'_> {
-    /// The steps whose work stands and that have an undo, last first.
-    pub(crate) fn left_to_undo(&self) -> Vec<usize> {
+    /// The undo of all work that stands and has one, last first.
+    pub(crate) fn left_to_undo(&self) -> Vec<Spot> {
         let state = &self.log.state;
         let done = state.tracks().into_iter().rev().filter(|(target, track)| !target.undo && track.happened);
         let undoable = done.filter_map(|(target, track)| {
-            let index = self.program.outline.index(&target.step)?;
+            let spot = self.program.spot(&target.reversed())?;
             let has_own = track.call.as_ref().is_some_and(|call| call.undo_note.is_some());
-            let is_open = !matches!(
-                state.track(&Target::undo(&target.step)).progress,
-                Progress::Done | Progress::Skipped
-            );
-            (is_open && (has_own || self.program.step(index).undo.is_some())).then_some(index)
+            let has_planned = spot.part == 0 && self.program.step(spot.index).undo.is_some();
+            let is_open = !matches!(self.track(spot).progress, Progress::Done | Progress::Skipped);
+            (is_open && (has_own || has_planned)).then_some(spot)
         });
         undoable.collect()
     }
 
     pub(super) fn next_undo(&self) -> Result<Next> {
-        let Some(&index) = self.left_to_undo().first() else { return Ok(end(RunStatus::RolledBack, None)) };
-        let target = Target::undo(&self.program.step(index).id);
+        let Some(&spot) = self.left_to_undo().first() else { return Ok(end(RunStatus::RolledBack, None)) };
+        let target = self.program.target(spot);
         let track = self.log.state.track(&target);
         if let (Progress::Failed, Some(failure)) = (track.progress, &track.failure) {
             let name = self.program.name(&target.step);
             let message = format!("The rollback stopped: {name} could not be undone. {}", failure.message);
             return Ok(end(RunStatus::Failed, Some(Failure::new(message, BY_HAND))));
         }
-        if let Some(next) = self.after_attempt(index, true) {
+        if let Some(next) = self.after_attempt(spot) {
             return Ok(next);
         }
-        Ok(match self.undo_call(index)? {
-            Ok(proposal) => Next::Call { index, undo: true, proposal },
+        Ok(match self.undo_call(spot)? {
+            Ok(proposal) => Next::Call(spot, proposal),
             Err(failure) => give_up(target, failure),
         })
     }
 
     /// The plan's own undo of the step if it has one, or else the tool's.
-    pub(crate) fn undo_call(&self, index: usize) -> Result<Result<Proposal, Failure>> {
-        let (step, store, tools) = (self.program.step(index), &self.desk.store, &self.authority.tools);
-        let work = self.log.state.work(&step.id);
-        if let Some(undo) = &step.undo {
+    pub(crate) fn undo_call(&self, spot: Spot) -> Result<Result<Proposal, Failure>> {
+        let (step, store, tools) = (self.program.step(spot.index), &self.desk.store, &self.authority.tools);
+        let work = self.track(Spot { undo: false, ..spot });
+        if let (Some(undo), 0) = (&step.undo, spot.part) {
             let own = work.output.as_ref().map(|output| values::get(store, output)).transpose()?;
             let mut steps = References::in_arguments(&undo.with).steps;
             let by_name = steps.take(&step.id).zip(own.clone());
@@ -80,7 +78,7 @@ impl Session<'_> {
         };
         Ok(tools.action(&call.tool, &with).map_err(cannot).map(|mut action| {
             action.sentence = format!("Undo “{}”", call.sentence);
-            let force = self.log.state.track(&Target::undo(&step.id)).forced;
+            let force = self.track(spot).forced;
             Proposal { reversing: Some((note, force)), ..Proposal::new(&call.tool, with, action) }
         }))
     }

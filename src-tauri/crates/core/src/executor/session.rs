@@ -1,7 +1,7 @@
 //! One process's view of a run: its log, its program and its authority, kept current together.
 
-use super::Program;
 use super::program::Outputs;
+use super::{Program, Spot};
 use crate::api::Desk;
 use crate::gate::{Authority, Need, Place};
 use crate::plans::{self, VersionInfo};
@@ -10,7 +10,7 @@ use crate::store::events;
 use crate::{Error, Result};
 use countersign_model::plan::Step;
 use countersign_model::risk::Effect;
-use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent};
+use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent, Track};
 use rusqlite::{Connection, Transaction};
 use std::collections::BTreeSet;
 
@@ -43,8 +43,12 @@ impl<'a> Session<'a> {
         work(&mut Session { desk, version: &version, program: &program, log, authority, seen, passed: 0 })
     }
 
-    pub(crate) fn place(&self, index: usize, undo: bool) -> Place<'_> {
-        Place { program: self.program, state: &self.log.state, index, undo }
+    pub(crate) fn place(&self, spot: Spot) -> Place<'_> {
+        Place { program: self.program, state: &self.log.state, spot }
+    }
+
+    pub(crate) fn track(&self, spot: Spot) -> &Track {
+        self.log.state.track(&self.program.target(spot))
     }
 
     /// Takes in what other processes have written, and says whether any of it concerns this run.
@@ -118,12 +122,14 @@ pub(crate) fn recovery(log: &RunLog) -> Vec<RunEvent> {
     }
     let under_way = log.state.tracks().into_iter().filter(|(_, track)| track.progress == Progress::Running);
     let outcomes = under_way.map(|(target, track)| {
-        let is_safe = track.call.as_ref().is_some_and(|call| call.effect == Effect::Read || call.repeatable);
+        let is_read = track.call.as_ref().is_some_and(|call| call.effect == Effect::Read);
+        let is_repeatable = track.call.as_ref().is_some_and(|call| call.repeatable);
         let hint = track.call.as_ref().map_or("", |call| &call.how_to_check);
         RunEvent::StepFailed {
             attempt: Attempt::bare(target.clone()),
             failure: Failure::new("Countersign was stopped while this step was under way.", hint),
-            next: if is_safe { AfterFailure::Again } else { AfterFailure::Unknown },
+            next: if is_read || is_repeatable { AfterFailure::Again } else { AfterFailure::Unknown },
+            in_doubt: !is_read,
         }
     });
     std::iter::once(RunEvent::RunResumed).chain(outcomes).collect()

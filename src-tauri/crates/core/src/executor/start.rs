@@ -28,6 +28,9 @@ pub struct StartOptions {
     pub inputs: BTreeMap<String, String>,
     /// Use this approval, with the inputs that it was signed for.
     pub approval: Option<String>,
+    /// The agent that asks, if it is not the person at this computer.
+    #[serde(skip)]
+    pub(crate) by: Option<String>,
 }
 
 pub(crate) fn bad_inputs(problem: Problem) -> Error {
@@ -75,7 +78,7 @@ impl Desk {
                 tools: &tools,
                 data_folder: &self.home,
             };
-            let by = people::author(tx)?;
+            let by = options.by.clone().map_or_else(|| people::author(tx), Ok)?;
             let held = match find_approval(tx, &job, options.approval.as_deref())? {
                 Ok(held) => Some(held),
                 Err(_) if !assessment.needs_approval() => None,

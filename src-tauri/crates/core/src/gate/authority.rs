@@ -3,7 +3,7 @@
 use super::{Need, Proposal, Remedy, limits, start};
 use crate::api::Desk;
 use crate::approvals::{Held, terms};
-use crate::executor::Program;
+use crate::executor::{Program, Spot};
 use crate::plans::History;
 use crate::runs::{RunLog, values};
 use crate::store;
@@ -42,24 +42,20 @@ pub(crate) struct Authority {
 pub(crate) struct Place<'a> {
     pub program: &'a Program<'a>,
     pub state: &'a RunState,
-    pub index: usize,
-    pub undo: bool,
+    pub spot: Spot,
 }
 
 impl<'a> Place<'a> {
     fn step(&self) -> &'a StepAssessment {
-        &self.program.assessment.steps[self.index]
+        &self.program.assessment.steps[self.spot.index]
     }
 
     pub(crate) fn target(&self) -> Target {
-        Target { step: self.step().id.clone(), undo: self.undo }
+        self.program.target(self.spot)
     }
 
     pub(crate) fn need(&self, reason: WaitReason, remedy: Remedy, message: impl Into<String>) -> Need {
-        Need {
-            wait: Wait { step: self.step().id.clone(), undo: self.undo, reason, message: message.into() },
-            remedy,
-        }
+        Need { wait: Wait { target: self.target(), reason, message: message.into() }, remedy }
     }
 }
 
@@ -114,6 +110,10 @@ impl Authority {
         self.held[self.current?].approval.terms.as_ref()
     }
 
+    pub(crate) fn is_void(&self) -> bool {
+        self.replaced_by.is_some()
+    }
+
     pub(crate) fn is_in_scope(&self, step: &str) -> bool {
         self.scope.as_ref().is_none_or(|scope| scope.contains(step))
     }
@@ -152,7 +152,7 @@ impl Authority {
     pub(super) fn judge(&self, place: &Place, proposal: &Proposal) -> Result<Option<LimitUse>, Vec<Need>> {
         let mut needs = Vec::new();
         let mut share = None;
-        if !place.undo {
+        if !place.spot.undo {
             needs.extend(self.checkpoints(place));
             needs.extend(self.over_budget(place));
         }
@@ -179,7 +179,7 @@ impl Authority {
         use WaitReason::*;
         if let Some(version) = self.replaced_by {
             let message = format!("Version {version} changed the plan, which voided the approval.");
-            if !place.undo {
+            if !place.spot.undo {
                 let advice = "Approve it and run it: finished steps are kept.";
                 return Some(place.need(ApprovalVoided, Remedy::NewRun, format!("{message} {advice}")));
             } else if !self.has(&Grant::Rollback) {
@@ -226,11 +226,16 @@ impl Authority {
     /// The first unsigned point among the step and its phases. Each point takes a signature of its own.
     pub(crate) fn approval_points(&self, place: &Place) -> Vec<Need> {
         let (outline, steps) = (&place.program.outline, &place.program.assessment.steps);
-        let points = outline.with_phases(place.index).filter(|index| steps[*index].approval_point);
+        let points = outline.with_phases(place.spot.index).filter(|index| steps[*index].approval_point);
         let unsigned = points.filter_map(|index| {
             let message = format!("{} is an approval point.", place.program.name(&steps[index].id));
             let grant = Grant::ApprovalPoint { step: steps[index].id.clone() };
-            self.unless_granted(&Place { index, ..*place }, WaitReason::ApprovalPoint, grant, message)
+            self.unless_granted(
+                &Place { spot: Spot::work(index), ..*place },
+                WaitReason::ApprovalPoint,
+                grant,
+                message,
+            )
         });
         unsigned.last().into_iter().collect()
     }
@@ -252,8 +257,12 @@ impl Authority {
     }
 
     pub(crate) fn repeat(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
-        let step = place.program.outline.nodes[place.index].step;
-        let earlier = place.state.earlier.of_unchanged(step).filter(|_| !place.undo)?;
+        let step = place.program.outline.nodes[place.spot.index].step;
+        let earlier = place
+            .state
+            .earlier
+            .of_unchanged(step)
+            .filter(|_| !place.spot.undo && !place.target().is_model_turn())?;
         let name = place.program.name(&step.id);
         let message = format!("{name} was already done with other values (“{}”).", earlier.sentence);
         let grant = Grant::Repeat { step: step.id.clone(), call: proposal.digest.clone() };
@@ -268,7 +277,7 @@ impl Authority {
         by_limits: bool,
     ) -> Result<Option<LimitUse>, Need> {
         let (step, action) = (place.step(), &proposal.action);
-        let grant = Grant::Values { step: step.id.clone(), call: proposal.digest.clone() };
+        let grant = Grant::Values { target: place.target(), call: proposal.digest.clone() };
         if self.has(&grant) {
             return Ok(None);
         }
@@ -283,22 +292,32 @@ impl Authority {
                 format!("{name} now has {now} risk, and {signed} was approved."),
             );
         }
-        let planned = if place.undo { &step.undo } else { &step.call };
-        let unseen: Vec<_> = planned.iter().flat_map(|planned| planned.unseen(action)).collect();
-        let Some(first) = unseen.first() else { return Ok(None) };
+        let is_models_choice = place.spot.part > 0 && !place.target().is_model_turn();
+        let planned = if place.spot.undo { &step.undo } else { &step.call };
+        let unseen: Vec<_> = match place.spot.part {
+            0 => planned.iter().flat_map(|planned| planned.unseen(action)).collect(),
+            _ => action.decisive.iter().collect(),
+        };
+        if unseen.is_empty() && !is_models_choice {
+            return Ok(None);
+        }
         let (all, own) = (place.state.limits_used, place.state.limits_share(&place.target()));
         let used = LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count };
-        let terms = terms.filter(|_| by_limits);
+        // Limits cover what a model chose only if they bound both its arguments and how often.
+        let is_bounded =
+            |terms: &&Terms| !is_models_choice || (terms.limits.max_count.is_some() && !unseen.is_empty());
+        let terms = terms.filter(|_| by_limits).filter(is_bounded);
         if let Some(share) =
             terms.and_then(|it| limits::fit(&it.limits, used, &unseen, Path::new(&it.folder)))
         {
             return Ok(Some(share));
         }
-        let what = match first.decides {
-            Decides::File => "which file it changes",
-            Decides::Recipient => "who it goes to",
-            Decides::Amount => "how much it is for",
-            Decides::Command => "what it runs",
+        let what = match unseen.first().filter(|_| !is_models_choice).map(|first| first.decides) {
+            None => "what the model wants to do",
+            Some(Decides::File) => "which file it changes",
+            Some(Decides::Recipient) => "who it goes to",
+            Some(Decides::Amount) => "how much it is for",
+            Some(Decides::Command) => "what it runs",
         };
         ask(WaitReason::RunTimeValues, format!("{name} only now knows {what}: {}", action.sentence))
     }

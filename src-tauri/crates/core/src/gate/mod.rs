@@ -8,12 +8,14 @@ pub(crate) mod start;
 
 pub(crate) use authority::{Authority, Place};
 
+use crate::runs::values;
 use crate::tools::{Call, Host, Output, Preview, ToolError, Toolbox};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Args;
 use countersign_model::run::{LimitUse, Wait};
 use countersign_model::signed::Grant;
-use countersign_model::tool::Action;
+use countersign_model::tool::{Action, Catalog};
+use countersign_model::validate::ArgumentChecker;
 use serde_json::{Value, json};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -33,6 +35,22 @@ pub(crate) struct Proposal {
 }
 
 impl Proposal {
+    /// Checks the arguments against the tool's schema, and asks the tool what the call would do.
+    pub(crate) fn checked(
+        tool: &str,
+        with: Args,
+        tools: &Toolbox,
+        checker: &mut ArgumentChecker,
+    ) -> Result<Self, String> {
+        let spec = tools.spec(tool).ok_or_else(|| format!("There is no tool called “{tool}”."))?;
+        let with = checker.fit(spec, with).map_err(|problem| problem.message)?;
+        if !with.values().all(values::is_storable) {
+            return Err("A value is nested more than 100 deep.".into());
+        }
+        let action = tools.action(tool, &with)?;
+        Ok(Self::new(tool, with, action))
+    }
+
     pub(crate) fn new(tool: &str, with: Args, action: Action) -> Self {
         Self { tool: tool.into(), digest: of_value(&json!([tool, with])), with, action, reversing: None }
     }

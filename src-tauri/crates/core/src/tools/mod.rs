@@ -1,5 +1,6 @@
 //! The tools that steps call.
 
+mod act;
 mod args;
 mod contract;
 mod data;
@@ -22,6 +23,7 @@ mod temporal;
 mod toolbox;
 mod words;
 
+pub(crate) use act::{Assignment, NAME as BY_MODEL};
 pub(crate) use contract::Host;
 pub use contract::{Call, Output, Preview, Tool, ToolError, Verdict};
 pub(crate) use files::{hash_file, is_inside};

@@ -3,8 +3,8 @@
 use super::args::Arguments;
 use super::limits::{self, RateLimit};
 use super::{
-    Call, Output, Preview, Tool, ToolError, Verdict, data, db, email, files, http, llm, mcp, shell, tables,
-    temporal,
+    Call, Output, Preview, Tool, ToolError, Verdict, act, data, db, email, files, http, llm, mcp, shell,
+    tables, temporal,
 };
 use crate::connections::{Connection, secrets};
 use countersign_model::digest;
@@ -26,6 +26,7 @@ static BUILT_IN: LazyLock<Vec<Arc<dyn Tool>>> = LazyLock::new(|| {
     tools.push(Arc::new(email::EmailSend::new()));
     tools.push(Arc::new(http::HttpRequest::new()));
     tools.push(Arc::new(llm::LlmGenerate::new()));
+    tools.push(Arc::new(act::LlmAct::new()));
     tools.push(Arc::new(shell::ShellRun::new()));
     tools.push(Arc::new(temporal::TemporalRun::new()));
     tools
@@ -52,6 +53,9 @@ impl Toolbox {
 
     /// The digest of all configuration that the call depends on. It holds no secret.
     pub(crate) fn configuration(&self, tool: &str, with: &Args) -> String {
+        if tool == act::NAME {
+            return act::configuration(self, with);
+        }
         let connection = self.connection(tool, with).map(|connection| mcp::with_only(connection, tool));
         digest::of_value(&json!({ "tool": tool, "connection": connection }))
     }
@@ -101,7 +105,7 @@ impl Toolbox {
     }
 
     /// The kind of connection that the tool takes, if it takes one.
-    fn connection_kind(&self, tool: &str) -> Option<&str> {
+    pub(super) fn connection_kind(&self, tool: &str) -> Option<&str> {
         self.spec(tool)
             .filter(|_| mcp::connection_of(tool).is_none())?
             .arguments
@@ -175,6 +179,9 @@ impl Catalog for Toolbox {
                 }
                 Some(_) => {}
             }
+        }
+        if tool == act::NAME {
+            return act::action(self, with);
         }
         let action = self.tool(tool)?.action(with, connection)?;
         // Leaving a connection's name out must not lower the class of a call to its address.

@@ -1,4 +1,4 @@
-use super::{Plan, Step};
+use super::{FailurePolicy, Plan, Step};
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -64,6 +64,12 @@ impl<'a> Outline<'a> {
     /// The node itself, then the phases that hold it, from the inside out.
     pub fn with_phases(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(index), |index| self.nodes[*index].parent)
+    }
+
+    /// The step's own failure policy, or else its phase's, or else the plan's.
+    pub fn policy(&self, plan: &Plan, index: usize) -> FailurePolicy {
+        let own = self.with_phases(index).find_map(|index| self.nodes[index].step.on_failure);
+        own.or(plan.on_failure).unwrap_or_default()
     }
 
     /// The order of execution: reading order wherever the needs allow. Nodes behind a cycle are missing.

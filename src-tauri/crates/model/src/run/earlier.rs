@@ -1,6 +1,6 @@
 //! What an unfinished run has already done, so that the next one does not do it again.
 
-use super::{CallRecord, Progress, RunState, Stored, Target};
+use super::{CallRecord, Progress, RunState, Stored};
 use crate::digest::of_value;
 use crate::material::{plain, prose};
 use crate::plan::{Outline, Step};
@@ -48,7 +48,11 @@ impl Earlier {
         let mut own = Vec::new();
         for (target, track) in state.tracks().into_iter().filter(|(target, _)| !target.undo) {
             let Some(step) = outline.node(&target.step).map(|node| node.step) else { continue };
-            let undo = state.track(&Target::undo(&step.id)).progress;
+            let undo = state.track(&target.reversed()).progress;
+            // A step that a model finished stands for all its calls.
+            if target.is_model_turn() || (target.part > 0 && state.work(&step.id).happened) {
+                continue;
+            }
             let is_effect = track.call.as_ref().is_some_and(|call| call.effect != Effect::Read);
             let in_doubt = |progress| is_effect && matches!(progress, Progress::Unknown | Progress::Running);
             let stands = match is_effect {

@@ -26,6 +26,8 @@ pub enum RunEvent {
         attempt: Attempt,
         failure: Failure,
         next: AfterFailure,
+        /// The effect may have happened all the same.
+        in_doubt: bool,
     },
     StepSkipped {
         step: String,
@@ -33,7 +35,8 @@ pub enum RunEvent {
     },
     /// The step takes over the carried work at this position instead of doing it again.
     StepKept {
-        step: String,
+        #[serde(flatten)]
+        target: Target,
         work: u32,
         failure: Option<Failure>,
     },
@@ -44,6 +47,8 @@ pub enum RunEvent {
         by: String,
         note: String,
         signed: Option<Signed>,
+        /// An agent said so. Countersign did not see it.
+        reported: bool,
     },
     /// The plan's check at this position was tested.
     PlanChecked {
@@ -98,16 +103,23 @@ pub struct RunStart {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct Target {
     pub step: String,
+    /// 0 is the step itself. Where a model carries it out, its turns are odd and the calls that it chose are even.
+    pub part: u32,
     pub undo: bool,
 }
 
 impl Target {
     pub fn work(step: &str) -> Self {
-        Self { step: step.into(), undo: false }
+        Self { step: step.into(), part: 0, undo: false }
     }
 
-    pub fn undo(step: &str) -> Self {
-        Self { step: step.into(), undo: true }
+    /// The undo of this work.
+    pub fn reversed(&self) -> Self {
+        Self { undo: true, ..self.clone() }
+    }
+
+    pub fn is_model_turn(&self) -> bool {
+        self.part % 2 == 1
     }
 }
 
@@ -204,8 +216,8 @@ pub enum Stop {
 /// Something that only a person can move on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Wait {
-    pub step: String,
-    pub undo: bool,
+    #[serde(flatten)]
+    pub target: Target,
     pub reason: WaitReason,
     pub message: String,
 }

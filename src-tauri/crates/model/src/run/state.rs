@@ -35,6 +35,8 @@ pub struct Track {
     pub failure: Option<Failure>,
     /// The work is known to have taken place, even if its check then failed.
     pub happened: bool,
+    /// An attempt may have had its effect, and no person has said otherwise.
+    pub in_doubt: bool,
     /// Orders the tracks by when they last moved.
     pub position: u32,
     pub started_at: Option<Timestamp>,
@@ -56,6 +58,8 @@ pub struct Settled {
     pub by: String,
     pub note: String,
     pub signed: bool,
+    /// An agent said so. Countersign did not see it.
+    pub reported: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Type)]
@@ -124,6 +128,15 @@ impl RunState {
         self.track(&Target::work(step))
     }
 
+    /// The turns and calls so far of a step that a model carries out.
+    pub fn parts<'a>(&'a self, step: &'a str) -> impl Iterator<Item = (Target, &'a Track)> {
+        let target = move |part| Target { part, ..Target::work(step) };
+        let turns = (1..).step_by(2).take_while(move |turn| self.tracks.contains_key(&target(*turn)));
+        turns
+            .flat_map(|turn| [turn, turn + 1])
+            .filter_map(move |part| Some((target(part), self.tracks.get(&target(part))?)))
+    }
+
     /// The tracks that have moved, in the order that they last did.
     pub fn tracks(&self) -> Vec<(&Target, &Track)> {
         let mut tracks: Vec<_> = self.tracks.iter().collect();
@@ -148,14 +161,16 @@ impl RunState {
                 let track = self.end(at, attempt);
                 (track.progress, track.happened, track.failure) = (Progress::Done, true, None);
             }
-            RunEvent::StepFailed { attempt, failure, next } => self.fail(at, attempt, failure, next),
+            RunEvent::StepFailed { attempt, failure, next, in_doubt } => {
+                self.fail(at, attempt, failure, next).in_doubt |= in_doubt
+            }
             RunEvent::StepSkipped { step, reason } => {
                 let track = self.moved(&Target::work(&step));
                 (track.progress, track.reason) = (Progress::Skipped, Some(reason));
             }
-            RunEvent::StepKept { step, work, failure } => self.keep(&step, work, failure),
-            RunEvent::StepSettled { target, answer, by, note, signed } => {
-                self.settle(at, &target, Settled { answer, by, note, signed: signed.is_some() });
+            RunEvent::StepKept { target, work, failure } => self.keep(&target, work, failure),
+            RunEvent::StepSettled { target, answer, by, note, signed, reported } => {
+                self.settle(at, &target, Settled { answer, by, note, signed: signed.is_some(), reported });
             }
             RunEvent::PlanChecked { check, holds } => drop(self.checks.insert(check, holds)),
             RunEvent::RunWaiting { waits } => {
@@ -246,7 +261,7 @@ impl RunState {
         track
     }
 
-    fn fail(&mut self, at: Timestamp, attempt: Attempt, failure: Failure, next: AfterFailure) {
+    fn fail(&mut self, at: Timestamp, attempt: Attempt, failure: Failure, next: AfterFailure) -> &mut Track {
         let track = self.end(at, attempt);
         (track.failure, track.settled) = (Some(failure), None);
         track.failures += u32::from(next != AfterFailure::Again);
@@ -258,11 +273,12 @@ impl RunState {
             AfterFailure::Conflict => Progress::Conflict,
             AfterFailure::GiveUp | AfterFailure::CheckFailed => Progress::Failed,
         };
+        track
     }
 
-    fn keep(&mut self, step: &str, work: u32, failure: Option<Failure>) {
+    fn keep(&mut self, target: &Target, work: u32, failure: Option<Failure>) {
         let Some(work) = self.earlier.take(work) else { return };
-        let track = self.moved(&Target::work(step));
+        let track = self.moved(target);
         track.progress = match (work.unknown, &failure) {
             (true, _) => Progress::Unknown,
             (false, Some(_)) => Progress::Failed,
@@ -289,10 +305,9 @@ impl RunState {
             }
             (Answer::Stop, _) => {}
         }
+        track.in_doubt &= settled.answer == Answer::Stop;
         track.settled = Some(settled);
-        self.answered(|wait| {
-            wait.step == target.step && wait.undo == target.undo && wait.reason.is_settled()
-        });
+        self.answered(|wait| wait.target == *target && wait.reason.is_settled());
     }
 
     /// With nothing left to wait for, a run is paused: ready to go on, and not going.

@@ -180,6 +180,10 @@ impl<'a> Validator<'a> {
                     "Name the connection itself.",
                 );
             }
+            if spec.arguments["properties"][&pointer[1..]]["x-literal"] == true {
+                let hint = "Write $1 in its place, and list the value under the parameters.";
+                self.error(&field, "A filled-in value cannot be joined into a statement.", hint);
+            }
             self.expression(&field, text, false, sees_output);
             templates.push(pointer);
         }

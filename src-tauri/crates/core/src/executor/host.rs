@@ -1,0 +1,61 @@
+//! What a tool gets from the executor while it works.
+
+use super::LOOK_EVERY;
+use crate::Result;
+use crate::api::Desk;
+use crate::runs::PREFIX;
+use crate::store::{artifacts, events};
+use crate::tools::Host;
+use countersign_model::run::{RunEvent, Stop};
+use std::cell::Cell;
+use std::time::Instant;
+
+pub(super) struct DeskHost<'a> {
+    pub desk: &'a Desk,
+    pub is_cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Host for DeskHost<'_> {
+    fn is_cancelled(&self) -> bool {
+        (self.is_cancelled)()
+    }
+
+    fn keep(&self, bytes: &[u8]) -> Result<String> {
+        self.desk.store.write(|tx| artifacts::put(tx, bytes))
+    }
+
+    fn fetch(&self, name: &str) -> Result<Vec<u8>> {
+        self.desk.artifact(name)
+    }
+}
+
+/// Looks in the record for a person's request to break a run off.
+pub(super) struct StopWatcher<'a> {
+    desk: &'a Desk,
+    stream: String,
+    after: i64,
+    last_look: Cell<Instant>,
+    has_seen_stop: Cell<bool>,
+}
+
+impl<'a> StopWatcher<'a> {
+    pub(super) fn new(desk: &'a Desk, run: &str, after: i64) -> Self {
+        let (last_look, has_seen_stop) = (Instant::now().into(), false.into());
+        Self { desk, stream: format!("{PREFIX}{run}"), after, last_look, has_seen_stop }
+    }
+
+    pub(super) fn look(&self) -> bool {
+        if !self.has_seen_stop() && self.last_look.get().elapsed() >= LOOK_EVERY {
+            let events = self.desk.store.read(|conn| events::read(conn, &self.stream, self.after));
+            let breaks_off =
+                |event| matches!(event, RunEvent::StopRequested { stop, .. } if stop > Stop::Pause);
+            self.has_seen_stop.set(events.unwrap_or_default().into_iter().any(|it| breaks_off(it.event)));
+            self.last_look.set(Instant::now());
+        }
+        self.has_seen_stop()
+    }
+
+    pub(super) fn has_seen_stop(&self) -> bool {
+        self.has_seen_stop.get()
+    }
+}
