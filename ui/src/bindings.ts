@@ -59,6 +59,11 @@ export const commands = {
 	tools: () => __TAURI_INVOKE<ToolSpec[]>("tools"),
 	examples: () => __TAURI_INVOKE<Example[]>("examples"),
 	openExample: (id: string) => __TAURI_INVOKE<Saved>("open_example", { id }),
+	openForms: () => __TAURI_INVOKE<Form[]>("open_forms"),
+	formsOf: (plan: string) => __TAURI_INVOKE<Form[]>("forms_of", { plan }),
+	/**  Each answer is what was chosen or typed: one text, or one for each of several options. */
+	answerForm: (form: string, answers: { [key in string]: string[] }) => __TAURI_INVOKE<Form>("answer_form", { form, answers }),
+	declineForm: (form: string) => __TAURI_INVOKE<Form>("decline_form", { form }),
 	compare: (plan: string, from: number, to: number) => __TAURI_INVOKE<Comparison>("compare", { plan, from, to }),
 	overlay: (plan: string, from: number, to: number) => __TAURI_INVOKE<Plan>("overlay", { plan, from, to }),
 	baseline: (plan: string, version: number) => __TAURI_INVOKE<Baseline | null>("baseline", { plan, version }),
@@ -488,6 +493,28 @@ export type FileState =
 /**  It is a draft to accept, because the plan had a live approval. */
 "waiting" | "declined" | "unreadable";
 
+/**  Questions that were asked together. */
+export type Form = {
+	form: string,
+	/**  What the questions are about, such as the goal. */
+	title: string,
+	asked_by: string,
+	asked_at: string,
+	questions: Question[],
+	/**  The plan that they are kept with, once there is one. */
+	plan: string | null,
+	state: FormState,
+	answers: { [key in string]: unknown },
+	/**  Who answered, declined or withdrew it. */
+	closed_by: string | null,
+};
+
+export type FormState = "open" | "answered" | 
+/**  The person chose not to answer. */
+"declined" | 
+/**  Whoever asked no longer needs to know. */
+"withdrawn";
+
 /**  Any nodes and edges. Cycles are allowed; repeated ids and edges to unknown nodes are left out. */
 export type Graph = {
 	/**  In reading order, which breaks ties. A phase comes before the nodes that it holds. */
@@ -864,6 +891,25 @@ export type Problem = {
 	/**  The line of the source file, from 1. */
 	line: number | null,
 };
+
+export type Question = {
+	/**  The key of its answer. */
+	id: string,
+	text: string,
+	type: QuestionKind,
+	/**  How the answer changes the plan. */
+	why?: string,
+	options?: string[],
+	min?: number | null,
+	max?: number | null,
+	/**  The answer that the form starts with. Null is none. */
+	suggested?: unknown,
+	optional?: boolean,
+};
+
+export type QuestionKind = "single_choice" | "multiple_choice" | "free_text" | "yes_no" | 
+/**  A number from `min` to `max`. An end that is absent is open. */
+"numeric_range";
 
 export type Rehearsal = {
 	/**  One for each step that has a tool, in the order of execution. */

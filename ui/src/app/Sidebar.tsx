@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useWaitingFiles } from "../features/folders";
 import { useInbox } from "../features/inbox";
 import { openPalette, useCommands } from "../features/palette";
+import { useOpenForms } from "../features/questions";
 import { useRunningCount, useStopEverything } from "../features/runs";
 import { Button, Kbd, Spacer, withModifier } from "../kit";
 import css from "./App.module.css";
@@ -22,7 +23,8 @@ const PLACE_OF: Record<Route["page"], Place> = {
 };
 
 export function Sidebar() {
-  const waiting = (useInbox().data?.length ?? 0) + useWaitingFiles().length;
+  const waiting =
+    (useInbox().data?.length ?? 0) + useWaitingFiles().length + (useOpenForms().data?.length ?? 0);
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([

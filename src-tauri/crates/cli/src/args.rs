@@ -52,6 +52,14 @@ pub enum Command {
     },
     /// List all that waits for a person
     Inbox,
+    /// List the questions that planners and agents wait to have answered
+    Questions {
+        /// List those that are kept with this plan instead, with their answers
+        #[arg(long)]
+        plan: Option<String>,
+    },
+    /// Answer a planner's or an agent's questions
+    Answer(crate::questions::Answer),
     /// Do a plan's reads for real and show what its other steps would do
     Rehearse(Job),
     /// Sign a version of a plan, or what a run waits for

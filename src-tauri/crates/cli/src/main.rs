@@ -8,6 +8,7 @@ mod output;
 mod passphrase;
 mod plan;
 mod progress;
+mod questions;
 mod run;
 mod setup;
 mod show;
@@ -53,6 +54,8 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Connection(command) => connections::dispatch(&open_desk()?, *command),
         Command::Tools { name } => connections::tools(&open_desk()?, name.as_deref()),
         Command::Inbox => show::inbox(&open_desk()?),
+        Command::Questions { plan } => questions::list(&open_desk()?, plan.as_deref()),
+        Command::Answer(answer) => questions::answer(&open_desk()?, answer),
         Command::Rehearse(job) => approve::rehearse(&open_desk()?, &job),
         Command::Approve(request) => approve::approve(&open_desk()?, *request, json),
         Command::Revoke { approval } => approve::revoke(&open_desk()?, &approval),

@@ -107,8 +107,14 @@ pub fn inbox(desk: &Desk) -> Result<Reply> {
     let rows = items
         .iter()
         .map(|it| [it.run.as_ref().unwrap_or(&it.plan).clone(), it.risk.label().into(), it.message.clone()]);
-    let text = if items.is_empty() { "Nothing waits for you.".into() } else { table(rows).join("\n") };
-    Reply::new(items, text)
+    let forms = desk.open_forms()?;
+    let asked = forms.iter().map(|it| [it.form.clone(), "Questions".into(), it.title.clone()]);
+    let lines = table(rows.chain(asked));
+    let text = if lines.is_empty() { "Nothing waits for you.".into() } else { lines.join("\n") };
+    let forms = forms
+        .iter()
+        .map(|it| json!({"kind": "questions", "form": it.form, "title": it.title, "asked_by": it.asked_by}));
+    Reply::new(items.iter().map(|it| json!(it)).chain(forms).collect::<Vec<_>>(), text)
 }
 
 pub fn verify(desk: &Desk) -> Result<Reply> {

@@ -12,6 +12,7 @@ mod gate;
 pub mod intake;
 mod people;
 mod plans;
+pub mod questions;
 pub mod review;
 mod runs;
 mod settings;

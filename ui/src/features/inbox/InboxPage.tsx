@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
-import { commands, type InboxItem } from "../../bindings";
+import { commands, type Form, type InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
 import { useWaitingFiles, WaitingFileRow } from "../folders";
 import { ImportButton } from "../import";
+import { OpenForms, useOpenForms } from "../questions";
 import { RunRow, useRuns } from "../runs";
 import { InboxRow } from "./InboxRow";
 import { useInbox } from "./queries";
@@ -15,6 +16,7 @@ const FEW_PLANS = 3;
 
 export function InboxPage() {
   const inbox = useInbox();
+  const forms = useOpenForms().data ?? [];
   const plans = useQuery({
     queryKey: ["plans", "list", "", false],
     queryFn: () => commands.plans("", false),
@@ -25,7 +27,11 @@ export function InboxPage() {
         {(items) => (
           <Loaded query={plans}>
             {({ length }) =>
-              length + items.length === 0 ? <Welcome /> : <Home items={items} isNew={length <= FEW_PLANS} />
+              length + items.length + forms.length === 0 ? (
+                <Welcome />
+              ) : (
+                <Home items={items} forms={forms} isNew={length <= FEW_PLANS} />
+              )
             }
           </Loaded>
         )}
@@ -34,7 +40,7 @@ export function InboxPage() {
   );
 }
 
-function Home({ items, isNew }: { items: InboxItem[]; isNew: boolean }) {
+function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNew: boolean }) {
   const runs = useRuns(RECENT_RUNS).data ?? [];
   const files = useWaitingFiles();
   const recent = runs.filter(({ run }) => items.every((item) => item.run !== run));
@@ -42,6 +48,7 @@ function Home({ items, isNew }: { items: InboxItem[]; isNew: boolean }) {
   return (
     <Stack gap={6}>
       <Items title="Interrupted" items={items.filter(isInterrupted)} />
+      <OpenForms forms={forms} />
       <Items title="Waiting for you" items={items.filter((item) => !isInterrupted(item))} />
       {files.length > 0 && (
         <Section title="Changed on disk">
@@ -52,7 +59,7 @@ function Home({ items, isNew }: { items: InboxItem[]; isNew: boolean }) {
           </List>
         </Section>
       )}
-      {items.length + files.length === 0 && (
+      {items.length + forms.length + files.length === 0 && (
         <EmptyState icon={CheckCheck} title="Nothing waits for you" actions={<ImportButton />}>
           Plans to approve and runs that need an answer arrive here. To bring a plan in, drop its file on this
           window.

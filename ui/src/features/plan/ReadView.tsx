@@ -14,6 +14,7 @@ import {
   VisibleText,
 } from "../../kit";
 import { CommentMark } from "../comments";
+import { KeptAnswers } from "../questions";
 import { useFindings } from "./findings";
 import { outlineOf } from "./outline";
 import { useTools } from "./queries";
@@ -109,6 +110,7 @@ export function ReadView({ view, selected, onSelect }: ReadViewProps) {
             </section>
           );
         })}
+      <KeptAnswers plan={plan} headingClass={css.heading} />
       {leftEmpty.length > 0 && (
         <p className="muted">
           <VisibleText text={`Left empty: ${listWords(leftEmpty)}.`} />

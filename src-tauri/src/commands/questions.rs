@@ -1,0 +1,41 @@
+//! The questions that planners and agents ask.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::questions::Form;
+use std::collections::BTreeMap;
+use tauri::State;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn open_forms(shell: State<'_, Shell>) -> Result<Vec<Form>> {
+    shell.call(|desk| desk.open_forms()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn forms_of(shell: State<'_, Shell>, plan: String) -> Result<Vec<Form>> {
+    shell.call(move |desk| desk.forms_of(&plan)).await
+}
+
+/// Each answer is what was chosen or typed: one text, or one for each of several options.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn answer_form(
+    shell: State<'_, Shell>,
+    form: String,
+    answers: BTreeMap<String, Vec<String>>,
+) -> Result<Form> {
+    let answers = answers.into_iter().map(|(id, texts)| match texts.as_slice() {
+        [only] => (id, only.as_str().into()),
+        _ => (id, texts.into()),
+    });
+    let answers = answers.collect();
+    shell.call(move |desk| desk.answer_form(&form, &answers)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn decline_form(shell: State<'_, Shell>, form: String) -> Result<Form> {
+    shell.call(move |desk| desk.decline_form(&form)).await
+}

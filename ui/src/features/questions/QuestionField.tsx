@@ -1,0 +1,63 @@
+import type { Question } from "../../bindings";
+import { Checkbox, Field, Input, Radios, reveal, Stack, TextArea } from "../../kit";
+import css from "./questions.module.css";
+
+interface QuestionFieldProps {
+  question: Question;
+  entry: string[];
+  onChange: (entry: string[]) => void;
+}
+
+const YES_NO = [
+  { value: "yes", label: "Yes" },
+  { value: "no", label: "No" },
+];
+
+export function QuestionField({ question, entry, onChange }: QuestionFieldProps) {
+  const label = reveal(question.text) + (question.optional ? " (optional)" : "");
+  const why = reveal(question.why ?? "");
+  const typed = { value: entry[0] ?? "", onValue: (text: string) => onChange([text]) };
+  if (question.type === "free_text")
+    return (
+      <Field label={label} hint={why}>
+        <TextArea rows={2} {...typed} />
+      </Field>
+    );
+  if (question.type === "numeric_range")
+    return (
+      <Field label={label} hint={`${rangeInWords(question)} ${why}`}>
+        <Input className={css.number} inputMode="decimal" {...typed} />
+      </Field>
+    );
+  const options =
+    question.type === "yes_no"
+      ? YES_NO
+      : (question.options ?? []).map((value) => ({ value, label: reveal(value) }));
+  return (
+    <fieldset className={css.choices}>
+      <legend>{label}</legend>
+      <Stack gap={2}>
+        {question.type === "multiple_choice" ? (
+          options.map(({ value, label }) => (
+            <Checkbox
+              key={value}
+              label={label}
+              checked={entry.includes(value)}
+              onChange={(checked) =>
+                onChange(checked ? [...entry, value] : entry.filter((it) => it !== value))
+              }
+            />
+          ))
+        ) : (
+          <Radios label={label} value={entry[0] ?? null} options={options} onChange={typed.onValue} />
+        )}
+        {why && <p className="muted small">{why}</p>}
+      </Stack>
+    </fieldset>
+  );
+}
+
+function rangeInWords({ min = null, max = null }: Question) {
+  if (min === null) return max === null ? "A number." : `At most ${max}.`;
+  return max === null ? `At least ${min}.` : `From ${min} to ${max}.`;
+}

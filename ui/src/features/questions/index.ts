@@ -1,0 +1,4 @@
+export { FormDialog } from "./FormDialog";
+export { KeptAnswers } from "./KeptAnswers";
+export { OpenForms } from "./OpenForms";
+export { useOpenForms } from "./queries";
