@@ -22,6 +22,7 @@ interface CanvasProps {
   layout: Layout;
   size: Size;
   positions: Positions;
+  phases: string[];
   look: Look;
   selected: readonly string[];
   onSelect: (ids: string[]) => void;
@@ -35,11 +36,13 @@ function useNearby(size: Size): Rect {
       .map((edge) => Math.floor(edge / GRID))
       .join();
   });
-  const [left = 0, top = 0, right = 0, bottom = 0] = cells.split(",").map((cell) => Number(cell) * GRID);
-  return { x: left, y: top, width: right - left + GRID, height: bottom - top + GRID };
+  return useMemo(() => {
+    const [left = 0, top = 0, right = 0, bottom = 0] = cells.split(",").map((cell) => Number(cell) * GRID);
+    return { x: left, y: top, width: right - left + GRID, height: bottom - top + GRID };
+  }, [cells]);
 }
 
-export function Canvas({ layout, size, positions, look, selected, onSelect }: CanvasProps) {
+export function Canvas({ layout, size, positions, phases, look, selected, onSelect }: CanvasProps) {
   const { editing } = use(GraphContext);
   const [dragged, onDrag] = useState<Positions | null>(null);
   const settled = useMemo(() => buildScene(layout, positions), [layout, positions]);
@@ -70,11 +73,6 @@ export function Canvas({ layout, size, positions, look, selected, onSelect }: Ca
     editing && chosenWire ? linkId(chosenWire) : null,
   );
 
-  const { rows } = look.outline;
-  const phaseIds = JSON.stringify(
-    rows.filter((row) => row.step.children.length > 0).map((row) => row.step.id),
-  );
-  const phases = useMemo(() => JSON.parse(phaseIds) as string[], [phaseIds]);
   const removeWire = (event: KeyboardEvent) => {
     if (!chosenWire || !["Delete", "Backspace"].includes(event.key)) return;
     event.stopPropagation();

@@ -1,11 +1,11 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
-import { type MouseEvent, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { type MouseEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { type Assessment, commands, type Plan, type Problem } from "../../bindings";
 import { ErrorNotice, Loading, toastError } from "../../kit";
 import { useFindings } from "../plan/findings";
 import { unfoldAround, useFolds } from "../plan/folds";
-import { outlineOf } from "../plan/outline";
+import { outlineOf, sameShape } from "../plan/outline";
 import { useSize } from "./camera";
 import { Canvas } from "./Canvas";
 import css from "./graph.module.css";
@@ -50,7 +50,14 @@ export function PlanGraph({
   const frame = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const outline = outlineOf(plan);
-  const { layout, error } = useLayout(outline, useFolds(planId));
+  // Typing gives a new outline of the same shape, and what follows from the shape is not worked out again.
+  const [shape, setShape] = useState(outline);
+  if (!sameShape(shape, outline)) setShape(outline);
+  const { layout, error } = useLayout(shape, useFolds(planId));
+  const phases = useMemo(
+    () => shape.rows.flatMap(({ step }) => (step.children.length > 0 ? step.id : [])),
+    [shape],
+  );
   const findings = useFindings(assessment, problems);
   const chosen = useMemo(() => new Set(selected), [selected]);
   const context = useMemo(() => ({ planId, editing }), [planId, editing]);
@@ -72,6 +79,7 @@ export function PlanGraph({
               layout={layout}
               size={size}
               positions={positions}
+              phases={phases}
               look={look}
               selected={selected}
               onSelect={onSelect}

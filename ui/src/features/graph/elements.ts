@@ -1,6 +1,6 @@
 /** Gives React Flow only what is near the view, so that its work does not grow with the plan. */
 import { Position } from "@xyflow/react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { shallow } from "zustand/shallow";
 import type { Findings } from "../plan/findings";
 import type { Outline } from "../plan/outline";
@@ -110,7 +110,7 @@ function keeper<T extends { id: string }>(same: (a: T, b: T) => boolean) {
 
 export function useElements(scene: Scene, area: Rect | null, look: Look, chosenWire: string | null) {
   const [keep] = useState(() => ({ nodes: keeper(sameNode), edges: keeper(sameEdge) }));
-  const wires = area ? wiresNear(scene, area) : [];
+  const wires = useMemo(() => (area ? wiresNear(scene, area) : []), [scene, area]);
   const ends = new Set(wires.flatMap(({ from, to }) => [from, to]));
   const boxes = area
     ? scene.boxes.filter((box) => overlap(box, area) || ends.has(box) || look.selected.has(box.id))

@@ -2,6 +2,7 @@ import { CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Plan, PlanView } from "../../bindings";
 import {
+  budgetInWords,
   Disclosure,
   Facts,
   humanize,
@@ -23,7 +24,7 @@ import { sectionsOf, type ShownSection } from "./sections";
 import { ProblemList } from "./StepBadges";
 import { FoldButton, Sheet, StepList } from "./StepList";
 import css from "./steps.module.css";
-import { budgetWords, checkWords, listWords, policyWords } from "./words";
+import { checkWords, listWords, policyWords } from "./words";
 
 interface ReadViewProps {
   view: PlanView;
@@ -142,7 +143,10 @@ function Summary({ view: { content, assessment, version, folder, has_own_folder 
       </span>,
     ],
     ["Inputs", content.inputs.length > 0 && <Inputs key="inputs" plan={content} />],
-    ["Budget", budgetWords(content.budget)],
+    [
+      "Budget",
+      Object.values(content.budget).some((limit) => limit !== null) && budgetInWords(content.budget),
+    ],
     ["If a step fails", content.on_failure && policyWords(content.on_failure)],
     ["Working folder", has_own_folder && folder && <VisibleText key="folder" text={folder} />],
   ];

@@ -36,6 +36,15 @@ export function outlineOf({ steps }: { steps: Step[] }): Outline {
   return outline;
 }
 
+/** Whether the steps and their links are the same, whatever the steps say and do. */
+export function sameShape(a: Outline, b: Outline): boolean {
+  const matches = ({ step, depth }: Row, at: number) => {
+    const other = b.rows[at];
+    return other?.step.id === step.id && other.depth === depth && other.step.needs === step.needs;
+  };
+  return a.rows.length === b.rows.length && a.rows.every(matches);
+}
+
 /** The phases that hold a step, from the inside out. */
 export function phasesOf(row: Row): Row[] {
   const phases = [];

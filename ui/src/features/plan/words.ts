@@ -1,5 +1,5 @@
 /** A plan's settings, chips and checks in plain words. */
-import type { Budget, FailurePolicy, Then, ToolSpec } from "../../bindings";
+import type { FailurePolicy, Then, ToolSpec } from "../../bindings";
 import { count, humanize } from "../../kit";
 import { readCheck, readReference, type Reference, TESTS } from "./expressions";
 import type { Outline, Row } from "./outline";
@@ -29,10 +29,12 @@ export function spanWords(span: number): string {
   return count(span / ms, noun);
 }
 
+const LIST = new Intl.ListFormat("en-GB");
+
 export function listWords(items: string[]): string {
   const most = 8;
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
-  return new Intl.ListFormat("en-GB").format(shown);
+  return LIST.format(shown);
 }
 
 export function referenceWords(reference: Reference, { outline, tools, tool }: Names): string {
@@ -82,19 +84,10 @@ export function policyWords({ retries, backoff, repeatable, then }: FailurePolic
   return repeatable ? `${words}. Its author says that doing it twice does no harm` : words;
 }
 
-export function budgetWords({ max_steps, max_cost, max_wall_time }: Budget): string | null {
-  const limits = [
-    max_steps !== null && count(max_steps, "step"),
-    max_cost !== null && `a cost of ${max_cost}`,
-    max_wall_time !== null && spanWords(max_wall_time),
-  ].filter((limit) => limit !== false);
-  return limits.length > 0 ? `At most ${listWords(limits)}` : null;
-}
-
 /** What a step waits for, unless that is simply the step before it. */
 export function unusualNeeds(row: Row, outline: Outline): string | null {
-  const numbers = row.step.needs.map((id) => outline.byId.get(id)?.number ?? "?");
-  numbers.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const needed = row.step.needs.map((id) => outline.byId.get(id));
+  const numbers = needed.sort((a, b) => (a?.index ?? 0) - (b?.index ?? 0)).map((it) => it?.number ?? "?");
   const before = row.number.replace(/\d+$/, (place) => String(Number(place) - 1));
   const isFirst = /(^|\.)0$/.test(before);
   if (numbers.length === 0) return isFirst ? null : "Waits for no other step";
