@@ -29,7 +29,7 @@ let closing: Promise<unknown> = Promise.resolve();
 
 function inTurn<T>(work: () => Promise<T>): () => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
-  return () => (last = last.then(work, work)) as Promise<T>;
+  return () => (last = last.then(work, work));
 }
 
 export class Session {

@@ -155,7 +155,7 @@ function Summary({ view: { content, assessment, version, folder, has_own_folder 
       <p className={css.planTitle}>
         <VisibleText text={content.title} />
       </p>
-      <Facts facts={facts.filter(([, value]) => value)} />
+      <Facts facts={facts.filter(([, value]) => Boolean(value))} />
     </header>
   );
 }

@@ -60,7 +60,7 @@ export function StepNotes({
     [Timer, timeout !== null && `Gives up after ${spanWords(timeout)}`],
     [TriangleAlert, facts?.call?.action.warnings.join(" ")],
   ];
-  const set = notes.filter(([, words]) => words);
+  const set = notes.filter(([, words]) => Boolean(words));
   return (
     set.length > 0 && (
       <ul className={css.notes}>
