@@ -36,6 +36,9 @@ export function Sentences({ changes, first, onPick }: SentencesProps) {
   // A button that hides one line takes as much room as the line.
   const shown = changes.length <= first + more + 1 ? changes : changes.slice(0, first + more);
   const hidden = changes.length - shown.length;
+  const serious = changes
+    .slice(shown.length, shown.length + MORE_AT_ONCE)
+    .filter((one) => one.serious).length;
   return (
     <>
       <ol className={css.sentences} aria-label="What changed">
@@ -55,7 +58,7 @@ export function Sentences({ changes, first, onPick }: SentencesProps) {
       </ol>
       {hidden > 0 && (
         <Button small variant="ghost" className={css.more} onClick={() => setMore(more + MORE_AT_ONCE)}>
-          Show {Math.min(hidden, MORE_AT_ONCE)} more
+          Show {Math.min(hidden, MORE_AT_ONCE)} more{serious > 0 && `, ${serious} of them serious`}
         </Button>
       )}
     </>

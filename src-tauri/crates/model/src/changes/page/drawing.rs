@@ -6,7 +6,9 @@ use crate::edit::{Graph, Placed, Route, layout};
 use crate::plan::Plan;
 use std::collections::HashMap;
 
-const MARGIN: i32 = 12;
+const MARGIN: i32 = 32;
+/// How far from the boxes an arrow runs that has to go back up.
+const DETOUR: i32 = 20;
 /// A taller graph runs over several sheets, since one would make it too small to read.
 const TALLEST_ON_ONE_SHEET: i32 = 2_400;
 
@@ -74,7 +76,13 @@ fn node(placed: &Placed, part: &Part) -> String {
 fn edge(from: &Placed, route: &Route, to: &Placed, status: PartStatus) -> String {
     let mut last = (from.x + from.width / 2, from.y + from.height);
     let mut path = format!("M{} {}", last.0, last.1);
-    for (x, y) in route.via.iter().map(|point| (point.x, point.y)).chain([(to.x + to.width / 2, to.y)]) {
+    let mut via: Vec<_> = route.via.iter().map(|point| (point.x, point.y)).collect();
+    // A removed dependency can point against the new order.
+    if to.y < last.1 {
+        path += &format!("v{}H{}V{}H{}", DETOUR / 2, -DETOUR, to.y - DETOUR, to.x + to.width / 2);
+        (last, via) = ((to.x + to.width / 2, to.y - DETOUR), Vec::new());
+    }
+    for (x, y) in via.into_iter().chain([(to.x + to.width / 2, to.y)]) {
         let middle = last.1.midpoint(y);
         path += &format!("C{} {middle} {x} {middle} {x} {y}", last.0);
         last = (x, y);
