@@ -32,7 +32,7 @@ pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
             .on_new_window(|_, _| NewWindowResponse::Deny);
         match home {
             Some(home) => window.data_directory(home.join("window")).build()?,
-            None => window.incognito(true).build()?,
+            None => window.build()?,
         };
     }
     Ok(())

@@ -28,7 +28,13 @@ export function Sidebar() {
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([
-    { id: "stop-everything", title: "Stop everything", icon: OctagonX, run: () => stop.mutate() },
+    {
+      id: "stop-everything",
+      title: "Stop everything",
+      icon: OctagonX,
+      everywhere: true,
+      run: () => stop.mutate(),
+    },
   ]);
   return (
     <nav className={css.sidebar} aria-label="Main">

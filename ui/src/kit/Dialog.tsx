@@ -70,7 +70,10 @@ export function Dialog({
 /** Unless a field has `autoFocus`, the dialog itself takes the focus, so a stray key decides nothing. */
 function focusDialog(event: Event) {
   event.preventDefault();
-  if (event.target instanceof HTMLElement) event.target.focus();
+  // React's own attempt fails over another dialog, which at that moment still holds on to the focus.
+  const dialog = event.target;
+  if (dialog instanceof HTMLElement)
+    (dialog.querySelector<HTMLElement>("[data-autofocus]") ?? dialog).focus();
 }
 
 interface ConfirmProps extends Pick<DialogProps, "title" | "description" | "size" | "onClose" | "children"> {

@@ -48,6 +48,7 @@ export function Input({ className, onValue, ...rest }: TextProps<"input">) {
     <input
       className={clsx(css.control, className)}
       autoComplete="off"
+      data-autofocus={rest.autoFocus || undefined}
       onChange={(event) => onValue?.(event.target.value)}
       {...use(FieldContext)}
       {...rest}
@@ -60,6 +61,7 @@ export function TextArea({ className, onValue, ...rest }: TextProps<"textarea">)
     <textarea
       className={clsx(css.area, className)}
       rows={3}
+      data-autofocus={rest.autoFocus || undefined}
       onChange={(event) => onValue?.(event.target.value)}
       {...use(FieldContext)}
       {...rest}

@@ -158,7 +158,7 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
             tone="serious"
             title={`Version ${newerVersion} arrived while you were reading, so nothing can be signed here.`}
             actions={
-              <Button small onClick={() => show({ plan, version: newerVersion, inputs: {} })}>
+              <Button small onClick={() => void commands.plan(plan, newerVersion).then(openApproval, toastError)}>
                 Review version {newerVersion}
               </Button>
             }

@@ -22,8 +22,8 @@ function Buttons({ view }: { view: PlanView }) {
   const run = () => (!live && view.content.inputs.length > 0 ? setAskingForInputs(true) : start.mutate());
   const review = () => openApproval(view);
   useCommands([
-    ...(onlyReads ? [] : [{ id: "approve", title: "Review and approve", run: review }]),
-    ...(canRun ? [{ id: "run", title: "Run this plan", run }] : []),
+    ...(onlyReads ? [] : [{ id: "approve", title: "Review and approve", icon: PenLine, run: review }]),
+    ...(canRun ? [{ id: "run", title: "Run this plan", icon: Play, run }] : []),
   ]);
 
   return (
