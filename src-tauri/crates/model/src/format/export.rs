@@ -45,7 +45,7 @@ pub(super) fn write(plan: &Plan) -> String {
 
 /// The plan that the text holds, if the reader finds no fault with it.
 fn read_back(text: &str) -> Option<Plan> {
-    if text.contains(['\r', '\0']) {
+    if text.contains(['\r', '\0', '\u{1b}']) {
         return None;
     }
     let mut reading = Reading::new(ImportOptions::default(), None);

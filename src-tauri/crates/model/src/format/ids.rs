@@ -41,6 +41,8 @@ impl Namer {
 
 /// The words of a title, without its number, formatting or letter case.
 fn words(title: &str) -> Vec<String> {
+    const ENOUGH: usize = 1_000;
+    let title = &title[..title.floor_char_boundary(ENOUGH)];
     let title = &title[Label::read(title).map_or(0, |label| label.length)..];
     let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()

@@ -151,7 +151,9 @@ impl Keys {
     }
 
     fn count(&mut self, field: &Field) -> Option<u32> {
-        self.parsed(field, "a whole number", "3")
+        let number: Option<f64> = field.node.text().and_then(|text| text.trim().parse().ok());
+        let whole = number.filter(|number| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number));
+        self.wants(field, whole.map(|number| number as u32), "a whole number", &format!("{}: 3", field.name))
     }
 
     fn span(&mut self, field: &Field) -> Option<crate::plan::Span> {

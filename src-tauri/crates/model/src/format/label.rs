@@ -1,8 +1,11 @@
 //! The ways people number steps: "3.", "Phase 2:", "T014", "第一步".
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 /// Words for a group of steps.
 const PHASE_WORDS: &str = "phase stage sprint milestone part chunk wave batch iteration day week epic track \
-    workstream session slice round tier pass checkpoint fase etapa etapas étape partie parte teil stufe meilenstein hito jalon \
+    workstream session slice round tier pass checkpoint fase etapa étape partie parte teil stufe meilenstein hito jalon \
     этап фаза часть etap faza 阶段 階段 里程碑 フェーズ 段階 단계";
 const STEP_WORDS: &str = "step task action item story change fix commit pr todo unit ticket schritt aufgabe paso tarea \
     passo tarefa tâche stap taak steg krok zadanie adım langkah bước шаг задача крок 步骤 步驟 任务 任務 ステップ タスク \
@@ -10,6 +13,12 @@ const STEP_WORDS: &str = "step task action item story change fix commit pr todo 
 /// Prefixes that make an id of the number after them.
 const CODES: [&str; 9] = ["t", "m", "p", "us", "wp", "ws", "task", "step", "pr"];
 const CHINESE_DIGITS: &str = "零一二三四五六七八九十";
+
+/// Each word, and whether it is one for a phase.
+static WORDS: LazyLock<HashMap<&str, bool>> = LazyLock::new(|| {
+    let words = |list: &'static str, is_phase| list.split(' ').map(move |word| (word, is_phase));
+    words(STEP_WORDS, false).chain(words(PHASE_WORDS, true)).collect()
+});
 
 /// The numbering at the start of a title.
 #[derive(Debug, Clone, PartialEq)]
@@ -69,8 +78,8 @@ impl Label {
         };
         let (number, after) =
             number(rest).or_else(coded).or_else(|| letters(rest)).filter(|(_, after)| ends_word(after))?;
-        let mut known = PHASE_WORDS.split(' ').chain(STEP_WORDS.split(' '));
-        let word = known.find(|known| word == *known || word.strip_suffix('s') == Some(known))?;
+        let (word, _) =
+            WORDS.get_key_value(word.as_str()).or_else(|| WORDS.get_key_value(word.strip_suffix('s')?))?;
         Some((label(word, number, false), after))
     }
 
@@ -118,7 +127,7 @@ impl Label {
     }
 
     pub fn is_phase(&self) -> bool {
-        PHASE_WORDS.split(' ').any(|word| word == self.word)
+        WORDS.get(self.word.as_str()) == Some(&true)
     }
 
     /// The label as a step's id, if it is meant as one.

@@ -55,10 +55,10 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    fn new(place: &str, titles: Vec<String>) -> Self {
+    fn new(place: &str, count: usize, titles: impl Iterator<Item = String>) -> Self {
         let short = |text: &str| plain(&text[..text.floor_char_boundary(300)]);
-        let first_titles = titles.iter().take(3).map(|title| short(title)).collect();
-        Self { place: short(place), count: text::line_number(titles.len()), first_titles, is_chosen: false }
+        let first_titles = titles.take(3).map(|title| short(&title)).collect();
+        Self { place: short(place), count: text::line_number(count), first_titles, is_chosen: false }
     }
 }
 
@@ -100,62 +100,58 @@ pub fn to_markdown(plan: &Plan) -> String {
 }
 
 fn read_text(source: &str, reading: &mut Reading) -> Result<(), Problem> {
+    const DATA: [&str; 5] = ["json", "yaml", "yml", "csv", "tsv"];
     let source = text::with_unix_line_ends(source.trim_start_matches('\u{feff}'));
-    let extension =
-        reading.options.file_name.and_then(|name| name.rsplit_once('.')).map(|(_, end)| end.to_lowercase());
-    let (envelope, language) = match extension.as_deref() {
-        Some(extension @ ("json" | "yaml" | "yml" | "csv" | "tsv")) if !source.contains("```") => {
-            (None, extension.to_string())
-        }
-        Some(extension @ ("csv" | "tsv")) => (None, extension.to_string()),
-        extension => {
-            let envelope = Envelope::open(&source);
-            let is_named = extension.filter(|extension| ["json", "yaml", "yml"].contains(extension));
-            let language = is_named.unwrap_or_else(|| language_of(&envelope)).to_string();
-            // Between the dashes of a YAML file stands the whole plan, and not front matter.
-            (Some(envelope).filter(|envelope| language.is_empty() || !envelope.language.is_empty()), language)
-        }
+    let source = text::without_colours(&source);
+    let ending =
+        reading.options.file_name.and_then(|name| name.rsplit_once('.')).map_or("", |(_, ending)| ending);
+    let envelope = Envelope::open(&source);
+    let named = |name: &str| DATA.into_iter().find(|known| name.eq_ignore_ascii_case(known));
+    let Some(language) = named(ending).or_else(|| language_of(&envelope)) else {
+        return markdown::read(&envelope, reading).map(drop);
     };
+    // Without a fence around it, what stands between the dashes of a YAML file is the plan and not front matter.
+    let is_wrapped = named(&envelope.language).is_some();
     let (body, first_line) =
-        envelope.as_ref().map_or((&*source, 1), |envelope| (&envelope.body.text, envelope.body.first_line));
-    match (language.as_str(), &envelope) {
-        ("", Some(envelope)) => return markdown::read(envelope, reading).map(drop),
-        ("csv" | "tsv", _) => rows::read(&[table::read_csv(body)?], reading)?,
+        if is_wrapped { (&*envelope.body.text, envelope.body.first_line) } else { (&*source, 1) };
+    match language {
+        "csv" | "tsv" => rows::read(&[table::read_csv(body)?], reading)?,
         _ => structured::read(body, first_line, reading)?,
     }
-    envelope.iter().for_each(|envelope| text::append(&mut reading.plan.intro, &envelope.chat));
+    text::append(&mut reading.plan.intro, if is_wrapped { &envelope.chat } else { "" });
     Ok(())
 }
 
-/// What pasted text is written in. Empty for Markdown.
-fn language_of(envelope: &Envelope) -> &'static str {
+/// What pasted text is written in, unless it is Markdown.
+fn language_of(envelope: &Envelope) -> Option<&'static str> {
+    const ENOUGH_TO_TELL: usize = 16_000;
     let text = envelope.body.text.trim();
-    let head = &text[..text.floor_char_boundary(16_000)];
-    let mut lines =
-        head.lines().filter(|line| !line.trim().is_empty() && *line != "---" && !line.starts_with("# "));
-    let is_yaml =
-        |line: &str| key_of(line).is_some() || line.starts_with([' ', '\t']) || line.starts_with("- ");
+    let head = &text[..text.floor_char_boundary(ENOUGH_TO_TELL)];
+    let head = head.rsplit_once('\n').filter(|_| head.len() < text.len()).map_or(head, |(whole, _)| whole);
+    let is_yaml = |line: &str| {
+        line.is_empty()
+            || line == "---"
+            || key_of(line).is_some()
+            || [" ", "\t", "- ", "# "].iter().any(|start| line.starts_with(start))
+    };
+    let is_markdown = |line: &str| {
+        line.starts_with("##") || line.starts_with("# ") || line.contains("--|") || line.contains("- |")
+    };
     let starts_json = text
         .strip_prefix('[')
         .map_or(text.starts_with('{'), |rest| rest.trim_start().starts_with(['{', '"']));
     if envelope.front_matter.is_some() || head.contains("```yaml step") {
-        ""
+        None
     } else if starts_json && text.ends_with(['}', ']']) {
-        "json"
+        Some("json")
     } else if head.lines().any(|line| line.trim_end() == "steps:")
-        && lines.all(is_yaml)
-        && !head.contains("\n- [")
+        && head.lines().all(is_yaml)
+        && !head.contains("- [")
     {
-        "yaml"
-    } else if !head.lines().any(|line| {
-        line.starts_with(['#', '|']) && line.contains("# ") || line.contains("--|") || line.contains("- |")
-    }) && table::read_csv(
-        head.rsplit_once('\n').filter(|_| head.len() < text.len()).map_or(head, |(whole, _)| whole),
-    )
-    .is_ok_and(|sheet| rows::looks_like_steps(&sheet))
-    {
-        "csv"
+        Some("yaml")
     } else {
-        ""
+        let is_table = !head.lines().any(is_markdown)
+            && table::read_csv(head).is_ok_and(|sheet| rows::looks_like_steps(&sheet));
+        is_table.then_some("csv")
     }
 }

@@ -9,7 +9,6 @@ use super::text::{append, one_line};
 use super::yaml::{Content, Entry, Node};
 use crate::plan::SectionKind;
 use crate::problem::{Problem, closest};
-use std::borrow::Cow;
 
 /// Two levels for each level of steps, and then arguments of the greatest depth.
 const DEEPEST: usize = 3 * MAX_DEPTH + 4;
@@ -18,7 +17,11 @@ const CHILDREN: [&str; 6] = ["children", "steps", "substeps", "sub_steps", "subt
 const NEEDS: [&str; 6] = ["depends_on", "dependson", "dependencies", "blocked_by", "blockedby", "after"];
 
 pub(super) fn read(source: &str, first_line: u32, reading: &mut Reading) -> Result<(), Problem> {
-    let parsed = reading.yaml.parse(&with_whole_characters(source), first_line, DEEPEST)?;
+    let source = match source.trim_start().starts_with(['{', '[', '/']) {
+        true => with_whole_characters(&with_yaml_comments(source)),
+        false => source.into(),
+    };
+    let parsed = reading.yaml.parse(&source, first_line, DEEPEST)?;
     let mut root = &parsed.root;
     if let Some([only]) =
         root.entries().filter(|_| root.get("plan").is_some_and(|plan| plan.entries().is_some()))
@@ -33,7 +36,7 @@ pub(super) fn read(source: &str, first_line: u32, reading: &mut Reading) -> Resu
             let is_step = |step: &Node| {
                 ["tool", "title", "task", "step", "needs"].iter().any(|key| step.get(key).is_some())
             };
-            reading.candidates.push(Candidate::new("", steps.iter().map(title_of).collect()));
+            reading.candidates.push(Candidate::new("", steps.len(), steps.iter().map(title_of)));
             reading.choose(Some(0), !steps.iter().any(is_step));
             reading.add_section(SectionKind::Steps, "Steps", String::new());
             add_steps(steps, None, true, reading)?;
@@ -51,12 +54,16 @@ pub(super) fn read(source: &str, first_line: u32, reading: &mut Reading) -> Resu
     Ok(())
 }
 
+/// People comment JSON as they would JavaScript.
+fn with_yaml_comments(source: &str) -> String {
+    let line = |line| str::trim_start(line).strip_prefix("//").map_or(["", line], |comment| [" #", comment]);
+    source.split_inclusive('\n').flat_map(line).collect()
+}
+
 /// JSON writes a character such as an emoji as two escapes, which YAML does not allow.
-fn with_whole_characters(source: &str) -> Cow<'_, str> {
+fn with_whole_characters(source: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    if !source.trim_start().starts_with(['{', '[']) || !source.contains("\\u") {
-        return source.into();
-    }
+
     let (mut whole, mut rest) = (String::with_capacity(source.len()), source);
     while let Some(at) = rest.find('\\') {
         whole.push_str(&rest[..at]);
@@ -76,7 +83,7 @@ fn with_whole_characters(source: &str) -> Cow<'_, str> {
         };
         rest = &rest[length..];
     }
-    (whole + rest).into()
+    whole + rest
 }
 
 fn read_plan(entries: &[Entry], reading: &mut Reading) -> Result<(), Problem> {
@@ -92,7 +99,10 @@ fn read_plan(entries: &[Entry], reading: &mut Reading) -> Result<(), Problem> {
     for (index, entry) in entries.iter().enumerate() {
         let (name, field) = (entry.name(), Field::top(entry));
         if Some(index) == title {
-            reading.plan.title = one_line(entry.value.text().unwrap_or(""));
+            let title = one_line(&entry.value.text().unwrap_or("").replace(char::is_control, " "));
+            if !title.is_empty() && !entry.value.is_null() {
+                reading.plan.title = title;
+            }
         } else if Some(index) == steps {
             reading.add_section(SectionKind::Steps, heading(entry), String::new());
             match entry.value.items() {

@@ -61,6 +61,18 @@ pub(super) fn with_unix_line_ends(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Text that was copied from a terminal has codes for its colours.
+pub(super) fn without_colours(text: &str) -> Cow<'_, str> {
+    let Some((first, rest)) = text.split_once("\u{1b}[") else { return text.into() };
+    let after_code = |part| match str::trim_start_matches(part, |c: char| c.is_ascii_digit() || c == ';')
+        .strip_prefix('m')
+    {
+        Some(after) => ["", after],
+        None => ["\u{1b}[", part],
+    };
+    [first].into_iter().chain(rest.split("\u{1b}[").flat_map(after_code)).collect::<String>().into()
+}
+
 /// The non-breaking spaces that word processors and web pages put in place of ordinary ones.
 pub(super) const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
 

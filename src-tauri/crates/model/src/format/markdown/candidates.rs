@@ -54,9 +54,8 @@ pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> 
     if let Some(previous) = previous.filter(|_| document.step_blocks.is_empty()) {
         let known: HashSet<&str> = previous.steps.iter().map(|step| step.title.as_str()).collect();
         let is_known = |ranked: &Ranked| {
-            let titles = titles(document, &ranked.series);
-            titles.iter().filter(|title| known.contains(title.as_str())).count() * 2
-                > titles.len().max(known.len())
+            let shared = titles(document, &ranked.series).filter(|title| known.contains(title.as_str()));
+            shared.count() * 2 > ranked.series.count().max(known.len())
         };
         if let Some(position) = found.iter().position(is_known) {
             found[position].score = found[0].score.max(CONVINCING) + CLEAR_LEAD;
@@ -66,12 +65,12 @@ pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> 
     found
 }
 
-pub(super) fn titles(document: &Document, series: &Series) -> Vec<String> {
+pub(super) fn titles(document: &Document, series: &Series) -> impl Iterator<Item = String> {
     let of_step = |lines: &Range<usize>| match series.form {
         Form::Table => tables::titles(document, lines.start),
         form => vec![steps::head(document, lines.clone(), form).title],
     };
-    series.steps.iter().flat_map(of_step).collect()
+    series.steps.iter().flat_map(of_step)
 }
 
 impl Ranked {
@@ -118,7 +117,7 @@ impl Search<'_> {
             numbered.iter().filter(|series| !self.is_outline(series)).map(Series::lines).collect();
 
         let mut working = Vec::new();
-        for &heading in &headings {
+        for &heading in headings.iter().filter(|at| document.blocks(document.inside(**at)).next().is_some()) {
             let name = self.name(heading);
             // What stands inside one step of a series is only a part of the work.
             let is_part = numbered_lines.iter().any(|lines| lines.contains(&heading));
@@ -131,7 +130,15 @@ impl Search<'_> {
             }
         }
         for series in list.into_iter().chain(table).chain(prose).chain(numbered) {
-            let penalty = if self.is_outline(&series) { -70 } else { 0 };
+            let is_part =
+                |outer: &Range<usize>| outer.start < series.lines().start && series.lines().end <= outer.end;
+            let penalty = if self.is_outline(&series) {
+                -70
+            } else if numbered_lines.iter().any(is_part) {
+                -45
+            } else {
+                0
+            };
             self.add(series, place, penalty);
         }
         self.add_continued(&headings, place);
@@ -242,8 +249,7 @@ impl Search<'_> {
     fn add(&mut self, series: Series, place: Place, bonus: i32) {
         let document = self.document;
         let lines = series.lines();
-        let count =
-            if series.form == Form::Table { lines.len().saturating_sub(2) } else { series.steps.len() };
+        let count = series.count();
         let form = match series.form {
             Form::LabelledHeadings => 70,
             Form::LabelledItems => 40,

@@ -76,7 +76,12 @@ impl<'a> Document<'a> {
     fn classify(&mut self) {
         // The indentation of the outermost list item that is still open.
         let mut list: Option<usize> = None;
-        let mut has_underlines = false;
+        let is_underlined = |pair: &&[Line]| {
+            pair[1].text.starts_with("---")
+                && pair[0].kind == Kind::Text
+                && Item::read(&pair[0].text).is_some_and(|item| item.is_ordered())
+        };
+        let mut has_underlines = self.lines.windows(2).filter(is_underlined).count() > 2;
         for at in 0..self.lines.len() {
             let line = &mut self.lines[at];
             if line.kind == Kind::Fence(Block::Step) {
@@ -143,6 +148,7 @@ impl<'a> Document<'a> {
         };
         let may_be_labelled = !self.is_exact()
             && (!follows_text
+                || self.lines[at - 1].text.ends_with('.')
                 || text.starts_with("**")
                 || text.contains(':')
                 || is_in_list && text.starts_with(|c: char| c.is_ascii_digit()));

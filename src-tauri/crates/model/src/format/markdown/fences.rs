@@ -11,6 +11,8 @@ use std::borrow::Cow;
 
 /// An unclosed fence costs a search to the end of the file, so only so many are put up with.
 const MOST_UNCLOSED: usize = 20;
+/// More blocks than this inside one another are blocks that were not closed.
+const DEEPEST: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Block {
@@ -247,6 +249,8 @@ impl<'a> Scanner<'a, '_> {
             } else if is_content {
                 continue;
             } else if !opening.is_markdown() && (block != Block::Code || fence.block() != Block::Code) {
+                break;
+            } else if depth == DEEPEST {
                 break;
             } else {
                 depth += 1;

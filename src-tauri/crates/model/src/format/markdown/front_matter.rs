@@ -1,12 +1,13 @@
 //! Front matter: our keys are read, and all others are kept as they were written.
 
 use super::envelope::{Part, key_of};
+use crate::format::arguments::Wanted;
 use crate::format::keys::{self, Field, PLAN_KEYS};
-use crate::format::limits::MAX_DEPTH;
+use crate::format::limits::{MAX_DEPTH, is_limit};
 use crate::format::reading::Reading;
 use crate::format::text::{line_number, with_ordinary_spaces};
 use crate::format::yaml::{Entry, Node, Parsed, write};
-use crate::problem::{Problem, closest};
+use crate::problem::{Problem, Severity, closest};
 use std::collections::HashSet;
 
 /// What other programs' keys say about the plan.
@@ -47,7 +48,7 @@ pub(super) fn read(part: &Part, reading: &mut Reading) -> Result<Foreign, Proble
     let mut parsed = Vec::new();
     match reading.yaml.parse(&part.text, part.first_line, depth) {
         Ok(whole) => parsed.push(whole),
-        Err(problem) if crate::format::limits::is_limit(&problem) => return Err(problem),
+        Err(problem) if is_limit(&problem) => return Err(problem),
         // Agents write YAML that no parser takes, and a slip under their keys must not hide ours.
         Err(_) => {
             for chunk in &chunks {
@@ -55,14 +56,14 @@ pub(super) fn read(part: &Part, reading: &mut Reading) -> Result<Foreign, Proble
                     key_of(chunk.text).is_some_and(|key| PLAN_KEYS.contains(&key.to_lowercase().as_str()));
                 match reading.yaml.parse(chunk.text, chunk.line, depth) {
                     Ok(one) => parsed.push(one),
-                    Err(problem) if is_ours || crate::format::limits::is_limit(&problem) => {
-                        reading.report(problem)
-                    }
-                    Err(problem) => match reading.yaml.parse(&quoted(chunk.text), chunk.line, depth) {
+                    Err(problem) if is_ours || is_limit(&problem) => reading.report(problem),
+                    Err(problem) => match reading.yaml.parse(
+                        &quoted(&with_ordinary_spaces(chunk.text)),
+                        chunk.line,
+                        depth,
+                    ) {
                         Ok(one) => parsed.push(one),
-                        Err(_) => {
-                            reading.report(Problem { severity: crate::problem::Severity::Warning, ..problem })
-                        }
+                        Err(_) => reading.report(Problem { severity: Severity::Warning, ..problem }),
                     },
                 }
             }
@@ -84,7 +85,7 @@ pub(super) fn read(part: &Part, reading: &mut Reading) -> Result<Foreign, Proble
     }
     reading.plan.front_matter = match part.text.trim_start().starts_with('{') && !our_lines.is_empty() {
         true => {
-            let value = |entry: &Entry| crate::format::arguments::Wanted::default().value(&entry.value);
+            let value = |entry: &Entry| Wanted::default().value(&entry.value);
             let others = entries().filter(|entry| !keys::is_plan_key(entry));
             others.map(|entry| write::entry(&entry.key, &value(entry))).collect::<Vec<_>>().join("\n")
         }

@@ -127,13 +127,19 @@ fn add_likeliest_steps(
     let found = candidates::find(document, reading.options.previous);
     let has_todos = !foreign.todos.is_empty() && document.step_blocks.is_empty();
     if has_todos {
-        reading
-            .candidates
-            .push(Candidate::new("The to-do list", foreign.todos.iter().map(structured::title_of).collect()));
+        reading.candidates.push(Candidate::new(
+            "The to-do list",
+            foreign.todos.len(),
+            foreign.todos.iter().map(structured::title_of),
+        ));
     }
     for ranked in &found {
         let place = ranked.heading.map_or("", |heading| document.words(heading));
-        reading.candidates.push(Candidate::new(place, candidates::titles(document, &ranked.series)));
+        reading.candidates.push(Candidate::new(
+            place,
+            ranked.series.count(),
+            candidates::titles(document, &ranked.series),
+        ));
     }
     let likeliest = (has_todos || found.first().is_some_and(candidates::Ranked::is_plausible)).then_some(0);
     let Some(chosen) = reading.choose(likeliest, !has_todos && candidates::is_guess(&found)) else {

@@ -39,6 +39,13 @@ impl Series {
         self.steps.first().map_or(0, |first| first.start)..self.steps.last().map_or(0, |last| last.end)
     }
 
+    pub fn count(&self) -> usize {
+        self.steps
+            .iter()
+            .map(|lines| if self.form == Form::Table { lines.len().saturating_sub(2) } else { 1 })
+            .sum()
+    }
+
     /// Each step runs up to the next, so that whatever stands between them is the first one's.
     pub fn new(form: Form, starts: &[usize], end: usize) -> Option<Self> {
         let ends = starts.iter().skip(1).copied().chain([end]);

@@ -12,6 +12,7 @@ use crate::format::limits::{self, MAX_DEPTH};
 use crate::format::reading::Reading;
 use crate::format::text::{append, one_line};
 use crate::problem::Problem;
+use crate::validate::MAX_STEPS;
 use std::ops::Range;
 
 /// The start of a step, up to its description.
@@ -92,6 +93,9 @@ pub(super) fn add(
     parent: Option<usize>,
     reading: &mut Reading,
 ) -> Result<String, Problem> {
+    if series.count() > MAX_STEPS {
+        return Err(limits::too_many_steps());
+    }
     let mut remarks = String::new();
     for (position, lines) in series.steps.iter().enumerate() {
         if series.form == Form::Table {

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use crate::format::reading::Reading;
-use crate::format::rows::Columns;
+use crate::format::rows::{Columns, Filling};
 use crate::format::table::Row;
 use crate::problem::Problem;
 
@@ -46,6 +46,6 @@ pub(super) fn add(
     reading: &mut Reading,
 ) -> Result<String, Problem> {
     let Some(columns) = columns(document, header) else { return Ok(String::new()) };
-    columns.add_text_rows(rows(document, header), parent, reading)?;
+    Filling::new(&columns, parent, false).add_all(rows(document, header), reading)?;
     Ok(format!("Columns of the table of steps: {}.", columns.names().join(", ")))
 }

@@ -1,3 +1,6 @@
+mod dialects;
+mod limits;
+mod other_formats;
 mod own_format;
 mod round_trip;
 
@@ -76,4 +79,22 @@ fn with_block(yaml: &str) -> String {
 /// Each step as "number title".
 fn outline(plan: &Plan) -> Vec<String> {
     Outline::new(plan).nodes.iter().map(|node| format!("{} {}", node.number, node.step.title)).collect()
+}
+
+/// Each step that has needs, as "number: their numbers".
+fn needs(plan: &Plan) -> Vec<String> {
+    let outline = Outline::new(plan);
+    let numbers = |ids: &[String]| {
+        ids.iter().map(|id| &*outline.node(id).unwrap().number).collect::<Vec<_>>().join(" ")
+    };
+    let waiting = outline.nodes.iter().filter(|node| !node.step.needs.is_empty());
+    waiting.map(|node| format!("{}: {}", node.number, numbers(&node.step.needs))).collect()
+}
+
+fn fixture_bytes(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../../tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn fixture(name: &str) -> String {
+    String::from_utf8(fixture_bytes(name)).unwrap()
 }

@@ -42,28 +42,18 @@ impl Parser {
     /// `first_line` is the line of the file that the text starts on.
     pub fn parse(&mut self, source: &str, first_line: u32, max_depth: usize) -> Result<Parsed, Problem> {
         let source = without_hard_spaces(source);
-        let first = match self.attempt(&source, first_line, max_depth, false) {
-            Ok(parsed) => return Ok(parsed),
-            Err(Failure::Final(problem)) => return Err(problem),
-            Err(Failure::Syntax(problem)) => problem,
-        };
         let can_hide = source.contains("{{") && !source.contains(HIDDEN.map(|(_, hidden)| hidden));
-        let mut mended = if can_hide { hide_templates(&source).into() } else { source.clone() };
-        let mut last = first;
-        for (applies, expands_tabs) in [(can_hide, false), (source.contains('\t'), true)] {
-            if !applies {
-                continue;
-            }
-            if expands_tabs {
-                mended = without_tabs(&mended).into();
-            }
-            match self.attempt(&mended, first_line, max_depth, can_hide) {
-                Ok(parsed) => return Ok(parsed),
-                Err(Failure::Final(problem)) => return Err(problem),
-                Err(Failure::Syntax(problem)) => last = problem,
-            }
+        let hidden = || if can_hide { hide_templates(&source) } else { source.to_string() };
+        let with_spaces = tab_widths(&source).iter().map(|width| (without_tabs(&hidden(), *width), can_hide));
+        let with_templates = std::iter::once_with(|| can_hide.then(|| (hidden(), true))).flatten();
+        let mut outcome = self.attempt(&source, first_line, max_depth, false);
+        let mut mended = with_templates.chain(with_spaces);
+        while matches!(outcome, Err(Failure::Syntax(_)))
+            && let Some((text, is_hidden)) = mended.next()
+        {
+            outcome = self.attempt(&text, first_line, max_depth, is_hidden);
         }
-        Err(last)
+        outcome.map_err(|(Failure::Syntax(problem) | Failure::Final(problem))| problem)
     }
 
     fn attempt(
@@ -267,11 +257,22 @@ fn without_hard_spaces(source: &str) -> Cow<'_, str> {
     }
 }
 
-fn without_tabs(source: &str) -> String {
+/// What a tab may stand for. Where spaces indent too, it is wider than they are.
+fn tab_widths(source: &str) -> &'static [usize] {
+    match source.contains('\t') {
+        true if source.contains("\n  ") || source.contains("\t  ") => &[4, 8, 2],
+        true => &[2, 4],
+        false => &[],
+    }
+}
+
+fn without_tabs(source: &str, width: usize) -> String {
     let line = |line: &str| {
-        let words = line.trim_start_matches([' ', '\t']).replacen(":\t", ": ", 1);
-        let words = words.strip_prefix("-\t").map_or_else(|| words.clone(), |item| format!("-   {item}"));
-        " ".repeat(text::indentation(line)) + &words
+        let (margin, words) = line.split_at(line.len() - line.trim_start_matches([' ', '\t']).len());
+        let words = words.replacen(":\t", ": ", 1);
+        let words =
+            words.strip_prefix("-\t").map_or_else(|| words.clone(), |item| format!("{:width$}{item}", "-"));
+        margin.replace('\t', &" ".repeat(width)) + &words
     };
     source.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
