@@ -1,9 +1,17 @@
 //! Tests of the real `countersign` binary.
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
+mod a2a;
+mod agents;
 mod formats;
 mod gate;
+mod goals;
+mod history;
+mod planner;
 mod review;
 mod runs;
+mod schedules;
 mod support;
+mod team;
 mod tools;
+mod workflow;

@@ -127,7 +127,7 @@ export class App {
     });
   }
 
-  async goTo(entry: "Inbox" | "Plans" | "Runs" | "Settings") {
+  async goTo(entry: "Inbox" | "Plans" | "Runs" | "Approvals" | "Goals" | "Schedules" | "Settings") {
     await this.click("button", new RegExp(`^${entry}`), await this.find("region", "Main"));
   }
 

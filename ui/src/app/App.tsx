@@ -4,6 +4,7 @@ import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
 import { CloseGuard } from "../features/runs";
+import { TeamHost } from "../features/team";
 import { Toasts } from "../kit";
 import css from "./App.module.css";
 import { Boundary, Fault } from "./Fault";
@@ -37,6 +38,7 @@ export function App() {
       <ImportHost />
       <Palette />
       <ApprovalHost />
+      <TeamHost />
       <KeyDialog />
       <CloseGuard />
       <Toasts />

@@ -4,6 +4,10 @@ import { PlanPage } from "../features/plan";
 import { PlansPage } from "../features/plans";
 import { RunPage, RunsPage } from "../features/runs";
 import { SettingsPage } from "../features/settings";
+import { GoalsPage } from "../features/goals";
+import { SchedulesPage } from "../features/schedules";
+import { TaskPage } from "../features/tasks";
+import { ApprovalsPage } from "../features/team";
 import type { Route } from "./router";
 
 export function Screen({ route }: { route: Route }) {
@@ -20,6 +24,14 @@ export function Screen({ route }: { route: Route }) {
       return <RunsPage />;
     case "run":
       return <RunPage key={route.run} run={route.run} />;
+    case "approvals":
+      return <ApprovalsPage />;
+    case "goals":
+      return <GoalsPage route={route} />;
+    case "schedules":
+      return <SchedulesPage route={route} />;
+    case "task":
+      return <TaskPage key={route.task} route={route} />;
     case "settings":
       return <SettingsPage route={route} />;
   }

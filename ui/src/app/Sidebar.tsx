@@ -1,16 +1,27 @@
-import { FileText, Inbox, type LucideIcon, OctagonX, Play, Search, Settings } from "lucide-react";
+import {
+  CalendarClock,
+  FileText,
+  Inbox,
+  type LucideIcon,
+  OctagonX,
+  PenLine,
+  Play,
+  Search,
+  Settings,
+  Target,
+} from "lucide-react";
 import type { ReactNode } from "react";
-import { useWaitingFiles } from "../features/folders";
-import { useInbox } from "../features/inbox";
+
+import { useWaitingCount } from "../features/inbox";
 import { openPalette, useCommands } from "../features/palette";
-import { useOpenForms } from "../features/questions";
+
 import { useRunningCount, useStopEverything } from "../features/runs";
 import { Button, Kbd, Spacer, withModifier } from "../kit";
 import css from "./App.module.css";
 import logo from "./logo.svg";
 import { navigate, type Route, useRoute } from "./router";
 
-type Place = "inbox" | "plans" | "runs" | "settings";
+type Place = "inbox" | "plans" | "runs" | "approvals" | "goals" | "schedules" | "settings";
 
 const PLACE_OF: Record<Route["page"], Place> = {
   inbox: "inbox",
@@ -19,12 +30,15 @@ const PLACE_OF: Record<Route["page"], Place> = {
   editor: "plans",
   runs: "runs",
   run: "runs",
+  approvals: "approvals",
+  goals: "goals",
+  schedules: "schedules",
+  task: "inbox",
   settings: "settings",
 };
 
 export function Sidebar() {
-  const waiting =
-    (useInbox().data?.length ?? 0) + useWaitingFiles().length + (useOpenForms().data?.length ?? 0);
+  const waiting = useWaitingCount();
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([
@@ -54,6 +68,9 @@ export function Sidebar() {
       <Entry page="runs" icon={Play} label="Runs">
         {running > 0 && <span className="small">{running} running</span>}
       </Entry>
+      <Entry page="approvals" icon={PenLine} label="Approvals" />
+      <Entry page="goals" icon={Target} label="Goals" />
+      <Entry page="schedules" icon={CalendarClock} label="Schedules" />
       <Spacer />
       {running > 0 && (
         <Button className={css.stop} icon={OctagonX} busy={stop.isPending} onClick={() => stop.mutate()}>

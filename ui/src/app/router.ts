@@ -7,7 +7,14 @@ export type Route =
   | { page: "editor"; plan: string; step?: string; view?: "document" | "graph" | "source" }
   | { page: "runs" }
   | { page: "run"; run: string }
-  | { page: "settings"; section?: "general" | "connections" | "folders" };
+  | { page: "approvals" }
+  | { page: "goals"; goal?: string }
+  | { page: "schedules"; schedule?: string }
+  | { page: "task"; task: string }
+  | {
+      page: "settings";
+      section?: "general" | "connections" | "folders" | "agents" | "people" | "policy" | "data";
+    };
 
 export type RouteOf<Page extends Route["page"]> = Extract<Route, { page: Page }>;
 

@@ -126,6 +126,18 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
+    #[command(flatten)]
+    A2a(crate::a2a::A2aCommand),
+    #[command(flatten)]
+    Goals(crate::goals::GoalsCommand),
+    #[command(flatten)]
+    History(crate::history::HistoryCommand),
+    #[command(flatten)]
+    Schedules(crate::schedules::SchedulesCommand),
+    #[command(flatten)]
+    Team(crate::team::TeamCommand),
+    #[command(flatten)]
+    Workflow(crate::workflow::WorkflowCommand),
     /// Check that the record and every signature are as they were written
     Verify,
 }

@@ -1,17 +1,23 @@
 //! The command line. It parses, calls `countersign-core`, and prints: it holds no rules.
 
+mod a2a;
 mod approve;
 mod args;
 mod connections;
 mod diff;
+mod goals;
+mod history;
 mod output;
 mod passphrase;
 mod plan;
 mod progress;
 mod questions;
 mod run;
+mod schedules;
 mod setup;
 mod show;
+mod team;
+mod workflow;
 
 use args::{Cli, Command};
 use clap::Parser;
@@ -71,6 +77,12 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         }
         Command::Show { run } => show::run(&open_desk()?, &run),
         Command::Runs { plan, format } => show::runs(&open_desk()?, plan, format),
+        Command::A2a(command) => a2a::dispatch(command, json),
+        Command::Goals(command) => goals::dispatch(command, json),
+        Command::History(command) => history::dispatch(command, json),
+        Command::Schedules(command) => schedules::dispatch(command, json),
+        Command::Team(command) => team::dispatch(command, json),
+        Command::Workflow(command) => workflow::dispatch(command, json),
         Command::Verify => show::verify(&open_desk()?),
     }
 }

@@ -158,7 +158,10 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
             tone="serious"
             title={`Version ${newerVersion} arrived while you were reading, so nothing can be signed here.`}
             actions={
-              <Button small onClick={() => void commands.plan(plan, newerVersion).then(openApproval, toastError)}>
+              <Button
+                small
+                onClick={() => void commands.plan(plan, newerVersion).then(openApproval, toastError)}
+              >
                 Review version {newerVersion}
               </Button>
             }

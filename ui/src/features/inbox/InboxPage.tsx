@@ -3,11 +3,16 @@ import { CheckCheck } from "lucide-react";
 import { commands, type Form, type InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
 import { useWaitingFiles, WaitingFileRow } from "../folders";
+import { WaitingGoals } from "../goals";
 import { ImportButton } from "../import";
 import { OpenForms, useOpenForms } from "../questions";
 import { RunRow, useRuns } from "../runs";
+import { WaitingSchedules } from "../schedules";
+import { WaitingTasks } from "../tasks";
+import { WaitingRemote } from "../team";
 import { InboxRow } from "./InboxRow";
 import { useInbox } from "./queries";
+import { useWaitingCount } from "./useWaitingCount";
 import { Examples, Welcome } from "./Welcome";
 
 const RECENT_RUNS = 3;
@@ -17,6 +22,7 @@ const FEW_PLANS = 3;
 export function InboxPage() {
   const inbox = useInbox();
   const forms = useOpenForms().data ?? [];
+  const waiting = useWaitingCount();
   const plans = useQuery({
     queryKey: ["plans", "list", "", false],
     queryFn: () => commands.plans("", false),
@@ -27,7 +33,7 @@ export function InboxPage() {
         {(items) => (
           <Loaded query={plans}>
             {({ length }) =>
-              length + items.length + forms.length === 0 ? (
+              length + waiting === 0 ? (
                 <Welcome />
               ) : (
                 <Home items={items} forms={forms} isNew={length <= FEW_PLANS} />
@@ -43,6 +49,7 @@ export function InboxPage() {
 function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNew: boolean }) {
   const runs = useRuns(RECENT_RUNS).data ?? [];
   const files = useWaitingFiles();
+  const waiting = useWaitingCount();
   const recent = runs.filter(({ run }) => items.every((item) => item.run !== run));
   const isInterrupted = (item: InboxItem) => item.kind === "interrupted";
   return (
@@ -50,6 +57,10 @@ function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNe
       <Items title="Interrupted" items={items.filter(isInterrupted)} />
       <OpenForms forms={forms} />
       <Items title="Waiting for you" items={items.filter((item) => !isInterrupted(item))} />
+      <WaitingRemote />
+      <WaitingTasks />
+      <WaitingGoals />
+      <WaitingSchedules />
       {files.length > 0 && (
         <Section title="Changed on disk">
           <List label="Changed on disk">
@@ -59,7 +70,7 @@ function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNe
           </List>
         </Section>
       )}
-      {items.length + forms.length + files.length === 0 && (
+      {waiting === 0 && (
         <EmptyState icon={CheckCheck} title="Nothing waits for you" actions={<ImportButton />}>
           Plans to approve and runs that need an answer arrive here. To bring a plan in, drop its file on this
           window.

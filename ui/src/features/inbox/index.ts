@@ -1,2 +1,2 @@
 export { InboxPage } from "./InboxPage";
-export { useInbox } from "./queries";
+export { useWaitingCount } from "./useWaitingCount";

@@ -1,13 +1,21 @@
 import { navigate, type RouteOf } from "../../app/router";
 import { Page, Stack, TabList, TabPanel, Tabs } from "../../kit";
+import { Agents } from "../agents";
 import { Connections } from "../connections";
+import { DataCare } from "../data";
 import { WatchedFolders } from "../folders";
+import { RemoteAgents } from "../tasks";
+import { People, Policy } from "../team";
 import { General } from "./General";
 
 const SECTIONS = [
   { value: "general", label: "General" },
   { value: "connections", label: "Connections" },
   { value: "folders", label: "Watched folders" },
+  { value: "agents", label: "Agents" },
+  { value: "people", label: "People" },
+  { value: "policy", label: "Policy" },
+  { value: "data", label: "Data" },
 ];
 
 export function SettingsPage({ route }: { route: RouteOf<"settings"> }) {
@@ -27,6 +35,21 @@ export function SettingsPage({ route }: { route: RouteOf<"settings"> }) {
           </TabPanel>
           <TabPanel value="folders">
             <WatchedFolders />
+          </TabPanel>
+          <TabPanel value="agents">
+            <Stack gap={6}>
+              <Agents />
+              <RemoteAgents />
+            </Stack>
+          </TabPanel>
+          <TabPanel value="people">
+            <People />
+          </TabPanel>
+          <TabPanel value="policy">
+            <Policy />
+          </TabPanel>
+          <TabPanel value="data">
+            <DataCare />
           </TabPanel>
         </Tabs>
       </Stack>

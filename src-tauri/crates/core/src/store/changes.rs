@@ -20,6 +20,10 @@ pub enum Topic {
     Drafts,
     Comments,
     Folders,
+    Goals,
+    Schedules,
+    /// Tasks that are exchanged with other agents.
+    Tasks,
 }
 
 /// How far a window has read. The default is the very beginning.
@@ -45,6 +49,9 @@ pub(crate) fn since(conn: &Connection, cursor: Cursor) -> Result<Vec<Topic>> {
     let of_stream = |stream: String| match stream.split(':').next() {
         Some("plan" | "refusal") => Topic::Plans,
         Some("approval") => Topic::Approvals,
+        Some("goal") => Topic::Goals,
+        Some("schedule") => Topic::Schedules,
+        Some("task") => Topic::Tasks,
         Some("run" | "rehearsal") => Topic::Runs,
         _ => Topic::Settings,
     };

@@ -1,0 +1,1 @@
+//! The ways into Countersign for outside agents.

@@ -1,0 +1,1 @@
+//! Backups, restoring, retention and erasing.

@@ -1,0 +1,1 @@
+//! Requests and decisions that travel as files.

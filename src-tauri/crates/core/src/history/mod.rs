@@ -1,0 +1,1 @@
+//! Finding, charting and exporting runs.

@@ -1,0 +1,1 @@
+//! Plans that run at set times.

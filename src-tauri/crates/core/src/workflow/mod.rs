@@ -1,0 +1,1 @@
+//! Packets, their report, and replay.

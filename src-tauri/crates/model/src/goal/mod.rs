@@ -1,0 +1,1 @@
+//! What a goal says, and what it lacks.

@@ -1,0 +1,1 @@
+//! Rules about who must sign what.
