@@ -39,7 +39,7 @@ pub enum Command {
     },
     /// Show or change a working folder (a change is signed)
     Folder(Folder),
-    /// Check, import, export and compare plans
+    /// Make plans from goals; check, import, export and compare them
     #[command(subcommand)]
     Plan(crate::plan::PlanCommand),
     /// Add, test and remove the connections that plans can name (a change is signed)

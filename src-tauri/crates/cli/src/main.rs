@@ -10,6 +10,7 @@ mod history;
 mod output;
 mod passphrase;
 mod plan;
+mod planner;
 mod progress;
 mod questions;
 mod run;
@@ -56,7 +57,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
     match command {
         Command::Init { name, workspace } => setup::init(&open_desk()?, &name, &workspace),
         Command::Folder(folder) => setup::folder(&open_desk()?, folder),
-        Command::Plan(command) => plan::dispatch(command),
+        Command::Plan(command) => plan::dispatch(command, json),
         Command::Connection(command) => connections::dispatch(&open_desk()?, *command),
         Command::Tools { name } => connections::tools(&open_desk()?, name.as_deref()),
         Command::Inbox => show::inbox(&open_desk()?),

@@ -21,6 +21,8 @@ const READ_AT_MOST: u64 = 32 << 20;
 
 #[derive(Subcommand)]
 pub enum PlanCommand {
+    #[command(flatten)]
+    Planner(crate::planner::PlannerCommand),
     /// Read a plan file and report its steps, risk and problems; it stores nothing
     Check {
         /// Markdown, JSON, YAML, CSV or xlsx; - is standard input
@@ -75,8 +77,9 @@ pub enum PlanCommand {
     },
 }
 
-pub fn dispatch(command: PlanCommand) -> Result<Reply> {
+pub fn dispatch(command: PlanCommand, json: bool) -> Result<Reply> {
     match command {
+        PlanCommand::Planner(command) => crate::planner::dispatch(command, json),
         PlanCommand::Check { file } => check(&file),
         PlanCommand::Import { file, plan } => import(&open_desk()?, &file, plan.as_deref()),
         PlanCommand::Export { plan, version, html: true } => diff::page(&open_desk()?, &plan, version),

@@ -17,6 +17,7 @@ pub mod goals;
 pub mod history;
 pub mod intake;
 mod people;
+pub mod planner;
 mod plans;
 pub mod questions;
 pub mod review;

@@ -29,7 +29,7 @@ pub struct Example {
     pub risk: Risk,
 }
 
-fn plans() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn plans() -> impl Iterator<Item = (&'static str, &'static str)> {
     FILES.iter().filter_map(|(path, text)| Some((path.strip_suffix("/plan.md")?, *text)))
 }
 

@@ -6,6 +6,7 @@ mod control;
 mod examples;
 mod inbox;
 mod plans;
+mod program;
 mod run_approval;
 mod run_view;
 mod runs;
@@ -23,14 +24,17 @@ pub use crate::store::changes::{Cursor, Topic};
 pub use approve::{ApprovalView, Choices, DoneBefore, EarlierRun, Objection, Request};
 pub use audit::Audit;
 pub use examples::Example;
+pub(crate) use examples::plans as example_plans;
 pub use inbox::{InboxItem, InboxKind};
 pub use plans::{PlanSummary, PlanView};
+pub use program::StepReport;
 pub use run_approval::{AskedCall, RollbackPreview, RunRequest};
 pub use run_view::{ArtifactRef, RunView, StepStatus, StepView, WaitView};
 pub use runs::{RunFilter, RunSummary};
 pub use setup::Setup;
 pub use verify::Verification;
 
+use crate::planner::Planner;
 use crate::store::{self, Store, artifacts, changes};
 use crate::tools::{Tool, Toolbox};
 use crate::{Error, Result, connections};
@@ -46,6 +50,7 @@ pub struct Desk {
     pub(crate) home: Arc<Path>,
     pub(crate) store: Arc<Store>,
     custom_tools: Vec<Arc<dyn Tool>>,
+    pub(crate) custom_planner: Option<Arc<dyn Planner>>,
 }
 
 impl Desk {
@@ -64,7 +69,20 @@ impl Desk {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         let made = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
         let home = made.map_err(|cause| Error::file("use the data folder", home, &cause))?;
-        Ok(Self { store: Arc::new(Store::open(&home)?), home: home.into(), custom_tools: Vec::new() })
+        Ok(Self::new(Store::open(&home)?, home))
+    }
+
+    /// A desk whose database is in memory. Its key and its locks are in a temporary folder, and all of it
+    /// is gone with the last clone.
+    pub fn in_memory() -> Result<Self> {
+        let unusable = |cause| Error::file("use the folder", &env::temp_dir(), &cause);
+        let folder = tempfile::Builder::new().prefix("countersign-").tempdir().map_err(unusable)?;
+        let home = folder.path().canonicalize().map_err(unusable)?;
+        Ok(Self::new(Store::in_memory(folder)?, home))
+    }
+
+    fn new(store: Store, home: PathBuf) -> Self {
+        Self { store: Arc::new(store), home: home.into(), custom_tools: Vec::new(), custom_planner: None }
     }
 
     /// Opens the data folder only if it has been used before.
@@ -75,6 +93,12 @@ impl Desk {
     /// Lets plans use a tool of the program's own. Its calls pass the gate like any other.
     pub fn with_tool(mut self, tool: impl Tool + 'static) -> Self {
         self.custom_tools.push(Arc::new(tool));
+        self
+    }
+
+    /// Makes a planner of the program's own the usual one. It can read through the gate, and nothing else.
+    pub fn with_planner(mut self, planner: impl Planner + 'static) -> Self {
+        self.custom_planner = Some(Arc::new(planner));
         self
     }
 

@@ -70,6 +70,17 @@ fn load(conn: &Connection, history: &History) -> Result<Draft> {
     Ok(Draft { plan: history.plan.clone(), revision, base, content, source })
 }
 
+/// Starts an edit of a version with this content, unless someone's unsaved edit is in the way.
+pub(crate) fn begin(tx: &Transaction, plan: &str, base: u32, content: &Plan) -> Result<()> {
+    let history = History::load(tx, plan)?;
+    let draft = load(tx, &history)?;
+    if draft.source.is_some() || draft.content != history.content(tx, draft.base)? {
+        let message = "The new draft has problems, and the editor already holds unsaved changes.";
+        return Err(Error::refused("draft_exists", message, "Save or discard those, then try again."));
+    }
+    write(tx, &Draft { base, content: content.clone(), ..draft }, true).map(drop)
+}
+
 fn write(tx: &Transaction, draft: &Draft, is_edited: bool) -> Result<u32> {
     let mut query = tx.prepare_cached("SELECT revision, content IS NOT NULL FROM drafts WHERE plan = ?1")?;
     let stored: Option<(u32, bool)> = query.query_row([&draft.plan], |row| row.try_into()).optional()?;

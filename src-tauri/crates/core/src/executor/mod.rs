@@ -35,7 +35,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 /// A run that this process owns. Dropping it hands the run back.
 pub struct OwnedRun {
-    desk: Desk,
+    pub(crate) desk: Desk,
     id: String,
     /// Whether its first events are still to be reported.
     is_new: bool,

@@ -2,6 +2,7 @@
 
 mod question;
 
+pub(crate) use question::answerable;
 pub use question::{Answers, Question, QuestionKind};
 
 use crate::api::{Desk, Topic};
@@ -64,7 +65,7 @@ fn record(tx: &Transaction, form: &str, event: &FormEvent) -> Result<()> {
 
 /// Puts a form in the inbox and gives its id. Questions that nobody could answer are refused as `bad_question`.
 pub(crate) fn ask(tx: &Transaction, by: &str, title: &str, questions: Vec<Question>) -> Result<String> {
-    let (form, questions) = (store::new_id("form")?, question::answerable(questions)?);
+    let (form, questions) = (store::new_id("form")?, answerable(questions)?);
     let title: String = title.trim().chars().take(LONGEST_TITLE).collect();
     let title =
         if title.is_empty() { questions[0].text.chars().take(LONGEST_TITLE).collect() } else { title };

@@ -152,7 +152,7 @@ fn is_blank(value: &Value) -> bool {
 }
 
 /// The questions, with their suggestions in the proper type, if a person could answer them.
-pub(super) fn answerable(mut questions: Vec<Question>) -> Result<Vec<Question>> {
+pub(crate) fn answerable(mut questions: Vec<Question>) -> Result<Vec<Question>> {
     let unfit = |message: String| Error::bad_input("bad_question", message, "Correct it and ask again.");
     if !(1..=MOST_QUESTIONS).contains(&questions.len()) {
         return Err(unfit(format!("A form has 1 to {MOST_QUESTIONS} questions.")));

@@ -24,6 +24,7 @@ pub enum Topic {
     Schedules,
     /// Tasks that are exchanged with other agents.
     Tasks,
+    Planning,
 }
 
 /// How far a window has read. The default is the very beginning.
@@ -48,6 +49,7 @@ pub(crate) fn cursor(conn: &Connection) -> Result<Cursor> {
 pub(crate) fn since(conn: &Connection, cursor: Cursor) -> Result<Vec<Topic>> {
     let of_stream = |stream: String| match stream.split(':').next() {
         Some("plan" | "refusal") => Topic::Plans,
+        Some("planning") => Topic::Planning,
         Some("approval") => Topic::Approvals,
         Some("goal") => Topic::Goals,
         Some("schedule") => Topic::Schedules,

@@ -12,6 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+use tempfile::TempDir;
 
 pub(crate) const FILE_NAME: &str = "countersign.db";
 /// How long a write waits for another process's.
@@ -20,14 +21,25 @@ const PATIENCE: Duration = Duration::from_secs(15);
 pub(crate) struct Store {
     path: PathBuf,
     idle: Mutex<Vec<Connection>>,
+    /// The data folder of a database in memory.
+    _temporary: Option<TempDir>,
 }
 
 impl Store {
     pub(crate) fn open(home: &Path) -> Result<Self> {
-        let path = home.join(FILE_NAME);
+        Self::at(home.join(FILE_NAME), home)
+    }
+
+    /// All of this store's connections share the one database, which lasts as long as any of them.
+    pub(crate) fn in_memory(home: TempDir) -> Result<Self> {
+        let store = Self::at(format!("file:/{}?vfs=memdb", new_id("countersign")?).into(), home.path())?;
+        Ok(Self { _temporary: Some(home), ..store })
+    }
+
+    fn at(path: PathBuf, home: &Path) -> Result<Self> {
         let mut connection = connect(&path)?;
         migrate::to_latest(&mut connection, home)?;
-        Ok(Self { path, idle: Mutex::new(vec![connection]) })
+        Ok(Self { path, idle: Mutex::new(vec![connection]), _temporary: None })
     }
 
     /// Reads from one consistent snapshot.

@@ -81,6 +81,19 @@ fn service_of(connection: Option<&Connection>) -> Option<&ModelService> {
     }
 }
 
+fn cost(service: &ModelService, read: u64, written: u64) -> Money {
+    let priced =
+        |price: Money, tokens: u64| Money((price.0 / Decimal::from(1_000_000)).saturating_mul(tokens.into()));
+    Money((priced(service.input_price, read) + priced(service.output_price, written)).0.normalize())
+}
+
+/// What a call costs if the model writes all that it may. A call to anything but a model costs nothing.
+pub(crate) fn most_cost(with: &Args, connection: Option<&Connection>) -> Money {
+    let read = (json!(with).to_string().len() as u64).div_ceil(BYTES_IN_A_TOKEN);
+    let written = with.number("max_tokens").unwrap_or(DEFAULT_MAX_TOKENS);
+    service_of(connection).map(|service| cost(service, read, written)).unwrap_or_default()
+}
+
 /// A text for the model. No secret reaches it, wherever the text came from.
 fn prompt_text(with: &Args, key: &str) -> String {
     let mut text = with.text(key).into_owned();
@@ -138,11 +151,7 @@ impl Tool for LlmGenerate {
         let guess = |text: &str| (text.len() as u64).div_ceil(BYTES_IN_A_TOKEN);
         let (read, written) =
             answer.tokens.unwrap_or_else(|| (guess(&body.to_string()), guess(&answer.text)));
-        let priced = |price: Money, tokens: u64| {
-            Money((price.0 / Decimal::from(1_000_000)).saturating_mul(tokens.into()))
-        };
-        let cost =
-            Money((priced(service.input_price, read) + priced(service.output_price, written)).0.normalize());
+        let cost = cost(service, read, written);
         let values = shape.as_ref().map(|shape| checked(&answer.text, shape)).transpose();
         let mut value = json!({
             "text": answer.text,
@@ -300,15 +309,28 @@ fn checked(text: &str, shape: &jsonschema::Validator) -> Result<Value, ToolError
 }
 
 /// Asks for the list of models, which is free.
+fn models(
+    service: &ModelService,
+    secret: Option<&str>,
+    deadline: Deadline,
+) -> Result<Vec<String>, ToolError> {
+    let reply =
+        net::block_on(request(Method::GET, service, &["models"], secret)?.send(deadline))?.into_json()?;
+    let listed = reply["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
+    Ok(listed.map(String::from).collect())
+}
+
+/// The models of a server that needs no key, if it answers at once.
+pub(crate) fn offered_models(service: &ModelService) -> Option<Vec<String>> {
+    models(service, None, Deadline::after(std::time::Duration::from_secs(5))).ok()
+}
+
 pub(super) fn probe(
     service: &ModelService,
     secret: Option<&str>,
     deadline: Deadline,
 ) -> Result<String, ToolError> {
-    let reply =
-        net::block_on(request(Method::GET, service, &["models"], secret)?.send(deadline))?.into_json()?;
-    let listed = reply["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
-    let names: Vec<String> = listed.map(String::from).collect();
+    let names = models(service, secret, deadline)?;
     Ok(if names.contains(&service.model) {
         format!("The server answered, and offers {}.", service.model)
     } else {

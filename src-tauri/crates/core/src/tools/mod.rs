@@ -28,5 +28,8 @@ pub(crate) use contract::Host;
 pub use contract::{Call, Output, Preview, Tool, ToolError, Verdict};
 pub(crate) use files::{hash_file, is_inside};
 pub(crate) use http::parse_url;
+pub(crate) use llm::{most_cost, offered_models};
 pub(crate) use net::is_this_computer;
+pub(crate) use sandbox::WARNING as NO_SANDBOX;
+pub(crate) use shell::apart::run_apart;
 pub(crate) use toolbox::Toolbox;

@@ -19,7 +19,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 /// What an approver must know about commands on this system.
-pub(super) const WARNING: Option<&str> = if cfg!(target_os = "linux") {
+pub(crate) const WARNING: Option<&str> = if cfg!(target_os = "linux") {
     None
 } else {
     Some(

@@ -1,5 +1,6 @@
 //! `shell.run`: one program with its arguments, in the sandbox. No shell reads them.
 
+pub(super) mod apart;
 pub(super) mod scripts;
 
 use super::args::{Arguments, is_unknown};

@@ -1,0 +1,191 @@
+//! Setting a planner to work, and keeping what comes of it.
+
+use super::record::{self, Event};
+use super::{Context, PlanRequest, Planning, PlanningFailure, PlanningNote, PlanningState, Strategy};
+use super::{sections, text};
+use crate::api::{Desk, Topic};
+use crate::plans::{self, NewVersion};
+use crate::runs::ownership::{self, Ownership};
+use crate::store::{self, changes};
+use crate::{Error, Result, drafts, people, questions};
+use countersign_model::plan::Plan;
+use rusqlite::{Transaction, params};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// A planning that this process owns. Dropping it leaves it interrupted.
+pub struct OwnedPlanning {
+    desk: Desk,
+    id: String,
+    _ownership: Ownership,
+}
+
+impl Desk {
+    /// Records the request. Nothing is planned until [`OwnedPlanning::drive`].
+    pub fn start_planning(&self, request: &PlanRequest) -> Result<OwnedPlanning> {
+        request.check()?;
+        self.setup()?.person.ok_or_else(people::setup_needed)?;
+        let strategy =
+            request.strategy.clone().map_or_else(|| self.planner_choices().map(|it| it.usual), Ok)?;
+        let planner = self.planner(&strategy)?.name();
+        let mut request = PlanRequest { strategy: Some(strategy), ..request.clone() };
+        let base = self.gather_feedback(&mut request)?;
+        let owned = self.own_planning(&store::new_id("planning")?)?;
+        self.store.write(|tx| {
+            tx.execute("INSERT INTO plannings VALUES (?1, ?2, 1)", params![owned.id, request.revise])?;
+            record::append(tx, &owned.id, &Event::Started { request, planner, base })
+        })?;
+        Ok(owned)
+    }
+
+    /// Takes up a planning whose questions were answered, or that was interrupted.
+    pub fn resume_planning(&self, id: &str) -> Result<OwnedPlanning> {
+        let planning = self.planning(id)?;
+        if planning.strategy() == &Strategy::Custom {
+            // Another program's planning must not be failed for want of its planner.
+            self.planner(&Strategy::Custom)?;
+        }
+        let owned = self.own_planning(id)?;
+        self.store.write(|tx| match Planning::load(tx, id)?.state {
+            PlanningState::Answered | PlanningState::Working => record::append(tx, id, &Event::Resumed),
+            _ => Ok(()),
+        })?;
+        Ok(owned)
+    }
+
+    /// Ends a planning at once, from any process. One that has failed leaves the list.
+    pub fn cancel_planning(&self, id: &str) -> Result<()> {
+        self.store.write(|tx| {
+            let planning = Planning::load(tx, id)?;
+            planning.forms.iter().try_for_each(|form| questions::withdraw(tx, &form.form))?;
+            tx.execute("UPDATE plannings SET open = 0 WHERE id = ?1", [id])?;
+            match planning.state.has_ended() {
+                true => changes::touch(tx, Topic::Planning),
+                false => record::append(tx, id, &Event::Cancelled),
+            }
+        })
+    }
+
+    fn own_planning(&self, id: &str) -> Result<OwnedPlanning> {
+        let ownership = ownership::try_take(&self.home, id)?.ok_or_else(|| {
+            let message = "The planner is at work on this in another window or process.";
+            Error::refused("planning_owned", message, "Wait for it, or cancel it.")
+        })?;
+        Ok(OwnedPlanning { desk: self.clone(), id: id.into(), _ownership: ownership })
+    }
+
+    /// What a revision has to work through: the note, the last request for changes, and the open comments.
+    pub fn revision_feedback(&self, plan: &str, note: &str) -> Result<String> {
+        let (view, comments) = (self.plan(plan, None)?, self.feedback(plan, "")?);
+        let decision = view.decisions.iter().rfind(|decision| decision.version == view.version.number);
+        let decided = decision.map_or("", |decision| &decision.note);
+        // A request made in the window already holds the comments that were open then.
+        let parts = [note.trim(), decided, if decided.contains(&comments) { "" } else { &comments }];
+        Ok(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))
+    }
+
+    /// Makes a revision's feedback its goal, and gives the version that it starts from.
+    fn gather_feedback(&self, request: &mut PlanRequest) -> Result<Option<u32>> {
+        let Some(plan) = &request.revise else { return Ok(None) };
+        let view = self.plan(plan, None)?;
+        if view.archived {
+            return Err(Error::refused("archived", "The plan is archived.", "Restore it first."));
+        }
+        if request.strategy == Some(Strategy::Recipes) {
+            let hint = "Add a model in Settings, under Connections, or edit the plan yourself.";
+            return Err(Error::bad_input(
+                "no_model",
+                "Recipes cannot revise a plan: that takes a model.",
+                hint,
+            ));
+        }
+        request.goal = self.revision_feedback(plan, &request.goal)?;
+        if request.goal.is_empty() {
+            let hint = "Comment on the plan, or say what should change.";
+            return Err(Error::bad_input("no_feedback", "There is no feedback on this version.", hint));
+        }
+        Ok(Some(view.version.number))
+    }
+}
+
+impl OwnedPlanning {
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Works until there is a plan, a question or a failure. The planner's own failure is in the result.
+    pub fn drive(self, observer: impl Fn(&PlanningNote)) -> Result<Planning> {
+        let planning = self.desk.planning(&self.id)?;
+        if planning.state == PlanningState::Working
+            && let Err(Error { code, message, hint, .. }) = self.work(&planning, &observer)
+        {
+            self.conclude(|_| Ok(Event::Failed(PlanningFailure { code, message, hint })))?;
+        }
+        self.desk.planning(&self.id)
+    }
+
+    fn work(&self, planning: &Planning, observer: &dyn Fn(&PlanningNote)) -> Result<()> {
+        let planner = self.desk.planner(planning.strategy())?;
+        let context = Context::new(&self.desk, planning, observer)?;
+        let drafted = catch_unwind(AssertUnwindSafe(|| planner.plan(&context))).unwrap_or_else(|_| {
+            Err(Error::failed("planner_broke", "The planner broke down.", "Tell whoever maintains it."))
+        });
+        if let Some(asked) = context.questions.take() {
+            return self.conclude(|tx| {
+                let title = text::shortened(&text::one_line(context.goal()), 150);
+                Ok(Event::Asked { form: questions::ask(tx, &planning.planner, &title, asked)? })
+            });
+        }
+        let mut content = drafted?;
+        sections::complete(&mut content, &context);
+        self.conclude(|tx| self.keep(tx, planning, &context, &content))
+    }
+
+    /// Saves a sound draft as a version. Any other goes to the editor, where it cannot be approved or run.
+    fn keep(
+        &self,
+        tx: &Transaction,
+        planning: &Planning,
+        context: &Context,
+        content: &Plan,
+    ) -> Result<Event> {
+        let (problems, revised) = (context.problems(content), planning.request.revise.as_deref());
+        let purpose = if revised.is_some() { "Revised with the feedback" } else { "Planned from the goal" };
+        let note = format!("{purpose} “{}”", text::shortened(&text::one_line(context.goal()), 200));
+        let save = |content, note: &str| {
+            let author = Some(planning.planner.as_str());
+            let new = NewVersion { plan: revised, content, base: planning.base, author, note, source: None };
+            plans::save(tx, &context.toolbox, new)
+        };
+        if problems.is_empty() {
+            let saved = save(content, &note)?;
+            let hint = "Say more exactly what should change, or edit the plan yourself.";
+            return match saved.added {
+                true => Ok(Event::Planned { plan: saved.plan, version: saved.version }),
+                false => Err(Error::failed("unchanged", "The planner changed nothing.", hint)),
+            };
+        }
+        let empty = Plan { title: content.title.clone(), ..Plan::default() };
+        let (plan, base) = match revised.zip(planning.base) {
+            Some((plan, base)) => (plan.into(), base),
+            None => (save(&empty, "The planner's draft had problems, and went to the editor")?.plan, 1),
+        };
+        drafts::begin(tx, &plan, base, content)?;
+        Ok(Event::NeedsRepair { plan, problems })
+    }
+
+    /// Records how the work stopped, unless a person has cancelled it meanwhile.
+    fn conclude(&self, outcome: impl FnOnce(&Transaction) -> Result<Event>) -> Result<()> {
+        self.desk.store.write(|tx| {
+            let planning = Planning::load(tx, &self.id)?;
+            if planning.state.has_ended() {
+                return Ok(());
+            }
+            let event = outcome(tx)?;
+            if let Event::Planned { plan, .. } | Event::NeedsRepair { plan, .. } = &event {
+                tx.execute("UPDATE plannings SET plan = ?2, open = 0 WHERE id = ?1", [&self.id, plan])?;
+                planning.forms.iter().try_for_each(|form| questions::keep_with(tx, &form.form, plan))?;
+            }
+            record::append(tx, &self.id, &event)
+        })
+    }
+}

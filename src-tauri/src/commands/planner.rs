@@ -1,0 +1,96 @@
+//! From a goal to a plan. A planner works on a thread of its own, and the window follows its record.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::planner::{
+    self, Advice, Ollama, OwnedPlanning, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy,
+};
+use tauri::State;
+
+fn in_background(owned: OwnedPlanning) -> String {
+    let id = owned.id().to_owned();
+    std::thread::spawn(move || {
+        if let Err(error) = owned.drive(|_| {}) {
+            tracing::error!(code = error.code, "planning interrupted");
+        }
+    });
+    id
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn planner_choices(shell: State<'_, Shell>) -> Result<PlannerChoices> {
+    shell.call(|desk| desk.planner_choices()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn usual_plan_options() -> Result<PlanOptions> {
+    Ok(PlanOptions::default())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn find_ollama(shell: State<'_, Shell>) -> Result<Option<Ollama>> {
+    shell.call(|_| Ok(planner::find_ollama())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_planner_command(shell: State<'_, Shell>, argv: Option<Vec<String>>) -> Result<()> {
+    shell.sign(move |desk, signer| desk.set_planner_command(signer, argv.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn advise(goal: String, constraints: String) -> Result<Advice> {
+    Ok(planner::advise(&goal, &constraints))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn start_planning(shell: State<'_, Shell>, request: PlanRequest) -> Result<String> {
+    shell.call(move |desk| desk.start_planning(&request).map(in_background)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn resume_planning(shell: State<'_, Shell>, planning: String) -> Result<String> {
+    shell.call(move |desk| desk.resume_planning(&planning).map(in_background)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn cancel_planning(shell: State<'_, Shell>, planning: String) -> Result<()> {
+    shell.call(move |desk| desk.cancel_planning(&planning)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn planning(shell: State<'_, Shell>, planning: String) -> Result<Planning> {
+    shell.call(move |desk| desk.planning(&planning)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn plannings(shell: State<'_, Shell>, plan: Option<String>) -> Result<Vec<Planning>> {
+    shell.call(move |desk| desk.plannings(plan.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn revision_feedback(shell: State<'_, Shell>, plan: String) -> Result<String> {
+    shell.call(move |desk| desk.revision_feedback(&plan, "")).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn ask_about_plan(
+    shell: State<'_, Shell>,
+    plan: String,
+    version: u32,
+    question: String,
+    strategy: Option<Strategy>,
+) -> Result<PlanAnswer> {
+    shell.call(move |desk| desk.ask_about_plan(&plan, Some(version), &question, strategy)).await
+}
