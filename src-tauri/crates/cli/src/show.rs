@@ -50,6 +50,7 @@ pub fn outcome(view: &RunView) -> String {
 fn next_step(view: &RunView, wait: &WaitView) -> String {
     let (run, step) = (&view.run, &wait.step);
     let command = match wait.reason {
+        WaitReason::AgentCall => return "Next: the agent makes this call.".into(),
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
         WaitReason::ApprovalVoided if !wait.undo => format!("plan show {}", view.plan),
         _ if wait.by_settling => format!("settle {run} {step} --as done|retry|stop"),

@@ -105,7 +105,8 @@ impl Desk {
     }
 }
 
-fn item_for(view: RunView) -> Option<InboxItem> {
+fn item_for(mut view: RunView) -> Option<InboxItem> {
+    view.waiting.retain(|wait| wait.reason != WaitReason::AgentCall);
     let (kind, message) = match (view.waiting.as_slice(), view.status) {
         ([only], _) => (InboxKind::Waiting, only.message.clone()),
         ([first, more @ ..], _) => {

@@ -2,33 +2,56 @@
 
 use super::planning::bad_call;
 use super::start::StartOptions;
-use super::{OwnedRun, Session};
+use super::{OwnedRun, Session, Spot};
 use crate::api::Desk;
-use crate::gate::Proposal;
+use crate::gate::{self, Mode, Need, Proposal, Remedy};
 use crate::plans::History;
 use crate::runs::{self, values};
 use crate::tools::Output;
 use crate::{Error, Result, approvals, store};
 use countersign_model::assess::{StepAssessment, assess};
 use countersign_model::plan::Args;
-use countersign_model::run::{Progress, Target};
+use countersign_model::run::{Progress, RunStatus, Target, WaitReason};
 use countersign_model::validate::ArgumentChecker;
 use serde_json::Value;
 use std::cell::RefCell;
 
-/// The one effect that a run may make for now.
+/// The call that the agent is making now.
 pub(super) struct Offer {
     digest: String,
     taken_by: Option<Target>,
 }
 
 impl Offer {
-    pub(super) fn admits(&mut self, target: Target, call: &Proposal) -> bool {
-        if call.digest == self.digest && *self.taken_by.get_or_insert(target.clone()) == target {
-            return true;
-        }
-        call.action.is_read()
+    fn admits(&mut self, target: Target, call: &Proposal) -> bool {
+        call.digest == self.digest && *self.taken_by.get_or_insert(target.clone()) == target
     }
+}
+
+impl Session<'_> {
+    /// Why the call waits, if it is an effect that the run's agent makes itself and has not asked for yet.
+    pub(super) fn left_to_agent(
+        &self,
+        spot: Spot,
+        call: &Proposal,
+        offer: Option<&RefCell<Offer>>,
+    ) -> Option<Need> {
+        let (start, place) = (&self.log.state.start, self.place(spot));
+        let is_guarded = call.tool.starts_with(&tool_prefix(start.guard.as_ref()?));
+        let is_agents = is_guarded && spot.part == 0 && !call.action.is_read();
+        // What the gate would deny goes on to it, so that a person is asked without waiting for the agent.
+        let waits = is_agents
+            && !offer.is_some_and(|it| it.borrow_mut().admits(place.target(), call))
+            && gate::admit(Mode::Run(&self.authority, place), call).is_ok();
+        let message = || {
+            format!("{} waits for {} to make this call.", self.program.name(&place.target().step), start.by)
+        };
+        waits.then(|| place.need(WaitReason::AgentCall, Remedy::Settlement, message()))
+    }
+}
+
+fn tool_prefix(connection: &str) -> String {
+    format!("mcp.{connection}.")
 }
 
 /// Whether the step is this call, as far as can be told before its run-time values are filled in.
@@ -43,8 +66,14 @@ fn could_be(step: &StepAssessment, call: &Proposal) -> bool {
 }
 
 impl Desk {
-    /// Makes the call as a step of an approved run, which spends the step. The run makes no other effect.
-    pub(crate) fn call_as_approved_step(&self, who: &str, tool: &str, with: Args) -> Result<Output> {
+    /// Makes the call as a step of an approved run, which spends the step. The connection's other effects wait.
+    pub(crate) fn call_as_approved_step(
+        &self,
+        who: &str,
+        connection: &str,
+        tool: &str,
+        with: Args,
+    ) -> Result<Output> {
         let tools = self.store.read(|conn| self.toolbox(conn))?;
         let call =
             Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
@@ -54,7 +83,14 @@ impl Desk {
                 "Submit a plan that has this call as a step, wait for its approval, and keep to its order.";
             self.refuse_call(who, &call, Error::refused(code, message, hint))
         };
-        let Some(owned) = self.run_with_step(who, &call)? else {
+        let owned = match self.open_run_with_step(connection, &call)? {
+            Some((run, RunStatus::Paused)) => {
+                return refuse("run_paused", &format!("The run {run} is paused."));
+            }
+            Some((run, _)) => Some(OwnedRun::take(self, &run)?),
+            None => self.start_run_with_step(who, connection, &call)?,
+        };
+        let Some(owned) = owned else {
             return refuse("planning_mode", "No approved step that is still unspent matches this call.");
         };
         let (run, offer) =
@@ -71,10 +107,8 @@ impl Desk {
                 "Do not call it again: a person will settle it.",
             )),
             (_, _, Some(failure)) => Err(Error::failed("tool_failed", failure.message, failure.hint)),
-            _ => match state.waits.first() {
-                Some(wait) => {
-                    refuse("run_waits", &format!("The run {run} waits for a person. {}", wait.message))
-                }
+            _ => match state.waits.iter().find(|wait| wait.reason != WaitReason::AgentCall) {
+                Some(wait) => refuse("run_waits", &format!("The run {run} waits. {}", wait.message)),
                 None => {
                     refuse("not_this_step", &format!("This call is not what comes next in the run {run}."))
                 }
@@ -82,24 +116,30 @@ impl Desk {
         }
     }
 
-    /// The unfinished run that still has such a step, or else a new run under an approval that has one.
-    fn run_with_step(&self, who: &str, call: &Proposal) -> Result<Option<OwnedRun>> {
+    /// The guard's unfinished run that still has such a step. Countersign makes the calls of any other run itself.
+    fn open_run_with_step(&self, connection: &str, call: &Proposal) -> Result<Option<(String, RunStatus)>> {
         for run in self.store.read(runs::open_ids)? {
-            let has_step = Session::with(self, &run, |session| {
-                let mut steps = session.program.assessment.steps.iter().enumerate();
+            let status = Session::with(self, &run, |session| {
+                let (state, mut steps) =
+                    (&session.log.state, session.program.assessment.steps.iter().enumerate());
                 let is_to_come = |(index, step): (usize, &StepAssessment)| {
                     could_be(step, call)
                         && !session.is_behind_us(index)
                         && session.authority.is_in_scope(&step.id)
                 };
-                Ok(!session.log.state.status.has_ended()
-                    && !session.authority.is_void()
-                    && steps.any(is_to_come))
-            });
-            if has_step? {
-                return OwnedRun::take(self, &run).map(Some);
+                let is_ours = state.start.guard.as_deref() == Some(connection);
+                let is_live = !state.status.has_ended() && !session.authority.is_void();
+                Ok((is_ours && is_live && steps.any(is_to_come)).then_some(state.status))
+            })?;
+            if let Some(status) = status {
+                return Ok(Some((run, status)));
             }
         }
+        Ok(None)
+    }
+
+    /// A new run, under an approval that has such a step.
+    fn start_run_with_step(&self, who: &str, connection: &str, call: &Proposal) -> Result<Option<OwnedRun>> {
         let approved = self.store.read(|conn| {
             let mut query = conn.prepare_cached(
                 "SELECT DISTINCT plan FROM approvals JOIN plans ON plans.id = plan
@@ -127,8 +167,12 @@ impl Desk {
             Ok(None)
         })?;
         let start = |approval: countersign_model::signed::Approval| {
-            let options =
-                StartOptions { approval: Some(approval.id), by: Some(who.into()), ..StartOptions::default() };
+            let options = StartOptions {
+                approval: Some(approval.id),
+                by: Some(who.into()),
+                guard: Some(connection.into()),
+                ..StartOptions::default()
+            };
             self.start(&approval.plan, &options)
         };
         approved.map(start).transpose()

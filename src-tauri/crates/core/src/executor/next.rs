@@ -78,7 +78,7 @@ impl Session<'_> {
         if let Some(checked) = self.due_check(CheckKind::Assumption)? {
             return Ok(checked);
         }
-        let (mut for_people, mut is_held_back) = (Vec::new(), false);
+        let mut for_people = Vec::new();
         for &index in &order[self.passed..] {
             let is_ready = || self.program.outline.nodes[index].after.iter().all(|it| self.is_behind_us(*it));
             if self.is_behind_us(index) || !is_ready() {
@@ -90,19 +90,14 @@ impl Session<'_> {
                     for_people.extend(needs);
                 }
                 Next::Wait(needs) => return Ok(Next::Wait([for_people, needs].concat())),
-                Next::Call(spot, call)
-                    if offer.is_some_and(|it| !it.borrow_mut().admits(self.program.target(spot), &call)) =>
-                {
-                    is_held_back = true
-                }
+                Next::Call(spot, call) => match self.left_to_agent(spot, &call, offer) {
+                    Some(need) => for_people.push(need),
+                    None => return Ok(Next::Call(spot, call)),
+                },
                 next => return Ok(next),
             }
         }
-        match (for_people.is_empty(), is_held_back) {
-            (true, false) => self.finish(),
-            (true, true) => Ok(Next::Record(RunEvent::RunPaused)),
-            (false, _) => Ok(Next::Wait(for_people)),
-        }
+        if for_people.is_empty() { self.finish() } else { Ok(Next::Wait(for_people)) }
     }
 
     /// What becomes of work or an undo that has been tried. `None` means that it is to be tried now.

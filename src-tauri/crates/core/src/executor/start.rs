@@ -31,6 +31,9 @@ pub struct StartOptions {
     /// The agent that asks, if it is not the person at this computer.
     #[serde(skip)]
     pub(crate) by: Option<String>,
+    /// The MCP connection whose effects that agent makes itself.
+    #[serde(skip)]
+    pub(crate) guard: Option<String>,
 }
 
 pub(crate) fn bad_inputs(problem: Problem) -> Error {
@@ -102,6 +105,7 @@ impl Desk {
                 approval: held.as_ref().map(|held| held.approval.id.clone()),
                 follows: None,
                 key: id.clone(),
+                guard: options.guard.clone(),
             };
             let ownership = ownership::take(&self.home, &id)?;
             let (start, work) = self.take_over(tx, &id, start, held.as_ref())?;

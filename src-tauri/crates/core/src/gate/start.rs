@@ -26,7 +26,7 @@ pub(crate) struct Job<'a> {
 /// Whether the approval is for this version, or for one that differs from it only cosmetically.
 ///
 /// The stored "cosmetic" mark is not signed, so the two versions are compared again.
-pub(super) fn covers(
+pub(crate) fn covers(
     conn: &Connection,
     history: &History,
     approval: &Approval,

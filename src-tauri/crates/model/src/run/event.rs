@@ -97,6 +97,9 @@ pub struct RunStart {
     pub follows: Option<String>,
     /// What idempotency keys are made from. Linked runs share it.
     pub key: String,
+    /// The MCP connection whose effects an agent makes itself, through the guard.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<String>,
 }
 
 /// A step's own work, or its undo.
@@ -227,6 +230,8 @@ pub struct Wait {
 #[non_exhaustive]
 pub enum WaitReason {
     ManualStep,
+    /// The agent that started the run makes this call. Nobody else has anything to do.
+    AgentCall,
     OutcomeUnknown,
     UndoConflict,
     ApprovalPoint,
