@@ -6,6 +6,7 @@ mod bridge;
 mod commands {
     include!(concat!(env!("OUT_DIR"), "/commands.rs"));
 }
+mod instance;
 mod key;
 mod refresh;
 mod runner;
@@ -15,16 +16,16 @@ mod ui_folder;
 mod window;
 
 use countersign_core::api::Desk;
-use std::{env, error::Error, process::ExitCode};
+use std::{env, error::Error, ffi::OsString, path, process::ExitCode};
 use tauri::Manager;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let outcome = match arguments.as_slice() {
-        [] => run(),
         [flag, file] if flag == "--write-bindings" => bridge::write_bindings(file.as_ref()),
+        files if files.iter().all(|file| !file.as_encoded_bytes().starts_with(b"-")) => run(files),
         _ => {
-            Err("This program opens the window and takes no arguments. The command line is `countersign`."
+            Err("This program opens the window, and takes only files. The command line is `countersign`."
                 .into())
         }
     };
@@ -37,12 +38,16 @@ fn main() -> ExitCode {
     )
 }
 
-fn run() -> Result<(), Box<dyn Error>> {
+fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
     window::suit_the_graphics();
     // A data folder that cannot be used is explained in the window, where people will see it.
     let desk = Desk::default_home().and_then(|home| Desk::open(&home));
+    let files = files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+    let mut builder = tauri::Builder::default();
     if let Ok(desk) = &desk {
         desk.start_logging();
+        let Some(lock) = instance::claim(desk.home(), &files)? else { return Ok(()) };
+        builder = builder.manage(lock).plugin(window::remember_place(desk.home()));
     }
 
     let context = tauri::generate_context!();
@@ -50,7 +55,8 @@ fn run() -> Result<(), Box<dyn Error>> {
     let context = ui_folder::apply(context);
 
     let bridge = bridge::builder();
-    tauri::Builder::default()
+    builder
+        .manage(instance::Opened::new(files))
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .invoke_handler(bridge.invoke_handler())
@@ -64,6 +70,7 @@ fn run() -> Result<(), Box<dyn Error>> {
             }
             Ok(window::open(app.handle(), desk.ok().as_ref().map(Desk::home))?)
         })
-        .run(context)?;
+        .build(context)?
+        .run(instance::take_files_from_the_system);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Tells the UI what this or any other process has changed.
 
+use crate::instance;
 use countersign_core::api::{Desk, Topic};
 use serde::Serialize;
 use std::{thread, time::Duration};
@@ -16,6 +17,7 @@ pub(crate) fn start(app: &AppHandle, desk: Desk) -> countersign_core::Result<()>
     thread::spawn(move || {
         loop {
             thread::sleep(INTERVAL);
+            instance::read_notes(&app, desk.home());
             // A read that fails leaves the cursor alone, so the next one makes up for it.
             if let Ok(topics) = desk.changes_since(&mut cursor)
                 && !topics.is_empty()

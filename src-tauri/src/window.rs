@@ -25,6 +25,13 @@ pub(crate) fn suit_the_graphics() {
     }
 }
 
+/// Keeps the window's size and position in the data folder.
+pub(crate) fn remember_place(home: &Path) -> tauri::plugin::TauriPlugin<tauri::Wry> {
+    use tauri_plugin_window_state::{Builder, StateFlags};
+    let place = StateFlags::SIZE | StateFlags::POSITION | StateFlags::MAXIMIZED;
+    Builder::new().with_state_flags(place).with_filename(home.join("window.json").to_string_lossy()).build()
+}
+
 pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
     for config in &app.config().app.windows {
         let window = WebviewWindowBuilder::from_config(app, config)?

@@ -12,6 +12,7 @@ mod review;
 mod runs;
 mod schedules;
 mod support;
+mod system;
 mod team;
 mod tools;
 mod workflow;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+
 import { join } from "node:path";
-import { promisify } from "node:util";
+
 import { FIRST, RETITLED, REVISED, TITLE } from "./review.plans.ts";
 import { type App, Key, NAME, until, windowTest } from "./support/index.ts";
 
@@ -129,25 +129,8 @@ windowTest(
     assert.deepEqual((await home.cli(["plan", "diff", plan, "1", "4"])).changes, []);
 
     await app.click("button", "Export these changes as a page");
-    const xdotool = (...args: string[]) =>
-      promisify(execFile)("xdotool", args, { env: { ...home.env, DISPLAY: app.display } });
-    const chooser = await until("the file chooser", async () =>
-      (await xdotool("search", "--onlyvisible", "--name", "Export as a page")).stdout.trim(),
-    );
-    await xdotool(
-      "windowfocus",
-      "--sync",
-      chooser,
-      "key",
-      "ctrl+a",
-      "type",
-      join(home.workspace, "changes.html"),
-    );
-    // The chooser ignores Return while it is still completing the name.
-    await until("the chooser to take the name", async () => {
-      await xdotool("windowfocus", chooser, "key", "Return").catch(() => "it has closed");
-      return (await app.text()).includes("The page was saved.");
-    });
+    await app.chooseFile("Export as a page", join(home.workspace, "changes.html"));
+    await app.see("The page was saved.");
     assert.match(home.read("changes.html"), /Risk fell from High to Medium\.[^]*<svg/);
   },
 );

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type App, type Home, NAME, until, windowTest } from "./support/index.ts";
@@ -18,14 +17,6 @@ async function startSlowJob(home: Home, open: () => Promise<App>) {
 
 async function lastStatus(home: Home) {
   return (await home.cli<{ status: string }[]>(["runs"]))[0]?.status;
-}
-
-function clickTheCloseButton({ display }: App) {
-  const env = { ...process.env, DISPLAY: display };
-  const window = execFileSync("xdotool", ["search", "--onlyvisible", "--name", "^Countersign$"], { env });
-  execFileSync("/usr/bin/python3", [join(import.meta.dirname, "support/close_window.py"), String(window)], {
-    env,
-  });
 }
 
 windowTest("a run is followed live, paused and resumed", async ({ home, open }) => {
@@ -98,13 +89,13 @@ windowTest("a run that was killed between tries is offered at the next start", a
 
 windowTest("closing the window during a run asks first", async ({ home, open }) => {
   const app = await startSlowJob(home, open);
-  clickTheCloseButton(app);
+  await app.clickTheCloseButton();
   await app.find("dialog", "1 run is under way");
   await app.checkScreen("close-guard");
   await app.click("button", "Keep running");
   assert.equal(await lastStatus(home), "running");
 
-  clickTheCloseButton(app);
+  await app.clickTheCloseButton();
   await app.click("button", "Finish the step and close");
   await app.see("Pausing after the step that is under way");
   home.write("go", "");

@@ -17,6 +17,7 @@ export const commands = {
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
 	removeConnection: (name: string) => __TAURI_INVOKE<null>("remove_connection", { name }),
+	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: string) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
 	setPositions: (plan: string, positions: { [key in string]: Point }) => __TAURI_INVOKE<null>("set_positions", { plan, positions }),
@@ -53,6 +54,19 @@ export const commands = {
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
 	/**  Shows a folder, or the one that holds a file. It never opens a file, which could be a program. */
 	reveal: (path: string) => __TAURI_INVOKE<null>("reveal", { path }),
+	takeOpenedFiles: () => __TAURI_INVOKE<string[]>("take_opened_files"),
+	plannerChoices: () => __TAURI_INVOKE<PlannerChoices>("planner_choices"),
+	usualPlanOptions: () => __TAURI_INVOKE<PlanOptions>("usual_plan_options"),
+	findOllama: () => __TAURI_INVOKE<Ollama | null>("find_ollama"),
+	setPlannerCommand: (argv: string[] | null) => __TAURI_INVOKE<null>("set_planner_command", { argv }),
+	advise: (goal: string, constraints: string) => __TAURI_INVOKE<Advice>("advise", { goal, constraints }),
+	startPlanning: (request: PlanRequest) => __TAURI_INVOKE<string>("start_planning", { request }),
+	resumePlanning: (planning: string) => __TAURI_INVOKE<string>("resume_planning", { planning }),
+	cancelPlanning: (planning: string) => __TAURI_INVOKE<null>("cancel_planning", { planning }),
+	planning: (planning: string) => __TAURI_INVOKE<Planning>("planning", { planning }),
+	plannings: (plan: string | null) => __TAURI_INVOKE<Planning[]>("plannings", { plan }),
+	revisionFeedback: (plan: string) => __TAURI_INVOKE<string>("revision_feedback", { plan }),
+	askAboutPlan: (plan: string, version: number, question: string, strategy: Strategy | null) => __TAURI_INVOKE<PlanAnswer>("ask_about_plan", { plan, version, question, strategy }),
 	plans: (search: string, archived: boolean) => __TAURI_INVOKE<PlanSummary[]>("plans", { search, archived }),
 	plan: (plan: string, version: number | null) => __TAURI_INVOKE<PlanView>("plan", { plan, version }),
 	setArchived: (plan: string, archived: boolean) => __TAURI_INVOKE<null>("set_archived", { plan, archived }),
@@ -102,6 +116,7 @@ export const commands = {
 export const events = {
 	changed: makeEvent<Changed, Changed>("changed"),
 	closeAsked: makeEvent<CloseAsked, CloseAsked>("close-asked"),
+	filesOpened: makeEvent<FilesOpened, FilesOpened>("files-opened"),
 	runBrokeOff: makeEvent<RunBrokeOff, RunBrokeOff>("run-broke-off"),
 };
 
@@ -123,6 +138,14 @@ export type Action = {
 	warnings: string[],
 	/**  How a person can find out whether the call happened. */
 	how_to_check: string,
+};
+
+export type Advice = {
+	should_plan: boolean,
+	fit: Fit,
+	/**  The advice in a sentence. */
+	summary: string,
+	reasons: Reason[],
 };
 
 export type Answer = "done" | "retry" | "stop";
@@ -260,6 +283,12 @@ export type CheckKind =
 /**  Tested after the last step. */
 "validation";
 
+export type Checkup = {
+	/**  No part has failed. A warning is no failure. */
+	ok: boolean,
+	checks: PartChecked[],
+};
+
 export type Choice = "mine" | "theirs" | 
 /**  Their text, then mine. Only for a collision in prose. */
 "both";
@@ -354,7 +383,7 @@ export type Decision = {
 };
 
 export type Decisive = {
-	/**  A JSON pointer into the arguments: `/path`, `/body/amount`. */
+	/**  A JSON pointer into the arguments: `/path`, `/body/amount`. Empty if a model will choose them all. */
 	pointer: string,
 	decides: Decides,
 	/**  What limits are compared with: the paths, addresses, hosts or amounts that the argument holds. */
@@ -457,6 +486,10 @@ export type Example = {
 	risk: Risk,
 };
 
+export type Factor = "strategies" | "parties" | "hard_to_undo" | "preferences" | "regulated" | "expensive" | "unclear_validation" | "large" | "several_steps" | "read_only" | "one_step" | "independent_parts" | "verifying" | "lasting" | 
+/**  It is called important, which decides nothing. */
+"importance";
+
 export type Failure = {
 	message: string,
 	hint: string,
@@ -492,6 +525,17 @@ export type FileState =
 "taken" | 
 /**  It is a draft to accept, because the plan had a live approval. */
 "waiting" | "declined" | "unreadable";
+
+/**  Files were opened with Countersign, and wait to be taken. */
+export type FilesOpened = null;
+
+export type Fit = 
+/**  Do it, or look it up, without a plan. */
+"direct" | "plan" | 
+/**  Parts that are independent, or that need verifying. */
+"workflow" | 
+/**  An objective that outlasts one run. */
+"goal";
 
 /**  Questions that were asked together. */
 export type Form = {
@@ -534,6 +578,10 @@ export type GraphNode = {
 	/**  A folded phase is drawn as one step, and takes over the edges of what it holds. */
 	folded: boolean,
 };
+
+export type Health = "good" | 
+/**  It does not work, and nothing that is set up needs it. */
+"warning" | "failed";
 
 /**  How a request carries the connection's secret, if it has one. */
 export type HttpAuth = { as: "bearer" } | { as: "header"; name: string } | { as: "basic"; user: string };
@@ -677,6 +725,13 @@ export type McpTool = {
 
 export type ModelApi = "openai" | "anthropic";
 
+export type ModelChoice = {
+	connection: string,
+	model: string,
+	/**  A person has said that it may see data before a plan is approved. */
+	may_plan: boolean,
+};
+
 export type ModelService = {
 	api: ModelApi,
 	url: string,
@@ -698,7 +753,21 @@ export type Namesake = {
 	latest: number,
 };
 
+export type NoteKind = "progress" | "read" | 
+/**  The gate refused a call that would have had an effect. */
+"refused" | 
+/**  A call could not be made, or failed. */
+"failed";
+
 export type Objection = "request_changes" | "reject";
+
+/**  A running Ollama. */
+export type Ollama = {
+	url: string,
+	is_on_this_computer: boolean,
+	/**  A connection for each of its models, ready to be saved. */
+	connections: Connection[],
+};
 
 export type OpenRequest = {
 	id: string,
@@ -733,6 +802,14 @@ export type Part = {
 	new_risk: Risk | null,
 	title: PartField,
 	fields: PartField[],
+};
+
+export type PartChecked = {
+	part: string,
+	health: Health,
+	message: string,
+	/**  What to do. Empty when all is well. */
+	hint: string,
 };
 
 /**  One text or value of a part, in both versions. */
@@ -797,6 +874,14 @@ export type Plan = {
 	checks: PlanCheck[],
 };
 
+export type PlanAnswer = {
+	answer: string,
+	/**  The model that answered. Without one, the steps and sections were found by their words. */
+	model: string | null,
+	steps: StepPointer[],
+	sections: Section[],
+};
+
 /**  An assumption or a validation that the executor can test. */
 export type PlanCheck = {
 	kind: CheckKind,
@@ -804,6 +889,32 @@ export type PlanCheck = {
 	text: string,
 	/**  The claim as an expression over `inputs` and `steps`. */
 	check: string,
+};
+
+export type PlanOptions = {
+	/**  Phases do not count. */
+	max_steps: number,
+	/**  1 is a flat list, 2 allows phases, and 3 phases within phases. */
+	depth: number,
+	/**  How many drafts a planner may make, the first one included. */
+	iterations: number,
+	/**  Looks up more, and compares approaches before it drafts. */
+	thorough: boolean,
+	max_cost: Money,
+	/**  If not, the planner goes by its own suggestions. */
+	may_ask: boolean,
+};
+
+/**  What a person wants planned. */
+export type PlanRequest = {
+	/**  For a revision, what to change beyond the reviewers' feedback. */
+	goal: string,
+	constraints: string,
+	/**  The plan to revise. */
+	revise: string | null,
+	/**  Absent for [`PlannerChoices::usual`]. */
+	strategy: Strategy | null,
+	options: PlanOptions,
 };
 
 export type PlanSummary = {
@@ -844,6 +955,64 @@ export type PlannedCall = {
 	/**  Why the call cannot be made as things stand, such as a missing connection. */
 	obstacle: string | null,
 };
+
+export type PlannerChoices = {
+	/**  The program's own planner, or else the first model that may plan, the command, or recipes. */
+	usual: Strategy,
+	models: ModelChoice[],
+	command: string[] | null,
+	/**  What a person must know before they trust a command on this computer. */
+	command_warning: string | null,
+};
+
+/**  One piece of a planner's work, from the request to its outcome. */
+export type Planning = {
+	planning: string,
+	/**  For a revision, its goal holds all the feedback. */
+	request: PlanRequest,
+	/**  The planner's name. */
+	planner: string,
+	state: PlanningState,
+	started_at: string,
+	/**  Oldest first. */
+	notes: PlanningNote[],
+	/**  The questions that it asked. Only the last form can be open. */
+	forms: Form[],
+	cost: Money,
+	plan: string | null,
+	/**  The version that it revises. */
+	base: number | null,
+	/**  The version that it made. */
+	version: number | null,
+	problems: Problem[],
+	/**  Why it failed. */
+	failure: PlanningFailure | null,
+};
+
+export type PlanningFailure = {
+	code: string,
+	message: string,
+	hint: string,
+};
+
+export type PlanningNote = {
+	kind: NoteKind,
+	text: string,
+	/**  May be empty. */
+	detail: string,
+};
+
+export type PlanningState = "working" | 
+/**  Its questions wait for a person. */
+"asking" | 
+/**  It has its answers, and can go on. */
+"answered" | 
+/**  Its process ended. It can begin again, with the answers that it has. */
+"interrupted" | 
+/**  It made a version. */
+"planned" | 
+/**  Its draft has problems. That is in the editor, and is no version. */
+"needs_repair" | "failed" | "cancelled";
 
 export type Point = {
 	x: number,
@@ -910,6 +1079,11 @@ export type Question = {
 export type QuestionKind = "single_choice" | "multiple_choice" | "free_text" | "yes_no" | 
 /**  A number from `min` to `max`. An end that is absent is open. */
 "numeric_range";
+
+export type Reason = {
+	factor: Factor,
+	text: string,
+};
 
 export type Rehearsal = {
 	/**  One for each step that has a tool, in the order of execution. */
@@ -1118,6 +1292,8 @@ export type Settled = {
 	by: string,
 	note: string,
 	signed: boolean,
+	/**  An agent said so. Countersign did not see it. */
+	reported: boolean,
 };
 
 export type Setup = {
@@ -1231,6 +1407,14 @@ export type StepAssessment = {
 
 export type StepKind = "tool" | "manual" | "phase";
 
+export type StepPointer = {
+	id: string,
+	number: string,
+	title: string,
+	/**  What the step does, in its tool's words. */
+	sentence: string,
+};
+
 export type StepStatus = "pending" | "running" | "waiting" | "retrying" | "outcome_unknown" | "completed" | "failed" | "skipped" | "undoing" | "undone" | "undo_failed";
 
 export type StepView = {
@@ -1260,6 +1444,8 @@ export type StepView = {
 	/**  The earlier run that really did it. */
 	kept_from: string | null,
 	settled: Settled | null,
+	/**  Where a model carries the step out: its turns, and the calls that it chose. */
+	parts: StepView[],
 };
 
 /**  In rising order: a stronger request replaces a weaker one. */
@@ -1271,10 +1457,26 @@ export type Stop =
 /**  Break off the step that is under way, and end the run. */
 "cancel";
 
+export type Strategy = 
+/**  The closest of the person's own plans and the examples. */
+{ use: "recipes" } | { use: "model"; connection: string } | 
+/**  The program that [`Desk::set_planner_command`] names. */
+{ use: "command" } | 
+/**  The planner that [`Desk::with_planner`] was given. */
+{ use: "custom" };
+
 export type SuggestedFolder = {
 	path: string,
 	/**  Whose plans it usually holds. */
 	kind: string,
+};
+
+/**  A step's own work, or its undo. */
+export type Target = {
+	step: string,
+	/**  0 is the step itself. Where a model carries it out, its turns are odd and the calls that it chose are even. */
+	part: number,
+	undo: boolean,
 };
 
 export type TemporalService = {
@@ -1336,7 +1538,9 @@ export type Topic =
 /**  Plans, versions and requests. */
 "plans" | "approvals" | "runs" | 
 /**  The person, working folders and connections. */
-"settings" | "drafts" | "comments" | "folders";
+"settings" | "drafts" | "comments" | "folders" | "goals" | "schedules" | 
+/**  Tasks that are exchanged with other agents. */
+"tasks" | "planning";
 
 export type Unsent = {
 	target: CommentTarget,
@@ -1379,11 +1583,9 @@ export type VersionInfo = {
 
 /**  Something that only a person can move on. */
 export type Wait = {
-	step: string,
-	undo: boolean,
 	reason: WaitReason,
 	message: string,
-};
+} & Target;
 
 export type WaitReason = "manual_step" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
 /**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */

@@ -1,6 +1,6 @@
-//! Opens links and folders outside the app.
+//! Links and folders that open outside the app, and files that were opened with it.
 
-use crate::shell::Shell;
+use crate::{instance::Opened, shell::Shell};
 use countersign_core::{Error, Result};
 use std::{ffi::OsStr, path::PathBuf};
 use tauri::{State, Url};
@@ -28,6 +28,12 @@ pub(crate) async fn reveal(shell: State<'_, Shell>, path: PathBuf) -> Result<()>
             launch(real.ancestors().find(|it| it.is_dir() && !is_bundle(it)).unwrap_or(&real).as_os_str())
         })
         .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn take_opened_files(opened: State<'_, Opened>) -> Vec<PathBuf> {
+    opened.take()
 }
 
 pub(crate) fn launch(target: &OsStr) -> Result<()> {

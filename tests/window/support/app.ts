@@ -137,6 +137,33 @@ export class App {
     await this.find("heading", title);
   }
 
+  private async onScreen(program: string, ...args: string[]) {
+    const env = { PATH: process.env.PATH, DISPLAY: this.display };
+    return (await promisify(execFile)(program, args, { env })).stdout.trim();
+  }
+
+  /** As a window manager would, for there is none. */
+  async clickTheCloseButton() {
+    const window = await this.onScreen("xdotool", "search", "--onlyvisible", "--name", "^Countersign$");
+    await this.onScreen("/usr/bin/python3", join(import.meta.dirname, "close_window.py"), window);
+  }
+
+  /** Answers the system's own file chooser, which WebDriver cannot see. */
+  async chooseFile(title: string, path: string) {
+    const xdotool = (...args: string[]) => this.onScreen("xdotool", ...args);
+    const shown = () => xdotool("search", "--onlyvisible", "--name", title);
+    const chooser = await until("the file chooser", shown);
+    await xdotool("windowfocus", "--sync", chooser, "key", "ctrl+l", "ctrl+a", "type", path);
+    // The chooser ignores Return while it is still completing the name.
+    await until("the chooser to take the name", async () => {
+      await xdotool("windowfocus", chooser, "key", "Return").catch(() => "it has closed");
+      return shown().then(
+        () => false,
+        () => true,
+      );
+    });
+  }
+
   /** Answers the request for the passphrase. */
   async unlock() {
     await this.fill("Passphrase", PASSPHRASE + Key.ENTER);

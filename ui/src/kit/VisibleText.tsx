@@ -15,6 +15,11 @@ const NAMES: [RegExp, string][] = [
   [/\p{Zs}/u, "unusual space"],
 ];
 
+function isPartOfEmoji(text: string, index: number) {
+  EMOJI_PART.lastIndex = index;
+  return EMOJI_PART.test(text);
+}
+
 function nameOf(character: string) {
   return NAMES.find(([pattern]) => pattern.test(character))?.[1] ?? "hidden character";
 }
@@ -24,8 +29,7 @@ export function reveal(text: string): ReactNode[] {
   const parts: ReactNode[] = [];
   let from = 0;
   for (const { 0: character, index } of text.matchAll(INVISIBLE)) {
-    EMOJI_PART.lastIndex = index;
-    if (EMOJI_PART.test(text)) continue;
+    if (isPartOfEmoji(text, index)) continue;
     const code = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
     parts.push(
       text.slice(from, index),
@@ -36,6 +40,13 @@ export function reveal(text: string): ReactNode[] {
     from = index + character.length;
   }
   return [...parts, text.slice(from)];
+}
+
+/** `reveal` for places that take only a string. */
+export function revealAsText(text: string) {
+  return text.replace(INVISIBLE, (character, index: number) =>
+    isPartOfEmoji(text, index) ? character : `[${nameOf(character)}]`,
+  );
 }
 
 const AreReal = createContext(false);

@@ -138,6 +138,8 @@ pub enum Command {
     Team(crate::team::TeamCommand),
     #[command(flatten)]
     Workflow(crate::workflow::WorkflowCommand),
+    #[command(flatten)]
+    System(crate::system::SystemCommand),
     /// Check that the record and every signature are as they were written
     Verify,
 }

@@ -17,6 +17,7 @@ mod run;
 mod schedules;
 mod setup;
 mod show;
+mod system;
 mod team;
 mod workflow;
 
@@ -84,6 +85,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Schedules(command) => schedules::dispatch(command, json),
         Command::Team(command) => team::dispatch(command, json),
         Command::Workflow(command) => workflow::dispatch(command, json),
+        Command::System(command) => system::dispatch(command),
         Command::Verify => show::verify(&open_desk()?),
     }
 }

@@ -8,6 +8,7 @@ mod approvals;
 pub mod care;
 pub mod connections;
 pub mod distance;
+pub mod doctor;
 pub mod drafts;
 mod error;
 pub mod evidence;

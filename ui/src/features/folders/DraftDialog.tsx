@@ -1,7 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Change, commands, type LinkedFile } from "../../bindings";
-import { Button, Dialog, ErrorNotice, Loaded, Notice, reveal, Stack, toast, useAction } from "../../kit";
+import {
+  Button,
+  Dialog,
+  ErrorNotice,
+  Loaded,
+  Notice,
+  revealAsText,
+  Stack,
+  toast,
+  useAction,
+} from "../../kit";
 import { Document } from "../changes/Document";
 import { Sentences } from "../changes/Summary";
 
@@ -29,8 +39,8 @@ export function DraftDialog({ file, onClose }: { file: LinkedFile; onClose: () =
   );
   return (
     <Dialog
-      title={`Changes in ${reveal(file.name)}`}
-      description={`Accepting makes them the next version of “${reveal(file.title)}”.`}
+      title={`Changes in ${revealAsText(file.name)}`}
+      description={`Accepting makes them the next version of “${revealAsText(file.title)}”.`}
       size="large"
       onClose={onClose}
       footer={

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { FileClock, FilePen, FileX } from "lucide-react";
 import { useState } from "react";
 import { commands, type LinkedFile } from "../../bindings";
-import { Badge, Button, ListRow, Notice, reveal, Time, toast, useAction } from "../../kit";
+import { Badge, Button, ListRow, Notice, reveal, revealAsText, Time, toast, useAction } from "../../kit";
 import { preview, ProblemWords } from "../import";
 import { DraftDialog } from "./DraftDialog";
 
@@ -44,7 +44,7 @@ export function FileNotice({ plan }: { plan: string }) {
   });
   if (!file) return null;
   if (file.state === "waiting" || file.state === "declined") return <DraftNotice file={file} />;
-  const name = reveal(file.name);
+  const name = revealAsText(file.name);
   if (!file.exists)
     return <Notice icon={FileX}>{name} is no longer in its watched folder. The plan is kept.</Notice>;
   if (file.problem)
@@ -94,7 +94,7 @@ function DraftNotice({ file }: { file: LinkedFile }) {
 
 function WriteBackNotice({ file: { plan, name, version } }: { file: LinkedFile }) {
   const write = useAction(() => commands.writeBack(plan), {
-    onSuccess: () => toast(`${reveal(name)} now holds the latest version.`),
+    onSuccess: () => toast(`${revealAsText(name)} now holds the latest version.`),
   });
   return (
     <Notice

@@ -6,6 +6,7 @@ import { Button, ConfirmDialog, Field, TextArea, toastError } from "../../kit";
 import { useCommands } from "../palette";
 import { chooseFiles } from "./files";
 import css from "./import.module.css";
+import { useOpenedFiles } from "./opened";
 import { OriginalDialog } from "./PlanFile";
 import { PreviewDialog } from "./PreviewDialog";
 import { askForPlan, preview, previewFiles, useImport } from "./state";
@@ -23,6 +24,7 @@ export function ImportHost() {
   const { asking, pending, original } = useImport();
   const isHovering = useDrops();
   usePastes();
+  useOpenedFiles();
   useCommands([
     { id: "plan.import", title: "Import a plan…", icon: Import, shortcut: "mod+o", run: askForPlan },
   ]);

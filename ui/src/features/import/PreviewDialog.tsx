@@ -15,6 +15,7 @@ import {
   Notice,
   Radios,
   reveal,
+  revealAsText,
   RiskBadge,
   Row,
   Spacer,
@@ -109,7 +110,7 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
 }
 
 function describe(source: ImportSource) {
-  if (source.kind === "file") return reveal(fileName(source.path));
+  if (source.kind === "file") return revealAsText(fileName(source.path));
   return source.kind === "pasted" ? "pasted text" : "the original file again";
 }
 
@@ -178,7 +179,7 @@ function Steps({ preview: { steps, step_count, sections } }: { preview: ImportPr
 function Lists({ preview, onPick }: { preview: ImportPreview; onPick: (index: number) => void }) {
   const option = ({ place, count: steps, first_titles }: Candidate, index: number) => ({
     value: String(index),
-    label: `${reveal(place) || "The whole document"} (${count(steps, "step")})`,
+    label: `${revealAsText(place) || "The whole document"} (${count(steps, "step")})`,
     hint: <span className={css.sample}>{reveal(first_titles.join(" · "))}</span>,
   });
   const chosen = preview.candidates.findIndex((list) => list.is_chosen);

@@ -1,5 +1,5 @@
 import type { Question } from "../../bindings";
-import { Checkbox, Field, Input, Radios, reveal, Stack, TextArea } from "../../kit";
+import { Checkbox, Field, Input, Radios, reveal, revealAsText, Stack, TextArea } from "../../kit";
 import css from "./questions.module.css";
 
 interface QuestionFieldProps {
@@ -14,8 +14,8 @@ const YES_NO = [
 ];
 
 export function QuestionField({ question, entry, onChange }: QuestionFieldProps) {
-  const label = reveal(question.text) + (question.optional ? " (optional)" : "");
-  const why = reveal(question.why ?? "");
+  const label = revealAsText(question.text) + (question.optional ? " (optional)" : "");
+  const why = revealAsText(question.why ?? "");
   const typed = { value: entry[0] ?? "", onValue: (text: string) => onChange([text]) };
   if (question.type === "free_text")
     return (

@@ -21,6 +21,7 @@ import {
   useAction,
 } from "../../kit";
 import { ensureSetUp, FolderField, useSetup, withKey } from "../identity";
+import { Checkup } from "./Checkup";
 import css from "./General.module.css";
 
 const APPEARANCES = [
@@ -43,6 +44,7 @@ export function General() {
             <Segmented label="Appearance" options={APPEARANCES} value={appearance} onChange={setAppearance} />
           </Section>
           <TheRecord setup={setup} />
+          <Checkup />
         </Stack>
       )}
     </Loaded>

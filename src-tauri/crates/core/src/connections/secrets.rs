@@ -103,6 +103,14 @@ pub(super) fn remove_from_keychain(entry: &str) {
     }
 }
 
+/// Asks for an entry that nobody has made, which stores nothing.
+pub(crate) fn reach_keychain() -> Result<()> {
+    keychain("(no connection)", |entry| match entry.get_password() {
+        Ok(_) | Err(keyring::Error::NoEntry) => Ok(()),
+        Err(cause) => Err(cause),
+    })
+}
+
 fn keychain<T>(entry: &str, act: impl FnOnce(&keyring::Entry) -> keyring::Result<T>) -> Result<T> {
     keyring::Entry::new(KEYCHAIN_SERVICE, entry).and_then(|entry| act(&entry)).map_err(|cause| match cause {
         keyring::Error::NoEntry => Error::bad_input(
