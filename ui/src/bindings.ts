@@ -1383,6 +1383,17 @@ export type Step = {
 	timeout: Span | null,
 	/**  The run stops before this step for a signature of its own. */
 	approval: boolean,
+	/**  An expression. Unless it holds, the step and all inside it are skipped. */
+	when: string | null,
+	/**  An expression that gives a list. The step, or its whole group, is done once for each `item`: a packet. */
+	for_each: string | null,
+	/**  An expression that names an item, so that it is known again when its other values have changed. */
+	item_key: string | null,
+	/**  How many packets or independent reads may be under way at once, here and in the steps inside. */
+	workers: number | null,
+	/**  The packets' effects may overlap too. */
+	parallel_effects: boolean,
+	verify: Verify | null,
 	/**  The state of the step's checkbox, if it was written with one. It is information only. */
 	ticked: boolean | null,
 	children: Step[],
@@ -1403,6 +1414,10 @@ export type StepAssessment = {
 	call: PlannedCall | null,
 	/**  The undo that the plan brings. */
 	undo: PlannedCall | null,
+	/**  The call that verifies its finding. */
+	verify: PlannedCall | null,
+	/**  It is done once for each item of a list, by itself or as part of a group. */
+	repeated: boolean,
 };
 
 export type StepKind = "tool" | "manual" | "phase";
@@ -1562,6 +1577,13 @@ export type Verification = {
 	/**  The hash of the last event. Kept elsewhere, it exposes a record that is later cut short. */
 	head: string | null,
 };
+
+/**  A second look at a step's finding, by something other than what found it. */
+export type Verify = { by: "expression"; check: string } | 
+/**  The call must succeed, and `check` sees what it gave as `evidence`. */
+{ by: "tool"; tool: string; with: { [key in string]: unknown }; check: string | null } | 
+/**  The model is shown the question, the finding and its sources. */
+{ by: "model"; connection: string; question: string };
 
 export type VersionInfo = {
 	number: number,

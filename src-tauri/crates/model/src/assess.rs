@@ -1,7 +1,7 @@
 //! What a plan would do, and how risky that is. The answer comes from the tools, not from the plan's words.
 
 use crate::material::plain;
-use crate::plan::{Args, Node, Outline, Plan};
+use crate::plan::{ASK_MODEL, Args, Node, Outline, Plan};
 use crate::risk::{Effect, Risk};
 use crate::template::describe;
 use crate::tool::{Action, Catalog, Decisive};
@@ -37,6 +37,10 @@ pub struct StepAssessment {
     pub call: Option<PlannedCall>,
     /// The undo that the plan brings.
     pub undo: Option<PlannedCall>,
+    /// The call that verifies its finding.
+    pub verify: Option<PlannedCall>,
+    /// It is done once for each item of a list, by itself or as part of a group.
+    pub repeated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -90,9 +94,9 @@ impl PlannedCall {
 }
 
 impl StepAssessment {
-    /// The step's call, then its undo.
+    /// The step's call, then its undo and its verification.
     pub fn calls(&self) -> impl Iterator<Item = &PlannedCall> {
-        self.call.iter().chain(&self.undo)
+        self.call.iter().chain(&self.undo).chain(&self.verify)
     }
 }
 
@@ -112,6 +116,9 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
     let mut steps: Vec<_> = outline.nodes.iter().map(|node| assess_step(node, &planned)).collect();
 
     for (index, step) in steps.iter_mut().enumerate() {
+        step.repeated = outline.fan_of(index).is_some();
+        // Nobody could see how many there will be.
+        step.call.iter_mut().for_each(|call| call.asks |= step.repeated && call.action.is_final());
         let effect = step.call.as_mut().filter(|call| !call.action.is_read());
         if let Some(call) = effect.filter(|_| outline.policy(plan, index).repeatable) {
             call.action
@@ -157,6 +164,13 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
     let title = plain(&step.title);
     let call = step.tool.as_deref().map(|tool| planned(tool, &step.with));
     let undo = step.undo.as_ref().map(|undo| planned(&undo.tool, &undo.with));
+    let verify = step.verify.as_ref().and_then(|verify| verify.call()).map(|call| {
+        let mut planned = planned(&call.tool, &call.with);
+        if !planned.action.is_read() && call.tool != ASK_MODEL {
+            planned.obstacle.get_or_insert_with(|| "A verification may only read.".into());
+        }
+        planned
+    });
     let (kind, sentence, risk, reversal) = match &call {
         Some(PlannedCall { action, .. }) => {
             let reversal = match action {
@@ -178,11 +192,13 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
         title,
         kind,
         sentence,
-        risk: undo.iter().map(|undo| undo.action.risk()).fold(risk, Risk::max),
+        risk: undo.iter().chain(&verify).map(|call| call.action.risk()).fold(risk, Risk::max),
         reversal: if undo.is_some() { Reversal::Planned } else { reversal },
         approval_point: step.approval,
         call,
         undo,
+        verify,
+        repeated: false,
     }
 }
 
@@ -213,11 +229,14 @@ fn plan_risk(plan: &Plan, steps: &[StepAssessment]) -> (Risk, String) {
 fn worst_deed(step: &StepAssessment) -> String {
     let number = &step.number;
     let is_worst = |call: &&PlannedCall| call.action.risk() == step.risk;
-    let (who, call) = match (step.call.as_ref().filter(is_worst), step.undo.as_ref().filter(is_worst)) {
-        (Some(call), _) => (format!("Step {number}"), call),
-        (None, Some(undo)) => (format!("Undoing step {number}"), undo),
-        (None, None) => return format!("Step {number} is done by a person, and its wording sounds risky."),
-    };
+    let (who, call) =
+        match (step.call.iter().chain(&step.verify).find(is_worst), step.undo.as_ref().filter(is_worst)) {
+            (Some(call), _) => (format!("Step {number}"), call),
+            (None, Some(undo)) => (format!("Undoing step {number}"), undo),
+            (None, None) => {
+                return format!("Step {number} is done by a person, and its wording sounds risky.");
+            }
+        };
     let deed = match call.action.effect {
         _ if call.obstacle.is_some() => "cannot be judged until it is set up",
         Effect::Payment => "makes a payment",

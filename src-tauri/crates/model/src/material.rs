@@ -46,6 +46,12 @@ fn material_step(step: &Step) -> Value {
         due,
         timeout,
         approval,
+        when,
+        for_each,
+        item_key,
+        workers,
+        parallel_effects,
+        verify,
         ticked,
         children,
     } = step;
@@ -55,6 +61,8 @@ fn material_step(step: &Step) -> Value {
         "id": id, "words": words, "needs": needs, "tool": tool, "with": with,
         "expect": expect.as_deref().map(prose), "check": check, "undo": undo, "on_failure": on_failure,
         "owner": owner, "due": due, "timeout": timeout, "approval": approval, "ticked": ticked,
+        "when": when, "for_each": for_each, "item_key": item_key, "workers": workers,
+        "parallel_effects": parallel_effects, "verify": verify,
         "children": children.iter().map(material_step).collect::<Vec<_>>(),
     })
 }

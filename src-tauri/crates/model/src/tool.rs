@@ -71,6 +71,11 @@ impl Action {
         self.effect.risk(self.undoable)
     }
 
+    /// It has an effect that the tool cannot take back.
+    pub fn is_final(&self) -> bool {
+        !self.is_read() && !self.undoable
+    }
+
     pub fn is_read(&self) -> bool {
         self.effect == Effect::Read
     }

@@ -14,6 +14,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod words;
+mod workflow;
 
 pub use graph::{EdgeChange, merged};
 pub use page::page;

@@ -96,6 +96,8 @@ pub(super) fn references(template: &str, step_name: &dyn Fn(&str) -> Option<Stri
         let path: Vec<&str> = expression.trim().split('.').collect();
         let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         match path.iter().all(is_name).then_some(path.as_slice())? {
+            ["item"] => Some("the item".into()),
+            ["item", fields @ ..] => Some(format!("the item’s {}", fields.join(" "))),
             ["inputs", name] => Some(format!("the input “{name}”")),
             ["steps", id, "output"] => Some(format!("the result of {}", step_name(id)?)),
             ["steps", id, "output", fields @ ..] => {

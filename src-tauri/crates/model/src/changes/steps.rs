@@ -4,6 +4,7 @@ use super::actions::{self, Doing};
 use super::align::{Pairs, Slot};
 use super::facts::{self, Compared, Fact, GUARDS, ORDER, RUNS, Rule, WORDING};
 use super::sentences::{self, capitalized, list, quote};
+use super::workflow;
 use super::{Change, Gravity, Part, PartKind, PartStatus, Place, Report, readable};
 use crate::plan::{Args, Node, Outline, Plan, Step};
 use crate::risk::Risk;
@@ -183,6 +184,12 @@ impl<'a> Versions<'a> {
             due,
             timeout,
             approval,
+            when: _,
+            for_each: _,
+            item_key: _,
+            workers: _,
+            parallel_effects: _,
+            verify: _,
             ticked,
             children: _,
         } = step;
@@ -210,6 +217,7 @@ impl<'a> Versions<'a> {
             undo.as_ref().map(|undo| self.tool_fact(UNDO, &undo.tool, GUARDS).called("the undo")),
         ];
         facts.extend(optional.into_iter().flatten());
+        facts.extend(workflow::facts(step, self.tools, &|id| self.step_name(id)));
         if let Some(undo) = undo {
             facts.extend(self.arguments(Some(&undo.tool), &undo.with).into_iter().map(|fact| Fact {
                 key: format!("undo{}", fact.key),
@@ -296,7 +304,8 @@ impl<'a> Versions<'a> {
                 said(Gravity::Order, &words)
             }
             (pointer, _) if pointer.starts_with('/') => actions::of_argument(subject, pointer, before, after),
-            _ => None,
+            (key, status) => workflow::own_words(key, status, &compared.fact.shown)
+                .and_then(|(gravity, words)| said(gravity, &words)),
         }
     }
 

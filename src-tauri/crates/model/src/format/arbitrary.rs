@@ -4,7 +4,7 @@
 
 use crate::plan::{
     Args, Budget, CheckKind, FailurePolicy, Input, InputType, Money, Plan, PlanCheck, Section, SectionKind,
-    Span, Step, Then, ToolCall,
+    Span, Step, Then, ToolCall, Verify,
 };
 use crate::risk::Risk;
 use proptest::collection::vec;
@@ -135,6 +135,33 @@ fn seldom<S: Strategy>(strategy: S) -> impl Strategy<Value = Option<S::Value>> {
     option::weighted(0.15, strategy)
 }
 
+fn verify() -> impl Strategy<Value = Verify> {
+    prop_oneof![
+        text().prop_map(|check| Verify::Expression { check }),
+        (call(), option::of(text())).prop_map(|(ToolCall { tool, with }, check)| Verify::Tool {
+            tool,
+            with,
+            check
+        }),
+        (words(), text()).prop_map(|(connection, question)| Verify::Model { connection, question }),
+    ]
+}
+
+fn in_workflow(step: impl Strategy<Value = Step>) -> impl Strategy<Value = Step> {
+    let keys = (
+        option::of(text()),
+        option::of(text()),
+        option::of(text()),
+        option::of(0..99u32),
+        any::<bool>(),
+        option::of(verify()),
+    );
+    (step, seldom(keys)).prop_map(|(step, keys)| {
+        let (when, for_each, item_key, workers, parallel_effects, verify) = keys.unwrap_or_default();
+        Step { when, for_each, item_key, workers, parallel_effects, verify, ..step }
+    })
+}
+
 fn step() -> impl Strategy<Value = Step> {
     let rare = (
         seldom(text()),
@@ -175,7 +202,7 @@ fn step() -> impl Strategy<Value = Step> {
                 }
             },
         );
-    leaf.boxed().prop_recursive(2, 6, 3, |inner| {
+    in_workflow(leaf).boxed().prop_recursive(2, 6, 3, |inner| {
         (inner.clone(), vec(inner, 1..4)).prop_map(|(phase, children)| Step {
             tool: None,
             with: Args::new(),

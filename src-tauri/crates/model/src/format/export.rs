@@ -12,7 +12,7 @@ use super::yaml::write;
 use super::{ImportOptions, text};
 use crate::material::plain;
 use crate::plan::{
-    Budget, CheckKind, FailurePolicy, Outline, Plan, Section, SectionKind, Step, Then, ToolCall,
+    Budget, CheckKind, FailurePolicy, Outline, Plan, Section, SectionKind, Step, Then, ToolCall, Verify,
 };
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
@@ -78,12 +78,10 @@ impl<'a> Writer<'a> {
                 .filter(|(position, step)| step.needs != default_needs(siblings, *position));
             named.extend(unusual.flat_map(|(_, step)| step.needs.clone()));
         }
-        let with_templates = outline
-            .nodes
-            .iter()
-            .map(|node| node.step)
-            .filter(|step| step.tool.is_some() || step.check.is_some());
-        let templates = with_templates.map(|step| json!([step.with, step.check, step.undo]).to_string());
+        let templates = outline.nodes.iter().map(|node| node.step).map(|step| {
+            json!([step.with, step.check, step.undo, step.when, step.for_each, step.item_key, step.verify])
+                .to_string()
+        });
         for text in templates.chain(plan.checks.iter().map(|check| check.check.clone())) {
             let is_id = |c: &char| c.is_alphanumeric() || *c == '_';
             let id = |after: &str| {
@@ -294,14 +292,29 @@ fn step_keys(step: &Step, writes_id: bool, needs: Option<&Vec<String>>) -> Value
         due,
         timeout,
         approval,
+        when,
+        for_each,
+        item_key,
+        workers,
+        parallel_effects,
+        verify,
         ticked: _,
         children: _,
     } = step;
     let arguments = |with: &Map<_, _>| (!with.is_empty()).then(|| with.clone());
     let call = |ToolCall { tool, with }: &ToolCall| present(json!({ "tool": tool, "with": arguments(with) }));
+    let verify = verify.as_ref().map(|verify| match verify {
+        Verify::Expression { check } => json!(check),
+        Verify::Tool { tool, with, check } => {
+            present(json!({ "tool": tool, "with": arguments(with), "check": check }))
+        }
+        Verify::Model { connection, question } => json!({ "model": connection, "question": question }),
+    });
     json!({
-        "id": writes_id.then_some(id), "needs": needs, "tool": tool, "with": arguments(with),
-        "expect": expect, "check": check, "undo": undo.as_ref().map(call), "on_failure": on_failure.map(policy),
+        "id": writes_id.then_some(id), "needs": needs, "for_each": for_each, "item_key": item_key, "when": when,
+        "workers": workers, "parallel_effects": parallel_effects.then_some(true), "tool": tool, "with": arguments(with),
+        "expect": expect, "check": check, "verify": verify,
+        "undo": undo.as_ref().map(call), "on_failure": on_failure.map(policy),
         "owner": owner, "due": due, "timeout": timeout.map(|span| span.to_string()), "approval": approval.then_some(true),
     })
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use std::collections::HashSet;
 use std::str::FromStr;
 
-pub(super) const STEP_KEYS: [&str; 14] = [
+pub(super) const STEP_KEYS: [&str; 20] = [
     "id",
     "needs",
     "tool",
@@ -27,10 +27,16 @@ pub(super) const STEP_KEYS: [&str; 14] = [
     "due",
     "timeout",
     "approval",
+    "when",
+    "for_each",
+    "item_key",
+    "workers",
+    "parallel_effects",
+    "verify",
     "title",
     "description",
 ];
-pub(super) const NOT_BUILT: [&str; 3] = ["when", "for_each", "verify"];
+
 pub(super) const PLAN_KEYS: [&str; 5] = ["budget", "inputs", "on_failure", "risk", "checks"];
 
 /// Reads keys, and collects what is wrong with them and the line of each.
@@ -88,7 +94,7 @@ impl Keys {
             .push(Problem { field: field_path, ..Problem::error(message, hint).on_line(field.line) });
     }
 
-    fn wants<T>(&mut self, field: &Field, value: Option<T>, wanted: &str, example: &str) -> Option<T> {
+    pub fn wants<T>(&mut self, field: &Field, value: Option<T>, wanted: &str, example: &str) -> Option<T> {
         if value.is_none() {
             let subject = if field.path.is_empty() { "This".into() } else { format!("“{}”", field.path) };
             self.wrong(
@@ -109,9 +115,6 @@ impl Keys {
             let key = &entry.key;
             if !seen.insert(field.name.clone()) {
                 self.wrong(&field, format!("Duplicate key: “{key}” is written twice."), "Keep one of them.");
-            } else if of.path.is_empty() && NOT_BUILT.contains(&field.name.as_str()) {
-                let hint = "Remove it. It is refused so that the step never runs without it.";
-                self.wrong(&field, format!("The key “{key}” is not built yet."), hint);
             } else if !known.contains(&field.name.as_str()) {
                 let hint = match closest(&field.name, known.iter().copied()) {
                     Some(meant) => format!("Did you mean “{meant}”?"),
@@ -119,7 +122,7 @@ impl Keys {
                 };
                 self.wrong(&field, format!("Unknown key “{key}”."), hint);
             } else if field.node.is_null()
-                && ["tool", "check"].contains(&field.name.as_str())
+                && ["tool", "check", "when", "for_each", "verify"].contains(&field.name.as_str())
                 && entry.is_blank()
             {
                 self.wrong(&field, format!("“{key}” has no value."), "Give it one, or remove the line.");
@@ -196,6 +199,12 @@ impl Keys {
                 "due" => step.due = self.text(field),
                 "timeout" => step.timeout = self.span(field),
                 "approval" => step.approval = self.flag(field).unwrap_or(true),
+                "when" => step.when = self.text(field),
+                "for_each" => step.for_each = self.list_expression(field),
+                "item_key" => step.item_key = self.text(field),
+                "workers" => step.workers = self.count(field),
+                "parallel_effects" => step.parallel_effects = self.flag(field).unwrap_or(false),
+                "verify" => step.verify = self.verify(field, tools),
                 "on_failure" => step.on_failure = Some(self.policy(field)),
                 "undo" => {
                     let example = "undo: { tool: file.delete, with: { path: report.txt } }";
@@ -210,7 +219,7 @@ impl Keys {
         }
     }
 
-    fn call(&mut self, fields: &[Field], tools: Option<&dyn Catalog>) -> Option<ToolCall> {
+    pub fn call(&mut self, fields: &[Field], tools: Option<&dyn Catalog>) -> Option<ToolCall> {
         let with = fields.iter().find(|field| field.name == "with");
         let Some(tool) = fields.iter().find(|field| field.name == "tool") else {
             if let Some(with) = with.filter(|with| with.node.entries().is_none_or(|keys| !keys.is_empty())) {

@@ -18,6 +18,7 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod workflow_keys;
 mod yaml;
 
 pub use limits::MAX_BYTES;

@@ -1,7 +1,7 @@
 //! Plans as JSON or YAML, and the to-dos in front matter.
 
 use super::Candidate;
-use super::keys::{self, Field, NOT_BUILT, PLAN_KEYS, STEP_KEYS};
+use super::keys::{self, Field, PLAN_KEYS, STEP_KEYS};
 use super::limits::MAX_DEPTH;
 use super::names::{self, Role};
 use super::reading::{Needs, Reading};
@@ -229,9 +229,7 @@ fn add_steps(
                 "id" if !is_ours => reading.name_step(index, text),
                 // A slip in the name of a key must not pass for a remark.
                 name if is_ours
-                    && (runs
-                        || NOT_BUILT.contains(&name)
-                        || closest(name, STEP_KEYS).is_some() && name != "note" && name != "notes") =>
+                    && (runs || closest(name, STEP_KEYS).is_some() && name != "note" && name != "notes") =>
                 {
                     own.push(entry.clone())
                 }

@@ -5,12 +5,14 @@ mod input;
 mod outline;
 mod span;
 mod step;
+mod verify;
 
 pub use budget::{Budget, Money};
 pub use input::{Input, InputType, resolve_inputs};
 pub use outline::{Node, Outline};
 pub use span::Span;
 pub use step::{Args, FailurePolicy, Step, Then, ToolCall};
+pub use verify::{ASK_MODEL, Verify};
 
 use crate::risk::Risk;
 use serde::{Deserialize, Serialize};

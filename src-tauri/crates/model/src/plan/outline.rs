@@ -66,6 +66,11 @@ impl<'a> Outline<'a> {
         std::iter::successors(Some(index), |index| self.nodes[*index].parent)
     }
 
+    /// The node that repeats this one for each item: itself, or a group around it.
+    pub fn fan_of(&self, index: usize) -> Option<usize> {
+        self.with_phases(index).filter(|index| self.nodes[*index].step.for_each.is_some()).last()
+    }
+
     /// The step's own failure policy, or else its phase's, or else the plan's.
     pub fn policy(&self, plan: &Plan, index: usize) -> FailurePolicy {
         let own = self.with_phases(index).find_map(|index| self.nodes[index].step.on_failure);

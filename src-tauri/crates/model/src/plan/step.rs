@@ -1,4 +1,4 @@
-use super::Span;
+use super::{Span, Verify};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Unknown;
@@ -35,6 +35,17 @@ pub struct Step {
     pub timeout: Option<Span>,
     /// The run stops before this step for a signature of its own.
     pub approval: bool,
+    /// An expression. Unless it holds, the step and all inside it are skipped.
+    pub when: Option<String>,
+    /// An expression that gives a list. The step, or its whole group, is done once for each `item`: a packet.
+    pub for_each: Option<String>,
+    /// An expression that names an item, so that it is known again when its other values have changed.
+    pub item_key: Option<String>,
+    /// How many packets or independent reads may be under way at once, here and in the steps inside.
+    pub workers: Option<u32>,
+    /// The packets' effects may overlap too.
+    pub parallel_effects: bool,
+    pub verify: Option<Verify>,
     /// The state of the step's checkbox, if it was written with one. It is information only.
     pub ticked: Option<bool>,
     pub children: Vec<Step>,

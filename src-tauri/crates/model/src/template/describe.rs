@@ -31,7 +31,8 @@ pub(crate) fn describe(with: &Args, inputs: &Args, outline: &Outline) -> (Args, 
 
 fn known_value(template: &str, scope: &Scope) -> Option<Value> {
     // A template that names a step is open even where a `default` would let it be filled in now.
-    References::in_template(template).steps.is_empty().then(|| scope.fill_text(template).ok()).flatten()
+    let found = References::in_template(template);
+    (found.steps.is_empty() && !found.item).then(|| scope.fill_text(template).ok()).flatten()
 }
 
 fn in_words(template: &str, scope: &Scope, outline: &Outline) -> String {
@@ -55,10 +56,11 @@ fn in_words(template: &str, scope: &Scope, outline: &Outline) -> String {
 }
 
 fn label(template: &str, outline: &Outline) -> String {
-    let References { steps, inputs, field, .. } = References::in_template(template);
+    let References { steps, inputs, item, field, .. } = References::in_template(template);
     let numbers: Vec<&str> =
         steps.iter().map(|id| outline.node(id).map_or(id, |node| &node.number).as_str()).collect();
     let words = match (numbers.as_slice(), inputs.first()) {
+        ([], _) if item => field.map_or("the item".into(), |field| format!("the item’s {field}")),
         ([], Some(input)) => format!("the input {input}"),
         ([], None) => "a value worked out in the run".into(),
         ([one], _) => format!("{} from step {one}", field.as_deref().unwrap_or("the result")),

@@ -38,8 +38,14 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine
 });
 
-/// What a template can see: `inputs`, `steps.ID.output` and, in a check, `output`.
-pub struct Scope(minijinja::Value);
+/// What a template can see: `inputs`, `steps.ID.output` and, where they apply, `output`, `item` and `evidence`.
+///
+/// A clone shares its data, so the packets of a fan-out do not each copy what they have in common.
+#[derive(Clone)]
+pub struct Scope {
+    names: BTreeMap<&'static str, minijinja::Value>,
+    steps: BTreeMap<String, minijinja::Value>,
+}
 
 impl Scope {
     pub fn new<'a>(
@@ -47,11 +53,52 @@ impl Scope {
         steps: impl IntoIterator<Item = (&'a str, &'a Value)>,
         output: Option<&Value>,
     ) -> Self {
-        let steps: BTreeMap<_, _> =
-            steps.into_iter().map(|(id, output)| (id, BTreeMap::from([("output", output)]))).collect();
-        let mut names = BTreeMap::from([("inputs", Serde(inputs).into()), ("steps", Serde(&steps).into())]);
-        names.extend(output.map(|output| ("output", minijinja::Value::from(Serde(output)))));
-        Self(names.into())
+        let mut scope = Self { names: [("inputs", Serde(inputs).into())].into(), steps: BTreeMap::new() };
+        steps.into_iter().for_each(|(id, output)| scope.add_step(id, output));
+        output.into_iter().fold(scope, |scope, output| scope.with("output", output))
+    }
+
+    pub fn with(mut self, name: &'static str, value: &Value) -> Self {
+        self.names.insert(name, Serde(value).into());
+        self
+    }
+
+    pub fn add_step(&mut self, id: &str, output: &Value) {
+        self.steps.insert(id.into(), Serde(BTreeMap::from([("output", output)])).into());
+    }
+
+    pub fn has_step(&self, id: &str) -> bool {
+        self.steps.contains_key(id)
+    }
+
+    fn context(&self) -> minijinja::Value {
+        let mut names = self.names.clone();
+        names.insert("steps", self.steps.clone().into());
+        names.into()
+    }
+
+    /// The value of an expression, with or without braces.
+    pub fn value(&self, expression: &str) -> Result<Value, String> {
+        let value = self.evaluate(scan::without_braces(expression))?;
+        serde_json::to_value(value).map_err(|cause| explain(expression, cause))
+    }
+
+    /// Each item of the list that the expression gives, as JSON text, which takes far less memory than values.
+    pub fn items(&self, expression: &str, most: usize) -> Result<Vec<String>, String> {
+        let list = self.evaluate(scan::without_braces(expression))?;
+        if !matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable) {
+            return Err(explain(expression, "it does not give a list"));
+        }
+        let mut items = Vec::new();
+        for item in list.try_iter().map_err(|cause| explain(expression, reason(&cause)))? {
+            if item.is_undefined() {
+                return Err(explain(expression, NO_VALUE));
+            } else if items.len() == most {
+                return Err(explain(expression, format!("the list has more than {most} items")));
+            }
+            items.push(serde_json::to_string(&item).map_err(|cause| explain(expression, cause))?);
+        }
+        Ok(items)
     }
 
     /// Fills in every template among the arguments. The error is a sentence.
@@ -73,9 +120,10 @@ impl Scope {
             return Ok(text.into());
         }
         if let Some(expression) = scan::sole_expression(text) {
-            return serde_json::to_value(self.evaluate(expression)?).map_err(|cause| explain(text, cause));
+            return self.value(expression);
         }
-        let filled = ENGINE.render_str(text, &self.0).map_err(|cause| explain(text, reason(&cause)))?;
+        let filled =
+            ENGINE.render_str(text, self.context()).map_err(|cause| explain(text, reason(&cause)))?;
         if filled.len() > MAX_TEXT_BYTES {
             return Err(explain(text, "the result is larger than 50 MB"));
         }
@@ -90,7 +138,7 @@ impl Scope {
     fn evaluate(&self, expression: &str) -> Result<minijinja::Value, String> {
         let value = ENGINE
             .compile_expression(expression)
-            .and_then(|compiled| compiled.eval(&self.0))
+            .and_then(|compiled| compiled.eval(self.context()))
             .map_err(|cause| explain(expression, reason(&cause)))?;
         if value.is_undefined() { Err(explain(expression, NO_VALUE)) } else { Ok(value) }
     }

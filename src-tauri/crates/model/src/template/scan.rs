@@ -12,6 +12,8 @@ use std::ops::Range;
 pub struct References {
     pub steps: BTreeSet<String>,
     pub inputs: BTreeSet<String>,
+    /// The item of a fan-out is used.
+    pub item: bool,
     /// `steps` is used without naming one.
     pub(crate) unnamed_step: bool,
     /// The last name in the first path into a step: `text` in `steps.a.output.text`.
@@ -39,6 +41,21 @@ impl References {
         found
     }
 
+    /// What any key of the step reads, apart from its own output.
+    pub fn in_all_of(step: &Step) -> Self {
+        let mut found = Self::in_step(step);
+        let verify = step.verify.as_ref();
+        let expressions = [&step.when, &step.for_each, &step.item_key].map(Option::as_deref);
+        for expression in expressions.into_iter().chain([verify.and_then(|it| it.check())]).flatten() {
+            found.add(without_braces(expression), true);
+        }
+        for call in step.undo.clone().into_iter().chain(verify.and_then(|it| it.call())) {
+            text_leaves(&call.with).iter().for_each(|(_, text)| found.add_template(text));
+        }
+        found.steps.remove(&step.id);
+        found
+    }
+
     pub(crate) fn in_template(text: &str) -> Self {
         let mut found = Self::default();
         found.add_template(text);
@@ -54,12 +71,18 @@ impl References {
     fn add(&mut self, source: &str, is_expression: bool) {
         let tokens: Vec<Token> = tokens(source, is_expression).map(|(token, _)| token).collect();
         for (at, token) in tokens.iter().enumerate() {
-            let Token::Ident(root @ ("steps" | "inputs")) = token else { continue };
+            let Token::Ident(root @ ("steps" | "inputs" | "item")) = token else { continue };
             if at > 0 && matches!(tokens[at - 1], Token::Dot) {
                 continue;
             }
             let path = path(&tokens[at + 1..]);
             match (*root, path.first()) {
+                ("item", _) => {
+                    if !self.item && self.steps.is_empty() {
+                        self.field = path.last().map(|field| field.to_string());
+                    }
+                    self.item = true;
+                }
                 ("inputs", name) => self.inputs.extend(name.map(|name| name.to_string())),
                 (_, None) => self.unnamed_step = true,
                 (_, Some(id)) => {

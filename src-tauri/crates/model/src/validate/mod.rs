@@ -1,6 +1,7 @@
 //! Finds what would keep a plan from running.
 
 mod arguments;
+mod workflow;
 
 pub use arguments::ArgumentChecker;
 
@@ -14,6 +15,19 @@ use std::collections::HashSet;
 
 pub const MAX_STEPS: usize = 10_000;
 pub const MAX_RETRIES: u32 = 100;
+pub const MAX_WORKERS: u32 = 64;
+
+/// What an expression can name besides inputs. Each sees all that the one before does.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Sees {
+    NoItem,
+    /// Earlier steps and, in a fan-out, its item.
+    Earlier,
+    /// The step's own output too.
+    Output,
+    /// What the verifying tool gave, too.
+    Evidence,
+}
 
 /// Every problem of the plan. Those of a step come in reading order.
 pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
@@ -36,7 +50,7 @@ pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
     validator.inputs();
     validator.policy(plan.on_failure);
     for (position, check) in plan.checks.iter().enumerate() {
-        validator.expression(&format!("checks.{position}"), &check.check, true, false);
+        validator.expression(&format!("checks.{position}"), &check.check, true, Sees::Earlier);
     }
     (0..outline.nodes.len()).for_each(|index| validator.step(index));
     validator.problems
@@ -137,7 +151,7 @@ impl<'a> Validator<'a> {
         }
         match &step.tool {
             Some(tool) => {
-                self.call("", tool, &step.with, false);
+                self.call("", tool, &step.with, Sees::Earlier);
                 if !step.children.is_empty() {
                     let hint = "Give the action to a sub-step of its own.";
                     self.error("tool", "A step cannot have both an action and sub-steps.", hint);
@@ -153,14 +167,15 @@ impl<'a> Validator<'a> {
             None => {}
         }
         if let Some(check) = &step.check {
-            self.expression("check", check, true, true);
+            self.expression("check", check, true, Sees::Output);
         }
         if let Some(undo) = &step.undo {
-            self.call("undo.", &undo.tool, &undo.with, true);
+            self.call("undo.", &undo.tool, &undo.with, Sees::Output);
         }
+        self.workflow(index, step);
     }
 
-    fn call(&mut self, prefix: &str, tool: &str, with: &Args, sees_output: bool) {
+    fn call(&mut self, prefix: &str, tool: &str, with: &Args, sees: Sees) {
         let Some(spec) = self.tools.spec(tool) else {
             let specs = self.tools.specs();
             let hint =
@@ -184,7 +199,7 @@ impl<'a> Validator<'a> {
                 let hint = "Write $1 in its place, and list the value under the parameters.";
                 self.error(&field, "A filled-in value cannot be joined into a statement.", hint);
             }
-            self.expression(&field, text, false, sees_output);
+            self.expression(&field, text, false, sees);
             templates.push(pointer);
         }
         for (name, _) in with.iter().filter(|(_, value)| !is_exact(value)) {
@@ -203,21 +218,29 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// `sees_output` is for what runs after the step itself: its check and its undo.
-    fn expression(&mut self, field: &str, source: &str, is_check: bool, sees_output: bool) {
+    fn expression(&mut self, field: &str, source: &str, is_check: bool, sees: Sees) {
         let names = match References::free_names(source, is_check) {
             Ok(names) => names,
             Err(why) => return self.error(field, why, "Correct the template."),
         };
         let found = if is_check { References::in_check(source) } else { References::in_template(source) };
         let known = self.problems.len();
-        found.steps.iter().for_each(|id| self.reference(field, id, sees_output));
+        found.steps.iter().for_each(|id| self.reference(field, id, sees));
         if self.problems.len() > known {
             return;
         }
-        let is_known = |name: &str| matches!(name, "inputs" | "steps") || (name == "output" && sees_output);
+        let is_repeated = self.step.is_some_and(|index| self.outline.fan_of(index).is_some());
+        let is_known = |name: &str| match name {
+            "item" => is_repeated && sees >= Sees::Earlier,
+            "output" => sees >= Sees::Output,
+            "evidence" => sees >= Sees::Evidence,
+            _ => matches!(name, "inputs" | "steps"),
+        };
         for name in names.iter().filter(|name| !is_known(name)) {
-            let hint = "Use inputs.NAME for an input, or steps.ID.output for an earlier step's result.";
+            let hint = match name.as_str() {
+                "item" => "Only a step that is repeated for each item of a list (“for_each”) has an item.",
+                _ => "Use inputs.NAME for an input, or steps.ID.output for an earlier step's result.",
+            };
             self.error(field, format!("“{name}” means nothing here."), hint);
         }
         if found.unnamed_step {
@@ -232,7 +255,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    fn reference(&mut self, field: &str, id: &str, sees_output: bool) {
+    fn reference(&mut self, field: &str, id: &str, sees: Sees) {
         let Some(used) = self.outline.index(id) else {
             let hyphenated =
                 self.ids().take(200).find(|it| it.strip_prefix(id).is_some_and(|r| r.starts_with('-')));
@@ -246,10 +269,11 @@ impl<'a> Validator<'a> {
                 hint,
             );
         };
-        if let Some(index) = self.step
-            && !(self.finishes_before)(used, index)
-            && !(sees_output && used == index)
-        {
+        let Some(index) = self.is_in_reach(field, used).then_some(self.step).flatten() else { return };
+        // A group finishes after its steps, and yet its list and its condition come before them.
+        let is_inside = self.outline.with_phases(used).any(|phase| phase == index);
+        let is_earlier = if is_inside { sees >= Sees::Output } else { (self.finishes_before)(used, index) };
+        if !is_earlier {
             let number = &self.outline.nodes[used].number;
             let message =
                 format!("It uses the result of step {number} (“{id}”), which does not come earlier.");

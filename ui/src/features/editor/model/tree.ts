@@ -94,6 +94,12 @@ export function blankStep(id: string, title = "New step"): Step {
     due: null,
     timeout: null,
     approval: false,
+    when: null,
+    for_each: null,
+    item_key: null,
+    workers: null,
+    parallel_effects: false,
+    verify: null,
     ticked: null,
     children: [],
   };

@@ -124,6 +124,13 @@ const MATERIAL: &[Edit] = &[
     |plan, pick| step(plan, pick).on_failure = Some(FailurePolicy::default()),
     |plan, pick| step(plan, pick).timeout = Some(Span::from_secs(7)),
     |plan, pick| step(plan, pick).approval ^= true,
+    |plan, pick| longer(&mut step(plan, pick).when),
+    |plan, pick| longer(&mut step(plan, pick).for_each),
+    |plan, pick| longer(&mut step(plan, pick).item_key),
+    |plan, pick| step(plan, pick).workers = Some(7),
+    |plan, pick| step(plan, pick).parallel_effects ^= true,
+    |plan, pick| step(plan, pick).verify = Some(crate::plan::Verify::Expression { check: "output".into() }),
+    |plan, pick| step(plan, pick).verify = None,
     |plan, pick| step(plan, pick).ticked = Some(true),
 ];
 

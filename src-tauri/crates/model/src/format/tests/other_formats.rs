@@ -27,7 +27,7 @@ fn the_published_schema_and_the_reader_agree() {
     assert!(validator.is_valid(&serde_json::from_str(&fixture("own.json")).unwrap()));
     for step in [
         json!({ "title": "A", "tol": "file.read" }),
-        json!({ "title": "A", "when": "x" }),
+        json!({ "title": "A", "workers": 0 }),
         json!({ "title": "A", "with": { "a": 1 } }),
     ] {
         let plan = json!({ "steps": [step] });
