@@ -7,16 +7,18 @@ use crate::support::Desk;
 use serde_json::json;
 use std::process::Command;
 
+/// Serves the model as `smol`, with [`SECRET`] as its key, and gives the port.
+pub fn start(context: u32) -> (Background, u16) {
+    let (port, mut server) = (free_port(), Command::new(real_part("large/bin/llama-server")));
+    let options = format!("--host 127.0.0.1 --port {port} -c {context} -t 1 -np 1 --temp 0 --offline");
+    server.args(options.split(' ')).args("--repeat-penalty 1.15 --alias smol --api-key".split(' '));
+    server.args([SECRET, "-m"]).arg(real_part("model/model.gguf"));
+    (Background::start(&mut server).when("the model is loaded", || get(port, "/health").is_some()), port)
+}
+
 #[test]
 fn a_real_model_answers_in_shape_and_its_tokens_are_priced() {
-    let (desk, port, mut server) =
-        (Desk::new(), free_port(), Command::new(real_part("large/bin/llama-server")));
-    server
-        .args("--host 127.0.0.1 -c 512 -t 1 -np 1 --temp 0 --offline --alias smol --port".split(' '))
-        .arg(port.to_string());
-    server.args(["--api-key", SECRET, "-m"]).arg(real_part("model/model.gguf"));
-    let _server =
-        Background::start(&mut server).when("the model is loaded", || get(port, "/health").is_some());
+    let (desk, (_server, port)) = (Desk::new(), start(512));
     let prices = "--input-price 1000000 --output-price 2000000";
     desk.connect_with_secret(
         "smol",

@@ -4,15 +4,15 @@ mod connections;
 mod databases;
 mod email;
 mod files;
-mod helpers;
+pub mod helpers;
 mod http;
 mod keychain;
 #[cfg(feature = "large-downloads")]
-mod llama;
+pub mod llama;
 mod models;
 mod plugins;
 mod postgres;
-mod servers;
+pub mod servers;
 mod shell;
 mod tables;
 #[cfg(feature = "large-downloads")]
