@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { BookOpen, Copy, FilePlus, Plus } from "lucide-react";
+import { BookOpen, Copy, FilePlus, Plus, Sparkles } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../../app/router";
 import { commands } from "../../bindings";
@@ -17,6 +17,7 @@ import {
   useAction,
 } from "../../kit";
 import { useCommands } from "../palette";
+import { planFromGoal } from "../planner";
 
 type From = "blank" | "example" | "copy";
 
@@ -42,6 +43,9 @@ export function NewPlanMenu() {
       >
         <MenuItem icon={FilePlus} onSelect={() => setFrom("blank")}>
           Blank plan
+        </MenuItem>
+        <MenuItem icon={Sparkles} onSelect={planFromGoal}>
+          From a goal
         </MenuItem>
         <MenuItem icon={BookOpen} onSelect={() => setFrom("example")}>
           From an example

@@ -5,6 +5,7 @@ import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../
 import { useWaitingFiles, WaitingFileRow } from "../folders";
 import { WaitingGoals } from "../goals";
 import { ImportButton } from "../import";
+import { UnfinishedPlannings } from "../planner";
 import { OpenForms, useOpenForms } from "../questions";
 import { RunRow, useRuns } from "../runs";
 import { WaitingSchedules } from "../schedules";
@@ -34,7 +35,10 @@ export function InboxPage() {
           <Loaded query={plans}>
             {({ length }) =>
               length + waiting === 0 ? (
-                <Welcome />
+                <>
+                  <UnfinishedPlannings />
+                  <Welcome />
+                </>
               ) : (
                 <Home items={items} forms={forms} isNew={length <= FEW_PLANS} />
               )
@@ -61,6 +65,7 @@ function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNe
       <WaitingTasks />
       <WaitingGoals />
       <WaitingSchedules />
+      <UnfinishedPlannings />
       {files.length > 0 && (
         <Section title="Changed on disk">
           <List label="Changed on disk">

@@ -1,5 +1,6 @@
 import { useWaitingFiles } from "../folders";
 import { useWaitingGoals } from "../goals";
+import { useStalledPlannings } from "../planner";
 import { useOpenForms } from "../questions";
 import { useWaitingSchedules } from "../schedules";
 import { useWaitingTasks } from "../tasks";
@@ -12,6 +13,7 @@ export function useWaitingCount() {
     useInbox().data?.length,
     useOpenForms().data?.length,
     useWaitingFiles().length,
+    useStalledPlannings(),
     useWaitingGoals(),
     useWaitingSchedules(),
     useWaitingTasks(),

@@ -7,6 +7,7 @@ import { ChangesView, useMarkReviewed } from "../changes";
 import { CommentsPanel, CommentsToggle } from "../comments";
 import { FileNotice } from "../folders";
 import { useCommands } from "../palette";
+import { AskButton, PlannerNotices } from "../planner";
 import { GraphView } from "./GraphView";
 import css from "./page.module.css";
 import { PlanMenu, setArchived, VersionPicker } from "./PlanMenu";
@@ -62,6 +63,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
           <TabList label="View" tabs={VIEWS} />
           <VersionPicker view={view} onPick={(number) => show({ version: number })} />
           <Spacer />
+          <AskButton view={view} />
           <CommentsToggle />
           {isLatest && !archived && (
             <Button icon={Pencil} onClick={edit}>
@@ -97,6 +99,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
           )}
           <FileNotice plan={plan} />
           <PlanStanding view={view} />
+          <PlannerNotices view={view} />
         </div>
         <div className={css.columns}>
           <TabPanel value="read" className={css.panel}>

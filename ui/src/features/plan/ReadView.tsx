@@ -15,6 +15,7 @@ import {
   VisibleText,
 } from "../../kit";
 import { CommentMark } from "../comments";
+import { HowItWasPlanned } from "../planner";
 import { KeptAnswers } from "../questions";
 import { useFindings } from "./findings";
 import { outlineOf } from "./outline";
@@ -117,6 +118,7 @@ export function ReadView({ view, selected, onSelect }: ReadViewProps) {
           <VisibleText text={`Left empty: ${listWords(leftEmpty)}.`} />
         </p>
       )}
+      <HowItWasPlanned plan={plan} />
       {content.front_matter && (
         <Disclosure label="Other information in the file">
           <TextBlock text={content.front_matter} />
