@@ -3,6 +3,7 @@ import { ApprovalHost } from "../features/approval";
 import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
+import { PlannerHost } from "../features/planner";
 import { CloseGuard } from "../features/runs";
 import { TeamHost } from "../features/team";
 import { Toasts } from "../kit";
@@ -37,6 +38,7 @@ export function App() {
       </main>
       <ImportHost />
       <Palette />
+      <PlannerHost />
       <ApprovalHost />
       <TeamHost />
       <KeyDialog />

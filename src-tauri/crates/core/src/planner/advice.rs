@@ -145,7 +145,7 @@ fn is_among(word: &str, list: &str) -> bool {
 fn openings(goal: &str) -> Vec<String> {
     let goal = goal.to_lowercase().replace(". ", ";").replace(" and ", ";").replace(" then ", ";");
     let first = |clause| words(clause).into_iter().find(|word| !is_among(word, COURTESIES));
-    goal.split([';', ',', '?', '!', '\n']).filter_map(first).collect()
+    goal.split([';', ':', ',', '?', '!', '\n']).filter_map(first).collect()
 }
 
 /// The words of the text that show each of the signs.

@@ -35,7 +35,8 @@ fn stem(word: &str) -> &str {
         let stems = endings.iter().filter_map(|ending| str::strip_suffix(word, ending));
         stems.into_iter().find(|stem: &&str| stem.len() > 2).unwrap_or(word)
     };
-    without(without(word, &["ing", "ies", "ed", "es", "s"]), &["e", "y", "s"])
+    let word = if word.ends_with("ss") { word } else { without(word, &["ing", "ies", "ed", "es", "s"]) };
+    without(word, &["e", "y", "s"])
 }
 
 pub(super) fn one_line(text: &str) -> String {
