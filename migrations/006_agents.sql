@@ -9,8 +9,9 @@ CREATE INDEX open_forms ON forms (open) WHERE open;
 
 -- The plan that a conversation with an agent is working on.
 CREATE TABLE agent_sessions (
-    agent   TEXT NOT NULL,
-    session TEXT NOT NULL,
-    plan    TEXT NOT NULL REFERENCES plans (id),
-    PRIMARY KEY (agent, session)
+    session  TEXT PRIMARY KEY,
+    plan     TEXT REFERENCES plans (id),
+    version  INTEGER, -- the last one that the conversation submitted
+    expected TEXT,    -- the hash of a text that it is about to submit by another way
+    briefed  TEXT     -- the last approval whose edits and conditions it was told
 ) STRICT;

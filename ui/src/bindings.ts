@@ -5,6 +5,9 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	agents: () => __TAURI_INVOKE<AgentStatus[]>("agents"),
+	previewAgent: (agent: Agent, wish: Wish) => __TAURI_INVOKE<SettingsChange>("preview_agent", { agent, wish }),
+	changeAgent: (agent: Agent, wish: Wish, seen: string) => __TAURI_INVOKE<SettingsChange>("change_agent", { agent, wish, seen }),
 	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
 	request: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Request>("request", { plan, version, inputs }),
 	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
@@ -51,6 +54,7 @@ export const commands = {
 	acceptFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<Saved>("accept_file_draft", { plan, seen }),
 	declineFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
 	writeBack: (plan: string) => __TAURI_INVOKE<null>("write_back", { plan }),
+	showBadge: (waiting: number) => __TAURI_INVOKE<void>("show_badge", { waiting }),
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
 	/**  Shows a folder, or the one that holds a file. It never opens a file, which could be a program. */
 	reveal: (path: string) => __TAURI_INVOKE<null>("reveal", { path }),
@@ -146,6 +150,21 @@ export type Advice = {
 	/**  The advice in a sentence. */
 	summary: string,
 	reasons: Reason[],
+};
+
+export type Agent = "claude-desktop" | "claude-code" | "cursor" | "codex" | "gemini-cli";
+
+export type AgentStatus = {
+	agent: Agent,
+	name: string,
+	/**  It has been used on this computer. */
+	is_found: boolean,
+	has_hooks: boolean,
+	state: Link,
+	/**  Its own tools are denied until a plan is approved. */
+	holds_effects: boolean,
+	/**  Why its settings cannot be read. */
+	problem: Error | null,
 };
 
 export type Answer = "done" | "retry" | "stop";
@@ -683,6 +702,10 @@ export type Limits = {
 	/**  A sub-folder of the working folder, or `.` for all of it. */
 	folder: string | null,
 };
+
+export type Link = "not_connected" | "connected" | 
+/**  Its settings name Countersign in another way, as after the program was moved. */
+"outdated";
 
 export type LinkedFile = {
 	plan: string,
@@ -1286,6 +1309,23 @@ export type Service = {
 	kind: "temporal",
 } & TemporalService;
 
+export type SettingsChange = {
+	/**  Only those that would change. */
+	files: SettingsEdit[],
+	/**  Pass this to [`apply`], which then changes nothing if a file is no longer what was shown. */
+	seen: string,
+};
+
+export type SettingsEdit = {
+	path: string,
+	is_new: boolean,
+	is_removed: boolean,
+	/**  Where the file is kept as it was before it was connected. */
+	backup: string | null,
+	/**  Runs of changed lines, with a few around them. Each line starts with `+`, `-` or a space. */
+	hunks: string[][],
+};
+
 /**  A person's word on a step. */
 export type Settled = {
 	answer: Answer,
@@ -1609,7 +1649,9 @@ export type Wait = {
 	message: string,
 } & Target;
 
-export type WaitReason = "manual_step" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
+export type WaitReason = "manual_step" | 
+/**  The agent that started the run makes this call. Nobody else has anything to do. */
+"agent_call" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
 /**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */
 "run_time_values" | 
 /**  An earlier run did this step with other values. */
@@ -1642,6 +1684,8 @@ export type WatchedFolder = {
 	/**  It holds more files or folders than are looked at. */
 	is_cut_short: boolean,
 };
+
+export type Wish = { to: "connect"; holds_effects: boolean } | { to: "disconnect" };
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

@@ -1,1 +1,8 @@
+//! Outside agents: the MCP server, the guard, hooks, and connecting an agent.
 
+mod client;
+mod guard;
+mod hooks;
+mod mcp;
+mod planning_mode;
+mod settings;

@@ -10,7 +10,8 @@ import {
   Settings,
   Target,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
+import { commands } from "../bindings";
 
 import { useWaitingCount } from "../features/inbox";
 import { openPalette, useCommands } from "../features/palette";
@@ -39,6 +40,7 @@ const PLACE_OF: Record<Route["page"], Place> = {
 
 export function Sidebar() {
   const waiting = useWaitingCount();
+  useEffect(() => void commands.showBadge(waiting), [waiting]);
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([

@@ -23,7 +23,15 @@ pub struct Cli {
     #[arg(long, global = true)]
     pub json: bool,
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Program,
+}
+
+#[derive(Subcommand)]
+pub enum Program {
+    #[command(flatten)]
+    Command(Box<Command>),
+    #[command(flatten)]
+    Protocol(crate::agents::Protocol),
 }
 
 #[derive(Subcommand)]
@@ -126,6 +134,9 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
+    /// Connect Claude, Cursor, Codex or Gemini CLI, so that its plans arrive in the inbox
+    #[command(subcommand)]
+    Agent(crate::agents::AgentCommand),
     #[command(flatten)]
     A2a(crate::a2a::A2aCommand),
     #[command(flatten)]

@@ -1,6 +1,7 @@
 //! The command line. It parses, calls `countersign-core`, and prints: it holds no rules.
 
 mod a2a;
+mod agents;
 mod approve;
 mod args;
 mod connections;
@@ -21,7 +22,7 @@ mod system;
 mod team;
 mod workflow;
 
-use args::{Cli, Command};
+use args::{Cli, Command, Program};
 use clap::Parser;
 use countersign_core::api::Desk;
 use countersign_core::{Error, Result};
@@ -42,9 +43,12 @@ fn main() -> ExitCode {
         }
         Err(usage) => usage.exit(),
     };
-    match dispatch(cli.command, cli.json) {
-        Ok(reply) => reply.print(cli.json),
-        Err(error) => output::fail(&error, cli.json),
+    match cli.command {
+        Program::Protocol(protocol) => agents::speak(protocol),
+        Program::Command(command) => match dispatch(*command, cli.json) {
+            Ok(reply) => reply.print(cli.json),
+            Err(error) => output::fail(&error, cli.json),
+        },
     }
 }
 
@@ -79,6 +83,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         }
         Command::Show { run } => show::run(&open_desk()?, &run),
         Command::Runs { plan, format } => show::runs(&open_desk()?, plan, format),
+        Command::Agent(command) => agents::dispatch(command),
         Command::A2a(command) => a2a::dispatch(command, json),
         Command::Goals(command) => goals::dispatch(command, json),
         Command::History(command) => history::dispatch(command, json),

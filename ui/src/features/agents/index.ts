@@ -1,1 +1,1 @@
-export const Agents = () => null;
+export { Agents } from "./Agents";

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { FileBox } from "lucide-react";
+import { EyeOff, FileBox } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import {
   type ArtifactRef,
@@ -10,6 +10,7 @@ import {
   type StepView,
 } from "../../bindings";
 import {
+  Badge,
   Button,
   count,
   Dialog,
@@ -102,6 +103,7 @@ function Step({ step }: { step: StepView }) {
       badges={
         <>
           {step.kind === "tool" && <Took step={step} />}
+          {step.settled?.reported && <Badge icon={EyeOff}>Reported, not observed</Badge>}
           <StatusBadge status={status} />
         </>
       }
@@ -114,7 +116,8 @@ function hasValues(step: StepView) {
   return Boolean(step.input ?? step.input_artifact ?? step.output ?? step.output_artifact);
 }
 
-function settledInWords({ by, answer, note }: Settled) {
+function settledInWords({ by, answer, note, reported }: Settled) {
+  if (reported) return `${by} says that it did this: “${note}”`;
   const said = { done: "marked it as done", retry: "said to try again", stop: "stopped the run here" }[
     answer
   ];

@@ -1,4 +1,4 @@
-import { PenLine } from "lucide-react";
+import { Bot, PenLine } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { navigate } from "../../app/router";
 import {
@@ -17,6 +17,7 @@ import {
   Field,
   Input,
   Markdown,
+  Notice,
   reveal,
   Row,
   Stack,
@@ -33,7 +34,8 @@ const MOST_QUESTIONS = 10;
 /** All that the run needs from a person. */
 export function Waits({ view }: { view: RunView }) {
   const toSettle = view.waiting.filter((wait) => wait.by_settling);
-  const toSign = view.waiting.filter((wait) => !wait.by_settling);
+  const forAgent = view.waiting.find((wait) => wait.reason === "agent_call");
+  const toSign = view.waiting.filter((wait) => !wait.by_settling && wait.reason !== "agent_call");
   return (
     <>
       {toSettle.slice(0, MOST_QUESTIONS).map((wait) => {
@@ -44,6 +46,11 @@ export function Waits({ view }: { view: RunView }) {
         <p className="muted">{toSettle.length - MOST_QUESTIONS} more wait after these.</p>
       )}
       {toSign.length > 0 && <Signature view={view} waits={toSign} />}
+      {forAgent && (
+        <Notice icon={Bot} title={reveal(forAgent.message)}>
+          There is nothing for you to do. If the agent has gone, cancel the run.
+        </Notice>
+      )}
     </>
   );
 }

@@ -1,5 +1,6 @@
 //! What the window and the command line can do. Every call blocks, and is safe from any thread or process.
 
+mod agent_desk;
 mod approve;
 mod audit;
 mod control;
@@ -21,6 +22,7 @@ pub use crate::people::{Person, Signer};
 pub use crate::plans::requests::{OpenRequest, RequestState};
 pub use crate::plans::{Decision, Saved, Source, VersionInfo};
 pub use crate::store::changes::{Cursor, Topic};
+pub use agent_desk::{AgentDesk, Clearance, Doer, Standing, Todo, TodoStep, Verdict};
 pub use approve::{ApprovalView, Choices, DoneBefore, EarlierRun, Objection, Request};
 pub use audit::Audit;
 pub use examples::Example;

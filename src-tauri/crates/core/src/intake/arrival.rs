@@ -16,7 +16,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 /// Nobody at this computer may have written it.
-pub(super) const AUTHOR: &str = "Watched folder";
+pub const AUTHOR: &str = "Watched folder";
 
 /// Something that a person would want to be told.
 #[derive(Debug, Clone, PartialEq)]

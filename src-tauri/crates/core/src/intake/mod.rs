@@ -10,7 +10,7 @@ mod tests;
 mod walk;
 mod watcher;
 
-pub use arrival::{Arrival, ArrivalKind};
+pub use arrival::{AUTHOR, Arrival, ArrivalKind};
 pub use folders::{SkippedFile, SuggestedFolder, WatchedFolder};
 pub use linked::{FileDraft, FileState, LinkedFile};
 pub use preview::{ImportPreview, ImportRequest, ImportSource, Namesake, Original, PreviewStep};

@@ -1,0 +1,149 @@
+//! Each agent's configuration files, and what Countersign puts in them.
+
+use crate::Agent;
+use countersign_core::{Error, Result};
+use serde_json::{Value, json};
+use std::env;
+use std::path::{Path, PathBuf};
+
+/// The name of the MCP server, and of the program.
+pub(super) const NAME: &str = "countersign";
+/// Five minutes longer than `countersign hook` waits, since an agent goes ahead when a hook runs out of time.
+const HOOK_SECONDS: u32 = 3600;
+
+/// How an agent starts Countersign.
+#[derive(Debug, Clone)]
+pub struct Launch {
+    program: String,
+    data_folder: String,
+}
+
+impl Launch {
+    /// Finds the command line beside this program, or else on the `PATH`.
+    pub fn find(data_folder: &Path) -> Result<Self> {
+        let beside = env::current_exe().ok().and_then(|this| Some(this.parent()?.to_path_buf()));
+        let path = env::var_os("PATH").unwrap_or_default();
+        let mut programs = (beside.into_iter().chain(env::split_paths(&path)))
+            .map(|folder| folder.join(format!("{NAME}{}", env::consts::EXE_SUFFIX)));
+        let program =
+            programs.find(|program| program.is_absolute() && program.is_file()).ok_or_else(|| {
+                let hint = "Install the `countersign` program beside this one, or on the PATH.";
+                Error::failed(
+                    "no_command_line",
+                    "Agents need Countersign's command line, which was not found.",
+                    hint,
+                )
+            })?;
+        let text = |path: &Path| {
+            std::path::absolute(path).ok().and_then(|path| path.to_str().map(String::from)).ok_or_else(|| {
+                let message = format!("The name {} cannot be written in a settings file.", path.display());
+                Error::bad_input("path", message, "Move it to a folder with a plain name.")
+            })
+        };
+        Ok(Self { program: text(&program)?, data_folder: text(data_folder)? })
+    }
+
+    /// The data folder is spelled out, since agents start programs with few environment variables.
+    fn arguments(&self, command: &str, agent: Agent) -> Vec<String> {
+        [command, "--agent", agent.id(), "--home", &self.data_folder].map(String::from).into()
+    }
+
+    fn hook_line(&self, agent: Agent) -> String {
+        let quoted = |word: String| {
+            let word = if cfg!(windows) { word.replace('\\', "/") } else { word };
+            shlex::try_quote(&word).map(String::from).unwrap_or_default()
+        };
+        let words = std::iter::once(self.program.clone()).chain(self.arguments("hook", agent));
+        words.map(quoted).collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub(super) fn is_our_hook(line: &str) -> bool {
+    let words = shlex::split(line).unwrap_or_default();
+    matches!(words.as_slice(), [program, command, ..]
+        if Path::new(program).file_stem().is_some_and(|stem| stem == NAME) && command == "hook")
+}
+
+/// What is to be in one file. The default is nothing.
+#[derive(Default)]
+pub(super) struct Entries {
+    /// The program and its arguments.
+    pub server: Option<(String, Vec<String>)>,
+    /// An event, and the group to list under it.
+    pub hooks: Vec<(&'static str, Value)>,
+}
+
+/// One of an agent's files.
+pub(super) struct Place {
+    pub path: PathBuf,
+    has_server: bool,
+    has_hooks: bool,
+}
+
+impl Place {
+    pub(super) fn entries(&self, agent: Agent, launch: &Launch, holds_effects: bool) -> Entries {
+        let server = self.has_server.then(|| (launch.program.clone(), launch.arguments("mcp", agent)));
+        let mut hook =
+            json!({"type": "command", "command": launch.hook_line(agent), "timeout": HOOK_SECONDS});
+        match agent {
+            Agent::ClaudeCode => hook["onFailure"] = "block".into(),
+            Agent::GeminiCli => hook["timeout"] = (HOOK_SECONDS * 1000).into(),
+            _ => {}
+        }
+        let (always, only) = (json!({"hooks": [hook]}), |tool| json!({"matcher": tool, "hooks": [hook]}));
+        let before_tools = holds_effects.then(|| ("PreToolUse", always.clone()));
+        let hooks = match agent {
+            _ if !self.has_hooks => [None, None],
+            Agent::GeminiCli if holds_effects => [Some(("BeforeTool", always)), None],
+            Agent::GeminiCli => [Some(("BeforeTool", only("exit_plan_mode"))), None],
+            Agent::Codex => [Some(("Stop", always)), before_tools],
+            _ => [Some(("PermissionRequest", only("ExitPlanMode"))), before_tools],
+        };
+        Entries { server, hooks: hooks.into_iter().flatten().collect() }
+    }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn known(folder: Option<PathBuf>) -> Result<PathBuf> {
+    folder.ok_or_else(|| Error::failed("no_home", "Your home folder is not known.", "Set HOME to it."))
+}
+
+/// The agent's own folder, which exists once it has been used.
+pub(crate) fn folder_of(agent: Agent) -> Result<PathBuf> {
+    let in_home = |name: &str| Some(dirs::home_dir()?.join(name));
+    known(match agent {
+        Agent::ClaudeDesktop => packaged_claude().or_else(|| Some(dirs::config_dir()?.join("Claude"))),
+        Agent::ClaudeCode => variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
+        Agent::Cursor => in_home(".cursor"),
+        Agent::Codex => variable("CODEX_HOME").or_else(|| in_home(".codex")),
+        Agent::GeminiCli => {
+            variable("GEMINI_CLI_HOME").or_else(dirs::home_dir).map(|home| home.join(".gemini"))
+        }
+    })
+}
+
+/// Installed as a Windows package, Claude Desktop reads its settings from a folder of the package's own.
+fn packaged_claude() -> Option<PathBuf> {
+    let packages = dirs::data_local_dir().filter(|_| cfg!(windows))?.join("Packages").read_dir().ok()?;
+    let ours = packages.flatten().filter(|it| it.file_name().to_string_lossy().starts_with("Claude_"));
+    ours.map(|package| package.path().join("LocalCache/Roaming/Claude")).find(|folder| folder.is_dir())
+}
+
+pub(super) fn places(agent: Agent) -> Result<Vec<Place>> {
+    let folder = folder_of(agent)?;
+    let server = |path| Place { path, has_server: true, has_hooks: false };
+    let hooks = |path| Place { path, has_server: false, has_hooks: true };
+    Ok(match agent {
+        Agent::ClaudeDesktop => vec![server(folder.join("claude_desktop_config.json"))],
+        Agent::ClaudeCode => {
+            let home = known(variable("CLAUDE_CONFIG_DIR").or_else(dirs::home_dir))?;
+            vec![server(home.join(".claude.json")), hooks(folder.join("settings.json"))]
+        }
+        Agent::Cursor => vec![server(folder.join("mcp.json"))],
+        Agent::Codex => vec![server(folder.join("config.toml")), hooks(folder.join("hooks.json"))],
+        Agent::GeminiCli => vec![Place { has_hooks: true, ..server(folder.join("settings.json")) }],
+    })
+}

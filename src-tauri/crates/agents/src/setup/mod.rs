@@ -1,0 +1,199 @@
+//! Connecting an agent: the change to its settings files is shown first, backed up, and can be undone.
+
+mod entries;
+mod file;
+mod json;
+mod toml;
+
+pub use entries::Launch;
+pub(crate) use entries::folder_of;
+
+use crate::Agent;
+use countersign_core::{Error, Result};
+use countersign_model::digest::of_value;
+use entries::{Entries, Place, places};
+use file::SettingsFile;
+use serde::{Deserialize, Serialize};
+use similar::{ChangeTag, TextDiff};
+use specta::Type;
+use std::path::PathBuf;
+
+const LINES_AROUND: usize = 2;
+const LONGEST_LINE: usize = 1_000;
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct AgentStatus {
+    pub agent: Agent,
+    pub name: String,
+    /// It has been used on this computer.
+    pub is_found: bool,
+    pub has_hooks: bool,
+    pub state: Link,
+    /// Its own tools are denied until a plan is approved.
+    pub holds_effects: bool,
+    /// Why its settings cannot be read.
+    pub problem: Option<Error>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Link {
+    NotConnected,
+    Connected,
+    /// Its settings name Countersign in another way, as after the program was moved.
+    Outdated,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Type)]
+#[serde(tag = "to", rename_all = "snake_case")]
+pub enum Wish {
+    Connect { holds_effects: bool },
+    Disconnect,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct SettingsChange {
+    /// Only those that would change.
+    pub files: Vec<SettingsEdit>,
+    /// Pass this to [`apply`], which then changes nothing if a file is no longer what was shown.
+    pub seen: String,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct SettingsEdit {
+    pub path: PathBuf,
+    pub is_new: bool,
+    pub is_removed: bool,
+    /// Where the file is kept as it was before it was connected.
+    pub backup: Option<PathBuf>,
+    /// Runs of changed lines, with a few around them. Each line starts with `+`, `-` or a space.
+    pub hunks: Vec<Vec<String>>,
+}
+
+struct Edit {
+    file: SettingsFile,
+    /// `None` removes the file.
+    new: Option<String>,
+    backs_up: bool,
+}
+
+pub fn statuses(launch: &Launch) -> Vec<AgentStatus> {
+    let status = |agent: Agent| {
+        let link = link(agent, launch);
+        let (state, holds_effects) = link.clone().unwrap_or((Link::NotConnected, false));
+        AgentStatus {
+            agent,
+            name: agent.name().into(),
+            is_found: folder_of(agent).is_ok_and(|folder| folder.is_dir()),
+            has_hooks: agent.has_hooks(),
+            state,
+            holds_effects,
+            problem: link.err(),
+        }
+    };
+    Agent::ALL.map(status).into()
+}
+
+fn link(agent: Agent, launch: &Launch) -> Result<(Link, bool)> {
+    for holds_effects in [false, true] {
+        if edits(agent, launch, Wish::Connect { holds_effects })?.is_empty() {
+            return Ok((Link::Connected, holds_effects));
+        }
+    }
+    let has_traces = !edits(agent, launch, Wish::Disconnect)?.is_empty();
+    Ok((if has_traces { Link::Outdated } else { Link::NotConnected }, false))
+}
+
+/// What [`apply`] would change. It writes nothing.
+pub fn preview(agent: Agent, launch: &Launch, wish: Wish) -> Result<SettingsChange> {
+    Ok(describe(&edits(agent, launch, wish)?))
+}
+
+/// Changes all of the agent's files, or none. `seen` is [`SettingsChange::seen`].
+pub fn apply(agent: Agent, launch: &Launch, wish: Wish, seen: Option<&str>) -> Result<SettingsChange> {
+    let edits = edits(agent, launch, wish)?;
+    let change = describe(&edits);
+    if seen.is_some_and(|seen| seen != change.seen) {
+        let message =
+            format!("The settings of {} changed after they were shown, so nothing was done.", agent.name());
+        return Err(Error::refused("settings_changed", message, "Look at the change again."));
+    }
+    edits.iter().filter(|edit| edit.backs_up).try_for_each(|edit| edit.file.back_up())?;
+    for (index, edit) in edits.iter().enumerate() {
+        if let Err(error) = edit.file.replace(edit.new.as_deref()) {
+            for Edit { file, .. } in &edits[..index] {
+                SettingsFile::read(&file.path)?.replace(file.text.as_deref())?;
+            }
+            return Err(error);
+        }
+    }
+    Ok(change)
+}
+
+fn edits(agent: Agent, launch: &Launch, wish: Wish) -> Result<Vec<Edit>> {
+    let edit = |place: &Place| {
+        let file = SettingsFile::read(&place.path)?;
+        let entries = |holds_effects| place.entries(agent, launch, holds_effects);
+        let is_connected = file.is_connected()?;
+        let new = match wish {
+            Wish::Connect { holds_effects } => Some(file.edit(file.text(), &entries(holds_effects))?),
+            Wish::Disconnect if is_connected => as_before(&file, [entries(true), entries(false)])?,
+            Wish::Disconnect => file.text.clone(),
+        };
+        // A backup from before it was connected is worth more than one from between two of our own changes.
+        let backs_up = file.text.is_some() && new.is_some() && !(is_connected && file.backup_path().exists());
+        Ok(Edit { file, new, backs_up })
+    };
+    let mut edits = places(agent)?.iter().map(edit).collect::<Result<Vec<_>>>()?;
+    edits.retain(|edit| edit.new != edit.file.text);
+    Ok(edits)
+}
+
+/// The file without our entries. If they are its only change, that is the backup to the byte, or no file at all.
+fn as_before(file: &SettingsFile, ours: [Entries; 2]) -> Result<Option<String>> {
+    let nothing = Entries::default();
+    let led_here = |before: &str| {
+        file.edit(before, &nothing).is_ok_and(|text| text == before)
+            && ours.iter().any(|entries| file.edit(before, entries).is_ok_and(|text| text == file.text()))
+    };
+    match SettingsFile::read(&file.backup_path()).ok().and_then(|backup| backup.text) {
+        Some(backup) if led_here(&backup) => Ok(Some(backup)),
+        _ if led_here("") && !file.path.is_symlink() => Ok(None),
+        _ => file.edit(file.text(), &nothing).map(Some),
+    }
+}
+
+fn describe(edits: &[Edit]) -> SettingsChange {
+    let texts: Vec<_> =
+        edits.iter().map(|edit| (edit.file.path.to_string_lossy(), &edit.file.text, &edit.new)).collect();
+    let files = edits.iter().map(|Edit { file, new, backs_up }| SettingsEdit {
+        path: file.path.clone(),
+        is_new: file.text.is_none(),
+        is_removed: new.is_none(),
+        backup: Some(file.backup_path()).filter(|backup| *backs_up || backup.exists()),
+        hunks: hunks(file.text(), new.as_deref().unwrap_or_default()),
+    });
+    SettingsChange { files: files.collect(), seen: of_value(&serde_json::json!(texts)) }
+}
+
+fn hunks(old: &str, new: &str) -> Vec<Vec<String>> {
+    let diff = TextDiff::from_lines(old, new);
+    let line = |change: similar::Change<&str>| {
+        let sign = match change.tag() {
+            ChangeTag::Insert => '+',
+            ChangeTag::Delete => '-',
+            ChangeTag::Equal => ' ',
+        };
+        let text = change.value().trim_start_matches('\u{feff}').trim_end();
+        let shown = &text[..text.floor_char_boundary(LONGEST_LINE)];
+        format!("{sign}{shown}{}", if shown.len() < text.len() { "…" } else { "" })
+    };
+    let hunk = |steps: &Vec<similar::DiffOp>| {
+        steps.iter().flat_map(|step| diff.iter_changes(step)).map(line).collect()
+    };
+    diff.grouped_ops(LINES_AROUND).iter().map(hunk).collect()
+}

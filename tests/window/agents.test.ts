@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { desktopBus, officialClient } from "./agents-support.ts";
+import { NAME, until, windowTest } from "./support/index.ts";
+import { openApproval, planOf, writes } from "./support/plans.ts";
+
+const TITLE = "Publish the notice";
+const SETTINGS = "../.cursor/mcp.json";
+const BEFORE = '{\n  "mcpServers": {\n    "other": { "command": "other-server" }\n  }\n}\n';
+
+const notice = (text: string) => planOf(TITLE, [writes("notice.txt", text), ["Check the spelling"]]);
+
+windowTest("the official MCP client gets changes requested, then an approval", async ({ home, open }) => {
+  await home.init();
+  home.write(SETTINGS, BEFORE);
+  using bus = await desktopBus(home);
+  const app = await open(bus.env);
+
+  await app.goTo("Settings");
+  await app.click("tab", "Agents");
+  await app.click("button", "Connect Claude Code");
+  await app.see("PreToolUse");
+  await app.checkScreen("agents-connect");
+  await app.click("switch", /^Hold back/);
+  await until("the change without it", async () => !(await app.text()).includes("PreToolUse"));
+  await app.click("button", "Cancel");
+  await app.click("button", "Connect Cursor");
+  await app.see('"countersign"');
+  assert.equal(home.read(SETTINGS), BEFORE);
+  await app.click("button", "Connect");
+  await app.find("button", "Disconnect Cursor");
+  await app.checkScreen("agents");
+
+  const { mcpServers } = JSON.parse(home.read(SETTINGS)) as { mcpServers: { countersign: object } };
+  const client = await officialClient(mcpServers.countersign);
+  const call = async (name: string, values: object) => {
+    const { isError, structuredContent } = await client.callTool({ name, arguments: values });
+    assert.equal(isError, false, JSON.stringify(structuredContent));
+    return structuredContent;
+  };
+  try {
+    assert.ok((await client.listTools()).tools.some(({ name }) => name === "submit_plan"));
+    const { plan } = await call("submit_plan", { markdown: notice("Closed on Monday") });
+    const decision = () =>
+      until("a decision", async () => {
+        const verdict = await call("wait_for_decision", { plan });
+        return verdict.decision === "pending" ? null : verdict;
+      });
+    await bus.hears(/member=Notify[^]*Publish the notice[^]*waits for your approval/);
+    await app.click("button", /^Inbox 1/);
+    await app.see("Cursor (agent)");
+
+    const first = decision();
+    await openApproval(app, TITLE);
+    await app.click("button", "Request changes");
+    await app.fill("What should change?", "It is Tuesday.");
+    await app.click("button", "Send the request");
+    const objection = await first;
+    assert.deepEqual([objection.decision, objection.by], ["changes_requested", NAME]);
+    assert.equal(String(objection.feedback).split("It is Tuesday.").length, 2);
+
+    await call("submit_plan", { plan, markdown: notice("Closed on Tuesday") });
+    const second = decision();
+    await openApproval(app, TITLE);
+    await app.see("Tuesday", await app.find("dialog", /^Approve/));
+    await app.click("button", "Approve");
+    await app.unlock();
+    assert.deepEqual([(await second).decision, (await second).version], ["approved", 2]);
+
+    const { next } = (await call("start_run", { plan })) as { next: { id: string } };
+    assert.equal(home.read("notice.txt"), "Closed on Tuesday");
+    const done = await call("report_progress", { plan, step: next.id, evidence: "No word is flagged." });
+    assert.equal(done.status, "completed");
+  } finally {
+    await client.close();
+  }
+
+  await app.goTo("Runs");
+  await app.click("button", TITLE);
+  await app.see("Reported, not observed");
+  await app.see("Cursor (agent) says that it did this: “No word is flagged.”");
+  await app.checkScreen("agents-reported");
+
+  await app.goTo("Settings");
+  await app.click("tab", "Agents");
+  await app.click("button", "Disconnect Cursor");
+  await app.click("button", "Disconnect");
+  await app.find("button", "Connect Cursor");
+  assert.equal(home.read(SETTINGS), BEFORE);
+});
