@@ -111,7 +111,7 @@ const VOCABULARY: [(Role, &str, &str); 14] = [
          considerations|future|follow up|follow ups|retrospective|discoveries|findings|analysis|root cause|orientation|log|\
          revision|example|examples|contact|contacts|escalation|dependencies|dependency|parallel|edge cases|known issues|\
          common issues|limitations|principles|conventions|best practices|tips|lessons|self review|estimate|estimates|\
-         estimated|summary|criteria|data flow|how it works|hinweise|anmerkungen|fehlerbehebung|remarques|références|dépannage|\
+         estimated|breaking changes|summary|criteria|data flow|how it works|hinweise|anmerkungen|fehlerbehebung|remarques|références|dépannage|\
          notas|referencias|referências|observações|dependencias|dependências|примечания|ссылки|注意|备注|参考|附录|记录|常见问题|\
          備考|補足|참고",
     ),

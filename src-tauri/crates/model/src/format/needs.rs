@@ -168,9 +168,11 @@ fn key(word: &str, number: &str) -> String {
 impl<'a> Finder<'a> {
     fn new(steps: &'a [Found]) -> Self {
         let (mut by_label, mut by_name) = (HashMap::new(), HashMap::new());
-        // Shallow steps first, so that a plain "step 2" is one of the top level.
+        // Shallow steps first, so that a plain "step 2" is one of the top level. A plain "2" means
+        // "Phase 2" only if no other step has that number.
+        let is_phase = |index: usize| Label::read(&steps[index].step.title).is_some_and(|it| it.is_phase());
         let mut order: Vec<usize> = (0..steps.len()).collect();
-        order.sort_by_cached_key(|index| phases_of(steps, *index).count());
+        order.sort_by_cached_key(|index| (is_phase(*index), phases_of(steps, *index).count()));
         for index in order {
             let Found { step, parent, number, .. } = &steps[index];
             let label = Label::read(&step.title).filter(|label| !label.is_bare());

@@ -212,7 +212,7 @@ impl Search<'_> {
             series::list(document, document.before_headings(document.inside(*at)), false)
                 .is_some_and(|list| matches!(list.form, Form::Boxes | Form::LabelledItems))
         };
-        let is_checklist = working.len() > 1 && headings.iter().all(starts_with_box);
+        let is_checklist = !working.is_empty() && headings.iter().all(starts_with_box);
         let all = series::plain_headings(document, headings, is_named || is_checklist);
         let Some(all) = all.filter(|series| series.steps.len() > 1) else { return };
         let is_steps = |at: &usize| {
@@ -269,6 +269,13 @@ impl Search<'_> {
                     && names::kind(document.words(at)) != SectionKind::Rollback =>
             {
                 name_score(place.name).max(-20)
+            }
+            // A timeline is mostly estimates, but one with a table of who does what is a cutover's steps.
+            Some(at)
+                if series.form == Form::Table
+                    && names::normalised(document.words(at)).ends_with("timeline") =>
+            {
+                0
             }
             Some(_) => name_score(place.name),
         };

@@ -290,6 +290,16 @@ pub(super) fn within_step(document: &Document, range: Range<usize>, is_phase: bo
         };
         within_step(document, document.inside(*headings.iter().find(is_steps)?), true)
     };
+    // Labelled tasks are work wherever they stand, also under "Tests".
+    let groups_of_tasks = || {
+        let has_tasks = |at: &&usize| {
+            let own = document.before_headings(document.inside(**at));
+            list(document, own, false).is_some_and(|list| list.form == Form::LabelledItems)
+        };
+        let groups: Vec<usize> = headings.iter().filter(has_tasks).copied().collect();
+        Series::new(Form::PlainHeadings, &groups, document.lines[*groups.last()?].end)
+            .filter(|_| groups.len() > 1)
+    };
     let groups = || {
         let has_boxes = |group: &Range<usize>| {
             group.clone().any(|at| document.item(at).is_some_and(|item| item.ticked.is_some()))
@@ -304,6 +314,7 @@ pub(super) fn within_step(document: &Document, range: Range<usize>, is_phase: bo
     (numbered_headings(document, &headings).into_iter().next())
         .or_else(|| list(document, own.clone(), false))
         .or_else(|| table(document, own.clone()))
+        .or_else(groups_of_tasks)
         .or_else(under_steps_heading)
         .or_else(groups)
         .or_else(|| list(document, own.clone(), is_phase))

@@ -121,6 +121,14 @@ fn other_shapes_of_plan() {
             "# P\n## Steps\n1. Open\n```sh\nopen\n```\n2. Close\n\nNotes:\n1. Mind the step",
             &["1 Open", "2 Close"],
         ),
+        (
+            "# P\n## Timeline\n| Time | Activity | Owner |\n|-|-|-|\n| T-1h | Freeze | IT |\n| T0 | Switch | IT |",
+            &["1 Freeze", "2 Switch"],
+        ),
+        (
+            "# P\n## Breaking changes\n- A\n## Stop it\n```\nx\n```\n## Start it\n```\ny\n```",
+            &["1 Stop it", "2 Start it"],
+        ),
         ("# 計画\n## 手順\n1、開く\n2、閉じる", &["1 開く", "2 閉じる"]),
     ] {
         assert_eq!(outline(&read(source).plan), expected, "{source}");
