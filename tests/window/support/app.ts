@@ -24,27 +24,35 @@ export class App {
   ) {}
 
   static async open(home: Home, extraEnv: NodeJS.ProcessEnv = {}) {
+    const app = await App.launch(binary("countersign-desktop"), { ...home.env, ...extraEnv });
+    try {
+      await app.find("heading");
+      return app;
+    } catch (cause) {
+      await app.kill();
+      throw cause;
+    }
+  }
+
+  static async launch(program: string, env: NodeJS.ProcessEnv) {
     const [{ server, display }, port] = await Promise.all([startScreen(), freePort()]);
     const webDriver = start("WebKitWebDriver", [`--port=${port}`], {
-      ...home.env,
       DISPLAY: display,
       TAURI_WEBVIEW_AUTOMATION: "true",
       COUNTERSIGN_UI_DIR: process.env.COUNTERSIGN_UI_DIR && resolve(process.env.COUNTERSIGN_UI_DIR),
       NO_AT_BRIDGE: "1",
-      ...extraEnv,
+      ...env,
     });
     let log = "";
     for (const stream of [webDriver.stdout, webDriver.stderr]) stream.on("data", (chunk) => (log += chunk));
     try {
       const url = `http://127.0.0.1:${port}`;
       await until("WebKitWebDriver", () => fetch(`${url}/status`));
-      const options = { binary: binary("countersign-desktop"), args: [] };
+      const options = { binary: program, args: [] };
       const capabilities = { browserName: "wry", "webkitgtk:browserOptions": options };
       const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
       await driver.manage().setTimeouts({ script: 120_000 });
-      const app = new App(driver, display, webDriver, server);
-      await app.find("heading");
-      return app;
+      return new App(driver, display, webDriver, server);
     } catch (cause) {
       await stop(webDriver, "SIGKILL");
       await stop(server, "SIGTERM");

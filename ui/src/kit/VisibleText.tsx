@@ -61,7 +61,6 @@ export function VisibleText({ text }: { text: string }) {
   const parts = use(AreReal) ? [text] : text.split(FILLED_IN_LATER);
   return (
     <span className={css.text}>
-      
       {parts.map((part, index) =>
         index % 2 ? (
           <span key={index} className={css.chip} title="Filled in when the plan runs">

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
+import { useEffect } from "react";
 import { commands, type Form, type InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
 import { useWaitingFiles, WaitingFileRow } from "../folders";
@@ -28,6 +29,11 @@ export function InboxPage() {
     queryKey: ["plans", "list", "", false],
     queryFn: () => commands.plans("", false),
   });
+  const isUsable = inbox.isSuccess && plans.isSuccess;
+  // The launch benchmark reads this mark.
+  useEffect(() => {
+    if (isUsable) requestAnimationFrame(() => performance.mark("inbox"));
+  }, [isUsable]);
   return (
     <Page title="Inbox">
       <Loaded query={inbox}>

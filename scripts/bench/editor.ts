@@ -1,0 +1,175 @@
+/** Measures the graph and the editor in the real window. Arguments pick parts: `open`, `frames`. */
+import { card, openEditor } from "../../tests/window/editor-support.ts";
+import { App, Home, Origin } from "../../tests/window/support/index.ts";
+
+import { quantile } from "./quantile.ts";
+
+const SAMPLES = 3;
+const FIRST_OPEN_MS = new Map([
+  [100, 500],
+  [1000, 1500],
+  [5000, 5000],
+]);
+const SEEN_BEFORE_MS = 300;
+/** A pause that people take for a hang. */
+const FREEZE_MS = 500;
+const FRAME_MS = 33;
+const SENTENCE = "the quick brown fox jumps over the lazy dog and runs far away";
+
+/** Layers √n wide with 1.5 links a step, each step writing a file from the result of the one above it. */
+function layeredPlan(size: number) {
+  const width = Math.round(Math.sqrt(size));
+  let seed = 7;
+  const anyAbove = (at: number) => at - (at % width) - width + ((seed = (seed * 48271) % 2147483647) % width);
+  const step = (_: unknown, at: number) => {
+    const needs = at < width ? [] : [...new Set([at - width, ...(at % 2 ? [anyAbove(at)] : [])])];
+    const content = at < width ? "start" : `{{ steps.s${at - width}.output.bytes }} bytes`;
+    const yaml = [
+      `id: s${at}`,
+      `needs: [${needs.map((need) => `s${need}`).join(", ")}]`,
+      "tool: file.write",
+      `with: { path: out/${at}.txt, content: "${content}" }`,
+    ];
+    return [
+      `${at + 1}. Write part ${at + 1} of the report`,
+      ...["```yaml step", ...yaml, "```"].map((line) => `      ${line}`),
+    ].join("\n");
+  };
+  return `# Plan: Size ${size}\n\n## Objective\nMeasure the window.\n\n## Steps\n${Array.from({ length: size }, step).join("\n")}\n`;
+}
+
+/** Runs in the window: goes to a page, and times it until the frame after the one that shows `selector`. */
+const OPEN = `
+  const [route, selector, done] = arguments;
+  const start = performance.now();
+  let [last, longest, shown] = [start, 0, false];
+  const frame = () => {
+    const now = performance.now();
+    [longest, last] = [Math.max(longest, now - last), now];
+    if (shown) return done({ total: now - start, longest });
+    shown = document.querySelector(selector) !== null;
+    requestAnimationFrame(frame);
+  };
+  history.pushState(route, "");
+  dispatchEvent(new PopStateEvent("popstate"));
+  requestAnimationFrame(frame);`;
+
+const RECORD_FRAMES = `
+  const gaps = (window.frameGaps = []);
+  let last;
+  const frame = () => {
+    const now = performance.now();
+    if (last) gaps.push(now - last);
+    last = now;
+    if (window.frameGaps === gaps) requestAnimationFrame(frame);
+  };
+  requestAnimationFrame(frame);`;
+
+interface Timing {
+  total: number;
+  longest: number;
+}
+
+function report(what: string, figure: number, target: number, more = "") {
+  if (!(figure < target)) process.exitCode = 1;
+  console.log(
+    `${what.padEnd(52)}${figure.toFixed(0).padStart(6)} ms  ${figure < target ? "under" : "MISSES"} ${target}${more}`,
+  );
+}
+
+async function inWindow<T>(home: Home, work: (app: App) => Promise<T>) {
+  const app = await App.open(home);
+  try {
+    return await work(app);
+  } finally {
+    await app.kill();
+  }
+}
+
+async function measureOpening(home: Home, plan: string, size: number, target: number) {
+  const samples: Record<"first" | "again" | "document" | "editor", Timing>[] = [];
+  for (let turn = 0; turn < SAMPLES; turn++) {
+    const sample = await inWindow(home, async (app) => {
+      const open = async (route: object, selector: string) => {
+        await app.goTo("Plans");
+        await app.find("list", "Plans");
+        return app.driver.executeAsyncScript<Timing>(OPEN, { page: "plan", plan, ...route }, selector);
+      };
+      return {
+        first: await open({ view: "graph" }, ".react-flow__edge"),
+        again: await open({ view: "graph" }, ".react-flow__edge"),
+        document: await open({ view: "read" }, "[data-step]"),
+        editor: await open({ page: "editor", view: "graph" }, ".react-flow__edge"),
+      };
+    });
+    samples.push(sample);
+  }
+  const median = (which: keyof (typeof samples)[number]) =>
+    quantile(
+      samples.map((it) => it[which].total),
+      0.5,
+    );
+  report(`${size} steps: first open of the graph`, median("first"), target);
+  report(`${size} steps: graph seen before`, median("again"), SEEN_BEFORE_MS);
+  report(`${size} steps: document seen before`, median("document"), SEEN_BEFORE_MS);
+  report(`${size} steps: open in the editor`, median("editor"), target);
+  report(
+    `${size} steps: longest pause in any of these`,
+    Math.max(...samples.flatMap((it) => Object.values(it).map(({ longest }) => longest))),
+    FREEZE_MS,
+  );
+}
+
+async function measureFrames(app: App, what: string, act: () => Promise<unknown>) {
+  await app.see(/No problems.*Draft saved/);
+  await app.driver.executeScript(RECORD_FRAMES);
+  await act();
+  const gaps = await app.driver.executeScript<number[]>(
+    "const gaps = frameGaps; window.frameGaps = null; return gaps",
+  );
+  const [median, worst] = [0.5, 1].map((share) => quantile(gaps, share).toFixed(0));
+  const late = gaps.filter((gap) => gap >= FRAME_MS).length;
+  report(
+    `1000 steps: ${what}, 95th percentile`,
+    quantile(gaps, 0.95),
+    FRAME_MS,
+    `  (median ${median}, worst ${worst}, ${late} of ${gaps.length} frames late)`,
+  );
+}
+
+async function measureEditing(app: App) {
+  const type = () =>
+    SENTENCE.split("")
+      .reduce((keys, key) => keys.sendKeys(key).pause(60), app.driver.actions({ async: true }))
+      .perform();
+  await openEditor(app, "Size 1000", "Graph");
+  await app.fill("Find a step", "500");
+  const origin = await card(app, 500);
+  await app.driver.actions().move({ origin }).press().perform();
+  await measureFrames(app, "dragging a step", () => {
+    const moves = app.driver.actions({ async: true });
+    for (let turn = 0; turn < 240; turn++) {
+      const [x = 0, y = 0] = [Math.cos, Math.sin].map((part) => Math.round(5 * part(turn / 12)));
+      moves.move({ origin: Origin.POINTER, x, y, duration: 0 }).pause(12);
+    }
+    return moves.release().perform();
+  });
+  await app.click("textbox", "Content");
+  await measureFrames(app, "typing beside the graph", type);
+  await app.click("tab", "Document");
+  await app.click("textbox", "Title of step 500");
+  await measureFrames(app, "typing in the document", type);
+  await app.see("runs far away");
+}
+
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ["open", "frames"];
+const home = new Home();
+try {
+  for (const [size, target] of FIRST_OPEN_MS) {
+    const { plan } = await home.importPlan(layeredPlan(size));
+    if (parts.includes("open")) await measureOpening(home, plan, size, target);
+  }
+  if (parts.includes("frames")) await inWindow(home, measureEditing);
+} finally {
+  home.remove();
+}

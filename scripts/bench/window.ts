@@ -1,0 +1,127 @@
+/** Measures launch, memory and idling on the data folder that is named, beside an empty Tauri window. */
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { App, binary, Home, until } from "../../tests/window/support/index.ts";
+import { planOf, reads } from "../../tests/window/support/plans.ts";
+import { quantile } from "./quantile.ts";
+
+const SAMPLES = 7;
+const SETTLE_MS = 2_000;
+const IDLE_SECONDS = 30;
+const TICKS_A_SECOND = 100;
+const FULL_STORE = resolve(process.argv[2] ?? "");
+
+const INBOX_SHOWN = `const [mark] = performance.getEntriesByName("inbox");
+  return mark && performance.timeOrigin + mark.startTime`;
+const PAGE_LOADED = "return performance.timing.loadEventEnd";
+
+function family(pid: string): string[] {
+  const ofThread = (thread: string) =>
+    readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").split(" ");
+  return [pid, ...readdirSync(`/proc/${pid}/task`).flatMap(ofThread).filter(Boolean).flatMap(family)];
+}
+
+function total(pid: string, file: string, figure: (text: string) => number) {
+  return family(pid).reduce((sum, one) => sum + figure(readFileSync(`/proc/${one}/${file}`, "utf8")), 0);
+}
+
+const mebibytes = (pid: string) =>
+  total(pid, "smaps_rollup", (text) => Number(/^Pss:\s+(\d+)/m.exec(text)?.[1]) / 1024);
+
+function ticks(pid: string) {
+  return total(pid, "stat", (text) => {
+    const [user, system] = text.slice(text.lastIndexOf(")")).split(" ").slice(12, 14);
+    return Number(user) + Number(system);
+  });
+}
+
+/** Starts a program through a script that notes the time and the process id. */
+async function inWindow<T>(
+  home: Home,
+  program: string,
+  env: NodeJS.ProcessEnv,
+  work: (app: App, pid: string, began: number) => Promise<T>,
+) {
+  const script = home.write(
+    "../launch",
+    '#!/bin/sh\necho $$ $(date +%s%3N) > "$HOME/launched"\nexec "$PROGRAM"\n',
+  );
+  chmodSync(script, 0o755);
+  // Countersign does without compositing where there is no graphics card, so both windows do.
+  const app = await App.launch(script, {
+    ...home.env,
+    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+    PROGRAM: binary(program),
+    ...env,
+  });
+  try {
+    const [pid = "", began] = home.read("../launched").split(" ");
+    return await work(app, pid, Number(began));
+  } finally {
+    await app.kill();
+  }
+}
+
+function launch(home: Home, program: string, readyAt: string) {
+  return inWindow(home, program, { COUNTERSIGN_HOME: FULL_STORE }, async (app, pid, began) => {
+    await sleep(SETTLE_MS);
+    const ready = await until("the first screen", () => app.driver.executeScript<number>(readyAt));
+    return { ms: ready - began, MiB: mebibytes(pid) };
+  });
+}
+
+function report(what: string, figure: number, limit: number) {
+  if (!(figure <= limit)) process.exitCode = 1;
+  console.log(`${what} = ${figure.toFixed(2)}, at most ${limit}: ${figure <= limit ? "met" : "missed"}`);
+}
+
+async function measureIdling(home: Home) {
+  await home.init();
+  for (let n = 0; n < 20; n++)
+    home.write(`../.claude/plans/${n}.md`, planOf(`Watched ${n}`, [reads("a", "a.txt")]));
+  const { plan } = await home.importPlan(planOf("Scheduled", [reads("a", "a.txt")]));
+  await home.cli(["schedule", "add", plan, "--cron", "0 9 1 1 *"]);
+  await inWindow(home, "countersign-desktop", {}, async (app, pid) => {
+    await app.goTo("Settings");
+    await app.click("tab", "Watched folders");
+    await app.click("button", `Watch ${join(".claude", "plans")}`);
+    await app.see("20 plans");
+    await app.goTo("Inbox");
+    await sleep(2 * SETTLE_MS);
+    const before = ticks(pid);
+    await sleep(IDLE_SECONDS * 1000);
+    report("Idle, per cent of a core", (100 * (ticks(pid) - before)) / TICKS_A_SECOND / IDLE_SECONDS, 1);
+  });
+}
+
+const home = new Home();
+try {
+  const samples = [];
+  for (let turn = 0; turn < SAMPLES; turn++)
+    samples.push({
+      ours: await launch(home, "countersign-desktop", INBOX_SHOWN),
+      empty: await launch(home, "examples/empty_window", PAGE_LOADED),
+    });
+  for (const [what, unit] of [
+    ["Launch", "ms"],
+    ["Memory", "MiB"],
+  ] as const) {
+    const ours = quantile(
+      samples.map((it) => it.ours[unit]),
+      0.5,
+    );
+    const empty = quantile(
+      samples.map((it) => it.empty[unit]),
+      0.5,
+    );
+    report(
+      `${what}, against an empty window: ${ours.toFixed(0)} / ${empty.toFixed(0)} ${unit}`,
+      ours / empty,
+      1.3,
+    );
+  }
+  await measureIdling(home);
+} finally {
+  home.remove();
+}
