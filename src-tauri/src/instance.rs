@@ -79,11 +79,3 @@ pub(crate) fn show(app: &AppHandle, files: Vec<PathBuf>) {
         tracing::warn!("the window did not come to the front: {cause}");
     }
 }
-
-/// macOS sends an opened file to the running program, and not as an argument.
-pub(crate) fn take_files_from_the_system(_app: &AppHandle, _event: tauri::RunEvent) {
-    #[cfg(target_os = "macos")]
-    if let tauri::RunEvent::Opened { urls } = _event {
-        show(_app, urls.iter().filter_map(|url| url.to_file_path().ok()).collect());
-    }
-}

@@ -8,6 +8,7 @@ mod commands {
 }
 mod instance;
 mod key;
+mod platform;
 mod refresh;
 mod runner;
 mod shell;
@@ -39,7 +40,7 @@ fn main() -> ExitCode {
 }
 
 fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
-    window::suit_the_graphics();
+    platform::suit_the_graphics();
     // A data folder that cannot be used is explained in the window, where people will see it.
     let desk = Desk::default_home().and_then(|home| Desk::open(&home));
     let files = files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
@@ -71,6 +72,6 @@ fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
             Ok(window::open(app.handle(), desk.ok().as_ref().map(Desk::home))?)
         })
         .build(context)?
-        .run(instance::take_files_from_the_system);
+        .run(platform::take_files_from_the_system);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Links and folders that open outside the app, and files that were opened with it.
 
-use crate::{instance::Opened, shell::Shell};
+use crate::{instance::Opened, platform, shell::Shell};
 use countersign_core::{Error, Result};
 use std::{ffi::OsStr, path::PathBuf};
 use tauri::{State, Url};
@@ -23,9 +23,8 @@ pub(crate) async fn reveal(shell: State<'_, Shell>, path: PathBuf) -> Result<()>
     shell
         .call(move |_| {
             let real = path.canonicalize().map_err(|cause| Error::file("show", &path, &cause))?;
-            // On macOS a folder such as `Some.app` is a program too.
-            let is_bundle = |folder: &std::path::Path| cfg!(target_os = "macos") && folder.extension().is_some();
-            launch(real.ancestors().find(|it| it.is_dir() && !is_bundle(it)).unwrap_or(&real).as_os_str())
+            
+            launch(real.ancestors().find(|it| it.is_dir() && !platform::is_program(it)).unwrap_or(&real).as_os_str())
         })
         .await
 }

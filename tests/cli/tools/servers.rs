@@ -163,11 +163,13 @@ impl ClosedPort {
     }
 }
 
+type Filter = Box<dyn Fn(&[u8]) -> bool + Send>;
+
 /// Passes traffic on to `port`, but hangs up instead of passing back the answer to bytes that hold `after`.
 pub fn losing_answer(port: u16, after: &'static str) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let own_port = listener.local_addr().unwrap().port();
-    let pump = |mut from: TcpStream, mut to: TcpStream, passes: Box<dyn Fn(&[u8]) -> bool + Send>| {
+    let pump = |mut from: TcpStream, mut to: TcpStream, passes: Filter| {
         thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while let Ok(length @ 1..) = from.read(&mut buffer)

@@ -20,6 +20,7 @@ pub mod intake;
 mod people;
 pub mod planner;
 mod plans;
+mod platform;
 pub mod questions;
 pub mod review;
 mod runs;

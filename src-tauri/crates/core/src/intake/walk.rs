@@ -36,13 +36,7 @@ impl Seen {
     fn new(path: &Path, about: &Metadata) -> Option<Self> {
         let nanos =
             |time: std::io::Result<SystemTime>| Some(time.ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos());
-        #[cfg(unix)]
-        let (number, changed) = {
-            use std::os::unix::fs::MetadataExt;
-            (about.ino(), about.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let (number, changed) = (0, 0);
+        let (number, changed) = crate::platform::number_and_change(about);
         Some(Self {
             path: path.to_str().filter(|_| about.is_file())?.into(),
             stamp: format!("{} {} {number} {changed}", about.len(), nanos(about.modified()).unwrap_or(0)),

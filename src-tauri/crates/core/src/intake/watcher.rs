@@ -119,7 +119,7 @@ impl Lookout {
             }
             // Reading the files is what this does itself.
             EventKind::Access(_) => return,
-            EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+            EventKind::Modify(ModifyKind::Data(_)) if crate::platform::TELLS_OF_CLOSING => {
                 self.open.extend(event.paths.iter().cloned())
             }
             _ => {}

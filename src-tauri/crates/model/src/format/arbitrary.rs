@@ -214,12 +214,12 @@ fn step() -> impl Strategy<Value = Step> {
 
 /// Names the steps, and lets each wait for the one before or, where `choices` say so, for another or none.
 fn link(steps: &mut [Step], prefix: &str, choices: &mut impl Iterator<Item = Option<Index>>) {
-    for position in 0..steps.len() {
+    for (position, step) in steps.iter_mut().enumerate() {
         let id = |position: usize| format!("{prefix}_{position}");
         let needed = choices.next().flatten().map_or(position, |choice| choice.index(position + 1));
-        steps[position].needs = needed.checked_sub(1).map(id).into_iter().collect();
-        steps[position].id = id(position);
-        link(&mut steps[position].children, &id(position), choices);
+        step.needs = needed.checked_sub(1).map(id).into_iter().collect();
+        step.id = id(position);
+        link(&mut step.children, &id(position), choices);
     }
 }
 

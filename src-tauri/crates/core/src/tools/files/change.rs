@@ -2,9 +2,9 @@
 
 use super::folder::{Folder, Place};
 use crate::connections::Connection;
+use crate::platform::{mode_of, permissions_of};
 use crate::tools::args::Arguments;
 use crate::tools::{Call, Output, Preview, Tool, ToolError, Verdict, words};
-use cap_std::fs::{Metadata, Permissions};
 use countersign_model::digest::sha256;
 use countersign_model::plan::Args;
 use countersign_model::tool::{Action, ToolSpec};
@@ -130,26 +130,6 @@ impl Kept {
             )
         })
     }
-}
-
-#[cfg(unix)]
-fn mode_of(metadata: &Metadata) -> Option<u32> {
-    Some(cap_std::fs::PermissionsExt::mode(&metadata.permissions()) & 0o777)
-}
-
-#[cfg(unix)]
-fn permissions_of(mode: u32) -> Option<Permissions> {
-    Some(cap_std::fs::PermissionsExt::from_mode(mode))
-}
-
-#[cfg(not(unix))]
-fn mode_of(_: &Metadata) -> Option<u32> {
-    None
-}
-
-#[cfg(not(unix))]
-fn permissions_of(_: u32) -> Option<Permissions> {
-    None
 }
 
 pub(super) fn read_note<T: DeserializeOwned>(note: &Value) -> Result<T, ToolError> {

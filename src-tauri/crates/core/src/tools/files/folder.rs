@@ -144,8 +144,7 @@ impl Place<'_> {
 
     fn open(&self, options: &mut OpenOptions) -> io::Result<File> {
         // A pipe swapped in after the check must not block the open.
-        #[cfg(unix)]
-        cap_std::fs::OpenOptionsExt::custom_flags(options, rustix::fs::OFlags::NONBLOCK.bits().cast_signed());
+        crate::platform::never_block(options);
         let file = self.folder.dir.open_with(&self.real, options)?;
         if file.metadata()?.is_file() {
             Ok(file)
@@ -284,12 +283,12 @@ impl Place<'_> {
     }
 
     fn sync_parent_of(&self, path: &Path) -> io::Result<()> {
-        // Windows cannot open a folder as a file, and some shared drives cannot sync one.
-        if cfg!(windows) {
+        if !crate::platform::CAN_SYNC_FOLDERS {
             return Ok(());
         }
         let parent = Path::new(".").join(path.parent().unwrap_or(path));
         match self.folder.dir.open(parent)?.sync_all() {
+            // Some shared drives cannot.
             Err(cause) if matches!(cause.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
             result => result,
         }

@@ -248,9 +248,9 @@ impl<'a> Scanner<'a, '_> {
                 depth -= usize::from(!is_content);
             } else if is_content {
                 continue;
-            } else if !opening.is_markdown() && (block != Block::Code || fence.block() != Block::Code) {
-                break;
-            } else if depth == DEEPEST {
+            } else if depth == DEEPEST
+                || !opening.is_markdown() && (block != Block::Code || fence.block() != Block::Code)
+            {
                 break;
             } else {
                 depth += 1;

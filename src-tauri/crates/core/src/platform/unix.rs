@@ -1,0 +1,22 @@
+use cap_std::fs::{Metadata, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
+pub(crate) const CAN_SYNC_FOLDERS: bool = true;
+
+pub(crate) fn mode_of(metadata: &Metadata) -> Option<u32> {
+    Some(metadata.permissions().mode() & 0o777)
+}
+
+pub(crate) fn permissions_of(mode: u32) -> Option<Permissions> {
+    Some(Permissions::from_mode(mode))
+}
+
+pub(crate) fn never_block(options: &mut OpenOptions) {
+    options.custom_flags(rustix::fs::OFlags::NONBLOCK.bits().cast_signed());
+}
+
+/// The file's number, and a figure that differs after any change to it.
+pub(crate) fn number_and_change(about: &fs::Metadata) -> (u64, i64) {
+    (about.ino(), about.ctime_nsec())
+}
