@@ -14,7 +14,11 @@ pub fn unlock(desk: &Desk) -> Result<Signer> {
         // Gives the reason, without asking for a passphrase that does not exist.
         return desk.unlock("");
     }
-    desk.unlock(&from_file()?.map_or_else(|| ask("Passphrase: "), Ok)?)
+    desk.unlock(&read()?)
+}
+
+pub fn read() -> Result<Zeroizing<String>> {
+    from_file()?.map_or_else(|| ask("Passphrase: "), Ok)
 }
 
 pub fn choose() -> Result<Zeroizing<String>> {

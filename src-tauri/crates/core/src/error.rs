@@ -77,6 +77,14 @@ impl Error {
         )
     }
 
+    pub(crate) fn damaged() -> Self {
+        Self::failed(
+            "database_damaged",
+            "The database is damaged. It was left as it is.",
+            "Restore a backup, in the window or with `countersign backup restore`. The damaged file is kept.",
+        )
+    }
+
     fn disk_full() -> Self {
         Self::failed("disk_full", "The disk is full.", "Free some space and try again. Nothing was lost.")
     }
@@ -105,11 +113,7 @@ impl From<rusqlite::Error> for Error {
                 "The database is locked by another program.",
                 "Close the program that has it open and try again. Nothing was lost.",
             ),
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::failed(
-                "database_damaged",
-                "The database is damaged. It was left as it is.",
-                "Restore countersign.db in the data folder from a backup.",
-            ),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::damaged(),
             _ => Self::failed(
                 "database",
                 format!("The database could not be used: {cause}."),

@@ -32,6 +32,7 @@ impl Desk {
             let mut problems = events::broken_links(conn)?;
             let mut check = |outcome: Result<()>| problems.extend(outcome.err().map(|error| error.message));
             check(database(conn));
+            crate::care::check_erasures(conn)?.into_iter().for_each(&mut check);
             names(
                 conn,
                 "SELECT id FROM plans UNION SELECT plan FROM versions UNION SELECT plan FROM requests",

@@ -1,1 +1,111 @@
-//! Backups, restoring, retention and erasing.
+//! Care of the data: backups, restoring, retention, erasing and telemetry.
+//!
+//! All of it works from the record after the fact, and none of it is on a step's path.
+
+mod backup;
+mod chores;
+mod erase;
+mod restore;
+mod settings;
+mod telemetry;
+mod unknown;
+mod wipe;
+
+pub use backup::{Backup, BackupReason, backups_of};
+pub(crate) use erase::check_erasures;
+pub use erase::{Erased, Erasure};
+pub use restore::{Restored, restore};
+pub use settings::CareSettings;
+
+use crate::api::Desk;
+use crate::store::files;
+use crate::{Error, Result};
+use chores::Chore;
+use serde::Serialize;
+use specta::Type;
+use std::fs::File;
+use std::path::PathBuf;
+use std::{thread, time::Duration};
+
+const INTERVAL: Duration = Duration::from_secs(30);
+
+/// What one pass of [`Desk::care`] did.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Cared {
+    pub backup: Option<Backup>,
+    /// The runs whose contents were old enough to be erased.
+    pub erased: u32,
+    /// The runs whose traces the collector took.
+    pub traces: u32,
+    pub problems: Vec<Error>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct CareStatus {
+    pub settings: CareSettings,
+    pub backup_folder: PathBuf,
+    /// Newest first.
+    pub backups: Vec<Backup>,
+    /// Erased contents are still in the database's files, because a run was under way.
+    pub wipe_pending: bool,
+    /// Why each chore last failed, until it next succeeds.
+    pub backup_problem: Option<String>,
+    pub erasing_problem: Option<String>,
+    pub telemetry_problem: Option<String>,
+}
+
+impl Desk {
+    /// Calls [`Desk::care`] twice a minute, on a thread of its own, for as long as the program runs.
+    pub fn start_care(&self) {
+        let desk = self.clone();
+        thread::spawn(move || {
+            loop {
+                thread::sleep(INTERVAL);
+                for problem in desk.care().problems {
+                    tracing::warn!(code = problem.code, "a chore was not done");
+                }
+            }
+        });
+    }
+
+    /// Does whatever is due. It is quick when nothing is, and any number of processes may call it.
+    pub fn care(&self) -> Cared {
+        let mut problems = Vec::new();
+        let traces = self.attend(Chore::Telemetry, &mut problems, || self.send_telemetry());
+        let erased = self.attend(Chore::Retention, &mut problems, || self.apply_retention());
+        let backup = self.attend(Chore::Backup, &mut problems, || self.back_up_if_due());
+        problems.extend(self.prepare_history(Duration::MAX).err());
+        Cared { backup, erased, traces, problems }
+    }
+
+    /// One chore that fails keeps no other from being done.
+    fn attend<T: Default>(&self, chore: Chore, problems: &mut Vec<Error>, work: impl Fn() -> Result<T>) -> T {
+        let outcome = work();
+        let noted = chore.note_outcome(&self.store, outcome.as_ref().err());
+        let value = outcome.and_then(|value| noted.map(|()| value));
+        value.map_err(|error| problems.push(error)).unwrap_or_default()
+    }
+
+    pub fn care_status(&self) -> Result<CareStatus> {
+        let settings = self.care_settings()?;
+        let (backup_folder, backups) = (settings.folder(&self.home), self.backups()?);
+        self.store.read(|conn| {
+            Ok(CareStatus {
+                settings,
+                backup_folder,
+                backups,
+                wipe_pending: Chore::Wipe.reached(conn)? != 0,
+                backup_problem: Chore::Backup.problem(conn)?,
+                erasing_problem: Chore::Retention.problem(conn)?,
+                telemetry_problem: Chore::Telemetry.problem(conn)?,
+            })
+        })
+    }
+}
+
+/// Backing up, erasing and restoring take turns, across processes.
+fn take_turn(home: &std::path::Path) -> Result<File> {
+    files::lock(&home.join("care.lock"))
+}

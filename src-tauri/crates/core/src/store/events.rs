@@ -7,7 +7,15 @@ use crate::{Error, Result};
 use countersign_model::digest::sha256;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, params};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use std::collections::{BTreeMap, HashMap};
+
+/// Before a stream's name, it names the stream that records the erasure of that one's bodies.
+pub(crate) const ERASED: &str = "erased:";
+
+/// What is read in place of erased bodies, by the numbers of their events.
+pub(crate) type StandIns = BTreeMap<i64, Value>;
 
 #[derive(Clone)]
 pub(crate) struct Recorded<T> {
@@ -39,14 +47,34 @@ fn hash_link(previous: &str, seq: i64, stream: &str, at: i64, body_hash: &str) -
 const WITH_PREVIOUS: &str = "SELECT e.seq, e.stream, e.at, e.body, e.salt, e.body_hash, e.hash, p.hash
     FROM events e LEFT JOIN events p ON p.seq = e.seq - 1";
 
-/// The row's body, if its hashes hold.
-fn checked_body<'a>(row: &'a Row) -> Option<&'a str> {
+/// The row's body, if its hashes hold. The inner `None` is a body that is gone.
+fn checked_body<'a>(row: &'a Row) -> Option<Option<&'a str>> {
     let text = |column| row.get_ref(column).ok()?.as_str().ok();
     let link = hash_link(text(7).unwrap_or(""), row.get(0).ok()?, text(1)?, row.get(2).ok()?, text(5)?);
-    (hash_body(text(4)?, text(3)?) == text(5)? && link == text(6)?).then_some(text(3)?)
+    let is_own = text(3).is_none() || hash_body(text(4)?, text(3)?) == text(5)?;
+    (is_own && link == text(6)?).then_some(text(3))
 }
 
-/// A stream's events after `after`. An event whose hashes do not hold is an error.
+/// What stands in for the stream's erased bodies, if an erasure is recorded.
+pub(crate) fn erasure(conn: &Connection, stream: &str) -> Result<Option<StandIns>> {
+    #[derive(Deserialize)]
+    struct Erasure {
+        stand_ins: StandIns,
+    }
+    Ok(read::<Erasure>(conn, &format!("{ERASED}{stream}"), 0)?
+        .into_iter()
+        .next()
+        .map(|it| it.event.stand_ins))
+}
+
+/// Without its salt, a body's hash says nothing about the body.
+pub(crate) fn erase_bodies<'a>(tx: &Transaction, seqs: impl IntoIterator<Item = &'a i64>) -> Result<()> {
+    let mut erase = tx.prepare_cached("UPDATE events SET body = NULL, salt = NULL WHERE seq = ?1")?;
+    seqs.into_iter().try_for_each(|seq| Ok(erase.execute([seq]).map(drop)?))
+}
+
+/// A stream's events after `after`. An event whose hashes do not hold is an error,
+/// and for one that was erased its stand-in is given.
 pub(crate) fn read<T: DeserializeOwned>(
     conn: &Connection,
     stream: &str,
@@ -54,12 +82,28 @@ pub(crate) fn read<T: DeserializeOwned>(
 ) -> Result<Vec<Recorded<T>>> {
     let mut query =
         conn.prepare_cached(&format!("{WITH_PREVIOUS} WHERE e.stream = ?1 AND e.seq > ?2 ORDER BY e.seq"))?;
+    let mut stand_ins = StandIns::new();
     let rows = query.query_and_then(params![stream, after], |row| {
         let seq = row.get(0)?;
-        let body = checked_body(row).ok_or_else(|| Error::altered(format!("Event {seq} ({stream})")))?;
-        Ok(Recorded { seq, at: time(row.get(2)?), event: serde_json::from_str(body)? })
+        let altered = || Error::altered(format!("Event {seq} ({stream})"));
+        let event = match checked_body(row).ok_or_else(altered)? {
+            Some(body) => serde_json::from_str(body)?,
+            None => {
+                if stand_ins.is_empty() {
+                    stand_ins = erasure(conn, stream)?.unwrap_or_default();
+                }
+                serde_json::from_value(stand_ins.remove(&seq).ok_or_else(altered)?)?
+            }
+        };
+        Ok(Recorded { seq, at: time(row.get(2)?), event })
     })?;
     rows.collect()
+}
+
+/// Empty where there is no such event.
+pub(crate) fn hash_at(conn: &Connection, seq: i64) -> Result<String> {
+    let mut query = conn.prepare_cached("SELECT hash FROM events WHERE seq = ?1")?;
+    Ok(query.query_row([seq], |row| row.get(0)).optional()?.unwrap_or_default())
 }
 
 pub(crate) fn last_seq(conn: &Connection) -> Result<i64> {
@@ -85,12 +129,17 @@ pub(crate) fn broken_links(conn: &Connection) -> Result<Vec<String>> {
     let mut query = conn.prepare(&format!("{WITH_PREVIOUS} ORDER BY e.seq"))?;
     let mut rows = query.query([])?;
     let (mut problems, mut expected) = (Vec::new(), 1);
+    let mut erased: HashMap<String, Vec<i64>> = HashMap::new();
+    let mut is_erased = |stream: &str, seq| {
+        let recorded = || erasure(conn, stream).ok().flatten().unwrap_or_default().into_keys().collect();
+        erased.entry(stream.into()).or_insert_with(recorded).binary_search(&seq).is_ok()
+    };
     while let Some(row) = rows.next()? {
         let (seq, stream): (i64, String) = (row.get(0)?, row.get(1)?);
         if seq != expected {
             problems
                 .push(format!("Event {expected} is missing from the record, which goes on at event {seq}."));
-        } else if checked_body(row).is_none() {
+        } else if !checked_body(row).is_some_and(|body| body.is_some() || is_erased(&stream, seq)) {
             problems.push(format!("Event {seq} ({stream}) was changed outside Countersign."));
         }
         expected = seq.saturating_add(1);

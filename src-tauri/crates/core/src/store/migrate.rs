@@ -3,7 +3,7 @@
 use crate::{Error, Result};
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
-use std::{fs::File, path::Path};
+use std::path::Path;
 
 const MIGRATIONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
 
@@ -12,12 +12,11 @@ pub(super) fn to_latest(connection: &mut Connection, home: &Path) -> Result<()> 
         return Ok(());
     }
     // Processes that start together take turns, and the later ones find the work done.
-    let lock_path = home.join("migration.lock");
-    let lock = File::create(&lock_path).and_then(|file| file.lock().map(|()| file));
-    let _lock = lock.map_err(|cause| Error::file("write", &lock_path, &cause))?;
+    let _lock = super::files::lock(&home.join("migration.lock"))?;
     let format = format_of(connection)?;
     if (1..MIGRATIONS.len()).contains(&format) {
-        let backup = home.join(format!("countersign-format-{format}-{}.db", super::now().as_millisecond()));
+        let backup =
+            home.join(format!("{}{format}-{}.db", super::BEFORE_UPDATE, super::now().as_millisecond()));
         connection.execute("VACUUM INTO ?1", [backup.to_string_lossy()])?;
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;

@@ -3,6 +3,7 @@
 pub(crate) mod artifacts;
 pub(crate) mod changes;
 pub(crate) mod events;
+pub(crate) mod files;
 mod migrate;
 
 use crate::Result;
@@ -15,6 +16,8 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 pub(crate) const FILE_NAME: &str = "countersign.db";
+/// How the name of a copy begins that was made before the format was updated.
+pub(crate) const BEFORE_UPDATE: &str = "countersign-format-";
 /// How long a write waits for another process's.
 const PATIENCE: Duration = Duration::from_secs(15);
 
@@ -52,6 +55,11 @@ impl Store {
         self.transact(TransactionBehavior::Immediate, work)
     }
 
+    /// Gives a connection outside any transaction, for what SQLite does only there.
+    pub(crate) fn alone<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        work(&connect(&self.path)?)
+    }
+
     fn transact<T>(
         &self,
         behavior: TransactionBehavior,
@@ -70,7 +78,7 @@ impl Store {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+pub(crate) fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);

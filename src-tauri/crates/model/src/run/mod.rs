@@ -1,6 +1,7 @@
 //! A run is a list of events. Its state is what they add up to.
 
 mod earlier;
+mod erased;
 mod event;
 mod state;
 

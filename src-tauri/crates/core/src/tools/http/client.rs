@@ -19,7 +19,7 @@ pub(in crate::tools) struct Request {
     pub(super) method: Method,
     pub(in crate::tools) url: Url,
     headers: HeaderMap,
-    body: Option<String>,
+    body: Option<Vec<u8>>,
 }
 
 pub(in crate::tools) struct Reply {
@@ -75,9 +75,9 @@ impl Request {
     }
 
     /// `kind` is the content type, unless one is set already.
-    pub(super) fn body(&mut self, kind: &'static str, body: String) {
+    pub(super) fn body(&mut self, kind: &'static str, body: impl Into<Vec<u8>>) {
         self.headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(kind));
-        self.body = Some(body);
+        self.body = Some(body.into());
     }
 
     pub(in crate::tools) fn json(&mut self, values: &Value) {
@@ -197,6 +197,20 @@ impl Request {
             had_idempotency_key: self.headers.contains_key("idempotency-key"),
         })
     }
+}
+
+/// For Countersign's own telemetry, which is no step and has no effect on a plan's world.
+pub(crate) fn post_protobuf(
+    base: &str,
+    path: [&str; 2],
+    headers: &[(String, String)],
+    body: Vec<u8>,
+    timeout: Duration,
+) -> Result<(), ToolError> {
+    let mut request = Request::to(Method::POST, base, path)?;
+    headers.iter().try_for_each(|(name, value)| request.header(name, value))?;
+    request.body("application/x-protobuf", body);
+    net::block_on(request.send(Deadline::after(timeout)))?.failure().map_or(Ok(()), Err)
 }
 
 fn host_of(url: &Url) -> String {

@@ -15,6 +15,7 @@ pub(super) use numbers::to_value as number_value;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::sync::Arc;
+pub(crate) use write::spreadsheet;
 
 const TABLES: Group = Group { name: "Tables", timeout_seconds: 120, calls_per_minute: 60_000 };
 pub(super) const PREVIEW_ROWS: usize = 20;

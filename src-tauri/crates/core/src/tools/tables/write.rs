@@ -76,6 +76,19 @@ pub(super) fn write() -> FileChanger {
     }
 }
 
+/// The rows as a workbook with a sheet of that name, or else as CSV.
+pub(crate) fn spreadsheet(
+    columns: Vec<String>,
+    rows: &[super::Row],
+    sheet: Option<&str>,
+) -> Result<Vec<u8>, String> {
+    let table = Table { columns, rows: rows.iter().collect() };
+    match sheet {
+        Some(name) => workbook(&table, name).map_err(|cause| cause.to_string()),
+        None => separated(&table, b','),
+    }
+}
+
 fn as_csv_cell(value: &Value, separator: u8) -> String {
     match (value, numbers::of(value)) {
         (Value::Number(_), Some(number)) if separator == b';' => number.to_string().replace('.', ","),

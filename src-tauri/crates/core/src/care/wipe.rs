@@ -1,0 +1,81 @@
+//! Clears erased contents out of the files: artifacts, the search index, free pages and the write-ahead log.
+
+use super::chores::Chore;
+use crate::Result;
+use crate::api::Desk;
+use crate::runs::{self, ownership};
+use crate::store::{events, files};
+use countersign_model::run::RunStatus;
+use rusqlite::{Connection, Transaction};
+use std::collections::HashSet;
+
+/// The strings in an event's JSON that could be an artifact's name, in whichever field.
+fn hashes(body: &str) -> impl Iterator<Item = &str> {
+    body.split('"').filter(|text| text.len() == 64)
+}
+
+/// Notes the artifacts that an event names before it is erased.
+pub(super) fn note_artifacts(tx: &Transaction, body: &str) -> Result<()> {
+    let mut note = tx.prepare_cached(
+        "INSERT OR IGNORE INTO erased_artifacts SELECT hash FROM artifacts WHERE hash = ?1",
+    )?;
+    hashes(body).try_for_each(|hash| Ok(note.execute([hash]).map(drop)?))
+}
+
+/// Takes out of `unused` what an event after `after` names, and gives the last event that was read.
+fn spare_used(conn: &Connection, unused: &mut HashSet<String>, after: i64) -> Result<i64> {
+    let mut query = conn.prepare("SELECT body FROM events WHERE seq > ?1 AND body IS NOT NULL")?;
+    let mut rows = query.query([after])?;
+    while !unused.is_empty()
+        && let Some(row) = rows.next()?
+    {
+        hashes(row.get_ref(0)?.as_str().unwrap_or_default()).for_each(|hash| _ = unused.remove(hash));
+    }
+    events::last_seq(conn)
+}
+
+impl Desk {
+    pub(super) fn has_run_under_way(&self, conn: &Connection) -> Result<bool> {
+        let running = runs::with_status(conn, RunStatus::Running)?;
+        Ok(running.iter().any(|run| ownership::is_owned(&self.home, run)))
+    }
+
+    /// Whether nothing is left to wipe. It waits for a moment when no run is under way: rewriting a large
+    /// database would hold the run up, and a step stores an artifact before the event that names it.
+    pub(super) fn wipe_if_due(&self) -> Result<bool> {
+        let is_due = |chore: Chore| Ok::<_, crate::Error>(self.store.read(|conn| chore.reached(conn))? != 0);
+        if is_due(Chore::Wipe)? {
+            if !(self.remove_artifacts()? && self.store.alone(files::compact)? && self.wipe_index()?) {
+                return Ok(false);
+            }
+            self.store.write(|tx| Chore::Wipe.reach(tx, 0))?;
+        }
+        if is_due(Chore::ReplaceBackups)? {
+            self.replace_backups()?;
+            self.store.write(|tx| Chore::ReplaceBackups.reach(tx, 0))?;
+        }
+        Ok(true)
+    }
+
+    fn remove_artifacts(&self) -> Result<bool> {
+        if self.store.read(|conn| self.has_run_under_way(conn))? {
+            return Ok(false);
+        }
+        let (mut unused, seen) = self.store.read(|conn| {
+            let mut noted = conn.prepare("SELECT hash FROM erased_artifacts")?;
+            let mut unused = noted.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            spare_used(conn, &mut unused, 0).map(|seen| (unused, seen))
+        })?;
+        self.store.write(|tx| {
+            if self.has_run_under_way(tx)? {
+                return Ok(false);
+            }
+            spare_used(tx, &mut unused, seen)?;
+            for hash in &unused {
+                tx.execute("DELETE FROM artifacts WHERE hash = ?1", [hash])?;
+            }
+            tx.execute("DELETE FROM erased_artifacts", [])?;
+            Ok(true)
+        })
+    }
+}

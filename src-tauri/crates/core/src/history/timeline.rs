@@ -1,0 +1,203 @@
+//! A run from start to end: every try, every wait, and everything that a person did.
+
+use super::exceptions::answer_in_words;
+use super::story::{Names, Story, Try, TryOutcome, between};
+use crate::api::{ArtifactRef, Desk};
+use crate::approvals::Held;
+use crate::runs::ownership;
+use crate::store::events::Recorded;
+use crate::{Result, store};
+use countersign_model::plan::Span;
+use countersign_model::run::{AfterFailure, RunEvent, RunStatus, Stop, Stored};
+use jiff::Timestamp;
+use rusqlite::Connection;
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+use specta_typescript::Unknown;
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct RunTimeline {
+    /// From the first moment to the end of the last.
+    pub length: Span,
+    /// How much of that was spent waiting for people, paused or interrupted.
+    pub waited: Span,
+    pub moments: Vec<Moment>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct Moment {
+    pub kind: MomentKind,
+    #[specta(type = String)]
+    pub at: Timestamp,
+    /// Since the first moment.
+    pub offset: Span,
+    pub took: Span,
+    pub title: String,
+    pub details: Vec<String>,
+    /// Of a try.
+    pub outcome: Option<TryOutcome>,
+    #[specta(type = Unknown)]
+    pub input: Value,
+    #[specta(type = Unknown)]
+    pub output: Value,
+    pub input_artifact: Option<ArtifactRef>,
+    pub output_artifact: Option<ArtifactRef>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MomentKind {
+    Try,
+    /// The pause before the next try.
+    Backoff,
+    /// The run stood still: it waited for a person, was paused, or had no process.
+    Wait,
+    Signature,
+    Answer,
+    Note,
+}
+
+impl Moment {
+    fn new(kind: MomentKind, at: Timestamp, title: impl Into<String>) -> Self {
+        Self {
+            kind,
+            at,
+            offset: Span::default(),
+            took: Span::default(),
+            title: title.into(),
+            details: Vec::new(),
+            outcome: None,
+            input: Value::Null,
+            output: Value::Null,
+            input_artifact: None,
+            output_artifact: None,
+        }
+    }
+
+    fn until(self, end: Timestamp) -> Self {
+        Self { took: between(self.at, end), ..self }
+    }
+
+    fn saying<'a>(mut self, details: impl IntoIterator<Item = &'a String>) -> Self {
+        self.details.extend(details.into_iter().filter(|it| !it.is_empty()).cloned());
+        self
+    }
+
+    fn of_try(it: &Try, names: &Names, is_live: bool) -> Self {
+        let undo = if it.target.undo { "Undo " } else { "" };
+        let again = if it.number > 1 { format!(" (try {})", it.number) } else { String::new() };
+        let title = format!("{undo}{}{again}", names.label(&it.target.step));
+        let ((input, input_artifact), (output, output_artifact)) =
+            (shown(Some(&it.call.input)), shown(it.result.and_then(|result| result.output.as_ref())));
+        let (outcome, took) = match it.outcome {
+            TryOutcome::Running if is_live => (TryOutcome::Running, between(it.began, store::now())),
+            TryOutcome::Running => (TryOutcome::OutcomeUnknown, Span::default()),
+            outcome => (outcome, it.took()),
+        };
+        let (outcome, bare) = (Some(outcome), Self::new(MomentKind::Try, it.began, title));
+        Self { took, outcome, input, output, input_artifact, output_artifact, ..bare }
+            .saying([&it.call.sentence].into_iter().chain(it.failure.map(|failure| &failure.message)))
+    }
+}
+
+fn shown(stored: Option<&Stored>) -> (Value, Option<ArtifactRef>) {
+    match stored.cloned() {
+        Some(Stored::Value(value)) => (value, None),
+        Some(Stored::Artifact { name, bytes }) => (Value::Null, Some(ArtifactRef { name, bytes })),
+        None => (Value::Null, None),
+    }
+}
+
+impl Desk {
+    pub fn timeline(&self, run: &str) -> Result<RunTimeline> {
+        let is_live = ownership::is_owned(&self.home, run);
+        let mut moments = self.store.read(|conn| {
+            let story = Story::load(conn, run)?;
+            let names = story.names(conn)?.1;
+            let mut moments: Vec<(i64, Moment)> =
+                story.tries().iter().map(|it| (it.seq, Moment::of_try(it, &names, is_live))).collect();
+            for (at, recorded) in story.events.iter().enumerate() {
+                moments.extend(moment(conn, &story, at, &names)?.map(|moment| (recorded.seq, moment)));
+            }
+            moments.sort_by_key(|(seq, _)| *seq);
+            Ok(moments.into_iter().map(|(_, moment)| moment).collect::<Vec<_>>())
+        })?;
+        let start = moments.first().map_or(Timestamp::UNIX_EPOCH, |first| first.at);
+        moments.iter_mut().for_each(|moment| moment.offset = between(start, moment.at));
+        let length = moments.iter().map(|it| it.offset.millis() + it.took.millis()).max().unwrap_or(0);
+        let waits = moments.iter().filter(|it| it.kind == MomentKind::Wait);
+        let waited = Span::from_millis(waits.map(|it| it.took.millis()).sum());
+        Ok(RunTimeline { length: Span::from_millis(length), waited, moments })
+    }
+}
+
+/// What the event at this position says, other than a try.
+fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> Result<Option<Moment>> {
+    use MomentKind::*;
+    let (Recorded { at, event, .. }, later) = (&story.events[position], &story.events[position + 1..]);
+    let new = |kind, title: String| Moment::new(kind, *at, title);
+    let goes_on =
+        |it: &&Recorded<RunEvent>| matches!(it.event, RunEvent::RunResumed | RunEvent::RunEnded { .. });
+    let went_on = || later.iter().find(goes_on).map_or_else(store::now, |it| it.at);
+    Ok(Some(match event {
+        RunEvent::RunStarted(start) => {
+            let signed =
+                start.approval.iter().map(|id| Ok(format!("Approved by {}", Held::load(conn, id)?.by)));
+            new(Note, format!("Started by {}", start.by)).saying(&signed.collect::<Result<Vec<_>>>()?)
+        }
+        RunEvent::StepFailed { next: AfterFailure::RetryAt(next), .. } => {
+            let end = story.state.ended_at.map_or(*next, |ended| ended.min(*next));
+            new(Backoff, "Waited before trying again".into()).until(end)
+        }
+        RunEvent::StepSkipped { step, reason, .. } => {
+            new(Note, format!("Skipped {}", names.label(step))).saying([reason])
+        }
+        RunEvent::StepKept { target, .. } => {
+            new(Note, format!("Kept from the earlier run: {}", names.label(&target.step)))
+        }
+        RunEvent::StepSettled { target, answer, by, note, .. } => {
+            new(Answer, names.label(&target.step)).saying([&answer_in_words(by, *answer, note)])
+        }
+        RunEvent::PlanChecked { holds, .. } => {
+            new(Note, format!("A check of the plan {}", if *holds { "held" } else { "did not hold" }))
+        }
+        RunEvent::RunWaiting { waits } => {
+            let reasons = waits.iter().take(3).map(|wait| &wait.message);
+            new(Wait, "Waited for an answer".into()).saying(reasons).until(went_on())
+        }
+        RunEvent::RunPaused => new(Wait, "Paused".into()).until(went_on()),
+        RunEvent::RunResumed => {
+            let is_own = |it: &&Recorded<RunEvent>| {
+                use RunEvent::*;
+                !matches!(it.event, StopRequested { .. } | RunApproved { .. } | StepSettled { .. })
+            };
+            match story.events[..position].iter().rev().find(is_own) {
+                Some(Recorded { event: RunEvent::RunWaiting { .. } | RunEvent::RunPaused, .. })
+                | Some(Recorded { event: RunEvent::RunResumed, .. })
+                | None => return Ok(None),
+                Some(last) => Moment::new(Wait, last.at, "Interrupted").until(*at),
+            }
+        }
+        RunEvent::RunApproved { approval, .. } => {
+            let held = Held::load(conn, approval)?;
+            new(Signature, format!("Signed by {}", held.by)).saying([&held.approval.note])
+        }
+        RunEvent::StopRequested { stop, by } => {
+            new(Answer, format!("{by} asked to {}", if *stop == Stop::Cancel { "cancel" } else { "pause" }))
+        }
+        RunEvent::RollbackStarted { cause, .. } => {
+            new(Note, "Rollback began".into()).saying(cause.iter().map(|cause| &cause.message))
+        }
+        RunEvent::RunEnded { status, failure } => {
+            let was =
+                if matches!(status, RunStatus::RolledBack | RunStatus::Cancelled) { "was " } else { "" };
+            new(Note, format!("The run {was}{}", status.label())).saying(failure.iter().map(|it| &it.message))
+        }
+        RunEvent::RunContinued { .. } => new(Note, "A later run carried on from this one".into()),
+        _ => return Ok(None),
+    }))
+}

@@ -1,0 +1,45 @@
+//! Databases as files, for the work that no transaction can do.
+
+use crate::{Error, Result};
+use rusqlite::Connection;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+pub(crate) use super::connect;
+
+/// Makes the folder, if it is missing, so that only this user can read it.
+pub(crate) fn private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Reads every page, and fails if one is damaged.
+pub(crate) fn check(conn: &Connection) -> Result<()> {
+    let verdict: String = conn.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(Error::damaged()) }
+}
+
+/// Those of a database's files that exist. The database comes last, so that no log outlives it.
+pub(crate) fn of(database: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let with = |ending| {
+        let mut name = database.as_os_str().to_owned();
+        name.push(ending);
+        PathBuf::from(name)
+    };
+    ["-wal", "-shm", ""].map(with).into_iter().filter(|file| file.exists())
+}
+
+/// Writes the database afresh and empties its log, which leaves nothing deleted in either.
+/// False if a reader kept the log from being emptied.
+pub(crate) fn compact(conn: &Connection) -> Result<bool> {
+    conn.execute_batch("VACUUM")?;
+    Ok(conn.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>(0))? == 0)
+}
+
+/// Waits for a lock that processes take in turn. It is held until the file is dropped.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    let locked = File::create(path).and_then(|file| file.lock().map(|()| file));
+    locked.map_err(|cause| Error::file("write", path, &cause))
+}

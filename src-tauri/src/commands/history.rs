@@ -1,0 +1,108 @@
+//! Finding, charting, explaining and exporting runs.
+
+use crate::shell::Shell;
+use countersign_core::history::{
+    Charts, ExceptionKind, FoundExceptions, ExportFormat, FilterChoices, Ledger, RunComparison, FoundRuns, RunQuery, SavedView, RunTimeline,
+};
+use countersign_core::{Error, Result};
+use serde::Deserialize;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+use tauri::State;
+
+const PAGE: u32 = 100;
+
+/// Where a page starts: the `next` of the page before it.
+#[derive(Deserialize, specta::Type)]
+pub(crate) struct PageStart(#[specta(type = specta_typescript::Number)] i64);
+
+/// Returns how many runs are not in the index yet.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn prepare_history(shell: State<'_, Shell>) -> Result<u32> {
+    shell.call(|desk| desk.prepare_history(Duration::from_millis(500))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn find_runs(shell: State<'_, Shell>, query: RunQuery, after: Option<PageStart>) -> Result<FoundRuns> {
+    shell.call(move |desk| desk.find_runs(&query, after.map(|it| it.0), PAGE)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn exceptions(shell: State<'_, Shell>, query: RunQuery, kinds: Vec<ExceptionKind>, after: Option<PageStart>) -> Result<FoundExceptions> {
+    shell.call(move |desk| desk.exceptions(&query, &kinds, after.map(|it| it.0), PAGE)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn charts(shell: State<'_, Shell>, query: RunQuery) -> Result<Charts> {
+    shell.call(move |desk| desk.charts(&query)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn filter_choices(shell: State<'_, Shell>) -> Result<FilterChoices> {
+    shell.call(|desk| desk.filter_choices()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn saved_views(shell: State<'_, Shell>) -> Result<Vec<SavedView>> {
+    shell.call(|desk| desk.saved_views()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_view(shell: State<'_, Shell>, name: String, query: RunQuery) -> Result<()> {
+    shell.call(move |desk| desk.save_view(&name, &query)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn remove_view(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.call(move |desk| desk.remove_view(&name)).await
+}
+
+/// Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kinds: Option<Vec<ExceptionKind>>, format: ExportFormat, mut file: PathBuf) -> Result<PathBuf> {
+    shell
+        .call(move |desk| {
+            let bytes = match kinds {
+                Some(kinds) => format.encode(&desk.exceptions(&query, &kinds, None, u32::MAX)?.rows)?,
+                None => format.encode(&desk.find_runs(&query, None, u32::MAX)?.rows)?,
+            };
+            let written = if file.extension().is_some_and(|it| it.eq_ignore_ascii_case(format.extension())) {
+                fs::write(&file, bytes)
+            } else {
+                // Nobody was asked about replacing a file of this name.
+                file.add_extension(format.extension());
+                File::create_new(&file).and_then(|mut new| new.write_all(&bytes))
+            };
+            written.map_err(|cause| Error::file("write", &file, &cause)).map(|()| file)
+        })
+        .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn run_timeline(shell: State<'_, Shell>, run: String) -> Result<RunTimeline> {
+    shell.call(move |desk| desk.timeline(&run)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn run_ledger(shell: State<'_, Shell>, run: String) -> Result<Ledger> {
+    shell.call(move |desk| desk.ledger(&run)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn compare_runs(shell: State<'_, Shell>, first: String, second: String) -> Result<RunComparison> {
+    shell.call(move |desk| desk.compare_runs(&first, &second)).await
+}
