@@ -23,8 +23,12 @@ impl Desk {
 
     /// Pauses or cancels a run. One that is under way stops by itself a moment later.
     pub fn stop(&self, run: &str, stop: Stop) -> Result<()> {
+        self.stop_as(&self.store.read(people::author)?, run, stop)
+    }
+
+    pub(crate) fn stop_as(&self, by: &str, run: &str, stop: Stop) -> Result<()> {
         self.store.write(|tx| {
-            let (mut log, by) = (RunLog::load(tx, run)?, people::author(tx)?);
+            let (mut log, by) = (RunLog::load(tx, run)?, by.to_owned());
             let is_running = log.state.status == RunStatus::Running;
             if log.state.status.has_ended() || (stop != Stop::Cancel && !is_running) {
                 return Ok(());

@@ -27,8 +27,8 @@ const LONGEST_NAME: usize = 40;
 /// secrets, and it gives no way to a [`Desk`].
 #[derive(Clone)]
 pub struct AgentDesk {
-    desk: Desk,
-    name: String,
+    pub(crate) desk: Desk,
+    pub(crate) name: String,
 }
 
 impl Desk {
