@@ -16,6 +16,7 @@ fn sensible(field: &str) -> Value {
     match field {
         "look_up_with" => json!({ "look_up_with": "nothing" }),
         "can_plan" => json!({ "can_plan": "yes" }),
+        "fits" => json!({ "fits": "no" }),
         "title" => {
             json!({ "title": "Keep a note", "steps": [step("Write the note", "file.write"), step("Read it", "person")] })
         }

@@ -3,7 +3,6 @@ import type { Planning, PlanView } from "../../bindings";
 import {
   Badge,
   Button,
-  count,
   Disclosure,
   List,
   ListRow,
@@ -16,7 +15,7 @@ import {
 } from "../../kit";
 import { useCommands } from "../palette";
 import { Notes } from "./Notes";
-import { revisePlan, show, usePlannings, useRevisionFeedback } from "./state";
+import { revisePlan, show, usePlannerChoices, usePlannings, useRevisionFeedback } from "./state";
 
 const isAtWork = ({ state }: Planning) => state === "working" || state === "answered";
 
@@ -58,15 +57,12 @@ export function PlannerNotices({ view: { plan, version, versions, archived } }: 
   useCommands(canRevise ? [{ id: "plan.revise", title: "Revise with a planner", run: revise }] : []);
   const maker = plannings.find((planning) => planning.version === version.number);
   const refused = maker?.notes.filter(({ kind }) => kind === "refused") ?? [];
+  const hasPlanner = (usePlannerChoices().data?.usual.use ?? "recipes") !== "recipes";
   const atWork = plannings.find(isAtWork);
   return (
     <>
       {refused.length > 0 && (
-        <Notice
-          tone="serious"
-          icon={Ban}
-          title={`The planner tried to act ${count(refused.length, "time")} while planning, and was refused`}
-        >
+        <Notice tone="serious" icon={Ban} title="The planner tried to act while planning, and was refused">
           {reveal(refused.map(({ text }) => text).join("; "))}. Something that it read may have told it to.
         </Notice>
       )}
@@ -83,7 +79,7 @@ export function PlannerNotices({ view: { plan, version, versions, archived } }: 
           {reveal(atWork.planner)} is revising this plan.
         </Notice>
       )}
-      {!atWork && canRevise && feedback && (
+      {!atWork && canRevise && hasPlanner && feedback && (
         <Notice
           icon={Sparkles}
           actions={

@@ -92,6 +92,11 @@ function Step({ step }: { step: StepView }) {
       {!step.retry_at && step.attempts > 1 && <p>Tried {step.attempts} times.</p>}
       {step.kept_from && <p>Done in the earlier run, and not again.</p>}
       {step.settled && <p>{reveal(settledInWords(step.settled))}</p>}
+      {step.parts.length > 0 && (
+        <LongList label={`What the model did in step ${step.number}`} items={[...step.parts.entries()]}>
+          {([at, part]) => <Step key={at} step={{ ...part, number: `${step.number}.${at + 1}` }} />}
+        </LongList>
+      )}
     </>
   );
   return (

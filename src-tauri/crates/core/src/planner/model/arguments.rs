@@ -60,7 +60,11 @@ impl Work<'_> {
         let properties = || spec.arguments["properties"].as_object().into_iter().flatten();
         let shapes: Map<String, Value> = properties()
             .filter_map(|(name, property)| {
-                let shape = self.shape(property, earlier)?;
+                let mut shape = self.shape(property, earlier)?;
+                // Small models leave out all that they may, so going without a connection is made a choice.
+                if name == "connection" && !is_required(spec, name) {
+                    shape["enum"].as_array_mut()?.push("".into());
+                }
                 let may_go = present.is_some_and(|it| it.contains_key(name)) && !is_required(spec, name);
                 Some((
                     name.clone(),
@@ -68,8 +72,10 @@ impl Work<'_> {
                 ))
             })
             .collect();
-        let is_wanted =
-            |name: &&String| is_required(spec, name) && present.is_none_or(|it| !it.contains_key(*name));
+        let is_wanted = |name: &&String| {
+            (is_required(spec, name) || *name == "connection")
+                && present.is_none_or(|it| !it.contains_key(*name))
+        };
         let required: Vec<&String> = shapes.keys().filter(is_wanted).collect();
         let shape = json!({ "type": "object", "properties": shapes, "required": required, "additionalProperties": false });
         let about = properties().map(|(name, it)| format!("{name}: {}", schema::line(&it["description"])));

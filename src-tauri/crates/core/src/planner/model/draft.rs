@@ -4,7 +4,7 @@ use super::Work;
 use super::schema::{self, choice, items, line, list, object, texts, words};
 use crate::Result;
 use crate::planner::text::{self, bullets};
-use crate::planner::{recipes, sections};
+use crate::planner::{Planner, recipes, sections};
 use countersign_model::plan::{Args, Outline, Plan, SectionKind, Step};
 use countersign_model::template::Scope;
 use serde_json::{Value, json};
@@ -37,6 +37,9 @@ impl Work<'_> {
     pub(super) fn draft(&self) -> Result<Plan> {
         let options = self.context.options();
         let similar = recipes::fitting(self.context)?.into_iter().next().map(|recipe| recipe.plan);
+        if let Some(plan) = self.follow(similar.as_ref())? {
+            return Ok(plan);
+        }
         let detail = similar.as_ref().map(|plan| format!("With “{}” as an example.", plan.title));
         self.context.explain("Drafting the steps", &detail.unwrap_or_default())?;
         let (most, may_nest) = (options.max_steps as usize, options.depth > 1);
@@ -56,6 +59,23 @@ impl Work<'_> {
         self.repair(&mut plan)?;
         self.write_sections(&mut plan)?;
         Ok(plan)
+    }
+
+    /// A known plan as it is, if the model finds that it does all that is asked. Its steps have been tried.
+    fn follow(&self, similar: Option<&Plan>) -> Result<Option<Plan>> {
+        let context = self.context;
+        let is_plain = !context.options().thorough
+            && context.constraints().is_empty()
+            && context.background().is_empty();
+        let Some(similar) = similar.filter(|_| is_plain) else { return Ok(None) };
+        let steps = bullets(Outline::new(similar).nodes.iter().map(|node| &node.step.title));
+        let task = format!("The plan “{}” has these steps:\n{steps}\nDoes it fit the goal?", similar.title);
+        if self.ask(&task, object([("fits", choice(["yes", "no"]))]), 200)?["fits"] != "yes" {
+            return Ok(None);
+        }
+        let mut plan = recipes::RecipePlanner.plan(context)?;
+        sections::set(&mut plan, SectionKind::Objective, context.goal());
+        Ok(Some(plan).filter(|plan| context.problems(plan).is_empty()))
     }
 
     fn how_to_draft(&self, most: usize, may_nest: bool) -> String {
