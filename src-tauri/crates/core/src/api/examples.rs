@@ -14,7 +14,7 @@ use specta::Type;
 use std::io::{self, Write};
 use std::path::Path;
 
-/// `ID/plan.md` and `ID/files/…`.
+/// `ID/plan.md` or `ID/goal.yaml`, and `ID/files/…`.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 const SOURCE_PREFIX: &str = "example:";
 
@@ -31,6 +31,10 @@ pub struct Example {
 
 pub(crate) fn plans() -> impl Iterator<Item = (&'static str, &'static str)> {
     FILES.iter().filter_map(|(path, text)| Some((path.strip_suffix("/plan.md")?, *text)))
+}
+
+pub(crate) fn goals() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES.iter().filter_map(|(path, text)| Some((path.strip_suffix("/goal.yaml")?, *text)))
 }
 
 fn parse(text: &str, tools: &dyn Catalog) -> Result<Plan> {
@@ -93,9 +97,13 @@ fn copy_samples(conn: &Connection, plan: &str) -> Result<()> {
     let source = history.versions[0].source.as_ref();
     let example = source.and_then(|source| source.name.strip_prefix(SOURCE_PREFIX)?.strip_suffix(".md"));
     let (Some(example), Some(folder)) = (example, settings::folder_of(conn, plan)?) else { return Ok(()) };
+    copy_files(example, &folder)
+}
+
+pub(crate) fn copy_files(example: &str, folder: &Path) -> Result<()> {
     let prefix = format!("{example}/files/");
     for (path, text) in FILES.iter().filter_map(|(path, text)| Some((path.strip_prefix(&prefix)?, text))) {
-        create_if_missing(&folder, Path::new(path), text)
+        create_if_missing(folder, Path::new(path), text)
             .map_err(|e| Error::file("write", &folder.join(path), &e))?;
     }
     Ok(())

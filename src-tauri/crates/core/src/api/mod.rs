@@ -26,7 +26,7 @@ pub use agent_desk::{AgentDesk, Clearance, Doer, Standing, Todo, TodoStep, Verdi
 pub use approve::{ApprovalView, Choices, DoneBefore, EarlierRun, Objection, Request};
 pub use audit::Audit;
 pub use examples::Example;
-pub(crate) use examples::plans as example_plans;
+pub(crate) use examples::{copy_files as copy_example_files, goals as example_goals, plans as example_plans};
 pub use inbox::{InboxItem, InboxKind};
 pub use plans::{PlanSummary, PlanView};
 pub use program::StepReport;

@@ -7,7 +7,7 @@ use crate::gate::start::{Job, find_approval};
 use crate::plans::{History, requests};
 use crate::runs::{self, RunLog, ownership};
 use crate::store::{self, events};
-use crate::{Error, Result, people, settings};
+use crate::{Error, Result, goals, people, settings};
 use countersign_model::assess::assess;
 use countersign_model::plan::{Args, Outline, Plan, resolve_inputs};
 use countersign_model::problem::Problem;
@@ -106,6 +106,7 @@ impl Desk {
                 follows: None,
                 key: id.clone(),
                 guard: options.guard.clone(),
+goal: goals::of_plan(tx, plan)?,
             };
             let ownership = ownership::take(&self.home, &id)?;
             let (start, work) = self.take_over(tx, &id, start, held.as_ref())?;

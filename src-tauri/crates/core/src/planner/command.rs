@@ -108,7 +108,8 @@ fn first_input(context: &Context) -> Value {
     json!({
         "goal": context.goal(),
         "constraints": context.constraints(),
-        "options": context.options(),
+        "background": context.background(),
+    "options": context.options(),
         "revise": context.revision().map(|revision| to_markdown(&revision.plan)),
         "tools": context.tools(),
         "connections": connections.collect::<Value>(),

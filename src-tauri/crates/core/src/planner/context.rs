@@ -4,6 +4,7 @@ use super::record::{self, Event};
 use super::{NoteKind, PlanOptions, Planning, PlanningNote, Revision, text};
 use crate::api::Desk;
 use crate::connections::{self, Connection};
+use crate::goals::Bounds;
 use crate::questions::{self, Answers, Form, Question};
 use crate::tools::{Toolbox, most_cost};
 use crate::{Error, Result};
@@ -11,6 +12,7 @@ use countersign_model::assess::assess;
 use countersign_model::format::{ImportOptions, import};
 use countersign_model::plan::{Args, Money, Outline, Plan};
 use countersign_model::problem::Problem;
+use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Catalog, ToolSpec};
 use countersign_model::validate::validate;
 use serde_json::Value;
@@ -35,6 +37,8 @@ pub struct Context<'a> {
     pub(super) questions: RefCell<Option<Vec<Question>>>,
     planning: &'a Planning,
     revision: Option<Revision>,
+    /// Those of the lasting goal that it plans for.
+    bounds: Option<Bounds>,
     observer: &'a dyn Fn(&PlanningNote),
     spent: Cell<Money>,
     /// When the record was last read, and whether it said that the planning had ended.
@@ -51,9 +55,12 @@ impl<'a> Context<'a> {
             planning.request.revise.as_ref().map(|plan| desk.plan(plan, planning.base)).transpose()?;
         let (toolbox, connections) =
             desk.store.read(|conn| Ok((desk.toolbox(conn)?, connections::load(conn)?)))?;
+        let bounds_of = |goal: &String| desk.store.read(|conn| Bounds::load(conn, goal, None, &toolbox));
+        let bounds = planning.request.serves.as_ref().map(bounds_of).transpose()?;
         Ok(Self {
             desk,
             toolbox,
+            bounds,
             connections,
             questions: RefCell::default(),
             planning,
@@ -84,7 +91,14 @@ impl<'a> Context<'a> {
 
     /// Every tool that a step can use.
     pub fn tools(&self) -> Vec<&ToolSpec> {
-        self.toolbox.specs()
+        let mut tools = self.toolbox.specs();
+        tools.retain(|spec| self.bounds.as_ref().is_none_or(|bounds| bounds.allows_tool(&spec.name)));
+        tools
+    }
+
+    /// When it plans one piece of a lasting goal, what was done so far and what the checks found.
+    pub fn background(&self) -> &str {
+        &self.planning.request.background
     }
 
     /// The names of the connections of a kind, such as `http` or `model`.
@@ -133,6 +147,12 @@ impl<'a> Context<'a> {
         }
         let sentence =
             self.toolbox.action(tool, with).map_or_else(|_| format!("Use {tool}"), |it| it.sentence);
+        // A planner may always think with a model.
+        let bounds = self.bounds.as_ref().filter(|_| tool != GENERATE);
+        if let Some(why) = bounds.and_then(|bounds| bounds.forbids(tool, Effect::Read)) {
+            self.note(NoteKind::Refused, &sentence, &why)?;
+            return Err(Error::refused("planning_mode", why, "Plan without it."));
+        }
         match self
             .desk
             .call_while_planning(&self.planning.planner, tool, with.clone(), &|| self.is_cancelled())

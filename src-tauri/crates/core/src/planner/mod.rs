@@ -18,6 +18,8 @@ pub use choices::{ModelChoice, Ollama, PlannerChoices, Strategy, find_ollama};
 pub use context::Context;
 pub use record::{NoteKind, Planning, PlanningFailure, PlanningNote, PlanningState};
 pub use session::OwnedPlanning;
+pub(crate) use session::cancel;
+pub(crate) use text::shortened;
 
 use crate::{Error, Result};
 use countersign_model::plan::{Money, Plan};
@@ -51,6 +53,14 @@ pub struct PlanRequest {
     /// Absent for [`PlannerChoices::usual`].
     pub strategy: Option<Strategy>,
     pub options: PlanOptions,
+    /// The lasting goal that the plan is a piece of.
+    #[serde(default)]
+    #[specta(skip)]
+    pub(crate) serves: Option<String>,
+    /// How that goal stands.
+    #[serde(default)]
+    #[specta(skip)]
+    pub(crate) background: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]

@@ -6,7 +6,7 @@ use crate::questions::{self, Form, FormState};
 use crate::runs::ownership;
 use crate::store::{self, events};
 use crate::{Error, Result};
-use countersign_model::plan::Money;
+use countersign_model::plan::{Money, Span};
 use countersign_model::problem::Problem;
 use jiff::Timestamp;
 use rusqlite::{Connection, Transaction};
@@ -30,6 +30,8 @@ pub struct Planning {
     /// The questions that it asked. Only the last form can be open.
     pub forms: Vec<Form>,
     pub cost: Money,
+    /// Leaves out waiting for answers, and the time that no process worked on it.
+    pub took: Span,
     pub plan: Option<String>,
     /// The version that it revises.
     pub base: Option<u32>,
@@ -118,7 +120,7 @@ pub(super) fn append(tx: &Transaction, id: &str, event: &Event) -> Result<()> {
 
 impl Planning {
     /// As recorded: one whose process has died still says that it is working.
-    pub(super) fn load(conn: &Connection, id: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Connection, id: &str) -> Result<Self> {
         let mut recorded = events::read(conn, &stream(id), 0)?.into_iter().map(|it| (it.at, it.event));
         let Some((started_at, Event::Started { request, planner, base })) = recorded.next() else {
             let message = format!("No planning is called “{id}”.");
@@ -138,12 +140,21 @@ impl Planning {
             notes: Vec::new(),
             forms: Vec::new(),
             cost: Money::default(),
+            took: Span::default(),
             base,
             version: None,
             problems: Vec::new(),
             failure: None,
         };
-        recorded.try_for_each(|(_, event)| planning.apply(conn, event))?;
+        let mut last = started_at;
+        for (at, event) in recorded {
+            if planning.state == PlanningState::Working && !matches!(event, Event::Resumed | Event::Cancelled)
+            {
+                planning.took = (planning.took.duration() + at.duration_since(last).unsigned_abs()).into();
+            }
+            last = at;
+            planning.apply(conn, event)?;
+        }
         Ok(planning)
     }
 

@@ -7,7 +7,7 @@ use crate::api::{Desk, Topic};
 use crate::plans::{self, NewVersion};
 use crate::runs::ownership::{self, Ownership};
 use crate::store::{self, changes};
-use crate::{Error, Result, drafts, people, questions};
+use crate::{Error, Result, drafts, goals, people, questions};
 use countersign_model::plan::Plan;
 use rusqlite::{Transaction, params};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,7 +31,10 @@ impl Desk {
         let base = self.gather_feedback(&mut request)?;
         let owned = self.own_planning(&store::new_id("planning")?)?;
         self.store.write(|tx| {
-            tx.execute("INSERT INTO plannings VALUES (?1, ?2, 1)", params![owned.id, request.revise])?;
+            // A goal shows its own plannings.
+            let row = params![owned.id, request.revise, request.serves.is_none()];
+            tx.execute("INSERT INTO plannings VALUES (?1, ?2, ?3)", row)?;
+            request.serves.iter().try_for_each(|goal| goals::planning_began(tx, goal, &owned.id))?;
             record::append(tx, &owned.id, &Event::Started { request, planner, base })
         })?;
         Ok(owned)
@@ -54,15 +57,7 @@ impl Desk {
 
     /// Ends a planning at once, from any process. One that has failed leaves the list.
     pub fn cancel_planning(&self, id: &str) -> Result<()> {
-        self.store.write(|tx| {
-            let planning = Planning::load(tx, id)?;
-            planning.forms.iter().try_for_each(|form| questions::withdraw(tx, &form.form))?;
-            tx.execute("UPDATE plannings SET open = 0 WHERE id = ?1", [id])?;
-            match planning.state.has_ended() {
-                true => changes::touch(tx, Topic::Planning),
-                false => record::append(tx, id, &Event::Cancelled),
-            }
-        })
+        self.store.write(|tx| cancel(tx, id))
     }
 
     fn own_planning(&self, id: &str) -> Result<OwnedPlanning> {
@@ -104,6 +99,16 @@ impl Desk {
             return Err(Error::bad_input("no_feedback", "There is no feedback on this version.", hint));
         }
         Ok(Some(view.version.number))
+    }
+}
+
+pub(crate) fn cancel(tx: &Transaction, id: &str) -> Result<()> {
+    let planning = Planning::load(tx, id)?;
+    planning.forms.iter().try_for_each(|form| questions::withdraw(tx, &form.form))?;
+    tx.execute("UPDATE plannings SET open = 0 WHERE id = ?1", [id])?;
+    match planning.state.has_ended() {
+        true => changes::touch(tx, Topic::Planning),
+        false => record::append(tx, id, &Event::Cancelled),
     }
 }
 
@@ -184,6 +189,7 @@ impl OwnedPlanning {
             if let Event::Planned { plan, .. } | Event::NeedsRepair { plan, .. } = &event {
                 tx.execute("UPDATE plannings SET plan = ?2, open = 0 WHERE id = ?1", [&self.id, plan])?;
                 planning.forms.iter().try_for_each(|form| questions::keep_with(tx, &form.form, plan))?;
+                planning.request.serves.iter().try_for_each(|goal| goals::adopt(tx, goal, plan))?;
             }
             record::append(tx, &self.id, &event)
         })

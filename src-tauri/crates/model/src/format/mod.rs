@@ -4,6 +4,7 @@
 pub(crate) mod arbitrary;
 mod arguments;
 mod export;
+pub mod goal;
 mod ids;
 mod keys;
 mod label;

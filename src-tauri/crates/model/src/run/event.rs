@@ -100,6 +100,9 @@ pub struct RunStart {
     /// The MCP connection whose effects an agent makes itself, through the guard.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<String>,
+    /// The goal that the plan was made for, and whose rules the run is under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
 }
 
 /// A step's own work, or its undo.
@@ -250,6 +253,8 @@ pub enum WaitReason {
     ApprovalVoided,
     /// A connection or a script is not what was signed.
     SetupChanged,
+    /// The plan's goal forbids the call, has used up its budget, or no longer wants the plan.
+    GoalRule,
 }
 
 impl WaitReason {

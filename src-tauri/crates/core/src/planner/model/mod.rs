@@ -91,6 +91,7 @@ impl<'a> Work<'a> {
         }
         work.learn(if context.revision().is_some() { "Feedback" } else { "Goal" }, context.goal());
         work.learn("Constraints", context.constraints());
+        work.learn("How things stand", context.background());
         work
     }
 

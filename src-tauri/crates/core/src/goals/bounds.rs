@@ -1,0 +1,80 @@
+//! What a goal allows its plans and its planner. No approval lifts it: only a signed change of the goal does.
+
+use super::State;
+use crate::Result;
+use crate::tools::Toolbox;
+use countersign_model::goal::{Goal, GoalStatus, Rule, total};
+use countersign_model::plan::Budget;
+use countersign_model::risk::Effect;
+use countersign_model::run::Usage;
+use rusqlite::Connection;
+
+pub(crate) struct Bounds {
+    goal: Goal,
+    forbidden: Vec<Rule>,
+    needing_approval: Vec<Rule>,
+    /// By everything of the goal but the run that is judged.
+    used_elsewhere: Usage,
+    /// Why the plan may do nothing more.
+    ended: Option<&'static str>,
+}
+
+impl Bounds {
+    /// For the goal's planner, or else for one run of one of its plans.
+    pub(crate) fn load(
+        conn: &Connection,
+        goal: &str,
+        run: Option<(&str, &str)>,
+        tools: &Toolbox,
+    ) -> Result<Self> {
+        let state = State::load(conn, goal)?;
+        let is_dropped =
+            run.is_some_and(|(plan, _)| state.pieces.iter().any(|it| it.plan == plan && it.is_dropped));
+        let ended = match state.status() {
+            GoalStatus::Cancelled => Some("The goal of this plan was cancelled."),
+            _ => is_dropped.then_some("The goal has changed, and this plan no longer serves it."),
+        };
+        Ok(Self {
+            forbidden: state.goal.forbidding(tools),
+            needing_approval: state
+                .goal
+                .approval_required_for
+                .iter()
+                .map(|it| Rule::read(it, tools))
+                .collect(),
+            used_elsewhere: state.used(conn, run.map(|(_, run)| run))?,
+            goal: state.goal,
+            ended,
+        })
+    }
+
+    pub(crate) fn allows_tool(&self, tool: &str) -> bool {
+        self.goal.allows_tool(tool)
+    }
+
+    /// What the goal's budget leaves for this run.
+    pub(crate) fn budget(&self) -> Budget {
+        self.goal.left(self.used_elsewhere)
+    }
+
+    /// Why the call may never be made.
+    pub(crate) fn forbids(&self, tool: &str, effect: Effect) -> Option<String> {
+        match self.forbidden.iter().find(|rule| rule.covers(tool, effect)) {
+            Some(rule) => Some(format!("The goal forbids “{}”.", rule.text)),
+            None => {
+                (!self.allows_tool(tool)).then(|| format!("{tool} is not among the goal's allowed tools."))
+            }
+        }
+    }
+
+    /// Why the run may do no more work. A step that has begun is already counted.
+    pub(crate) fn stops_work(&self, run: Usage, has_begun: bool) -> Option<String> {
+        let run = Usage { steps: run.steps.saturating_sub(has_begun.into()), ..run };
+        self.ended.map(String::from).or_else(|| self.goal.used_up(total([self.used_elsewhere, run])))
+    }
+
+    /// The rule by which the call takes a signature of its own.
+    pub(crate) fn asks_approval(&self, tool: &str, effect: Effect) -> Option<&str> {
+        self.needing_approval.iter().find(|rule| rule.covers(tool, effect)).map(|rule| rule.text.as_str())
+    }
+}
