@@ -16,6 +16,15 @@ export const commands = {
 	approvals: (plan: string) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
 	revoke: (approval: string) => __TAURI_INVOKE<null>("revoke", { approval }),
 	verify: () => __TAURI_INVOKE<Verification>("verify"),
+	careStatus: () => __TAURI_INVOKE<CareStatus>("care_status"),
+	setCare: (settings: CareSettings) => __TAURI_INVOKE<null>("set_care", { settings }),
+	backUp: () => __TAURI_INVOKE<Backup>("back_up"),
+	/**  For when the database cannot be opened. */
+	knownBackups: () => __TAURI_INVOKE<Backup[]>("known_backups"),
+	restoreBackup: (folder: string, passphrase: string) => __TAURI_INVOKE<Restored>("restore_backup", { folder, passphrase }),
+	restart: () => __TAURI_INVOKE<void>("restart"),
+	erasure: (run: string) => __TAURI_INVOKE<Erasure | null>("erasure", { run }),
+	eraseRun: (run: string, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
 	connections: () => __TAURI_INVOKE<Connection[]>("connections"),
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
@@ -32,6 +41,20 @@ export const commands = {
 	saveVersion: (plan: string, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
+	/**  Returns how many runs are not in the index yet. */
+	prepareHistory: () => __TAURI_INVOKE<number>("prepare_history"),
+	findRuns: (query: RunQuery, after: PageStart | null) => __TAURI_INVOKE<FoundRuns>("find_runs", { query, after }),
+	exceptions: (query: RunQuery, kinds: ExceptionKind[], after: PageStart | null) => __TAURI_INVOKE<FoundExceptions>("exceptions", { query, kinds, after }),
+	charts: (query: RunQuery) => __TAURI_INVOKE<Charts>("charts", { query }),
+	filterChoices: () => __TAURI_INVOKE<FilterChoices>("filter_choices"),
+	savedViews: () => __TAURI_INVOKE<SavedView[]>("saved_views"),
+	saveView: (name: string, query: RunQuery) => __TAURI_INVOKE<null>("save_view", { name, query }),
+	removeView: (name: string) => __TAURI_INVOKE<null>("remove_view", { name }),
+	/**  Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending. */
+	exportHistory: (query: RunQuery, kinds: ExceptionKind[] | null, format: ExportFormat, file: string) => __TAURI_INVOKE<string>("export_history", { query, kinds, format, file }),
+	runTimeline: (run: string) => __TAURI_INVOKE<RunTimeline>("run_timeline", { run }),
+	runLedger: (run: string) => __TAURI_INVOKE<Ledger>("run_ledger", { run }),
+	compareRuns: (first: string, second: string) => __TAURI_INVOKE<RunComparison>("compare_runs", { first, second }),
 	setup: () => __TAURI_INVOKE<Setup>("setup"),
 	init: (name: string, passphrase: string, folder: string) => __TAURI_INVOKE<null>("init", { name, passphrase, folder }),
 	unlock: (passphrase: string) => __TAURI_INVOKE<null>("unlock", { passphrase }),
@@ -231,6 +254,20 @@ export type Audit = {
 	differed: string[],
 };
 
+export type Backup = {
+	folder: string,
+	made_at: string,
+	reason: BackupReason,
+	runs: number,
+	bytes: number,
+	/**  The hash of the record's first event, which tells whose backup it is. */
+	origin: string,
+};
+
+export type BackupReason = 
+/**  Only these are removed as newer ones are made. */
+"daily" | "by_hand" | "before_restore";
+
 /**  The version that another is compared with, unless the reader picks one. */
 export type Baseline = {
 	version: number,
@@ -265,6 +302,32 @@ export type Candidate = {
 	is_chosen: boolean,
 };
 
+export type CareSettings = {
+	/**  How many daily backups are kept. With 0 none is made. */
+	backups_kept: number,
+	/**  Absent for the one in the data folder. */
+	backup_folder: string | null,
+	/**  A run's contents are erased this many days after it ended, or never. */
+	erase_after_days: number | null,
+	/**  The base address of an OTLP collector. Without one, nothing is sent anywhere. */
+	collector: string | null,
+	/**  Whether traces hold the steps' inputs, outputs and errors. */
+	send_contents: boolean,
+};
+
+export type CareStatus = {
+	settings: CareSettings,
+	backup_folder: string,
+	/**  Newest first. */
+	backups: Backup[],
+	/**  Erased contents are still in the database's files, because a run was under way. */
+	wipe_pending: boolean,
+	/**  Why each chore last failed, until it next succeeds. */
+	backup_problem: string | null,
+	erasing_problem: string | null,
+	telemetry_problem: string | null,
+};
+
 /**  What a new run takes over from an unfinished one. */
 export type Carry = 
 /**  Finished steps are not done again. */
@@ -295,6 +358,23 @@ export type ChangeVerdict = {
 };
 
 export type Changed = Topic[];
+
+export type ChartBar = {
+	label: string,
+	runs: number,
+	query: RunQuery,
+};
+
+export type Charts = {
+	runs: number,
+	total_cost: Money,
+	/**  Oldest first, without gaps. */
+	outcomes: OutcomePeriod[],
+	duration: Spread<Span>,
+	cost: Spread<Money>,
+	approval_time: Spread<Span>,
+	failing_steps: FailingStep[],
+};
 
 export type CheckKind = 
 /**  Tested as soon as the steps that it names have finished. */
@@ -365,6 +445,30 @@ export type CommentTarget =
 /**  `quote` holds the selected words, if the comment is about some. */
 { kind: "new"; version: number; place: Place; quote: string | null } | { kind: "reply"; thread: number };
 
+export type ComparedRun = {
+	run: string,
+	title: string,
+	version: number,
+	status: RunStatus,
+	started_at: string,
+	started_by: string,
+	approvers: string[],
+	used: Usage,
+	failure: string | null,
+};
+
+export type ComparedStep = {
+	step: string,
+	number: string,
+	title: string,
+	/**  The status and the time in each run. Absent where the run's version lacks the step. */
+	first: [StepStatus, Span] | null,
+	second: [StepStatus, Span] | null,
+	same: boolean,
+	/**  The first twenty, in its tries, error, input and output. */
+	differences: RunDifference[],
+};
+
 export type Comparison = {
 	/**  Whether approvals of the old version stop counting. */
 	material: boolean,
@@ -377,6 +481,16 @@ export type Comparison = {
 	/**  The dependencies that were added or removed. */
 	edges: EdgeChange[],
 };
+
+export type Conformity = "as_approved" | 
+/**  The approval marked some values as filled in at run time. All others are as approved. */
+"filled_in" | "differs" | 
+/**  An earlier run did it. */
+"kept" | 
+/**  A person or an agent did it, and Countersign did not see it. */
+"by_hand" | "undo" | 
+/**  Its values are gone, so they cannot be compared. */
+"erased";
 
 /**  A named, configured way out. */
 export type Connection = {
@@ -478,6 +592,22 @@ export type EmailService = {
 	from: string,
 };
 
+export type Erased = {
+	/**  With the runs that are linked to those asked for, which hold copies of their values. */
+	runs: string[],
+	/**  Whether the files are rid of the contents already. If not, [`Desk::care`] finishes it. */
+	wiped: boolean,
+	/**  How many backups still hold them. */
+	backups: number,
+};
+
+export type Erasure = {
+	at: string,
+	/**  Who signed it. Absent when retention did it. */
+	by: string | null,
+	reason: string,
+};
+
 export type Error = {
 	kind: ErrorKind,
 	/**  A stable name for programs, such as `wrong_passphrase`. */
@@ -505,9 +635,48 @@ export type Example = {
 	risk: Risk,
 };
 
+export type Exception = {
+	at: string,
+	kind: ExceptionKind,
+	plan: string | null,
+	title: string | null,
+	version: number | null,
+	run: string | null,
+	/**  Its number and title. */
+	step: string | null,
+	message: string,
+	/**  What a person said about it afterwards. */
+	answer: string | null,
+};
+
+export type ExceptionKind = 
+/**  The gate let a run not start, not go on, or an agent not make a call. */
+"refusal" | "unknown_outcome" | "skipped" | "failed_rollback";
+
+export type ExecutedCall = {
+	sentence: string,
+	status: StepStatus,
+	verdict: Conformity,
+	/**  What allowed values that the approval did not spell out, or who answered for the step. */
+	because: string | null,
+	arguments: LedgerArgument[],
+};
+
+export type ExportFormat = "csv" | "xlsx" | 
+/**  JSON Lines. */
+"jsonl";
+
 export type Factor = "strategies" | "parties" | "hard_to_undo" | "preferences" | "regulated" | "expensive" | "unclear_validation" | "large" | "several_steps" | "read_only" | "one_step" | "independent_parts" | "verifying" | "lasting" | 
 /**  It is called important, which decides nothing. */
 "importance";
+
+export type FailingStep = {
+	title: string,
+	plan: string,
+	/**  The runs in which it failed at least once. */
+	runs: number,
+	query: RunQuery,
+};
 
 export type Failure = {
 	message: string,
@@ -548,6 +717,20 @@ export type FileState =
 /**  Files were opened with Countersign, and wait to be taken. */
 export type FilesOpened = null;
 
+export type FilterChoice = {
+	id: string,
+	title: string,
+	/**  Of a plan: how many it has. */
+	versions: number,
+};
+
+export type FilterChoices = {
+	plans: FilterChoice[],
+	goals: FilterChoice[],
+	tools: string[],
+	approvers: string[],
+};
+
 export type Fit = 
 /**  Do it, or look it up, without a plan. */
 "direct" | "plan" | 
@@ -577,6 +760,18 @@ export type FormState = "open" | "answered" |
 "declined" | 
 /**  Whoever asked no longer needs to know. */
 "withdrawn";
+
+export type FoundExceptions = {
+	rows: Exception[],
+	/**  What to pass as `after` for the next page, if there is one. */
+	next: number | null,
+};
+
+export type FoundRuns = {
+	rows: ListedRun[],
+	/**  What to pass as `after` for the next page, if there is one. */
+	next: number | null,
+};
 
 /**  Any nodes and edges. Cycles are allowed; repeated ids and edges to unknown nodes are left out. */
 export type Graph = {
@@ -691,6 +886,31 @@ export type Layout = {
 	routes: Route[],
 };
 
+export type Ledger = {
+	/**  False for a plan that only reads, and so ran without a signature. */
+	signed: boolean,
+	/**  The calls whose values are not those that were approved. */
+	differing: number,
+	entries: LedgerEntry[],
+};
+
+export type LedgerArgument = {
+	name: string,
+	approved: unknown,
+	executed: unknown,
+	verdict: Conformity,
+};
+
+export type LedgerEntry = {
+	step: string,
+	number: string,
+	title: string,
+	/**  The action as the approver saw it. Absent if the approval left the step out. */
+	approved: string | null,
+	/**  Empty if nothing was done. */
+	executed: ExecutedCall[],
+};
+
 /**  Values that are filled in at run time and fit these need no further signature. */
 export type Limits = {
 	/**  Addresses, `@domain`s and hosts. */
@@ -721,6 +941,32 @@ export type LinkedFile = {
 	is_guess: boolean,
 	/**  The plan has a later version, the file holds nothing newer, and it is Markdown. */
 	can_write_back: boolean,
+};
+
+export type ListedRun = {
+	run: string,
+	plan: string,
+	title: string,
+	version: number,
+	status: RunStatus,
+	started_at: string,
+	ended_at: string | null,
+	risk: Risk,
+	goal: string | null,
+	started_by: string,
+	approvers: string[],
+	tools: string[],
+	/**  How many steps made a call. */
+	steps: number,
+	/**  Of a run that has ended. It leaves out waiting for people. */
+	duration: Span | null,
+	/**  From the request to the last signature that answered it. */
+	approval_time: Span | null,
+	cost: Money,
+	failure: string | null,
+	erased: boolean,
+	/**  Where the words that were searched for stand. */
+	excerpt: string | null,
 };
 
 export type McpService = {
@@ -767,6 +1013,28 @@ export type ModelService = {
 	is_read: boolean,
 };
 
+export type Moment = {
+	kind: MomentKind,
+	at: string,
+	/**  Since the first moment. */
+	offset: Span,
+	took: Span,
+	title: string,
+	details: string[],
+	/**  Of a try. */
+	outcome: TryOutcome | null,
+	input: unknown,
+	output: unknown,
+	input_artifact: ArtifactRef | null,
+	output_artifact: ArtifactRef | null,
+};
+
+export type MomentKind = "try" | 
+/**  The pause before the next try. */
+"backoff" | 
+/**  The run stood still: it waited for a person, was paused, or had no process. */
+"wait" | "signature" | "answer" | "note";
+
 /**  An exact amount in the installation's currency. It is text in JSON, so that no float touches it. */
 export type Money = string;
 
@@ -808,6 +1076,20 @@ export type Original = {
 	/**  A workbook has none. */
 	text: string | null,
 };
+
+/**  The runs that started in an hour, a day, a week, a month or a year of this computer's time zone. */
+export type OutcomePeriod = {
+	label: string,
+	completed: number,
+	/**  Failed, or rolled back. */
+	failed: number,
+	cancelled: number,
+	unfinished: number,
+	query: RunQuery,
+};
+
+/**  Where a page starts: the `next` of the page before it. */
+export type PageStart = number;
 
 /**  The title, the settings, a section, a check or a step. */
 export type Part = {
@@ -1002,6 +1284,8 @@ export type Planning = {
 	/**  The questions that it asked. Only the last form can be open. */
 	forms: Form[],
 	cost: Money,
+	/**  Leaves out waiting for answers, and the time that no process worked on it. */
+	took: Span,
 	plan: string | null,
 	/**  The version that it revises. */
 	base: number | null,
@@ -1167,6 +1451,19 @@ export type Resolution = {
 	choices: { [key in string]: Choice },
 };
 
+export type Restored = {
+	/**  The approvals that were in force in the backup, and are not now. */
+	withdrawn: string[],
+	/**  The runs that were unfinished in it. */
+	unknown: string[],
+	/**  The runs whose erased contents the backup brought back, and that could not be erased again. */
+	unerased: string[],
+	/**  The folder that holds the database as it was before. */
+	set_aside: string | null,
+	/**  The old database could not be used, so programs that have it open must be started again. */
+	was_damaged: boolean,
+};
+
 export type Reversal = 
 /**  The step changes nothing. */
 "not_needed" | 
@@ -1199,10 +1496,51 @@ export type Route = {
 /**  A run could not go on, as when the disk is full. It is left interrupted. */
 export type RunBrokeOff = Error;
 
+export type RunComparison = {
+	first: ComparedRun,
+	second: ComparedRun,
+	inputs: RunDifference[],
+	/**  Paired by their ids: the second run's steps, then those that only the first has. */
+	steps: ComparedStep[],
+};
+
+export type RunDifference = {
+	/**  The names and positions that lead to the value, such as `["output", "rows", "3", "amount"]`. */
+	path: string[],
+	first: unknown,
+	second: unknown,
+};
+
 export type RunFilter = {
 	plan: string | null,
 	/**  At most this many, or all. */
 	limit: number | null,
+};
+
+/**  A run must fit all that is given. Every range includes its start and leaves out its end. */
+export type RunQuery = {
+	/**  Words and "quoted phrases" in the run's steps, inputs, outputs and errors. */
+	search?: string,
+	plan?: string | null,
+	version?: number | null,
+	goal?: string | null,
+	/**  Any of these. */
+	status?: RunStatus[],
+	risk?: Risk[],
+	tool?: string | null,
+	approver?: string | null,
+	/**  A step that failed at least once. */
+	failed_step?: StepRef | null,
+	since?: string | null,
+	until?: string | null,
+	/**  Counts back from now, also in a saved view. */
+	last_days?: number | null,
+	min_duration?: Span | null,
+	max_duration?: Span | null,
+	min_cost?: Money | null,
+	max_cost?: Money | null,
+	min_approval_time?: Span | null,
+	max_approval_time?: Span | null,
 };
 
 /**  What one signature would allow a waiting run. */
@@ -1230,6 +1568,14 @@ export type RunSummary = {
 	status: RunStatus,
 	started_at: string,
 	ended_at: string | null,
+};
+
+export type RunTimeline = {
+	/**  From the first moment to the end of the last. */
+	length: Span,
+	/**  How much of that was spent waiting for people, paused or interrupted. */
+	waited: Span,
+	moments: Moment[],
 };
 
 export type RunView = {
@@ -1276,6 +1622,11 @@ export type Saved = {
 	/**  Whether the new version voids earlier approvals. */
 	material: boolean,
 	warnings: Problem[],
+};
+
+export type SavedView = {
+	name: string,
+	query: RunQuery,
 };
 
 /**  Where a connection's password, token or key is kept. */
@@ -1373,6 +1724,11 @@ export type SourceReading = {
 /**  A length of time, written like `30s` or `1h30m` and stored as milliseconds. */
 export type Span = number;
 
+export type Spread<T> = {
+	median: T | null,
+	bars: ChartBar[],
+};
+
 export type SqliteService = {
 	path: string,
 	effect: Effect,
@@ -1468,6 +1824,11 @@ export type StepPointer = {
 	title: string,
 	/**  What the step does, in its tool's words. */
 	sentence: string,
+};
+
+export type StepRef = {
+	plan: string,
+	step: string,
 };
 
 export type StepStatus = "pending" | "running" | "waiting" | "retrying" | "outcome_unknown" | "completed" | "failed" | "skipped" | "undoing" | "undone" | "undo_failed";
@@ -1597,6 +1958,8 @@ export type Topic =
 /**  Tasks that are exchanged with other agents. */
 "tasks" | "planning";
 
+export type TryOutcome = "running" | "completed" | "failed" | "outcome_unknown";
+
 export type Unsent = {
 	target: CommentTarget,
 	text: string,
@@ -1659,7 +2022,9 @@ export type WaitReason = "manual_step" |
 /**  A material version replaced the one that is running. */
 "approval_voided" | 
 /**  A connection or a script is not what was signed. */
-"setup_changed";
+"setup_changed" | 
+/**  The plan's goal forbids the call, has used up its budget, or no longer wants the plan. */
+"goal_rule";
 
 export type WaitView = {
 	step: string,

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "react";
 import { ApprovalHost } from "../features/approval";
+import { Recovery } from "../features/data";
 import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
@@ -25,7 +26,9 @@ export function App() {
   if (setup.isLoadingError)
     return (
       <main>
-        <Fault title="Countersign cannot open its data" error={setup.error} />
+        <Fault title="Countersign cannot open its data" error={setup.error}>
+          <Recovery error={setup.error} />
+        </Fault>
       </main>
     );
   return (

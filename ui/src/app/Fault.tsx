@@ -2,11 +2,19 @@ import { Component, type ReactNode } from "react";
 import { Button, ErrorNotice, Stack } from "../kit";
 import css from "./App.module.css";
 
-export function Fault({ title, error, actions }: { title: string; error: unknown; actions?: ReactNode }) {
+interface Props {
+  title: string;
+  error: unknown;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Fault({ title, error, actions, children }: Props) {
   return (
     <Stack className={css.fault}>
       <h1>{title}</h1>
       <ErrorNotice error={error} actions={actions} />
+      {children}
     </Stack>
   );
 }

@@ -125,15 +125,7 @@ pub enum Command {
         /// The run's id
         run: String,
     },
-    /// List runs, newest first
-    Runs {
-        /// Only this plan's runs
-        #[arg(long)]
-        plan: Option<String>,
-        /// How to print the list
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-    },
+
     /// Connect Claude, Cursor, Codex or Gemini CLI, so that its plans arrive in the inbox
     #[command(subcommand)]
     Agent(crate::agents::AgentCommand),

@@ -82,7 +82,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
             run::roll_back(&open_desk()?, &run, preview, watch.mode(json))
         }
         Command::Show { run } => show::run(&open_desk()?, &run),
-        Command::Runs { plan, format } => show::runs(&open_desk()?, plan, format),
+
         Command::Agent(command) => agents::dispatch(command),
         Command::A2a(command) => a2a::dispatch(command, json),
         Command::Goals(command) => goals::dispatch(command, json),

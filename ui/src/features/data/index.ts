@@ -1,1 +1,3 @@
-export const DataCare = () => null;
+export { DataCare } from "./DataCare";
+export { EraseButton, ErasedNotice } from "./Erasing";
+export { Recovery } from "./Recovery";

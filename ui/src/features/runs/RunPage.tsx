@@ -2,6 +2,8 @@ import { Link2, Undo2 } from "lucide-react";
 import { navigate } from "../../app/router";
 import type { RunView } from "../../bindings";
 import { Button, Loaded, Notice, Page, reveal, Stack, StatusBadge } from "../../kit";
+import { EraseButton, ErasedNotice } from "../data";
+import { RunTabs } from "../history";
 import { AuditSummary } from "./AuditSummary";
 import { useRun } from "./queries";
 import { RunControls } from "./RunControls";
@@ -20,17 +22,27 @@ export function RunPage({ run }: { run: string }) {
       title={shown ? reveal(shown.title) : "Run"}
       parent={RUNS}
       meta={shown && <StatusBadge status={shown.status} />}
-      actions={shown && <RunControls view={shown} />}
+      actions={
+        shown && (
+          <>
+            <EraseButton view={shown} />
+            <RunControls view={shown} />
+          </>
+        )
+      }
     >
       <Loaded query={query}>
         {(view) => (
           <div className={css.columns}>
             <Stack gap={4}>
               <State view={view} />
+              <ErasedNotice run={run} />
               <Links view={view} />
               <Waits view={view} />
-              <RunSteps view={view} />
-              {view.ended_at && <AuditSummary title={view.title} audit={view.audit} />}
+              <RunTabs view={view}>
+                <RunSteps view={view} />
+                {view.ended_at && <AuditSummary title={view.title} audit={view.audit} />}
+              </RunTabs>
             </Stack>
             <RunFacts view={view} />
           </div>

@@ -6,7 +6,7 @@ const WHILE_RUNNING = 2000;
 
 const isRunning = (run: Pick<RunSummary, "status">) => run.status === "running";
 
-export function useRuns(limit: number | null = null) {
+export function useRuns(limit: number) {
   return useQuery({
     queryKey: ["runs", "list", limit],
     queryFn: () => commands.runs({ plan: null, limit }),

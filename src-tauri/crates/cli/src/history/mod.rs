@@ -16,7 +16,6 @@ use serde_json::json;
 #[derive(Subcommand)]
 pub enum HistoryCommand {
     /// List, search and export runs, newest first
-    #[command(name = "find-runs", hide = true)]
     Runs(Box<Listing>),
     /// Chart runs, list exceptions, explain one run or compare two
     #[command(subcommand)]

@@ -106,7 +106,7 @@ impl Facts {
         let tools: BTreeSet<_> = story.tries().iter().map(|it| it.call.tool.clone()).collect();
         (row.tools, row.steps, row.cost) = (Vec::from_iter(tools), state.used.steps, state.used.cost);
         (row.started_by, row.duration) = (start.by.clone(), state.ended_at.map(|_| state.used.time));
-        row.goal = None; // GOAL
+        row.goal.clone_from(&start.goal);
         row.failure = state.failure.as_ref().map(|it| it.message.chars().take(LONGEST_FAILURE).collect());
         row.erased = events::erasure(record, &format!("{}{}", runs::PREFIX, row.run))?.is_some();
 

@@ -127,7 +127,7 @@ impl Desk {
                     distinct(index, "plan", "facts WHERE 1")?,
                     "SELECT title, latest FROM plans WHERE id = ?1",
                 )?,
-                goals: named(tagged(tag::GOAL)?, "SELECT ?1, 0")?, // GOAL
+                goals: named(tagged(tag::GOAL)?, "SELECT title, 0 FROM goals WHERE id = ?1")?,
                 tools: tagged(tag::TOOL)?,
                 approvers: tagged(tag::APPROVER)?,
             })

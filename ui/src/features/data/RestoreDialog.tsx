@@ -1,0 +1,87 @@
+import { useState } from "react";
+import { queryClient } from "../../app/queries";
+import { navigate } from "../../app/router";
+import { commands, type Restored } from "../../bindings";
+import {
+  Button,
+  ConfirmDialog,
+  count,
+  Dialog,
+  Field,
+  formatDateTime,
+  Input,
+  reveal,
+  useAction,
+} from "../../kit";
+import css from "./data.module.css";
+
+export function RestoreDialog({
+  folder,
+  madeAt,
+  onClose,
+}: {
+  folder: string;
+  madeAt?: string;
+  onClose: () => void;
+}) {
+  const [passphrase, setPassphrase] = useState("");
+  const restore = useAction(
+    () => commands.restoreBackup(folder, passphrase).finally(() => setPassphrase("")),
+    {
+      inline: true,
+    },
+  );
+  if (restore.data) return <Outcome restored={restore.data} />;
+  return (
+    <ConfirmDialog
+      title={madeAt ? `Go back to ${formatDateTime(madeAt)}?` : "Go back to this backup?"}
+      description={madeAt ? undefined : reveal(folder)}
+      confirm="Restore the backup"
+      danger
+      busy={restore.isPending}
+      error={restore.error}
+      onConfirm={restore.mutate}
+      onClose={() => restore.isPending || onClose()}
+    >
+      <ul className={css.points}>
+        <li>Later plans and runs leave the history. What those runs did in the world stays done.</li>
+        <li>Every approval in force is withdrawn, so nothing runs until it is signed again.</li>
+        <li>Runs that were unfinished end with their outcome unknown, for a person to settle.</li>
+        <li>People, policy and connections go back too. Revoke again any key that was revoked since.</li>
+        <li>The data as it is now is kept, and not overwritten.</li>
+      </ul>
+      <Field label="Passphrase">
+        <Input type="password" autoFocus value={passphrase} onValue={setPassphrase} />
+      </Field>
+    </ConfirmDialog>
+  );
+}
+
+function Outcome({
+  restored: { withdrawn, unknown, unerased, set_aside, was_damaged },
+}: {
+  restored: Restored;
+}) {
+  const goOn = () => {
+    if (was_damaged) return void commands.restart();
+    navigate({ page: "inbox" });
+    void queryClient.resetQueries();
+  };
+  const footer = (
+    <Button type="submit" variant="primary">
+      {was_damaged ? "Restart Countersign" : "Go to the inbox"}
+    </Button>
+  );
+  return (
+    <Dialog title="The backup is restored" footer={footer} onSubmit={goOn} onClose={goOn}>
+      <ul className={css.points}>
+        <li>Withdrawn: {count(withdrawn.length, "approval")}.</li>
+        <li>Ended with an unknown outcome: {count(unknown.length, "run")}.</li>
+        {unerased.length > 0 && (
+          <li>Erased contents are back, and need erasing again: {unerased.join(", ")}.</li>
+        )}
+        {set_aside && <li>The data as it was is kept in {reveal(set_aside)}</li>}
+      </ul>
+    </Dialog>
+  );
+}
