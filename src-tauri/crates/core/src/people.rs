@@ -1,24 +1,43 @@
-//! The people who can sign, their keys, and checking what they signed.
+//! The person at this computer, their team, and checking what any of them signed.
 
-use crate::store::{self, events};
+use crate::api::Desk;
+use crate::store::events::{self, Recorded};
+use crate::store::{self, Store};
+use crate::team::keys;
+use crate::team::state::{Member, MemberKey, Team};
 use crate::{Error, Result};
 use countersign_model::digest::canonical;
-use countersign_model::signed::{FORMAT, NAMESPACE, Signed, Statement, Subject};
+use countersign_model::policy::{Identity, Policy};
+use countersign_model::signed::{FORMAT, Signed, Statement, Subject};
 use rusqlite::{Connection, Transaction};
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use ssh_key::private::Ed25519Keypair;
-use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey, SshSig};
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use zeroize::Zeroizing;
+use ssh_key::PrivateKey;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-const STREAM: &str = "people";
+pub(crate) const STREAM: &str = "people";
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case", deny_unknown_fields)]
-enum PeopleEvent {
-    Founded { installation: String, name: String, public_key: String },
+pub(crate) enum PeopleEvent {
+    Founded {
+        installation: String,
+        name: String,
+        public_key: String,
+    },
+    /// A further key on this computer. It counts for nothing until an administrator adds it.
+    KeyMade {
+        public_key: String,
+    },
+    Joined(Signed),
+    Changed(Signed),
+}
+
+impl PeopleEvent {
+    pub(crate) fn record(&self, tx: &Transaction) -> Result<i64> {
+        events::append(tx, STREAM, store::now(), self)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -31,57 +50,130 @@ pub struct Person {
     pub public_key: String,
 }
 
+impl Person {
+    fn new(name: &str, public_key: &str) -> Result<Self> {
+        Ok(Self {
+            name: name.into(),
+            fingerprint: keys::fingerprint(public_key)?,
+            public_key: public_key.into(),
+        })
+    }
+}
+
 /// Whose signatures count in this installation.
 pub(crate) struct Roster {
-    installation: String,
+    pub installation: String,
+    /// The person at this computer, with the key that they sign with.
     pub person: Person,
-    key: PublicKey,
+    /// Every key that was made here, oldest first.
+    pub own: Vec<Person>,
+    /// One person alone is a team of one.
+    pub team: Team,
+    /// The teams from before joining, whose keys explain old signatures.
+    pub former: Vec<Team>,
 }
 
 impl Roster {
     pub(crate) fn find(conn: &Connection) -> Result<Option<Self>> {
-        let Some(first) = events::read(conn, STREAM, 0)?.into_iter().next() else { return Ok(None) };
-        let PeopleEvent::Founded { installation, name, public_key } = first.event;
-        let key = PublicKey::from_openssh(&public_key).map_err(|_| Error::altered("The public key"))?;
-        let person = Person { name, fingerprint: key.fingerprint(HashAlg::Sha256).to_string(), public_key };
-        Ok(Some(Self { installation, person, key }))
+        Self::replay(events::read(conn, STREAM, 0)?)
     }
 
     pub(crate) fn load(conn: &Connection) -> Result<Self> {
         Self::find(conn)?.ok_or_else(setup_needed)
     }
 
+    pub(crate) fn replay(recorded: impl IntoIterator<Item = Recorded<PeopleEvent>>) -> Result<Option<Self>> {
+        let mut recorded = recorded.into_iter();
+        let Some(first) = recorded.next() else { return Ok(None) };
+        let PeopleEvent::Founded { installation, name, public_key } = first.event else {
+            return Err(Error::altered("The list of people"));
+        };
+        let person = Person::new(&name, &public_key)?;
+        let team = Team::founded(Identity { installation: installation.clone(), name, public_key })?;
+        let mut roster = Self { installation, own: vec![person.clone()], person, team, former: Vec::new() };
+        for Recorded { seq, event, .. } in recorded {
+            roster.take_in(seq, event).map_err(|error| match error.code.as_str() {
+                "unknown_terms" => error,
+                _ => Error::altered(format!("Event {seq} ({STREAM})")),
+            })?;
+        }
+        let newest = roster.usable_keys().next();
+        roster.person = newest.unwrap_or(roster.person);
+        Ok(Some(roster))
+    }
+
+    fn take_in(&mut self, seq: i64, event: PeopleEvent) -> Result<()> {
+        match event {
+            PeopleEvent::KeyMade { public_key } => {
+                self.own.push(Person::new(&self.person.name, &public_key)?)
+            }
+            PeopleEvent::Changed(signed) => self.team.apply(&signed, seq)?,
+            PeopleEvent::Joined(signed) => match self.check(&signed, "")?.subject {
+                Subject::Membership(origin) => {
+                    self.former.push(std::mem::replace(&mut self.team, Team::founded(origin)?));
+                }
+                _ => return Err(Error::altered("")),
+            },
+            PeopleEvent::Founded { .. } => return Err(Error::altered("")),
+        }
+        Ok(())
+    }
+
+    /// The keys of this computer that may sign, newest first.
+    fn usable_keys(&self) -> impl Iterator<Item = Person> {
+        let named = |key: &Person| {
+            Some(Person { name: self.team.holder(&key.fingerprint)?.name.clone(), ..key.clone() })
+        };
+        self.own.iter().rev().filter_map(named)
+    }
+
+    /// A key of this team or an earlier one, whatever became of it.
+    pub(crate) fn key(&self, fingerprint: &str) -> Option<(&Member, &MemberKey)> {
+        [&self.team].into_iter().chain(&self.former).find_map(|team| team.key(fingerprint))
+    }
+
+    /// The policy for this installation's plans.
+    pub(crate) fn policy(&self) -> Policy {
+        self.team.policy(&self.installation)
+    }
+
     /// The statement, if a known person signed exactly it for this installation. `what` names it in the error.
+    ///
+    /// Others sign approvals and the files that carry them. All else takes a key of this computer.
     pub(crate) fn check(&self, signed: &Signed, what: &str) -> Result<Statement> {
-        SshSig::from_pem(&signed.signature)
-            .and_then(|signature| self.key.verify(NAMESPACE, signed.statement.as_bytes(), &signature))
-            .map_err(|_| Error::altered(what))?;
-        let statement = serde_json::from_str::<Statement>(&signed.statement).ok();
-        let statement = statement.filter(|statement| statement.format == FORMAT).ok_or_else(|| {
-            let message = format!("{what} has terms that this Countersign does not know.");
-            Error::refused("unknown_terms", message, "Update Countersign.")
-        })?;
-        if statement.installation != self.installation || statement.signer != self.person.fingerprint {
+        let statement = keys::open(signed, what)?;
+        let may_sign = matches!(statement.subject, Subject::Approval(_) | Subject::Letter(_))
+            || self.own.iter().any(|own| own.fingerprint == statement.signer);
+        if statement.installation != self.installation || !may_sign || self.key(&statement.signer).is_none() {
             return Err(Error::altered(what));
         }
         Ok(statement)
     }
 
-    pub(crate) fn unlock(self, home: &Path, passphrase: &str) -> Result<Signer> {
-        let path = key_path(home, &self.installation);
-        let unusable = |why: String| {
-            let message = format!("The key {} cannot be used: {why}.", path.display());
-            Error::refused("key_unusable", message, "Put the key file back from a backup.")
-        };
-        let stored = fs::read(&path).map_err(|cause| unusable(cause.to_string()))?;
-        let locked = PrivateKey::from_openssh(stored).map_err(|cause| unusable(cause.to_string()))?;
-        if !locked.is_encrypted() || locked.public_key().key_data() != self.key.key_data() {
-            return Err(unusable("it is not the protected key that was set up".into()));
+    pub(crate) fn unlock(self, desk: &Desk, passphrase: &str) -> Result<Signer> {
+        let mut refusal = None;
+        for person in self.usable_keys() {
+            let is_first = person.fingerprint == self.own[0].fingerprint;
+            let path = key_path(desk, &self.installation, (!is_first).then_some(&person));
+            match keys::unlock(&path, &person.fingerprint, passphrase) {
+                Ok(key) => {
+                    let (installation, store) = (self.installation.clone(), desk.store.clone());
+                    return Ok(Signer { key, installation, person, store });
+                }
+                Err(error) => refusal.get_or_insert(error),
+            };
         }
-        let key = locked.decrypt(passphrase).map_err(|_| {
-            Error::refused("wrong_passphrase", "That is not the right passphrase.", "Type it again.")
-        })?;
-        Ok(Signer { key, installation: self.installation, person: self.person })
+        let mut refusal = refusal.unwrap_or_else(key_ended);
+        if self.waiting_key().is_some() {
+            refusal.hint +=
+                " Your new key works once an administrator has added it and sent you the team's file.";
+        }
+        Err(refusal)
+    }
+
+    /// The newest key of this computer, if no administrator has added it yet.
+    pub(crate) fn waiting_key(&self) -> Option<&Person> {
+        self.own.last().filter(|own| self.key(&own.fingerprint).is_none())
     }
 }
 
@@ -90,6 +182,14 @@ pub(crate) fn setup_needed() -> Error {
         "setup_needed",
         "Countersign is not set up yet.",
         "Choose a name, a passphrase and a working folder, in the window or with `countersign init`.",
+    )
+}
+
+fn key_ended() -> Error {
+    Error::refused(
+        "key_ended",
+        "Your key was replaced or revoked, so it signs nothing more.",
+        "If you have no newer one, make one in Settings → People or with `countersign key new`.",
     )
 }
 
@@ -107,6 +207,7 @@ pub struct Signer {
     key: PrivateKey,
     installation: String,
     person: Person,
+    store: Arc<Store>,
 }
 
 impl Signer {
@@ -114,57 +215,57 @@ impl Signer {
         &self.person
     }
 
-    /// Makes the first person's key. It is on disk, encrypted, before anything is signed with it.
-    pub(crate) fn create(home: &Path, name: &str, passphrase: &str) -> Result<Self> {
-        let installation = hex::encode(store::random::<16>()?);
-        let seed = Zeroizing::new(store::random::<32>()?);
-        let key = PrivateKey::from(Ed25519Keypair::from_seed(&seed));
-        let locked = key.encrypt(&mut getrandom::SysRng, passphrase).map_err(key_failure)?;
-        let path = key_path(home, &installation);
-        let folder = home.join("keys");
-        fs::create_dir_all(&folder).map_err(|cause| Error::file("create", &folder, &cause))?;
-        locked.write_openssh_file(&path, LineEnding::LF).map_err(key_failure)?;
-        let file = File::options().write(true).open(&path);
-        file.and_then(|file| file.sync_all()).map_err(|cause| Error::file("write", &path, &cause))?;
-        // Not every system can sync a folder, and those that cannot do not need it.
-        let _ = File::open(&folder).and_then(|folder| folder.sync_all());
-        let person = Person {
-            name: name.into(),
-            fingerprint: key.fingerprint(HashAlg::Sha256).to_string(),
-            public_key: key.public_key().to_openssh().map_err(key_failure)?,
-        };
-        Ok(Self { key, installation, person })
+    /// Makes the first key, or a further one for `installation`. It is on disk before anything is signed with it.
+    pub(crate) fn create(
+        desk: &Desk,
+        installation: Option<&str>,
+        name: &str,
+        passphrase: &str,
+    ) -> Result<Self> {
+        let (key, public_key) = keys::generate()?;
+        let person = Person::new(name, &public_key)?;
+        let further = installation.map(|_| &person);
+        let installation =
+            installation.map_or_else(|| store::random::<16>().map(hex::encode), |it| Ok(it.into()))?;
+        keys::store(&key, &key_path(desk, &installation, further), passphrase)?;
+        Ok(Self { key, installation, person, store: desk.store.clone() })
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        let Person { name, public_key, .. } = self.person.clone();
+        Identity { installation: self.installation.clone(), name, public_key }
     }
 
     pub(crate) fn found(&self, tx: &Transaction) -> Result<()> {
-        let Person { name, public_key, .. } = self.person.clone();
-        let event = PeopleEvent::Founded { installation: self.installation.clone(), name, public_key };
-        events::append(tx, STREAM, store::now(), &event).map(drop)
+        let Identity { installation, name, public_key } = self.identity();
+        PeopleEvent::Founded { installation, name, public_key }.record(tx).map(drop)
     }
 
     pub(crate) fn sign(&self, subject: Subject) -> Result<Signed> {
-        let statement = canonical(&Statement {
+        self.sign_for(&self.installation, subject)
+    }
+
+    /// Signs something that counts only in that installation or team.
+    pub(crate) fn sign_for(&self, installation: &str, subject: Subject) -> Result<Signed> {
+        // The key may have been revoked since it was unlocked.
+        let has_ended =
+            |roster: Roster| roster.team.key(&self.person.fingerprint).is_some_and(|it| it.1.ended.is_some());
+        if self.store.read(Roster::find)?.is_some_and(has_ended) {
+            return Err(key_ended());
+        }
+        let statement = Statement {
             format: FORMAT,
-            installation: self.installation.clone(),
+            installation: installation.into(),
             nonce: hex::encode(store::random::<16>()?),
             signer: self.person.fingerprint.clone(),
             signed_at: store::now(),
             subject,
-        })?;
-        let signature = self.key.sign(NAMESPACE, HashAlg::Sha512, statement.as_bytes());
-        let signature = signature.and_then(|it| it.to_pem(LineEnding::LF)).map_err(key_failure)?;
-        Ok(Signed { statement, signature })
+        };
+        keys::sign(&self.key, canonical(&statement)?)
     }
 }
 
-fn key_path(home: &Path, installation: &str) -> PathBuf {
-    home.join("keys").join(format!("{installation}.key"))
-}
-
-fn key_failure(cause: ssh_key::Error) -> Error {
-    Error::failed(
-        "key",
-        format!("The key could not be used: {cause}."),
-        "Check the data folder and try again.",
-    )
+fn key_path(desk: &Desk, installation: &str, further: Option<&Person>) -> PathBuf {
+    let suffix = further.map(|key| format!("-{}", keys::code(&key.fingerprint))).unwrap_or_default();
+    desk.home.join("keys").join(format!("{installation}{suffix}.key"))
 }

@@ -1,6 +1,7 @@
 //! What people sign. Every type refuses fields that it does not know, so an older program denies.
 
 use crate::plan::{Args, Budget, Money};
+use crate::policy::{Identity, Stakes, TeamChange};
 use crate::risk::Risk;
 use crate::run::Target;
 use jiff::Timestamp;
@@ -43,6 +44,21 @@ pub enum Subject {
         key: String,
         value: Value,
     },
+    /// An administrator's change. Its `number` is higher than that of any change that they knew.
+    Team {
+        number: u32,
+        change: TeamChange,
+    },
+    /// This installation joins the team that this person founded.
+    Membership(Identity),
+    /// What a file carries from one computer to another.
+    Letter(Value),
+    /// The record's last event. In an evidence pack, `files` holds the SHA-256 of every other file.
+    Checkpoint {
+        seq: i64,
+        hash: String,
+        files: BTreeMap<String, String>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -71,6 +87,8 @@ pub struct Approval {
     /// Absent when only grants are signed.
     pub terms: Option<Terms>,
     pub grants: Vec<Grant>,
+    /// What the policy judges it by. The gate works it out again from the tools.
+    pub stakes: Stakes,
     pub note: String,
 }
 

@@ -9,8 +9,9 @@ use crate::{Error, Result, people, settings, store};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::digest::of_value;
 use countersign_model::plan::{Args, Budget, Input, Outline, Plan, SectionKind, Span, resolve_inputs};
+use countersign_model::policy::{PolicyVerdict, Stakes};
 use countersign_model::run::{Earlier, RunStatus, Target};
-use countersign_model::signed::{Carry, Grant, Limits, Terms};
+use countersign_model::signed::{Approval, Carry, Grant, Limits, Terms};
 use countersign_model::template::References;
 use jiff::Timestamp;
 use rusqlite::Connection;
@@ -80,7 +81,7 @@ pub struct Request {
 }
 
 /// An unfinished run whose work the next run takes over.
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct EarlierRun {
     pub run: String,
@@ -89,7 +90,7 @@ pub struct EarlierRun {
     pub done: Vec<DoneBefore>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct DoneBefore {
     pub step: String,
@@ -115,6 +116,8 @@ pub struct ApprovalView {
     #[specta(type = String)]
     pub expires_at: Timestamp,
     pub state: ApprovalState,
+    /// The rules that apply, and who has yet to sign.
+    pub policy: PolicyVerdict,
     pub runs_left: u32,
     /// The runs that it started.
     pub runs: Vec<String>,
@@ -125,7 +128,7 @@ pub struct ApprovalView {
 }
 
 impl ApprovalView {
-    pub(super) fn new(held: &Held, history: &History) -> Self {
+    pub(crate) fn new(held: &Held, history: &History) -> Self {
         let (approval, terms) = (&held.approval, held.approval.terms.as_ref());
         Self {
             approval: approval.id.clone(),
@@ -136,6 +139,7 @@ impl ApprovalView {
             signed_at: held.signed_at,
             expires_at: approval.expires,
             state: held.state(history, store::now()),
+            policy: held.verdict.clone(),
             runs_left: held.runs_left(),
             runs: held.runs.clone(),
             inputs: terms.map(|terms| terms.inputs.clone()).unwrap_or_default(),
@@ -241,6 +245,8 @@ impl Desk {
     }
 
     /// Signs one exact version. `seen` is [`Request::seen`], for the same inputs.
+    ///
+    /// Where the policy asks for more people, the result is [`ApprovalState::Incomplete`] until they have signed.
     pub fn approve(
         &self,
         signer: &Signer,
@@ -249,6 +255,25 @@ impl Desk {
         choices: &Choices,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
+        self.store.write(|tx| {
+            let (_, approval) = self.draft_approval(tx, plan, version, choices, seen)?;
+            let held = approvals::sign(tx, signer, approval)?;
+            if held.verdict.is_met() {
+                requests::close(tx, plan, RequestState::Approved, &held.by, &choices.note)?;
+            }
+            Ok(ApprovalView::new(&held, &History::load(tx, plan)?))
+        })
+    }
+
+    /// What is shown and what would be signed, here or at another computer.
+    pub(crate) fn draft_approval(
+        &self,
+        conn: &Connection,
+        plan: &str,
+        version: u32,
+        choices: &Choices,
+        seen: Option<&str>,
+    ) -> Result<(Request, Approval)> {
         if choices.runs == 0 {
             return Err(Error::bad_input(
                 "runs",
@@ -256,29 +281,26 @@ impl Desk {
                 "Allow at least one.",
             ));
         }
-        self.store.write(|tx| {
-            let history = History::load(tx, plan)?;
-            let (request, content, mut terms) =
-                self.draft_request(tx, &history, Some(version), &choices.inputs)?;
-            terms::require_seen(seen, &request.seen)?;
-            request.obstacle.map_or(Ok(()), Err)?;
-            request.folder.ok_or_else(people::setup_needed)?;
-            let binding = choices.binding.clone().unwrap_or_default();
-            terms.scope = choices.scope.as_ref().map(|chosen| whole_scope(&content, chosen)).transpose()?;
-            (terms.runs, terms.limits, terms.sources) =
-                (choices.runs, choices.limits.clone(), binding.sources);
-            terms.earlier = request.earlier.map(|earlier| (earlier.run, choices.carry));
-            let mut approval = terms::blank(plan, &request.version, choices.expires_in, &choices.note)?;
-            approval.request =
-                requests::close(tx, plan, RequestState::Approved, &signer.person().name, &choices.note)?;
-            approval.grants = binding
-                .calls
-                .into_iter()
-                .map(|(step, call)| Grant::Values { target: Target::work(&step), call })
-                .collect();
-            approval.terms = Some(terms);
-            Ok(ApprovalView::new(&approvals::sign(tx, signer, approval)?, &history))
-        })
+        let history = History::load(conn, plan)?;
+        let (request, content, mut terms) =
+            self.draft_request(conn, &history, Some(version), &choices.inputs)?;
+        terms::require_seen(seen, &request.seen)?;
+        request.obstacle.clone().map_or(Ok(()), Err)?;
+        request.folder.as_ref().ok_or_else(people::setup_needed)?;
+        let binding = choices.binding.clone().unwrap_or_default();
+        terms.scope = choices.scope.as_ref().map(|chosen| whole_scope(&content, chosen)).transpose()?;
+        (terms.runs, terms.limits, terms.sources) = (choices.runs, choices.limits.clone(), binding.sources);
+        terms.earlier = request.earlier.as_ref().map(|earlier| (earlier.run.clone(), choices.carry));
+        let mut approval = terms::blank(plan, &request.version, choices.expires_in, &choices.note)?;
+        approval.request = request.asked.as_ref().map(|asked| asked.id.clone());
+        approval.grants = binding
+            .calls
+            .into_iter()
+            .map(|(step, call)| Grant::Values { target: Target::work(&step), call })
+            .collect();
+        approval.stakes = Stakes::of_run(&request.assessment, Some(&terms));
+        approval.terms = Some(terms);
+        Ok((request, approval))
     }
 
     /// Says no to the latest version, and withdraws its approvals. Saying no takes no key.
@@ -313,9 +335,9 @@ impl Desk {
         })
     }
 
-    /// An approval's statement and signature, as `ssh-keygen -Y verify` takes them.
+    /// An approval's first statement and signature, as `ssh-keygen -Y verify` takes them.
     pub fn signature(&self, approval: &str) -> Result<countersign_model::signed::Signed> {
-        self.store.read(|conn| Ok(Held::load(conn, approval)?.signed))
+        self.store.read(|conn| Ok(Held::load(conn, approval)?.signatures.swap_remove(0).signed))
     }
 }
 

@@ -9,18 +9,19 @@ use crate::{Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::of_value;
 use countersign_model::plan::{Args, Budget, Money, Span};
+use countersign_model::policy::{Stakes, amount_of};
 use countersign_model::risk::{Effect, Risk};
 use countersign_model::run::{Progress, RunEvent, RunStatus, Wait, WaitReason};
-use countersign_model::signed::{Grant, Terms};
+use countersign_model::signed::{Approval, Grant, Terms};
 use rusqlite::Transaction;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
 use specta_typescript::Unknown;
 use std::collections::{HashMap, HashSet};
 
 /// What one signature would allow a waiting run.
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct RunRequest {
     pub waits: Vec<Wait>,
@@ -34,7 +35,7 @@ pub struct RunRequest {
     pub seen: String,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct AskedCall {
     pub step: String,
@@ -62,6 +63,7 @@ pub struct RollbackPreview {
 struct Draft {
     terms: Option<Terms>,
     grants: Vec<Grant>,
+    stakes: Stakes,
 }
 
 impl Desk {
@@ -86,6 +88,14 @@ impl Desk {
         })
     }
 
+    /// What is shown and what would be signed for a waiting run, at another computer too.
+    pub(crate) fn draft_run_approval(&self, run: &str, lasts: Span) -> Result<(RunRequest, Approval)> {
+        Session::with(self, run, |session| {
+            let (request, draft) = session.request()?;
+            Ok((request, session.approval(draft, lasts, "")?))
+        })
+    }
+
     pub fn rollback_preview(&self, run: &str) -> Result<RollbackPreview> {
         Session::with(self, run, |session| Ok(session.rollback()?.0))
     }
@@ -105,7 +115,15 @@ impl Desk {
                 ));
             }
             self.store.write(|tx| {
-                session.sign(tx, signer, draft, super::Choices::default().expires_in, "")?;
+                // Anyone here may begin it. If their signature is not enough, the gate then waits for more.
+                match session.sign(tx, signer, draft, super::Choices::default().expires_in, "") {
+                    Err(error)
+                        if !["own_version", "not_approver", "already_signed"].contains(&&*error.code) =>
+                    {
+                        return Err(error);
+                    }
+                    _ => {}
+                }
                 session.recover(tx)?;
                 session.append(
                     tx,
@@ -136,20 +154,27 @@ impl Session<'_> {
         let renews = needs.iter().any(|need| need.remedy == Remedy::Renewal);
         let is_used_up = needs.iter().any(|need| need.wait.reason == WaitReason::BudgetReached);
         let budget = is_used_up.then(|| self.raised_budget());
-        let draft = Draft {
+        let mut draft = Draft {
+            stakes: self.stakes(),
             terms: renews.then(|| self.renewed_terms(budget)),
             grants: needs.iter().filter_map(|need| need.remedy.grant().cloned()).collect(),
         };
         let mut asked = HashSet::new();
         let mut calls = Vec::new();
+        let mut paid = Some(self.log.state.limits_used.paid);
         let spots = needs.iter().filter_map(|need| self.program.spot(&need.wait.target));
         for spot in spots.filter(|spot| asked.insert(*spot)) {
             let proposal = match &held_up {
                 Some((at, proposal)) if *at == spot => Some(proposal.clone()),
                 _ => self.known_call(spot)?,
             };
+            if let Some(Proposal { action, reversing: None, .. }) = &proposal {
+                draft.stakes.include(action);
+                paid = paid.zip(amount_of(action)).map(|(sum, amount)| sum + amount);
+            }
             calls.push(self.asked_call(spot, proposal));
         }
+        draft.stakes = draft.stakes.paying(paid);
         let waits = needs.iter().map(|need| need.wait.clone()).collect();
         Ok((RunRequest { waits, seen: draft.seen(&calls), calls, renews, budget }, draft))
     }
@@ -165,7 +190,7 @@ impl Session<'_> {
             grants.extend(proposal.as_ref().map(|it| Grant::Values { target, call: it.digest.clone() }));
             undo.push(self.asked_call(spot, proposal));
         }
-        let draft = Draft { terms: Some(self.renewed_terms(None)), grants };
+        let draft = Draft { terms: Some(self.renewed_terms(None)), grants, stakes: self.stakes() };
         Ok((RollbackPreview { seen: draft.seen(&undo), undo, remains: self.beyond_undo() }, draft))
     }
 
@@ -220,6 +245,11 @@ impl Session<'_> {
             tool,
             with,
         }
+    }
+
+    fn stakes(&self) -> Stakes {
+        let assessment = assess(self.program.plan, &self.log.state.start.inputs, &*self.authority.tools);
+        Stakes::of_run(&assessment, self.authority.terms())
     }
 
     /// The run's terms, bound to the tools and files as they are now.
@@ -277,14 +307,16 @@ impl Session<'_> {
         if self.refresh(tx)? {
             return Err(terms::stale());
         }
-        let plan = self.log.state.start.plan.clone();
-        let mut approval = terms::blank(&plan, self.version, lasts, note)?;
-        let event = RunEvent::RunApproved { approval: approval.id.clone(), renews: draft.terms.is_some() };
-        (approval.run, approval.terms, approval.grants) =
-            (Some(self.log.id.clone()), draft.terms, draft.grants);
-        let held = approvals::sign(tx, signer, approval)?;
-        self.append(tx, event)?;
-        Ok(ApprovalView::new(&held, &History::load(tx, &plan)?))
+        let held = approvals::sign(tx, signer, self.approval(draft, lasts, note)?)?;
+        if held.verdict.is_met() {
+            self.append(tx, held.run_event())?;
+        }
+        Ok(ApprovalView::new(&held, &History::load(tx, &held.approval.plan)?))
+    }
+
+    fn approval(&self, Draft { terms, grants, stakes }: Draft, lasts: Span, note: &str) -> Result<Approval> {
+        let blank = terms::blank(&self.log.state.start.plan, self.version, lasts, note)?;
+        Ok(Approval { run: Some(self.log.id.clone()), terms, grants, stakes, ..blank })
     }
 }
 

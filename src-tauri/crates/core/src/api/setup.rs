@@ -39,10 +39,7 @@ impl Desk {
         if name.is_empty() || name.contains(char::is_control) {
             return Err(Error::bad_input("name", "The name is empty or not one line.", "Type your name."));
         }
-        if passphrase.trim().is_empty() {
-            let hint = "Choose a few words that only you know.";
-            return Err(Error::bad_input("passphrase", "The passphrase is empty.", hint));
-        }
+
         self.store.write(|tx| {
             if let Some(roster) = Roster::find(tx)? {
                 let message = format!("Countersign is already set up for {}.", roster.person.name);
@@ -50,7 +47,7 @@ impl Desk {
                 return Err(Error::bad_input("already_set_up", message, hint));
             }
             let folder = self.usable_folder(folder)?;
-            let signer = Signer::create(&self.home, name, passphrase)?;
+            let signer = Signer::create(self, None, name, passphrase)?;
             signer.found(tx)?;
             settings::put(tx, &signer, settings::FOLDER, Some(&folder))?;
             examples::copy_all_samples(tx)?;
@@ -59,7 +56,7 @@ impl Desk {
     }
 
     pub fn unlock(&self, passphrase: &str) -> Result<Signer> {
-        self.store.read(Roster::load)?.unlock(&self.home, passphrase)
+        self.store.read(Roster::load)?.unlock(self, passphrase)
     }
 
     /// Changes the working folder of every plan that has none of its own. Approvals for the old one stop counting.

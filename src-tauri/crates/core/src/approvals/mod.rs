@@ -1,13 +1,18 @@
 //! Approvals: storing them, checking them, spending and withdrawing them.
 
+pub(crate) mod signatures;
 pub(crate) mod terms;
 
-use crate::people::{Roster, Signer};
+pub(crate) use signatures::{Signature, sign};
+
+use crate::people::Roster;
 use crate::plans::History;
 use crate::store::{self, events};
 use crate::{Error, Result};
 use countersign_model::digest::sha256;
-use countersign_model::signed::{Approval, Signed, Subject};
+use countersign_model::policy::PolicyVerdict;
+use countersign_model::run::RunEvent;
+use countersign_model::signed::{Approval, Signed};
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
@@ -17,10 +22,18 @@ pub(crate) const PREFIX: &str = "approval:";
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-enum ApprovalEvent {
-    Signed { hash: String },
-    Used { run: String },
-    Withdrawn { by: String },
+pub(crate) enum ApprovalEvent {
+    Signed {
+        hash: String,
+    },
+    /// A further person signed the same.
+    Countersigned(Signed),
+    Used {
+        run: String,
+    },
+    Withdrawn {
+        by: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -28,6 +41,8 @@ enum ApprovalEvent {
 #[non_exhaustive]
 pub enum ApprovalState {
     Live,
+    /// Its signatures do not satisfy the policy, so it allows nothing yet.
+    Incomplete,
     /// It starts no more runs, and still covers those that it started.
     Spent,
     Expired,
@@ -39,8 +54,13 @@ pub enum ApprovalState {
 /// An approval whose signature and record have been checked.
 #[derive(Debug, Clone)]
 pub(crate) struct Held {
+    /// As first signed, but it expires with the first signature to end.
     pub approval: Approval,
-    pub signed: Signed,
+    /// Oldest first, and never empty.
+    pub signatures: Vec<Signature>,
+    /// By the policy as it is now.
+    pub verdict: PolicyVerdict,
+    /// The signers' names.
     pub by: String,
     pub signed_at: Timestamp,
     /// The runs that it started.
@@ -63,35 +83,53 @@ impl Held {
             return Err(if recorded.is_empty() { unknown } else { Error::altered(what) });
         };
         let (signed, roster) = (Signed { statement, signature }, Roster::load(conn)?);
-        let statement = roster.check(&signed, &what)?;
-        let Subject::Approval(approval) = statement.subject else { return Err(Error::altered(what)) };
-
-        let (mut is_recorded, mut runs, mut was_withdrawn) = (false, Vec::new(), false);
+        let (mut signatures, mut first, mut runs, mut was_withdrawn) = (Vec::new(), None, Vec::new(), false);
         for recorded in recorded {
-            match recorded.event {
-                ApprovalEvent::Signed { hash } => is_recorded = hash == hash_of(&signed),
-                ApprovalEvent::Used { run } => runs.push(run),
-                ApprovalEvent::Withdrawn { .. } => was_withdrawn = true,
+            let signed = match recorded.event {
+                ApprovalEvent::Signed { hash } if hash == hash_of(&signed) && first.is_none() => {
+                    signed.clone()
+                }
+                ApprovalEvent::Countersigned(signed) if first.is_some() => signed,
+                ApprovalEvent::Used { run } => {
+                    runs.push(run);
+                    continue;
+                }
+                ApprovalEvent::Withdrawn { .. } => {
+                    was_withdrawn = true;
+                    continue;
+                }
+                _ => return Err(Error::altered(what)),
+            };
+            let (signature, approval) = Signature::check(&roster, signed, recorded.seq, &what)?;
+            match &first {
+                None => first = Some(approval),
+                Some(first) if signatures::substance(first)? == signatures::substance(&approval)? => {}
+                Some(_) => return Err(Error::altered(what)),
             }
+            signatures.push(signature);
         }
-        let a = &approval;
-        let is_as_signed = (id, &plan, version, &run, expires)
-            == (&a.id, &a.plan, a.version, &a.run, a.expires.as_millisecond());
-        if !(is_recorded && is_as_signed && (uses as usize, withdrawn) == (runs.len(), was_withdrawn)) {
-            return Err(Error::altered(what));
-        }
-        Ok(Self {
-            approval: *approval,
-            signed,
-            by: roster.person.name,
-            signed_at: statement.signed_at,
-            runs,
-            withdrawn,
-        })
+        let is_as_listed = |a: &Approval| {
+            (id, &plan, version, &run, expires)
+                == (&a.id, &a.plan, a.version, &a.run, a.expires.as_millisecond())
+                && (uses as usize, withdrawn) == (runs.len(), was_withdrawn)
+        };
+        let approval = first.filter(is_as_listed).ok_or_else(|| Error::altered(what))?;
+        let by = signatures.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(" and ");
+        let (signed_at, verdict) = (signatures[0].signed_at, PolicyVerdict::default());
+        let mut held = Self { approval, signatures, verdict, by, signed_at, runs, withdrawn };
+        held.verdict = roster.policy().judge(&held.approval.stakes, &held.signers());
+        let ends = held.signatures.iter().map(|it| it.ends(held.verdict.longest));
+        held.approval.expires = ends.fold(held.approval.expires, Timestamp::min);
+        Ok(held)
+    }
+
+    /// The ids of those who signed with a key that has not been revoked.
+    pub(crate) fn signers(&self) -> Vec<&str> {
+        self.signatures.iter().filter_map(|it| it.person.as_deref()).collect()
     }
 
     pub(crate) fn is_in_force(&self, now: Timestamp) -> bool {
-        !self.withdrawn && now < self.approval.expires
+        !self.withdrawn && now < self.approval.expires && self.verdict.is_met()
     }
 
     pub(crate) fn runs_left(&self) -> u32 {
@@ -105,6 +143,11 @@ impl Held {
             ApprovalState::Withdrawn
         } else if history.replaced_by(self.approval.version).is_some() {
             ApprovalState::Voided
+        } else if !self.verdict.is_met()
+            && now < self.approval.expires
+            && (self.runs.is_empty() || self.runs_left() > 0)
+        {
+            ApprovalState::Incomplete
         } else if self.runs_left() == 0 {
             ApprovalState::Spent
         } else if now >= self.approval.expires {
@@ -112,6 +155,11 @@ impl Held {
         } else {
             ApprovalState::Live
         }
+    }
+
+    /// What tells a waiting run that this was signed for it.
+    pub(crate) fn run_event(&self) -> RunEvent {
+        RunEvent::RunApproved { approval: self.approval.id.clone(), renews: self.approval.terms.is_some() }
     }
 
     pub(crate) fn spend(&self, tx: &Transaction, run: &str) -> Result<()> {
@@ -132,24 +180,8 @@ impl Held {
     }
 }
 
-fn hash_of(signed: &Signed) -> String {
+pub(crate) fn hash_of(signed: &Signed) -> String {
     sha256(&[signed.statement.as_bytes(), signed.signature.as_bytes()])
-}
-
-pub(crate) fn sign(tx: &Transaction, signer: &Signer, approval: Approval) -> Result<Held> {
-    let signed = signer.sign(Subject::Approval(Box::new(approval.clone())))?;
-    let Approval { id, plan, version, run, expires, .. } = approval;
-    tx.execute(
-        "INSERT INTO approvals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0, 0)",
-        params![id, plan, version, run, signed.statement, signed.signature, expires.as_millisecond()],
-    )?;
-    events::append(
-        tx,
-        &format!("{PREFIX}{id}"),
-        store::now(),
-        &ApprovalEvent::Signed { hash: hash_of(&signed) },
-    )?;
-    Held::load(tx, &id)
 }
 
 /// The plan's approvals that start runs, newest first. Each is checked only when it is reached.

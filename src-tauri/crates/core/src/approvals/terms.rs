@@ -80,6 +80,7 @@ pub(crate) fn blank(plan: &str, version: &VersionInfo, lasts: Span, note: &str) 
         run: None,
         terms: None,
         grants: Vec::new(),
+        stakes: Default::default(),
         note: note.into(),
     })
 }

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use specta::Type;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct Rehearsal {
     /// One for each step that has a tool, in the order of execution.
@@ -39,7 +39,7 @@ pub struct Binding {
     pub calls: BTreeMap<String, String>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct RehearsedStep {
     pub id: String,
@@ -50,7 +50,7 @@ pub struct RehearsedStep {
     pub outcome: Rehearsed,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Rehearsed {

@@ -4,6 +4,7 @@ use super::{Need, Proposal, Remedy, limits, start};
 use crate::api::Desk;
 use crate::approvals::{Held, terms};
 use crate::executor::{Program, Spot};
+use crate::people::Roster;
 use crate::plans::History;
 use crate::runs::{RunLog, values};
 use crate::store;
@@ -11,6 +12,7 @@ use crate::tools::Toolbox;
 use crate::{Error, Result};
 use countersign_model::assess::StepAssessment;
 use countersign_model::plan::{Budget, CheckKind, Money};
+use countersign_model::policy::{Policy, amount_of};
 use countersign_model::run::{LimitUse, Progress, RunState, Target, Wait, WaitReason};
 use countersign_model::signed::{Grant, Terms};
 use countersign_model::tool::Decides;
@@ -26,7 +28,8 @@ pub(crate) struct Authority {
     /// The run's approvals, oldest first.
     pub held: Vec<Held>,
     /// The position of the approval whose terms hold.
-    current: Option<usize>,
+    pub(super) current: Option<usize>,
+    pub(super) policy: Policy,
     /// Until when each grant holds.
     grants: HashMap<Grant, Timestamp>,
     scope: Option<HashSet<String>>,
@@ -77,7 +80,7 @@ impl Authority {
             if !(is_for_this_run && is_same_job && start::covers(conn, &history, approval, start.version)?) {
                 return Err(Error::altered(format!("The approval {} of the run {}", approval.id, log.id)));
             }
-            for grant in approval.grants.iter().filter(|_| !one.withdrawn) {
+            for grant in approval.grants.iter().filter(|_| !one.withdrawn && one.verdict.is_met()) {
                 let until = grants.entry(grant.clone()).or_insert(approval.expires);
                 *until = approval.expires.max(*until);
             }
@@ -97,6 +100,7 @@ impl Authority {
             tools: Arc::new(desk.toolbox(conn)?),
             current: log.state.terms.filter(|_| terms.is_some()),
             scope: terms.and_then(|terms| terms.scope.as_ref()).map(|ids| ids.iter().cloned().collect()),
+            policy: Roster::load(conn)?.policy(),
             held,
             grants,
             replaced_by,
@@ -170,6 +174,12 @@ impl Authority {
                     Err(need) => needs.push(need),
                 }
             }
+            if needs.is_empty() {
+                needs.extend(self.against_policy(place, proposal));
+            }
+            if let Some(paid) = amount_of(&proposal.action).filter(|paid| *paid > Money::default()) {
+                share.get_or_insert_default().paid = paid;
+            }
         }
         if needs.is_empty() { Ok(share) } else { Err(needs) }
     }
@@ -192,10 +202,10 @@ impl Authority {
             Some(at) if self.held[at..].iter().any(|one| one.withdrawn) => {
                 renew(ApprovalWithdrawn, "The approval was withdrawn.")
             }
-            Some(at) if !self.held[at].is_in_force(store::now()) => {
+            Some(at) if store::now() >= self.held[at].approval.expires => {
                 renew(ApprovalExpired, "The approval has expired.")
             }
-            Some(_) => None,
+            Some(at) => renew(ApprovalMissing, &self.held[at].verdict.shortfall()?),
         }
     }
 
@@ -302,7 +312,8 @@ impl Authority {
             return Ok(None);
         }
         let (all, own) = (place.state.limits_used, place.state.limits_share(&place.target()));
-        let used = LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count };
+        let used =
+            LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count, ..all };
         // Limits cover what a model chose only if they bound both its arguments and how often.
         let is_bounded =
             |terms: &&Terms| !is_models_choice || (terms.limits.max_count.is_some() && !unseen.is_empty());

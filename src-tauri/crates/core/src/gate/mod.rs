@@ -4,6 +4,7 @@
 
 mod authority;
 mod limits;
+mod policy;
 pub(crate) mod start;
 
 pub(crate) use authority::{Authority, Place};
@@ -91,7 +92,7 @@ pub(crate) type Denial = Vec<Need>;
 /// Leave to make one call, once.
 pub(crate) struct Permit<'a> {
     proposal: &'a Proposal,
-    /// What the call takes of the signed limits.
+    /// What the call takes of the signed limits, and what it pays.
     pub within_limits: Option<LimitUse>,
 }
 

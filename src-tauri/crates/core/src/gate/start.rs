@@ -1,6 +1,7 @@
 //! Which approval, if any, lets a run start.
 
 use crate::approvals::{self, ApprovalState, Held, terms};
+use crate::people::Roster;
 use crate::plans::History;
 use crate::store;
 use crate::tools::Toolbox;
@@ -8,6 +9,7 @@ use crate::{Error, Result};
 use countersign_model::assess::Assessment;
 use countersign_model::material::is_material;
 use countersign_model::plan::Args;
+use countersign_model::policy::Stakes;
 use countersign_model::signed::Approval;
 use rusqlite::Connection;
 use std::path::Path;
@@ -83,7 +85,7 @@ fn refusal(conn: &Connection, job: &Job, held: &Held) -> Result<Option<Error>> {
         ApprovalState::Spent => {
             return refuse("approval_spent", format!("{by}'s approval has no runs left."));
         }
-        ApprovalState::Live => {}
+        ApprovalState::Live | ApprovalState::Incomplete => {}
     }
     let Some(terms) = held.approval.terms.as_ref() else { return voided(signed) };
     if !covers(conn, job.history, &held.approval, job.version)? {
@@ -109,5 +111,12 @@ fn refusal(conn: &Connection, job: &Job, held: &Held) -> Result<Option<Error>> {
             return refuse("approval_setup_changed", why);
         }
     }
-    Ok(None)
+    let stakes = Stakes::of_run(job.assessment, Some(terms)).paying(held.approval.stakes.paid);
+    let shortfall = held.verdict.shortfall();
+    let policy = Roster::load(conn)?.policy();
+    Ok(shortfall.or_else(|| super::policy::shortfall(&policy, held, &stakes)).map(|why| {
+        let hint =
+            "Send the request to those who have yet to sign, or ask an administrator about the policy.";
+        Error::refused("policy", why, hint)
+    }))
 }

@@ -3,7 +3,7 @@
 use crate::connections::Connection;
 use countersign_model::plan::{Args, Money};
 use countersign_model::tool::{Action, ToolSpec};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 use std::path::Path;
@@ -119,7 +119,7 @@ impl ToolError {
 }
 
 /// What a rehearsal shows of a call, beyond its sentence.
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Preview {

@@ -151,14 +151,18 @@ pub struct CallRecord {
     pub how_to_check: String,
     /// What the tool's own undo needs.
     pub undo_note: Option<Value>,
-    /// Present when signed limits let the call through.
+    /// Present when signed limits let the call through, or it is a payment.
     pub within_limits: Option<LimitUse>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct LimitUse {
     pub amount: Money,
+    /// Zero if no signed limit was needed.
     pub count: u32,
+    /// What it pays, within limits or not. The policy adds these up.
+    #[serde(default)]
+    pub paid: Money,
 }
 
 /// How one try at a step came out.

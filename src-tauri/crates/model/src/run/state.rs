@@ -231,6 +231,7 @@ impl RunState {
         let share = |call: &CallRecord| call.within_limits.unwrap_or_default();
         let (before, now) = (self.limits_share(target), share(&call));
         self.limits_used.amount = Money(self.limits_used.amount.0 - before.amount.0) + now.amount;
+        self.limits_used.paid = Money(self.limits_used.paid.0 - before.paid.0) + now.paid;
         self.limits_used.count = self.limits_used.count - before.count + now.count;
         let track = self.moved(target);
         track.attempts += 1;

@@ -1,0 +1,71 @@
+//! What rules look at. It comes from the tools, never from a plan's own words.
+
+use crate::assess::{Assessment, PlannedCall, StepAssessment, StepKind};
+use crate::plan::Money;
+use crate::risk::{Effect, Risk};
+use crate::signed::Terms;
+use crate::tool::{Action, Decides};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stakes {
+    pub risk: Risk,
+    pub effects: Vec<Effect>,
+    /// The payments of one run, added up as far as they are known. `None` if one has no readable amount.
+    pub paid: Option<Money>,
+}
+
+impl Default for Stakes {
+    fn default() -> Self {
+        Self { risk: Risk::Low, effects: Vec::new(), paid: Some(Money::default()) }
+    }
+}
+
+/// What the action pays: nothing if it is no payment, and `None` if its amount cannot be read.
+pub fn amount_of(action: &Action) -> Option<Money> {
+    if action.effect != Effect::Payment {
+        return Some(Money::default());
+    }
+    let amounts = action.decisive.iter().filter(|it| it.decides == Decides::Amount).flat_map(|it| &it.values);
+    amounts.map(|text| text.parse::<Money>().ok()).reduce(|sum, next| Some(sum? + next?))?
+}
+
+impl Stakes {
+    /// What one run under these terms puts at stake. An amount that only the run will know counts as the
+    /// signed limit. Without one it counts when the run asks about it.
+    pub fn of_run(assessment: &Assessment, terms: Option<&Terms>) -> Self {
+        let scope = terms.and_then(|terms| terms.scope.as_ref());
+        let is_to_run = |step: &&StepAssessment| {
+            step.kind != StepKind::Phase && scope.is_none_or(|ids| ids.contains(&step.id))
+        };
+        let is_claimed = assessment.steps.iter().all(|step| step.risk < assessment.risk);
+        let mut stakes =
+            Self { risk: if is_claimed { assessment.risk } else { Risk::Low }, ..Self::default() };
+        let mut limit = terms.and_then(|terms| terms.limits.max_amount);
+        for step in assessment.steps.iter().filter(is_to_run) {
+            stakes.risk = stakes.risk.max(step.risk);
+            step.calls().for_each(|call| stakes.include(&call.action));
+            let amount = |call: &PlannedCall| {
+                amount_of(&call.action).or_else(|| call.asks.then(|| limit.take().unwrap_or_default()))
+            };
+            if let Some(amount) = step.call.as_ref().map(amount) {
+                stakes.paid = stakes.paid.zip(amount).map(|(sum, amount)| sum + amount);
+            }
+        }
+        stakes
+    }
+
+    /// Takes in the action's effect and risk.
+    pub fn include(&mut self, action: &Action) {
+        self.risk = self.risk.max(action.risk());
+        if !action.is_read() && !self.effects.contains(&action.effect) {
+            self.effects.push(action.effect);
+        }
+    }
+
+    /// Takes in that the run pays at least this much.
+    pub fn paying(self, total: Option<Money>) -> Self {
+        Self { paid: self.paid.zip(total).map(|(known, total)| known.max(total)), ..self }
+    }
+}

@@ -1,0 +1,80 @@
+use super::*;
+use crate::risk::{Effect, Risk};
+
+fn policy(rules: &[&str]) -> Policy {
+    let voter = |name: &str, group: &str| Voter {
+        id: name.into(),
+        name: name.into(),
+        groups: vec![group.into()],
+        is_author: name == "author",
+    };
+    let voters = [("author", "Finance"), ("a", "Finance"), ("b", "finance"), ("c", "Legal")];
+    Policy {
+        rules: rules.iter().map(|rule| (*rule).into()).collect(),
+        voters: voters.map(|(name, group)| voter(name, group)).into(),
+    }
+}
+
+fn paying(amount: &str) -> Stakes {
+    Stakes { risk: Risk::Critical, effects: vec![Effect::Payment], paid: amount.parse().ok() }
+}
+
+#[test]
+fn a_sentence_is_written_as_it_was_read() {
+    for sentence in [
+        "Payments over 1,000 need two people from Finance",
+        "Payments over 1,234,567.50 need one person from Büro from Köln",
+        "Nobody approves a version that they wrote",
+        "Critical approvals last at most an hour",
+        "Approvals of payments over 50 last at most 1 day 30 minutes",
+        "All plans need nine people",
+        "High-risk plans need two people",
+        "Never deploy",
+        "Never pay over 10,000",
+        "Never run critical plans",
+    ] {
+        assert_eq!(sentence.parse::<Rule>().unwrap().to_string(), sentence);
+    }
+    let typed = " payments  over 1000 need 2 approvers from Finance. ".parse::<Rule>().unwrap();
+    assert_eq!(typed.to_string(), "Payments over 1,000 need two people from Finance");
+}
+
+#[test]
+fn an_unclear_sentence_is_not_guessed_at() {
+    for sentence in [
+        "",
+        "Be careful",
+        "Payments over 1.000 need two people",
+        "Payments over 1,50 need two people",
+        "Payments over -5 need two people",
+        "Deletions over 5 need two people",
+        "Payments need zero people",
+        "Never deploy on Fridays",
+        "Critical approvals last at most 0s",
+    ] {
+        assert!(sentence.parse::<Rule>().is_err(), "{sentence}");
+    }
+}
+
+#[test]
+fn only_the_right_people_count_and_each_once() {
+    let policy = policy(&[
+        "Payments over 1,000 need two people from Finance",
+        "Nobody approves a version that they wrote",
+    ]);
+    assert!(policy.judge(&paying("1000"), &["c"]).is_met());
+    assert!(!policy.judge(&paying("1000"), &["author", "stranger"]).is_met());
+    for signers in [["a", "a"], ["a", "c"], ["a", "author"]] {
+        let verdict = policy.judge(&paying("1000.01"), &signers);
+        assert_eq!((verdict.missing, verdict.yet_to_sign), (1, vec!["b".into()]), "{signers:?}");
+    }
+    assert!(policy.judge(&paying("1000.01"), &["a", "b"]).is_met());
+}
+
+#[test]
+fn a_rule_that_cannot_be_evaluated_denies() {
+    let everyone = ["a", "b", "c"];
+    assert!(policy(&["Payments over 5 need one person"]).judge(&paying("lots"), &everyone).denial.is_some());
+    assert!(policy(&["A rule of a later day"]).judge(&Stakes::default(), &everyone).denial.is_some());
+    assert!(policy(&["Payments need two people"]).judge(&paying("lots"), &everyone).is_met());
+}
