@@ -1,9 +1,12 @@
 import {
+  BadgeCheck,
   CircleCheck,
   CornerDownRight,
   LifeBuoy,
   type LucideIcon,
   MessageCircleQuestion,
+  Repeat,
+  Split,
   Target,
   Timer,
   TriangleAlert,
@@ -16,7 +19,7 @@ import { type Outline, type Row, withDescendants } from "./outline";
 import { useTools } from "./queries";
 import { schemaAt, titleOf } from "./schema";
 import css from "./steps.module.css";
-import { checkWords, policyWords, spanWords, unusualNeeds } from "./words";
+import { checkWords, chipWords, type Names, namesOf, policyWords, spanWords, unusualNeeds } from "./words";
 
 /** What a step does, in a sentence. */
 export function ActionSentence({ step, facts }: { step: Step; facts: StepAssessment | undefined }) {
@@ -26,6 +29,25 @@ export function ActionSentence({ step, facts }: { step: Step; facts: StepAssessm
   return (
     <VisibleText text={count(withDescendants(step).length - 1, "step") + (step.owner ? `. ${who}` : "")} />
   );
+}
+
+function repeatWords({ for_each, item_key, workers, parallel_effects }: Step, names: Names) {
+  const words = [
+    for_each !== null && `Done for each item in ${chipWords(for_each, names)}`,
+    item_key && `known by ${chipWords(item_key, names)}`,
+    workers !== null && `${for_each === null ? "Reads " : ""}up to ${workers} at a time`,
+    parallel_effects && "and its changes may overlap",
+  ];
+  return words.filter(Boolean).join(", ");
+}
+
+function verifyWords({ verify }: Step, facts: StepAssessment | undefined, names: Names) {
+  if (verify?.by === "model") return `Verified by the model ${verify.connection}: ${verify.question}`;
+  const words = [
+    facts?.verify?.action.sentence,
+    verify?.check && `It holds if ${checkWords(verify.check, names)}`,
+  ];
+  return verify && `Verified: ${words.filter(Boolean).join(". ")}`;
 }
 
 /** All that is set on a step besides its action, a line each. */
@@ -38,10 +60,12 @@ export function StepNotes({
   outline: Outline;
   facts: StepAssessment | undefined;
 }) {
-  const { check, expect, on_failure, timeout, tool } = row.step;
-  const tools = useTools();
+  const { check, expect, on_failure, timeout, when } = row.step;
+  const names = namesOf(row.step, outline, useTools());
   const notes: [LucideIcon, ReactNode][] = [
     [CornerDownRight, unusualNeeds(row, outline)],
+    [Repeat, repeatWords(row.step, names)],
+    [Split, when && `Only if ${checkWords(when, names)}`],
     [
       Target,
       expect && (
@@ -50,7 +74,8 @@ export function StepNotes({
         </>
       ),
     ],
-    [CircleCheck, check && `Checks that ${checkWords(check, { outline, tools, tool })}`],
+    [CircleCheck, check && `Checks that ${checkWords(check, names)}`],
+    [BadgeCheck, verifyWords(row.step, facts, names)],
     [
       MessageCircleQuestion,
       facts?.call?.asks && "The run stops here and asks, once the real values are known",
@@ -87,8 +112,11 @@ export function Arguments({ call }: { call: Pick<PlannedCall, "tool" | "with"> }
 
 /** The step exactly as the tool will get it, templates unfilled. */
 export function RawForm({ step, facts }: { step: Step; facts: StepAssessment | undefined }) {
-  const { id, tool, check, undo } = step;
-  const raw = { id, tool, with: step.with, ...(check && { check }), ...(undo && { undo }) };
+  const { id, tool, check, undo, for_each, item_key, when, verify } = step;
+  const set = Object.entries({ for_each, item_key, when, check, verify, undo }).filter(
+    ([, value]) => value !== null,
+  );
+  const raw = { id, tool, with: step.with, ...Object.fromEntries(set) };
   return (
     <Stack gap={2} className={css.raw}>
       {facts?.call && <Arguments call={facts.call} />}

@@ -4,7 +4,7 @@
 export type Reference =
   | { from: "input"; name: string }
   | { from: "step"; id: string; path: string[] }
-  | { from: "this step"; path: string[] };
+  | { from: "this step" | "item" | "evidence"; path: string[] };
 
 const NAME = String.raw`[A-Za-z_]\w*`;
 const PART = String.raw`\.(${NAME})|\["([^"\\]*)"\]|\['([^'\\]*)'\]|\[(\d+)\]`;
@@ -17,6 +17,7 @@ export function readReference(expression: string): Reference | null {
   const path = [...rest.matchAll(new RegExp(PART, "g"))].map((m) => m[1] ?? m[2] ?? m[3] ?? m[4] ?? "");
   const [first, second, ...deeper] = path;
   if (root === "output") return { from: "this step", path };
+  if (root === "item" || root === "evidence") return { from: root, path };
   if (first === undefined) return null;
   if (root === "inputs" && second === undefined) return { from: "input", name: first };
   return root === "steps" && second === "output" ? { from: "step", id: first, path: deeper } : null;
@@ -29,7 +30,8 @@ function writeKey(key: string): string {
 export function writeReference(reference: Reference): string {
   if (reference.from === "input") return `inputs${writeKey(reference.name)}`;
   const path = reference.path.map((key) => (/^\d+$/.test(key) ? `[${key}]` : writeKey(key))).join("");
-  return reference.from === "step" ? `steps${writeKey(reference.id)}.output${path}` : `output${path}`;
+  if (reference.from === "step") return `steps${writeKey(reference.id)}.output${path}`;
+  return (reference.from === "this step" ? "output" : reference.from) + path;
 }
 
 export function placeholderFor(reference: Reference): string {

@@ -52,6 +52,11 @@ export function phasesOf(row: Row): Row[] {
   return phases;
 }
 
+/** The step that repeats this one for each item: itself, or a phase around it. */
+export function fanOf(row: Row | null | undefined): Row | undefined {
+  return row ? [row, ...phasesOf(row)].find(({ step }) => step.for_each !== null) : undefined;
+}
+
 export function withDescendants(step: Step): Step[] {
   return [step, ...step.children.flatMap(withDescendants)];
 }

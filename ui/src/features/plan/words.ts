@@ -1,5 +1,5 @@
 /** A plan's settings, chips and checks in plain words. */
-import type { FailurePolicy, Then, ToolSpec } from "../../bindings";
+import type { FailurePolicy, Step, Then, ToolSpec } from "../../bindings";
 import { count, humanize } from "../../kit";
 import { readCheck, readReference, type Reference, TESTS } from "./expressions";
 import type { Outline, Row } from "./outline";
@@ -10,6 +10,8 @@ export interface Names {
   outline: Outline;
   tools: ToolSpec[];
   tool?: string | null;
+  /** The tool that verifies that step. */
+  verifier?: string;
 }
 
 export const UNITS = [
@@ -37,18 +39,41 @@ export function listWords(items: string[]): string {
   return LIST.format(shown);
 }
 
-export function referenceWords(reference: Reference, { outline, tools, tool }: Names): string {
+/** What a step that is repeated gives, in the form of a tool's output. */
+export const FAN_OUTPUT = {
+  type: "object",
+  properties: {
+    results: { type: "array", title: "Results", description: "What came of each item that is done." },
+    items: { type: "array", title: "Items that are done" },
+    done: { type: "integer", title: "Number done" },
+    failed: { type: "integer", title: "Number failed" },
+    skipped: { type: "integer", title: "Number skipped" },
+    total: { type: "integer", title: "Number of items" },
+  },
+};
+
+/** The schema of the whole value that a reference points into, if it is known. */
+export function outputOf(reference: Reference, { outline, tools, tool, verifier }: Names): unknown {
+  const step = reference.from === "step" ? outline.byId.get(reference.id)?.step : undefined;
+  if (step && step.for_each !== null) return FAN_OUTPUT;
+  const name = { step: step?.tool, "this step": tool, evidence: verifier, item: null, input: null }[
+    reference.from
+  ];
+  return tools.find((spec) => spec.name === name)?.output;
+}
+
+export function referenceWords(reference: Reference, names: Names): string {
   if (reference.from === "input") return `${humanize(reference.name)} (input)`;
-  const row = reference.from === "step" ? outline.byId.get(reference.id) : undefined;
-  const output = tools.find(
-    (spec) => spec.name === (reference.from === "step" ? row?.step.tool : tool),
-  )?.output;
+  const row = reference.from === "step" ? names.outline.byId.get(reference.id) : undefined;
+  const output = outputOf(reference, names);
   const part = (key: string, at: number) =>
     /^\d+$/.test(key)
       ? `item ${Number(key) + 1}`
       : titleOf(key, schemaAt(output, reference.path.slice(0, at + 1)));
   const name = reference.path.map(part).join(" › ") || "Result";
   if (reference.from === "this step") return name;
+  if (reference.from === "item") return reference.path.length > 0 ? `${name} of the item` : "The item";
+  if (reference.from === "evidence") return `${name} from the look-up`;
   return `${name} from ${row ? `step ${row.number}` : "a removed step"}`;
 }
 
@@ -67,6 +92,15 @@ export function checkWords(check: string, names: Names): string {
     return `${chip(subject)} ${TESTS[test].words}${TESTS[test].operand === "none" ? "" : ` ${operand}`}`;
   });
   return conditions?.join(", and ") ?? `the formula ‹${check}› holds`;
+}
+
+export function namesOf({ tool, verify }: Step, outline: Outline, tools: ToolSpec[]): Names {
+  return { outline, tools, tool, verifier: verify?.by === "tool" ? verify.tool : undefined };
+}
+
+/** A list or a key, which may be written with or without braces. */
+export function chipWords(expression: string, names: Names): string {
+  return `‹${expressionWords(expression.replace(/^\s*\{\{|\}\}\s*$/g, ""), names)}›`;
 }
 
 export const THEN_WORDS: Record<Then, string> = {

@@ -47,10 +47,12 @@ function conditionOn(subject: Reference, schema: Schema): Condition {
 interface CheckFieldProps {
   /** Empty for none. */
   value: string;
+  /** The words on the button that adds the first condition. */
+  add?: string;
   onChange: (check: string, isTyping?: boolean) => void;
 }
 
-export function CheckField({ value, onChange }: CheckFieldProps) {
+export function CheckField({ value, add = "Add a condition", onChange }: CheckFieldProps) {
   const [asFormula, setAsFormula] = useState(false);
   const conditions = value.trim() ? readCheck(value) : [];
   if (asFormula || !conditions) {
@@ -94,7 +96,7 @@ export function CheckField({ value, onChange }: CheckFieldProps) {
         <ReferencePicker
           trigger={
             <Button small icon={Plus}>
-              {conditions.length ? "And also…" : "Add a condition"}
+              {conditions.length ? "And also…" : add}
             </Button>
           }
           onPick={(subject, schema) => change([...conditions, conditionOn(subject, schema)])}

@@ -3,10 +3,10 @@ import { createContext, use } from "react";
 import type { Plan, Problem, ToolSpec } from "../../../bindings";
 import { humanize } from "../../../kit";
 import type { Reference } from "../../plan/expressions";
-import { earlierThan, outlineOf } from "../../plan/outline";
+import { earlierThan, fanOf, outlineOf } from "../../plan/outline";
 import { useTools } from "../../plan/queries";
 import { propertiesOf, type Schema, schemaAt, schemaOf, titleOf } from "../../plan/schema";
-import type { Names } from "../../plan/words";
+import { FAN_OUTPUT, type Names, namesOf, outputOf } from "../../plan/words";
 import { usePlan } from "../session";
 
 export interface Scope {
@@ -14,6 +14,10 @@ export interface Scope {
   step: string | null;
   /** A check and an undo come after the step, and can use its own result. */
   afterwards: boolean;
+  /** The list of a repeated step comes before its items. */
+  withoutItem?: boolean;
+  /** A verification's rule can use what its tool gave. */
+  evidence?: boolean;
   problems: Problem[];
 }
 
@@ -21,7 +25,8 @@ export const ScopeContext = createContext<Scope>({ step: null, afterwards: false
 
 export function useNames(): Names {
   const outline = usePlan(outlineOf);
-  return { outline, tools: useTools(), tool: outline.byId.get(use(ScopeContext).step ?? "")?.step.tool };
+  const [tools, step] = [useTools(), outline.byId.get(use(ScopeContext).step ?? "")?.step];
+  return step ? namesOf(step, outline, tools) : { outline, tools };
 }
 
 export interface Offer {
@@ -33,10 +38,14 @@ export interface Offer {
 
 const INPUT_TYPES = { text: "string", date: "string", number: "number", boolean: "boolean" };
 
-export function offersIn({ step, afterwards }: Scope, plan: Plan, tools: ToolSpec[]): Offer[] {
+export function offersIn(
+  { step, afterwards, withoutItem, evidence }: Scope,
+  plan: Plan,
+  tools: ToolSpec[],
+): Offer[] {
   const outline = outlineOf(plan);
-  const results = (tool: string | null, group: string, at: (path: string[]) => Reference): Offer[] => {
-    const output = tools.find((spec) => spec.name === tool)?.output;
+  const given = (tool: string | null | undefined) => tools.find((spec) => spec.name === tool)?.output;
+  const results = (output: unknown, group: string, at: (path: string[]) => Reference): Offer[] => {
     if (output === undefined) return [];
     const parts = propertiesOf(schemaOf(output), output);
     if (parts.length === 0) return [{ reference: at([]), group, label: "Result", schema: {} }];
@@ -48,9 +57,24 @@ export function offersIn({ step, afterwards }: Scope, plan: Plan, tools: ToolSpe
     }));
   };
   const earlier = step === null ? null : earlierThan(outline, step, "starts");
-  const own = afterwards ? outline.byId.get(step ?? "")?.step.tool : null;
+  const own = outline.byId.get(step ?? "");
+  const [fan, verify] = [fanOf(own), own?.step.verify];
+  const item: Offer = {
+    reference: { from: "item", path: [] },
+    group: "Each item",
+    label: "The item",
+    schema: {},
+  };
   return [
-    ...results(own ?? null, "This step", (path) => ({ from: "this step", path })),
+    ...results(evidence && verify?.by === "tool" ? given(verify.tool) : undefined, "The look-up", (path) => ({
+      from: "evidence",
+      path,
+    })),
+    ...results(afterwards ? given(own?.step.tool) : undefined, "This step", (path) => ({
+      from: "this step",
+      path,
+    })),
+    ...(fan && !withoutItem ? [item] : []),
     ...plan.inputs.map(({ name, type, description }): Offer => {
       const schema = { type: INPUT_TYPES[type], description };
       return {
@@ -63,18 +87,23 @@ export function offersIn({ step, afterwards }: Scope, plan: Plan, tools: ToolSpe
     // The nearest step is the likeliest.
     ...outline.rows
       .filter((row) => earlier?.has(row.step.id) ?? true)
+      // A step inside a repeated group has a result only for the steps beside it.
+      .filter((row) => [undefined, row, fan].includes(fanOf(row)))
       .reverse()
-      .flatMap(({ step: { id, tool, title }, number }) =>
-        results(tool, `Step ${number}: ${title}`, (path) => ({ from: "step", id, path })),
+      .flatMap(({ step: { id, tool, title, for_each }, number }) =>
+        results(for_each === null ? given(tool) : FAN_OUTPUT, `Step ${number}: ${title}`, (path) => ({
+          from: "step",
+          id,
+          path,
+        })),
       ),
   ];
 }
 
-export function schemaOfReference(reference: Reference, plan: Plan, { outline, tools, tool }: Names): Schema {
+export function schemaOfReference(reference: Reference, plan: Plan, names: Names): Schema {
   if (reference.from === "input") {
     const input = plan.inputs.find(({ name }) => name === reference.name);
     return input ? { type: INPUT_TYPES[input.type] } : {};
   }
-  const name = reference.from === "step" ? outline.byId.get(reference.id)?.step.tool : tool;
-  return schemaAt(tools.find((spec) => spec.name === name)?.output, reference.path);
+  return schemaAt(outputOf(reference, names), reference.path);
 }

@@ -1,6 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { memo, useMemo } from "react";
-import { useShallow } from "zustand/shallow";
+
 import type { Problem, Reversal, Step } from "../../../bindings";
 import { Button, Field, IconButton, Input, RiskBadge, Row, Spacer, Switch, TextArea } from "../../../kit";
 import { outlineOf } from "../../plan/outline";
@@ -18,6 +18,8 @@ import { useDraftFindings } from "../useDraftFindings";
 import { Needs } from "./Needs";
 import css from "./panel.module.css";
 import { Part } from "./Part";
+import { useStep } from "./useStep";
+import { Condition, Repeat, Verification } from "./WorkflowSettings";
 
 const NO_PROBLEMS: Problem[] = [];
 
@@ -29,31 +31,26 @@ const UNDO_HINTS: Record<Reversal, string | undefined> = {
   planned: "This runs when the step is rolled back. It is shown and signed like any action.",
 };
 
-/** Some fields of a step. The caller is drawn again only when one of them changes. */
-function useStep<T extends object>(id: string, pick: (step: Step) => T): Partial<T> {
-  return usePlan(
-    useShallow((plan) => {
-      const step = outlineOf(plan).byId.get(id)?.step;
-      return step ? pick(step) : {};
-    }),
-  );
-}
-
 export function StepSettings({ id }: { id: string }) {
   const session = useSession();
   const findings = useDraftFindings();
   const number = usePlan((plan) => outlineOf(plan).byId.get(id)?.number);
-  const { needs, isPhase, hasTool, hasUndo } = useStep(id, (step) => ({
+  const { needs, isPhase, hasTool, hasUndo, canRepeat, canVerify, isRepeated } = useStep(id, (step) => ({
     needs: step.needs,
     isPhase: step.children.length > 0 && step.tool === null,
     hasTool: step.tool !== null,
     hasUndo: step.undo !== null,
+    canRepeat: step.tool !== null || step.children.length > 0 || step.for_each !== null,
+    canVerify: step.tool !== null || step.children.length > 0 || step.verify !== null,
+    isRepeated: step.for_each !== null,
   }));
   const [facts, problems = NO_PROBLEMS] = [findings.steps.get(id), findings.problems.get(id)];
   const before = useMemo(() => ({ step: id, afterwards: false, problems }), [id, problems]);
   const after = useMemo(() => ({ ...before, afterwards: true }), [before]);
   const under = (field: string) => problems.filter((problem) => problem.field === field);
-  const elsewhere = problems.filter(({ field }) => !/^(with\.|undo\.with\.|check$)/.test(field ?? ""));
+  const elsewhere = problems.filter(
+    ({ field }) => !/^(with\.|(undo|verify)\.with\.|check$)/.test(field ?? ""),
+  );
   if (!needs) return null;
   return (
     <ScopeContext value={before}>
@@ -77,6 +74,8 @@ export function StepSettings({ id }: { id: string }) {
       </div>
       <Doing id={id} isPhase={isPhase} />
       <Needs id={id} needs={needs} />
+      {canRepeat && <Repeat id={id} />}
+      <Condition id={id} />
       <ApprovalPoint id={id} />
       <ScopeContext value={after}>
         <Part title="Check afterwards" hint="The step fails unless this holds.">
@@ -84,9 +83,10 @@ export function StepSettings({ id }: { id: string }) {
           <ProblemList problems={under("check")} />
           <TextSetting id={id} field="expect" label="Expected result, in words" />
         </Part>
+        {canVerify && <Verification id={id} />}
         {(!isPhase || hasUndo) && <Undo id={id} hint={facts && UNDO_HINTS[facts.reversal]} />}
       </ScopeContext>
-      {(hasTool || !isPhase) && <Failure id={id} />}
+      {(hasTool || !isPhase || isRepeated) && <Failure id={id} />}
       <div className={css.part}>
         <TextSetting id={id} field="description" label="Notes" />
       </div>

@@ -1,0 +1,181 @@
+/** A step that is repeated for each item of a list, done only sometimes, or verified. */
+import { memo, use, useMemo } from "react";
+import type { Verify } from "../../../bindings";
+import { Field, Select, Switch } from "../../../kit";
+import { readReference } from "../../plan/expressions";
+import { fanOf, outlineOf } from "../../plan/outline";
+import { CallFields } from "../fields/CallFields";
+import { CheckField } from "../fields/CheckField";
+import { ChipField } from "../fields/ChipField";
+import { ConnectionField } from "../fields/ConnectionField";
+import { CountField } from "../fields/NumberFields";
+import { ScopeContext } from "../fields/references";
+import { usePlan, useSession } from "../session";
+import { Part } from "./Part";
+import { useStep } from "./useStep";
+
+const MOST_WORKERS = 64;
+
+/** A bare name is shown as a chip, like one in braces. */
+const asChip = (expression: string | null) =>
+  expression && readReference(expression) ? `{{ ${expression} }}` : (expression ?? "");
+
+export const Repeat = memo(function Repeat({ id }: { id: string }) {
+  const [session, scope] = [useSession(), use(ScopeContext)];
+  const {
+    list = null,
+    key = null,
+    workers = null,
+    overlap = false,
+  } = useStep(id, (step) => ({
+    list: step.for_each,
+    key: step.item_key,
+    workers: step.workers,
+    overlap: step.parallel_effects,
+  }));
+  const group = usePlan((plan) => fanOf(outlineOf(plan).byId.get(id)?.parent)?.number);
+  const beforeItems = useMemo(() => ({ ...scope, withoutItem: true }), [scope]);
+  if (group && list === null)
+    return (
+      <Part
+        title="Repeating"
+        hint={`It is done for each item of step ${group}'s list, and can use that item.`}
+      >
+        {null}
+      </Part>
+    );
+  const repeat = (on: boolean) =>
+    session.editStep(
+      id,
+      on ? { for_each: "" } : { for_each: null, item_key: null, workers: null, parallel_effects: false },
+    );
+  return (
+    <Part title="Repeating">
+      <Switch label="Do it for each item of a list" checked={list !== null} onChange={repeat} />
+      {list !== null && (
+        <>
+          <ScopeContext value={beforeItems}>
+            <Field label="The list" hint="Pick it with +, such as the rows of a table.">
+              <ChipField
+                whole
+                label="The list"
+                value={asChip(list)}
+                onChange={(text) => session.editStep(id, { for_each: text }, "for_each")}
+              />
+            </Field>
+          </ScopeContext>
+          <Field
+            label="Each item is known by"
+            hint="Such as its order number. It is then recognised even if its other values change."
+          >
+            <ChipField
+              whole
+              label="Each item is known by"
+              value={asChip(key)}
+              onChange={(text) => session.editStep(id, { item_key: text || null }, "item_key")}
+            />
+          </Field>
+          <CountField
+            label="Items at a time"
+            placeholder="4 if it only reads, or else 1"
+            most={MOST_WORKERS}
+            value={workers}
+            onChange={(next) => session.editStep(id, { workers: next }, "workers")}
+          />
+          <Switch
+            label="Send or pay several at a time"
+            hint="Otherwise only reading overlaps."
+            checked={overlap}
+            onChange={(next) => session.editStep(id, { parallel_effects: next })}
+          />
+        </>
+      )}
+    </Part>
+  );
+});
+
+export const Condition = memo(function Condition({ id }: { id: string }) {
+  const session = useSession();
+  const { when } = useStep(id, (step) => ({ when: step.when }));
+  return (
+    <Part title="Only if" hint="It is skipped unless this holds.">
+      <CheckField
+        add="Skip it unless…"
+        value={when ?? ""}
+        onChange={(next, isTyping) =>
+          session.editStep(id, { when: next || null }, isTyping ? "when" : undefined)
+        }
+      />
+    </Part>
+  );
+});
+
+const WAYS = [
+  { value: "none", label: "Nothing" },
+  { value: "expression", label: "A rule" },
+  { value: "tool", label: "Looking it up" },
+  { value: "model", label: "A second model" },
+] as const;
+
+const BLANK: Record<(typeof WAYS)[number]["value"], Verify | null> = {
+  none: null,
+  expression: { by: "expression", check: "" },
+  tool: { by: "tool", tool: "file.read", with: {}, check: null },
+  model: { by: "model", connection: "", question: "Do the sources bear the finding out?" },
+};
+
+export const Verification = memo(function Verification({ id }: { id: string }) {
+  const [session, scope] = [useSession(), use(ScopeContext)];
+  const { verify = null } = useStep(id, (step) => ({ verify: step.verify }));
+  const withEvidence = useMemo(() => ({ ...scope, evidence: true }), [scope]);
+  const change = (next: Verify | null, field?: string) => session.editStep(id, { verify: next }, field);
+  const rule = (value: string | null, set: (check: string) => Verify) => (
+    <CheckField
+      add="It holds if…"
+      value={value ?? ""}
+      onChange={(next, isTyping) => change(set(next), isTyping ? "verify.check" : undefined)}
+    />
+  );
+  return (
+    <Part title="A second look" hint="Something other than the step verifies what it found or did.">
+      <Select
+        aria-label="Verified by"
+        options={WAYS}
+        value={verify?.by ?? "none"}
+        onChange={(way) => change(BLANK[way])}
+      />
+      {verify?.by === "expression" && rule(verify.check, (check) => ({ ...verify, check }))}
+      {verify?.by === "tool" && (
+        <>
+          <CallFields
+            label="Verifying action"
+            field="verify.with"
+            call={verify}
+            onChange={(call, field) => call && change({ ...verify, ...call }, field)}
+          />
+          <ScopeContext value={withEvidence}>
+            {rule(verify.check, (check) => ({ ...verify, check: check || null }))}
+          </ScopeContext>
+        </>
+      )}
+      {verify?.by === "model" && (
+        <>
+          <ConnectionField
+            label="Verifying model"
+            kind="model"
+            value={verify.connection}
+            onChange={(connection) => change({ ...verify, connection })}
+          />
+          <Field label="Question" hint="It sees the finding and its sources, and not how the step reasoned.">
+            <ChipField
+              multiline
+              label="Question"
+              value={verify.question}
+              onChange={(question) => change({ ...verify, question }, "verify.question")}
+            />
+          </Field>
+        </>
+      )}
+    </Part>
+  );
+});
