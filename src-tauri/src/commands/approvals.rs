@@ -3,6 +3,7 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{ApprovalView, Choices, InboxItem, Objection, Rehearsal, Request, Verification};
+use countersign_model::signed::Again;
 use std::collections::BTreeMap;
 use tauri::State;
 
@@ -14,8 +15,8 @@ pub(crate) async fn inbox(shell: State<'_, Shell>) -> Result<Vec<InboxItem>> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn request(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>) -> Result<Request> {
-    shell.call(move |desk| desk.request(&plan, Some(version), &inputs)).await
+pub(crate) async fn request(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>, again: Option<Again>) -> Result<Request> {
+    shell.call(move |desk| desk.request_again(&plan, Some(version), &inputs, again.as_ref())).await
 }
 
 #[tauri::command]

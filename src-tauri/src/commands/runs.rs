@@ -70,12 +70,12 @@ pub(crate) async fn run_request(shell: State<'_, Shell>, run: String) -> Result<
     shell.call(move |desk| desk.run_request(&run)).await
 }
 
-/// Signs what the run waits for. The run then goes on.
+/// Signs what the run waits for, without the items that are left out of its batch. The run then goes on.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: String, note: String, seen: String) -> Result<()> {
+pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: String, left_out: Vec<u32>, note: String, seen: String) -> Result<()> {
     let signed = shell.sign(move |desk, signer| {
-        desk.approve_run(signer, &run, Choices::default().expires_in, &note, Some(&seen))?;
+        desk.approve_batch(signer, &run, Some(&left_out), Choices::default().expires_in, &note, Some(&seen))?;
         desk.resume(&run)
     });
     shell.runner.drive(app, signed.await?);

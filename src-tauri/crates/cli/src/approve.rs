@@ -2,6 +2,7 @@
 
 use crate::args::{Approve, Job, Terms};
 use crate::output::{Reply, section, tell};
+use crate::workflow::{describe_batch, describe_readiness};
 use crate::{passphrase, plan};
 use countersign_core::api::{Choices, Desk, Rehearsal, Rehearsed, Request};
 use countersign_core::tools::Preview;
@@ -16,15 +17,26 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     let (plan, version) = match (&asked.run, &asked.plan, asked.version) {
         (None, Some(plan), Some(version)) => (plan, version),
         (Some(run), ..) => {
-            let request = desk.run_request(run)?;
+            let mut request = desk.run_request(run)?;
+            let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
+            let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
+            let left_out: Vec<u32> =
+                by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect();
+            if !(asked.leave_out.is_empty() && asked.include.is_empty()) {
+                request = desk.batch_request(run, Some(&left_out))?;
+            }
             show(&section("The run waits because:", request.waits.iter().map(|wait| &wait.message)));
             show(&section(
                 "It will then:",
                 request.calls.iter().map(|call| format!("{}. {}", call.number, call.sentence)),
             ));
-            let approval = desk.approve_run(
+            if let Some(batch) = &request.batch {
+                show(&describe_batch(batch));
+            }
+            let approval = desk.approve_batch(
                 &passphrase::unlock(desk)?,
                 run,
+                Some(&left_out),
                 asked.expires,
                 &asked.note,
                 Some(&request.seen),
@@ -57,6 +69,11 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     let request = desk.request(plan, Some(version), &choices.inputs)?;
     request.obstacle.clone().map_or(Ok(()), Err)?;
     show(&describe(&request, choices.carry));
+    let is_workflow = request.assessment.steps.iter().any(|step| step.repeated);
+    let checks = if is_workflow { desk.readiness(plan, Some(version), &choices.inputs)? } else { Vec::new() };
+    if is_workflow {
+        show(&describe_readiness(&checks));
+    }
     if bind_rehearsal {
         let rehearsal = desk.rehearse(plan, Some(version), &choices.inputs)?;
         show(&describe_rehearsal(&rehearsal));
@@ -70,10 +87,11 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     );
     let mut json = serde_json::to_value(approval)?;
     json["earlier"] = json!(request.earlier);
+    json["checks"] = json!(checks);
     Reply::new(json, text)
 }
 
-fn describe(request: &Request, carry: Carry) -> String {
+pub fn describe(request: &Request, carry: Carry) -> String {
     let mut text = format!(
         "{}, version {}\n{}",
         request.version.title,
@@ -84,6 +102,7 @@ fn describe(request: &Request, carry: Carry) -> String {
     if let Some(earlier) = &request.earlier {
         let done = earlier.done.iter().map(|done| {
             let fate = match (carry, done.unchanged, done.unknown) {
+                _ if done.repeated => "DONE AGAIN",
                 (Carry::StartOver, ..) => "done again",
                 (_, false, _) => "the step has changed, so it runs",
                 (_, true, true) => "outcome unknown, so the run will ask",
@@ -91,7 +110,7 @@ fn describe(request: &Request, carry: Carry) -> String {
             };
             format!("{} ({fate})", done.sentence)
         });
-        text += &section(&format!("Already done by {}, which did not complete", earlier.run), done);
+        text += &section(&format!("Already done by {}", earlier.run), done);
     }
     text
 }
@@ -118,11 +137,17 @@ fn describe_rehearsal(rehearsal: &Rehearsal) -> String {
         let detail = match &step.outcome {
             Rehearsed::Read { .. } => "This was read.".into(),
             Rehearsed::WouldDo { preview: Some(preview) } => describe_preview(preview),
+            Rehearsed::Skipped => "This would be skipped.".into(),
             Rehearsed::Unknown { reason } => format!("Not known yet. {reason}"),
             Rehearsed::WouldFail { failure } => format!("This would fail. {}", failure.message),
             _ => String::new(),
         };
-        format!("{}. {}\n{detail}", step.number, step.sentence).trim_end().to_string()
+        let among = rehearsal
+            .items
+            .get(&step.id)
+            .map(|count| format!(" (the first of {count} items)"))
+            .unwrap_or_default();
+        format!("{}. {}{among}\n{detail}", step.number, step.sentence).trim_end().to_string()
     });
     let verdict = |(text, holds): &(String, bool)| {
         format!("{}: {text}", if *holds { "Holds" } else { "Does not hold" })

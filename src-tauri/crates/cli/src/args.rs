@@ -207,6 +207,12 @@ pub struct Approve {
     /// Sign what this run waits for, instead of a plan
     #[arg(long, conflicts_with_all = ["plan", "version", "input", "Terms"])]
     pub run: Option<String>,
+    /// Leave these items out of the run's batch, by their numbers
+    #[arg(long, requires = "run", value_name = "N,…", value_delimiter = ',')]
+    pub leave_out: Vec<u32>,
+    /// Include these items of the batch, although they were done or left out before
+    #[arg(long, requires = "run", value_name = "N,…", value_delimiter = ',')]
+    pub include: Vec<u32>,
     /// How long the approval lasts
     #[arg(long, default_value = "24h", value_name = "TIME")]
     pub expires: Span,
@@ -291,11 +297,4 @@ impl Watch {
             (false, false) => Mode::Words,
         }
     }
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Format {
-    #[default]
-    Table,
-    Csv,
 }

@@ -2,7 +2,7 @@
 
 use crate::output::tell;
 use countersign_core::api::{Report, RunView};
-use countersign_model::run::{AfterFailure, RunEvent};
+use countersign_model::run::{AfterFailure, PacketEnd, RunEvent};
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
 
@@ -48,6 +48,18 @@ impl Progress {
 
 fn news(event: &RunEvent) -> Option<(&str, String)> {
     Some(match event {
+        RunEvent::FannedOut(fan) => (&fan.step, format!("{} items", fan.count)),
+        RunEvent::PacketEnded { step, packet, end: PacketEnd::Done, .. } => {
+            (step, format!("item {packet} done"))
+        }
+        RunEvent::StepFailed { attempt, failure, .. } if attempt.target.packet > 0 => {
+            (&attempt.target.step, format!("item {}: {}", attempt.target.packet, failure.message))
+        }
+        // A line for each item is enough.
+        RunEvent::StepStarted { target, .. } | RunEvent::StepKept { target, .. } if target.packet > 0 => {
+            return None;
+        }
+        RunEvent::StepFinished(attempt) if attempt.target.packet > 0 && !attempt.target.undo => return None,
         RunEvent::StepStarted { target, call } => (&target.step, format!("{} …", call.sentence)),
         RunEvent::StepFinished(attempt) if attempt.target.part == 0 => {
             (&attempt.target.step, if attempt.target.undo { "undone" } else { "done" }.into())
@@ -56,7 +68,7 @@ fn news(event: &RunEvent) -> Option<(&str, String)> {
             (&attempt.target.step, format!("{} Trying again at {at:.0}.", failure.message))
         }
         RunEvent::StepFailed { attempt, failure, .. } => (&attempt.target.step, failure.message.clone()),
-        RunEvent::StepSkipped { step, reason } => (step, format!("skipped. {reason}")),
+        RunEvent::StepSkipped { step, reason, .. } => (step, format!("skipped. {reason}")),
         RunEvent::StepKept { target, .. } => (&target.step, "taken over from the earlier run".into()),
         _ => return None,
     })

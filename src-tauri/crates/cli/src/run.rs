@@ -61,7 +61,7 @@ pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Resu
 }
 
 /// `wanted` is an ending that the command asked for, which is then no failure.
-fn drive(desk: &Desk, owned: OwnedRun, mode: Mode, wanted: Option<RunStatus>) -> Result<Reply> {
+pub fn drive(desk: &Desk, owned: OwnedRun, mode: Mode, wanted: Option<RunStatus>) -> Result<Reply> {
     let run = owned.id().to_string();
     let progress = Progress::new(mode, || desk.run(&run).ok());
     let status = owned.drive(|report| progress.report(&report)).map_err(|mut error| {

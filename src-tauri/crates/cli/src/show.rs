@@ -1,26 +1,30 @@
-//! The commands that only look: `show`, `runs`, `inbox` and `verify`.
+//! The commands that only look: `show`, `inbox` and `verify`.
 
-use crate::args::Format;
 use crate::output::{FAILED, Reply, section, table, words};
-use countersign_core::api::{Desk, RunFilter, RunSummary, RunView, WaitView};
-use countersign_core::{Error, Result};
+use countersign_core::Result;
+use countersign_core::api::{Desk, RunView, StepView, WaitView};
 use countersign_model::run::{RunStatus, WaitReason};
 use serde_json::json;
 
 pub fn run(desk: &Desk, run: &str) -> Result<Reply> {
     let view = desk.run_in_full(run)?;
-    let steps = view
-        .steps
-        .iter()
-        .map(|step| [step.number.clone(), step.id.clone(), words(step.status), step.title.clone()]);
-    let text = format!(
-        "{}, version {}\n{}\n{}",
-        view.title,
-        view.version,
-        section("Steps", table(steps)),
-        outcome(&view)
-    );
+
+    let text =
+        format!("{}, version {}\n{}\n{}", view.title, view.version, steps(&view.steps), outcome(&view));
     Reply::new(view, text)
+}
+
+pub fn steps(steps: &[StepView]) -> String {
+    let row = |step: &StepView| {
+        let counts = step.packets.map(|counts| format!(" ({})", crate::workflow::describe_counts(counts)));
+        [
+            step.number.clone(),
+            step.id.clone(),
+            words(step.status),
+            step.title.clone() + &counts.unwrap_or_default(),
+        ]
+    };
+    section("Steps", table(steps.iter().map(row)))
 }
 
 /// Where the run stands, what to do next and, once it has ended, its audit summary.
@@ -33,6 +37,12 @@ pub fn outcome(view: &RunView) -> String {
     );
     if view.waiting.is_empty() && matches!(view.status, RunStatus::Paused | RunStatus::Interrupted) {
         text += &format!("Next: countersign resume {}\n", view.run);
+    }
+    if view.can_retry {
+        text += &format!(
+            "See which items failed: countersign report {0}\nDo only those: countersign retry {0}\n",
+            view.run
+        );
     }
     let audit = &view.audit;
     let parts = [
@@ -48,7 +58,8 @@ pub fn outcome(view: &RunView) -> String {
 }
 
 fn next_step(view: &RunView, wait: &WaitView) -> String {
-    let (run, step) = (&view.run, &wait.step);
+    let item = if wait.packet > 0 { format!("#{}", wait.packet) } else { String::new() };
+    let (run, step) = (&view.run, format!("{}{item}", wait.step));
     let command = match wait.reason {
         WaitReason::AgentCall => return "Next: the agent makes this call.".into(),
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
@@ -57,50 +68,6 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
         _ => format!("approve --run {run}"),
     };
     format!("{}\nNext: countersign {command}", wait.instructions).trim_start().into()
-}
-
-pub fn runs(desk: &Desk, plan: Option<String>, format: Format) -> Result<Reply> {
-    let mut filter = RunFilter::default();
-    filter.plan = plan;
-    let runs = desk.runs(&filter)?;
-    if let Format::Csv = format {
-        let csv = as_csv(&runs).map_err(|cause| Error::failed("csv", cause.to_string(), "Try --json."))?;
-        return Reply::document(runs, csv);
-    }
-    let rows = runs.iter().map(|it| {
-        [
-            it.run.clone(),
-            it.status.label().into(),
-            format!("{:.0}", it.started_at),
-            format!("{}, version {}", it.title, it.version),
-        ]
-    });
-    let text = if runs.is_empty() { "There are no runs yet.".into() } else { table(rows).join("\n") };
-    Reply::new(runs, text)
-}
-
-fn as_csv(runs: &[RunSummary]) -> csv::Result<String> {
-    // A spreadsheet would run a cell that starts like a formula.
-    let text = |cell: &str| {
-        if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell.into() }
-    };
-    let mut bytes = Vec::new();
-    let mut writer = csv::Writer::from_writer(&mut bytes);
-    writer.write_record(["run", "plan", "title", "version", "status", "started_at", "ended_at"])?;
-    for it in runs {
-        writer.serialize((
-            &it.run,
-            text(&it.plan),
-            text(&it.title),
-            it.version,
-            it.status,
-            it.started_at,
-            it.ended_at,
-        ))?;
-    }
-    writer.flush()?;
-    drop(writer);
-    Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 pub fn inbox(desk: &Desk) -> Result<Reply> {

@@ -3,7 +3,7 @@
 use crate::material::plain;
 use crate::plan::{ASK_MODEL, Args, Node, Outline, Plan};
 use crate::risk::{Effect, Risk};
-use crate::template::describe;
+use crate::template::{condition_in_words, describe, describe_expression};
 use crate::tool::{Action, Catalog, Decisive};
 use serde::Serialize;
 use specta::Type;
@@ -41,6 +41,10 @@ pub struct StepAssessment {
     pub verify: Option<PlannedCall>,
     /// It is done once for each item of a list, by itself or as part of a group.
     pub repeated: bool,
+    /// Where it fans out, a sentence about its list.
+    pub for_each: Option<String>,
+    /// Its `when`, as a sentence.
+    pub condition: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -116,6 +120,13 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
     let mut steps: Vec<_> = outline.nodes.iter().map(|node| assess_step(node, &planned)).collect();
 
     for (index, step) in steps.iter_mut().enumerate() {
+        let written = outline.nodes[index].step;
+        let overlap = if written.parallel_effects { ", several at a time" } else { "" };
+        let in_words = |expression| describe_expression(expression, &inputs, &outline);
+        step.for_each =
+            written.for_each.as_deref().map(|list| format!("For each item in {}{overlap}", in_words(list)));
+        step.condition =
+            written.when.as_deref().map(|when| format!("Only if {}", condition_in_words(when, &outline)));
         step.repeated = outline.fan_of(index).is_some();
         // Nobody could see how many there will be.
         step.call.iter_mut().for_each(|call| call.asks |= step.repeated && call.action.is_final());
@@ -199,6 +210,8 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
         undo,
         verify,
         repeated: false,
+        for_each: None,
+        condition: None,
     }
 }
 

@@ -111,6 +111,17 @@ pub struct Terms {
     pub limits: Limits,
     /// The unfinished run that the approver was shown, and what they chose to do about it.
     pub earlier: Option<(String, Carry)>,
+    /// The run that this one is to do again, in part.
+    pub again: Option<Again>,
+}
+
+/// A new run that starts from what an ended one has done.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct Again {
+    pub run: String,
+    /// The id of the first step to do anew. Without one, only what failed or was not reached is done.
+    pub from: Option<String>,
 }
 
 /// What a new run takes over from an unfinished one.
@@ -169,7 +180,13 @@ pub enum Grant {
     /// This call, although an earlier run already did the step with other values.
     Repeat {
         step: String,
+        packet: u32,
         call: String,
+    },
+    /// Going on without this packet of the fan-out, which the approver left out of a batch.
+    LeftOut {
+        step: String,
+        packet: u32,
     },
     /// Going on, although this step read something else than in the rehearsal.
     Source {

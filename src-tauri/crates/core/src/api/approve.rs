@@ -2,16 +2,17 @@
 
 use super::{ApprovalState, Binding, Desk, OpenRequest, RequestState, Signer, VersionInfo};
 use crate::approvals::{self, Held, terms};
-use crate::executor::start::{bad_inputs, require_runnable, work_left_by};
+use crate::executor::start::{bad_inputs, require_runnable};
 use crate::plans::{History, requests};
-use crate::runs::{self, ownership};
+use crate::runs::ownership;
+use crate::workflow::again::{Inheritance, inheritance, run_before};
 use crate::{Error, Result, people, settings, store};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::digest::of_value;
 use countersign_model::plan::{Args, Budget, Input, Outline, Plan, SectionKind, Span, resolve_inputs};
 use countersign_model::policy::{PolicyVerdict, Stakes};
 use countersign_model::run::{Earlier, RunStatus, Target};
-use countersign_model::signed::{Approval, Carry, Grant, Limits, Terms};
+use countersign_model::signed::{Again, Approval, Carry, Grant, Limits, Terms};
 use countersign_model::template::References;
 use jiff::Timestamp;
 use rusqlite::Connection;
@@ -33,6 +34,9 @@ pub struct Choices {
     pub expires_in: Span,
     pub limits: Limits,
     pub carry: Carry,
+    /// From [`Desk::rerun`]. The approval then covers that one run.
+    #[serde(default)]
+    pub again: Option<Again>,
     /// From a rehearsal.
     pub binding: Option<Binding>,
     pub note: String,
@@ -47,6 +51,7 @@ impl Default for Choices {
             expires_in: Span::from_secs(24 * 3600),
             limits: Limits::default(),
             carry: Carry::Keep,
+            again: None,
             binding: None,
             note: String::new(),
         }
@@ -99,6 +104,8 @@ pub struct DoneBefore {
     pub unchanged: bool,
     /// Nobody knows whether it happened. The run will ask.
     pub unknown: bool,
+    /// The run is to be done again from an earlier step, so this will happen a second time.
+    pub repeated: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -164,7 +171,19 @@ impl Desk {
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
     ) -> Result<Request> {
-        self.store.read(|conn| Ok(self.draft_request(conn, &History::load(conn, plan)?, version, inputs)?.0))
+        self.request_again(plan, version, inputs, None)
+    }
+
+    /// The same, for a run that does another again. See [`Desk::rerun`].
+    pub fn request_again(
+        &self,
+        plan: &str,
+        version: Option<u32>,
+        inputs: &BTreeMap<String, String>,
+        again: Option<&Again>,
+    ) -> Result<Request> {
+        self.store
+            .read(|conn| Ok(self.draft_request(conn, &History::load(conn, plan)?, version, inputs, again)?.0))
     }
 
     fn draft_request(
@@ -173,6 +192,7 @@ impl Desk {
         history: &History,
         version: Option<u32>,
         typed: &BTreeMap<String, String>,
+        again: Option<&Again>,
     ) -> Result<(Request, Plan, Terms)> {
         let (plan, version) = (&history.plan, history.version(version)?.clone());
         let (content, tools) = (history.content(conn, version.number)?, self.toolbox(conn)?);
@@ -185,6 +205,7 @@ impl Desk {
             inputs: inputs.unwrap_or_default(),
             folder: folder.clone().unwrap_or_default(),
             budget: content.budget,
+            again: again.cloned(),
             ..Terms::default()
         };
         terms::bind(&mut terms, &assessment.steps, &tools, &self.home);
@@ -222,26 +243,31 @@ impl Desk {
         content: &Plan,
         terms: &Terms,
     ) -> Result<Option<EarlierRun>> {
-        let Some(log) = runs::unfinished_before(conn, plan, &terms.inputs, &terms.folder)? else {
+        let again = terms.again.as_ref();
+        let Some(log) = run_before(conn, plan, &terms.inputs, &terms.folder, again)? else {
             return Ok(None);
         };
         let outline = Outline::new(content);
-        let effects = work_left_by(conn, &log)?.into_iter().filter(|work| !work.is_read());
-        let done = effects.map(|work| DoneBefore {
-            unchanged: outline
-                .node(&work.step)
-                .is_some_and(|it| Earlier::definition_of(it.step) == work.definition),
-            step: work.step,
-            sentence: work.sentence,
-            unknown: work.unknown,
-        });
+        let Inheritance { kept, repeated } = inheritance(conn, &log, again, Carry::Keep)?;
+        let kept = kept.into_iter().filter(|work| !work.is_read()).map(|work| (work, false));
+        let done =
+            kept.chain(repeated.into_iter().map(|work| (work, true))).map(|(work, repeated)| DoneBefore {
+                repeated,
+                // An item is not done again without asking, however its step was edited.
+                unchanged: outline.node(&work.step).is_some_and(|it| {
+                    work.item().is_some() || Earlier::definition_of(it.step) == work.definition
+                }),
+                step: work.step,
+                sentence: work.sentence,
+                unknown: work.unknown,
+            });
         let earlier = EarlierRun {
             status: ownership::true_status(&self.home, &log.id, log.state.status),
             version: log.state.start.version,
             done: done.collect(),
             run: log.id,
         };
-        Ok((!earlier.done.is_empty()).then_some(earlier))
+        Ok((again.is_some() || !earlier.done.is_empty()).then_some(earlier))
     }
 
     /// Signs one exact version. `seen` is [`Request::seen`], for the same inputs.
@@ -283,13 +309,14 @@ impl Desk {
         }
         let history = History::load(conn, plan)?;
         let (request, content, mut terms) =
-            self.draft_request(conn, &history, Some(version), &choices.inputs)?;
+            self.draft_request(conn, &history, Some(version), &choices.inputs, choices.again.as_ref())?;
         terms::require_seen(seen, &request.seen)?;
         request.obstacle.clone().map_or(Ok(()), Err)?;
         request.folder.as_ref().ok_or_else(people::setup_needed)?;
         let binding = choices.binding.clone().unwrap_or_default();
         terms.scope = choices.scope.as_ref().map(|chosen| whole_scope(&content, chosen)).transpose()?;
-        (terms.runs, terms.limits, terms.sources) = (choices.runs, choices.limits.clone(), binding.sources);
+        (terms.runs, terms.limits, terms.sources) =
+            (if choices.again.is_some() { 1 } else { choices.runs }, choices.limits.clone(), binding.sources);
         terms.earlier = request.earlier.as_ref().map(|earlier| (earlier.run.clone(), choices.carry));
         let mut approval = terms::blank(plan, &request.version, choices.expires_in, &choices.note)?;
         approval.request = request.asked.as_ref().map(|asked| asked.id.clone());
@@ -375,7 +402,7 @@ fn whole_scope(content: &Plan, chosen: &[String]) -> Result<Vec<String>> {
     let nodes =
         || (0..outline.nodes.len()).filter(|index| scope.contains(index)).map(|index| &outline.nodes[index]);
     for node in nodes() {
-        let uses = References::in_step(node.step).steps;
+        let uses = References::in_all_of(node.step).steps;
         if let Some(used) = uses.iter().filter_map(|id| outline.index(id)).find(|used| !scope.contains(used))
         {
             let used = &outline.nodes[used].number;

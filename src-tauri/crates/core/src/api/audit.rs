@@ -36,7 +36,15 @@ impl Session<'_> {
         if audit.approved.is_empty() {
             audit.approved.push("The plan only reads, so it needed no approval.".into());
         }
-        for (index, step) in steps.iter().enumerate().filter(|(_, step)| step.kind != StepKind::Phase) {
+        for (index, step) in steps.iter().enumerate() {
+            if let Some(fan) = self.program.fan_of(index) {
+                self.audit_repeated(fan, index, step, &mut audit);
+                continue;
+            }
+            audit.checked.extend(verdict(step));
+            if step.kind == StepKind::Phase {
+                continue;
+            }
             let (work, number) = (state.work(&step.id), &step.number);
             match &step.settled {
                 _ if !work.happened || step.kept_from.is_some() => {}
@@ -87,6 +95,34 @@ impl Session<'_> {
         audit
     }
 
+    /// A line for all the packets. The report has each of them.
+    fn audit_repeated(&self, fan: usize, index: usize, step: &StepView, audit: &mut Audit) {
+        let (number, items) = (&step.number, |count: u32| counted(count as usize, "item"));
+        let Some(state) = self.fan(fan) else {
+            let lines = differences(step).into_iter().filter(|_| index == fan);
+            return audit.differed.extend(lines.map(|difference| format!("Step {number} {difference}")));
+        };
+        let times = state.happened.get(&step.id).filter(|times| **times > 0);
+        audit
+            .done
+            .extend(times.map(|times| format!("Step {number}, for {}: {}", items(*times), step.sentence)));
+        let counts = state.counts;
+        if self.program.step(index).verify.is_some() && counts.done > 0 {
+            audit.checked.push(format!("Step {number} was verified for the items that are done."));
+        }
+        let others = [
+            (counts.failed, "failed for"),
+            (counts.left_out, "was left out by the approver for"),
+            (counts.skipped, "was skipped for"),
+            (counts.kept, "was taken over from an earlier run, and not done again, for"),
+            (if self.log.state.status.has_ended() { counts.open } else { 0 }, "was not finished for"),
+        ];
+        let others = others.into_iter().filter(|(count, _)| *count > 0 && index == fan);
+        audit
+            .differed
+            .extend(others.map(|(count, words)| format!("Step {number} {words} {}.", items(count))));
+    }
+
     fn approved(&self, held: &Held) -> String {
         let approval = &held.approval;
         let mut parts = Vec::new();
@@ -104,12 +140,15 @@ impl Session<'_> {
             (_, None) => {}
         }
         let number = |id: &str| self.program.outline.node(id).map_or("", |node| &node.number);
-        let mut values = 0;
+        let (mut values, mut items, mut left_out) = (0, 0, 0);
         for grant in approval.grants.iter().filter(|_| !approval.grants.contains(&Grant::Rollback)) {
             match grant {
                 Grant::ApprovalPoint { step } => {
                     parts.push(format!("the approval point at step {}", number(step)))
                 }
+                Grant::Repeat { packet: 1.., .. } => {}
+                Grant::Values { target, .. } if target.packet > 0 => items += 1,
+                Grant::LeftOut { .. } => left_out += 1,
                 Grant::Repeat { step, .. } => parts.push(format!("doing step {} again", number(step))),
                 Grant::Source { step, .. } => {
                     parts.push(format!("the changed data of step {}", number(step)))
@@ -120,10 +159,20 @@ impl Session<'_> {
             }
         }
         parts.extend((values > 0).then(|| format!("the real values of {}", counted(values, "step"))));
+        parts.extend((items > 0).then(|| format!("a batch of {}", counted(items, "item"))));
+        parts.extend((left_out > 0).then(|| format!("leaving out {}", counted(left_out, "item"))));
         let when =
             held.signed_at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b %Y at %H:%M %Z");
         let withdrawn = if held.withdrawn { " It was withdrawn later." } else { "" };
         format!("{} approved {}, on {when}.{withdrawn}", held.by, parts.join(" and "))
+    }
+}
+
+fn verdict(step: &StepView) -> Option<String> {
+    match step.verification.first()?.status {
+        StepStatus::Completed => Some(format!("Step {}'s finding was verified.", step.number)),
+        StepStatus::Failed => Some(format!("Step {}'s finding did not pass its verification.", step.number)),
+        _ => None,
     }
 }
 

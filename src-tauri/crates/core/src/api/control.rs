@@ -2,12 +2,12 @@
 
 use super::{Desk, OwnedRun, Signer};
 use crate::approvals::terms;
-use crate::executor::{Session, cancelled, recovery};
+use crate::executor::{Session, Spot, cancelled, recovery};
 use crate::runs::{self, RunLog, ownership};
 use crate::{Error, Result, people};
 use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
 use countersign_model::signed::{Answer, Subject};
-use countersign_model::template::References;
+
 use serde_json::json;
 
 enum Voice<'a> {
@@ -57,7 +57,8 @@ impl Desk {
         first_error.map_or(Ok(stopped), Err)
     }
 
-    /// Answers a step that waits for a person, by its id or its number. Drive the result to go on.
+    /// Answers a step that waits for a person, by its id or its number, and `#` with the item's number if
+    /// several packets wait. Drive the result to go on.
     ///
     /// Only a step without a tool and without an owner is settled without a signer. For any other,
     /// the error's code is `signature_needed`.
@@ -115,7 +116,7 @@ impl Desk {
                     session.recover(tx)?;
                 }
                 let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
-                let (run, step, after) = (run.into(), step.id.clone(), session.log.state.events);
+                let (run, step, after) = (run.into(), target.name(), session.log.state.events);
                 let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
                 let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
                 session.append(
@@ -142,6 +143,9 @@ impl Desk {
 impl Session<'_> {
     fn waiting_step(&self, name: &str) -> Result<(usize, Target)> {
         let (outline, state) = (&self.program.outline, &self.log.state);
+        let item = name.rsplit_once('#').filter(|_| outline.index(name).is_none());
+        let item = item.and_then(|(step, packet)| Some((step, packet.parse::<u32>().ok()?)));
+        let name = item.map_or(name, |(step, _)| step);
         let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
         let hint = "See what the run waits for with `countersign show`.";
         let index = index.ok_or_else(|| {
@@ -155,11 +159,21 @@ impl Session<'_> {
             Progress::Conflict => !state.status.has_ended(),
             _ => is_manual_wait && !target.undo,
         };
-        let work = state.parts(id).map(|(part, _)| part).chain([Target::work(id)]);
-        let target = work.flat_map(|work| [work.reversed(), work]).find(is_waiting).ok_or_else(|| {
+        let tracks = state.tracks().into_iter().map(|(target, _)| target).filter(|target| target.step == *id);
+        let tracks = tracks.filter(|target| item.is_none_or(|(_, packet)| packet == target.packet));
+        let mut waiting = tracks.cloned().chain(is_manual_wait.then(|| Target::work(id))).filter(is_waiting);
+        let target = waiting.next().ok_or_else(|| {
             let message = format!("{} is not waiting for an answer.", self.program.name(id));
             Error::bad_input("not_waiting", message, hint)
         })?;
+        if waiting.any(|other| other.packet != target.packet) {
+            let message = format!("{} waits for an answer about several items.", self.program.name(id));
+            return Err(Error::bad_input(
+                "which_item",
+                message,
+                format!("Name one, such as {}.", target.name()),
+            ));
+        }
         Ok((index, target))
     }
 
@@ -174,13 +188,10 @@ impl Session<'_> {
                     hint,
                 ))
             }
-            Answer::Done => {
-                let outputs =
-                    self.outputs(&References::in_step(self.program.step(index)).steps)?.unwrap_or_default();
-                let checked = self.program.check(index, outputs, &json!({ "note": note }));
-                checked
-                    .map_err(|failure| Error::bad_input("check_failed", failure.message, "Change the note."))
-            }
+            Answer::Done => match self.fault_in(Spot::work(index), &json!({ "note": note }))? {
+                Some(failure) => Err(Error::bad_input("check_failed", failure.message, "Change the note.")),
+                None => Ok(()),
+            },
         }
     }
 }

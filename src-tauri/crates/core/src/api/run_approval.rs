@@ -5,6 +5,9 @@ use crate::approvals::{self, terms};
 use crate::executor::{Session, Spot};
 use crate::gate::{Need, Proposal, Remedy};
 use crate::plans::History;
+use crate::runs::Reading;
+use crate::workflow::Batch;
+use crate::workflow::batch::leave_out;
 use crate::{Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::of_value;
@@ -27,6 +30,8 @@ pub struct RunRequest {
     pub waits: Vec<Wait>,
     /// The steps that are asked about, with their real values.
     pub calls: Vec<AskedCall>,
+    /// The calls of a fan-out that are asked about.
+    pub batch: Option<Batch>,
     /// The signature renews the approval for all that remains.
     pub renews: bool,
     /// The new budget, if the old one is used up.
@@ -69,7 +74,12 @@ struct Draft {
 impl Desk {
     /// What the run needs signed as things are now.
     pub fn run_request(&self, run: &str) -> Result<RunRequest> {
-        Session::with(self, run, |session| Ok(session.request()?.0))
+        self.batch_request(run, None)
+    }
+
+    /// The same, with these items left out of its batch in place of those that are by default.
+    pub fn batch_request(&self, run: &str, left_out: Option<&[u32]>) -> Result<RunRequest> {
+        Session::reading(self, run, Reading::Lean, |session| Ok(session.request(left_out)?.0))
     }
 
     /// Signs what the run waits for, and nothing beyond it. [`Desk::resume`] then goes on.
@@ -81,8 +91,21 @@ impl Desk {
         note: &str,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
-        Session::with(self, run, |session| {
-            let (request, draft) = session.request()?;
+        self.approve_batch(signer, run, None, expires_in, note, seen)
+    }
+
+    /// The same, with these items left out of its batch in place of those that are by default.
+    pub fn approve_batch(
+        &self,
+        signer: &Signer,
+        run: &str,
+        left_out: Option<&[u32]>,
+        expires_in: Span,
+        note: &str,
+        seen: Option<&str>,
+    ) -> Result<ApprovalView> {
+        Session::reading(self, run, Reading::Lean, |session| {
+            let (request, draft) = session.request(left_out)?;
             terms::require_seen(seen, &request.seen)?;
             self.store.write(|tx| session.sign(tx, signer, draft, expires_in, note))
         })
@@ -91,7 +114,7 @@ impl Desk {
     /// What is shown and what would be signed for a waiting run, at another computer too.
     pub(crate) fn draft_run_approval(&self, run: &str, lasts: Span) -> Result<(RunRequest, Approval)> {
         Session::with(self, run, |session| {
-            let (request, draft) = session.request()?;
+            let (request, draft) = session.request(None)?;
             Ok((request, session.approval(draft, lasts, "")?))
         })
     }
@@ -136,7 +159,7 @@ impl Desk {
 }
 
 impl Session<'_> {
-    fn request(&mut self) -> Result<(RunRequest, Draft)> {
+    fn request(&mut self, left_out: Option<&[u32]>) -> Result<(RunRequest, Draft)> {
         let is_idle = matches!(self.log.state.status, RunStatus::Waiting | RunStatus::Paused);
         let (mut needs, held_up) = if is_idle { self.needs()? } else { Default::default() };
         if let Some(Need { wait, .. }) = needs.iter().find(|need| need.remedy == Remedy::NewRun) {
@@ -153,7 +176,23 @@ impl Session<'_> {
         }
         let renews = needs.iter().any(|need| need.remedy == Remedy::Renewal);
         let is_used_up = needs.iter().any(|need| need.wait.reason == WaitReason::BudgetReached);
-        let budget = is_used_up.then(|| self.raised_budget());
+        let waits = needs.iter().map(|need| need.wait.clone()).collect();
+        let fan = needs
+            .iter()
+            .find(|need| need.is_about_item())
+            .and_then(|it| self.program.fan_of_step(&it.wait.target.step));
+        let mut items = fan.map(|fan| self.held_items(fan)).transpose()?.unwrap_or_default();
+        let shown: Vec<_> =
+            items.iter().map(|it| json!([it.spot.packet, it.call.digest, it.needs.len()])).collect();
+        left_out.iter().try_for_each(|packets| leave_out(&mut items, packets))?;
+        needs.retain(|need| !need.is_about_item());
+        let next_cost = held_up
+            .iter()
+            .map(|(_, call)| call)
+            .chain(items.first().map(|it| &it.call))
+            .map(|it| it.most_cost)
+            .max();
+        let budget = is_used_up.then(|| self.raised_budget(next_cost.unwrap_or_default()));
         let mut draft = Draft {
             stakes: self.stakes(),
             terms: renews.then(|| self.renewed_terms(budget)),
@@ -163,7 +202,7 @@ impl Session<'_> {
         let mut calls = Vec::new();
         let mut paid = Some(self.log.state.limits_used.paid);
         let spots = needs.iter().filter_map(|need| self.program.spot(&need.wait.target));
-        for spot in spots.filter(|spot| asked.insert(*spot)) {
+        for spot in spots.filter(|spot| (fan.is_none() || spot.packet == 0) && asked.insert(*spot)) {
             let proposal = match &held_up {
                 Some((at, proposal)) if *at == spot => Some(proposal.clone()),
                 _ => self.known_call(spot)?,
@@ -174,9 +213,18 @@ impl Session<'_> {
             }
             calls.push(self.asked_call(spot, proposal));
         }
+        // What the approver leaves out is their choice, and not something that they were shown.
+        let seen = of_value(&json!([draft.seen(&calls), shown]));
+        for item in &items {
+            draft.grants.extend(fan.into_iter().flat_map(|fan| item.grants(&self.program.step(fan).id)));
+            if !item.left_out {
+                draft.stakes.include(&item.call.action);
+                paid = paid.zip(amount_of(&item.call.action)).map(|(sum, amount)| sum + amount);
+            }
+        }
         draft.stakes = draft.stakes.paying(paid);
-        let waits = needs.iter().map(|need| need.wait.clone()).collect();
-        Ok((RunRequest { waits, seen: draft.seen(&calls), calls, renews, budget }, draft))
+        let batch = fan.map(|fan| self.batch(fan, &items)).transpose()?;
+        Ok((RunRequest { waits, seen, calls, batch, renews, budget }, draft))
     }
 
     fn rollback(&self) -> Result<(RollbackPreview, Draft)> {
@@ -198,12 +246,15 @@ impl Session<'_> {
     pub(super) fn beyond_undo(&self) -> Vec<String> {
         let (state, to_undo) = (&self.log.state, self.left_to_undo().into_iter().collect::<HashSet<_>>());
         let own = state.tracks().into_iter().filter_map(|(target, work)| {
-            let undo =
-                self.program.spot(&target.reversed()).filter(|_| !target.undo && !target.is_model_turn())?;
+            let undo = self.program.spot(&target.reversed()).filter(|_| !target.undo && target.is_work())?;
             let step = &self.program.assessment.steps[undo.index];
             let has_effect = match &work.call {
                 // A step that a model carried out is told by its calls, where this run has them.
-                Some(_) if target.part == 0 && state.parts(&target.step).next().is_some() => false,
+                Some(_)
+                    if target.part == 0 && state.parts_in(&target.step, target.packet).next().is_some() =>
+                {
+                    false
+                }
                 Some(call) => call.effect != Effect::Read,
                 None => self.program.step(undo.index).is_manual(),
             };
@@ -280,18 +331,20 @@ impl Session<'_> {
         terms
     }
 
-    /// Each limit that is used up gets the plan's allowance once more.
-    fn raised_budget(&self) -> Budget {
+    /// Each limit that is used up gets the plan's allowance once more, and room for the call that is held up.
+    fn raised_budget(&self, next_cost: Money) -> Budget {
         let (now, allowance, used) = (self.authority.budget, self.program.plan.budget, self.log.state.used);
         let more_steps = used.steps.saturating_add(allowance.max_steps.unwrap_or(0).max(1));
-        let more_cost =
-            used.cost + allowance.max_cost.filter(|it| *it > Money::default()).unwrap_or(used.cost);
+        let more_cost = used.cost
+            + allowance.max_cost.filter(|it| *it > Money::default()).unwrap_or(used.cost).max(next_cost);
         let more_time = Span::from_millis(
             used.time.millis() + allowance.max_wall_time.unwrap_or_default().millis().max(1000),
         );
         Budget {
             max_steps: now.max_steps.map(|most| if used.steps >= most { more_steps } else { most }),
-            max_cost: now.max_cost.map(|most| if used.cost >= most { more_cost } else { most }),
+            max_cost: now
+                .max_cost
+                .map(|most| if used.cost >= most || used.cost + next_cost > most { more_cost } else { most }),
             max_wall_time: now.max_wall_time.map(|most| if used.time >= most { more_time } else { most }),
         }
     }

@@ -4,13 +4,13 @@ use super::{ApprovalView, Audit, Desk};
 use crate::Result;
 use crate::executor::{Next, Session, Spot, recovery};
 use crate::plans::History;
-use crate::runs::{ownership, values};
+use crate::runs::{Reading, ownership, values};
 use crate::store;
 use countersign_model::assess::{Reversal, StepKind};
 use countersign_model::plan::{Args, Budget, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::{
-    Failure, Progress, RunStatus, Settled, Stop, Stored, Target, Track, Usage, Wait, WaitReason,
+    Failure, PacketCounts, Progress, RunStatus, Settled, Stop, Stored, Target, Track, Usage, Wait, WaitReason,
 };
 use jiff::Timestamp;
 use serde::Serialize;
@@ -45,6 +45,10 @@ pub struct RunView {
     pub stopping: Option<Stop>,
     pub rolling_back: bool,
     pub can_roll_back: bool,
+    /// It has ended with items that failed or were not reached, and no later run has taken them over.
+    pub can_retry: bool,
+    /// How many events it has, which a replay steps through.
+    pub moments: u32,
     pub budget: Budget,
     pub used: Usage,
     pub approvals: Vec<ApprovalView>,
@@ -90,6 +94,12 @@ pub struct StepView {
     pub settled: Option<Settled>,
     /// Where a model carries the step out: its turns, and the calls that it chose.
     pub parts: Vec<StepView>,
+    /// The second look at its finding, once that has begun. There is at most one.
+    pub verification: Vec<StepView>,
+    /// Where the step fans out, once the run has its list.
+    pub packets: Option<PacketCounts>,
+    /// It is done for each item, by itself or in a group, so its inputs and outputs are in the packets.
+    pub repeated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -122,6 +132,8 @@ pub struct ArtifactRef {
 #[non_exhaustive]
 pub struct WaitView {
     pub step: String,
+    /// The number of the item, or 0. Settle it as `STEP#NUMBER`.
+    pub packet: u32,
     pub undo: bool,
     pub reason: WaitReason,
     pub message: String,
@@ -138,7 +150,11 @@ impl Desk {
     pub fn run(&self, run: &str) -> Result<RunView> {
         // Asked before and after reading, so that a run which ends in between is not called interrupted.
         let was_owned = ownership::is_owned(&self.home, run);
-        Session::with(self, run, |session| session.view(was_owned || ownership::is_owned(&self.home, run)))
+        Session::reading(self, run, Reading::Lean, |session| {
+            let status = session.as_next_owner_finds_it(was_owned || ownership::is_owned(&self.home, run));
+            let reading = if status == RunStatus::Running { session.local_read()? } else { None };
+            session.view(status, reading)
+        })
     }
 
     /// The same, with large inputs and outputs in place.
@@ -158,26 +174,33 @@ impl Desk {
 }
 
 impl Session<'_> {
-    fn view(&mut self, is_owned: bool) -> Result<RunView> {
-        let mut status = self.log.state.status;
-        if status == RunStatus::Running && !is_owned {
-            status = RunStatus::Interrupted;
-            // Shows what the next owner will record, without recording it.
-            recovery(&self.log).into_iter().for_each(|event| self.log.state.apply(store::now(), event));
+    /// Applies what the next owner of an interrupted run will record, without recording it.
+    pub(crate) fn as_next_owner_finds_it(&mut self, is_owned: bool) -> RunStatus {
+        if is_owned || self.log.state.status != RunStatus::Running {
+            return self.log.state.status;
         }
-        // A local read has no event while it is under way.
-        let reading = match status {
-            RunStatus::Running
-                if self.log.state.tracks().iter().all(|(_, it)| it.progress != Progress::Running) =>
-            {
-                if let Next::Call(Spot { index, undo: false, .. }, _) = self.next()? {
-                    Some(index)
-                } else {
-                    None
-                }
-            }
-            _ => None,
+        recovery(&self.log).into_iter().for_each(|event| self.log.state.apply(store::now(), event));
+        RunStatus::Interrupted
+    }
+
+    /// The step that a running run is at, if that is a local read, which has no event while it is under way.
+    fn local_read(&mut self) -> Result<Option<usize>> {
+        let state = &self.log.state;
+        let is_busy = |(target, track): &(&Target, &Track)| {
+            track.progress == Progress::Running
+                || (track.progress == Progress::Pending && state.fan(&target.step).is_some())
         };
+        if state.tracks().iter().any(is_busy) {
+            return Ok(None);
+        }
+        Ok(if let Next::Call(Spot { index, undo: false, .. }, _) = self.next()? { Some(index) } else { None })
+    }
+
+    pub(crate) fn view_as_recorded(&self) -> Result<RunView> {
+        self.view(self.log.state.status, None)
+    }
+
+    fn view(&self, status: RunStatus, reading: Option<usize>) -> Result<RunView> {
         let waiting = self.waiting();
         let waiting_steps: HashSet<&str> = waiting.iter().map(|wait| wait.step.as_str()).collect();
         let mut steps: Vec<_> =
@@ -185,7 +208,11 @@ impl Session<'_> {
         for (index, node) in self.program.outline.nodes.iter().enumerate().rev() {
             if steps[index].status == StepStatus::Pending && waiting_steps.contains(node.step.id.as_str()) {
                 steps[index].status = StepStatus::Waiting;
-            } else if reading == Some(index) {
+            } else if reading == Some(index)
+                || (status == RunStatus::Running
+                    && steps[index].status == StepStatus::Pending
+                    && steps[index].packets.is_some())
+            {
                 steps[index].status = StepStatus::Running;
             }
             if let Some(phase) = node.parent.filter(|phase| steps[*phase].status == StepStatus::Pending)
@@ -197,7 +224,13 @@ impl Session<'_> {
                 steps[phase].status = steps[index].status;
             }
         }
+        self.tell_repeated(&mut steps);
         let (state, start) = (&self.log.state, &self.log.state.start);
+        let is_left_undone = |step: &StepView| step.packets.is_some_and(|it| it.failed + it.open > 0);
+        let can_retry = status.has_ended()
+            && !state.rolling_back
+            && state.continued_by.is_none()
+            && steps.iter().any(is_left_undone);
         let history = self.desk.store.read(|conn| History::load(conn, &start.plan))?;
         Ok(RunView {
             run: self.log.id.clone(),
@@ -219,13 +252,37 @@ impl Session<'_> {
             rolling_back: state.rolling_back,
             can_roll_back: status != RunStatus::Running
                 && state.continued_by.is_none()
-                && !self.left_to_undo().is_empty(),
+                && self.has_work_to_undo(),
+            can_retry,
+            moments: state.events,
             budget: self.authority.budget,
             used: state.used,
             approvals: self.authority.held.iter().map(|held| ApprovalView::new(held, &history)).collect(),
             follows: start.follows.clone(),
             continued_by: state.continued_by.clone(),
         })
+    }
+
+    /// The steps of a fan-out have no state of their own outside its packets.
+    fn tell_repeated(&self, steps: &mut [StepView]) {
+        let undone = self
+            .log
+            .state
+            .tracks()
+            .into_iter()
+            .filter(|(target, track)| target.undo && track.progress == Progress::Done);
+        let undone: HashSet<&String> = undone.map(|(target, _)| &target.step).collect();
+        for index in 0..steps.len() {
+            let Some(fan) = self.program.fan_of(index) else { continue };
+            let whole = steps[fan].status;
+            if self.log.state.status == RunStatus::RolledBack && undone.contains(&steps[index].id) {
+                steps[index].status = StepStatus::Undone;
+            } else if steps[index].status == StepStatus::Pending
+                && matches!(whole, StepStatus::Running | StepStatus::Completed | StepStatus::Skipped)
+            {
+                steps[index].status = whole;
+            }
+        }
     }
 
     /// What the record says the run waits for, and every unknown outcome that nobody has answered.
@@ -243,7 +300,7 @@ impl Session<'_> {
         }
         let view = |Wait { target, reason, message }| {
             let call = state.track(&target).call.as_ref();
-            let Target { step, undo, .. } = target;
+            let Target { step, packet, undo, .. } = target;
             let written = self.program.outline.node(&step).map(|node| node.step);
             let by_hand = written.filter(|_| reason == WaitReason::ManualStep);
 
@@ -260,6 +317,7 @@ impl Session<'_> {
                 owner: by_hand.and_then(|step| step.owner.clone()),
                 due: by_hand.and_then(|step| step.due.clone()),
                 step,
+                packet,
                 undo,
                 reason,
                 message,
@@ -268,18 +326,31 @@ impl Session<'_> {
         waits.into_iter().map(view).collect()
     }
 
-    fn step_view(&self, spot: Spot) -> StepView {
+    pub(crate) fn step_view(&self, spot: Spot) -> StepView {
         let step = &self.program.assessment.steps[spot.index];
         let (work, undo) = (self.track(spot), self.track(Spot { undo: true, ..spot }));
-        let parts = self.log.state.parts(&step.id).filter(|_| spot.part == 0);
+        let parts = self.log.state.parts_in(&step.id, spot.packet).filter(|_| spot.part == 0);
         let parts: Vec<_> =
             parts.map(|(Target { part, .. }, _)| self.step_view(Spot { part, ..spot })).collect();
         let is_unsettled = |status: &StepStatus| {
             matches!(status, StepStatus::Running | StepStatus::Retrying | StepStatus::OutcomeUnknown)
         };
-        let under_way = parts.iter().map(|part| part.status).find(is_unsettled);
+        let verifying = Spot { part: Target::VERIFY, ..spot };
+        let verification =
+            (spot.part == 0 && self.track(verifying).position > 0).then(|| self.step_view(verifying));
+        let refuted = verification
+            .as_ref()
+            .filter(|it| it.status == StepStatus::Failed && status_of(work, undo) == StepStatus::Completed);
+        let under_way = parts
+            .iter()
+            .chain(&verification)
+            .map(|part| part.status)
+            .find(is_unsettled)
+            .or(refuted.map(|it| it.status));
+        let refutation = verification.as_ref().and_then(|it| it.failure.clone());
         let title = match spot.part {
             0 => &step.title,
+            Target::VERIFY => "Verification",
             part if part % 2 == 1 => "The model decides",
             _ => "A call that the model chose",
         };
@@ -292,7 +363,14 @@ impl Session<'_> {
             number: step.number.clone(),
             title: title.into(),
             kind: step.kind,
-            sentence: work.call.as_ref().map_or(&step.sentence, |call| &call.sentence).clone(),
+            sentence: match (&work.call, spot.part) {
+                (Some(call), _) => call.sentence.clone(),
+                (None, Target::VERIFY) => "Test the finding against the plan's rule".into(),
+                (None, _) => step.sentence.clone(),
+            },
+            verification: verification.into_iter().collect(),
+            packets: self.fan(spot.index).filter(|_| spot.packet == 0).map(|fan| fan.counts),
+            repeated: step.repeated && spot.packet == 0,
             risk: step.risk,
             reversal: step.reversal,
             status: under_way.unwrap_or(status_of(work, undo)),
@@ -306,7 +384,7 @@ impl Session<'_> {
             ended_at: work.ended_at,
             took: work.took,
             retry_at: retry_at(work).or(retry_at(undo)),
-            failure: undo.failure.clone().or(work.failure.clone()),
+            failure: undo.failure.clone().or(work.failure.clone()).or(refutation),
             reason: work.reason.clone(),
             kept_from: work.kept_from.clone(),
             settled: undo.settled.clone().or(work.settled.clone()),

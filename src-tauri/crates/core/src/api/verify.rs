@@ -86,8 +86,9 @@ impl Desk {
             "SELECT 1 FROM runs WHERE id = ?1 AND (plan, version, title, inputs, folder, status, started_at,
                      ended_at, open) IS (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)";
         conn.prepare_cached(query)?.exists(row)?.then_some(()).ok_or_else(altered)?;
-        for (_, track) in state.tracks() {
-            for stored in track.call.iter().map(|call| &call.input).chain(&track.output) {
+        for (target, track) in state.tracks() {
+            let list = state.fan(&target.step).filter(|_| target.packet == 0).map(|fan| &fan.items);
+            for stored in track.call.iter().map(|call| &call.input).chain(&track.output).chain(list) {
                 if let Stored::Artifact { name, .. } = stored {
                     artifacts::get(conn, name)?;
                 }

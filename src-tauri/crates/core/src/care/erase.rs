@@ -12,7 +12,7 @@ use crate::store::events::{self, ERASED, StandIns};
 use crate::store::{self, changes};
 use crate::{Error, Result, settings};
 use countersign_model::digest::of_value;
-use countersign_model::run::{RunEvent, RunState, RunStatus};
+use countersign_model::run::{RunEvent, RunState};
 use countersign_model::signed::{Signed, Statement, Subject};
 use jiff::Timestamp;
 use rusqlite::{Connection, Transaction};
@@ -181,7 +181,7 @@ fn erase_run(tx: &Transaction, run: &str, signer: Option<&Signer>, reason: &str)
         return Ok(false);
     }
     let Story { state, events: recorded } = Story::load(tx, run)?;
-    let may_go_on = state.status != RunStatus::Completed && state.continued_by.is_none();
+    let may_go_on = state.is_unfinished() && state.continued_by.is_none();
     let mut stand_ins = StandIns::new();
     for mut it in recorded {
         let whole = serde_json::to_value(&it.event)?;

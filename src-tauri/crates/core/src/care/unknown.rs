@@ -50,6 +50,7 @@ impl Session<'_> {
             tool,
             input: values::put(tx, &with.into())?,
             digest,
+            item: None,
             sentence: action.sentence,
             effect: action.effect,
             repeatable: false,

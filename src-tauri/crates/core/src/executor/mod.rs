@@ -2,8 +2,14 @@
 
 mod attempt;
 mod by_model;
+mod conditions;
+mod consider;
+mod fan_out;
+mod flights;
+mod gather;
 mod guarded;
 mod host;
+mod items;
 mod needs;
 mod next;
 mod planning;
@@ -12,7 +18,9 @@ pub(crate) mod rehearsal;
 mod retry;
 mod rollback;
 mod session;
+mod stage;
 pub(crate) mod start;
+mod verification;
 
 pub(crate) use next::{Next, cancelled};
 pub(crate) use program::{Program, Spot};
@@ -20,7 +28,7 @@ pub(crate) use session::{Session, recovery};
 
 use crate::api::Desk;
 use crate::runs::ownership::{self, Ownership};
-use crate::runs::{PREFIX, RunLog};
+use crate::runs::{PREFIX, Reading, RunLog};
 use crate::store::{self, events};
 use crate::{Error, Result};
 use countersign_model::run::{RunEvent, RunStatus};
@@ -28,7 +36,7 @@ use guarded::Offer;
 use jiff::Timestamp;
 use serde::Serialize;
 use std::cell::RefCell;
-use std::{thread, time::Duration};
+use std::time::Duration;
 
 /// How often a sleeping or busy run looks for a request to stop.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
@@ -97,7 +105,7 @@ impl OwnedRun {
             let stream = format!("{PREFIX}{}", self.id);
             self.desk.store.read(|conn| events::read(conn, &stream, 0))?.into_iter().for_each(&mut report);
         }
-        let driven = Session::with(&self.desk, &self.id, |session| {
+        let driven = Session::reading(&self.desk, &self.id, Reading::Lean, |session| {
             session.log.observe();
             if !self.is_new {
                 session.resume()?;
@@ -124,8 +132,13 @@ impl Session<'_> {
         offer: Option<&RefCell<Offer>>,
         report: &mut dyn FnMut(events::Recorded<RunEvent>),
     ) -> Result<()> {
+        if self.land(Duration::ZERO)? {
+            return Ok(());
+        }
         match self.next_for(offer)? {
-            Next::Record(event) => self.record_unless_changed(event),
+            Next::Record(event) => self.record_unless_changed(event, None),
+            Next::RecordWith(event, artifact) => self.record_unless_changed(event, Some(&artifact)),
+            Next::Land => self.sleep(LOOK_EVERY),
             Next::Call(spot, proposal) => self.attempt(spot, &proposal, report),
             Next::Wait(needs) => self.wait_for(needs),
             Next::Sleep(until) => {
@@ -134,9 +147,17 @@ impl Session<'_> {
         }
     }
 
-    /// Sleeps a slice of the time, so that a request to stop is soon seen.
+    /// Records the calls that come back within this time, and says whether there were any.
+    fn land(&mut self, patience: Duration) -> Result<bool> {
+        let landed = self.flights.take_landed(patience);
+        if landed.is_empty() { Ok(false) } else { self.record_results(landed).map(|()| true) }
+    }
+
+    /// Sleeps a slice of the time, so that a request to stop is soon seen. A call that comes back wakes it.
     fn sleep(&mut self, time: Duration) -> Result<()> {
-        thread::sleep(time.min(LOOK_EVERY));
-        self.desk.store.read(|conn| self.refresh(conn)).map(drop)
+        if !self.land(time.min(LOOK_EVERY))? {
+            self.desk.store.read(|conn| self.refresh(conn))?;
+        }
+        Ok(())
     }
 }

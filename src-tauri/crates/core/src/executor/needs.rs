@@ -2,7 +2,7 @@
 
 use super::{Next, Session, Spot};
 use crate::Result;
-use crate::gate::{self, Mode, Need, Proposal};
+use crate::gate::{Need, Proposal};
 use crate::tools;
 use countersign_model::run::WaitReason;
 use countersign_model::template::References;
@@ -15,10 +15,9 @@ impl Session<'_> {
         Ok(match self.next()? {
             Next::Wait(needs) => (needs, None),
             Next::Call(spot, proposal) => {
-                let denial = gate::admit(Mode::Run(&self.authority, self.place(spot)), &proposal).err();
-                (self.with_batch(denial.unwrap_or_default())?, Some((spot, proposal)))
+                (self.with_batch(self.denial(spot, &proposal))?, Some((spot, proposal)))
             }
-            Next::Record(_) | Next::Sleep(_) => (Vec::new(), None),
+            _ => (Vec::new(), None),
         })
     }
 
@@ -28,8 +27,9 @@ impl Session<'_> {
             |need: &&Need| matches!(need.wait.reason, WaitReason::RunTimeValues | WaitReason::Repeat);
         let first = needs.iter().find(is_about_values).and_then(|need| self.program.spot(&need.wait.target));
         let later = match first {
-            None => return Ok(needs),
             Some(Spot { undo: true, .. }) => self.left_to_undo(),
+            // A fan-out's batch is a request of its own.
+            None | Some(Spot { packet: 1.., .. }) => return Ok(needs),
             Some(_) => self.program.order[self.passed..].iter().copied().map(Spot::work).collect(),
         };
         for spot in later.into_iter().filter(|spot| Some(*spot) != first) {
@@ -38,7 +38,9 @@ impl Session<'_> {
             };
             if let Some(proposal) = self.known_call(spot)?.filter(is_plain) {
                 needs.extend(self.authority.repeat(&self.place(spot), &proposal));
-                needs.extend(self.authority.values(&self.place(spot), &proposal, false).err());
+                needs.extend(
+                    self.authority.values(&self.place(spot), &proposal, false).err().map(|need| *need),
+                );
             }
         }
         Ok(needs)
@@ -50,10 +52,10 @@ impl Session<'_> {
             return Ok(self.undo_call(spot)?.ok());
         }
         let step = self.program.step(spot.index);
-        let is_to_come = !self.is_behind_us(spot.index) && self.authority.is_in_scope(&step.id);
+        let is_to_come = self.program.fan_of(spot.index).is_none() && !self.is_behind_us(spot.index);
         let Some(tool) = step.tool.as_ref().filter(|_| is_to_come) else { return Ok(None) };
-        let Ok(outputs) = self.outputs(&References::in_arguments(&step.with).steps)? else { return Ok(None) };
-        let scope = self.program.scope(&outputs, None);
+        let scope = self.scope_at(spot, &References::in_arguments(&step.with).steps)?;
+        let (Ok(scope), None) = (scope, self.unless_wanted(spot)?) else { return Ok(None) };
         let proposal = self.program.propose(tool, &step.with, &scope, &self.authority.tools).ok();
         Ok(proposal.filter(|proposal| self.done_before(spot, proposal).is_none()))
     }

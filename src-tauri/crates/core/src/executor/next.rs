@@ -1,26 +1,47 @@
 //! Decides what a run does next. Deciding has no effect.
 
 use super::guarded::Offer;
-use super::program::EDIT_THE_STEP;
+
 use super::{Session, Spot};
 use crate::Result;
-use crate::gate::{Need, Proposal, Remedy};
+use crate::gate::{Need, Proposal};
 use crate::runs::values;
-use crate::{store, tools};
+use countersign_model::digest::sha256;
 use countersign_model::plan::{CheckKind, Then};
 use countersign_model::run::{
-    AfterFailure, Attempt, Earlier, Failure, Progress, RunEvent, RunStatus, Stop, Target, WaitReason,
+    AfterFailure, Attempt, Failure, RunEvent, RunStatus, Stop, Stored, Target, WaitReason,
 };
 use countersign_model::template::References;
 use jiff::Timestamp;
-use serde_json::Value;
+
 use std::cell::RefCell;
+
+/// How far down the plan the run looks for another read to start while some are under way.
+const LOOK_AHEAD: usize = 256;
 
 pub(crate) enum Next {
     Record(RunEvent),
+    /// An event, and the artifact that it names.
+    RecordWith(RunEvent, String),
+    /// Nothing, until a call that is under way comes back.
+    Land,
     Call(Spot, Proposal),
     Sleep(Timestamp),
     Wait(Vec<Need>),
+}
+
+impl Next {
+    /// Records an event that holds this JSON.
+    pub(super) fn storing(json: String, event: impl FnOnce(Stored) -> RunEvent) -> Self {
+        let inline = (json.len() <= values::INLINE_BYTES).then(|| serde_json::from_str(&json).ok()).flatten();
+        match inline.filter(values::is_storable) {
+            Some(value) => Self::Record(event(Stored::Value(value))),
+            None => {
+                let stored = Stored::Artifact { name: sha256(&[json.as_bytes()]), bytes: json.len() as u64 };
+                Self::RecordWith(event(stored), json)
+            }
+        }
+    }
 }
 
 pub(super) fn end(status: RunStatus, failure: Option<Failure>) -> Next {
@@ -51,7 +72,11 @@ impl Session<'_> {
 
     pub(super) fn next_for(&mut self, offer: Option<&RefCell<Offer>>) -> Result<Next> {
         self.authority.compare_sources(&self.desk.store, &self.log.state)?;
+        self.recall_for_rollback()?;
         let stop = self.log.state.stop.as_ref();
+        if stop.is_some() && !self.flights.is_empty() {
+            return Ok(Next::Land);
+        }
         if let Some((Stop::Cancel, by)) = stop {
             return Ok(Next::Record(cancelled(by)));
         }
@@ -63,11 +88,41 @@ impl Session<'_> {
         })
     }
 
+    /// A repeated step is behind us when its whole fan-out is.
     pub(super) fn is_behind_us(&self, index: usize) -> bool {
-        matches!(
-            self.log.state.work(&self.program.step(index).id).progress,
-            Progress::Done | Progress::Skipped
-        )
+        self.is_finished(Spot::work(self.program.fan_of(index).unwrap_or(index)))
+    }
+
+    fn is_ready(&self, index: usize) -> bool {
+        let fan = self.program.fan_of(index);
+        let mut before = self.program.outline.nodes[index].after.iter().copied();
+        fan.is_none_or(|fan| fan == index)
+            && !self.is_behind_us(index)
+            && !self.flights.has(Spot::work(index))
+            && before.all(|it| self.is_behind_us(it) || (fan.is_some() && self.program.fan_of(it) == fan))
+    }
+
+    /// Beside reads that are under way only further reads start, so all else keeps the plan's order.
+    fn next_beside_reads(&self) -> Result<Next> {
+        let mut ahead = self.program.order[self.passed..].iter().copied().take(LOOK_AHEAD);
+        let spot = ahead.find(|index| self.is_ready(*index)).map(Spot::work).filter(|spot| {
+            self.program.fan_of(spot.index).is_none()
+                && self.flights.len() < self.program.workers(spot.index)
+                && self.failure_at(*spot).is_none()
+        });
+        Ok(match spot.map(|spot| self.consider(spot)).transpose()? {
+            Some(Next::Call(spot, call)) if self.may_overlap(spot, &call) => Next::Call(spot, call),
+            _ => Next::Land,
+        })
+    }
+
+    fn next_of(&mut self, index: usize) -> Result<Next> {
+        let spot = Spot::work(index);
+        match self.failure_at(spot) {
+            Some((_, failure)) => Ok(self.after_failure(index, failure)),
+            None if self.program.step(index).for_each.is_some() => self.next_in_fan(index),
+            None => self.consider(spot),
+        }
     }
 
     fn next_step(&mut self, offer: Option<&RefCell<Offer>>) -> Result<Next> {
@@ -78,19 +133,23 @@ impl Session<'_> {
         if let Some(checked) = self.due_check(CheckKind::Assumption)? {
             return Ok(checked);
         }
+        if self.flights.has_plain_steps() {
+            return self.next_beside_reads();
+        }
         let mut for_people = Vec::new();
         for &index in &order[self.passed..] {
-            let is_ready = || self.program.outline.nodes[index].after.iter().all(|it| self.is_behind_us(*it));
-            if self.is_behind_us(index) || !is_ready() {
+            // The packets that are under way are of a later step, which this one must not interrupt.
+            if !self.is_ready(index) || !(self.flights.is_empty() || self.fan(index).is_some()) {
                 continue;
             }
-            match self.consider(index)? {
+            match self.next_of(index)? {
                 // Other branches go on while a person does this step. Any other wait stops them all.
                 Next::Wait(needs) if needs.iter().all(|it| it.wait.reason == WaitReason::ManualStep) => {
                     for_people.extend(needs);
                 }
                 Next::Wait(needs) => return Ok(Next::Wait([for_people, needs].concat())),
                 Next::Call(spot, call) => match self.left_to_agent(spot, &call, offer) {
+                    Some(_) if !self.flights.is_empty() => return Ok(Next::Land),
                     Some(need) => for_people.push(need),
                     None => return Ok(Next::Call(spot, call)),
                 },
@@ -100,124 +159,20 @@ impl Session<'_> {
         if for_people.is_empty() { self.finish() } else { Ok(Next::Wait(for_people)) }
     }
 
-    /// What becomes of work or an undo that has been tried. `None` means that it is to be tried now.
-    pub(crate) fn after_attempt(&self, spot: Spot) -> Option<Next> {
-        let (place, track) = (self.place(spot), self.track(spot));
-        let sentence = track.call.as_ref().map_or("", |call| &call.sentence);
-        let cause = track.failure.as_ref().map_or("An earlier run tried it.", |failure| &failure.message);
-        let settle =
-            |reason, message: String| Next::Wait(vec![place.need(reason, Remedy::Settlement, message)]);
-        match track.progress {
-            Progress::Retrying(at) if at > store::now() => Some(Next::Sleep(at)),
-            Progress::Unknown | Progress::Running => Some(settle(
-                WaitReason::OutcomeUnknown,
-                format!("Nobody knows whether “{sentence}” happened. {cause}"),
-            )),
-            Progress::Conflict => Some(settle(WaitReason::UndoConflict, cause.into())),
-            _ => None,
-        }
-    }
-
-    fn consider(&self, index: usize) -> Result<Next> {
-        let spot = Spot::work(index);
-        let (step, place) = (self.program.step(index), self.place(spot));
-        let track = self.log.state.work(&step.id);
-        if let (Progress::Failed, Some(failure)) = (track.progress, &track.failure) {
-            return Ok(self.after_failure(index, failure));
-        }
-        if let Some(next) = self.after_attempt(spot) {
-            return Ok(next);
-        }
-        if !self.authority.is_in_scope(&step.id) {
-            return Ok(self.pass_over(index, skipped(&step.id, "The approver left it out.".into())));
-        }
-        let outputs = match self.outputs(&References::in_step(step).steps)? {
-            Ok(outputs) => outputs,
-            Err(missing) => return Ok(self.without_output(index, &missing)),
-        };
-        if let Some(tool) = &step.tool {
-            let scope = self.program.scope(&outputs, None);
-            let proposal = match self.program.propose(tool, &step.with, &scope, &self.authority.tools) {
-                Ok(proposal) => proposal,
-                Err(failure) => return Ok(self.pass_over(index, give_up(place.target(), failure))),
-            };
-            let Some((work, earlier)) = self.done_before(spot, &proposal) else {
-                let is_by_model = tool == tools::BY_MODEL;
-                return if is_by_model {
-                    self.by_model(index, proposal, outputs)
-                } else {
-                    Ok(Next::Call(spot, proposal))
-                };
-            };
-            // The check may be what was edited, so it is tested again, on the old result.
-            let output = earlier.output.as_ref().filter(|_| !earlier.unknown && step.check.is_some());
-            let output = output.map(|output| values::get(&self.desk.store, output)).transpose()?;
-            let failure = output.and_then(|output| self.program.check(index, outputs, &output).err());
-            let kept = RunEvent::StepKept { target: place.target(), work, failure };
-            return Ok(self.pass_over(index, Next::Record(kept)));
-        }
-        if !step.is_manual() {
-            return Ok(match self.program.check(index, outputs, &Value::Null) {
-                Ok(()) => Next::Record(RunEvent::StepFinished(Attempt::bare(place.target()))),
-                Err(failure) => give_up(place.target(), failure),
-            });
-        }
-        if let Some((work, _)) = self.log.state.earlier.same(&step.id, &Earlier::definition_of(step)) {
-            let kept = RunEvent::StepKept { target: place.target(), work, failure: None };
-            return Ok(self.pass_over(index, Next::Record(kept)));
-        }
-        // Nobody is told to do a step that is not approved.
-        let mut needs = self.authority.checkpoints(&place);
-        needs.extend(self.authority.standing(&place));
-        if needs.is_empty() {
-            let message = format!(
-                "{} waits for {}.",
-                self.program.name(&step.id),
-                step.owner.as_deref().unwrap_or("a person")
-            );
-            needs.push(place.need(WaitReason::ManualStep, Remedy::Settlement, message));
-        }
-        Ok(Next::Wait(needs))
-    }
-
-    /// The very same call among the work of an earlier run, unless this run has tried it by now.
-    pub(super) fn done_before(&self, spot: Spot, proposal: &Proposal) -> Option<(u32, &Earlier)> {
-        let same = self.log.state.earlier.same(&self.program.step(spot.index).id, &proposal.digest);
-        same.filter(|_| self.track(spot).call.is_none())
-    }
-
-    /// An approval point also guards what follows it, so it holds even where its own step is not run.
-    fn pass_over(&self, index: usize, next: Next) -> Next {
-        let needs = self.authority.approval_points(&self.place(Spot::work(index)));
-        if needs.is_empty() {
-            return next;
-        }
-        let later =
-            self.program.order.iter().skip_while(|it| **it != index).skip(1).map(|it| self.program.step(*it));
-        let mut work = later.filter(|step| step.tool.is_some() || step.is_manual());
-        if work.any(|step| self.authority.is_in_scope(&step.id)) { Next::Wait(needs) } else { next }
-    }
-
-    fn without_output(&self, index: usize, missing: &str) -> Next {
-        let (id, name) = (&self.program.step(index).id, self.program.name(missing));
-        let next = if self.log.state.work(missing).progress == Progress::Skipped {
-            skipped(id, format!("{name} was skipped, and this step needs its result."))
-        } else {
-            let message = format!("{name} left no result, and this step needs it.");
-            give_up(Target::work(id), Failure::new(message, EDIT_THE_STEP))
-        };
-        self.pass_over(index, next)
-    }
-
     fn after_failure(&self, index: usize, failure: &Failure) -> Next {
         let id = &self.program.step(index).id;
         let cause = Some(Failure::new(
             format!("{} failed. {}", self.program.name(id), failure.message),
             &failure.hint,
         ));
-        match self.program.policy(index).then {
+        // In a fan-out, the step that failed has the word.
+        let mut failed =
+            self.fan(index).into_iter().flat_map(|fan| &fan.failed).map(|it| self.then_after(it));
+        match failed.find(|then| *then != Then::Skip).unwrap_or(self.program.policy(index).then) {
             Then::Stop => end(RunStatus::Failed, cause),
-            Then::Skip => skipped(id, "It failed, and the plan says to go on without it.".into()),
+            Then::Skip => {
+                self.skipped(Spot::work(index), "It failed, and the plan says to go on without it.".into())
+            }
             Then::Rollback => Next::Record(RunEvent::RollbackStarted { by: None, cause }),
         }
     }
@@ -232,7 +187,7 @@ impl Session<'_> {
             let is_decided =
                 |id: &String| self.program.outline.index(id).is_none_or(|it| self.is_behind_us(it));
             if steps.iter().all(is_decided) && steps.iter().all(|id| self.authority.is_in_scope(id)) {
-                let scope = self.outputs(&steps)?.map(|outputs| self.program.scope(&outputs, None));
+                let scope = self.with_outputs(self.program.scope(), &steps, |_| 0)?;
                 let holds = scope.is_ok_and(|scope| scope.holds(&check.check) == Ok(true));
                 return Ok(Some(Next::Record(RunEvent::PlanChecked { check: position, holds })));
             }
@@ -265,8 +220,4 @@ impl Session<'_> {
             _ => end(RunStatus::Failed, cause),
         })
     }
-}
-
-fn skipped(step: &str, reason: String) -> Next {
-    Next::Record(RunEvent::StepSkipped { step: step.into(), reason })
 }

@@ -10,9 +10,13 @@ use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
 use serde_json::Value;
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::time::Duration;
 
 pub(crate) const EDIT_THE_STEP: &str = "Edit the step and approve the plan again. Finished steps are kept.";
+
+/// How many reads overlap where the plan does not say.
+const WORKERS: usize = 4;
 
 pub(crate) struct Program<'a> {
     pub plan: &'a Plan,
@@ -21,6 +25,11 @@ pub(crate) struct Program<'a> {
     pub order: Vec<usize>,
     pub assessment: Assessment,
     pub inputs: Args,
+    /// For each step, its place in `order`.
+    places: Vec<usize>,
+    /// For each step that fans out, the steps that a packet does, in order. It is itself the last of them.
+    members: HashMap<usize, Vec<usize>>,
+    with_inputs: Scope,
     checker: RefCell<ArgumentChecker>,
 }
 
@@ -28,13 +37,14 @@ pub(crate) struct Program<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Spot {
     pub index: usize,
+    pub packet: u32,
     pub part: u32,
     pub undo: bool,
 }
 
 impl Spot {
     pub(crate) fn work(index: usize) -> Self {
-        Self { index, part: 0, undo: false }
+        Self { index, packet: 0, part: 0, undo: false }
     }
 }
 
@@ -42,14 +52,66 @@ fn unfit(why: String) -> Failure {
     Failure::new(why, EDIT_THE_STEP)
 }
 
-/// The outputs that a template names.
-pub(crate) type Outputs = Vec<(String, Value)>;
-
 impl<'a> Program<'a> {
     pub(crate) fn new(plan: &'a Plan, inputs: Args, tools: &Toolbox) -> Self {
         let outline = Outline::new(plan);
         let (order, assessment) = (outline.order(), assess(plan, &inputs, tools));
-        Self { plan, outline, order, assessment, inputs, checker: RefCell::default() }
+        let (mut places, mut members) = (vec![0; outline.nodes.len()], HashMap::<_, Vec<_>>::new());
+        for (place, &index) in order.iter().enumerate() {
+            places[index] = place;
+            outline.fan_of(index).into_iter().for_each(|fan| members.entry(fan).or_default().push(index));
+        }
+        let with_inputs = Scope::new(&inputs, [], None);
+        Self {
+            plan,
+            outline,
+            order,
+            assessment,
+            inputs,
+            places,
+            members,
+            with_inputs,
+            checker: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn fan_of(&self, index: usize) -> Option<usize> {
+        self.assessment.steps[index].repeated.then(|| self.outline.fan_of(index))?
+    }
+
+    pub(crate) fn fan_of_step(&self, id: &str) -> Option<usize> {
+        self.fan_of(self.outline.index(id)?)
+    }
+
+    pub(crate) fn members(&self, fan: usize) -> &[usize] {
+        self.members.get(&fan).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn has_effects(&self, fan: usize) -> bool {
+        let mut calls =
+            self.members(fan).iter().filter_map(|index| self.assessment.steps[*index].call.as_ref());
+        calls.any(|call| !call.action.is_read())
+    }
+
+    /// The worker limit of the step, or else of a phase around it.
+    pub(super) fn written_workers(&self, index: usize) -> Option<u32> {
+        self.outline.with_phases(index).find_map(|index| self.step(index).workers)
+    }
+
+    /// Packets with effects may depend on each other, so they overlap only if the plan says so.
+    pub(super) fn workers(&self, index: usize) -> usize {
+        match self.written_workers(index) {
+            Some(workers) => workers.max(1) as usize,
+            None if self.has_effects(index) && !self.step(index).parallel_effects => 1,
+            None => WORKERS,
+        }
+    }
+
+    /// Whether the next step in order waits for this one, so that there is nothing to do meanwhile.
+    pub(super) fn is_awaited_at_once(&self, index: usize) -> bool {
+        self.order
+            .get(self.places[index] + 1)
+            .is_none_or(|next| self.outline.nodes[*next].after.contains(&index))
     }
 
     pub(crate) fn step(&self, index: usize) -> &'a Step {
@@ -68,20 +130,22 @@ impl<'a> Program<'a> {
         self.outline.policy(self.plan, index)
     }
 
-    pub(crate) fn target(&self, Spot { index, part, undo }: Spot) -> Target {
-        Target { step: self.step(index).id.clone(), part, undo }
+    pub(crate) fn target(&self, Spot { index, packet, part, undo }: Spot) -> Target {
+        Target { step: self.step(index).id.clone(), packet, part, undo }
     }
 
     pub(crate) fn spot(&self, target: &Target) -> Option<Spot> {
-        Some(Spot { index: self.outline.index(&target.step)?, part: target.part, undo: target.undo })
+        let Target { packet, part, undo, .. } = *target;
+        Some(Spot { index: self.outline.index(&target.step)?, packet, part, undo })
     }
 
     pub(crate) fn timeout(&self, index: usize, tool: &str, tools: &Toolbox) -> Duration {
         self.step(index).timeout.or(tools.spec(tool).map(|spec| spec.timeout)).unwrap_or_default().duration()
     }
 
-    pub(crate) fn scope(&self, outputs: &Outputs, own: Option<&Value>) -> Scope {
-        Scope::new(&self.inputs, outputs.iter().map(|(id, output)| (id.as_str(), output)), own)
+    /// The inputs, and nothing else yet.
+    pub(crate) fn scope(&self) -> Scope {
+        self.with_inputs.clone()
     }
 
     /// Fills in a call's values and checks them.
@@ -101,14 +165,14 @@ impl<'a> Program<'a> {
     }
 
     /// Tests the step's check against its output.
-    pub(crate) fn check(&self, index: usize, mut outputs: Outputs, own: &Value) -> Result<(), Failure> {
+    pub(crate) fn check(&self, index: usize, mut scope: Scope, own: &Value) -> Result<(), Failure> {
         let step = self.step(index);
         let Some(check) = &step.check else { return Ok(()) };
         if References::in_check(check).steps.contains(&step.id) {
-            outputs.push((step.id.clone(), own.clone()));
+            scope.add_step(&step.id, own);
         }
         let hint = "Look at the step's output. The step is not done again by itself.";
-        match self.scope(&outputs, Some(own)).holds(check) {
+        match scope.with("output", own).holds(check) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Failure::new(
                 match &step.expect {

@@ -2,22 +2,23 @@
 
 use super::Program;
 use super::host::DeskHost;
-use super::program::Outputs;
+
+use super::stage::Stage;
 use super::start::bad_inputs;
 use crate::api::Desk;
-use crate::gate::{self, Mode, Site};
+use crate::gate::Site;
 use crate::plans::History;
-use crate::runs::values;
+
 use crate::store::{self, events};
-use crate::tools::{self, Preview};
+use crate::tools::Preview;
 use crate::{Result, people, settings};
-use countersign_model::plan::resolve_inputs;
+use countersign_model::plan::{Money, resolve_inputs};
 use countersign_model::run::Failure;
-use countersign_model::template::References;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
@@ -26,6 +27,8 @@ pub struct Rehearsal {
     pub steps: Vec<RehearsedStep>,
     /// The plan's assumptions that the reads were enough to test, and whether each holds.
     pub assumptions: Vec<(String, bool)>,
+    /// For each repeated step whose list could be read, how many items it has. Only the first is rehearsed.
+    pub items: BTreeMap<String, u32>,
     /// Give this to an approval to bind the signature to what was read and shown.
     pub binding: Binding,
 }
@@ -48,6 +51,8 @@ pub struct RehearsedStep {
     /// With the real values, as far as they are known.
     pub sentence: String,
     pub outcome: Rehearsed,
+    /// For one call.
+    pub most_cost: Money,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
@@ -62,6 +67,8 @@ pub enum Rehearsed {
     WouldDo {
         preview: Option<Preview>,
     },
+    /// Its condition does not hold, or its list has no item for it.
+    Skipped,
     /// Only a real run can tell.
     Unknown {
         reason: String,
@@ -71,12 +78,28 @@ pub enum Rehearsed {
     },
 }
 
-const SHOWN_OUTPUT_BYTES: usize = 16 * 1024;
+/// How much a rehearsal really does.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    EveryRead,
+    /// The reads that come before any effect, are not repeated, and ask no model.
+    Sources,
+}
 
 impl Desk {
     /// Rehearses a version in planning mode, where the gate lets only reads through.
     pub fn rehearse(
         &self,
+        plan: &str,
+        version: Option<u32>,
+        inputs: &BTreeMap<String, String>,
+    ) -> Result<Rehearsal> {
+        self.rehearse_to(Depth::EveryRead, plan, version, inputs)
+    }
+
+    pub(crate) fn rehearse_to(
+        &self,
+        depth: Depth,
         plan: &str,
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
@@ -90,7 +113,15 @@ impl Desk {
         let program =
             Program::new(&content, resolve_inputs(&content.inputs, inputs).map_err(bad_inputs)?, &tools);
         let (host, key) = (DeskHost { desk: self, is_cancelled: &|| false }, store::new_id("rehearsal")?);
-        let mut stage = Stage { program: &program, outputs: HashMap::new(), binding: Binding::default() };
+        let mut stage = Stage {
+            program: &program,
+            depth,
+            known: program.scope(),
+            read: BTreeSet::new(),
+            packet: None,
+            items: BTreeMap::new(),
+            binding: Binding::default(),
+        };
         // Whether the world that a step will meet has been changed by the steps before it.
         let mut follows_effect = vec![false; program.outline.nodes.len()];
         let mut steps = Vec::new();
@@ -110,7 +141,9 @@ impl Desk {
                 timeout: program.timeout(index, &call.tool, &tools),
                 host: &host,
             };
-            let (sentence, outcome) = stage.rehearse(index, &call.tool, &site, follows_effect[index]);
+            let (proposal, outcome) = stage.rehearse(index, &call.tool, &site, follows_effect[index]);
+            let most_cost = proposal.as_ref().map(|it| it.most_cost).unwrap_or_default();
+            let sentence = proposal.map(|it| it.action.sentence);
             let (id, number, title) = (shown.id.clone(), shown.number.clone(), shown.title.clone());
             steps.push(RehearsedStep {
                 id,
@@ -118,92 +151,14 @@ impl Desk {
                 title,
                 sentence: sentence.unwrap_or(shown.sentence.clone()),
                 outcome,
+                most_cost,
             });
         }
         let assumptions = stage.assumptions();
-        let reads: BTreeSet<&String> = stage.outputs.keys().collect();
+
         let event =
-            json!({"event": "rehearsed", "version": version, "inputs": program.inputs, "read": reads});
+            json!({"event": "rehearsed", "version": version, "inputs": program.inputs, "read": stage.read});
         self.store.write(|tx| events::append(tx, &format!("rehearsal:{plan}"), store::now(), &event))?;
-        Ok(Rehearsal { steps, assumptions, binding: stage.binding })
-    }
-}
-
-struct Stage<'a> {
-    program: &'a Program<'a>,
-    outputs: HashMap<String, Value>,
-    binding: Binding,
-}
-
-impl Stage<'_> {
-    fn outputs_of(&self, steps: BTreeSet<String>) -> Result<Outputs, String> {
-        steps.into_iter().map(|id| Ok((id.clone(), self.outputs.get(&id).ok_or(id)?.clone()))).collect()
-    }
-
-    fn rehearse(
-        &mut self,
-        index: usize,
-        tool: &str,
-        site: &Site,
-        follows_effect: bool,
-    ) -> (Option<String>, Rehearsed) {
-        let (program, step) = (self.program, self.program.step(index));
-        let outputs = match self.outputs_of(References::in_arguments(&step.with).steps) {
-            Ok(outputs) => outputs,
-            Err(missing) => {
-                let reason = format!("{} has to run first.", program.name(&missing));
-                return (None, Rehearsed::Unknown { reason });
-            }
-        };
-        let proposal = match program.propose(tool, &step.with, &program.scope(&outputs, None), site.tools) {
-            Ok(proposal) => proposal,
-            Err(failure) => return (None, Rehearsed::WouldFail { failure }),
-        };
-        if tool == tools::BY_MODEL {
-            let reason = "The model chooses its calls in the run, and each passes the gate then.".into();
-            return (Some(proposal.action.sentence), Rehearsed::Unknown { reason });
-        }
-        let outcome = match gate::admit(Mode::Planning, &proposal) {
-            Ok(permit) => permit
-                .perform(site)
-                .map_err(|error| Failure::new(error.message, error.hint))
-                .and_then(|output| {
-                    if let Ok(others) = self.outputs_of(References::in_step(step).steps) {
-                        program.check(index, others, &output.value)?;
-                    }
-                    if !follows_effect {
-                        self.binding.sources.insert(step.id.clone(), values::source_digest(&output.value));
-                    }
-                    let shown =
-                        (output.value.to_string().len() <= SHOWN_OUTPUT_BYTES).then(|| output.value.clone());
-                    self.outputs.insert(step.id.clone(), output.value);
-                    Ok(Rehearsed::Read { output: shown })
-                }),
-            Err(_) => {
-                if program.assessment.steps[index].call.as_ref().is_some_and(|call| call.asks) {
-                    self.binding.calls.insert(step.id.clone(), proposal.digest.clone());
-                }
-                let preview =
-                    site.preview(&proposal).map_err(|error| Failure::new(error.message, error.hint));
-                preview.map(|preview| Rehearsed::WouldDo { preview })
-            }
-        };
-        let outcome = outcome.unwrap_or_else(|failure| match follows_effect {
-            true => Rehearsed::Unknown {
-                reason: format!("It depends on what earlier steps change. For now: {}", failure.message),
-            },
-            false => Rehearsed::WouldFail { failure },
-        });
-        (Some(proposal.action.sentence), outcome)
-    }
-
-    fn assumptions(&self) -> Vec<(String, bool)> {
-        let checks = self.program.plan.checks.iter();
-        let tested =
-            checks.filter(|it| it.kind == countersign_model::plan::CheckKind::Assumption).filter_map(|it| {
-                let outputs = self.outputs_of(References::in_check(&it.check).steps).ok()?;
-                Some((it.text.clone(), self.program.scope(&outputs, None).holds(&it.check) == Ok(true)))
-            });
-        tested.collect()
+        Ok(Rehearsal { steps, assumptions, items: stage.items, binding: stage.binding })
     }
 }

@@ -20,15 +20,38 @@ impl Session<'_> {
         let undoable = done.filter_map(|(target, track)| {
             let spot = self.program.spot(&target.reversed())?;
             let has_own = track.call.as_ref().is_some_and(|call| call.undo_note.is_some());
-            let has_planned = spot.part == 0 && self.program.step(spot.index).undo.is_some();
-            let is_open = !matches!(self.track(spot).progress, Progress::Done | Progress::Skipped);
-            (is_open && (has_own || has_planned)).then_some(spot)
+            // A fan-out is undone packet by packet.
+            let step = self.program.step(spot.index);
+            let has_planned =
+                spot.part == 0 && step.undo.is_some() && (spot.packet > 0 || step.for_each.is_none());
+            (self.is_to_undo(spot) && (has_own || has_planned)).then_some(spot)
         });
         undoable.collect()
     }
 
-    pub(super) fn next_undo(&self) -> Result<Next> {
-        let Some(&spot) = self.left_to_undo().first() else { return Ok(end(RunStatus::RolledBack, None)) };
+    fn is_to_undo(&self, spot: Spot) -> bool {
+        !matches!(self.track(spot).progress, Progress::Done | Progress::Skipped)
+    }
+
+    /// Whether a rollback would do anything. It needs no more than a lean reading of the run.
+    pub(crate) fn has_work_to_undo(&self) -> bool {
+        let has_undo = |(step, times): (&String, &u32)| {
+            *times > 0 && self.program.outline.node(step).is_some_and(|node| node.step.undo.is_some())
+        };
+        let mut fans = (0..self.program.outline.nodes.len()).filter_map(|index| self.fan(index));
+        (self.log.state.forgets_packets
+            && fans.any(|fan| fan.has_own_undo || fan.happened.iter().any(has_undo)))
+            || !self.left_to_undo().is_empty()
+    }
+
+    pub(super) fn next_undo(&mut self) -> Result<Next> {
+        while self.undoing.last().is_some_and(|spot| !self.is_to_undo(*spot)) {
+            self.undoing.pop();
+        }
+        if self.undoing.is_empty() {
+            self.undoing = self.left_to_undo().into_iter().rev().collect();
+        }
+        let Some(&spot) = self.undoing.last() else { return Ok(end(RunStatus::RolledBack, None)) };
         let target = self.program.target(spot);
         let track = self.log.state.track(&target);
         if let (Progress::Failed, Some(failure)) = (track.progress, &track.failure) {
@@ -40,7 +63,7 @@ impl Session<'_> {
             return Ok(next);
         }
         Ok(match self.undo_call(spot)? {
-            Ok(proposal) => Next::Call(spot, proposal),
+            Ok(proposal) => Next::Call(spot, self.for_item(spot, proposal)?),
             Err(failure) => give_up(target, failure),
         })
     }
@@ -52,16 +75,12 @@ impl Session<'_> {
         if let (Some(undo), 0) = (&step.undo, spot.part) {
             let own = work.output.as_ref().map(|output| values::get(store, output)).transpose()?;
             let mut steps = References::in_arguments(&undo.with).steps;
-            let by_name = steps.take(&step.id).zip(own.clone());
-            return Ok(match self.outputs(&steps)? {
-                Ok(mut outputs) => {
-                    outputs.extend(by_name);
-                    self.program.propose(
-                        &undo.tool,
-                        &undo.with,
-                        &self.program.scope(&outputs, own.as_ref()),
-                        tools,
-                    )
+            let is_named = steps.remove(&step.id);
+            return Ok(match self.scope_at(spot, &steps)? {
+                Ok(mut scope) => {
+                    own.iter().filter(|_| is_named).for_each(|own| scope.add_step(&step.id, own));
+                    let scope = own.iter().fold(scope, |scope, own| scope.with("output", own));
+                    self.program.propose(&undo.tool, &undo.with, &scope, tools)
                 }
                 Err(missing) => {
                     Err(Failure::new(format!("{} left no result.", self.program.name(&missing)), BY_HAND))

@@ -1,18 +1,22 @@
 //! One process's view of a run: its log, its program and its authority, kept current together.
 
-use super::program::Outputs;
+use super::fan_out::Sweep;
+use super::flights::Flights;
+use super::items::Items;
 use super::{Program, Spot};
 use crate::api::Desk;
 use crate::gate::{Authority, Need, Place};
 use crate::plans::{self, VersionInfo};
-use crate::runs::{RunLog, values};
-use crate::store::events;
+use crate::runs::{Reading, RunLog};
+use crate::store::{artifacts, events};
 use crate::{Error, Result};
 use countersign_model::plan::Step;
 use countersign_model::risk::Effect;
 use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent, Track};
 use rusqlite::{Connection, Transaction};
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 pub(crate) struct Session<'a> {
     pub desk: &'a Desk,
@@ -24,12 +28,27 @@ pub(crate) struct Session<'a> {
     pub(super) seen: i64,
     /// How many steps at the front of the order are behind us.
     pub(super) passed: usize,
+    /// What a rollback has left to undo, first last.
+    pub(super) undoing: Vec<Spot>,
+    pub(super) sweep: Option<Sweep>,
+    /// The lists of the fan-outs, once they have been read.
+    pub(super) lists: RefCell<HashMap<usize, Rc<Items>>>,
+    pub(super) flights: Flights,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn with<T>(desk: &Desk, run: &str, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        Self::reading(desk, run, Reading::Whole, work)
+    }
+
+    pub(crate) fn reading<T>(
+        desk: &Desk,
+        run: &str,
+        reading: Reading,
+        work: impl FnOnce(&mut Session) -> Result<T>,
+    ) -> Result<T> {
         let (log, (version, plan), authority, seen) = desk.store.read(|conn| {
-            let log = RunLog::load(conn, run)?;
+            let log = RunLog::replay(conn, run, reading, &mut |_, _| Ok(()))?;
             let (version, authority) = (log.version(conn)?, Authority::load(desk, conn, &log)?);
             Ok((log, version, authority, events::last_seq(conn)?))
         })?;
@@ -40,11 +59,41 @@ impl<'a> Session<'a> {
         if let Some(step) = program.outline.nodes.iter().map(|node| node.step).find(lacks_signature) {
             return Err(Error::altered(format!("The answer to the step “{}” of the run {run}", step.id)));
         }
-        work(&mut Session { desk, version: &version, program: &program, log, authority, seen, passed: 0 })
+        let mut session = Session {
+            desk,
+            version: &version,
+            program: &program,
+            log,
+            authority,
+            seen,
+            passed: 0,
+            undoing: Vec::new(),
+            sweep: None,
+            lists: RefCell::default(),
+            flights: Flights::new(),
+        };
+        session.recall_for_rollback()?;
+        work(&mut session)
+    }
+
+    /// A rollback needs the packets that a lean reading has dropped.
+    pub(super) fn recall_for_rollback(&mut self) -> Result<()> {
+        if self.log.state.rolling_back && self.log.state.forgets_packets {
+            self.log.state = self
+                .desk
+                .store
+                .read(|conn| {
+                    RunLog::replay(conn, &self.log.id, Reading::First(self.log.state.events), &mut |_, _| {
+                        Ok(())
+                    })
+                })?
+                .state;
+        }
+        Ok(())
     }
 
     pub(crate) fn place(&self, spot: Spot) -> Place<'_> {
-        Place { program: self.program, state: &self.log.state, spot }
+        Place { program: self.program, state: &self.log.state, spot, reserved: self.flights.reserved() }
     }
 
     pub(crate) fn track(&self, spot: Spot) -> &Track {
@@ -68,6 +117,7 @@ impl<'a> Session<'a> {
         let has_changed = events::streams_since(conn, self.seen)?.iter().any(concerns_us);
         if has_changed {
             self.log.catch_up(conn)?;
+            (self.sweep, self.undoing) = Default::default();
             self.authority = Authority::load(self.desk, conn, &self.log)?;
         }
         self.seen = last;
@@ -81,13 +131,31 @@ impl<'a> Session<'a> {
     }
 
     /// A decision is dropped, to be made again, if the run has changed since it was made.
-    pub(super) fn record_unless_changed(&mut self, event: RunEvent) -> Result<()> {
-        self.desk.store.write(|tx| if self.refresh(tx)? { Ok(()) } else { self.append(tx, event) })
+    pub(super) fn record_unless_changed(&mut self, event: RunEvent, artifact: Option<&str>) -> Result<()> {
+        let target = match &event {
+            RunEvent::StepFinished(attempt) | RunEvent::StepFailed { attempt, .. } => {
+                Some(attempt.target.clone())
+            }
+            RunEvent::StepKept { target, .. } => Some(target.clone()),
+            _ => None,
+        };
+        self.desk.store.write(|tx| {
+            if self.refresh(tx)? {
+                return Ok(());
+            }
+            artifact.iter().try_for_each(|json| artifacts::put(tx, json.as_bytes()).map(drop))?;
+            self.append(tx, event)?;
+            target.iter().try_for_each(|target| self.follow_up(tx, target))
+        })
     }
 
+    /// The calls that are under way come back first, and the run then decides anew.
     pub(super) fn wait_for(&mut self, needs: Vec<Need>) -> Result<()> {
+        if !self.flights.is_empty() {
+            return self.sleep(super::LOOK_EVERY);
+        }
         let waits = self.with_batch(needs)?.into_iter().map(|need| need.wait).collect();
-        self.record_unless_changed(RunEvent::RunWaiting { waits })
+        self.record_unless_changed(RunEvent::RunWaiting { waits }, None)
     }
 
     pub(super) fn resume(&mut self) -> Result<()> {
@@ -99,19 +167,6 @@ impl<'a> Session<'a> {
 
     pub(crate) fn recover(&mut self, tx: &Transaction) -> Result<()> {
         recovery(&self.log).into_iter().try_for_each(|event| self.append(tx, event))
-    }
-
-    /// The outputs of these steps, or the id of the first that has none to give.
-    pub(crate) fn outputs(&self, steps: &BTreeSet<String>) -> Result<Result<Outputs, String>> {
-        let mut outputs = Vec::new();
-        for id in steps {
-            let track = self.log.state.work(id);
-            match track.output.as_ref().filter(|_| track.progress == Progress::Done) {
-                Some(output) => outputs.push((id.clone(), values::get(&self.desk.store, output)?)),
-                None => return Ok(Err(id.clone())),
-            }
-        }
-        Ok(Ok(outputs))
     }
 }
 

@@ -5,15 +5,16 @@ use crate::api::Desk;
 use crate::approvals::Held;
 use crate::gate::start::{Job, find_approval};
 use crate::plans::{History, requests};
-use crate::runs::{self, RunLog, ownership};
+use crate::runs::{RunLog, ownership};
 use crate::store::{self, events};
+use crate::workflow::again::{Inheritance, inheritance, run_before};
 use crate::{Error, Result, goals, people, settings};
 use countersign_model::assess::assess;
-use countersign_model::plan::{Args, Outline, Plan, resolve_inputs};
+use countersign_model::plan::{Args, Plan, resolve_inputs};
 use countersign_model::problem::Problem;
 use countersign_model::run::{Earlier, Failure, RunEvent, RunStart, RunStatus};
-use countersign_model::signed::Carry;
-use rusqlite::{Connection, Transaction};
+use countersign_model::signed::{Again, Carry};
+use rusqlite::Transaction;
 use serde::Deserialize;
 use serde_json::json;
 use specta::Type;
@@ -28,6 +29,11 @@ pub struct StartOptions {
     pub inputs: BTreeMap<String, String>,
     /// Use this approval, with the inputs that it was signed for.
     pub approval: Option<String>,
+    /// The run to do again in part. Where the plan needs an approval, that says which, and what to carry over.
+    #[serde(default)]
+    pub again: Option<Again>,
+    #[serde(default)]
+    pub carry: Carry,
     /// The agent that asks, if it is not the person at this computer.
     #[serde(skip)]
     pub(crate) by: Option<String>,
@@ -49,12 +55,6 @@ pub(crate) fn require_runnable(history: &History, content: &Plan) -> Result<()> 
         return Err(Error::bad_input("no_steps", "The plan has no steps.", "Edit it and add some."));
     }
     Ok(())
-}
-
-/// The work of an unfinished run that still stands.
-pub(crate) fn work_left_by(conn: &Connection, log: &RunLog) -> Result<Vec<Earlier>> {
-    let (_, plan) = log.version(conn)?;
-    Ok(Earlier::left_by(&log.id, &log.state, &Outline::new(&plan)))
 }
 
 impl Desk {
@@ -109,7 +109,7 @@ impl Desk {
 goal: goals::of_plan(tx, plan)?,
             };
             let ownership = ownership::take(&self.home, &id)?;
-            let (start, work) = self.take_over(tx, &id, start, held.as_ref())?;
+            let (start, work) = self.take_over(tx, &id, start, held.as_ref(), options)?;
             let mut log = RunLog::create(tx, &id, &version.title, start)?;
             work.into_iter().try_for_each(|work| log.append(tx, RunEvent::WorkCarried(work)).map(drop))?;
             held.iter().try_for_each(|held| held.spend(tx, &id))?;
@@ -124,12 +124,23 @@ goal: goals::of_plan(tx, plan)?,
         id: &str,
         mut start: RunStart,
         held: Option<&Held>,
+        options: &StartOptions,
     ) -> Result<(RunStart, Vec<Earlier>)> {
+        let terms = held.and_then(|held| held.approval.terms.as_ref());
+        let again = terms.map_or(&options.again, |terms| &terms.again).as_ref();
+        if options.again.as_ref().is_some_and(|asked| Some(asked) != again) {
+            let message = "The approval is not for doing that run again.";
+            return Err(Error::refused(
+                "approval_missing",
+                message,
+                "Approve it from the run's page, or with `countersign retry`.",
+            ));
+        }
         // A run that needs no approval has no effects to repeat.
-        let Some(terms) = held.and_then(|held| held.approval.terms.as_ref()) else {
+        if terms.is_none() && again.is_none() {
             return Ok((start, Vec::new()));
-        };
-        let Some(mut before) = runs::unfinished_before(tx, &start.plan, &start.inputs, &start.folder)? else {
+        }
+        let Some(mut before) = run_before(tx, &start.plan, &start.inputs, &start.folder, again)? else {
             return Ok((start, Vec::new()));
         };
         let is_live =
@@ -147,15 +158,17 @@ goal: goals::of_plan(tx, plan)?,
                 .chain([ending])
                 .try_for_each(|event| before.append(tx, event).map(drop))?;
         }
-        let carry =
-            terms.earlier.as_ref().filter(|(run, _)| *run == before.id).map_or(Carry::Keep, |it| it.1);
-        if carry == Carry::StartOver {
+        let carry = match terms.map(|terms| &terms.earlier) {
+            Some(Some((run, carry))) if *run == before.id => *carry,
+            Some(_) => Carry::Keep,
+            None => options.carry,
+        };
+        if carry == Carry::StartOver && again.is_none() {
             return Ok((start, Vec::new()));
         }
-        let mut work = work_left_by(tx, &before)?;
-        work.retain(|work| carry == Carry::Keep || !work.is_read());
-        // What was undone must really happen again, so the service must not see its old key.
-        if !before.state.rolling_back {
+        let Inheritance { kept: work, repeated } = inheritance(tx, &before, again, carry)?;
+        // What was undone, or is to be repeated, must really happen again, so the service must not see its old key.
+        if !before.state.rolling_back && repeated.is_empty() {
             start.key.clone_from(&before.state.start.key);
         }
         before.append(tx, RunEvent::RunContinued { by_run: id.into() })?;

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 use countersign_model::assess::StepAssessment;
 use countersign_model::plan::{Budget, CheckKind, Money};
 use countersign_model::policy::{Policy, amount_of};
-use countersign_model::run::{LimitUse, Progress, RunState, Target, Wait, WaitReason};
+use countersign_model::run::{LimitUse, Progress, RunState, Target, Usage, Wait, WaitReason};
 use countersign_model::signed::{Grant, Terms};
 use countersign_model::tool::Decides;
 use jiff::Timestamp;
@@ -46,6 +46,8 @@ pub(crate) struct Place<'a> {
     pub program: &'a Program<'a>,
     pub state: &'a RunState,
     pub spot: Spot,
+    /// What the calls that are under way may yet take of the budget.
+    pub reserved: Usage,
 }
 
 impl<'a> Place<'a> {
@@ -122,6 +124,11 @@ impl Authority {
         self.scope.as_ref().is_none_or(|scope| scope.contains(step))
     }
 
+    /// Saying no does not expire.
+    pub(crate) fn leaves_out(&self, step: &str, packet: u32) -> bool {
+        !self.grants.is_empty() && self.grants.contains_key(&Grant::LeftOut { step: step.into(), packet })
+    }
+
     fn has(&self, grant: &Grant) -> bool {
         self.grants.get(grant).is_some_and(|until| store::now() < *until)
     }
@@ -158,7 +165,7 @@ impl Authority {
         let mut share = None;
         if !place.spot.undo {
             needs.extend(self.checkpoints(place));
-            needs.extend(self.over_budget(place));
+            needs.extend(self.over_budget(place, proposal));
         }
         if !proposal.action.is_read() || proposal.reversing.is_some() {
             needs.extend(self.standing(place));
@@ -171,7 +178,7 @@ impl Authority {
                 needs.extend(self.repeat(place, proposal));
                 match self.values(place, proposal, true) {
                     Ok(within) => share = within,
-                    Err(need) => needs.push(need),
+                    Err(need) => needs.push(*need),
                 }
             }
             if needs.is_empty() {
@@ -250,12 +257,17 @@ impl Authority {
         unsigned.last().into_iter().collect()
     }
 
-    fn over_budget(&self, place: &Place) -> Option<Need> {
+    fn over_budget(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
         let (used, Budget { max_steps, max_cost, max_wall_time }) = (place.state.used, self.budget);
         let is_new = place.state.track(&place.target()).attempts == 0;
-        let steps =
-            max_steps.filter(|most| is_new && used.steps >= *most).map(|most| format!("steps ({most})"));
-        let cost = max_cost.filter(|most| used.cost >= *most && used.cost > Money::default());
+        let steps = max_steps.filter(|most| is_new && used.steps + place.reserved.steps >= *most);
+        let steps = steps.map(|most| format!("steps ({most})"));
+        // In a packet or beside other calls, there must be room for the most that all of them can cost.
+        let is_one_of_many = place.spot.packet > 0 || place.reserved != Usage::default();
+        let at_worst = used.cost + place.reserved.cost + proposal.most_cost;
+        let cost = max_cost.filter(|most| {
+            (used.cost >= *most && used.cost > Money::default()) || (is_one_of_many && at_worst > *most)
+        });
         let time =
             max_wall_time.filter(|most| used.time >= *most).map(|most| format!("time ({})", most.in_words()));
         let which = steps.or(cost.map(|most| format!("cost ({most})"))).or(time)?;
@@ -268,14 +280,24 @@ impl Authority {
 
     pub(crate) fn repeat(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
         let step = place.program.outline.nodes[place.spot.index].step;
-        let earlier = place
-            .state
-            .earlier
-            .of_unchanged(step)
-            .filter(|_| !place.spot.undo && !place.target().is_model_turn())?;
-        let name = place.program.name(&step.id);
-        let message = format!("{name} was already done with other values (“{}”).", earlier.sentence);
-        let grant = Grant::Repeat { step: step.id.clone(), call: proposal.digest.clone() };
+        let like = |item: &Option<String>| place.state.earlier.like(step, item.as_deref());
+        let (name, packet) = (place.program.name(&step.id), place.spot.packet);
+        let message =
+            match (like(&proposal.item), proposal.may_be_item.as_ref().and(like(&proposal.may_be_item))) {
+                _ if place.spot.undo || !place.target().is_work() => return None,
+                (Some(earlier), _) => {
+                    format!("{name} was already done with other values (“{}”).", earlier.sentence)
+                }
+                (None, Some(_)) => format!(
+                    "{name} was done for items that are no longer in the list. This may be one of them."
+                ),
+                // As when a restored backup leaves the whole step in doubt.
+                (None, None) if packet > 0 && like(&None).is_some() => {
+                    format!("{name} may have been done for this item already.")
+                }
+                (None, None) => return None,
+            };
+        let grant = Grant::Repeat { step: step.id.clone(), packet, call: proposal.digest.clone() };
         self.unless_granted(place, WaitReason::Repeat, grant, message)
     }
 
@@ -285,14 +307,15 @@ impl Authority {
         place: &Place,
         proposal: &Proposal,
         by_limits: bool,
-    ) -> Result<Option<LimitUse>, Need> {
+    ) -> Result<Option<LimitUse>, Box<Need>> {
         let (step, action) = (place.step(), &proposal.action);
         let grant = Grant::Values { target: place.target(), call: proposal.digest.clone() };
         if self.has(&grant) {
             return Ok(None);
         }
         let (terms, name) = (self.terms(), place.program.name(&step.id));
-        let ask = |reason, message: String| Err(place.need(reason, Remedy::Grant(grant.clone()), message));
+        let ask =
+            |reason, message: String| Err(place.need(reason, Remedy::Grant(grant.clone()), message).into());
         if let Some(signed) =
             terms.and_then(|terms| terms.steps.get(&step.id)).filter(|it| action.risk() > it.risk)
         {
@@ -302,21 +325,26 @@ impl Authority {
                 format!("{name} now has {now} risk, and {signed} was approved."),
             );
         }
-        let is_models_choice = place.spot.part > 0 && !place.target().is_model_turn();
+        let is_models_choice = place.spot.part > 0 && place.target().is_work();
+        // Nobody could see how many packets there would be.
+        let is_in_batch =
+            place.spot.packet > 0 && place.spot.part == 0 && !place.spot.undo && action.is_final();
         let planned = if place.spot.undo { &step.undo } else { &step.call };
         let unseen: Vec<_> = match place.spot.part {
             0 => planned.iter().flat_map(|planned| planned.unseen(action)).collect(),
             _ => action.decisive.iter().collect(),
         };
-        if unseen.is_empty() && !is_models_choice {
+        if unseen.is_empty() && !is_models_choice && !is_in_batch {
             return Ok(None);
         }
         let (all, own) = (place.state.limits_used, place.state.limits_share(&place.target()));
         let used =
             LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count, ..all };
         // Limits cover what a model chose only if they bound both its arguments and how often.
-        let is_bounded =
-            |terms: &&Terms| !is_models_choice || (terms.limits.max_count.is_some() && !unseen.is_empty());
+        let is_bounded = |terms: &&Terms| match is_models_choice {
+            true => terms.limits.max_count.is_some() && !unseen.is_empty(),
+            false => terms.limits.max_count.is_some() || !unseen.is_empty(),
+        };
         let terms = terms.filter(|_| by_limits).filter(is_bounded);
         if let Some(share) =
             terms.and_then(|it| limits::fit(&it.limits, used, &unseen, Path::new(&it.folder)))
@@ -324,6 +352,7 @@ impl Authority {
             return Ok(Some(share));
         }
         let what = match unseen.first().filter(|_| !is_models_choice).map(|first| first.decides) {
+            None if is_in_batch => "its items",
             None => "what the model wants to do",
             Some(Decides::File) => "which file it changes",
             Some(Decides::Recipient) => "who it goes to",

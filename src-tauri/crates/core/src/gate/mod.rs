@@ -12,12 +12,13 @@ pub(crate) use authority::{Authority, Place};
 use crate::runs::values;
 use crate::tools::{Call, Host, Output, Preview, ToolError, Toolbox};
 use countersign_model::digest::of_value;
-use countersign_model::plan::Args;
-use countersign_model::run::{LimitUse, Wait};
+use countersign_model::plan::{Args, Money};
+use countersign_model::run::{LimitUse, Wait, WaitReason};
 use countersign_model::signed::Grant;
 use countersign_model::tool::{Action, Catalog};
 use countersign_model::validate::ArgumentChecker;
 use serde_json::{Value, json};
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -33,6 +34,11 @@ pub(crate) struct Proposal {
     pub digest: String,
     /// For a tool's own undo of this call: its note, and whether it may overwrite a later change.
     pub reversing: Option<(Value, bool)>,
+    pub most_cost: Money,
+    /// In a fan-out, the key of the item that it is for.
+    pub item: Option<String>,
+    /// The key of an item that an earlier run did, and that may be this one in another form.
+    pub may_be_item: Option<String>,
 }
 
 impl Proposal {
@@ -49,11 +55,20 @@ impl Proposal {
             return Err("A value is nested more than 100 deep.".into());
         }
         let action = tools.action(tool, &with)?;
-        Ok(Self::new(tool, with, action))
+        Ok(Self { most_cost: tools.most_cost(tool, &with), ..Self::new(tool, with, action) })
     }
 
     pub(crate) fn new(tool: &str, with: Args, action: Action) -> Self {
-        Self { tool: tool.into(), digest: of_value(&json!([tool, with])), with, action, reversing: None }
+        Self {
+            tool: tool.into(),
+            digest: of_value(&json!([tool, with])),
+            with,
+            action,
+            reversing: None,
+            most_cost: Money::default(),
+            item: None,
+            may_be_item: None,
+        }
     }
 }
 
@@ -62,6 +77,16 @@ impl Proposal {
 pub(crate) struct Need {
     pub wait: Wait,
     pub remedy: Remedy,
+}
+
+impl Need {
+    /// Whether it is about one packet's call, and so a row of a batch.
+    pub(crate) fn is_about_item(&self) -> bool {
+        let Wait { target, reason, .. } = &self.wait;
+        let is_about_call =
+            matches!(reason, WaitReason::RunTimeValues | WaitReason::Repeat | WaitReason::HigherRisk);
+        is_about_call && target.packet > 0 && !target.undo
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,7 +116,7 @@ pub(crate) type Denial = Vec<Need>;
 
 /// Leave to make one call, once.
 pub(crate) struct Permit<'a> {
-    proposal: &'a Proposal,
+    proposal: Cow<'a, Proposal>,
     /// What the call takes of the signed limits, and what it pays.
     pub within_limits: Option<LimitUse>,
 }
@@ -102,7 +127,7 @@ pub(crate) fn admit<'a>(mode: Mode, proposal: &'a Proposal) -> Result<Permit<'a>
         Mode::Planning => return Err(Denial::new()),
         Mode::Run(authority, place) => authority.judge(&place, proposal)?,
     };
-    Ok(Permit { proposal, within_limits })
+    Ok(Permit { proposal: Cow::Borrowed(proposal), within_limits })
 }
 
 /// Where and for how long a call runs.
@@ -137,12 +162,17 @@ impl<'a> Site<'a> {
 }
 
 impl Permit<'_> {
+    /// The same leave, for another thread to use.
+    pub(crate) fn into_owned(self) -> Permit<'static> {
+        Permit { proposal: Cow::Owned(self.proposal.into_owned()), within_limits: self.within_limits }
+    }
+
     pub(crate) fn prepare_undo(&self, site: &Site) -> Result<Option<Value>, ToolError> {
-        site.tools.prepare_undo(&self.proposal.tool, &site.call(self.proposal))
+        site.tools.prepare_undo(&self.proposal.tool, &site.call(&self.proposal))
     }
 
     pub(crate) fn perform(self, site: &Site) -> Result<Output, ToolError> {
-        let (tool, call) = (&self.proposal.tool, site.call(self.proposal));
+        let (tool, call) = (&self.proposal.tool, site.call(&self.proposal));
         match &self.proposal.reversing {
             Some((note, force)) => site.tools.undo(tool, &call, note, *force).map(|()| Output::default()),
             None => site.tools.run(tool, &call),

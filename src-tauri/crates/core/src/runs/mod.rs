@@ -15,6 +15,22 @@ use rusqlite::{Connection, Transaction, params};
 
 pub(crate) const PREFIX: &str = "run:";
 
+/// A long run is read this many events at a time.
+const PAGE: usize = 256;
+
+/// How much of a run is kept in memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    Whole,
+    /// Without the tracks of packets that have ended well.
+    Lean,
+    /// The run as it was after this many events.
+    First(u32),
+}
+
+/// Sees an event, and the state before it.
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&RunState, &RunEvent) -> Result<()>;
+
 /// A run's events, read up to some point, and the state that they give.
 pub(crate) struct RunLog {
     pub id: String,
@@ -38,9 +54,12 @@ impl RunLog {
     }
 
     pub(crate) fn load(conn: &Connection, id: &str) -> Result<Self> {
+        Self::replay(conn, id, Reading::Whole, &mut |_, _| Ok(()))
+    }
+
+    pub(crate) fn replay(conn: &Connection, id: &str, reading: Reading, visit: Visitor) -> Result<Self> {
         let stream = format!("{PREFIX}{id}");
-        let mut recorded = events::read(conn, &stream, 0)?.into_iter();
-        let mut log = match recorded.next() {
+        let mut log = match events::read_some(conn, &stream, 0, 1)?.pop() {
             Some(Recorded { seq, at, event: RunEvent::RunStarted(start) }) => {
                 Self { id: id.into(), state: RunState::new(at, start), stream, last_seq: seq, unseen: None }
             }
@@ -50,14 +69,32 @@ impl RunLog {
                 return Err(Error::bad_input("unknown_run", format!("There is no run “{id}”."), hint));
             }
         };
-        recorded.try_for_each(|recorded| log.take_in(conn, recorded))?;
-        Ok(log)
+        log.state.forgets_packets = reading == Reading::Lean;
+        loop {
+            let page = events::read_some(conn, &log.stream, log.last_seq, PAGE)?;
+            let is_last = page.len() < PAGE;
+            for recorded in page {
+                if matches!(reading, Reading::First(most) if log.state.events >= most) {
+                    return Ok(log);
+                }
+                visit(&log.state, &recorded.event)?;
+                log.take_in(conn, recorded)?;
+            }
+            if is_last {
+                return Ok(log);
+            }
+        }
     }
 
     /// The version that is run.
     pub(crate) fn version(&self, conn: &Connection) -> Result<(VersionInfo, Plan)> {
         let (history, number) = (History::load(conn, &self.state.start.plan)?, self.state.start.version);
         Ok((history.version(Some(number))?.clone(), history.content(conn, number)?))
+    }
+
+    pub(crate) fn last_event(&self, conn: &Connection) -> Result<Recorded<RunEvent>> {
+        let last = events::read_some(conn, &self.stream, self.last_seq - 1, 1)?.pop();
+        last.ok_or_else(|| Error::altered(format!("The run {}", self.id)))
     }
 
     /// Reads what other processes have added.
@@ -70,7 +107,7 @@ impl RunLog {
             let what = format!("Event {} ({})", recorded.seq, self.stream);
             let is_proven = match signed {
                 Some(signed) => {
-                    let (run, step, note) = (self.id.clone(), target.step.clone(), note.clone());
+                    let (run, step, note) = (self.id.clone(), target.name(), note.clone());
                     let expected =
                         Subject::Settlement { run, step, after: self.state.events, answer: *answer, note };
                     Roster::load(conn)?.check(signed, &what)?.subject == expected
@@ -113,7 +150,7 @@ impl RunLog {
     }
 }
 
-/// The last run of the same job, if it did not complete. Inputs that only one of the two has do not count.
+/// The last run of the same job, if it is unfinished. Inputs that only one of the two has do not count.
 pub(crate) fn unfinished_before(
     conn: &Connection,
     plan: &str,
@@ -127,7 +164,7 @@ pub(crate) fn unfinished_before(
         let theirs: Args = serde_json::from_str(&row.get::<_, String>(1)?)?;
         if theirs.iter().all(|(name, value)| inputs.get(name).is_none_or(|ours| ours == value)) {
             let log = RunLog::load(conn, &row.get::<_, String>(0)?)?;
-            return Ok((log.state.status != RunStatus::Completed).then_some(log));
+            return Ok(log.state.is_unfinished().then_some(log));
         }
     }
     Ok(None)

@@ -8,7 +8,7 @@ use rusqlite::Transaction;
 use serde_json::Value;
 
 /// A larger value becomes an artifact, so that reading a run stays quick.
-const INLINE_BYTES: usize = 16 * 1024;
+pub(crate) const INLINE_BYTES: usize = 16 * 1024;
 /// JSON readers refuse nesting deeper than 128, and the record adds a few levels of its own.
 const INLINE_DEPTH: usize = 100;
 
@@ -49,4 +49,13 @@ pub(crate) fn source_digest(output: &Value) -> String {
         fields.remove("headers");
     }
     of_value(&data)
+}
+
+/// A value as a person reads it: text without its quotes.
+pub(crate) fn in_words(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+pub(crate) fn cut_short(text: String, characters: usize) -> String {
+    text.char_indices().nth(characters).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
 }

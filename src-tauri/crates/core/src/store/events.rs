@@ -80,6 +80,16 @@ pub(crate) fn read<T: DeserializeOwned>(
     stream: &str,
     after: i64,
 ) -> Result<Vec<Recorded<T>>> {
+    read_some(conn, stream, after, usize::MAX)
+}
+
+/// The same, but no more than `most`.
+pub(crate) fn read_some<T: DeserializeOwned>(
+    conn: &Connection,
+    stream: &str,
+    after: i64,
+    most: usize,
+) -> Result<Vec<Recorded<T>>> {
     let mut query =
         conn.prepare_cached(&format!("{WITH_PREVIOUS} WHERE e.stream = ?1 AND e.seq > ?2 ORDER BY e.seq"))?;
     let mut stand_ins = StandIns::new();
@@ -97,7 +107,7 @@ pub(crate) fn read<T: DeserializeOwned>(
         };
         Ok(Recorded { seq, at: time(row.get(2)?), event })
     })?;
-    rows.collect()
+    rows.take(most).collect()
 }
 
 /// Empty where there is no such event.

@@ -18,6 +18,11 @@ pub trait Tool: Send + Sync {
     /// What the call would do. See [`countersign_model::tool::Catalog::action`].
     fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String>;
 
+    /// The most that the call can cost. A tool that reports a cost says so, and calls then cannot overspend together.
+    fn most_cost(&self, _with: &Args, _connection: Option<&Connection>) -> Money {
+        Money::default()
+    }
+
     /// Does the work, and returns soon after [`Call::should_stop`] says so.
     fn run(&self, call: &Call) -> Result<Output, ToolError>;
 

@@ -107,6 +107,14 @@ impl Tool for LlmGenerate {
         &self.0
     }
 
+    fn most_cost(&self, with: &Args, connection: Option<&Connection>) -> Money {
+        // No token is shorter than a byte, and the server adds a few of its own around each message.
+        const FRAMING: u64 = 200;
+        let read = Value::Object(with.clone()).to_string().len() as u64 + FRAMING;
+        let written = with.number("max_tokens").unwrap_or(DEFAULT_MAX_TOKENS);
+        service_of(connection).map(|service| cost(service, read, written)).unwrap_or_default()
+    }
+
     fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
         let service = service_of(connection).ok_or("Choose the model's connection.")?;
         let host = super::parse_url(&service.url)?.host_str().unwrap_or_default().to_owned();

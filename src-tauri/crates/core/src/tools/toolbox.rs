@@ -8,7 +8,7 @@ use super::{
 };
 use crate::connections::{Connection, secrets};
 use countersign_model::digest;
-use countersign_model::plan::Args;
+use countersign_model::plan::{Args, Money};
 use countersign_model::tool::{Action, Catalog, ToolSpec};
 use serde_json::{Value, json};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -64,6 +64,10 @@ impl Toolbox {
         let named = || self.connection_kind(tool).and(with.get("connection"))?.as_str();
         let name = mcp::connection_of(tool).or_else(named)?;
         self.connections.iter().find(|connection| connection.name == name)
+    }
+
+    pub(crate) fn most_cost(&self, tool: &str, with: &Args) -> Money {
+        self.tool(tool).map(|found| found.most_cost(with, self.connection(tool, with))).unwrap_or_default()
     }
 
     /// How long the rate limit would hold the call up. [`Toolbox::run`] waits it out by itself.

@@ -66,6 +66,12 @@ impl<'a> Outline<'a> {
         std::iter::successors(Some(index), |index| self.nodes[*index].parent)
     }
 
+    /// The steps in a phase, at any depth. They follow it in reading order.
+    pub fn inside(&self, index: usize) -> impl Iterator<Item = usize> {
+        (index + 1..self.nodes.len())
+            .take_while(move |it| self.nodes[*it].parent.is_some_and(|parent| parent >= index))
+    }
+
     /// The node that repeats this one for each item: itself, or a group around it.
     pub fn fan_of(&self, index: usize) -> Option<usize> {
         self.with_phases(index).filter(|index| self.nodes[*index].step.for_each.is_some()).last()

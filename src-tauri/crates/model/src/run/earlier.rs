@@ -1,13 +1,13 @@
 //! What an unfinished run has already done, so that the next one does not do it again.
 
-use super::{CallRecord, Progress, RunState, Stored};
+use super::{CallRecord, PacketEnd, Progress, RunState, Stored, Target, Track};
 use crate::digest::of_value;
 use crate::material::{plain, prose};
 use crate::plan::{Outline, Step};
 use crate::risk::Effect;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// One finished step of an earlier run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -38,6 +38,11 @@ impl Earlier {
         self.call.as_ref().is_some_and(|call| call.effect == Effect::Read)
     }
 
+    /// The key of the item that it was done for, in a fan-out.
+    pub fn item(&self) -> Option<&str> {
+        self.call.as_ref()?.item.as_deref()
+    }
+
     /// What tells this work from any other: the call with its real values, or a person's instruction.
     fn identity(&self) -> &str {
         self.call.as_ref().map_or(&self.definition, |call| &call.digest)
@@ -45,21 +50,30 @@ impl Earlier {
 
     /// The work of a run that still stands, in the order that it was done.
     pub fn left_by(run: &str, state: &RunState, outline: &Outline) -> Vec<Self> {
+        let tracks = state.tracks();
+        let stale = StaleReads::new(state, &tracks);
         let mut own = Vec::new();
-        for (target, track) in state.tracks().into_iter().filter(|(target, _)| !target.undo) {
+        for (target, track) in tracks.into_iter().filter(|(target, _)| !target.undo) {
             let Some(step) = outline.node(&target.step).map(|node| node.step) else { continue };
             let undo = state.track(&target.reversed()).progress;
+            let is_chosen = target.part > 0 && target.is_work();
             // A step that a model finished stands for all its calls.
-            if target.is_model_turn() || (target.part > 0 && state.work(&step.id).happened) {
+            if target.is_model_turn()
+                || (is_chosen && state.track(&Target { part: 0, ..target.clone() }).happened)
+            {
                 continue;
             }
-            let is_effect = track.call.as_ref().is_some_and(|call| call.effect != Effect::Read);
+            let is_effect = is_effect(target, track);
             let in_doubt = |progress| is_effect && matches!(progress, Progress::Unknown | Progress::Running);
             let stands = match is_effect {
                 true => track.happened || in_doubt(track.progress),
-                false => track.progress == Progress::Done && (track.call.is_some() || step.is_manual()),
+                false if track.call.is_some() => {
+                    track.progress == Progress::Done && !stale.has(target, track)
+                }
+                false => track.progress == Progress::Done && step.is_manual(),
             };
             if stands && undo != Progress::Done {
+                let effect = |call: &CallRecord| if is_effect { call.effect } else { Effect::Read };
                 own.push(Self {
                     run: track.kept_from.clone().unwrap_or_else(|| run.into()),
                     step: step.id.clone(),
@@ -68,16 +82,52 @@ impl Earlier {
                         .call
                         .as_ref()
                         .map_or_else(|| plain(&step.title), |call| call.sentence.clone()),
-                    call: track.call.clone(),
+                    call: track.call.as_ref().map(|call| CallRecord { effect: effect(call), ..call.clone() }),
                     output: track.output.clone(),
                     unknown: in_doubt(track.progress) || in_doubt(undo),
                 });
             }
         }
         own.extend(state.earlier.left().cloned());
-        // A read that no effect has built on is better done afresh: its source may be what was mended.
-        own.truncate(own.iter().rposition(|work| !work.is_read()).map_or(0, |last| last + 1));
         own
+    }
+
+    /// A read that no effect has built on is better done afresh: its source may be what was mended.
+    pub fn drop_last_reads(work: &mut Vec<Self>) {
+        work.truncate(work.iter().rposition(|work| !work.is_read()).map_or(0, |last| last + 1));
+    }
+}
+
+fn is_effect(target: &Target, track: &Track) -> bool {
+    target.is_work() && track.call.as_ref().is_some_and(|call| call.effect != Effect::Read)
+}
+
+/// Tells the reads that would only lead a later run to the same failure, or that saw what it left undone.
+struct StaleReads<'a> {
+    state: &'a RunState,
+    first_failed_packet: Option<u32>,
+    /// The packets in which an effect took place, by their items' keys.
+    acted_on: HashSet<&'a str>,
+}
+
+impl<'a> StaleReads<'a> {
+    fn new(state: &'a RunState, tracks: &[(&Target, &'a Track)]) -> Self {
+        let failed =
+            tracks.iter().find(|(target, track)| target.packet > 0 && track.progress == Progress::Failed);
+        let effects = tracks.iter().filter(|(target, track)| is_effect(target, track) && track.happened);
+        let acted_on = effects.filter_map(|(_, track)| track.call.as_ref()?.item.as_deref()).collect();
+        Self { state, first_failed_packet: failed.map(|(_, track)| track.position), acted_on }
+    }
+
+    fn has(&self, target: &Target, track: &Track) -> bool {
+        let verification = self.state.track(&Target { part: Target::VERIFY, ..target.clone() });
+        verification.progress == Progress::Failed
+            || match track.call.as_ref().and_then(|call| call.item.as_deref()) {
+                Some(item) => {
+                    self.state.packet_end(target) == Some(PacketEnd::Failed) && !self.acted_on.contains(item)
+                }
+                None => self.first_failed_packet.is_some_and(|failed| track.position > failed),
+            }
     }
 }
 
@@ -86,14 +136,15 @@ impl Earlier {
 pub struct EarlierWork {
     items: Vec<Option<Earlier>>,
     by_identity: HashMap<String, Vec<u32>>,
-    by_step: HashMap<String, Vec<u32>>,
+    /// By step and item.
+    by_step: HashMap<(String, Option<String>), Vec<u32>>,
 }
 
 impl EarlierWork {
     pub(super) fn add(&mut self, work: Earlier) {
         let position = u32::try_from(self.items.len()).unwrap_or(u32::MAX);
         self.by_identity.entry(work.identity().into()).or_default().push(position);
-        self.by_step.entry(work.step.clone()).or_default().push(position);
+        self.by_step.entry((work.step.clone(), work.item().map(String::from))).or_default().push(position);
         self.items.push(Some(work));
     }
 
@@ -109,16 +160,25 @@ impl EarlierWork {
         positions.into_iter().flatten().filter_map(|at| Some((*at, self.items[*at as usize].as_ref()?)))
     }
 
-    /// The very same work: the step's own, or else an effect that was done under another step's name.
-    pub fn same(&self, step: &str, identity: &str) -> Option<(u32, &Earlier)> {
-        let own = self.at(self.by_step.get(step)).find(|(_, work)| work.identity() == identity);
+    fn of(&self, step: &str, item: Option<&str>) -> impl Iterator<Item = (u32, &Earlier)> {
+        self.at(self.by_step.get(&(step.into(), item.map(String::from))))
+    }
+
+    /// The very same work: the step's own, or else an effect that was done under another step's or item's name.
+    pub fn same(&self, step: &str, item: Option<&str>, identity: &str) -> Option<(u32, &Earlier)> {
+        if self.items.is_empty() {
+            return None;
+        }
+        let own = self.of(step, item).find(|(_, work)| work.identity() == identity);
         let is_effect = |work: &Earlier| work.call.is_some() && !work.is_read();
         own.or_else(|| self.at(self.by_identity.get(identity)).find(|(_, work)| is_effect(work)))
     }
 
-    /// An effect of this step as it is still written, which can only differ in its filled-in values.
-    pub fn of_unchanged(&self, step: &Step) -> Option<&Earlier> {
-        let mut own = self.at(self.by_step.get(&step.id)).map(|(_, work)| work);
-        own.find(|work| !work.is_read() && work.definition == Earlier::definition_of(step))
+    /// An effect that doing the step would repeat, though with other values.
+    ///
+    /// An edited step is other work. Not so for an item: a refund whose wording was mended is still that refund.
+    pub fn like(&self, step: &Step, item: Option<&str>) -> Option<&Earlier> {
+        let mut effects = self.of(&step.id, item).map(|(_, work)| work).filter(|work| !work.is_read());
+        effects.find(|work| item.is_some() || work.definition == Earlier::definition_of(step))
     }
 }

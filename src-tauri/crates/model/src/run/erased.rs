@@ -26,6 +26,7 @@ impl RunEvent {
                 attempt.erase(may_go_on);
                 failure.erase();
             }
+            Self::FannedOut(fan) => fan.items = Stored::Value(Value::Null),
             Self::StepSkipped { reason, .. } => *reason = ERASED.into(),
             Self::StepSettled { note, signed: None, .. } if !note.is_empty() => *note = ERASED.into(),
             Self::RunWaiting { waits } => waits.iter_mut().for_each(|wait| wait.message = ERASED.into()),
@@ -35,6 +36,7 @@ impl RunEvent {
             // Each is named, so that a new kind of event cannot be forgotten here.
             Self::RunStarted(_)
             | Self::StepSettled { .. }
+            | Self::PacketEnded { .. }
             | Self::PlanChecked { .. }
             | Self::RunApproved { .. }
             | Self::StopRequested { .. }
@@ -50,7 +52,7 @@ impl CallRecord {
         (self.input, self.undo_note) = (Stored::Value(Value::Null), None);
         (self.sentence, self.how_to_check) = (ERASED.into(), String::new());
         if !may_go_on || self.effect == Effect::Read {
-            self.digest.clear();
+            (self.digest, self.item) = Default::default();
         }
     }
 }

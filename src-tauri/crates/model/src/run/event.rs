@@ -1,4 +1,4 @@
-use super::{Earlier, RunStatus};
+use super::{Earlier, FanOut, PacketEnd, RunStatus};
 use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
 use crate::signed::{Answer, Signed};
@@ -31,7 +31,17 @@ pub enum RunEvent {
     },
     StepSkipped {
         step: String,
+        packet: u32,
         reason: String,
+    },
+    FannedOut(FanOut),
+    PacketEnded {
+        /// The step that fans out.
+        step: String,
+        packet: u32,
+        end: PacketEnd,
+        /// What failed.
+        cause: Option<Target>,
     },
     /// The step takes over the carried work at this position instead of doing it again.
     StepKept {
@@ -109,14 +119,19 @@ pub struct RunStart {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct Target {
     pub step: String,
+    /// In a fan-out, the number of the item, from 1. Otherwise 0.
+    pub packet: u32,
     /// 0 is the step itself. Where a model carries it out, its turns are odd and the calls that it chose are even.
     pub part: u32,
     pub undo: bool,
 }
 
 impl Target {
+    /// The part that verifies the step's finding.
+    pub const VERIFY: u32 = u32::MAX;
+
     pub fn work(step: &str) -> Self {
-        Self { step: step.into(), part: 0, undo: false }
+        Self { step: step.into(), packet: 0, part: 0, undo: false }
     }
 
     /// The undo of this work.
@@ -125,7 +140,17 @@ impl Target {
     }
 
     pub fn is_model_turn(&self) -> bool {
-        self.part % 2 == 1
+        self.part % 2 == 1 && self.part != Self::VERIFY
+    }
+
+    /// Whether it is the step's own call or one that a model chose, and not a model's turn or a verification.
+    pub fn is_work(&self) -> bool {
+        self.part.is_multiple_of(2)
+    }
+
+    /// As a person types it: the step's id, and `#` with the item's number in a fan-out.
+    pub fn name(&self) -> String {
+        if self.packet == 0 { self.step.clone() } else { format!("{}#{}", self.step, self.packet) }
     }
 }
 
@@ -144,6 +169,8 @@ pub struct CallRecord {
     pub input: Stored,
     /// Of the tool and the input.
     pub digest: String,
+    /// In a fan-out, what tells the item from any other, wherever it stands in the list.
+    pub item: Option<String>,
     pub sentence: String,
     pub effect: Effect,
     /// Repeating it is provably safe, or the signed step says that it is.
@@ -262,6 +289,17 @@ pub enum WaitReason {
 }
 
 impl WaitReason {
+    /// What a run says once, when this many packets of the named step wait for the same reason.
+    pub fn for_items(self, step: &str, count: u32) -> String {
+        match self {
+            Self::Repeat => {
+                format!("{step} may already have been done for {count} items, with other values.")
+            }
+            Self::HigherRisk => format!("{step} has a higher risk than was approved for {count} items."),
+            _ => format!("{step} has {count} items to approve."),
+        }
+    }
+
     /// Whether it is answered by settling the step. All others take an approval.
     pub fn is_settled(self) -> bool {
         matches!(self, Self::ManualStep | Self::OutcomeUnknown | Self::UndoConflict)

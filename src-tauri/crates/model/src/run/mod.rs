@@ -3,6 +3,7 @@
 mod earlier;
 mod erased;
 mod event;
+mod fan;
 mod state;
 
 pub use earlier::{Earlier, EarlierWork};
@@ -10,6 +11,7 @@ pub use event::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, RunStart, Stop, Stored, Target, Wait,
     WaitReason,
 };
+pub use fan::{Fan, FanOut, PacketCounts, PacketEnd};
 pub use state::{Progress, RunState, Settled, Track, Usage};
 
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 use super::{
-    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, LimitUse, RunEvent, RunStart, RunStatus, Stop,
-    Stored, Target, Wait,
+    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, LimitUse, PacketEnd, RunEvent, RunStart,
+    RunStatus, Stop, Stored, Target, Wait,
 };
 use crate::plan::{Money, Span};
 use crate::signed::Answer;
@@ -42,6 +42,7 @@ pub struct Track {
     pub started_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
     pub took: Span,
+    pub cost: Money,
     /// The run that really did the work.
     pub kept_from: Option<String>,
     pub settled: Option<Settled>,
@@ -91,6 +92,12 @@ pub struct RunState {
     pub continued_by: Option<String>,
     pub events: u32,
     pub last_event_at: Timestamp,
+    /// The tracks of a packet that has ended well are dropped, so that a long list takes no more memory.
+    pub forgets_packets: bool,
+    /// By the id of the step that fans out.
+    fans: HashMap<String, Fan>,
+    /// For each repeated step, that id.
+    fan_of: HashMap<String, String>,
     tracks: HashMap<Target, Track>,
     untouched: Track,
 }
@@ -115,6 +122,9 @@ impl RunState {
             continued_by: None,
             events: 1,
             last_event_at: at,
+            forgets_packets: false,
+            fans: HashMap::new(),
+            fan_of: HashMap::new(),
             tracks: HashMap::new(),
             untouched: Track::default(),
         }
@@ -128,9 +138,31 @@ impl RunState {
         self.track(&Target::work(step))
     }
 
+    pub fn fan(&self, step: &str) -> Option<&Fan> {
+        self.fans.get(step)
+    }
+
+    /// How the target's packet ended, if it has one and that has.
+    pub fn packet_end(&self, target: &Target) -> Option<PacketEnd> {
+        self.fan(self.fan_of.get(&target.step)?)?.end_of(target.packet)
+    }
+
+    /// Whether it left work for a later run: it did not complete, or it went on past items that failed.
+    pub fn is_unfinished(&self) -> bool {
+        self.status != RunStatus::Completed || self.has_failed_packets()
+    }
+
+    pub fn has_failed_packets(&self) -> bool {
+        self.fans.values().any(|fan| !fan.failed.is_empty())
+    }
+
     /// The turns and calls so far of a step that a model carries out.
     pub fn parts<'a>(&'a self, step: &'a str) -> impl Iterator<Item = (Target, &'a Track)> {
-        let target = move |part| Target { part, ..Target::work(step) };
+        self.parts_in(step, 0)
+    }
+
+    pub fn parts_in<'a>(&'a self, step: &'a str, packet: u32) -> impl Iterator<Item = (Target, &'a Track)> {
+        let target = move |part| Target { part, packet, ..Target::work(step) };
         let turns = (1..).step_by(2).take_while(move |turn| self.tracks.contains_key(&target(*turn)));
         turns
             .flat_map(|turn| [turn, turn + 1])
@@ -164,8 +196,14 @@ impl RunState {
             RunEvent::StepFailed { attempt, failure, next, in_doubt } => {
                 self.fail(at, attempt, failure, next).in_doubt |= in_doubt
             }
-            RunEvent::StepSkipped { step, reason } => {
-                let track = self.moved(&Target::work(&step));
+            RunEvent::FannedOut(fan) => {
+                self.fan_of.extend(fan.members.iter().map(|member| (member.clone(), fan.step.clone())));
+                self.moved(&Target::work(&fan.step)).started_at = Some(at);
+                self.fans.insert(fan.step.clone(), Fan::new(fan, self.used.cost));
+            }
+            RunEvent::PacketEnded { step, packet, end, cause } => self.end_packet(&step, packet, end, cause),
+            RunEvent::StepSkipped { step, packet, reason } => {
+                let track = self.moved(&Target { packet, ..Target::work(&step) });
                 (track.progress, track.reason) = (Progress::Skipped, Some(reason));
             }
             RunEvent::StepKept { target, work, failure } => self.keep(&target, work, failure),
@@ -217,7 +255,22 @@ impl RunState {
         self.last_event_at = at;
     }
 
+    fn end_packet(&mut self, step: &str, packet: u32, end: PacketEnd, cause: Option<Target>) {
+        let Some(fan) = self.fans.get_mut(step) else { return };
+        let targets = fan.end(packet, end, &self.tracks);
+        fan.failed.extend(cause);
+        if self.forgets_packets && end != PacketEnd::Failed {
+            targets.iter().for_each(|target| drop(self.tracks.remove(target)));
+        }
+    }
+
     fn moved(&mut self, target: &Target) -> &mut Track {
+        if target.packet > 0
+            && !self.tracks.contains_key(target)
+            && let Some(fan) = self.fan_of.get(&target.step).and_then(|fan| self.fans.get_mut(fan))
+        {
+            fan.note(target);
+        }
         let track = self.tracks.entry(target.clone()).or_default();
         track.position = self.events;
         track
@@ -257,7 +310,7 @@ impl RunState {
         }
         self.used.cost = self.used.cost + cost;
         let track = self.moved(&target);
-        (track.output, track.ended_at) = (output, Some(at));
+        (track.output, track.ended_at, track.cost) = (output, Some(at), track.cost + cost);
         track.took = Span::from_millis(track.took.millis() + took.millis());
         track
     }

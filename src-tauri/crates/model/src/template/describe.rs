@@ -29,6 +29,38 @@ pub(crate) fn describe(with: &Args, inputs: &Args, outline: &Outline) -> (Args, 
     }
 }
 
+/// An expression's value if that is known, or else words for it.
+pub(crate) fn describe_expression(expression: &str, inputs: &Args, outline: &Outline) -> String {
+    const SHOWN: usize = 200;
+    let template = format!("{{{{ {} }}}}", scan::without_braces(expression));
+    let words = in_words(&template, &Scope::new(inputs, [], None), outline);
+    words.char_indices().nth(SHOWN).map(|(end, _)| format!("{}…", &words[..end])).unwrap_or(words)
+}
+
+/// The expression with words for its names and comparisons.
+pub(crate) fn condition_in_words(expression: &str, outline: &Outline) -> String {
+    let mut is_quoted = false;
+    let word = |word: &str| {
+        let is_text = is_quoted;
+        is_quoted ^= word.matches(['"', '\'']).count() % 2 == 1;
+        let is_path = word.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
+        match word {
+            _ if is_text => word.into(),
+            "==" => "is".into(),
+            "!=" => "is not".into(),
+            ">" => "is more than".into(),
+            ">=" => "is at least".into(),
+            "<" => "is less than".into(),
+            "<=" => "is at most".into(),
+            _ if is_path && ["steps", "inputs", "item"].contains(&word.split('.').next().unwrap_or(word)) => {
+                label(&format!("{{{{ {word} }}}}"), outline)
+            }
+            _ => word.to_string(),
+        }
+    };
+    scan::without_braces(expression).trim().split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
 fn known_value(template: &str, scope: &Scope) -> Option<Value> {
     // A template that names a step is open even where a `default` would let it be filled in now.
     let found = References::in_template(template);

@@ -5,7 +5,7 @@
 mod describe;
 mod scan;
 
-pub(crate) use describe::describe;
+pub(crate) use describe::{condition_in_words, describe, describe_expression};
 pub use scan::{References, text_leaves};
 
 use crate::plan::Args;

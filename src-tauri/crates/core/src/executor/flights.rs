@@ -1,0 +1,150 @@
+//! Calls that are under way on threads of their own. Only the run's own thread decides and records.
+
+use super::Spot;
+use super::host::{DeskHost, StopWatcher};
+use crate::api::Desk;
+use crate::gate::{Permit, Proposal, Site};
+use crate::tools::{Output, ToolError, Toolbox};
+use crate::{Error, Result};
+use countersign_model::run::Usage;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// All that a call needs besides its permit.
+pub(super) struct Errand {
+    pub desk: Desk,
+    pub tools: Arc<Toolbox>,
+    pub run: String,
+    /// The last event that the run had seen.
+    pub seen: i64,
+    pub folder: PathBuf,
+    pub idempotency_key: String,
+    pub timeout: Duration,
+    pub spot: Spot,
+    pub has_intent: bool,
+}
+
+/// A call that has come back, and is not recorded yet.
+pub(super) struct Landed {
+    pub spot: Spot,
+    pub proposal: Proposal,
+    pub has_intent: bool,
+    pub result: Result<Output, ToolError>,
+    pub took: Duration,
+    /// A person broke it off.
+    pub was_stopped: bool,
+}
+
+impl Errand {
+    /// Also says whether a person asked to break the work off meanwhile.
+    pub(super) fn on_site<T>(&self, work: impl FnOnce(&Site) -> T) -> (T, bool) {
+        let watcher = StopWatcher::new(&self.desk, &self.run, self.seen);
+        let result = work(&Site {
+            tools: &self.tools,
+            folder: &self.folder,
+            data_folder: &self.desk.home,
+            idempotency_key: &self.idempotency_key,
+            timeout: self.timeout,
+            host: &DeskHost { desk: &self.desk, is_cancelled: &|| watcher.look() },
+        });
+        (result, watcher.has_seen_stop())
+    }
+
+    pub(super) fn run(self, permit: Result<Permit, ToolError>, proposal: Proposal) -> Landed {
+        let began = Instant::now();
+        let (result, was_stopped) = self.on_site(|site| permit?.perform(site));
+        Landed {
+            spot: self.spot,
+            proposal,
+            has_intent: self.has_intent,
+            result,
+            took: began.elapsed(),
+            was_stopped,
+        }
+    }
+}
+
+struct Flight {
+    spot: Spot,
+    /// What it may yet take of the budget.
+    reserved: Usage,
+    thread: JoinHandle<()>,
+}
+
+pub(super) struct Flights {
+    under_way: Vec<Flight>,
+    landings: (Sender<Landed>, Receiver<Landed>),
+}
+
+impl Flights {
+    pub(super) fn new() -> Self {
+        Self { under_way: Vec::new(), landings: channel() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.under_way.len()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.under_way.is_empty()
+    }
+
+    /// Whether the step, or a part of it, is under way in this packet.
+    pub(super) fn has(&self, spot: Spot) -> bool {
+        self.under_way.iter().any(|it| (it.spot.index, it.spot.packet) == (spot.index, spot.packet))
+    }
+
+    /// Whether steps are under way that belong to no packet.
+    pub(super) fn has_plain_steps(&self) -> bool {
+        self.under_way.first().is_some_and(|flight| flight.spot.packet == 0)
+    }
+
+    pub(super) fn reserved(&self) -> Usage {
+        self.under_way.iter().fold(Usage::default(), |all, Flight { reserved, .. }| Usage {
+            steps: all.steps + reserved.steps,
+            cost: all.cost + reserved.cost,
+            ..all
+        })
+    }
+
+    pub(super) fn launch(
+        &mut self,
+        errand: Errand,
+        permit: Permit<'static>,
+        proposal: Proposal,
+    ) -> Result<()> {
+        let (spot, sender) = (errand.spot, self.landings.0.clone());
+        // An intent has been counted as a step already.
+        let reserved =
+            Usage { steps: u32::from(!errand.has_intent), cost: proposal.most_cost, ..Usage::default() };
+        let thread =
+            thread::Builder::new().spawn(move || drop(sender.send(errand.run(Ok(permit), proposal))));
+        let thread = thread.map_err(|cause| {
+            Error::failed(
+                "no_thread",
+                format!("The computer is out of resources: {cause}."),
+                "Close some programs.",
+            )
+        })?;
+        self.under_way.push(Flight { spot, reserved, thread });
+        Ok(())
+    }
+
+    /// All the calls that have come back, after waiting at most this long for the first.
+    pub(super) fn take_landed(&mut self, patience: Duration) -> Vec<Landed> {
+        let first = self.landings.1.recv_timeout(patience).ok();
+        let landed: Vec<Landed> = first.into_iter().chain(self.landings.1.try_iter()).collect();
+        self.under_way.retain(|flight| landed.iter().all(|it| it.spot != flight.spot));
+        landed
+    }
+}
+
+impl Drop for Flights {
+    // The run must not pass to another owner while one of its calls is still being made.
+    fn drop(&mut self) {
+        self.under_way.drain(..).for_each(|flight| drop(flight.thread.join()));
+    }
+}

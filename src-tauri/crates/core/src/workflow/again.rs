@@ -1,0 +1,155 @@
+//! What a new run takes over from the run before it: by itself, to retry what failed, or up to a chosen step.
+
+use crate::api::Desk;
+use crate::plans::History;
+use crate::runs::{self, RunLog, values};
+use crate::{Error, Result};
+use countersign_model::assess::assess;
+use countersign_model::plan::{Args, Outline};
+use countersign_model::run::{Earlier, RunStatus};
+use countersign_model::signed::{Again, Carry};
+use rusqlite::Connection;
+use serde::Serialize;
+use specta::Type;
+use std::collections::{BTreeMap, HashSet};
+
+/// How to do a run again. Approve and start the plan with this version, these inputs and `again`.
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct Rerun {
+    pub plan: String,
+    /// The latest, which may have mended what failed.
+    pub version: u32,
+    pub inputs: BTreeMap<String, String>,
+    pub again: Again,
+    /// A plan that only reads needs none.
+    pub needs_approval: bool,
+}
+
+impl Desk {
+    /// `from` is a step's id or number. Without one, the new run does only what failed or was not reached.
+    pub fn rerun(&self, run: &str, from: Option<&str>) -> Result<Rerun> {
+        self.store.read(|conn| {
+            let log = RunLog::load(conn, run)?;
+            let (start, (_, ran)) = (&log.state.start, log.version(conn)?);
+            let outline = Outline::new(&ran);
+            let find = |name: &str| {
+                let node =
+                    outline.node(name).or_else(|| outline.nodes.iter().find(|node| node.number == name));
+                node.map(|node| node.step.id.clone()).ok_or_else(|| unknown_step(name))
+            };
+            let again = Again { run: run.into(), from: from.map(find).transpose()? };
+            run_before(conn, &start.plan, &start.inputs, &start.folder, Some(&again))?;
+            let history = History::load(conn, &start.plan)?;
+            let version = history.latest().number;
+            let latest = history.content(conn, version)?;
+            let typed = latest
+                .inputs
+                .iter()
+                .filter_map(|it| Some((it.name.clone(), values::in_words(start.inputs.get(&it.name)?))));
+            Ok(Rerun {
+                plan: start.plan.clone(),
+                version,
+                inputs: typed.collect(),
+                again,
+                needs_approval: assess(&latest, &start.inputs, &self.toolbox(conn)?).needs_approval(),
+            })
+        })
+    }
+}
+
+pub(super) fn unknown_step(name: &str) -> Error {
+    Error::bad_input(
+        "unknown_step",
+        format!("The run has no step “{name}”."),
+        "See its steps with `countersign show`.",
+    )
+}
+
+/// The run that a new run of this job follows: the one that is named, or else the last if it is unfinished.
+pub(crate) fn run_before(
+    conn: &Connection,
+    plan: &str,
+    inputs: &Args,
+    folder: &str,
+    again: Option<&Again>,
+) -> Result<Option<RunLog>> {
+    let unfinished = runs::unfinished_before(conn, plan, inputs, folder)?;
+    let Some(Again { run, from }) = again else { return Ok(unfinished) };
+    let refuse = |code, message: String, hint: &str| Err(Error::bad_input(code, message, hint));
+    let log = match unfinished {
+        Some(last) if last.id == *run => last,
+        // Going back past it would lose sight of what it has done.
+        Some(last) => {
+            return refuse(
+                "later_run",
+                format!("The later run {} of this plan is unfinished.", last.id),
+                "Go on from that run instead.",
+            );
+        }
+        None if from.is_none() => {
+            let message = format!("Nothing is left to retry: {run}, or a run after it, has completed.");
+            return refuse("nothing_to_retry", message, "To do steps anew, run it again from one of them.");
+        }
+        None => RunLog::load(conn, run)?,
+    };
+    let start = &log.state.start;
+    let is_same_job = start.plan == plan
+        && start.folder == folder
+        && start.inputs.iter().all(|(name, value)| inputs.get(name).is_none_or(|ours| ours == value));
+    if !is_same_job {
+        let message = format!("The run {run} was for another plan, other inputs or another working folder.");
+        return refuse("other_job", message, "Start a new run instead.");
+    }
+    if !log.state.status.has_ended() {
+        return refuse(
+            "not_ended",
+            format!("The run {run} has not ended."),
+            "Let it go on, or cancel it first.",
+        );
+    }
+    Ok(Some(log))
+}
+
+/// A run's work that still stands, as the next run divides it.
+pub(crate) struct Inheritance {
+    pub kept: Vec<Earlier>,
+    /// The effects that will be done a second time.
+    pub repeated: Vec<Earlier>,
+}
+
+pub(crate) fn inheritance(
+    conn: &Connection,
+    log: &RunLog,
+    again: Option<&Again>,
+    carry: Carry,
+) -> Result<Inheritance> {
+    let (_, plan) = log.version(conn)?;
+    let outline = Outline::new(&plan);
+    let mut work = Earlier::left_by(&log.id, &log.state, &outline);
+    if again.is_none() {
+        Earlier::drop_last_reads(&mut work);
+    }
+    // A run that went on past its failures is followed by one on today's data.
+    let reads_again =
+        carry == Carry::ReadAgain || (again.is_none() && log.state.status == RunStatus::Completed);
+    let from = again.and_then(|again| again.from.as_deref());
+    let anew = from.map(|from| steps_from(&outline, from)).transpose()?;
+    let is_kept = |work: &Earlier| match anew.as_ref().map(|anew| anew.contains(work.step.as_str())) {
+        // An unfinished run's effects are repeated only if the approver says so.
+        Some(true) => !work.is_read() && log.state.is_unfinished() && carry != Carry::StartOver,
+        None if carry == Carry::StartOver => false,
+        _ => !reads_again || !work.is_read() || (again.is_some() && work.item().is_some()),
+    };
+    let (kept, mut repeated): (Vec<_>, Vec<_>) = work.into_iter().partition(is_kept);
+    repeated.retain(|work| !work.is_read());
+    Ok(Inheritance { kept, repeated })
+}
+
+/// The step, the steps inside it, and all that run after them.
+fn steps_from<'a>(outline: &Outline<'a>, from: &str) -> Result<HashSet<&'a str>> {
+    let from = outline.index(from).ok_or_else(|| unknown_step(from))?;
+    let later =
+        outline.order().into_iter().skip_while(|index| outline.with_phases(*index).all(|it| it != from));
+    Ok(later.map(|index| outline.nodes[index].step.id.as_str()).collect())
+}

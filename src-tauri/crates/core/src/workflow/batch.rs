@@ -1,0 +1,225 @@
+//! The calls of a fan-out that wait for a person, as one request with a table of their real values.
+
+use crate::executor::{Next, Session, Spot};
+use crate::gate::{Need, Proposal};
+use crate::runs::{Reading, values};
+use crate::{Error, Result};
+use countersign_model::plan::Money;
+use countersign_model::risk::Risk;
+use countersign_model::run::{PacketEnd, WaitReason};
+use countersign_model::signed::Grant;
+use countersign_model::tool::Decides;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use specta::Type;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct Batch {
+    /// The step that fans out.
+    pub step: String,
+    /// One for each of its steps that packets wait at.
+    pub tables: Vec<BatchTable>,
+    /// Of the rows that are not left out.
+    pub totals: Vec<BatchTotal>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct BatchTable {
+    pub number: String,
+    pub title: String,
+    pub risk: Risk,
+    /// The values that the calls fill in.
+    pub columns: Vec<String>,
+    pub rows: Vec<BatchRow>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct BatchRow {
+    /// The item's number, by which it is left out.
+    pub packet: u32,
+    pub label: String,
+    pub sentence: String,
+    pub cells: Vec<String>,
+    pub amount: Option<BatchTotal>,
+    /// Why it deserves a second look.
+    pub warning: Option<String>,
+    /// Unless the approver says otherwise, an item that was done before, or left out before, is.
+    pub left_out: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct BatchTotal {
+    pub amount: Money,
+    /// As the call names it, or empty.
+    pub currency: String,
+}
+
+/// One total for each currency.
+pub fn add_up(amounts: impl IntoIterator<Item = BatchTotal>) -> Vec<BatchTotal> {
+    let mut totals = BTreeMap::<String, Money>::new();
+    for BatchTotal { amount, currency } in amounts {
+        let total = totals.entry(currency).or_default();
+        *total = *total + amount;
+    }
+    totals.into_iter().map(|(currency, amount)| BatchTotal { amount, currency }).collect()
+}
+
+/// A packet's call that the gate holds up.
+pub(crate) struct HeldItem {
+    pub spot: Spot,
+    pub call: Proposal,
+    pub needs: Vec<Need>,
+    pub left_out: bool,
+    warning: Option<String>,
+}
+
+impl HeldItem {
+    pub(crate) fn grants(&self, fan: &str) -> Vec<Grant> {
+        match self.left_out {
+            true => vec![Grant::LeftOut { step: fan.into(), packet: self.spot.packet }],
+            false => self.needs.iter().filter_map(|need| need.remedy.grant().cloned()).collect(),
+        }
+    }
+}
+
+impl Session<'_> {
+    /// Every packet of the fan-out that waits for leave to make its call.
+    pub(crate) fn held_items(&self, fan: usize) -> Result<Vec<HeldItem>> {
+        let (items, left_out_before) = (self.items(fan)?, self.left_out_before(fan)?);
+        let (mut held, mut first_of) = (Vec::new(), HashMap::new());
+        for packet in items.packets().filter(|it| self.fan(fan).is_some_and(|fan| fan.end_of(*it).is_none()))
+        {
+            let Next::Call(spot, call) = self.next_in_packet(fan, packet)? else { continue };
+            let mut needs = self.denial(spot, &call);
+            needs.retain(Need::is_about_item);
+            if needs.is_empty() {
+                continue;
+            }
+            let (step, item) = (self.program.step(spot.index), call.item.as_deref());
+            let was_left_out = item.is_some_and(|item| left_out_before.contains(item));
+            let first = *first_of.entry(call.digest.clone()).or_insert(packet);
+            let warning = match needs.iter().find(|need| need.wait.reason != WaitReason::RunTimeValues) {
+                Some(need) => Some(need.wait.message.clone()),
+                None if was_left_out => Some("It was left out of the run before.".into()),
+                None => (first != packet).then(|| format!("It is the very same as item {first}.")),
+            };
+            let left_out = was_left_out || self.log.state.earlier.like(step, item).is_some();
+            held.push(HeldItem { spot, call, needs, left_out, warning });
+        }
+        Ok(held)
+    }
+
+    fn left_out_before(&self, fan: usize) -> Result<HashSet<String>> {
+        let (Some(run), id) = (&self.log.state.start.follows, &self.program.step(fan).id) else {
+            return Ok(HashSet::new());
+        };
+        Session::reading(self.desk, run, Reading::Lean, |before| {
+            let (Some(index), Some(fan)) = (before.program.outline.index(id), before.log.state.fan(id))
+            else {
+                return Ok(HashSet::new());
+            };
+            let items = before.items(index)?;
+            let left_out = items.packets().filter(|it| fan.end_of(*it) == Some(PacketEnd::LeftOut));
+            Ok(left_out.filter_map(|packet| items.key(packet)).collect())
+        })
+    }
+
+    pub(crate) fn batch(&self, fan: usize, held: &[HeldItem]) -> Result<Batch> {
+        let (items, mut tables) = (self.items(fan)?, Vec::new());
+        for &index in self.program.members(fan) {
+            let held: Vec<&HeldItem> = held.iter().filter(|it| it.spot.index == index).collect();
+            let Some(risk) = held.iter().map(|it| it.call.action.risk()).max() else { continue };
+            let step = &self.program.assessment.steps[index];
+            let values: Vec<_> = held.iter().map(|it| leaves(&it.call)).collect();
+            let columns = columns(&values, step.call.as_ref().map_or(&[], |call| &call.open));
+            let row = |(it, values): (&&HeldItem, &Leaves)| BatchRow {
+                packet: it.spot.packet,
+                label: items.label(it.spot.packet),
+                sentence: it.call.action.sentence.clone(),
+                cells: columns.iter().map(|column| value_at(values, column).into()).collect(),
+                amount: amount(&it.call, values),
+                warning: it.warning.clone(),
+                left_out: it.left_out,
+            };
+            tables.push(BatchTable {
+                number: step.number.clone(),
+                title: step.title.clone(),
+                risk,
+                rows: held.iter().zip(&values).map(row).collect(),
+                columns: columns.iter().map(|pointer| heading(pointer)).collect(),
+            });
+        }
+        let included = tables.iter().flat_map(|table| &table.rows).filter(|row| !row.left_out);
+        let totals = add_up(included.filter_map(|row| row.amount.clone()));
+        Ok(Batch { step: self.program.step(fan).id.clone(), tables, totals })
+    }
+}
+
+/// Replaces what is left out by default with the approver's own choice.
+pub(crate) fn leave_out(held: &mut [HeldItem], packets: &[u32]) -> Result<()> {
+    let mut packets: HashSet<u32> = packets.iter().copied().collect();
+    held.iter_mut().for_each(|it| it.left_out = packets.remove(&it.spot.packet));
+    packets.into_iter().min().map_or(Ok(()), |stray| {
+        let message = format!("Item {stray} is not in the batch, so nothing was signed.");
+        Err(Error::bad_input("unknown_item", message, "Use the numbers in the batch's table."))
+    })
+}
+
+/// A call's single values by JSON pointer. A list of plain values, such as recipients, counts as one.
+type Leaves = Vec<(String, String)>;
+
+fn leaves(call: &Proposal) -> Leaves {
+    fn walk(at: String, value: &Value, found: &mut Leaves) {
+        match value {
+            Value::Object(fields) => {
+                fields.iter().for_each(|(name, it)| walk(format!("{at}/{name}"), it, found))
+            }
+            Value::Array(items) => {
+                found.push((at, items.iter().map(values::in_words).collect::<Vec<_>>().join(", ")))
+            }
+            single => found.push((at, values::in_words(single))),
+        }
+    }
+    let mut found = Vec::new();
+    call.with.iter().for_each(|(name, value)| walk(format!("/{name}"), value, &mut found));
+    found
+}
+
+fn value_at<'a>(values: &'a Leaves, pointer: &str) -> &'a str {
+    values.iter().find(|(at, _)| at == pointer).map_or("", |(_, value)| value)
+}
+
+/// The values that the plan leaves to the run, and any other in which two rows differ.
+fn columns(rows: &[Leaves], open: &[String]) -> Vec<String> {
+    let (mut columns, mut seen) = (Vec::new(), HashSet::new());
+    for (pointer, value) in rows.iter().flatten() {
+        let is_open = || open.iter().any(|open| pointer.starts_with(open) || open.starts_with(pointer));
+        if !seen.contains(pointer) && (is_open() || value_at(&rows[0], pointer) != value) {
+            seen.insert(pointer);
+            columns.push(pointer.clone());
+        }
+    }
+    columns
+}
+
+fn heading(pointer: &str) -> String {
+    let name = pointer.rsplit('/').next().unwrap_or_default().replace('_', " ");
+    let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+    match name.as_str() {
+        "url" => "Address".into(),
+        _ => first.to_uppercase() + rest,
+    }
+}
+
+fn amount(call: &Proposal, values: &Leaves) -> Option<BatchTotal> {
+    let amounts =
+        call.action.decisive.iter().filter(|it| it.decides == Decides::Amount).flat_map(|it| &it.values);
+    let amount = amounts.map(|text| text.parse::<Money>().ok()).reduce(|sum, next| Some(sum? + next?))??;
+    let currency = values.iter().find(|(at, _)| at.to_lowercase().ends_with("currency"));
+    Some(BatchTotal { amount, currency: currency.map(|(_, name)| name.to_uppercase()).unwrap_or_default() })
+}

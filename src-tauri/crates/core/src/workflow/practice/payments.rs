@@ -1,0 +1,85 @@
+//! A payments server that moves no money. Like a real one, it honours idempotency keys and refunds a charge once.
+
+use super::shop;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::get;
+use axum::{Json, Router};
+use rusqlite::{Connection, params};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[derive(Clone)]
+pub(super) struct Ledger(Arc<Mutex<Connection>>);
+
+#[derive(Deserialize)]
+struct Refund {
+    charge: String,
+    amount: String,
+    currency: String,
+}
+
+type Reply = Result<Json<Value>, (StatusCode, String)>;
+
+pub(super) fn open(folder: &std::path::Path) -> crate::Result<Ledger> {
+    let ledger = Connection::open(folder.join("payments.db"))?;
+    ledger.execute_batch(
+        "CREATE TABLE IF NOT EXISTS refunds (charge TEXT PRIMARY KEY, amount REAL NOT NULL, currency TEXT NOT NULL, key TEXT)",
+    )?;
+    ledger.execute("INSERT OR IGNORE INTO refunds VALUES (?1, ?2, 'EUR', NULL)", shop::refunded_before())?;
+    Ok(Ledger(Arc::new(Mutex::new(ledger))))
+}
+
+pub(super) async fn serve(listener: std::net::TcpListener, ledger: Ledger) -> io::Result<()> {
+    let routes = Router::new()
+        .route("/", get(async || "Practice payments"))
+        .route("/refunds", get(list).post(refund))
+        .route("/refunds/{charge}", get(one));
+    axum::serve(tokio::net::TcpListener::from_std(listener)?, routes.with_state(ledger)).await
+}
+
+impl Ledger {
+    fn with<T>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, (StatusCode, String)> {
+        work(&self.0.lock().unwrap_or_else(PoisonError::into_inner))
+            .map_err(|cause| (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()))
+    }
+
+    fn refunds(&self, charge: Option<&str>, key: Option<&str>) -> Result<Vec<Value>, (StatusCode, String)> {
+        self.with(|ledger| {
+            let mut query = ledger.prepare(
+                "SELECT rowid, charge, amount, currency FROM refunds
+                 WHERE charge = coalesce(?1, charge) AND (?2 IS NULL OR key = ?2)",
+            )?;
+            let rows = query.query_map(params![charge, key], |row| {
+                let (number, charge, amount, currency): (i64, String, f64, String) = row.try_into()?;
+                Ok(json!({ "id": format!("re-{number:04}"), "charge": charge, "amount": amount, "currency": currency }))
+            })?;
+            rows.collect()
+        })
+    }
+}
+
+async fn list(State(ledger): State<Ledger>) -> Reply {
+    Ok(Json(json!({ "refunds": ledger.refunds(None, None)? })))
+}
+
+async fn one(State(ledger): State<Ledger>, Path(charge): Path<String>) -> Reply {
+    let found = ledger.refunds(Some(&charge), None)?.pop();
+    found.map(Json).ok_or((StatusCode::NOT_FOUND, "That charge has no refund.".into()))
+}
+
+async fn refund(State(ledger): State<Ledger>, headers: HeaderMap, Json(asked): Json<Refund>) -> Reply {
+    let key = headers.get("idempotency-key").and_then(|key| key.to_str().ok());
+    let amount = asked.amount.parse::<f64>().ok().filter(|amount| *amount > 0.0);
+    let (key, amount) =
+        key.zip(amount).ok_or((StatusCode::BAD_REQUEST, "A refund takes a key and an amount.".into()))?;
+    let values = params![asked.charge, amount, asked.currency, key];
+    ledger.with(|ledger| ledger.execute("INSERT OR IGNORE INTO refunds VALUES (?1, ?2, ?3, ?4)", values))?;
+    let made = ledger.refunds(Some(&asked.charge), Some(key))?.pop();
+    made.map(Json).ok_or((StatusCode::CONFLICT, "That charge has been refunded already.".into()))
+}
