@@ -69,7 +69,7 @@ windowTest(
     const toTheEnd = "arguments[0].parentNode.scrollTop = 1e6; return arguments[0].lastChild.ariaPosInSet";
     await until("the last run", async () => (await app.driver.executeScript(toTheEnd, list)) === "107");
 
-    await app.click("button", "Read the order: 1 run");
+    await app.click("button", /^Read the order 1/ );
     await rows(app, "Runs", 1);
     await app.click("button", "Remove the filter Failed at: Read the order");
     await app.click("button", "Filter");

@@ -72,7 +72,7 @@ function Search() {
   return (
     <SearchInput
       label="Search runs"
-      placeholder="Search steps, results, errors"
+      placeholder="Search in runs"
       value={typed ?? search}
       onValue={setTyped}
     />
