@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
+
 import { type App, type Home, Key, NAME, PASSPHRASE, until, windowTest } from "./support/index.ts";
 
 const REFUND = `# Plan: Refund an order
@@ -86,13 +86,8 @@ windowTest(
 
     await app.click("button", "Export");
     await app.click("menuitem", "CSV file");
-    const xdotool = (...args: string[]) =>
-      promisify(execFile)("xdotool", args, { env: { ...home.env, DISPLAY: app.display } });
-    const dialog = await until("the save dialog", () =>
-      xdotool("search", "--onlyvisible", "--name", "Export the runs"),
-    );
     const file = join(home.root, "paid.csv");
-    await xdotool("windowfocus", "--sync", dialog.stdout.trim(), "key", "ctrl+a", "type", `${file}\n`);
+await app.chooseFile("Export the runs", file);
     await until(
       "the export",
       () => existsSync(file) && readFileSync(file, "utf8").trim().split("\n").length === 3,

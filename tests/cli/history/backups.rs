@@ -23,7 +23,7 @@ fn restoring_voids_approvals_and_leaves_unfinished_runs_unknown() {
 
     let restored = desk.ok(&["backup", "restore", &backup]);
     assert_eq!((&restored["withdrawn"], &restored["unknown"]), (&json!([approval]), &json!([run])));
-    assert_eq!(desk.found(&[]), [run.as_str()]);
+    assert_eq!((desk.found(&[]), &restored["lost"]), (vec![run.clone()], &json!(1)));
     assert_eq!(desk.statuses(&run), "completed pending outcome_unknown");
     desk.fails(&["run", &unspent], 3, "approval_withdrawn");
     desk.call(&["resume", &run]).expect(1);

@@ -1,13 +1,11 @@
 //! Erasing and retention: the contents leave every file, and the record still verifies.
 
-use super::files_holding;
+use super::{NOWHERE, files_holding};
 use crate::support::*;
 use countersign_model::digest::sha256;
 use rusqlite::params;
 use serde_json::json;
 use std::path::PathBuf;
-
-const NOWHERE: [PathBuf; 0] = [];
 
 /// Moves all runs so far into the past, as if they had happened then.
 fn backdate(desk: &Desk, days: i64) {

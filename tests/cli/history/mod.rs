@@ -4,11 +4,14 @@ mod backups;
 mod erasing;
 mod explaining;
 mod finding;
+mod lists;
 mod telemetry;
 
 use crate::support::{Desk, column};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+const NOWHERE: [PathBuf; 0] = [];
 
 impl Desk {
     /// The runs that these filters list.

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Check, CircleAlert, Eraser, Hand, Link2, TextCursorInput, Undo2 } from "lucide-react";
+import { useState } from "react";
 import { commands, type Conformity, type ExecutedCall, type LedgerEntry } from "../../bindings";
 import {
   Badge,
@@ -19,7 +20,7 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
-import { useState } from "react";
+
 import css from "./run.module.css";
 
 const CALLS_AT_FIRST = 5;
@@ -94,7 +95,7 @@ function Call({ call, left }: { call: ExecutedCall; left: string }) {
   const { label, ...look } = LOOKS[call.verdict];
   return (
     <Stack gap={1}>
-      <p>{reveal(call.sentence)}</p>
+      <p>{call.item > 0 && <span className="muted">Item {call.item}: </span>}{reveal(call.sentence)}</p>
       <Row wrap gap={1}>
         <Badge {...look}>{label}</Badge>
         {call.status !== "completed" && <StatusBadge status={call.status} />}

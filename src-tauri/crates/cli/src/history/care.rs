@@ -110,6 +110,12 @@ fn restore(folder: &Path) -> Result<Reply> {
     let restored = care::restore(&Desk::default_home()?, folder, &passphrase::read()?)?;
     let text = [
         "The backup is restored.\n".into(),
+        match restored.lost {
+            0 => String::new(),
+            runs => format!(
+                "Later runs that left the history: {runs}. Check before you approve the same work again.\n"
+            ),
+        },
         section("Withdrawn approvals", &restored.withdrawn),
         section("Runs whose outcome is unknown (see `countersign inbox`)", &restored.unknown),
         section("Runs whose erased contents are back (erase them again)", &restored.unerased),

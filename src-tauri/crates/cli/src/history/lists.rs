@@ -86,7 +86,9 @@ pub fn charts(desk: &Desk, filters: Filters) -> Result<Reply> {
         section(&format!("{heading} (median {})", median.to_string()), bars)
     }
     let charts = desk.charts(&filters.query(desk)?)?;
-    let outcomes = charts.outcomes.iter().map(|it| {
+    let busy =
+        charts.outcomes.iter().filter(|it| it.completed + it.failed + it.cancelled + it.unfinished > 0);
+    let outcomes = busy.map(|it| {
         let counts = [
             (it.completed, "completed"),
             (it.failed, "failed"),

@@ -2,10 +2,10 @@
 
 use super::backup::{self, BackupReason};
 use super::erase::erasure_of;
-use crate::api::{Desk, RequestState};
+use crate::api::{Desk, RequestState, Signer};
 use crate::approvals;
 use crate::executor::Session;
-use crate::people::Roster;
+use crate::people::{self, Roster};
 use crate::plans::{History, requests};
 use crate::runs::{self, RunLog};
 use crate::store::events::{self, ERASED};
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 use rusqlite::backup::{Backup as Copying, StepResult};
 use rusqlite::{Connection, Transaction};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use specta::Type;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,6 +26,8 @@ pub struct Restored {
     pub withdrawn: Vec<String>,
     /// The runs that were unfinished in it.
     pub unknown: Vec<String>,
+    /// How many runs were newer than the backup, if the old database could say.
+    pub lost: u32,
     /// The runs whose erased contents the backup brought back, and that could not be erased again.
     pub unerased: Vec<String>,
     /// The folder that holds the database as it was before.
@@ -35,7 +37,7 @@ pub struct Restored {
 }
 
 /// Restores the backup in `from` to the data folder, whatever state that is in. It takes the passphrase,
-/// since it turns back people, policy and connections too.
+/// since it turns back connections and settings too.
 pub fn restore(home: &Path, from: &Path, passphrase: &str) -> Result<Restored> {
     let from = if from.is_file() { from.parent().unwrap_or(from) } else { from };
     if !from.join(FILE_NAME).is_file() || from.canonicalize().ok() == home.canonicalize().ok() {
@@ -63,13 +65,15 @@ fn restore_through(staging: &Path, home: &Path, from: &Path, passphrase: &str) -
             ("That backup is of another installation.", "Restore it into an empty data folder.");
         return Err(Error::bad_input("foreign_backup", message, hint));
     }
-    let signer = owner.unwrap_or(&staged).unlock(passphrase)?;
+    owner.iter().try_for_each(|owner| keep_people(owner, &staged))?;
+    let signer = staged.unlock(passphrase)?;
     let by = signer.person().name.clone();
     let seen = current.as_ref().map(|desk| desk.store.read(|conn| desk.quiet_at(conn))).transpose()?;
 
     let mut restored = Restored { unknown: end_unfinished(&staged)?, ..Restored::default() };
     if let Some(current) = &current {
-        restored.unerased = erase_again(current, &staged, passphrase)?;
+        restored.unerased = erase_again(current, &staged, &signer)?;
+        restored.lost = current.store.read(count_runs)?.saturating_sub(staged.store.read(count_runs)?);
     }
     let replaced =
         current.as_ref().zip(seen).map(|(desk, seq)| desk.store.read(|conn| events::hash_at(conn, seq)));
@@ -128,6 +132,29 @@ fn stage(staging: &Path, home: &Path, from: &Path) -> Result<Desk> {
     Ok(desk)
 }
 
+/// Repeats the later changes to people, keys and policy, so that a restore lifts no rule and revives no key.
+fn keep_people(current: &Desk, staged: &Desk) -> Result<()> {
+    let changes = |conn: &Connection| {
+        Ok(events::read::<Value>(conn, people::STREAM, 0)?.into_iter().map(|it| it.event).collect::<Vec<_>>())
+    };
+    let now = current.store.read(changes)?;
+    staged.store.write(|tx| {
+        let then = changes(tx)?;
+        let Some(later) = now.strip_prefix(then.as_slice()) else {
+            // A backup can be ahead, where an older one was restored over a damaged database.
+            let message = "People or policy were changed in one way in that backup, and in another here.";
+            let differing =
+                Error::refused("foreign_backup", message, "Restore it into an empty data folder.");
+            return if then.starts_with(&now) { Ok(()) } else { Err(differing) };
+        };
+        later.iter().try_for_each(|change| events::append(tx, people::STREAM, store::now(), change).map(drop))
+    })
+}
+
+fn count_runs(conn: &Connection) -> Result<u32> {
+    Ok(conn.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?)
+}
+
 fn end_unfinished(desk: &Desk) -> Result<Vec<String>> {
     let mut ended = Vec::new();
     for run in desk.store.read(runs::open_ids)? {
@@ -140,20 +167,16 @@ fn end_unfinished(desk: &Desk) -> Result<Vec<String>> {
 }
 
 /// Gives the runs for which that was not possible.
-fn erase_again(current: &Desk, staged: &Desk, passphrase: &str) -> Result<Vec<String>> {
+fn erase_again(current: &Desk, staged: &Desk, signer: &Signer) -> Result<Vec<String>> {
     let mut erased =
         current.store.read(|conn| events::streams_under(conn, &format!("{ERASED}{}", runs::PREFIX)))?;
     let is_whole = |conn: &Connection, run: &str| {
         Ok(RunLog::load(conn, run).is_ok() && erasure_of(conn, run)?.is_none())
     };
     erased.retain(|run| staged.store.read(|conn| is_whole(conn, run)).unwrap_or(true));
-    // The backup may be older than the key.
-    if let Some(signer) = erased.first().and_then(|_| staged.unlock(passphrase).ok()) {
-        let reason = "It had been erased before a backup was restored.";
-        erased.retain(|run| staged.erase_unwiped(&signer, std::slice::from_ref(run), reason).is_err());
-        staged.wipe_if_due()?;
-    }
-    Ok(erased)
+    let reason = "It had been erased before a backup was restored.";
+    erased.retain(|run| staged.erase_unwiped(signer, std::slice::from_ref(run), reason).is_err());
+    staged.wipe_if_due().map(|_| erased)
 }
 
 /// Also asks each open request anew, so that no answer that was given to it counts a second time.

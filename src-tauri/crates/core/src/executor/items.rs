@@ -5,7 +5,7 @@ use crate::runs::values;
 use crate::{Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Step;
-use countersign_model::run::Stored;
+use countersign_model::run::{ERASED, Stored};
 use countersign_model::template::{References, Scope};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -51,6 +51,12 @@ impl Items {
             *occurrence += 1;
         }
         Ok(items)
+    }
+
+    /// A list of which only the length is left.
+    fn erased(count: u32, shared: Scope) -> Self {
+        let texts = vec![Value::from(ERASED).to_string(); count as usize];
+        Self { texts, keys: Vec::new(), item_key: None, shared, lost: HashMap::new() }
     }
 
     pub(crate) fn packets(&self) -> std::ops::RangeInclusive<u32> {
@@ -110,7 +116,11 @@ impl Session<'_> {
         let step = self.program.step(fan);
         let altered =
             || Error::altered(format!("The list of the step “{}” of the run {}", step.id, self.log.id));
-        let texts = match &self.log.state.fan(&step.id).ok_or_else(altered)?.items {
+        let reached = self.log.state.fan(&step.id).ok_or_else(altered)?;
+        if reached.items.is_erased() {
+            return Ok(Rc::new(Items::erased(reached.counts.total, self.program.scope())));
+        }
+        let texts = match &reached.items {
             Stored::Value(list) => list.as_array().into_iter().flatten().map(Value::to_string).collect(),
             Stored::Artifact { name, .. } => {
                 let list = String::from_utf8(self.desk.artifact(name)?).map_err(|_| altered())?;

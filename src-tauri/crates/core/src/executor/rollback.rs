@@ -24,7 +24,8 @@ impl Session<'_> {
             let step = self.program.step(spot.index);
             let has_planned =
                 spot.part == 0 && step.undo.is_some() && (spot.packet > 0 || step.for_each.is_none());
-            (self.is_to_undo(spot) && (has_own || has_planned)).then_some(spot)
+            let is_erased = track.call.as_ref().is_some_and(|call| call.input.is_erased());
+            (self.is_to_undo(spot) && (has_own || has_planned) && !is_erased).then_some(spot)
         });
         undoable.collect()
     }
@@ -38,7 +39,8 @@ impl Session<'_> {
         let has_undo = |(step, times): (&String, &u32)| {
             *times > 0 && self.program.outline.node(step).is_some_and(|node| node.step.undo.is_some())
         };
-        let mut fans = (0..self.program.outline.nodes.len()).filter_map(|index| self.fan(index));
+        let fans = (0..self.program.outline.nodes.len()).filter_map(|index| self.fan(index));
+        let mut fans = fans.filter(|fan| !fan.items.is_erased());
         (self.log.state.forgets_packets
             && fans.any(|fan| fan.has_own_undo || fan.happened.iter().any(has_undo)))
             || !self.left_to_undo().is_empty()

@@ -19,6 +19,8 @@ const HOUR: u64 = 60 * MINUTE;
 const DURATIONS: [u64; 5] = [SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR];
 const APPROVAL_TIMES: [u64; 5] = [MINUTE, 10 * MINUTE, HOUR, 8 * HOUR, 24 * HOUR];
 const COSTS_IN_CENTS: [i64; 5] = [1, 10, 100, 1000, 10_000];
+/// A chart of fewer periods is filled up with empty ones before them.
+const FEWEST_PERIODS: i64 = 12;
 const MOST_FAILING_STEPS: usize = 6;
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -197,6 +199,8 @@ fn periods(mut runs: Vec<(i64, Outcome)>, query: &RunQuery) -> Option<Vec<Outcom
         400..1900 => (day.first_of_month().to_datetime(midnight), 1.month(), "%b %Y"),
         _ => (day.first_of_year().to_datetime(midnight), 1.year(), "%Y"),
     };
+    let spanned = start.series(length).take_while(|period| *period <= last).count() as i64;
+    let start = start.saturating_sub(length * (FEWEST_PERIODS - spanned).max(0));
     let moment = |at: civil::DateTime| zone.to_timestamp(at).unwrap_or(Timestamp::MAX);
     let (mut periods, mut rest) = (Vec::new(), runs.as_slice());
     for start in start.series(length) {

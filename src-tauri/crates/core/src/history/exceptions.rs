@@ -2,7 +2,7 @@
 
 use super::list::paged;
 use super::query::Conditions;
-use super::story::{Names, Story};
+use super::story::{Names, Story, passed_over};
 use super::words::Search;
 use super::{ListedRun, RunQuery};
 use crate::api::Desk;
@@ -91,15 +91,21 @@ pub(super) fn of_run(row: &ListedRun, story: &Story, names: &Names) -> Vec<(i64,
                     _ => continue,
                 };
                 unanswered.insert(&attempt.target, found.len());
-                (kind, &attempt.target.step, &failure.message)
+                (kind, names.target(&attempt.target), failure.message.as_str())
             }
-            RunEvent::StepSkipped { step, reason, .. } => (Skipped, step, reason),
+            RunEvent::StepSkipped { step, packet, reason } => {
+                (Skipped, names.item(step, *packet), reason.as_str())
+            }
+            RunEvent::PacketEnded { step, packet, end, .. } => match passed_over(*end) {
+                Some(why) => (Skipped, names.item(step, *packet), why),
+                None => continue,
+            },
             RunEvent::RunWaiting { waits } => {
                 let refusals = [ApprovalMissing, ApprovalExpired, ApprovalWithdrawn, ApprovalVoided];
-                let overruns = [SetupChanged, HigherRisk, BudgetReached];
+                let overruns = [SetupChanged, HigherRisk, BudgetReached, GoalRule];
                 let mut waits = waits.iter();
                 match waits.find(|it| refusals.contains(&it.reason) || overruns.contains(&it.reason)) {
-                    Some(wait) => (Refusal, &wait.target.step, &wait.message),
+                    Some(wait) => (Refusal, names.target(&wait.target), wait.message.as_str()),
                     None => continue,
                 }
             }
@@ -118,8 +124,8 @@ pub(super) fn of_run(row: &ListedRun, story: &Story, names: &Names) -> Vec<(i64,
             title: Some(row.title.clone()),
             version: Some(row.version),
             run: Some(row.run.clone()),
-            step: Some(names.label(step)),
-            message: message.clone(),
+            step: Some(step),
+            message: message.into(),
             answer: None,
         };
         found.push((recorded.seq, exception));
@@ -143,9 +149,11 @@ pub(super) fn take_in_refusals(
         record.query_row("SELECT title FROM plans WHERE id = ?1", [plan], |row| row.get(0)).optional()?;
     for recorded in refusals {
         let text = |field: &str| recorded.event[field].as_str();
-        let message = match (text("message"), text("sentence")) {
-            (None, Some(call)) => format!("{} was not allowed to: {call}", text("by").unwrap_or("An agent")),
-            (message, _) => message.or(text("code")).unwrap_or_default().into(),
+        let by = text("by").unwrap_or("An agent");
+        let message = match (text("message"), text("sentence"), text("tool")) {
+            (Some(message), ..) => message.into(),
+            (None, Some(call), _) => format!("{by} was not allowed to: {call}"),
+            (None, None, tool) => format!("{by} was not allowed to use {}.", tool.unwrap_or("a tool")),
         };
         let exception = Exception {
             at: recorded.at,

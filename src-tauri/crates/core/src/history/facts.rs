@@ -11,7 +11,7 @@ use crate::store::{self, artifacts, events, word};
 use crate::{ErrorKind, Result, runs};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
-use countersign_model::run::{RunEvent, RunStatus, Stored, Target};
+use countersign_model::run::{RunEvent, RunStatus, Stored};
 use rusqlite::{Connection, OptionalExtension, params};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -26,9 +26,9 @@ pub(super) struct Lookups {
 }
 
 struct Signature {
-    by: String,
+    by: Vec<String>,
     risk: Option<Risk>,
-    /// From the request to the signature.
+    /// From the request to the last signature.
     took: Option<Span>,
 }
 
@@ -39,8 +39,10 @@ impl Signature {
         let asked: Option<i64> = asked.query_row([&held.approval.request], |row| row.get(0)).optional()?;
         Ok(Self {
             risk: held.approval.terms.iter().flat_map(|terms| terms.steps.values()).map(|it| it.risk).max(),
-            took: asked.map(|asked| between(store::time(asked), held.signed_at)),
-            by: held.by,
+            took: asked
+                .zip(held.signatures.last())
+                .map(|(asked, last)| between(store::time(asked), last.signed_at)),
+            by: held.signatures.into_iter().map(|signature| signature.name).collect(),
         })
     }
 }
@@ -99,8 +101,10 @@ impl Facts {
             };
             row.risk = signature.risk.map_or(row.risk, |signed| signed.max(row.risk));
             row.approval_time = row.approval_time.max(signature.took);
-            if !row.approvers.contains(&signature.by) {
-                row.approvers.push(signature.by.clone());
+            for name in &signature.by {
+                if !row.approvers.contains(name) {
+                    row.approvers.push(name.clone());
+                }
             }
         }
         let tools: BTreeSet<_> = story.tries().iter().map(|it| it.call.tool.clone()).collect();
@@ -230,19 +234,20 @@ fn describe(text: &mut Text, record: &Connection, story: &Story, names: &Names) 
     for recorded in &story.events {
         match &recorded.event {
             RunEvent::StepFailed { attempt, failure, .. } => {
-                text.line(&names.label(&attempt.target.step), [failure.message.as_str()]);
+                text.line(&names.target(&attempt.target), [failure.message.as_str()]);
             }
-            RunEvent::StepSkipped { step, reason: said, .. }
-            | RunEvent::StepSettled { target: Target { step, .. }, note: said, .. } => {
-                text.line(&names.label(step), [said.as_str()]);
+            RunEvent::StepSkipped { step, packet, reason } => {
+                text.line(&names.item(step, *packet), [reason.as_str()])
             }
+            RunEvent::StepSettled { target, note, .. } => text.line(&names.target(target), [note.as_str()]),
+            RunEvent::FannedOut(fan) => values.push((names.item(&fan.step, 0), &fan.items)),
             RunEvent::RunWaiting { waits } => text.line("", waits.iter().map(|wait| wait.message.as_str())),
             RunEvent::RunEnded { failure: Some(failure), .. } => text.line("", [failure.message.as_str()]),
             _ => {}
         }
     }
     for it in story.tries() {
-        let label = names.label(&it.target.step);
+        let label = names.target(it.target);
         text.line(&label, [it.call.sentence.as_str()]);
         let output = it.result.and_then(|result| result.output.as_ref());
         values.extend([&it.call.input].into_iter().chain(output).map(|value| (label.clone(), value)));

@@ -7,7 +7,7 @@ use crate::executor::Session;
 use crate::runs::{PREFIX, values};
 use crate::store::events;
 use countersign_model::assess::{PlannedCall, StepAssessment, StepKind};
-use countersign_model::plan::Args;
+use countersign_model::plan::{Args, Money};
 use countersign_model::run::{CallRecord, Progress, Target, Track};
 use countersign_model::signed::Grant;
 use serde::Serialize;
@@ -41,6 +41,8 @@ pub struct LedgerEntry {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct ExecutedCall {
+    /// Where the step is repeated for a list, the number of the item. Otherwise 0.
+    pub item: u32,
     pub sentence: String,
     pub status: StepStatus,
     pub verdict: Conformity,
@@ -123,10 +125,15 @@ impl Session<'_> {
         let Some(call) = &track.call else {
             let verdict = if track.kept_from.is_some() { Conformity::Kept } else { Conformity::ByHand };
             let (sentence, arguments) = (step.title.clone(), Vec::new());
-            let by_hand = ExecutedCall { sentence, status, verdict, because: answer, arguments };
+            let by_hand =
+                ExecutedCall { item: target.packet, sentence, status, verdict, because: answer, arguments };
             return Ok((step.kind == StepKind::Manual && track.progress == Progress::Done).then_some(by_hand));
         };
-        let planned = if target.undo { &step.undo } else { &step.call };
+        let planned = match target {
+            Target { undo: true, .. } => &step.undo,
+            Target { part: Target::VERIFY, .. } => &step.verify,
+            _ => &step.call,
+        };
         let planned = planned.as_ref().filter(|planned| planned.tool == call.tool || target.part == 0);
         let arguments = match values::get(&self.desk.store, &call.input)? {
             Value::Object(with) if !target.undo || planned.is_some() => arguments(planned, with),
@@ -144,14 +151,24 @@ impl Session<'_> {
             () => Conformity::AsApproved,
         };
         let because = answer.or_else(|| self.allowed_by(target, call));
-        Ok(Some(ExecutedCall { sentence: call.sentence.clone(), status, verdict, because, arguments }))
+        Ok(Some(ExecutedCall {
+            item: target.packet,
+            sentence: call.sentence.clone(),
+            status,
+            verdict,
+            because,
+            arguments,
+        }))
     }
 
     fn allowed_by(&self, target: &Target, call: &CallRecord) -> Option<String> {
         let grant = Grant::Values { target: target.clone(), call: call.digest.clone() };
         let signers = self.authority.held.iter().filter(|held| held.approval.grants.contains(&grant));
         match signers.map(|held| held.by.as_str()).collect::<Vec<_>>().as_slice() {
-            [] => call.within_limits.map(|_| "The values fit the signed limits.".into()),
+            [] => call
+                .within_limits
+                .filter(|used| used.count > 0 || used.amount != Money::default())
+                .map(|_| "The values fit the signed limits.".into()),
             names => Some(format!("{} signed these exact values.", names.join(" and "))),
         }
     }

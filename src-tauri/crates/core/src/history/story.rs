@@ -6,7 +6,9 @@ use crate::store::events::{self, Recorded};
 use crate::{Error, Result};
 use countersign_model::material::plain;
 use countersign_model::plan::{Node, Outline, Plan, Span};
-use countersign_model::run::{AfterFailure, Attempt, CallRecord, Failure, RunEvent, RunState, Target};
+use countersign_model::run::{
+    AfterFailure, Attempt, CallRecord, Failure, PacketEnd, RunEvent, RunState, Target,
+};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::Serialize;
@@ -115,9 +117,29 @@ impl Names {
         self.0.get(step).map_or(step, |(_, title)| title)
     }
 
+    /// "2. Pay the refund, item 40".
+    pub(super) fn item(&self, step: &str, packet: u32) -> String {
+        if packet == 0 { self.label(step) } else { format!("{}, item {packet}", self.label(step)) }
+    }
+
+    pub(super) fn target(&self, target: &Target) -> String {
+        let work = self.item(&target.step, target.packet);
+        if target.part == Target::VERIFY { format!("{work}, verification") } else { work }
+    }
+
     /// "2. Replace the list".
-    pub(super) fn label(&self, step: &str) -> String {
+    fn label(&self, step: &str) -> String {
         self.0.get(step).map_or_else(|| step.into(), |(number, title)| format!("{number}. {title}"))
+    }
+}
+
+/// Why an item of a list was not done, unless it was tried.
+pub(super) fn passed_over(end: PacketEnd) -> Option<&'static str> {
+    match end {
+        PacketEnd::Skipped => Some("Its condition did not hold."),
+        PacketEnd::Duplicate => Some("It repeats an earlier item."),
+        PacketEnd::LeftOut => Some("The approver left it out."),
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! A run from start to end: every try, every wait, and everything that a person did.
 
 use super::exceptions::answer_in_words;
-use super::story::{Names, Story, Try, TryOutcome, between};
+use super::story::{Names, Story, Try, TryOutcome, between, passed_over};
 use crate::api::{ArtifactRef, Desk};
 use crate::approvals::Held;
 use crate::runs::ownership;
@@ -90,7 +90,7 @@ impl Moment {
     fn of_try(it: &Try, names: &Names, is_live: bool) -> Self {
         let undo = if it.target.undo { "Undo " } else { "" };
         let again = if it.number > 1 { format!(" (try {})", it.number) } else { String::new() };
-        let title = format!("{undo}{}{again}", names.label(&it.target.step));
+        let title = format!("{undo}{}{again}", names.target(it.target));
         let ((input, input_artifact), (output, output_artifact)) =
             (shown(Some(&it.call.input)), shown(it.result.and_then(|result| result.output.as_ref())));
         let (outcome, took) = match it.outcome {
@@ -153,14 +153,23 @@ fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> R
             let end = story.state.ended_at.map_or(*next, |ended| ended.min(*next));
             new(Backoff, "Waited before trying again".into()).until(end)
         }
-        RunEvent::StepSkipped { step, reason, .. } => {
-            new(Note, format!("Skipped {}", names.label(step))).saying([reason])
+        RunEvent::StepSkipped { step, packet, reason } => {
+            new(Note, format!("Skipped {}", names.item(step, *packet))).saying([reason])
         }
+        RunEvent::FannedOut(fan) => {
+            new(Note, names.item(&fan.step, 0)).saying([&format!("Items in its list: {}", fan.count)])
+        }
+        RunEvent::PacketEnded { step, packet, end, .. } => match passed_over(*end) {
+            Some(why) => {
+                new(Note, format!("Skipped {}", names.item(step, *packet))).saying([&why.to_owned()])
+            }
+            None => return Ok(None),
+        },
         RunEvent::StepKept { target, .. } => {
-            new(Note, format!("Kept from the earlier run: {}", names.label(&target.step)))
+            new(Note, format!("Kept from the earlier run: {}", names.target(target)))
         }
         RunEvent::StepSettled { target, answer, by, note, .. } => {
-            new(Answer, names.label(&target.step)).saying([&answer_in_words(by, *answer, note)])
+            new(Answer, names.target(target)).saying([&answer_in_words(by, *answer, note)])
         }
         RunEvent::PlanChecked { holds, .. } => {
             new(Note, format!("A check of the plan {}", if *holds { "held" } else { "did not hold" }))

@@ -4,7 +4,8 @@ use super::{Attempt, CallRecord, Failure, RunEvent, Stored};
 use crate::risk::Effect;
 use serde_json::Value;
 
-const ERASED: &str = "[erased]";
+/// What stands in for an erased text.
+pub const ERASED: &str = "[erased]";
 
 impl RunEvent {
     /// Takes out every value and every text that could quote one. What happened, when, at what cost and on
@@ -44,6 +45,13 @@ impl RunEvent {
             | Self::RunResumed
             | Self::RunContinued { .. } => {}
         }
+    }
+}
+
+impl Stored {
+    /// Whether this input or list was erased. A real one is never null.
+    pub fn is_erased(&self) -> bool {
+        *self == Self::Value(Value::Null)
     }
 }
 

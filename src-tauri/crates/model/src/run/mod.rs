@@ -7,6 +7,7 @@ mod fan;
 mod state;
 
 pub use earlier::{Earlier, EarlierWork};
+pub use erased::ERASED;
 pub use event::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, RunStart, Stop, Stored, Target, Wait,
     WaitReason,

@@ -114,6 +114,7 @@ impl Tracer<'_> {
             text("countersign.step.effect", word(it.call.effect)?),
             text("countersign.step.direction", if it.target.undo { "undo" } else { "do" }),
             text("countersign.step.cost", it.result.map(|it| it.cost).unwrap_or_default()),
+            whole("countersign.step.item", it.target.packet),
             whole("countersign.step.try", it.number),
         ]);
         if is_chat {
