@@ -146,6 +146,33 @@ pub(super) fn tools() -> Vec<Tool> {
             }),
             &["plan", "step", "evidence"],
         ),
+        tool(
+            [
+                "propose_goal",
+                "Propose a goal",
+                "Propose a lasting objective that Countersign plans and runs piece by piece, until a check or a \
+                 person says that it is done. A person must start it. `coaching` says what it lacks.",
+            ],
+            json!({"yaml": text(
+                "Keys: objective, scope, done_condition, budget (max_steps, max_cost, max_wall_time), checkpoints, \
+                 validation, forbidden_actions, approval_required_for, source_materials, allowed_tools, and plans \
+                 (Markdown plans to run first). The done condition and each validation is a sentence for a person \
+                 to judge, or {text, tool, with, check} with a tool that reads and an expression on `output`."
+            )}),
+            &["yaml"],
+        )
+        .with_annotations(harmless()),
+        tool(
+            [
+                "get_goal",
+                "Get a goal, or list the goals",
+                "Get a goal's status, why it stopped and what would let it go on, its checkpoints, budget used, \
+                 plans and progress log. Without `goal`, list all goals.",
+            ],
+            json!({"goal": text("The goal's id, from propose_goal.")}),
+            &[],
+        )
+        .with_annotations(looks()),
     ]
 }
 

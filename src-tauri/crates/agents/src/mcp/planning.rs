@@ -41,6 +41,8 @@ impl Offer for Planning {
             "wait_for_answers" => wait_for_answers(&call),
             "list_tools" => list_tools(&call),
             "read_data" => read_data(&call),
+            "propose_goal" => propose_goal(&call),
+            "get_goal" => get_goal(&call),
             "start_run" => self.start_run(&call),
             "report_progress" => self.report_progress(&call),
             _ => get_todo(&call),
@@ -101,6 +103,18 @@ fn with_advice(answer: impl serde::Serialize, advice: &str) -> Value {
     let mut answer = json!(answer);
     answer["advice"] = advice.into();
     answer
+}
+
+fn propose_goal(call: &Call) -> Result<Value> {
+    let goal = call.desk.propose_goal(&call.get::<String>("yaml")?)?;
+    Ok(with_advice(goal, "Tell the user that the goal waits in their Countersign inbox to be started."))
+}
+
+fn get_goal(call: &Call) -> Result<Value> {
+    match call.or_default::<String>("goal")?.as_str() {
+        "" => Ok(json!({ "goals": call.desk.goals()? })),
+        goal => Ok(json!(call.desk.goal(goal)?)),
+    }
 }
 
 fn submit_plan(call: &Call) -> Result<Value> {

@@ -46,7 +46,8 @@ impl Desk {
     /// Breaks off every run that is under way, and gives their ids. Each can be resumed or cancelled afterwards.
     pub fn stop_everything(&self) -> Result<Vec<String>> {
         let mut stopped = Vec::new();
-        let mut first_error = None;
+        // A goal would start its next run.
+        let mut first_error = self.pause_goals().err();
         for run in self.store.read(|conn| runs::with_status(conn, RunStatus::Running))? {
             // One damaged run must not keep the others going.
             match self.stop(&run, Stop::Halt) {

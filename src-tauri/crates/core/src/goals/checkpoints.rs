@@ -4,8 +4,10 @@ use super::record::Event;
 use super::{Finding, Holds, State};
 use crate::Result;
 use crate::api::{Desk, RunView, StepStatus, StepView};
-use countersign_model::assess::{Reversal, StepKind};
+use crate::plans::History;
+use countersign_model::assess::{Assessment, Reversal, StepAssessment, StepKind, assess};
 use countersign_model::goal::{Milestone, coach};
+use countersign_model::plan::Args;
 use countersign_model::run::Usage;
 use rusqlite::Transaction;
 use serde::{Deserialize, Serialize};
@@ -31,20 +33,23 @@ impl Checkpoint {
         Self { done: done.into(), evidence: evidence.into_iter().collect(), ..Self::default() }
     }
 
-    fn of_run(run: &RunView) -> Self {
-        let done =
-            || run.steps.iter().filter(|it| it.status == StepStatus::Completed && it.kind != StepKind::Phase);
+    /// In the plan's words. The real values stay with the run, where they can be erased.
+    fn of_run(run: &RunView, plan: &Assessment) -> Self {
+        let is_done = |step: &&StepAssessment| {
+            run.steps.iter().any(|it| it.id == step.id && it.status == StepStatus::Completed)
+        };
+        let done = || plan.steps.iter().filter(|step| step.kind != StepKind::Phase).filter(is_done);
         let changes = done().filter(|step| step.reversal != Reversal::NotNeeded);
         let reads = done().filter(|step| step.reversal == Reversal::NotNeeded);
         let lasting = done().filter(|step| step.reversal == Reversal::Impossible).take(MOST_STEPS_NAMED);
-        let summary = format!("Ran “{}”: {}.", run.title, run.status.label());
+        let evidence = changes
+            .chain(reads)
+            .take(MOST_STEPS_NAMED)
+            .map(|it| format!("Step {}: {}.", it.number, it.sentence));
         Self {
             run: Some(run.run.clone()),
             risks: lasting.map(|step| format!("This cannot be undone: {}.", step.sentence)).collect(),
-            ..Self::new(
-                summary,
-                changes.chain(reads).take(MOST_STEPS_NAMED).map(|it| format!("{}.", it.sentence)),
-            )
+            ..Self::new(format!("Ran “{}”: {}.", run.title, run.status.label()), evidence)
         }
     }
 }
@@ -83,7 +88,8 @@ impl State {
         let Some(findings) = self.findings.clone() else { return Ok(()) };
         let validated = || findings.validation.iter().filter(|it| it.holds != Holds::ForAPerson);
         if let Some(run) = run {
-            let mut report = Checkpoint::of_run(run);
+            let plan = History::load(tx, &run.plan)?.content(tx, run.version)?;
+            let mut report = Checkpoint::of_run(run, &assess(&plan, &Args::new(), &desk.toolbox(tx)?));
             report.evidence.extend(validated().filter(|it| it.holds != Holds::NotYet).map(Finding::in_words));
             let mut names = Vec::new();
             if self.failures == 0 {

@@ -45,8 +45,9 @@ impl OwnedGoal {
                     .try_for_each(|it| state.append(tx, Event::Stopped { stop: nothing_safe(it), seen: 0 }))
             });
         }
-        let approval =
-            self.desk.approvals(&plan.plan)?.into_iter().find(|it| it.state == ApprovalState::Live);
+        let approvals = self.desk.approvals(&plan.plan)?;
+        let lacks_signatures = approvals.iter().any(|it| it.state == ApprovalState::Incomplete);
+        let approval = approvals.into_iter().find(|it| it.state == ApprovalState::Live);
         let stop = match self.hindrance(state, piece, plan, approval.is_some())? {
             Some(stop) => stop,
             None => {
@@ -55,7 +56,7 @@ impl OwnedGoal {
                 match self.desk.start(&plan.plan, &options) {
                     Ok(run) => return self.drive_run(state, run),
                     Err(error) if error.code == "run_owned" => return Ok(None),
-                    Err(error) => refused(error, &plan.version.title)?,
+                    Err(error) => refused(error, &plan.version.title, lacks_signatures)?,
                 }
             }
         };
@@ -210,13 +211,12 @@ impl OwnedGoal {
     }
 }
 
-/// Whether a step failed without any answer from the service or the program that it calls.
+/// Whether a step failed because its service or program gave no answer, or turned the caller away.
 fn lacks_a_tool(plan: &PlanView, run: &RunView) -> bool {
     let mut unanswered = run.steps.iter().filter(|step| {
-        step.status == StepStatus::Failed
-            && step.attempts > 0
-            && step.output.is_null()
-            && step.output_artifact.is_none()
+        let is_silent = step.output.is_null() && step.output_artifact.is_none();
+        let is_turned_away = matches!(step.output["status"].as_u64(), Some(401 | 403 | 429 | 500..));
+        step.status == StepStatus::Failed && step.attempts > 0 && (is_silent || is_turned_away)
     });
     unanswered.any(|step| {
         let call = plan.assessment.steps.iter().find(|it| it.id == step.id).and_then(|it| it.call.as_ref());
@@ -226,9 +226,9 @@ fn lacks_a_tool(plan: &PlanView, run: &RunView) -> bool {
     })
 }
 
-fn refused(error: Error, title: &str) -> Result<GoalStop> {
+fn refused(error: Error, title: &str, lacks_signatures: bool) -> Result<GoalStop> {
     match error.kind {
-        _ if error.code.contains("policy") => {
+        _ if error.code == "policy" && !lacks_signatures => {
             Ok(GoalStop::new(StopReason::PolicyBlocks, error.message, error.hint).watching())
         }
         ErrorKind::Refused | ErrorKind::BadInput => {

@@ -33,13 +33,13 @@ pub struct Coaching {
 
 #[derive(Debug, Clone, Serialize, Type)]
 pub struct Gap {
-    pub part: Part,
+    pub part: GoalPart,
     pub advice: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "snake_case")]
-pub enum Part {
+pub enum GoalPart {
     Objective,
     Scope,
     Sources,
@@ -148,33 +148,33 @@ fn gaps(goal: &Goal) -> Vec<Gap> {
     let is_vague = has_word(objective, VAGUE) && !objective.contains(|c: char| c.is_ascii_digit());
     let is_several = JOINERS.iter().any(|joiner| objective.contains(joiner));
     let parts = [
-        (Part::Objective, is_several, "This reads as several objectives. Give each a goal of its own."),
+        (GoalPart::Objective, is_several, "This reads as several objectives. Give each a goal of its own."),
         (
-            Part::Objective,
+            GoalPart::Objective,
             !is_several && (is_vague || objective.is_empty()),
             "Name one result that someone could point at, not a direction.",
         ),
         (
-            Part::Scope,
+            GoalPart::Scope,
             scope.is_empty() || has_word(scope, UNBOUNDED),
             "Bound the scope: which records, which period, and what is left out.",
         ),
-        (Part::Sources, goal.source_materials.is_empty(), "Name the files or connections to work from."),
+        (GoalPart::Sources, goal.source_materials.is_empty(), "Name the files or connections to work from."),
         (
-            Part::AllowedTools,
+            GoalPart::AllowedTools,
             goal.allowed_tools.is_empty(),
             "Choose the tools it may use. Until then it may use any.",
         ),
         (
-            Part::ForbiddenActions,
+            GoalPart::ForbiddenActions,
             goal.forbidden_actions.is_empty(),
             "Say what it must never do, even in an approved plan.",
         ),
-        (Part::Budget, goal.budget == Budget::default(), "Limit its steps, its cost or its time."),
-        (Part::Checkpoints, goal.checkpoints.is_empty(), "List the checkpoints at which it reports."),
-        (Part::Validation, goal.validation.is_empty(), "Say how its work is checked."),
+        (GoalPart::Budget, goal.budget == Budget::default(), "Limit its steps, its cost or its time."),
+        (GoalPart::Checkpoints, goal.checkpoints.is_empty(), "List the checkpoints at which it reports."),
+        (GoalPart::Validation, goal.validation.is_empty(), "Say how its work is checked."),
         (
-            Part::StoppingCondition,
+            GoalPart::StoppingCondition,
             goal.done_condition.text.trim().is_empty(),
             "Say when it is done, so that it can stop.",
         ),

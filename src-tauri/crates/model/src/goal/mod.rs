@@ -3,7 +3,7 @@
 mod coach;
 mod rules;
 
-pub use coach::{Coaching, Gap, Part, coach};
+pub use coach::{Coaching, Gap, GoalPart, coach};
 pub use rules::{Enforcement, Rule};
 
 use crate::plan::{Args, Budget, Money, Plan, Span, Step};

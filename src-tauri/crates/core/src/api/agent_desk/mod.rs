@@ -1,5 +1,6 @@
 //! What an outside agent can do: propose, ask, read, and work through what a person has signed.
 
+mod goals;
 mod sessions;
 mod submit;
 mod verdict;
