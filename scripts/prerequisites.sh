@@ -34,7 +34,7 @@ need_packages() {
 need_build_tools() {
   need_toolchains
   if command -v apt-get >/dev/null; then
-    need_packages build-essential pkg-config libwebkit2gtk-4.1-dev bubblewrap xdg-utils
+    need_packages build-essential pkg-config libwebkit2gtk-4.1-dev libayatana-appindicator3-1 bubblewrap xdg-utils
   elif [ "$(uname)" = Darwin ]; then
     xcode-select -p >/dev/null || die "Apple's command line tools are needed. Run: xcode-select --install"
   elif [ "$(uname)" = Linux ]; then

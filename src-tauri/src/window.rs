@@ -1,5 +1,6 @@
 //! The one window, which shows the built-in UI and nothing else.
 
+use crate::commands::tray;
 use crate::shell::Shell;
 use serde::Serialize;
 use std::path::Path;
@@ -32,10 +33,17 @@ pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
 }
 
 pub(crate) fn ask_before_closing(window: &Window, event: &WindowEvent) {
-    if let WindowEvent::CloseRequested { api, .. } = event {
-        let runs = window.state::<Shell>().runner.under_way().len();
-        if runs > 0 && CloseAsked(runs.try_into().unwrap_or(u32::MAX)).emit(window).is_ok() {
-            api.prevent_close();
-        }
+    let WindowEvent::CloseRequested { api, .. } = event else { return };
+    let app = window.app_handle();
+    let has_work_ahead =
+        || app.state::<Shell>().desk().and_then(|desk| tray::has_work_ahead(&desk)).unwrap_or(false);
+    if asks_about_runs(app) || (has_work_ahead() && tray::hide_in_tray(app.clone())) {
+        api.prevent_close();
     }
+}
+
+/// Asks the person what is to become of the runs under way, if there are any.
+pub(crate) fn asks_about_runs(app: &AppHandle) -> bool {
+    let runs = app.state::<Shell>().runner.under_way().len();
+    runs > 0 && CloseAsked(runs.try_into().unwrap_or(u32::MAX)).emit(app).is_ok()
 }

@@ -3,6 +3,7 @@
 use crate::shell::Shell;
 use countersign_core::{Result, intake};
 use countersign_core::api::{Desk, InboxKind};
+use countersign_core::schedules::{Attention, AttentionKind};
 use countersign_model::run::WaitReason;
 use countersign_model::visible::reveal;
 use std::collections::BTreeMap;
@@ -60,6 +61,13 @@ fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
     for form in desk.open_forms()? {
         notices.insert(form.form, (form.title, "There are questions for you."));
     }
+    for view in desk.schedules().list()? {
+        // A schedule that was never signed is the person's own unfinished work.
+        let is_news = |it: &Attention| it.kind != AttentionKind::NeedsSignature || view.approval.is_some();
+        if let Some(attention) = view.attention.filter(is_news) {
+            notices.insert(format!("{} {}", view.schedule, attention.message), (view.title, "Its schedule needs you."));
+        }
+    }
     Ok(notices)
 }
 
@@ -67,9 +75,11 @@ fn announce(app: &AppHandle, mut notices: Vec<Notice>) {
     if notices.len() > MOST_NOTIFICATIONS {
         notices = vec![(format!("{} new requests", notices.len()), "They wait in your inbox.")];
     }
-    for (title, line) in notices {
-        if let Err(cause) = app.notification().builder().title(reveal(&title)).body(line).show() {
-            tracing::warn!("a notification was not shown: {cause}");
-        }
+    notices.iter().for_each(|(title, line)| notify(app, title, line));
+}
+
+pub(crate) fn notify(app: &AppHandle, title: &str, line: &str) {
+    if let Err(cause) = app.notification().builder().title(reveal(title)).body(line).show() {
+        tracing::warn!("a notification was not shown: {cause}");
     }
 }

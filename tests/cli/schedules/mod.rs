@@ -1,1 +1,7 @@
+//! Schedules: their times, their standing approvals, and the worker.
 
+mod approval;
+mod clock;
+mod command_line;
+mod times;
+mod worker;

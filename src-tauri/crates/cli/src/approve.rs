@@ -7,7 +7,7 @@ use crate::{passphrase, plan};
 use countersign_core::api::{Choices, Desk, Rehearsal, Rehearsed, Request};
 use countersign_core::tools::Preview;
 use countersign_core::{Error, Result};
-use countersign_model::signed::{Carry, Limits, NAMESPACE};
+use countersign_model::signed::{Carry, NAMESPACE};
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
 
@@ -46,21 +46,11 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
         }
         _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
     };
-    let Terms {
-        runs,
-        steps,
-        bind_rehearsal,
-        start_over,
-        read_again,
-        allow_recipient,
-        allow_folder,
-        max_amount,
-        max_count,
-    } = asked.terms;
+    let Terms { runs, steps, bind_rehearsal, start_over, read_again } = asked.terms;
     let mut choices = Choices::default();
     (choices.inputs, choices.scope, choices.runs) = (asked.inputs.typed()?, steps, runs);
     (choices.expires_in, choices.note) = (asked.expires, asked.note);
-    choices.limits = Limits { recipients: allow_recipient, max_amount, max_count, folder: allow_folder };
+    choices.limits = asked.limits.into();
     choices.carry = match (start_over, read_again) {
         (true, _) => Carry::StartOver,
         (_, true) => Carry::ReadAgain,

@@ -205,7 +205,7 @@ pub struct Approve {
     #[arg(long, value_name = "N")]
     pub version: Option<u32>,
     /// Sign what this run waits for, instead of a plan
-    #[arg(long, conflicts_with_all = ["plan", "version", "input", "Terms"])]
+    #[arg(long, conflicts_with_all = ["plan", "version", "input", "Terms", "LimitArgs"])]
     pub run: Option<String>,
     /// Leave these items out of the run's batch, by their numbers
     #[arg(long, requires = "run", value_name = "N,…", value_delimiter = ',')]
@@ -223,6 +223,8 @@ pub struct Approve {
     pub inputs: Inputs,
     #[command(flatten)]
     pub terms: Terms,
+    #[command(flatten)]
+    pub limits: LimitArgs,
 }
 
 #[derive(Args)]
@@ -242,6 +244,10 @@ pub struct Terms {
     /// Skip what an unfinished run has done, but read its data afresh
     #[arg(long)]
     pub read_again: bool,
+}
+
+#[derive(Args)]
+pub struct LimitArgs {
     /// Allow this address, @domain or host as a recipient that is filled in at run time
     #[arg(long, value_name = "WHO")]
     pub allow_recipient: Vec<String>,
@@ -254,6 +260,12 @@ pub struct Terms {
     /// Allow at most this many such recipients and files in a run
     #[arg(long, value_name = "N")]
     pub max_count: Option<u32>,
+}
+
+impl From<LimitArgs> for countersign_model::signed::Limits {
+    fn from(LimitArgs { allow_recipient, allow_folder, max_amount, max_count }: LimitArgs) -> Self {
+        Self { recipients: allow_recipient, max_amount, max_count, folder: allow_folder }
+    }
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ use crate::plan::{Args, Budget, Money};
 use crate::policy::{Identity, Stakes, TeamChange};
 use crate::risk::Risk;
 use crate::run::Target;
+use crate::schedule::{Slot, StandingTerms};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -111,6 +112,9 @@ pub struct Terms {
     pub limits: Limits,
     /// The unfinished run that the approver was shown, and what they chose to do about it.
     pub earlier: Option<(String, Carry)>,
+    /// Present when only a schedule may start the runs. `inputs` are then those of one such run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<StandingTerms>,
     /// The run that this one is to do again, in part.
     pub again: Option<Again>,
 }
@@ -122,6 +126,16 @@ pub struct Again {
     pub run: String,
     /// The id of the first step to do anew. Without one, only what failed or was not reached is done.
     pub from: Option<String>,
+}
+
+impl Terms {
+    /// Whether a run may have these inputs, at this time of a schedule if it has one.
+    pub fn allows(&self, inputs: &Args, slot: Option<&Slot>) -> bool {
+        match &self.standing {
+            Some(standing) => slot.is_some_and(|slot| standing.allows(&self.inputs, inputs, slot)),
+            None => self.inputs == *inputs,
+        }
+    }
 }
 
 /// What a new run takes over from an unfinished one.

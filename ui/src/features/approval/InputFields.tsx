@@ -7,7 +7,7 @@ const YES_OR_NO = [
   { value: "false", label: "No" },
 ];
 
-function asTyped(value: unknown) {
+export function asTyped(value: unknown) {
   return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
 }
 

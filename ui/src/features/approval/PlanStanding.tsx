@@ -29,7 +29,7 @@ export function PlanStanding({ view }: { view: PlanView }) {
   }).data?.[0];
   if (version.number !== view.versions.length) return null;
 
-  const live = approvals.filter((approval) => approval.state === "live");
+  const live = approvals.filter((approval) => approval.state === "live" && !approval.standing);
   const [newest] = approvals;
   const decision = view.decisions.findLast(
     (it) => it.version === version.number && (it.state === "rejected" || it.state === "changes_requested"),

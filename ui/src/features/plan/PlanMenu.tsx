@@ -1,6 +1,7 @@
 import {
   Archive,
   ArchiveRestore,
+  CalendarClock,
   Check,
   ChevronDown,
   Copy,
@@ -29,6 +30,7 @@ import { NewPlanDialog } from "../editor/NewPlan";
 import { FolderField, withKey } from "../identity";
 import { PlanFileItems } from "../import";
 import { useCommands } from "../palette";
+import { ScheduleDialog } from "../schedules";
 
 export function setArchived(plan: string, archived: boolean) {
   const undo = { label: "Undo", onSelect: () => setArchived(plan, false) };
@@ -39,17 +41,18 @@ export function setArchived(plan: string, archived: boolean) {
 
 export function PlanMenu({ view }: { view: PlanView }) {
   const { plan, archived, version } = view;
-  const [dialog, setDialog] = useState<"copy" | "folder" | null>(null);
+  const [dialog, setDialog] = useState<"copy" | "schedule" | "folder" | null>(null);
   const close = () => setDialog(null);
   const copy = { id: "plan.copy", title: "Make a copy…", run: () => setDialog("copy") };
   const folder = { id: "plan.folder", title: "Choose its working folder…", run: () => setDialog("folder") };
-  const shelve = {
+  const schedule = { id: "plan.schedule", title: "Schedule it…", run: () => setDialog("schedule") };
+const shelve = {
     id: "plan.archive",
     title: archived ? "Restore plan" : "Archive plan",
     run: () => setArchived(plan, !archived),
   };
   const share = { id: "plan.export", title: "Export as a page…", run: useExportPage(plan, version.number) };
-  useCommands([share, copy, folder, shelve]);
+  useCommands([share, copy, schedule, folder, shelve]);
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label="More about this plan" />}>
@@ -59,7 +62,8 @@ export function PlanMenu({ view }: { view: PlanView }) {
         <MenuItem icon={Copy} onSelect={copy.run}>
           {copy.title}
         </MenuItem>
-        <MenuItem icon={FolderOpen} onSelect={folder.run}>
+        <MenuItem icon={CalendarClock} disabled={archived} onSelect={schedule.run}>{schedule.title}</MenuItem>
+<MenuItem icon={FolderOpen} onSelect={folder.run}>
           {folder.title}
         </MenuItem>
         <PlanFileItems view={view} />
@@ -75,7 +79,8 @@ export function PlanMenu({ view }: { view: PlanView }) {
           onClose={close}
         />
       )}
-      {dialog === "folder" && <FolderDialog view={view} onClose={close} />}
+      {dialog === "schedule" && <ScheduleDialog plan={plan} onClose={close} />}
+{dialog === "folder" && <FolderDialog view={view} onClose={close} />}
     </>
   );
 }

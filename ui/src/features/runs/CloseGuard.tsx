@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { commands, events, type Stop } from "../../bindings";
-import { Button, count, Dialog, ErrorNotice, Stack, toastError, useAction } from "../../kit";
+import { Button, count, Dialog, ErrorNotice, Notice, Stack, toastError, useAction } from "../../kit";
 
 /** Asks before the window closes on a run, and reports a run that could not go on. */
 export function CloseGuard() {
@@ -17,11 +17,15 @@ export function CloseGuard() {
 
 function CloseDialog({ runs, onKeepOpen }: { runs: number; onKeepOpen: () => void }) {
   const close = useAction((stop: Stop) => commands.stopAndClose(stop), { inline: true });
+  const hide = useAction(commands.hideInTray, { onSuccess: (isHidden) => isHidden && onKeepOpen() });
   const isClosing = (stop: Stop) => close.isPending && close.variables === stop;
   const footer = (
     <>
       <Button disabled={close.isPending} onClick={onKeepOpen}>
         Keep running
+      </Button>
+      <Button disabled={close.isPending} onClick={() => hide.mutate()}>
+        Carry on in the tray
       </Button>
       <Button busy={isClosing("halt")} onClick={() => close.mutate("halt")}>
         Break off and close
@@ -43,7 +47,8 @@ function CloseDialog({ runs, onKeepOpen }: { runs: number; onKeepOpen: () => voi
           Closing pauses the work, and the inbox offers to resume it next time. If you break a step off, you
           may have to check whether it happened.
         </p>
-        <ErrorNotice error={close.error} />
+        {hide.data === false && <Notice tone="caution" title="This desktop has no tray." />}
+<ErrorNotice error={close.error} />
       </Stack>
     </Dialog>
   );

@@ -1,5 +1,6 @@
-import type { RouteOf } from "../../app/router";
-
-export const SchedulesPage: (props: { route: RouteOf<"schedules"> }) => null = () => null;
-export const WaitingSchedules = () => null;
-export const useWaitingSchedules = () => 0;
+export { PlanSchedules } from "./PlanSchedules";
+export { useWaitingSchedules } from "./queries";
+export { ScheduleDialog } from "./ScheduleDialog";
+export { SchedulesPage } from "./SchedulesPage";
+export { TimingPicker } from "./TimingPicker";
+export { WaitingSchedules } from "./WaitingSchedules";

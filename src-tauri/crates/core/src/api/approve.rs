@@ -132,6 +132,8 @@ pub struct ApprovalView {
     pub inputs: Args,
     pub scope: Option<Vec<String>>,
     pub note: String,
+    /// When it lets a schedule run, and which inputs vary, as sentences. Nothing else can then start its runs.
+    pub standing: Option<Vec<String>>,
 }
 
 impl ApprovalView {
@@ -152,6 +154,7 @@ impl ApprovalView {
             inputs: terms.map(|terms| terms.inputs.clone()).unwrap_or_default(),
             scope: terms.and_then(|terms| terms.scope.clone()),
             note: approval.note.clone(),
+            standing: terms.and_then(|terms| Some(terms.standing.as_ref()?.in_words())),
         }
     }
 }
@@ -186,7 +189,7 @@ impl Desk {
             .read(|conn| Ok(self.draft_request(conn, &History::load(conn, plan)?, version, inputs, again)?.0))
     }
 
-    fn draft_request(
+    pub(crate) fn draft_request(
         &self,
         conn: &Connection,
         history: &History,

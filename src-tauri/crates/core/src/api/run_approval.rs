@@ -309,7 +309,13 @@ impl Session<'_> {
         let fresh =
             || Terms { inputs: start.inputs.clone(), folder: start.folder.clone(), ..Terms::default() };
         let before = self.authority.terms().cloned().unwrap_or_else(fresh);
-        let mut terms = Terms { runs: 0, budget: budget.unwrap_or(self.authority.budget), ..before.clone() };
+        let mut terms = Terms {
+            runs: 0,
+            inputs: start.inputs.clone(),
+            standing: None,
+            budget: budget.unwrap_or(self.authority.budget),
+            ..before.clone()
+        };
         terms::bind(
             &mut terms,
             &assess(self.program.plan, &start.inputs, &**tools).steps,

@@ -132,6 +132,11 @@ impl Held {
         !self.withdrawn && now < self.approval.expires && self.verdict.is_met()
     }
 
+    /// Whether only a schedule may start its runs.
+    pub(crate) fn is_standing(&self) -> bool {
+        self.approval.terms.as_ref().is_some_and(|terms| terms.standing.is_some())
+    }
+
     pub(crate) fn runs_left(&self) -> u32 {
         let allowed =
             self.approval.terms.as_ref().filter(|_| self.approval.run.is_none()).map_or(0, |it| it.runs);
@@ -193,6 +198,11 @@ pub(crate) fn of_plan<'a>(
         conn.prepare_cached("SELECT id FROM approvals WHERE plan = ?1 AND run IS NULL ORDER BY rowid DESC")?;
     let ids: Vec<String> = query.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?;
     Ok(ids.into_iter().map(|id| Held::load(conn, &id)))
+}
+
+/// The newest of them that is no schedule's.
+pub(crate) fn newest_single(conn: &Connection, plan: &str) -> Result<Option<Held>> {
+    of_plan(conn, plan)?.find(|held| !held.as_ref().is_ok_and(Held::is_standing)).transpose()
 }
 
 /// The approvals that could still start a run, or that an unfinished run relies on.

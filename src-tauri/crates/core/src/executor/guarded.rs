@@ -148,7 +148,10 @@ impl Desk {
             for plan in query.query_map([store::now().as_millisecond()], |row| row.get::<_, String>(0))? {
                 let history = History::load(conn, &plan?)?;
                 let (content, tools) = (history.content(conn, history.latest().number)?, self.toolbox(conn)?);
-                for held in approvals::live(conn, &history)?.into_iter().filter(|held| held.runs_left() > 0) {
+                for held in approvals::live(conn, &history)?
+                    .into_iter()
+                    .filter(|held| held.runs_left() > 0 && !held.is_standing())
+                {
                     let has_step = held.approval.terms.as_ref().is_some_and(|terms| {
                         let is_in_scope = |step: &&StepAssessment| {
                             terms.scope.as_ref().is_none_or(|ids| ids.contains(&step.id))

@@ -13,7 +13,8 @@ use countersign_model::assess::assess;
 use countersign_model::plan::{Args, Plan, resolve_inputs};
 use countersign_model::problem::Problem;
 use countersign_model::run::{Earlier, Failure, RunEvent, RunStart, RunStatus};
-use countersign_model::signed::{Again, Carry};
+use countersign_model::schedule::Slot;
+use countersign_model::signed::{Again, Carry, Terms};
 use rusqlite::Transaction;
 use serde::Deserialize;
 use serde_json::json;
@@ -40,10 +41,21 @@ pub struct StartOptions {
     /// The MCP connection whose effects that agent makes itself.
     #[serde(skip)]
     pub(crate) guard: Option<String>,
+    /// The time of a schedule that it is for.
+    #[serde(skip)]
+    pub(crate) slot: Option<Slot>,
 }
 
 pub(crate) fn bad_inputs(problem: Problem) -> Error {
     Error::bad_input("inputs", problem.message, problem.hint)
+}
+
+/// The inputs that an approval was signed for. Under a schedule, some depend on the time.
+fn signed_inputs(terms: Terms, options: &StartOptions) -> Args {
+    let scheduled = terms.standing.as_ref().zip(options.slot.as_ref());
+    scheduled
+        .and_then(|(it, slot)| it.inputs_at(&terms.inputs, slot.due, &options.inputs))
+        .unwrap_or(terms.inputs)
 }
 
 /// Refuses a plan that there is no point in approving or running.
@@ -60,61 +72,72 @@ pub(crate) fn require_runnable(history: &History, content: &Plan) -> Result<()> 
 impl Desk {
     /// Starts a run and spends one run of its approval. A refusal is recorded, and asks for approval in the inbox.
     pub fn start(&self, plan: &str, options: &StartOptions) -> Result<OwnedRun> {
-        self.store.write(|tx| {
-            let history = History::load(tx, plan)?;
-            let version = history.version(options.version)?;
-            let (content, tools) = (history.content(tx, version.number)?, self.toolbox(tx)?);
-            require_runnable(&history, &content)?;
-            let named = options.approval.as_deref().map(|id| Held::load(tx, id)).transpose()?;
-            let inputs: Args = match named.and_then(|held| held.approval.terms) {
-                Some(terms) => terms.inputs,
-                None => resolve_inputs(&content.inputs, &options.inputs).map_err(bad_inputs)?,
-            };
-            let folder = settings::folder_of(tx, plan)?.ok_or_else(people::setup_needed)?;
-            let (folder, assessment) = (folder.to_string_lossy(), assess(&content, &inputs, &tools));
-            let job = Job {
-                history: &history,
-                version: version.number,
-                inputs: &inputs,
-                folder: &folder,
-                assessment: &assessment,
-                tools: &tools,
-                data_folder: &self.home,
-            };
-            let by = options.by.clone().map_or_else(|| people::author(tx), Ok)?;
-            let held = match find_approval(tx, &job, options.approval.as_deref())? {
-                Ok(held) => Some(held),
-                Err(_) if !assessment.needs_approval() => None,
-                Err(refusal) => {
-                    let Error { code, message, .. } = &refusal;
-                    let event = json!({"event": "start_refused", "version": version.number, "code": code, "message": message});
-                    events::append(tx, &format!("refusal:{plan}"), store::now(), &event)?;
-                    if history.replaced_by(version.number).is_none() {
-                        requests::open(tx, plan, history.latest().number, &by, &options.inputs)?;
-                    }
-                    return Ok(Err(refusal));
+        self.store.write(|tx| self.start_in(tx, plan, options))?
+    }
+
+    /// The inner error is the gate's refusal, whose record is to be committed.
+    pub(crate) fn start_in(
+        &self,
+        tx: &Transaction,
+        plan: &str,
+        options: &StartOptions,
+    ) -> Result<Result<OwnedRun>> {
+        let history = History::load(tx, plan)?;
+        let version = history.version(options.version)?;
+        let (content, tools) = (history.content(tx, version.number)?, self.toolbox(tx)?);
+        require_runnable(&history, &content)?;
+        let named = options.approval.as_deref().map(|id| Held::load(tx, id)).transpose()?;
+        let inputs: Args = match named.and_then(|held| held.approval.terms) {
+            Some(terms) => signed_inputs(terms, options),
+            None => resolve_inputs(&content.inputs, &options.inputs).map_err(bad_inputs)?,
+        };
+        let folder = settings::folder_of(tx, plan)?.ok_or_else(people::setup_needed)?;
+        let (folder, assessment) = (folder.to_string_lossy(), assess(&content, &inputs, &tools));
+        let job = Job {
+            history: &history,
+            version: version.number,
+            inputs: &inputs,
+            slot: options.slot.as_ref(),
+            folder: &folder,
+            assessment: &assessment,
+            tools: &tools,
+            data_folder: &self.home,
+        };
+        let by = options.by.clone().map_or_else(|| people::author(tx), Ok)?;
+        let held = match find_approval(tx, &job, options.approval.as_deref())? {
+            Ok(held) => Some(held),
+            Err(_) if !assessment.needs_approval() && options.slot.is_none() => None,
+            Err(refusal) => {
+                let Error { code, message, .. } = &refusal;
+                let event = json!({"event": "start_refused", "version": version.number, "code": code, "message": message});
+                events::append(tx, &format!("refusal:{plan}"), store::now(), &event)?;
+                // A schedule asks for itself.
+                if history.replaced_by(version.number).is_none() && options.slot.is_none() {
+                    requests::open(tx, plan, history.latest().number, &by, &options.inputs)?;
                 }
-            };
-            let id = store::new_id("run")?;
-            let start = RunStart {
-                plan: plan.into(),
-                version: version.number,
-                inputs,
-                folder: folder.into(),
-                by,
-                approval: held.as_ref().map(|held| held.approval.id.clone()),
-                follows: None,
-                key: id.clone(),
-                guard: options.guard.clone(),
-goal: goals::of_plan(tx, plan)?,
-            };
-            let ownership = ownership::take(&self.home, &id)?;
-            let (start, work) = self.take_over(tx, &id, start, held.as_ref(), options)?;
-            let mut log = RunLog::create(tx, &id, &version.title, start)?;
-            work.into_iter().try_for_each(|work| log.append(tx, RunEvent::WorkCarried(work)).map(drop))?;
-            held.iter().try_for_each(|held| held.spend(tx, &id))?;
-            Ok(Ok(OwnedRun { desk: self.clone(), id, is_new: true, _ownership: ownership }))
-        })?
+                return Ok(Err(refusal));
+            }
+        };
+        let id = store::new_id("run")?;
+        let start = RunStart {
+            plan: plan.into(),
+            version: version.number,
+            inputs,
+            folder: folder.into(),
+            by,
+            approval: held.as_ref().map(|held| held.approval.id.clone()),
+            follows: None,
+            key: id.clone(),
+            guard: options.guard.clone(),
+            slot: options.slot.clone(),
+            goal: goals::of_plan(tx, plan)?,
+        };
+        let ownership = ownership::take(&self.home, &id)?;
+        let (start, work) = self.take_over(tx, &id, start, held.as_ref(), options)?;
+        let mut log = RunLog::create(tx, &id, &version.title, start)?;
+        work.into_iter().try_for_each(|work| log.append(tx, RunEvent::WorkCarried(work)).map(drop))?;
+        held.iter().try_for_each(|held| held.spend(tx, &id))?;
+        Ok(Ok(OwnedRun { desk: self.clone(), id, is_new: true, _ownership: ownership }))
     }
 
     /// Ends the unfinished run of the same job, if there is one, and gives the work to carry over from it.
@@ -160,6 +183,8 @@ goal: goals::of_plan(tx, plan)?,
         }
         let carry = match terms.map(|terms| &terms.earlier) {
             Some(Some((run, carry))) if *run == before.id => *carry,
+            // Yesterday's data is not what today's scheduled run is about.
+            Some(_) if start.slot.is_some() => Carry::ReadAgain,
             Some(_) => Carry::Keep,
             None => options.carry,
         };

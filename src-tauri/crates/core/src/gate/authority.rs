@@ -78,7 +78,7 @@ impl Authority {
             let is_same_job = approval
                 .terms
                 .as_ref()
-                .is_none_or(|it| it.inputs == start.inputs && it.folder == start.folder);
+                .is_none_or(|it| it.allows(&start.inputs, start.slot.as_ref()) && it.folder == start.folder);
             if !(is_for_this_run && is_same_job && start::covers(conn, &history, approval, start.version)?) {
                 return Err(Error::altered(format!("The approval {} of the run {}", approval.id, log.id)));
             }

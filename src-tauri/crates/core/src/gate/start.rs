@@ -3,6 +3,7 @@
 use crate::approvals::{self, ApprovalState, Held, terms};
 use crate::people::Roster;
 use crate::plans::History;
+use crate::runs::RunLog;
 use crate::store;
 use crate::tools::Toolbox;
 use crate::{Error, Result};
@@ -10,6 +11,7 @@ use countersign_model::assess::Assessment;
 use countersign_model::material::is_material;
 use countersign_model::plan::Args;
 use countersign_model::policy::Stakes;
+use countersign_model::schedule::Slot;
 use countersign_model::signed::Approval;
 use rusqlite::Connection;
 use std::path::Path;
@@ -19,6 +21,7 @@ pub(crate) struct Job<'a> {
     pub history: &'a History,
     pub version: u32,
     pub inputs: &'a Args,
+    pub slot: Option<&'a Slot>,
     pub folder: &'a str,
     pub assessment: &'a Assessment,
     pub tools: &'a Toolbox,
@@ -50,7 +53,7 @@ pub(crate) fn find_approval(conn: &Connection, job: &Job, only: Option<&str>) ->
     let mut first_refusal = None;
     for held in approvals::of_plan(conn, &job.history.plan)? {
         let held = held?;
-        if only.is_none_or(|id| id == held.approval.id) {
+        if only.map_or(!held.is_standing(), |id| id == held.approval.id) {
             match refusal(conn, job, &held)? {
                 None => return Ok(Ok(held)),
                 Some(refusal) => first_refusal.get_or_insert(refusal),
@@ -91,7 +94,13 @@ fn refusal(conn: &Connection, job: &Job, held: &Held) -> Result<Option<Error>> {
     if !covers(conn, job.history, &held.approval, job.version)? {
         return voided(job.version.min(signed));
     }
-    if terms.inputs != *job.inputs {
+    if held.is_standing() && !is_due(conn, job, held)? {
+        return refuse(
+            "approval_scheduled",
+            format!("{by}'s approval is only for the times of its schedule."),
+        );
+    }
+    if !terms.allows(job.inputs, job.slot) {
         let signed: Vec<String> =
             terms.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         return refuse(
@@ -119,4 +128,11 @@ fn refusal(conn: &Connection, job: &Job, held: &Held) -> Result<Option<Error>> {
             "Send the request to those who have yet to sign, or ask an administrator about the policy.";
         Error::refused("policy", why, hint)
     }))
+}
+
+/// Whether the job is for a time that has come, and that is later than the last one that the approval was used for.
+fn is_due(conn: &Connection, job: &Job, held: &Held) -> Result<bool> {
+    let last =
+        held.runs.last().map(|run| RunLog::load(conn, run)).transpose()?.and_then(|log| log.state.start.slot);
+    Ok(job.slot.is_some_and(|slot| slot.due <= store::now() && last.is_none_or(|last| last.due < slot.due)))
 }

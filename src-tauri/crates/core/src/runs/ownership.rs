@@ -3,18 +3,32 @@
 use crate::{Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::run::RunStatus;
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{thread, time::Duration};
+
+static HELD_HERE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Held for as long as this process owns the run.
 pub(crate) struct Ownership {
     file: File,
+    path: PathBuf,
+}
+
+fn held_here() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    HELD_HERE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn is_ours(home: &Path, run: &str) -> bool {
+    held_here().contains(&path(home, run))
 }
 
 impl Drop for Ownership {
     // Closing is not enough: a child that another thread is starting shares the file for a moment.
     fn drop(&mut self) {
+        held_here().remove(&self.path);
         let _ = self.file.unlock();
     }
 }
@@ -33,7 +47,10 @@ pub(crate) fn try_take(home: &Path, run: &str) -> Result<Option<Ownership>> {
     let file = File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(Some(Ownership { file })),
+            Ok(()) => {
+                held_here().insert(path.clone());
+                return Ok(Some(Ownership { file, path }));
+            }
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
             Err(TryLockError::WouldBlock) if is_owned(home, run) => return Ok(None),
             // Someone is only looking, under a shared lock.

@@ -1,6 +1,7 @@
 use super::{Earlier, FanOut, PacketEnd, RunStatus};
 use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
+use crate::schedule::Slot;
 use crate::signed::{Answer, Signed};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -110,6 +111,9 @@ pub struct RunStart {
     /// The MCP connection whose effects an agent makes itself, through the guard.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<String>,
+    /// The time of a schedule that it was started for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slot: Option<Slot>,
     /// The goal that the plan was made for, and whose rules the run is under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<String>,

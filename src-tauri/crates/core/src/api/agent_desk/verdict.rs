@@ -76,7 +76,7 @@ pub(super) fn decide(conn: &Connection, history: &History, sent: Option<u32>) ->
         return Ok(Verdict { by: Some(by), feedback: note, ..undecided(decision)? });
     }
     // "Approve and run" can be over before the agent looks.
-    match approvals::of_plan(conn, &history.plan)?.next().transpose()? {
+    match approvals::newest_single(conn, &history.plan)? {
         Some(held)
             if held.state(history, store::now()) == ApprovalState::Spent
                 && held.is_in_force(store::now()) =>
@@ -120,7 +120,7 @@ pub(super) fn approved(
 /// The newest signed approval that covers the latest version, and has a run left or under way.
 pub(super) fn live_approval(conn: &Connection, history: &History) -> Result<Option<Held>> {
     let mut live = approvals::live(conn, history)?;
-    live.retain(|held| held.approval.run.is_none() && !history.archived);
+    live.retain(|held| held.approval.run.is_none() && !held.is_standing() && !history.archived);
     live.sort_by_key(|held| held.signed_at);
     for held in live.into_iter().rev() {
         if covers(conn, history, &held.approval, history.latest().number)? {

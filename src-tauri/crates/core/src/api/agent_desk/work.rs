@@ -4,9 +4,10 @@ use super::AgentDesk;
 use super::verdict::live_approval;
 use crate::api::{OwnedRun, RunFilter, RunSummary, StartOptions, StepStatus};
 use crate::plans::History;
-use crate::{Error, Result};
+use crate::{Error, Result, schedules};
 use countersign_model::plan::{Node, Outline};
 use countersign_model::run::{Failure, RunStatus, WaitReason};
+use countersign_model::schedule::Timing;
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -119,6 +120,15 @@ impl AgentDesk {
         })?;
         require_unpaused(&run)?;
         self.desk.report_step(&self.name, &run.run, step, evidence.trim())
+    }
+
+    /// Suggests running a plan at these times, and gives the schedule's id. A person accepts, edits or declines it.
+    pub fn propose_schedule(&self, plan: &str, timing: Timing) -> Result<String> {
+        self.desk.store.write(|tx| schedules::propose(tx, plan, &self.name, timing))
+    }
+
+    pub fn schedule_outcome(&self, schedule: &str) -> Result<schedules::Outcome> {
+        self.desk.store.read(|conn| schedules::outcome(conn, schedule))
     }
 
     /// The plan's last run, unless a material version has come since.

@@ -1,0 +1,149 @@
+//! The commands for schedules, and their help.
+
+use crate::args::{Inputs, LimitArgs, key_and_value};
+use clap::{Args, Subcommand, ValueEnum};
+use countersign_model::plan::{Money, Span};
+
+#[derive(Subcommand)]
+pub enum SchedulesCommand {
+    /// Run plans at set times
+    #[command(subcommand)]
+    Schedule(Box<ScheduleCommand>),
+    /// Carry on schedules, goals and interrupted runs without a window, until it is stopped
+    Worker {
+        /// Do what is due now, wait for those runs, and end
+        #[arg(long)]
+        once: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ScheduleCommand {
+    /// List the schedules, the next to run first
+    List,
+    /// Show a schedule, its next five times, and what became of earlier ones
+    Show {
+        /// The schedule's id
+        schedule: String,
+    },
+    /// Show the next five times of a schedule, without adding it
+    Times(When),
+    /// Schedule a plan; sign it afterwards, unless it asks each time
+    Add {
+        /// The plan's id
+        plan: String,
+        #[command(flatten)]
+        when: When,
+        #[command(flatten)]
+        rules: Rules,
+    },
+    /// Change a schedule, or accept one that an agent proposes
+    #[command(visible_alias = "accept")]
+    Change {
+        /// The schedule's id
+        schedule: String,
+        #[command(flatten)]
+        when: When,
+        #[command(flatten)]
+        rules: Rules,
+    },
+    /// Sign a standing approval for a schedule
+    Sign(Sign),
+    /// Say whether a missed time is to be run now
+    Answer {
+        /// The schedule's id
+        schedule: String,
+        /// Your answer
+        #[arg(long = "as", value_enum)]
+        answer: Answer,
+    },
+    /// Start no runs until it is resumed
+    Pause {
+        /// The schedule's id
+        schedule: String,
+    },
+    /// Go on from the next time
+    Resume {
+        /// The schedule's id
+        schedule: String,
+    },
+    /// End a schedule and withdraw its approval, or decline one that an agent proposes
+    #[command(visible_alias = "decline")]
+    Remove {
+        /// The schedule's id
+        schedule: String,
+    },
+}
+
+#[derive(Args)]
+pub struct When {
+    /// "every weekday at 09:00", a cron line such as "0 9 * * 1-5", or one time such as "2027-03-31 09:00"
+    #[arg(long)]
+    pub when: Option<String>,
+    /// A time zone such as Europe/Berlin [default: this computer's]
+    #[arg(long)]
+    pub zone: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Rules {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Let a number's value be changed within a range without a new signature
+    #[arg(long, value_name = "KEY=MIN..MAX", value_parser = key_and_value)]
+    pub range: Vec<(String, String)>,
+    /// An input that follows the calendar, such as month="last month" or day=yesterday
+    #[arg(long, value_name = "KEY=DATE", value_parser = key_and_value)]
+    pub relative: Vec<(String, String)>,
+    /// Let an input take its default again
+    #[arg(long, value_name = "KEY")]
+    pub unset: Vec<String>,
+    /// What becomes of times that pass while nothing is running [default: ask]
+    #[arg(long, value_enum)]
+    pub if_missed: Option<Missed>,
+    /// Ask for an approval each time, instead of running under a standing one
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub ask_each_time: Option<bool>,
+}
+
+#[derive(Args)]
+pub struct Sign {
+    /// The schedule's id
+    pub schedule: String,
+    /// The exact version of its plan that you have read
+    #[arg(long, value_name = "N")]
+    pub version: u32,
+    /// The approval's last day, such as 2027-03-31
+    #[arg(long, value_name = "DATE")]
+    pub until: String,
+    /// How many runs it allows [default: as many as are due until then]
+    #[arg(long, value_name = "N")]
+    pub runs: Option<u32>,
+    /// The most steps of each run
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u32>,
+    /// The highest cost of each run
+    #[arg(long, value_name = "AMOUNT")]
+    pub max_cost: Option<Money>,
+    /// The longest time of each run
+    #[arg(long, value_name = "TIME")]
+    pub max_time: Option<Span>,
+    /// A note that is signed with it
+    #[arg(long, default_value = "", hide_default_value = true)]
+    pub note: String,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Missed {
+    Skip,
+    RunOnce,
+    Ask,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Answer {
+    Run,
+    Skip,
+}

@@ -1,0 +1,52 @@
+//! Schedules as text.
+
+use crate::output::{Reply, section, table, words};
+use countersign_core::Result;
+use countersign_core::schedules::{AttentionKind, Fate, ScheduleState, ScheduleView, TimingPreview};
+
+pub fn list(views: &[ScheduleView]) -> Result<Reply> {
+    let rows = views.iter().map(|view| {
+        let news = view.attention.as_ref().map(|it| it.message.clone()).unwrap_or_default();
+        [view.schedule.clone(), view.plan.clone(), words(view.state), view.words.clone(), news]
+    });
+    let none = "There are no schedules. Add one with `countersign schedule add`.";
+    Reply::new(views, if views.is_empty() { none.into() } else { table(rows).join("\n") })
+}
+
+pub fn times(preview: &TimingPreview) -> Result<Reply> {
+    Reply::new(preview, section(&preview.words, preview.next.iter().map(|next| &next.local)).trim_start())
+}
+
+pub fn one(view: &ScheduleView) -> Result<Reply> {
+    let ScheduleView { schedule, title, recurrence, .. } = view;
+    let mut text =
+        format!("{schedule}: {title}\n{} ({}): {}\n", view.words, recurrence.timing.zone, words(view.state));
+    let approval = view.approval.iter().map(|it| {
+        let until = recurrence.timing.show(it.expires_at);
+        format!(
+            "Version {}, by {}: {}. Runs left: {}, until {until}.",
+            it.version,
+            it.by,
+            words(it.state),
+            it.runs_left
+        )
+    });
+    text += &section("Standing approval", approval);
+    let next = view.next.iter().filter(|_| view.state != ScheduleState::Removed);
+    text += &section("Next times", next.map(|next| &next.local));
+    let past = view.past.iter().map(|time| match (&time.passed.fate, time.status) {
+        (Fate::Started { run }, Some(status)) => [time.local.clone(), format!("{run}: {}", status.label())],
+        _ => [time.local.clone(), time.message.clone()],
+    });
+    text += &section("Earlier times", table(past));
+    if let Some(attention) = &view.attention {
+        let next = match (attention.kind, &attention.run) {
+            (_, Some(run)) => format!("show {run}"),
+            (AttentionKind::Proposed, _) => format!("schedule accept|decline {schedule}"),
+            (AttentionKind::Missed, _) => format!("schedule answer {schedule} --as run|skip"),
+            _ => format!("schedule sign {schedule} --version N --until DATE"),
+        };
+        text += &format!("\n{}\nNext: countersign {next}", attention.message);
+    }
+    Reply::new(view, text)
+}

@@ -1,0 +1,167 @@
+//! A schedule's standing approval.
+
+use super::{Event, Fate, Log, Schedules, next_time};
+use crate::api::{ApprovalState, ApprovalView, Choices, Request, RequestState, Signer};
+use crate::approvals::{self, Held, terms};
+use crate::plans::{History, requests};
+use crate::{Error, Result, store};
+use countersign_model::digest::of_value;
+use countersign_model::plan::Budget;
+use countersign_model::schedule::{Recurrence, Timing};
+use countersign_model::signed::Terms;
+use jiff::{Timestamp, ToSpan};
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use specta::Type;
+use std::collections::BTreeMap;
+
+const MOST_RUNS: u32 = 10_000;
+const USUAL_MONTHS: i64 = 3;
+
+/// All that the signer of a standing approval is shown.
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct ScheduleRequest {
+    /// The latest version, with `inputs`.
+    pub request: Request,
+    /// Those of the next run, with each range at its top.
+    pub inputs: BTreeMap<String, String>,
+    /// When it runs, and which inputs vary, as sentences.
+    pub terms: Vec<String>,
+    /// An end date to start from.
+    pub until: String,
+    /// Pass this to [`Schedules::sign`], which then signs nothing if any of the above has changed.
+    pub seen: String,
+}
+
+/// How far a standing approval goes.
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+#[non_exhaustive]
+pub struct Allowance {
+    /// Its last day, such as `2027-03-31`.
+    pub until: String,
+    /// For each run. It cannot loosen the plan's own.
+    pub budget: Budget,
+    /// Only their scope, runs, limits, binding and note are used.
+    pub choices: Choices,
+}
+
+impl Schedules<'_> {
+    pub fn request(&self, schedule: &str) -> Result<ScheduleRequest> {
+        self.desk.store.read(|conn| self.draft(conn, &Log::load(conn, schedule)?))
+    }
+
+    fn draft(&self, conn: &Connection, log: &Log) -> Result<ScheduleRequest> {
+        if log.is_proposal || log.recurrence.asks_each_time {
+            let hint = "Accept it or change it first, so that it runs by itself.";
+            return Err(Error::bad_input(
+                "nothing_to_sign",
+                "This schedule takes no standing approval.",
+                hint,
+            ));
+        }
+        let standing = log.recurrence.standing_terms(&log.id);
+        let next = next_time(&standing.timing, self.now)?;
+        let inputs =
+            Recurrence { inputs: standing.inputs.clone(), ..log.recurrence.clone() }.typed_inputs(next);
+        let (request, ..) =
+            self.desk.draft_request(conn, &History::load(conn, &log.plan)?, None, &inputs, None)?;
+        let lasts = if standing.timing.once.is_some() { 1.day() } else { USUAL_MONTHS.months() };
+        Ok(ScheduleRequest {
+            seen: of_value(&json!([request.seen, standing])),
+            until: standing.timing.date_of(next).saturating_add(lasts).to_string(),
+            terms: standing.in_words(),
+            request,
+            inputs,
+        })
+    }
+
+    /// How many of its times come until the end of that day, up to the most that one approval allows.
+    pub fn times_until(&self, schedule: &str, until: &str) -> Result<u32> {
+        let timing = self.desk.store.read(|conn| Log::load(conn, schedule))?.recurrence.timing;
+        let end = self.end(&timing, until)?;
+        let times = timing.times_after(self.now).take_while(|time| *time < end);
+        Ok(times.zip(1..=MOST_RUNS).last().map_or(0, |(_, count)| count))
+    }
+
+    fn end(&self, timing: &Timing, until: &str) -> Result<Timestamp> {
+        let unfit = |message: String| Error::bad_input("until", message, "Give a day such as 2027-03-31.");
+        let end = until.trim().parse().ok().and_then(|day| timing.end_of(day));
+        match end.ok_or_else(|| unfit(format!("“{until}” is not a date.")))? {
+            end if end > next_time(timing, self.now)? => Ok(end),
+            _ => Err(unfit(format!("No run is due until the end of {until}."))),
+        }
+    }
+
+    /// Signs the latest version for this schedule, in place of its earlier approval. The policy may ask for more
+    /// signatures, or end it sooner.
+    pub fn sign(
+        &self,
+        signer: &Signer,
+        schedule: &str,
+        allowance: &Allowance,
+        seen: Option<&str>,
+    ) -> Result<ApprovalView> {
+        if allowance.choices.runs > MOST_RUNS {
+            return Err(Error::bad_input("runs", "One approval allows at most 10,000 runs.", "Allow fewer."));
+        }
+        self.write(schedule, |tx, log, by| {
+            let ScheduleRequest { request, inputs, seen: shown, .. } = self.draft(tx, log)?;
+            terms::require_seen(seen, &shown)?;
+            let history = History::load(tx, &log.plan)?;
+            // Times that passed without an approval are not made up under this one.
+            if let Err(reason) = self.standing(tx, log, &history)? {
+                self.let_pass(tx, log, Fate::NotApproved { reason })?;
+            }
+            let choices = Choices { inputs, again: None, ..allowance.choices.clone() };
+            let (_, mut approval) =
+                self.desk.draft_approval(tx, &log.plan, request.version.number, &choices, None)?;
+            approval.expires = self.end(&log.recurrence.timing, &allowance.until)?;
+            approval.terms = approval.terms.map(|terms| Terms {
+                standing: Some(log.recurrence.standing_terms(&log.id)),
+                budget: terms.budget.tightest(allowance.budget),
+                earlier: None,
+                ..terms
+            });
+            let held = approvals::sign(tx, signer, approval)?;
+            if log.approval.as_ref() != Some(&held.approval.id) {
+                self.retire(tx, log, &by)?;
+                log.append(tx, Event::Signed { approval: held.approval.id.clone() })?;
+            }
+            // An agent that asks for one run still waits for an answer of its own.
+            if held.verdict.is_met() && request.asked.is_some_and(|asked| asked.asked_by == by) {
+                requests::close(tx, &log.plan, RequestState::Approved, &held.by, &choices.note)?;
+            }
+            Ok(ApprovalView::new(&held, &history))
+        })
+    }
+
+    /// Withdraws the earlier approval, unless a run still relies on it. The schedule uses it no more either way.
+    fn retire(&self, tx: &rusqlite::Transaction, log: &Log, by: &str) -> Result<()> {
+        if super::tick::has_unfinished_run(tx, &log.plan)? { Ok(()) } else { log.withdraw_approval(tx, by) }
+    }
+
+    /// The approval that the schedule runs under, or why it has none.
+    pub(super) fn standing(
+        &self,
+        conn: &Connection,
+        log: &Log,
+        history: &History,
+    ) -> Result<Result<Held, String>> {
+        let Some(held) = log.held(conn)? else { return Ok(Err("It has not been signed yet.".into())) };
+        let signed = held.approval.terms.as_ref().and_then(|terms| terms.standing.as_ref());
+        let is_as_signed = signed == Some(&log.recurrence.standing_terms(&log.id));
+        Ok(Err(match held.state(history, self.now.max(store::now())) {
+            ApprovalState::Voided => {
+                format!("The plan has changed since version {} was signed.", held.approval.version)
+            }
+            ApprovalState::Withdrawn => "Its approval was withdrawn.".into(),
+            ApprovalState::Expired => "Its approval has ended.".into(),
+            ApprovalState::Spent => "Its approval has no runs left.".into(),
+            _ if !is_as_signed => "Its times or inputs have changed since it was signed.".into(),
+            ApprovalState::Incomplete => held.verdict.shortfall().unwrap_or_default(),
+            ApprovalState::Live => return Ok(Ok(held)),
+        }))
+    }
+}

@@ -1,0 +1,204 @@
+//! Deals with the times that have come.
+//!
+//! A time is recorded in the transaction that starts its run, so it fires once however many processes see it.
+
+use super::{Event, Fate, Log, Passed, Schedules};
+use crate::api::{ApprovalState, OwnedRun, RequestState, StartOptions};
+use crate::plans::{History, requests};
+use crate::{Error, ErrorKind, Result, approvals, store};
+use countersign_model::schedule::{IfMissed, Slot};
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::{Connection, Transaction};
+
+/// Whom the record names as asking for a scheduled run.
+pub(super) const NAME: &str = "Schedule";
+/// A time that is seen later than this was missed.
+const GRACE: SignedDuration = SignedDuration::from_mins(5);
+/// "Approve and run" starts its own run a moment after signing, and must not find the approval spent.
+const HEAD_START: SignedDuration = SignedDuration::from_secs(3);
+
+/// Whether a run of the plan is under way, waits, or has an outcome that nobody has settled.
+pub(super) fn has_unfinished_run(conn: &Connection, plan: &str) -> Result<bool> {
+    Ok(conn
+        .prepare_cached("SELECT 1 FROM runs INDEXED BY open_runs WHERE open AND plan = ?1")?
+        .exists([plan])?)
+}
+
+impl Schedules<'_> {
+    /// Starts what is due, and records every other time that has passed. Drive the results.
+    pub fn tick(&self) -> Result<Vec<OwnedRun>> {
+        Ok(self.tick_and_look_ahead()?.0)
+    }
+
+    /// Also gives the next moment at which a tick could find something to do.
+    pub(super) fn tick_and_look_ahead(&self) -> Result<(Vec<OwnedRun>, Option<Timestamp>)> {
+        let (mut runs, mut wakings) = (Vec::new(), Vec::new());
+        for id in self.desk.store.read(Log::ids)? {
+            let ticked = self.desk.store.write(|tx| {
+                let mut log = Log::load(tx, &id)?;
+                let history = History::load(tx, &log.plan)?;
+                if !log.is_ticking() || history.archived {
+                    return Ok((None, None));
+                }
+                let answered = self.follow_request(tx, &mut log, &history)?;
+                let run = answered.or(self.fire(tx, &mut log, &history)?);
+                let is_asking = log.recurrence.asks_each_time && log.asked().is_some();
+                let soon = self.now.checked_add(HEAD_START).ok().filter(|_| is_asking);
+                Ok((run, log.next().into_iter().chain(soon).min()))
+            });
+            match ticked {
+                Ok((run, waking)) => {
+                    runs.extend(run);
+                    wakings.extend(waking);
+                }
+                // One damaged schedule must not stop the others.
+                Err(error) => {
+                    tracing::error!(schedule = id, code = error.code, "a schedule could not be kept")
+                }
+            }
+        }
+        Ok((runs, wakings.into_iter().min()))
+    }
+
+    /// Answers the question whether a missed time is to be run now. Drive the result.
+    pub fn answer(&self, schedule: &str, runs: bool) -> Result<Option<OwnedRun>> {
+        self.write(schedule, |tx, log, _| {
+            let due = log.asked().filter(|_| !log.recurrence.asks_each_time).ok_or_else(|| {
+                Error::bad_input(
+                    "not_asked",
+                    "No missed time waits for an answer.",
+                    "Look at the schedule again.",
+                )
+            })?;
+            if !runs {
+                return pass(tx, log, due, Fate::Declined).map(|()| None);
+            }
+            if has_unfinished_run(tx, &log.plan)? {
+                let hint = "Let it finish or cancel it, then try again.";
+                return Err(Error::refused(
+                    "run_unfinished",
+                    "An earlier run of the plan has not finished.",
+                    hint,
+                ));
+            }
+            let standing = self.standing(tx, log, &History::load(tx, &log.plan)?)?;
+            let held =
+                standing.map_err(|why| Error::refused("approval_missing", why, "Sign the schedule."))?;
+            let run = self.start_under(tx, log, due, held.approval.id)??;
+            pass(tx, log, due, Fate::Started { run: run.id().into() }).map(|()| Some(run))
+        })
+    }
+
+    fn fire(&self, tx: &Transaction, log: &mut Log, history: &History) -> Result<Option<OwnedRun>> {
+        let times = self.times_passed(log);
+        let Some((&due, earlier)) = times.split_last() else { return Ok(None) };
+        self.stop_asking(tx, log)?;
+        let standing =
+            (!log.recurrence.asks_each_time).then(|| self.standing(tx, log, history)).transpose()?;
+        let standing = match standing.transpose() {
+            Ok(standing) => standing,
+            Err(reason) => return pass_all(tx, log, &times, Fate::NotApproved { reason }).map(|()| None),
+        };
+        pass_all(tx, log, earlier, Fate::Missed)?;
+        let if_missed = Some(log.recurrence.if_missed).filter(|_| self.now.duration_since(due) > GRACE);
+        let fate = match (if_missed, standing) {
+            (Some(IfMissed::Skip), _) => Fate::Missed,
+            (Some(IfMissed::Ask), Some(_)) => Fate::Asked,
+            _ if has_unfinished_run(tx, &log.plan)? => Fate::Overlapped,
+            (_, Some(held)) => return self.start(tx, log, due, held.approval.id),
+            (_, None) => {
+                requests::open(
+                    tx,
+                    &log.plan,
+                    history.latest().number,
+                    NAME,
+                    &log.recurrence.typed_inputs(due),
+                )?;
+                Fate::Asked
+            }
+        };
+        pass(tx, log, due, fate).map(|()| None)
+    }
+
+    /// For a schedule that asks each time: acts on the answer to its request, if there is one by now.
+    fn follow_request(&self, tx: &Transaction, log: &mut Log, history: &History) -> Result<Option<OwnedRun>> {
+        let Some(due) = log.asked().filter(|_| log.recurrence.asks_each_time) else { return Ok(None) };
+        let answer = approvals::newest_single(tx, &log.plan)?.filter(|held| held.signed_at >= log.asked_at);
+        let fate = match answer
+            .map(|held| (held.runs.first().cloned(), held.state(history, store::now()), held))
+        {
+            Some((Some(run), ..)) => Fate::Started { run },
+            Some((None, ApprovalState::Live, held)) => {
+                let is_ready =
+                    held.signatures.iter().all(|it| store::now().duration_since(it.signed_at) > HEAD_START);
+                let starts = is_ready && !has_unfinished_run(tx, &log.plan)?;
+                return if starts { self.start(tx, log, due, held.approval.id) } else { Ok(None) };
+            }
+            _ if requests::find_open(tx, &log.plan)?.is_some() => return Ok(None),
+            _ => Fate::Declined,
+        };
+        pass(tx, log, due, fate).map(|()| None)
+    }
+
+    /// Starts the run, or records why the gate would not.
+    fn start(
+        &self,
+        tx: &Transaction,
+        log: &mut Log,
+        due: Timestamp,
+        approval: String,
+    ) -> Result<Option<OwnedRun>> {
+        match self.start_under(tx, log, due, approval).flatten() {
+            Ok(run) => pass(tx, log, due, Fate::Started { run: run.id().into() }).map(|()| Some(run)),
+            Err(error) if error.kind == ErrorKind::Failed => Err(error),
+            Err(refusal) => pass(tx, log, due, Fate::NotApproved { reason: refusal.message }).map(|()| None),
+        }
+    }
+
+    fn start_under(
+        &self,
+        tx: &Transaction,
+        log: &Log,
+        due: Timestamp,
+        approval: String,
+    ) -> Result<Result<OwnedRun>> {
+        let options = StartOptions {
+            approval: Some(approval),
+            inputs: log.recurrence.typed_inputs(due),
+            by: Some(NAME.into()),
+            slot: Some(Slot { schedule: log.id.clone(), due }),
+            ..StartOptions::default()
+        };
+        self.desk.start_in(tx, &log.plan, &options)
+    }
+
+    fn times_passed(&self, log: &Log) -> Vec<Timestamp> {
+        log.recurrence.timing.times_after(log.cursor).take_while(|time| *time <= self.now).collect()
+    }
+
+    /// Records the times that no tick has seen, before a change that would otherwise lose them.
+    pub(super) fn let_pass(&self, tx: &Transaction, log: &mut Log, fate: Fate) -> Result<()> {
+        self.stop_asking(tx, log)?;
+        if log.is_ticking() { pass_all(tx, log, &self.times_passed(log), fate) } else { Ok(()) }
+    }
+
+    fn stop_asking(&self, tx: &Transaction, log: &mut Log) -> Result<()> {
+        let Some(due) = log.asked() else { return Ok(()) };
+        if requests::find_open(tx, &log.plan)?.is_some_and(|open| open.asked_by == NAME) {
+            requests::close(tx, &log.plan, RequestState::Replaced, NAME, "")?;
+        }
+        pass(tx, log, due, Fate::Unanswered)
+    }
+}
+
+fn pass(tx: &Transaction, log: &mut Log, due: Timestamp, fate: Fate) -> Result<()> {
+    pass_all(tx, log, &[due], fate)
+}
+
+fn pass_all(tx: &Transaction, log: &mut Log, times: &[Timestamp], fate: Fate) -> Result<()> {
+    let (Some(&first), Some(&due)) = (times.first(), times.last()) else { return Ok(()) };
+    log.append(
+        tx,
+        Event::Passed(Passed { first, due, times: times.len().try_into().unwrap_or(u32::MAX), fate }),
+    )
+}

@@ -1,0 +1,238 @@
+//! Schedules as people see them.
+
+use super::{Fate, Log, Passed, Schedules, bad_timing, next_time};
+use crate::Result;
+use crate::api::ApprovalView;
+use crate::approvals::Held;
+use crate::plans::History;
+use crate::runs::ownership;
+use crate::store;
+use countersign_model::plan::Budget;
+use countersign_model::risk::Risk;
+use countersign_model::run::RunStatus;
+use countersign_model::schedule::{Recurrence, Timing};
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::{Connection, OptionalExtension};
+use serde::Serialize;
+use specta::Type;
+
+const NEXT_TIMES: usize = 5;
+const PAST_TIMES: usize = 100;
+const WARNING: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct ScheduleView {
+    pub schedule: String,
+    pub plan: String,
+    pub title: String,
+    pub risk: Risk,
+    pub added_by: String,
+    pub recurrence: Recurrence,
+    /// "Every weekday at 09:00".
+    pub words: String,
+    pub state: ScheduleState,
+    /// What a person has to do or should know. It shows in the inbox.
+    pub attention: Option<Attention>,
+    /// Up to five.
+    pub next: Vec<NextTime>,
+    pub approval: Option<ApprovalView>,
+    /// What that approval allows each run.
+    pub budget: Option<Budget>,
+    /// The last hundred, newest first.
+    pub past: Vec<PastTime>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ScheduleState {
+    /// An agent suggests it.
+    Proposed,
+    Active,
+    /// It runs nothing until it is signed, or signed again.
+    NeedsSignature,
+    /// A person paused it, or archived its plan.
+    Paused,
+    /// It has no more times.
+    Finished,
+    Removed,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct Attention {
+    pub kind: AttentionKind,
+    pub message: String,
+    /// The run that failed.
+    pub run: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AttentionKind {
+    Proposed,
+    NeedsSignature,
+    Missed,
+    RunFailed,
+    RunningOut,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct NextTime {
+    #[specta(type = String)]
+    pub at: Timestamp,
+    /// On the schedule's own clocks.
+    pub local: String,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct PastTime {
+    pub passed: Passed,
+    /// When, on the schedule's own clocks.
+    pub local: String,
+    /// What became of it, as a sentence.
+    pub message: String,
+    /// Of its run.
+    pub status: Option<RunStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct TimingPreview {
+    pub words: String,
+    pub next: Vec<NextTime>,
+}
+
+impl Schedules<'_> {
+    /// All that have not been removed, the next to run first.
+    pub fn list(&self) -> Result<Vec<ScheduleView>> {
+        let mut views = self.desk.store.read(|conn| {
+            let logs = Log::ids(conn)?.iter().map(|id| Log::load(conn, id)).collect::<Result<Vec<_>>>()?;
+            logs.into_iter()
+                .filter(|log| !log.is_removed)
+                .map(|log| self.view(conn, log))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        views.sort_by_key(|view| view.next.first().map_or(Timestamp::MAX, |next| next.at));
+        Ok(views)
+    }
+
+    pub fn get(&self, schedule: &str) -> Result<ScheduleView> {
+        self.desk.store.read(|conn| self.view(conn, Log::load(conn, schedule)?))
+    }
+
+    /// The times in words and the next five of them, or what is wrong with them.
+    pub fn preview(&self, timing: &Timing) -> Result<TimingPreview> {
+        let timing = timing.checked().map_err(bad_timing)?;
+        next_time(&timing, self.now)?;
+        Ok(TimingPreview { words: timing.in_words(), next: self.next_times(&timing) })
+    }
+
+    fn next_times(&self, timing: &Timing) -> Vec<NextTime> {
+        timing
+            .times_after(self.now)
+            .take(NEXT_TIMES)
+            .map(|at| NextTime { at, local: timing.show(at) })
+            .collect()
+    }
+
+    fn view(&self, conn: &Connection, log: Log) -> Result<ScheduleView> {
+        let (history, timing) = (History::load(conn, &log.plan)?, &log.recurrence.timing);
+        let standing =
+            (!log.recurrence.asks_each_time).then(|| self.standing(conn, &log, &history)).transpose()?;
+        let held = log.held(conn)?.filter(|_| standing.is_some());
+        let lacks = standing.and_then(|standing| standing.err().or(log.refusal.clone()));
+        let state = match () {
+            _ if log.is_removed => ScheduleState::Removed,
+            _ if log.is_proposal => ScheduleState::Proposed,
+            _ if log.next().is_none() && log.asked().is_none() => ScheduleState::Finished,
+            _ if log.is_paused || history.archived => ScheduleState::Paused,
+            _ if lacks.is_some() => ScheduleState::NeedsSignature,
+            _ => ScheduleState::Active,
+        };
+        let past =
+            log.passed.iter().rev().take(PAST_TIMES).map(|passed| self.past_time(conn, timing, passed));
+        let past = past.collect::<Result<Vec<_>>>()?;
+        let note = |kind, message| Attention { kind, message, run: None };
+        let missed = log.asked().filter(|_| !log.recurrence.asks_each_time);
+        let attention = match state {
+            ScheduleState::Proposed => {
+                Some(note(AttentionKind::Proposed, format!("{} proposes it.", log.added_by)))
+            }
+            ScheduleState::NeedsSignature => lacks.map(|why| note(AttentionKind::NeedsSignature, why)),
+            ScheduleState::Finished => failure(&log, &past),
+            ScheduleState::Active => missed
+                .map(|due| {
+                    note(AttentionKind::Missed, format!("The run of {} was missed.", timing.show(due)))
+                })
+                .or_else(|| failure(&log, &past))
+                .or_else(|| Some(note(AttentionKind::RunningOut, self.running_out(timing, held.as_ref()?)?))),
+            _ => None,
+        };
+        Ok(ScheduleView {
+            title: history.latest().title.clone(),
+            risk: history.latest().risk,
+            words: timing.in_words(),
+            next: self.next_times(timing),
+            budget: held.as_ref().and_then(|held| Some(held.approval.terms.as_ref()?.budget)),
+            approval: held.map(|held| ApprovalView::new(&held, &history)),
+            state,
+            attention,
+            past,
+            schedule: log.id,
+            plan: log.plan,
+            added_by: log.added_by,
+            recurrence: log.recurrence,
+        })
+    }
+
+    /// Warns a week before the first time that the approval does not cover, or one run before if that is sooner.
+    fn running_out(&self, timing: &Timing, held: &Held) -> Option<String> {
+        let is_near =
+            |(covered, time): &(u32, Timestamp)| *covered <= 1 || time.duration_since(self.now) <= WARNING;
+        let mut near = (0..).zip(timing.times_after(self.now)).take_while(is_near);
+        let (_, first) =
+            near.find(|(covered, time)| *covered >= held.runs_left() || *time >= held.approval.expires)?;
+        Some(format!("Its approval runs out before the run of {}.", timing.show(first)))
+    }
+
+    fn past_time(&self, conn: &Connection, timing: &Timing, passed: &Passed) -> Result<PastTime> {
+        let mut status = None;
+        let message = match &passed.fate {
+            Fate::Started { run } => {
+                let mut query = conn.prepare_cached("SELECT status FROM runs WHERE id = ?1")?;
+                let recorded =
+                    query.query_row([run], |row| row.get(0)).optional()?.map(store::from_word).transpose()?;
+                status = recorded.map(|recorded| ownership::true_status(&self.desk.home, run, recorded));
+                "A run was started.".into()
+            }
+            Fate::Missed => "Missed: Countersign was not running.".into(),
+            Fate::Overlapped => "Skipped: an earlier run of the plan had not finished.".into(),
+            Fate::NotApproved { reason } => format!("Not run. {reason}"),
+            Fate::Asked => "It waits for an answer in the inbox.".into(),
+            Fate::Declined => "Not run: the answer was no.".into(),
+            Fate::Unanswered => "Not run: nobody answered in time.".into(),
+        };
+        let local = match passed.times {
+            1 => timing.show(passed.due),
+            times => format!("{times} times, {} to {}", timing.show(passed.first), timing.show(passed.due)),
+        };
+        Ok(PastTime { passed: passed.clone(), local, message, status })
+    }
+}
+
+/// Nobody watched the last run, so its failure is news until someone dismisses it.
+fn failure(log: &Log, past: &[PastTime]) -> Option<Attention> {
+    let last = past.iter().find(|time| time.status.is_some())?;
+    let Fate::Started { run } = &last.passed.fate else { return None };
+    let has_failed = matches!(last.status, Some(RunStatus::Failed | RunStatus::RolledBack));
+    (has_failed && log.dismissed.as_ref() != Some(run)).then(|| Attention {
+        kind: AttentionKind::RunFailed,
+        message: format!("The run of {} did not complete.", last.local),
+        run: Some(run.clone()),
+    })
+}

@@ -1,0 +1,100 @@
+//! Schedules. The window keeps them for as long as it runs, in the tray too.
+
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::api::ApprovalView;
+use countersign_core::schedules::{self as core, Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker};
+use countersign_model::schedule::{Recurrence, Timing};
+use std::{thread, time::Duration};
+use tauri::{AppHandle, Manager, State};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+
+pub(crate) fn start(app: &AppHandle) {
+    let Ok(mut worker) = app.state::<Shell>().desk().and_then(|desk| Worker::new(&desk)) else { return };
+    let app = app.clone();
+    thread::spawn(move || {
+        loop {
+            thread::sleep(INTERVAL);
+            // What fails now is still due the next time.
+            for run in worker.due_runs().unwrap_or_default() {
+                app.state::<Shell>().runner.drive(app.clone(), run);
+            }
+        }
+    });
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn schedules(shell: State<'_, Shell>) -> Result<Vec<ScheduleView>> {
+    shell.call(|desk| desk.schedules().list()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn local_zone() -> String {
+    core::local_zone()
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn preview_timing(shell: State<'_, Shell>, timing: Timing) -> Result<TimingPreview> {
+    shell.call(move |desk| desk.schedules().preview(&timing)).await
+}
+
+/// Returns the schedule's id.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn add_schedule(shell: State<'_, Shell>, plan: String, recurrence: Recurrence) -> Result<String> {
+    shell.call(move |desk| desk.schedules().add(&plan, &recurrence)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn change_schedule(shell: State<'_, Shell>, schedule: String, recurrence: Recurrence) -> Result<()> {
+    shell.call(move |desk| desk.schedules().change(&schedule, &recurrence)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn pause_schedule(shell: State<'_, Shell>, schedule: String, paused: bool) -> Result<()> {
+    shell.call(move |desk| desk.schedules().set_paused(&schedule, paused)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn remove_schedule(shell: State<'_, Shell>, schedule: String) -> Result<()> {
+    shell.call(move |desk| desk.schedules().remove(&schedule)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn dismiss_failed_run(shell: State<'_, Shell>, schedule: String, run: String) -> Result<()> {
+    shell.call(move |desk| desk.schedules().dismiss(&schedule, &run)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn schedule_request(shell: State<'_, Shell>, schedule: String) -> Result<ScheduleRequest> {
+    shell.call(move |desk| desk.schedules().request(&schedule)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn times_until(shell: State<'_, Shell>, schedule: String, until: String) -> Result<u32> {
+    shell.call(move |desk| desk.schedules().times_until(&schedule, &until)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn sign_schedule(shell: State<'_, Shell>, schedule: String, allowance: Allowance, seen: String) -> Result<ApprovalView> {
+    shell.sign(move |desk, signer| desk.schedules().sign(signer, &schedule, &allowance, Some(&seen))).await
+}
+
+/// Returns the id of the run, if one is started.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn answer_missed(app: AppHandle, shell: State<'_, Shell>, schedule: String, runs: bool) -> Result<Option<String>> {
+    let run = shell.call(move |desk| desk.schedules().answer(&schedule, runs)).await?;
+    Ok(run.map(|run| shell.runner.drive(app, run)))
+}

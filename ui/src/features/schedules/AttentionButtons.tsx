@@ -1,0 +1,55 @@
+import { useState } from "react";
+import { navigate } from "../../app/router";
+import { commands, type ScheduleView } from "../../bindings";
+import { Button, toast, useAction } from "../../kit";
+import { ScheduleDialog } from "./ScheduleDialog";
+import { openSigning } from "./SignDialog";
+
+/** The answers to what a schedule asks, in the inbox and on its page. */
+export function AttentionButtons({ view }: { view: ScheduleView }) {
+  const { schedule, attention } = view;
+  const [accepting, setAccepting] = useState(false);
+  const act = useAction((work: () => unknown) => Promise.resolve(work()));
+  const button = (label: string, work: () => unknown, variant?: "ghost") => (
+    <Button small variant={variant} disabled={act.isPending} onClick={() => act.mutate(work)}>
+      {label}
+    </Button>
+  );
+  const openRun = (run: string | null) => run && navigate({ page: "run", run });
+  const sign = () => {
+    navigate({ page: "schedules", schedule });
+    openSigning(schedule);
+  };
+  switch (attention?.kind) {
+    case "proposed":
+      return (
+        <>
+          {button("Decline", () => commands.removeSchedule(schedule).then(() => toast("Declined.")), "ghost")}
+          <Button small onClick={() => setAccepting(true)}>
+            Accept or edit
+          </Button>
+          {accepting && <ScheduleDialog view={view} onClose={() => setAccepting(false)} />}
+        </>
+      );
+    case "missed":
+      return (
+        <>
+          {button("Skip it", () => commands.answerMissed(schedule, false), "ghost")}
+          {button("Run it now", () => commands.answerMissed(schedule, true).then(openRun))}
+        </>
+      );
+    case "run_failed":
+      return (
+        <>
+          {button("Dismiss", () => commands.dismissFailedRun(schedule, attention.run ?? ""), "ghost")}
+          {button("Open the run", () => openRun(attention.run))}
+        </>
+      );
+    case "running_out":
+      return button("Renew", sign);
+    case "needs_signature":
+      return view.approval?.state === "incomplete"
+        ? button("See who has signed", () => navigate({ page: "plan", plan: view.plan }))
+        : button("Review and sign", sign);
+  }
+}

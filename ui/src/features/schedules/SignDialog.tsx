@@ -1,0 +1,174 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { create } from "zustand";
+import { type Choices, commands, type ScheduleRequest } from "../../bindings";
+import {
+  budgetInWords,
+  Button,
+  Dialog,
+  ErrorNotice,
+  explain,
+  Facts,
+  Field,
+  Input,
+  Loading,
+  reveal,
+  Stack,
+  toast,
+  useAction,
+} from "../../kit";
+import {
+  Actions,
+  approvalCss as css,
+  Consequences,
+  DEFAULT_CHOICES,
+  Limits,
+  Part,
+  wholeNumber,
+  workSteps,
+} from "../approval";
+import { ChangesSummary } from "../changes";
+import { ensureSetUp, withKey } from "../identity";
+
+const useSigning = create<{ schedule: string | null }>(() => ({ schedule: null }));
+const close = () => useSigning.setState({ schedule: null });
+
+/** The dialog shows on the Schedules page. */
+export function openSigning(schedule: string) {
+  useSigning.setState({ schedule });
+}
+
+export function SigningHost() {
+  const { schedule } = useSigning();
+  return schedule && <Signing key={schedule} schedule={schedule} />;
+}
+
+function Signing({ schedule }: { schedule: string }) {
+  // It follows no change by itself: what is signed is what was read.
+  const { data, error, refetch } = useQuery({
+    queryKey: ["schedule request", schedule],
+    queryFn: () => ensureSetUp().then(() => commands.scheduleRequest(schedule)),
+    gcTime: 0,
+  });
+  if (data && !error) return <Form key={data.seen} schedule={schedule} shown={data} onStale={() => void refetch()} />;
+  return (
+    <Dialog title="Sign the schedule" size="large" onClose={close}>
+      {error ? <ErrorNotice error={error} /> : <Loading />}
+    </Dialog>
+  );
+}
+
+const AMOUNT = /^(\d{1,15}(\.\d{1,8})?)?$/;
+
+function Form({ schedule, shown, onStale }: { schedule: string; shown: ScheduleRequest; onStale: () => void }) {
+  const { request } = shown;
+  const [choices, setChoices] = useState({ ...DEFAULT_CHOICES, inputs: shown.inputs });
+  const [until, setUntil] = useState(shown.until);
+  const [typedRuns, setRuns] = useState<string>();
+  const [cost, setCost] = useState("");
+  const [minutes, setMinutes] = useState("");
+  const due = useQuery({
+    queryKey: ["times until", schedule, until],
+    queryFn: () => commands.timesUntil(schedule, until),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const runsText = typedRuns ?? String(due.data ?? "");
+  const runs = wholeNumber(runsText);
+  const badCost = !AMOUNT.test(cost.trim());
+  const badMinutes = minutes.trim() !== "" && wholeNumber(minutes) === 0;
+  const choose = (change: Partial<Choices>) => setChoices((before) => ({ ...before, ...change }));
+  const sign = useAction(
+    () => {
+      const budget = { max_steps: null, max_cost: cost.trim() || null, max_wall_time: wholeNumber(minutes) * 60_000 || null };
+      const allowance = { until, budget, choices: { ...choices, runs } };
+      return withKey("sign this schedule", () => commands.signSchedule(schedule, allowance, shown.seen));
+    },
+    {
+      inline: true,
+      onSuccess({ state }) {
+        toast(state === "live" ? "Signed. It now runs by itself." : "Signed. It waits for the other signatures.");
+        close();
+      },
+    },
+  );
+  const isReady = due.isSuccess && !due.isPlaceholderData && runs > 0 && !badCost && !badMinutes;
+  const footer = (
+    <>
+      <Input
+        className={css.note}
+        aria-label="Note"
+        placeholder="Add a note"
+        value={choices.note}
+        onValue={(note) => choose({ note })}
+      />
+      <Button onClick={close}>Not now</Button>
+      <Button
+        variant="primary"
+        disabled={!isReady || Boolean(request.obstacle) || choices.scope?.length === 0}
+        busy={sign.isPending}
+        onClick={() => sign.mutate()}
+      >
+        Sign the schedule
+      </Button>
+    </>
+  );
+  const title = (
+    <>
+      Let “{reveal(request.version.title)}” run by itself{" "}
+      <span className={css.origin}>Version {request.version.number}</span>
+    </>
+  );
+  return (
+    <Dialog title={title} size="large" flush footer={footer} onClose={close}>
+      <Stack gap={2} className={css.opening}>
+        <p>
+          {reveal(shown.terms.join(" "))} {shown.terms.length > 1 && "The actions below show one such run."}
+        </p>
+        <ErrorNotice
+          error={sign.error ?? request.obstacle}
+          actions={
+            Boolean(sign.error) && (
+              <Button small onClick={onStale}>
+                Show it as it is now
+              </Button>
+            )
+          }
+        />
+        <ChangesSummary plan={request.plan} version={request.version.number} />
+      </Stack>
+      <div className={css.columns}>
+        <Stack className={css.main}>
+          <Actions request={request} choices={choices} choose={choose} />
+        </Stack>
+        <Stack className={css.side}>
+          <div className={css.pair}>
+            <Field label="Last day" error={due.error && explain(due.error).message}>
+              <Input placeholder="Year-month-day" value={until} onValue={setUntil} />
+            </Field>
+            <Field label="Number of runs" error={typedRuns !== undefined && runs === 0 && "Type a whole number."}>
+              <Input inputMode="numeric" value={runsText} onValue={setRuns} />
+            </Field>
+            <Field label="Cost of a run, at most" error={badCost && "Type a number such as 2.50."}>
+              <Input inputMode="decimal" placeholder="As the plan says" value={cost} onValue={setCost} />
+            </Field>
+            <Field label="Minutes, at most" error={badMinutes && "Type a whole number."}>
+              <Input inputMode="numeric" placeholder="As the plan says" value={minutes} onValue={setMinutes} />
+            </Field>
+          </div>
+          <Consequences request={request} />
+          <Part label="From the plan">
+            <Facts
+              facts={[
+                ["Budget", budgetInWords(request.budget)],
+                ["Folder", <span className={css.path}>{reveal(request.folder ?? "")}</span>],
+                ["Files", <span className={css.path}>{reveal(request.files.join(", ")) || "None are bound"}</span>],
+              ]}
+            />
+          </Part>
+          <Limits steps={workSteps(request.assessment.steps)} choices={choices} choose={choose} />
+        </Stack>
+      </div>
+    </Dialog>
+  );
+}

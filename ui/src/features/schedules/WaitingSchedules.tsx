@@ -1,0 +1,29 @@
+import { CalendarClock } from "lucide-react";
+import { navigate } from "../../app/router";
+import { List, ListRow, reveal, RiskBadge, Section } from "../../kit";
+import { AttentionButtons } from "./AttentionButtons";
+import { useSchedules } from "./queries";
+
+/** The inbox's rows for schedules. Nothing while there are none. */
+export function WaitingSchedules() {
+  const waiting = useSchedules().data?.filter((view) => view.attention) ?? [];
+  if (waiting.length === 0) return null;
+  return (
+    <Section title="Schedules">
+      <List label="Schedules that need you">
+        {waiting.map((view) => (
+          <ListRow
+            key={view.schedule}
+            icon={CalendarClock}
+            title={reveal(view.title)}
+            detail={reveal(`${view.attention?.message} · ${view.words}`)}
+            onOpen={() => navigate({ page: "schedules", schedule: view.schedule })}
+          >
+            <RiskBadge risk={view.risk} />
+            <AttentionButtons view={view} />
+          </ListRow>
+        ))}
+      </List>
+    </Section>
+  );
+}
