@@ -8,6 +8,8 @@ interface StepRowProps {
   /** A checkbox before the number. */
   lead?: ReactNode;
   number: string;
+/** What the row is, if not a step. */
+noun?: string;
   text: ReactNode;
   /** The step is left out. */
   struck?: boolean;
@@ -22,9 +24,7 @@ interface StepRowProps {
 
 /** One numbered step in a `List` or a `LongList`. */
 export function StepRow({
-  lead,
-  number,
-  text,
+  lead, number, noun = "step", text,
   struck,
   roomy,
   remarks,
@@ -46,7 +46,7 @@ export function StepRow({
             <IconButton
               small
               icon={isOpen ? ChevronUp : ChevronDown}
-              label={`Details of step ${number}`}
+              label={`Details of ${noun} ${number}`}
               aria-expanded={isOpen}
               onClick={() => setToggled(!isOpen)}
             />

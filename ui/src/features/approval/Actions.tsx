@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import {
-  FlaskConical,
+BadgeCheck,
+FlaskConical,
   Hand,
   ListChecks,
   MessageCircleQuestion,
-  PenLine,
-  TriangleAlert,
+  PenLine, Repeat, Split, TriangleAlert,
   Undo2,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -118,6 +118,7 @@ function Action({
       <StepRow
         number={number}
         text={<strong>{reveal(step.title)}</strong>}
+remarks={<Manner step={step} />}
         badges={step.approval_point && <ApprovalPoint />}
       />
     );
@@ -132,7 +133,8 @@ function Action({
       remarks={
         <>
           {titled && call && step.title !== step.sentence && <p className="muted">{reveal(step.title)}</p>}
-          {[...warnings].map((warning) => (
+          <Manner step={step} />
+{[...warnings].map((warning) => (
             <Flag key={warning} tone="serious" icon={TriangleAlert}>
               {reveal(warning)}
             </Flag>
@@ -166,6 +168,16 @@ function Action({
       }
     />
   );
+}
+
+/** Whether the step is repeated, conditional or verified. */
+function Manner({ step: { for_each, condition, verify } }: { step: StepAssessment }) {
+  const flags = [
+    [Repeat, for_each],
+    [Split, condition],
+    [BadgeCheck, verify && `To verify: ${verify.action.sentence}`],
+  ] as const;
+  return flags.map(([icon, text], at) => text && <Flag key={at} tone="neutral" icon={icon}><VisibleText text={text} /></Flag>);
 }
 
 function ApprovalPoint() {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { create } from "zustand";
 import { navigate } from "../../app/router";
-import { type Choices, commands, type Objection, type PlanView, type Request } from "../../bindings";
+import { type Again, type Choices, commands, type Objection, type PlanView, type Request, type Rerun } from "../../bindings";
 import {
   Button,
   Clamped,
@@ -20,6 +20,7 @@ import {
 } from "../../kit";
 import { ChangesSummary } from "../changes";
 import { withKey } from "../identity";
+import { Readiness } from "../workflow";
 import { Actions } from "./Actions";
 import css from "./approval.module.css";
 import { DEFAULT_CHOICES } from "./choices";
@@ -34,6 +35,7 @@ interface Subject {
   plan: string;
   version: number;
   inputs: Typed;
+again?: Again;
 }
 
 const useSubject = create<{ subject: Subject | null }>(() => ({ subject: null }));
@@ -41,6 +43,10 @@ const show = (subject: Subject | null) => useSubject.setState({ subject });
 
 export function openApproval(view: PlanView, inputs = view.request?.inputs ?? {}) {
   show({ plan: view.plan, version: view.version.number, inputs });
+}
+
+export function openApprovalAgain({ plan, version, inputs, again }: Rerun) {
+show({ plan, version, inputs, again });
 }
 
 export function ApprovalHost() {
@@ -52,20 +58,18 @@ async function sign(shown: Request, choices: Choices) {
   const { plan, version } = shown;
   return withKey("approve this plan", async () => {
     // A newcomer has just chosen the working folder, which is part of what is signed.
-    const now = shown.folder === null ? await commands.request(plan, version.number, choices.inputs) : shown;
+    const now = shown.folder === null ? await commands.request(plan, version.number, choices.inputs, null) : shown;
     const { seen } = now.latest_version === shown.latest_version ? now : shown;
     return commands.approve(plan, version.number, choices, seen);
   });
 }
 
-function ApprovalDialog({ plan, version, inputs }: Subject) {
-  const [choices, setChoices] = useState({ ...DEFAULT_CHOICES, inputs });
+function ApprovalDialog({ plan, version, inputs, again }: Subject) {
+  const [choices, setChoices] = useState<Choices>({ ...DEFAULT_CHOICES, inputs, again });
   const [objection, setObjection] = useState<Objection | null>(null);
   const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
     plan,
-    version,
-    choices.inputs,
-  );
+    version, choices.inputs, again ?? null);
   const close = () => show(null);
 
   const approve = useAction(
@@ -199,6 +203,7 @@ function ApprovalDialog({ plan, version, inputs }: Subject) {
         </Stack>
         <Stack className={css.side}>
           <Consequences request={request} />
+<Readiness request={request} inputs={choices.inputs} />
           <Terms request={request} choices={choices} choose={choose} />
         </Stack>
       </div>

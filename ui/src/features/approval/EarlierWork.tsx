@@ -1,5 +1,5 @@
 import { History } from "lucide-react";
-import type { Carry, DoneBefore, EarlierRun } from "../../bindings";
+import type { Carry, Choices, DoneBefore, EarlierRun } from "../../bindings";
 import { count, Notice, Select, VisibleText } from "../../kit";
 import css from "./approval.module.css";
 import type { Choosing } from "./choices";
@@ -10,21 +10,31 @@ const CARRIES: { value: Carry; label: string }[] = [
   { value: "start_over", label: "Start over, and do it all again" },
 ];
 
-function fate({ unknown, unchanged }: DoneBefore, carry: Carry) {
-  if (carry === "start_over") return "will be done again";
+function fate({ unknown, unchanged, repeated }: DoneBefore, carry: Carry) {
+  if (carry === "start_over" || repeated) return "will be done again";
   if (unknown) return "outcome unknown, so the run will ask";
   return unchanged ? "will be skipped" : "this step has changed since";
 }
 
-/** What an unfinished run of the same job already did. */
-export function EarlierWork({ earlier, choices: { carry }, choose }: Choosing & { earlier: EarlierRun }) {
+function title({ version, done }: EarlierRun, again: Choices["again"]) {
+  const repeated = done.filter((it) => it.repeated).length;
+  if (repeated > 0) return `${count(repeated, "action")} that the earlier run already did will be done a second time`;
+  if (again) return `This goes on from an earlier run, whose results are reused`;
+  return `An unfinished run of version ${version} already did ${count(done.length, "step")}`;
+}
+
+/** What the run before this one already did. */
+export function EarlierWork({ earlier, choices: { carry, again }, choose }: Choosing & { earlier: EarlierRun }) {
+  // Whoever wants to start over approves the plan from its own page.
+
+  const carries = CARRIES.filter(({ value }) => !again || value !== "start_over");
   return (
     <Notice
-      tone={carry === "start_over" ? "serious" : "accent"}
+      tone={carry === "start_over" || earlier.done.some((done) => done.repeated) ? "serious" : "accent"}
       icon={History}
-      title={`An unfinished run of version ${earlier.version} already did ${count(earlier.done.length, "step")}`}
+      title={title(earlier, again)}
     >
-      <ul className={css.done} tabIndex={0} aria-label="Already done">
+      <ul className={css.done} tabIndex={0} aria-label="Already done" hidden={earlier.done.length === 0}>
         {earlier.done.map((done, index) => (
           <li key={index}>
             <VisibleText text={done.sentence} /> <span className="muted">· {fate(done, carry)}</span>
@@ -33,7 +43,7 @@ export function EarlierWork({ earlier, choices: { carry }, choose }: Choosing & 
       </ul>
       <Select
         aria-label="Work already done"
-        options={CARRIES}
+        options={carries}
         value={carry}
         onChange={(next) => choose({ carry: next })}
       />

@@ -1,11 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { CircleCheck, CircleHelp, CircleX, Eye, FlaskConical } from "lucide-react";
+import { CircleCheck, CircleHelp, CircleX, Eye, FlaskConical, SkipForward } from "lucide-react";
 import type { Rehearsal, RehearsedStep } from "../../bindings";
 import {
   Badge,
   Button,
-  Checkbox,
-  EmptyState,
+  Checkbox, count, EmptyState,
   ErrorNotice,
   LongList,
   RealValues,
@@ -60,14 +59,15 @@ export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
         </Flag>
       ))}
       <LongList label="Rehearsed steps" items={rehearsal.steps}>
-        {(step) => <Rehearsed key={step.id} {...step} />}
+        {(step) => <Rehearsed key={step.id} {...step} items={Object.hasOwn(rehearsal.items, step.id) ? rehearsal.items[step.id] : undefined} />}
       </LongList>
     </Stack>
   );
 }
 
-function Rehearsed({ number, sentence, outcome }: RehearsedStep) {
-  const row = { number, text: <VisibleText text={sentence} /> };
+function Rehearsed({ number, sentence, outcome, items }: RehearsedStep & { items?: number }) {
+  const among = items ? <span className="muted"> · the first of {count(items, "item")}</span> : null;
+  const row = { number, text: <><VisibleText text={sentence} />{among}</> };
   switch (outcome.kind) {
     case "read":
       return (
@@ -108,7 +108,9 @@ function Rehearsed({ number, sentence, outcome }: RehearsedStep) {
           }
         />
       );
-    case "unknown":
+    case "skipped":
+return <StepRow {...row} badges={<Badge icon={SkipForward}>Would be skipped</Badge>} />;
+case "unknown":
       return (
         <StepRow
           {...row}

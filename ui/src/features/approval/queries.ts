@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "../../app/router";
-import { commands, type Request, type StartOptions } from "../../bindings";
+import { type Again, commands, type Request, type StartOptions } from "../../bindings";
 import { ensureSetUp } from "../identity";
 
 /** A plan's inputs as they were typed. Those left out take their defaults. */
@@ -17,10 +17,10 @@ export function useApprovals(plan: string) {
 }
 
 /** The request as the approver first read it. What changes afterwards is announced, and never slipped in. */
-export function useRequestAsRead(plan: string, version: number, inputs: Typed) {
-  const query = useQuery({
-    queryKey: [["plans", "settings", "runs"], "request", plan, version, inputs],
-    queryFn: () => commands.request(plan, version, inputs),
+export function useRequestAsRead(plan: string, version: number, inputs: Typed, again: Again | null) {
+const query = useQuery({
+    queryKey: [["plans", "settings", "runs"], "request", plan, version, inputs, again],
+    queryFn: () => commands.request(plan, version, inputs, again),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });

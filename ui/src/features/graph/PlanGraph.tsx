@@ -9,7 +9,7 @@ import { outlineOf, sameShape } from "../plan/outline";
 import { useSize } from "./camera";
 import { Canvas } from "./Canvas";
 import css from "./graph.module.css";
-import { type EdgeMark, GraphContext, type GraphEditing, type Mark, type Positions } from "./types";
+import { type EdgeMark, GraphContext, type GraphEditing, type Mark, type Positions, type Progress } from "./types";
 import { useLayout } from "./useLayout";
 
 const UNMOVED: Positions = {};
@@ -27,7 +27,9 @@ interface PlanGraphProps {
   marks?: Partial<Record<string, Mark>>;
   /** By `from>to`. */
   edgeMarks?: Partial<Record<string, EdgeMark>>;
-  selected: readonly string[];
+  /** For the graph of a run. */
+progress?: Progress;
+selected: readonly string[];
   onSelect: (ids: string[]) => void;
   /** Without it, the graph can only be read. */
   editing?: GraphEditing;
@@ -42,9 +44,7 @@ export function PlanGraph({
   positions = UNMOVED,
   numbers,
   marks,
-  edgeMarks,
-  selected,
-  onSelect,
+  edgeMarks, progress, selected, onSelect,
   editing,
 }: PlanGraphProps) {
   const frame = useRef<HTMLDivElement>(null);
@@ -60,7 +60,7 @@ export function PlanGraph({
   );
   const findings = useFindings(assessment, problems);
   const chosen = useMemo(() => new Set(selected), [selected]);
-  const context = useMemo(() => ({ planId, editing }), [planId, editing]);
+  const context = useMemo(() => ({ planId, editing, progress }), [planId, editing, progress]);
 
   const focus = selected.length === 1 ? selected[0] : undefined;
   const unfold = useEffectEvent((id: string) => unfoldAround(planId, outline, id));

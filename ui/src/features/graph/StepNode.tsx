@@ -1,12 +1,13 @@
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import clsx from "clsx";
-import { ArrowUpDown, ChevronDown, ChevronRight, Minus, Pencil, Plus } from "lucide-react";
+import { ArrowUpDown, ChevronDown, ChevronRight, Minus, Pencil, Plus, Repeat } from "lucide-react";
 import { memo, type MouseEvent, use } from "react";
 import type { Problem, Step, StepAssessment } from "../../bindings";
-import { Badge, Markdown, RiskBadge } from "../../kit";
+import { Badge, Markdown, RiskBadge, StatusBadge } from "../../kit";
 import { setFolded } from "../plan/folds";
 import { ApprovalPointBadge, ProblemsBadge, ReversalNote } from "../plan/StepBadges";
 import { ActionSentence } from "../plan/StepNotes";
+import { PacketProgress } from "../workflow/Progress";
 import css from "./graph.module.css";
 import { GraphContext, type Mark, MARK_TONES } from "./types";
 
@@ -35,7 +36,8 @@ const Card = memo(function Card({
   mark,
   selected,
 }: StepNodeType["data"] & { selected: boolean }) {
-  const { planId, editing } = use(GraphContext);
+  const { planId, editing, progress } = use(GraphContext);
+const inRun = progress?.get(step.id);
   const isPhase = step.children.length > 0;
   const isDescribed = step.tool === null && !isPhase && step.owner === null && step.description !== "";
   const only = (action: () => void) => (event: MouseEvent) => {
@@ -71,16 +73,16 @@ const Card = memo(function Card({
       </div>
       {!open && (
         <>
-          <p className={css.action}>
-            {isDescribed ? (
+          {inRun?.packets ? <div className={css.bar}><PacketProgress counts={inRun.packets} /></div> : <p className={css.action}>
+{isDescribed ? (
               <Markdown inline text={step.description} />
             ) : (
               <ActionSentence step={step} facts={facts} />
             )}
-          </p>
-          <div className={css.foot}>
+          </p>}
+<div className={css.foot}>
             {facts && <RiskBadge risk={facts.risk} short />}
-            {facts && <ReversalNote step={facts} />}
+            {inRun ? <StatusBadge status={inRun.status} /> : facts && <ReversalNote step={facts} />}
           </div>
         </>
       )}
@@ -91,6 +93,7 @@ const Card = memo(function Card({
           </Badge>
         )}
         <span className={css.spacer} />
+{step.for_each !== null && <Badge tone="accent" icon={Repeat}>For each item</Badge>}
         {problems && <ProblemsBadge problems={problems} />}
       </div>
       {step.approval && (

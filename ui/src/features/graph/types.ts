@@ -1,5 +1,5 @@
 import { createContext } from "react";
-import type { Point } from "../../bindings";
+import type { Point, StepView } from "../../bindings";
 
 /** Where people moved steps, by id, from the corner of the step's phase or of the whole graph. */
 export type Positions = Record<string, Point>;
@@ -27,6 +27,9 @@ export interface GraphEditing {
   place: (positions: Positions) => void;
 }
 
-export const GraphContext = createContext<{ planId: string; editing?: GraphEditing }>({ planId: "" });
+/** Where each step of a run stands, by id. */
+export type Progress = ReadonlyMap<string, StepView>;
+
+export const GraphContext = createContext<{ planId: string; editing?: GraphEditing; progress?: Progress }>({ planId: "" });
 
 export const MARK_TONES = { added: "good", removed: "danger", changed: "caution", moved: "accent" } as const;

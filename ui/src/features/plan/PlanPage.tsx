@@ -8,6 +8,7 @@ import { CommentsPanel, CommentsToggle } from "../comments";
 import { FileNotice } from "../folders";
 import { useCommands } from "../palette";
 import { AskButton, PlannerNotices } from "../planner";
+import { PracticeNotice } from "../workflow";
 import { GraphView } from "./GraphView";
 import css from "./page.module.css";
 import { PlanMenu, setArchived, VersionPicker } from "./PlanMenu";
@@ -98,6 +99,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
             </Notice>
           )}
           <FileNotice plan={plan} />
+<PracticeNotice plan={plan} />
           <PlanStanding view={view} />
           <PlannerNotices view={view} />
         </div>

@@ -2,6 +2,7 @@ import { Ban, Pause, Play, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type RunView } from "../../bindings";
 import { Button, ConfirmDialog, useAction } from "../../kit";
+import { ReplayButton } from "../workflow";
 import { RollbackDialog } from "./SignDialogs";
 
 export function RunControls({ view }: { view: RunView }) {
@@ -15,7 +16,8 @@ export function RunControls({ view }: { view: RunView }) {
 
   return (
     <>
-      {view.can_roll_back && (
+      {view.ended_at && <ReplayButton view={view} />}
+{view.can_roll_back && (
         <Button icon={Undo2} onClick={() => setDialog("rollback")}>
           Roll back
         </Button>

@@ -4,6 +4,7 @@ import type { RunView } from "../../bindings";
 import { Button, Loaded, Notice, Page, reveal, Stack, StatusBadge } from "../../kit";
 import { EraseButton, ErasedNotice } from "../data";
 import { RunTabs } from "../history";
+import { PracticeNotice, RetryNotice } from "../workflow";
 import { AuditSummary } from "./AuditSummary";
 import { useRun } from "./queries";
 import { RunControls } from "./RunControls";
@@ -37,7 +38,9 @@ export function RunPage({ run }: { run: string }) {
             <Stack gap={4}>
               <State view={view} />
               <ErasedNotice run={run} />
-              <Links view={view} />
+              {view.can_retry && <RetryNotice view={view} />}
+{!view.ended_at && <PracticeNotice plan={view.plan} />}
+<Links view={view} />
               <Waits view={view} />
               <RunTabs view={view}>
                 <RunSteps view={view} />
@@ -58,7 +61,7 @@ function State({ view }: { view: RunView }) {
   const cause = failure && reveal(failure.message);
   switch (status) {
     case "completed":
-      return <Notice tone="good" title="The run is complete." />;
+      return !view.can_retry && <Notice tone="good" title="The run is complete." />;
     case "failed":
       return (
         <Notice
@@ -127,7 +130,7 @@ function Links({ view: { follows, continued_by } }: { view: RunView }) {
     );
   return (
     <>
-      {link(follows, "This run carries on from one that did not finish.", "Open the earlier run")}
+      {link(follows, "This run carries on from an earlier one.", "Open the earlier run")}
       {link(continued_by, "A later run carried on from this one.", "Open the later run")}
     </>
   );

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { EyeOff, FileBox } from "lucide-react";
+import { BadgeCheck, EyeOff, FileBox } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import {
   type ArtifactRef,
@@ -29,6 +29,7 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
+import { AgainButton, PacketProgress, Packets } from "../workflow";
 import css from "./runs.module.css";
 
 const MANY_STEPS = 20;
@@ -37,7 +38,8 @@ const QUIET: StepStatus[] = ["pending", "completed", "undone"];
 export function RunSteps({ view }: { view: RunView }) {
   const [onlyNotable, setOnlyNotable] = useState(false);
   const work = view.steps.filter((step) => step.kind !== "phase");
-  const done = work.filter((step) => step.status === "completed").length;
+  const canRunAgain = view.ended_at !== null && !view.continued_by;
+const done = work.filter((step) => step.status === "completed").length;
   const shown = onlyNotable ? work.filter((step) => !QUIET.includes(step.status)) : view.steps;
   return (
     <Section
@@ -61,7 +63,7 @@ export function RunSteps({ view }: { view: RunView }) {
     >
       {shown.length > 0 ? (
         <LongList label="Steps" items={shown}>
-          {(step) => <Step key={step.id} step={step} />}
+          {(step) => <RunStep key={step.id} run={view.run} step={step} canRunAgain={canRunAgain} />}
         </LongList>
       ) : (
         <p className="muted">No step is under way, and none went wrong.</p>
@@ -70,18 +72,27 @@ export function RunSteps({ view }: { view: RunView }) {
   );
 }
 
-function Step({ step }: { step: StepView }) {
+interface RunStepProps {
+  /** Absent for a step inside a packet. */
+  run?: string;
+  step: StepView;
+  open?: boolean;
+  canRunAgain?: boolean;
+}
+
+export function RunStep({ run, step, open, canRunAgain }: RunStepProps) {
   const { failure, status } = step;
   const isPast = status === "completed" || status === "undone";
-  const remarks = (
+  const isInPacket = step.repeated && !step.packets;
+const remarks = (
     <>
       {step.kind === "tool" && step.sentence !== step.title && (
         <p className="muted">
           <VisibleText text={step.sentence} />
         </p>
       )}
-      {failure &&
-        status !== "outcome_unknown" &&
+      {step.packets && <div className={css.packets}><PacketProgress counts={step.packets} /></div>}
+{failure && status !== "outcome_unknown" &&
         (isPast ? (
           <p className="muted">Earlier: {reveal(failure.message)}</p>
         ) : (
@@ -94,14 +105,13 @@ function Step({ step }: { step: StepView }) {
       {step.settled && <p>{reveal(settledInWords(step.settled))}</p>}
       {step.parts.length > 0 && (
         <LongList label={`What the model did in step ${step.number}`} items={[...step.parts.entries()]}>
-          {([at, part]) => <Step key={at} step={{ ...part, number: `${step.number}.${at + 1}` }} />}
+          {([at, part]) => <RunStep key={at} step={{ ...part, number: `${step.number}.${at + 1}` }} />}
         </LongList>
       )}
     </>
   );
   return (
-    <StepRow
-      roomy
+    <StepRow roomy open={open}
       number={step.number}
       text={<span className={css.title}>{reveal(step.title)}</span>}
       remarks={remarks}
@@ -109,10 +119,12 @@ function Step({ step }: { step: StepView }) {
         <>
           {step.kind === "tool" && <Took step={step} />}
           {step.settled?.reported && <Badge icon={EyeOff}>Reported, not observed</Badge>}
-          <StatusBadge status={status} />
+          {step.verification[0]?.status === "completed" && <Badge icon={BadgeCheck}>Verified</Badge>}
+{(!isInPacket || status === "waiting") && <StatusBadge status={status} />}
+{run && canRunAgain && <span className={css.again}>{status !== "pending" && !isInPacket && <AgainButton run={run} step={step.id} number={step.number} />}</span>}
         </>
       }
-      details={step.kind === "tool" && status !== "pending" && hasValues(step) && <Details step={step} />}
+      details={run && step.packets ? <Packets run={run} step={step.id} /> : step.kind === "tool" && status !== "pending" && hasValues(step) && <Details step={step} />}
     />
   );
 }
@@ -161,6 +173,7 @@ function Details({ step }: { step: StepView }) {
   const facts = [
     shown("Input", step.input, step.input_artifact),
     shown("Output", step.output, step.output_artifact),
+...step.verification.filter(hasValues).flatMap((it): [string, ReactNode][] => [["Verified by", reveal(it.sentence)], shown("Evidence", it.output, it.output_artifact)]),
   ];
   return (
     <RealValues>

@@ -17,6 +17,7 @@ import {
   VisibleText,
 } from "../../kit";
 import { withKey } from "../identity";
+import { BatchTables, leftOutOf } from "../workflow";
 import { Sentences } from "./Sentences";
 
 interface SignDialogProps<T> {
@@ -26,7 +27,8 @@ interface SignDialogProps<T> {
   /** Ends the sentence "Type your passphrase to …". */
   purpose: string;
   read: () => Promise<T>;
-  sign: (seen: string) => Promise<unknown>;
+  large?: boolean;
+sign: (seen: string, shown: T) => Promise<unknown>;
   onClose: () => void;
   children: (shown: T) => ReactNode;
 }
@@ -34,15 +36,12 @@ interface SignDialogProps<T> {
 /** What it shows is read once, so it cannot change under the reader's eyes, and again only after a refusal. */
 function SignDialog<T extends { seen: string }>({
   purpose,
-  read,
-  sign,
-  children,
+  read, sign, large, children,
   ...dialog
 }: SignDialogProps<T>) {
   const query = useQuery({ queryKey: ["to sign", useId()], queryFn: read, gcTime: 0, staleTime: Infinity });
   const signing = useAction(
-    (seen: string) =>
-      withKey(purpose, () => sign(seen)).catch((error: unknown) => {
+    (shown: T) => withKey(purpose, () => sign(shown.seen, shown)).catch((error: unknown) => {
         if (isDeskError(error) && error.code === "stale") void query.refetch();
         throw error;
       }),
@@ -51,11 +50,11 @@ function SignDialog<T extends { seen: string }>({
   return (
     <ConfirmDialog
       {...dialog}
-      size="medium"
+      size={large ? "large" : "medium"}
       disabled={!query.isSuccess || query.isFetching}
       busy={signing.isPending}
       error={signing.error}
-      onConfirm={() => query.data && signing.mutate(query.data.seen)}
+      onConfirm={() => query.data && signing.mutate(query.data)}
     >
       <Loaded query={query}>{children}</Loaded>
     </ConfirmDialog>
@@ -68,8 +67,9 @@ interface Props {
 }
 
 /** Signs what a run waits for, shown with its real values. */
-export function GoOnDialog({ run, onClose }: Props) {
-  const [note, setNote] = useState("");
+export function GoOnDialog({ run, large, onClose }: Props & { large?: boolean }) {
+const [note, setNote] = useState("");
+const [chosen, setChosen] = useState<ReadonlyMap<number, boolean>>(new Map());
   return (
     <SignDialog
       title="Let the run go on?"
@@ -77,12 +77,14 @@ export function GoOnDialog({ run, onClose }: Props) {
       confirm="Approve and go on"
       purpose="let this run go on"
       read={() => commands.runRequest(run)}
-      sign={(seen) => commands.approveRun(run, note, seen)}
+      large={large}
+sign={(seen, { batch }) => commands.approveRun(run, batch ? leftOutOf(batch, chosen) : [], note, seen)}
       onClose={onClose}
     >
-      {({ waits, calls, renews, budget }) => (
+      {({ waits, calls, batch, renews, budget }) => (
         <>
-          <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
+          {!(batch && waits.length === 1) && <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />}
+{batch && <BatchTables batch={batch} chosen={chosen} onChoose={setChosen} />}
           {calls.length > 0 && <Calls label="What will happen" calls={calls} />}
           {renews && <Notice>This renews the approval for the rest of the run, for 24 hours.</Notice>}
           {budget && (
@@ -130,8 +132,7 @@ function Calls({ label, calls }: { label: string; calls: AskedCall[] }) {
   return (
     <LongList label={label} items={calls}>
       {(call) => (
-        <StepRow
-          key={call.step}
+<StepRow key={calls.indexOf(call)}
           number={call.number}
           text={<VisibleText text={call.sentence} />}
           badges={<RiskBadge short risk={call.risk} />}

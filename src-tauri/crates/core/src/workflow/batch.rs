@@ -1,5 +1,6 @@
 //! The calls of a fan-out that wait for a person, as one request with a table of their real values.
 
+use crate::approvals::Held;
 use crate::executor::{Next, Session, Spot};
 use crate::gate::{Need, Proposal};
 use crate::runs::{Reading, values};
@@ -9,6 +10,7 @@ use countersign_model::risk::Risk;
 use countersign_model::run::{PacketEnd, WaitReason};
 use countersign_model::signed::Grant;
 use countersign_model::tool::Decides;
+use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -111,7 +113,27 @@ impl Session<'_> {
             let left_out = was_left_out || self.log.state.earlier.like(step, item).is_some();
             held.push(HeldItem { spot, call, needs, left_out, warning });
         }
+        if let Some(chosen) = self.left_out_by_first_signer()? {
+            held.iter_mut().for_each(|it| it.left_out |= chosen.contains(&it.spot.packet));
+        }
         Ok(held)
+    }
+
+    /// Where the policy asks for several people, the later ones start from what the first has signed.
+    fn left_out_by_first_signer(&self) -> Result<Option<HashSet<u32>>> {
+        let latest = self.desk.store.read(|conn| {
+            let mut query = conn.prepare_cached(
+                "SELECT id FROM approvals WHERE plan = ?1 AND run = ?2 ORDER BY rowid DESC",
+            )?;
+            let id: Option<String> =
+                query.query_row([&self.log.state.start.plan, &self.log.id], |row| row.get(0)).optional()?;
+            id.filter(|id| !self.log.state.approvals.contains(id)).map(|id| Held::load(conn, &id)).transpose()
+        })?;
+        let left_out =
+            |grant: &Grant| if let Grant::LeftOut { packet, .. } = grant { Some(*packet) } else { None };
+        Ok(latest
+            .filter(|held| !held.withdrawn)
+            .map(|held| held.approval.grants.iter().filter_map(left_out).collect()))
     }
 
     fn left_out_before(&self, fan: usize) -> Result<HashSet<String>> {

@@ -15,7 +15,7 @@ pub use batch::{Batch, BatchRow, BatchTable, BatchTotal, add_up};
 pub use packets::{PacketPage, PacketQuery, PacketRow, PacketStatus};
 pub use practice::Practice;
 pub use readiness::{Readiness, ReadinessTopic};
-pub use replay::{Moment, Replay};
+pub use replay::{Replay, ReplayMoment};
 pub use report::{FanReport, Remark};
 
 fn counted(count: impl Into<u64>, thing: &str) -> String {

@@ -15,7 +15,7 @@ use specta::Type;
 /// One event of a run, in words.
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
-pub struct Moment {
+pub struct ReplayMoment {
     /// From 1.
     pub position: u32,
     #[specta(type = String)]
@@ -29,14 +29,14 @@ pub struct Moment {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Replay {
-    pub moment: Moment,
+    pub moment: ReplayMoment,
     /// The run as it stood just after it.
     pub run: RunView,
 }
 
 impl Desk {
     /// All that happened in the run, in order.
-    pub fn moments(&self, run: &str) -> Result<Vec<Moment>> {
+    pub fn moments(&self, run: &str) -> Result<Vec<ReplayMoment>> {
         let recorded = self.store.read(|conn| events::read(conn, &format!("{PREFIX}{run}"), 0))?;
         Session::reading(self, run, Reading::Lean, |session| {
             Ok((1..).zip(&recorded).map(|(position, recorded)| session.moment(position, recorded)).collect())
@@ -61,7 +61,7 @@ impl Desk {
 }
 
 impl Session<'_> {
-    fn moment(&self, position: u32, Recorded { at, event, .. }: &Recorded<RunEvent>) -> Moment {
+    fn moment(&self, position: u32, Recorded { at, event, .. }: &Recorded<RunEvent>) -> ReplayMoment {
         let (target, words) = self.told(event);
         let sentence = match &target {
             None => words,
@@ -77,7 +77,7 @@ impl Session<'_> {
                 format!("{}{item}{part}: {words}", self.program.name(&target.step))
             }
         };
-        Moment {
+        ReplayMoment {
             position,
             at: *at,
             sentence,

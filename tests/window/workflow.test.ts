@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { card, exported, openEditor, saveVersion } from "./editor-support.ts";
+import { Key, until, windowTest } from "./support/index.ts";
+import { approveAndRun, openApproval, planOf } from "./support/plans.ts";
+
+const REFUNDS = "Refund duplicate charges";
+
+windowTest("the refund example is approved in batches, reported on and replayed", async ({ home, open }) => {
+  await home.init();
+  const app = await open();
+  await app.click("button", REFUNDS);
+  await app.see("This plan runs against a practice shop.");
+  await app.checkScreen("workflow-plan");
+  await app.click("button", "Open the practice shop");
+  await app.unlock();
+  await app.gone("button", "Open the practice shop");
+  await openApproval(app, REFUNDS);
+  await app.see(
+    /Sources\. 5 reads worked, and 3 connections answered/,
+    await app.find("region", "Checked just now"),
+  );
+  await app.checkScreen("workflow-approval");
+  await app.click("button", "Approve and run");
+
+  await app.see("has 40 items to approve");
+  await app.click("button", "Review and sign");
+  await app.see(/40 of 40 items will go ahead\s*Total [\d,]+\.\d\d EUR/);
+  await app.fill("Search the items", "ch-5021");
+  await app.press(Key.ENTER);
+  await app.click("button", "Leave out the 1 found");
+  await app.fill("Search the items", "ch-");
+  await app.click("checkbox", "Include item 4");
+  await app.see("38 of 40 items will go ahead");
+  await app.checkScreen("workflow-batch");
+  await app.click("button", "Approve and go on");
+
+  await app.see("has 38 items to approve");
+  await app.click("button", "Review and sign");
+  await app.see("customer14@example.com");
+  await app.checkScreen("workflow-batch-emails");
+  await app.click("button", "Approve and go on");
+  await app.see("The run is complete.");
+  assert.match(home.read("refunds/summary.txt"), /Refunded and told now: 38\nLeft out: 2/);
+  assert.equal(readdirSync(join(home.workspace, "refunds/sent")).length, 38);
+
+  await app.click("button", "Details of step 6");
+  await app.click("button", "Details of item 1");
+  await app.see("Verified", await app.find("list", "Steps of item 1"));
+  await app.checkScreen("workflow-run");
+  await app.click("tab", "Report");
+  await app.see("Left out by the approver: 2 items. (Items 2 and 4)");
+  await app.checkScreen("workflow-report");
+
+  await app.click("button", "Replay");
+  await app.see("started version 1");
+  await app.press(Key.ARROW_RIGHT);
+  await app.see("Step 1 (Read the reported duplicates): done.");
+  await app.checkScreen("workflow-replay");
+});
+
+windowTest(
+  "failed items are found on the graph and retried, and a run is done again from a step",
+  async ({ home, open }) => {
+    await home.init();
+    const each = {
+      id: "each",
+      for_each: ["a", "b", "c"],
+      on_failure: "skip",
+      tool: "file.read",
+      with: { path: "{{ item }}.txt" },
+    };
+    const note = { tool: "file.append", with: { path: "log.txt", content: "done\n" } };
+    await home.importPlan(
+      planOf("Read each", [
+        ["Read the files", each],
+        ["Note it", note],
+      ]),
+    );
+    for (const name of ["a", "c"]) home.write(`${name}.txt`, `First ${name}`);
+    const app = await open();
+    await approveAndRun(app, "Read each");
+    await app.see("1 item failed.");
+    await app.click("tab", "Graph");
+    await app.see("2 of 3 done · 1 failed", await card(app, 1));
+    await app.checkScreen("workflow-graph");
+    await (await card(app, 1)).click();
+    await app.choose("Show", "Failed");
+    await app.find("listitem", /^2 b Failed/);
+    await app.checkScreen("workflow-packets");
+    await app.click("button", "Close");
+
+    for (const name of ["a", "b"]) home.write(`${name}.txt`, `Second ${name}`);
+    await app.click("button", "Retry the failed ones");
+    await app.see("This goes on from an earlier run");
+    await app.click("button", "Approve and run");
+    await app.see("The run is complete.");
+    await app.click("button", "Details of step 1");
+    await app.see(/First a.*Second b.*First c/s, await app.find("list", "Items"));
+    assert.equal(home.read("log.txt"), "done\n");
+
+    await app.click("button", "Run again from step 2");
+    await app.see("1 action that the earlier run already did will be done a second time");
+    await app.checkScreen("workflow-again");
+    await app.click("button", "Approve and run");
+    await until("the step to be done again", () => home.read("log.txt") === "done\ndone\n");
+  },
+);
+
+windowTest("a step is repeated, made conditional and verified without a formula", async ({ home, open }) => {
+  const rows = { id: "rows", tool: "table.read", with: { path: "rows.csv" } };
+  const note = { id: "note", tool: "data.value", with: { value: 1 } };
+  const { plan } = await home.importPlan(
+    planOf("Go through", [
+      ["Read", rows],
+      ["Note", note],
+    ]),
+  );
+  const app = await open();
+  await openEditor(app, "Go through", "Graph");
+  await (await card(app, 2)).click();
+  await app.click("switch", "Do it for each item of a list");
+  await app.click("button", "Use a result or an input in “The list”");
+  await app.click("option", /^Rows/);
+  await app.fill("Items at a time", "8");
+  await app.click("button", "Skip it unless…");
+  await app.click("option", /^A part of “The item”/);
+  await app.fill(/^Which part/, "email");
+  await app.click("button", "Use this part");
+  await app.choose("Verified by", "A rule");
+  await app.click("button", "It holds if…");
+  await app.click("option", /^Value/);
+  await app.checkScreen("workflow-editor");
+  await saveVersion(app);
+  await until("the version", async () => (await exported(home, plan)).includes("for_each"));
+  const saved = await exported(home, plan);
+  for (const key of [
+    /for_each: .*steps\.rows\.output\.rows/,
+    /when: .*item\.email/,
+    /workers: 8/,
+    /verify: .*output\.value/,
+  ])
+    assert.match(saved, key);
+  const { changes } = await home.cli<{ changes: { sentence: string }[] }>(["plan", "diff", plan, "1", "2"]);
+  assert.ok(
+    changes.some(({ sentence }) => sentence === "Step 2 is now done for each item in ‹rows from “Read”›."),
+  );
+});

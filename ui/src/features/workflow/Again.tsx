@@ -1,0 +1,47 @@
+import { RotateCcw, RotateCw } from "lucide-react";
+import { commands, type RunView } from "../../bindings";
+import { Button, count, IconButton, Notice, useAction } from "../../kit";
+import { openApprovalAgain } from "../approval/ApprovalDialog";
+import { startRun } from "../approval/queries";
+
+/** A plan that only reads starts at once. Any other takes a new approval. */
+function useAgain(run: string, from: string | null) {
+  return useAction(async () => {
+    const rerun = await commands.rerun(run, from);
+    if (rerun.needs_approval) openApprovalAgain(rerun);
+    else await startRun(rerun.plan, { inputs: rerun.inputs, again: rerun.again });
+  });
+}
+
+export function AgainButton({ run, step, number }: { run: string; step: string; number: string }) {
+  const again = useAgain(run, step);
+  return (
+    <IconButton
+      small
+      icon={RotateCcw}
+      label={`Run again from step ${number}`}
+      busy={again.isPending}
+      onClick={() => again.mutate()}
+    />
+  );
+}
+
+export function RetryNotice({ view }: { view: RunView }) {
+  const retry = useAgain(view.run, null);
+  const sum = (field: "failed" | "open") => view.steps.reduce((all, step) => all + (step.packets?.[field] ?? 0), 0);
+  const [failed, open] = [sum("failed"), sum("open")];
+  const words = [failed && `${count(failed, "item")} failed`, open && `${count(open, "item was", "items were")} not finished`];
+  return (
+    <Notice
+      tone="caution"
+      title={`${words.filter(Boolean).join(", and ")}.`}
+      actions={
+        <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
+          {failed ? "Retry the failed ones" : "Do the rest"}
+        </Button>
+      }
+    >
+      Nothing that succeeded will be done again.
+    </Notice>
+  );
+}
