@@ -1,13 +1,12 @@
 //! Finding, charting, explaining and exporting runs.
 
+use super::outside::save_as;
 use crate::shell::Shell;
 use countersign_core::history::{
     Charts, ExceptionKind, FoundExceptions, ExportFormat, FilterChoices, Ledger, RunComparison, FoundRuns, RunQuery, SavedView, RunTimeline,
 };
-use countersign_core::{Error, Result};
+use countersign_core::Result;
 use serde::Deserialize;
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 use tauri::State;
@@ -70,21 +69,14 @@ pub(crate) async fn remove_view(shell: State<'_, Shell>, name: String) -> Result
 /// Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kinds: Option<Vec<ExceptionKind>>, format: ExportFormat, mut file: PathBuf) -> Result<PathBuf> {
+pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kinds: Option<Vec<ExceptionKind>>, format: ExportFormat, file: PathBuf) -> Result<PathBuf> {
     shell
         .call(move |desk| {
             let bytes = match kinds {
                 Some(kinds) => format.encode(&desk.exceptions(&query, &kinds, None, u32::MAX)?.rows)?,
                 None => format.encode(&desk.find_runs(&query, None, u32::MAX)?.rows)?,
             };
-            let written = if file.extension().is_some_and(|it| it.eq_ignore_ascii_case(format.extension())) {
-                fs::write(&file, bytes)
-            } else {
-                // Nobody was asked about replacing a file of this name.
-                file.add_extension(format.extension());
-                File::create_new(&file).and_then(|mut new| new.write_all(&bytes))
-            };
-            written.map_err(|cause| Error::file("write", &file, &cause)).map(|()| file)
+            save_as(file, format.extension(), &bytes)
         })
         .await
 }

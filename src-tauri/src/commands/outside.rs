@@ -1,7 +1,9 @@
-//! Links and folders that open outside the app, and files that were opened with it.
+//! Links and folders that open outside the app, files that were opened with it, and files that it saves.
 
 use crate::{instance::Opened, platform, shell::Shell};
 use countersign_core::{Error, Result};
+use std::fs::{self, File};
+use std::io::Write;
 use std::{ffi::OsStr, path::PathBuf};
 use tauri::{State, Url};
 
@@ -40,4 +42,16 @@ pub(crate) fn launch(target: &OsStr) -> Result<()> {
         let hint = format!("Open it yourself: {}", target.display());
         Error::failed("open", format!("No program on this computer would open it: {cause}."), hint)
     })
+}
+
+/// Writes a file that a person named in the system's dialog, and gives its name, which has the ending.
+pub(crate) fn save_as(mut file: PathBuf, ending: &str, content: &[u8]) -> Result<PathBuf> {
+    let written = if file.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)) {
+        fs::write(&file, content)
+    } else {
+        // Nobody was asked about replacing a file of this name.
+        file.add_extension(ending);
+        File::create_new(&file).and_then(|mut new| new.write_all(content))
+    };
+    written.map_err(|cause| Error::file("write", &file, &cause)).map(|()| file)
 }

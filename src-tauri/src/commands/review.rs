@@ -1,13 +1,12 @@
 //! Comparing versions, comments, feedback and pages to print.
 
+use super::outside::save_as;
 use crate::shell::Shell;
 use countersign_core::api::Saved;
 use countersign_core::review::{Baseline, CommentTarget, Discussion};
-use countersign_core::{Error, Result};
+use countersign_core::Result;
 use countersign_model::changes::Comparison;
 use countersign_model::plan::Plan;
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 use tauri::State;
 
@@ -68,15 +67,7 @@ pub(crate) async fn export_page(
 ) -> Result<PathBuf> {
     shell
         .call(move |desk| {
-            let (page, mut file) = (desk.export_page(&plan, Some(version), since)?, file);
-            let written = if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("html")) {
-                fs::write(&file, page)
-            } else {
-                // Nobody was asked about replacing a file of this name.
-                file.add_extension("html");
-                File::create_new(&file).and_then(|mut new| new.write_all(page.as_bytes()))
-            };
-            written.map_err(|cause| Error::file("write", &file, &cause)).map(|()| file)
+            save_as(file, "html", desk.export_page(&plan, Some(version), since)?.as_bytes())
         })
         .await
 }

@@ -91,6 +91,26 @@ fn a_damaged_database_is_set_aside_whole_and_a_backup_also_sets_up_a_new_compute
 }
 
 #[test]
+fn damage_deep_in_the_database_is_reported_and_crowds_out_no_backup() {
+    let desk = Desk::new();
+    desk.run(&desk.approved(&plan(&[log("one")])), 0);
+    let backup = back_up(&desk);
+    let place =
+        "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'versions'";
+    let page = desk.database().query_row(place, [], |row| row.get::<_, u32>(0)).unwrap() as usize;
+    let file = desk.home().join("countersign.db");
+    let mut bytes = fs::read(&file).unwrap();
+    bytes[page..page + 100].fill(0xff);
+    fs::write(&file, bytes).unwrap();
+
+    desk.call(&["care"]).expect(1);
+    assert!(id(&desk.ok(&["care", "status"]), "backup_problem").contains("damaged"));
+    assert_eq!(column(&desk.ok(&["backup", "list"]), "folder"), [&backup]);
+    assert_eq!(desk.ok(&["backup", "restore", &backup])["was_damaged"], true);
+    desk.ok(&["verify"]);
+}
+
+#[test]
 fn a_backup_is_made_once_a_day_and_only_the_oldest_daily_ones_are_removed() {
     let desk = Desk::new();
     desk.ok(&["care", "set", "--backups-kept", "2", "--backup-folder", "disk"]);

@@ -5,9 +5,13 @@ import { Backups } from "./Backups";
 import { Retention } from "./Retention";
 import { Telemetry } from "./Telemetry";
 
+export function useCareStatus() {
+return useQuery({ queryKey: ["settings", "care"], queryFn: commands.careStatus });
+}
+
 export function DataCare() {
   return (
-    <Loaded query={useQuery({ queryKey: ["settings", "care"], queryFn: commands.careStatus })}>
+    <Loaded query={useCareStatus()}>
       {(status) => (
         <Stack gap={5}>
           <Backups status={status} />

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp, Clock, Flag, MessageSquare, PenLine, RotateCw } from "lucide-react";
 import { useState } from "react";
-import { type ArtifactRef, commands, type Moment, type MomentKind } from "../../bindings";
+import { type ArtifactRef, commands, type TimelineEntry, type MomentKind } from "../../bindings";
 import {
   Facts,
   formatDateTime,
@@ -45,7 +45,7 @@ export function Timeline({ run }: { run: string }) {
   );
 }
 
-function Entry({ moment, length }: { moment: Moment; length: number }) {
+function Entry({ moment, length }: { moment: TimelineEntry; length: number }) {
   const { kind, outcome, title, details, at, offset, took } = moment;
   const [isOpen, setIsOpen] = useState(false);
   const status = STATUSES[outcome ?? "pending"];

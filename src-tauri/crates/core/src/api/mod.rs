@@ -31,6 +31,7 @@ pub use inbox::{InboxItem, InboxKind};
 pub use plans::{PlanSummary, PlanView};
 pub use program::StepReport;
 pub use run_approval::{AskedCall, RollbackPreview, RunRequest};
+pub(crate) use run_view::shown;
 pub use run_view::{ArtifactRef, RunView, StepStatus, StepView, WaitView};
 pub use runs::{RunFilter, RunSummary};
 pub use setup::Setup;
@@ -66,10 +67,7 @@ impl Desk {
 
     /// Opens the data folder, and makes it if it is new.
     pub fn open(home: &Path) -> Result<Self> {
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        let made = folder.recursive(true).create(home).and_then(|()| home.canonicalize());
+        let made = store::files::private_folder(home).and_then(|()| home.canonicalize());
         let home = made.map_err(|cause| Error::file("use the data folder", home, &cause))?;
         Ok(Self::new(Store::open(&home)?, home))
     }

@@ -408,7 +408,7 @@ fn status_of(work: &Track, undo: &Track) -> StepStatus {
     }
 }
 
-fn shown(stored: Option<&Stored>) -> (Value, Option<ArtifactRef>) {
+pub(crate) fn shown(stored: Option<&Stored>) -> (Value, Option<ArtifactRef>) {
     match stored.cloned() {
         Some(Stored::Value(value)) => (value, None),
         Some(Stored::Artifact { name, bytes }) => (Value::Null, Some(ArtifactRef { name, bytes })),

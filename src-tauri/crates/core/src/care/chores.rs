@@ -37,11 +37,10 @@ impl Chore {
         Ok(query.query_row([word(self)?], |row| row.get(0)).optional()?.flatten())
     }
 
-    /// Writes only when the outcome is another than last time, and never to a damaged database.
+    /// Writes only when the outcome is another than last time.
     pub(super) fn note_outcome(self, store: &Store, failure: Option<&Error>) -> Result<()> {
         let problem = failure.map(|error| format!("{} {}", error.message, error.hint));
-        let is_damaged = failure.is_some_and(|error| error.code == "database_damaged");
-        if is_damaged || store.read(|conn| self.problem(conn))? == problem {
+        if store.read(|conn| self.problem(conn))? == problem {
             return Ok(());
         }
         store.write(|tx| {

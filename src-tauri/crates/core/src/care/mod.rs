@@ -28,6 +28,7 @@ use std::path::PathBuf;
 use std::{thread, time::Duration};
 
 const INTERVAL: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_mins(15);
 
 /// What one pass of [`Desk::care`] did.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -57,15 +58,19 @@ pub struct CareStatus {
 }
 
 impl Desk {
-    /// Calls [`Desk::care`] twice a minute, on a thread of its own, for as long as the program runs.
+    /// Calls [`Desk::care`] on a thread of its own: twice a minute, and less often while a chore fails.
     pub fn start_care(&self) {
         let desk = self.clone();
         thread::spawn(move || {
+            let mut pause = INTERVAL;
             loop {
-                thread::sleep(INTERVAL);
-                for problem in desk.care().problems {
-                    tracing::warn!(code = problem.code, "a chore was not done");
-                }
+                thread::sleep(pause);
+                let problems = desk.care().problems;
+                problems
+                    .iter()
+                    .for_each(|problem| tracing::warn!(code = problem.code, "a chore was not done"));
+                // A backup that does not fit must not fill the disk twice a minute.
+                pause = if problems.is_empty() { INTERVAL } else { LONGEST_PAUSE.min(pause * 2) };
             }
         });
     }

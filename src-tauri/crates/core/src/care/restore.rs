@@ -71,6 +71,8 @@ fn restore_through(staging: &Path, home: &Path, from: &Path, passphrase: &str) -
     let seen = current.as_ref().map(|desk| desk.store.read(|conn| desk.quiet_at(conn))).transpose()?;
 
     let mut restored = Restored { unknown: end_unfinished(&staged)?, ..Restored::default() };
+    // What a goal spent after the backup is forgotten, so a person decides whether it goes on.
+    staged.pause_goals()?;
     if let Some(current) = &current {
         restored.unerased = erase_again(current, &staged, &signer)?;
         restored.lost = current.store.read(count_runs)?.saturating_sub(staged.store.read(count_runs)?);

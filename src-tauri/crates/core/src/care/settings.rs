@@ -2,7 +2,7 @@
 
 use super::chores::Chore;
 use crate::api::{Desk, Signer};
-use crate::store::events;
+use crate::store::{events, files};
 use crate::tools::parse_url;
 use crate::{Error, Result, settings};
 use serde::{Deserialize, Serialize};
@@ -80,10 +80,7 @@ impl Desk {
     }
 
     fn usable_for_backups(&self, folder: &Path) -> Result<PathBuf> {
-        let folder = match (folder.strip_prefix("~"), dirs::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => folder.into(),
-        };
+        let folder = files::expanded(folder);
         let real = fs::create_dir_all(&folder).and_then(|()| folder.canonicalize());
         let real = real.map_err(|cause| Error::file("use the folder", &folder, &cause))?;
         let working: Vec<PathBuf> = self.store.read(|conn| settings::all(conn, settings::FOLDER))?;

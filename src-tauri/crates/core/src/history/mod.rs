@@ -25,5 +25,5 @@ pub use ledger::{Conformity, ExecutedCall, Ledger, LedgerArgument, LedgerEntry};
 pub use list::{FilterChoice, FilterChoices, FoundRuns, ListedRun};
 pub use query::{RunQuery, StepRef};
 pub use story::TryOutcome;
-pub use timeline::{Moment, MomentKind, RunTimeline};
+pub use timeline::{MomentKind, RunTimeline, TimelineEntry};
 pub use views::SavedView;

@@ -2,13 +2,13 @@
 
 use super::exceptions::answer_in_words;
 use super::story::{Names, Story, Try, TryOutcome, between, passed_over};
-use crate::api::{ArtifactRef, Desk};
+use crate::api::{ArtifactRef, Desk, shown};
 use crate::approvals::Held;
 use crate::runs::ownership;
 use crate::store::events::Recorded;
 use crate::{Result, store};
 use countersign_model::plan::Span;
-use countersign_model::run::{AfterFailure, RunEvent, RunStatus, Stop, Stored};
+use countersign_model::run::{AfterFailure, RunEvent, RunStatus, Stop};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::Serialize;
@@ -23,12 +23,12 @@ pub struct RunTimeline {
     pub length: Span,
     /// How much of that was spent waiting for people, paused or interrupted.
     pub waited: Span,
-    pub moments: Vec<Moment>,
+    pub moments: Vec<TimelineEntry>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
-pub struct Moment {
+pub struct TimelineEntry {
     pub kind: MomentKind,
     #[specta(type = String)]
     pub at: Timestamp,
@@ -61,7 +61,7 @@ pub enum MomentKind {
     Note,
 }
 
-impl Moment {
+impl TimelineEntry {
     fn new(kind: MomentKind, at: Timestamp, title: impl Into<String>) -> Self {
         Self {
             kind,
@@ -104,22 +104,14 @@ impl Moment {
     }
 }
 
-fn shown(stored: Option<&Stored>) -> (Value, Option<ArtifactRef>) {
-    match stored.cloned() {
-        Some(Stored::Value(value)) => (value, None),
-        Some(Stored::Artifact { name, bytes }) => (Value::Null, Some(ArtifactRef { name, bytes })),
-        None => (Value::Null, None),
-    }
-}
-
 impl Desk {
     pub fn timeline(&self, run: &str) -> Result<RunTimeline> {
         let is_live = ownership::is_owned(&self.home, run);
         let mut moments = self.store.read(|conn| {
             let story = Story::load(conn, run)?;
             let names = story.names(conn)?.1;
-            let mut moments: Vec<(i64, Moment)> =
-                story.tries().iter().map(|it| (it.seq, Moment::of_try(it, &names, is_live))).collect();
+            let mut moments: Vec<(i64, TimelineEntry)> =
+                story.tries().iter().map(|it| (it.seq, TimelineEntry::of_try(it, &names, is_live))).collect();
             for (at, recorded) in story.events.iter().enumerate() {
                 moments.extend(moment(conn, &story, at, &names)?.map(|moment| (recorded.seq, moment)));
             }
@@ -136,10 +128,10 @@ impl Desk {
 }
 
 /// What the event at this position says, other than a try.
-fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> Result<Option<Moment>> {
+fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> Result<Option<TimelineEntry>> {
     use MomentKind::*;
     let (Recorded { at, event, .. }, later) = (&story.events[position], &story.events[position + 1..]);
-    let new = |kind, title: String| Moment::new(kind, *at, title);
+    let new = |kind, title: String| TimelineEntry::new(kind, *at, title);
     let goes_on =
         |it: &&Recorded<RunEvent>| matches!(it.event, RunEvent::RunResumed | RunEvent::RunEnded { .. });
     let went_on = || later.iter().find(goes_on).map_or_else(store::now, |it| it.at);
@@ -188,7 +180,7 @@ fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> R
                 Some(Recorded { event: RunEvent::RunWaiting { .. } | RunEvent::RunPaused, .. })
                 | Some(Recorded { event: RunEvent::RunResumed, .. })
                 | None => return Ok(None),
-                Some(last) => Moment::new(Wait, last.at, "Interrupted").until(*at),
+                Some(last) => TimelineEntry::new(Wait, last.at, "Interrupted").until(*at),
             }
         }
         RunEvent::RunApproved { approval, .. } => {

@@ -117,8 +117,7 @@ impl Desk {
     }
 
     fn watchable(&self, folder: &Path) -> Result<String> {
-        let in_home = folder.strip_prefix("~").ok().and_then(|inner| Some(dirs::home_dir()?.join(inner)));
-        let real = in_home.as_deref().unwrap_or(folder).canonicalize();
+        let real = crate::store::files::expanded(folder).canonicalize();
         let real = real.map_err(|cause| Error::file("watch", folder, &cause))?;
         let refuse = |why: &str| {
             Error::bad_input("folder", format!("{} {why}.", folder.display()), "Choose another folder.")

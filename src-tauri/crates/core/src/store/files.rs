@@ -43,3 +43,9 @@ pub(crate) fn lock(path: &Path) -> Result<File> {
     let locked = File::create(path).and_then(|file| file.lock().map(|()| file));
     locked.map_err(|cause| Error::file("write", path, &cause))
 }
+
+/// A path as a person typed it, where `~` is their home folder.
+pub(crate) fn expanded(typed: &Path) -> PathBuf {
+    let in_home = typed.strip_prefix("~").ok().and_then(|inner| Some(dirs::home_dir()?.join(inner)));
+    in_home.unwrap_or_else(|| typed.into())
+}
