@@ -3,7 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { card, openEditor, saveVersion } from "./editor-support.ts";
 import { Key, windowTest } from "./support/index.ts";
+import { planOf } from "./support/plans.ts";
 
 interface Asked {
   messages: { content: string }[];
@@ -28,6 +30,11 @@ function answer(field: string, prompt: string): unknown {
       ...{ how_to_check_the_result: ["Read it"], done_when: "The note exists" },
     },
     edits: { edits: [{ action: "require_approval", step: "write_the_note", ...keep }], sections: [] },
+    next: {
+      next: prompt.includes("Keep it short")
+        ? { tool: "finish", with: { text: "Short" } }
+        : { tool: "file.read", with: { path: "brief.txt" } },
+    },
     answer: { answer: "The first step writes it.", steps: ["1"] },
   };
   return answers[field];
@@ -113,3 +120,29 @@ windowTest("a goal is planned by recipe and by model, asked about and revised", 
   await app.see("Version 2");
   assert.equal((await home.cli(["plan", "show", "keep-a-note"])).version, 2);
 });
+
+windowTest(
+  "a step for a model is chosen in the editor, and its run shows each call",
+  async ({ home, open }) => {
+    await home.init();
+    home.write("brief.txt", "Keep it short");
+    const url = `http://${await scriptedOllama()}`;
+    await home.cli(["connection", "add", "helper", "model", "--url", url, "--model", "tiny", "--is-read"]);
+    await home.importPlan(planOf("Sum up the brief", [["Sum it up"]]));
+    const app = await open();
+    await openEditor(app, "Sum up the brief", "Graph");
+    await (await card(app, 1)).click();
+    await app.click("button", /^Action: /);
+    await app.click("option", /^Let a language model do it/);
+    await app.choose(/^(Connection|Model)/, /^helper/);
+    await app.fill("Instructions", "Sum it up");
+    await app.click("button", "Add an item to “Tools it may use”");
+    await app.fill("Tools it may use 1", "file.read");
+    await app.see("No problems", await app.find("region", "State of the draft"));
+    await app.checkScreen("planner-model-editor");
+    await saveVersion(app);
+    await app.click("button", "Run");
+    await app.see("Read brief.txt", await app.find("list", "What the model did in step 1"));
+    await app.checkScreen("planner-model-step");
+  },
+);

@@ -11,7 +11,9 @@ use std::process::Command;
 pub fn start(context: u32) -> (Background, u16) {
     let (port, mut server) = (free_port(), Command::new(real_part("large/bin/llama-server")));
     let options = format!("--host 127.0.0.1 --port {port} -c {context} -t 1 -np 1 --temp 0 --offline");
-    server.args(options.split(' ')).args("--repeat-penalty 1.15 --alias smol --api-key".split(' '));
+    server
+        .args(options.split(' '))
+        .args("--repeat-penalty 1.15 --dry-multiplier 2 --alias smol --api-key".split(' '));
     server.args([SECRET, "-m"]).arg(real_part("model/model.gguf"));
     (Background::start(&mut server).when("the model is loaded", || get(port, "/health").is_some()), port)
 }
