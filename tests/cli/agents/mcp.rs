@@ -121,3 +121,18 @@ fn a_withdrawn_approval_stops_the_agent() {
     assert_eq!(todo["waiting"], json!(["The approval was withdrawn."]));
     assert_eq!(desk.read("log.txt"), None);
 }
+
+#[test]
+fn an_agent_proposes_and_follows_a_goal_and_cannot_start_it() {
+    let desk = Desk::new();
+    let mut agent = Client::start(&desk, &[]);
+    let proposed = agent.ok("propose_goal", json!({ "yaml": "objective: Improve support\nstatus: active" }));
+    assert_eq!((&proposed["status"], &proposed["needs_attention"]), (&json!("paused"), &json!(true)));
+    assert!(column(&proposed["coaching"]["gaps"], "part").contains(&"budget"));
+    agent.fails("propose_goal", json!({ "yaml": "objectve: Typo" }), "invalid_goal");
+
+    let goal = id(&proposed, "goal");
+    desk.call(&["goal", "run", &goal]).expect(4);
+    assert_eq!(agent.ok("get_goal", json!({ "goal": goal }))["stop"]["reason"], "tool_unavailable");
+    assert_eq!(column(&agent.ok("get_goal", json!({}))["goals"], "goal"), [goal]);
+}

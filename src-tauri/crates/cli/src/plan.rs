@@ -91,7 +91,7 @@ pub fn dispatch(command: PlanCommand, json: bool) -> Result<Reply> {
     }
 }
 
-fn read(file: &Path) -> Result<(String, Vec<u8>)> {
+pub fn read(file: &Path) -> Result<(String, Vec<u8>)> {
     let mut bytes = Vec::new();
     let read = match file == Path::new("-") {
         true => io::stdin().take(READ_AT_MOST).read_to_end(&mut bytes),

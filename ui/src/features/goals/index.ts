@@ -1,5 +1,2 @@
-import type { RouteOf } from "../../app/router";
-
-export const GoalsPage: (props: { route: RouteOf<"goals"> }) => null = () => null;
-export const WaitingGoals = () => null;
-export const useWaitingGoals = () => 0;
+export { GoalsPage } from "./GoalsPage";
+export { GoalOfPlan, useWaitingGoals, WaitingGoals } from "./WaitingGoals";

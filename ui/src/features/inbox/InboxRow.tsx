@@ -36,6 +36,7 @@ const BY_REASON: Partial<Record<WaitReason, [LucideIcon, string]>> = {
   outcome_unknown: [CircleHelp, "Answer"],
   undo_conflict: [CircleHelp, "Answer"],
   approval_voided: [TriangleAlert, "Open"],
+  goal_rule: [TriangleAlert, "Open"],
 };
 
 export function InboxRow({ item }: { item: InboxItem }) {

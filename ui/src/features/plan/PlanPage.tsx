@@ -6,6 +6,7 @@ import { PlanActions, PlanStanding } from "../approval";
 import { ChangesView, useMarkReviewed } from "../changes";
 import { CommentsPanel, CommentsToggle } from "../comments";
 import { FileNotice } from "../folders";
+import { GoalOfPlan } from "../goals";
 import { useCommands } from "../palette";
 import { AskButton, PlannerNotices } from "../planner";
 import { PracticeNotice } from "../workflow";
@@ -99,7 +100,8 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
             </Notice>
           )}
           <FileNotice plan={plan} />
-<PracticeNotice plan={plan} />
+          <GoalOfPlan plan={plan} />
+          <PracticeNotice plan={plan} />
           <PlanStanding view={view} />
           <PlannerNotices view={view} />
         </div>

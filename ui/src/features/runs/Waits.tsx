@@ -24,6 +24,7 @@ import {
   useAction,
   VisibleText,
 } from "../../kit";
+import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
 import css from "./runs.module.css";
 import { Sentences } from "./Sentences";
@@ -40,7 +41,16 @@ export function Waits({ view }: { view: RunView }) {
     <>
       {toSettle.slice(0, MOST_QUESTIONS).map((wait) => {
         const step = view.steps.find(({ id }) => id === wait.step);
-        return step && <Question key={`${wait.step} ${wait.packet} ${wait.undo}`} run={view.run} wait={wait} step={step} />;
+        return (
+          step && (
+            <Question
+              key={`${wait.step} ${wait.packet} ${wait.undo}`}
+              run={view.run}
+              wait={wait}
+              step={step}
+            />
+          )
+        );
       })}
       {toSettle.length > MOST_QUESTIONS && (
         <p className="muted">{toSettle.length - MOST_QUESTIONS} more wait after these.</p>
@@ -72,6 +82,13 @@ function Ask({ title, children }: { title: ReactNode; children: ReactNode }) {
 function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
   const [signing, setSigning] = useState(false);
   const isReplaced = waits.some((wait) => wait.reason === "approval_voided" && !wait.undo);
+  if (waits.some((wait) => wait.reason === "goal_rule"))
+    return (
+      <Ask title="The plan's goal does not let the run go on">
+        <Sentences sentences={waits.map((wait) => wait.message)} />
+        <GoalOfPlan plan={view.plan} />
+      </Ask>
+    );
   return (
     <Ask
       title={isReplaced ? "The plan was changed during this run" : "The run needs your signature to go on"}
@@ -88,7 +105,13 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
           </Button>
         )}
       </Row>
-      {signing && <GoOnDialog run={view.run} large={waits.some((wait) => wait.packet > 0)} onClose={() => setSigning(false)} />}
+      {signing && (
+        <GoOnDialog
+          run={view.run}
+          large={waits.some((wait) => wait.packet > 0)}
+          onClose={() => setSigning(false)}
+        />
+      )}
     </Ask>
   );
 }
@@ -109,7 +132,8 @@ function Question({ run, wait, step }: { run: string; wait: WaitView; step: Step
   const [note, setNote] = useState("");
   const settle = useAction(
     (answer: Answer) => {
-      const send = () => commands.settle(run, wait.packet ? `${wait.step}#${wait.packet}` : wait.step, answer, note);
+      const send = () =>
+        commands.settle(run, wait.packet ? `${wait.step}#${wait.packet}` : wait.step, answer, note);
       return wait.needs_signature ? withKey("sign your answer", send) : send();
     },
     { inline: true },
@@ -167,8 +191,14 @@ function describe(wait: WaitView, step: StepView): { title: ReactNode; body: Rea
   if (wait.reason === "undo_conflict")
     return { title: `Undoing step ${number} would lose a later change`, body: <p>{reveal(wait.message)}</p> };
   if (wait.packet > 0) {
-    const facts: [string, ReactNode][] = [["What happened", reveal(wait.message)], ["How to check", reveal(wait.instructions)]];
-    return { title: `${wait.undo ? "Was" : "Did"} step ${number} ${wait.undo ? "undone" : "happen"} for item ${wait.packet}?`, body: <Facts facts={facts} /> };
+    const facts: [string, ReactNode][] = [
+      ["What happened", reveal(wait.message)],
+      ["How to check", reveal(wait.instructions)],
+    ];
+    return {
+      title: `${wait.undo ? "Was" : "Did"} step ${number} ${wait.undo ? "undone" : "happen"} for item ${wait.packet}?`,
+      body: <Facts facts={facts} />,
+    };
   }
   const facts: [string, ReactNode][] = [
     [

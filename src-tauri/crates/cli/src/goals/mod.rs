@@ -1,10 +1,160 @@
-use crate::output::Reply;
+//! `countersign goal …`
+
+mod describe;
+
+use crate::output::{BAD_INPUT, FAILED, REFUSED, Reply, WAITING, list_problems, table};
+use crate::{open_desk, passphrase, plan};
 use clap::Subcommand;
 use countersign_core::Result;
+use countersign_core::api::Desk;
+use countersign_core::goals::StopReason;
+use countersign_model::goal::{Goal, GoalStatus};
+use serde_json::json;
+use std::path::{Path, PathBuf};
 
 #[derive(Subcommand)]
-pub enum GoalsCommand {}
+pub enum GoalsCommand {
+    /// Write, run and follow goals: objectives that plans and runs serve until a check says done
+    #[command(subcommand)]
+    Goal(Action),
+}
 
-pub fn dispatch(command: GoalsCommand, _json: bool) -> Result<Reply> {
-    match command {}
+#[derive(Subcommand)]
+pub enum Action {
+    /// Begin a goal from its objective, and say what it still lacks
+    New {
+        /// What must become true
+        objective: String,
+    },
+    /// Say what a goal's file lacks, and which of its rules can be enforced; it stores nothing
+    Check {
+        /// YAML; - is standard input
+        file: PathBuf,
+    },
+    /// Store a goal's file, or change a goal (a change to a started goal is signed)
+    Import {
+        /// YAML; - is standard input
+        file: PathBuf,
+        /// The goal to change
+        #[arg(long)]
+        goal: Option<String>,
+    },
+    /// Print a goal as YAML
+    Export { goal: String },
+    /// Store the worked example, and copy its data to the working folder
+    Example {
+        #[arg(default_value = "escalation-analysis")]
+        name: String,
+    },
+    /// List the goals, newest first
+    List,
+    /// Show where a goal stands
+    Show { goal: String },
+    /// Print a goal's progress log
+    Log { goal: String },
+    /// Start a goal or let it go on, and work until it stops
+    Run {
+        goal: String,
+        /// Tell the planner what is missing, or what to do differently
+        #[arg(long, default_value = "", hide_default_value = true)]
+        note: String,
+    },
+    /// Pause a goal, after the step that is under way
+    Pause { goal: String },
+    /// End a goal for good
+    Cancel { goal: String },
+    /// Sign that a goal is done
+    Done {
+        goal: String,
+        /// How you know
+        #[arg(long, default_value = "", hide_default_value = true)]
+        note: String,
+    },
+}
+
+pub fn dispatch(GoalsCommand::Goal(action): GoalsCommand, _json: bool) -> Result<Reply> {
+    let desk = match action {
+        Action::Check { .. } => {
+            Desk::open_existing(&Desk::default_home()?)?.map_or_else(Desk::in_memory, Ok)?
+        }
+        _ => open_desk()?,
+    };
+    let goal = match action {
+        Action::Check { file } => return check(&desk, &file),
+        Action::List => return list(&desk),
+        Action::Run { goal, note } => return run(&desk, &goal, &note),
+        Action::Export { goal } => {
+            let yaml = desk.export_goal(&goal)?;
+            return Reply::document(json!({ "goal": goal, "yaml": yaml }), yaml);
+        }
+        Action::Log { goal } => {
+            let log = desk.goal(&goal)?.log;
+            return Reply::new(&log, describe::log(&log));
+        }
+        Action::New { objective } => desk.create_goal(&Goal { objective, ..Goal::blank() })?,
+        Action::Import { file, goal } => import(&desk, &file, goal)?,
+        Action::Example { name } => desk.open_example_goal(&name)?,
+        Action::Show { goal } => goal,
+        Action::Pause { goal } => desk.pause_goal(&goal).map(|()| goal)?,
+        Action::Cancel { goal } => desk.cancel_goal(&goal).map(|()| goal)?,
+        Action::Done { goal, note } => {
+            desk.complete_goal(&passphrase::unlock(&desk)?, &goal, &note).map(|()| goal)?
+        }
+    };
+    let view = desk.goal(&goal)?;
+    Reply::new(&view, describe::goal(&view))
+}
+
+fn check(desk: &Desk, file: &Path) -> Result<Reply> {
+    let goal = desk.read_goal(&plan::read(file)?.1)?.0;
+    let coaching = desk.coach_goal(&goal)?;
+    let text = format!(
+        "{}\n{}{}",
+        goal.title(),
+        describe::coaching(&goal, &coaching),
+        list_problems(&coaching.problems)
+    );
+    Ok(Reply::new(&coaching, text)?.exit(if coaching.problems.is_empty() { 0 } else { BAD_INPUT }))
+}
+
+fn import(desk: &Desk, file: &Path, existing: Option<String>) -> Result<String> {
+    let (goal, status) = desk.read_goal(&plan::read(file)?.1)?;
+    if let Some(id) = existing {
+        match desk.edit_goal(None, &id, &goal, None) {
+            Err(error) if error.code == "signature_needed" => {
+                desk.edit_goal(Some(&passphrase::unlock(desk)?), &id, &goal, None)?;
+            }
+            edited => edited?,
+        }
+        return Ok(id);
+    }
+    let id = desk.create_goal(&goal)?;
+    if status == Some(GoalStatus::Active) && desk.setup()?.person.is_some() {
+        desk.resume_goal(&id, "")?;
+    }
+    Ok(id)
+}
+
+fn list(desk: &Desk) -> Result<Reply> {
+    let goals = desk.goals()?;
+    let rows = table(goals.iter().map(|it| [it.goal.clone(), describe::standing(it), it.title.clone()]));
+    let none = "There are no goals. Try `countersign goal example`.";
+    Reply::new(&goals, if goals.is_empty() { none.into() } else { rows.join("\n") })
+}
+
+fn run(desk: &Desk, goal: &str, note: &str) -> Result<Reply> {
+    let (owned, before) = (desk.take_goal(goal)?, desk.goal(goal)?.summary);
+    // One that waits for an answer goes on by itself once it has one.
+    let is_waiting = before.stop.is_some_and(|stop| stop.waits_for.is_some()) && note.is_empty();
+    if !is_waiting && !before.status.has_ended() {
+        desk.resume_goal(goal, note)?;
+    }
+    let view = owned.drive()?;
+    let exit = match view.summary.stop.as_ref().map(|stop| stop.reason) {
+        Some(StopReason::Done) => 0,
+        Some(StopReason::ValidationFailed | StopReason::Cancelled) => FAILED,
+        Some(StopReason::PolicyBlocks) => REFUSED,
+        _ => WAITING,
+    };
+    Ok(Reply::new(&view, describe::goal(&view))?.exit(exit))
 }

@@ -4,6 +4,7 @@ use super::{Need, Proposal, Remedy, limits, start};
 use crate::api::Desk;
 use crate::approvals::{Held, terms};
 use crate::executor::{Program, Spot};
+use crate::goals::Bounds;
 use crate::people::Roster;
 use crate::plans::History;
 use crate::runs::{RunLog, values};
@@ -30,6 +31,8 @@ pub(crate) struct Authority {
     /// The position of the approval whose terms hold.
     pub(super) current: Option<usize>,
     pub(super) policy: Policy,
+    /// Those of the goal that the plan was made for.
+    pub(super) goal: Option<Bounds>,
     /// Until when each grant holds.
     grants: HashMap<Grant, Timestamp>,
     scope: Option<HashSet<String>>,
@@ -98,8 +101,13 @@ impl Authority {
             Some(terms) => terms.budget.tightest(lowest),
             None => lowest,
         };
+        let tools = Arc::new(desk.toolbox(conn)?);
+        let bounds_of = |goal: &String| Bounds::load(conn, goal, Some((&start.plan, &log.id)), &tools);
+        let goal = start.goal.as_ref().map(bounds_of).transpose()?;
+        let budget = goal.as_ref().map_or(budget, |goal| budget.tightest(goal.budget()));
         Ok(Self {
-            tools: Arc::new(desk.toolbox(conn)?),
+            tools,
+            goal,
             current: log.state.terms.filter(|_| terms.is_some()),
             scope: terms.and_then(|terms| terms.scope.as_ref()).map(|ids| ids.iter().cloned().collect()),
             policy: Roster::load(conn)?.policy(),
@@ -133,7 +141,7 @@ impl Authority {
         self.grants.get(grant).is_some_and(|until| store::now() < *until)
     }
 
-    fn unless_granted(
+    pub(super) fn unless_granted(
         &self,
         place: &Place,
         reason: WaitReason,
@@ -161,7 +169,10 @@ impl Authority {
 
     /// Everything that keeps the call from being made. With nothing, its share of the signed limits.
     pub(super) fn judge(&self, place: &Place, proposal: &Proposal) -> Result<Option<LimitUse>, Vec<Need>> {
-        let mut needs = Vec::new();
+        if let Some(refusal) = self.against_goal(place, proposal) {
+            return Err(vec![refusal]);
+        }
+        let mut needs = Vec::from_iter(self.goal_approval(place, proposal));
         let mut share = None;
         if !place.spot.undo {
             needs.extend(self.checkpoints(place));

@@ -3,6 +3,7 @@
 //! A tool takes a [`Call`], a `Call` takes a [`Proof`], and only this module can make one.
 
 mod authority;
+mod goal;
 mod limits;
 mod policy;
 pub(crate) mod start;
