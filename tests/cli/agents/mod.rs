@@ -1,6 +1,6 @@
 //! Outside agents: the MCP server, the guard, hooks, and connecting an agent.
 
-mod client;
+pub mod client;
 mod guard;
 mod hooks;
 mod mcp;

@@ -4,7 +4,7 @@ use crate::args::{Approve, Job, Terms};
 use crate::output::{Reply, section, tell};
 use crate::workflow::{describe_batch, describe_readiness};
 use crate::{passphrase, plan};
-use countersign_core::api::{Choices, Desk, Rehearsal, Rehearsed, Request};
+use countersign_core::api::{ApprovalView, Choices, Desk, Rehearsal, Rehearsed, Request, RunRequest};
 use countersign_core::tools::Preview;
 use countersign_core::{Error, Result};
 use countersign_model::signed::{Carry, NAMESPACE};
@@ -18,10 +18,7 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
         (None, Some(plan), Some(version)) => (plan, version),
         (Some(run), ..) => {
             let mut request = desk.run_request(run)?;
-            let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
-            let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
-            let left_out: Vec<u32> =
-                by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect();
+            let left_out = left_out(&request, &asked);
             if !(asked.leave_out.is_empty() && asked.include.is_empty()) {
                 request = desk.batch_request(run, Some(&left_out))?;
             }
@@ -41,21 +38,13 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
                 &asked.note,
                 Some(&request.seen),
             )?;
-            let text = format!("Signed: {}\nNext: countersign resume {run}", approval.approval);
+            let text =
+                format!("Signed: {}\n{}", approval.approval, next(&approval, &format!("resume {run}")));
             return Reply::new(approval, text);
         }
         _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
     };
-    let Terms { runs, steps, bind_rehearsal, start_over, read_again } = asked.terms;
-    let mut choices = Choices::default();
-    (choices.inputs, choices.scope, choices.runs) = (asked.inputs.typed()?, steps, runs);
-    (choices.expires_in, choices.note) = (asked.expires, asked.note);
-    choices.limits = asked.limits.into();
-    choices.carry = match (start_over, read_again) {
-        (true, _) => Carry::StartOver,
-        (_, true) => Carry::ReadAgain,
-        _ => Carry::Keep,
-    };
+    let mut choices = choices(&asked)?;
     let request = desk.request(plan, Some(version), &choices.inputs)?;
     request.obstacle.clone().map_or(Ok(()), Err)?;
     show(&describe(&request, choices.carry));
@@ -64,16 +53,18 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     if is_workflow {
         show(&describe_readiness(&checks));
     }
-    if bind_rehearsal {
+    if asked.terms.bind_rehearsal {
         let rehearsal = desk.rehearse(plan, Some(version), &choices.inputs)?;
         show(&describe_rehearsal(&rehearsal));
         choices.binding = Some(rehearsal.binding);
     }
     let approval = desk.approve(&passphrase::unlock(desk)?, plan, version, &choices, Some(&request.seen))?;
-    let lasts = asked.expires.in_words();
+    let (runs, lasts) =
+        (choices.runs, approval.policy.longest.map_or(asked.expires, |it| it.min(asked.expires)).in_words());
     let text = format!(
-        "Signed: {}\nRuns allowed: {runs}, within {lasts}.\nNext: countersign run {plan}",
-        approval.approval
+        "Signed: {}\nRuns allowed: {runs}, within {lasts}.\n{}",
+        approval.approval,
+        next(&approval, &format!("run {plan}"))
     );
     let mut json = serde_json::to_value(approval)?;
     json["earlier"] = json!(request.earlier);
@@ -111,8 +102,7 @@ pub fn revoke(desk: &Desk, approval: &str) -> Result<Reply> {
 }
 
 pub fn signature(desk: &Desk, approval: &str) -> Result<Reply> {
-    let (signed, person) = (desk.signature(approval)?, desk.setup()?.person);
-    let public_key = person.map(|person| person.public_key);
+    let (signed, public_key) = desk.signature(approval)?;
     let json = json!({"statement": signed.statement, "signature": signed.signature, "namespace": NAMESPACE, "public_key": public_key});
     Ok(Reply::new(json, "")?.always_json())
 }
@@ -122,7 +112,7 @@ pub fn rehearse(desk: &Desk, job: &Job) -> Result<Reply> {
     Reply::new(&rehearsal, format!("{}\nNothing was changed.", describe_rehearsal(&rehearsal).trim_start()))
 }
 
-fn describe_rehearsal(rehearsal: &Rehearsal) -> String {
+pub fn describe_rehearsal(rehearsal: &Rehearsal) -> String {
     let steps = rehearsal.steps.iter().map(|step| {
         let detail = match &step.outcome {
             Rehearsed::Read { .. } => "This was read.".into(),
@@ -156,5 +146,35 @@ fn describe_preview(preview: &Preview) -> String {
             format!("{lines}Rows: {total}")
         }
         _ => String::new(),
+    }
+}
+
+pub fn choices(asked: &Approve) -> Result<Choices> {
+    let Terms { runs, steps, bind_rehearsal: _, start_over, read_again } = asked.terms.clone();
+    let mut choices = Choices::default();
+    (choices.inputs, choices.scope, choices.runs) = (asked.inputs.typed()?, steps, runs);
+    (choices.expires_in, choices.note) = (asked.expires, asked.note.clone());
+    choices.limits = asked.limits.clone().into();
+    choices.carry = match (start_over, read_again) {
+        (true, _) => Carry::StartOver,
+        (_, true) => Carry::ReadAgain,
+        _ => Carry::Keep,
+    };
+    Ok(choices)
+}
+
+/// The items of the batch that are left out by default or by choice.
+pub fn left_out(request: &RunRequest, asked: &Approve) -> Vec<u32> {
+    let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
+    let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
+
+    by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect()
+}
+
+/// What to do next, which depends on whether the policy wants more signatures.
+fn next(approval: &ApprovalView, command: &str) -> String {
+    match approval.policy.shortfall() {
+        Some(why) => format!("{why}\nNext: countersign send, with the same arguments"),
+        None => format!("Next: countersign {command}"),
     }
 }

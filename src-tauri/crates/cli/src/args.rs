@@ -143,8 +143,8 @@ pub enum Command {
     Workflow(crate::workflow::WorkflowCommand),
     #[command(flatten)]
     System(crate::system::SystemCommand),
-    /// Check that the record and every signature are as they were written
-    Verify,
+    /// Check that the record, or an evidence pack, and every signature are as they were written
+    Verify(crate::team::Verify),
 }
 
 #[derive(Args)]
@@ -227,7 +227,7 @@ pub struct Approve {
     pub limits: LimitArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Terms {
     /// How many runs it allows
     #[arg(long, default_value_t = 1, value_name = "N")]
@@ -246,7 +246,7 @@ pub struct Terms {
     pub read_again: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct LimitArgs {
     /// Allow this address, @domain or host as a recipient that is filled in at run time
     #[arg(long, value_name = "WHO")]

@@ -91,6 +91,6 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Team(command) => team::dispatch(command, json),
         Command::Workflow(command) => workflow::dispatch(command, json),
         Command::System(command) => system::dispatch(command),
-        Command::Verify => show::verify(&open_desk()?),
+        Command::Verify(asked) => team::verify(asked),
     }
 }

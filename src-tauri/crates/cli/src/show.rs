@@ -85,8 +85,7 @@ pub fn inbox(desk: &Desk) -> Result<Reply> {
     Reply::new(items.iter().map(|it| json!(it)).chain(forms).collect::<Vec<_>>(), text)
 }
 
-pub fn verify(desk: &Desk) -> Result<Reply> {
-    let found = desk.verify()?;
+pub fn verification(found: countersign_core::api::Verification) -> Result<Reply> {
     let text = match found.ok {
         true => format!(
             "The record is intact: {} events.\nLast hash: {}",

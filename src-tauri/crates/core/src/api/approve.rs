@@ -365,9 +365,16 @@ impl Desk {
         })
     }
 
-    /// An approval's first statement and signature, as `ssh-keygen -Y verify` takes them.
-    pub fn signature(&self, approval: &str) -> Result<countersign_model::signed::Signed> {
-        self.store.read(|conn| Ok(Held::load(conn, approval)?.signatures.swap_remove(0).signed))
+    /// An approval's first statement and signature, as `ssh-keygen -Y verify` takes them, and the signer's public key.
+    pub fn signature(&self, approval: &str) -> Result<(countersign_model::signed::Signed, String)> {
+        self.store.read(|conn| {
+            let (first, roster) =
+                (Held::load(conn, approval)?.signatures.swap_remove(0), people::Roster::load(conn)?);
+            Ok((
+                first.signed,
+                roster.key(&first.key).map(|(_, key)| key.public_key.clone()).unwrap_or_default(),
+            ))
+        })
     }
 }
 

@@ -112,9 +112,14 @@ impl Desk {
     }
 
     /// What is shown and what would be signed for a waiting run, at another computer too.
-    pub(crate) fn draft_run_approval(&self, run: &str, lasts: Span) -> Result<(RunRequest, Approval)> {
-        Session::with(self, run, |session| {
-            let (request, draft) = session.request(None)?;
+    pub(crate) fn draft_run_approval(
+        &self,
+        run: &str,
+        left_out: Option<&[u32]>,
+        lasts: Span,
+    ) -> Result<(RunRequest, Approval)> {
+        Session::reading(self, run, Reading::Lean, |session| {
+            let (request, draft) = session.request(left_out)?;
             Ok((request, session.approval(draft, lasts, "")?))
         })
     }

@@ -74,7 +74,7 @@ impl Desk {
         })
     }
 
-    fn usable_folder(&self, folder: &Path) -> Result<PathBuf> {
+    pub(crate) fn usable_folder(&self, folder: &Path) -> Result<PathBuf> {
         let folder = match (folder.strip_prefix("~"), dirs::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => folder.into(),

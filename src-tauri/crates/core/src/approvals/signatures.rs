@@ -16,6 +16,9 @@ use rusqlite::{Connection, Transaction, params};
 #[derive(Debug, Clone)]
 pub(crate) struct Signature {
     pub signed: Signed,
+    /// The event that recorded it.
+    pub seq: i64,
+    pub key: String,
     /// Their id in the team, unless the key has been revoked.
     pub person: Option<String>,
     pub name: String,
@@ -33,6 +36,8 @@ impl Signature {
         };
         let signature = Self {
             signed,
+            seq,
+            key: key.fingerprint.clone(),
             person: (!key.revoked).then(|| member.id.clone()),
             name: member.name.clone(),
             signed_at: statement.signed_at,

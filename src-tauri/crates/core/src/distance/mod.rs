@@ -1,1 +1,96 @@
-//! Requests and decisions that travel as files.
+//! Approval at a distance: signed files that travel by any means, or through a shared folder.
+//!
+//! Opening a file records what others signed. It signs nothing and starts nothing.
+
+mod answers;
+mod files;
+mod letter;
+mod received;
+mod review;
+mod sent;
+mod shared;
+
+pub use answers::Answered;
+pub(crate) use files::{Envelope, post, read_signed, unknown_key, write_whole};
+pub(crate) use letter::Letter;
+pub use letter::{RemoteAnswer, RemoteComment};
+pub use received::{ReceivedRequest, RemoteDecision};
+pub use review::RemoteReview;
+pub use sent::{Posted, Sending, SentRequest, SentState};
+pub use shared::{Mailbox, UnusedFile};
+
+use crate::api::Desk;
+use crate::people::Roster;
+use crate::team::{Card, Invitation};
+use crate::{Error, Result};
+use serde::Serialize;
+use specta::Type;
+use std::path::Path;
+
+/// What a file turned out to be.
+#[derive(Debug, Clone, Serialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum OpenedFile {
+    /// For [`Desk::admit`].
+    Card(Card),
+    /// For [`Desk::join`].
+    Invitation(Invitation),
+    /// The team's file, which brought this many changes.
+    Team {
+        changes: u32,
+    },
+    /// For [`Desk::review`].
+    Request {
+        request: String,
+        title: String,
+        is_new: bool,
+    },
+    Decision(Answered),
+}
+
+impl Desk {
+    /// Checks a file and takes in what it carries. A refusal gives its reason and changes nothing.
+    pub fn open_file(&self, file: &Path) -> Result<OpenedFile> {
+        let envelope = Envelope::read(file)?;
+        self.store.write(|tx| {
+            let roster = Roster::load(tx)?;
+            let log = match &envelope.letter {
+                Letter::Card(who) => {
+                    return Card::new(&roster.team, who, &envelope.signer, file).map(OpenedFile::Card);
+                }
+                Letter::Team(log) if !log.is_of(&roster.team) => {
+                    return log.invitation(&roster, &envelope.signer, file).map(OpenedFile::Invitation);
+                }
+                Letter::Team(log) => log,
+                Letter::Request(request) => &request.team,
+                Letter::Decision(decision) => &decision.team,
+            };
+            if !log.is_of(&roster.team) {
+                return Err(unknown_key());
+            }
+            let changes = log.take_in(tx, roster.team)?;
+            let roster = Roster::load(tx)?;
+            let (sender, key) = roster.team.key(&envelope.signer).ok_or_else(unknown_key)?;
+            if key.ended.is_some() && !matches!(envelope.letter, Letter::Team(_)) {
+                let message = format!(
+                    "The file was signed with a key of {}'s that was replaced or revoked.",
+                    sender.name
+                );
+                return Err(Error::refused(
+                    "key_ended",
+                    message,
+                    "Ask them to sign it again with their new key.",
+                ));
+            }
+            match &envelope.letter {
+                // A request names the computer that it is from, and so its author. The key must be that computer's.
+                Letter::Request(_) if key.installation != envelope.installation => Err(files::altered()),
+                Letter::Request(request) => received::take_in(tx, &roster, &envelope, request),
+                Letter::Decision(decision) => {
+                    answers::take_in(tx, &roster, sender, &envelope, decision).map(OpenedFile::Decision)
+                }
+                Letter::Card(_) | Letter::Team(_) => Ok(OpenedFile::Team { changes }),
+            }
+        })
+    }
+}

@@ -63,12 +63,8 @@ impl Desk {
                     set_resolved_by(tx, plan, *thread, None).map(|()| *thread)?
                 }
             };
-            tx.execute(
-                "INSERT INTO comments (thread, author, text, written_at) VALUES (?1, ?2, ?3, ?4)",
-                params![thread, people::author(tx)?, text, store::now().as_millisecond()],
-            )?;
+            append(tx, thread, &people::author(tx)?, text)?;
             forget_unsent(tx, plan, target)?;
-            changes::touch(tx, Topic::Comments)?;
             Ok(thread)
         })
     }
@@ -80,6 +76,24 @@ impl Desk {
             changes::touch(tx, Topic::Comments)
         })
     }
+}
+
+/// A comment from someone at another computer.
+pub(crate) fn add_comment(
+    tx: &Transaction,
+    plan: &str,
+    version: u32,
+    place: &Place,
+    author: &str,
+    text: &str,
+) -> Result<()> {
+    append(tx, start_thread(tx, plan, version, place, None)?, author, text)
+}
+
+fn append(tx: &Transaction, thread: u32, author: &str, text: &str) -> Result<()> {
+    let insert = "INSERT INTO comments (thread, author, text, written_at) VALUES (?1, ?2, ?3, ?4)";
+    tx.execute(insert, params![thread, author, text, store::now().as_millisecond()])?;
+    changes::touch(tx, Topic::Comments)
 }
 
 fn start_thread(

@@ -6,5 +6,6 @@ mod threads;
 mod versions;
 
 pub use comments::CommentTarget;
+pub(crate) use comments::add_comment;
 pub use threads::{Comment, CommentSubject, Discussion, Thread, Unsent};
 pub use versions::Baseline;

@@ -36,11 +36,11 @@ pub(crate) fn append(tx: &Transaction, stream: &str, at: Timestamp, event: &impl
     Ok(seq)
 }
 
-fn hash_body(salt: &str, body: &str) -> String {
+pub(crate) fn hash_body(salt: &str, body: &str) -> String {
     sha256(&[salt.as_bytes(), b"\n", body.as_bytes()])
 }
 
-fn hash_link(previous: &str, seq: i64, stream: &str, at: i64, body_hash: &str) -> String {
+pub(crate) fn hash_link(previous: &str, seq: i64, stream: &str, at: i64, body_hash: &str) -> String {
     sha256(&[format!("{previous}\n{seq}\n{at}\n{body_hash}\n{stream}").as_bytes()])
 }
 

@@ -89,7 +89,15 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
 
 /// The time to the millisecond, which is what the store keeps.
 pub(crate) fn now() -> Timestamp {
-    time(Timestamp::now().as_millisecond())
+    let millis = Timestamp::now().as_millisecond();
+    #[cfg(test)]
+    let millis = millis + CLOCK_SHIFT_MS.get();
+    time(millis)
+}
+
+#[cfg(test)]
+thread_local! {
+    pub(crate) static CLOCK_SHIFT_MS: std::cell::Cell<i64> = const { std::cell::Cell::new(0) };
 }
 
 pub(crate) fn time(millis: i64) -> Timestamp {

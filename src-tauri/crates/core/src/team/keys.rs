@@ -6,9 +6,15 @@ use countersign_model::digest::sha256;
 use countersign_model::signed::{FORMAT, NAMESPACE, Signed, Statement};
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey, SshSig};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use zeroize::Zeroizing;
+
+/// The hashes of statements and signatures that were found to match. Every look at the roster checks its whole log.
+static VERIFIED: Mutex<BTreeSet<(String, String)>> = Mutex::new(BTreeSet::new());
+const MOST_REMEMBERED: usize = 10_000;
 
 /// As `ssh-keygen -l` prints it.
 pub(crate) fn fingerprint(public_key: &str) -> Result<String> {
@@ -28,7 +34,16 @@ pub(crate) fn code(fingerprint: &str) -> String {
 pub(crate) fn open(signed: &Signed, what: &str) -> Result<Statement> {
     let signature = SshSig::from_pem(&signed.signature).map_err(|_| Error::altered(what))?;
     let key = PublicKey::from(signature.public_key().clone());
-    key.verify(NAMESPACE, signed.statement.as_bytes(), &signature).map_err(|_| Error::altered(what))?;
+    let pair = (sha256(&[signed.statement.as_bytes()]), sha256(&[signed.signature.as_bytes()]));
+    let known = || VERIFIED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !known().contains(&pair) {
+        key.verify(NAMESPACE, signed.statement.as_bytes(), &signature).map_err(|_| Error::altered(what))?;
+        let mut known = known();
+        if known.len() >= MOST_REMEMBERED {
+            known.clear();
+        }
+        known.insert(pair);
+    }
     let statement = serde_json::from_str::<Statement>(&signed.statement).ok();
     let statement =
         statement.filter(|statement| statement.format == FORMAT).ok_or_else(|| unknown_terms(what))?;
@@ -94,4 +109,11 @@ fn failure(cause: ssh_key::Error) -> Error {
         format!("The key could not be used: {cause}."),
         "Check the data folder and try again.",
     )
+}
+
+/// Whether the text is this key's fingerprint, or its code as someone might type it.
+pub(crate) fn is_named(fingerprint: &str, typed: &str) -> bool {
+    let bare =
+        |code: &str| code.to_uppercase().replace(['-', ' '], "").replace('O', "0").replace(['I', 'L'], "1");
+    typed.trim() == fingerprint || bare(typed.trim()) == bare(&code(fingerprint))
 }

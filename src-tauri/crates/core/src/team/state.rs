@@ -184,12 +184,16 @@ impl Team {
         self.members.iter_mut().find(|it| it.id == id && !it.removed).ok_or_else(|| not_in_team("person"))
     }
 
+    pub(crate) fn require_unknown(&self, fingerprint: &str) -> Result<()> {
+        self.key(fingerprint).map_or(Ok(()), |(member, _)| {
+            let message = format!("The team already knows this key as {}'s.", member.name);
+            Err(Error::refused("replayed", message, "A key is added only once."))
+        })
+    }
+
     /// One key and one data folder belong to one person, who could otherwise count twice.
     fn require_new(&self, key: &Identity, owner: Option<&String>) -> Result<()> {
-        if let Some((member, _)) = self.key(&keys::fingerprint(&key.public_key)?) {
-            let message = format!("The team already knows this key as {}'s.", member.name);
-            return Err(Error::refused("replayed", message, "A key is added only once."));
-        }
+        self.require_unknown(&keys::fingerprint(&key.public_key)?)?;
         match self.present().find(|it| it.has_key_on(&key.installation) && Some(&it.id) != owner) {
             Some(member) => Err(Error::refused(
                 "same_person",

@@ -17,7 +17,7 @@ mod words;
 mod workflow;
 
 pub use graph::{EdgeChange, merged};
-pub use page::page;
+pub use page::{STYLE as PAGE_STYLE, page, text as html_text};
 
 use crate::{material, plan::Plan, risk::Risk, tool::Catalog};
 use serde::{Deserialize, Serialize};

@@ -97,7 +97,7 @@ impl PolicyVerdict {
 }
 
 impl Voter {
-    fn is_in(&self, group: &str) -> bool {
+    pub fn is_in(&self, group: &str) -> bool {
         self.groups.iter().any(|own| own.to_lowercase() == group.to_lowercase())
     }
 }

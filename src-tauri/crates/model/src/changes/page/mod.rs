@@ -8,7 +8,7 @@ use crate::tool::Catalog;
 use crate::visible::reveal;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-const STYLE: &str = include_str!("page.css");
+pub const STYLE: &str = include_str!("page.css");
 
 /// `old` is the version to compare with. `facts` are labelled lines for the head: the version, who signed it.
 pub fn page(old: Option<&Plan>, new: &Plan, facts: &[(String, String)], tools: &dyn Catalog) -> String {
@@ -95,7 +95,7 @@ fn marked(field: &PartField) -> String {
 }
 
 /// Any text as HTML that shows exactly that text.
-fn text(text: &str) -> String {
+pub fn text(text: &str) -> String {
     reveal(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 

@@ -1,0 +1,262 @@
+//! Sending requests, opening files, and answering.
+
+use super::people::Out;
+use crate::approve::{choices, describe_rehearsal, left_out};
+use crate::args::{Approve, key_and_value};
+use crate::output::{Reply, section, table, tell, words};
+use crate::passphrase::unlock;
+use crate::plan;
+use crate::workflow::describe_batch;
+use clap::{Args, ValueEnum};
+use countersign_core::api::Desk;
+use countersign_core::distance::{
+    Mailbox, OpenedFile, RemoteAnswer, RemoteComment, RemoteDecision, RemoteReview, Sending, SentState,
+};
+use countersign_core::{Error, Result};
+use countersign_model::changes::Place;
+use countersign_model::plan::Span;
+use serde_json::json;
+use std::io::{IsTerminal, stderr};
+use std::path::{Path, PathBuf};
+
+const WHEN: &str = "%F %R UTC";
+
+#[derive(Args)]
+pub struct Send {
+    #[command(flatten)]
+    asked: Approve,
+    /// Who it is for; repeat it for more [default: everyone else in the team]
+    #[arg(long, value_name = "NAME")]
+    to: Vec<String>,
+    /// How long they have to answer [default: 7d]
+    #[arg(long, value_name = "TIME")]
+    answer_within: Option<Span>,
+    /// Leave out the rehearsal, which shows them the data that the plan reads
+    #[arg(long, conflicts_with = "bind_rehearsal")]
+    no_rehearsal: bool,
+    #[command(flatten)]
+    file: Out,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Answer {
+    Approve,
+    /// Ask for changes
+    Changes,
+    Reject,
+    /// Send only the note and comments
+    Comment,
+    /// Take back your approval
+    Withdraw,
+}
+
+#[derive(Args)]
+pub struct Decide {
+    /// The request's id, as `open` printed it
+    request: String,
+    /// Your answer
+    #[arg(long = "as", value_enum)]
+    answer: Answer,
+    /// A note that is signed with it
+    #[arg(long, default_value = "", hide_default_value = true)]
+    note: String,
+    /// A comment on a step, by its id; repeat it for more
+    #[arg(long, value_name = "STEP=TEXT", value_parser = key_and_value)]
+    comment: Vec<(String, String)>,
+    #[command(flatten)]
+    file: Out,
+}
+
+pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: Send) -> Result<Reply> {
+    let (sending, mut choices) =
+        (Sending { to, file: file.out, answer_within, rehearse: !no_rehearsal }, choices(&asked)?);
+    let posted = match (&asked.run, &asked.plan, asked.version) {
+        (Some(run), ..) => {
+            let left_out = left_out(&desk.run_request(run)?, &asked);
+            desk.send_run(&unlock(desk)?, run, Some(&left_out), &choices, &sending)?
+        }
+        (None, Some(plan), Some(version)) => {
+            if asked.terms.bind_rehearsal {
+                choices.binding = Some(desk.rehearse(plan, Some(version), &choices.inputs)?.binding);
+            }
+            desk.send(&unlock(desk)?, plan, version, &choices, None, &sending)?
+        }
+        _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
+    };
+    let next = if sending.file.is_some() {
+        "send them the file, and `countersign open` their decisions"
+    } else {
+        "countersign collect"
+    };
+    let text = format!("Wrote {}: {}\nNext: {next}", posted.request, posted.file.display());
+    Reply::new(posted, text)
+}
+
+pub fn unsend(desk: &Desk, request: &str) -> Result<Reply> {
+    desk.cancel_request(request)?;
+    Reply::new(json!({"request": request, "state": "closed"}), "The request is cancelled.")
+}
+
+fn describe(review: &RemoteReview) -> String {
+    let RemoteReview { about, signing, .. } = review;
+    let mut text = format!("{}, version {}, from {}\n", about.title, about.version, about.from);
+    text += &section(
+        "Warning",
+        review.record_cut_short.then_some("Their record is shorter than an earlier request showed."),
+    );
+    text += &section("Their note", Some(&review.note).filter(|note| !note.is_empty()));
+    if let Some((version, comparison)) = &review.changes {
+        text += &section(
+            &format!("Changes since version {version}"),
+            comparison.changes.iter().map(|it| &it.sentence),
+        );
+    }
+    text += &plan::describe(&review.assessment);
+    text += &section("Only these steps may run", review.scope.iter().flatten());
+    text += &section("Already done", review.earlier.iter().flat_map(|it| &it.done).map(|it| &it.sentence));
+    text += &review.rehearsal.as_ref().map(describe_rehearsal).unwrap_or_default();
+    if let Some(run) = &review.run {
+        text += &section("The run waits because:", run.waits.iter().map(|wait| &wait.message));
+        text += &section(
+            "It will then:",
+            run.calls.iter().map(|call| format!("{}. {}", call.number, call.sentence)),
+        );
+        text += &run.batch.as_ref().map(describe_batch).unwrap_or_default();
+    }
+    text += &section("Terms", review.terms.iter().map(|(label, value)| format!("{label}: {value}")));
+    text +=
+        &section("Policy", signing.policy.rules.iter().map(|it| format!("{}. {}", it.sentence, it.detail)));
+    text + &section("You cannot approve", signing.obstacle.iter().map(|it| &it.message))
+}
+
+fn review_reply(desk: &Desk, request: &str, mut json: serde_json::Value) -> Result<Reply> {
+    let review = desk.review(request)?;
+    json["review"] = json!(review);
+    Reply::new(
+        json,
+        format!("{}\nNext: countersign decide {request} --as approve|changes|reject", describe(&review)),
+    )
+}
+
+pub fn review(desk: &Desk, request: &str) -> Result<Reply> {
+    review_reply(desk, request, json!({ "request": request }))
+}
+
+fn in_words(opened: &OpenedFile) -> String {
+    match opened {
+        OpenedFile::Card(card) => format!(
+            "{} asks for a key to be added. Have them read out their code, then: countersign team add {} --code CODE",
+            card.owner.as_ref().unwrap_or(&card.name),
+            card.file.display()
+        ),
+        OpenedFile::Invitation(it) => format!(
+            "{}'s team has added you. Have them read out its code, then: countersign team join {} --code CODE",
+            it.from,
+            it.file.display()
+        ),
+        OpenedFile::Team { changes } => format!("The team is up to date. New changes: {changes}."),
+        OpenedFile::Request { request, title, .. } => format!("{title}: countersign review {request}"),
+        OpenedFile::Decision(answered) => format!("{}: {}", answered.title, answered.message),
+    }
+}
+
+pub fn open(desk: &Desk, file: &Path) -> Result<Reply> {
+    match desk.open_file(file)? {
+        ref opened @ OpenedFile::Request { ref request, .. } => review_reply(desk, request, json!(opened)),
+        opened => Reply::new(&opened, in_words(&opened)),
+    }
+}
+
+pub fn decide(desk: &Desk, asked: Decide, json: bool) -> Result<Reply> {
+    let review = desk.review(&asked.request)?;
+    // What is signed is shown first, unless a program is listening.
+    if !json || stderr().is_terminal() {
+        tell(&describe(&review));
+    }
+    let answer = match asked.answer {
+        Answer::Approve => RemoteAnswer::Approve,
+        Answer::Changes => RemoteAnswer::RequestChanges,
+        Answer::Reject => RemoteAnswer::Reject,
+        Answer::Comment => RemoteAnswer::Comment,
+        Answer::Withdraw => RemoteAnswer::Withdraw,
+    };
+    let comments =
+        asked.comment.into_iter().map(|(id, text)| RemoteComment { place: Place::Step { id }, text });
+    let decision = RemoteDecision { answer, note: asked.note, comments: comments.collect() };
+    let file = desk.decide(&unlock(desk)?, &asked.request, &decision, asked.file.out.as_deref())?;
+    let text = format!("Signed. It counts once {} reaches {}.", file.display(), review.about.from);
+    Reply::new(json!({"request": asked.request, "answer": answer, "file": file}), text)
+}
+
+pub fn shared_folder(desk: &Desk, folder: Option<PathBuf>, off: bool) -> Result<Reply> {
+    if off || folder.is_some() {
+        desk.set_shared_folder(&unlock(desk)?, folder.as_deref())?;
+    }
+    let folder = desk.shared_folder()?;
+    Reply::new(
+        json!({ "folder": folder }),
+        folder.as_ref().map_or("There is no shared folder.".into(), |it| it.to_string_lossy()),
+    )
+}
+
+pub fn collect(desk: &Desk) -> Result<Reply> {
+    if desk.shared_folder()?.is_none() {
+        return Err(Error::bad_input(
+            "no_shared_folder",
+            "There is no shared folder.",
+            "Choose one with `countersign shared-folder DIR`.",
+        ));
+    }
+    let mut mailbox = Mailbox::default();
+    let mut arrived = desk.collect(&mut mailbox)?;
+    // A file may have come before the one that brought its sender's key.
+    arrived.extend(desk.collect(&mut mailbox)?);
+    let (waiting, unused) = (mailbox.waiting(), mailbox.unused());
+    let text = section("Arrived", arrived.iter().chain(&waiting).map(in_words))
+        + &section("Not used", unused.iter().map(|it| format!("{}: {}", it.file.display(), it.reason)));
+    let text = if text.is_empty() { "Nothing new has arrived." } else { text.trim_start() };
+    Reply::new(json!({"arrived": arrived, "waiting": waiting, "unused": unused}), text)
+}
+
+pub fn approvals(desk: &Desk) -> Result<Reply> {
+    let (in_force, sent, received, reminders) =
+        (desk.in_force()?, desk.sent_requests()?, desk.received_requests()?, desk.reminders()?);
+    let held = in_force.iter().map(|it| {
+        let (title, it) = (it.title.clone(), &it.approval);
+        let standing = it.policy.shortfall().unwrap_or(format!("runs left: {}", it.runs_left));
+        [
+            it.approval.clone(),
+            title,
+            it.by.clone(),
+            format!("until {}", it.expires_at.strftime(WHEN)),
+            standing,
+        ]
+    });
+    let open = sent.iter().filter(|it| it.state == SentState::Open);
+    let open = open
+        .map(|it| [it.request.clone(), it.title.clone(), it.policy.shortfall().unwrap_or(words(it.state))]);
+    let waiting = received
+        .iter()
+        .filter(|it| it.waits)
+        .map(|it| [it.request.clone(), it.title.clone(), format!("from {}", it.from)]);
+    let given = received.iter().filter_map(|it| {
+        Some([it.request.clone(), it.title.clone(), format!("until {}", it.approved_until?.strftime(WHEN))])
+    });
+    let text = section("Signed", table(held))
+        + &section("Sent, and waiting for others", table(open))
+        + &section("Waiting for you", table(waiting))
+        + &section("Signed by you for other computers", table(given))
+        + &section(
+            "About to lapse",
+            reminders.iter().map(|it| format!("{}, at {}", it.title, it.lapses_at.strftime(WHEN))),
+        );
+    let text = if text.is_empty() {
+        "No approval is in force, and no request is under way."
+    } else {
+        text.trim_start()
+    };
+    Reply::new(
+        json!({"in_force": in_force, "sent": sent, "received": received, "reminders": reminders}),
+        text,
+    )
+}

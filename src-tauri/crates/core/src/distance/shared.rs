@@ -1,0 +1,119 @@
+//! A folder that a team shares. Countersign only adds files to it, each once, so there is nothing to conflict.
+
+use super::OpenedFile;
+use super::files::EXTENSION;
+use crate::api::{Desk, Signer};
+use crate::people::Roster;
+use crate::{Error, ErrorKind, Result, settings};
+use serde::Serialize;
+use specta::Type;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub(super) const SETTING: &str = "shared_folder";
+/// What every shared folder comes to hold: copies, old files, and files for others.
+const ORDINARY: [&str; 5] = ["replayed", "other_installation", "expired", "key_ended", "request_closed"];
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct UnusedFile {
+    pub file: PathBuf,
+    pub reason: String,
+}
+
+type Stamp = (Option<SystemTime>, u64);
+
+/// What has been seen in the shared folder. A file is read again only when it or the team changes.
+#[derive(Default)]
+pub struct Mailbox {
+    seen: BTreeMap<PathBuf, (Stamp, Result<OpenedFile>)>,
+    team: (String, usize),
+}
+
+impl Mailbox {
+    /// The cards and invitations that wait for a person, each once however many copies there are.
+    pub fn waiting(&self) -> Vec<OpenedFile> {
+        let opened = self.seen.values().filter_map(|(_, outcome)| outcome.as_ref().ok());
+        let by_code = opened.filter_map(|opened| match opened {
+            OpenedFile::Card(card) => Some((&card.code, opened.clone())),
+            OpenedFile::Invitation(invitation) => Some((&invitation.code, opened.clone())),
+            _ => None,
+        });
+        by_code.collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    /// The files that were refused for a reason that someone should hear of.
+    pub fn unused(&self) -> Vec<UnusedFile> {
+        let unused = self.seen.iter().filter_map(|(file, (_, outcome))| {
+            let error = outcome.as_ref().err().filter(|error| !ORDINARY.contains(&error.code.as_str()))?;
+            Some(UnusedFile { file: file.clone(), reason: error.message.clone() })
+        });
+        unused.collect()
+    }
+}
+
+/// Oldest first. Sync tools hide their partial files, or give them another ending.
+fn listing(folder: &Path) -> Result<Vec<(Stamp, PathBuf)>> {
+    let entries =
+        fs::read_dir(folder).map_err(|cause| Error::file("read the shared folder", folder, &cause))?;
+    let files = entries.flatten().filter_map(|entry| {
+        let (path, about) = (entry.path(), entry.metadata().ok()?);
+        let is_hidden = entry.file_name().to_string_lossy().starts_with(['.', '~']);
+        let is_ours = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
+        (is_ours && !is_hidden && about.is_file()).then(|| ((about.modified().ok(), about.len()), path))
+    });
+    let mut files: Vec<_> = files.collect();
+    files.sort();
+    Ok(files)
+}
+
+impl Desk {
+    pub fn shared_folder(&self) -> Result<Option<PathBuf>> {
+        self.store.read(|conn| settings::get(conn, SETTING))
+    }
+
+    /// Requests hold plans and data, so choosing where they go is signed.
+    pub fn set_shared_folder(&self, signer: &Signer, folder: Option<&Path>) -> Result<()> {
+        let folder = folder.map(|folder| self.usable_folder(folder)).transpose()?;
+        self.store.write(|tx| settings::put(tx, signer, SETTING, folder.as_ref()))
+    }
+
+    /// Opens what is new in the shared folder, and gives what arrived.
+    pub fn collect(&self, mailbox: &mut Mailbox) -> Result<Vec<OpenedFile>> {
+        let Some(folder) = self.shared_folder()? else {
+            mailbox.seen.clear();
+            return Ok(Vec::new());
+        };
+        let (files, mut arrived) = (listing(&folder)?, Vec::new());
+        let team = self.store.read(Roster::load)?.team;
+        let mut before = std::mem::take(&mut mailbox.seen);
+        if std::mem::replace(&mut mailbox.team, (team.fingerprint, team.log.len())) != mailbox.team {
+            before.clear();
+        }
+        for (stamp, file) in files {
+            let is_settled = |(old, outcome): &(Stamp, Result<OpenedFile>)| {
+                *old == stamp
+                    && !outcome.as_ref().is_err_and(|it| {
+                        it.kind == ErrorKind::Failed || ["file", "clock"].contains(&&*it.code)
+                    })
+            };
+            let seen = before.remove(&file).filter(is_settled).unwrap_or_else(|| {
+                let outcome = self.open_file(&file);
+                let is_news = |it: &&OpenedFile| {
+                    matches!(
+                        it,
+                        OpenedFile::Decision(_)
+                            | OpenedFile::Request { is_new: true, .. }
+                            | OpenedFile::Team { changes: 1.. }
+                    )
+                };
+                arrived.extend(outcome.iter().filter(is_news).cloned());
+                (stamp, outcome)
+            });
+            mailbox.seen.insert(file, seen);
+        }
+        Ok(arrived)
+    }
+}
