@@ -1,11 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import {
-BadgeCheck,
-FlaskConical,
+  BadgeCheck,
+  FlaskConical,
   Hand,
   ListChecks,
   MessageCircleQuestion,
-  PenLine, Repeat, Split, TriangleAlert,
+  PenLine,
+  Repeat,
+  Split,
+  TriangleAlert,
   Undo2,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -101,7 +104,7 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
   );
 }
 
-function Action({
+export function Action({
   step,
   titled,
   included,
@@ -110,7 +113,7 @@ function Action({
   step: StepAssessment;
   titled: boolean;
   included: boolean;
-  onInclude: (included: boolean) => void;
+  onInclude?: (included: boolean) => void;
 }) {
   const { number, call, undo } = step;
   if (step.kind === "phase") {
@@ -118,7 +121,7 @@ function Action({
       <StepRow
         number={number}
         text={<strong>{reveal(step.title)}</strong>}
-remarks={<Manner step={step} />}
+        remarks={<Manner step={step} />}
         badges={step.approval_point && <ApprovalPoint />}
       />
     );
@@ -126,7 +129,11 @@ remarks={<Manner step={step} />}
   const warnings = new Set([call, undo].flatMap((it) => it?.action.warnings ?? []));
   return (
     <StepRow
-      lead={<Checkbox label={`Include step ${number}`} hideLabel checked={included} onChange={onInclude} />}
+      lead={
+        onInclude && (
+          <Checkbox label={`Include step ${number}`} hideLabel checked={included} onChange={onInclude} />
+        )
+      }
       number={number}
       text={<VisibleText text={step.sentence} />}
       struck={!included}
@@ -134,7 +141,7 @@ remarks={<Manner step={step} />}
         <>
           {titled && call && step.title !== step.sentence && <p className="muted">{reveal(step.title)}</p>}
           <Manner step={step} />
-{[...warnings].map((warning) => (
+          {[...warnings].map((warning) => (
             <Flag key={warning} tone="serious" icon={TriangleAlert}>
               {reveal(warning)}
             </Flag>
@@ -177,7 +184,14 @@ function Manner({ step: { for_each, condition, verify } }: { step: StepAssessmen
     [Split, condition],
     [BadgeCheck, verify && `To verify: ${verify.action.sentence}`],
   ] as const;
-  return flags.map(([icon, text], at) => text && <Flag key={at} tone="neutral" icon={icon}><VisibleText text={text} /></Flag>);
+  return flags.map(
+    ([icon, text], at) =>
+      text && (
+        <Flag key={at} tone="neutral" icon={icon}>
+          <VisibleText text={text} />
+        </Flag>
+      ),
+  );
 }
 
 function ApprovalPoint() {

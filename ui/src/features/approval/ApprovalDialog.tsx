@@ -1,7 +1,15 @@
 import { useState } from "react";
 import { create } from "zustand";
 import { navigate } from "../../app/router";
-import { type Again, type Choices, commands, type Objection, type PlanView, type Request, type Rerun } from "../../bindings";
+import {
+  type Again,
+  type Choices,
+  commands,
+  type Objection,
+  type PlanView,
+  type Request,
+  type Rerun,
+} from "../../bindings";
 import {
   Button,
   Clamped,
@@ -20,6 +28,7 @@ import {
 } from "../../kit";
 import { ChangesSummary } from "../changes";
 import { withKey } from "../identity";
+import { PolicyStanding, SendButton, useSigning } from "../team";
 import { Readiness } from "../workflow";
 import { Actions } from "./Actions";
 import css from "./approval.module.css";
@@ -35,7 +44,7 @@ interface Subject {
   plan: string;
   version: number;
   inputs: Typed;
-again?: Again;
+  again?: Again;
 }
 
 const useSubject = create<{ subject: Subject | null }>(() => ({ subject: null }));
@@ -46,7 +55,7 @@ export function openApproval(view: PlanView, inputs = view.request?.inputs ?? {}
 }
 
 export function openApprovalAgain({ plan, version, inputs, again }: Rerun) {
-show({ plan, version, inputs, again });
+  show({ plan, version, inputs, again });
 }
 
 export function ApprovalHost() {
@@ -58,7 +67,8 @@ async function sign(shown: Request, choices: Choices) {
   const { plan, version } = shown;
   return withKey("approve this plan", async () => {
     // A newcomer has just chosen the working folder, which is part of what is signed.
-    const now = shown.folder === null ? await commands.request(plan, version.number, choices.inputs, null) : shown;
+    const now =
+      shown.folder === null ? await commands.request(plan, version.number, choices.inputs, null) : shown;
     const { seen } = now.latest_version === shown.latest_version ? now : shown;
     return commands.approve(plan, version.number, choices, seen);
   });
@@ -69,14 +79,19 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
   const [objection, setObjection] = useState<Objection | null>(null);
   const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
     plan,
-    version, choices.inputs, again ?? null);
+    version,
+    choices.inputs,
+    again ?? null,
+  );
+  const signing = useSigning(plan, version, choices);
   const close = () => show(null);
 
   const approve = useAction(
     async ({ shown, andRun }: { shown: Request; andRun: boolean }) => {
-      const { approval } = await sign(shown, choices);
+      const { approval, state } = await sign(shown, choices);
       close();
-      if (andRun) await startRun(plan, { approval }).catch(toastError);
+      if (state === "incomplete") toast("Signed. It needs more signatures before it can run.");
+      else if (andRun) await startRun(plan, { approval }).catch(toastError);
       else
         toast("Approved. It can be run from the plan's page.", {
           label: "Open",
@@ -108,7 +123,9 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
   const signButton = (andRun: boolean) => (
     <Button
       variant={andRun ? "primary" : "secondary"}
-      disabled={!canSign || (approve.isPending && approve.variables.andRun !== andRun)}
+      disabled={
+        !canSign || Boolean(signing?.obstacle) || (approve.isPending && approve.variables.andRun !== andRun)
+      }
       busy={approve.isPending && approve.variables.andRun === andRun}
       onClick={() => approve.mutate({ shown: request, andRun })}
     >
@@ -134,8 +151,16 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
       >
         Request changes
       </Button>
+      <SendButton
+        signing={signing}
+        name={plan}
+        rehearsable
+        disabled={!canSign}
+        send={(sending) => commands.sendRequest(plan, version, choices, request.seen, sending)}
+        onSent={close}
+      />
       {signButton(false)}
-      {signButton(true)}
+      {signing?.completes !== false && signButton(true)}
     </>
   );
 
@@ -202,8 +227,9 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
           <Actions request={request} choices={choices} choose={choose} />
         </Stack>
         <Stack className={css.side}>
+          <PolicyStanding signing={signing} />
           <Consequences request={request} />
-<Readiness request={request} inputs={choices.inputs} />
+          <Readiness request={request} inputs={choices.inputs} />
           <Terms request={request} choices={choices} choose={choose} />
         </Stack>
       </div>

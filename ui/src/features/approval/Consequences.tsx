@@ -34,7 +34,7 @@ function Prose({ text }: { text: string | null }) {
   );
 }
 
-function WayBack({ assessment: { steps, first_irreversible } }: { assessment: Assessment }) {
+export function WayBack({ assessment: { steps, first_irreversible } }: { assessment: Assessment }) {
   const first = steps.find((step) => step.id === first_irreversible);
   if (first)
     return (

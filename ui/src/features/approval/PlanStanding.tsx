@@ -47,6 +47,16 @@ export function PlanStanding({ view }: { view: PlanView }) {
           oneOfSeveral={live.length > 1}
         />
       ))}
+      {approvals
+        .filter((approval) => approval.state === "incomplete")
+        .map(({ approval, by, policy }) => (
+          <Notice key={approval} tone="caution" actions={<WithdrawButton approval={approval} />}>
+            <strong>Signed by {reveal(by)}, which is not enough.</strong>{" "}
+            {reveal(
+              policy.denial ?? `Yet to sign: ${policy.yet_to_sign.join(", ") || "nobody in the team can"}.`,
+            )}
+          </Notice>
+        ))}
       {objection && <Objected {...objection} />}
       {!objection && newest?.state === "voided" && newest.runs_left > 0 && (
         <Notice tone="caution">

@@ -4,7 +4,9 @@ import type { Rehearsal, RehearsedStep } from "../../bindings";
 import {
   Badge,
   Button,
-  Checkbox, count, EmptyState,
+  Checkbox,
+  count,
+  EmptyState,
   ErrorNotice,
   LongList,
   RealValues,
@@ -53,21 +55,43 @@ export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
         checked={choices.binding !== null}
         onChange={(bound) => choose({ binding: bound ? rehearsal.binding : null })}
       />
+      <RehearsedSteps rehearsal={rehearsal} />
+    </Stack>
+  );
+}
+
+export function RehearsedSteps({ rehearsal }: { rehearsal: Rehearsal }) {
+  return (
+    <>
       {rehearsal.assumptions.map(([text, holds]) => (
         <Flag key={text} tone={holds ? "good" : "danger"} icon={holds ? CircleCheck : CircleX}>
           {holds ? "Holds" : "Does not hold"}: {reveal(text)}
         </Flag>
       ))}
       <LongList label="Rehearsed steps" items={rehearsal.steps}>
-        {(step) => <Rehearsed key={step.id} {...step} items={Object.hasOwn(rehearsal.items, step.id) ? rehearsal.items[step.id] : undefined} />}
+        {(step) => (
+          <Rehearsed
+            key={step.id}
+            {...step}
+            items={Object.hasOwn(rehearsal.items, step.id) ? rehearsal.items[step.id] : undefined}
+          />
+        )}
       </LongList>
-    </Stack>
+    </>
   );
 }
 
 function Rehearsed({ number, sentence, outcome, items }: RehearsedStep & { items?: number }) {
   const among = items ? <span className="muted"> · the first of {count(items, "item")}</span> : null;
-  const row = { number, text: <><VisibleText text={sentence} />{among}</> };
+  const row = {
+    number,
+    text: (
+      <>
+        <VisibleText text={sentence} />
+        {among}
+      </>
+    ),
+  };
   switch (outcome.kind) {
     case "read":
       return (
@@ -109,8 +133,8 @@ function Rehearsed({ number, sentence, outcome, items }: RehearsedStep & { items
         />
       );
     case "skipped":
-return <StepRow {...row} badges={<Badge icon={SkipForward}>Would be skipped</Badge>} />;
-case "unknown":
+      return <StepRow {...row} badges={<Badge icon={SkipForward}>Would be skipped</Badge>} />;
+    case "unknown":
       return (
         <StepRow
           {...row}

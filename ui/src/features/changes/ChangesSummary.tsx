@@ -1,9 +1,9 @@
 import { useState } from "react";
-import type { Change } from "../../bindings";
+import type { Change, Comparison } from "../../bindings";
 import { Button, Dialog, ErrorNotice, Row, Spacer } from "../../kit";
 import { Document } from "./Document";
 import { beganBlank } from "./looks";
-import { sinceWords, useBaseline, useComparison } from "./queries";
+import { type Pair, sinceWords, useBaseline, useComparison } from "./queries";
 import { howMany, Sentences, Verdict } from "./Summary";
 import css from "./Summary.module.css";
 
@@ -11,10 +11,29 @@ import css from "./Summary.module.css";
 export function ChangesSummary({ plan, version }: { plan: string; version: number }) {
   const { data: baseline, error } = useBaseline(plan, version);
   const { data: comparison, error: failure } = useComparison(plan, baseline?.version, version);
-  const [detail, setDetail] = useState<Partial<Pick<Change, "part">> | null>(null);
+
   if (!baseline || !comparison) return <ErrorNotice error={error ?? failure} />;
   if (beganBlank(comparison)) return null;
-  const title = `${howMany(comparison)} since ${sinceWords(baseline)}`;
+  return (
+    <ChangesSince
+      since={sinceWords(baseline)}
+      comparison={comparison}
+      pair={{ plan, from: baseline.version, to: version }}
+    />
+  );
+}
+
+export function ChangesSince({
+  since,
+  comparison,
+  pair,
+}: {
+  since: string;
+  comparison: Comparison;
+  pair: Pair;
+}) {
+  const [detail, setDetail] = useState<Partial<Pick<Change, "part">> | null>(null);
+  const title = `${howMany(comparison)} since ${since}`;
   return (
     <section className={css.compact} aria-label="Changes">
       <Row className={css.head}>
@@ -30,11 +49,7 @@ export function ChangesSummary({ plan, version }: { plan: string; version: numbe
       <Sentences changes={comparison.changes} first={3} onPick={setDetail} />
       {detail && (
         <Dialog title={title} size="large" onClose={() => setDetail(null)}>
-          <Document
-            parts={comparison.parts}
-            pair={{ plan, from: baseline.version, to: version }}
-            wanted={detail}
-          />
+          <Document parts={comparison.parts} pair={pair} wanted={detail} />
         </Dialog>
       )}
     </section>

@@ -5,6 +5,7 @@ import { Button, Loaded, Notice, Page, reveal, Stack, StatusBadge } from "../../
 import { EraseButton, ErasedNotice } from "../data";
 import { RunTabs } from "../history";
 import { PracticeNotice, RetryNotice } from "../workflow";
+import { EvidenceButton } from "../team";
 import { AuditSummary } from "./AuditSummary";
 import { useRun } from "./queries";
 import { RunControls } from "./RunControls";
@@ -26,6 +27,7 @@ export function RunPage({ run }: { run: string }) {
       actions={
         shown && (
           <>
+            {shown.ended_at && <EvidenceButton run={shown.run} />}
             <EraseButton view={shown} />
             <RunControls view={shown} />
           </>
@@ -39,8 +41,8 @@ export function RunPage({ run }: { run: string }) {
               <State view={view} />
               <ErasedNotice run={run} />
               {view.can_retry && <RetryNotice view={view} />}
-{!view.ended_at && <PracticeNotice plan={view.plan} />}
-<Links view={view} />
+              {!view.ended_at && <PracticeNotice plan={view.plan} />}
+              <Links view={view} />
               <Waits view={view} />
               <RunTabs view={view}>
                 <RunSteps view={view} />

@@ -3,6 +3,7 @@ import { navigate } from "../../app/router";
 import type { RunSummary } from "../../bindings";
 import { Button, formatDuration, ListRow, Page, reveal, StatusBadge, Time } from "../../kit";
 import { History } from "../history";
+import { EvidenceButton } from "../team";
 import { useStopEverything } from "./stopEverything";
 
 export function RunsPage() {
@@ -12,9 +13,12 @@ export function RunsPage() {
       title="Runs"
       layout="flush"
       actions={
-        <Button icon={OctagonX} busy={stop.isPending} onClick={() => stop.mutate()}>
-          Stop everything
-        </Button>
+        <>
+          <EvidenceButton />
+          <Button icon={OctagonX} busy={stop.isPending} onClick={() => stop.mutate()}>
+            Stop everything{" "}
+          </Button>
+        </>
       }
     >
       <History />

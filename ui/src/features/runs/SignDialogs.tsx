@@ -17,6 +17,7 @@ import {
   VisibleText,
 } from "../../kit";
 import { withKey } from "../identity";
+import { RunPolicy } from "../team";
 import { BatchTables, leftOutOf } from "../workflow";
 import { Sentences } from "./Sentences";
 
@@ -28,7 +29,7 @@ interface SignDialogProps<T> {
   purpose: string;
   read: () => Promise<T>;
   large?: boolean;
-sign: (seen: string, shown: T) => Promise<unknown>;
+  sign: (seen: string, shown: T) => Promise<unknown>;
   onClose: () => void;
   children: (shown: T) => ReactNode;
 }
@@ -36,12 +37,16 @@ sign: (seen: string, shown: T) => Promise<unknown>;
 /** What it shows is read once, so it cannot change under the reader's eyes, and again only after a refusal. */
 function SignDialog<T extends { seen: string }>({
   purpose,
-  read, sign, large, children,
+  read,
+  sign,
+  large,
+  children,
   ...dialog
 }: SignDialogProps<T>) {
   const query = useQuery({ queryKey: ["to sign", useId()], queryFn: read, gcTime: 0, staleTime: Infinity });
   const signing = useAction(
-    (shown: T) => withKey(purpose, () => sign(shown.seen, shown)).catch((error: unknown) => {
+    (shown: T) =>
+      withKey(purpose, () => sign(shown.seen, shown)).catch((error: unknown) => {
         if (isDeskError(error) && error.code === "stale") void query.refetch();
         throw error;
       }),
@@ -68,8 +73,8 @@ interface Props {
 
 /** Signs what a run waits for, shown with its real values. */
 export function GoOnDialog({ run, large, onClose }: Props & { large?: boolean }) {
-const [note, setNote] = useState("");
-const [chosen, setChosen] = useState<ReadonlyMap<number, boolean>>(new Map());
+  const [note, setNote] = useState("");
+  const [chosen, setChosen] = useState<ReadonlyMap<number, boolean>>(new Map());
   return (
     <SignDialog
       title="Let the run go on?"
@@ -78,13 +83,15 @@ const [chosen, setChosen] = useState<ReadonlyMap<number, boolean>>(new Map());
       purpose="let this run go on"
       read={() => commands.runRequest(run)}
       large={large}
-sign={(seen, { batch }) => commands.approveRun(run, batch ? leftOutOf(batch, chosen) : [], note, seen)}
+      sign={(seen, { batch }) => commands.approveRun(run, batch ? leftOutOf(batch, chosen) : [], note, seen)}
       onClose={onClose}
     >
       {({ waits, calls, batch, renews, budget }) => (
         <>
-          {!(batch && waits.length === 1) && <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />}
-{batch && <BatchTables batch={batch} chosen={chosen} onChoose={setChosen} />}
+          {!(batch && waits.length === 1) && (
+            <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
+          )}
+          {batch && <BatchTables batch={batch} chosen={chosen} onChoose={setChosen} />}
           {calls.length > 0 && <Calls label="What will happen" calls={calls} />}
           {renews && <Notice>This renews the approval for the rest of the run, for 24 hours.</Notice>}
           {budget && (
@@ -92,6 +99,7 @@ sign={(seen, { batch }) => commands.approveRun(run, batch ? leftOutOf(batch, cho
               {budgetInWords(budget)}.
             </Notice>
           )}
+          <RunPolicy run={run} leftOut={batch ? leftOutOf(batch, chosen) : []} onSent={onClose} />
           <Field label="Note">
             <Input value={note} onValue={setNote} />
           </Field>
@@ -128,11 +136,12 @@ export function RollbackDialog({ run, onClose }: Props) {
   );
 }
 
-function Calls({ label, calls }: { label: string; calls: AskedCall[] }) {
+export function Calls({ label, calls }: { label: string; calls: AskedCall[] }) {
   return (
     <LongList label={label} items={calls}>
       {(call) => (
-<StepRow key={calls.indexOf(call)}
+        <StepRow
+          key={calls.indexOf(call)}
           number={call.number}
           text={<VisibleText text={call.sentence} />}
           badges={<RiskBadge short risk={call.risk} />}

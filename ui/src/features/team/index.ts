@@ -1,6 +1,10 @@
-export const ApprovalsPage = () => null;
-export const People = () => null;
-export const Policy = () => null;
-export const WaitingRemote = () => null;
-export const useWaitingRemote = () => 0;
-export const TeamHost = () => null;
+export { ApprovalsPage } from "./ApprovalsPage";
+export { EvidenceButton } from "./EvidenceButton";
+export { openTeamFile } from "./files";
+export { People } from "./People";
+export { Policy } from "./Policy";
+export { PolicyStanding, useSigning } from "./PolicyStanding";
+export { RunPolicy } from "./RunPolicy";
+export { SendButton } from "./SendButton";
+export { TeamHost } from "./TeamHost";
+export { useWaitingRemote, WaitingRemote } from "./WaitingRemote";

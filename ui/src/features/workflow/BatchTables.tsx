@@ -2,7 +2,18 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { type Batch, type BatchRow, type BatchTable, type BatchTotal, commands } from "../../bindings";
-import { Button, Checkbox, count, ErrorNotice, reveal, RiskBadge, Row, SearchInput, Spacer, Stack } from "../../kit";
+import {
+  Button,
+  Checkbox,
+  count,
+  ErrorNotice,
+  reveal,
+  RiskBadge,
+  Row,
+  SearchInput,
+  Spacer,
+  Stack,
+} from "../../kit";
 import { Flag } from "../approval/Part";
 import css from "./workflow.module.css";
 
@@ -26,7 +37,8 @@ function money({ amount, currency }: BatchTotal) {
 
 interface Choosing {
   chosen: Chosen;
-  onChoose: (chosen: Chosen) => void;
+  /** Without it, the items can only be read. */
+  onChoose?: (chosen: Chosen) => void;
 }
 
 /** The real items that a run is about to act on. Each can be left out. */
@@ -53,14 +65,20 @@ export function BatchTables({ batch, ...choosing }: Choosing & { batch: Batch })
         </span>
         <Spacer />
         {unread > 0 && <span className="muted">Not counting {count(unread, "item")} without an amount</span>}
-        {Boolean(totals.data?.length) && <span className={css.total}>Total {totals.data?.map(money).join(" and ")}</span>}
+        {Boolean(totals.data?.length) && (
+          <span className={css.total}>Total {totals.data?.map(money).join(" and ")}</span>
+        )}
       </Row>
       <ErrorNotice error={totals.error} />
     </Stack>
   );
 }
 
-function Table({ table: { number, title, risk, columns, rows }, chosen, onChoose }: Choosing & { table: BatchTable }) {
+function Table({
+  table: { number, title, risk, columns, rows },
+  chosen,
+  onChoose,
+}: Choosing & { table: BatchTable }) {
   const [search, setSearch] = useState("");
   const [most, setMost] = useState(AT_FIRST);
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -69,7 +87,7 @@ function Table({ table: { number, title, risk, columns, rows }, chosen, onChoose
     return words.every((word) => text.includes(word));
   });
   const leaveOut = (some: BatchRow[], out: boolean) =>
-    onChoose(new Map([...chosen, ...some.map((row) => [row.packet, out] as const)]));
+    onChoose?.(new Map([...chosen, ...some.map((row) => [row.packet, out] as const)]));
   const allOut = found.every((row) => isOut(row, chosen));
   // An item is often named by one of its values, and then needs no column of its own.
   const isNamed = rows.some((row) => !row.cells.includes(row.label));
@@ -99,8 +117,9 @@ function Table({ table: { number, title, risk, columns, rows }, chosen, onChoose
           </Flag>
         )}
         <Spacer />
-        <Button small disabled={found.length === 0} onClick={() => leaveOut(found, !allOut)}>
-          {allOut && found.length > 0 ? "Include" : "Leave out"} {words.length > 0 ? `the ${found.length} found` : "all"}
+        <Button small disabled={found.length === 0 || !onChoose} onClick={() => leaveOut(found, !allOut)}>
+          {allOut && found.length > 0 ? "Include" : "Leave out"}{" "}
+          {words.length > 0 ? `the ${found.length} found` : "all"}
         </Button>
       </Row>
       <div className={css.frame}>
@@ -125,6 +144,7 @@ function Table({ table: { number, title, risk, columns, rows }, chosen, onChoose
                   <Checkbox
                     label={`Include item ${row.packet}`}
                     hideLabel
+                    disabled={!onChoose}
                     checked={!isOut(row, chosen)}
                     onChange={(included) => leaveOut([row], !included)}
                   />
@@ -154,7 +174,9 @@ function Table({ table: { number, title, risk, columns, rows }, chosen, onChoose
           </Button>
         )}
       </div>
-      {found.length === 0 && <p className="muted">No item holds those words. Clear the search to see them all.</p>}
+      {found.length === 0 && (
+        <p className="muted">No item holds those words. Clear the search to see them all.</p>
+      )}
     </Stack>
   );
 }

@@ -1,0 +1,189 @@
+import { BadgeCheck, Clock, Send } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { navigate } from "../../app/router";
+import {
+  commands,
+  type InForce,
+  type PolicyVerdict,
+  type ReceivedRequest,
+  type SentRequest,
+} from "../../bindings";
+import {
+  Badge,
+  Button,
+  ConfirmDialog,
+  count,
+  EmptyState,
+  ErrorNotice,
+  ListRow,
+  Loaded,
+  LongList,
+  Page,
+  reveal,
+  Section,
+  Stack,
+  Time,
+  useAction,
+} from "../../kit";
+import { WithdrawButton } from "../approval/WithdrawButton";
+import { EvidenceButton } from "./EvidenceButton";
+import { pickTeamFile } from "./files";
+import { useInForce, useReceived, useSent } from "./queries";
+import { answer } from "./ReviewDialog";
+import { useWaitingRemote, WaitingRemote } from "./WaitingRemote";
+
+export function ApprovalsPage() {
+  const [inForce, sent, received, waiting] = [useInForce(), useSent(), useReceived(), useWaitingRemote()];
+  const pick = useAction(pickTeamFile);
+  const open = sent.data?.filter((it) => it.state === "open") ?? [];
+  const given = received.data?.filter((it) => it.approved_until) ?? [];
+  const isWhole = ({ approval: { policy } }: InForce) => policy.missing === 0 && !policy.denial;
+  const held = (it: InForce) => <Held key={it.approval.approval} {...it} whole={isWhole(it)} />;
+  return (
+    <Page
+      title="Approvals"
+      actions={
+        <>
+          <EvidenceButton />
+          <Button onClick={() => pick.mutate()}>Open a file…</Button>
+        </>
+      }
+    >
+      <Loaded query={inForce}>
+        {(all) => (
+          <Stack gap={6}>
+            <ErrorNotice error={sent.error ?? received.error} />
+            <WaitingRemote />
+            <Group title="In force" items={all.filter(isWhole)}>
+              {held}
+            </Group>
+            <Group title="Partly signed" items={all.filter((it) => !isWhole(it))}>
+              {held}
+            </Group>
+            <Group title="Sent to others" items={open}>
+              {(it) => <Sent key={it.request} {...it} />}
+            </Group>
+            <Group title="Signed by you for others" items={given}>
+              {(it) => <Given key={it.request} {...it} />}
+            </Group>
+            {all.length + open.length + given.length + waiting === 0 && (
+              <EmptyState icon={BadgeCheck} title="No approval is in force">
+                Approve a plan and it is listed here, with the time and the runs that it has left. If someone
+                sent you a request or a decision, open its file.
+              </EmptyState>
+            )}
+          </Stack>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Group<T>({
+  title,
+  items,
+  children,
+}: {
+  title: string;
+  items: T[];
+  children: (item: T) => ReactNode;
+}) {
+  return (
+    items.length > 0 && (
+      <Section title={title}>
+        <LongList label={title} items={items}>
+          {children}
+        </LongList>
+      </Section>
+    )
+  );
+}
+
+const goTo = ({ plan, run }: { plan: string; run: string | null }) =>
+  navigate(run ? { page: "run", run } : { page: "plan", plan });
+
+function yetToSign({ denial, yet_to_sign }: PolicyVerdict) {
+  return (
+    denial ??
+    (yet_to_sign.length > 0 ? `Yet to sign: ${yet_to_sign.join(", ")}` : "Nobody in the team can complete it")
+  );
+}
+
+function Held({ title, approval, whole }: InForce & { whole: boolean }) {
+  const left = approval.runs_left > 0 ? `${count(approval.runs_left, "run")} left` : "For a run under way";
+  return (
+    <ListRow
+      icon={whole ? BadgeCheck : Clock}
+      title={reveal(title)}
+      detail={
+        <>
+          Version {approval.version} · signed by {reveal(approval.by)} · expires{" "}
+          <Time at={approval.expires_at} />
+          {!whole && reveal(` · ${yetToSign(approval.policy)}`)}
+        </>
+      }
+      onOpen={() => goTo(approval)}
+    >
+      <Badge>{left}</Badge>
+      <WithdrawButton approval={approval.approval} />
+    </ListRow>
+  );
+}
+
+function Sent(sent: SentRequest) {
+  const cancel = useAction(() => commands.cancelRequest(sent.request));
+  return (
+    <ListRow
+      icon={Send}
+      title={reveal(sent.title)}
+      detail={
+        <>
+          Version {sent.version} · {reveal(yetToSign(sent.policy))} · lapses <Time at={sent.lapses_at} />
+        </>
+      }
+      onOpen={() => goTo(sent)}
+    >
+      <Button small busy={cancel.isPending} onClick={() => cancel.mutate()}>
+        Cancel the request
+      </Button>
+    </ListRow>
+  );
+}
+
+function Given({ request, title, version, from, approved_until }: ReceivedRequest) {
+  const [asking, setAsking] = useState(false);
+  const again = useAction(() => answer(request, "approve"));
+  const withdraw = useAction(() => answer(request, "withdraw"), { inline: true });
+  return (
+    <ListRow
+      icon={BadgeCheck}
+      title={reveal(title)}
+      detail={
+        <>
+          Version {version} · for {reveal(from)} · expires {approved_until && <Time at={approved_until} />}
+        </>
+      }
+    >
+      <Button small variant="ghost" onClick={() => again.mutate()}>
+        Send again
+      </Button>
+      <Button small onClick={() => setAsking(true)}>
+        Withdraw
+      </Button>
+      {asking && (
+        <ConfirmDialog
+          title="Withdraw your approval?"
+          description={reveal(
+            `It stops the next effect once your answer has reached ${from}'s computer. If it is urgent, call them too.`,
+          )}
+          confirm="Withdraw it"
+          danger
+          busy={withdraw.isPending}
+          error={withdraw.error}
+          onConfirm={withdraw.mutate}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </ListRow>
+  );
+}

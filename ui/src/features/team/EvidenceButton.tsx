@@ -1,0 +1,84 @@
+import { PackageCheck } from "lucide-react";
+import { useState } from "react";
+import { commands } from "../../bindings";
+import { Button, ConfirmDialog, count, Dialog, Field, Input, Row, Stack, useAction } from "../../kit";
+import { FolderField, useSetup, withKey } from "../identity";
+import css from "./team.module.css";
+
+/** Makes an evidence pack of one run, or without `run` of a period. */
+export function EvidenceButton({ run }: { run?: string }) {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button variant="ghost" icon={PackageCheck} onClick={() => setAsking(true)}>
+        Evidence pack
+      </Button>
+      {asking && <EvidenceDialog run={run ?? null} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => void }) {
+  const [today] = useState(() => new Date().toLocaleDateString("sv"));
+  const [first, setFirst] = useState(`${today.slice(0, 8)}01`);
+  const [last, setLast] = useState(today);
+  const [chosen, setChosen] = useState<string | null>(null);
+  const workingFolder = useSetup().data?.folder;
+  const folder = chosen ?? workingFolder ?? "";
+  const [from, to] = run ? [null, null] : [first, last];
+  const make = useAction(
+    () =>
+      withKey("seal the pack", () =>
+        commands.writePack(run, from, to, `${folder}/evidence-${run ?? `${first.trim()}-to-${last.trim()}`}`),
+      ),
+    { inline: true },
+  );
+  const showFolder = useAction(commands.reveal);
+  const pack = make.data;
+  if (pack) {
+    return (
+      <Dialog
+        title="The pack is sealed"
+        description={`It holds ${count(pack.runs, "run")}. Any browser shows its report.`}
+        onClose={onClose}
+        footer={
+          <>
+            <Button onClick={() => showFolder.mutate(pack.folder)}>Show folder</Button>
+            <Button variant="primary" onClick={onClose}>
+              Done
+            </Button>
+          </>
+        }
+      >
+        <Stack gap={2}>
+          <p>Give the auditor the folder and, by another way, your team's fingerprint:</p>
+          <p className={css.fingerprint}>{pack.fingerprint}</p>
+        </Stack>
+      </Dialog>
+    );
+  }
+  return (
+    <ConfirmDialog
+      title="Make an evidence pack"
+      description="A folder with a readable report, the plans, the signatures, the people and the events, with their data. An auditor can check it on any computer."
+      confirm="Make the pack"
+      disabled={!folder.trim()}
+      busy={make.isPending}
+      error={make.error}
+      onConfirm={make.mutate}
+      onClose={onClose}
+    >
+      {!run && (
+        <Row gap={3}>
+          <Field label="Runs from" className={css.grow}>
+            <Input value={first} onValue={setFirst} />
+          </Field>
+          <Field label="To" className={css.grow}>
+            <Input value={last} onValue={setLast} />
+          </Field>
+        </Row>
+      )}
+      <FolderField label="Put it in" value={folder} onChange={setChosen} />
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,36 @@
+import { FileInput } from "lucide-react";
+import { Button, Dialog, ErrorNotice, toastError } from "../../kit";
+import { useCommands } from "../palette";
+import { pickTeamFile, show, useShown } from "./files";
+import { AdmitDialog, JoinDialog } from "./Joining";
+import { ReviewDialog } from "./ReviewDialog";
+
+/** Shows whatever file was opened last. */
+export function TeamHost() {
+  const { shown } = useShown();
+  const close = () => show(null);
+  useCommands([
+    {
+      id: "team-file",
+      title: "Open a request, decision or card",
+      icon: FileInput,
+      run: () => void pickTeamFile().catch(toastError),
+    },
+  ]);
+  switch (shown?.kind) {
+    case undefined:
+      return null;
+    case "card":
+      return <AdmitDialog key={shown.code} card={shown} onClose={close} />;
+    case "invitation":
+      return <JoinDialog key={shown.code} invitation={shown} onClose={close} />;
+    case "request":
+      return <ReviewDialog key={shown.request} request={shown.request} onClose={close} />;
+    case "refused":
+      return (
+        <Dialog title="This file was not used" onClose={close} footer={<Button onClick={close}>Done</Button>}>
+          <ErrorNotice error={shown.error} />
+        </Dialog>
+      );
+  }
+}

@@ -1,0 +1,40 @@
+import { useQuery } from "@tanstack/react-query";
+import { commands } from "../../bindings";
+
+/** Requests lapse and approvals expire without anything being written. */
+const AGEING = 30_000;
+const TOPICS = ["settings", "approvals", "plans", "runs"];
+
+export const useTeam = () => useQuery({ queryKey: ["settings", "team"], queryFn: commands.team });
+
+export const useInForce = () =>
+  useQuery({ queryKey: [TOPICS, "in force"], queryFn: commands.inForce, refetchInterval: AGEING });
+
+export const useSent = () =>
+  useQuery({ queryKey: [TOPICS, "sent"], queryFn: commands.sentRequests, refetchInterval: AGEING });
+
+export const useReceived = () =>
+  useQuery({
+    queryKey: ["settings", "received"],
+    queryFn: commands.receivedRequests,
+    refetchInterval: AGEING,
+  });
+
+export const useReminders = () =>
+  useQuery({
+    queryKey: [["settings", "plans"], "reminders"],
+    queryFn: commands.reminders,
+    refetchInterval: AGEING,
+  });
+
+/** What the backend last found in the shared folder. */
+export function useSharedFiles() {
+  const enabled = Boolean(useTeam().data?.shared_folder);
+  const query = useQuery({
+    queryKey: ["settings", "shared"],
+    queryFn: commands.sharedFiles,
+    refetchInterval: 2000,
+    enabled,
+  });
+  return enabled ? query.data : undefined;
+}
