@@ -148,6 +148,32 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         tool(
             [
+                "propose_schedule",
+                "Propose a schedule",
+                "Suggest that a plan runs by itself at set times. A person accepts, edits or declines this, and \
+                 signs for the runs. Then call wait_for_schedule.",
+            ],
+            json!({
+                "plan": plan(),
+                "when": text("“every weekday at 09:00”, a five-field cron line, or one time: “2027-03-31 09:00”."),
+                "zone": text("An IANA time zone. Leave it out for the person's own."),
+            }),
+            &["plan", "when"],
+        )
+        .with_annotations(harmless()),
+        tool(
+            [
+                "wait_for_schedule",
+                "Wait for the answer to a schedule",
+                "Wait for the answer to a proposed schedule. `decision` is `pending` (call again), `accepted`, \
+                 `edited` or `declined`. `timing` holds the times that were accepted.",
+            ],
+            json!({"schedule": text("The id from propose_schedule."), "wait_seconds": wait()}),
+            &["schedule"],
+        )
+        .with_annotations(looks()),
+        tool(
+            [
                 "propose_goal",
                 "Propose a goal",
                 "Propose a lasting objective that Countersign plans and runs piece by piece, until a check or a \

@@ -4,9 +4,11 @@ use super::{Call, Offer, catalog};
 use crate::wait;
 use countersign_core::api::{AgentDesk, OwnedRun, Standing, Todo};
 use countersign_core::questions::{FormState, Question};
+use countersign_core::schedules::{Outcome, bad_timing, local_zone};
 use countersign_core::{Error, Result};
 use countersign_model::plan::Args;
 use countersign_model::run::RunStatus;
+use countersign_model::schedule::Timing;
 use rmcp::model::{CallToolResult, Tool};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -39,6 +41,8 @@ impl Offer for Planning {
             "wait_for_decision" => wait_for_decision(&call),
             "ask_questions" => ask_questions(&call),
             "wait_for_answers" => wait_for_answers(&call),
+            "propose_schedule" => propose_schedule(&call),
+            "wait_for_schedule" => wait_for_schedule(&call),
             "list_tools" => list_tools(&call),
             "read_data" => read_data(&call),
             "propose_goal" => propose_goal(&call),
@@ -79,8 +83,8 @@ impl Call<'_> {
     }
 
     /// Models often send an empty text for what they mean to leave out.
-    fn plan_if_any(&self) -> Result<Option<String>> {
-        Ok(self.get::<Option<String>>("plan")?.filter(|plan| !plan.is_empty()))
+    fn text_if_any(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.get::<Option<String>>(name)?.filter(|text| !text.is_empty()))
     }
 
     fn patience(&self) -> Result<Duration> {
@@ -121,7 +125,7 @@ fn submit_plan(call: &Call) -> Result<Value> {
     let (markdown, note): (String, String) = (call.get("markdown")?, call.or_default("note")?);
     let forms: Vec<String> = call.or_default("forms")?;
     forms.iter().try_for_each(|form| call.desk.form(form).map(drop))?;
-    let saved = match call.plan_if_any()? {
+    let saved = match call.text_if_any("plan")? {
         Some(plan) => call.desk.revise(&plan, call.get("based_on")?, &markdown, &note)?,
         None => call.desk.submit(&markdown, &note)?,
     };
@@ -156,7 +160,7 @@ fn wait_for_decision(call: &Call) -> Result<Value> {
 
 fn ask_questions(call: &Call) -> Result<Value> {
     let (title, questions): (String, Vec<Question>) = (call.get("title")?, call.get("questions")?);
-    let form = call.desk.ask(&title, questions, call.plan_if_any()?.as_deref())?;
+    let form = call.desk.ask(&title, questions, call.text_if_any("plan")?.as_deref())?;
     Ok(with_advice(json!({ "form": form }), "Call wait_for_answers."))
 }
 
@@ -172,6 +176,20 @@ fn wait_for_answers(call: &Call) -> Result<Value> {
         json!({"form": id, "state": form.state, "answers": form.answers, "by": form.closed_by}),
         advice,
     ))
+}
+
+fn propose_schedule(call: &Call) -> Result<Value> {
+    let (plan, when): (String, String) = (call.get("plan")?, call.get("when")?);
+    let zone = call.text_if_any("zone")?.unwrap_or_else(local_zone);
+    let schedule = call.desk.propose_schedule(&plan, Timing::read(&when, &zone).map_err(bad_timing)?)?;
+    Ok(with_advice(json!({ "schedule": schedule }), "Call wait_for_schedule."))
+}
+
+fn wait_for_schedule(call: &Call) -> Result<Value> {
+    let id: String = call.get("schedule")?;
+    let outcome =
+        call.wait(call.patience()?, || call.desk.schedule_outcome(&id), |it| *it != Outcome::Pending)?;
+    Ok(json!(outcome))
 }
 
 fn list_tools(call: &Call) -> Result<Value> {

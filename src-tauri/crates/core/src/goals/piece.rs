@@ -47,7 +47,8 @@ impl OwnedGoal {
         }
         let approvals = self.desk.approvals(&plan.plan)?;
         let lacks_signatures = approvals.iter().any(|it| it.state == ApprovalState::Incomplete);
-        let approval = approvals.into_iter().find(|it| it.state == ApprovalState::Live);
+        let approval =
+            approvals.into_iter().find(|it| it.state == ApprovalState::Live && it.standing.is_none());
         let stop = match self.hindrance(state, piece, plan, approval.is_some())? {
             Some(stop) => stop,
             None => {

@@ -19,8 +19,7 @@ pub(super) enum Event {
     /// With `since`, only times after it count.
     #[serde(rename = "schedule_changed")]
     Changed { recurrence: Recurrence, by: String, since: Option<Timestamp> },
-    #[serde(rename = "schedule_signed")]
-    Signed { approval: String },
+
     #[serde(rename = "schedule_paused")]
     Paused { by: String },
     #[serde(rename = "schedule_resumed")]
@@ -81,9 +80,8 @@ pub(super) struct Log {
     pub proposed: Option<(Timing, Option<Timing>)>,
     pub is_paused: bool,
     pub is_removed: bool,
-    pub approval: Option<String>,
-    /// Why the gate refused the last time, unless there has been a signature or a run since.
-    pub refusal: Option<String>,
+    /// When and why a time was last refused, unless there has been a run since.
+    pub refusal: Option<(Timestamp, String)>,
     pub dismissed: Option<String>,
     /// Oldest first.
     pub passed: Vec<Passed>,
@@ -143,7 +141,7 @@ impl Log {
                 (self.recurrence, self.is_proposal) = (recurrence, false);
                 self.cursor = self.cursor.max(since.unwrap_or(self.cursor));
             }
-            Event::Signed { approval } => (self.approval, self.refusal) = (Some(approval), None),
+
             Event::Paused { .. } => self.is_paused = true,
             Event::Resumed { since, .. } => (self.is_paused, self.cursor) = (false, self.cursor.max(since)),
             Event::Removed { .. } => self.is_removed = true,
@@ -157,7 +155,7 @@ impl Log {
         self.passed.pop_if(|asked| asked.due == passed.due);
         match &passed.fate {
             Fate::Asked => self.asked_at = at,
-            Fate::NotApproved { reason } => self.refusal = Some(reason.clone()),
+            Fate::NotApproved { reason } => self.refusal = Some((at, reason.clone())),
             Fate::Started { .. } => self.refusal = None,
             _ => {}
         }
@@ -182,8 +180,19 @@ impl Log {
         self.recurrence.timing.times_after(self.cursor).next()
     }
 
+    /// The newest approval that names it, wherever that was signed.
     pub(super) fn held(&self, conn: &Connection) -> Result<Option<Held>> {
-        self.approval.as_ref().map(|approval| Held::load(conn, approval)).transpose()
+        let mut query = conn.prepare_cached(
+            "SELECT id FROM approvals WHERE plan = ?1 AND run IS NULL AND instr(statement, ?2) ORDER BY rowid DESC",
+        )?;
+        for id in query.query_map([&self.plan, &self.id], |row| row.get::<_, String>(0))? {
+            let held = Held::load(conn, &id?)?;
+            let standing = held.approval.terms.as_ref().and_then(|terms| terms.standing.as_ref());
+            if standing.is_some_and(|standing| standing.schedule == self.id) {
+                return Ok(Some(held));
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn withdraw_approval(&self, tx: &Transaction, by: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! A schedule's standing approval.
 
-use super::{Event, Fate, Log, Schedules, next_time};
+use super::tick::has_unfinished_run;
+use super::{Fate, Log, Schedules, next_time};
 use crate::api::{ApprovalState, ApprovalView, Choices, Request, RequestState, Signer};
 use crate::approvals::{self, Held, terms};
 use crate::plans::{History, requests};
@@ -8,7 +9,7 @@ use crate::{Error, Result, store};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Budget;
 use countersign_model::schedule::{Recurrence, Timing};
-use countersign_model::signed::Terms;
+use countersign_model::signed::{Approval, Terms};
 use jiff::{Timestamp, ToSpan};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
@@ -103,43 +104,51 @@ impl Schedules<'_> {
         allowance: &Allowance,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
-        if allowance.choices.runs > MOST_RUNS {
-            return Err(Error::bad_input("runs", "One approval allows at most 10,000 runs.", "Allow fewer."));
-        }
         self.write(schedule, |tx, log, by| {
-            let ScheduleRequest { request, inputs, seen: shown, .. } = self.draft(tx, log)?;
-            terms::require_seen(seen, &shown)?;
-            let history = History::load(tx, &log.plan)?;
+            let (request, approval) = self.draft_approval(tx, log, allowance, seen)?;
+            let (history, before) = (History::load(tx, &log.plan)?, log.held(tx)?);
             // Times that passed without an approval are not made up under this one.
             if let Err(reason) = self.standing(tx, log, &history)? {
                 self.let_pass(tx, log, Fate::NotApproved { reason })?;
             }
-            let choices = Choices { inputs, again: None, ..allowance.choices.clone() };
-            let (_, mut approval) =
-                self.desk.draft_approval(tx, &log.plan, request.version.number, &choices, None)?;
-            approval.expires = self.end(&log.recurrence.timing, &allowance.until)?;
-            approval.terms = approval.terms.map(|terms| Terms {
-                standing: Some(log.recurrence.standing_terms(&log.id)),
-                budget: terms.budget.tightest(allowance.budget),
-                earlier: None,
-                ..terms
-            });
             let held = approvals::sign(tx, signer, approval)?;
-            if log.approval.as_ref() != Some(&held.approval.id) {
-                self.retire(tx, log, &by)?;
-                log.append(tx, Event::Signed { approval: held.approval.id.clone() })?;
+            // A run may still rely on the earlier approval. The schedule uses it no more either way.
+            if let Some(before) = before.filter(|before| before.approval.id != held.approval.id)
+                && !has_unfinished_run(tx, &log.plan)?
+            {
+                before.withdraw(tx, &by)?;
             }
             // An agent that asks for one run still waits for an answer of its own.
             if held.verdict.is_met() && request.asked.is_some_and(|asked| asked.asked_by == by) {
-                requests::close(tx, &log.plan, RequestState::Approved, &held.by, &choices.note)?;
+                requests::close(tx, &log.plan, RequestState::Approved, &held.by, &allowance.choices.note)?;
             }
             Ok(ApprovalView::new(&held, &history))
         })
     }
 
-    /// Withdraws the earlier approval, unless a run still relies on it. The schedule uses it no more either way.
-    fn retire(&self, tx: &rusqlite::Transaction, log: &Log, by: &str) -> Result<()> {
-        if super::tick::has_unfinished_run(tx, &log.plan)? { Ok(()) } else { log.withdraw_approval(tx, by) }
+    fn draft_approval(
+        &self,
+        conn: &Connection,
+        log: &Log,
+        allowance: &Allowance,
+        seen: Option<&str>,
+    ) -> Result<(Request, Approval)> {
+        if allowance.choices.runs > MOST_RUNS {
+            return Err(Error::bad_input("runs", "One approval allows at most 10,000 runs.", "Allow fewer."));
+        }
+        let ScheduleRequest { request, inputs, seen: shown, .. } = self.draft(conn, log)?;
+        terms::require_seen(seen, &shown)?;
+        let choices = Choices { inputs, again: None, ..allowance.choices.clone() };
+        let (_, mut approval) =
+            self.desk.draft_approval(conn, &log.plan, request.version.number, &choices, None)?;
+        approval.expires = self.end(&log.recurrence.timing, &allowance.until)?;
+        approval.terms = approval.terms.map(|terms| Terms {
+            standing: Some(log.recurrence.standing_terms(&log.id)),
+            budget: terms.budget.tightest(allowance.budget),
+            earlier: None,
+            ..terms
+        });
+        Ok((request, approval))
     }
 
     /// The approval that the schedule runs under, or why it has none.

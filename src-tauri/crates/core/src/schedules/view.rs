@@ -145,7 +145,11 @@ impl Schedules<'_> {
         let standing =
             (!log.recurrence.asks_each_time).then(|| self.standing(conn, &log, &history)).transpose()?;
         let held = log.held(conn)?.filter(|_| standing.is_some());
-        let lacks = standing.and_then(|standing| standing.err().or(log.refusal.clone()));
+        let is_unmended = |held: &Held, at| held.signatures.iter().all(|it| it.signed_at < at);
+        let lacks = standing.and_then(|standing| match standing {
+            Ok(held) => log.refusal.clone().filter(|(at, _)| is_unmended(&held, *at)).map(|(_, why)| why),
+            Err(why) => Some(why),
+        });
         let state = match () {
             _ if log.is_removed => ScheduleState::Removed,
             _ if log.is_proposal => ScheduleState::Proposed,
