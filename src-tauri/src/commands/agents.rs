@@ -14,7 +14,11 @@ pub(crate) async fn agents(shell: State<'_, Shell>) -> Result<Vec<AgentStatus>> 
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn preview_agent(shell: State<'_, Shell>, agent: Agent, wish: Wish) -> Result<SettingsChange> {
+pub(crate) async fn preview_agent(
+    shell: State<'_, Shell>,
+    agent: Agent,
+    wish: Wish,
+) -> Result<SettingsChange> {
     shell.call(move |desk| setup::preview(agent, &Launch::find(desk.home())?, wish)).await
 }
 

@@ -1,9 +1,9 @@
 //! Tells the desktop that something new waits: a notification, and a badge on the app's icon.
 
 use crate::shell::Shell;
-use countersign_core::{Result, intake};
 use countersign_core::api::{Desk, InboxKind};
 use countersign_core::schedules::{Attention, AttentionKind};
+use countersign_core::{Result, intake};
 use countersign_model::run::WaitReason;
 use countersign_model::visible::reveal;
 use std::collections::BTreeMap;
@@ -53,7 +53,9 @@ fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
     for item in desk.inbox()?.into_iter().filter(|item| is_news(&item.asked_by)) {
         let line = match (item.kind, item.reason) {
             (InboxKind::Request, _) => "This plan waits for your approval.",
-            (InboxKind::Waiting, Some(reason)) if reason != WaitReason::ManualStep => "Its run needs you to go on.",
+            (InboxKind::Waiting, Some(reason)) if reason != WaitReason::ManualStep => {
+                "Its run needs you to go on."
+            }
             _ => continue,
         };
         notices.insert(format!("{} {} {}", item.plan, item.since, item.message), (item.title, line));
@@ -65,7 +67,10 @@ fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
         // A schedule that was never signed is the person's own unfinished work.
         let is_news = |it: &Attention| it.kind != AttentionKind::NeedsSignature || view.approval.is_some();
         if let Some(attention) = view.attention.filter(is_news) {
-            notices.insert(format!("{} {}", view.schedule, attention.message), (view.title, "Its schedule needs you."));
+            notices.insert(
+                format!("{} {}", view.schedule, attention.message),
+                (view.title, "Its schedule needs you."),
+            );
         }
     }
     Ok(notices)

@@ -3,7 +3,10 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::ApprovalView;
-use countersign_core::schedules::{self as core, Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker};
+use countersign_core::distance::{Posted, Sending};
+use countersign_core::schedules::{
+    self as core, Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker,
+};
 use countersign_model::schedule::{Recurrence, Timing};
 use std::{thread, time::Duration};
 use tauri::{AppHandle, Manager, State};
@@ -45,13 +48,21 @@ pub(crate) async fn preview_timing(shell: State<'_, Shell>, timing: Timing) -> R
 /// Returns the schedule's id.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn add_schedule(shell: State<'_, Shell>, plan: String, recurrence: Recurrence) -> Result<String> {
+pub(crate) async fn add_schedule(
+    shell: State<'_, Shell>,
+    plan: String,
+    recurrence: Recurrence,
+) -> Result<String> {
     shell.call(move |desk| desk.schedules().add(&plan, &recurrence)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn change_schedule(shell: State<'_, Shell>, schedule: String, recurrence: Recurrence) -> Result<()> {
+pub(crate) async fn change_schedule(
+    shell: State<'_, Shell>,
+    schedule: String,
+    recurrence: Recurrence,
+) -> Result<()> {
     shell.call(move |desk| desk.schedules().change(&schedule, &recurrence)).await
 }
 
@@ -87,14 +98,38 @@ pub(crate) async fn times_until(shell: State<'_, Shell>, schedule: String, until
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn sign_schedule(shell: State<'_, Shell>, schedule: String, allowance: Allowance, seen: String) -> Result<ApprovalView> {
+pub(crate) async fn sign_schedule(
+    shell: State<'_, Shell>,
+    schedule: String,
+    allowance: Allowance,
+    seen: String,
+) -> Result<ApprovalView> {
     shell.sign(move |desk, signer| desk.schedules().sign(signer, &schedule, &allowance, Some(&seen))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn send_schedule(
+    shell: State<'_, Shell>,
+    schedule: String,
+    allowance: Allowance,
+    seen: String,
+    sending: Sending,
+) -> Result<Posted> {
+    shell
+        .sign(move |desk, signer| desk.schedules().send(signer, &schedule, &allowance, Some(&seen), &sending))
+        .await
 }
 
 /// Returns the id of the run, if one is started.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_missed(app: AppHandle, shell: State<'_, Shell>, schedule: String, runs: bool) -> Result<Option<String>> {
+pub(crate) async fn answer_missed(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    schedule: String,
+    runs: bool,
+) -> Result<Option<String>> {
     let run = shell.call(move |desk| desk.schedules().answer(&schedule, runs)).await?;
     Ok(run.map(|run| shell.runner.drive(app, run)))
 }

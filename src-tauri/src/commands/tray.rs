@@ -5,8 +5,8 @@ use crate::shell::Shell;
 use crate::{instance, window};
 use countersign_core::Result;
 use countersign_core::api::Desk;
-use countersign_core::schedules::ScheduleState;
 use countersign_core::goals::GoalSummary;
+use countersign_core::schedules::ScheduleState;
 use countersign_model::goal::GoalStatus;
 use std::panic::{self, AssertUnwindSafe};
 use tauri::menu::{MenuBuilder, MenuEvent};
@@ -29,8 +29,11 @@ pub(crate) fn hide_in_tray(app: AppHandle) -> bool {
 
 /// Whether something would not happen if the program ended.
 pub(crate) fn has_work_ahead(desk: &Desk) -> Result<bool> {
-    let goes_on = |goal: &GoalSummary| goal.status == GoalStatus::Active || goal.stop.as_ref().is_some_and(|it| it.watches);
-    Ok(desk.schedules().list()?.iter().any(|view| view.state == ScheduleState::Active) || desk.goals()?.iter().any(goes_on))
+    let goes_on = |goal: &GoalSummary| {
+        goal.status == GoalStatus::Active || goal.stop.as_ref().is_some_and(|it| it.watches)
+    };
+    Ok(desk.schedules().list()?.iter().any(|view| view.state == ScheduleState::Active)
+        || desk.goals()?.iter().any(goes_on))
 }
 
 /// The icon is made when it is first needed, which keeps its library out of the start-up.
@@ -38,7 +41,8 @@ fn has_icon(app: &AppHandle) -> bool {
     let make = || -> tauri::Result<()> {
         let menu = MenuBuilder::new(app).text("open", "Open Countersign").text("stop", "Stop all runs");
         let menu = menu.separator().text("quit", "Quit").build()?;
-        let mut tray = TrayIconBuilder::with_id(TRAY).tooltip("Countersign").menu(&menu).on_menu_event(choose);
+        let mut tray =
+            TrayIconBuilder::with_id(TRAY).tooltip("Countersign").menu(&menu).on_menu_event(choose);
         if let Some(icon) = app.default_window_icon() {
             tray = tray.icon(icon.clone());
         }

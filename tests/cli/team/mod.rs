@@ -4,6 +4,7 @@ mod distance;
 mod evidence;
 mod keys;
 mod policy;
+mod standing;
 
 use crate::support::*;
 use serde_json::Value;

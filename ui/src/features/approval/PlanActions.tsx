@@ -15,7 +15,9 @@ export function PlanActions({ view }: { view: PlanView }) {
 
 function Buttons({ view }: { view: PlanView }) {
   const [askingForInputs, setAskingForInputs] = useState(false);
-  const live = useApprovals(view.plan).data?.find((approval) => approval.state === "live" && !approval.standing);
+  const live = useApprovals(view.plan).data?.find(
+    (approval) => approval.state === "live" && !approval.standing,
+  );
   const start = useAction(() => startRun(view.plan, { approval: live?.approval ?? null }));
   const onlyReads = view.assessment.risk === "low";
   const canRun = onlyReads || Boolean(live);

@@ -46,7 +46,7 @@ export function PlanMenu({ view }: { view: PlanView }) {
   const copy = { id: "plan.copy", title: "Make a copy…", run: () => setDialog("copy") };
   const folder = { id: "plan.folder", title: "Choose its working folder…", run: () => setDialog("folder") };
   const schedule = { id: "plan.schedule", title: "Schedule it…", run: () => setDialog("schedule") };
-const shelve = {
+  const shelve = {
     id: "plan.archive",
     title: archived ? "Restore plan" : "Archive plan",
     run: () => setArchived(plan, !archived),
@@ -62,8 +62,10 @@ const shelve = {
         <MenuItem icon={Copy} onSelect={copy.run}>
           {copy.title}
         </MenuItem>
-        <MenuItem icon={CalendarClock} disabled={archived} onSelect={schedule.run}>{schedule.title}</MenuItem>
-<MenuItem icon={FolderOpen} onSelect={folder.run}>
+        <MenuItem icon={CalendarClock} disabled={archived} onSelect={schedule.run}>
+          {schedule.title}
+        </MenuItem>
+        <MenuItem icon={FolderOpen} onSelect={folder.run}>
           {folder.title}
         </MenuItem>
         <PlanFileItems view={view} />
@@ -80,7 +82,7 @@ const shelve = {
         />
       )}
       {dialog === "schedule" && <ScheduleDialog plan={plan} onClose={close} />}
-{dialog === "folder" && <FolderDialog view={view} onClose={close} />}
+      {dialog === "folder" && <FolderDialog view={view} onClose={close} />}
     </>
   );
 }

@@ -10,6 +10,7 @@ import { GoalOfPlan } from "../goals";
 import { useCommands } from "../palette";
 import { AskButton, PlannerNotices } from "../planner";
 import { PracticeNotice } from "../workflow";
+import { PlanSchedules } from "../schedules";
 import { GraphView } from "./GraphView";
 import css from "./page.module.css";
 import { PlanMenu, setArchived, VersionPicker } from "./PlanMenu";
@@ -103,6 +104,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
           <GoalOfPlan plan={plan} />
           <PracticeNotice plan={plan} />
           <PlanStanding view={view} />
+          <PlanSchedules plan={plan} />
           <PlannerNotices view={view} />
         </div>
         <div className={css.columns}>

@@ -48,7 +48,7 @@ function CloseDialog({ runs, onKeepOpen }: { runs: number; onKeepOpen: () => voi
           may have to check whether it happened.
         </p>
         {hide.data === false && <Notice tone="caution" title="This desktop has no tray." />}
-<ErrorNotice error={close.error} />
+        <ErrorNotice error={close.error} />
       </Stack>
     </Dialog>
   );

@@ -48,8 +48,6 @@ export function AttentionButtons({ view }: { view: ScheduleView }) {
     case "running_out":
       return button("Renew", sign);
     case "needs_signature":
-      return view.approval?.state === "incomplete"
-        ? button("See who has signed", () => navigate({ page: "plan", plan: view.plan }))
-        : button("Review and sign", sign);
+      return button("Review and sign", sign);
   }
 }

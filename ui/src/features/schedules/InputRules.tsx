@@ -47,7 +47,15 @@ export function InputRules({
   ));
 }
 
-function Rule({ input, rule, onChange }: { input: PlanInput; rule: InputRule; onChange: (rule: InputRule) => void }) {
+function Rule({
+  input,
+  rule,
+  onChange,
+}: {
+  input: PlanInput;
+  rule: InputRule;
+  onChange: (rule: InputRule) => void;
+}) {
   const { name, type } = input;
   const value = rule.kind === "relative" ? asTyped(input.default) : rule.value;
   const ways = [
@@ -58,7 +66,8 @@ function Rule({ input, rule, onChange }: { input: PlanInput; rule: InputRule; on
   const choose = (way: string) => {
     const date = DATES[type].find((date) => date === way);
     if (date) onChange({ kind: "relative", date });
-    else onChange(way === "range" ? { kind: "range", value, min: "0", max: value } : { kind: "value", value });
+    else
+      onChange(way === "range" ? { kind: "range", value, min: "0", max: value } : { kind: "value", value });
   };
   return (
     <div className={css.rule} role="group" aria-label={humanize(name)}>

@@ -49,7 +49,9 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
   const save = useAction(
     async (plan: string) => {
       // A later version may have dropped an input.
-      const kept = Object.entries(recurrence.inputs).filter(([name]) => inputs?.some((it) => it.name === name));
+      const kept = Object.entries(recurrence.inputs).filter(([name]) =>
+        inputs?.some((it) => it.name === name),
+      );
       const wanted = { ...recurrence, inputs: Object.fromEntries(kept) };
       if (view) await commands.changeSchedule(view.schedule, wanted);
       const schedule = view?.schedule ?? (await commands.addSchedule(plan, wanted));
@@ -90,7 +92,11 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
           />
         </Field>
         <Field label="If a time is missed">
-          <Select options={IF_MISSED} value={recurrence.if_missed} onChange={(if_missed) => change({ if_missed })} />
+          <Select
+            options={IF_MISSED}
+            value={recurrence.if_missed}
+            onChange={(if_missed) => change({ if_missed })}
+          />
         </Field>
       </div>
     </ConfirmDialog>
@@ -98,7 +104,10 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
 }
 
 function PlanField({ plan, onChange }: { plan: string | null; onChange: (plan: string) => void }) {
-  const { data } = useQuery({ queryKey: ["plans", "list", "", false], queryFn: () => commands.plans("", false) });
+  const { data } = useQuery({
+    queryKey: ["plans", "list", "", false],
+    queryFn: () => commands.plans("", false),
+  });
   const options = data?.map(({ plan, title }) => ({ value: plan, label: reveal(title) })) ?? [];
   return (
     <Field label="Plan" hint={data?.length === 0 && "There are no plans yet. Make one under Plans first."}>

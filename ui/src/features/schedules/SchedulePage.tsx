@@ -38,7 +38,10 @@ export function SchedulePage({ view }: { view: ScheduleView }) {
   const close = () => setDialog(null);
   const isPaused = state === "paused";
   const pause = useAction(() => commands.pauseSchedule(schedule, !isPaused));
-  const remove = useAction(() => commands.removeSchedule(schedule), { inline: true, onSuccess: SCHEDULES.onOpen });
+  const remove = useAction(() => commands.removeSchedule(schedule), {
+    inline: true,
+    onSuccess: SCHEDULES.onOpen,
+  });
   const actions = state !== "proposed" && (
     <>
       <IconButton icon={Trash2} label="Remove the schedule" onClick={() => setDialog("remove")} />
@@ -56,7 +59,11 @@ export function SchedulePage({ view }: { view: ScheduleView }) {
     <Page title={reveal(view.title)} parent={SCHEDULES} meta={<StateBadge state={state} />} actions={actions}>
       <Stack gap={5}>
         {attention && (
-          <Notice tone="caution" title={reveal(attention.message)} actions={<AttentionButtons view={view} />} />
+          <Notice
+            tone="caution"
+            title={reveal(attention.message)}
+            actions={<AttentionButtons view={view} />}
+          />
         )}
         <div className={css.cards}>
           <When view={view} />
@@ -152,7 +159,9 @@ function Approval({ view: { schedule, state, recurrence, approval, budget } }: {
 
 function Past({ passed: { fate }, local, message, status }: PastTime) {
   if (fate.kind !== "started")
-    return <ListRow icon={fate.kind === "asked" ? Clock : CircleSlash} title={local} detail={reveal(message)} />;
+    return (
+      <ListRow icon={fate.kind === "asked" ? Clock : CircleSlash} title={local} detail={reveal(message)} />
+    );
   return (
     <ListRow icon={Play} title={local} onOpen={() => navigate({ page: "run", run: fate.run })}>
       {status && <StatusBadge status={status} />}

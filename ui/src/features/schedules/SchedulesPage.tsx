@@ -35,8 +35,8 @@ function AllSchedules() {
         {(views) =>
           views.length === 0 ? (
             <EmptyState icon={CalendarClock} title="Nothing is scheduled" actions={button}>
-              Let a plan run every weekday, every month, or once at a later time. Sign once for many runs, or be
-              asked each time.
+              Let a plan run every weekday, every month, or once at a later time. Sign once for many runs, or
+              be asked each time.
             </EmptyState>
           ) : (
             <Stack>

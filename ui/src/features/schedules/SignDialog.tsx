@@ -29,17 +29,18 @@ import {
 } from "../approval";
 import { ChangesSummary } from "../changes";
 import { ensureSetUp, withKey } from "../identity";
+import { SendButton, useSigning } from "../team";
 
-const useSigning = create<{ schedule: string | null }>(() => ({ schedule: null }));
-const close = () => useSigning.setState({ schedule: null });
+const useSubject = create<{ schedule: string | null }>(() => ({ schedule: null }));
+const close = () => useSubject.setState({ schedule: null });
 
 /** The dialog shows on the Schedules page. */
 export function openSigning(schedule: string) {
-  useSigning.setState({ schedule });
+  useSubject.setState({ schedule });
 }
 
 export function SigningHost() {
-  const { schedule } = useSigning();
+  const { schedule } = useSubject();
   return schedule && <Signing key={schedule} schedule={schedule} />;
 }
 
@@ -50,7 +51,8 @@ function Signing({ schedule }: { schedule: string }) {
     queryFn: () => ensureSetUp().then(() => commands.scheduleRequest(schedule)),
     gcTime: 0,
   });
-  if (data && !error) return <Form key={data.seen} schedule={schedule} shown={data} onStale={() => void refetch()} />;
+  if (data && !error)
+    return <Form key={data.seen} schedule={schedule} shown={data} onStale={() => void refetch()} />;
   return (
     <Dialog title="Sign the schedule" size="large" onClose={close}>
       {error ? <ErrorNotice error={error} /> : <Loading />}
@@ -60,7 +62,15 @@ function Signing({ schedule }: { schedule: string }) {
 
 const AMOUNT = /^(\d{1,15}(\.\d{1,8})?)?$/;
 
-function Form({ schedule, shown, onStale }: { schedule: string; shown: ScheduleRequest; onStale: () => void }) {
+function Form({
+  schedule,
+  shown,
+  onStale,
+}: {
+  schedule: string;
+  shown: ScheduleRequest;
+  onStale: () => void;
+}) {
   const { request } = shown;
   const [choices, setChoices] = useState({ ...DEFAULT_CHOICES, inputs: shown.inputs });
   const [until, setUntil] = useState(shown.until);
@@ -78,21 +88,35 @@ function Form({ schedule, shown, onStale }: { schedule: string; shown: ScheduleR
   const badCost = !AMOUNT.test(cost.trim());
   const badMinutes = minutes.trim() !== "" && wholeNumber(minutes) === 0;
   const choose = (change: Partial<Choices>) => setChoices((before) => ({ ...before, ...change }));
+  const budget = {
+    max_steps: null,
+    max_cost: cost.trim() || null,
+    max_wall_time: wholeNumber(minutes) * 60_000 || null,
+  };
+  const allowance = { until, budget, choices: { ...choices, runs } };
+  const signing = useSigning(request.plan, request.version.number, choices);
   const sign = useAction(
-    () => {
-      const budget = { max_steps: null, max_cost: cost.trim() || null, max_wall_time: wholeNumber(minutes) * 60_000 || null };
-      const allowance = { until, budget, choices: { ...choices, runs } };
-      return withKey("sign this schedule", () => commands.signSchedule(schedule, allowance, shown.seen));
-    },
+    () => withKey("sign this schedule", () => commands.signSchedule(schedule, allowance, shown.seen)),
     {
       inline: true,
       onSuccess({ state }) {
-        toast(state === "live" ? "Signed. It now runs by itself." : "Signed. It waits for the other signatures.");
-        close();
+        toast(
+          state === "live"
+            ? "Signed. It now runs by itself."
+            : "Signed. Now send it to the others who must sign.",
+        );
+        if (state === "live") close();
       },
     },
   );
-  const isReady = due.isSuccess && !due.isPlaceholderData && runs > 0 && !badCost && !badMinutes;
+  const isReady =
+    due.isSuccess &&
+    !due.isPlaceholderData &&
+    runs > 0 &&
+    !badCost &&
+    !badMinutes &&
+    !request.obstacle &&
+    choices.scope?.length !== 0;
   const footer = (
     <>
       <Input
@@ -103,12 +127,14 @@ function Form({ schedule, shown, onStale }: { schedule: string; shown: ScheduleR
         onValue={(note) => choose({ note })}
       />
       <Button onClick={close}>Not now</Button>
-      <Button
-        variant="primary"
-        disabled={!isReady || Boolean(request.obstacle) || choices.scope?.length === 0}
-        busy={sign.isPending}
-        onClick={() => sign.mutate()}
-      >
+      <SendButton
+        signing={signing}
+        name={request.plan}
+        disabled={!isReady}
+        send={(sending) => commands.sendSchedule(schedule, allowance, shown.seen, sending)}
+        onSent={close}
+      />
+      <Button variant="primary" disabled={!isReady} busy={sign.isPending} onClick={() => sign.mutate()}>
         Sign the schedule
       </Button>
     </>
@@ -146,14 +172,22 @@ function Form({ schedule, shown, onStale }: { schedule: string; shown: ScheduleR
             <Field label="Last day" error={due.error && explain(due.error).message}>
               <Input placeholder="Year-month-day" value={until} onValue={setUntil} />
             </Field>
-            <Field label="Number of runs" error={typedRuns !== undefined && runs === 0 && "Type a whole number."}>
+            <Field
+              label="Number of runs"
+              error={typedRuns !== undefined && runs === 0 && "Type a whole number."}
+            >
               <Input inputMode="numeric" value={runsText} onValue={setRuns} />
             </Field>
             <Field label="Cost of a run, at most" error={badCost && "Type a number such as 2.50."}>
               <Input inputMode="decimal" placeholder="As the plan says" value={cost} onValue={setCost} />
             </Field>
             <Field label="Minutes, at most" error={badMinutes && "Type a whole number."}>
-              <Input inputMode="numeric" placeholder="As the plan says" value={minutes} onValue={setMinutes} />
+              <Input
+                inputMode="numeric"
+                placeholder="As the plan says"
+                value={minutes}
+                onValue={setMinutes}
+              />
             </Field>
           </div>
           <Consequences request={request} />
@@ -162,7 +196,10 @@ function Form({ schedule, shown, onStale }: { schedule: string; shown: ScheduleR
               facts={[
                 ["Budget", budgetInWords(request.budget)],
                 ["Folder", <span className={css.path}>{reveal(request.folder ?? "")}</span>],
-                ["Files", <span className={css.path}>{reveal(request.files.join(", ")) || "None are bound"}</span>],
+                [
+                  "Files",
+                  <span className={css.path}>{reveal(request.files.join(", ")) || "None are bound"}</span>,
+                ],
               ]}
             />
           </Part>

@@ -56,7 +56,9 @@ export function TimingPicker({ value, onChange }: { value: Timing; onChange: (ti
                 label={label}
                 checked={weekdays.includes(number)}
                 onChange={(on) =>
-                  change({ weekdays: on ? [...weekdays, number].sort() : weekdays.filter((it) => it !== number) })
+                  change({
+                    weekdays: on ? [...weekdays, number].sort() : weekdays.filter((it) => it !== number),
+                  })
                 }
               />
             ))}

@@ -28,7 +28,8 @@ export function patternOf({ cron, once }: Timing): Pattern {
   const usual: Pattern = { repeat: "cron", time: "09:00", weekdays: [1], day: "1", date: "", cron };
   if (once !== null) return { ...usual, repeat: "once", date: once.slice(0, 10), time: once.slice(11, 16) };
   if (cron === "0 * * * *") return { ...usual, repeat: "hour" };
-  const [, minute, hour, day, weekdays] = /^(\d+) (\d+) (\*|L|\d+) \* (\*|1-5|[0-6](?:,[0-6])*)$/.exec(cron) ?? [];
+  const [, minute, hour, day, weekdays] =
+    /^(\d+) (\d+) (\*|L|\d+) \* (\*|1-5|[0-6](?:,[0-6])*)$/.exec(cron) ?? [];
   if (!minute || !hour || !day || !weekdays) return usual;
   const timed = { ...usual, time: `${two(hour)}:${two(minute)}` };
   if (weekdays === "*") return day === "*" ? { ...timed, repeat: "day" } : { ...timed, repeat: "month", day };
@@ -39,7 +40,8 @@ export function patternOf({ cron, once }: Timing): Pattern {
 
 /** "9", "09:30", "9.30" or "5:30 pm". */
 export function readTime(text: string) {
-  const [, hours, minutes = "0", half] = /^(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?$/.exec(text.trim().toLowerCase()) ?? [];
+  const [, hours, minutes = "0", half] =
+    /^(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?$/.exec(text.trim().toLowerCase()) ?? [];
   const [hour, minute] = [Number(hours), Number(minutes)];
   if (!(hour <= (half ? 12 : 23) && minute <= 59)) return null;
   return { hour: half ? (hour % 12) + (half === "pm" ? 12 : 0) : hour, minute };

@@ -49,6 +49,14 @@ pub enum ScheduleCommand {
     },
     /// Sign a standing approval for a schedule
     Sign(Sign),
+    /// Ask the team to sign a schedule's standing approval, which then lasts at most 30 days
+    Send {
+        #[command(flatten)]
+        terms: Sign,
+        /// The file or folder to write the request to [default: the shared folder]
+        #[arg(long, value_name = "PATH")]
+        out: Option<std::path::PathBuf>,
+    },
     /// Say whether a missed time is to be run now
     Answer {
         /// The schedule's id

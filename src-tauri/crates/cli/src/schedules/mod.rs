@@ -11,6 +11,7 @@ use crate::progress::Mode;
 use crate::{approve, open_desk, passphrase, run};
 use args::{Answer, Missed, Rules, ScheduleCommand, Sign, When};
 use countersign_core::api::Desk;
+use countersign_core::distance::Sending;
 use countersign_core::schedules::{Allowance, bad_timing, local_zone};
 use countersign_core::{Error, Result};
 use countersign_model::plan::Budget;
@@ -41,7 +42,17 @@ fn schedule(desk: &Desk, command: ScheduleCommand, json: bool) -> Result<Reply> 
             let recurrence = Recurrence { timing: timing(when, Some(&before.timing))?, ..before };
             schedules.change(&schedule, &with_rules(recurrence, rules)?).map(|()| schedule)?
         }
-        ScheduleCommand::Sign(asked) => sign(desk, asked, json)?,
+        ScheduleCommand::Sign(asked) => {
+            let (schedule, allowance, seen) = review(desk, asked, json)?;
+            let signer = passphrase::unlock(desk)?;
+            desk.schedules().sign(&signer, &schedule, &allowance, Some(&seen)).map(|_| schedule)?
+        }
+        ScheduleCommand::Send { terms, out } => {
+            let (schedule, allowance, seen) = review(desk, terms, json)?;
+            let (signer, sending) = (passphrase::unlock(desk)?, Sending { file: out, ..Sending::default() });
+            let posted = desk.schedules().send(&signer, &schedule, &allowance, Some(&seen), &sending)?;
+            return Reply::new(&posted, format!("Wrote {}: {}", posted.request, posted.file.display()));
+        }
         ScheduleCommand::Pause { schedule } => schedules.set_paused(&schedule, true).map(|()| schedule)?,
         ScheduleCommand::Resume { schedule } => schedules.set_paused(&schedule, false).map(|()| schedule)?,
         ScheduleCommand::Remove { schedule } => schedules.remove(&schedule).map(|()| schedule)?,
@@ -103,7 +114,8 @@ fn with_rules(mut recurrence: Recurrence, rules: Rules) -> Result<Recurrence> {
     Ok(recurrence)
 }
 
-fn sign(desk: &Desk, asked: Sign, json: bool) -> Result<String> {
+/// Shows what is to be signed, and gives the schedule, its allowance, and the token of what was shown.
+fn review(desk: &Desk, asked: Sign, json: bool) -> Result<(String, Allowance, String)> {
     let Sign { schedule, version, until, runs, max_steps, max_cost, max_time, note, limits } = asked;
     let shown = desk.schedules().request(&schedule)?;
     if shown.request.version.number != version {
@@ -122,7 +134,5 @@ fn sign(desk: &Desk, asked: Sign, json: bool) -> Result<String> {
         tell(&(approve::describe(&shown.request, Carry::ReadAgain) + &terms));
     }
     allowance.until = until;
-    let signer = passphrase::unlock(desk)?;
-    desk.schedules().sign(&signer, &schedule, &allowance, Some(&shown.seen))?;
-    Ok(schedule)
+    Ok((schedule, allowance, shown.seen))
 }

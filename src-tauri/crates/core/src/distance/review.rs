@@ -178,6 +178,7 @@ fn terms(letter: &RequestLetter) -> Vec<(String, String)> {
             lines.push(("Data", "Exactly as rehearsed".into()));
         }
         lines.extend(terms.standing.as_ref().map(|standing| ("Schedule", standing.in_words().join(" "))));
+        lines.extend(terms.standing.as_ref().map(|it| ("Runs by itself", it.in_words().join(" "))));
         lines.extend(terms.again.as_ref().map(|again| ("Does again", format!("Part of {}", again.run))));
         lines.extend(terms.earlier.as_ref().map(|(_, carry)| match carry {
             Carry::StartOver => ("Earlier work", "Is all done again".into()),

@@ -230,6 +230,19 @@ impl Desk {
         self.store.write(|tx| self.post_request(tx, signer, approval, choices.expires_in, shown, sending))
     }
 
+    /// Asks for a schedule's standing approval, until its end or for as long as a request can.
+    pub(crate) fn post_standing(
+        &self,
+        tx: &Transaction,
+        signer: &Signer,
+        approval: Approval,
+        sending: &Sending,
+    ) -> Result<Posted> {
+        let left = u64::try_from(approval.expires.as_second() - store::now().as_second()).unwrap_or(0);
+        let lasts = Span::from_secs(left.next_multiple_of(86_400)).min(LONGEST_APPROVAL);
+        self.post_request(tx, signer, approval, lasts, Shown::default(), sending)
+    }
+
     fn post_request(
         &self,
         tx: &Transaction,

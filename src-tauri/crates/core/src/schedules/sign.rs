@@ -4,6 +4,7 @@ use super::tick::has_unfinished_run;
 use super::{Fate, Log, Schedules, next_time};
 use crate::api::{ApprovalState, ApprovalView, Choices, Request, RequestState, Signer};
 use crate::approvals::{self, Held, terms};
+use crate::distance::{Posted, Sending};
 use crate::plans::{History, requests};
 use crate::{Error, Result, store};
 use countersign_model::digest::of_value;
@@ -123,6 +124,24 @@ impl Schedules<'_> {
                 requests::close(tx, &log.plan, RequestState::Approved, &held.by, &allowance.choices.note)?;
             }
             Ok(ApprovalView::new(&held, &history))
+        })
+    }
+
+    /// Asks people at other computers to sign it. Sending approves nothing.
+    pub fn send(
+        &self,
+        signer: &Signer,
+        schedule: &str,
+        allowance: &Allowance,
+        seen: Option<&str>,
+        sending: &Sending,
+    ) -> Result<Posted> {
+        if allowance.choices.binding.is_some() {
+            let message = "A schedule that is bound to rehearsed data cannot be sent.";
+            return Err(Error::bad_input("binding", message, "Untick “Sign for exactly this data”."));
+        }
+        self.write(schedule, |tx, log, _| {
+            self.desk.post_standing(tx, signer, self.draft_approval(tx, log, allowance, seen)?.1, sending)
         })
     }
 

@@ -145,7 +145,7 @@ impl Schedules<'_> {
         let standing =
             (!log.recurrence.asks_each_time).then(|| self.standing(conn, &log, &history)).transpose()?;
         let held = log.held(conn)?.filter(|_| standing.is_some());
-        let is_unmended = |held: &Held, at| held.signatures.iter().all(|it| it.signed_at < at);
+        let is_unmended = |held: &Held, at: Timestamp| held.signatures.iter().all(|it| it.signed_at < at);
         let lacks = standing.and_then(|standing| match standing {
             Ok(held) => log.refusal.clone().filter(|(at, _)| is_unmended(&held, *at)).map(|(_, why)| why),
             Err(why) => Some(why),
