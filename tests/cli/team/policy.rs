@@ -61,10 +61,12 @@ fn a_batch_is_judged_by_its_total_and_one_person_counts_once() {
     asker.fails(&["approve", "--run", &run], 3, "already_signed");
     asker.fails(&["open", &decide(&laptop, &request, &["approve"])], 3, "already_signed");
     asker.call(&["resume", &run]).expect(4);
-    assert!(bank.calls().is_empty());
+    // Approving a workflow also tests its connections.
+    let paid = || bank.calls().iter().filter(|path| *path == "/pay").count();
+    assert_eq!(paid(), 0);
     asker.ok(&["open", &decide(&other, &request, &["approve"])]);
     asker.ok(&["resume", &run]);
-    assert_eq!(bank.calls().len(), 3);
+    assert_eq!(paid(), 3);
 }
 
 #[test]
