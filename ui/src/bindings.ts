@@ -9,7 +9,7 @@ export const commands = {
 	previewAgent: (agent: Agent, wish: Wish) => __TAURI_INVOKE<SettingsChange>("preview_agent", { agent, wish }),
 	changeAgent: (agent: Agent, wish: Wish, seen: string) => __TAURI_INVOKE<SettingsChange>("change_agent", { agent, wish, seen }),
 	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
-	request: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Request>("request", { plan, version, inputs }),
+	request: (plan: string, version: number, inputs: { [key in string]: string }, again: Again | null) => __TAURI_INVOKE<Request>("request", { plan, version, inputs, again }),
 	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
 	approve: (plan: string, version: number, choices: Choices, seen: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen }),
 	answerRequest: (plan: string, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
@@ -131,12 +131,39 @@ export const commands = {
 	/**  The answer is signed if the key is unlocked. The run then goes on. */
 	settle: (run: string, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
 	runRequest: (run: string) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
-	/**  Signs what the run waits for. The run then goes on. */
-	approveRun: (run: string, note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, note, seen }),
+	/**  Signs what the run waits for, without the items that are left out of its batch. The run then goes on. */
+	approveRun: (run: string, leftOut: number[], note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen }),
 	rollbackPreview: (run: string) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
 	rollBack: (run: string, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
 	/**  Stops the runs that this window drives, waits until they have stopped, and ends the program. */
 	stopAndClose: (stop: Stop) => __TAURI_INVOKE<null>("stop_and_close", { stop }),
+	schedules: () => __TAURI_INVOKE<ScheduleView[]>("schedules"),
+	localZone: () => __TAURI_INVOKE<string>("local_zone"),
+	previewTiming: (timing: Timing) => __TAURI_INVOKE<TimingPreview>("preview_timing", { timing }),
+	/**  Returns the schedule's id. */
+	addSchedule: (plan: string, recurrence: Recurrence) => __TAURI_INVOKE<string>("add_schedule", { plan, recurrence }),
+	changeSchedule: (schedule: string, recurrence: Recurrence) => __TAURI_INVOKE<null>("change_schedule", { schedule, recurrence }),
+	pauseSchedule: (schedule: string, paused: boolean) => __TAURI_INVOKE<null>("pause_schedule", { schedule, paused }),
+	removeSchedule: (schedule: string) => __TAURI_INVOKE<null>("remove_schedule", { schedule }),
+	dismissFailedRun: (schedule: string, run: string) => __TAURI_INVOKE<null>("dismiss_failed_run", { schedule, run }),
+	scheduleRequest: (schedule: string) => __TAURI_INVOKE<ScheduleRequest>("schedule_request", { schedule }),
+	timesUntil: (schedule: string, until: string) => __TAURI_INVOKE<number>("times_until", { schedule, until }),
+	signSchedule: (schedule: string, allowance: Allowance, seen: string) => __TAURI_INVOKE<ApprovalView>("sign_schedule", { schedule, allowance, seen }),
+	/**  Returns the id of the run, if one is started. */
+	answerMissed: (schedule: string, runs: boolean) => __TAURI_INVOKE<string | null>("answer_missed", { schedule, runs }),
+	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
+	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
+	readiness: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
+	addUp: (amounts: BatchTotal[]) => __TAURI_INVOKE<BatchTotal[]>("add_up", { amounts }),
+	packets: (run: string, step: string, query: PacketQuery) => __TAURI_INVOKE<PacketPage>("packets", { run, step, query }),
+	packet: (run: string, step: string, packet: number, afterEvents: number | null) => __TAURI_INVOKE<StepView[]>("packet", { run, step, packet, afterEvents }),
+	fanReports: (run: string, most: number) => __TAURI_INVOKE<FanReport[]>("fan_reports", { run, most }),
+	replay: (run: string, position: number) => __TAURI_INVOKE<Replay>("replay", { run, position }),
+	rerun: (run: string, from: string | null) => __TAURI_INVOKE<Rerun>("rerun", { run, from }),
+	/**  Whether the practice shop is open, or nothing if the plan does not use it. */
+	practiceIsOpen: (plan: string) => __TAURI_INVOKE<boolean | null>("practice_is_open", { plan }),
+	/**  Its connections are signed if the key is unlocked. */
+	openPractice: () => __TAURI_INVOKE<null>("open_practice"),
 };
 
 /** Events */
@@ -175,6 +202,13 @@ export type Advice = {
 	reasons: Reason[],
 };
 
+/**  A new run that starts from what an ended one has done. */
+export type Again = {
+	run: string,
+	/**  The id of the first step to do anew. Without one, only what failed or was not reached is done. */
+	from: string | null,
+};
+
 export type Agent = "claude-desktop" | "claude-code" | "cursor" | "codex" | "gemini-cli";
 
 export type AgentStatus = {
@@ -190,9 +224,21 @@ export type AgentStatus = {
 	problem: Error | null,
 };
 
+/**  How far a standing approval goes. */
+export type Allowance = {
+	/**  Its last day, such as `2027-03-31`. */
+	until: string,
+	/**  For each run. It cannot loosen the plan's own. */
+	budget: Budget,
+	/**  Only their scope, runs, limits, binding and note are used. */
+	choices: Choices,
+};
+
 export type Answer = "done" | "retry" | "stop";
 
 export type ApprovalState = "live" | 
+/**  Its signatures do not satisfy the policy, so it allows nothing yet. */
+"incomplete" | 
 /**  It starts no more runs, and still covers those that it started. */
 "spent" | "expired" | "withdrawn" | 
 /**  A material version came after it. */
@@ -209,12 +255,16 @@ export type ApprovalView = {
 	signed_at: string,
 	expires_at: string,
 	state: ApprovalState,
+	/**  The rules that apply, and who has yet to sign. */
+	policy: PolicyVerdict,
 	runs_left: number,
 	/**  The runs that it started. */
 	runs: string[],
 	inputs: { [key in string]: unknown },
 	scope: string[] | null,
 	note: string,
+	/**  When it lets a schedule run, and which inputs vary, as sentences. Nothing else can then start its runs. */
+	standing: string[] | null,
 };
 
 /**  A large value, as JSON. [`Desk::artifact`] gives it. */
@@ -243,6 +293,15 @@ export type Assessment = {
 	/**  The id of the first step to run that cannot be undone. */
 	first_irreversible: string | null,
 };
+
+export type Attention = {
+	kind: AttentionKind,
+	message: string,
+	/**  The run that failed. */
+	run: string | null,
+};
+
+export type AttentionKind = "proposed" | "needs_signature" | "missed" | "run_failed" | "running_out";
 
 /**  Four lists of sentences. */
 export type Audit = {
@@ -275,6 +334,43 @@ export type Baseline = {
 	reviewed: boolean,
 	/**  This is the last version that was reviewed at all, so the changes since are news. */
 	unseen: boolean,
+};
+
+export type Batch = {
+	/**  The step that fans out. */
+	step: string,
+	/**  One for each of its steps that packets wait at. */
+	tables: BatchTable[],
+	/**  Of the rows that are not left out. */
+	totals: BatchTotal[],
+};
+
+export type BatchRow = {
+	/**  The item's number, by which it is left out. */
+	packet: number,
+	label: string,
+	sentence: string,
+	cells: string[],
+	amount: BatchTotal | null,
+	/**  Why it deserves a second look. */
+	warning: string | null,
+	/**  Unless the approver says otherwise, an item that was done before, or left out before, is. */
+	left_out: boolean,
+};
+
+export type BatchTable = {
+	number: string,
+	title: string,
+	risk: Risk,
+	/**  The values that the calls fill in. */
+	columns: string[],
+	rows: BatchRow[],
+};
+
+export type BatchTotal = {
+	amount: Money,
+	/**  As the call names it, or empty. */
+	currency: string,
 };
 
 export type Binding = {
@@ -402,6 +498,8 @@ export type Choices = {
 	expires_in: Span,
 	limits: Limits,
 	carry: Carry,
+	/**  From [`Desk::rerun`]. The approval then covers that one run. */
+	again?: Again | null,
 	/**  From a rehearsal. */
 	binding: Binding | null,
 	note: string,
@@ -536,6 +634,8 @@ export type DoneBefore = {
 	unchanged: boolean,
 	/**  Nobody knows whether it happened. The run will ask. */
 	unknown: boolean,
+	/**  The run is to be done again from an earlier step, so this will happen a second time. */
+	repeated: boolean,
 };
 
 export type Draft = {
@@ -654,6 +754,8 @@ export type ExceptionKind =
 "refusal" | "unknown_outcome" | "skipped" | "failed_rollback";
 
 export type ExecutedCall = {
+	/**  Where the step is repeated for a list, the number of the item. Otherwise 0. */
+	item: number,
 	sentence: string,
 	status: StepStatus,
 	verdict: Conformity,
@@ -691,6 +793,30 @@ export type FailurePolicy = {
 	repeatable: boolean,
 	then: Then,
 };
+
+export type FanReport = {
+	step: string,
+	number: string,
+	title: string,
+	counts: PacketCounts,
+	results: PacketRow[],
+	failed: PacketRow[],
+	conflicts: Remark[],
+	/**  What the results do not cover. */
+	gaps: Remark[],
+	/**  Sentences about what the record holds to back the results. */
+	evidence: string[],
+};
+
+export type Fate = { kind: "started"; run: string } | 
+/**  Neither the window nor a worker was running. */
+{ kind: "missed" } | 
+/**  An earlier run of the plan had not finished. */
+{ kind: "overlapped" } | { kind: "not_approved"; reason: string } | 
+/**  A person is being asked. One of the other fates follows. */
+{ kind: "asked" } | { kind: "declined" } | 
+/**  The next time came first, or the schedule was changed. */
+{ kind: "unanswered" };
 
 export type FieldStyle = 
 /**  Running text, which needs no label. */
@@ -811,6 +937,11 @@ export type HttpService = {
 	honours_idempotency_key: boolean,
 };
 
+/**  What becomes of times that passed while nothing was running. */
+export type IfMissed = "skip" | 
+/**  One run, for the last of them. */
+"run_once" | "ask";
+
 export type ImportPreview = {
 	/**  Stands for what was shown. Importing is refused if the file is no longer that. */
 	seen: string,
@@ -873,6 +1004,11 @@ export type Input = {
 	default: unknown,
 	description: string,
 };
+
+/**  Values are as a person types them. */
+export type InputRule = { kind: "value"; value: string } | 
+/**  A number that can be changed within these ends without a new signature. */
+{ kind: "range"; value: string; min: string; max: string } | { kind: "relative"; date: RelativeDate };
 
 export type InputType = "text" | "number" | "boolean" | 
 /**  Text of the form `2026-11-30`. */
@@ -1013,22 +1149,6 @@ export type ModelService = {
 	is_read: boolean,
 };
 
-export type Moment = {
-	kind: MomentKind,
-	at: string,
-	/**  Since the first moment. */
-	offset: Span,
-	took: Span,
-	title: string,
-	details: string[],
-	/**  Of a try. */
-	outcome: TryOutcome | null,
-	input: unknown,
-	output: unknown,
-	input_artifact: ArtifactRef | null,
-	output_artifact: ArtifactRef | null,
-};
-
 export type MomentKind = "try" | 
 /**  The pause before the next try. */
 "backoff" | 
@@ -1042,6 +1162,12 @@ export type Money = string;
 export type Namesake = {
 	plan: string,
 	latest: number,
+};
+
+export type NextTime = {
+	at: string,
+	/**  On the schedule's own clocks. */
+	local: string,
 };
 
 export type NoteKind = "progress" | "read" | 
@@ -1088,6 +1214,52 @@ export type OutcomePeriod = {
 	query: RunQuery,
 };
 
+export type PacketCounts = {
+	total: number,
+	done: number,
+	failed: number,
+	/**  By their condition, or as duplicates. */
+	skipped: number,
+	left_out: number,
+	/**  Not ended yet. */
+	open: number,
+	/**  Of those that are done, how many an earlier run did. */
+	kept: number,
+};
+
+export type PacketPage = {
+	counts: PacketCounts,
+	/**  How many fit the query. */
+	matches: number,
+	rows: PacketRow[],
+};
+
+export type PacketQuery = {
+	status: PacketStatus | null,
+	/**  Words that the item or its summary must hold, in any letter case. */
+	search: string,
+	/**  At most this many, or all. */
+	limit: number | null,
+	/**  As things stood after this many of the run's events. */
+	after_events: number | null,
+};
+
+export type PacketRow = {
+	/**  The item's number in the list. */
+	packet: number,
+	label: string,
+	status: PacketStatus,
+	/**  What was done or found, or why not. */
+	summary: string,
+	item: unknown,
+	/**  A verification looked at its finding, and agreed. */
+	verified: boolean,
+	/**  The earlier run that really did it. */
+	kept_from: string | null,
+};
+
+export type PacketStatus = "pending" | "begun" | "outcome_unknown" | "done" | "failed" | "skipped" | "left_out" | "undone";
+
 /**  Where a page starts: the `next` of the page before it. */
 export type PageStart = number;
 
@@ -1131,6 +1303,25 @@ export type PartField = {
 export type PartKind = "title" | "settings" | "section" | "check" | "step";
 
 export type PartStatus = "same" | "added" | "removed" | "changed";
+
+/**  One time, or several in a row, and what became of them. */
+export type Passed = {
+	first: string,
+	/**  The last of them. */
+	due: string,
+	times: number,
+	fate: Fate,
+};
+
+export type PastTime = {
+	passed: Passed,
+	/**  When, on the schedule's own clocks. */
+	local: string,
+	/**  What became of it, as a sentence. */
+	message: string,
+	/**  Of its run. */
+	status: RunStatus | null,
+};
 
 export type Person = {
 	name: string,
@@ -1326,6 +1517,21 @@ export type Point = {
 	y: number,
 };
 
+export type PolicyVerdict = {
+	/**  The rules that apply. */
+	rules: RuleOutcome[],
+	/**  The names of those whose signatures count. */
+	signed: string[],
+	/**  The names of those whose signatures would bring it closer. */
+	yet_to_sign: string[],
+	/**  At least this many more signatures are needed. */
+	missing: number,
+	/**  How long a signature may last. */
+	longest: Span | null,
+	/**  Why no number of signatures would do. */
+	denial: string | null,
+};
+
 export type PostgresService = {
 	host: string,
 	port: number,
@@ -1387,9 +1593,27 @@ export type QuestionKind = "single_choice" | "multiple_choice" | "free_text" | "
 /**  A number from `min` to `max`. An end that is absent is open. */
 "numeric_range";
 
+export type Readiness = {
+	topic: ReadinessTopic,
+	ok: boolean,
+	message: string,
+};
+
+export type ReadinessTopic = "permissions" | "policy" | "sources" | "budget";
+
 export type Reason = {
 	factor: Factor,
 	text: string,
+};
+
+/**  A schedule as a person sets it. */
+export type Recurrence = {
+	timing: Timing,
+	/**  Those left out take their defaults. */
+	inputs: { [key in string]: InputRule },
+	if_missed: IfMissed,
+	/**  Each time asks for an approval of its own, and there is no standing one. */
+	asks_each_time: boolean,
 };
 
 export type Rehearsal = {
@@ -1397,6 +1621,8 @@ export type Rehearsal = {
 	steps: RehearsedStep[],
 	/**  The plan's assumptions that the reads were enough to test, and whether each holds. */
 	assumptions: ([string, boolean])[],
+	/**  For each repeated step whose list could be read, how many items it has. Only the first is rehearsed. */
+	items: { [key in string]: number },
 	/**  Give this to an approval to bind the signature to what was read and shown. */
 	binding: Binding,
 };
@@ -1404,6 +1630,8 @@ export type Rehearsal = {
 export type Rehearsed = 
 /**  The read was done. A large output is left out. */
 { kind: "read"; output: unknown } | { kind: "would_do"; preview: Preview | null } | 
+/**  Its condition does not hold, or its list has no item for it. */
+{ kind: "skipped" } | 
 /**  Only a real run can tell. */
 { kind: "unknown"; reason: string } | { kind: "would_fail"; failure: Failure };
 
@@ -1414,6 +1642,36 @@ export type RehearsedStep = {
 	/**  With the real values, as far as they are known. */
 	sentence: string,
 	outcome: Rehearsed,
+	/**  For one call. */
+	most_cost: Money,
+};
+
+/**  Counted from the day that a run is due, in the schedule's time zone. Weeks begin on Monday. */
+export type RelativeDate = "today" | "yesterday" | "tomorrow" | "start_of_last_week" | "end_of_last_week" | "start_of_this_month" | "start_of_last_month" | "end_of_last_month" | 
+/**  This and the next are text such as `2026-11`. */
+"this_month" | "last_month";
+
+/**  A sentence about some items. */
+export type Remark = {
+	message: string,
+	packets: number[],
+};
+
+export type Replay = {
+	moment: ReplayMoment,
+	/**  The run as it stood just after it. */
+	run: RunView,
+};
+
+/**  One event of a run, in words. */
+export type ReplayMoment = {
+	/**  From 1. */
+	position: number,
+	at: string,
+	sentence: string,
+	step: string | null,
+	/**  The item's number, or 0. */
+	packet: number,
 };
 
 /**  All that an approver is shown. */
@@ -1445,6 +1703,17 @@ export type RequestState = "open" | "approved" | "changes_requested" | "rejected
 /**  A later version or request took its place, or the plan was archived. */
 "replaced";
 
+/**  How to do a run again. Approve and start the plan with this version, these inputs and `again`. */
+export type Rerun = {
+	plan: string,
+	/**  The latest, which may have mended what failed. */
+	version: number,
+	inputs: { [key in string]: string },
+	again: Again,
+	/**  A plan that only reads needs none. */
+	needs_approval: boolean,
+};
+
 /**  Answers to the collisions with one version. They do not count against a later one. */
 export type Resolution = {
 	version: number,
@@ -1456,6 +1725,8 @@ export type Restored = {
 	withdrawn: string[],
 	/**  The runs that were unfinished in it. */
 	unknown: string[],
+	/**  How many runs were newer than the backup, if the old database could say. */
+	lost: number,
 	/**  The runs whose erased contents the backup brought back, and that could not be erased again. */
 	unerased: string[],
 	/**  The folder that holds the database as it was before. */
@@ -1492,6 +1763,15 @@ export type Route = {
 	/**  The points between its ends that lead it around other boxes. */
 	via: Point[],
 };
+
+export type RuleOutcome = {
+	sentence: string,
+	state: RuleState,
+	/**  Such as "1 of 2 signed." */
+	detail: string,
+};
+
+export type RuleState = "met" | "waiting" | "denies";
 
 /**  A run could not go on, as when the disk is full. It is left interrupted. */
 export type RunBrokeOff = Error;
@@ -1548,6 +1828,8 @@ export type RunRequest = {
 	waits: Wait[],
 	/**  The steps that are asked about, with their real values. */
 	calls: AskedCall[],
+	/**  The calls of a fan-out that are asked about. */
+	batch: Batch | null,
 	/**  The signature renews the approval for all that remains. */
 	renews: boolean,
 	/**  The new budget, if the old one is used up. */
@@ -1575,7 +1857,7 @@ export type RunTimeline = {
 	length: Span,
 	/**  How much of that was spent waiting for people, paused or interrupted. */
 	waited: Span,
-	moments: Moment[],
+	moments: TimelineEntry[],
 };
 
 export type RunView = {
@@ -1599,6 +1881,10 @@ export type RunView = {
 	stopping: Stop | null,
 	rolling_back: boolean,
 	can_roll_back: boolean,
+	/**  It has ended with items that failed or were not reached, and no later run has taken them over. */
+	can_retry: boolean,
+	/**  How many events it has, which a replay steps through. */
+	moments: number,
 	budget: Budget,
 	used: Usage,
 	approvals: ApprovalView[],
@@ -1627,6 +1913,51 @@ export type Saved = {
 export type SavedView = {
 	name: string,
 	query: RunQuery,
+};
+
+/**  All that the signer of a standing approval is shown. */
+export type ScheduleRequest = {
+	/**  The latest version, with `inputs`. */
+	request: Request,
+	/**  Those of the next run, with each range at its top. */
+	inputs: { [key in string]: string },
+	/**  When it runs, and which inputs vary, as sentences. */
+	terms: string[],
+	/**  An end date to start from. */
+	until: string,
+	/**  Pass this to [`Schedules::sign`], which then signs nothing if any of the above has changed. */
+	seen: string,
+};
+
+export type ScheduleState = 
+/**  An agent suggests it. */
+"proposed" | "active" | 
+/**  It runs nothing until it is signed, or signed again. */
+"needs_signature" | 
+/**  A person paused it, or archived its plan. */
+"paused" | 
+/**  It has no more times. */
+"finished" | "removed";
+
+export type ScheduleView = {
+	schedule: string,
+	plan: string,
+	title: string,
+	risk: Risk,
+	added_by: string,
+	recurrence: Recurrence,
+	/**  "Every weekday at 09:00". */
+	words: string,
+	state: ScheduleState,
+	/**  What a person has to do or should know. It shows in the inbox. */
+	attention: Attention | null,
+	/**  Up to five. */
+	next: NextTime[],
+	approval: ApprovalView | null,
+	/**  What that approval allows each run. */
+	budget: Budget | null,
+	/**  The last hundred, newest first. */
+	past: PastTime[],
 };
 
 /**  Where a connection's password, token or key is kept. */
@@ -1748,6 +2079,9 @@ export type StartOptions = {
 	inputs: { [key in string]: string },
 	/**  Use this approval, with the inputs that it was signed for. */
 	approval: string | null,
+	/**  The run to do again in part. Where the plan needs an approval, that says which, and what to carry over. */
+	again?: Again | null,
+	carry?: Carry,
 };
 
 /**
@@ -1814,6 +2148,10 @@ export type StepAssessment = {
 	verify: PlannedCall | null,
 	/**  It is done once for each item of a list, by itself or as part of a group. */
 	repeated: boolean,
+	/**  Where it fans out, a sentence about its list. */
+	for_each: string | null,
+	/**  Its `when`, as a sentence. */
+	condition: string | null,
 };
 
 export type StepKind = "tool" | "manual" | "phase";
@@ -1862,6 +2200,12 @@ export type StepView = {
 	settled: Settled | null,
 	/**  Where a model carries the step out: its turns, and the calls that it chose. */
 	parts: StepView[],
+	/**  The second look at its finding, once that has begun. There is at most one. */
+	verification: StepView[],
+	/**  Where the step fans out, once the run has its list. */
+	packets: PacketCounts | null,
+	/**  It is done for each item, by itself or in a group, so its inputs and outputs are in the packets. */
+	repeated: boolean,
 };
 
 /**  In rising order: a stronger request replaces a weaker one. */
@@ -1890,6 +2234,8 @@ export type SuggestedFolder = {
 /**  A step's own work, or its undo. */
 export type Target = {
 	step: string,
+	/**  In a fan-out, the number of the item, from 1. Otherwise 0. */
+	packet: number,
 	/**  0 is the step itself. Where a model carries it out, its turns are odd and the calls that it chose are even. */
 	part: number,
 	undo: boolean,
@@ -1922,6 +2268,37 @@ export type Thread = {
 	resolved_by: string | null,
 	/**  Oldest first. */
 	comments: Comment[],
+};
+
+export type TimelineEntry = {
+	kind: MomentKind,
+	at: string,
+	/**  Since the first moment. */
+	offset: Span,
+	took: Span,
+	title: string,
+	details: string[],
+	/**  Of a try. */
+	outcome: TryOutcome | null,
+	input: unknown,
+	output: unknown,
+	input_artifact: ArtifactRef | null,
+	output_artifact: ArtifactRef | null,
+};
+
+/**  Times on the clocks of one time zone. One that [`Timing::checked`] refuses has no times. */
+export type Timing = {
+	/**  Five fields. It is empty for a single time. */
+	cron: string,
+	/**  An IANA name, such as `Europe/Berlin`. */
+	zone: string,
+	/**  The single time, such as `2026-11-30T09:00:00`. */
+	once: string | null,
+};
+
+export type TimingPreview = {
+	words: string,
+	next: NextTime[],
 };
 
 export type ToolCall = {
@@ -2028,6 +2405,8 @@ export type WaitReason = "manual_step" |
 
 export type WaitView = {
 	step: string,
+	/**  The number of the item, or 0. Settle it as `STEP#NUMBER`. */
+	packet: number,
 	undo: boolean,
 	reason: WaitReason,
 	message: string,
