@@ -8,8 +8,8 @@ interface StepRowProps {
   /** A checkbox before the number. */
   lead?: ReactNode;
   number: string;
-/** What the row is, if not a step. */
-noun?: string;
+  /** What the row is, if not a step. */
+  noun?: string;
   text: ReactNode;
   /** The step is left out. */
   struck?: boolean;
@@ -24,7 +24,10 @@ noun?: string;
 
 /** One numbered step in a `List` or a `LongList`. */
 export function StepRow({
-  lead, number, noun = "step", text,
+  lead,
+  number,
+  noun = "step",
+  text,
   struck,
   roomy,
   remarks,

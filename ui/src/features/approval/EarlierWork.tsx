@@ -18,13 +18,18 @@ function fate({ unknown, unchanged, repeated }: DoneBefore, carry: Carry) {
 
 function title({ version, done }: EarlierRun, again: Choices["again"]) {
   const repeated = done.filter((it) => it.repeated).length;
-  if (repeated > 0) return `${count(repeated, "action")} that the earlier run already did will be done a second time`;
+  if (repeated > 0)
+    return `${count(repeated, "action")} that the earlier run already did will be done a second time`;
   if (again) return `This goes on from an earlier run, whose results are reused`;
   return `An unfinished run of version ${version} already did ${count(done.length, "step")}`;
 }
 
 /** What the run before this one already did. */
-export function EarlierWork({ earlier, choices: { carry, again }, choose }: Choosing & { earlier: EarlierRun }) {
+export function EarlierWork({
+  earlier,
+  choices: { carry, again },
+  choose,
+}: Choosing & { earlier: EarlierRun }) {
   // Whoever wants to start over approves the plan from its own page.
 
   const carries = CARRIES.filter(({ value }) => !again || value !== "start_over");

@@ -18,7 +18,7 @@ export function useApprovals(plan: string) {
 
 /** The request as the approver first read it. What changes afterwards is announced, and never slipped in. */
 export function useRequestAsRead(plan: string, version: number, inputs: Typed, again: Again | null) {
-const query = useQuery({
+  const query = useQuery({
     queryKey: [["plans", "settings", "runs"], "request", plan, version, inputs, again],
     queryFn: () => commands.request(plan, version, inputs, again),
     placeholderData: keepPreviousData,

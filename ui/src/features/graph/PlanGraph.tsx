@@ -9,7 +9,14 @@ import { outlineOf, sameShape } from "../plan/outline";
 import { useSize } from "./camera";
 import { Canvas } from "./Canvas";
 import css from "./graph.module.css";
-import { type EdgeMark, GraphContext, type GraphEditing, type Mark, type Positions, type Progress } from "./types";
+import {
+  type EdgeMark,
+  GraphContext,
+  type GraphEditing,
+  type Mark,
+  type Positions,
+  type Progress,
+} from "./types";
 import { useLayout } from "./useLayout";
 
 const UNMOVED: Positions = {};
@@ -28,8 +35,8 @@ interface PlanGraphProps {
   /** By `from>to`. */
   edgeMarks?: Partial<Record<string, EdgeMark>>;
   /** For the graph of a run. */
-progress?: Progress;
-selected: readonly string[];
+  progress?: Progress;
+  selected: readonly string[];
   onSelect: (ids: string[]) => void;
   /** Without it, the graph can only be read. */
   editing?: GraphEditing;
@@ -44,7 +51,10 @@ export function PlanGraph({
   positions = UNMOVED,
   numbers,
   marks,
-  edgeMarks, progress, selected, onSelect,
+  edgeMarks,
+  progress,
+  selected,
+  onSelect,
   editing,
 }: PlanGraphProps) {
   const frame = useRef<HTMLDivElement>(null);

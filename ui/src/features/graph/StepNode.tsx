@@ -37,7 +37,7 @@ const Card = memo(function Card({
   selected,
 }: StepNodeType["data"] & { selected: boolean }) {
   const { planId, editing, progress } = use(GraphContext);
-const inRun = progress?.get(step.id);
+  const inRun = progress?.get(step.id);
   const isPhase = step.children.length > 0;
   const isDescribed = step.tool === null && !isPhase && step.owner === null && step.description !== "";
   const only = (action: () => void) => (event: MouseEvent) => {
@@ -73,14 +73,20 @@ const inRun = progress?.get(step.id);
       </div>
       {!open && (
         <>
-          {inRun?.packets ? <div className={css.bar}><PacketProgress counts={inRun.packets} /></div> : <p className={css.action}>
-{isDescribed ? (
-              <Markdown inline text={step.description} />
-            ) : (
-              <ActionSentence step={step} facts={facts} />
-            )}
-          </p>}
-<div className={css.foot}>
+          {inRun?.packets ? (
+            <div className={css.bar}>
+              <PacketProgress counts={inRun.packets} />
+            </div>
+          ) : (
+            <p className={css.action}>
+              {isDescribed ? (
+                <Markdown inline text={step.description} />
+              ) : (
+                <ActionSentence step={step} facts={facts} />
+              )}
+            </p>
+          )}
+          <div className={css.foot}>
             {facts && <RiskBadge risk={facts.risk} short />}
             {inRun ? <StatusBadge status={inRun.status} /> : facts && <ReversalNote step={facts} />}
           </div>
@@ -93,9 +99,20 @@ const inRun = progress?.get(step.id);
           </Badge>
         )}
         <span className={css.spacer} />
-{step.for_each !== null && <Badge tone="accent" icon={Repeat}>For each item</Badge>}
+        {step.for_each !== null && (
+          <Badge tone="accent" icon={Repeat}>
+            For each item
+          </Badge>
+        )}
         {problems && <ProblemsBadge problems={problems} />}
       </div>
+      {step.for_each !== null && (
+        <div className={css.repeated}>
+          <Badge tone="accent" icon={Repeat}>
+            For each item
+          </Badge>
+        </div>
+      )}
       {step.approval && (
         <div className={css.approval}>
           <ApprovalPointBadge />

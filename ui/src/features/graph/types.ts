@@ -30,6 +30,8 @@ export interface GraphEditing {
 /** Where each step of a run stands, by id. */
 export type Progress = ReadonlyMap<string, StepView>;
 
-export const GraphContext = createContext<{ planId: string; editing?: GraphEditing; progress?: Progress }>({ planId: "" });
+export const GraphContext = createContext<{ planId: string; editing?: GraphEditing; progress?: Progress }>({
+  planId: "",
+});
 
 export const MARK_TONES = { added: "good", removed: "danger", changed: "caution", moved: "accent" } as const;

@@ -9,8 +9,8 @@ import { Timeline } from "./Timeline";
 const TABS = [
   { value: "steps", label: "Steps" },
   { value: "graph", label: "Graph" },
-{ value: "report", label: "Report" },
-{ value: "timeline", label: "Timeline" },
+  { value: "report", label: "Report" },
+  { value: "timeline", label: "Timeline" },
   { value: "ledger", label: "Approved and executed" },
   { value: "compare", label: "Compare" },
 ];
@@ -18,16 +18,20 @@ const TABS = [
 /** The ways to look at one run. The children are its steps. */
 export function RunTabs({ view, children }: { view: RunView; children: ReactNode }) {
   const [tab, setTab] = useState("steps");
-const tabs = TABS.filter(({ value }) => value !== "report" || view.steps.some((step) => step.repeated));
+  const tabs = TABS.filter(({ value }) => value !== "report" || view.steps.some((step) => step.repeated));
   return (
     <Tabs value={tab} onChange={setTab}>
       <TabList label="Views of the run" tabs={tabs} />
       <TabPanel value="steps">
         <Stack gap={4}>{children}</Stack>
       </TabPanel>
-      <TabPanel value="graph"><RunGraph view={view} /></TabPanel>
-<TabPanel value="report"><Report run={view.run} /></TabPanel>
-<TabPanel value="timeline">
+      <TabPanel value="graph">
+        <RunGraph view={view} />
+      </TabPanel>
+      <TabPanel value="report">
+        <Report run={view.run} />
+      </TabPanel>
+      <TabPanel value="timeline">
         <Timeline run={view.run} />
       </TabPanel>
       <TabPanel value="ledger">

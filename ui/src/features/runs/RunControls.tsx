@@ -17,7 +17,7 @@ export function RunControls({ view }: { view: RunView }) {
   return (
     <>
       {view.ended_at && <ReplayButton view={view} />}
-{view.can_roll_back && (
+      {view.can_roll_back && (
         <Button icon={Undo2} onClick={() => setDialog("rollback")}>
           Roll back
         </Button>

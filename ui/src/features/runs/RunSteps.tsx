@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { BadgeCheck, EyeOff, FileBox } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import {
   type ArtifactRef,
   commands,
@@ -29,7 +29,7 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
-import { AgainButton, PacketProgress, Packets } from "../workflow";
+import { AgainButton, MomentContext, PacketProgress, Packets } from "../workflow";
 import css from "./runs.module.css";
 
 const MANY_STEPS = 20;
@@ -39,7 +39,7 @@ export function RunSteps({ view }: { view: RunView }) {
   const [onlyNotable, setOnlyNotable] = useState(false);
   const work = view.steps.filter((step) => step.kind !== "phase");
   const canRunAgain = view.ended_at !== null && !view.continued_by;
-const done = work.filter((step) => step.status === "completed").length;
+  const done = work.filter((step) => step.status === "completed").length;
   const shown = onlyNotable ? work.filter((step) => !QUIET.includes(step.status)) : view.steps;
   return (
     <Section
@@ -84,15 +84,20 @@ export function RunStep({ run, step, open, canRunAgain }: RunStepProps) {
   const { failure, status } = step;
   const isPast = status === "completed" || status === "undone";
   const isInPacket = step.repeated && !step.packets;
-const remarks = (
+  const remarks = (
     <>
       {step.kind === "tool" && step.sentence !== step.title && (
         <p className="muted">
           <VisibleText text={step.sentence} />
         </p>
       )}
-      {step.packets && <div className={css.packets}><PacketProgress counts={step.packets} /></div>}
-{failure && status !== "outcome_unknown" &&
+      {step.packets && (
+        <div className={css.packets}>
+          <PacketProgress counts={step.packets} />
+        </div>
+      )}
+      {failure &&
+        status !== "outcome_unknown" &&
         (isPast ? (
           <p className="muted">Earlier: {reveal(failure.message)}</p>
         ) : (
@@ -111,7 +116,9 @@ const remarks = (
     </>
   );
   return (
-    <StepRow roomy open={open}
+    <StepRow
+      roomy
+      open={open}
       number={step.number}
       text={<span className={css.title}>{reveal(step.title)}</span>}
       remarks={remarks}
@@ -120,11 +127,23 @@ const remarks = (
           {step.kind === "tool" && <Took step={step} />}
           {step.settled?.reported && <Badge icon={EyeOff}>Reported, not observed</Badge>}
           {step.verification[0]?.status === "completed" && <Badge icon={BadgeCheck}>Verified</Badge>}
-{(!isInPacket || status === "waiting") && <StatusBadge status={status} />}
-{run && canRunAgain && <span className={css.again}>{status !== "pending" && !isInPacket && <AgainButton run={run} step={step.id} number={step.number} />}</span>}
+          {(!isInPacket || status === "waiting") && <StatusBadge status={status} />}
+          {run && canRunAgain && (
+            <span className={css.again}>
+              {status !== "pending" && !isInPacket && (
+                <AgainButton run={run} step={step.id} number={step.number} />
+              )}
+            </span>
+          )}
         </>
       }
-      details={run && step.packets ? <Packets run={run} step={step.id} /> : step.kind === "tool" && status !== "pending" && hasValues(step) && <Details step={step} />}
+      details={
+        run && step.packets ? (
+          <Packets run={run} step={step.id} />
+        ) : (
+          step.kind === "tool" && status !== "pending" && hasValues(step) && <Details step={step} />
+        )
+      }
     />
   );
 }
@@ -142,7 +161,8 @@ function settledInWords({ by, answer, note, reported }: Settled) {
 }
 
 function Took({ step: { status, started_at, took } }: { step: StepView }) {
-  if (status === "running" && started_at) return <Elapsed since={started_at} />;
+  const isReplayed = use(MomentContext) !== null;
+  if (status === "running" && started_at && !isReplayed) return <Elapsed since={started_at} />;
   return took > 0 && <span className={css.took}>{formatDuration(took)}</span>;
 }
 
@@ -173,7 +193,12 @@ function Details({ step }: { step: StepView }) {
   const facts = [
     shown("Input", step.input, step.input_artifact),
     shown("Output", step.output, step.output_artifact),
-...step.verification.filter(hasValues).flatMap((it): [string, ReactNode][] => [["Verified by", reveal(it.sentence)], shown("Evidence", it.output, it.output_artifact)]),
+    ...step.verification
+      .filter(hasValues)
+      .flatMap((it): [string, ReactNode][] => [
+        ["Verified by", reveal(it.sentence)],
+        shown("Evidence", it.output, it.output_artifact),
+      ]),
   ];
   return (
     <RealValues>

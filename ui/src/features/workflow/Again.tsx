@@ -28,9 +28,13 @@ export function AgainButton({ run, step, number }: { run: string; step: string; 
 
 export function RetryNotice({ view }: { view: RunView }) {
   const retry = useAgain(view.run, null);
-  const sum = (field: "failed" | "open") => view.steps.reduce((all, step) => all + (step.packets?.[field] ?? 0), 0);
+  const sum = (field: "failed" | "open") =>
+    view.steps.reduce((all, step) => all + (step.packets?.[field] ?? 0), 0);
   const [failed, open] = [sum("failed"), sum("open")];
-  const words = [failed && `${count(failed, "item")} failed`, open && `${count(open, "item was", "items were")} not finished`];
+  const words = [
+    failed && `${count(failed, "item")} failed`,
+    open && `${count(open, "item was", "items were")} not finished`,
+  ];
   return (
     <Notice
       tone="caution"

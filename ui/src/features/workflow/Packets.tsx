@@ -2,7 +2,22 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { BadgeCheck, CircleDashed, CircleMinus, History } from "lucide-react";
 import { createContext, use, useState } from "react";
 import { commands, type PacketRow, type PacketStatus } from "../../bindings";
-import { Badge, Button, List, Loaded, type Look, RealValues, reveal, Row, SearchInput, Select, Stack, STATUSES, StepRow, ValueView } from "../../kit";
+import {
+  Badge,
+  Button,
+  List,
+  Loaded,
+  type Look,
+  RealValues,
+  reveal,
+  Row,
+  SearchInput,
+  Select,
+  Stack,
+  STATUSES,
+  StepRow,
+  ValueView,
+} from "../../kit";
 import { RunStep } from "../runs/RunSteps";
 
 const AT_FIRST = 25;
@@ -57,7 +72,9 @@ export function Packets({ run, step }: Fan) {
               <PacketList label="Items" run={run} step={step} rows={rows} />
             ) : (
               <p className="muted">
-                {counts.total > 0 ? "No item fits. Try other words, or show all items." : "The list is empty."}
+                {counts.total > 0
+                  ? "No item fits. Try other words, or show all items."
+                  : "The list is empty."}
               </p>
             )}
             {matches > rows.length && (

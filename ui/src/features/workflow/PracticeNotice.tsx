@@ -14,7 +14,10 @@ async function open() {
 
 /** For a plan that uses the practice shop, while that is closed. */
 export function PracticeNotice({ plan }: { plan: string }) {
-  const isOpen = useQuery({ queryKey: ["plans", "practice", plan], queryFn: () => commands.practiceIsOpen(plan) });
+  const isOpen = useQuery({
+    queryKey: ["plans", "practice", plan],
+    queryFn: () => commands.practiceIsOpen(plan),
+  });
   const opening = useAction(open, {
     onSuccess: () => {
       toast("The practice shop is open until you close Countersign.");

@@ -6,7 +6,9 @@ const number = (amount: number) => amount.toLocaleString("en");
 
 export function countsInWords({ total, done, failed, skipped, left_out }: PacketCounts) {
   const others = { failed, skipped, "left out": left_out };
-  const words = Object.entries(others).flatMap(([word, amount]) => (amount ? `${number(amount)} ${word}` : []));
+  const words = Object.entries(others).flatMap(([word, amount]) =>
+    amount ? `${number(amount)} ${word}` : [],
+  );
   return [`${number(done)} of ${number(total)} done`, ...words].join(" · ");
 }
 

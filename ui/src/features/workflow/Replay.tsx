@@ -2,7 +2,20 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, Rewind } from "lucide-react";
 import { useState } from "react";
 import { commands, type RunView } from "../../bindings";
-import { Button, Card, Dialog, formatDateTime, IconButton, Loaded, LongList, reveal, Row, Spacer, Stack, StatusBadge } from "../../kit";
+import {
+  Button,
+  Card,
+  Dialog,
+  formatDateTime,
+  IconButton,
+  Loaded,
+  LongList,
+  reveal,
+  Row,
+  Spacer,
+  Stack,
+  StatusBadge,
+} from "../../kit";
 import { RunStep } from "../runs/RunSteps";
 import { MomentContext } from "./Packets";
 import css from "./workflow.module.css";
@@ -29,7 +42,12 @@ function Replay({ view: { run, moments }, onClose }: { view: RunView; onClose: (
     gcTime: 0,
   });
   return (
-    <Dialog title="Replay" description="The run as its record tells it. Nothing is done again." size="large" onClose={onClose}>
+    <Dialog
+      title="Replay"
+      description="The run as its record tells it. Nothing is done again."
+      size="large"
+      onClose={onClose}
+    >
       <Stack>
         <Row>
           <IconButton icon={ChevronLeft} label="The moment before" onClick={() => go(position - 1)} />
@@ -51,7 +69,8 @@ function Replay({ view: { run, moments }, onClose }: { view: RunView; onClose: (
               <Card className={css.moment} role="status">
                 <Row>
                   <span className="muted small">
-                    {moment.position.toLocaleString("en")} of {moments.toLocaleString("en")} · {formatDateTime(moment.at)}
+                    {moment.position.toLocaleString("en")} of {moments.toLocaleString("en")} ·{" "}
+                    {formatDateTime(moment.at)}
                   </span>
                   <Spacer />
                   <StatusBadge status={then.status} />

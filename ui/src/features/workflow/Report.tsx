@@ -12,7 +12,10 @@ const MOST_ROWS = 10;
 
 /** What came of each repeated step, put together. */
 export function Report({ run }: { run: string }) {
-  const query = useQuery({ queryKey: ["runs", "report", run], queryFn: () => commands.fanReports(run, MOST_ROWS) });
+  const query = useQuery({
+    queryKey: ["runs", "report", run],
+    queryFn: () => commands.fanReports(run, MOST_ROWS),
+  });
   return (
     <Loaded query={query}>
       {(reports) => (
@@ -41,14 +44,21 @@ function Fan({ run, report }: { run: string; report: FanReport }) {
         <PacketList label={label} run={run} step={step} rows={shown} />
         {all > shown.length && (
           <p className="muted small">
-            And {count(all - shown.length, "more", "more")}. Under Steps, open step {number} to search them all.
+            And {count(all - shown.length, "more", "more")}. Under Steps, open step {number} to search them
+            all.
           </p>
         )}
       </Stack>
     );
   const sentences = (lines: string[]) => lines.length > 0 && <Sentences sentences={lines} />;
   return (
-    <Section title={<>Step {number}: {reveal(title)}</>}>
+    <Section
+      title={
+        <>
+          Step {number}: {reveal(title)}
+        </>
+      }
+    >
       <Stack gap={4}>
         <PacketProgress counts={counts} />
         <Part label="Failed" otherwise="No item failed.">

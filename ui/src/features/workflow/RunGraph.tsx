@@ -14,22 +14,47 @@ const NONE: string[] = [];
 
 /** The run on its plan's graph. A step opens to what it did, and a fan-out to its items. */
 export function RunGraph({ view }: { view: RunView }) {
-  return <Loaded query={usePlanView(view.plan, view.version)}>{(plan) => <Graph view={view} plan={plan} />}</Loaded>;
+  return (
+    <Loaded query={usePlanView(view.plan, view.version)}>
+      {(plan) => <Graph view={view} plan={plan} />}
+    </Loaded>
+  );
 }
 
 function Graph({ view: { run, steps }, plan: { content, assessment } }: { view: RunView; plan: PlanView }) {
   const [open, setOpen] = useState<string>();
   const progress = useMemo(() => new Map(steps.map((step) => [step.id, step])), [steps]);
   useLayoutEffect(() => {
-    const groups = outlineOf(content).rows.filter(({ step }) => step.for_each !== null && step.children.length > 0);
-    setFolded(run, groups.map(({ step }) => step.id), true);
+    const groups = outlineOf(content).rows.filter(
+      ({ step }) => step.for_each !== null && step.children.length > 0,
+    );
+    setFolded(
+      run,
+      groups.map(({ step }) => step.id),
+      true,
+    );
   }, [run, content]);
   const step = progress.get(open ?? "");
   return (
     <div className={css.graph}>
-      <PlanGraph planId={run} plan={content} assessment={assessment} progress={progress} selected={NONE} onSelect={(ids) => setOpen(ids.at(-1))} />
+      <PlanGraph
+        planId={run}
+        plan={content}
+        assessment={assessment}
+        progress={progress}
+        selected={NONE}
+        onSelect={(ids) => setOpen(ids.at(-1))}
+      />
       {step && (
-        <Dialog title={<>Step {step.number}: {reveal(step.title)}</>} size="large" onClose={() => setOpen(undefined)}>
+        <Dialog
+          title={
+            <>
+              Step {step.number}: {reveal(step.title)}
+            </>
+          }
+          size="large"
+          onClose={() => setOpen(undefined)}
+        >
           {step.packets ? (
             <Stack>
               <PacketProgress counts={step.packets} />

@@ -1,6 +1,6 @@
 export { AgainButton, RetryNotice } from "./Again";
 export { BatchTables, leftOutOf } from "./BatchTables";
-export { Packets } from "./Packets";
+export { MomentContext, Packets } from "./Packets";
 export { PracticeNotice } from "./PracticeNotice";
 export { PacketProgress } from "./Progress";
 export { Readiness } from "./Readiness";

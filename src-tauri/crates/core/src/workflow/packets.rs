@@ -181,16 +181,17 @@ impl Session<'_> {
             self.spots_in(fan, packet).map(|spot| self.track(spot)).filter(|it| it.call.is_some()).collect();
         let failure =
             self.spots_in(fan, packet).find_map(|spot| self.failure_at(spot)).map(|(_, failure)| failure);
-        let last = called.iter().rfind(|it| it.call.as_ref().is_some_and(|call| call.effect != Effect::Read));
+        let effect =
+            called.iter().find(|it| it.call.as_ref().is_some_and(|call| call.effect != Effect::Read));
         let summary =
-            match (self.fan(fan).and_then(|fan| fan.end_of(packet)), failure, last.or(called.last())) {
+            match (self.fan(fan).and_then(|fan| fan.end_of(packet)), failure, effect.or(called.last())) {
                 (Some(PacketEnd::Duplicate), ..) => {
                     format!("It is in the list twice. See item {}.", items.twin(packet).unwrap_or(0))
                 }
                 (Some(PacketEnd::Skipped), ..) => "Its condition does not hold.".into(),
                 (Some(PacketEnd::LeftOut), ..) => "The approver left it out.".into(),
                 (_, Some(failure), _) => failure.message.clone(),
-                (_, _, Some(track)) => match (&track.output, last) {
+                (_, _, Some(track)) => match (&track.output, effect) {
                     (Some(output), None) => finding(&values::get(&self.desk.store, output)?),
                     _ => track.call.as_ref().map(|call| call.sentence.clone()).unwrap_or_default(),
                 },

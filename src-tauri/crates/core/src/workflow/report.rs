@@ -198,16 +198,15 @@ impl Session<'_> {
         let total = fan.counts.total;
         let mut evidence =
             vec![format!("The list of {} is in the record as the run found it.", counted(total, "item"))];
-        for held in &self.authority.held {
-            let is_ours = |grant: &&Grant| matches!(grant, Grant::Values { target, .. } if !target.undo && self.program.fan_of_step(&target.step) == Some(index));
-            let signed = held.approval.grants.iter().filter(is_ours).count() as u64;
-            evidence
-                .extend((signed > 0).then(|| {
-                    format!("{} signed the real values of {}.", held.by, counted(signed, "action"))
-                }));
-        }
         for &member in self.program.members(index) {
             let (step, name) = (self.program.step(member), self.program.name(&self.program.step(member).id));
+            for held in &self.authority.held {
+                let is_ours = |grant: &&Grant| matches!(grant, Grant::Values { target, .. } if !target.undo && target.step == step.id);
+                let signed = held.approval.grants.iter().filter(is_ours).count() as u64;
+                evidence.extend((signed > 0).then(|| {
+                    format!("{name}: {} signed the real values of {}.", held.by, counted(signed, "item"))
+                }));
+            }
             let passed = |part| {
                 let tracks =
                     (1..=total).map(|packet| self.track(Spot { packet, part, ..Spot::work(member) }));

@@ -91,10 +91,15 @@ fn label(template: &str, outline: &Outline) -> String {
     let References { steps, inputs, item, field, .. } = References::in_template(template);
     let numbers: Vec<&str> =
         steps.iter().map(|id| outline.node(id).map_or(id, |node| &node.number).as_str()).collect();
+    let is_count = matches!(field.as_deref(), Some("done" | "failed" | "skipped"))
+        && steps.iter().filter_map(|id| outline.node(id)).any(|node| node.step.for_each.is_some());
     let words = match (numbers.as_slice(), inputs.first()) {
         ([], _) if item => field.map_or("the item".into(), |field| format!("the item’s {field}")),
         ([], Some(input)) => format!("the input {input}"),
         ([], None) => "a value worked out in the run".into(),
+        ([one], _) if is_count => {
+            format!("the number {} in step {one}", field.as_deref().unwrap_or_default())
+        }
         ([one], _) => format!("{} from step {one}", field.as_deref().unwrap_or("the result")),
         (several, _) => format!("results of steps {}", several.join(", ")),
     };

@@ -39,7 +39,10 @@ impl Validator<'_> {
     }
 
     fn fan_out(&mut self, index: usize, step: &Step, list: &str) {
-        self.expression("for_each", list, true, Sees::NoItem);
+        match list.trim() {
+            "" => self.error("for_each", "No list is chosen.", "Pick one, such as the rows of a table."),
+            _ => self.expression("for_each", list, true, Sees::NoItem),
+        }
         if let Some(key) = &step.item_key {
             self.expression("item_key", key, true, Sees::Earlier);
         }
@@ -54,7 +57,9 @@ impl Validator<'_> {
             let hint = "Verify it in a step of its own.";
             self.error("verify", "A step that a person does has no finding to verify.", hint);
         }
-        if let Some(check) = verify.check() {
+        if verify.check().is_some_and(|check| check.trim().is_empty()) {
+            self.error("verify.check", "The verification has no rule yet.", "Say what must hold.");
+        } else if let Some(check) = verify.check() {
             let sees = if verify.call().is_some() { Sees::Evidence } else { Sees::Output };
             self.expression("verify.check", check, true, sees);
         }

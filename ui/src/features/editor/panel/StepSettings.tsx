@@ -49,7 +49,8 @@ export function StepSettings({ id }: { id: string }) {
   const after = useMemo(() => ({ ...before, afterwards: true }), [before]);
   const under = (field: string) => problems.filter((problem) => problem.field === field);
   const elsewhere = problems.filter(
-    ({ field }) => !/^(with\.|(undo|verify)\.with\.|check$)/.test(field ?? ""),
+    ({ field }) =>
+      !/^(with\.|(undo|verify)\.with\.|(check|for_each|item_key|when|verify\.check)$)/.test(field ?? ""),
   );
   if (!needs) return null;
   return (

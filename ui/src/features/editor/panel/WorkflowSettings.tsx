@@ -4,6 +4,7 @@ import type { Verify } from "../../../bindings";
 import { Field, Select, Switch } from "../../../kit";
 import { readReference } from "../../plan/expressions";
 import { fanOf, outlineOf } from "../../plan/outline";
+import { ProblemList } from "../../plan/StepBadges";
 import { CallFields } from "../fields/CallFields";
 import { CheckField } from "../fields/CheckField";
 import { ChipField } from "../fields/ChipField";
@@ -19,6 +20,12 @@ const MOST_WORKERS = 64;
 /** A bare name is shown as a chip, like one in braces. */
 const asChip = (expression: string | null) =>
   expression && readReference(expression) ? `{{ ${expression} }}` : (expression ?? "");
+
+function Problems({ of }: { of: string[] }) {
+  return (
+    <ProblemList problems={use(ScopeContext).problems.filter(({ field }) => of.includes(field ?? ""))} />
+  );
+}
 
 export const Repeat = memo(function Repeat({ id }: { id: string }) {
   const [session, scope] = [useSession(), use(ScopeContext)];
@@ -41,7 +48,7 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
         title="Repeating"
         hint={`It is done for each item of step ${group}'s list, and can use that item.`}
       >
-        {null}
+        <Problems of={["for_each", "item_key"]} />
       </Part>
     );
   const repeat = (on: boolean) =>
@@ -90,6 +97,7 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
           />
         </>
       )}
+      <Problems of={["for_each", "item_key"]} />
     </Part>
   );
 });
@@ -106,6 +114,7 @@ export const Condition = memo(function Condition({ id }: { id: string }) {
           session.editStep(id, { when: next || null }, isTyping ? "when" : undefined)
         }
       />
+      <Problems of={["when"]} />
     </Part>
   );
 });
@@ -158,6 +167,7 @@ export const Verification = memo(function Verification({ id }: { id: string }) {
           </ScopeContext>
         </>
       )}
+      <Problems of={["verify.check"]} />
       {verify?.by === "model" && (
         <>
           <ConnectionField
