@@ -81,7 +81,7 @@ async function measureIdling(home: Home) {
   for (let n = 0; n < 20; n++)
     home.write(`../.claude/plans/${n}.md`, planOf(`Watched ${n}`, [reads("a", "a.txt")]));
   const { plan } = await home.importPlan(planOf("Scheduled", [reads("a", "a.txt")]));
-  await home.cli(["schedule", "add", plan, "--cron", "0 9 1 1 *"]);
+  await home.cli(["schedule", "add", plan, "--when", "every month on day 1 at 08:00"]);
   await inWindow(home, "countersign-desktop", {}, async (app, pid) => {
     await app.goTo("Settings");
     await app.click("tab", "Watched folders");

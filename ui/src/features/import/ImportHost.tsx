@@ -6,10 +6,10 @@ import { Button, ConfirmDialog, Field, TextArea, toastError } from "../../kit";
 import { useCommands } from "../palette";
 import { chooseFiles } from "./files";
 import css from "./import.module.css";
-import { useOpenedFiles } from "./opened";
+import { openFiles, useOpenedFiles } from "./opened";
 import { OriginalDialog } from "./PlanFile";
 import { PreviewDialog } from "./PreviewDialog";
-import { askForPlan, preview, previewFiles, useImport } from "./state";
+import { askForPlan, preview, useImport } from "./state";
 
 export function ImportButton() {
   return (
@@ -55,7 +55,7 @@ function useDrops() {
       listen("tauri://drag-leave", () => setHovering(false)),
       listen<{ paths: string[] }>("tauri://drag-drop", ({ payload }) => {
         setHovering(false);
-        if (payload.paths.length > 0) previewFiles(payload.paths);
+        openFiles(payload.paths);
       }),
     ]);
     return () => void listeners.then((all) => all.forEach((stop) => stop()), toastError);
