@@ -29,6 +29,18 @@ export const commands = {
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
 	removeConnection: (name: string) => __TAURI_INVOKE<null>("remove_connection", { name }),
+	sharedFiles: () => __TAURI_INVOKE<SharedFiles>("shared_files"),
+	setSharedFolder: (folder: string | null) => __TAURI_INVOKE<null>("set_shared_folder", { folder }),
+	openTeamFile: (file: string) => __TAURI_INVOKE<OpenedFile>("open_team_file", { file }),
+	sendRequest: (plan: string, version: number, choices: Choices, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_request", { plan, version, choices, seen, sending }),
+	sendRunRequest: (run: string, leftOut: number[] | null, sending: Sending) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending }),
+	sentRequests: () => __TAURI_INVOKE<SentRequest[]>("sent_requests"),
+	cancelRequest: (request: string) => __TAURI_INVOKE<null>("cancel_request", { request }),
+	receivedRequests: () => __TAURI_INVOKE<ReceivedRequest[]>("received_requests"),
+	reviewRequest: (request: string) => __TAURI_INVOKE<RemoteReview>("review_request", { request }),
+	dismissRequest: (request: string) => __TAURI_INVOKE<null>("dismiss_request", { request }),
+	decideRequest: (request: string, decision: RemoteDecision, file: string | null) => __TAURI_INVOKE<string>("decide_request", { request, decision, file }),
+	reminders: () => __TAURI_INVOKE<Reminder[]>("reminders"),
 	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: string) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
@@ -41,6 +53,22 @@ export const commands = {
 	saveVersion: (plan: string, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
+	goals: () => __TAURI_INVOKE<GoalSummary[]>("goals"),
+	goal: (goal: string) => __TAURI_INVOKE<GoalView>("goal", { goal }),
+	goalOfPlan: (plan: string) => __TAURI_INVOKE<GoalSummary | null>("goal_of_plan", { plan }),
+	blankGoal: () => __TAURI_INVOKE<Goal>("blank_goal"),
+	coachGoal: (goal: Goal) => __TAURI_INVOKE<Coaching>("coach_goal", { goal }),
+	readGoal: (bytes: number[]) => __TAURI_INVOKE<Goal>("read_goal", { bytes }),
+	exportGoal: (goal: string, file: string) => __TAURI_INVOKE<null>("export_goal", { goal, file }),
+	/**  A plan's latest version, as a goal keeps it. */
+	planForGoal: (plan: string) => __TAURI_INVOKE<string>("plan_for_goal", { plan }),
+	createGoal: (definition: Goal) => __TAURI_INVOKE<string>("create_goal", { definition }),
+	openExampleGoal: (example: string) => __TAURI_INVOKE<string>("open_example_goal", { example }),
+	editGoal: (goal: string, definition: Goal, base: Goal) => __TAURI_INVOKE<null>("edit_goal", { goal, definition, base }),
+	resumeGoal: (goal: string, note: string) => __TAURI_INVOKE<null>("resume_goal", { goal, note }),
+	pauseGoal: (goal: string) => __TAURI_INVOKE<null>("pause_goal", { goal }),
+	cancelGoal: (goal: string) => __TAURI_INVOKE<null>("cancel_goal", { goal }),
+	completeGoal: (goal: string, note: string) => __TAURI_INVOKE<null>("complete_goal", { goal, note }),
 	/**  Returns how many runs are not in the index yet. */
 	prepareHistory: () => __TAURI_INVOKE<number>("prepare_history"),
 	findRuns: (query: RunQuery, after: PageStart | null) => __TAURI_INVOKE<FoundRuns>("find_runs", { query, after }),
@@ -149,8 +177,25 @@ export const commands = {
 	scheduleRequest: (schedule: string) => __TAURI_INVOKE<ScheduleRequest>("schedule_request", { schedule }),
 	timesUntil: (schedule: string, until: string) => __TAURI_INVOKE<number>("times_until", { schedule, until }),
 	signSchedule: (schedule: string, allowance: Allowance, seen: string) => __TAURI_INVOKE<ApprovalView>("sign_schedule", { schedule, allowance, seen }),
+	sendSchedule: (schedule: string, allowance: Allowance, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_schedule", { schedule, allowance, seen, sending }),
 	/**  Returns the id of the run, if one is started. */
 	answerMissed: (schedule: string, runs: boolean) => __TAURI_INVOKE<string | null>("answer_missed", { schedule, runs }),
+	team: () => __TAURI_INVOKE<TeamView | null>("team"),
+	writeCard: (file: string | null) => __TAURI_INVOKE<string>("write_card", { file }),
+	exportTeam: (file: string | null) => __TAURI_INVOKE<string>("export_team", { file }),
+	admit: (card: string, admission: Admission) => __TAURI_INVOKE<string>("admit", { card, admission }),
+	joinTeam: (file: string, code: string) => __TAURI_INVOKE<null>("join_team", { file, code }),
+	assignPerson: (person: string, role: Role, groups: string[]) => __TAURI_INVOKE<null>("assign_person", { person, role, groups }),
+	removePerson: (person: string) => __TAURI_INVOKE<null>("remove_person", { person }),
+	revokeKey: (key: string) => __TAURI_INVOKE<null>("revoke_key", { key }),
+	newKey: (forgot: boolean, passphrase: string, card: string | null) => __TAURI_INVOKE<NewKey>("new_key", { forgot, passphrase, card }),
+	changePolicy: (remove: string | null, add: string | null) => __TAURI_INVOKE<null>("change_policy", { remove, add }),
+	/**  The sentence as it would be signed, or how to write it. */
+	readRule: (sentence: string) => __TAURI_INVOKE<[boolean, string]>("read_rule", { sentence }),
+	signing: (plan: string, version: number, choices: Choices) => __TAURI_INVOKE<Signing>("signing", { plan, version, choices }),
+	runSigning: (run: string, leftOut: number[] | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut }),
+	inForce: () => __TAURI_INVOKE<InForce[]>("in_force"),
+	writePack: (run: string | null, firstDay: string | null, lastDay: string | null, folder: string) => __TAURI_INVOKE<Pack>("write_pack", { run, firstDay, lastDay, folder }),
 	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
 	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
 	readiness: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
@@ -194,6 +239,15 @@ export type Action = {
 	how_to_check: string,
 };
 
+export type Admission = {
+	/**  As its owner read it out. */
+	code: string,
+	role: Role,
+	groups: string[],
+	/**  Makes it a further key of this member, whose role and groups stay. */
+	person: string | null,
+};
+
 export type Advice = {
 	should_plan: boolean,
 	fit: Fit,
@@ -235,6 +289,18 @@ export type Allowance = {
 };
 
 export type Answer = "done" | "retry" | "stop";
+
+export type Answered = {
+	plan: string,
+	run: string | null,
+	title: string,
+	by: string,
+	answer: RemoteAnswer,
+	/**  What they did, and what follows from it. */
+	message: string,
+	/**  The request now has all its signatures. */
+	complete: boolean,
+};
 
 export type ApprovalState = "live" | 
 /**  Its signatures do not satisfy the policy, so it allows nothing yet. */
@@ -398,6 +464,15 @@ export type Candidate = {
 	is_chosen: boolean,
 };
 
+/**  Someone asks for a key to be added. */
+export type Card = {
+	file: string,
+	name: string,
+	code: string,
+	/**  The member on whose computer it was made. It then replaces their key. */
+	owner: string | null,
+};
+
 export type CareSettings = {
 	/**  How many daily backups are kept. With 0 none is made. */
 	backups_kept: number,
@@ -472,11 +547,30 @@ export type Charts = {
 	failing_steps: FailingStep[],
 };
 
+/**  A statement, and how to find out whether it holds. Without `check`, only a person can say. */
+export type Check = {
+	text: string,
+	reads: Read[],
+	/**  It sees each read as `steps.ID.output`, and the last one as `output`. */
+	check: string | null,
+};
+
 export type CheckKind = 
 /**  Tested as soon as the steps that it names have finished. */
 "assumption" | 
 /**  Tested after the last step. */
 "validation";
+
+export type Checkpoint = {
+	/**  Which of the goal's checkpoints this reaches. There is also a report after every piece. */
+	name: string | null,
+	done: string,
+	evidence: string[],
+	remains: string[],
+	risks: string[],
+	next_action: string,
+	run: string | null,
+};
 
 export type Checkup = {
 	/**  No part has failed. A warning is no failure. */
@@ -507,6 +601,18 @@ export type Choices = {
 
 /**  Someone tried to close the window while it drives this many runs. */
 export type CloseAsked = number;
+
+export type Coaching = {
+	/**  Advice. A goal can be saved with gaps. */
+	gaps: Gap[],
+	/**  One for each forbidden action. */
+	forbidden_actions: Enforcement[],
+	approval_required_for: Enforcement[],
+	/**  The title of each ready-made plan. */
+	plans: string[],
+	/**  Errors. A goal with any cannot be saved. */
+	problems: Problem[],
+};
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -692,6 +798,12 @@ export type EmailService = {
 	from: string,
 };
 
+/**  What becomes of one line of `forbidden_actions` or `approval_required_for`. */
+export type Enforcement = {
+	enforceable: boolean,
+	meaning: string,
+};
+
 export type Erased = {
 	/**  With the runs that are linked to those asked for, which hold copies of their values. */
 	runs: string[],
@@ -857,6 +969,22 @@ export type FilterChoices = {
 	approvers: string[],
 };
 
+export type Finding = {
+	text: string,
+	holds: Holds,
+	/**  What was read, or why it could not be. */
+	evidence: string,
+};
+
+export type Findings = {
+	done: Finding,
+	validation: Finding[],
+	/**  Those that have a check of their own, and were not reached before. */
+	checkpoints: Finding[],
+	cost: Money,
+	took: Span,
+};
+
 export type Fit = 
 /**  Do it, or look it up, without a plan. */
 "direct" | "plan" | 
@@ -899,6 +1027,91 @@ export type FoundRuns = {
 	next: number | null,
 };
 
+export type Gap = {
+	part: GoalPart,
+	advice: string,
+};
+
+export type Goal = {
+	objective: string,
+	scope: string,
+	done_condition: Check,
+	/**  For all of its planning and all of its runs together. */
+	budget: Budget,
+	checkpoints: Check[],
+	validation: Check[],
+	/**  In a person's words. Each is read as a [`Rule`]. */
+	forbidden_actions: string[],
+	approval_required_for: string[],
+	source_materials: string[],
+	/**  Names, or patterns such as `file.*`. With none, every tool is allowed. */
+	allowed_tools: string[],
+	/**  Markdown plans to carry out in order, before a planner is asked. */
+	plans: string[],
+	/**  Where the owner keeps notes of their own. Countersign's log is in its record. */
+	progress_log_ref: string,
+};
+
+export type GoalEntry = {
+	at: string,
+	text: string,
+	checkpoint: Checkpoint | null,
+};
+
+export type GoalPart = "objective" | "scope" | "sources" | "allowed_tools" | "forbidden_actions" | "budget" | "checkpoints" | "validation" | "stopping_condition";
+
+export type GoalPiece = {
+	plan: string,
+	title: string,
+	/**  Its last run. */
+	run: string | null,
+	status: RunStatus | null,
+	/**  It was given up, or made for another objective. */
+	dropped: boolean,
+};
+
+export type GoalStatus = "active" | "paused" | "completed" | "blocked" | "cancelled";
+
+export type GoalStop = {
+	reason: StopReason,
+	why: string,
+	/**  Empty once the goal has ended. */
+	to_go_on: string,
+	/**  Who has the matter in their inbox, as a request, a question or a waiting run. */
+	waits_for: string | null,
+	plan: string | null,
+	run: string | null,
+	/**  It looks again by itself when its plan, its run or a setting changes. */
+	watches: boolean,
+	/**  Going on gives up the present piece, and asks the planner for another. */
+	replans: boolean,
+};
+
+export type GoalSummary = {
+	goal: string,
+	title: string,
+	status: GoalStatus,
+	stop: GoalStop | null,
+	stages: Stage[],
+	/**  It waits for its owner, and nothing else in the inbox says so. */
+	needs_attention: boolean,
+	/**  From then on, a change takes a signature. */
+	has_begun: boolean,
+};
+
+export type GoalView = {
+	definition: Goal,
+	coaching: Coaching,
+	used: Usage,
+	/**  What its checks last found. */
+	findings: Findings | null,
+	/**  The planning that is under way. */
+	planning: string | null,
+	pieces: GoalPiece[],
+	/**  The progress log, oldest first. */
+	log: GoalEntry[],
+} & GoalSummary;
+
 /**  Any nodes and edges. Cycles are allowed; repeated ids and edges to unknown nodes are left out. */
 export type Graph = {
 	/**  In reading order, which breaks ties. A phase comes before the nodes that it holds. */
@@ -922,6 +1135,14 @@ export type GraphNode = {
 export type Health = "good" | 
 /**  It does not work, and nothing that is set up needs it. */
 "warning" | "failed";
+
+export type Holds = "yes" | "no" | 
+/**  What it reads is not there yet. */
+"not_yet" | 
+/**  Its tool or its service cannot be reached. */
+"unavailable" | 
+/**  It has no check. */
+"for_a_person";
 
 /**  How a request carries the connection's secret, if it has one. */
 export type HttpAuth = { as: "bearer" } | { as: "header"; name: string } | { as: "basic"; user: string };
@@ -973,6 +1194,11 @@ export type ImportSource = { kind: "file"; path: string } | { kind: "pasted"; te
 /**  The file that a version was imported from. */
 { kind: "original"; plan: string; version: number };
 
+export type InForce = {
+	title: string,
+	approval: ApprovalView,
+};
+
 export type InboxItem = {
 	kind: InboxKind,
 	plan: string,
@@ -1013,6 +1239,23 @@ export type InputRule = { kind: "value"; value: string } |
 export type InputType = "text" | "number" | "boolean" | 
 /**  Text of the form `2026-11-30`. */
 "date";
+
+/**  A team that has added this computer's key. */
+export type Invitation = {
+	file: string,
+	from: string,
+	code: string,
+	people: string[],
+	rules: string[],
+};
+
+export type KeyState = "active" | "replaced" | "revoked";
+
+export type KeyView = {
+	fingerprint: string,
+	code: string,
+	state: KeyState,
+};
 
 export type Layout = {
 	width: number,
@@ -1128,6 +1371,16 @@ export type McpTool = {
 	effect: Effect | null,
 };
 
+export type MemberView = {
+	id: string,
+	name: string,
+	role: Role,
+	groups: string[],
+	is_me: boolean,
+	removed: boolean,
+	keys: KeyView[],
+};
+
 export type ModelApi = "openai" | "anthropic";
 
 export type ModelChoice = {
@@ -1164,6 +1417,12 @@ export type Namesake = {
 	latest: number,
 };
 
+export type NewKey = {
+	code: string,
+	/**  The file for an administrator. Without one, the key is in use already. */
+	card: string | null,
+};
+
 export type NextTime = {
 	at: string,
 	/**  On the schedule's own clocks. */
@@ -1197,6 +1456,23 @@ export type OpenRequest = {
 	expires_at: string,
 };
 
+/**  What a file turned out to be. */
+export type OpenedFile = 
+/**  For [`Desk::admit`]. */
+{
+	kind: "card",
+} & Card | 
+/**  For [`Desk::join`]. */
+{
+	kind: "invitation",
+} & Invitation | 
+/**  The team's file, which brought this many changes. */
+({ kind: "team"; changes: number }) & { is_new?: never; request?: never; title?: never } | 
+/**  For [`Desk::review`]. */
+({ kind: "request"; request: string; title: string; is_new: boolean }) & { changes?: never } | {
+	kind: "decision",
+} & Answered;
+
 export type Original = {
 	name: string,
 	/**  A workbook has none. */
@@ -1212,6 +1488,13 @@ export type OutcomePeriod = {
 	cancelled: number,
 	unfinished: number,
 	query: RunQuery,
+};
+
+export type Pack = {
+	folder: string,
+	runs: number,
+	/**  What the auditor must get by another way than the pack. */
+	fingerprint: string,
 };
 
 export type PacketCounts = {
@@ -1532,6 +1815,11 @@ export type PolicyVerdict = {
 	denial: string | null,
 };
 
+export type Posted = {
+	request: string,
+	file: string,
+};
+
 export type PostgresService = {
 	host: string,
 	port: number,
@@ -1593,6 +1881,12 @@ export type QuestionKind = "single_choice" | "multiple_choice" | "free_text" | "
 /**  A number from `min` to `max`. An end that is absent is open. */
 "numeric_range";
 
+export type Read = {
+	id: string,
+	tool: string,
+	with: { [key in string]: unknown },
+};
+
 export type Readiness = {
 	topic: ReadinessTopic,
 	ok: boolean,
@@ -1604,6 +1898,21 @@ export type ReadinessTopic = "permissions" | "policy" | "sources" | "budget";
 export type Reason = {
 	factor: Factor,
 	text: string,
+};
+
+export type ReceivedRequest = {
+	request: string,
+	title: string,
+	version: number,
+	from: string,
+	risk: Risk,
+	/**  It is unanswered, has not lapsed, and no later version has come. */
+	waits: boolean,
+	answer: RemoteAnswer | null,
+	/**  Until when this person's approval can be in force. */
+	approved_until: string | null,
+	sent_at: string,
+	lapses_at: string,
 };
 
 /**  A schedule as a person sets it. */
@@ -1655,6 +1964,50 @@ export type RelativeDate = "today" | "yesterday" | "tomorrow" | "start_of_last_w
 export type Remark = {
 	message: string,
 	packets: number[],
+};
+
+export type Reminder = {
+	request: string,
+	title: string,
+	lapses_at: string,
+};
+
+export type RemoteAnswer = "approve" | "request_changes" | "reject" | 
+/**  Comments alone, which leave the request open. */
+"comment" | 
+/**  Takes back this person's approval. */
+"withdraw";
+
+export type RemoteComment = {
+	place: Place,
+	text: string,
+};
+
+export type RemoteDecision = {
+	answer: RemoteAnswer,
+	note: string,
+	comments: RemoteComment[],
+};
+
+export type RemoteReview = {
+	about: ReceivedRequest,
+	/**  From the person who asks. */
+	note: string,
+	content: Plan,
+	assessment: Assessment,
+	/**  The ids of the steps that may run, or all of them. */
+	scope: string[] | null,
+	/**  How far the signature goes, as labelled lines. */
+	terms: ([string, string])[],
+	rehearsal: Rehearsal | null,
+	earlier: EarlierRun | null,
+	/**  Present when it is about a run that waits. */
+	run: RunRequest | null,
+	/**  The version that this person last looked at, and what has changed since. */
+	changes: [number, Comparison] | null,
+	signing: Signing,
+	/**  The sender's record is shorter than an earlier request showed. */
+	record_cut_short: boolean,
 };
 
 export type Replay = {
@@ -1748,6 +2101,13 @@ export type Reversal =
 /**  Ordered from least to most. A step that nobody assessed is worse than a read and no known danger. */
 export type Risk = "low" | "not_assessed" | "medium" | "high" | "critical";
 
+/**  Each role may also do all that the ones before it may. */
+export type Role = 
+/**  Comments, asks for changes and rejects. */
+"reviewer" | "approver" | 
+/**  Changes the roster and the policy. */
+"administrator";
+
 export type RollbackPreview = {
 	/**  In the order that they will be done. */
 	undo: AskedCall[],
@@ -1772,6 +2132,12 @@ export type RuleOutcome = {
 };
 
 export type RuleState = "met" | "waiting" | "denies";
+
+export type RuleView = {
+	sentence: string,
+	/**  Why the team as it is cannot satisfy it. */
+	warning: string | null,
+};
 
 /**  A run could not go on, as when the disk is full. It is left interrupted. */
 export type RunBrokeOff = Error;
@@ -1975,6 +2341,33 @@ export type Section = {
 
 export type SectionKind = "objective" | "scope" | "assumptions" | "risks" | "steps" | "tools_required" | "approval_points" | "validation" | "rollback" | "done_condition" | "other";
 
+export type Sending = {
+	/**  Names. Without any, it is for everyone else in the team. */
+	to: string[],
+	/**  Without one, it goes into the shared folder. */
+	file: string | null,
+	/**  When it lapses: a week, unless this is shorter. */
+	answer_within: Span | null,
+	/**  Does the plan's reads, and shows the approvers what they gave. */
+	rehearse: boolean,
+};
+
+export type SentRequest = {
+	request: string,
+	plan: string,
+	version: number,
+	run: string | null,
+	title: string,
+	state: SentState,
+	policy: PolicyVerdict,
+	sent_at: string,
+	lapses_at: string,
+};
+
+export type SentState = "open" | "approved" | "lapsed" | 
+/**  It was cancelled, rejected or withdrawn, its version was replaced, or a backup was restored. */
+"closed";
+
 export type Service = {
 	kind: "http",
 } & HttpService | {
@@ -2033,6 +2426,25 @@ export type Severity =
 /**  Worth a reviewer's look. */
 "warning";
 
+export type SharedFiles = {
+	waiting: OpenedFile[],
+	unused: UnusedFile[],
+	/**  Why the folder could not be read. */
+	problem: string | null,
+};
+
+/**  What the policy makes of something that is about to be signed. */
+export type Signing = {
+	/**  With the signatures that the same terms have already. */
+	policy: PolicyVerdict,
+	/**  Why the person at this computer cannot sign. */
+	obstacle: Error | null,
+	/**  Their signature is the last that is needed. */
+	completes: boolean,
+	/**  There is someone to send it to. */
+	has_others: boolean,
+};
+
 /**  A file that did not become a plan, and why. */
 export type SkippedFile = {
 	path: string,
@@ -2063,6 +2475,12 @@ export type Spread<T> = {
 export type SqliteService = {
 	path: string,
 	effect: Effect,
+};
+
+/**  One of the checkpoints that the goal lists. */
+export type Stage = {
+	name: string,
+	reached: boolean,
 };
 
 /**  What a new plan starts from. For an example, see [`Desk::open_example`]. */
@@ -2217,6 +2635,14 @@ export type Stop =
 /**  Break off the step that is under way, and end the run. */
 "cancel";
 
+export type StopReason = "done" | "budget_reached" | "validation_failed" | "approval_missing" | "tool_unavailable" | "objective_changed" | "policy_blocks" | 
+/**  It cannot learn more without a risky action. */
+"risky_action" | 
+/**  A person has to answer a question, do a step, or repair a draft. */
+"answer_missing" | 
+/**  Only a person can say whether it is done. */
+"final_review" | "paused" | "cancelled";
+
 export type Strategy = 
 /**  The closest of the person's own plans and the examples. */
 { use: "recipes" } | { use: "model"; connection: string } | 
@@ -2239,6 +2665,29 @@ export type Target = {
 	/**  0 is the step itself. Where a model carries it out, its turns are odd and the calls that it chose are even. */
 	part: number,
 	undo: boolean,
+};
+
+export type TeamLogLine = {
+	sentence: string,
+	at: string,
+};
+
+export type TeamView = {
+	/**  The founder's first key. An auditor checks evidence against it. */
+	fingerprint: string,
+	/**  The same, short enough to read aloud. */
+	code: string,
+	/**  The code of this computer's newest key. */
+	own_code: string,
+	/**  That key waits for an administrator. */
+	key_waits: boolean,
+	/**  `None` if this computer has no key that counts. */
+	role: Role | null,
+	members: MemberView[],
+	rules: RuleView[],
+	/**  Newest first. */
+	log: TeamLogLine[],
+	shared_folder: string | null,
 };
 
 export type TemporalService = {
@@ -2340,6 +2789,11 @@ export type TryOutcome = "running" | "completed" | "failed" | "outcome_unknown";
 export type Unsent = {
 	target: CommentTarget,
 	text: string,
+};
+
+export type UnusedFile = {
+	file: string,
+	reason: string,
 };
 
 export type Usage = {
