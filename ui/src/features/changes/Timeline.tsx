@@ -39,6 +39,7 @@ const BATCH = 50;
 
 const STANDINGS: Record<ApprovalState, string> = {
   live: "It is still valid.",
+  incomplete: "It needs more signatures.",
   spent: "It has been used.",
   expired: "It has expired.",
   withdrawn: "It was withdrawn.",
