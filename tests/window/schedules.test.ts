@@ -62,7 +62,7 @@ windowTest(
     await app.goTo("Inbox");
     await app.see("The plan has changed since version 1 was signed.");
     await app.click("button", "Review and sign");
-    await app.see("Final", await app.find("dialog"));
+    await app.see("Final", await app.find("dialog", /^Let/));
     await app.click("button", "Sign the schedule");
     await app.see("for version 2");
 

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { queryClient } from "../../app/queries";
 import { navigate } from "../../app/router";
 import { commands, type IfMissed, type Recurrence, type ScheduleView } from "../../bindings";
-import { ConfirmDialog, Field, reveal, Select, useAction } from "../../kit";
+import { ConfirmDialog, Field, reveal, revealAsText, Select, useAction } from "../../kit";
 import { InputRules } from "./InputRules";
 import { SCHEDULES } from "./queries";
 import css from "./schedules.module.css";
@@ -70,8 +70,8 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
   const isProposal = view?.state === "proposed";
   return (
     <ConfirmDialog
-      title={view ? `Schedule “${reveal(view.title)}”` : "New schedule"}
-      description={isProposal && `${reveal(view.added_by)} proposes these times. You can change them.`}
+      title={view ? `Schedule “${revealAsText(view.title)}”` : "New schedule"}
+      description={isProposal && `${revealAsText(view.added_by)} proposes these times. You can change them.`}
       size="medium"
       confirm={isProposal ? "Accept" : view || recurrence.asks_each_time ? "Save" : "Review and sign"}
       disabled={plan === null || !inputs}

@@ -17,6 +17,7 @@ import {
   Notice,
   Page,
   reveal,
+  revealAsText,
   Section,
   Stack,
   StatusBadge,
@@ -134,7 +135,7 @@ function Approval({ view: { schedule, state, recurrence, approval, budget } }: {
   const none = recurrence.asks_each_time ? "Each time, in the inbox" : "Nothing runs until it is signed";
   const terms: [ReactNode, ReactNode][] = live
     ? [
-        ["Signed by", `${reveal(live.by)}, for version ${live.version}`],
+        ["Signed by", `${revealAsText(live.by)}, for version ${live.version}`],
         ["Until", formatDateTime(live.expires_at)],
         ["Left", count(live.runs_left, "run")],
         ["Each run", budget && budgetInWords(budget)],

@@ -198,7 +198,9 @@ function Form({
                 ["Folder", <span className={css.path}>{reveal(request.folder ?? "")}</span>],
                 [
                   "Files",
-                  <span className={css.path}>{reveal(request.files.join(", ")) || "None are bound"}</span>,
+                  <span className={css.path}>
+                    {reveal(request.files.join(", ") || "None are signed with it")}
+                  </span>,
                 ],
               ]}
             />
