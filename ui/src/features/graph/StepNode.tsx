@@ -99,11 +99,6 @@ const Card = memo(function Card({
           </Badge>
         )}
         <span className={css.spacer} />
-        {step.for_each !== null && (
-          <Badge tone="accent" icon={Repeat}>
-            For each item
-          </Badge>
-        )}
         {problems && <ProblemsBadge problems={problems} />}
       </div>
       {step.for_each !== null && (
