@@ -15,6 +15,7 @@ import {
   Loaded,
   LongList,
   reveal,
+  revealAsText,
   Section,
   Stack,
   toast,
@@ -48,7 +49,7 @@ export function WatchedFolders() {
 
 /** The end of a path, which tells one `plans` folder from another. */
 function shortName(path: string) {
-  return reveal(path.split(/[/\\]/).slice(-2).join("/"));
+  return revealAsText(path.split(/[/\\]/).slice(-2).join("/"));
 }
 
 function stopWatching(path: string) {
