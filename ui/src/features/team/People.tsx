@@ -115,7 +115,11 @@ function Team({ team }: { team: TeamView }) {
       </Section>
       <Section
         title="Your key"
-        description="To join a team, send your card to its administrator and read this code out to them."
+        description={
+          isAlone
+            ? "To join a team, send your card to its administrator and read this code out to them."
+            : "An administrator compares this code with you before a new key of yours counts."
+        }
       >
         <Stack>
           {team.key_waits && (

@@ -24,15 +24,22 @@ export function useSigning(plan: string, version: number, choices: Choices) {
 }
 
 /** Which rules apply, and who has yet to sign. */
-export function PolicyStanding({ signing }: { signing: Signing | undefined }) {
+export function PolicyStanding({
+  signing,
+  label = "Policy",
+}: {
+  signing: Signing | undefined;
+  label?: string;
+}) {
   if (!signing || (signing.policy.rules.length === 0 && !signing.obstacle)) return null;
   const { policy, obstacle } = signing;
   return (
-    <Part label="Policy">
+    <Part label={label}>
       <Stack gap={1}>
         {policy.rules.map(({ sentence, state, detail }) => (
           <Flag key={sentence} {...LOOKS[state]}>
-            {reveal(sentence)}. <span className="muted">{reveal(detail)}</span>
+            {reveal(sentence)}.<br />
+            <span className="muted">{reveal(detail)}</span>
           </Flag>
         ))}
         {policy.signed.length > 0 && <p>Signed: {reveal(policy.signed.join(", "))}</p>}

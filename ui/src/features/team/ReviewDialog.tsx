@@ -148,7 +148,7 @@ function Review({ review, onClose }: { review: RemoteReview; onClose: () => void
               <RiskBadge risk={assessment.risk} /> {assessment.reason}
             </p>
           </Part>
-          <PolicyStanding signing={signing} />
+          <PolicyStanding signing={signing} label="Policy, with the signatures when it was sent" />
           {outcome && (
             <Part label="Expected outcome">
               <Clamped lines={3}>
