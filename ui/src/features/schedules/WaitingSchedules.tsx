@@ -16,7 +16,7 @@ export function WaitingSchedules() {
             key={view.schedule}
             icon={CalendarClock}
             title={reveal(view.title)}
-            detail={reveal(`${view.attention?.message} · ${view.words}`)}
+            detail={reveal(`${view.words} · ${view.attention?.message}`)}
             onOpen={() => navigate({ page: "schedules", schedule: view.schedule })}
           >
             <RiskBadge risk={view.risk} />
