@@ -46,12 +46,14 @@ export function EarlierWork({
           </li>
         ))}
       </ul>
-      <Select
-        aria-label="Work already done"
-        options={carries}
-        value={carry}
-        onChange={(next) => choose({ carry: next })}
-      />
+      {!again?.from && (
+        <Select
+          aria-label="Work already done"
+          options={carries}
+          value={carry}
+          onChange={(next) => choose({ carry: next })}
+        />
+      )}
     </Notice>
   );
 }
