@@ -1,6 +1,7 @@
 import { ChartColumn } from "lucide-react";
 import { useEffect, useState } from "react";
 import { count, IconButton, Loaded, Loading, Row, SearchInput, Segmented, Spacer } from "../../kit";
+import { BackupAlert } from "../data";
 import { Charts } from "./Charts";
 import { Chips } from "./Chips";
 import { ExceptionsTable } from "./ExceptionsTable";
@@ -28,6 +29,9 @@ export function History() {
           <Loading>{`Preparing the history for searching: ${count(left, "run")} to go…`}</Loading>
         ) : (
           <>
+            <div className={css.alert}>
+              <BackupAlert />
+            </div>
             <Row className={css.toolbar}>
               <Segmented
                 label="What to list"
