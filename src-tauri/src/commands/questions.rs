@@ -2,7 +2,7 @@
 
 use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::questions::Form;
+use countersign_core::questions::{Answers, Form};
 use std::collections::BTreeMap;
 use tauri::State;
 
@@ -26,11 +26,7 @@ pub(crate) async fn answer_form(
     form: String,
     answers: BTreeMap<String, Vec<String>>,
 ) -> Result<Form> {
-    let answers = answers.into_iter().map(|(id, texts)| match texts.as_slice() {
-        [only] => (id, only.as_str().into()),
-        _ => (id, texts.into()),
-    });
-    let answers = answers.collect();
+    let answers = as_answers(answers);
     shell.call(move |desk| desk.answer_form(&form, &answers)).await
 }
 
@@ -38,4 +34,12 @@ pub(crate) async fn answer_form(
 #[specta::specta]
 pub(crate) async fn decline_form(shell: State<'_, Shell>, form: String) -> Result<Form> {
     shell.call(move |desk| desk.decline_form(&form)).await
+}
+
+pub(super) fn as_answers(entries: BTreeMap<String, Vec<String>>) -> Answers {
+    let answers = entries.into_iter().map(|(id, texts)| match texts.as_slice() {
+        [only] => (id, only.as_str().into()),
+        _ => (id, texts.into()),
+    });
+    answers.collect()
 }

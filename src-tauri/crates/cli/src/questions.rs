@@ -30,8 +30,18 @@ pub fn answer(desk: &Desk, given: Answer) -> Result<Reply> {
     if given.decline {
         return Reply::new(desk.decline_form(&given.form)?, "The questions were declined.");
     }
+    let mut answers = gathered(given.answers);
+    for question in desk.form(&given.form)?.questions {
+        answers.entry(question.id).or_insert(question.suggested);
+    }
+    let form = desk.answer_form(&given.form, &answers)?;
+    Reply::new(&form, describe(&form).trim_start())
+}
+
+/// An id that is repeated gets a list.
+pub fn gathered(typed: Vec<(String, String)>) -> Answers {
     let mut answers = Answers::new();
-    for (id, text) in given.answers {
+    for (id, text) in typed {
         let answer = match answers.remove(&id) {
             None => text.into(),
             Some(Value::Array(earlier)) => earlier.into_iter().chain([text.into()]).collect(),
@@ -39,11 +49,7 @@ pub fn answer(desk: &Desk, given: Answer) -> Result<Reply> {
         };
         answers.insert(id, answer);
     }
-    for question in desk.form(&given.form)?.questions {
-        answers.entry(question.id).or_insert(question.suggested);
-    }
-    let form = desk.answer_form(&given.form, &answers)?;
-    Reply::new(&form, describe(&form).trim_start())
+    answers
 }
 
 fn describe(form: &Form) -> String {

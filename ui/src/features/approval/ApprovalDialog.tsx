@@ -30,6 +30,7 @@ import { ChangesSummary } from "../changes";
 import { withKey } from "../identity";
 import { PolicyStanding, SendButton, useSigning } from "../team";
 import { Readiness } from "../workflow";
+import { TaskWarnings, useTaskOfPlan } from "../tasks";
 import { Actions } from "./Actions";
 import css from "./approval.module.css";
 import { DEFAULT_CHOICES } from "./choices";
@@ -85,12 +86,15 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
   );
   const signing = useSigning(plan, version, choices);
   const close = () => show(null);
+  // Such a plan is started by its task.
+  const task = useTaskOfPlan(plan)?.task;
 
   const approve = useAction(
     async ({ shown, andRun }: { shown: Request; andRun: boolean }) => {
       const { approval, state } = await sign(shown, choices);
       close();
       if (state === "incomplete") toast("Signed. It needs more signatures before it can run.");
+      else if (task) navigate({ page: "task", task });
       else if (andRun) await startRun(plan, { approval }).catch(toastError);
       else
         toast("Approved. It can be run from the plan's page.", {
@@ -122,7 +126,7 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
     choices.scope?.length !== 0;
   const signButton = (andRun: boolean) => (
     <Button
-      variant={andRun ? "primary" : "secondary"}
+      variant={andRun || task ? "primary" : "secondary"}
       disabled={
         !canSign || Boolean(signing?.obstacle) || (approve.isPending && approve.variables.andRun !== andRun)
       }
@@ -160,7 +164,7 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
         onSent={close}
       />
       {signButton(false)}
-      {signing?.completes !== false && signButton(true)}
+      {!task && signing?.completes !== false && signButton(true)}
     </>
   );
 
@@ -182,6 +186,7 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
             <Markdown text={request.summary ?? "The plan does not say what it is for."} />
           </Clamped>
         </section>
+        {task && <TaskWarnings task={task} />}
         {newerVersion ? (
           <Notice
             tone="serious"

@@ -43,6 +43,7 @@ export function InboxPage() {
               length + waiting === 0 ? (
                 <>
                   <UnfinishedPlannings />
+                  <WaitingTasks />
                   <Welcome />
                 </>
               ) : (

@@ -9,7 +9,7 @@ type Entries = Record<string, string[]>;
 /** Outlives the dialog, so that closing it to look something up loses nothing. */
 const useUnsent = create<Partial<Record<string, Entries>>>(() => ({}));
 
-function suggestion({ suggested }: Question): string[] {
+export function suggestion({ suggested }: Question): string[] {
   if (typeof suggested === "boolean") return [suggested ? "yes" : "no"];
   return [suggested]
     .flat()

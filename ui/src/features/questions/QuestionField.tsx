@@ -1,9 +1,12 @@
+import type { ReactNode } from "react";
 import type { Question } from "../../bindings";
 import { Checkbox, Field, Input, Radios, reveal, revealAsText, Stack, TextArea } from "../../kit";
 import css from "./questions.module.css";
 
 interface QuestionFieldProps {
   question: Question;
+  /** A remark on each option. */
+  notes?: string[];
   entry: string[];
   onChange: (entry: string[]) => void;
 }
@@ -13,7 +16,7 @@ const YES_NO = [
   { value: "no", label: "No" },
 ];
 
-export function QuestionField({ question, entry, onChange }: QuestionFieldProps) {
+export function QuestionField({ question, notes, entry, onChange }: QuestionFieldProps) {
   const label = revealAsText(question.text) + (question.optional ? " (optional)" : "");
   const why = revealAsText(question.why ?? "");
   const typed = { value: entry[0] ?? "", onValue: (text: string) => onChange([text]) };
@@ -29,19 +32,23 @@ export function QuestionField({ question, entry, onChange }: QuestionFieldProps)
         <Input className={css.number} inputMode="decimal" {...typed} />
       </Field>
     );
-  const options =
+  const options: { value: string; label: ReactNode; hint?: string }[] =
     question.type === "yes_no"
       ? YES_NO
-      : (question.options ?? []).map((value) => ({ value, label: reveal(value) }));
+      : (question.options ?? []).map((value, at) => ({
+          value,
+          label: reveal(value),
+          hint: revealAsText(notes?.[at] ?? ""),
+        }));
   return (
     <fieldset className={css.choices}>
       <legend>{label}</legend>
       <Stack gap={2}>
         {question.type === "multiple_choice" ? (
-          options.map(({ value, label }) => (
+          options.map(({ value, ...labels }) => (
             <Checkbox
               key={value}
-              label={label}
+              {...labels}
               checked={entry.includes(value)}
               onChange={(checked) =>
                 onChange(checked ? [...entry, value] : entry.filter((it) => it !== value))

@@ -1,4 +1,5 @@
-export { FormDialog } from "./FormDialog";
+export { FormDialog, suggestion } from "./FormDialog";
 export { KeptAnswers } from "./KeptAnswers";
 export { OpenForms } from "./OpenForms";
 export { useOpenForms } from "./queries";
+export { QuestionField } from "./QuestionField";

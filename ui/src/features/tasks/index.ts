@@ -1,6 +1,5 @@
-import type { RouteOf } from "../../app/router";
-
-export const TaskPage: (props: { route: RouteOf<"task"> }) => null = () => null;
-export const WaitingTasks = () => null;
-export const useWaitingTasks = () => 0;
-export const RemoteAgents = () => null;
+export { TaskWarnings } from "./PlanPreview";
+export { useTaskOfPlan, useWaitingTasks } from "./queries";
+export { RemoteAgents } from "./RemoteAgents";
+export { TaskPage } from "./TaskPage";
+export { WaitingTasks } from "./WaitingTasks";

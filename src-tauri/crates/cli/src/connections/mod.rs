@@ -10,7 +10,8 @@ use countersign_core::connections::{Connection, McpTool, SecretSource, Service};
 use countersign_core::{Error, Result};
 use countersign_model::problem::closest;
 use serde_json::{Value, json};
-use settings::{Class, Kind, Secret};
+pub use settings::Secret;
+use settings::{Class, Kind};
 use std::io::{self, IsTerminal};
 use zeroize::Zeroizing;
 
@@ -158,7 +159,7 @@ fn save(desk: &Desk, signer: &Signer, mut connection: Connection, secret: Option
 }
 
 /// Never from an argument, which other users of the computer can see.
-fn ask_secret() -> Result<Zeroizing<String>> {
+pub fn ask_secret() -> Result<Zeroizing<String>> {
     let typed = if io::stdin().is_terminal() {
         rpassword::prompt_password("Password or key: ")
     } else {

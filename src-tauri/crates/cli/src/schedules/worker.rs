@@ -1,6 +1,7 @@
 //! `countersign worker`: what the window does by itself, with no display.
 
 use crate::output::{Reply, tell};
+use countersign_agents::a2a::Courier;
 use countersign_core::api::{Desk, OwnedRun};
 use countersign_core::schedules::Worker;
 use countersign_core::{Error, Result};
@@ -68,6 +69,7 @@ impl Crew {
 
 pub fn work(desk: &Desk, once: bool) -> Result<Reply> {
     let (is_ending, mut worker, mut crew) = (watch_signals()?, Worker::new(desk)?, Crew::default());
+    let _courier = (!once).then(|| Courier::start(desk)).transpose()?;
     if once {
         crew.take_on(desk, &mut worker)?;
     } else {

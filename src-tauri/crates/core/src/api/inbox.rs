@@ -3,7 +3,7 @@
 use super::{ApprovalState, Desk, RunView};
 use crate::plans::requests;
 use crate::runs::{self, ownership};
-use crate::{Result, store};
+use crate::{Result, a2a, store};
 use countersign_model::risk::Risk;
 use countersign_model::run::{RunStatus, WaitReason};
 use jiff::{Timestamp, civil, tz::TimeZone};
@@ -65,7 +65,9 @@ impl Desk {
                     deadline: Some(request.expires_at),
                 })
             });
-            Ok((items.collect::<Result<Vec<_>>>()?, runs::open_ids(conn)?))
+            let (mut open, elsewhere) = (runs::open_ids(conn)?, a2a::runs_done_elsewhere(conn)?);
+            open.retain(|run| !elsewhere.contains(run));
+            Ok((items.collect::<Result<Vec<_>>>()?, open))
         })?;
         for run in
             open_runs.into_iter().filter(|run| !ownership::is_owned(&self.home, run) || self.is_idle(run))

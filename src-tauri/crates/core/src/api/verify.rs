@@ -7,7 +7,7 @@ use crate::people::Roster;
 use crate::plans::{self, History, PlanEvent};
 use crate::runs::{self, RunLog};
 use crate::store::{artifacts, events, word};
-use crate::{Error, Result, goals, settings};
+use crate::{Error, Result, a2a, goals, settings};
 use countersign_model::run::Stored;
 use countersign_model::signed::Signed;
 use rusqlite::{Connection, params};
@@ -49,6 +49,9 @@ impl Desk {
             names(conn, "SELECT id FROM goals UNION SELECT goal FROM goal_plans", goals::PREFIX)?
                 .iter()
                 .for_each(|id| check(goals::verify(conn, id)));
+            names(conn, "SELECT id FROM tasks", a2a::PREFIX)?
+                .iter()
+                .for_each(|id| check(a2a::verify(conn, id)));
             events::streams_under(conn, settings::PREFIX)?.iter().for_each(|key| check(setting(conn, key)));
             for hash in
                 conn.prepare("SELECT hash FROM artifacts")?.query_map([], |row| row.get::<_, String>(0))?

@@ -54,12 +54,21 @@ fn variable(name: &str) -> Result<()> {
     )
 }
 
-pub(super) fn name(name: &str) -> Result<()> {
-    filled(name, "name")?;
+pub(crate) fn secret(source: Option<&SecretSource>) -> Result<()> {
+    match source {
+        Some(SecretSource::Variable { name }) => variable(name),
+        Some(SecretSource::File { path }) => full_path(path, "file with the secret"),
+        Some(SecretSource::Keychain { .. }) | None => Ok(()),
+    }
+}
+
+/// `whose` is such as "a connection's".
+pub(crate) fn name(name: &str, whose: &str) -> Result<()> {
+    require(!name.trim().is_empty(), "There is no name.", "Fill it in.")?;
     require(
         name.chars().count() <= LONGEST_NAME
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)),
-        &format!("“{name}” cannot be a connection's name."),
+        &format!("“{name}” cannot be {whose} name."),
         "Use up to 40 letters, digits and hyphens, such as billing-mail.",
     )
 }
@@ -76,11 +85,7 @@ pub(super) fn settings(connection: &Connection) -> Result<()> {
         "A change cannot be classed as a read.",
         "Choose another class.",
     )?;
-    match &connection.secret {
-        Some(SecretSource::Variable { name }) => variable(name)?,
-        Some(SecretSource::File { path }) => full_path(path, "file with the secret")?,
-        Some(SecretSource::Keychain { .. }) | None => {}
-    }
+    secret(connection.secret.as_ref())?;
     match &connection.service {
         Service::Http(service) => {
             if let HttpAuth::Header { name } = &service.auth {

@@ -9,6 +9,8 @@ pub use connection::{
     ModelService, PostgresService, SecretSource, Service, SqliteService, TemporalService,
 };
 
+pub(crate) use check::{name as check_name, secret as check_secret};
+
 use crate::api::{Desk, Signer};
 use crate::tools::probe::probe;
 use crate::{Error, Result, settings};
@@ -29,13 +31,6 @@ pub struct Tested {
 
 pub(crate) fn load(conn: &rusqlite::Connection) -> Result<Vec<Connection>> {
     settings::all(conn, PREFIX)
-}
-
-fn keychain_entry(connection: &Connection) -> Option<&str> {
-    match &connection.secret {
-        Some(SecretSource::Keychain { entry }) => Some(entry),
-        _ => None,
-    }
 }
 
 fn enter_secret() -> Error {
@@ -64,25 +59,15 @@ impl Desk {
         mut connection: Connection,
         secret: Option<&str>,
     ) -> Result<()> {
-        check::name(&connection.name).and(check::settings(&connection))?;
+        check::name(&connection.name, "a connection's").and(check::settings(&connection))?;
         // Settings that were tampered with must not stand in the way of good ones.
         let before = self.saved_connection(&connection.name).ok().flatten();
-        let old_entry = before.as_ref().and_then(keychain_entry);
-        if let Some(SecretSource::Keychain { entry }) = &mut connection.secret {
-            *entry = old_entry.map_or_else(|| new_entry(&connection.name), |old| Ok(old.into()))?;
-            match secret.filter(|secret| !secret.is_empty()) {
-                Some(secret) => secrets::keep_in_keychain(entry, secret)?,
-                None if old_entry.is_none() => return Err(enter_secret()),
-                None => {}
-            }
-        }
+        let before = before.and_then(|before| before.secret);
+        secrets::keep(&connection.name, before.as_ref(), &mut connection.secret, secret)?;
         self.store.write(|tx| {
             settings::put(tx, signer, &format!("{PREFIX}{}", connection.name), Some(&connection))
         })?;
-        old_entry
-            .filter(|_| keychain_entry(&connection).is_none())
-            .into_iter()
-            .for_each(secrets::remove_from_keychain);
+        secrets::forget_unused(before.as_ref(), connection.secret.as_ref());
         Ok(())
     }
 
@@ -92,7 +77,7 @@ impl Desk {
             found => found.ok(),
         };
         self.store.write(|tx| settings::put(tx, signer, &format!("{PREFIX}{name}"), None::<&Connection>))?;
-        before.as_ref().and_then(keychain_entry).into_iter().for_each(secrets::remove_from_keychain);
+        secrets::forget_unused(before.and_then(|before| before.secret).as_ref(), None);
         Ok(())
     }
 
@@ -120,12 +105,4 @@ impl Desk {
     fn saved_connection(&self, name: &str) -> Result<Option<Connection>> {
         self.store.read(|conn| settings::get(conn, &format!("{PREFIX}{name}")))
     }
-}
-
-/// Two data folders on one computer may each have a connection of this name.
-fn new_entry(name: &str) -> Result<String> {
-    let unique = getrandom::u64().map_err(|cause| {
-        Error::failed("no_randomness", format!("The system gave no random number: {cause}."), "Try again.")
-    })?;
-    Ok(format!("{name} ({unique:016x})"))
 }

@@ -92,13 +92,45 @@ pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {
     Ok(Zeroizing::new(secret.to_owned()))
 }
 
-pub(super) fn keep_in_keychain(entry: &str, secret: &str) -> Result<()> {
-    learn(secret);
-    keychain(entry, |entry| entry.set_password(secret))
+fn keychain_entry(source: Option<&SecretSource>) -> Option<&str> {
+    match source {
+        Some(SecretSource::Keychain { entry }) => Some(entry),
+        _ => None,
+    }
 }
 
-pub(super) fn remove_from_keychain(entry: &str) {
-    if let Err(error) = keychain(entry, keyring::Entry::delete_credential) {
+/// If `source` is the keychain, names its entry and puts what was typed there. `None` leaves the one there.
+pub(crate) fn keep(
+    name: &str,
+    before: Option<&SecretSource>,
+    source: &mut Option<SecretSource>,
+    typed: Option<&str>,
+) -> Result<()> {
+    let Some(SecretSource::Keychain { entry }) = source else { return Ok(()) };
+    let old_entry = keychain_entry(before);
+    *entry = old_entry.map_or_else(|| new_entry(name), |old| Ok(old.into()))?;
+    match typed.filter(|secret| !secret.is_empty()) {
+        Some(secret) => {
+            learn(secret);
+            keychain(entry, |entry| entry.set_password(secret))
+        }
+        None => old_entry.map(drop).ok_or_else(super::enter_secret),
+    }
+}
+
+/// Two data folders on one computer may each have a connection of this name.
+fn new_entry(name: &str) -> Result<String> {
+    let unique = getrandom::u64().map_err(|cause| {
+        Error::failed("no_randomness", format!("The system gave no random number: {cause}."), "Try again.")
+    })?;
+    Ok(format!("{name} ({unique:016x})"))
+}
+
+/// Removes the secret that was in the keychain, if it is no longer kept there.
+pub(crate) fn forget_unused(before: Option<&SecretSource>, now: Option<&SecretSource>) {
+    if let (Some(entry), None) = (keychain_entry(before), keychain_entry(now))
+        && let Err(error) = keychain(entry, keyring::Entry::delete_credential)
+    {
         tracing::warn!(%error, "a secret that is no longer used stays in the keychain");
     }
 }

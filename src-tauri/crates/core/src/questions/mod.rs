@@ -2,8 +2,8 @@
 
 mod question;
 
-pub(crate) use question::answerable;
 pub use question::{Answers, Question, QuestionKind};
+pub(crate) use question::{accept, answerable};
 
 use crate::api::{Desk, Topic};
 use crate::plans::History;
@@ -89,6 +89,17 @@ pub(crate) fn withdraw(tx: &Transaction, form: &str) -> Result<()> {
     let form = load(tx, form)?;
     match form.state {
         FormState::Open => close(tx, &form, FormState::Withdrawn, form.asked_by.clone(), Answers::new()),
+        _ => Ok(()),
+    }
+}
+
+/// An agent's answers to the questions that its own request led to. A person's earlier ones stand.
+pub(crate) fn answer_if_open(tx: &Transaction, form: &str, by: &str, answers: &Answers) -> Result<()> {
+    let form = load(tx, form)?;
+    match form.state {
+        FormState::Open => {
+            close(tx, &form, FormState::Answered, by.into(), accept(&form.questions, answers)?)
+        }
         _ => Ok(()),
     }
 }

@@ -1,6 +1,7 @@
 //! One question, and which answers fit it.
 
 use crate::{Error, Result};
+use countersign_model::plan::{Input, InputType};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -65,6 +66,22 @@ impl Question {
             max: None,
             suggested: Value::Null,
             optional: false,
+        }
+    }
+
+    /// Asks for one of a plan's inputs, and suggests its default.
+    pub(crate) fn about_input(input: &Input) -> Self {
+        let kind = match input.kind {
+            InputType::Text | InputType::Date => QuestionKind::FreeText,
+            InputType::Number => QuestionKind::NumericRange,
+            InputType::Boolean => QuestionKind::YesNo,
+        };
+        let text = if input.description.trim().is_empty() { &input.name } else { &input.description };
+        Self {
+            why: if input.kind == InputType::Date { "A date, such as 2026-11-30." } else { "" }.into(),
+            suggested: input.default.clone().unwrap_or_default(),
+            optional: input.default.is_some(),
+            ..Self::new(&input.name, text, kind)
         }
     }
 
@@ -169,7 +186,7 @@ pub(crate) fn answerable(mut questions: Vec<Question>) -> Result<Vec<Question>> 
 }
 
 /// The answers in their proper types. An optional question that is left blank has none.
-pub(super) fn accept(questions: &[Question], given: &Answers) -> Result<Answers> {
+pub(crate) fn accept(questions: &[Question], given: &Answers) -> Result<Answers> {
     if let Some(id) = given.keys().find(|id| questions.iter().all(|question| question.id != **id)) {
         let ids: Vec<&str> = questions.iter().map(|question| question.id.as_str()).collect();
         let hint = format!("The questions are: {}.", ids.join(", "));

@@ -130,6 +130,19 @@ pub(super) fn no_tls() -> Result<ClientConfig, ToolError> {
     trusting_only(RootCertStore::empty())
 }
 
+/// A client for that address, which follows no redirect and sends nothing twice.
+pub(crate) fn http_client(url: &url::Url, connect_timeout: Duration) -> Result<reqwest::Client, ToolError> {
+    let host = url.host_str().unwrap_or_default();
+    let client = reqwest::Client::builder()
+        .tls_backend_preconfigured(if url.scheme() == "https" { tls(None)? } else { no_tls()? })
+        .user_agent(concat!("Countersign/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .connect_timeout(connect_timeout);
+    let client = if is_this_computer(host) { client.no_proxy() } else { client };
+    client.build().map_err(|cause| unreachable(host, &cause))
+}
+
 fn no_system_certificates(cause: rustls::Error) -> ToolError {
     ToolError::not_done(
         format!("This computer's list of trusted certificates cannot be read: {cause}."),

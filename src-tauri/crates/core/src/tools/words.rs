@@ -38,7 +38,7 @@ pub(super) fn size(bytes: u64) -> String {
 }
 
 /// An error's innermost cause, which is the one that says what happened.
-pub(super) fn root_cause(error: &dyn std::error::Error) -> String {
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
     let mut cause = error;
     while let Some(deeper) = cause.source() {
         cause = deeper;

@@ -9,7 +9,6 @@ use crate::questions::{Answers, Question, QuestionKind};
 use crate::{Error, Result};
 use countersign_model::plan::{Input, InputType, Plan, SectionKind, Step};
 use countersign_model::tool::Catalog;
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 const NONE_OF_THESE: &str = "None of these";
@@ -109,19 +108,11 @@ fn about_connection(name: &str, offered: &[String]) -> Option<Question> {
 }
 
 fn about_input(input: &Input, context: &Context) -> Question {
-    let kind = match input.kind {
-        InputType::Text | InputType::Date => QuestionKind::FreeText,
-        InputType::Number => QuestionKind::NumericRange,
-        InputType::Boolean => QuestionKind::YesNo,
-    };
-    let text = if input.description.trim().is_empty() { &input.name } else { &input.description };
-    let mut question = Question::new(&input.name, text, kind);
-    let from_goal =
-        || topic(context.goal()).filter(|_| input.name == "topic" && input.kind == InputType::Text);
-    question.suggested = from_goal().map(Value::from).or(input.default.clone()).unwrap_or_default();
-    question.optional = input.default.is_some();
-    if input.kind == InputType::Date {
-        question.why = "A date, such as 2026-11-30.".into();
+    let mut question = Question::about_input(input);
+    if let Some(topic) =
+        topic(context.goal()).filter(|_| input.name == "topic" && input.kind == InputType::Text)
+    {
+        question.suggested = topic.into();
     }
     question
 }

@@ -123,21 +123,7 @@ impl Request {
 
     fn client(&self, deadline: Deadline) -> Result<Client, ToolError> {
         // Giving up on connecting before the step's time is up proves that nothing was sent.
-        let left = deadline.left();
-        let mut client = Client::builder()
-            .tls_backend_preconfigured(if self.url.scheme() == "https" {
-                net::tls(None)?
-            } else {
-                net::no_tls()?
-            })
-            .user_agent(concat!("Countersign/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .connect_timeout(CONNECT_TIMEOUT.min(left.mul_f32(0.9)));
-        if self.url.host_str().is_some_and(net::is_this_computer) {
-            client = client.no_proxy();
-        }
-        client.build().map_err(|cause| net::unreachable(&self.host(), &cause))
+        net::http_client(&self.url, CONNECT_TIMEOUT.min(deadline.left().mul_f32(0.9)))
     }
 
     async fn exchange(&self, deadline: Deadline<'_>) -> Result<Reply, ToolError> {

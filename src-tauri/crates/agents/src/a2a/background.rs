@@ -1,0 +1,96 @@
+//! Keeps one piece of work going for each open task, and wakes it when any process changes something.
+
+use countersign_core::api::AgentDesk;
+use countersign_core::{Error, Result};
+use std::collections::HashMap;
+use std::time::Duration;
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::watch;
+use tokio::task::{JoinHandle, block_in_place};
+use tokio::time::{sleep, timeout};
+
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// Time also passes without a change: an approval runs out, or another process dies.
+const LONGEST_SLEEP: Duration = Duration::from_millis(500);
+const AFTER_FAILURE: Duration = Duration::from_secs(5);
+
+/// Dropping it breaks its work off. Whatever was recorded stays.
+pub(super) struct Background {
+    runtime: Option<Runtime>,
+    pulse: Pulse,
+}
+
+#[derive(Clone)]
+pub(super) struct Pulse(watch::Receiver<()>);
+
+impl Pulse {
+    /// Returns after a change, and at the latest after half a second.
+    pub(super) async fn next(&mut self) {
+        if let Ok(Err(_)) = timeout(LONGEST_SLEEP, self.0.changed()).await {
+            sleep(LONGEST_SLEEP).await;
+        }
+    }
+}
+
+pub(super) fn no_resources(cause: std::io::Error) -> Error {
+    Error::failed("resources", format!("The computer is out of resources: {cause}."), "Close some programs.")
+}
+
+impl Background {
+    pub(super) fn start(desk: AgentDesk) -> Result<Self> {
+        let runtime =
+            Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(no_resources)?;
+        let (beat, pulse) = watch::channel(());
+        runtime.spawn(async move {
+            let mut cursor = None;
+            loop {
+                if block_in_place(|| desk.has_changed(&mut cursor)).unwrap_or(false) {
+                    beat.send_replace(());
+                }
+                sleep(LOOK_EVERY).await;
+            }
+        });
+        Ok(Self { runtime: Some(runtime), pulse: Pulse(pulse) })
+    }
+
+    pub(super) fn pulse(&self) -> Pulse {
+        self.pulse.clone()
+    }
+
+    pub(super) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.runtime.as_ref().map(|runtime| runtime.spawn(work));
+    }
+
+    /// Starts `work` for each id that `open` lists, and again if it returns while the id is still listed.
+    pub(super) fn tend<Work: Future<Output = Result<()>> + Send + 'static>(
+        &self,
+        open: impl Fn() -> Result<Vec<String>> + Send + 'static,
+        work: impl Fn(String, Pulse) -> Work + Send + 'static,
+    ) {
+        let mut pulse = self.pulse();
+        self.spawn(async move {
+            let mut under_way: HashMap<String, JoinHandle<()>> = HashMap::new();
+            loop {
+                under_way.retain(|_, handle| !handle.is_finished());
+                for task in block_in_place(&open).unwrap_or_default() {
+                    under_way.entry(task.clone()).or_insert_with(|| {
+                        let work = work(task.clone(), pulse.clone());
+                        tokio::spawn(async move {
+                            if let Err(error) = work.await {
+                                tracing::error!(task, code = error.code, "a task could not go on");
+                                sleep(AFTER_FAILURE).await;
+                            }
+                        })
+                    });
+                }
+                pulse.next().await;
+            }
+        });
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}

@@ -1,0 +1,37 @@
+//! The run of a task's plan, in either direction.
+
+use super::{Task, TaskState};
+use crate::api::AgentDesk;
+use crate::api::{Desk, OwnedRun, RequestState, RunFilter, RunView};
+use crate::plans::requests;
+use crate::{Result, store};
+use countersign_model::run::Stop;
+use jiff::SignedDuration;
+
+/// How long after a signature the approver's own "Approve and run" gets to start the run.
+const HEAD_START: SignedDuration = SignedDuration::from_millis(1_500);
+
+pub(super) fn latest_run(desk: &Desk, plan: &str) -> Result<Option<RunView>> {
+    let last = desk.runs(&RunFilter { plan: Some(plan.into()), limit: Some(1) })?.pop();
+    last.map(|run| desk.run(&run.run)).transpose()
+}
+
+/// Starts the approved plan, unless the approver may be about to.
+pub(super) fn start_if_due(agent: &AgentDesk, plan: &str) -> Result<Option<OwnedRun>> {
+    let signed_at = agent.desk.approvals(plan)?.first().map(|approval| approval.signed_at);
+    match signed_at.is_some_and(|at| store::now().duration_since(at).abs() < HEAD_START) {
+        true => Ok(None),
+        false => agent.start(plan, &Default::default()),
+    }
+}
+
+/// Leaves no request and no run behind for a task that is over. One that was completed keeps its run.
+pub(super) fn wind_up(desk: &Desk, task: &Task, by: &str) -> Result<()> {
+    let Some((plan, _)) = &task.plan else { return Ok(()) };
+    desk.store.write(|tx| requests::close(tx, plan, RequestState::Replaced, by, "The task has ended."))?;
+    let is_done = task.state == TaskState::Completed && task.run.is_some();
+    match latest_run(desk, plan)?.filter(|run| !is_done && !run.status.has_ended()) {
+        Some(run) => desk.stop_as(by, &run.run, Stop::Cancel),
+        None => Ok(()),
+    }
+}

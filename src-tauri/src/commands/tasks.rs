@@ -1,0 +1,175 @@
+//! Other agents, the tasks that are exchanged with them, and the server that takes theirs.
+
+use crate::shell::Shell;
+use countersign_agents::a2a::{Courier, DEFAULT_PORT, Server, read_card};
+use countersign_core::a2a::{Card, RemoteAgent, Reply, TaskSummary, TaskView};
+use countersign_model::schedule::Timing;
+use countersign_core::api::Desk;
+use countersign_core::{Error, Result};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use tauri::{AppHandle, Manager, State};
+use tauri_plugin_dialog::DialogExt;
+
+/// The server and its port, or why it did not start. `None` while it is switched off.
+fn server() -> MutexGuard<'static, Option<(u16, Result<Server>)>> {
+    static SERVER: Mutex<Option<(u16, Result<Server>)>> = Mutex::new(None);
+    SERVER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn start(app: &AppHandle) {
+    let started = app.state::<Shell>().desk().and_then(|desk| {
+        app.manage(Courier::start(&desk)?);
+        serve_as_set(&desk)
+    });
+    if let Err(error) = started {
+        tracing::error!(code = error.code, "tasks cannot be exchanged with other agents");
+    }
+}
+
+#[derive(Serialize, Type)]
+pub(crate) struct ServerStatus {
+    is_on: bool,
+    port: u16,
+    address: Option<String>,
+    failure: Option<Error>,
+    clients: Vec<String>,
+}
+
+/// Starts or stops the server to match the setting. One that failed to start is tried again.
+fn serve_as_set(desk: &Desk) -> Result<ServerStatus> {
+    let (mut server, serving) = (server(), desk.serving()?);
+    if !server.as_ref().is_some_and(|(port, started)| Some(*port) == serving.port && started.is_ok()) {
+        let token = Server::token_from_environment();
+        *server = serving.port.map(|port| (port, Server::start(desk.for_agent(""), port, token.as_deref())));
+    }
+    let started = server.as_ref().map(|(_, started)| started.as_ref());
+    Ok(ServerStatus {
+        is_on: serving.port.is_some(),
+        port: serving.port.unwrap_or(DEFAULT_PORT),
+        address: started.and_then(|it| Some(it.ok()?.address().into())),
+        failure: started.and_then(|it| it.err().cloned()),
+        clients: serving.clients,
+    })
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn server_status(shell: State<'_, Shell>) -> Result<ServerStatus> {
+    shell.call(serve_as_set).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> Result<ServerStatus> {
+    shell.sign(move |desk, signer| desk.set_serving(signer, port).and_then(|()| serve_as_set(desk))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn add_client(shell: State<'_, Shell>, name: String) -> Result<String> {
+    shell.sign(move |desk, signer| Ok(desk.add_client(signer, &name)?.to_string())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn remove_client(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.sign(move |desk, signer| desk.remove_client(signer, &name)).await
+}
+
+/// The address in full, and the card that is there.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn agent_card(shell: State<'_, Shell>, address: String) -> Result<(String, Card)> {
+    shell.call(move |_| read_card(&address)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn remote_agents(shell: State<'_, Shell>) -> Result<Vec<RemoteAgent>> {
+    shell.call(|desk| desk.remote_agents()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_remote_agent(shell: State<'_, Shell>, agent: RemoteAgent, token: Option<String>) -> Result<()> {
+    shell.sign(move |desk, signer| desk.save_remote_agent(signer, agent, token.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn remove_remote_agent(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.sign(move |desk, signer| desk.remove_remote_agent(signer, &name)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn tasks(shell: State<'_, Shell>, ended: bool) -> Result<Vec<TaskSummary>> {
+    shell.call(move |desk| desk.tasks(ended)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn task(shell: State<'_, Shell>, task: String) -> Result<TaskView> {
+    shell.call(move |desk| desk.task(&task)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn give_task(shell: State<'_, Shell>, agent: String, text: String) -> Result<String> {
+    shell.call(move |desk| desk.give_task(&agent, &text)).await
+}
+
+#[derive(Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum TaskReply {
+    Words { text: String },
+    /// As for [`answer_form`](super::questions::answer_form).
+    Answers { entries: BTreeMap<String, Vec<String>> },
+    Selected { ids: Vec<String> },
+    /// Of a schedule, at the proposed times unless others are given.
+    Accepted { instead: Option<Timing> },
+    Declined,
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn answer_task(shell: State<'_, Shell>, task: String, asked_in: String, reply: TaskReply) -> Result<()> {
+    let reply = match reply {
+        TaskReply::Words { text } => Reply::Words { text },
+        TaskReply::Answers { entries } => Reply::Answers { answers: super::questions::as_answers(entries) },
+        TaskReply::Selected { ids } => Reply::Selected { ids },
+        TaskReply::Accepted { instead } => instead.map_or(Reply::Yes, |timing| Reply::Rescheduled { timing }),
+        TaskReply::Declined => Reply::No { reason: String::new() },
+    };
+    let signer = shell.key.signer();
+    shell.call(move |desk| desk.answer_task(signer.as_deref(), &task, &asked_in, reply)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn cancel_task(shell: State<'_, Shell>, task: String) -> Result<()> {
+    shell.call(move |desk| desk.cancel_task(&task)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn retry_task(shell: State<'_, Shell>, task: String) -> Result<()> {
+    shell.call(move |desk| desk.retry_task(&task)).await
+}
+
+/// Asks where to put a file that an agent sent. False if the person declines.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn save_task_file(app: AppHandle, shell: State<'_, Shell>, name: String, artifact: String) -> Result<bool> {
+    let save = move |desk: &Desk| {
+        let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let chosen = app.dialog().file().set_file_name(name).blocking_save_file();
+        let Some(path) = chosen.and_then(|path| path.into_path().ok()) else { return Ok(false) };
+        std::fs::write(&path, desk.artifact(&artifact)?).map_err(|cause| Error::file("write", &path, &cause))?;
+        Ok(true)
+    };
+    shell.call(save).await
+}

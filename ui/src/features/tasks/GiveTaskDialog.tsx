@@ -1,0 +1,44 @@
+import { useState } from "react";
+import { navigate } from "../../app/router";
+import { commands } from "../../bindings";
+import { ConfirmDialog, Field, reveal, Select, TextArea, useAction } from "../../kit";
+import { useRemoteAgents } from "./queries";
+
+export function GiveTaskDialog({ to, onClose }: { to?: string; onClose: () => void }) {
+  const agents = useRemoteAgents().data ?? [];
+  const [chosen, setChosen] = useState(to);
+  const [text, setText] = useState("");
+  const agent = agents.find(({ name }) => name === chosen) ?? agents[0];
+  const give = useAction(() => commands.giveTask(agent?.name ?? "", text), {
+    inline: true,
+    onSuccess: (task) => navigate({ page: "task", task }),
+  });
+  return (
+    <ConfirmDialog
+      size="medium"
+      title="Give a task"
+      description={
+        agent?.card.phases.includes("preview")
+          ? "This agent says that it shows you its plan before it acts."
+          : "This agent shows no plan to sign, so it may act at once."
+      }
+      confirm="Send the task"
+      busy={give.isPending}
+      disabled={!text.trim()}
+      error={give.error}
+      onConfirm={give.mutate}
+      onClose={onClose}
+    >
+      <Field label="Agent" hint={reveal(agent?.card.description ?? "")}>
+        <Select
+          options={agents.map(({ name }) => ({ value: name, label: name }))}
+          value={agent?.name ?? null}
+          onChange={setChosen}
+        />
+      </Field>
+      <Field label="What should it do?">
+        <TextArea autoFocus rows={5} value={text} onValue={setText} />
+      </Field>
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,167 @@
+import { useQuery } from "@tanstack/react-query";
+import { Copy, KeyRound } from "lucide-react";
+import { useState } from "react";
+import { commands, type ServerStatus } from "../../bindings";
+import {
+  Button,
+  Card,
+  ConfirmDialog,
+  Dialog,
+  ErrorNotice,
+  Field,
+  Input,
+  List,
+  ListRow,
+  Loaded,
+  Row,
+  Section,
+  Spacer,
+  Stack,
+  Switch,
+  TextBlock,
+  toast,
+  useAction,
+} from "../../kit";
+import { withKey } from "../identity";
+import css from "./tasks.module.css";
+
+export function Serving() {
+  const query = useQuery({ queryKey: ["settings", "server"], queryFn: commands.serverStatus });
+  return (
+    <Section
+      title="Countersign as an agent"
+      description="Other programs on this computer can send it goals and plans over A2A. They can never approve."
+    >
+      <Loaded query={query}>{(status) => <Server status={status} />}</Loaded>
+    </Section>
+  );
+}
+
+function Server({ status: { is_on, port, address, failure, clients } }: { status: ServerStatus }) {
+  const [typedPort, setTypedPort] = useState(String(port));
+  const [isAdding, setAdding] = useState(false);
+  const turn = useAction((on: boolean) =>
+    withKey(on ? "take tasks from other agents" : "stop taking tasks", () =>
+      commands.setServing(on ? Number(typedPort) : null),
+    ),
+  );
+  const next = clients.length === 0 ? "Make a token for each sender." : "Each sender needs a token.";
+  return (
+    <Stack>
+      <Card>
+        <Row gap={3}>
+          <Switch
+            label="Take tasks from other agents"
+            hint={address ? `At ${address}. ${next}` : "While Countersign is open."}
+            checked={is_on}
+            onChange={turn.mutate}
+          />
+          <Spacer />
+          {!is_on && (
+            <label className={css.port}>
+              Port
+              <Input
+                inputMode="numeric"
+                value={typedPort}
+                onValue={(text) => /^\d*$/.test(text) && Number(text) < 65_536 && setTypedPort(text)}
+              />
+            </label>
+          )}
+          {is_on && (
+            <Button icon={KeyRound} onClick={() => setAdding(true)}>
+              Make a token
+            </Button>
+          )}
+        </Row>
+      </Card>
+      <ErrorNotice error={failure} />
+      {clients.length > 0 && (
+        <List label="Tokens">
+          {clients.map((name) => (
+            <ClientRow key={name} name={name} />
+          ))}
+        </List>
+      )}
+      {isAdding && <TokenDialog onClose={() => setAdding(false)} />}
+    </Stack>
+  );
+}
+
+function ClientRow({ name }: { name: string }) {
+  const [isAsking, setAsking] = useState(false);
+  const revoke = useAction(() => withKey("revoke this token", () => commands.removeClient(name)), {
+    inline: true,
+  });
+  return (
+    <ListRow icon={KeyRound} title={name} detail="Has a token, and sees only its own tasks">
+      <Button small aria-label={`Revoke the token of ${name}`} onClick={() => setAsking(true)}>
+        Revoke
+      </Button>
+      {isAsking && (
+        <ConfirmDialog
+          danger
+          title={`Revoke the token of ${name}?`}
+          description="It stops working at once, and its unfinished tasks are cancelled."
+          confirm="Revoke"
+          busy={revoke.isPending}
+          error={revoke.error}
+          onConfirm={revoke.mutate}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </ListRow>
+  );
+}
+
+function TokenDialog({ onClose }: { onClose: () => void }) {
+  const [name, setName] = useState("");
+  const make = useAction(() => withKey("make this token", () => commands.addClient(name)), { inline: true });
+  const copy = useAction((token: string) => navigator.clipboard.writeText(token), {
+    onSuccess: () => toast("Copied."),
+  });
+  const token = make.data;
+  if (token) {
+    const footer = (
+      <>
+        <Button icon={Copy} onClick={() => copy.mutate(token)}>
+          Copy
+        </Button>
+        <Button variant="primary" onClick={onClose}>
+          Done
+        </Button>
+      </>
+    );
+    return (
+      <Dialog
+        size="medium"
+        title={`The token of ${name}`}
+        description="Copy it now. It cannot be shown again."
+        footer={footer}
+        onClose={onClose}
+      >
+        <TextBlock text={token} />
+      </Dialog>
+    );
+  }
+  return (
+    <ConfirmDialog
+      title="Make a token"
+      description="Whoever has it can send plans to your inbox, and run plans that only read, such as a file in your working folder."
+      confirm="Make the token"
+      busy={make.isPending}
+      disabled={!name}
+      error={make.error}
+      onConfirm={make.mutate}
+      onClose={onClose}
+    >
+      <Field label="Who is it for?" hint="Its plans will show this name.">
+        <Input
+          autoFocus
+          placeholder="billing-agent"
+          value={name}
+          onValue={(text) => setName(text.replaceAll(" ", "-"))}
+        />
+      </Field>
+    </ConfirmDialog>
+  );
+}
