@@ -180,6 +180,23 @@ export const commands = {
 	sendSchedule: (schedule: string, allowance: Allowance, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_schedule", { schedule, allowance, seen, sending }),
 	/**  Returns the id of the run, if one is started. */
 	answerMissed: (schedule: string, runs: boolean) => __TAURI_INVOKE<string | null>("answer_missed", { schedule, runs }),
+	serverStatus: () => __TAURI_INVOKE<ServerStatus>("server_status"),
+	setServing: (port: number | null) => __TAURI_INVOKE<ServerStatus>("set_serving", { port }),
+	addClient: (name: string) => __TAURI_INVOKE<string>("add_client", { name }),
+	removeClient: (name: string) => __TAURI_INVOKE<null>("remove_client", { name }),
+	/**  The address in full, and the card that is there. */
+	agentCard: (address: string) => __TAURI_INVOKE<[string, AgentCard]>("agent_card", { address }),
+	remoteAgents: () => __TAURI_INVOKE<RemoteAgent[]>("remote_agents"),
+	saveRemoteAgent: (agent: RemoteAgent, token: string | null) => __TAURI_INVOKE<null>("save_remote_agent", { agent, token }),
+	removeRemoteAgent: (name: string) => __TAURI_INVOKE<null>("remove_remote_agent", { name }),
+	tasks: (ended: boolean) => __TAURI_INVOKE<TaskSummary[]>("tasks", { ended }),
+	task: (task: string) => __TAURI_INVOKE<TaskView>("task", { task }),
+	giveTask: (agent: string, text: string) => __TAURI_INVOKE<string>("give_task", { agent, text }),
+	answerTask: (task: string, askedIn: string, reply: TaskReply) => __TAURI_INVOKE<null>("answer_task", { task, askedIn, reply }),
+	cancelTask: (task: string) => __TAURI_INVOKE<null>("cancel_task", { task }),
+	retryTask: (task: string) => __TAURI_INVOKE<null>("retry_task", { task }),
+	/**  Asks where to put a file that an agent sent. False if the person declines. */
+	saveTaskFile: (name: string, artifact: string) => __TAURI_INVOKE<boolean>("save_task_file", { name, artifact }),
 	team: () => __TAURI_INVOKE<TeamView | null>("team"),
 	writeCard: (file: string | null) => __TAURI_INVOKE<string>("write_card", { file }),
 	exportTeam: (file: string | null) => __TAURI_INVOKE<string>("export_team", { file }),
@@ -264,6 +281,28 @@ export type Again = {
 };
 
 export type Agent = "claude-desktop" | "claude-code" | "cursor" | "codex" | "gemini-cli";
+
+/**  What an agent says about itself. */
+export type AgentCard = {
+	name: string,
+	description: string,
+	version: string,
+	/**  Where tasks go. */
+	endpoint: string,
+	tenant: string | null,
+	streams: boolean,
+	needs_token: boolean,
+	/**  Empty for an agent without Plan Mode. */
+	phases: TaskPhase[],
+	/**  The URI by which it declares Plan Mode. */
+	extension: string | null,
+	skills: AgentSkill[],
+};
+
+export type AgentSkill = {
+	name: string,
+	description: string,
+};
 
 export type AgentStatus = {
 	agent: Agent,
@@ -1019,6 +1058,13 @@ export type FoundExceptions = {
 	rows: Exception[],
 	/**  What to pass as `after` for the next page, if there is one. */
 	next: number | null,
+};
+
+export type FoundItem = {
+	id: string,
+	name: string,
+	description: string,
+	details: { [key in string]: unknown },
 };
 
 export type FoundRuns = {
@@ -1862,6 +1908,19 @@ export type Problem = {
 	line: number | null,
 };
 
+/**  Something that the agent hands over: an artifact, in A2A's words. */
+export type Product = {
+	id: string,
+	name: string,
+	pieces: ProductPiece[],
+};
+
+export type ProductPiece = { kind: "text"; text: string } | { kind: "data"; value: unknown } | 
+/**  It is shown, and never fetched. */
+{ kind: "link"; url: string } | 
+/**  [`Desk::artifact`](crate::api::Desk::artifact) gives its bytes. */
+{ kind: "file"; name: string; artifact: string };
+
 export type Question = {
 	/**  The key of its answer. */
 	id: string,
@@ -1875,6 +1934,13 @@ export type Question = {
 	/**  The answer that the form starts with. Null is none. */
 	suggested?: unknown,
 	optional?: boolean,
+};
+
+/**  Holds when an earlier question of the same form got one of these answers. */
+export type QuestionCondition = {
+	question: string,
+	/**  Options as they are shown, or `yes` and `no`. */
+	answers: string[],
 };
 
 export type QuestionKind = "single_choice" | "multiple_choice" | "free_text" | "yes_no" | 
@@ -1970,6 +2036,17 @@ export type Reminder = {
 	request: string,
 	title: string,
 	lapses_at: string,
+};
+
+export type RemoteAgent = {
+	/**  What the person calls it. */
+	name: string,
+	/**  Where its card was read. */
+	address: string,
+	/**  Where its bearer token is kept, if it needs one. */
+	secret: SecretSource | null,
+	/**  As it was when the person added it. */
+	card: AgentCard,
 };
 
 export type RemoteAnswer = "approve" | "request_changes" | "reject" | 
@@ -2368,6 +2445,14 @@ export type SentState = "open" | "approved" | "lapsed" |
 /**  It was cancelled, rejected or withdrawn, its version was replaced, or a backup was restored. */
 "closed";
 
+export type ServerStatus = {
+	is_on: boolean,
+	port: number,
+	address: string | null,
+	failure: Error | null,
+	clients: string[],
+};
+
 export type Service = {
 	kind: "http",
 } & HttpService | {
@@ -2666,6 +2751,115 @@ export type Target = {
 	part: number,
 	undo: boolean,
 };
+
+export type TaskAsk = 
+/**  Plain `input-required`: the message is the question. */
+{ kind: "words" } | { kind: "questions"; questions: TaskQuestion[] } | { kind: "selection"; items: FoundItem[]; min: number; max: number } | { kind: "preview"; preview: TaskPreview } | 
+/**  `timing` is absent when its times cannot be worked out, and only `wording` then says what it is. */
+{ kind: "schedule"; name: string; wording: string; timing: Timing | null };
+
+export type TaskPhase = "clarification" | "discovery" | "selection" | "preview" | "schedule" | 
+/**  What follows the five phases. */
+"work";
+
+export type TaskPreview = {
+	title: string,
+	steps: TaskPreviewStep[],
+	/**  In words. Empty if it is not known. */
+	duration: string,
+	warnings: string[],
+	/**  The agent asked to start without an answer, which is never honoured. */
+	wanted_to_start: boolean,
+};
+
+export type TaskPreviewStep = {
+	id: string,
+	description: string,
+	duration: string,
+	tool: string,
+	/**  Absent for the step before. */
+	needs: string[] | null,
+};
+
+export type TaskPrompt = {
+	/**  The agent's name for it, which the reply repeats. */
+	id: string,
+	ask: TaskAsk,
+};
+
+export type TaskQuestion = {
+	question: Question,
+	/**  The agent's id for each option, and what it says about it, in the options' order. */
+	option_ids: string[],
+	option_notes: string[],
+	/**  An answer that is none of the options is taken too. */
+	allows_other: boolean,
+	only_if: QuestionCondition | null,
+};
+
+export type TaskRemark = {
+	by: TaskSpeaker,
+	text: string,
+	at: string,
+};
+
+export type TaskReply = { kind: "words"; text: string } | 
+/**  As for [`answer_form`](super::questions::answer_form). */
+{ kind: "answers"; entries: { [key in string]: string[] } } | { kind: "selected"; ids: string[] } | 
+/**  Of a schedule, at the proposed times unless others are given. */
+{ kind: "accepted"; instead: Timing | null } | { kind: "declined" };
+
+export type TaskSpeaker = "client" | "agent" | 
+/**  Countersign's own remark to the person. It is sent nowhere. */
+"desk";
+
+export type TaskState = "working" | 
+/**  The agent waits for the client's reply. */
+"asking" | 
+/**  The agent waits for someone at its own end, such as an approver. */
+"held" | 
+/**  The agent has not yet confirmed that it stopped. */
+"cancelling" | "completed" | "failed" | "rejected" | "cancelled";
+
+export type TaskSummary = {
+	task: string,
+	title: string,
+	/**  The agent that it was given to, or the client that sent it. */
+	peer: string,
+	/**  Countersign is the agent. */
+	is_served: boolean,
+	state: TaskState,
+	phase: TaskPhase | null,
+	/**  It cannot go on without the person at this computer. */
+	needs_person: boolean,
+	/**  The plan whose request in the inbox is what it waits for. */
+	waits_as_plan: string | null,
+	trouble: TaskTrouble | null,
+	updated_at: string,
+};
+
+/**  Why the agent cannot be reached just now. */
+export type TaskTrouble = {
+	message: string,
+	hint: string,
+	/**  Nothing more is tried until a person says so. */
+	needs_person: boolean,
+};
+
+export type TaskView = {
+	/**  The phases that the agent has, and those that it has been through. */
+	phases: TaskPhase[],
+	passed: TaskPhase[],
+	conversation: TaskRemark[],
+	/**  What waits for a reply. */
+	prompt: TaskPrompt | null,
+	/**  The id of the message that asks it. A reply names it, so that it cannot land on a later question. */
+	asked_in: string | null,
+	found: FoundItem[],
+	results: Product[],
+	plan: string | null,
+	run: string | null,
+} & TaskSummary;
 
 export type TeamLogLine = {
 	sentence: string,
