@@ -3,6 +3,7 @@
 
 mod a2a;
 mod agents;
+mod docs;
 mod formats;
 mod gate;
 mod goals;

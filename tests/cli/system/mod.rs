@@ -1,4 +1,6 @@
-//! `doctor` and `completions`.
+//! `doctor`, `completions`, and data from earlier releases.
+
+mod stored;
 
 use crate::support::*;
 use serde_json::Value;

@@ -1,0 +1,64 @@
+//! The data folders that releases stored, from `scripts/store-sample`, still open whole.
+
+use crate::support::*;
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+
+/// Whether all that was said then is still said. A later release may add fields.
+fn still_says(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            then.iter().all(|(key, then)| now.get(key).is_some_and(|now| still_says(now, then)))
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| still_says(now, then))
+        }
+        (Value::Number(now), Value::Number(then)) => now.as_f64() == then.as_f64(),
+        _ => now == then,
+    }
+}
+
+fn copy_of(stored: &Path) -> Desk {
+    let desk = Desk::bare();
+    fs::create_dir_all(desk.home().join("keys")).unwrap();
+    fs::copy(stored.join("countersign.db"), desk.home().join("countersign.db")).unwrap();
+    for key in fs::read_dir(stored.join("keys")).unwrap().map(Result::unwrap) {
+        fs::copy(key.path(), desk.home().join("keys").join(key.file_name())).unwrap();
+    }
+    desk
+}
+
+#[test]
+fn every_stored_data_folder_opens_whole_and_can_be_worked_on() {
+    let stored = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/stored")).unwrap();
+    let stored: Vec<_> = stored.map(|entry| entry.unwrap().path()).collect();
+    assert!(!stored.is_empty());
+    for folder in stored {
+        let desk = copy_of(&folder);
+        assert_eq!(desk.ok(&["verify"])["ok"], true);
+        let readings: Vec<Value> =
+            serde_json::from_slice(&fs::read(folder.join("readings.json")).unwrap()).unwrap();
+        for reading in readings {
+            let command: Vec<&str> =
+                reading["command"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+            let now = desk.ok(&command);
+            assert!(
+                still_says(&now, &reading["answer"]),
+                "{command:?}\nthen {}\nnow  {now}",
+                reading["answer"]
+            );
+        }
+
+        let window = countersign_core::api::Desk::open(&desk.home()).unwrap();
+        assert_eq!(window.draft("reviewed").unwrap().content.title, "A draft");
+        assert_eq!(serde_json::to_value(window.positions("reviewed").unwrap()).unwrap()["write"]["y"], 20);
+        assert_eq!(window.watched_folders().unwrap()[0].plans, 1);
+
+        desk.ok(&["folder", desk.folder().to_str().unwrap()]);
+        desk.approve("reviewed", &[]);
+        desk.run("reviewed", 0);
+        assert_eq!(desk.read("c.txt").as_deref(), Some("two"));
+        assert_eq!(desk.ok(&["verify"])["ok"], true);
+    }
+}
