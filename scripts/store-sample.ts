@@ -20,6 +20,9 @@ const PASSING = [
   "data_folder",
 ];
 
+/** The one that is left out holds rows only in the middle of an erasure. */
+const LASTING_TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'erased_artifacts'";
+
 type Ids = Record<"plan" | "run" | "approval" | "schedule" | "goal" | "task", string>;
 
 const home = new Home();
@@ -126,7 +129,7 @@ async function makeReviews() {
   try {
     const plan = "reviewed";
     const target = { kind: "new", version: 2, place: { kind: "step", id: "write" }, quote: null };
-    await invoke("mark_opened", { plan, version: 1 });
+    await invoke("mark_compared", { plan, from: 1, to: 2 });
     await invoke("comment", { plan, target, text: "Why two?" });
     await invoke("keep_unsent", { plan, target, text: "And also" });
     await invoke("set_positions", { plan, positions: { write: { x: 10, y: 20 } } });
@@ -175,7 +178,7 @@ try {
       .filter(Boolean);
   const isEmpty = (table: string) => sqlite(`SELECT 1 FROM ${table} LIMIT 1`).length === 0;
   assert.deepEqual(
-    sqlite("SELECT name FROM sqlite_schema WHERE type = 'table'").filter(isEmpty),
+    sqlite(LASTING_TABLES).filter(isEmpty),
     [],
     "the sample lacks a kind of record",
   );

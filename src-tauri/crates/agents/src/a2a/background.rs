@@ -12,6 +12,7 @@ use tokio::time::{sleep, timeout};
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// Time also passes without a change: an approval runs out, or another process dies.
 const LONGEST_SLEEP: Duration = Duration::from_millis(500);
+const LONGEST_FINISH: Duration = Duration::from_secs(30);
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
 
 /// Dropping it breaks its work off. Whatever was recorded stays.
@@ -51,6 +52,11 @@ impl Background {
             }
         });
         Ok(Self { runtime: Some(runtime), pulse: Pulse(pulse) })
+    }
+
+    /// Lets work that is between two records reach the second.
+    pub(super) fn finish(mut self) {
+        self.runtime.take().into_iter().for_each(|runtime| runtime.shutdown_timeout(LONGEST_FINISH));
     }
 
     pub(super) fn pulse(&self) -> Pulse {

@@ -141,7 +141,7 @@ fn follow(desk: &Desk, task: &str, is_quiet: bool) -> Result<TaskView> {
     if first.summary.is_served || first.summary.state.has_ended() {
         return Ok(first);
     }
-    let (_courier, started, mut told) =
+    let (courier, started, mut told) =
         (Courier::start_for(desk, task)?, Instant::now(), first.conversation.len());
     loop {
         thread::sleep(LOOK_EVERY);
@@ -156,6 +156,7 @@ fn follow(desk: &Desk, task: &str, is_quiet: bool) -> Result<TaskView> {
             _ => false,
         };
         if rests {
+            courier.finish();
             return desk.task(task);
         }
         let news = view.conversation.iter().skip(std::mem::replace(&mut told, view.conversation.len()));

@@ -23,7 +23,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 /// Carries tasks for as long as it is kept. Of several processes, one carries each task.
 pub struct Courier {
-    _background: Background,
+    background: Background,
 }
 
 impl Courier {
@@ -38,6 +38,11 @@ impl Courier {
         Self::carrying(desk, move || Ok(vec![task.clone()]))
     }
 
+    /// Stops, once what the agent has said so far has been acted on. Dropping it does not wait for that.
+    pub fn finish(self) {
+        self.background.finish();
+    }
+
     fn carrying(desk: &Desk, open: impl Fn() -> Result<Vec<String>> + Send + 'static) -> Result<Self> {
         let (background, desk) = (Background::start(desk.for_agent(""))?, desk.clone());
         background.tend(open, move |task, pulse| {
@@ -49,7 +54,7 @@ impl Courier {
                 }
             }
         });
-        Ok(Self { _background: background })
+        Ok(Self { background })
     }
 }
 

@@ -106,10 +106,13 @@ fn tick_off(desk: &Desk, agent: &AgentDesk, task: &Task, mut run: RunView) -> Re
             Some(one_line(&format!("The agent reports this as done. {}", turn.text), 2_000))
         };
         let mut manual = run.waiting.iter().filter(|wait| wait.reason == WaitReason::ManualStep);
-        let Some((step, evidence)) = manual.find_map(|wait| Some((&wait.step, evidence(&wait.step)?))) else {
-            return Ok(());
+        let taken = match manual.find_map(|wait| Some((&wait.step, evidence(&wait.step)?))) {
+            Some((step, evidence)) => desk.report_step(&agent.name, &run.run, step, &evidence),
+            // The process that ticked off the last step died before the run reached the next.
+            None if run.status == RunStatus::Interrupted => desk.resume(&run.run),
+            None => return Ok(()),
         };
-        match desk.report_step(&agent.name, &run.run, step, &evidence) {
+        match taken {
             // Whoever has the run is about to put it down.
             Err(error) if error.code == "run_owned" => thread::sleep(Duration::from_millis(50)),
             reported => drop(reported?.drive(|_| {})?),
