@@ -177,11 +177,7 @@ try {
       .split("\n")
       .filter(Boolean);
   const isEmpty = (table: string) => sqlite(`SELECT 1 FROM ${table} LIMIT 1`).length === 0;
-  assert.deepEqual(
-    sqlite(LASTING_TABLES).filter(isEmpty),
-    [],
-    "the sample lacks a kind of record",
-  );
+  assert.deepEqual(sqlite(LASTING_TABLES).filter(isEmpty), [], "the sample lacks a kind of record");
   sqlite("PRAGMA wal_checkpoint(TRUNCATE)");
   cpSync(join(home.data, "countersign.db"), join(FOLDER, "countersign.db"));
 } finally {

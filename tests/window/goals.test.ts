@@ -70,7 +70,8 @@ windowTest("the form coaches, and a person decides what no check can", async ({ 
   await app.see("The objective was changed");
   await app.click("button", "Go on");
   await app.goTo("Inbox");
-  await app.click("button", "Close the urgent tickets", await app.find("list", "Goals that need you"));
+  await app.see(/Goals that need you Close the urgent tickets Only a person can judge/);
+  await app.click("button", "Close the urgent tickets");
   await app.click("button", "It is done");
   await app.click("button", "Sign");
   await app.see("Test Approver signed that it is done.");

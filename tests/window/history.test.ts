@@ -69,7 +69,7 @@ windowTest(
     const toTheEnd = "arguments[0].parentNode.scrollTop = 1e6; return arguments[0].lastChild.ariaPosInSet";
     await until("the last run", async () => (await app.driver.executeScript(toTheEnd, list)) === "107");
 
-    await app.click("button", /^Read the order 1/ );
+    await app.click("button", /^Read the order 1/);
     await rows(app, "Runs", 1);
     await app.click("button", "Remove the filter Failed at: Read the order");
     await app.click("button", "Filter");
@@ -87,7 +87,7 @@ windowTest(
     await app.click("button", "Export");
     await app.click("menuitem", "CSV file");
     const file = join(home.root, "paid.csv");
-await app.chooseFile("Export the runs", file);
+    await app.chooseFile("Export the runs", file);
     await until(
       "the export",
       () => existsSync(file) && readFileSync(file, "utf8").trim().split("\n").length === 3,

@@ -21,7 +21,7 @@ async function lastStatus(home: Home) {
 
 windowTest("a run is followed live, paused and resumed", async ({ home, open }) => {
   const app = await startSlowJob(home, open);
-  await app.find("listitem", /^2 Wait for the go.*Running$/);
+  await app.find("listitem", /^2 Wait for the go.* Running /);
   await app.checkScreen("run-running");
   await app.click("button", "Pause");
   await app.see("Pausing after the step that is under way");

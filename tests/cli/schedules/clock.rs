@@ -54,7 +54,9 @@ impl Clocked {
 
     /// Ticks, drives what that starts, and says how many runs those were.
     pub fn tick(&self, now: &str) -> usize {
-        self.at(now).tick().unwrap().into_iter().map(|run| run.drive(drop).unwrap()).count()
+        let statuses: Vec<_> =
+            self.at(now).tick().unwrap().into_iter().map(|run| run.drive(drop).unwrap()).collect();
+        statuses.len()
     }
 
     /// What became of its times, oldest first, such as "missed×2 started".

@@ -113,7 +113,7 @@ fn sqlite_reaches_no_other_file() {
 fn sql_is_checked_and_classed_before_anything_runs() {
     let desk = desk_with_sqlite();
     for (sql, says) in [
-        (format!("DELETE FROM orders WHERE note = '{FROM_SOURCE}'"), "cannot be joined into SQL"),
+        (format!("DELETE FROM orders WHERE note = '{FROM_SOURCE}'"), "cannot be joined into a statement"),
         ("DELETE FROM orders; COMMIT".into(), "one transaction already"),
         ("DELETE FROM orders WHERE id = ?".into(), "places for 1 value"),
     ] {

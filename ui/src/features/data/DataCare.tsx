@@ -6,7 +6,7 @@ import { Retention } from "./Retention";
 import { Telemetry } from "./Telemetry";
 
 export function useCareStatus() {
-return useQuery({ queryKey: ["settings", "care"], queryFn: commands.careStatus });
+  return useQuery({ queryKey: ["settings", "care"], queryFn: commands.careStatus });
 }
 
 export function DataCare() {

@@ -47,7 +47,9 @@ export function RestoreDialog({
         <li>Later plans and runs leave the history. What those runs did in the world stays done.</li>
         <li>Every approval in force is withdrawn, so nothing runs until it is signed again.</li>
         <li>Runs that were unfinished end with their outcome unknown, for a person to settle.</li>
-        <li>Connections and settings go back too. So do people and policy, but only if the data is damaged.</li>
+        <li>
+          Connections and settings go back too. So do people and policy, but only if the data is damaged.
+        </li>
         <li>The data as it is now is kept, and not overwritten.</li>
       </ul>
       <Field label="Passphrase">
@@ -77,8 +79,10 @@ function Outcome({
       <ul className={css.points}>
         <li>Withdrawn: {count(withdrawn.length, "approval")}.</li>
         <li>Ended with an unknown outcome: {count(unknown.length, "run")}.</li>
-        {lost > 0 && <li>Left the history: {count(lost, "later run")}. Check before you approve the same work again.</li>}
-{unerased.length > 0 && (
+        {lost > 0 && (
+          <li>Left the history: {count(lost, "later run")}. Check before you approve the same work again.</li>
+        )}
+        {unerased.length > 0 && (
           <li>Erased contents are back, and need erasing again: {unerased.join(", ")}.</li>
         )}
         {set_aside && <li>The data as it was is kept in {reveal(set_aside)}</li>}

@@ -136,7 +136,7 @@ function Bars({ bars, tone, note }: BarsProps) {
           <button
             key={at}
             type="button"
-            
+
             title={query.failed_step ? `${label} (${query.failed_step.plan})` : undefined}
             tabIndex={at === first ? 0 : -1}
             disabled={runs === 0}
@@ -146,7 +146,10 @@ function Bars({ bars, tone, note }: BarsProps) {
             <span>
               {runs > 0 && <span className={css.bar} style={{ width: `${(runs / most) * 100}%` }} />}
             </span>
-            <span>{runs.toLocaleString("en")}<span className="sr-only"> {runs === 1 ? "run" : "runs"}</span></span>
+            <span>
+              {runs.toLocaleString("en")}
+              <span className="sr-only"> {runs === 1 ? "run" : "runs"}</span>
+            </span>
           </button>
         ))}
       </div>

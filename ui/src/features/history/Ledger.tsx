@@ -95,7 +95,10 @@ function Call({ call, left }: { call: ExecutedCall; left: string }) {
   const { label, ...look } = LOOKS[call.verdict];
   return (
     <Stack gap={1}>
-      <p>{call.item > 0 && <span className="muted">Item {call.item}: </span>}{reveal(call.sentence)}</p>
+      <p>
+        {call.item > 0 && <span className="muted">Item {call.item}: </span>}
+        {reveal(call.sentence)}
+      </p>
       <Row wrap gap={1}>
         <Badge {...look}>{label}</Badge>
         {call.status !== "completed" && <StatusBadge status={call.status} />}

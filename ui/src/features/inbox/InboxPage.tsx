@@ -3,6 +3,7 @@ import { CheckCheck } from "lucide-react";
 import { useEffect } from "react";
 import { commands, type Form, type InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
+import { BackupAlert } from "../data";
 import { useWaitingFiles, WaitingFileRow } from "../folders";
 import { WaitingGoals } from "../goals";
 import { ImportButton } from "../import";
@@ -65,6 +66,7 @@ function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNe
   const isInterrupted = (item: InboxItem) => item.kind === "interrupted";
   return (
     <Stack gap={6}>
+      <BackupAlert />
       <Items title="Interrupted" items={items.filter(isInterrupted)} />
       <OpenForms forms={forms} />
       <Items title="Waiting for you" items={items.filter((item) => !isInterrupted(item))} />

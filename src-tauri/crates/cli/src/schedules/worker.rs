@@ -77,7 +77,7 @@ pub fn work(desk: &Desk, once: bool) -> Result<Reply> {
         tell(&format!("Working on {}. Press Ctrl+C to stop.", desk.home().display()));
     }
     let mut last_error = None;
-    while !is_ending.load(Ordering::SeqCst) && !(once && crew.is_idle()) {
+    while !(is_ending.load(Ordering::SeqCst) || once && crew.is_idle()) {
         let error = (!once).then(|| crew.take_on(desk, &mut worker).err()).flatten();
         let said = error.map(|error| format!("error: {}\nhint: {}", error.message, error.hint));
         said.iter().filter(|_| said != last_error).for_each(|text| tell(text));

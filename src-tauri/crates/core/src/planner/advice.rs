@@ -122,13 +122,9 @@ const RULES: [(Factor, usize, &str, &str); 11] = [
         "every day,every week,every month,every morning,daily,ongoing,continuous*,maintain,monitor,whenever,\
       from now on,up to date",
     ),
-    (
-        Factor::Importance,
-        1,
-        "Being important does not by itself call for a workflow",
-        "important,critical,urgent*,crucial,vital,high stakes",
-    ),
+    (Factor::Importance, 1, "Being important does not by itself call for a workflow", IMPORTANT),
 ];
+const IMPORTANT: &str = "important,critical,urgent*,crucial,vital,high stakes";
 /// These count only as a clause's first word, so that a question about refunds is no refund.
 const HARD_TO_UNDO: &str = "delete,erase,purge,drop,wipe,remove,pay,refund,reimburse,transfer,charge,buy,order,\
     book,send,email,mail,notify,tell,invite,publish,post,announce,deploy,release,grant,revoke,sign,cancel,close,migrate";
@@ -209,7 +205,7 @@ pub fn advise(goal: &str, constraints: &str) -> Advice {
         (Fit::Workflow, "A workflow fits this: a plan whose parts are done or checked separately.")
     } else if reasons.iter().any(|reason| reason.factor != Factor::Importance) {
         (Fit::Plan, "This is worth a plan.")
-    } else if openings.len() > 1 {
+    } else if openings.chunks(1).filter(|word| signs_in(word, IMPORTANT).is_empty()).count() > 1 {
         reasons.insert(0, only(Factor::SeveralSteps, "It takes several steps"));
         (Fit::Plan, "A short plan fits this.")
     } else {

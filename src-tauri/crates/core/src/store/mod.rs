@@ -10,7 +10,9 @@ use crate::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use tempfile::TempDir;
@@ -21,11 +23,16 @@ pub(crate) const BEFORE_UPDATE: &str = "countersign-format-";
 /// How long a write waits for another process's.
 const PATIENCE: Duration = Duration::from_secs(15);
 
+thread_local! {
+    /// The store and the connection of this thread's innermost transaction.
+    static UNDER_WAY: RefCell<Option<(usize, Rc<Connection>)>> = const { RefCell::new(None) };
+}
+
 pub(crate) struct Store {
     path: PathBuf,
     idle: Mutex<Vec<Connection>>,
     /// The data folder of a database in memory.
-    _temporary: Option<TempDir>,
+    temporary: Option<TempDir>,
 }
 
 impl Store {
@@ -36,18 +43,23 @@ impl Store {
     /// All of this store's connections share the one database, which lasts as long as any of them.
     pub(crate) fn in_memory(home: TempDir) -> Result<Self> {
         let store = Self::at(format!("file:/{}?vfs=memdb", new_id("countersign")?).into(), home.path())?;
-        Ok(Self { _temporary: Some(home), ..store })
+        Ok(Self { temporary: Some(home), ..store })
     }
 
     fn at(path: PathBuf, home: &Path) -> Result<Self> {
         let mut connection = connect(&path)?;
         migrate::to_latest(&mut connection, home)?;
-        Ok(Self { path, idle: Mutex::new(vec![connection]), _temporary: None })
+        Ok(Self { path, idle: Mutex::new(vec![connection]), temporary: None })
     }
 
     /// Reads from one consistent snapshot.
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        self.transact(TransactionBehavior::Deferred, |tx| work(tx))
+        // In memory there is no log to read past a write, so a read inside one shares its connection.
+        let is_ours = |(store, _): &(usize, _)| self.temporary.is_some() && *store == self.address();
+        match UNDER_WAY.with_borrow(|open| open.clone().filter(is_ours)) {
+            Some((_, connection)) => work(&connection),
+            None => self.transact(TransactionBehavior::Deferred, |tx| work(tx)),
+        }
     }
 
     /// Writes all or nothing. When it returns, the change survives a power cut. Never nest it.
@@ -67,14 +79,20 @@ impl Store {
     ) -> Result<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
-        let mut connection = spare.map_or_else(|| connect(&self.path), Ok)?;
-        let result = connection.transaction_with_behavior(behavior).map_err(Into::into).and_then(|tx| {
+        let connection = Rc::new(spare.map_or_else(|| connect(&self.path), Ok)?);
+        let outer = UNDER_WAY.replace(Some((self.address(), connection.clone())));
+        let result = Transaction::new_unchecked(&connection, behavior).map_err(Into::into).and_then(|tx| {
             let value = work(&tx)?;
             tx.commit()?;
             Ok(value)
         });
-        idle().push(connection);
+        UNDER_WAY.set(outer);
+        idle().extend(Rc::into_inner(connection));
         result
+    }
+
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 }
 
