@@ -1,4 +1,4 @@
-//! Generates a large history, and times the Runs page's questions on it. `scripts/bench-history` runs it.
+//! Generates a large history, and times the Runs page's questions on it. `scripts/benchmark` runs it.
 //!
 //! Each plan is approved and run once for real. All further runs are copies of that one, with other times,
 //! values and failures, so the generated record verifies like any other.

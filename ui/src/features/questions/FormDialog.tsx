@@ -1,6 +1,16 @@
 import { create } from "zustand";
 import { commands, type Form, type Question } from "../../bindings";
-import { Button, Dialog, ErrorNotice, reveal, Spacer, Stack, toast, useAction } from "../../kit";
+import {
+  Button,
+  Dialog,
+  ErrorNotice,
+  reveal,
+  revealAsText,
+  Spacer,
+  Stack,
+  toast,
+  useAction,
+} from "../../kit";
 import { QuestionField } from "./QuestionField";
 
 /** By question id: what is typed, or the options that are chosen. */
@@ -20,7 +30,7 @@ export function FormDialog({ form, onClose }: { form: Form; onClose: () => void 
   const entries =
     useUnsent((unsent) => unsent[form.form]) ??
     Object.fromEntries(form.questions.map((question) => [question.id, suggestion(question)]));
-  const asker = reveal(form.asked_by);
+  const asker = revealAsText(form.asked_by);
   const finish = (message: string) => () => {
     toast(message);
     onClose();

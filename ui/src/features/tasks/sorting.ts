@@ -9,10 +9,12 @@ export interface Order {
 const MOST_COLUMNS = 5;
 const COLLATOR = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
 
+const isBlank = (value: unknown) => value === null || value === undefined;
+
 export function cellText(value: unknown): string {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value === "string" || typeof value === "number") return String(value);
-  return value == null ? "" : JSON.stringify(value);
+  return isBlank(value) ? "" : JSON.stringify(value);
 }
 
 export function columnsOf(items: FoundItem[]) {
@@ -35,7 +37,7 @@ export function arranged(items: FoundItem[], search: string, order: Order | null
   const valueOf = (item: FoundItem) => (order.detail === null ? item.name : item.details[order.detail]);
   return matching.sort((first, second) => {
     const [a, b] = [valueOf(first), valueOf(second)];
-    if (a == null || b == null) return Number(a == null) - Number(b == null);
+    if (isBlank(a) || isBlank(b)) return Number(isBlank(a)) - Number(isBlank(b));
     const ascending =
       typeof a === "number" && typeof b === "number" ? a - b : COLLATOR.compare(cellText(a), cellText(b));
     return order.isDescending ? -ascending : ascending;
