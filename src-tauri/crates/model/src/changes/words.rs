@@ -1,6 +1,7 @@
 //! Word-by-word differences.
 
 use super::{Piece, PieceMark};
+use icu_segmenter::WordSegmenter;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -33,8 +34,17 @@ fn split(text: &str, unit: Unit) -> Vec<&str> {
     match unit {
         Unit::Line => text.split_inclusive('\n').collect(),
         Unit::Sentence => text.split_inclusive(['.', ',', ';', '\n', '。', '，', '、']).collect(),
-        Unit::Word => text.split_word_bounds().collect(),
+        Unit::Word => words(text),
     }
+}
+
+/// Chinese and Japanese have no spaces, so their words come from a dictionary.
+fn words(text: &str) -> Vec<&str> {
+    if text.is_ascii() {
+        return text.split_word_bounds().collect();
+    }
+    let bounds: Vec<usize> = WordSegmenter::new_dictionary(Default::default()).segment_str(text).collect();
+    bounds.windows(2).map(|word| &text[word[0]..word[1]]).collect()
 }
 
 #[derive(Default)]
@@ -123,6 +133,8 @@ mod tests {
         assert_eq!(marked("Pay within three days.", "Pay within thirty days."), ["-three", "+thirty"]);
         assert_eq!(marked("Pay 1,000.50 now", "Pay 1,000.60 now"), ["-1,000.50", "+1,000.60"]);
         assert_eq!(marked("Оплатить счёт завтра", "Оплатить заказ завтра"), ["-счёт", "+заказ"]);
+        assert_eq!(marked("请在周五前完成退款手续", "请在周五前完成付款手续"), ["-退款", "+付款"]);
+        assert_eq!(marked("金曜日までに返金します", "金曜日までに送金します"), ["-返金", "+送金"]);
     }
 
     #[test]
