@@ -30,6 +30,16 @@ class Countersign:
         self.scratch = scratch
         self.environment = {**os.environ, "COUNTERSIGN_HOME": str(home)}
 
+    @classmethod
+    def set_up(cls, programs: Path, scratch: Path) -> "Countersign":
+        """On a new data folder, with a key and a working folder."""
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        (folder / "passphrase").write_text("only for the benchmark")
+        countersign = cls(programs, folder / "home", folder)
+        countersign.environment["COUNTERSIGN_PASSPHRASE_FILE"] = str(folder / "passphrase")
+        countersign("init", "--name", "Benchmark", "--workspace", folder / "work")
+        return countersign
+
     def __call__(self, *arguments: str | Path) -> Sample:
         memory = self.scratch / "memory"
         command = ["/usr/bin/time", "-f", "%M", "-o", memory, self.program, *arguments, "--json"]
@@ -55,7 +65,7 @@ def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
     """Every figure once, so that a slow spell of the disk touches them all alike."""
 
     def fresh() -> Countersign:
-        return Countersign(options.programs, Path(tempfile.mkdtemp(dir=scratch)), scratch)
+        return Countersign.set_up(options.programs, scratch)
 
     def step_cost(countersign: Countersign, steps: int) -> tuple[float, Sample, Sample]:
         one, many = countersign.run_chain(1), countersign.run_chain(steps)
@@ -70,7 +80,6 @@ def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
     figures["effect"] = float(subprocess.check_output([options.programs / "examples/effect_speed", scratch]))
     for size, steps in [("small", LONG_CHAIN // 10), ("large", LONG_CHAIN)]:
         countersign = fresh()
-        countersign("plan", "list")
         imported = countersign.import_chain(steps)
         plan = imported.answer["plan"]
         countersign.import_chain(steps, "--plan", plan, word="number")

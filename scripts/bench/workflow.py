@@ -33,12 +33,8 @@ class Server(ThreadingHTTPServer):
 
 def run(programs: Path, scratch: Path, url: str, items: int, keys: str) -> Sample:
     """One run in a data folder of its own. Every packet must be done."""
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    (folder / "work").mkdir()
-    (folder / "passphrase").write_text("only for the benchmark")
-    countersign = Countersign(programs, folder / "home", folder)
-    countersign.environment["COUNTERSIGN_PASSPHRASE_FILE"] = str(folder / "passphrase")
-    countersign("init", "--name", "Benchmark", "--workspace", folder / "work")
+    countersign = Countersign.set_up(programs, scratch)
+    folder = countersign.scratch
     countersign("connection", "add", "slow", "http", "--url", url, "--get-is-read")
     step = f"{{ for_each: range({items}), {keys} }}"
     (folder / "plan.md").write_text(f"# Packets\n\n## Steps\n1. Each item\n   ```yaml step\n   {step}\n   ```\n")
