@@ -14,7 +14,8 @@ const FULL_STORE = resolve(process.argv[2] ?? "");
 
 const INBOX_SHOWN = `const [mark] = performance.getEntriesByName("inbox");
   return mark && performance.timeOrigin + mark.startTime`;
-const PAGE_LOADED = "return performance.timing.loadEventEnd";
+/** A blank page has no load event, and is whole as soon as it begins. */
+const PAGE_LOADED = "return performance.timeOrigin";
 
 function family(pid: string): string[] {
   const ofThread = (thread: string) =>
