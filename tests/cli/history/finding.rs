@@ -44,6 +44,11 @@ fn every_filter_and_the_search_find_exactly_their_runs() {
         (vec!["--search", "ana@example.com"], vec![&read]),
         (vec!["--search", "退款"], vec![&read]),
         (vec!["--search", "zanzi"], vec![&read]),
+        (vec!["--search", "Müll"], vec![&read]),
+        (vec!["--search", "jose zanzi"], vec![&read]),
+        (vec!["--search", "zanzibars"], vec![]),
+        (vec!["--search", "missing zanzi"], vec![]),
+        (vec!["--plan", &writing, "--tool", "file.rea"], vec![]),
         (vec!["--search", "missing.txt", "--tool", "file.append"], vec![&failed]),
         (vec!["--search", "\"Müller José\""], vec![]),
         (vec!["--search", &failed], vec![&failed]),
@@ -140,4 +145,17 @@ sys.stdout.buffer.write(book.read('xl/worksheets/sheet1.xml') + book.read('xl/sh
                   WHERE run = ?1 AND t.error LIKE '%missing.txt%' AND NOT EXISTS (SELECT * FROM report_exceptions)";
     let row: String = index.query_row(report, [run], |row| row.get(0)).unwrap();
     assert_eq!(row, "failed Test Approver file.read failed 1");
+}
+
+#[test]
+fn the_beginning_of_a_word_finds_every_run_however_many_words_begin_so() {
+    let desk = Desk::new();
+    let run_with = |text: &str| desk.run(&desk.import(&plan(&[value(text)])), 0);
+    let many: Vec<String> = (0..40).map(|n| format!("order{n:02}")).collect();
+    let runs = ["order", "Ordérs", &many.join(" "), "orderly"].map(run_with);
+    run_with("ordinary");
+    let newest_first = |some: &[usize]| some.iter().rev().map(|at| runs[*at].clone()).collect::<Vec<_>>();
+    assert_eq!(desk.found(&["--search", "order"]), newest_first(&[0, 1, 2, 3]));
+    assert_eq!(desk.found(&["--search", "order3"]), newest_first(&[2]));
+    assert_eq!(desk.found(&["--search", "orders"]), newest_first(&[1]));
 }

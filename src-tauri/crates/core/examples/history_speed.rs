@@ -189,31 +189,33 @@ fn measure(tenth: &Path, full: &Path) -> Result<ExitCode> {
     let of_plan =
         query(|it| (it.plan, it.status) = (Some("refund-orders-north".into()), vec![RunStatus::Completed]));
     let by_tool =
-        query(|it| (it.tool, it.approver) = (Some("file.append".into()), Some("Test Approver".into())));
+        |tool: &str| query(|it| (it.tool, it.approver) = (Some(tool.into()), Some("Test Approver".into())));
     let old = query(|it| it.until = jiff::Timestamp::now().checked_sub(Duration::from_hours(300 * 24)).ok());
     let mut is_met = true;
-    let mut report = |what: String, small: f64, large: f64, most_ratio: Option<f64>| {
-        let holds = large < TARGET_MS && most_ratio.is_none_or(|most| large <= most * small);
+    let mut report = |what: String, small: f64, large: f64, most_ratio: f64| {
+        let holds = large < TARGET_MS && large <= most_ratio * small;
         let verdict = if holds { "met" } else { "MISSED" };
-        println!("{what:44} {small:8.1} {large:8.1} {:6.2}  {verdict}", large / small);
+        println!("{what:50} {small:8.1} {large:8.1} {:6.2}  {verdict}", large / small);
         is_met &= holds;
     };
     println!("Targets: under {TARGET_MS} ms, and a page at most twice its time with a tenth of the runs.");
-    println!("{:44} {:>8} {:>8} {:>6}", "Median of 21, ms", "a tenth", "all", "ratio");
+    println!("{:50} {:>8} {:>8} {:>6}", "Median of 21, ms", "a tenth", "all", "ratio");
     for (name, query, most_ratio) in [
-        ("no filter", RunQuery::default(), Some(2.0)),
-        ("failed runs", failed, Some(2.0)),
-        ("plan and status", of_plan, Some(2.0)),
-        ("tool and approver", by_tool, Some(2.0)),
-        ("ten months back", old, Some(2.0)),
-        ("search for a word of every run", search("invoice"), None),
-        ("search for a phrase in errors", search("\"is locked\""), None),
-        ("search for a rare word", search("\"customer1234\""), None),
+        ("no filter", RunQuery::default(), 2.0),
+        ("failed runs", failed, 2.0),
+        ("plan and status", of_plan, 2.0),
+        ("tool and approver", by_tool("file.append"), 2.0),
+        ("a tool and an approver of every run", by_tool("data.value"), 2.0),
+        ("ten months back", old, 2.0),
+        ("search for a word of every run", search("invoice"), 2.0),
+        ("search for a phrase in errors", search("\"is locked\""), 2.0),
+        // It fills no page, and ten times the runs give ten times the rows.
+        ("search for a rare word", search("\"customer1234\""), f64::INFINITY),
     ] {
         let page = |desk: &Desk| time(|| desk.find_runs(&query, None, 100));
         report(format!("Page of 100: {name}"), page(&tenth)?, page(&full)?, most_ratio);
         let charts = |desk: &Desk| time(|| desk.charts(&query));
-        report(format!("Charts: {name}"), charts(&tenth)?, charts(&full)?, None);
+        report(format!("Charts: {name}"), charts(&tenth)?, charts(&full)?, f64::INFINITY);
     }
     let megabytes = |name| fs::metadata(full.home().join(name)).map(|file| file.len() / 1_000_000);
     println!(

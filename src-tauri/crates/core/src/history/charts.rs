@@ -119,10 +119,10 @@ impl Desk {
     /// All charts of the runs that fit, from one pass over them.
     pub fn charts(&self, query: &RunQuery) -> Result<Charts> {
         self.check_query(query)?;
-        let selection = query.selection()?;
         let columns = "f.key, f.status, f.duration, f.cost, f.approval_time,
                        iif(f.failed_steps IS NULL, NULL, f.plan || char(10) || f.failed_steps)";
         let tally = self.with_index(|index| {
+            let selection = query.selection(index)?;
             let mut statement = index.prepare(&format!("SELECT {columns} {}", selection.sql()))?;
             let mut rows = statement.query(params_from_iter(&selection.conditions.values))?;
             let mut tally = Tally::default();

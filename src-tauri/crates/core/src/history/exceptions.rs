@@ -181,29 +181,10 @@ impl Desk {
         limit: u32,
     ) -> Result<FoundExceptions> {
         self.check_query(query)?;
-        let mut all = Conditions::default();
-        all.any_of("e.kind", kinds)?;
-        all.add("e.seq < ?", after);
-        all.add("e.plan = ?", query.plan.clone());
-        all.add("e.version = ?", query.version);
-        all.add("e.at >= ?", query.start().map(Timestamp::as_millisecond));
-        all.add("e.at < ?", query.until.map(Timestamp::as_millisecond));
-        let (since, until, last_days) = (None, None, None);
-        let of_runs = RunQuery { plan: None, version: None, since, until, last_days, ..query.clone() };
-        if of_runs != RunQuery::default() {
-            let (selection, mut loose) = (of_runs.selection()?, Conditions::default());
-            // A refusal outside any run has words, and nothing else that a run could be asked for.
-            let is_only_search = of_runs == RunQuery { search: query.search.clone(), ..RunQuery::default() };
-            loose.add("e.key IS NULL AND ?", Some(is_only_search));
-            for term in Search::parse(&query.search)?.iter().flat_map(Search::terms) {
-                let words = "lower(concat_ws(' ', e.row ->> 'title', e.row ->> 'message'))";
-                loose.add(format!("instr({words}, ?)"), Some(term.clone()));
-            }
-            let either = format!("(e.key IN (SELECT f.key {}) OR {})", selection.sql(), loose.sql());
-            all.nest(either, [selection.conditions.values, loose.values].concat());
-        }
-        let (test, most) = (all.sql(), u64::from(limit) + 1);
         self.with_index(|index| {
+            let mut all = conditions(index, query, kinds)?;
+            all.add("e.seq < ?", after);
+            let (test, most) = (all.sql(), u64::from(limit) + 1);
             let sql =
                 format!("SELECT seq, row FROM exceptions e WHERE {test} ORDER BY seq DESC LIMIT {most}");
             let mut statement = index.prepare(&sql)?;
@@ -214,4 +195,28 @@ impl Desk {
             Ok(FoundExceptions { rows, next })
         })
     }
+}
+
+fn conditions(index: &Connection, query: &RunQuery, kinds: &[ExceptionKind]) -> Result<Conditions> {
+    let mut all = Conditions::default();
+    all.any_of("e.kind", kinds)?;
+    all.add("e.plan = ?", query.plan.clone());
+    all.add("e.version = ?", query.version);
+    all.add("e.at >= ?", query.start().map(Timestamp::as_millisecond));
+    all.add("e.at < ?", query.until.map(Timestamp::as_millisecond));
+    let (since, until, last_days) = (None, None, None);
+    let of_runs = RunQuery { plan: None, version: None, since, until, last_days, ..query.clone() };
+    if of_runs != RunQuery::default() {
+        let (selection, mut loose) = (of_runs.selection(index)?, Conditions::default());
+        // A refusal outside any run has words, and nothing else that a run could be asked for.
+        let is_only_search = of_runs == RunQuery { search: query.search.clone(), ..RunQuery::default() };
+        loose.add("e.key IS NULL AND ?", Some(is_only_search));
+        for term in Search::parse(&query.search)?.iter().flat_map(Search::terms) {
+            let words = "lower(concat_ws(' ', e.row ->> 'title', e.row ->> 'message'))";
+            loose.add(format!("instr({words}, ?)"), Some(term.clone()));
+        }
+        let either = format!("(e.key IN (SELECT f.key {}) OR {})", selection.sql(), loose.sql());
+        all.nest(either, [selection.conditions.values, loose.values].concat());
+    }
+    Ok(all)
 }

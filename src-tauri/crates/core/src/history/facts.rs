@@ -126,6 +126,18 @@ impl Facts {
         Ok(())
     }
 
+    fn tags(&self) -> Vec<(&'static str, String)> {
+        let row = &self.row;
+        let step_tag = |step: &String| StepRef { plan: row.plan.clone(), step: step.clone() }.tag();
+        let kinds = [
+            (tag::TOOL, row.tools.clone()),
+            (tag::APPROVER, row.approvers.clone()),
+            (tag::GOAL, Vec::from_iter(row.goal.clone())),
+            (tag::FAILED_STEP, self.failed_steps.keys().map(step_tag).collect()),
+        ];
+        kinds.into_iter().flat_map(|(kind, values)| values.into_iter().map(move |it| (kind, it))).collect()
+    }
+
     /// Replaces what the index has under the key, or adds the run.
     pub(super) fn store(&self, index: &Connection, known: Option<i64>) -> Result<()> {
         let row = &self.row;
@@ -140,9 +152,10 @@ impl Facts {
         while index.prepare_cached("SELECT 1 FROM facts WHERE key = ?1")?.exists([key])? {
             key += 1;
         }
+        let tags = self.tags();
         let failed = Some(&self.failed_steps).filter(|it| !it.is_empty()).map(serde_json::to_string);
         run(
-            "INSERT INTO facts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            "INSERT INTO facts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
             params![
                 key,
                 word(row.status)?,
@@ -152,7 +165,8 @@ impl Facts {
                 failed.transpose()?,
                 row.plan,
                 row.version,
-                word(row.risk)?
+                word(row.risk)?,
+                tags.iter().map(|(kind, value)| tag::line(kind, value)).collect::<String>()
             ],
         )?;
         run("INSERT INTO details VALUES (?1, ?2, ?3)", params![key, row.run, serde_json::to_string(row)?])?;
@@ -162,17 +176,8 @@ impl Facts {
             params![key, words::spaced(self.text.as_str())],
         )?;
 
-        let step_tag = |step: &String| StepRef { plan: row.plan.clone(), step: step.clone() }.tag();
-        let failed: Vec<String> = self.failed_steps.keys().map(step_tag).collect();
-        for (kind, values) in [
-            (tag::TOOL, row.tools.as_slice()),
-            (tag::APPROVER, &row.approvers),
-            (tag::GOAL, row.goal.as_slice()),
-            (tag::FAILED_STEP, &failed),
-        ] {
-            for value in values {
-                run("INSERT OR IGNORE INTO tags VALUES (?1, ?2, ?3)", params![kind, value, key])?;
-            }
+        for (kind, value) in tags {
+            run("INSERT OR IGNORE INTO tags VALUES (?1, ?2, ?3)", params![kind, value, key])?;
         }
         for it in self.story.iter().flat_map(Story::tries).filter(|it| it.outcome != TryOutcome::Running) {
             run(

@@ -19,7 +19,8 @@ CREATE TABLE facts (
     failed_steps  TEXT, -- JSON
     plan          TEXT NOT NULL,
     version       INTEGER NOT NULL,
-    risk          TEXT NOT NULL
+    risk          TEXT NOT NULL,
+    tags          TEXT NOT NULL -- those below again, for a row that is at hand
 ) STRICT;
 CREATE INDEX facts_by_plan ON facts (plan);
 CREATE INDEX facts_by_status ON facts (status);
@@ -66,6 +67,7 @@ CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
 CREATE VIRTUAL TABLE search USING fts5 (
     words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (search, instance);
 
 -- The views are promised to other programs, and docs/history.md describes them. The tables are not.
 

@@ -87,10 +87,11 @@ impl Desk {
     /// Newest first. A page costs the same however deep it lies.
     pub fn find_runs(&self, query: &RunQuery, after: Option<i64>, limit: u32) -> Result<FoundRuns> {
         self.check_query(query)?;
-        let (mut selection, search) = (query.selection()?, Search::parse(&query.search)?);
-        selection.conditions.add(format!("{} < ?", selection.key), after);
-        let (from, key, most) = (selection.sql(), selection.key, u64::from(limit) + 1);
+        let (search, most) = (Search::parse(&query.search)?, u64::from(limit) + 1);
         self.with_index(|index| {
+            let mut selection = query.selection(index)?;
+            selection.conditions.add(format!("{} < ?", selection.key), after);
+            let (from, key) = (selection.sql(), selection.key);
             let mut keys = index.prepare(&format!("SELECT f.key {from} ORDER BY {key} DESC LIMIT {most}"))?;
             let mut details = index.prepare("SELECT row FROM details WHERE key = ?1")?;
             let mut text = index.prepare("SELECT substr(text, 1, ?2) FROM texts WHERE key = ?1")?;
@@ -134,8 +135,9 @@ impl Desk {
         })
     }
 
-    /// A mistyped plan is an error, and not an empty list.
+    /// A mistyped plan or an overlong search is an error, and not an empty list.
     pub(super) fn check_query(&self, query: &RunQuery) -> Result<()> {
+        Search::parse(&query.search)?;
         self.store.read(|record| query.plan.iter().try_for_each(|plan| History::load(record, plan).map(drop)))
     }
 }

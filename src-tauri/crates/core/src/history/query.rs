@@ -8,6 +8,7 @@ use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
 use jiff::Timestamp;
+use rusqlite::Connection;
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -19,6 +20,11 @@ pub(super) mod tag {
     pub(in crate::history) const APPROVER: &str = "approver";
     pub(in crate::history) const GOAL: &str = "goal";
     pub(in crate::history) const FAILED_STEP: &str = "failed_step";
+
+    /// A tag in the column of all of a run's. JSON has no line breaks, so no tag is found inside another.
+    pub(in crate::history) fn line(kind: &str, value: &str) -> String {
+        format!("\n{kind}{}", serde_json::Value::from(value))
+    }
 }
 
 /// A run must fit all that is given. Every range includes its start and leaves out its end.
@@ -120,7 +126,7 @@ impl RunQuery {
         self.since.max(self.last_days.map(back))
     }
 
-    pub(super) fn selection(&self) -> Result<Selection> {
+    pub(super) fn selection(&self, index: &Connection) -> Result<Selection> {
         let tags = [
             (tag::FAILED_STEP, self.failed_step.as_ref().map(StepRef::tag)),
             (tag::GOAL, self.goal.clone()),
@@ -130,7 +136,7 @@ impl RunQuery {
         let mut tags = tags.into_iter().filter(|(_, value)| value.is_some());
         let mut all = Conditions::default();
         let (tables, key) = if let Some(search) = Search::parse(&self.search)? {
-            all.add("search MATCH ?", Some(search.expression()));
+            all.add("search MATCH ?", Some(search.expression(index)?));
             ("search CROSS JOIN facts f ON f.key = search.rowid", "search.rowid")
         } else if let Some((kind, value)) = self.plan.is_none().then(|| tags.next()).flatten() {
             all.add(format!("t.kind = '{kind}' AND t.value = ?"), value);
@@ -141,10 +147,7 @@ impl RunQuery {
             ("facts f", "f.key")
         };
         for (kind, value) in tags {
-            all.add(
-                format!("EXISTS (SELECT 1 FROM tags WHERE (kind, value, key) = ('{kind}', ?, f.key))"),
-                value,
-            );
+            all.add("instr(f.tags, ?)", value.map(|value| tag::line(kind, &value)));
         }
         all.add("f.plan = ?", self.plan.clone());
         all.add("f.version = ?", self.version);

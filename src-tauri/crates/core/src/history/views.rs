@@ -46,7 +46,7 @@ impl Desk {
             let hint = format!("Give it a name of one line and at most {LONGEST_NAME} characters.");
             return Err(Error::bad_input("name", "A view cannot have that name.", hint));
         }
-        self.check_query(query).and(query.selection())?;
+        self.check_query(query)?;
         self.store.write(|tx| {
             tx.execute(
                 "INSERT OR REPLACE INTO saved_views VALUES (?1, ?2)",

@@ -1,6 +1,7 @@
 //! The text that a run is found by, and what a person's search means.
 
 use crate::{Error, Result};
+use rusqlite::{Connection, OptionalExtension};
 use serde_json::Value;
 
 /// What is searched of one run.
@@ -8,6 +9,7 @@ const MOST_BYTES: usize = 16 * 1024 * 1024;
 const MOST_TERMS: usize = 32;
 /// A shorter beginning would match a large part of all words.
 const SHORTEST_PREFIX: usize = 3;
+const MOST_COMPLETIONS: usize = 16;
 const EXCERPT_BEFORE: usize = 24;
 const EXCERPT_LENGTH: usize = 140;
 
@@ -102,9 +104,19 @@ impl Search {
     }
 
     /// In the query language of FTS5. No term holds a quotation mark.
-    pub(super) fn expression(&self) -> String {
-        let quoted: Vec<String> = self.terms.iter().map(|term| format!("\"{}\"", spaced(term))).collect();
-        quoted.join(" ") + if self.is_open_ended { "*" } else { "" }
+    pub(super) fn expression(&self, index: &Connection) -> Result<String> {
+        let quote = |term: &String| format!("\"{}\"", spaced(term));
+        let mut parts: Vec<String> = self.terms.iter().map(quote).collect();
+        if self.is_open_ended
+            && let (Some(beginning), Some(last)) = (self.terms.last(), parts.last_mut())
+        {
+            // FTS5 gathers every match of a beginning before it gives the first, but reads whole words lazily.
+            *last = match completions(index, beginning)?.as_slice() {
+                [] => format!("{last}*"),
+                words => format!("({})", words.iter().map(quote).collect::<Vec<_>>().join(" OR ")),
+            };
+        }
+        Ok(parts.join(" AND "))
     }
 
     pub(super) fn terms(&self) -> &[String] {
@@ -123,4 +135,17 @@ impl Search {
             Some(format!("{label}{colon}{gap}{}", shown.trim()))
         })
     }
+}
+
+/// All indexed words that begin so. None if they are many, or if only the tokenizer knows the spelling.
+fn completions(index: &Connection, beginning: &str) -> Result<Vec<String>> {
+    let mut next = index.prepare("SELECT term FROM vocabulary WHERE term >= ?1 LIMIT 1")?;
+    let (mut words, mut from) = (Vec::new(), beginning.to_owned());
+    while beginning.bytes().all(|byte| byte.is_ascii_alphanumeric()) && words.len() <= MOST_COMPLETIONS {
+        let found: Option<String> = next.query_row([&from], |row| row.get(0)).optional()?;
+        let Some(word) = found.filter(|word| word.starts_with(beginning)) else { return Ok(words) };
+        from = format!("{word}\u{1}");
+        words.push(word);
+    }
+    Ok(Vec::new())
 }
