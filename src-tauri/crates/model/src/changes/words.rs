@@ -1,9 +1,9 @@
 //! Word-by-word differences.
 
 use super::{Piece, PieceMark};
-use icu_segmenter::WordSegmenter;
+use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-use unicode_segmentation::UnicodeSegmentation;
+use std::sync::LazyLock;
 
 /// Lines narrow a text down to sentences, and those to words, so that a huge text costs little more than
 /// reading it.
@@ -40,10 +40,9 @@ fn split(text: &str, unit: Unit) -> Vec<&str> {
 
 /// Chinese and Japanese have no spaces, so their words come from a dictionary.
 fn words(text: &str) -> Vec<&str> {
-    if text.is_ascii() {
-        return text.split_word_bounds().collect();
-    }
-    let bounds: Vec<usize> = WordSegmenter::new_dictionary(Default::default()).segment_str(text).collect();
+    static SEGMENTER: LazyLock<WordSegmenterBorrowed> =
+        LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
+    let bounds: Vec<usize> = SEGMENTER.segment_str(text).collect();
     bounds.windows(2).map(|word| &text[word[0]..word[1]]).collect()
 }
 
