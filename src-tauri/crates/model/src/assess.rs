@@ -192,7 +192,11 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
             (StepKind::Tool, action.sentence.clone(), action.risk(), reversal)
         }
         None if step.is_manual() => {
-            let sentence = format!("{} does this: {title}", step.owner.as_deref().unwrap_or("A person"));
+            let sentence = match &step.owner {
+                Some(owner) => format!("{owner} does this: {title}"),
+                // By a person, or by the agent that proposed the plan.
+                None => format!("Done outside Countersign: {title}"),
+            };
             (StepKind::Manual, sentence, risk_of_wording(&title), Reversal::ByHand)
         }
         None => (StepKind::Phase, title.clone(), Risk::Low, Reversal::NotNeeded),

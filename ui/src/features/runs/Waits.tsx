@@ -182,7 +182,7 @@ function describe(wait: WaitView, step: StepView): { title: ReactNode; body: Rea
       ),
       body: (
         <>
-          <p className="muted">{reveal(who || "A person does this step.")}</p>
+          <p className="muted">{reveal(who || "This step is done outside Countersign.")}</p>
           {wait.instructions && <Markdown text={wait.instructions} />}
         </>
       ),
