@@ -7,6 +7,7 @@ pub mod a2a;
 mod agent;
 pub mod hook;
 pub mod mcp;
+mod platform;
 pub mod setup;
 mod wait;
 

@@ -6,7 +6,7 @@ mod planning;
 
 pub(crate) use catalog::{SUBMIT_PLAN, is_own_tool};
 
-use crate::Agent;
+use crate::{Agent, platform};
 use countersign_core::api::AgentDesk;
 use countersign_core::{Error, Result};
 use countersign_model::plan::Args;
@@ -17,7 +17,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::sync::Arc;
-use std::{fmt, fs::File, io};
+use std::{fmt, io};
 
 /// Serves the tools for submitting plans and working through them, until the client hangs up.
 ///
@@ -120,15 +120,5 @@ fn broken(cause: impl fmt::Display) -> Error {
 }
 
 fn standard_streams() -> io::Result<(tokio::fs::File, tokio::fs::File)> {
-    #[cfg(unix)]
-    use std::os::fd::AsFd;
-    #[cfg(windows)]
-    use std::os::windows::io::AsHandle;
-
-    let (input, output) = (io::stdin(), io::stdout());
-    #[cfg(unix)]
-    let (input, output) = (input.as_fd(), output.as_fd());
-    #[cfg(windows)]
-    let (input, output) = (input.as_handle(), output.as_handle());
-    Ok((File::from(input.try_clone_to_owned()?).into(), File::from(output.try_clone_to_owned()?).into()))
+    Ok((platform::as_file(io::stdin())?.into(), platform::as_file(io::stdout())?.into()))
 }

@@ -1,6 +1,6 @@
 //! Each agent's configuration files, and what Countersign puts in them.
 
-use crate::Agent;
+use crate::{Agent, platform};
 use countersign_core::{Error, Result};
 use serde_json::{Value, json};
 use std::env;
@@ -49,10 +49,8 @@ impl Launch {
     }
 
     fn hook_line(&self, agent: Agent) -> String {
-        let quoted = |word: String| {
-            let word = if cfg!(windows) { word.replace('\\', "/") } else { word };
-            shlex::try_quote(&word).map(String::from).unwrap_or_default()
-        };
+        let quoted =
+            |word| shlex::try_quote(&platform::for_a_hook(word)).map(String::from).unwrap_or_default();
         let words = std::iter::once(self.program.clone()).chain(self.arguments("hook", agent));
         words.map(quoted).collect::<Vec<_>>().join(" ")
     }
@@ -115,7 +113,9 @@ fn known(folder: Option<PathBuf>) -> Result<PathBuf> {
 pub(crate) fn folder_of(agent: Agent) -> Result<PathBuf> {
     let in_home = |name: &str| Some(dirs::home_dir()?.join(name));
     known(match agent {
-        Agent::ClaudeDesktop => packaged_claude().or_else(|| Some(dirs::config_dir()?.join("Claude"))),
+        Agent::ClaudeDesktop => {
+            platform::packaged_claude().or_else(|| Some(dirs::config_dir()?.join("Claude")))
+        }
         Agent::ClaudeCode => variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
         Agent::Cursor => in_home(".cursor"),
         Agent::Codex => variable("CODEX_HOME").or_else(|| in_home(".codex")),
@@ -123,13 +123,6 @@ pub(crate) fn folder_of(agent: Agent) -> Result<PathBuf> {
             variable("GEMINI_CLI_HOME").or_else(dirs::home_dir).map(|home| home.join(".gemini"))
         }
     })
-}
-
-/// Installed as a Windows package, Claude Desktop reads its settings from a folder of the package's own.
-fn packaged_claude() -> Option<PathBuf> {
-    let packages = dirs::data_local_dir().filter(|_| cfg!(windows))?.join("Packages").read_dir().ok()?;
-    let ours = packages.flatten().filter(|it| it.file_name().to_string_lossy().starts_with("Claude_"));
-    ours.map(|package| package.path().join("LocalCache/Roaming/Claude")).find(|folder| folder.is_dir())
 }
 
 pub(super) fn places(agent: Agent) -> Result<Vec<Place>> {

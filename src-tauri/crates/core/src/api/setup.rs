@@ -75,10 +75,7 @@ impl Desk {
     }
 
     pub(crate) fn usable_folder(&self, folder: &Path) -> Result<PathBuf> {
-        let folder = match (folder.strip_prefix("~"), dirs::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => folder.into(),
-        };
+        let folder = crate::store::files::expanded(folder);
         let real = std::fs::create_dir_all(&folder).and_then(|()| folder.canonicalize());
         let real = real.map_err(|cause| Error::file("use the folder", &folder, &cause))?;
         let unfit = |why: &str| {

@@ -1,6 +1,6 @@
 use cap_std::fs::{Metadata, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 
 pub(crate) const CAN_SYNC_FOLDERS: bool = true;
 
@@ -19,4 +19,8 @@ pub(crate) fn never_block(options: &mut OpenOptions) {
 /// The file's number, and a figure that differs after any change to it.
 pub(crate) fn number_and_change(about: &fs::Metadata) -> (u64, i64) {
     (about.ino(), about.ctime_nsec())
+}
+
+pub(crate) fn keep_private(folder: &mut fs::DirBuilder) {
+    folder.mode(0o700);
 }

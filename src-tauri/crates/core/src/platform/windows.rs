@@ -17,3 +17,6 @@ pub(crate) fn never_block(_: &mut OpenOptions) {}
 pub(crate) fn number_and_change(_: &fs::Metadata) -> (u64, i64) {
     (0, 0)
 }
+
+/// A folder takes its permissions from the one that holds it.
+pub(crate) fn keep_private(_: &mut fs::DirBuilder) {}

@@ -1,6 +1,6 @@
 //! Databases as files, for the work that no transaction can do.
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 use rusqlite::Connection;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,7 @@ pub(crate) use super::connect;
 /// Makes the folder, if it is missing, so that only this user can read it.
 pub(crate) fn private_folder(folder: &Path) -> std::io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    platform::keep_private(&mut builder);
     builder.recursive(true).create(folder)
 }
 
