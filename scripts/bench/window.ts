@@ -12,10 +12,8 @@ const IDLE_SECONDS = 30;
 const TICKS_A_SECOND = 100;
 const FULL_STORE = resolve(process.argv[2] ?? "");
 
-const INBOX_SHOWN = `const [mark] = performance.getEntriesByName("inbox");
+const USABLE_AT = `const [mark] = performance.getEntriesByName("usable");
   return mark && performance.timeOrigin + mark.startTime`;
-/** A blank page has no load event, and is whole as soon as it begins. */
-const PAGE_LOADED = "return performance.timeOrigin";
 
 function family(pid: string): string[] {
   const ofThread = (thread: string) =>
@@ -64,10 +62,10 @@ async function inWindow<T>(
   }
 }
 
-function launch(home: Home, program: string, readyAt: string) {
+function launch(home: Home, program: string) {
   return inWindow(home, program, { COUNTERSIGN_HOME: FULL_STORE }, async (app, pid, began) => {
     await sleep(SETTLE_MS);
-    const ready = await until("the first screen", () => app.driver.executeScript<number>(readyAt));
+    const ready = await until("the first screen", () => app.driver.executeScript<number>(USABLE_AT));
     return { ms: ready - began, MiB: mebibytes(pid) };
   });
 }
@@ -101,8 +99,8 @@ try {
   const samples = [];
   for (let turn = 0; turn < SAMPLES; turn++)
     samples.push({
-      ours: await launch(home, "countersign-desktop", INBOX_SHOWN),
-      empty: await launch(home, "examples/empty_window", PAGE_LOADED),
+      ours: await launch(home, "countersign-desktop"),
+      empty: await launch(home, "examples/empty_window"),
     });
   for (const [what, unit] of [
     ["Launch", "ms"],
