@@ -11,12 +11,9 @@ use serde::Serialize;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{thread, time::Duration};
+use std::thread;
 use tauri::{AppHandle, Manager, State};
-use tauri_plugin_notification::NotificationExt;
 
-/// The folder is polled, since network drives announce no changes.
-const LOOK_EVERY: Duration = Duration::from_secs(2);
 const LOOKS_PER_REMINDER: u32 = 30;
 
 #[derive(Clone, Default, Serialize, specta::Type)]
@@ -39,13 +36,7 @@ pub(crate) fn start(app: &AppHandle) {
 
 fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
     let (mut mailbox, mut reminded) = (Mailbox::default(), HashSet::new());
-    // Others' words go in the heading, which no desktop reads as markup.
-    let notify = |title: &str, body: &str| {
-        let title: String = title.chars().take(120).collect();
-        if let Err(cause) = app.notification().builder().title(title).body(body).show() {
-            tracing::warn!("a notification was not shown: {cause}");
-        }
-    };
+    let notify = |title: &str, line: &str| super::notices::notify(app, title, line);
     for look in (0..LOOKS_PER_REMINDER).cycle() {
         let arrived = desk.collect(&mut mailbox);
         for opened in arrived.iter().flatten() {
@@ -62,7 +53,7 @@ fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
         for reminder in due.iter().filter(|it| reminded.insert(it.request.clone())) {
             notify(&reminder.title, "This request is unanswered, and lapses soon.");
         }
-        thread::sleep(LOOK_EVERY);
+        thread::sleep(Mailbox::LOOK_EVERY);
     }
 }
 

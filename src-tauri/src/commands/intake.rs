@@ -9,7 +9,6 @@ use countersign_core::intake::{
 };
 use std::path::PathBuf;
 use tauri::{AppHandle, Manager, State};
-use tauri_plugin_notification::NotificationExt;
 
 /// More than this at once, as when a folder is first watched, make one notification.
 const MOST_NOTIFICATIONS: usize = 3;
@@ -19,9 +18,7 @@ pub(crate) fn start(app: &AppHandle) {
     let handle = app.clone();
     app.manage(desk.start_watching(move |arrivals| {
         for (title, body) in notifications(arrivals) {
-            if let Err(cause) = handle.notification().builder().title(title).body(body).show() {
-                tracing::warn!("a notification was not shown: {cause}");
-            }
+            super::notices::notify(&handle, &title, &body);
         }
     }));
 }
@@ -40,7 +37,7 @@ fn notifications(arrivals: &[Arrival]) -> Vec<(String, String)> {
         ArrivalKind::Draft => "Its file changed. The approval stands until you accept the changes.".into(),
         ArrivalKind::Unreadable => "Its file was saved with a problem, so the plan is as it was.".into(),
     };
-    arrivals.iter().map(|arrival| (arrival.title.chars().take(120).collect(), body(arrival.kind))).collect()
+    arrivals.iter().map(|arrival| (arrival.title.clone(), body(arrival.kind))).collect()
 }
 
 #[tauri::command]

@@ -14,6 +14,7 @@ use tauri_plugin_notification::NotificationExt;
 const INTERVAL: Duration = Duration::from_secs(1);
 /// More than this at once make one notification.
 const MOST_NOTIFICATIONS: usize = 3;
+const LONGEST_TITLE: usize = 120;
 
 /// A heading, which no desktop reads as markup and so may hold a user's text, and a fixed line under it.
 type Notice = (String, &'static str);
@@ -84,7 +85,8 @@ fn announce(app: &AppHandle, mut notices: Vec<Notice>) {
 }
 
 pub(crate) fn notify(app: &AppHandle, title: &str, line: &str) {
-    if let Err(cause) = app.notification().builder().title(reveal(title)).body(line).show() {
+    let title: String = title.chars().take(LONGEST_TITLE).collect();
+    if let Err(cause) = app.notification().builder().title(reveal(&title)).body(line).show() {
         tracing::warn!("a notification was not shown: {cause}");
     }
 }

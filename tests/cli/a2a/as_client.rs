@@ -104,6 +104,7 @@ fn a_plain_agent_works_and_every_phase_can_be_cancelled() {
     let desk = Desk::new();
     let _agents = python_agents(&desk);
     let plain = id(&asks(&desk, "words", &["give", "greeter", "Write a card"]), "task");
+    assert_eq!(column(&desk.ok(&["inbox"]), "task"), [&plain]);
     let done = desk.ok(&["task", "answer", &plain, "the team"]);
     assert_eq!(done["results"][0]["pieces"][0]["text"], "Dear the team, thank you.");
 

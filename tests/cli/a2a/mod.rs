@@ -4,4 +4,4 @@ mod as_client;
 mod as_server;
 mod faults;
 mod guards;
-mod served;
+pub mod served;

@@ -40,6 +40,10 @@ fn named_actions_take_a_signature_of_their_own_and_a_person_decides_what_no_chec
     let stages = stops(&desk, &goal, "final_review")["stages"].take();
     assert_eq!([0, 1, 2].map(|at| stages[at]["reached"] == true), [true, true, false]);
 
+    assert_eq!(column(&desk.ok(&["inbox"]), "goal"), [&goal]);
+    desk.run(&desk.approved(&plan(&[log("for no goal")])), 0);
+    assert_eq!(column(&desk.ok(&["runs", "--goal", &goal]), "run"), [&run]);
+
     fs::write(desk.root().join("passphrase"), "not the passphrase").unwrap();
     desk.call(&["goal", "done", &goal]).expect(3);
     write_goal(&desk, &json!({}));

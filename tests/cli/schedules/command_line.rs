@@ -1,6 +1,6 @@
 //! `countersign schedule`.
 
-use crate::support::{Desk, id, log, plan};
+use crate::support::{Desk, column, id, log, plan};
 use serde_json::json;
 
 #[test]
@@ -82,6 +82,7 @@ fn the_signature_names_the_schedule_its_end_its_runs_and_its_budget() {
     assert_eq!(desk.ok(&["schedule", "change", &schedule, "--input", "size=9"])["state"], "active");
     assert_eq!(desk.ok(&["schedule", "change", &schedule, "--zone", "UTC"])["state"], "needs_signature");
     assert!(desk.text(&["schedule", "list"]).contains("have changed since it was signed"));
+    assert_eq!(column(&desk.ok(&["inbox"]), "schedule"), [&schedule]);
     assert_eq!(desk.ok(&["schedule", "remove", &schedule])["approval"]["state"], "withdrawn");
     assert_eq!(desk.ok(&["schedule", "list"]), json!([]));
     desk.fails(&["schedule", "show", "nothing"], 2, "unknown_schedule");

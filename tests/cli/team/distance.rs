@@ -1,6 +1,7 @@
 //! Requests and decisions as files.
 
 use super::*;
+use crate::tools::servers::Background;
 use serde_json::json;
 use std::fs;
 
@@ -126,4 +127,23 @@ fn a_shared_folder_carries_it_all_and_nothing_in_it_counts_twice() {
     asker.ok(&["collect"]);
     asker.fails(&["run", &never], 3, "approval_withdrawn");
     assert_eq!(asker.logged(), ["once"]);
+}
+
+#[test]
+fn a_worker_takes_signatures_and_withdrawals_from_the_shared_folder() {
+    let asker = person("Asker");
+    let other = joined(&asker, "Other", &[]);
+    let shared = asker.root().join("shared");
+    [&asker, &other].iter().for_each(|desk| drop(desk.ok(&["shared-folder", shared.to_str().unwrap()])));
+    let plan_id = asker.import(&plan(&[log("never")]));
+    let request = id(&asker.ok(&["send", &plan_id, "--version", "1"]), "request");
+    other.ok(&["collect"]);
+    assert_eq!(column(&other.ok(&["inbox"]), "request"), [&request]);
+
+    let _worker = Background(asker.spawn(&["worker"]));
+    for (answer, in_force) in [("approve", 1), ("withdraw", 0)] {
+        other.ok(&["decide", &request, "--as", answer]);
+        wait_until(answer, || asker.ok(&["approvals"])["in_force"].as_array().unwrap().len() == in_force);
+    }
+    asker.fails(&["run", &plan_id], 3, "approval_withdrawn");
 }

@@ -1,8 +1,10 @@
 //! Rules in the gate.
 
 use super::*;
+use crate::a2a::served::{Served, state};
 use crate::agents::client::Client;
 use serde_json::json;
+use std::fs;
 
 #[test]
 fn nobody_approves_their_own_version_whichever_way_it_came_in() {
@@ -98,4 +100,57 @@ fn rules_forbid_shorten_and_deny_what_they_cannot_judge() {
     desk.ok(&["policy", "remove", "Never pay"]);
     desk.ok(&["resume", &run]);
     assert_eq!(bank.calls().len(), 1);
+}
+
+#[test]
+fn the_ban_on_own_versions_holds_for_goals_schedules_and_tasks() {
+    let asker = person("Asker");
+    let other = joined(&asker, "Other", &[]);
+    asker.ok(&["policy", "add", NOT_OWN]);
+    let only_the_other_signs = |plan: &str| {
+        asker.fails(&["approve", plan, "--version", "1"], 3, "own_version");
+        let before = asker.logged();
+        asker.ok(&["worker", "--once"]);
+        assert_eq!(asker.logged(), before);
+        asker.ok(&["open", &decide(&other, &send(&asker, plan, &[]), &["approve"])]);
+    };
+
+    let done = json!({"text": "It is logged", "tool": "file.read", "with": {"path": "log.txt"}, "check": "output.text"});
+    let goal = json!({"objective": "Log it", "done_condition": done, "plans": [plan(&[log("goal")])]});
+    fs::write(asker.root().join("goal.yaml"), goal.to_string()).unwrap();
+    let goal = id(&asker.ok(&["goal", "import", "goal.yaml"]), "goal");
+    only_the_other_signs(&id(&asker.call(&["goal", "run", &goal]).expect(4)["stop"], "plan"));
+    wait_until("the worker has carried the goal on", || {
+        asker.ok(&["worker", "--once"]);
+        asker.ok(&["goal", "show", &goal])["status"] == "completed"
+    });
+    assert_eq!(asker.logged(), ["goal"]);
+
+    let scheduled = asker.import(&plan(&[log("scheduled")]));
+    let schedule =
+        id(&asker.ok(&["schedule", "add", &scheduled, "--when", "every day at 09:00"]), "schedule");
+    let sign = ["schedule", "sign", &schedule, "--version", "1", "--until", "2099-12-31", "--runs", "5"];
+    asker.fails(&sign, 3, "own_version");
+    assert_eq!(asker.ok(&["schedule", "show", &schedule])["state"], "needs_signature");
+
+    let served = Served::start(&asker);
+    let task = served.talk(&[&plan(&[log("task")]).replace("Test plan", "From afar"), "all", "yes"]);
+    assert_eq!(state(&task), "auth_required");
+    only_the_other_signs(&id(&asker.ok(&["task", "list"])[0], "waits_as_plan"));
+    wait_until("the task's plan has run", || asker.logged() == ["goal", "task"]);
+}
+
+#[test]
+fn a_restore_keeps_the_people_and_rules_of_today() {
+    let [asker, first, _] = team(&[]);
+    let backup = id(&asker.ok(&["backup", "now"]), "folder");
+    asker.ok(&["policy", "add", NOT_OWN]);
+    let plan = plan(&[log("later")]);
+    let before = asker.ok(&["team", "show"]);
+    asker.ok(&["backup", "restore", &backup]);
+    assert_eq!(asker.ok(&["team", "show"]), before);
+    let plan = asker.import(&plan);
+    asker.fails(&["approve", &plan, "--version", "1"], 3, "own_version");
+    asker.ok(&["open", &decide(&first, &send(&asker, &plan, &[]), &["approve"])]);
+    asker.ok(&["verify"]);
 }

@@ -8,6 +8,7 @@ mod connections;
 mod diff;
 mod goals;
 mod history;
+mod inbox;
 mod output;
 mod passphrase;
 mod plan;
@@ -65,7 +66,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Plan(command) => plan::dispatch(command, json),
         Command::Connection(command) => connections::dispatch(&open_desk()?, *command),
         Command::Tools { name } => connections::tools(&open_desk()?, name.as_deref()),
-        Command::Inbox => show::inbox(&open_desk()?),
+        Command::Inbox => inbox::list(&open_desk()?),
         Command::Questions { plan } => questions::list(&open_desk()?, plan.as_deref()),
         Command::Answer(answer) => questions::answer(&open_desk()?, answer),
         Command::Rehearse(job) => approve::rehearse(&open_desk()?, &job),

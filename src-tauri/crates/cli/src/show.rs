@@ -1,4 +1,4 @@
-//! The commands that only look: `show`, `inbox` and `verify`.
+//! The commands that only look: `show` and `verify`.
 
 use crate::output::{FAILED, Reply, section, table, words};
 use countersign_core::Result;
@@ -68,21 +68,6 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
         _ => format!("approve --run {run}"),
     };
     format!("{}\nNext: countersign {command}", wait.instructions).trim_start().into()
-}
-
-pub fn inbox(desk: &Desk) -> Result<Reply> {
-    let items = desk.inbox()?;
-    let rows = items
-        .iter()
-        .map(|it| [it.run.as_ref().unwrap_or(&it.plan).clone(), it.risk.label().into(), it.message.clone()]);
-    let forms = desk.open_forms()?;
-    let asked = forms.iter().map(|it| [it.form.clone(), "Questions".into(), it.title.clone()]);
-    let lines = table(rows.chain(asked));
-    let text = if lines.is_empty() { "Nothing waits for you.".into() } else { lines.join("\n") };
-    let forms = forms
-        .iter()
-        .map(|it| json!({"kind": "questions", "form": it.form, "title": it.title, "asked_by": it.asked_by}));
-    Reply::new(items.iter().map(|it| json!(it)).chain(forms).collect::<Vec<_>>(), text)
 }
 
 pub fn verification(found: countersign_core::api::Verification) -> Result<Reply> {

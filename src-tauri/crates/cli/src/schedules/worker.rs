@@ -3,6 +3,7 @@
 use crate::output::{Reply, tell};
 use countersign_agents::a2a::Courier;
 use countersign_core::api::{Desk, OwnedRun};
+use countersign_core::distance::Mailbox;
 use countersign_core::schedules::Worker;
 use countersign_core::{Error, Result};
 use countersign_model::run::RunStatus;
@@ -25,6 +26,26 @@ struct Crew {
     broke_off: HashMap<String, Instant>,
     goals: Vec<JoinHandle<()>>,
     driven: u64,
+    post: Post,
+}
+
+/// The team's shared folder, through which signatures and withdrawals arrive.
+#[derive(Default)]
+struct Post {
+    mailbox: Mailbox,
+    looked_at: Option<Instant>,
+    problem: Option<String>,
+}
+
+impl Post {
+    fn look(&mut self, desk: &Desk) {
+        if self.looked_at.is_some_and(|then| then.elapsed() < Mailbox::LOOK_EVERY) {
+            return;
+        }
+        let problem = desk.collect(&mut self.mailbox).err().map(|error| error.message);
+        problem.iter().filter(|_| problem != self.problem).for_each(|text| tell(&format!("warning: {text}")));
+        (self.looked_at, self.problem) = (Some(Instant::now()), problem);
+    }
 }
 
 impl Crew {
@@ -58,6 +79,8 @@ impl Crew {
     }
 
     fn take_on(&mut self, desk: &Desk, worker: &mut Worker) -> Result<()> {
+        // First, so that nothing starts on a signature whose withdrawal has arrived.
+        self.post.look(desk);
         self.goals.extend(desk.carry_goals_on());
         let is_wanted = |run: &str| !self.broke_off.contains_key(run) && !self.under_way.contains_key(run);
         let stranded = worker.stranded_runs(is_wanted)?;

@@ -2,8 +2,7 @@
 
 use super::{Task, TaskState};
 use crate::api::AgentDesk;
-use crate::api::{Desk, OwnedRun, RequestState, RunFilter, RunView};
-use crate::plans::requests;
+use crate::api::{Desk, OwnedRun, RunFilter, RunView};
 use crate::{Result, store};
 use countersign_model::run::Stop;
 use jiff::SignedDuration;
@@ -25,10 +24,9 @@ pub(super) fn start_if_due(agent: &AgentDesk, plan: &str) -> Result<Option<Owned
     }
 }
 
-/// Leaves no request and no run behind for a task that is over. One that was completed keeps its run.
+/// Leaves no run behind for a task that is over. One that was completed keeps its run.
 pub(super) fn wind_up(desk: &Desk, task: &Task, by: &str) -> Result<()> {
     let Some((plan, _)) = &task.plan else { return Ok(()) };
-    desk.store.write(|tx| requests::close(tx, plan, RequestState::Replaced, by, "The task has ended."))?;
     let is_done = task.state == TaskState::Completed && task.run.is_some();
     match latest_run(desk, plan)?.filter(|run| !is_done && !run.status.has_ended()) {
         Some(run) => desk.stop_as(by, &run.run, Stop::Cancel),

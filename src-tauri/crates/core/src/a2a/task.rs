@@ -2,6 +2,7 @@
 
 use super::served::Stage;
 use super::{Ask, Item, Phase, Product, Prompt, Speaker, TaskState, Trouble, Turn};
+use crate::plans::requests::{self, RequestState};
 use crate::store::{self, events};
 use crate::{Error, Result};
 use countersign_model::plan::Plan;
@@ -140,7 +141,11 @@ impl Task {
     /// The task must be fresh in this transaction, and must be dropped if that fails.
     pub(super) fn append(&mut self, tx: &Transaction, event: Event) -> Result<()> {
         let seq = events::append(tx, &format!("{PREFIX}{}", self.id), store::now(), &event)?;
+        let was_open = !self.state.has_ended();
         self.apply(seq, event);
+        if let Some((plan, _)) = self.plan.as_ref().filter(|_| was_open && self.state.has_ended()) {
+            requests::close(tx, plan, RequestState::Replaced, "Countersign", "The task has ended.")?;
+        }
         let save = "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
                     ON CONFLICT DO UPDATE SET state = ?4, open = ?5, run = ?6, updated_at = ?7";
         self.with_row(|row| tx.prepare_cached(save)?.execute(row)).map(drop)

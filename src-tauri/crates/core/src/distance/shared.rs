@@ -10,7 +10,7 @@ use specta::Type;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 pub(super) const SETTING: &str = "shared_folder";
 /// What every shared folder comes to hold: copies, old files, and files for others.
@@ -33,6 +33,9 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
+    /// The folder is polled, since network drives announce no changes.
+    pub const LOOK_EVERY: Duration = Duration::from_secs(2);
+
     /// The cards and invitations that wait for a person, each once however many copies there are.
     pub fn waiting(&self) -> Vec<OpenedFile> {
         let opened = self.seen.values().filter_map(|(_, outcome)| outcome.as_ref().ok());

@@ -127,3 +127,29 @@ impl Desk {
         Ok(due.map(|(request, title, _, lapses_at)| Reminder { request, title, lapses_at }).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reminder_comes_in_the_last_day_of_an_unanswered_request() {
+        let root = tempfile::tempdir().unwrap();
+        let desk = Desk::open(&root.path().join("home")).unwrap();
+        let signer = desk.init("Test Approver", "correct horse battery", &root.path().join("work")).unwrap();
+        let ask = |title: &str| {
+            let step =
+                "1. Write\n   ```yaml step\n   tool: file.write\n   with: { path: a, content: a }\n   ```\n";
+            desk.import_plan(None, "plan.md", format!("# {title}\n\n## Steps\n{step}").as_bytes())
+                .unwrap()
+                .plan
+        };
+        ask("Unanswered");
+        desk.approve(&signer, &ask("Answered"), 1, &Choices::default(), None).unwrap();
+        for (hours, expected) in [(0, 0), (6 * 24 - 1, 0), (6 * 24 + 1, 1), (7 * 24 + 1, 0)] {
+            store::CLOCK_SHIFT_MS.set(hours * 3_600_000);
+            let titles: Vec<_> = desk.reminders().unwrap().into_iter().map(|it| it.title).collect();
+            assert_eq!(titles, vec!["Unanswered"; expected], "after {hours} hours");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! `countersign inbox`: all that waits for a person.
+
+use crate::output::{Reply, table};
+use countersign_core::Result;
+use countersign_core::api::Desk;
+use serde_json::{Value, json};
+
+/// As JSON, and as a line of the table.
+type Row = (Value, [String; 3]);
+
+fn row(kind: &str, field: &str, id: String, label: &str, title: String) -> Row {
+    (json!({ "kind": kind, field: id, "title": title }), [id, label.into(), title])
+}
+
+pub fn list(desk: &Desk) -> Result<Reply> {
+    let mut rows: Vec<Row> = Vec::new();
+    for it in desk.inbox()? {
+        rows.push((json!(it), [it.run.unwrap_or(it.plan), it.risk.label().into(), it.message]));
+    }
+    for it in desk.open_forms()? {
+        let (mut json, line) = row("questions", "form", it.form, "Questions", it.title);
+        json["asked_by"] = it.asked_by.into();
+        rows.push((json, line));
+    }
+    let received = desk.received_requests()?.into_iter().filter(|it| it.waits);
+    rows.extend(received.map(|it| row("received", "request", it.request, "From your team", it.title)));
+    let tasks = desk.tasks(false)?.into_iter().filter(|it| it.needs_person && it.waits_as_plan.is_none());
+    rows.extend(tasks.map(|it| row("task", "task", it.task, "Task", it.title)));
+    let goals = desk.goals()?.into_iter().filter(|it| it.needs_attention);
+    rows.extend(goals.map(|it| row("goal", "goal", it.goal, "Goal", it.title)));
+    let schedules = desk.schedules().list()?.into_iter().filter(|it| it.attention.is_some());
+    rows.extend(schedules.map(|it| row("schedule", "schedule", it.schedule, "Schedule", it.title)));
+
+    let (items, lines): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    let text = if items.is_empty() { "Nothing waits for you.".into() } else { table(lines).join("\n") };
+    Reply::new(items, text)
+}
