@@ -12,6 +12,9 @@ import { editPlan, type Work } from "./model/work";
 
 /** The first edit is saved at once, and further ones this often. */
 const SAVE_EVERY_MS = 250;
+/** A check's answer is as large as the plan. It waits for a pause in the typing, but no longer than this. */
+const CHECK_EVERY_MS = 1000;
+const TYPING_PAUSE_MS = 150;
 
 interface State {
   history: History<Work>;
@@ -40,7 +43,9 @@ export class Session {
   private tried: Work["source"] = null;
   private following = false;
   private checks = 0;
-  private isAdopted = false;
+  private isUnchecked = false;
+  private checkedAt = 0;
+  private editedAt = 0;
 
   private constructor(draft: Draft, positions: Positions, step: string | undefined) {
     const source = draft.source === null ? null : { text: draft.source, unread: true };
@@ -104,7 +109,25 @@ export class Session {
       saving: true,
       selected: remaining.length < selected.length ? remaining : selected,
     });
+    this.editedAt = Date.now();
     void this.follow();
+  }
+
+  /** Source that was typed while the text before it was being read may be stored, and is yet to be read. */
+  private get isBehind() {
+    return this.stored !== this.work || this.untried !== null;
+  }
+
+  private get untried() {
+    const { source } = this.work;
+    return source?.unread && source !== this.tried ? source : null;
+  }
+
+  private get isCheckDue() {
+    const now = Date.now();
+    return (
+      this.isUnchecked && (now - this.editedAt >= TYPING_PAUSE_MS || now - this.checkedAt >= CHECK_EVERY_MS)
+    );
   }
 
   /** Saves and checks until the backend has caught up. */
@@ -115,11 +138,10 @@ export class Session {
       do {
         // The edit is drawn first.
         await pause(0);
-        const before = this.stored;
         await this.save();
-        if (before.plan !== this.stored.plan || this.isAdopted) await this.check();
+        if (this.isCheckDue) await this.check();
         await pause(SAVE_EVERY_MS);
-      } while (this.stored !== this.work);
+      } while (this.isBehind || this.isUnchecked);
     } catch {
       // `save` and `check` have put the failure on show, and the next edit tries again.
     } finally {
@@ -129,7 +151,8 @@ export class Session {
 
   async check() {
     const turn = ++this.checks;
-    this.isAdopted = false;
+    this.isUnchecked = false;
+    this.checkedAt = Date.now();
     const check = await this.reporting(commands.checkDraft(this.plan));
     if (turn === this.checks) this.store.setState({ check });
   }
@@ -137,7 +160,7 @@ export class Session {
   /** Resolves, with the draft's revision, once all edits made so far are on disk. */
   readonly save = inTurn(async () => {
     await this.reporting(this.readSource().then(() => this.write(this.work)));
-    this.store.setState({ saving: this.stored !== this.work, failure: null });
+    this.store.setState({ saving: this.isBehind, failure: null });
     return this.revision;
   });
 
@@ -161,6 +184,7 @@ export class Session {
         content,
         source: unread,
       });
+      this.isUnchecked ||= content !== this.stored.plan;
     }
     if (positions !== this.stored.positions) {
       await commands.setPositions(this.plan, positions);
@@ -170,9 +194,9 @@ export class Session {
   }
 
   private async readSource() {
-    const { source, plan } = this.work;
-    if (!source?.unread || source === this.tried) return;
-    const { content, problems } = await commands.readSource(source.text, plan);
+    const source = this.untried;
+    if (!source) return;
+    const { content, problems } = await commands.readSource(source.text, this.work.plan);
     if (this.work.source !== source) return;
     this.tried = content ? null : source;
     this.store.setState({ sourceProblems: problems });
@@ -188,7 +212,7 @@ export class Session {
     const parts = { plan: content, base, source: source === null ? null : { text: source, unread: true } };
     this.revision = revision;
     this.stored = { ...this.stored, ...parts };
-    this.isAdopted = true;
+    this.isUnchecked = true;
     this.replace(parts);
   }
 
