@@ -1,14 +1,19 @@
-import { EditorPage } from "../features/editor";
 import { InboxPage } from "../features/inbox";
-import { PlanPage } from "../features/plan";
-import { PlansPage } from "../features/plans";
-import { RunPage, RunsPage } from "../features/runs";
-import { SettingsPage } from "../features/settings";
-import { GoalsPage } from "../features/goals";
-import { SchedulesPage } from "../features/schedules";
-import { TaskPage } from "../features/tasks";
-import { ApprovalsPage } from "../features/team";
+import { onDemand } from "../kit";
 import type { Route } from "./router";
+
+const ApprovalsPage = onDemand(async () => (await import("../features/team/ApprovalsPage")).ApprovalsPage);
+const EditorPage = onDemand(async () => (await import("../features/editor/EditorPage")).EditorPage);
+const GoalsPage = onDemand(async () => (await import("../features/goals/GoalsPage")).GoalsPage);
+const PlanPage = onDemand(async () => (await import("../features/plan/PlanPage")).PlanPage);
+const PlansPage = onDemand(async () => (await import("../features/plans/PlansPage")).PlansPage);
+const RunPage = onDemand(async () => (await import("../features/runs/RunPage")).RunPage);
+const RunsPage = onDemand(async () => (await import("../features/runs/RunsPage")).RunsPage);
+const SchedulesPage = onDemand(
+  async () => (await import("../features/schedules/SchedulesPage")).SchedulesPage,
+);
+const SettingsPage = onDemand(async () => (await import("../features/settings/SettingsPage")).SettingsPage);
+const TaskPage = onDemand(async () => (await import("../features/tasks/TaskPage")).TaskPage);
 
 export function Screen({ route }: { route: Route }) {
   switch (route.page) {

@@ -41,7 +41,7 @@ export function Dialog({
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className={css.scrim}>
+        <Radix.Overlay className={css.scrim} data-scrim>
           <Radix.Content
             className={clsx(css.dialog, css[size])}
             {...(description ? {} : { "aria-describedby": undefined })}

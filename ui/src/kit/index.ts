@@ -1,6 +1,7 @@
 export * from "./Badge";
 export * from "./budget";
 export * from "./Button";
+export * from "./cached";
 export * from "./Clamped";
 export * from "./Dialog";
 export * from "./errors";
@@ -10,6 +11,8 @@ export * from "./List";
 export * from "./Markdown";
 export * from "./Menu";
 export * from "./Notice";
+export * from "./onceTrue";
+export * from "./onDemand";
 export * from "./Page";
 export * from "./Popover";
 export * from "./Steps";

@@ -6,7 +6,8 @@ const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-const DATE_AND_TIME = new Intl.DateTimeFormat(userLocale(), { dateStyle: "medium", timeStyle: "short" });
+/** Made when first needed: it loads the locale's data, which the launch can do without. */
+let dateAndTime: Intl.DateTimeFormat | undefined;
 
 /** WebKit passes on system locales such as `C`, which `Intl` refuses. */
 function userLocale() {
@@ -18,7 +19,8 @@ function userLocale() {
 }
 
 export function formatDateTime(at: string) {
-  return DATE_AND_TIME.format(new Date(at));
+  dateAndTime ??= new Intl.DateTimeFormat(userLocale(), { dateStyle: "medium", timeStyle: "short" });
+  return dateAndTime.format(new Date(at));
 }
 
 /** "0.4 seconds", "5 minutes", "24 hours". */

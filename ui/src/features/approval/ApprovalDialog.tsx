@@ -1,15 +1,6 @@
 import { useState } from "react";
-import { create } from "zustand";
 import { navigate } from "../../app/router";
-import {
-  type Again,
-  type Choices,
-  commands,
-  type Objection,
-  type PlanView,
-  type Request,
-  type Rerun,
-} from "../../bindings";
+import { type Choices, commands, type Objection, type Request } from "../../bindings";
 import {
   Button,
   Clamped,
@@ -25,8 +16,9 @@ import {
   toast,
   toastError,
   useAction,
+  useOnceTrue,
 } from "../../kit";
-import { ChangesSummary } from "../changes";
+import { ChangesSummary, useChangesSince } from "../changes";
 import { withKey } from "../identity";
 import { PolicyStanding, SendButton, useSigning } from "../team";
 import { Readiness } from "../workflow";
@@ -38,31 +30,9 @@ import { Consequences } from "./Consequences";
 import { EarlierWork } from "./EarlierWork";
 import { InputFields } from "./InputFields";
 import { ObjectionDialog } from "./ObjectionDialog";
-import { startRun, type Typed, useRequestAsRead } from "./queries";
+import { startRun, useRequestAsRead } from "./queries";
+import { closeApproval as close, openApproval, type Subject } from "./subject";
 import { Terms } from "./Terms";
-
-interface Subject {
-  plan: string;
-  version: number;
-  inputs: Typed;
-  again?: Again;
-}
-
-const useSubject = create<{ subject: Subject | null }>(() => ({ subject: null }));
-const show = (subject: Subject | null) => useSubject.setState({ subject });
-
-export function openApproval(view: PlanView, inputs = view.request?.inputs ?? {}) {
-  show({ plan: view.plan, version: view.version.number, inputs });
-}
-
-export function openApprovalAgain({ plan, version, inputs, again }: Rerun) {
-  show({ plan, version, inputs, again });
-}
-
-export function ApprovalHost() {
-  const { subject } = useSubject();
-  return subject && <ApprovalDialog key={`${subject.plan} ${subject.version}`} {...subject} />;
-}
 
 async function sign(shown: Request, choices: Choices) {
   const { plan, version } = shown;
@@ -75,7 +45,7 @@ async function sign(shown: Request, choices: Choices) {
   });
 }
 
-function ApprovalDialog({ plan, version, inputs, again }: Subject) {
+export function ApprovalDialog({ plan, version, inputs, again }: Subject) {
   const [choices, setChoices] = useState<Choices>({ ...DEFAULT_CHOICES, inputs, again });
   const [objection, setObjection] = useState<Objection | null>(null);
   const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
@@ -84,8 +54,8 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
     choices.inputs,
     again ?? null,
   );
-  const signing = useSigning(plan, version, choices);
-  const close = () => show(null);
+  const { data: signing, isPending: isJudging } = useSigning(plan, version, choices);
+  const changes = useChangesSince(plan, version);
   // Such a plan is started by its task.
   const task = useTaskOfPlan(plan)?.task;
 
@@ -109,7 +79,9 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
     approve.reset();
   };
 
-  if (!request) {
+  // It opens whole: nothing is signed before the changes show, and no button moves from under the pointer.
+  const hasOpened = useOnceTrue(Boolean(request) && !changes.isPending && !isJudging);
+  if (!request || !hasOpened) {
     return (
       <Dialog title="Approve" size="large" onClose={close}>
         {error ? <ErrorNotice error={error} /> : <Loading />}
@@ -215,7 +187,7 @@ function ApprovalDialog({ plan, version, inputs, again }: Subject) {
         ) : (
           <ErrorNotice error={approve.error ?? error ?? request.obstacle} />
         )}
-        <ChangesSummary plan={plan} version={version} />
+        <ChangesSummary plan={plan} version={version} changes={changes} />
       </Stack>
       <div className={css.columns}>
         <Stack className={css.main}>

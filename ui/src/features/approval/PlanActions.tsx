@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { PlanView } from "../../bindings";
 import { Button, ConfirmDialog, useAction } from "../../kit";
 import { useCommands } from "../palette";
-import { openApproval } from "./ApprovalDialog";
+import { openApproval } from "./subject";
 import { InputFields } from "./InputFields";
 import { startRun, type Typed, useApprovals } from "./queries";
 

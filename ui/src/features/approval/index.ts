@@ -1,4 +1,5 @@
-export { ApprovalHost, openApproval } from "./ApprovalDialog";
+export { ApprovalHost } from "./ApprovalHost";
+export { openApproval, openApprovalAgain } from "./subject";
 export { PlanActions } from "./PlanActions";
 export { PlanStanding } from "./PlanStanding";
 export { WithdrawButton } from "./WithdrawButton";

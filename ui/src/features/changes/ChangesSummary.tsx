@@ -3,16 +3,21 @@ import type { Change, Comparison } from "../../bindings";
 import { Button, Dialog, ErrorNotice, Row, Spacer } from "../../kit";
 import { Document } from "./Document";
 import { beganBlank } from "./looks";
-import { type Pair, sinceWords, useBaseline, useComparison } from "./queries";
+import { type Pair, sinceWords, type useChangesSince } from "./queries";
 import { howMany, Sentences, Verdict } from "./Summary";
 import css from "./Summary.module.css";
 
 /** What a revised plan's approver sees first. A first version has nothing to show. */
-export function ChangesSummary({ plan, version }: { plan: string; version: number }) {
-  const { data: baseline, error } = useBaseline(plan, version);
-  const { data: comparison, error: failure } = useComparison(plan, baseline?.version, version);
-
-  if (!baseline || !comparison) return <ErrorNotice error={error ?? failure} />;
+export function ChangesSummary({
+  plan,
+  version,
+  changes: { baseline, comparison, error },
+}: {
+  plan: string;
+  version: number;
+  changes: ReturnType<typeof useChangesSince>;
+}) {
+  if (!baseline || !comparison) return <ErrorNotice error={error} />;
   if (beganBlank(comparison)) return null;
   return (
     <ChangesSince

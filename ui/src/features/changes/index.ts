@@ -1,5 +1,5 @@
 export { ChangesSummary } from "./ChangesSummary";
 export { ChangesView } from "./ChangesView";
 export { useExportPage } from "./export";
-export { useMarkReviewed } from "./queries";
+export { useChangesSince, useMarkReviewed } from "./queries";
 export { UnseenChanges } from "./UnseenChanges";

@@ -32,6 +32,18 @@ export function useComparison(plan: string, from: number | undefined, to: number
   });
 }
 
+/** The changes since the version that was last reviewed. */
+export function useChangesSince(plan: string, version: number) {
+  const since = useBaseline(plan, version);
+  const compared = useComparison(plan, since.data?.version, version);
+  return {
+    baseline: since.data,
+    comparison: compared.data,
+    error: since.error ?? compared.error,
+    isPending: since.isPending || (Boolean(since.data) && compared.isPending),
+  };
+}
+
 /** Tells the backend that a version is being read. */
 export function useMarkReviewed(plan: string, version: number) {
   useEffect(() => {

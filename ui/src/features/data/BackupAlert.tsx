@@ -1,6 +1,6 @@
 import { navigate } from "../../app/router";
 import { Button, Notice, reveal } from "../../kit";
-import { useCareStatus } from "./DataCare";
+import { useCareStatus } from "./queries";
 
 /** Backups that fail unseen are found out when one is needed. */
 export function BackupAlert() {

@@ -1,13 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
-import { commands } from "../../bindings";
 import { Loaded, Stack } from "../../kit";
 import { Backups } from "./Backups";
+import { useCareStatus } from "./queries";
 import { Retention } from "./Retention";
 import { Telemetry } from "./Telemetry";
-
-export function useCareStatus() {
-  return useQuery({ queryKey: ["settings", "care"], queryFn: commands.careStatus });
-}
 
 export function DataCare() {
   return (

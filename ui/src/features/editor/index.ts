@@ -1,2 +1,1 @@
-export { EditorPage } from "./EditorPage";
 export { NewPlanMenu } from "./NewPlan";

@@ -2,9 +2,21 @@ import { useQuery } from "@tanstack/react-query";
 import { FileClock, FilePen, FileX } from "lucide-react";
 import { useState } from "react";
 import { commands, type LinkedFile } from "../../bindings";
-import { Badge, Button, ListRow, Notice, reveal, revealAsText, Time, toast, useAction } from "../../kit";
+import {
+  Badge,
+  Button,
+  ListRow,
+  Notice,
+  onDemand,
+  reveal,
+  revealAsText,
+  Time,
+  toast,
+  useAction,
+} from "../../kit";
 import { preview, ProblemWords } from "../import";
-import { DraftDialog } from "./DraftDialog";
+
+const DraftDialog = onDemand(async () => (await import("./DraftDialog")).DraftDialog);
 
 const TOPICS = ["folders", "plans"];
 

@@ -1,2 +1,1 @@
-export { GoalsPage } from "./GoalsPage";
 export { GoalOfPlan, useWaitingGoals, WaitingGoals } from "./WaitingGoals";

@@ -1,10 +1,11 @@
 import { ReactFlow, useViewportStore } from "@xyflow/react";
 import { type KeyboardEvent, use, useMemo, useState } from "react";
 import type { Layout } from "../../bindings";
+import { cached } from "../../kit";
 import { firstView, fitted, type Size, useCamera, visibleRect } from "./camera";
 import { type Look, useElements } from "./elements";
 import { FarView, Minimap } from "./Overview";
-import { buildScene, linkId, overlap, type Rect } from "./scene";
+import { buildScene, linkId, overlap, type Rect, type Scene } from "./scene";
 import { StepNode } from "./StepNode";
 import { Find, ZoomTools } from "./Tools";
 import { GraphContext, type Positions } from "./types";
@@ -17,6 +18,8 @@ const ADDING_KEYS = ["Shift", "Control", "Meta"];
 /** With more steps than this near the view, none could be read, and they are painted as plain shapes. */
 const MOST_CARDS = 160;
 const GRID = 256;
+
+const sceneOf = cached<Layout, Positions, Scene>(buildScene);
 
 interface CanvasProps {
   layout: Layout;
@@ -45,7 +48,7 @@ function useNearby(size: Size): Rect {
 export function Canvas({ layout, size, positions, phases, look, selected, onSelect }: CanvasProps) {
   const { editing } = use(GraphContext);
   const [dragged, onDrag] = useState<Positions | null>(null);
-  const settled = useMemo(() => buildScene(layout, positions), [layout, positions]);
+  const settled = sceneOf(layout, positions);
   const scene = useMemo(
     () => (dragged ? buildScene(layout, positions, dragged) : settled),
     [layout, positions, dragged, settled],
@@ -55,7 +58,10 @@ export function Canvas({ layout, size, positions, phases, look, selected, onSele
   const onMove = useCamera(layout, settled, size, focus);
 
   const area = useNearby(size);
-  const isFar = settled.boxes.filter((box) => overlap(box, area)).length > MOST_CARDS;
+  const isFar = useMemo(
+    () => settled.boxes.filter((box) => overlap(box, area)).length > MOST_CARDS,
+    [settled, area],
+  );
   const { handlers, chosenWire, detached } = useGestures({
     scene,
     positions,

@@ -5,7 +5,7 @@ import { RISKS } from "../../kit";
 import { type Size, visibleRect } from "./camera";
 import { type Look, markOf } from "./elements";
 import css from "./graph.module.css";
-import { boundsOf, type Box, overlap, type Rect, type Scene } from "./scene";
+import { type Box, overlap, type Rect, type Scene } from "./scene";
 import { MARK_TONES } from "./types";
 
 const MINIMAP: Size = { width: 132, height: 96 };
@@ -43,14 +43,16 @@ function paint(canvas: HTMLCanvasElement, scene: Scene, area: Rect, look: Look) 
   const stepWidth = ((boxes.find((box) => !box.open)?.width ?? 0) * scaleX) / devicePixelRatio;
   const fill = (colour: string, some: Box[]) => {
     pen.fillStyle = token(colour);
+    pen.beginPath();
     for (const { x, y, width, height } of some) {
-      pen.fillRect(
+      pen.rect(
         left(x),
         top(y),
         Math.max(1, Math.round(width * scaleX)),
         Math.max(1, Math.round(height * scaleY)),
       );
     }
+    pen.fill();
   };
   pen.clearRect(0, 0, canvas.width, canvas.height);
   fill(
@@ -60,7 +62,7 @@ function paint(canvas: HTMLCanvasElement, scene: Scene, area: Rect, look: Look) 
   pen.strokeStyle = token("border-strong");
   for (const { points } of stepWidth < WIRED_WIDTH
     ? []
-    : scene.wires.filter((it) => overlap(boundsOf(it.points), area))) {
+    : scene.wires.filter((it) => overlap(it.bounds, area))) {
     pen.beginPath();
     for (const { x, y } of points) pen.lineTo(left(x), top(y));
     pen.stroke();

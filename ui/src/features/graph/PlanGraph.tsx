@@ -3,7 +3,7 @@ import "@xyflow/react/dist/base.css";
 import { type MouseEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { type Assessment, commands, type Plan, type Problem } from "../../bindings";
 import { ErrorNotice, Loading, toastError } from "../../kit";
-import { useFindings } from "../plan/findings";
+import { findingsOf } from "../plan/findings";
 import { unfoldAround, useFolds } from "../plan/folds";
 import { outlineOf, sameShape } from "../plan/outline";
 import { useSize } from "./camera";
@@ -68,7 +68,7 @@ export function PlanGraph({
     () => shape.rows.flatMap(({ step }) => (step.children.length > 0 ? step.id : [])),
     [shape],
   );
-  const findings = useFindings(assessment, problems);
+  const findings = findingsOf(assessment, problems);
   const chosen = useMemo(() => new Set(selected), [selected]);
   const context = useMemo(() => ({ planId, editing, progress }), [planId, editing, progress]);
 

@@ -26,7 +26,7 @@ export function markOf<T>(marks: Partial<Record<string, T>> | undefined, id: str
 }
 
 function wiresNear(scene: Scene, area: Rect): Wire[] {
-  const near = scene.wires.filter((wire) => overlap(boundsOf(wire.points), area));
+  const near = scene.wires.filter((wire) => overlap(wire.bounds, area));
   const endsInView = ({ from, to }: Wire) => Number(overlap(from, area)) + Number(overlap(to, area));
   return near.length > MOST_WIRES
     ? near.sort((a, b) => endsInView(b) - endsInView(a)).slice(0, MOST_WIRES)

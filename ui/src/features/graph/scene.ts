@@ -22,6 +22,7 @@ export interface Wire {
   to: Box;
   /** From end to end. */
   points: Point[];
+  bounds: Rect;
 }
 
 export interface Scene {
@@ -117,7 +118,7 @@ function wire(from: Box, to: Box, via: Point[]): Wire {
     ...(alike ? via.map(({ x, y }) => ({ x: x + dx, y: y + dy })) : []),
     { x: to.x + to.width / 2, y: to.y },
   ];
-  return { from, to, points };
+  return { from, to, points, bounds: boundsOf(points) };
 }
 
 /** The step under a point. Of an open phase, only the title counts. */

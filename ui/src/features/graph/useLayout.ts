@@ -1,5 +1,6 @@
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useState } from "react";
 import { commands, type Graph, type Layout } from "../../bindings";
+import { cached } from "../../kit";
 import type { Outline } from "../plan/outline";
 
 const REMEMBERED = 16;
@@ -17,6 +18,10 @@ function graphOf({ rows }: Outline, folds: ReadonlySet<string>): Graph {
   };
 }
 
+const shapeOf = cached((outline: Outline, folds: ReadonlySet<string>) =>
+  JSON.stringify(graphOf(outline, folds)),
+);
+
 async function layOut(shape: string): Promise<Layout> {
   const layout = remembered.get(shape) ?? (await commands.layOut(JSON.parse(shape) as Graph));
   remembered.delete(shape);
@@ -30,7 +35,7 @@ export function useLayout(
   outline: Outline,
   folds: ReadonlySet<string>,
 ): { layout?: Layout; error?: unknown } {
-  const shape = useMemo(() => JSON.stringify(graphOf(outline, folds)), [outline, folds]);
+  const shape = shapeOf(outline, folds);
   const [answer, setAnswer] = useState<{ layout?: Layout; error?: unknown }>(() => ({
     layout: remembered.get(shape),
   }));

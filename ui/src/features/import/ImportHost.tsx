@@ -2,14 +2,15 @@ import { listen } from "@tauri-apps/api/event";
 import { FileDown, FolderOpen, Import } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useRoute } from "../../app/router";
-import { Button, ConfirmDialog, Field, TextArea, toastError } from "../../kit";
+import { Button, ConfirmDialog, Field, TextArea, toastError, onDemand } from "../../kit";
 import { useCommands } from "../palette";
 import { chooseFiles } from "./files";
 import css from "./import.module.css";
 import { openFiles, useOpenedFiles } from "./opened";
 import { OriginalDialog } from "./PlanFile";
-import { PreviewDialog } from "./PreviewDialog";
 import { askForPlan, preview, useImport } from "./state";
+
+const PreviewDialog = onDemand(async () => (await import("./PreviewDialog")).PreviewDialog);
 
 export function ImportButton() {
   return (

@@ -33,7 +33,7 @@ export function InboxPage() {
   const isUsable = inbox.isSuccess && plans.isSuccess;
   // The launch benchmark reads this mark.
   useEffect(() => {
-    if (isUsable) requestAnimationFrame(() => performance.mark("inbox"));
+    if (isUsable) requestAnimationFrame(() => performance.mark("usable"));
   }, [isUsable]);
   return (
     <Page title="Inbox">

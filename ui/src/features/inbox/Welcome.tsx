@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Archive, ClipboardCheck, FileText, type LucideIcon, Tags } from "lucide-react";
 import { navigate } from "../../app/router";
 import { commands, type Example } from "../../bindings";
-import { count, Loaded, Markdown, RiskBadge, Row, Section, Spacer, Stack, useAction } from "../../kit";
+import { count, Loaded, RiskBadge, Row, Section, Spacer, Stack, useAction } from "../../kit";
 import { NewPlanMenu } from "../editor";
 import { ImportButton } from "../import";
 import css from "./Welcome.module.css";
@@ -74,7 +74,7 @@ function ExampleCard({ id, title, objective, steps, risk }: Example) {
       <button type="button" className={css.open} onClick={() => open.mutate()}>
         {title}
       </button>
-      <Markdown className={css.objective} text={objective} />
+      <p className={css.objective}>{objective}</p>
       <Row>
         <RiskBadge risk={risk} />
         <span className="muted small">{count(steps, "step")}</span>

@@ -5,7 +5,7 @@ import type { PlanView } from "../../bindings";
 import { EmptyState, IconButton } from "../../kit";
 import { CommentMark, useCommentsOpen } from "../comments";
 import { PlanGraph } from "../graph";
-import { useFindings } from "./findings";
+import { findingsOf } from "./findings";
 import { outlineOf } from "./outline";
 import css from "./page.module.css";
 import { positionsQuery } from "./queries";
@@ -20,7 +20,7 @@ interface GraphViewProps {
 export function GraphView({ view, selected, onSelect }: GraphViewProps) {
   const { plan, content, assessment, problems } = view;
   const positions = useQuery(positionsQuery(plan));
-  const findings = useFindings(assessment, problems);
+  const findings = findingsOf(assessment, problems);
   const commentsOpen = useCommentsOpen();
   const outline = outlineOf(content);
   const row = outline.byId.get(selected ?? "");

@@ -17,7 +17,7 @@ import {
 import { CommentMark } from "../comments";
 import { HowItWasPlanned } from "../planner";
 import { KeptAnswers } from "../questions";
-import { useFindings } from "./findings";
+import { findingsOf } from "./findings";
 import { outlineOf } from "./outline";
 import { useTools } from "./queries";
 import { ReadStep } from "./ReadStep";
@@ -36,7 +36,7 @@ interface ReadViewProps {
 export function ReadView({ view, selected, onSelect }: ReadViewProps) {
   const { plan, content, version } = view;
   const outline = outlineOf(content);
-  const findings = useFindings(view.assessment, view.problems);
+  const findings = findingsOf(view.assessment, view.problems);
   const tools = useTools();
   const checksOf = ({ holdsChecks }: ShownSection) =>
     content.checks.filter((check) => check.kind === holdsChecks);

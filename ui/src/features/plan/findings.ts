@@ -1,5 +1,5 @@
-import { useMemo } from "react";
 import type { Assessment, Problem, StepAssessment } from "../../bindings";
+import { cached } from "../../kit";
 
 /** What the backend found out about each step. */
 export interface Findings {
@@ -13,9 +13,11 @@ export function withoutKeys(problem: Problem): Problem {
   return { ...problem, message: problem.message.replace(/(?<=”) \(\w+\)|(?<=step [\d.]+) \(“[^”]*”\)/g, "") };
 }
 
-export function findingsOf(assessment: Assessment | undefined, problems: Problem[] | undefined): Findings {
+const NO_STEPS: StepAssessment[] = [];
+
+const sorted = cached((steps: StepAssessment[], problems: Problem[] | undefined) => {
   const findings: Findings = {
-    steps: new Map(assessment?.steps.map((it) => [it.id, it])),
+    steps: new Map(steps.map((it) => [it.id, it])),
     problems: new Map(),
   };
   for (const problem of problems?.map(withoutKeys) ?? []) {
@@ -24,8 +26,8 @@ export function findingsOf(assessment: Assessment | undefined, problems: Problem
     else findings.problems.set(problem.step, [problem]);
   }
   return findings;
-}
+});
 
-export function useFindings(assessment: Assessment | undefined, problems: Problem[] | undefined): Findings {
-  return useMemo(() => findingsOf(assessment, problems), [assessment, problems]);
+export function findingsOf(assessment: Assessment | undefined, problems: Problem[] | undefined): Findings {
+  return sorted(assessment?.steps ?? NO_STEPS, problems);
 }

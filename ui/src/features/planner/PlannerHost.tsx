@@ -1,10 +1,12 @@
 import { Sparkles } from "lucide-react";
 import { useEffect } from "react";
 import { commands } from "../../bindings";
+import { onDemand } from "../../kit";
 import { useCommands } from "../palette";
-import { ProgressDialog } from "./ProgressDialog";
-import { RequestDialog } from "./RequestDialog";
 import { planFromGoal, usePlannerDialog, usePlannings } from "./state";
+
+const RequestDialog = onDemand(async () => (await import("./RequestDialog")).RequestDialog);
+const ProgressDialog = onDemand(async () => (await import("./ProgressDialog")).ProgressDialog);
 
 /** The planner's dialogs. It also takes up each planning whose questions have been answered. */
 export function PlannerHost() {

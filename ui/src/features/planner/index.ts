@@ -1,4 +1,5 @@
 export { AskButton } from "./Ask";
+export { HowItWasPlanned, PlannerNotices } from "./OnAPlan";
 export { PlannerHost } from "./PlannerHost";
-export { HowItWasPlanned, PlannerNotices, UnfinishedPlannings } from "./Plannings";
+export { UnfinishedPlannings } from "./Plannings";
 export { planFromGoal, useStalledPlannings } from "./state";

@@ -1,5 +1,4 @@
 export { CloseGuard } from "./CloseGuard";
 export { useRuns, useRunningCount } from "./queries";
-export { RunPage } from "./RunPage";
-export { RunRow, RunsPage } from "./RunsPage";
+export { RunRow } from "./RunRow";
 export { useStopEverything } from "./stopEverything";

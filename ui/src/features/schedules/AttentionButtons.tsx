@@ -1,9 +1,10 @@
 import { useState } from "react";
 import { navigate } from "../../app/router";
 import { commands, type ScheduleView } from "../../bindings";
-import { Button, toast, useAction } from "../../kit";
-import { ScheduleDialog } from "./ScheduleDialog";
-import { openSigning } from "./SignDialog";
+import { Button, onDemand, toast, useAction } from "../../kit";
+import { openSigning } from "./signing";
+
+const ScheduleDialog = onDemand(async () => (await import("./ScheduleDialog")).ScheduleDialog);
 
 /** The answers to what a schedule asks, in the inbox and on its page. */
 export function AttentionButtons({ view }: { view: ScheduleView }) {

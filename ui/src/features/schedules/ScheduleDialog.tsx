@@ -7,7 +7,7 @@ import { ConfirmDialog, Field, reveal, revealAsText, Select, useAction } from ".
 import { InputRules } from "./InputRules";
 import { SCHEDULES } from "./queries";
 import css from "./schedules.module.css";
-import { openSigning } from "./SignDialog";
+import { openSigning } from "./signing";
 import { TimingPicker } from "./TimingPicker";
 
 export const IF_MISSED: { value: IfMissed; label: string }[] = [

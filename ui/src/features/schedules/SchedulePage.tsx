@@ -28,7 +28,7 @@ import { AttentionButtons } from "./AttentionButtons";
 import { ruleInWords } from "./InputRules";
 import { IF_MISSED, ScheduleDialog } from "./ScheduleDialog";
 import css from "./schedules.module.css";
-import { openSigning } from "./SignDialog";
+import { openSigning } from "./signing";
 import { StateBadge } from "./StateBadge";
 
 const SCHEDULES = { label: "Schedules", onOpen: () => navigate({ page: "schedules" }) };

@@ -1,6 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { create } from "zustand";
 import { type Choices, commands, type ScheduleRequest } from "../../bindings";
 import {
   budgetInWords,
@@ -16,6 +15,7 @@ import {
   Stack,
   toast,
   useAction,
+  useOnceTrue,
 } from "../../kit";
 import {
   Actions,
@@ -27,17 +27,10 @@ import {
   wholeNumber,
   workSteps,
 } from "../approval";
-import { ChangesSummary } from "../changes";
+import { ChangesSummary, useChangesSince } from "../changes";
 import { ensureSetUp, withKey } from "../identity";
 import { SendButton, useSigning } from "../team";
-
-const useSubject = create<{ schedule: string | null }>(() => ({ schedule: null }));
-const close = () => useSubject.setState({ schedule: null });
-
-/** The dialog shows on the Schedules page. */
-export function openSigning(schedule: string) {
-  useSubject.setState({ schedule });
-}
+import { closeSigning as close, useSubject } from "./signing";
 
 export function SigningHost() {
   const { schedule } = useSubject();
@@ -53,6 +46,10 @@ function Signing({ schedule }: { schedule: string }) {
   });
   if (data && !error)
     return <Form key={data.seen} schedule={schedule} shown={data} onStale={() => void refetch()} />;
+  return <Opening error={error} />;
+}
+
+function Opening({ error }: { error?: unknown }) {
   return (
     <Dialog title="Sign the schedule" size="large" onClose={close}>
       {error ? <ErrorNotice error={error} /> : <Loading />}
@@ -94,7 +91,9 @@ function Form({
     max_wall_time: wholeNumber(minutes) * 60_000 || null,
   };
   const allowance = { until, budget, choices: { ...choices, runs } };
-  const signing = useSigning(request.plan, request.version.number, choices);
+  const { data: signing, isPending: isJudging } = useSigning(request.plan, request.version.number, choices);
+  const changes = useChangesSince(request.plan, request.version.number);
+  const hasOpened = useOnceTrue(!changes.isPending && !isJudging);
   const sign = useAction(
     () => withKey("sign this schedule", () => commands.signSchedule(schedule, allowance, shown.seen)),
     {
@@ -109,6 +108,7 @@ function Form({
       },
     },
   );
+  if (!hasOpened) return <Opening />;
   const isReady =
     due.isSuccess &&
     !due.isPlaceholderData &&
@@ -161,7 +161,7 @@ function Form({
             )
           }
         />
-        <ChangesSummary plan={request.plan} version={request.version.number} />
+        <ChangesSummary plan={request.plan} version={request.version.number} changes={changes} />
       </Stack>
       <div className={css.columns}>
         <Stack className={css.main}>

@@ -1,6 +1,5 @@
 export { PlanSchedules } from "./PlanSchedules";
 export { useWaitingSchedules } from "./queries";
 export { ScheduleDialog } from "./ScheduleDialog";
-export { SchedulesPage } from "./SchedulesPage";
 export { TimingPicker } from "./TimingPicker";
 export { WaitingSchedules } from "./WaitingSchedules";

@@ -11,7 +11,7 @@ const LOOKS = {
   denies: { tone: "danger", icon: Ban },
 } as const;
 
-/** What the policy makes of these choices. Nothing, while they could not be signed anyway. */
+/** What the policy makes of these choices. It fails while they could not be signed anyway. */
 export function useSigning(plan: string, version: number, choices: Choices) {
   const terms = { ...choices, note: "" };
   const queryFn = () => commands.signing(plan, version, terms);
@@ -20,7 +20,7 @@ export function useSigning(plan: string, version: number, choices: Choices) {
     queryFn,
     placeholderData: keepPreviousData,
     gcTime: 0,
-  }).data;
+  });
 }
 
 /** Which rules apply, and who has yet to sign. */

@@ -18,7 +18,7 @@ import {
 import { Action } from "../approval/Actions";
 import { RehearsedSteps } from "../approval/Rehearsal";
 import { PlanGraph } from "../graph";
-import { useFindings } from "../plan/findings";
+import { findingsOf } from "../plan/findings";
 import { outlineOf } from "../plan/outline";
 import { ReadStep } from "../plan/ReadStep";
 import { sectionsOf } from "../plan/sections";
@@ -116,7 +116,7 @@ function RunAsks({ run: { waits, calls, batch, renews, budget } }: { run: RunReq
 
 function Reading({ review: { content, assessment }, comments, onComments }: Props) {
   const outline = outlineOf(content);
-  const findings = useFindings(assessment, undefined);
+  const findings = findingsOf(assessment, undefined);
   const write = (id: string, text: string) => onComments(new Map([...comments, [id, text]]));
   const steps = (
     <LongList label="Steps" items={outline.rows}>

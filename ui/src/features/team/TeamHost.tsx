@@ -1,9 +1,10 @@
 import { FileInput } from "lucide-react";
-import { Button, Dialog, ErrorNotice, toastError } from "../../kit";
+import { Button, Dialog, ErrorNotice, onDemand, toastError } from "../../kit";
 import { useCommands } from "../palette";
 import { pickTeamFile, show, useShown } from "./files";
 import { AdmitDialog, JoinDialog } from "./Joining";
-import { ReviewDialog } from "./ReviewDialog";
+
+const ReviewDialog = onDemand(async () => (await import("./ReviewDialog")).ReviewDialog);
 
 /** Shows whatever file was opened last. */
 export function TeamHost() {

@@ -1,4 +1,3 @@
-export { ApprovalsPage } from "./ApprovalsPage";
 export { EvidenceButton } from "./EvidenceButton";
 export { openTeamFile } from "./files";
 export { People } from "./People";

@@ -1,7 +1,7 @@
 import { RotateCcw, RotateCw } from "lucide-react";
 import { commands, type RunView } from "../../bindings";
 import { Button, count, IconButton, Notice, useAction } from "../../kit";
-import { openApprovalAgain } from "../approval/ApprovalDialog";
+import { openApprovalAgain } from "../approval";
 import { startRun } from "../approval/queries";
 
 /** A plan that only reads starts at once. Any other takes a new approval. */
