@@ -58,13 +58,13 @@ fn fences<'a>(page: &'a Page, wanted: &'a str) -> impl Iterator<Item = &'a str> 
     page.fences.iter().filter(move |(info, _)| info == wanted).map(|(_, text)| text.as_str())
 }
 
-/// A page that does not begin with `init` starts from a desk with one approval, in `$APPROVAL`.
+/// A page that does not begin with `init` starts from a desk with one finished run, `RUN`, under `$APPROVAL`.
 #[test]
 fn the_examples_marked_to_run_succeed() {
     let programs = Path::new(env!("CARGO_BIN_EXE_countersign")).parent().unwrap();
     let mut ran = 0;
     for page in pages() {
-        let script: String = fences(&page, "sh run").collect();
+        let mut script: String = fences(&page, "sh run").collect();
         if script.is_empty() {
             continue;
         }
@@ -72,8 +72,11 @@ fn the_examples_marked_to_run_succeed() {
             if script.contains("countersign init") { Desk::bare() } else { Desk::new() },
             Command::new("bash"),
         );
+        shell.env_clear().env("HOME", desk.root());
         if !script.contains("countersign init") {
-            shell.env("APPROVAL", desk.approve(&desk.import(&plan(&[log("x")])), &[]));
+            let plan = desk.import(&plan(&[log("x")]));
+            shell.env("APPROVAL", desk.approve(&plan, &[]));
+            script = script.replace(" RUN", &format!(" {}", desk.run(&plan, 0)));
         }
         shell.envs(desk.command(&[]).get_envs().filter_map(|(name, value)| Some((name, value?))));
         shell.env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()));

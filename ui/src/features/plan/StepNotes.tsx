@@ -24,7 +24,9 @@ import { checkWords, chipWords, type Names, namesOf, policyWords, spanWords, unu
 /** What a step does, in a sentence. */
 export function ActionSentence({ step, facts }: { step: Step; facts: StepAssessment | undefined }) {
   if (step.tool !== null) return facts?.kind === "tool" && <VisibleText text={facts.sentence} />;
-  const who = (step.owner ? `${step.owner} does this` : "Done outside Countersign") + (step.due ? `, by ${step.due}` : "");
+  const who =
+    (step.owner ? `${step.owner} does this` : "Done outside Countersign") +
+    (step.due ? `, by ${step.due}` : "");
   if (step.children.length === 0) return <VisibleText text={who} />;
   return (
     <VisibleText text={count(withDescendants(step).length - 1, "step") + (step.owner ? `. ${who}` : "")} />
