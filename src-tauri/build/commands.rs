@@ -24,7 +24,11 @@ pub(crate) fn list(folder: &Path, generated: &Path) -> Result {
     let code = format!(
         "{modules}
         pub(crate) const STARTS: &[fn(&tauri::AppHandle)] = &[{starts}];
-        pub(crate) fn all() -> tauri_specta::Commands<tauri::Wry> {{
+        pub(crate) fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool + Send + Sync + 'static {{
+            tauri::generate_handler![{commands}]
+        }}
+        #[cfg(debug_assertions)]
+        pub(crate) fn with_types() -> tauri_specta::Commands<tauri::Wry> {{
             tauri_specta::collect_commands![{commands}]
         }}"
     );

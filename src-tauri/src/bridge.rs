@@ -1,23 +1,24 @@
-//! The commands and events that join the UI to the backend, and their TypeScript types.
+//! The events that join the UI to the backend, and the TypeScript types of those and of the commands.
 
-use crate::{commands, instance, refresh, runner, window};
-use std::{error::Error, path::Path};
-use tauri_specta::{Builder, ErrorHandlingMode, collect_events};
+use crate::{instance, refresh, runner, window};
+use tauri_specta::{Builder, collect_events};
 
-pub(crate) fn builder() -> Builder<tauri::Wry> {
-    Builder::new()
-        .commands(commands::all())
-        .events(collect_events![
-            instance::FilesOpened,
-            refresh::Changed,
-            runner::RunBrokeOff,
-            window::CloseAsked
-        ])
-        .typ::<countersign_core::Error>()
-        .disable_serde_phases()
-        .error_handling(ErrorHandlingMode::Throw)
+pub(crate) fn events() -> Builder<tauri::Wry> {
+    Builder::new().events(collect_events![
+        instance::FilesOpened,
+        refresh::Changed,
+        runner::RunBrokeOff,
+        window::CloseAsked
+    ])
 }
 
-pub(crate) fn write_bindings(file: &Path) -> Result<(), Box<dyn Error>> {
-    Ok(builder().export(specta_typescript::Typescript::default(), file)?)
+/// Describing every type takes megabytes of code, which a release does without.
+#[cfg(debug_assertions)]
+pub(crate) fn write_bindings(file: &std::path::Path) -> Result<(), Box<dyn std::error::Error>> {
+    let bridge = events()
+        .commands(crate::commands::with_types())
+        .typ::<countersign_core::Error>()
+        .disable_serde_phases()
+        .error_handling(tauri_specta::ErrorHandlingMode::Throw);
+    Ok(bridge.export(specta_typescript::Typescript::default(), file)?)
 }

@@ -23,6 +23,7 @@ use tauri::Manager;
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let outcome = match arguments.as_slice() {
+        #[cfg(debug_assertions)]
         [flag, file] if flag == "--write-bindings" => bridge::write_bindings(file.as_ref()),
         files if files.iter().all(|file| !file.as_encoded_bytes().starts_with(b"-")) => run(files),
         _ => {
@@ -55,15 +56,14 @@ fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
     #[cfg(debug_assertions)]
     let context = ui_folder::apply(context);
 
-    let bridge = bridge::builder();
     builder
         .manage(instance::Opened::new(files))
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .invoke_handler(bridge.invoke_handler())
+        .invoke_handler(commands::handler())
         .on_window_event(window::ask_before_closing)
         .setup(move |app| {
-            bridge.mount_events(app);
+            bridge::events().mount_events(app);
             app.manage(shell::Shell::new(desk.clone()));
             if let Ok(desk) = &desk {
                 refresh::start(app.handle(), desk.clone())?;

@@ -63,12 +63,12 @@ pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Resu
 /// `wanted` is an ending that the command asked for, which is then no failure.
 pub fn drive(desk: &Desk, owned: OwnedRun, mode: Mode, wanted: Option<RunStatus>) -> Result<Reply> {
     let run = owned.id().to_string();
-    let progress = Progress::new(mode, || desk.run(&run).ok());
+    let progress = Progress::new(mode, || desk.run_in_brief(&run).ok());
     let status = owned.drive(|report| progress.report(&report)).map_err(|mut error| {
         error.hint = format!("{} Then go on with `countersign resume {run}`.", error.hint);
         error
     })?;
-    let view = desk.run(&run)?;
+    let view = desk.run_in_brief(&run)?;
     let json = json!({
         "run": run, "status": status, "plan": view.plan, "version": view.version,
         "waiting": view.waiting, "failure": view.failure, "audit": view.audit,
@@ -106,7 +106,7 @@ pub fn stop_everything(desk: &Desk) -> Result<Reply> {
 
 fn await_stop(desk: &Desk, run: &str, deadline: Instant) -> Result<RunStatus> {
     loop {
-        let status = desk.run(run)?.status;
+        let status = desk.run_in_brief(run)?.status;
         if status != RunStatus::Running || Instant::now() >= deadline {
             return Ok(status);
         }

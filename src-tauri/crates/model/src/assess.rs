@@ -3,7 +3,7 @@
 use crate::material::plain;
 use crate::plan::{ASK_MODEL, Args, Node, Outline, Plan};
 use crate::risk::{Effect, Risk};
-use crate::template::{condition_in_words, describe, describe_expression};
+use crate::template::{Describer, condition_in_words};
 use crate::tool::{Action, Catalog, Decisive};
 use serde::Serialize;
 use specta::Type;
@@ -36,9 +36,9 @@ pub struct StepAssessment {
     pub approval_point: bool,
     pub call: Option<PlannedCall>,
     /// The undo that the plan brings.
-    pub undo: Option<PlannedCall>,
+    pub undo: Option<Box<PlannedCall>>,
     /// The call that verifies its finding.
-    pub verify: Option<PlannedCall>,
+    pub verify: Option<Box<PlannedCall>>,
     /// It is done once for each item of a list, by itself or as part of a group.
     pub repeated: bool,
     /// Where it fans out, a sentence about its list.
@@ -100,7 +100,7 @@ impl PlannedCall {
 impl StepAssessment {
     /// The step's call, then its undo and its verification.
     pub fn calls(&self) -> impl Iterator<Item = &PlannedCall> {
-        self.call.iter().chain(&self.undo).chain(&self.verify)
+        self.call.iter().chain(self.undo.as_deref()).chain(self.verify.as_deref())
     }
 }
 
@@ -116,15 +116,17 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
     let defaults = plan.inputs.iter().filter_map(|input| Some((input.name.clone(), input.default.clone()?)));
     let inputs: Args = defaults.chain(inputs.clone()).collect();
     let outline = Outline::new(plan);
-    let planned = |tool: &str, with: &Args| planned_call(tool, with, &inputs, &outline, tools);
+    let (bare, filled) = (Describer::new(&Args::new(), &outline), Describer::new(&inputs, &outline));
+    let planned = |tool: &str, with: &Args| planned_call(tool, with, &bare, &filled, tools);
     let mut steps: Vec<_> = outline.nodes.iter().map(|node| assess_step(node, &planned)).collect();
 
     for (index, step) in steps.iter_mut().enumerate() {
         let written = outline.nodes[index].step;
         let overlap = if written.parallel_effects { ", several at a time" } else { "" };
-        let in_words = |expression| describe_expression(expression, &inputs, &outline);
-        step.for_each =
-            written.for_each.as_deref().map(|list| format!("For each item in {}{overlap}", in_words(list)));
+        step.for_each = written
+            .for_each
+            .as_deref()
+            .map(|list| format!("For each item in {}{overlap}", filled.expression(list)));
         step.condition =
             written.when.as_deref().map(|when| format!("Only if {}", condition_in_words(when, &outline)));
         step.repeated = outline.fan_of(index).is_some();
@@ -150,12 +152,12 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
 fn planned_call(
     tool: &str,
     with: &Args,
-    inputs: &Args,
-    outline: &Outline,
+    bare: &Describer,
+    filled: &Describer,
     tools: &dyn Catalog,
 ) -> PlannedCall {
-    let (unfilled, _) = describe(with, &Args::new(), outline);
-    let (with, open) = describe(with, inputs, outline);
+    let (unfilled, _) = bare.arguments(with);
+    let (with, open) = filled.arguments(with);
     // Where a tool takes no filled-in value, as in a shell line, it takes no input either.
     let takes_inputs = if unfilled == with { Ok(()) } else { tools.action(tool, &unfilled).map(drop) };
     let (action, obstacle) = match takes_inputs.and_then(|()| tools.action(tool, &with)) {
@@ -211,8 +213,8 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
         reversal: if undo.is_some() { Reversal::Planned } else { reversal },
         approval_point: step.approval,
         call,
-        undo,
-        verify,
+        undo: undo.map(Box::new),
+        verify: verify.map(Box::new),
         repeated: false,
         for_each: None,
         condition: None,
@@ -246,14 +248,16 @@ fn plan_risk(plan: &Plan, steps: &[StepAssessment]) -> (Risk, String) {
 fn worst_deed(step: &StepAssessment) -> String {
     let number = &step.number;
     let is_worst = |call: &&PlannedCall| call.action.risk() == step.risk;
-    let (who, call) =
-        match (step.call.iter().chain(&step.verify).find(is_worst), step.undo.as_ref().filter(is_worst)) {
-            (Some(call), _) => (format!("Step {number}"), call),
-            (None, Some(undo)) => (format!("Undoing step {number}"), undo),
-            (None, None) => {
-                return format!("Step {number} is done by a person, and its wording sounds risky.");
-            }
-        };
+    let (who, call) = match (
+        step.call.iter().chain(step.verify.as_deref()).find(is_worst),
+        step.undo.as_deref().filter(is_worst),
+    ) {
+        (Some(call), _) => (format!("Step {number}"), call),
+        (None, Some(undo)) => (format!("Undoing step {number}"), undo),
+        (None, None) => {
+            return format!("Step {number} is done by a person, and its wording sounds risky.");
+        }
+    };
     let deed = match call.action.effect {
         _ if call.obstacle.is_some() => "cannot be judged until it is set up",
         Effect::Payment => "makes a payment",

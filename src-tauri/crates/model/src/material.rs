@@ -7,25 +7,39 @@ use serde_json::{Value, json};
 
 /// Whether going from `old` to `new` voids the approvals of `old`.
 pub fn is_material(old: &Plan, new: &Plan) -> bool {
-    !new.budget.is_within(old.budget) || material_parts(old) != material_parts(new)
+    let differ = |(old, new): (&Step, &Step)| old != new && material_step(old) != material_step(new);
+    !new.budget.is_within(old.budget)
+        || old.steps.len() != new.steps.len()
+        || old.steps.iter().zip(&new.steps).any(differ)
+        || material_parts(old, Vec::new()) != material_parts(new, Vec::new())
 }
 
 /// The digest of all that is material, except the budget, which may be lowered and is signed by itself.
 pub fn material_digest(plan: &Plan) -> String {
-    digest::of_value(&material_parts(plan))
+    digest::of_value(&material_parts(plan, plan.steps.iter().map(material_step).collect()))
 }
 
 // The patterns name every field, so that a new one cannot be left unsigned by accident.
-fn material_parts(plan: &Plan) -> Value {
-    let Plan { title: _, budget: _, inputs, on_failure, risk, front_matter, intro, sections, steps, checks } =
-        plan;
+fn material_parts(plan: &Plan, steps: Vec<Value>) -> Value {
+    let Plan {
+        title: _,
+        budget: _,
+        inputs,
+        on_failure,
+        risk,
+        front_matter,
+        intro,
+        sections,
+        steps: _,
+        checks,
+    } = plan;
     let section = |Section { kind, heading, body }: &Section| json!([kind, prose(heading), prose(body)]);
     let check = |PlanCheck { kind, text, check }: &PlanCheck| json!([kind, prose(text), check]);
     json!({
         "inputs": inputs, "on_failure": on_failure, "risk": risk, "front_matter": front_matter,
         "intro": prose(intro),
         "sections": sections.iter().map(section).collect::<Vec<_>>(),
-        "steps": steps.iter().map(material_step).collect::<Vec<_>>(),
+        "steps": steps,
         "checks": checks.iter().map(check).collect::<Vec<_>>(),
     })
 }

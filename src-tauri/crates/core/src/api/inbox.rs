@@ -72,7 +72,7 @@ impl Desk {
         for run in
             open_runs.into_iter().filter(|run| !ownership::is_owned(&self.home, run) || self.is_idle(run))
         {
-            match self.run(&run) {
+            match self.run_in_brief(&run) {
                 Ok(view) => items.extend(item_for(view)),
                 Err(error) => items.push(self.damaged(run, error.message)?),
             }

@@ -13,6 +13,7 @@ mod run_approval;
 mod run_view;
 mod runs;
 mod setup;
+mod step_view;
 mod verify;
 
 pub use crate::approvals::ApprovalState;
@@ -33,10 +34,11 @@ pub use plans::{PlanSummary, PlanView};
 pub use program::StepReport;
 pub use request::{DoneBefore, EarlierRun, Request};
 pub use run_approval::{AskedCall, RollbackPreview, RunRequest};
-pub(crate) use run_view::shown;
-pub use run_view::{ArtifactRef, RunView, StepStatus, StepView, WaitView};
+pub use run_view::{RunView, WaitView};
 pub use runs::{RunFilter, RunSummary};
 pub use setup::Setup;
+pub use step_view::{ArtifactRef, StepStatus, StepView};
+pub(crate) use step_view::{Values, shown};
 pub use verify::Verification;
 
 use crate::planner::Planner;

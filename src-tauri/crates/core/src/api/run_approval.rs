@@ -284,7 +284,7 @@ impl Session<'_> {
 
     fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
         let step = &self.program.assessment.steps[index];
-        let planned = if undo { step.undo.as_ref() } else { step.call.as_ref() };
+        let planned = if undo { step.undo.as_deref() } else { step.call.as_ref() };
         let (sentence, risk, tool, with) = match (proposal, planned) {
             (Some(it), _) => (it.action.sentence.clone(), it.action.risk(), Some(it.tool), it.with),
             (None, Some(it)) => {

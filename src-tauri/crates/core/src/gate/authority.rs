@@ -340,7 +340,7 @@ impl Authority {
         // Nobody could see how many packets there would be.
         let is_in_batch =
             place.spot.packet > 0 && place.spot.part == 0 && !place.spot.undo && action.is_final();
-        let planned = if place.spot.undo { &step.undo } else { &step.call };
+        let planned = if place.spot.undo { step.undo.as_deref() } else { step.call.as_ref() };
         let unseen: Vec<_> = match place.spot.part {
             0 => planned.iter().flat_map(|planned| planned.unseen(action)).collect(),
             _ => action.decisive.iter().collect(),

@@ -130,11 +130,11 @@ impl Session<'_> {
             return Ok((step.kind == StepKind::Manual && track.progress == Progress::Done).then_some(by_hand));
         };
         let planned = match target {
-            Target { undo: true, .. } => &step.undo,
-            Target { part: Target::VERIFY, .. } => &step.verify,
-            _ => &step.call,
+            Target { undo: true, .. } => step.undo.as_deref(),
+            Target { part: Target::VERIFY, .. } => step.verify.as_deref(),
+            _ => step.call.as_ref(),
         };
-        let planned = planned.as_ref().filter(|planned| planned.tool == call.tool || target.part == 0);
+        let planned = planned.filter(|planned| planned.tool == call.tool || target.part == 0);
         let arguments = match values::get(&self.desk.store, &call.input)? {
             Value::Object(with) if !target.undo || planned.is_some() => arguments(planned, with),
             _ => Vec::new(),

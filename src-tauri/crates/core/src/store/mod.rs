@@ -47,7 +47,7 @@ impl Store {
     }
 
     fn at(path: PathBuf, home: &Path) -> Result<Self> {
-        let mut connection = connect(&path)?;
+        let mut connection = connect_for_pool(&path)?;
         migrate::to_latest(&mut connection, home)?;
         Ok(Self { path, idle: Mutex::new(vec![connection]), temporary: None })
     }
@@ -79,7 +79,7 @@ impl Store {
     ) -> Result<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
-        let connection = Rc::new(spare.map_or_else(|| connect(&self.path), Ok)?);
+        let connection = Rc::new(spare.map_or_else(|| connect_for_pool(&self.path), Ok)?);
         let outer = UNDER_WAY.replace(Some((self.address(), connection.clone())));
         let result = Transaction::new_unchecked(&connection, behavior).map_err(Into::into).and_then(|tx| {
             let value = work(&tx)?;
@@ -102,6 +102,14 @@ pub(crate) fn connect(path: &Path) -> Result<Connection> {
     connection.set_prepared_statement_cache_capacity(64);
     connection
         .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")?;
+    Ok(connection)
+}
+
+/// Each of a pool's connections has a cache of its own, while the system caches the file for them all.
+fn connect_for_pool(path: &Path) -> Result<Connection> {
+    const CACHE_KIB: i32 = 512;
+    let connection = connect(path)?;
+    connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     Ok(connection)
 }
 

@@ -1,7 +1,7 @@
 //! The packets of a fan-out, one row each.
 
 use super::again::unknown_step;
-use crate::api::{Desk, StepView};
+use crate::api::{Desk, StepView, Values};
 use crate::executor::{Session, Spot};
 use crate::runs::{Reading, ownership, values};
 use crate::{Error, Result};
@@ -113,7 +113,7 @@ impl Desk {
             let shown = spots.filter(|it| {
                 session.program.step(it.index).tool.is_some() || session.track(*it).position > 0
             });
-            Ok(shown.map(|spot| session.step_view(spot)).collect())
+            Ok(shown.map(|spot| session.step_view(spot, Values::Shown)).collect())
         })
     }
 

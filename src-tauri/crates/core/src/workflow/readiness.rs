@@ -117,7 +117,7 @@ fn budget(request: &Request, rehearsal: &Rehearsal) -> Vec<Readiness> {
         let times = if planned.repeated { rehearsal.items.get(&planned.id).copied() } else { Some(1) };
         is_known &= times.is_some();
         let times = times.unwrap_or(1);
-        steps += u64::from(times) * planned.call.iter().chain(&planned.verify).count() as u64;
+        steps += u64::from(times) * planned.call.iter().chain(planned.verify.as_deref()).count() as u64;
         cost = cost
             + Money(rehearsed.map(|step| step.most_cost).unwrap_or_default().0.saturating_mul(times.into()));
     }

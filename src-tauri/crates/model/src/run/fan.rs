@@ -95,7 +95,7 @@ impl Fan {
         &mut self,
         packet: u32,
         end: PacketEnd,
-        tracks: &HashMap<Target, Track>,
+        tracks: &HashMap<Target, Box<Track>>,
     ) -> Vec<Target> {
         let slot = (packet as usize).checked_sub(1).and_then(|at| self.ends.get_mut(at));
         let Some(slot @ None) = slot else { return Vec::new() };

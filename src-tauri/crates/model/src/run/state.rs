@@ -98,7 +98,8 @@ pub struct RunState {
     fans: HashMap<String, Fan>,
     /// For each repeated step, that id.
     fan_of: HashMap<String, String>,
-    tracks: HashMap<Target, Track>,
+    /// Boxed, because up to half of a hash map's slots are empty.
+    tracks: HashMap<Target, Box<Track>>,
     untouched: Track,
 }
 
@@ -131,7 +132,7 @@ impl RunState {
     }
 
     pub fn track(&self, target: &Target) -> &Track {
-        self.tracks.get(target).unwrap_or(&self.untouched)
+        self.tracks.get(target).map_or(&self.untouched, Box::as_ref)
     }
 
     pub fn work(&self, step: &str) -> &Track {
@@ -166,12 +167,12 @@ impl RunState {
         let turns = (1..).step_by(2).take_while(move |turn| self.tracks.contains_key(&target(*turn)));
         turns
             .flat_map(|turn| [turn, turn + 1])
-            .filter_map(move |part| Some((target(part), self.tracks.get(&target(part))?)))
+            .filter_map(move |part| Some((target(part), self.tracks.get(&target(part))?.as_ref())))
     }
 
     /// The tracks that have moved, in the order that they last did.
     pub fn tracks(&self) -> Vec<(&Target, &Track)> {
-        let mut tracks: Vec<_> = self.tracks.iter().collect();
+        let mut tracks: Vec<_> = self.tracks.iter().map(|(target, track)| (target, track.as_ref())).collect();
         tracks.sort_by_key(|(_, track)| track.position);
         tracks
     }
@@ -179,7 +180,8 @@ impl RunState {
     /// Whether a person may still have to do something about the run.
     pub fn is_open(&self) -> bool {
         let unanswered = |track: &Track| track.progress == Progress::Unknown && track.settled.is_none();
-        !self.status.has_ended() || (self.continued_by.is_none() && self.tracks.values().any(unanswered))
+        !self.status.has_ended()
+            || (self.continued_by.is_none() && self.tracks.values().map(Box::as_ref).any(unanswered))
     }
 
     pub fn apply(&mut self, at: Timestamp, event: RunEvent) {

@@ -4,37 +4,90 @@ use super::{References, Scope, scan, text_leaves};
 use crate::plan::{Args, Outline};
 use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use serde_json::Value;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
-/// The arguments for showing, and the JSON pointers of those that only a run can fill in.
-pub(crate) fn describe(with: &Args, inputs: &Args, outline: &Outline) -> (Args, Vec<String>) {
-    let mut templates = text_leaves(with);
-    templates.retain(|(_, text)| scan::is_template(text));
-    if templates.is_empty() {
-        return (with.clone(), Vec::new());
-    }
-    let scope = Scope::new(inputs, [], None);
-    let mut shown = Value::Object(with.clone());
-    let mut open = Vec::new();
-    for (pointer, text) in templates {
-        let known = known_value(text, &scope);
-        let Some(slot) = shown.pointer_mut(&pointer) else { continue };
-        if known.is_none() {
-            open.push(pointer);
-        }
-        *slot = known.unwrap_or_else(|| in_words(text, &scope, outline).into());
-    }
-    match shown {
-        Value::Object(shown) => (shown, open),
-        _ => (with.clone(), open),
-    }
+/// Describes the templates of one plan, for one set of inputs.
+pub(crate) struct Describer<'a> {
+    scope: Scope,
+    outline: &'a Outline<'a>,
+    /// Many steps name the same input, and working one out takes a parse and a run.
+    placeholders: RefCell<HashMap<String, Shown>>,
 }
 
-/// An expression's value if that is known, or else words for it.
-pub(crate) fn describe_expression(expression: &str, inputs: &Args, outline: &Outline) -> String {
-    const SHOWN: usize = 200;
-    let template = format!("{{{{ {} }}}}", scan::without_braces(expression));
-    let words = in_words(&template, &Scope::new(inputs, [], None), outline);
-    words.char_indices().nth(SHOWN).map(|(end, _)| format!("{}…", &words[..end])).unwrap_or(words)
+#[derive(Clone)]
+struct Shown {
+    words: String,
+    is_known: bool,
+}
+
+impl<'a> Describer<'a> {
+    pub(crate) fn new(inputs: &Args, outline: &'a Outline<'a>) -> Self {
+        Self { scope: Scope::new(inputs, [], None), outline, placeholders: RefCell::default() }
+    }
+
+    /// The arguments for showing, and the JSON pointers of those that only a run can fill in.
+    pub(crate) fn arguments(&self, with: &Args) -> (Args, Vec<String>) {
+        let mut templates = text_leaves(with);
+        templates.retain(|(_, text)| scan::is_template(text));
+        let mut shown = Value::Object(with.clone());
+        let mut open = Vec::new();
+        for (pointer, text) in templates {
+            let in_words = self.in_words(text);
+            let may_be_known = in_words.as_ref().is_none_or(|shown| shown.is_known);
+            let known = may_be_known.then(|| self.known_value(text)).flatten();
+            let Some(slot) = shown.pointer_mut(&pointer) else { continue };
+            if known.is_none() {
+                open.push(pointer);
+            }
+            *slot = known.unwrap_or_else(|| self.words_or_label(in_words, text).into());
+        }
+        match shown {
+            Value::Object(shown) => (shown, open),
+            _ => (with.clone(), open),
+        }
+    }
+
+    /// An expression's value if that is known, or else words for it.
+    pub(crate) fn expression(&self, expression: &str) -> String {
+        const SHOWN: usize = 200;
+        let template = format!("{{{{ {} }}}}", scan::without_braces(expression));
+        let words = self.words_or_label(self.in_words(&template), &template);
+        words.char_indices().nth(SHOWN).map(|(end, _)| format!("{}…", &words[..end])).unwrap_or(words)
+    }
+
+    fn known_value(&self, template: &str) -> Option<Value> {
+        // A template that names a step is open even where a `default` would let it be filled in now.
+        let found = References::in_template(template);
+        (found.steps.is_empty() && !found.item).then(|| self.scope.fill_text(template).ok()).flatten()
+    }
+
+    fn words_or_label(&self, in_words: Option<Shown>, template: &str) -> String {
+        in_words.map_or_else(|| label(template, self.outline), |shown| shown.words)
+    }
+
+    /// Nothing for a template with statements, whose placeholders mean nothing by themselves.
+    fn in_words(&self, template: &str) -> Option<Shown> {
+        let (mut whole, mut end) = (Shown { words: String::new(), is_known: true }, 0);
+        for range in scan::placeholders(template)? {
+            whole.words.push_str(template.get(end..range.start)?);
+            end = range.end;
+            let part = self.placeholder(template.get(range)?);
+            whole.words.push_str(&part.words);
+            whole.is_known &= part.is_known;
+        }
+        whole.words.push_str(template.get(end..).unwrap_or(""));
+        Some(whole)
+    }
+
+    fn placeholder(&self, placeholder: &str) -> Shown {
+        let work_out = || match self.known_value(placeholder) {
+            Some(Value::String(words)) => Shown { words, is_known: true },
+            Some(other) => Shown { words: other.to_string(), is_known: true },
+            None => Shown { words: label(placeholder, self.outline), is_known: false },
+        };
+        self.placeholders.borrow_mut().entry(placeholder.into()).or_insert_with(work_out).clone()
+    }
 }
 
 /// The expression with words for its names and comparisons.
@@ -59,32 +112,6 @@ pub(crate) fn condition_in_words(expression: &str, outline: &Outline) -> String 
         }
     };
     scan::without_braces(expression).trim().split(' ').map(word).collect::<Vec<_>>().join(" ")
-}
-
-fn known_value(template: &str, scope: &Scope) -> Option<Value> {
-    // A template that names a step is open even where a `default` would let it be filled in now.
-    let found = References::in_template(template);
-    (found.steps.is_empty() && !found.item).then(|| scope.fill_text(template).ok()).flatten()
-}
-
-fn in_words(template: &str, scope: &Scope, outline: &Outline) -> String {
-    let Some(placeholders) = scan::placeholders(template) else { return label(template, outline) };
-    let mut words = String::new();
-    let mut end = 0;
-    for range in placeholders {
-        let (Some(before), Some(placeholder)) = (template.get(end..range.start), template.get(range.clone()))
-        else {
-            return label(template, outline);
-        };
-        words.push_str(before);
-        words.push_str(&match known_value(placeholder, scope) {
-            Some(Value::String(text)) => text,
-            Some(other) => other.to_string(),
-            None => label(placeholder, outline),
-        });
-        end = range.end;
-    }
-    words + template.get(end..).unwrap_or("")
 }
 
 fn label(template: &str, outline: &Outline) -> String {

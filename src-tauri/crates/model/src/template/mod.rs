@@ -5,7 +5,7 @@
 mod describe;
 mod scan;
 
-pub(crate) use describe::{condition_in_words, describe, describe_expression};
+pub(crate) use describe::{Describer, condition_in_words};
 pub use scan::{References, text_leaves};
 
 use crate::plan::Args;

@@ -8,7 +8,7 @@ pub use arguments::ArgumentChecker;
 use crate::digest::is_exact;
 use crate::plan::{Args, FailurePolicy, InputType, Outline, Plan};
 use crate::problem::{Problem, closest};
-use crate::template::{References, describe, text_leaves};
+use crate::template::{Describer, References, text_leaves};
 use crate::tool::Catalog;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -211,7 +211,8 @@ impl<'a> Validator<'a> {
         }
         // Only a warning, so that a plan can be read before its connections are set up.
         if self.problems.len() == known
-            && let Err(why) = self.tools.action(tool, &describe(with, &Args::new(), self.outline).0)
+            && let Err(why) =
+                self.tools.action(tool, &Describer::new(&Args::new(), self.outline).arguments(with).0)
         {
             let hint = "The plan cannot be approved until this is put right.";
             self.report(&format!("{prefix}with"), Problem::warning(why, hint));
