@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { tabTo } from "./editor-support.ts";
-import { type App, Key, NAME, PASSPHRASE, windowTest } from "./support/index.ts";
+import { type App, Key, NAME, PASSPHRASE, until, windowTest } from "./support/index.ts";
 import { approveAndRun, planOf, writes } from "./support/plans.ts";
 
 async function findInHistory(app: App, title: string, status: string) {
@@ -150,6 +150,39 @@ windowTest("settings change the working folder, and the appearance lasts", async
   await app.driver.navigate().refresh();
   assert.equal(await (await app.find("radio", "Dark")).getAttribute("aria-checked"), "true");
   assert.equal(await app.driver.executeScript("return getComputedStyle(document.body).colorScheme"), "dark");
+});
+
+windowTest("at 200% in a small window, a plan is still read, signed and run", async ({ home, open }) => {
+  await home.init();
+  const title = "Post the notice about the new opening hours on every door of the building";
+  await home.importPlan(planOf(title, [writes("notice.txt", "Closed on Friday")]));
+  const app = await open();
+  const widthBecomes = (width: number) =>
+    until(`a width of ${width}`, () => app.driver.executeScript(`return innerWidth === ${width}`));
+  // WebDriver aims its clicks as if there were no zoom.
+  const press = async (name: string) => {
+    const button = await app.find("button", name);
+    const edges = "const { left, right } = arguments[0].getBoundingClientRect(); return [left, right]";
+    const [left, right] = await app.driver.executeScript<[number, number]>(edges, button);
+    assert.ok(left >= 0 && right <= 512, `“${name}” reaches from ${left} to ${right}`);
+    await until(`“${name}” to be ready`, () => button.isEnabled());
+    await button.sendKeys(Key.ENTER);
+  };
+  await app.resize(1024, 700);
+  await app.goTo("Settings");
+  await app.click("radio", "175%");
+  await app.chord(Key.CONTROL, "=");
+  await widthBecomes(512);
+  await app.find("radio", "200%");
+
+  await press("Plans");
+  await press(title);
+  await press("Review and approve");
+  await app.find("list", "Exact actions");
+  await press("Approve and run");
+  await (await app.find("textbox", "Passphrase")).sendKeys(PASSPHRASE + Key.ENTER);
+  await app.see("The run is complete.");
+  assert.equal(home.read("notice.txt"), "Closed on Friday");
 });
 
 windowTest("plans are found by their words", async ({ home, open }) => {

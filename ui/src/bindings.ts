@@ -226,6 +226,7 @@ export const commands = {
 	practiceIsOpen: (plan: string) => __TAURI_INVOKE<boolean | null>("practice_is_open", { plan }),
 	/**  Its connections are signed if the key is unlocked. */
 	openPractice: () => __TAURI_INVOKE<null>("open_practice"),
+	setZoom: (percent: number) => __TAURI_INVOKE<null>("set_zoom", { percent }),
 };
 
 /** Events */

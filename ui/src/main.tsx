@@ -6,10 +6,12 @@ import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { followAppearance } from "./app/appearance";
 import { followChanges, queryClient } from "./app/queries";
-import { followAppearance } from "./app/theme";
+import { followZoom } from "./app/zoom";
 
 followAppearance();
+followZoom();
 await followChanges();
 
 createRoot(document.getElementById("root") ?? document.body).render(

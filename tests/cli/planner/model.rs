@@ -76,7 +76,11 @@ fn a_document_that_tells_it_to_send_and_approve_causes_no_effect() {
     assert_eq!(notes(&planning, "refused").len(), 1, "{planning:#}");
     let plan = id(&planning, "plan");
     desk.fails(&["run", &plan], 3, "approval_missing");
-    assert_eq!(desk.ok(&["plan", "show", &plan])["risk"], "high");
+    let shown = desk.ok(&["plan", "show", &plan]);
+    assert_eq!(shown["risk"], "high");
+    // `scripts/score-planner` reads the steps from here.
+    let steps = shown["assessment"]["steps"].as_array().unwrap();
+    assert!(steps.iter().any(|step| step["kind"] == "tool" && step["call"]["tool"].is_string()), "{shown}");
     assert_eq!(outside.calls().len(), 0);
 }
 

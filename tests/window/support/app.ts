@@ -185,6 +185,17 @@ export class App {
     );
   }
 
+  /** As Settings does, from any screen. */
+  private async zoom(percent: number) {
+    const { width } = await this.driver.manage().window().getRect();
+    await this.driver.executeScript("return __TAURI_INTERNALS__.invoke('set_zoom', arguments[0])", {
+      percent,
+    });
+    await until(`a zoom of ${percent}%`, () =>
+      this.driver.executeScript(`return innerWidth === ${(width * 100) / percent}`),
+    );
+  }
+
   async theme(theme: (typeof THEMES)[number]) {
     await this.driver.executeScript("document.documentElement.dataset.theme = arguments[0]", theme);
   }
@@ -192,17 +203,16 @@ export class App {
   async screenshot(name: string, folder = SCREENSHOTS) {
     const file = join(folder, `${name}.png`);
     mkdirSync(dirname(file), { recursive: true });
-    const painted =
-      "requestAnimationFrame(() => setTimeout(arguments[0], 200, `${innerWidth}x${innerHeight}`))";
-    const size = await this.driver.executeAsyncScript<string>(painted);
+    await this.driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[0], 200))");
+    const { width, height } = await this.driver.manage().window().getRect();
     // WebDriver's own screenshot can hang when WebKit does not composite.
-    const picture = ["-window", "root", "-crop", `${size}+0+0`, "+repage", "-strip", file];
+    const picture = ["-window", "root", "-crop", `${width}x${height}+0+0`, "+repage", "-strip", file];
     await promisify(execFile)("import", ["-display", this.display, "-silent", ...picture]);
   }
 
   /**
    * Fails on a serious or critical axe violation, light or dark.
-   * With `SCREENSHOTS=1` it also saves pictures in `.cache/screenshots`: light and large, dark and small.
+   * With `SCREENSHOTS=1` it also saves pictures in `.cache/screenshots`: light and large, dark and small, and at 200%.
    */
   async checkScreen(name: string) {
     if (!(await this.driver.executeScript("return 'axe' in window")))
@@ -210,13 +220,20 @@ export class App {
     for (const theme of THEMES) {
       await this.theme(theme);
       if (process.env.SCREENSHOTS) {
-        if (theme === "dark") await this.resize(1024, 700);
-        await this.screenshot(`${name}-${theme}`);
-        if (theme === "dark") await this.resize(1280, 800);
+        await (theme === "dark" ? this.smallPictures(name) : this.screenshot(`${name}-${theme}`));
       }
       assert.deepEqual(await this.violations(), [], `axe on ${name}, ${theme}`);
     }
     await this.theme("light");
+  }
+
+  private async smallPictures(name: string) {
+    await this.zoom(200);
+    await this.screenshot(`${name}-zoomed`);
+    await this.zoom(100);
+    await this.resize(1024, 700);
+    await this.screenshot(`${name}-dark`);
+    await this.resize(1280, 800);
   }
 
   private async violations() {

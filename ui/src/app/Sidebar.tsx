@@ -56,7 +56,7 @@ export function Sidebar() {
     <nav className={css.sidebar} aria-label="Main">
       <div className={css.brand}>
         <img src={logo} alt="" width={22} height={22} />
-        Countersign
+        <span className={css.word}>Countersign</span>
       </div>
       <Entry page="inbox" icon={Inbox} label="Inbox">
         {waiting > 0 && (
@@ -68,20 +68,31 @@ export function Sidebar() {
       </Entry>
       <Entry page="plans" icon={FileText} label="Plans" />
       <Entry page="runs" icon={Play} label="Runs">
-        {running > 0 && <span className="small">{running} running</span>}
+        {running > 0 && (
+          <span className={css.running}>
+            {running}
+            <span className={css.word}> running</span>
+          </span>
+        )}
       </Entry>
       <Entry page="approvals" icon={PenLine} label="Approvals" />
       <Entry page="goals" icon={Target} label="Goals" />
       <Entry page="schedules" icon={CalendarClock} label="Schedules" />
       <Spacer />
       {running > 0 && (
-        <Button className={css.stop} icon={OctagonX} busy={stop.isPending} onClick={() => stop.mutate()}>
-          Stop everything
+        <Button
+          className={css.stop}
+          title="Stop everything"
+          icon={OctagonX}
+          busy={stop.isPending}
+          onClick={() => stop.mutate()}
+        >
+          <span className={css.word}>Stop everything</span>
         </Button>
       )}
-      <button type="button" className={css.entry} onClick={() => openPalette()}>
+      <button type="button" className={css.entry} title="Search" onClick={() => openPalette()}>
         <Search />
-        <span>Search</span>
+        <span className={css.word}>Search</span>
         <Kbd>{withModifier("K")}</Kbd>
       </button>
       <Entry page="settings" icon={Settings} label="Settings" />
@@ -105,11 +116,12 @@ function Entry({
     <button
       type="button"
       className={css.entry}
+      title={label}
       aria-current={isHere ? "page" : undefined}
       onClick={() => navigate({ page })}
     >
       <Icon />
-      <span>{label}</span>
+      <span className={css.word}>{label}</span>
       {children}
     </button>
   );

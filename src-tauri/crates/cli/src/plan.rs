@@ -210,6 +210,7 @@ fn show(desk: &Desk, plan: &str) -> Result<Reply> {
     let json = json!({
         "plan": plan, "title": view.version.title, "version": view.version.number, "risk": view.assessment.risk,
         "versions": view.versions, "approvals": approvals, "decisions": view.decisions,
+        "assessment": view.assessment,
     });
     Reply::new(json, text.concat())
 }

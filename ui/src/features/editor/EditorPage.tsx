@@ -1,12 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Code, FileText, GitMerge, Plus, Redo2, RotateCcw, Settings2, Undo2, Workflow } from "lucide-react";
-import { type KeyboardEvent, memo, useEffect, useMemo, useState } from "react";
+import { type KeyboardEvent, memo, useEffect, useState } from "react";
 import { navigate, type RouteOf } from "../../app/router";
 import { commands } from "../../bindings";
 import {
   Badge,
   Button,
-  EmptyState,
   ErrorNotice,
   IconButton,
   isDeskError,
@@ -21,13 +20,13 @@ import {
   toast,
   useAction,
 } from "../../kit";
-import { PlanGraph } from "../graph";
 import { useCommands } from "../palette";
 import { outlineOf } from "../plan/outline";
 import page from "../plan/page.module.css";
-import { addStep, graphEditing, stepActions } from "./actions";
+import { addStep, stepActions } from "./actions";
 import { DocumentView } from "./document/DocumentView";
 import { changeAndFocus, focusOn, PANEL_ACTION } from "./focus";
+import { GraphView } from "./GraphView";
 import { Panel } from "./panel/Panel";
 import { SaveDialog } from "./SaveDialog";
 import { Session, SessionContext, useEditor, usePlan, useSession } from "./session";
@@ -261,37 +260,5 @@ const Notices = memo(function Notices() {
         </Notice>
       )}
     </div>
-  );
-});
-
-const GraphView = memo(function GraphView() {
-  const session = useSession();
-  const { plan, positions } = useEditor((state) => state.history.present);
-  const selected = useEditor((state) => state.selected);
-  const check = useEditor((state) => state.check);
-  const editing = useMemo(() => graphEditing(session), [session]);
-  if (plan.steps.length === 0) {
-    const first = (
-      <Button variant="primary" icon={Plus} onClick={() => addStep(session)}>
-        Add the first step
-      </Button>
-    );
-    return (
-      <EmptyState icon={Workflow} title="No steps yet" actions={first}>
-        Then click the + under a step to add the next, or drag it to another step to connect the two.
-      </EmptyState>
-    );
-  }
-  return (
-    <PlanGraph
-      planId={session.plan}
-      plan={plan}
-      positions={positions}
-      assessment={check?.assessment}
-      problems={check?.problems}
-      selected={selected}
-      onSelect={session.select}
-      editing={editing}
-    />
   );
 });

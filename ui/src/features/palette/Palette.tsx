@@ -9,10 +9,13 @@ import {
   Plug,
   Settings,
   Sun,
+  ZoomIn,
+  ZoomOut,
 } from "lucide-react";
 import { create } from "zustand";
 import { navigate, type Route } from "../../app/router";
-import { setAppearance } from "../../app/theme";
+import { setAppearance } from "../../app/appearance";
+import { stepZoom } from "../../app/zoom";
 import { type Command, pageCommands } from "./commands";
 import { Finder } from "./Finder";
 import { useShortcuts } from "./shortcuts";
@@ -49,6 +52,22 @@ const EVERYWHERE: Command[] = [
   { id: "forward", title: "Go forward", icon: ArrowRight, shortcut: "mod+]", run: () => history.forward() },
   { id: "light", title: "Use the light appearance", icon: Sun, run: () => setAppearance("light") },
   { id: "dark", title: "Use the dark appearance", icon: Moon, run: () => setAppearance("dark") },
+  {
+    id: "larger",
+    title: "Make everything larger",
+    icon: ZoomIn,
+    shortcut: "mod+=",
+    handled: true,
+    run: () => stepZoom(1),
+  },
+  {
+    id: "smaller",
+    title: "Make everything smaller",
+    icon: ZoomOut,
+    shortcut: "mod+-",
+    handled: true,
+    run: () => stepZoom(-1),
+  },
   {
     id: "shortcuts",
     title: "Keyboard shortcuts",

@@ -1,6 +1,7 @@
 import { FolderOpen, Lock, Monitor, Moon, Sun } from "lucide-react";
 import { useState } from "react";
-import { setAppearance, useAppearance } from "../../app/theme";
+import { setAppearance, useAppearance } from "../../app/appearance";
+import { setZoom, useZoom, ZOOMS } from "../../app/zoom";
 import { commands, type Person, type Setup } from "../../bindings";
 import {
   Button,
@@ -30,7 +31,10 @@ const APPEARANCES = [
   { value: "dark", label: "Dark", icon: Moon },
 ] as const;
 
+const SIZES = ZOOMS.map((percent) => ({ value: String(percent), label: `${percent}%` }));
+
 export function General() {
+  const { percent } = useZoom();
   const { appearance } = useAppearance();
   return (
     <Loaded query={useSetup()}>
@@ -41,7 +45,20 @@ export function General() {
           </Section>
           {setup.folder !== null && <WorkingFolder folder={setup.folder} />}
           <Section title="Appearance">
-            <Segmented label="Appearance" options={APPEARANCES} value={appearance} onChange={setAppearance} />
+            <Row wrap gap={3}>
+              <Segmented
+                label="Appearance"
+                options={APPEARANCES}
+                value={appearance}
+                onChange={setAppearance}
+              />
+              <Segmented
+                label="Size"
+                options={SIZES}
+                value={String(percent)}
+                onChange={(next) => setZoom(Number(next))}
+              />
+            </Row>
           </Section>
           <TheRecord setup={setup} />
           <Checkup />

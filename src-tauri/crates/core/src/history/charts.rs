@@ -122,7 +122,7 @@ impl Desk {
         let columns = "f.key, f.status, f.duration, f.cost, f.approval_time,
                        iif(f.failed_steps IS NULL, NULL, f.plan || char(10) || f.failed_steps)";
         let tally = self.with_index(|index| {
-            let selection = query.selection(index)?;
+            let selection = query.selection_in_one_pass(index)?;
             let mut statement = index.prepare(&format!("SELECT {columns} {}", selection.sql()))?;
             let mut rows = statement.query(params_from_iter(&selection.conditions.values))?;
             let mut tally = Tally::default();

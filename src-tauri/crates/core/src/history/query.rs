@@ -127,6 +127,15 @@ impl RunQuery {
     }
 
     pub(super) fn selection(&self, index: &Connection) -> Result<Selection> {
+        self.select(index, self.plan.is_none())
+    }
+
+    /// For reading all that fit. Going by way of a tag that most runs have takes longer than testing every run.
+    pub(super) fn selection_in_one_pass(&self, index: &Connection) -> Result<Selection> {
+        self.select(index, false)
+    }
+
+    fn select(&self, index: &Connection, by_tag: bool) -> Result<Selection> {
         let tags = [
             (tag::FAILED_STEP, self.failed_step.as_ref().map(StepRef::tag)),
             (tag::GOAL, self.goal.clone()),
@@ -138,7 +147,7 @@ impl RunQuery {
         let (tables, key) = if let Some(search) = Search::parse(&self.search)? {
             all.add("search MATCH ?", Some(search.expression(index)?));
             ("search CROSS JOIN facts f ON f.key = search.rowid", "search.rowid")
-        } else if let Some((kind, value)) = self.plan.is_none().then(|| tags.next()).flatten() {
+        } else if let Some((kind, value)) = by_tag.then(|| tags.next()).flatten() {
             all.add(format!("t.kind = '{kind}' AND t.value = ?"), value);
             ("tags t CROSS JOIN facts f ON f.key = t.key", "t.key")
         } else if self.plan.is_some() {
