@@ -59,7 +59,7 @@ windowTest("one asks, two sign, one of them in the window, and only then it runs
     await asker.cli(["run", plan], 3);
 
     await app.click("button", TITLE);
-    await app.see(/since version 1, which you last looked at/);
+    await app.see(/since version 1, which you last reviewed/);
     await app.see(/All plans need two people from Finance/);
     await app.checkScreen("team-review");
     await app.click("tab", "Graph");

@@ -48,7 +48,7 @@ export function ErrorNotice({ error, actions }: { error: unknown; actions?: Reac
   const { message, hint } = explain(error);
   return (
     <Notice tone="danger" title={message} actions={actions}>
-      {hint}
+      {hint.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
     </Notice>
   );
 }

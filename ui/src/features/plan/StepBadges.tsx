@@ -7,7 +7,7 @@ const REVERSALS: Record<Reversal, Look> = {
   not_needed: { label: "Changes nothing", tone: "neutral", icon: Eye },
   built_in: { label: "Can be undone", tone: "neutral", icon: Undo2 },
   planned: { label: "Can be undone", tone: "neutral", icon: Undo2 },
-  by_hand: { label: "Undone only by hand", tone: "neutral", icon: UserRound },
+  by_hand: { label: "Undo by hand", tone: "neutral", icon: UserRound },
   impossible: { label: "Cannot be undone", tone: "serious", icon: Ban },
 };
 

@@ -37,7 +37,7 @@ export function FormDialog({ form, onClose }: { form: Form; onClose: () => void 
   };
   const send = useAction(() => commands.answerForm(form.form, entries), {
     inline: true,
-    onSuccess: finish(`Your answers are ready for ${asker}.`),
+    onSuccess: finish(`${asker} can now go on with your answers.`),
   });
   const decline = useAction(() => commands.declineForm(form.form), {
     onSuccess: finish("You declined the questions."),

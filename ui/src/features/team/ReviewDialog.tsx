@@ -132,7 +132,7 @@ function Review({ review, onClose }: { review: RemoteReview; onClose: () => void
         <ErrorNotice error={decide.error} />
         {changes && (
           <ChangesSince
-            since={`version ${changes[0]}, which you last looked at`}
+            since={`version ${changes[0]}, which you last reviewed`}
             comparison={changes[1]}
             pair={{ plan: about.request, from: changes[0], to: about.version }}
           />
