@@ -76,7 +76,8 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
   const title = usePlan((plan) => plan.title);
   const hasUnreadSource = useEditor((state) => state.history.present.source?.unread === true);
   const view = hasUnreadSource ? "source" : (route.view ?? "document");
-  const [saving, setSaving] = useState(false);
+  // The dialog waits for the check, or it would name a problem that has just been put right.
+  const saving = useAction(() => session.catchUp(), { inline: true });
   const show = (next: View) => navigate({ ...route, view: next }, { replace: true });
   useEffect(() => {
     // Without this, the view would change under the cursor the moment that the text can be read.
@@ -89,7 +90,7 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
       { replace: true },
     );
   useCommands([
-    { id: "editor.save", title: "Save version", shortcut: "mod+s", run: () => setSaving(true) },
+    { id: "editor.save", title: "Save version", shortcut: "mod+s", run: () => saving.mutate() },
     { id: "editor.close", title: "Close the editor", run: close },
     ...VIEWS.map(({ value, label }, at) => ({
       id: `editor.${value}`,
@@ -108,7 +109,7 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
   const actions = (
     <>
       <Button onClick={close}>Close</Button>
-      <Button variant="primary" onClick={() => setSaving(true)}>
+      <Button variant="primary" busy={saving.isPending} onClick={() => saving.mutate()}>
         Save version
       </Button>
     </>
@@ -143,7 +144,7 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
         </div>
       </Tabs>
       <StatusBar />
-      {saving && <SaveDialog view={readingView} onClose={() => setSaving(false)} />}
+      {saving.isSuccess && <SaveDialog view={readingView} onClose={saving.reset} />}
     </Page>
   );
 }

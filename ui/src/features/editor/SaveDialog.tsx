@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { queryClient } from "../../app/queries";
 import { navigate } from "../../app/router";
 import { type Choice, commands, type SaveOutcome } from "../../bindings";
@@ -15,7 +15,6 @@ export function SaveDialog({ view, onClose }: { view: "read" | "graph"; onClose:
   const [collided, setCollided] = useState<Extract<SaveOutcome, { outcome: "collided" }> | null>(null);
   const [choices, setChoices] = useState<Record<string, Choice>>({});
   const [wasMerged, setWasMerged] = useState(false);
-  useEffect(() => void session.follow(), [session]);
 
   const save = useAction(
     async () => {

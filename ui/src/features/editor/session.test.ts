@@ -50,3 +50,25 @@ test("steady typing is checked at its start, once a second, and at its end", asy
   await vi.advanceTimersByTimeAsync(2000);
   expect(checked).toEqual(["1", "18", "30"]);
 });
+
+test("catching up ends with a check of the last edit, whichever answer arrives first", async () => {
+  for (const delays of [
+    [400, 10, 10],
+    [10, 10, 400],
+    [10, 400, 900],
+  ]) {
+    const session = await Session.open("p");
+    backend.checkDraft.mockImplementation(() =>
+      after(delays.shift() ?? 10, { of: backend.saveDraft.mock.lastCall?.[0].content.title } as never),
+    );
+    session.edit(() => titled("Broken"));
+    await vi.advanceTimersByTimeAsync(20);
+    session.edit(() => titled("Mended"));
+    const caughtUp = session.catchUp().then(() => session.store.getState().check);
+    await vi.advanceTimersByTimeAsync(10);
+    void session.check();
+    await vi.advanceTimersByTimeAsync(2000);
+    expect(await caughtUp).toEqual({ of: "Mended" });
+    expect(session.store.getState().check).toEqual({ of: "Mended" });
+  }
+});

@@ -42,7 +42,8 @@ export class Session {
   private stored: Work;
   private tried: Work["source"] = null;
   private following = false;
-  private checks = 0;
+  private checksAsked = 0;
+  private checkShown = 0;
   private isUnchecked = false;
   private checkedAt = 0;
   private editedAt = 0;
@@ -150,11 +151,19 @@ export class Session {
   }
 
   async check() {
-    const turn = ++this.checks;
+    const turn = ++this.checksAsked;
     this.isUnchecked = false;
     this.checkedAt = Date.now();
     const check = await this.reporting(commands.checkDraft(this.plan));
-    if (turn === this.checks) this.store.setState({ check });
+    if (turn < this.checkShown) return;
+    this.checkShown = turn;
+    this.store.setState({ check });
+  }
+
+  /** Resolves once the check on show covers all edits made so far. */
+  async catchUp() {
+    await this.save();
+    await this.check();
   }
 
   /** Resolves, with the draft's revision, once all edits made so far are on disk. */
