@@ -9,7 +9,8 @@ use tokio::sync::watch;
 use tokio::task::{JoinHandle, block_in_place};
 use tokio::time::{sleep, timeout};
 
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// Changes come in bursts. In between, the looks grow rarer, so that an idle window costs little.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// Time also passes without a change: an approval runs out, or another process dies.
 const LONGEST_SLEEP: Duration = Duration::from_millis(500);
 const LONGEST_FINISH: Duration = Duration::from_secs(30);
@@ -43,12 +44,14 @@ impl Background {
             Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(no_resources)?;
         let (beat, pulse) = watch::channel(());
         runtime.spawn(async move {
-            let mut cursor = None;
+            let (mut cursor, mut pause) = (None, FIRST_PAUSE);
             loop {
                 if block_in_place(|| desk.has_changed(&mut cursor)).unwrap_or(false) {
                     beat.send_replace(());
+                    pause = FIRST_PAUSE;
                 }
-                sleep(LOOK_EVERY).await;
+                sleep(pause).await;
+                pause = LONGEST_SLEEP.min(pause * 2);
             }
         });
         Ok(Self { runtime: Some(runtime), pulse: Pulse(pulse) })
