@@ -40,11 +40,15 @@ windowTest("the official MCP client gets changes requested, then an approval", a
   try {
     assert.ok((await client.listTools()).tools.some(({ name }) => name === "submit_plan"));
     const { plan } = await call("submit_plan", { markdown: notice("Closed on Monday") });
-    const decision = () =>
-      until("a decision", async () => {
+    const decision = () => {
+      const awaited = until("a decision", async () => {
         const verdict = await call("wait_for_decision", { plan });
         return verdict.decision === "pending" ? null : verdict;
       });
+      // If a step in the window fails first, that is the failure to report.
+      awaited.catch(() => undefined);
+      return awaited;
+    };
     await bus.hears(/member=Notify[^]*Publish the notice[^]*waits for your approval/);
     await app.click("button", /^Inbox 1/);
     await app.see("Cursor (agent)");
@@ -60,6 +64,7 @@ windowTest("the official MCP client gets changes requested, then an approval", a
 
     await call("submit_plan", { plan, markdown: notice("Closed on Tuesday") });
     const second = decision();
+    await app.find("button", /Version 2/);
     await openApproval(app, TITLE);
     await app.see("Tuesday", await app.find("dialog", /^Approve/));
     await app.click("button", "Approve");
