@@ -48,6 +48,7 @@ export function Toasts() {
             <Button
               small
               onClick={() => {
+                if (!useToasts.getState().includes(shown)) return;
                 dismiss(shown);
                 shown.action?.onSelect();
               }}
