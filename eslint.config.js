@@ -3,6 +3,12 @@ import hooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
+// React calls what an effect returns. Types cannot tell: `scrollTo` is typed as void, and gives a promise in Chromium.
+const EFFECT = "CallExpression[callee.name=/^use(Layout|Insertion)?Effect$/]";
+const RETURNS_A_VALUE = "ReturnStatement[argument][argument.type!='ArrowFunctionExpression']";
+const RETURNS_BY_ACCIDENT =
+  "Give an effect a body in braces, which returns nothing or `() => …` to clean up.";
+
 export default defineConfig(
   { ignores: ["target/", "**/dist/", ".cache/", "fuzz/", "ui/src/bindings.ts", "**/*.js", "**/*.mjs"] },
   js.configs.recommended,
@@ -29,6 +35,18 @@ export default defineConfig(
         {
           selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']",
           message: "What a plan says must stay text.",
+        },
+        {
+          selector: `${EFFECT} > ArrowFunctionExpression.arguments[expression=true][body.type!='ArrowFunctionExpression']`,
+          message: RETURNS_BY_ACCIDENT,
+        },
+        {
+          selector: `${EFFECT} > .arguments:first-child:not(:function)`,
+          message: RETURNS_BY_ACCIDENT,
+        },
+        {
+          selector: `${EFFECT} > :function > BlockStatement > ${RETURNS_A_VALUE}, ${EFFECT} > :function > BlockStatement > IfStatement > ${RETURNS_A_VALUE}, ${EFFECT} > :function > BlockStatement > IfStatement > BlockStatement > ${RETURNS_A_VALUE}`,
+          message: RETURNS_BY_ACCIDENT,
         },
       ],
     },

@@ -40,7 +40,9 @@ const PLACE_OF: Record<Route["page"], Place> = {
 
 export function Sidebar() {
   const waiting = useWaitingCount();
-  useEffect(() => void commands.showBadge(waiting), [waiting]);
+  useEffect(() => {
+    void commands.showBadge(waiting);
+  }, [waiting]);
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([

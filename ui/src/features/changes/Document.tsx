@@ -66,8 +66,12 @@ export function Document({ parts, pair, sideBySide, commentable, wanted, onFocus
 
   const focus = (index?: number) =>
     list.current?.querySelector<HTMLElement>(`[data-part="${index}"]`)?.focus();
-  useEffect(() => focus(wanted?.part), [wanted]);
-  useEffect(() => focus(unfolded.at(-1)?.[0]), [unfolded]);
+  useEffect(() => {
+    focus(wanted?.part);
+  }, [wanted]);
+  useEffect(() => {
+    focus(unfolded.at(-1)?.[0]);
+  }, [unfolded]);
 
   const row = (part: Part, index: number) => {
     const { place, depth, new_number: number } = part;

@@ -55,7 +55,9 @@ export function GraphChanges({ pair, comparison, summary, selected, onSelect }: 
   const marks = useMemo(() => marksOf(comparison), [comparison]);
   const chosen = useMemo(() => (selected === null ? [] : [selected]), [selected]);
   const detail = useRef<HTMLElement>(null);
-  useEffect(() => void detail.current?.scrollIntoView({ block: "nearest" }), [selected]);
+  useEffect(() => {
+    detail.current?.scrollIntoView({ block: "nearest" });
+  }, [selected]);
   const part = comparison.parts.find((part) => selected !== null && stepOf(part) === selected);
   return (
     <div className={css.columns}>

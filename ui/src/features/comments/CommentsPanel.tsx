@@ -31,14 +31,18 @@ export function CommentsPanel({ plan, version }: PlanVersion) {
   );
   useQuoteHighlights(quoted);
   const hasUnsent = useUnsent(plan, unsent).size > 0;
-  useEffect(() => usePanel.setState({ hasUnsent }), [hasUnsent]);
+  useEffect(() => {
+    usePanel.setState({ hasUnsent });
+  }, [hasUnsent]);
   useEffect(() => {
     const counts = new Map<string, number>();
     for (const key of open.map(({ about }) => placeKey(about.place)))
       counts.set(key, (counts.get(key) ?? 0) + 1);
     usePanel.setState({ counts });
   }, [open]);
-  useEffect(() => () => usePanel.setState({ begun: null, wanted: null }), [plan]);
+  useEffect(() => {
+    return () => usePanel.setState({ begun: null, wanted: null });
+  }, [plan]);
   useCommands([
     {
       id: "comment",

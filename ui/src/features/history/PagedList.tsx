@@ -38,7 +38,9 @@ export function PagedList<T>({ label, pages, filters, columns, headings, empty, 
   useEffect(() => {
     if (wantsMore) void fetchNextPage();
   }, [wantsMore, fetchNextPage]);
-  useEffect(() => scroller?.scrollTo(0, 0), [scroller, filters]);
+  useEffect(() => {
+    scroller?.scrollTo(0, 0);
+  }, [scroller, filters]);
 
   if (isError)
     return (

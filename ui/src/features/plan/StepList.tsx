@@ -77,7 +77,9 @@ function Item({ row, style, ...rest }: ComponentProps<"li"> & { row: Row }) {
 function PlainList({ rows, focus, children }: ListProps) {
   const list = useRef<HTMLOListElement>(null);
   const place = rows.findIndex((row) => row.step.id === focus);
-  useEffect(() => list.current?.children[place]?.scrollIntoView({ block: "nearest" }), [place]);
+  useEffect(() => {
+    list.current?.children[place]?.scrollIntoView({ block: "nearest" });
+  }, [place]);
   return (
     <ol ref={list} aria-label="Steps">
       {rows.map((row) => (

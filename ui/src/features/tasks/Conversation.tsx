@@ -8,7 +8,9 @@ const SHOWN_AT_FIRST = 50;
 export function Conversation({ view: { conversation, peer, is_served } }: { view: TaskView }) {
   const [shown, setShown] = useState(SHOWN_AT_FIRST);
   const box = useRef<HTMLElement>(null);
-  useEffect(() => box.current?.scrollTo({ top: box.current.scrollHeight }), [conversation.length]);
+  useEffect(() => {
+    box.current?.scrollTo({ top: box.current.scrollHeight });
+  }, [conversation.length]);
   const names: Record<TaskSpeaker, string> = {
     client: is_served ? peer : "You",
     agent: is_served ? "Countersign" : peer,
