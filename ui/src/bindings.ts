@@ -106,6 +106,8 @@ export const commands = {
 	declineFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
 	writeBack: (plan: string) => __TAURI_INVOKE<null>("write_back", { plan }),
 	showBadge: (waiting: number) => __TAURI_INVOKE<void>("show_badge", { waiting }),
+	/**  Reads a number as a person types it, and gives it in plain digits, such as `1200.50`. */
+	readNumber: (text: string) => __TAURI_INVOKE<string>("read_number", { text }),
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
 	/**  Shows a folder, or the one that holds a file. It never opens a file, which could be a program. */
 	reveal: (path: string) => __TAURI_INVOKE<null>("reveal", { path }),

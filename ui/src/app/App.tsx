@@ -9,10 +9,12 @@ import { CloseGuard } from "../features/runs";
 import { TeamHost } from "../features/team";
 import { Toasts } from "../kit";
 import css from "./App.module.css";
-import { Boundary, Fault } from "./Fault";
+import { Fault, PageBoundary, PartBoundary } from "./Fault";
 import { useRoute } from "./router";
 import { Screen } from "./Screen";
 import { Sidebar } from "./Sidebar";
+
+const HOSTS = [ImportHost, Palette, PlannerHost, ApprovalHost, TeamHost, KeyDialog, CloseGuard];
 
 export function App() {
   const setup = useSetup();
@@ -33,19 +35,19 @@ export function App() {
     );
   return (
     <div className={css.app}>
-      <Sidebar />
+      <PartBoundary>
+        <Sidebar />
+      </PartBoundary>
       <main ref={main} className={css.main} tabIndex={-1}>
-        <Boundary key={route.page}>
+        <PageBoundary key={route.page}>
           <Screen route={route} />
-        </Boundary>
+        </PageBoundary>
       </main>
-      <ImportHost />
-      <Palette />
-      <PlannerHost />
-      <ApprovalHost />
-      <TeamHost />
-      <KeyDialog />
-      <CloseGuard />
+      {HOSTS.map((Host, at) => (
+        <PartBoundary key={at}>
+          <Host />
+        </PartBoundary>
+      ))}
       <Toasts />
     </div>
   );

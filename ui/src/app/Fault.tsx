@@ -1,6 +1,7 @@
-import { Component, type ReactNode } from "react";
-import { Button, ErrorNotice, Stack } from "../kit";
+import { type ReactNode, useEffect, useState } from "react";
+import { Boundary, Button, Dialog, ErrorNotice, Stack } from "../kit";
 import css from "./App.module.css";
+import { useRoute } from "./router";
 
 interface Props {
   title: string;
@@ -19,17 +20,45 @@ export function Fault({ title, error, actions, children }: Props) {
   );
 }
 
-/** Keeps a page's failure to that page. */
-export class Boundary extends Component<{ children: ReactNode }, { error?: unknown }> {
-  state: { error?: unknown } = {};
+/** Keeps a page's fault to that page. */
+export function PageBoundary({ children }: { children: ReactNode }) {
+  const fault = (error: unknown, retry: () => void) => (
+    <Fault
+      title="This page cannot be shown"
+      error={error}
+      actions={<Button onClick={retry}>Try again</Button>}
+    />
+  );
+  return <Boundary fallback={fault}>{children}</Boundary>;
+}
 
-  static getDerivedStateFromError(error: unknown) {
-    return { error };
-  }
+/** For what stands beside the pages: the sidebar, and dialogs that open from anywhere. */
+export function PartBoundary({ children }: { children: ReactNode }) {
+  return (
+    <Boundary fallback={(error, retry) => <FaultDialog error={error} retry={retry} />}>{children}</Boundary>
+  );
+}
 
-  render() {
-    if (!this.state.error) return this.props.children;
-    const retry = <Button onClick={() => this.setState({ error: undefined })}>Try again</Button>;
-    return <Fault title="This page cannot be shown" error={this.state.error} actions={retry} />;
-  }
+/** The part would fail again on what it was opened with, so it gets its next chance on the next page. */
+function FaultDialog({ error, retry }: { error: unknown; retry: () => void }) {
+  const [isOpen, setOpen] = useState(true);
+  useEffect(() => {
+    const stop = useRoute.subscribe(retry);
+    return () => stop();
+  }, [retry]);
+  const footer = (
+    <>
+      <Button onClick={() => setOpen(false)}>Close</Button>
+      <Button variant="primary" onClick={() => location.reload()}>
+        Reload the window
+      </Button>
+    </>
+  );
+  return (
+    isOpen && (
+      <Dialog title="This cannot be shown" footer={footer} onClose={() => setOpen(false)}>
+        <ErrorNotice error={error} />
+      </Dialog>
+    )
+  );
 }

@@ -2,10 +2,12 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type FormEvent, type ReactNode, useState } from "react";
+import { Boundary } from "./Boundary";
 import { Button, IconButton } from "./Button";
 import css from "./Dialog.module.css";
 import { Stack } from "./Layout";
 import { ErrorNotice } from "./Notice";
+import { NumberScope, useNewNumberScope } from "./typedNumbers";
 
 interface DialogProps {
   title: ReactNode;
@@ -33,11 +35,19 @@ export function Dialog({
   children,
 }: DialogProps) {
   const [opener] = useState(document.activeElement);
-  const submit = (event: FormEvent) => {
+  const scope = useNewNumberScope();
+  const submit = (event: FormEvent<HTMLFormElement>) => {
+    const form = event.currentTarget;
     event.preventDefault();
     event.stopPropagation();
-    onSubmit?.();
+    if (scope.numbers.allowSaving(() => form.requestSubmit())) onSubmit?.();
   };
+  // The buttons go with the body: nothing is decided on what could not be shown.
+  const fault = (error: unknown, retry: () => void) => (
+    <div className={css.body}>
+      <ErrorNotice error={error} actions={<Button onClick={retry}>Try again</Button>} />
+    </div>
+  );
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -56,8 +66,12 @@ export function Dialog({
                   <Radix.Description className={css.description}>{description}</Radix.Description>
                 )}
               </div>
-              {children && <div className={clsx(css.body, flush && css.flush)}>{children}</div>}
-              {footer && <div className={css.footer}>{footer}</div>}
+              <Boundary fallback={fault}>
+                <NumberScope value={scope}>
+                  {children && <div className={clsx(css.body, flush && css.flush)}>{children}</div>}
+                  {footer && <div className={css.footer}>{footer}</div>}
+                </NumberScope>
+              </Boundary>
             </form>
             <IconButton className={css.close} icon={X} label="Close" onClick={onClose} />
           </Radix.Content>

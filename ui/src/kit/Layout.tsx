@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { type ComponentProps, type ReactNode, use, useId, useState } from "react";
 import css from "./Layout.module.css";
+import { NumberScope } from "./typedNumbers";
 
 /** `gap` is a step of the spacing scale. */
 type BoxProps = ComponentProps<"div"> & { gap?: 1 | 2 | 3 | 4 | 5 | 6 };
@@ -56,9 +57,12 @@ export function Section({ title, description, actions, children }: SectionProps)
 /** Details that are one click away. */
 export function Disclosure({ label, children }: { label: ReactNode; children: ReactNode }) {
   const [open, setOpen] = useState(false);
+  const { numbers } = use(NumberScope);
+  // Closing it would drop a number that was not understood.
+  const toggle = () => setOpen(!open || !numbers.allowSaving(toggle));
   return (
     <Stack gap={2}>
-      <button type="button" className={css.summary} aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button type="button" className={css.summary} aria-expanded={open} onClick={toggle}>
         <ChevronRight />
         {label}
       </button>

@@ -3,6 +3,7 @@ import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Row, Spacer } from "./Layout";
 import css from "./Layout.module.css";
+import { NumberScope, useNewNumberScope } from "./typedNumbers";
 
 interface PageProps {
   title: ReactNode;
@@ -18,29 +19,31 @@ interface PageProps {
 
 export function Page({ title, parent, meta, actions, layout = "wide", children }: PageProps) {
   return (
-    <div className={css.page}>
-      <header className={css.header}>
-        {parent && (
-          <>
-            <button type="button" className={css.crumb} onClick={parent.onOpen}>
-              {parent.label}
-            </button>
-            <ChevronRight />
-          </>
+    <NumberScope value={useNewNumberScope()}>
+      <div className={css.page}>
+        <header className={css.header}>
+          {parent && (
+            <>
+              <button type="button" className={css.crumb} onClick={parent.onOpen}>
+                {parent.label}
+              </button>
+              <ChevronRight />
+            </>
+          )}
+          <h1 className="truncate">{title}</h1>
+          {meta}
+          <Spacer />
+          {actions}
+        </header>
+        {layout === "flush" ? (
+          <div className={css.flush}>{children}</div>
+        ) : (
+          <div className={css.body} tabIndex={0} role="group" aria-label="Page">
+            <div className={clsx(css.content, layout === "narrow" && css.narrow)}>{children}</div>
+          </div>
         )}
-        <h1 className="truncate">{title}</h1>
-        {meta}
-        <Spacer />
-        {actions}
-      </header>
-      {layout === "flush" ? (
-        <div className={css.flush}>{children}</div>
-      ) : (
-        <div className={css.body} tabIndex={0} role="group" aria-label="Page">
-          <div className={clsx(css.content, layout === "narrow" && css.narrow)}>{children}</div>
-        </div>
-      )}
-    </div>
+      </div>
+    </NumberScope>
   );
 }
 

@@ -90,15 +90,11 @@ export function ApprovalDialog({ plan, version, inputs, again }: Subject) {
   }
 
   const canSign =
-    isForTheseInputs &&
-    !newerVersion &&
-    !hasChanged &&
-    !request.obstacle &&
-    choices.runs > 0 &&
-    choices.scope?.length !== 0;
+    isForTheseInputs && !newerVersion && !hasChanged && !request.obstacle && choices.scope?.length !== 0;
   const signButton = (andRun: boolean) => (
     <Button
       variant={andRun || task ? "primary" : "secondary"}
+      saves
       disabled={
         !canSign || Boolean(signing?.obstacle) || (approve.isPending && approve.variables.andRun !== andRun)
       }

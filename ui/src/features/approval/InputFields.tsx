@@ -1,5 +1,5 @@
 import type { Input as PlanInput } from "../../bindings";
-import { Field, humanize, Input, Select } from "../../kit";
+import { Field, humanize, Input, NumberField, Select } from "../../kit";
 import type { Typed } from "./queries";
 
 const YES_OR_NO = [
@@ -23,6 +23,18 @@ export function InputFields({ inputs, typed, explained, onChange }: Props) {
   return inputs.map(({ name, type, description, default: usual }) => {
     const value = typed[name] ?? asTyped(usual);
     const set = (text: string) => onChange({ ...typed, [name]: text });
+    if (type === "number")
+      return (
+        <NumberField
+          key={name}
+          label={humanize(name)}
+          hint={explained && description}
+          title={description}
+          value={value}
+          fit={(number) => number ?? ""}
+          onChange={(number) => set(number ?? "")}
+        />
+      );
     return (
       <Field key={name} label={humanize(name)} hint={explained && description}>
         {type === "boolean" ? (

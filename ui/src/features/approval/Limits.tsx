@@ -1,7 +1,18 @@
 import { useState } from "react";
 import type { Decides, Limits as Signed, StepAssessment } from "../../bindings";
-import { Button, ConfirmDialog, count, Field, Input, reveal, Row, Spacer } from "../../kit";
-import { type Choosing, wholeNumber } from "./choices";
+import {
+  AmountField,
+  Button,
+  ConfirmDialog,
+  count,
+  CountField,
+  Field,
+  Input,
+  reveal,
+  Row,
+  Spacer,
+} from "../../kit";
+import type { Choosing } from "./choices";
 import { Part } from "./Part";
 
 /** Lets values that are filled in at run time through without another question, as far as they fit. */
@@ -54,16 +65,14 @@ interface DialogProps {
 
 function LimitsDialog({ decided, limits, onSave, onClose }: DialogProps) {
   const [recipients, setRecipients] = useState(limits.recipients.join(", "));
-  const [amount, setAmount] = useState(limits.max_amount ?? "");
-  const [most, setMost] = useState(String(limits.max_count ?? ""));
+  const [amount, setAmount] = useState(limits.max_amount);
+  const [most, setMost] = useState(limits.max_count);
   const [folder, setFolder] = useState(limits.folder ?? "");
-  const badAmount = !/^(\d{1,15}(\.\d{1,8})?)?$/.test(amount.trim());
-  const badCount = most.trim() !== "" && wholeNumber(most) === 0;
   const save = () => {
     onSave({
       recipients: recipients.split(/[\s,;]+/).filter(Boolean),
-      max_amount: amount.trim() || null,
-      max_count: wholeNumber(most) || null,
+      max_amount: amount,
+      max_count: most,
       folder: folder.trim() || null,
     });
     onClose();
@@ -73,7 +82,6 @@ function LimitsDialog({ decided, limits, onSave, onClose }: DialogProps) {
       title="Limits for values filled in at run time"
       description="Values that fit go through. For anything else, the run stops and asks you."
       confirm="Use these limits"
-      disabled={badAmount || badCount}
       onConfirm={save}
       onClose={onClose}
     >
@@ -86,13 +94,12 @@ function LimitsDialog({ decided, limits, onSave, onClose }: DialogProps) {
         </Field>
       )}
       {decided.has("amount") && (
-        <Field
+        <AmountField
           label="Largest total amount"
           hint="For all the amounts of one run together."
-          error={badAmount && "Type a number such as 1200.50, without commas."}
-        >
-          <Input inputMode="decimal" value={amount} onValue={setAmount} />
-        </Field>
+          value={amount}
+          onChange={setAmount}
+        />
       )}
       {decided.has("file") && (
         <Field
@@ -102,13 +109,12 @@ function LimitsDialog({ decided, limits, onSave, onClose }: DialogProps) {
           <Input value={folder} onValue={setFolder} />
         </Field>
       )}
-      <Field
+      <CountField
         label="How many at most"
         hint="Recipients and files in one run. Leave it empty for any number."
-        error={badCount && "Type a whole number."}
-      >
-        <Input inputMode="numeric" value={most} onValue={setMost} />
-      </Field>
+        value={most}
+        onChange={setMost}
+      />
     </ConfirmDialog>
   );
 }

@@ -1,14 +1,13 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Request } from "../../bindings";
-import { budgetInWords, count, Facts, Field, Input, reveal, Select } from "../../kit";
+import { budgetInWords, count, CountField, Facts, Field, reveal, Select } from "../../kit";
 import css from "./approval.module.css";
-import { type Choosing, EXPIRIES, wholeNumber, workSteps } from "./choices";
+import { type Choosing, EXPIRIES, workSteps } from "./choices";
 
 import { Limits } from "./Limits";
 
 /** How far the signature goes. */
 export function Terms({ request, choices, choose }: Choosing & { request: Request }) {
-  const [runs, setRuns] = useState(String(choices.runs));
   const work = workSteps(request.assessment.steps);
   const facts: [string, ReactNode][] = [
     [
@@ -39,16 +38,12 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
             onChange={(span) => choose({ expires_in: Number(span) })}
           />
         </Field>
-        <Field label="Number of runs" error={choices.runs === 0 && "Type a whole number."}>
-          <Input
-            inputMode="numeric"
-            value={runs}
-            onValue={(text) => {
-              setRuns(text);
-              choose({ runs: wholeNumber(text) });
-            }}
-          />
-        </Field>
+        <CountField
+          label="Number of runs"
+          required
+          value={choices.runs}
+          onChange={(runs) => runs && choose({ runs })}
+        />
       </div>
       <Facts facts={facts} />
       <Limits steps={work} choices={choices} choose={choose} />

@@ -32,8 +32,3 @@ export interface Choosing {
 export function workSteps(steps: StepAssessment[]) {
   return steps.filter((step) => step.kind !== "phase");
 }
-
-/** A whole number from 1 as a person types it, or 0 for anything else. */
-export function wholeNumber(text: string) {
-  return /^\d{1,9}$/.test(text.trim()) ? Number(text) : 0;
-}

@@ -5,7 +5,7 @@ export { PlanStanding } from "./PlanStanding";
 export { WithdrawButton } from "./WithdrawButton";
 export { Actions } from "./Actions";
 export { default as approvalCss } from "./approval.module.css";
-export { DEFAULT_CHOICES, wholeNumber, workSteps } from "./choices";
+export { DEFAULT_CHOICES, workSteps } from "./choices";
 export { Consequences } from "./Consequences";
 export { asTyped, InputFields } from "./InputFields";
 export { Limits } from "./Limits";

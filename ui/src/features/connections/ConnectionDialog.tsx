@@ -1,10 +1,21 @@
 import { PlugZap } from "lucide-react";
 import { useState } from "react";
 import { commands, type Connection, type Service } from "../../bindings";
-import { Button, Dialog, Disclosure, ErrorNotice, Notice, Spacer, Stack, toast, useAction } from "../../kit";
+import {
+  Button,
+  CountField,
+  Dialog,
+  Disclosure,
+  ErrorNotice,
+  Notice,
+  Spacer,
+  Stack,
+  toast,
+  useAction,
+} from "../../kit";
 import { withKey } from "../identity";
 import css from "./Connections.module.css";
-import { NumberField, TextField } from "./fields";
+import { TextField } from "./fields";
 import { MoreFields, ServiceFields } from "./forms";
 import { KINDS } from "./kinds";
 import { PluginKeyName, PluginTools } from "./Plugin";
@@ -78,6 +89,7 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
           type={mustList ? "submit" : "button"}
           variant={mustList ? "primary" : "secondary"}
           icon={PlugZap}
+          saves
           busy={test.isPending}
           onClick={mustList ? undefined : runTest}
         >
@@ -143,12 +155,12 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
           <Disclosure label="More settings">
             <div className={css.grid}>
               <MoreFields {...form} />
-              <NumberField
+              <CountField
                 label="Most calls in a minute"
                 placeholder="The tool's own limit"
-                max={1_000_000}
+                most={1_000_000}
                 value={draft.max_calls_per_minute}
-                onValue={(limit) => edit({ max_calls_per_minute: limit })}
+                onChange={(limit) => edit({ max_calls_per_minute: limit })}
               />
             </div>
           </Disclosure>

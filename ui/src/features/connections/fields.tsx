@@ -1,7 +1,7 @@
 import { open } from "@tauri-apps/plugin-dialog";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import type { Effect } from "../../bindings";
-import { Button, Checkbox, Field, Input, Row, Select, useAction } from "../../kit";
+import { AmountField, Button, Checkbox, CountField, Field, Input, Row, Select, useAction } from "../../kit";
 import css from "./Connections.module.css";
 import { CHANGES } from "./kinds";
 
@@ -28,26 +28,20 @@ export function WordField({ onValue, ...field }: Typed<string>) {
   return <TextField {...field} onValue={(text) => onValue(text.trim())} />;
 }
 
-export function NumberField({ value, onValue, max, ...field }: Typed<number | null> & { max: number }) {
-  const change = (text: string) => {
-    if (/^\d*$/.test(text) && Number(text) <= max) onValue(Number(text) || null);
-  };
-  return <TextField {...field} inputMode="numeric" value={value || ""} onValue={change} />;
-}
-
 export function PortField({ value, onValue }: { value: number; onValue: (port: number) => void }) {
-  return <NumberField label="Port" max={65_535} value={value} onValue={(port) => onValue(port ?? 0)} />;
+  return (
+    <CountField
+      label="Port"
+      required
+      most={65_535}
+      value={value}
+      onChange={(port) => onValue(port ?? value)}
+    />
+  );
 }
 
-export function PriceField({ value, onValue, ...field }: Typed<string>) {
-  const [text, setText] = useState(value);
-  const change = (typed: string) => {
-    const parts = /^(\d{0,9})(?:[.,](\d{0,9}))?$/.exec(typed.trim());
-    if (!parts) return;
-    setText(typed);
-    onValue(`${parts[1] || 0}${parts[2] ? `.${parts[2]}` : ""}`);
-  };
-  return <TextField {...field} inputMode="decimal" value={text} onValue={change} />;
+export function PriceField({ label, value, onValue }: Typed<string>) {
+  return <AmountField label={label} required value={value} onChange={(price) => onValue(price ?? value)} />;
 }
 
 export function FileField({

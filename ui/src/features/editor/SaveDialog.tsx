@@ -6,6 +6,7 @@ import { Button, ConfirmDialog, count, Dialog, Field, Input, Notice, toast, useA
 import { Collisions } from "./Collisions";
 import { useEditor, useSession } from "./session";
 import { ProblemLinks } from "./StatusBar";
+import { useProblems } from "./useProblems";
 
 export function SaveDialog({ view, onClose }: { view: "read" | "graph"; onClose: () => void }) {
   const session = useSession();
@@ -42,7 +43,7 @@ export function SaveDialog({ view, onClose }: { view: "read" | "graph"; onClose:
     { inline: true },
   );
 
-  const errors = check?.problems.filter(({ severity }) => severity === "error") ?? [];
+  const errors = useProblems().filter(({ severity }) => severity === "error");
   if (errors.length > 0) {
     const why = wasMerged
       ? "Your draft now holds the newer version's changes too, and the two do not fit together yet."

@@ -1,17 +1,16 @@
 import { Check, CircleAlert, CircleCheck, PenLine, TriangleAlert } from "lucide-react";
 import { memo } from "react";
-import type { Problem } from "../../bindings";
 import { Button, count, reveal, RiskBadge, Spacer } from "../../kit";
-import { withoutKeys } from "../plan/findings";
 import { outlineOf } from "../plan/outline";
 import css from "./editor.module.css";
 import { Picker } from "./fields/Picker";
 import { useEditor, useSession } from "./session";
+import { type Listed, useProblems } from "./useProblems";
 
 const MOST_LISTED = 50;
 
 /** Problems that each lead to their step. */
-export function ProblemLinks({ problems, onGo }: { problems: Problem[]; onGo: () => void }) {
+export function ProblemLinks({ problems, onGo }: { problems: Listed[]; onGo: () => void }) {
   const session = useSession();
   const { byId } = outlineOf(session.work.plan);
   const go = (step: string | null) => {
@@ -20,21 +19,17 @@ export function ProblemLinks({ problems, onGo }: { problems: Problem[]; onGo: ()
   };
   return (
     <div>
-      {problems
-        .slice(0, MOST_LISTED)
-        .map(withoutKeys)
-        .map(({ step, severity, message }, index) => (
-          <button
-            key={index}
-            type="button"
-            className={css.problem}
-            data-tone={severity === "error" ? "danger" : "caution"}
-            onClick={() => go(step)}
-          >
-            <strong>{step === null ? "Plan" : `Step ${byId.get(step)?.number ?? ""}`}</strong>{" "}
-            {reveal(message)}
-          </button>
-        ))}
+      {problems.slice(0, MOST_LISTED).map(({ step, severity, message }, index) => (
+        <button
+          key={index}
+          type="button"
+          className={css.problem}
+          data-tone={severity === "error" ? "danger" : "caution"}
+          onClick={() => go(step)}
+        >
+          <strong>{step === null ? "Plan" : `Step ${byId.get(step)?.number ?? ""}`}</strong> {reveal(message)}
+        </button>
+      ))}
       {problems.length > MOST_LISTED && <p className="muted">And {problems.length - MOST_LISTED} more.</p>}
     </div>
   );
@@ -45,7 +40,7 @@ export const StatusBar = memo(function StatusBar() {
   const isOutdated = useEditor(
     ({ history, sourceProblems }) => history.present.source?.unread === true && sourceProblems.length > 0,
   );
-  const problems = check?.problems ?? [];
+  const problems = useProblems();
   const errors = problems.filter(({ severity }) => severity === "error").length;
   const trigger = (
     <Button

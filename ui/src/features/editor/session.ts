@@ -3,6 +3,7 @@ import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
 import { queryClient } from "../../app/queries";
 import { commands, type Draft, type DraftCheck, type Plan, type Problem, type Step } from "../../bindings";
+import { TypedNumbers } from "../../kit/typedNumbers";
 import type { Positions } from "../graph";
 import { outlineOf } from "../plan/outline";
 import { positionsQuery } from "../plan/queries";
@@ -38,6 +39,7 @@ function inTurn<T>(work: () => Promise<T>): () => Promise<T> {
 export class Session {
   readonly store;
   readonly plan: string;
+  readonly numbers = new TypedNumbers();
   private revision: number;
   private stored: Work;
   private tried: Work["source"] = null;
@@ -162,6 +164,7 @@ export class Session {
 
   /** Resolves once the check on show covers all edits made so far. */
   async catchUp() {
+    await this.numbers.read();
     await this.save();
     await this.check();
   }

@@ -1,6 +1,5 @@
 import type { PlanOptions } from "../../bindings";
-import { Checkbox, Field, Select } from "../../kit";
-import { NumberField, PriceField } from "../connections/fields";
+import { AmountField, Checkbox, CountField, Field, Select } from "../../kit";
 import css from "./planner.module.css";
 
 const DEPTHS = [
@@ -13,22 +12,29 @@ export function Options({ value, onChange }: { value: PlanOptions; onChange: (va
   const set = (change: Partial<PlanOptions>) => onChange({ ...value, ...change });
   return (
     <div className={css.options}>
-      <NumberField
+      <CountField
+        required
         label="Most steps"
-        max={100}
+        most={100}
         value={value.max_steps}
-        onValue={(most) => set({ max_steps: most ?? 0 })}
+        onChange={(most) => most && set({ max_steps: most })}
       />
       <Field label="Depth">
         <Select value={String(value.depth)} options={DEPTHS} onChange={(it) => set({ depth: Number(it) })} />
       </Field>
-      <NumberField
+      <CountField
+        required
         label="Most drafts"
-        max={10}
+        most={10}
         value={value.iterations}
-        onValue={(most) => set({ iterations: most ?? 0 })}
+        onChange={(most) => most && set({ iterations: most })}
       />
-      <PriceField label="Cost limit" value={value.max_cost} onValue={(max_cost) => set({ max_cost })} />
+      <AmountField
+        required
+        label="Cost limit"
+        value={value.max_cost}
+        onChange={(max_cost) => max_cost && set({ max_cost })}
+      />
       <Checkbox
         label="Be thorough"
         hint="Reads more, and compares approaches"

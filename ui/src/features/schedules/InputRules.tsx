@@ -1,5 +1,5 @@
 import type { Input as PlanInput, InputRule, Recurrence, RelativeDate } from "../../bindings";
-import { Field, humanize, Input, Select } from "../../kit";
+import { Field, humanize, NumberField, Select } from "../../kit";
 import { asTyped, InputFields } from "../approval";
 import css from "./schedules.module.css";
 
@@ -21,6 +21,8 @@ const DATES: Record<PlanInput["type"], RelativeDate[]> = {
   number: [],
   boolean: [],
 };
+
+const asText = (number: string | null) => number ?? "";
 
 export function ruleInWords(rule: InputRule) {
   if (rule.kind === "relative") return humanize(rule.date);
@@ -85,12 +87,18 @@ function Rule({
       )}
       {rule.kind === "range" && (
         <>
-          <Field label="At least">
-            <Input value={rule.min} onValue={(min) => onChange({ ...rule, min })} />
-          </Field>
-          <Field label="At most">
-            <Input value={rule.max} onValue={(max) => onChange({ ...rule, max })} />
-          </Field>
+          <NumberField
+            label="At least"
+            value={rule.min}
+            fit={asText}
+            onChange={(min) => onChange({ ...rule, min: asText(min) })}
+          />
+          <NumberField
+            label="At most"
+            value={rule.max}
+            fit={asText}
+            onChange={(max) => onChange({ ...rule, max: asText(max) })}
+          />
         </>
       )}
     </div>

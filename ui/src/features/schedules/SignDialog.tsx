@@ -2,8 +2,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Choices, commands, type ScheduleRequest } from "../../bindings";
 import {
+  AmountField,
   budgetInWords,
   Button,
+  CountField,
   Dialog,
   ErrorNotice,
   explain,
@@ -24,7 +26,6 @@ import {
   DEFAULT_CHOICES,
   Limits,
   Part,
-  wholeNumber,
   workSteps,
 } from "../approval";
 import { ChangesSummary, useChangesSince } from "../changes";
@@ -57,7 +58,7 @@ function Opening({ error }: { error?: unknown }) {
   );
 }
 
-const AMOUNT = /^(\d{1,15}(\.\d{1,8})?)?$/;
+const MOST_MINUTES = 365 * 24 * 60;
 
 function Form({
   schedule,
@@ -71,24 +72,21 @@ function Form({
   const { request } = shown;
   const [choices, setChoices] = useState({ ...DEFAULT_CHOICES, inputs: shown.inputs });
   const [until, setUntil] = useState(shown.until);
-  const [typedRuns, setRuns] = useState<string>();
-  const [cost, setCost] = useState("");
-  const [minutes, setMinutes] = useState("");
+  const [typedRuns, setRuns] = useState<number | null>(null);
+  const [cost, setCost] = useState<string | null>(null);
+  const [minutes, setMinutes] = useState<number | null>(null);
   const due = useQuery({
     queryKey: ["times until", schedule, until],
     queryFn: () => commands.timesUntil(schedule, until),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const runsText = typedRuns ?? String(due.data ?? "");
-  const runs = wholeNumber(runsText);
-  const badCost = !AMOUNT.test(cost.trim());
-  const badMinutes = minutes.trim() !== "" && wholeNumber(minutes) === 0;
+  const runs = typedRuns ?? due.data ?? 0;
   const choose = (change: Partial<Choices>) => setChoices((before) => ({ ...before, ...change }));
   const budget = {
     max_steps: null,
-    max_cost: cost.trim() || null,
-    max_wall_time: wholeNumber(minutes) * 60_000 || null,
+    max_cost: cost,
+    max_wall_time: minutes && minutes * 60_000,
   };
   const allowance = { until, budget, choices: { ...choices, runs } };
   const { data: signing, isPending: isJudging } = useSigning(request.plan, request.version.number, choices);
@@ -110,13 +108,7 @@ function Form({
   );
   if (!hasOpened) return <Opening />;
   const isReady =
-    due.isSuccess &&
-    !due.isPlaceholderData &&
-    runs > 0 &&
-    !badCost &&
-    !badMinutes &&
-    !request.obstacle &&
-    choices.scope?.length !== 0;
+    due.isSuccess && !due.isPlaceholderData && runs > 0 && !request.obstacle && choices.scope?.length !== 0;
   const footer = (
     <>
       <Input
@@ -172,23 +164,20 @@ function Form({
             <Field label="Last day" error={due.error && explain(due.error).message}>
               <Input placeholder="Year-month-day" value={until} onValue={setUntil} />
             </Field>
-            <Field
-              label="Number of runs"
-              error={typedRuns !== undefined && runs === 0 && "Type a whole number."}
-            >
-              <Input inputMode="numeric" value={runsText} onValue={setRuns} />
-            </Field>
-            <Field label="Cost of a run, at most" error={badCost && "Type a number such as 2.50."}>
-              <Input inputMode="decimal" placeholder="As the plan says" value={cost} onValue={setCost} />
-            </Field>
-            <Field label="Minutes, at most" error={badMinutes && "Type a whole number."}>
-              <Input
-                inputMode="numeric"
-                placeholder="As the plan says"
-                value={minutes}
-                onValue={setMinutes}
-              />
-            </Field>
+            <CountField label="Number of runs" required value={runs || null} onChange={setRuns} />
+            <AmountField
+              label="Cost of a run, at most"
+              placeholder="As the plan says"
+              value={cost}
+              onChange={setCost}
+            />
+            <CountField
+              label="Minutes, at most"
+              placeholder="As the plan says"
+              most={MOST_MINUTES}
+              value={minutes}
+              onChange={setMinutes}
+            />
           </div>
           <Consequences request={request} />
           <Part label="From the plan">

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Copy, KeyRound } from "lucide-react";
-import { useState } from "react";
+import { use, useState } from "react";
 import { commands, type ServerStatus } from "../../bindings";
 import {
   Button,
@@ -8,8 +8,10 @@ import {
   ConfirmDialog,
   Dialog,
   ErrorNotice,
+  CountField,
   Field,
   Input,
+  NumberScope,
   List,
   ListRow,
   Loaded,
@@ -38,11 +40,12 @@ export function Serving() {
 }
 
 function Server({ status: { is_on, port, address, failure, clients } }: { status: ServerStatus }) {
-  const [typedPort, setTypedPort] = useState(String(port));
+  const [typedPort, setTypedPort] = useState(port);
+  const { numbers } = use(NumberScope);
   const [isAdding, setAdding] = useState(false);
   const turn = useAction((on: boolean) =>
     withKey(on ? "take tasks from other agents" : "stop taking tasks", () =>
-      commands.setServing(on ? Number(typedPort) : null),
+      commands.setServing(on ? typedPort : null),
     ),
   );
   const next = clients.length === 0 ? "Make a token for each sender." : "Each sender needs a token.";
@@ -54,18 +57,19 @@ function Server({ status: { is_on, port, address, failure, clients } }: { status
             label="Take tasks from other agents"
             hint={address ? `At ${address}. ${next}` : "While Countersign is open."}
             checked={is_on}
-            onChange={turn.mutate}
+            onChange={(on) => numbers.allowSaving(() => {}) && turn.mutate(on)}
           />
           <Spacer />
           {!is_on && (
-            <label className={css.port}>
-              Port
-              <Input
-                inputMode="numeric"
-                value={typedPort}
-                onValue={(text) => /^\d*$/.test(text) && Number(text) < 65_536 && setTypedPort(text)}
-              />
-            </label>
+            <CountField
+              label="Port"
+              className={css.port}
+              required
+              least={0}
+              most={65_535}
+              value={typedPort}
+              onChange={(next) => setTypedPort(next ?? port)}
+            />
           )}
           {is_on && (
             <Button icon={KeyRound} onClick={() => setAdding(true)}>

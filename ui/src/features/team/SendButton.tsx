@@ -26,6 +26,7 @@ export function SendButton({ signing, disabled, ...dialog }: Props) {
       <Button
         variant={signing.obstacle ? "primary" : "secondary"}
         icon={Send}
+        saves
         disabled={disabled || signing.policy.denial !== null}
         onClick={() => setAsking(true)}
       >

@@ -1,7 +1,19 @@
 /** A check, built in plain words: a value, a test, and what to compare with. */
 import { CirclePlus, Plus, X } from "lucide-react";
 import { useState } from "react";
-import { Button, Field, IconButton, Input, reveal, Row, Select, Stack, TextArea } from "../../../kit";
+import {
+  Button,
+  exactNumber,
+  Field,
+  IconButton,
+  Input,
+  reveal,
+  Row,
+  Select,
+  Stack,
+  TextArea,
+  useTypedNumber,
+} from "../../../kit";
 import {
   type Condition,
   readCheck,
@@ -10,6 +22,7 @@ import {
   type TestName,
   TESTS,
   writeCheck,
+  writeReference,
 } from "../../plan/expressions";
 import { type Schema, typesOf } from "../../plan/schema";
 import { referenceWords } from "../../plan/words";
@@ -17,7 +30,6 @@ import { useSession } from "../session";
 import css from "./fields.module.css";
 import { ReferencePicker } from "./ReferencePicker";
 import { schemaOfReference, useNames } from "./references";
-import { readNumber, useTyped } from "./useTyped";
 
 const FOR_NUMBERS: TestName[] = ["above", "atLeast", "equal", "unequal", "below", "atMost"];
 const FOR_LISTS: TestName[] = ["filled", "empty", "contains", "lacks", "counts", "longer", "noLonger"];
@@ -121,16 +133,20 @@ function ConditionRow({ name, condition, onChange, onRemove }: ConditionRowProps
   const names = useNames();
   const schema = schemaOfReference(subject, useSession().work.plan, names);
   const tests = [...new Set([...testsFor(schema), test])];
-  const [text, keep] = useTyped(value, (it) => (typeof it === "object" ? "" : String(it)));
   const isNumeric = wantsNumber(test, schema);
-  const type = (typed: string) => {
-    const number = readNumber(typed);
-    const mayBeNumber =
-      TESTS[test].operand === "value" && typesOf(schema).length === 0 && String(number) === typed;
-    const next = isNumeric ? (number ?? value) : mayBeNumber ? Number(typed) : typed;
-    keep(typed, next);
-    onChange({ ...condition, value: next }, true);
-  };
+  const mayBeNumber = TESTS[test].operand === "value" && typesOf(schema).length === 0;
+  const { text, cause, type } = useTypedNumber<string | number | null>({
+    label: `Value of ${name}`,
+    name: `${name} ${writeReference(subject)} ${TESTS[test].operand}`,
+    value: typeof value === "object" ? null : value,
+    written: typeof value === "object" ? "" : String(value),
+    fit: exactNumber,
+    other(typed) {
+      if (isNumeric) return undefined;
+      return mayBeNumber && /^-?(0|[1-9]\d{0,12})(\.\d?[1-9])?$/.test(typed) ? Number(typed) : typed;
+    },
+    onChange: (next) => onChange({ ...condition, value: next ?? "" }, true),
+  });
   const choose = (next: TestName) => {
     const fits = typeof value === "object" || wantsNumber(next, schema) === isNumeric;
     onChange({ ...condition, test: next, value: fits ? value : isNumeric ? "" : 0 });
@@ -173,7 +189,7 @@ function ConditionRow({ name, condition, onChange, onRemove }: ConditionRowProps
           ) : (
             <Input
               aria-label={`Value of ${name}`}
-              aria-invalid={isNumeric && readNumber(text) === null}
+              aria-invalid={cause !== undefined}
               value={text}
               onValue={type}
             />
@@ -186,6 +202,7 @@ function ConditionRow({ name, condition, onChange, onRemove }: ConditionRowProps
           />
         </Row>
       )}
+      {cause && <p className={css.problem}>{cause}</p>}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { FailurePolicy, Then } from "../../../bindings";
-import { Checkbox, Field, Select } from "../../../kit";
+import { Checkbox, CountField, Field, Select } from "../../../kit";
 import { THEN_WORDS } from "../../plan/words";
-import { CountField, SpanField } from "./NumberFields";
+import { SpanField } from "./SpanField";
 
 const MOST_RETRIES = 100;
 const STOP: FailurePolicy = { retries: 0, backoff: null, repeatable: false, then: "stop" };
@@ -32,6 +32,7 @@ export function PolicyFields({ label, value, inherited, onChange }: PolicyFields
         <CountField
           label="Times to try again first"
           placeholder="None"
+          least={0}
           most={MOST_RETRIES}
           value={policy.retries || null}
           onChange={(retries) => set({ retries: retries ?? 0 }, "retries")}

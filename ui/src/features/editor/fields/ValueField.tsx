@@ -3,6 +3,7 @@ import { ChevronDown, CirclePlus, Plus, X } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
 import {
   Button,
+  exactNumber,
   IconButton,
   Input,
   Menu,
@@ -13,6 +14,7 @@ import {
   Stack,
   Switch,
   TextArea,
+  useTypedNumber,
 } from "../../../kit";
 import { placeholderFor } from "../../plan/expressions";
 import { isRecord, propertiesOf, type Schema, schemaOf, titleOf, typesOf } from "../../plan/schema";
@@ -21,7 +23,7 @@ import { ConnectionField } from "./ConnectionField";
 import css from "./fields.module.css";
 import { ReferencePicker } from "./ReferencePicker";
 import { ScopeContext } from "./references";
-import { readNumber, useTyped } from "./useTyped";
+import { useTyped } from "./useTyped";
 
 const KINDS = {
   string: "Text",
@@ -64,9 +66,17 @@ function emptyValue(schema: Schema): unknown {
 /** Shows whatever the value is, even where that is not what the schema wants: the problem says so. */
 function Control(props: ValueProps & { kind: Kind; invalid: boolean }) {
   const { label, field, schema, value, kind, invalid, onChange } = props;
-  const [text, keep] = useTyped(value, (it) =>
-    typeof it === "string" || typeof it === "number" ? String(it) : "",
-  );
+  const written = typeof value === "string" || typeof value === "number" ? String(value) : "";
+  const { text, cause, type } = useTypedNumber({
+    label,
+    name: field,
+    value,
+    written,
+    fit: (number) => (number === null ? "" : exactNumber(number)),
+    // A result or an input may stand where a number is wanted.
+    other: (typed) => (kind !== "number" || typed.includes("{{") ? typed : undefined),
+    onChange: (next) => onChange(next, field),
+  });
   if (Array.isArray(value) || (kind === "array" && !value))
     return <ListField {...props} value={Array.isArray(value) ? value : []} />;
   if (isRecord(value) || (kind === "object" && !value)) {
@@ -96,14 +106,12 @@ function Control(props: ValueProps & { kind: Kind; invalid: boolean }) {
       <Switch label={label} hideLabel checked={(value ?? schema.default) === true} onChange={onChange} />
     );
   }
-  const type = (typed: string) => {
-    const next = kind === "number" ? (readNumber(typed) ?? typed) : typed;
-    keep(typed, next);
-    onChange(next, field);
-  };
   if (schema["x-literal"]) {
     return (
-      <TextArea aria-label={label} aria-invalid={invalid} spellCheck={false} value={text} onValue={type} />
+      <>
+        <TextArea aria-label={label} aria-invalid={invalid} spellCheck={false} value={text} onValue={type} />
+        {cause && <p className={css.problem}>{cause}</p>}
+      </>
     );
   }
   return (
@@ -112,10 +120,11 @@ function Control(props: ValueProps & { kind: Kind; invalid: boolean }) {
         label={label}
         value={text}
         multiline={schema["x-multiline"]}
-        invalid={invalid}
+        invalid={invalid || cause !== undefined}
         whole={kind !== "string"}
         onChange={type}
       />
+      {cause && <p className={css.problem}>{cause}</p>}
       {!text && (
         <Row wrap gap={1}>
           {schema.examples
@@ -136,7 +145,7 @@ function ValueField({ head, remove, ...props }: ValueProps & { head?: ReactNode;
   const { label, field, schema, value, onChange } = props;
   const problems = use(ScopeContext).problems.filter((problem) => problem.field === field);
   const kinds = kindsOf(schema);
-  // A number is text for a moment while it is typed, so the choice is remembered.
+  // An empty number, or a result in its place, is text, so the choice is remembered.
   const [chosen, setChosen] = useState(kindOf(value));
   const actual = typeof value === "string" && chosen === "number" ? chosen : kindOf(value);
   const kind = kinds.find((it) => it === actual) ?? kinds[0] ?? "string";
@@ -160,7 +169,7 @@ function ValueField({ head, remove, ...props }: ValueProps & { head?: ReactNode;
       ))}
     </Menu>
   );
-  const control = <Control {...props} kind={kind} invalid={problems.length > 0} />;
+  const control = <Control key={kind} {...props} kind={kind} invalid={problems.length > 0} />;
   const isBare = head === undefined && !kindMenu && kind === "string";
   return (
     <div className={css.value}>
@@ -183,7 +192,9 @@ function ValueField({ head, remove, ...props }: ValueProps & { head?: ReactNode;
 function converted(value: unknown, kind: Kind): unknown {
   if (kind === "array" && typeof value === "string" && value) return [value];
   if (kind === "string" && typeof value === "number") return String(value);
-  return (kind === "number" && typeof value === "string" ? readNumber(value) : null) ?? EMPTY[kind];
+  if (kind !== "number" || typeof value !== "string") return EMPTY[kind];
+  // Other text is typed again, and read then. A 0 in its place would pass unnoticed.
+  return /^-?\d{1,15}(\.\d{1,2})?$/.test(value) ? Number(value) : value.includes("{{") ? value : "";
 }
 
 function RemoveButton({ label, onClick }: { label: string; onClick: () => void }) {

@@ -1,5 +1,5 @@
-import { type KeyboardEvent, memo } from "react";
-import { Button, count, Stack } from "../../../kit";
+import { type KeyboardEvent, memo, useMemo } from "react";
+import { Button, count, NumberScope, Stack } from "../../../kit";
 import { stepActions } from "../actions";
 import { focusOn, stepControl } from "../focus";
 import { useEditor, useSession } from "../session";
@@ -12,6 +12,11 @@ export const Panel = memo(function Panel() {
   const session = useSession();
   const selected = useEditor((state) => state.selected);
   const [first] = selected;
+  const scope = useMemo(() => {
+    const name = first ?? "";
+    const isShown = () => document.querySelector<HTMLElement>("[data-panel]")?.dataset.panel === name;
+    return { numbers: session.numbers, place: { name, isShown } };
+  }, [session, first]);
   const backToStep = (event: KeyboardEvent<HTMLElement>) => {
     const isOwn = event.target instanceof Node && event.currentTarget.contains(event.target);
     if (event.key !== "Escape" || !isOwn || first === undefined || event.defaultPrevented) return;
@@ -23,11 +28,13 @@ export const Panel = memo(function Panel() {
       key={selected.length === 1 ? first : selected.length}
       className={css.panel}
       aria-label={first === undefined ? "Plan settings" : "Step settings"}
-      data-panel
+      data-panel={selected.length > 1 ? " " : scope.place.name}
       onKeyDown={backToStep}
     >
-      {first === undefined && <PlanSettings />}
-      {first !== undefined && selected.length === 1 && <StepSettings id={first} />}
+      <NumberScope value={scope}>
+        {first === undefined && <PlanSettings />}
+        {first !== undefined && selected.length === 1 && <StepSettings id={first} />}
+      </NumberScope>
       {selected.length > 1 && (
         <>
           <div className={css.head}>

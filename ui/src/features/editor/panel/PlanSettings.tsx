@@ -1,17 +1,30 @@
 import { Plus, X } from "lucide-react";
 import type { Budget, Input as PlanInput, InputType, Risk } from "../../../bindings";
-import { Button, Field, humanize, IconButton, Input, RISKS, Row, Select, Stack } from "../../../kit";
+import {
+  AmountField,
+  Button,
+  CountField,
+  exactNumber,
+  Field,
+  humanize,
+  IconButton,
+  Input,
+  NumberField,
+  RISKS,
+  Row,
+  Select,
+  Stack,
+} from "../../../kit";
 import { ProblemList } from "../../plan/StepBadges";
-import { CountField, SpanField } from "../fields/NumberFields";
 import { PolicyFields } from "../fields/PolicyFields";
-import { readNumber, useTyped } from "../fields/useTyped";
+import { SpanField } from "../fields/SpanField";
+import { useTyped } from "../fields/useTyped";
 import { renameInput } from "../model/rename";
 import { usePlan, useSession } from "../session";
 import { useDraftFindings } from "../useDraftFindings";
 import css from "./panel.module.css";
 import { Part } from "./Part";
 
-const MOST_STEPS = 1_000_000_000;
 const TYPES: { value: InputType; label: string }[] = [
   { value: "text", label: "Text" },
   { value: "number", label: "Number" },
@@ -102,14 +115,9 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
     if (next !== input.name) session.edit((plan) => renameInput(plan, input.name, next), `input ${at} name`);
   };
 
-  const [usual, keepUsual] = useTyped(input.default, (value) =>
-    typeof value === "string" || typeof value === "number" ? String(value) : "",
-  );
-  const typeUsual = (typed: string) => {
-    const value = typed === "" ? null : input.type === "number" ? (readNumber(typed) ?? typed) : typed;
-    keepUsual(typed, value);
-    set({ default: value }, "default");
-  };
+  const usual = typeof input.default === "string" || typeof input.default === "number" ? input.default : null;
+  const setUsual = (value: string | number | null) =>
+    set({ default: value === "" ? null : value }, "default");
   return (
     <Stack gap={2} className={css.card} role="group" aria-label={`Input ${at + 1}`}>
       <IconButton
@@ -126,21 +134,32 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
         <Field label="Kind">
           <Select value={input.type} options={TYPES} onChange={(type) => set({ type, default: null })} />
         </Field>
-        <Field label="Usual value">
-          {input.type === "boolean" ? (
-            <Select
-              value={JSON.stringify(input.default)}
-              options={YES_OR_NO}
-              onChange={(value) => set({ default: JSON.parse(value) })}
-            />
-          ) : (
-            <Input
-              placeholder={input.type === "date" ? "2026-11-30" : "None"}
-              value={usual}
-              onValue={typeUsual}
-            />
-          )}
-        </Field>
+        {input.type === "number" ? (
+          <NumberField
+            label="Usual value"
+            name={`input ${input.name}`}
+            placeholder="None"
+            value={usual}
+            fit={(number) => number && exactNumber(number)}
+            onChange={setUsual}
+          />
+        ) : (
+          <Field label="Usual value">
+            {input.type === "boolean" ? (
+              <Select
+                value={JSON.stringify(input.default)}
+                options={YES_OR_NO}
+                onChange={(value) => set({ default: JSON.parse(value) })}
+              />
+            ) : (
+              <Input
+                placeholder={input.type === "date" ? "2026-11-30" : "None"}
+                value={usual ?? ""}
+                onValue={setUsual}
+              />
+            )}
+          </Field>
+        )}
       </div>
       <Field label="What it is for">
         <Input value={input.description} onValue={(description) => set({ description }, "description")} />
@@ -150,26 +169,11 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
   );
 }
 
-/** An amount stays text, so that no rounding touches it. `undefined` is text that is no amount. */
-function readAmount(typed: string): string | null | undefined {
-  const amount = typed
-    .trim()
-    .replace(/^(\d+),(\d{1,2})$/, "$1.$2")
-    .replace(/\.$/, "");
-  return amount === "" ? null : /^\d{1,15}(\.\d{1,6})?$/.test(amount) ? amount : undefined;
-}
-
 function BudgetFields() {
   const session = useSession();
   const budget = usePlan((plan) => plan.budget);
   const set = (parts: Partial<Budget>) =>
     session.edit((plan) => ({ ...plan, budget: { ...budget, ...parts } }), Object.keys(parts).join());
-  const [cost, keepCost] = useTyped(budget.max_cost, (amount) => amount ?? "");
-  const typeCost = (typed: string) => {
-    const amount = readAmount(typed);
-    keepCost(typed, amount === undefined ? budget.max_cost : amount);
-    if (amount !== undefined) set({ max_cost: amount });
-  };
   return (
     <Part
       title="Budget"
@@ -179,16 +183,15 @@ function BudgetFields() {
         <CountField
           label="Steps, at most"
           placeholder="No limit"
-          most={MOST_STEPS}
           value={budget.max_steps}
           onChange={(max_steps) => set({ max_steps })}
         />
-        <Field
+        <AmountField
           label="Cost, at most"
-          error={readAmount(cost) === undefined && "Type an amount, such as 2.50."}
-        >
-          <Input inputMode="decimal" placeholder="No limit" value={cost} onValue={typeCost} />
-        </Field>
+          placeholder="No limit"
+          value={budget.max_cost}
+          onChange={(max_cost) => set({ max_cost })}
+        />
       </div>
       <SpanField
         label="Time, at most"

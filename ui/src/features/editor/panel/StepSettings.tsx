@@ -9,7 +9,7 @@ import { ProblemList } from "../../plan/StepBadges";
 import { spanWords, THEN_WORDS } from "../../plan/words";
 import { CallFields, ToolPicker } from "../fields/CallFields";
 import { CheckField } from "../fields/CheckField";
-import { SpanField } from "../fields/NumberFields";
+import { SpanField } from "../fields/SpanField";
 import { PolicyFields } from "../fields/PolicyFields";
 import { ScopeContext } from "../fields/references";
 import { useEditor, usePlan, useSession } from "../session";

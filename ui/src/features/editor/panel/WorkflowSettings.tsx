@@ -1,7 +1,7 @@
 /** A step that is repeated for each item of a list, done only sometimes, or verified. */
 import { memo, use, useMemo } from "react";
 import type { Verify } from "../../../bindings";
-import { Field, Select, Switch } from "../../../kit";
+import { CountField, Field, Select, Switch } from "../../../kit";
 import { readReference } from "../../plan/expressions";
 import { fanOf, outlineOf } from "../../plan/outline";
 import { ProblemList } from "../../plan/StepBadges";
@@ -9,7 +9,6 @@ import { CallFields } from "../fields/CallFields";
 import { CheckField } from "../fields/CheckField";
 import { ChipField } from "../fields/ChipField";
 import { ConnectionField } from "../fields/ConnectionField";
-import { CountField } from "../fields/NumberFields";
 import { ScopeContext } from "../fields/references";
 import { usePlan, useSession } from "../session";
 import { Part } from "./Part";

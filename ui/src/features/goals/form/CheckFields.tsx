@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import type { Check } from "../../../bindings";
-import { Card, Field, IconButton, Input, Row, Select, Stack } from "../../../kit";
+import { Card, Field, IconButton, Input, NumberField, Row, Select, Stack, wholeNumber } from "../../../kit";
 import css from "../goals.module.css";
 import { AddButton } from "./ListFields";
 
@@ -11,6 +11,7 @@ const KINDS = [
   { label: "A file lacks a text", tool: "file.read", test: "? not in output.text", asks: "Text" },
   { label: "A table has enough rows", tool: "table.read", test: "output.count >= ? | int", asks: "At least" },
 ];
+const MOST_ROWS = 1_000_000_000;
 const PERSON = "A person decides";
 const FROM_FILE = "As the goal's file says";
 const QUOTED = /"(?:[^"\\]|\\["\\])*"/;
@@ -67,8 +68,16 @@ export function CheckField({
           />
         </Field>
       )}
-      {form?.kind.asks && (
-        <Field label={form.kind.asks}>
+      {form?.kind.asks === "At least" && (
+        <NumberField
+          label="At least"
+          value={form.typed || null}
+          fit={(number) => number && String(wholeNumber(number, 1, MOST_ROWS))}
+          onChange={(rows) => set({ ...form, typed: rows ?? "" })}
+        />
+      )}
+      {form?.kind.asks === "Text" && (
+        <Field label="Text">
           <Input value={form.typed} onValue={(typed) => set({ ...form, typed })} />
         </Field>
       )}

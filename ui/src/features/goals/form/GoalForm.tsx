@@ -4,10 +4,11 @@ import { useDeferredValue } from "react";
 import { create } from "zustand";
 import { type Coaching, commands, type Goal, type GoalPart } from "../../../bindings";
 import {
+  AmountField,
   Button,
+  CountField,
   ErrorNotice,
   Field,
-  Input,
   Notice,
   Page,
   reveal,
@@ -16,7 +17,7 @@ import {
   TextArea,
   useAction,
 } from "../../../kit";
-import { CountField, SpanField } from "../../editor/fields/NumberFields";
+import { SpanField } from "../../editor/fields/SpanField";
 import { withKey } from "../../identity";
 import css from "../goals.module.css";
 import { GOALS, openGoal } from "../queries";
@@ -46,10 +47,6 @@ function tidy(goal: Goal): Goal {
   const said = (lines: string[]) => lines.map((line) => line.trim()).filter(Boolean);
   return {
     ...goal,
-    budget: {
-      ...goal.budget,
-      max_cost: goal.budget.max_cost?.replace(",", ".").replace(/^\./, "0.").replace(/\.$/, "") ?? null,
-    },
     checkpoints: goal.checkpoints.filter(({ text, check }) => text.trim() || check),
     validation: goal.validation.filter(({ text, check }) => text.trim() || check),
     forbidden_actions: said(goal.forbidden_actions),
@@ -173,16 +170,12 @@ export function GoalForm({ id, draft }: { id?: string; draft: Draft }) {
                 value={goal.budget.max_steps}
                 onChange={(max_steps) => setBudget({ max_steps })}
               />
-              <Field label="Most cost">
-                <Input
-                  inputMode="decimal"
-                  placeholder="No limit"
-                  value={goal.budget.max_cost ?? ""}
-                  onValue={(typed) =>
-                    /^\d{0,9}([.,]\d{0,6})?$/.test(typed) && setBudget({ max_cost: typed || null })
-                  }
-                />
-              </Field>
+              <AmountField
+                label="Most cost"
+                placeholder="No limit"
+                value={goal.budget.max_cost}
+                onChange={(max_cost) => setBudget({ max_cost })}
+              />
               <SpanField
                 label="Most time"
                 value={goal.budget.max_wall_time}
