@@ -156,8 +156,8 @@ fn planned_call(
     filled: &Describer,
     tools: &dyn Catalog,
 ) -> PlannedCall {
-    let (unfilled, _) = bare.arguments(with);
-    let (with, open) = filled.arguments(with);
+    let (unfilled, _) = bare.arguments(tool, with);
+    let (with, open) = filled.arguments(tool, with);
     // Where a tool takes no filled-in value, as in a shell line, it takes no input either.
     let takes_inputs = if unfilled == with { Ok(()) } else { tools.action(tool, &unfilled).map(drop) };
     let (action, obstacle) = match takes_inputs.and_then(|()| tools.action(tool, &with)) {

@@ -19,4 +19,5 @@ pub mod signed;
 pub mod template;
 pub mod tool;
 pub mod validate;
+pub mod value;
 pub mod visible;

@@ -100,6 +100,22 @@ pub enum Decides {
     Command,
 }
 
+/// One way to lift a step's stop: an argument to give it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Answer {
+    /// For a button: "Leave hidden rows out".
+    pub label: String,
+    pub key: String,
+    #[specta(type = Unknown)]
+    pub value: Value,
+}
+
+impl Answer {
+    pub fn new(label: impl Into<String>, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        Self { label: label.into(), key: key.into(), value: value.into() }
+    }
+}
+
 /// The tools and connections that a plan can name.
 pub trait Catalog {
     fn specs(&self) -> Vec<&ToolSpec>;

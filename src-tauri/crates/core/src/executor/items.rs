@@ -3,7 +3,7 @@
 use super::Session;
 use crate::runs::values;
 use crate::{Error, Result};
-use countersign_model::digest::of_value;
+use countersign_model::digest::{drop_places, of_value};
 use countersign_model::plan::Step;
 use countersign_model::run::{ERASED, Stored};
 use countersign_model::template::{References, Scope};
@@ -42,8 +42,9 @@ impl Items {
         let mut items = Self { texts, keys, item_key, shared, lost: HashMap::new() };
         let mut seen: HashMap<u64, (u32, u32)> = HashMap::new();
         for packet in items.packets() {
-            let name = items.name(packet).map_err(|why| format!("Item {packet} has no key: {why}"))?;
+            let mut name = items.name(packet).map_err(|why| format!("Item {packet} has no key: {why}"))?;
             // A key that is 7 in one export and "7" in the next is the same key.
+            drop_places(&mut name);
             let name = if name.is_number() { name.to_string().into() } else { name };
             let hash = u64::from_str_radix(&of_value(&name)[..16], 16).map_err(|cause| cause.to_string())?;
             let (first, occurrence) = seen.entry(hash).or_insert((packet, 0));

@@ -156,7 +156,7 @@ impl<'a> Program<'a> {
         scope: &Scope,
         tools: &Toolbox,
     ) -> Result<Proposal, Failure> {
-        self.fit(tool, scope.fill(with).map_err(unfit)?, tools)
+        self.fit(tool, scope.fill(tool, with).map_err(unfit)?, tools)
     }
 
     /// Checks a call whose values are data already.

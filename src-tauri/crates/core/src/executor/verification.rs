@@ -33,8 +33,9 @@ impl Session<'_> {
         };
         let tools = &self.authority.tools;
         let with = self.finding_scope(spot, References::in_arguments(&call.with))?;
-        let with =
-            with.and_then(|scope| scope.fill(&call.with).map_err(|why| Failure::new(why, EDIT_THE_STEP)));
+        let with = with.and_then(|scope| {
+            scope.fill(&call.tool, &call.with).map_err(|why| Failure::new(why, EDIT_THE_STEP))
+        });
         let with = match (with, verify) {
             (Ok(with), Verify::Model { .. }) => self.question(work, with)?,
             (with, _) => with,

@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
             Scope::new(&Args::new(), named, outputs.last().map(|(_, output)| output))
         };
         for read in &check.reads {
-            let with = scope(&outputs).fill(&read.with).map_err(|why| (Holds::No, why))?;
+            let with = scope(&outputs).fill(&read.tool, &read.with).map_err(|why| (Holds::No, why))?;
             let sentence =
                 self.tools.action(&read.tool, &with).map_err(|why| (Holds::Unavailable, why))?.sentence;
             let is_remote = self.tools.connection(&read.tool, &with).is_some();

@@ -84,7 +84,7 @@ mod tests {
         let scope = Scope::new(&Args::new(), [], None);
         for text in ["plain {braces}", "{{ inputs.x }}", "{{{ 7*7 }}}", "{% raw %} {# é #} {", "{{"] {
             let with = Args::from_iter([("text".into(), literal(text).into())]);
-            assert_eq!(scope.fill(&with).unwrap()["text"], text);
+            assert_eq!(scope.fill("data.value", &with).unwrap()["text"], text);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::connections::Connection;
 use countersign_model::plan::{Args, Money};
-use countersign_model::tool::{Action, ToolSpec};
+use countersign_model::tool::{Action, Answer, ToolSpec};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -111,11 +111,18 @@ pub struct ToolError {
     pub retry_after: Option<Duration>,
     /// What the call gave all the same, such as a failed command's output.
     pub output: Option<Box<Output>>,
+    /// Arguments that would each let the call go on.
+    pub answers: Box<[Answer]>,
 }
 
 impl ToolError {
     pub fn new(verdict: Verdict, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), hint: hint.into(), retry_after: None, output: None }
+        let (message, hint) = (message.into(), hint.into());
+        Self { verdict, message, hint, retry_after: None, output: None, answers: Box::default() }
+    }
+
+    pub fn offering(self, answers: impl IntoIterator<Item = Answer>) -> Self {
+        Self { answers: answers.into_iter().collect(), ..self }
     }
 
     pub fn not_done(message: impl Into<String>, hint: impl Into<String>) -> Self {

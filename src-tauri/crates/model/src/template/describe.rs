@@ -1,6 +1,7 @@
 //! Arguments as they can be shown before a run: known values filled in, the others put into words.
 
-use super::{References, Scope, scan, text_leaves};
+use super::rewrite::Form;
+use super::{References, Scope, address, scan, text_leaves};
 use crate::plan::{Args, Outline};
 use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use serde_json::Value;
@@ -27,15 +28,16 @@ impl<'a> Describer<'a> {
     }
 
     /// The arguments for showing, and the JSON pointers of those that only a run can fill in.
-    pub(crate) fn arguments(&self, with: &Args) -> (Args, Vec<String>) {
+    pub(crate) fn arguments(&self, tool: &str, with: &Args) -> (Args, Vec<String>) {
         let mut templates = text_leaves(with);
         templates.retain(|(_, text)| scan::is_template(text));
         let mut shown = Value::Object(with.clone());
         let mut open = Vec::new();
         for (pointer, text) in templates {
-            let in_words = self.in_words(text);
+            let form = if address::is_address(tool, &pointer[1..]) { Form::Address } else { Form::Text };
+            let in_words = self.in_words(text, form);
             let may_be_known = in_words.as_ref().is_none_or(|shown| shown.is_known);
-            let known = may_be_known.then(|| self.known_value(text)).flatten();
+            let known = may_be_known.then(|| self.known_value(text, form)).flatten();
             let Some(slot) = shown.pointer_mut(&pointer) else { continue };
             if known.is_none() {
                 open.push(pointer);
@@ -52,14 +54,12 @@ impl<'a> Describer<'a> {
     pub(crate) fn expression(&self, expression: &str) -> String {
         const SHOWN: usize = 200;
         let template = format!("{{{{ {} }}}}", scan::without_braces(expression));
-        let words = self.words_or_label(self.in_words(&template), &template);
+        let words = self.words_or_label(self.in_words(&template, Form::Text), &template);
         words.char_indices().nth(SHOWN).map(|(end, _)| format!("{}…", &words[..end])).unwrap_or(words)
     }
 
-    fn known_value(&self, template: &str) -> Option<Value> {
-        // A template that names a step is open even where a `default` would let it be filled in now.
-        let found = References::in_template(template);
-        (found.steps.is_empty() && !found.item).then(|| self.scope.fill_text(template).ok()).flatten()
+    fn known_value(&self, template: &str, form: Form) -> Option<Value> {
+        names_only_inputs(template).then(|| self.scope.fill_text(template, form).ok()).flatten()
     }
 
     fn words_or_label(&self, in_words: Option<Shown>, template: &str) -> String {
@@ -67,27 +67,40 @@ impl<'a> Describer<'a> {
     }
 
     /// Nothing for a template with statements, whose placeholders mean nothing by themselves.
-    fn in_words(&self, template: &str) -> Option<Shown> {
+    fn in_words(&self, template: &str, form: Form) -> Option<Shown> {
         let (mut whole, mut end) = (Shown { words: String::new(), is_known: true }, 0);
         for range in scan::placeholders(template)? {
             whole.words.push_str(template.get(end..range.start)?);
             end = range.end;
-            let part = self.placeholder(template.get(range)?);
+            let placeholder = template.get(range)?;
+            let mut part = self.placeholder(placeholder);
+            if part.is_known && form == Form::Address {
+                part.words = self.scope.render(placeholder, form).ok()?;
+            }
             whole.words.push_str(&part.words);
             whole.is_known &= part.is_known;
         }
         whole.words.push_str(template.get(end..).unwrap_or(""));
+        if form == Form::Address {
+            whole.words = address::assemble(&whole.words).ok()?;
+        }
         Some(whole)
     }
 
     fn placeholder(&self, placeholder: &str) -> Shown {
-        let work_out = || match self.known_value(placeholder) {
+        let work_out = || match self.known_value(placeholder, Form::Text) {
             Some(Value::String(words)) => Shown { words, is_known: true },
             Some(other) => Shown { words: other.to_string(), is_known: true },
             None => Shown { words: label(placeholder, self.outline), is_known: false },
         };
         self.placeholders.borrow_mut().entry(placeholder.into()).or_insert_with(work_out).clone()
     }
+}
+
+/// A template that names a step is open even where a `default` would let it be filled in now.
+fn names_only_inputs(template: &str) -> bool {
+    let found = References::in_template(template);
+    found.steps.is_empty() && !found.item
 }
 
 /// The expression with words for its names and comparisons.

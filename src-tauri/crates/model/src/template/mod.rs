@@ -1,50 +1,45 @@
-//! Templates and expressions: MiniJinja, strict, with a fuel limit.
+//! Templates and expressions: MiniJinja, strict, with a fuel limit, on the values of [`crate::value`].
 //!
 //! A filled-in value is data. Nothing here evaluates a result a second time.
 
+mod address;
 mod describe;
+mod engine;
+mod held;
+mod limits;
+mod lists;
+mod numbers;
+mod operators;
+mod rewrite;
 mod scan;
 
 pub(crate) use describe::{Describer, condition_in_words};
 pub use scan::{References, text_leaves};
 
 use crate::plan::Args;
-use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Serde, ValueKind};
-use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
+use crate::value::{self, Cause, Content, Marks, Misfit, Origin};
+use engine::ENGINE;
+use held::{Data, Secrets};
+use minijinja::value::ValueKind;
+use minijinja::{Error, ErrorKind, Value as Jinja};
+use rewrite::{Form, rewrite};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::error::Error as _;
+use std::sync::Arc;
 
-const FUEL: u64 = 2_000_000;
 const MAX_TEXT_BYTES: usize = 50_000_000;
-
-static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
-    let mut engine = Environment::new();
-    engine.set_undefined_behavior(UndefinedBehavior::Strict);
-    engine.set_fuel(Some(FUEL));
-    engine.set_debug(false);
-    engine.set_auto_escape_callback(|_| AutoEscape::None);
-    engine.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build().unwrap_or_default());
-    // Text gets JSON's `true` and `["a"]`, not Python's `True` and `['a']`.
-    engine.set_formatter(|out, state, value| match value.kind() {
-        ValueKind::None => Ok(()),
-        ValueKind::Bool | ValueKind::Seq | ValueKind::Map | ValueKind::Iterable => {
-            let json = serde_json::to_string(value).map_err(|_| ErrorKind::BadSerialization)?;
-            Ok(out.write_str(&json)?)
-        }
-        _ => minijinja::escape_formatter(out, state, value),
-    });
-    engine
-});
 
 /// What a template can see: `inputs`, `steps.ID.output` and, where they apply, `output`, `item` and `evidence`.
 ///
 /// A clone shares its data, so the packets of a fan-out do not each copy what they have in common.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scope {
-    names: BTreeMap<&'static str, minijinja::Value>,
-    steps: BTreeMap<String, minijinja::Value>,
+    names: BTreeMap<&'static str, Arc<Value>>,
+    steps: BTreeMap<String, Arc<Value>>,
+    secrets: Option<Secrets>,
+    /// It holds the JSON Schemas of values that are not known yet.
+    is_foreseen: bool,
 }
 
 impl Scope {
@@ -53,100 +48,164 @@ impl Scope {
         steps: impl IntoIterator<Item = (&'a str, &'a Value)>,
         output: Option<&Value>,
     ) -> Self {
-        let mut scope = Self { names: [("inputs", Serde(inputs).into())].into(), steps: BTreeMap::new() };
+        let mut scope = Self::default().with("inputs", &inputs.clone().into());
         steps.into_iter().for_each(|(id, output)| scope.add_step(id, output));
         output.into_iter().fold(scope, |scope, output| scope.with("output", output))
     }
 
+    /// A scope that is given JSON Schemas in place of values, to find faults before a run.
+    pub(crate) fn foreseen() -> Self {
+        Self { is_foreseen: true, ..Self::default() }
+    }
+
     pub fn with(mut self, name: &'static str, value: &Value) -> Self {
-        self.names.insert(name, Serde(value).into());
+        self.names.insert(name, Arc::new(value.clone()));
         self
     }
 
+    /// Texts in the data that `secret_for` knows are stand-ins. Templates see the secret, marked as one.
+    pub fn with_secrets(self, secret_for: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        let marked =
+            move |text: &str| secret_for(text).map(|secret| marked_secret(Content::Text(secret.into())));
+        Self { secrets: Some(Arc::new(marked)), ..self }
+    }
+
     pub fn add_step(&mut self, id: &str, output: &Value) {
-        self.steps.insert(id.into(), Serde(BTreeMap::from([("output", output)])).into());
+        self.steps.insert(id.into(), Arc::new(output.clone()));
     }
 
     pub fn has_step(&self, id: &str) -> bool {
         self.steps.contains_key(id)
     }
 
-    fn context(&self) -> minijinja::Value {
-        let mut names = self.names.clone();
-        names.insert("steps", self.steps.clone().into());
-        names.into()
+    fn context(&self) -> Jinja {
+        let seen = |json: &Arc<Value>, origin: Origin| match self.is_foreseen {
+            true => held::expected(json, Some(origin)),
+            false => Data::of(json.clone(), origin, self.secrets.clone()),
+        };
+        let step = |(id, output): (&String, _)| {
+            let origin = Origin::root("steps").field(id).field("output");
+            (id.clone(), Jinja::from_pairs([("output", seen(output, origin))]))
+        };
+        let names = self.names.iter().map(|(name, value)| (*name, seen(value, Origin::root(name))));
+        Jinja::from_pairs(names.chain([("steps", Jinja::from_pairs(self.steps.iter().map(step)))]))
     }
 
     /// The value of an expression, with or without braces.
     pub fn value(&self, expression: &str) -> Result<Value, String> {
-        let value = self.evaluate(scan::without_braces(expression))?;
-        serde_json::to_value(value).map_err(|cause| explain(expression, cause))
+        let expression = scan::without_braces(expression);
+        let value = self.evaluate(expression, Form::Expression).and_then(|value| held::to_json(&value));
+        value.map_err(|cause| explain(expression, reason(&cause)))
     }
 
     /// Each item of the list that the expression gives, as JSON text, which takes far less memory than values.
     pub fn items(&self, expression: &str, most: usize) -> Result<Vec<String>, String> {
-        let list = self.evaluate(scan::without_braces(expression))?;
+        let failed = |cause: Error| explain(expression, reason(&cause));
+        let list = self.evaluate(scan::without_braces(expression), Form::Expression).map_err(failed)?;
         if !matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable) {
             return Err(explain(expression, "it does not give a list"));
         }
         let mut items = Vec::new();
-        for item in list.try_iter().map_err(|cause| explain(expression, reason(&cause)))? {
-            if item.is_undefined() {
-                return Err(explain(expression, NO_VALUE));
-            } else if items.len() == most {
+        for item in list.try_iter().map_err(failed)? {
+            if items.len() == most {
                 return Err(explain(expression, format!("the list has more than {most} items")));
             }
-            items.push(serde_json::to_string(&item).map_err(|cause| explain(expression, cause))?);
+            items.push(held::to_json(&item).map_err(failed)?.to_string());
         }
         Ok(items)
     }
 
-    /// Fills in every template among the arguments. The error is a sentence.
-    pub fn fill(&self, with: &Args) -> Result<Args, String> {
-        with.iter().map(|(name, value)| Ok((name.clone(), self.fill_value(value)?))).collect()
+    /// Fills in every template among the tool's arguments. The error is a sentence.
+    pub fn fill(&self, tool: &str, with: &Args) -> Result<Args, String> {
+        let filled = |name: &str, value: &Value| match value {
+            Value::String(text) if address::is_address(tool, name) => self.fill_text(text, Form::Address),
+            _ => self.fill_value(value),
+        };
+        with.iter().map(|(name, value)| Ok((name.clone(), filled(name, value)?))).collect()
+    }
+
+    /// Like [`Scope::fill`], with `[secret]` for whatever is worked out from one.
+    pub fn fill_shown(&self, tool: &str, with: &Args) -> Result<Args, String> {
+        let hidden = |secrets: Secrets| -> Secrets {
+            Arc::new(move |text| secrets(text).map(|_| marked_secret(Content::Unknown(None))))
+        };
+        Self { secrets: self.secrets.clone().map(hidden), ..self.clone() }.fill(tool, with)
     }
 
     fn fill_value(&self, value: &Value) -> Result<Value, String> {
         match value {
-            Value::String(text) => self.fill_text(text),
+            Value::String(text) => self.fill_text(text, Form::Text),
             Value::Array(items) => items.iter().map(|item| self.fill_value(item)).collect(),
-            Value::Object(fields) => self.fill(fields).map(Value::Object),
+            Value::Object(fields) => {
+                fields.iter().map(|(name, field)| Ok((name.clone(), self.fill_value(field)?))).collect()
+            }
             other => Ok(other.clone()),
         }
     }
 
-    fn fill_text(&self, text: &str) -> Result<Value, String> {
+    fn fill_text(&self, text: &str, form: Form) -> Result<Value, String> {
         if !scan::is_template(text) {
             return Ok(text.into());
         }
-        if let Some(expression) = scan::sole_expression(text) {
+        if let Some(expression) = scan::sole_expression(text).filter(|_| form == Form::Text) {
             return self.value(expression);
         }
-        let filled =
-            ENGINE.render_str(text, self.context()).map_err(|cause| explain(text, reason(&cause)))?;
-        if filled.len() > MAX_TEXT_BYTES {
-            return Err(explain(text, "the result is larger than 50 MB"));
+        match self.render(text, form).map_err(|cause| explain(text, reason(&cause)))? {
+            filled if filled.len() > MAX_TEXT_BYTES => Err(explain(text, "the result is larger than 50 MB")),
+            filled if form == Form::Address => {
+                Ok(address::assemble(&filled).map_err(|why| explain(text, why))?.into())
+            }
+            filled => Ok(filled.into()),
         }
-        Ok(filled.into())
     }
 
-    /// Whether the expression, with or without braces, is true.
+    /// Whether the expression, with or without braces, gives yes. One that gives neither yes nor no is an error.
     pub fn holds(&self, check: &str) -> Result<bool, String> {
-        Ok(self.evaluate(scan::without_braces(check))?.is_true())
+        let check = scan::without_braces(check);
+        let answer = self.evaluate(check, Form::Condition).map_err(|cause| explain(check, reason(&cause)))?;
+        Ok(answer.is_true())
     }
 
-    fn evaluate(&self, expression: &str) -> Result<minijinja::Value, String> {
-        let value = ENGINE
-            .compile_expression(expression)
-            .and_then(|compiled| compiled.eval(self.context()))
-            .map_err(|cause| explain(expression, reason(&cause)))?;
-        if value.is_undefined() { Err(explain(expression, NO_VALUE)) } else { Ok(value) }
+    /// Why the source can never be worked out, whatever values a run gives it.
+    pub(crate) fn foreseen_fault(&self, source: &str, kind: Source) -> Option<String> {
+        let expression = scan::without_braces(source);
+        let error = match kind {
+            Source::Template => self.render(source, Form::Text).err(),
+            Source::Expression => self.evaluate(expression, Form::Expression).err(),
+            Source::Condition => self.evaluate(expression, Form::Condition).err(),
+        }?;
+        let misfit = error.source().and_then(|source| source.downcast_ref::<Misfit>());
+        let is_certain = misfit.is_some_and(|misfit| misfit.cause == Cause::Kinds)
+            || matches!(error.kind(), ErrorKind::UnknownFilter | ErrorKind::UnknownTest);
+        is_certain.then(|| explain(source, reason(&error)))
     }
+
+    fn render(&self, text: &str, form: Form) -> Result<String, Error> {
+        ENGINE.render_str(&rewrite(text, form, ENGINE.syntax())?, self.context())
+    }
+
+    fn evaluate(&self, expression: &str, form: Form) -> Result<Jinja, Error> {
+        let value =
+            ENGINE.compile_expression(&rewrite(expression, form, ENGINE.syntax())?)?.eval(self.context())?;
+        if value.is_undefined() { Err(ErrorKind::UndefinedError.into()) } else { Ok(value) }
+    }
+}
+
+/// What a key of a plan holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    Template,
+    Expression,
+    Condition,
+}
+
+fn marked_secret(content: Content) -> value::Value {
+    value::Value { content, marks: Marks { origin: None, is_secret: true } }
 }
 
 const NO_VALUE: &str = "it names something that has no value";
 
-fn reason(error: &minijinja::Error) -> String {
+fn reason(error: &Error) -> String {
     match (error.kind(), error.detail()) {
         (ErrorKind::UndefinedError, _) => NO_VALUE.into(),
         (ErrorKind::OutOfFuel, _) => "it takes too much work".into(),
@@ -170,7 +229,7 @@ mod tests {
     fn fill(template: &str) -> Result<Value, String> {
         let inputs = json!({"n": 7, "yes": true});
         let output = json!({"text": "{{ inputs.n }} $(id)", "rows": [1, 2]});
-        Scope::new(inputs.as_object().unwrap(), [("a", &output)], None).fill_text(template)
+        Scope::new(inputs.as_object().unwrap(), [("a", &output)], None).fill_text(template, Form::Text)
     }
 
     #[test]

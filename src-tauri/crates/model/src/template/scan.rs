@@ -1,6 +1,6 @@
 //! Reads a template without running it.
 
-use super::{ENGINE, explain, reason};
+use super::{ENGINE, explain, limits, reason};
 use crate::plan::{Args, Step};
 use minijinja::machinery::{Span, Token, tokenize};
 use serde_json::Value;
@@ -97,6 +97,10 @@ impl References {
 
     /// Compiles the source and lists the top-level names that it expects, such as `steps`.
     pub(crate) fn free_names(source: &str, is_check: bool) -> Result<BTreeSet<String>, String> {
+        if is_check || is_template(source) {
+            let measured = if is_check { without_braces(source) } else { source };
+            limits::check(measured, is_check).map_err(|why| explain(source, why))?;
+        }
         let names = match is_check {
             true => {
                 ENGINE.compile_expression(without_braces(source)).map(|it| it.undeclared_variables(false))
@@ -124,7 +128,7 @@ fn path<'a>(mut tokens: &'a [Token]) -> Vec<&'a str> {
     }
 }
 
-fn tokens(source: &str, is_expression: bool) -> impl Iterator<Item = (Token<'_>, Span)> {
+pub(super) fn tokens(source: &str, is_expression: bool) -> impl Iterator<Item = (Token<'_>, Span)> {
     tokenize(source, is_expression, ENGINE.syntax().clone()).map_while(Result::ok)
 }
 

@@ -1,6 +1,7 @@
 //! Finds what would keep a plan from running.
 
 mod arguments;
+mod kinds;
 mod workflow;
 
 pub use arguments::ArgumentChecker;
@@ -8,7 +9,7 @@ pub use arguments::ArgumentChecker;
 use crate::digest::is_exact;
 use crate::plan::{Args, FailurePolicy, InputType, Outline, Plan};
 use crate::problem::{Problem, closest};
-use crate::template::{Describer, References, text_leaves};
+use crate::template::{Describer, References, Source, text_leaves};
 use crate::tool::Catalog;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -50,7 +51,7 @@ pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
     validator.inputs();
     validator.policy(plan.on_failure);
     for (position, check) in plan.checks.iter().enumerate() {
-        validator.expression(&format!("checks.{position}"), &check.check, true, Sees::Earlier);
+        validator.expression(&format!("checks.{position}"), &check.check, Source::Condition, Sees::Earlier);
     }
     (0..outline.nodes.len()).for_each(|index| validator.step(index));
     validator.problems
@@ -167,7 +168,7 @@ impl<'a> Validator<'a> {
             None => {}
         }
         if let Some(check) = &step.check {
-            self.expression("check", check, true, Sees::Output);
+            self.expression("check", check, Source::Condition, Sees::Output);
         }
         if let Some(undo) = &step.undo {
             self.call("undo.", &undo.tool, &undo.with, Sees::Output);
@@ -199,7 +200,7 @@ impl<'a> Validator<'a> {
                 let hint = "Write $1 in its place, and list the value under the parameters.";
                 self.error(&field, "A filled-in value cannot be joined into a statement.", hint);
             }
-            self.expression(&field, text, false, sees);
+            self.expression(&field, text, Source::Template, sees);
             templates.push(pointer);
         }
         for (name, _) in with.iter().filter(|(_, value)| !is_exact(value)) {
@@ -212,14 +213,15 @@ impl<'a> Validator<'a> {
         // Only a warning, so that a plan can be read before its connections are set up.
         if self.problems.len() == known
             && let Err(why) =
-                self.tools.action(tool, &Describer::new(&Args::new(), self.outline).arguments(with).0)
+                self.tools.action(tool, &Describer::new(&Args::new(), self.outline).arguments(tool, with).0)
         {
             let hint = "The plan cannot be approved until this is put right.";
             self.report(&format!("{prefix}with"), Problem::warning(why, hint));
         }
     }
 
-    fn expression(&mut self, field: &str, source: &str, is_check: bool, sees: Sees) {
+    fn expression(&mut self, field: &str, source: &str, kind: Source, sees: Sees) {
+        let is_check = kind != Source::Template;
         let names = match References::free_names(source, is_check) {
             Ok(names) => names,
             Err(why) => return self.error(field, why, "Correct the template."),
@@ -253,6 +255,9 @@ impl<'a> Validator<'a> {
             unknown.map(|name| (name, suggest(name, inputs(), "Add that input."))).collect();
         for (name, hint) in unknown {
             self.error(field, format!("The plan has no input called “{name}”."), hint);
+        }
+        if self.problems.len() == known {
+            self.kinds(field, source, kind, &found);
         }
     }
 

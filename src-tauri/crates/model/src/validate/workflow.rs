@@ -2,11 +2,12 @@
 
 use super::{MAX_WORKERS, Sees, Validator};
 use crate::plan::{Step, Verify};
+use crate::template::Source;
 
 impl Validator<'_> {
     pub(super) fn workflow(&mut self, index: usize, step: &Step) {
         if let Some(when) = &step.when {
-            self.expression("when", when, true, Sees::Earlier);
+            self.expression("when", when, Source::Condition, Sees::Earlier);
         }
         match &step.for_each {
             Some(list) => self.fan_out(index, step, list),
@@ -41,10 +42,10 @@ impl Validator<'_> {
     fn fan_out(&mut self, index: usize, step: &Step, list: &str) {
         match list.trim() {
             "" => self.error("for_each", "No list is chosen.", "Pick one, such as the rows of a table."),
-            _ => self.expression("for_each", list, true, Sees::NoItem),
+            _ => self.expression("for_each", list, Source::Expression, Sees::NoItem),
         }
         if let Some(key) = &step.item_key {
-            self.expression("item_key", key, true, Sees::Earlier);
+            self.expression("item_key", key, Source::Expression, Sees::Earlier);
         }
         if self.outline.fan_of(index) != Some(index) {
             let message = "A step inside a repeated group cannot be repeated itself.";
@@ -61,7 +62,7 @@ impl Validator<'_> {
             self.error("verify.check", "The verification has no rule yet.", "Say what must hold.");
         } else if let Some(check) = verify.check() {
             let sees = if verify.call().is_some() { Sees::Evidence } else { Sees::Output };
-            self.expression("verify.check", check, true, sees);
+            self.expression("verify.check", check, Source::Condition, sees);
         }
         if let Some(call) = verify.call() {
             self.call("verify.", &call.tool, &call.with, Sees::Output);

@@ -162,7 +162,7 @@ impl Work<'_> {
         let scope = Scope::new(&inputs.collect(), [], None);
         let filled = |(name, value): (&String, &Value)| {
             let alone = Args::from_iter([(name.clone(), value.clone())]);
-            scope.fill(&alone).unwrap_or(alone)
+            scope.fill(other.tool.as_deref().unwrap_or_default(), &alone).unwrap_or(alone)
         };
         let with: Args = other.with.iter().flat_map(filled).collect();
         Some(format!("A similar step had the arguments {}.", json!(with)))

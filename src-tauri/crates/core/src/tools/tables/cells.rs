@@ -1,12 +1,9 @@
 //! Gives each column of a file one type. A column holds numbers or dates only if all of its cells do.
 
-use super::dates;
-use super::numbers::{self, Written};
 use countersign_model::problem::Problem;
+use countersign_model::value::number::{self, Written};
+use countersign_model::value::{date, is_gap};
 use serde_json::Value;
-
-/// What people put where a number or a date is missing. These stay as they are.
-const GAPS: &[&str] = &["", "-", "–", "—", "?", "n/a", "#n/a", "na", "null", "none", "tbd"];
 
 pub(super) struct Cell {
     pub(super) line: u32,
@@ -23,7 +20,7 @@ pub(super) struct Habits {
 /// The cells that are still text and are no gaps, with their places in the column.
 fn texts(column: &[Cell]) -> impl Iterator<Item = (usize, &str)> {
     let texts = column.iter().enumerate().filter_map(|(at, cell)| Some((at, cell.value.as_str()?)));
-    texts.filter(|(_, text)| !GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text)))
+    texts.filter(|(_, text)| !is_gap(text))
 }
 
 fn as_numbers(column: &[Cell]) -> Option<Vec<(usize, Written<'_>)>> {
@@ -35,8 +32,8 @@ fn as_numbers(column: &[Cell]) -> Option<Vec<(usize, Written<'_>)>> {
     (currencies.all(|other| Some(other) == first_currency) && !may_be_telephones).then_some(numbers)
 }
 
-fn as_dates(column: &[Cell]) -> Option<Vec<(usize, dates::Readings)>> {
-    texts(column).map(|(at, text)| Some((at, dates::read(text)?))).collect()
+fn as_dates(column: &[Cell]) -> Option<Vec<(usize, date::Readings)>> {
+    texts(column).map(|(at, text)| Some((at, date::read(text)?))).collect()
 }
 
 /// The one value that all clues give.
@@ -94,11 +91,11 @@ pub(super) fn give_type(
             let number = choose((number.read('.'), number.read(',')), has_points);
             let number = number
                 .ok_or_else(|| unclear(at, "could have decimals or be in the thousands", "Decimal mark"))?;
-            Ok((at, numbers::to_value(number)))
+            Ok((at, number::to_json(number)))
         };
         cells.into_iter().map(read).collect()
     } else if let Some(cells) = as_dates(column) {
-        let read = |(at, date): (usize, dates::Readings)| {
+        let read = |(at, date): (usize, date::Readings)| {
             let date = choose((date.day_first, date.month_first), habits.day_first);
             Ok((
                 at,

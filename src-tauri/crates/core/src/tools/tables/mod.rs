@@ -1,8 +1,9 @@
 //! The tools for tables. A table is a list of rows, and a row is a set of named values.
 
 mod cells;
-mod dates;
-mod numbers;
+mod numbers {
+    pub(super) use countersign_model::value::number::{of, to_json as to_value};
+}
 mod read;
 mod reshape;
 mod write;
@@ -11,7 +12,7 @@ use super::args::as_text;
 use super::spec::{Field, Group};
 use super::{Preview, Tool, ToolError, Verdict, words};
 use countersign_model::plan::Args;
-pub(super) use numbers::to_value as number_value;
+pub(super) use countersign_model::value::number::to_json as number_value;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::sync::Arc;

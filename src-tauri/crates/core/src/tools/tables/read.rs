@@ -145,7 +145,7 @@ fn is_total(row: &table::Row) -> bool {
     let Some((label, others)) = cells.split_first() else { return false };
     TOTALS.contains(&folded(label).trim_end_matches(':'))
         && !others.is_empty()
-        && others.iter().all(|cell| super::numbers::Written::parse(cell).is_some())
+        && others.iter().all(|cell| countersign_model::value::number::Written::parse(cell).is_some())
 }
 
 fn columns_of(header: &table::Row, body: &[&table::Row]) -> Result<(Vec<String>, Vec<Vec<Cell>>), Problem> {

@@ -1,6 +1,11 @@
 //! Dates as people type them, rewritten like `2026-11-30` so that they compare and sort.
 
-use jiff::civil::{Date, Time};
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, fmt::rfc2822};
+use std::cmp::Ordering;
+use std::fmt;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -19,9 +24,9 @@ const MONTHS: [&str; 12] = [
 
 /// What a cell means if the day comes first, and if the month does. Often these are the same.
 #[derive(Clone)]
-pub(super) struct Readings {
-    pub(super) day_first: Option<String>,
-    pub(super) month_first: Option<String>,
+pub struct Readings {
+    pub day_first: Option<String>,
+    pub month_first: Option<String>,
 }
 
 fn month_named(word: &str) -> Option<i8> {
@@ -40,7 +45,7 @@ fn without_time(cell: &str) -> Option<(&str, String)> {
     Some((date, time.strftime(if time.second() == 0 { " %H:%M" } else { " %H:%M:%S" }).to_string()))
 }
 
-pub(super) fn read(cell: &str) -> Option<Readings> {
+pub fn read(cell: &str) -> Option<Readings> {
     let (date, time) = without_time(cell)?;
     let parts: Vec<&str> = date.split(['/', '.', '-', ' ', ',']).filter(|part| !part.is_empty()).collect();
     let [first, second, third] = parts[..] else { return None };
@@ -64,6 +69,58 @@ pub(super) fn read(cell: &str) -> Option<Readings> {
         return (day_first.is_some() || month_first.is_some()).then_some(Readings { day_first, month_first });
     };
     certain.map(|date| Readings { day_first: Some(date.clone()), month_first: Some(date) })
+}
+
+/// A day, with or without a time.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Moment {
+    day: Date,
+    time: Option<Time>,
+    zone: Option<Offset>,
+}
+
+/// What a text means if the day comes first, and if the month does. It also reads what programs write.
+pub(super) fn moments(text: &str) -> Option<[Option<Moment>; 2]> {
+    let standard = |text: &str| {
+        let pieces = Pieces::parse(text).ok().filter(|_| text.as_bytes().get(4) == Some(&b'-'))?;
+        Some(Moment { day: pieces.date(), time: pieces.time(), zone: pieces.to_numeric_offset() })
+    };
+    let in_a_header = || {
+        let zoned = rfc2822::parse(text).ok()?;
+        Some(Moment { day: zoned.date(), time: Some(zoned.time()), zone: Some(zoned.offset()) })
+    };
+    standard(text).or_else(in_a_header).map(|certain| [Some(certain); 2]).or_else(|| {
+        let Readings { day_first, month_first } = read(text)?;
+        Some([day_first, month_first].map(|reading| standard(&reading?)))
+    })
+}
+
+impl Moment {
+    /// When it begins, in universal time if it names its zone.
+    pub(super) fn start(self) -> DateTime {
+        let local = self.day.to_datetime(self.time.unwrap_or_default());
+        local.saturating_sub(SignedDuration::from_secs(self.zone.map_or(0, Offset::seconds).into()))
+    }
+
+    /// A day includes all its hours. Nothing if the answer depends on a time zone that only one of them names.
+    pub(super) fn compare(self, other: Self) -> Option<Ordering> {
+        const FURTHEST_ZONE: SignedDuration = SignedDuration::from_hours(14);
+        if self.time.is_none() || other.time.is_none() {
+            return Some(self.day.cmp(&other.day));
+        }
+        let is_near = self.start().duration_since(other.start()).abs() <= FURTHEST_ZONE;
+        (self.zone.is_some() == other.zone.is_some() || !is_near).then(|| self.start().cmp(&other.start()))
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.time, self.zone) {
+            (None, _) => write!(f, "{}", self.day),
+            (Some(time), None) => write!(f, "{} {time}", self.day),
+            (Some(_), Some(_)) => write!(f, "{}Z", self.start()),
+        }
+    }
 }
 
 #[cfg(test)]

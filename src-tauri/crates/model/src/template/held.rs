@@ -1,0 +1,205 @@
+//! Our values inside MiniJinja's, which knows neither decimals, nor marks, nor what is not known yet.
+
+use crate::value::{Content, Kind, Marks, Misfit, Origin, Part, Value};
+use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
+use minijinja::{Error, ErrorKind, Value as Jinja};
+use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
+use serde_json::Value as Json;
+use std::fmt;
+use std::sync::Arc;
+
+const MAX_DEPTH: usize = 128;
+
+/// Gives the secret that a text stands in for.
+pub(super) type Secrets = Arc<dyn Fn(&str) -> Option<Value> + Send + Sync>;
+
+impl From<Misfit> for Error {
+    fn from(misfit: Misfit) -> Self {
+        Self::new(ErrorKind::InvalidOperation, misfit.message.clone()).with_source(misfit)
+    }
+}
+
+pub(super) fn refuse(why: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOperation, why.into())
+}
+
+/// A single value, or one that is not known yet.
+#[derive(Debug)]
+struct Single {
+    value: Value,
+    /// The JSON Schema of one that is not known yet.
+    shape: Json,
+}
+
+impl Object for Single {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        if !self.value.is_unknown() {
+            return Jinja::from(self.value.to_string()).get_item(key).ok().filter(|it| !it.is_undefined());
+        }
+        let origin = self.value.marks.origin.as_ref();
+        Some(match key.as_str() {
+            Some(name) => expected(&self.shape["properties"][name], origin.map(|origin| origin.field(name))),
+            None => expected(&self.shape["items"], None),
+        })
+    }
+
+    fn is_true(self: &Arc<Self>) -> bool {
+        self.value.is_there()
+    }
+
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.value)
+    }
+}
+
+/// A value that is not known yet, of the shape that this JSON Schema gives.
+pub(super) fn expected(shape: &Json, origin: Option<Origin>) -> Jinja {
+    let kind = match shape["type"].as_str() {
+        Some("integer" | "number") => Some(Kind::Number),
+        Some("boolean") => Some(Kind::YesNo),
+        Some("string") if shape["format"] == "date" => Some(Kind::Date),
+        Some("array") => Some(Kind::List),
+        Some("object") => Some(Kind::Record),
+        _ => None,
+    };
+    let value = Value { content: Content::Unknown(kind), marks: Marks { origin, is_secret: false } };
+    Jinja::from_object(Single { value, shape: shape.clone() })
+}
+
+/// A list or a record inside an input or a result. Its parts are looked at only when a template names them.
+pub(super) struct Data {
+    whole: Arc<Json>,
+    /// How many parts of the origin lead to the whole.
+    above: usize,
+    origin: Origin,
+    secrets: Option<Secrets>,
+}
+
+impl fmt::Debug for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.json())
+    }
+}
+
+impl Data {
+    pub(super) fn of(whole: Arc<Json>, origin: Origin, secrets: Option<Secrets>) -> Jinja {
+        let data = Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets };
+        data.part(&data.whole, origin)
+    }
+
+    fn json(&self) -> &Json {
+        self.origin.parts().into_iter().skip(self.above).fold(&self.whole, |json, part| match part {
+            Part::Name(name) => &json[&**name],
+            Part::Row(index) => &json[index],
+        })
+    }
+
+    fn part(&self, json: &Json, origin: Origin) -> Jinja {
+        if json.is_array() || json.is_object() {
+            let (whole, secrets) = (self.whole.clone(), self.secrets.clone());
+            return Jinja::from_object(Self { whole, above: self.above, origin, secrets });
+        }
+        let secret = json.as_str().zip(self.secrets.as_ref()).and_then(|(text, secrets)| secrets(text));
+        hold(secret.unwrap_or_else(|| json.into()).at(origin))
+    }
+}
+
+impl Object for Data {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        if self.json().is_array() { ObjectRepr::Seq } else { ObjectRepr::Map }
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        Some(match self.json() {
+            Json::Array(items) => {
+                let index = key.as_usize()?;
+                self.part(items.get(index)?, self.origin.row(index))
+            }
+            fields => {
+                let name = key.to_string();
+                self.part(fields.get(&name)?, self.origin.field(&name))
+            }
+        })
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        match self.json() {
+            Json::Object(fields) => {
+                Enumerator::Values(fields.keys().map(|name| name.as_str().into()).collect())
+            }
+            items => Enumerator::Seq(items.as_array().map_or(0, Vec::len)),
+        }
+    }
+}
+
+pub(super) fn hold(value: Value) -> Jinja {
+    match value.content {
+        Content::List(items) => items.into_iter().map(hold).collect::<Vec<_>>().into(),
+        Content::Record(fields) => {
+            Jinja::from_pairs(fields.into_iter().map(|(name, field)| (name, hold(field))))
+        }
+        _ => Jinja::from_object(Single { value, shape: Json::Null }),
+    }
+}
+
+pub(super) fn single(value: &Jinja) -> Option<&Value> {
+    value.downcast_object_ref::<Single>().map(|single| &single.value)
+}
+
+pub(super) fn is_unknown(value: &Jinja) -> bool {
+    single(value).is_some_and(Value::is_unknown)
+}
+
+pub(super) fn ours(value: &Jinja) -> Result<Value, Error> {
+    convert(value, 0)
+}
+
+fn convert(value: &Jinja, depth: usize) -> Result<Value, Error> {
+    if let Some(single) = single(value) {
+        return Ok(single.clone());
+    } else if depth > MAX_DEPTH {
+        return Err(refuse("its result is nested too deep"));
+    }
+    let content = match value.kind() {
+        ValueKind::Undefined => return Err(ErrorKind::UndefinedError.into()),
+        ValueKind::None => Content::Blank,
+        ValueKind::Bool => Content::YesNo(value.is_true()),
+        ValueKind::Number => {
+            let digits = value.to_string();
+            digits.parse::<Decimal>().map_or_else(|_| Content::Text(digits.into()), Content::Number)
+        }
+        ValueKind::Seq | ValueKind::Iterable => {
+            Content::List(value.try_iter()?.map(|item| convert(&item, depth + 1)).collect::<Result<_, _>>()?)
+        }
+        ValueKind::Map => {
+            let field = |name: Jinja| Ok((name.to_string(), convert(&value.get_item(&name)?, depth + 1)?));
+            Content::Record(value.try_iter()?.map(field).collect::<Result<_, Error>>()?)
+        }
+        _ => Content::Text(value.to_string().into()),
+    };
+    let origin = value.downcast_object_ref::<Data>().map(|data| data.origin.clone());
+    Ok(Value { content, marks: Marks { origin, is_secret: false } })
+}
+
+pub(super) fn to_json(value: &Jinja) -> Result<Json, Error> {
+    match value.downcast_object_ref::<Data>() {
+        Some(data) if data.secrets.is_none() => Ok(data.json().clone()),
+        _ => Ok(ours(value)?.to_json()),
+    }
+}
+
+/// A single value as MiniJinja's own functions take it. A number with places is its text.
+pub(super) fn native(value: &Jinja) -> Jinja {
+    let Some(single) = single(value) else { return value.clone() };
+    match &single.content {
+        Content::Blank => ().into(),
+        Content::YesNo(yes) => (*yes).into(),
+        Content::Number(number) if number.scale() == 0 && number.to_i64().is_some() => number.to_i64().into(),
+        _ => single.to_string().into(),
+    }
+}

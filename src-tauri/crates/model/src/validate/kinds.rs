@@ -1,0 +1,49 @@
+//! Finds comparisons and sums that no run could work out, from the kinds of the inputs and of the tools' results.
+
+use super::Validator;
+use crate::plan::{InputType, Step};
+use crate::template::{References, Scope, Source};
+use serde_json::{Map, Value, json};
+
+impl Validator<'_> {
+    pub(super) fn kinds(&mut self, field: &str, source: &str, kind: Source, names: &References) {
+        let named = self.plan.inputs.iter().filter(|input| names.inputs.contains(&input.name));
+        let inputs: Map<_, _> = named.map(|input| (input.name.clone(), shape_of(input.kind))).collect();
+        let own = self.step.map(|index| self.outline.nodes[index].step);
+        let mut scope = Scope::foreseen()
+            .with("inputs", &json!({ "properties": inputs }))
+            .with("item", &Value::Null)
+            .with("evidence", &Value::Null);
+        if source.contains("output") {
+            scope = scope.with("output", &own.map(|step| self.result_of(step)).unwrap_or_default());
+        }
+        for id in &names.steps {
+            // From outside, a repeated step gives the results of all its items.
+            let step = self.outline.node(id).map(|node| node.step).filter(|step| step.for_each.is_none());
+            scope.add_step(id, &step.map(|step| self.result_of(step)).unwrap_or_default());
+        }
+        if let Some(why) = scope.foreseen_fault(source, kind) {
+            let hint = match kind {
+                Source::Condition => {
+                    "A condition compares like with like and gives yes or no, as in “count > 0”."
+                }
+                _ => "Compute with numbers, and compare like with like.",
+            };
+            self.error(field, why, hint);
+        }
+    }
+
+    fn result_of(&self, step: &Step) -> Value {
+        let spec = step.tool.as_deref().and_then(|tool| self.tools.spec(tool));
+        spec.map(|spec| spec.output.clone()).unwrap_or_default()
+    }
+}
+
+fn shape_of(kind: InputType) -> Value {
+    match kind {
+        InputType::Text => json!({ "type": "string" }),
+        InputType::Number => json!({ "type": "number" }),
+        InputType::Boolean => json!({ "type": "boolean" }),
+        InputType::Date => json!({ "type": "string", "format": "date" }),
+    }
+}

@@ -1,0 +1,196 @@
+//! Numbers as people type them: `1,234.50`, `1.234,50 €`, `(12.50)`.
+
+use rust_decimal::{Decimal, RoundingStrategy};
+use serde_json::{Number, Value};
+
+/// A spreadsheet holds this many digits exactly. Longer rows of digits are names, not amounts.
+const MAX_DIGITS: u32 = 15;
+const CURRENCIES: &[&str] = &["US$", "R$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "CAD", "AUD"];
+const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+/// A cell that may be a number, taken apart.
+pub struct Written<'a> {
+    pub currency: Option<&'static str>,
+    negative: bool,
+    /// The digits, and the marks between them.
+    digits: &'a str,
+}
+
+impl<'a> Written<'a> {
+    pub fn parse(cell: &'a str) -> Option<Self> {
+        let (mut rest, mut negative, mut currency) = (cell.trim(), false, None);
+        // The sign and the currency come in either order.
+        for _ in 0..2 {
+            let bracketed = rest.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
+            let unsigned = bracketed.or(rest.strip_prefix(['-', '−', '–'])).or(rest.strip_suffix('-'));
+            if let Some(unsigned) = unsigned.filter(|_| !negative) {
+                (rest, negative) = (unsigned.trim(), true);
+            }
+            let without =
+                |name: &&'static str| Some((*name, rest.strip_prefix(name).or(rest.strip_suffix(name))?));
+            if let Some((name, bare)) = CURRENCIES.iter().find_map(without).filter(|_| currency.is_none()) {
+                (rest, currency) = (bare.trim(), Some(name));
+            }
+        }
+        let written = Self { currency, negative, digits: rest };
+        (written.read('.').is_some() || written.read(',').is_some()).then_some(written)
+    }
+
+    /// The value, if `decimal_mark` is the mark before the decimals.
+    pub fn read(&self, decimal_mark: char) -> Option<Decimal> {
+        let (whole, decimals) = self.digits.split_once(decimal_mark).unwrap_or((self.digits, "0"));
+        let groups: Vec<&str> = whole.split(|c| GROUP_MARKS.contains(&c) || c == '.' || c == ',').collect();
+        let are_digits = |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_grouped_well = match groups.as_slice() {
+            [first, middle @ .., last] => {
+                // In India, only the last group has three digits.
+                let is_even = |size| middle.iter().all(|group| group.len() == size);
+                first.len() <= 3 && last.len() == 3 && (is_even(3) || (is_even(2) && whole.contains(',')))
+            }
+            _ => true,
+        };
+        let is_code = whole.len() > 1 && whole.starts_with('0');
+        if !groups.iter().all(are_digits) || !are_digits(&decimals) || !is_grouped_well || is_code {
+            return None;
+        }
+        let decimals =
+            if self.digits.contains(decimal_mark) { format!(".{decimals}") } else { String::new() };
+        let number = Decimal::from_str_exact(&(groups.concat() + &decimals)).ok()?;
+        let is_short = digit_count(number.normalize()) <= MAX_DIGITS;
+        is_short.then_some(if self.negative && !number.is_zero() { -number } else { number })
+    }
+
+    /// The decimal mark, if only one reading is possible.
+    pub fn certain_mark(&self) -> Option<char> {
+        match (self.read('.'), self.read(',')) {
+            (Some(_), None) => Some('.'),
+            (None, Some(_)) => Some(','),
+            _ => None,
+        }
+    }
+
+    /// `555 123 456` is as likely a telephone number.
+    pub fn is_only_spaced(&self) -> bool {
+        self.currency.is_none() && self.digits.contains(' ') && self.read('.') == self.read(',')
+    }
+}
+
+pub(crate) fn digit_count(number: Decimal) -> u32 {
+    number.mantissa().unsigned_abs().checked_ilog10().unwrap_or(0) + 1
+}
+
+/// A JSON number with the same places.
+pub fn to_json(number: Decimal) -> Value {
+    number.to_string().parse::<Number>().map_or_else(|_| number.to_string().into(), Value::Number)
+}
+
+/// A number, or text that is plainly one.
+pub fn of(value: &Value) -> Option<Decimal> {
+    match value {
+        Value::Number(number) => {
+            let text = number.as_str();
+            let exact = if text.contains(['e', 'E']) {
+                Decimal::from_scientific(text)
+            } else {
+                Decimal::from_str_exact(text)
+            };
+            exact.ok().map(without_binary_noise)
+        }
+        Value::String(text) => plain(text),
+        _ => None,
+    }
+}
+
+/// Digits with a point, as programs write numbers. `007` and `+4930` are codes.
+pub fn plain(text: &str) -> Option<Decimal> {
+    let is_code =
+        matches!(text.trim().trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..] | [b'+', ..]);
+    digits(text).filter(|_| !is_code)
+}
+
+/// Like [`plain`], for a place where only a number can be meant.
+pub(super) fn digits(text: &str) -> Option<Decimal> {
+    let text = text.trim();
+    Decimal::from_str_exact(text).ok().filter(|_| !text.contains('_') && !text.ends_with('.'))
+}
+
+/// A number that a person typed into a field. The error is a sentence.
+pub fn typed(text: &str) -> Result<Decimal, String> {
+    let text = text.trim();
+    let written = Written::parse(text).filter(|written| written.currency.is_none());
+    match written.map_or((digits(text), None), |written| (written.read('.'), written.read(','))) {
+        (Some(one), Some(other)) if one != other => {
+            let (small, large) = if one.abs() < other.abs() { (one, other) } else { (other, one) };
+            let small =
+                if small.normalize().scale() == 3 { with_places(small, 4) } else { small.normalize() };
+            Err(format!("“{text}” can be read in two ways. Type {large} or {small}."))
+        }
+        (one, other) => {
+            one.or(other).ok_or_else(|| format!("“{text}” is not a number, such as 1200 or 12.50."))
+        }
+    }
+}
+
+/// With exactly these places, and halves rounded away from zero as a spreadsheet does. -2 rounds to hundreds.
+pub fn rounded(number: Decimal, places: i32) -> Decimal {
+    rounded_by(number, places, RoundingStrategy::MidpointAwayFromZero)
+}
+
+pub(crate) fn rounded_by(number: Decimal, places: i32, strategy: RoundingStrategy) -> Decimal {
+    let (number, count) = (settled(number), places.unsigned_abs().min(Decimal::MAX_SCALE));
+    if places >= 0 {
+        return with_places(number.round_dp_with_strategy(count, strategy), count);
+    }
+    let unit = Decimal::from(10u128.pow(count));
+    (number / unit).round_dp_with_strategy(0, strategy).saturating_mul(unit).normalize()
+}
+
+/// The same value with at least these places, and no zeros beyond them.
+pub(super) fn with_places(number: Decimal, places: u32) -> Decimal {
+    let mut number = number.normalize();
+    number.rescale(number.scale().max(places));
+    number
+}
+
+/// A quotient is worked with at full length, and shown and compared at a spreadsheet's: 100 / 3 * 3 is 100.
+pub(crate) fn settled(number: Decimal) -> Decimal {
+    if number.scale() > 18 || digit_count(number) > 24 { shortened(number) } else { number }
+}
+
+fn shortened(number: Decimal) -> Decimal {
+    let places = number.scale().saturating_sub(digit_count(number).saturating_sub(MAX_DIGITS));
+    number.round_dp_with_strategy(places.max(2), RoundingStrategy::MidpointAwayFromZero).normalize()
+}
+
+/// Other programs compute in binary, and send 3.3000000000000003 for 3.3.
+fn without_binary_noise(number: Decimal) -> Decimal {
+    let is_a_double = matches!(digit_count(number), 16 | 17) && number.scale() > 6;
+    is_a_double.then(|| shortened(number)).filter(|short| digit_count(*short) <= 12).unwrap_or(number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_amounts_and_leaves_codes() {
+        for (cell, mark, value) in [
+            ("$1,234.50", '.', "1234.50"),
+            ("-1.234,50 €", ',', "-1234.50"),
+            ("$(12.50)", '.', "-12.50"),
+            ("1 234,5", ',', "1234.5"),
+            ("CHF 1'234.05", '.', "1234.05"),
+            ("12,34,567", '.', "1234567"),
+        ] {
+            let written = Written::parse(cell).unwrap();
+            assert_eq!(
+                (written.certain_mark(), written.read(mark).unwrap().to_string()),
+                (Some(mark), value.into())
+            );
+        }
+        assert_eq!(Written::parse("1,234").unwrap().certain_mark(), None);
+        for code in ["007", "+4930123", "1.2.3", "4111111111111111", "2026-11", "1e5", "", "-"] {
+            assert!(Written::parse(code).is_none(), "{code}");
+        }
+    }
+}
