@@ -81,7 +81,7 @@ windowTest(
     for (const name of ["a", "c"]) home.write(`${name}.txt`, `First ${name}`);
     const app = await open();
     await approveAndRun(app, "Read each");
-    await app.see("1 item failed.");
+    await app.see(/1 of \d+ items failed\./);
     await app.click("tab", "Graph");
     await app.see("2 of 3 done · 1 failed", await card(app, 1));
     await app.checkScreen("workflow-graph");

@@ -156,6 +156,7 @@ export const commands = {
 	startRun: (plan: string, options: StartOptions) => __TAURI_INVOKE<string>("start_run", { plan, options }),
 	resumeRun: (run: string) => __TAURI_INVOKE<null>("resume_run", { run }),
 	stopRun: (run: string, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
+	dismissFailures: (run: string) => __TAURI_INVOKE<null>("dismiss_failures", { run }),
 	/**  Returns the ids of the runs that were under way. */
 	stopEverything: () => __TAURI_INVOKE<string[]>("stop_everything"),
 	/**  The answer is signed if the key is unlocked. The run then goes on. */
@@ -1269,6 +1270,8 @@ export type InboxKind =
 "request" | 
 /**  A run waits for an answer or a signature. */
 "waiting" | "paused" | "interrupted" | 
+/**  A run ended with failed items or steps, or with a rollback that left something. */
+"failures" | 
 /**  A run's record cannot be read. */
 "damaged";
 
@@ -2286,7 +2289,11 @@ export type RunRequest = {
 
 export type RunStatus = "running" | "waiting" | "paused" | 
 /**  The record says that it is running, and no process owns it. */
-"interrupted" | "completed" | "failed" | "rolled_back" | "cancelled";
+"interrupted" | "completed" | 
+/**  It came to its end, past items or steps that failed. */
+"finished_with_failures" | "failed" | "rolled_back" | 
+/**  Its rollback came to its end, and some of what it did still stands. */
+"partly_rolled_back" | "cancelled";
 
 export type RunSummary = {
 	run: string,
@@ -2321,13 +2328,17 @@ export type RunView = {
 	/**  In reading order, phases before their steps. */
 	steps: StepView[],
 	waiting: WaitView[],
-	/**  Why it failed, was cancelled or is being rolled back. */
+	/**  What failed, or why it was cancelled or is being rolled back. */
 	failure: Failure | null,
+	/**  It ended with failures, and is in the inbox until they are retried, rolled back or dismissed. */
+	needs_attention: boolean,
+	/**  What its rollback has left standing. */
+	not_undone: string[],
 	/**  It was asked to stop, and has not yet. */
 	stopping: Stop | null,
 	rolling_back: boolean,
 	can_roll_back: boolean,
-	/**  It has ended with items that failed or were not reached, and no later run has taken them over. */
+	/**  It has ended with work that failed or items that were not reached, and no later run has taken them over. */
 	can_retry: boolean,
 	/**  How many events it has, which a replay steps through. */
 	moments: number,
@@ -2675,7 +2686,9 @@ export type StepRef = {
 	step: string,
 };
 
-export type StepStatus = "pending" | "running" | "waiting" | "retrying" | "outcome_unknown" | "completed" | "failed" | "skipped" | "undoing" | "undone" | "undo_failed";
+export type StepStatus = "pending" | "running" | "waiting" | "retrying" | "outcome_unknown" | "completed" | 
+/**  A repeated step, some of whose items failed. */
+"finished_with_failures" | "failed" | "skipped" | "undoing" | "undone" | "undo_failed";
 
 export type StepView = {
 	id: string,

@@ -51,8 +51,11 @@ fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
     let mut notices = BTreeMap::new();
     // Watched folders announce their own plans.
     let is_news = |by: &String| Some(by) != me.as_ref() && by != intake::AUTHOR;
-    for item in desk.inbox()?.into_iter().filter(|item| is_news(&item.asked_by)) {
+    for item in desk.inbox()? {
         let line = match (item.kind, item.reason) {
+            // Whoever started a long run has looked away by now.
+            (InboxKind::Failures, _) => "Its run ended with failures.",
+            _ if !is_news(&item.asked_by) => continue,
             (InboxKind::Request, _) => "This plan waits for your approval.",
             (InboxKind::Waiting, Some(reason)) if reason != WaitReason::ManualStep => {
                 "Its run needs you to go on."

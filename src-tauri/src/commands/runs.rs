@@ -47,6 +47,12 @@ pub(crate) async fn stop_run(shell: State<'_, Shell>, run: String, stop: Stop) -
     shell.call(move |desk| desk.stop(&run, stop)).await
 }
 
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn dismiss_failures(shell: State<'_, Shell>, run: String) -> Result<()> {
+    shell.call(move |desk| desk.dismiss_failures(&run)).await
+}
+
 /// Returns the ids of the runs that were under way.
 #[tauri::command]
 #[specta::specta]

@@ -120,7 +120,7 @@ fn a_point_still_guards_what_follows_when_its_own_step_is_skipped() {
     ];
     let run = desk.run(&desk.approved(&plan(&steps)), 4);
     assert_eq!((desk.waits(&run).as_str(), desk.logged().len()), ("approval_point", 0));
-    desk.sign_and_resume(&run, 0);
+    desk.sign_and_resume(&run, 1);
     assert_eq!(desk.logged(), ["guarded"]);
 }
 

@@ -115,7 +115,7 @@ fn the_plans_policy_skips_a_failure_and_whatever_needs_its_output() {
         log("{{ steps.b.output.bytes }}"),
         log("unrelated"),
     ]);
-    let run = desk.run(&desk.approved(&format!("---\non_failure: {{ then: skip }}\n---\n{steps}")), 0);
+    let run = desk.run(&desk.approved(&format!("---\non_failure: {{ then: skip }}\n---\n{steps}")), 1);
     assert_eq!(desk.statuses(&run), "skipped skipped skipped completed");
     assert_eq!(desk.logged(), ["unrelated"]);
 }

@@ -31,7 +31,7 @@ fn a_failure_policy_undoes_the_steps_last_first_and_says_what_remains() {
         fails_and_rolls_back(),
     ]));
     let ended = desk.call(&["run", &plan]).expect(1);
-    assert_eq!(ended["status"], "rolled_back");
+    assert_eq!(ended["status"], "partly_rolled_back");
     assert_eq!(server.calls(), ["/a", "/mail", "/b", "/undo-b", "/undo-a"]);
     assert_eq!(
         (desk.read("prices.txt").unwrap(), desk.read("gone.txt").unwrap()),
@@ -69,7 +69,7 @@ fn a_person_previews_and_signs_a_rollback_also_after_the_plan_has_changed() {
     desk.fails(&["rollback", &run], 3, "wrong_passphrase");
     assert_eq!(desk.read("prices.txt").unwrap(), "new");
     std::fs::write(desk.root().join("passphrase"), PASSPHRASE).unwrap();
-    assert_eq!(desk.ok(&["rollback", &run])["status"], "rolled_back");
+    assert_eq!(desk.ok(&["rollback", &run])["status"], "partly_rolled_back");
     assert_eq!(desk.read("prices.txt").unwrap(), "old");
     desk.fails(&["rollback", &run], 2, "nothing_to_undo");
     desk.ok(&["verify"]);
@@ -77,7 +77,9 @@ fn a_person_previews_and_signs_a_rollback_also_after_the_plan_has_changed() {
 
 #[test]
 fn a_later_edit_is_not_overwritten_without_asking() {
-    for (answer, left) in [("done", "edited by hand"), ("retry", "old")] {
+    for (answer, left, status) in
+        [("done", "edited by hand", "partly_rolled_back"), ("retry", "old", "rolled_back")]
+    {
         let desk = Desk::new();
         desk.write("prices.txt", "old");
         let run = desk.run(&desk.approved(&plan(&[REPLACE])), 0);
@@ -87,7 +89,7 @@ fn a_later_edit_is_not_overwritten_without_asking() {
             (desk.waits(&run), desk.read("prices.txt").unwrap()),
             ("undo_conflict".into(), "edited by hand".into())
         );
-        assert_eq!(desk.call(&["settle", &run, "1", "--as", answer]).json["status"], "rolled_back");
+        assert_eq!(desk.call(&["settle", &run, "1", "--as", answer]).json["status"], status);
         assert_eq!(desk.read("prices.txt").unwrap(), left);
     }
 }

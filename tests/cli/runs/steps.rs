@@ -92,7 +92,7 @@ fn a_run_ends_with_an_audit_summary() {
         format!("{}\ncheck: output.bytes > 0\nexpect: Something was written", log("one")),
         format!("{FAILING}\non_failure: {{ then: skip }}"),
     ];
-    let audit = &desk.ok(&["run", &desk.approved(&plan(&steps))])["audit"];
+    let audit = &desk.call(&["run", &desk.approved(&plan(&steps))]).expect(1)["audit"];
     let only = |part: &str| match audit[part].as_array().unwrap().as_slice() {
         [line] => line.as_str().unwrap().to_string(),
         _ => panic!("{audit:#}"),

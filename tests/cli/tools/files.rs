@@ -73,7 +73,7 @@ fn an_undo_asks_before_it_touches_a_later_edit() {
     assert_eq!(desk.read("script.sh").unwrap(), "old");
     desk.call(&["settle", &run, "2", "--as", "done"]).expect(4);
     assert_eq!(desk.read("draft.txt").unwrap(), "a new draft");
-    assert_eq!(desk.call(&["settle", &run, "1", "--as", "retry"]).json["status"], "rolled_back");
+    assert_eq!(desk.call(&["settle", &run, "1", "--as", "retry"]).json["status"], "partly_rolled_back");
     assert_eq!(desk.read("log.txt").unwrap(), "one\nthree\n");
 }
 
@@ -91,7 +91,7 @@ fn a_rehearsal_shows_the_diff_and_changes_nothing() {
 fn assert_all_refused(desk: &Desk, steps: impl IntoIterator<Item = String>, words: &str) {
     let steps: Vec<String> =
         steps.into_iter().map(|step| format!("{step}\nneeds: []\non_failure: {{ then: skip }}")).collect();
-    for step in desk.perform(&steps, 0) {
+    for step in desk.perform(&steps, 1) {
         assert!(
             step["failure"]["message"].as_str().is_some_and(|message| message.contains(words)),
             "{step:#}"

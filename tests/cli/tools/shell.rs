@@ -40,7 +40,7 @@ fn start(desk: &Desk, sandbox: Sandbox, steps: &[String]) -> Child {
 fn outputs(desk: &Desk, sandbox: Sandbox, steps: &[String]) -> Vec<Value> {
     let steps: Vec<String> =
         steps.iter().map(|step| format!("{step}\nneeds: []\non_failure: {{ then: skip }}")).collect();
-    let run = id(&finish(start(desk, sandbox, &steps)).expect(0), "run");
+    let run = id(&finish(start(desk, sandbox, &steps)).json, "run");
     desk.show(&run)["steps"].as_array().unwrap().iter().map(|step| step["output"].clone()).collect()
 }
 

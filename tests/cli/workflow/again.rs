@@ -53,7 +53,7 @@ fn retrying_the_failed_ones_pays_only_those_and_keeps_out_what_was_left_out() {
     write_due(&desk, 1..=4);
     let first = desk.run(&desk.approved(&refunds("on_failure: skip")), 4);
     desk.ok(&["approve", "--run", &first, "--leave-out", "4"]);
-    desk.ok(&["resume", &first]);
+    desk.call(&["resume", &first]).expect(1);
     assert_eq!(desk.show(&first)["can_retry"], true);
 
     let second = id(&desk.call(&["retry", &first]).expect(4), "run");
@@ -76,7 +76,7 @@ fn retrying_reads_needs_no_approval_and_repeats_none_that_succeeded() {
         "id: each\nfor_each: [1, 2, 3, 4]\nworkers: 1\non_failure: skip\nverify: output.text == '{{}}'\n{}",
         get("/look/{{ item }}")
     );
-    let first = desk.run(&desk.import(&plan(&[get("/look/0"), each, get("/look/9")])), 0);
+    let first = desk.run(&desk.import(&plan(&[get("/look/0"), each, get("/look/9")])), 1);
     let second = id(&desk.ok(&["retry", &first]), "run");
     assert_eq!(called(&server, "/look/"), [0, 1, 2, 3, 4, 9, 2, 3, 9]);
     assert_eq!(step(&desk, &second, "each")["output"]["done"], 4);

@@ -2,6 +2,7 @@
 
 mod again;
 mod batch;
+mod endings;
 mod example;
 mod packets;
 mod parallel;

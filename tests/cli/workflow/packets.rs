@@ -77,7 +77,7 @@ fn the_report_has_results_conflicts_failures_gaps_and_evidence() {
          tool: data.value\nwith: {{ value: \"{{{{ item.says }}}}\" }}\n\
          verify: {{ tool: file.read, with: {{ path: source.txt }}, check: output.value in evidence.text }}"
     )]));
-    let run = desk.run(&plan, 0);
+    let run = desk.run(&plan, 1);
     let report = &desk.ok(&["report", &run])["steps"][0];
     assert_eq!(column(&report["results"], "summary"), ["red", "green"]);
     assert_eq!(report["results"][0]["verified"], true);

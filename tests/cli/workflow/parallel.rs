@@ -89,7 +89,7 @@ fn model_calls_side_by_side_cannot_overspend_and_no_packet_takes_more_than_its_s
         .run(&within("3.5", plan(&[format!("for_each: [a, b, c, d, e, f, g, h]\nworkers: 8\n{ask}")])), 4);
     assert_eq!((desk.waits(&run).as_str(), server.calls().len()), ("budget_reached", 3));
 
-    let run = desk.run(&within("4", group("for_each: [a, b]\non_failure: skip", &[ask, ask, ask])), 0);
+    let run = desk.run(&within("4", group("for_each: [a, b]\non_failure: skip", &[ask, ask, ask])), 1);
     let failed = &desk.ok(&["report", &run])["steps"][0]["failed"];
     assert_eq!(column(failed, "summary"), ["The item has used up its share of the budget (2)."; 2]);
     assert_eq!(server.calls().len(), 3 + 4);

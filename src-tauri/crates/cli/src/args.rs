@@ -108,6 +108,11 @@ pub enum Command {
         /// The run's id
         run: String,
     },
+    /// Take a run that ended with failures out of the inbox
+    Dismiss {
+        /// The run's id
+        run: String,
+    },
     /// Stop everything: break off and pause every run that is under way
     StopAll,
     /// Undo a run's steps, last first (signed)

@@ -77,6 +77,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Resume { run, watch } => run::resume(&open_desk()?, &run, watch.mode(json)),
         Command::Settle(settle) => run::settle(&open_desk()?, &settle, settle.watch.mode(json)),
         Command::Pause { run } => run::stop(&open_desk()?, &run, Stop::Pause),
+        Command::Dismiss { run } => run::dismiss(&open_desk()?, &run),
         Command::Cancel { run } => run::stop(&open_desk()?, &run, Stop::Cancel),
         Command::StopAll => run::stop_everything(&open_desk()?),
         Command::Rollback { run, preview, watch } => {

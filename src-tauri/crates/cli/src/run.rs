@@ -57,11 +57,27 @@ pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Resu
         tell(&text);
     }
     let owned = desk.roll_back(&passphrase::unlock(desk)?, run, Some(&preview.seen))?;
-    drive(desk, owned, mode, Some(RunStatus::RolledBack))
+    drive_to(desk, owned, mode, Some(RunStatus::RolledBack), Some(&preview.remains))
+}
+
+pub fn dismiss(desk: &Desk, run: &str) -> Result<Reply> {
+    desk.dismiss_failures(run)?;
+    let status = desk.run_in_brief(run)?.status;
+    Reply::new(json!({"run": run, "status": status}), format!("Run {run} is out of the inbox."))
 }
 
 /// `wanted` is an ending that the command asked for, which is then no failure.
 pub fn drive(desk: &Desk, owned: OwnedRun, mode: Mode, wanted: Option<RunStatus>) -> Result<Reply> {
+    drive_to(desk, owned, mode, wanted, None)
+}
+
+fn drive_to(
+    desk: &Desk,
+    owned: OwnedRun,
+    mode: Mode,
+    wanted: Option<RunStatus>,
+    foreseen: Option<&Vec<String>>,
+) -> Result<Reply> {
     let run = owned.id().to_string();
     let progress = Progress::new(mode, || desk.run_in_brief(&run).ok());
     let status = owned.drive(|report| progress.report(&report)).map_err(|mut error| {
@@ -72,10 +88,13 @@ pub fn drive(desk: &Desk, owned: OwnedRun, mode: Mode, wanted: Option<RunStatus>
     let json = json!({
         "run": run, "status": status, "plan": view.plan, "version": view.version,
         "waiting": view.waiting, "failure": view.failure, "audit": view.audit,
+        "not_undone": view.not_undone,
     });
     let reply = Reply::new(json, show::outcome(&view))?.exit(match status {
         RunStatus::Completed => 0,
         status if Some(status) == wanted => 0,
+        // The preview said what cannot be undone. Only more than that is a failure.
+        RunStatus::PartlyRolledBack if Some(&view.not_undone) == foreseen => 0,
         status if status.has_ended() => FAILED,
         _ => WAITING,
     });

@@ -39,10 +39,13 @@ pub fn outcome(view: &RunView) -> String {
         text += &format!("Next: countersign resume {}\n", view.run);
     }
     if view.can_retry {
-        text += &format!(
-            "See which items failed: countersign report {0}\nDo only those: countersign retry {0}\n",
-            view.run
-        );
+        if view.steps.iter().any(|step| step.packets.is_some()) {
+            text += &format!("See which items failed: countersign report {}\n", view.run);
+        }
+        text += &format!("Do only what is left: countersign retry {}\n", view.run);
+    }
+    if view.needs_attention {
+        text += &format!("Take it out of the inbox: countersign dismiss {}\n", view.run);
     }
     let audit = &view.audit;
     let parts = [

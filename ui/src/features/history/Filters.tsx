@@ -20,8 +20,10 @@ import { narrow, useShownQuery } from "./state";
 
 const RUN_STATUSES: RunStatus[] = [
   "completed",
+  "finished_with_failures",
   "failed",
   "rolled_back",
+  "partly_rolled_back",
   "cancelled",
   "running",
   "waiting",

@@ -1,4 +1,5 @@
 import {
+  CircleAlert,
   CircleHelp,
   CirclePause,
   Clock,
@@ -22,6 +23,7 @@ import {
   useNow,
 } from "../../kit";
 import { openApproval } from "../approval";
+import { DismissButton } from "../workflow";
 import css from "./InboxRow.module.css";
 
 const BY_KIND: Record<InboxKind, [LucideIcon, string]> = {
@@ -29,6 +31,7 @@ const BY_KIND: Record<InboxKind, [LucideIcon, string]> = {
   waiting: [PenLine, "Sign"],
   paused: [CirclePause, "Resume"],
   interrupted: [Unplug, "Resume"],
+  failures: [CircleAlert, "Open"],
   damaged: [TriangleAlert, "Check"],
 };
 const BY_REASON: Partial<Record<WaitReason, [LucideIcon, string]>> = {
@@ -46,7 +49,7 @@ export function InboxRow({ item }: { item: InboxItem }) {
   const act = useAction(async () => {
     if (kind === "request") return openApproval(await commands.plan(plan, null));
     if (kind === "damaged") return navigate({ page: "settings" });
-    if (run && kind !== "waiting") await commands.resumeRun(run);
+    if (run && (kind === "paused" || kind === "interrupted")) await commands.resumeRun(run);
     open();
   });
   return (
@@ -56,6 +59,7 @@ export function InboxRow({ item }: { item: InboxItem }) {
       detail={reveal(`${item.asked_by} · ${item.message}`)}
       onOpen={open}
     >
+      {run && kind === "failures" && <DismissButton run={run} />}
       {item.deadline && <TimeLeft until={item.deadline} />}
       <div className={css.risk}>
         <RiskBadge risk={item.risk} />

@@ -4,7 +4,7 @@ import type { RunView } from "../../bindings";
 import { Button, Loaded, Notice, Page, reveal, Stack, StatusBadge } from "../../kit";
 import { EraseButton, ErasedNotice } from "../data";
 import { RunTabs } from "../history";
-import { PracticeNotice, RetryNotice } from "../workflow";
+import { DismissButton, PracticeNotice, RetryButton, RetryNotice } from "../workflow";
 import { EvidenceButton } from "../team";
 import { AuditSummary } from "./AuditSummary";
 import { useRun } from "./queries";
@@ -12,6 +12,7 @@ import { RunControls } from "./RunControls";
 import { RunFacts } from "./RunFacts";
 import css from "./runs.module.css";
 import { RunSteps } from "./RunSteps";
+import { Sentences } from "./Sentences";
 import { Waits } from "./Waits";
 
 const RUNS = { label: "Runs", onOpen: () => navigate({ page: "runs" }) };
@@ -40,7 +41,7 @@ export function RunPage({ run }: { run: string }) {
             <Stack gap={4}>
               <State view={view} />
               <ErasedNotice run={run} />
-              {view.can_retry && <RetryNotice view={view} />}
+              {view.can_retry && view.status !== "finished_with_failures" && <RetryNotice view={view} />}
               {!view.ended_at && <PracticeNotice plan={view.plan} />}
               <Links view={view} />
               <Waits view={view} />
@@ -61,18 +62,38 @@ export function RunPage({ run }: { run: string }) {
 function State({ view }: { view: RunView }) {
   const { status, failure, stopping } = view;
   const cause = failure && reveal(failure.message);
+  const dismiss = view.needs_attention && <DismissButton run={view.run} />;
   switch (status) {
     case "completed":
-      return !view.can_retry && <Notice tone="good" title="The run is complete." />;
+      return <Notice tone="good" title="The run is complete." />;
+    case "finished_with_failures":
+      return (
+        <Notice
+          tone="danger"
+          title={cause}
+          actions={
+            <>
+              {view.can_retry && <RetryButton run={view.run} label="Retry the failed ones" />}
+              {dismiss}
+            </>
+          }
+        >
+          {failure && <p>{reveal(failure.hint)}</p>}
+          {view.can_retry && <p>A retry does nothing again that succeeded.</p>}
+        </Notice>
+      );
     case "failed":
       return (
         <Notice
           tone="danger"
           title={cause ?? "The run failed."}
           actions={
-            <Button small onClick={() => navigate({ page: "plan", plan: view.plan })}>
-              Open the plan
-            </Button>
+            <>
+              <Button small onClick={() => navigate({ page: "plan", plan: view.plan })}>
+                Open the plan
+              </Button>
+              {dismiss}
+            </>
           }
         >
           {failure && reveal(failure.hint)}{" "}
@@ -85,6 +106,14 @@ function State({ view }: { view: RunView }) {
       return (
         <Notice icon={Undo2} title="The run was rolled back.">
           {cause}
+        </Notice>
+      );
+    case "partly_rolled_back":
+      return (
+        <Notice tone="serious" icon={Undo2} title="The run was only partly rolled back." actions={dismiss}>
+          {cause && <p>{cause}</p>}
+          <p>This was not undone:</p>
+          <Sentences sentences={view.not_undone} />
         </Notice>
       );
     case "cancelled":

@@ -26,8 +26,27 @@ export function AgainButton({ run, step, number }: { run: string; step: string; 
   );
 }
 
+/** Takes a run that ended with failures out of the inbox. */
+export function DismissButton({ run }: { run: string }) {
+  const dismiss = useAction(() => commands.dismissFailures(run));
+  return (
+    <Button small variant="ghost" busy={dismiss.isPending} onClick={() => dismiss.mutate()}>
+      Dismiss
+    </Button>
+  );
+}
+
+export function RetryButton({ run, label }: { run: string; label: string }) {
+  const retry = useAgain(run, null);
+  return (
+    <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
+      {label}
+    </Button>
+  );
+}
+
+/** For a run that stopped before the end of its list. */
 export function RetryNotice({ view }: { view: RunView }) {
-  const retry = useAgain(view.run, null);
   const sum = (field: "failed" | "open") =>
     view.steps.reduce((all, step) => all + (step.packets?.[field] ?? 0), 0);
   const [failed, open] = [sum("failed"), sum("open")];
@@ -39,11 +58,7 @@ export function RetryNotice({ view }: { view: RunView }) {
     <Notice
       tone="caution"
       title={`${words.filter(Boolean).join(", and ")}.`}
-      actions={
-        <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
-          {failed ? "Retry the failed ones" : "Do the rest"}
-        </Button>
-      }
+      actions={<RetryButton run={view.run} label={failed ? "Retry the failed ones" : "Do the rest"} />}
     >
       Nothing that succeeded will be done again.
     </Notice>

@@ -1,4 +1,4 @@
-export { AgainButton, RetryNotice } from "./Again";
+export { AgainButton, DismissButton, RetryButton, RetryNotice } from "./Again";
 export { BatchTables, leftOutOf } from "./BatchTables";
 export { MomentContext, Packets } from "./Packets";
 export { PracticeNotice } from "./PracticeNotice";

@@ -241,6 +241,9 @@ fn describe(todo: Todo) -> Value {
         }
         (Some(RunStatus::Interrupted), _) => "The run was interrupted. Call start_run to go on.",
         (Some(RunStatus::Completed), _) => "The run is complete. Another needs another approval.",
+        (Some(RunStatus::FinishedWithFailures), _) => {
+            "Some of the run's work failed: see `failure`, and tell the user. A person can retry what failed."
+        }
         _ => "The run ended without completing. Tell the user. Another needs another approval.",
     };
     with_advice(todo, advice)

@@ -29,7 +29,8 @@ pub struct Filters {
     /// Only those that serve this goal
     #[arg(long)]
     goal: Option<String>,
-    /// Any of running, waiting, paused, interrupted, completed, failed, rolled_back, cancelled
+    /// Any of running, waiting, paused, interrupted, completed, finished_with_failures, failed, rolled_back,
+    /// partly_rolled_back, cancelled
     #[arg(long, value_name = "STATUS,…", value_delimiter = ',', value_parser = named::<RunStatus>)]
     status: Vec<RunStatus>,
     /// Any of low, medium, high, critical, not_assessed

@@ -5,7 +5,7 @@ use crate::approvals::Held;
 use crate::executor::Session;
 use countersign_model::assess::{Reversal, StepKind};
 use countersign_model::plan::CheckKind;
-use countersign_model::run::{Progress, RunStatus};
+use countersign_model::run::Progress;
 use countersign_model::signed::{Answer, Carry, Grant};
 use serde::Serialize;
 use specta::Type;
@@ -27,7 +27,7 @@ fn counted(count: usize, thing: &str) -> String {
 }
 
 impl Session<'_> {
-    pub(super) fn audit(&self, steps: &[StepView]) -> Audit {
+    pub(super) fn audit(&self, steps: &[StepView], not_undone: &[String]) -> Audit {
         let state = &self.log.state;
         let mut audit = Audit {
             approved: self.authority.held.iter().map(|held| self.approved(held)).collect(),
@@ -89,9 +89,7 @@ impl Session<'_> {
         if state.status.has_ended() && not_reached > 0 {
             audit.differed.push(format!("The run ended with {} not done.", counted(not_reached, "step")));
         }
-        if state.status == RunStatus::RolledBack {
-            audit.differed.extend(self.beyond_undo().into_iter().map(|work| format!("Not undone. {work}")));
-        }
+        audit.differed.extend(not_undone.iter().map(|work| format!("Not undone. {work}")));
         audit
     }
 

@@ -43,6 +43,18 @@ impl Desk {
         })
     }
 
+    /// Takes a run that ended with failures out of the inbox. Its status stays, and the record says who did it.
+    pub fn dismiss_failures(&self, run: &str) -> Result<()> {
+        self.store.write(|tx| {
+            let mut log = RunLog::load(tx, run)?;
+            if !log.state.needs_attention() {
+                let message = "The run has no failures that wait for a person.";
+                return Err(Error::bad_input("nothing_to_dismiss", message, "See the inbox for what does."));
+            }
+            log.append(tx, RunEvent::FailuresDismissed { by: people::author(tx)? }).map(drop)
+        })
+    }
+
     /// Breaks off every run that is under way, and gives their ids. Each can be resumed or cancelled afterwards.
     pub fn stop_everything(&self) -> Result<Vec<String>> {
         let mut stopped = Vec::new();

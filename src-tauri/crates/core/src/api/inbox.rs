@@ -40,6 +40,8 @@ pub enum InboxKind {
     Waiting,
     Paused,
     Interrupted,
+    /// A run ended with failed items or steps, or with a rollback that left something.
+    Failures,
     /// A run's record cannot be read.
     Damaged,
 }
@@ -66,6 +68,7 @@ impl Desk {
                 })
             });
             let (mut open, elsewhere) = (runs::open_ids(conn)?, a2a::runs_done_elsewhere(conn)?);
+            open.extend(runs::failed::ids(conn)?);
             open.retain(|run| !elsewhere.contains(run));
             Ok((items.collect::<Result<Vec<_>>>()?, open))
         })?;
@@ -118,6 +121,11 @@ fn item_for(mut view: RunView) -> Option<InboxItem> {
             (InboxKind::Interrupted, "The run was interrupted, and can go on.".into())
         }
         ([], RunStatus::Paused) => (InboxKind::Paused, "The run is paused, and can go on.".into()),
+        ([], status) if view.needs_attention => {
+            let cause = view.failure.as_ref().map_or("", |failure| &failure.message);
+            let lead = if status.is_rolled_back() { "The run was only partly rolled back. " } else { "" };
+            (InboxKind::Failures, format!("{lead}{cause}"))
+        }
         ([], _) => return None,
     };
     let dues = view.waiting.iter().filter_map(|wait| due_time(wait.due.as_deref()?));

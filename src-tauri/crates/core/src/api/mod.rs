@@ -73,7 +73,9 @@ impl Desk {
     pub fn open(home: &Path) -> Result<Self> {
         let made = store::files::private_folder(home).and_then(|()| home.canonicalize());
         let home = made.map_err(|cause| Error::file("use the data folder", home, &cause))?;
-        Ok(Self::new(Store::open(&home)?, home))
+        let store = Store::open(&home)?;
+        crate::runs::failed::retell_stale(&store)?;
+        Ok(Self::new(store, home))
     }
 
     /// A desk whose database is in memory. Its key and its locks are in a temporary folder, and all of it

@@ -9,7 +9,7 @@ use crate::store;
 use countersign_model::plan::{Args, Budget};
 use countersign_model::risk::Risk;
 use countersign_model::run::{
-    Failure, Progress, RunStatus, Stop, Stored, Target, Track, Usage, Wait, WaitReason,
+    Failure, Fan, Progress, RunStatus, Stop, Stored, Target, Track, Usage, Wait, WaitReason,
 };
 use jiff::Timestamp;
 use serde::Serialize;
@@ -37,13 +37,17 @@ pub struct RunView {
     /// In reading order, phases before their steps.
     pub steps: Vec<StepView>,
     pub waiting: Vec<WaitView>,
-    /// Why it failed, was cancelled or is being rolled back.
+    /// What failed, or why it was cancelled or is being rolled back.
     pub failure: Option<Failure>,
+    /// It ended with failures, and is in the inbox until they are retried, rolled back or dismissed.
+    pub needs_attention: bool,
+    /// What its rollback has left standing.
+    pub not_undone: Vec<String>,
     /// It was asked to stop, and has not yet.
     pub stopping: Option<Stop>,
     pub rolling_back: bool,
     pub can_roll_back: bool,
-    /// It has ended with items that failed or were not reached, and no later run has taken them over.
+    /// It has ended with work that failed or items that were not reached, and no later run has taken them over.
     pub can_retry: bool,
     /// How many events it has, which a replay steps through.
     pub moments: u32,
@@ -168,7 +172,8 @@ impl Session<'_> {
         let can_retry = status.has_ended()
             && !state.rolling_back
             && state.continued_by.is_none()
-            && steps.iter().any(is_left_undone);
+            && (steps.iter().any(is_left_undone) || status == RunStatus::FinishedWithFailures);
+        let not_undone = if status.is_rolled_back() { self.beyond_undo() } else { Vec::new() };
         let history = self.desk.store.read(|conn| History::load(conn, &start.plan))?;
         Ok(RunView {
             run: self.log.id.clone(),
@@ -182,10 +187,12 @@ impl Session<'_> {
             ended_at: state.ended_at,
             inputs: start.inputs.clone(),
             folder: start.folder.clone(),
-            audit: self.audit(&steps),
+            audit: self.audit(&steps, &not_undone),
             steps,
             waiting,
             failure: state.failure.clone(),
+            needs_attention: state.needs_attention(),
+            not_undone,
             stopping: state.stop.as_ref().map(|(stop, _)| *stop),
             rolling_back: state.rolling_back,
             can_roll_back: status != RunStatus::Running
@@ -213,12 +220,23 @@ impl Session<'_> {
         for index in 0..steps.len() {
             let Some(fan) = self.program.fan_of(index) else { continue };
             let whole = steps[fan].status;
-            if self.log.state.status == RunStatus::RolledBack && undone.contains(&steps[index].id) {
+            let has_failed = |it: &Fan| it.failed.iter().any(|target| target.step == steps[index].id);
+            if self.log.state.status.is_rolled_back() && undone.contains(&steps[index].id) {
                 steps[index].status = StepStatus::Undone;
+            } else if index != fan && whole == StepStatus::Completed && self.fan(fan).is_some_and(has_failed)
+            {
+                steps[index].status = StepStatus::FinishedWithFailures;
             } else if steps[index].status == StepStatus::Pending
                 && matches!(whole, StepStatus::Running | StepStatus::Completed | StepStatus::Skipped)
             {
                 steps[index].status = whole;
+            }
+        }
+        for step in steps.iter_mut().filter(|step| step.status == StepStatus::Completed) {
+            match step.packets.filter(|counts| counts.failed > 0) {
+                Some(counts) if counts.done == 0 => step.status = StepStatus::Failed,
+                Some(_) => step.status = StepStatus::FinishedWithFailures,
+                None => {}
             }
         }
     }

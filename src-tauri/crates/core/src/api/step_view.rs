@@ -65,6 +65,8 @@ pub enum StepStatus {
     Retrying,
     OutcomeUnknown,
     Completed,
+    /// A repeated step, some of whose items failed.
+    FinishedWithFailures,
     Failed,
     Skipped,
     Undoing,

@@ -92,6 +92,7 @@ impl Desk {
             "SELECT 1 FROM runs WHERE id = ?1 AND (plan, version, title, inputs, folder, status, started_at,
                      ended_at, open) IS (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)";
         conn.prepare_cached(query)?.exists(row)?.then_some(()).ok_or_else(altered)?;
+        (runs::failed::is_listed(conn, id)? == state.needs_attention()).then_some(()).ok_or_else(altered)?;
         for (target, track) in state.tracks() {
             let list = state.fan(&target.step).filter(|_| target.packet == 0).map(|fan| &fan.items);
             for stored in track.call.iter().map(|call| &call.input).chain(&track.output).chain(list) {

@@ -84,6 +84,10 @@ impl Session<'_> {
         let next = if self.log.state.rolling_back { self.next_undo()? } else { self.next_step(offer)? };
         Ok(match next {
             Next::Call(..) | Next::Sleep(_) if is_pausing => Next::Record(RunEvent::RunPaused),
+            Next::Record(RunEvent::RunEnded { status, failure }) => match self.log.state.ending(status) {
+                status @ RunStatus::FinishedWithFailures => end(status, self.log.state.failures_passed()),
+                status => end(status, failure),
+            },
             next => next,
         })
     }

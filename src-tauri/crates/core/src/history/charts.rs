@@ -42,7 +42,7 @@ pub struct Charts {
 pub struct OutcomePeriod {
     pub label: String,
     pub completed: u32,
-    /// Failed, or rolled back.
+    /// Failed, finished with failures, or rolled back.
     pub failed: u32,
     pub cancelled: u32,
     pub unfinished: u32,
@@ -98,7 +98,9 @@ impl Tally {
         let span = |column| Some(Span::from_millis(row.get_ref(column).ok()?.as_i64().ok()?.unsigned_abs()));
         let outcome = match text(1) {
             Some("completed") => Outcome::Completed,
-            Some("failed" | "rolled_back") => Outcome::Failed,
+            Some("failed" | "finished_with_failures" | "rolled_back" | "partly_rolled_back") => {
+                Outcome::Failed
+            }
             Some("cancelled") => Outcome::Cancelled,
             _ => Outcome::Unfinished,
         };

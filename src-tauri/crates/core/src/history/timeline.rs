@@ -194,10 +194,12 @@ fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> R
             new(Note, "Rollback began".into()).saying(cause.iter().map(|cause| &cause.message))
         }
         RunEvent::RunEnded { status, failure } => {
-            let was =
-                if matches!(status, RunStatus::RolledBack | RunStatus::Cancelled) { "was " } else { "" };
+            // An earlier release recorded the end that was reached, whatever had failed or was left.
+            let status = story.state.ending(*status);
+            let was = if status.is_rolled_back() || status == RunStatus::Cancelled { "was " } else { "" };
             new(Note, format!("The run {was}{}", status.label())).saying(failure.iter().map(|it| &it.message))
         }
+        RunEvent::FailuresDismissed { by } => new(Answer, format!("{by} dismissed the failures")),
         RunEvent::RunContinued { .. } => new(Note, "A later run carried on from this one".into()),
         _ => return Ok(None),
     }))

@@ -1,5 +1,6 @@
 //! Runs as they are stored, and who owns them.
 
+pub(crate) mod failed;
 pub(crate) mod ownership;
 pub(crate) mod values;
 
@@ -135,13 +136,18 @@ impl RunLog {
         let (at, before) = (store::now(), self.state.status);
         let seq = events::append(tx, &self.stream, at, &event)?;
         self.apply(Recorded { seq, at, event });
-        let state = &self.state;
-        if state.status != before || before.has_ended() {
-            let ended_at = state.ended_at.map(|at| at.as_millisecond());
-            tx.prepare_cached("UPDATE runs SET status = ?2, ended_at = ?3, open = ?4 WHERE id = ?1")?
-                .execute(params![self.id, word(state.status)?, ended_at, state.is_open()])?;
+        if self.state.status != before || before.has_ended() {
+            self.update_rows(tx)?;
         }
         Ok(seq)
+    }
+
+    fn update_rows(&self, tx: &Transaction) -> Result<()> {
+        let state = &self.state;
+        let ended_at = state.ended_at.map(|at| at.as_millisecond());
+        tx.prepare_cached("UPDATE runs SET status = ?2, ended_at = ?3, open = ?4 WHERE id = ?1")?
+            .execute(params![self.id, word(state.status)?, ended_at, state.is_open()])?;
+        failed::list(tx, &self.id, state.needs_attention())
     }
 
     /// The events since the last call. The first call gives none.

@@ -6,7 +6,7 @@ use crate::runs::{self, RunLog, values};
 use crate::{Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::plan::{Args, Outline};
-use countersign_model::run::{Earlier, RunStatus};
+use countersign_model::run::Earlier;
 use countersign_model::signed::{Again, Carry};
 use rusqlite::Connection;
 use serde::Serialize;
@@ -87,7 +87,7 @@ pub(crate) fn run_before(
                 "Go on from that run instead.",
             );
         }
-        None if from.is_none() => {
+        None if from.is_none() && !is_last_and_has_failures(conn, run)? => {
             let message = format!("Nothing is left to retry: {run}, or a run after it, has completed.");
             return refuse("nothing_to_retry", message, "To do steps anew, run it again from one of them.");
         }
@@ -111,6 +111,16 @@ pub(crate) fn run_before(
     Ok(Some(log))
 }
 
+/// A run that went on past a failed step leaves the next one nothing to take over, unless that is its retry.
+fn is_last_and_has_failures(conn: &Connection, run: &str) -> Result<bool> {
+    let mut query = conn.prepare_cached(
+        "SELECT 1 FROM runs r WHERE id = ?1 AND status = 'finished_with_failures' AND NOT EXISTS (
+             SELECT 1 FROM runs later WHERE later.plan = r.plan AND later.rowid > r.rowid
+             AND (later.inputs, later.folder) = (r.inputs, r.folder))",
+    )?;
+    Ok(query.exists([run])?)
+}
+
 /// A run's work that still stands, as the next run divides it.
 pub(crate) struct Inheritance {
     pub kept: Vec<Earlier>,
@@ -131,8 +141,7 @@ pub(crate) fn inheritance(
         Earlier::drop_last_reads(&mut work);
     }
     // A run that went on past its failures is followed by one on today's data.
-    let reads_again =
-        carry == Carry::ReadAgain || (again.is_none() && log.state.status == RunStatus::Completed);
+    let reads_again = carry == Carry::ReadAgain || (again.is_none() && log.state.status.reached_the_end());
     let from = again.and_then(|again| again.from.as_deref());
     let anew = from.map(|from| steps_from(&outline, from)).transpose()?;
     let is_kept = |work: &Earlier| match anew.as_ref().map(|anew| anew.contains(work.step.as_str())) {

@@ -159,8 +159,11 @@ impl Session<'_> {
             }
             RunEvent::RunEnded { status, failure } => {
                 let cause = failure.as_ref().map_or("", |failure| &failure.message);
-                format!("The run ended: {}. {cause}", status.label()).trim_end().into()
+                format!("The run ended: {}. {cause}", self.log.state.ending(*status).label())
+                    .trim_end()
+                    .into()
             }
+            RunEvent::FailuresDismissed { by } => format!("{by} dismissed the failures."),
             RunEvent::RunContinued { by_run } => format!("The run {by_run} took this one's work over."),
             _ => "Something was recorded that this version of Countersign cannot put into words.".into(),
         }

@@ -43,6 +43,7 @@ impl RunEvent {
             | Self::StopRequested { .. }
             | Self::RunPaused
             | Self::RunResumed
+            | Self::FailuresDismissed { .. }
             | Self::RunContinued { .. } => {}
         }
     }

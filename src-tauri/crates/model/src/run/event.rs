@@ -93,6 +93,10 @@ pub enum RunEvent {
     RunContinued {
         by_run: String,
     },
+    /// A person has seen what failed, and takes the run out of the inbox.
+    FailuresDismissed {
+        by: String,
+    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

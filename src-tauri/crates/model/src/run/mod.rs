@@ -1,6 +1,7 @@
 //! A run is a list of events. Its state is what they add up to.
 
 mod earlier;
+mod ending;
 mod erased;
 mod event;
 mod fan;
@@ -27,14 +28,28 @@ pub enum RunStatus {
     /// The record says that it is running, and no process owns it.
     Interrupted,
     Completed,
+    /// It came to its end, past items or steps that failed.
+    FinishedWithFailures,
     Failed,
     RolledBack,
+    /// Its rollback came to its end, and some of what it did still stands.
+    PartlyRolledBack,
     Cancelled,
 }
 
 impl RunStatus {
     pub fn has_ended(self) -> bool {
-        matches!(self, Self::Completed | Self::Failed | Self::RolledBack | Self::Cancelled)
+        !matches!(self, Self::Running | Self::Waiting | Self::Paused | Self::Interrupted)
+    }
+
+    /// Whether it went through all its steps, with or without failures.
+    pub fn reached_the_end(self) -> bool {
+        matches!(self, Self::Completed | Self::FinishedWithFailures)
+    }
+
+    /// Wholly or in part.
+    pub fn is_rolled_back(self) -> bool {
+        matches!(self, Self::RolledBack | Self::PartlyRolledBack)
     }
 
     pub fn label(self) -> &'static str {
@@ -44,8 +59,10 @@ impl RunStatus {
             Self::Paused => "paused",
             Self::Interrupted => "interrupted",
             Self::Completed => "completed",
+            Self::FinishedWithFailures => "finished with failures",
             Self::Failed => "failed",
             Self::RolledBack => "rolled back",
+            Self::PartlyRolledBack => "partly rolled back",
             Self::Cancelled => "cancelled",
         }
     }

@@ -90,6 +90,8 @@ pub struct RunState {
     pub limits_used: LimitUse,
     pub earlier: EarlierWork,
     pub continued_by: Option<String>,
+    /// A person has dismissed its failures, or answered them with a rollback.
+    pub failures_seen: bool,
     pub events: u32,
     pub last_event_at: Timestamp,
     /// The tracks of a packet that has ended well are dropped, so that a long list takes no more memory.
@@ -121,6 +123,7 @@ impl RunState {
             limits_used: LimitUse::default(),
             earlier: EarlierWork::default(),
             continued_by: None,
+            failures_seen: false,
             events: 1,
             last_event_at: at,
             forgets_packets: false,
@@ -143,6 +146,10 @@ impl RunState {
         self.fans.get(step)
     }
 
+    pub fn fans(&self) -> impl Iterator<Item = &Fan> {
+        self.fans.values()
+    }
+
     /// How the target's packet ended, if it has one and that has.
     pub fn packet_end(&self, target: &Target) -> Option<PacketEnd> {
         self.fan(self.fan_of.get(&target.step)?)?.end_of(target.packet)
@@ -150,7 +157,7 @@ impl RunState {
 
     /// Whether it left work for a later run: it did not complete, or it went on past items that failed.
     pub fn is_unfinished(&self) -> bool {
-        self.status != RunStatus::Completed || self.has_failed_packets()
+        !self.status.reached_the_end() || self.has_failed_packets()
     }
 
     pub fn has_failed_packets(&self) -> bool {
@@ -227,7 +234,8 @@ impl RunState {
                 (self.status, self.waits) = (RunStatus::Running, Vec::new());
                 self.stop.take_if(|(stop, _)| *stop != Stop::Cancel);
             }
-            RunEvent::RollbackStarted { cause, .. } => {
+            RunEvent::RollbackStarted { cause, by } => {
+                self.failures_seen = by.is_some();
                 (self.status, self.ended_at, self.rolling_back) = (RunStatus::Running, None, true);
                 self.failure = cause.or(self.failure.take());
                 self.waits.clear();
@@ -236,11 +244,16 @@ impl RunState {
                 failed.for_each(|(_, undo)| undo.progress = Progress::Pending);
             }
             RunEvent::RunEnded { status, failure } => {
-                (self.status, self.ended_at, self.stop) = (status, Some(at), None);
-                self.failure = failure.or(self.failure.take());
+                (self.status, self.ended_at, self.stop) = (self.ending(status), Some(at), None);
+                self.failure = match self.status {
+                    RunStatus::FinishedWithFailures => self.failures_passed(),
+                    _ => failure.or(self.failure.take()),
+                };
+                self.failures_seen &= status != RunStatus::Failed;
                 self.waits.clear();
             }
             RunEvent::RunContinued { by_run } => self.continued_by = Some(by_run),
+            RunEvent::FailuresDismissed { .. } => self.failures_seen = true,
         }
     }
 

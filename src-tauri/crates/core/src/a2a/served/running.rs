@@ -104,11 +104,13 @@ impl Job {
             (RunStatus::Cancelled, _) => (TaskState::Cancelled, "The run was cancelled.".into()),
             (status, failure) => {
                 let why = failure.as_ref().map_or("", |failure| &failure.message);
-                (TaskState::Failed, format!("The run ended as {}. {why}", status.label().to_lowercase()))
+                (TaskState::Failed, format!("The run ended: {}. {why}", status.label()))
             }
         };
-        let finished =
-            run.steps.iter().filter(|it| it.status == StepStatus::Completed && it.kind != StepKind::Phase);
+        let finished = run.steps.iter().filter(|it| {
+            matches!(it.status, StepStatus::Completed | StepStatus::FinishedWithFailures)
+                && it.kind != StepKind::Phase
+        });
         let outputs = finished.take(MOST_OUTPUTS).map(|step| self.output_of(step));
         let products = [Ok(summary(run))].into_iter().chain(outputs).collect::<Result<Vec<_>>>()?;
         let steps_done = self.newly_done(run);

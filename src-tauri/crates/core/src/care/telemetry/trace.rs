@@ -45,6 +45,7 @@ impl Tracer<'_> {
         let mut own = story.events.iter().filter(|it| (after + 1..=seq).contains(&it.seq));
         let (Some(first), Some(last)) = (own.next(), own.next_back()) else { return Ok(()) };
         let RunEvent::RunEnded { status, failure } = &last.event else { return Ok(()) };
+        let status = &story.state.ending(*status);
         let start = &story.state.start;
         let mut root = Span {
             trace_id: id(run, 16),
