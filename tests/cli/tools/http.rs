@@ -1,3 +1,6 @@
+mod pages;
+mod wire;
+
 use super::helpers::{
     FROM_SOURCE, HOSTILE, HOSTILE_ON_ONE_LINE, SECRET, Tools, assert_says, named, retried, step,
 };
@@ -83,7 +86,7 @@ fn a_request_reaches_only_the_host_that_was_signed() {
     for url in [other.url.as_str(), "../admin", "/%2e%2e/admin"] {
         let steps = [
             named("url", "data.value", json!({ "value": url })),
-            step("http.request", json!({ "connection": "api", "url": "{{ steps.url.output.value }}" })),
+            step("http.request", json!({ "connection": "api", "url": "{{ steps.url.output.value | safe }}" })),
         ];
         assert_says(&desk.perform(&steps, 1)[1]["failure"]["message"], "not under the connection's address");
     }
@@ -122,7 +125,7 @@ fn an_amount_filled_in_at_run_time_is_asked_about_unless_it_fits_a_limit() {
     assert_eq!(server.received().len(), 0);
     desk.approve(&plan, &["--max-amount", "21"]);
     desk.run(&plan, 0);
-    assert_eq!(server.received()[0].body, r#"{"refundAmount":20.5}"#);
+    assert_eq!(server.received()[0].body, r#"{"refundAmount":20.50}"#);
 }
 
 #[test]

@@ -31,8 +31,8 @@ fn address(text: &str) -> Result<()> {
     let url =
         parse_url(text).map_err(|why| Error::bad_input("bad_connection", why, "Correct the address."))?;
     require(
-        url.query().is_none(),
-        "The address has a part after “?”.",
+        url.query().is_none() && url.fragment().is_none(),
+        "The address has a part after “?” or “#”.",
         "Leave it out. A key belongs in the secret.",
     )
 }

@@ -1,6 +1,7 @@
 //! The rate limit and the cap on output, which every tool has.
 
 use super::{ToolError, Verdict, words};
+use crate::connections::Connection;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, PoisonError};
@@ -17,6 +18,15 @@ pub(super) struct RateLimit {
 }
 
 impl RateLimit {
+    /// The limit that a person set for the connection.
+    pub(super) fn of_connection(connection: &Connection) -> Option<Self> {
+        Some(Self::through(connection, connection.max_calls_per_minute?))
+    }
+
+    pub(super) fn through(connection: &Connection, per_minute: u32) -> Self {
+        Self { key: format!("connection {}", connection.name), per_minute }
+    }
+
     /// How long until a call is allowed.
     pub(super) fn delay(&self, now: Instant) -> Duration {
         self.with_calls(now, |calls| self.wait_behind(calls, now))

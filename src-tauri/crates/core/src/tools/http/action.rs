@@ -1,11 +1,12 @@
 //! What an HTTP request would do, in words and in class.
 
-use super::{METHODS, NAME, RESERVED_HEADERS, address, method_of, parse_url, service_of, written_address};
+use super::address::{self, is_under};
+use super::{METHODS, NAME, RESERVED_HEADERS, method_of, parse_url, service_of};
 use crate::connections::Connection;
 use crate::tools::args::{Arguments, is_unknown, pointer_to};
 use crate::tools::fields::{self, Sent};
 use countersign_model::plan::Args;
-use countersign_model::risk::{Effect, Risk};
+use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Decisive};
 use serde_json::Value;
 
@@ -24,7 +25,7 @@ pub(in crate::tools) fn stricter_connection<'a>(
         service_of(Some(connection)).is_some_and(|service| {
             let is_read = service.get_is_read && only_fetches(with);
             let is_stricter = !is_read && service.effect.risk(false) > action.risk();
-            is_stricter && parse_url(&service.url).is_ok_and(|base| super::is_under(&base, &url))
+            is_stricter && parse_url(&service.url).is_ok_and(|base| is_under(&base, &url))
         })
     })
 }
@@ -55,12 +56,7 @@ pub(super) fn describe(
     if let Some(name) = headers.iter().find(|name| RESERVED_HEADERS.contains(&name.as_str())) {
         return Err(format!("A step cannot set the header “{name}”."));
     }
-    let written = written_address(with, service);
-    let (shown, url) = match address(with, service) {
-        Ok(url) if !is_unknown(&written) => (url.to_string(), Some(url)),
-        Err(why) if !is_unknown(&written) => return Err(why),
-        _ => (written, None),
-    };
+    let (shown, url) = address::to_show(with, service)?;
     let effect = class.unwrap_or(match service {
         Some(service) if service.get_is_read && only_fetches(with) => Effect::Read,
         Some(service) => service.effect,
@@ -68,7 +64,6 @@ pub(super) fn describe(
     });
 
     let mut sent = with.get("body").map(body_values).unwrap_or_default();
-    sent.extend(with.get("query").map(|query| fields::sent("/query", query)).unwrap_or_default());
     let request = match method.as_str() {
         "GET" | "HEAD" => format!("Fetch {shown}"),
         "POST" => format!("Send a request to {shown}"),
@@ -87,9 +82,9 @@ pub(super) fn describe(
             .flat_map(|url| url.query_pairs())
             .map(|(name, value)| Sent::named("/url", &name, &value));
         sent.extend(in_address);
-        if effect.risk(false) == Risk::Critical || with.get("headers").is_some_and(Value::is_string) {
+        for key in ["query", "headers"] {
             sent.extend(
-                with.get("headers").map(|headers| fields::sent("/headers", headers)).unwrap_or_default(),
+                with.get(key).map(|values| fields::sent(&pointer_to("", key), values)).unwrap_or_default(),
             );
         }
         action.decisive = vec![Decisive {
@@ -121,9 +116,6 @@ fn body_values(body: &Value) -> Vec<Sent> {
     };
     if let Ok(values @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) {
         fields::sent("/body", &values)
-            .into_iter()
-            .map(|sent| Sent { pointer: "/body".into(), ..sent })
-            .collect()
     } else if text.contains('=') && !text.trim().contains(char::is_whitespace) {
         url::form_urlencoded::parse(text.trim().as_bytes())
             .map(|(name, value)| Sent::named("/body", &name, &value))

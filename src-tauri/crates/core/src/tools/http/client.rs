@@ -1,34 +1,27 @@
-//! One HTTP exchange, and what each way of failing says about whether it happened.
+//! One HTTP exchange.
 
-use crate::connections::secrets;
+use super::decode;
+pub(in crate::tools) use super::reply::Reply;
 use crate::tools::net::Deadline;
 use crate::tools::{ToolError, Verdict, net, words};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method, StatusCode};
+use reqwest::{Client, Method};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use url::Url;
 
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";
-const MAX_REPLY_BYTES: usize = 10_000_000;
+pub(super) const MAX_REPLY_BYTES: usize = 10_000_000;
 const MAX_REDIRECTS: usize = 5;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
+#[derive(Clone)]
 pub(in crate::tools) struct Request {
     pub(super) method: Method,
     pub(in crate::tools) url: Url,
     headers: HeaderMap,
     body: Option<Vec<u8>>,
-}
-
-pub(in crate::tools) struct Reply {
-    pub(in crate::tools) status: StatusCode,
-    pub(super) headers: BTreeMap<String, String>,
-    pub(super) text: String,
-    pub(super) truncated: bool,
-    host: String,
-    had_idempotency_key: bool,
 }
 
 /// A header is one line, so a line break in its value becomes a space and can start no other header.
@@ -71,7 +64,20 @@ impl Request {
     }
 
     pub(super) fn is_form(&self) -> bool {
-        self.headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(FORM.as_bytes()))
+        let kind = self.headers.get(CONTENT_TYPE).map(|kind| kind.as_bytes().to_ascii_lowercase());
+        kind.is_some_and(|kind| kind.starts_with(FORM.as_bytes()))
+    }
+
+    /// Under the same key, a service would answer with the first page again.
+    pub(super) fn for_another_page(&self) -> Self {
+        let mut request = self.clone();
+        request.headers.remove("idempotency-key");
+        request
+    }
+
+    /// What tells it from the request for another page.
+    pub(super) fn identity(&self) -> (Url, Option<Vec<u8>>) {
+        (self.url.clone(), self.body.clone())
     }
 
     /// `kind` is the content type, unless one is set already.
@@ -174,10 +180,17 @@ impl Request {
                 .and_modify(|all| *all += &format!(", {value}"))
                 .or_insert(value.into());
         }
+        // What is cut off can end in the middle of a letter.
+        let text = decode::text_of(&headers, &body)
+            .or_else(|why| if truncated { Ok(String::from_utf8_lossy(&body).into()) } else { Err(why) });
+        let (text, unreadable) = text.map_or_else(|why| (String::new(), Some(why)), |text| (text, None));
         Ok(Reply {
             status: response.status(),
+            url: self.url.clone(),
             headers,
-            text: String::from_utf8_lossy(&body).into_owned(),
+            text,
+            unreadable,
+            was_safe: self.method.is_safe(),
             truncated,
             host: self.host(),
             had_idempotency_key: self.headers.contains_key("idempotency-key"),
@@ -201,62 +214,4 @@ pub(crate) fn post_protobuf(
 
 fn host_of(url: &Url) -> String {
     url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
-}
-
-impl Reply {
-    /// Null if the reply is not JSON.
-    pub(in crate::tools) fn json(&self) -> Value {
-        serde_json::from_str(self.text.trim_start_matches('\u{feff}')).unwrap_or_default()
-    }
-
-    pub(in crate::tools) fn failure(&self) -> Option<ToolError> {
-        let unsure = "It may have been carried out all the same. Check in that service.";
-        let (verdict, what, hint) = match self.status.as_u16() {
-            200..300 | 303 | 304 => return None,
-            429 => (Verdict::NotDone, "is getting too many requests", "Nothing was done. Try again later."),
-            401 | 403 => (
-                Verdict::Failed,
-                "did not allow the request",
-                "Check the connection's key, and what it may do.",
-            ),
-            404 | 410 => (Verdict::Failed, "has nothing at that address", "Check the address."),
-            // An earlier attempt under the same key may still be under way.
-            409 if self.had_idempotency_key => (Verdict::Unknown, "reported a conflict", unsure),
-            400..500 => (Verdict::Failed, "refused the request", "Read its reply, and correct the step."),
-            300..400 => (Verdict::Unknown, "pointed to another address", unsure),
-            _ => (Verdict::Unknown, "had a problem of its own", unsure),
-        };
-        let message = format!("{} {what} ({}).{}", self.host, self.status, self.explanation());
-        Some(ToolError { retry_after: self.retry_after(), ..ToolError::new(verdict, message, hint) })
-    }
-
-    /// The reply's values, or why there are none.
-    pub(in crate::tools) fn into_json(self) -> Result<Value, ToolError> {
-        self.failure().map_or_else(|| Ok(self.json()), Err)
-    }
-
-    fn explanation(&self) -> String {
-        let json = self.json();
-        let places = ["/error/message", "/message", "/error", "/detail", "/title"];
-        let said = places.iter().find_map(|place| json.pointer(place)?.as_str());
-        let mut said =
-            said.unwrap_or(if self.text.trim_start().starts_with('<') { "" } else { &self.text }).to_owned();
-        // Before it is shortened, which could leave half of a secret.
-        secrets::scrub(&mut said);
-        if said.trim().is_empty() {
-            String::new()
-        } else {
-            format!(" It said: {}", words::excerpt(&said, 300))
-        }
-    }
-
-    fn retry_after(&self) -> Option<Duration> {
-        let seconds = |name: &str, unit: f64| {
-            Duration::try_from_secs_f64(self.headers.get(name)?.trim().parse::<f64>().ok()? * unit).ok()
-        };
-        seconds("retry-after-ms", 0.001).or(seconds("retry-after", 1.0)).or_else(|| {
-            let date = jiff::fmt::rfc2822::parse(self.headers.get("retry-after")?).ok()?;
-            Some(date.timestamp().duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
-        })
-    }
 }

@@ -1,20 +1,30 @@
 //! `http.request`.
 
 mod action;
+mod address;
 pub(super) mod client;
+mod decode;
+mod form;
+mod graphql;
+mod more;
+mod pages;
+mod refusal;
+mod reply;
+mod signs;
+mod whole;
 
 use super::args::{Arguments, as_text};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, net};
 use crate::connections::{Connection, HttpAuth, HttpService, Service};
 pub(super) use action::{action_as, stricter_connection};
+pub(crate) use address::parse_url;
 use base64::Engine;
 use client::Request;
 use countersign_model::plan::Args;
 use countersign_model::tool::{Action, ToolSpec};
 use reqwest::Method;
 use serde_json::{Value, json};
-use url::Url;
 
 const NAME: &str = "http.request";
 const WEB: Group = Group { name: "Web", timeout_seconds: 60, calls_per_minute: 6_000 };
@@ -37,7 +47,7 @@ impl HttpRequest {
     pub(super) fn new() -> Self {
         Self(
             WEB.tool(
-                [NAME, "Call a web service", "Sends one request to a web address, and keeps the reply."],
+                [NAME, "Call a web service", "Sends a request to a web address, and keeps the reply."],
                 [
                     Field::connection(
                         "http",
@@ -62,12 +72,20 @@ impl HttpRequest {
                         "Address values",
                         "Values to add after a “?” in the address.",
                     )
+                    .with("additionalProperties", json!({ "type": ["string", "number", "boolean", "array", "object"] }))
                     .optional(),
                     Field::named_texts("headers", "Headers", "Extra headers. Keys belong in a connection.")
                         .optional(),
                     Field::any("body", "Content", "Text is sent as it is, and named values as JSON.")
                         .with("x-multiline", true)
                         .optional(),
+                    Field::choice(
+                        "pages",
+                        "Pages",
+                        "A list is read to its end. “first” takes one page, and “main list” lets lists inside it be cut short.",
+                        &[pages::ALL, pages::FIRST, pages::MAIN_LIST],
+                    )
+                    .optional(),
                 ],
                 [
                     Field::whole_number("status", "Status", "The reply's status, such as 200."),
@@ -78,6 +96,8 @@ impl HttpRequest {
                     ),
                     Field::text("text", "Reply", "The reply as text."),
                     Field::any("json", "Reply values", "The reply's values, if it is JSON."),
+                    Field::whole_number("pages", "Pages read", "Present if the reply came in several pages.")
+                        .optional(),
                     Field::switch("truncated", "Cut short", "Present if the reply was longer than is kept.")
                         .optional(),
                 ],
@@ -103,15 +123,12 @@ impl Tool for HttpRequest {
                 request.header("idempotency-key", call.idempotency_key)?;
             }
         }
-        let reply = net::block_on(request.send(call.time_limit()))?;
-        let mut value = json!({ "status": reply.status.as_u16(), "headers": reply.headers, "text": reply.text, "json": reply.json() });
-        if reply.truncated {
-            value["truncated"] = true.into();
+        let (reply, pages) = net::block_on(pages::Reading::new(call, request).whole())?;
+        let mut output = reply.output();
+        if pages > 1 {
+            output["pages"] = pages.into();
         }
-        match reply.failure() {
-            Some(error) => Err(ToolError { output: Some(Box::new(value.into())), ..error }),
-            None => Ok(value.into()),
-        }
+        Ok(output.into())
     }
 
     fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
@@ -123,6 +140,9 @@ impl Tool for HttpRequest {
                 .map(|(name, value)| (name.clone(), client::header_text(&as_text(value)))),
         );
         let body = match call.with.get("body") {
+            Some(Value::Object(_)) if request.is_form() => {
+                String::from_utf8_lossy(&request.identity().1.unwrap_or_default()).into_owned()
+            }
             Some(values @ (Value::Object(_) | Value::Array(_))) => format!("{values:#}"),
             _ => call.with.text("body").into_owned(),
         };
@@ -143,53 +163,11 @@ fn method_of(with: &Args) -> String {
         .unwrap_or("GET".into())
 }
 
-pub(crate) fn parse_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    match url {
-        None => Err(format!("“{text}” is not a web address, such as https://example.com/prices.")),
-        Some(url) if !url.username().is_empty() || url.password().is_some() => {
-            Err("A web address must not hold a user name or a password. Put them in a connection.".into())
-        }
-        Some(url) => Ok(url),
-    }
-}
-
-fn is_under(base: &Url, url: &Url) -> bool {
-    let rest = url.path().strip_prefix(base.path().trim_end_matches('/'));
-    url.origin() == base.origin() && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// The address as the step writes it, with the connection's before it unless it is a full one.
-fn written_address(with: &Args, service: Option<&HttpService>) -> String {
-    let written = with.text("url");
-    let is_full =
-        written.split_once("://").is_some_and(|(scheme, _)| scheme.trim().chars().all(char::is_alphabetic));
-    match service {
-        Some(service) if !is_full => {
-            format!("{}/{}", service.url.trim_end_matches('/'), written.trim_start_matches('/'))
-        }
-        _ => written.into_owned(),
-    }
-}
-
-fn address(with: &Args, service: Option<&HttpService>) -> Result<Url, String> {
-    let url = parse_url(&written_address(with, service))?;
-    match service {
-        Some(service) if !is_under(&parse_url(&service.url)?, &url) => {
-            Err(format!("{url} is not under the connection's address, {}.", service.url))
-        }
-        _ => Ok(url),
-    }
-}
-
 /// The request as the step describes it, without the connection's secret.
 fn request(call: &Call) -> Result<Request, ToolError> {
     let refuse = |why| ToolError::not_done(why, "Nothing was sent. Correct the step.");
     action::describe(call.with, call.connection, None).map_err(refuse)?;
-    let mut url = address(call.with, service_of(call.connection)).map_err(refuse)?;
-    for (name, value) in call.with.entries("query") {
-        url.query_pairs_mut().append_pair(name, &as_text(value));
-    }
+    let url = address::to_send(call.with, service_of(call.connection)).map_err(refuse)?;
     let method = method_of(call.with);
     let method =
         Method::from_bytes(method.as_bytes()).map_err(|_| refuse(format!("“{method}” is not a method.")))?;
@@ -201,12 +179,9 @@ fn request(call: &Call) -> Result<Request, ToolError> {
         None | Some(Value::Null) => {}
         Some(Value::String(text)) => request.body("text/plain; charset=utf-8", text.clone()),
         Some(Value::Object(fields)) if request.is_form() => {
-            let mut form = url::form_urlencoded::Serializer::new(String::new());
-            request.body(
-                client::FORM,
-                form.extend_pairs(fields.iter().map(|(name, value)| (name, as_text(value)))).finish(),
-            );
+            request.body(client::FORM, form::encode(fields, form::Place::Body).map_err(refuse)?);
         }
+        Some(_) if request.is_form() => return Err(refuse("A form takes named values.".into())),
         Some(values) => request.json(values),
     }
     Ok(request)
@@ -234,7 +209,7 @@ pub(super) fn probe(
     let mut request = Request::to(Method::GET, &service.url, [])?;
     authorise(&mut request, service, secret)?;
     let reply = net::block_on(request.send(deadline))?;
-    match reply.failure() {
+    match reply.failure().or_else(|| reply.refusal(false)) {
         None => Ok("The service answered.".into()),
         Some(_) if matches!(reply.status.as_u16(), 400 | 404 | 405) => {
             Ok("The service answered. It has no page at this exact address, so the key may be unchecked."

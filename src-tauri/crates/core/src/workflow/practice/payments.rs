@@ -1,8 +1,9 @@
-//! A payments server that moves no money. Like a real one, it honours idempotency keys and refunds a charge once.
+//! A payments server that moves no money. Like a real one, it honours idempotency keys, refunds a charge once,
+//! and lists its refunds in pages.
 
 use super::shop;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::routing::get;
 use axum::{Json, Router};
 use rusqlite::{Connection, params};
@@ -10,6 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
+
+const PAGE: usize = 10;
 
 #[derive(Clone)]
 pub(super) struct Ledger(Arc<Mutex<Connection>>);
@@ -28,7 +31,9 @@ pub(super) fn open(folder: &std::path::Path) -> crate::Result<Ledger> {
     ledger.execute_batch(
         "CREATE TABLE IF NOT EXISTS refunds (charge TEXT PRIMARY KEY, amount REAL NOT NULL, currency TEXT NOT NULL, key TEXT)",
     )?;
-    ledger.execute("INSERT OR IGNORE INTO refunds VALUES (?1, ?2, 'EUR', NULL)", shop::refunded_before())?;
+    for refund in shop::refunded_before() {
+        ledger.execute("INSERT OR IGNORE INTO refunds VALUES (?1, ?2, 'EUR', NULL)", refund)?;
+    }
     Ok(Ledger(Arc::new(Mutex::new(ledger))))
 }
 
@@ -53,7 +58,7 @@ impl Ledger {
         self.with(|ledger| {
             let mut query = ledger.prepare(
                 "SELECT rowid, charge, amount, currency FROM refunds
-                 WHERE charge = coalesce(?1, charge) AND (?2 IS NULL OR key = ?2)",
+                 WHERE charge = coalesce(?1, charge) AND (?2 IS NULL OR key = ?2) ORDER BY rowid",
             )?;
             let rows = query.query_map(params![charge, key], |row| {
                 let (number, charge, amount, currency): (i64, String, f64, String) = row.try_into()?;
@@ -64,8 +69,12 @@ impl Ledger {
     }
 }
 
-async fn list(State(ledger): State<Ledger>) -> Reply {
-    Ok(Json(json!({ "refunds": ledger.refunds(None, None)? })))
+async fn list(State(ledger): State<Ledger>, address: Uri) -> Reply {
+    let (all, after) =
+        (ledger.refunds(None, None)?, address.query().and_then(|it| it.strip_prefix("starting_after=")));
+    let start = after.and_then(|id| all.iter().position(|refund| refund["id"] == id)).map_or(0, |at| at + 1);
+    let end = all.len().min(start + PAGE);
+    Ok(Json(json!({ "refunds": all[start..end], "has_more": end < all.len() })))
 }
 
 async fn one(State(ledger): State<Ledger>, Path(charge): Path<String>) -> Reply {

@@ -11,9 +11,10 @@ const ORDERS: u32 = 300;
 /// Every so many orders, one was charged twice.
 const EVERY: u32 = 7;
 
-/// The second charge of the first such order, which the payments server has refunded already.
-pub(super) fn refunded_before() -> (String, String) {
-    (charge(EVERY, "b"), price(EVERY))
+/// What the payments server has refunded already: returned orders, and then, on its second page, the first duplicate.
+pub(super) fn refunded_before() -> impl Iterator<Item = (String, String)> {
+    let returned = (1..=12).map(|order| (charge(order * 20 + 1, "a"), price(order * 20 + 1)));
+    returned.chain([(charge(EVERY, "b"), price(EVERY))])
 }
 
 fn charge(order: u32, which: &str) -> String {

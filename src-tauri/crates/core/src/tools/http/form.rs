@@ -1,0 +1,54 @@
+//! Named values as a form or an address writes them: `a[]=1&a[]=2&b[c]=3`.
+
+use crate::tools::args::{as_text, is_unknown};
+use countersign_model::plan::Args;
+use serde_json::Value;
+
+/// Where the values go.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Address,
+    /// An address that is only shown, where a value that is not known yet keeps its words.
+    ShownAddress,
+    Body,
+}
+
+pub(super) fn encode(fields: &Args, place: Place) -> Result<String, String> {
+    let mut pairs = Vec::new();
+    fields.iter().try_for_each(|(name, value)| add(escaped(name), value, place, &mut pairs))?;
+    Ok(pairs.join("&"))
+}
+
+pub(super) fn escaped(text: &str) -> String {
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+fn add(name: String, value: &Value, place: Place, pairs: &mut Vec<String>) -> Result<(), String> {
+    let is_nested = |value: &Value| value.is_array() || value.is_object();
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            for (key, field) in fields {
+                add(format!("{name}[{}]", escaped(key)), field, place, pairs)?;
+            }
+        }
+        Value::Array(items) if !items.is_empty() => {
+            // Without a number, a server cannot tell where one item's fields end.
+            let (name, is_numbered) = (name.trim_end_matches("%5B%5D"), items.iter().any(is_nested));
+            for (at, item) in items.iter().enumerate() {
+                let at = if is_numbered { at.to_string() } else { String::new() };
+                add(format!("{name}[{at}]"), item, place, pairs)?;
+            }
+        }
+        empty if is_nested(empty) && place != Place::Body => {
+            return Err(format!(
+                "“{name}” is an empty list. An address cannot say so, and without it the request may mean everything."
+            ));
+        }
+        empty if is_nested(empty) => pairs.push(format!("{name}=")),
+        Value::String(words) if place == Place::ShownAddress && is_unknown(words) => {
+            pairs.push(format!("{name}={words}"));
+        }
+        single => pairs.push(format!("{name}={}", escaped(&as_text(single)))),
+    }
+    Ok(())
+}

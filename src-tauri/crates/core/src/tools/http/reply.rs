@@ -1,0 +1,124 @@
+//! What a service answered, and what that says about whether the request was carried out.
+
+use super::decode::Unreadable;
+use super::refusal;
+use crate::connections::secrets;
+use crate::tools::{ToolError, Verdict, words};
+use reqwest::StatusCode;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::time::Duration;
+use url::Url;
+
+pub(in crate::tools) struct Reply {
+    pub(in crate::tools) status: StatusCode,
+    /// Where it came from, after any redirects.
+    pub(super) url: Url,
+    pub(super) headers: BTreeMap<String, String>,
+    pub(super) text: String,
+    pub(super) unreadable: Option<Unreadable>,
+    pub(super) truncated: bool,
+    pub(super) host: String,
+    /// The request's method changes nothing.
+    pub(super) was_safe: bool,
+    pub(super) had_idempotency_key: bool,
+}
+
+impl Reply {
+    /// Null if the reply is not JSON.
+    pub(in crate::tools) fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_default()
+    }
+
+    pub(in crate::tools) fn failure(&self) -> Option<ToolError> {
+        let unsure = "It may have been carried out all the same. Check in that service.";
+        let (verdict, what, hint) = match self.status.as_u16() {
+            200..300 => return self.garbled(),
+            303 | 304 => return None,
+            429 => (Verdict::NotDone, "is getting too many requests", "Nothing was done. Try again later."),
+            401 | 403 => (
+                Verdict::Failed,
+                "did not allow the request",
+                "Check the connection's key, and what it may do.",
+            ),
+            404 | 410 => (Verdict::Failed, "has nothing at that address", "Check the address."),
+            // An earlier attempt under the same key may still be under way.
+            409 if self.had_idempotency_key => (Verdict::Unknown, "reported a conflict", unsure),
+            400..500 => (Verdict::Failed, "refused the request", "Read its reply, and correct the step."),
+            300..400 => (Verdict::Unknown, "pointed to another address", unsure),
+            _ => (Verdict::Unknown, "had a problem of its own", unsure),
+        };
+        let message = format!("{} {what} ({}).{}", self.host, self.status, self.explanation());
+        Some(ToolError { retry_after: self.retry_after(), ..ToolError::new(verdict, message, hint) })
+    }
+
+    /// The reply's values, or why there are none.
+    pub(in crate::tools) fn into_json(self) -> Result<Value, ToolError> {
+        self.failure().map_or_else(|| Ok(self.json()), Err)
+    }
+
+    /// The failure that a reply reports in its content. `may_change` says that it is to a GraphQL mutation.
+    pub(super) fn refusal(&self, may_change: bool) -> Option<ToolError> {
+        let json = self.json();
+        let message = format!("{} reported a failure.{}", self.host, quoted(refusal::reason(&json)?));
+        Some(match may_change && refusal::is_partial(&json) {
+            true => ToolError::new(
+                Verdict::Unknown,
+                message,
+                "Part of it was carried out. Check in that service.",
+            ),
+            false => {
+                ToolError::new(Verdict::Failed, message, "Read its reply, and correct the step or the key.")
+            }
+        })
+    }
+
+    fn garbled(&self) -> Option<ToolError> {
+        let Some(Unreadable::Garbled(why)) = &self.unreadable else { return None };
+        let message = format!("The reply of {} {why}.", self.host);
+        Some(match self.was_safe {
+            true => ToolError::new(Verdict::Failed, message, "Tell whoever runs that service."),
+            false => {
+                ToolError::new(Verdict::Unknown, message, "Check in that service whether it was carried out.")
+            }
+        })
+    }
+
+    /// As a step gives it. What is not text has no `text`, so that nothing can take garbage for it.
+    pub(super) fn output(&self) -> Value {
+        let mut output = json!({ "status": self.status.as_u16(), "headers": self.headers });
+        if self.unreadable.is_none() {
+            output["text"] = self.text.as_str().into();
+        }
+        output["json"] = self.json();
+        if self.truncated {
+            output["truncated"] = true.into();
+        }
+        output
+    }
+
+    pub(super) fn attached_to(&self, error: ToolError) -> ToolError {
+        ToolError { output: Some(Box::new(self.output().into())), ..error }
+    }
+
+    fn explanation(&self) -> String {
+        let is_page = self.text.trim_start().starts_with('<');
+        quoted(refusal::message(&self.json()).unwrap_or(if is_page { "" } else { &self.text }).into())
+    }
+
+    pub(super) fn retry_after(&self) -> Option<Duration> {
+        let seconds = |name: &str, unit: f64| {
+            Duration::try_from_secs_f64(self.headers.get(name)?.trim().parse::<f64>().ok()? * unit).ok()
+        };
+        seconds("retry-after-ms", 0.001).or(seconds("retry-after", 1.0)).or_else(|| {
+            let date = jiff::fmt::rfc2822::parse(self.headers.get("retry-after")?).ok()?;
+            Some(date.timestamp().duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+        })
+    }
+}
+
+fn quoted(mut said: String) -> String {
+    // Before it is shortened, which could leave half of a secret.
+    secrets::scrub(&mut said);
+    if said.trim().is_empty() { String::new() } else { format!(" It said: {}", words::excerpt(&said, 300)) }
+}
