@@ -3,6 +3,7 @@
 use super::*;
 use crate::a2a::served::{Served, state};
 use crate::agents::client::Client;
+use crate::tools::helpers::{Tools, assert_says, step};
 use serde_json::json;
 use std::fs;
 
@@ -153,4 +154,151 @@ fn a_restore_keeps_the_people_and_rules_of_today() {
     asker.fails(&["approve", &plan, "--version", "1"], 3, "own_version");
     asker.ok(&["open", &decide(&first, &send(&asker, &plan, &[]), &["approve"])]);
     asker.ok(&["verify"]);
+}
+
+const DELETE: &str = "Never delete";
+const PERMISSIONS: &str = "Never change permissions";
+
+/// Nothing here is run, so no server listens.
+fn desk_under(rule: &str) -> Desk {
+    let desk = Desk::new();
+    fs::write(desk.root().join("lite.db"), "").unwrap();
+    desk.connect("lite", "sqlite --path lite.db");
+    desk.connect("server", "postgres --host 127.0.0.1 --database shop --user shop --no-tls");
+    desk.ok(&["policy", "add", rule]);
+    desk
+}
+
+fn sql(connection: &str, sql: &str) -> String {
+    step("db.execute", json!({ "connection": connection, "sql": sql }))
+}
+
+fn command(network: bool) -> String {
+    step("shell.run", json!({ "argv": ["rm", "old.csv"], "network": network }))
+}
+
+#[track_caller]
+fn denial(desk: &Desk, step: &str) -> Value {
+    let mut ended = desk.call(&["approve", &desk.import(&plan(&[step])), "--version", "1"]);
+    assert_eq!(ended.json["error"]["code"], "policy_denies", "{step}\n{:#}", ended.json);
+    ended.json["error"]["message"].take()
+}
+
+#[test]
+fn every_way_of_deleting_falls_under_the_ban() {
+    let desk = desk_under(DELETE);
+    for text in [
+        "WITH gone AS (DELETE FROM a RETURNING id) INSERT INTO b SELECT id FROM gone",
+        "WITH gone AS (DELETE FROM a RETURNING id) SELECT count(*) FROM gone",
+        "MERGE INTO a USING b ON a.id = b.id WHEN MATCHED THEN DELETE",
+        "EXPLAIN ANALYZE DELETE FROM a",
+        "EXPLAIN (ANALYZE) DELETE FROM a",
+        "ALTER TABLE a ADD note text, DROP COLUMN amount",
+        "GRANT SELECT ON a TO ana; TRUNCATE a",
+        "CREATE RULE r AS ON INSERT TO a DO ALSO DELETE FROM b",
+        "CREATE TRIGGER t AFTER INSERT ON a FOR EACH ROW EXECUTE FUNCTION wipe()",
+        "CREATE FUNCTION wipe() RETURNS void LANGUAGE sql AS 'DELETE FROM a'",
+        "CREATE TABLE c (id integer DEFAULT wipe())",
+        "INSERT INTO b SELECT * FROM wipe()",
+        "UPDATE a SET id = public.lower(id)",
+        "CALL tidy()",
+        "DROP OWNED BY ana",
+    ] {
+        denial(&desk, &sql("server", text));
+    }
+    for text in [
+        "UPDATE OR REPLACE a SET id = 1",
+        "INSERT OR REPLACE INTO a VALUES (1)",
+        "REPLACE INTO a VALUES (1)",
+        "WITH one AS (SELECT 1) REPLACE INTO a SELECT * FROM one",
+        "CREATE TRIGGER t AFTER INSERT ON a BEGIN DELETE FROM b; END",
+        "CREATE TABLE c (id INTEGER UNIQUE ON CONFLICT REPLACE)",
+        "CREATE TABLE c (id INTEGER, UNIQUE (id) ON CONFLICT REPLACE)",
+    ] {
+        denial(&desk, &sql("lite", text));
+    }
+    for request in [
+        json!({ "method": "DELETE", "url": "http://127.0.0.1/orders/1" }),
+        json!({ "method": "POST", "url": "http://127.0.0.1/orders/1?_method=delete" }),
+        json!({ "method": "POST", "url": "http://127.0.0.1/1", "headers": { "X-HTTP-Method": "DELETE" } }),
+    ] {
+        denial(&desk, &step("http.request", request));
+    }
+    assert_says(&denial(&desk, &command(false)), "cannot tell what a command does in step 1");
+    let block = sql("server", "DO $$ BEGIN DELETE FROM a; END $$");
+    assert_says(&denial(&desk, &block), "cannot tell what a block of code does");
+
+    desk.approved(&plan(&[
+        sql(
+            "server",
+            "UPDATE a SET note = lower('DELETE FROM a'), at = now() WHERE id = ANY(ARRAY[1]) -- drop",
+        ),
+        sql(
+            "server",
+            "INSERT INTO a VALUES (1, current_date) ON CONFLICT (id) DO UPDATE SET at = excluded.at",
+        ),
+        sql("server", "MERGE INTO a USING b ON a.id = b.id WHEN MATCHED THEN UPDATE SET x = round(b.x, 2)"),
+        sql("server", "CREATE TABLE c (id serial REFERENCES a ON DELETE CASCADE); GRANT DELETE ON c TO ana"),
+        sql(
+            "lite",
+            "CREATE TRIGGER t AFTER DELETE ON a BEGIN INSERT INTO b VALUES (replace('a', 'a', 'b')); END",
+        ),
+        step("http.request", json!({ "method": "POST", "url": "http://127.0.0.1/orders" })),
+    ]));
+}
+
+#[test]
+fn every_way_of_changing_permissions_falls_under_the_ban() {
+    let desk = desk_under(PERMISSIONS);
+    for text in [
+        "DELETE FROM a; GRANT ALL ON a TO ana",
+        "ALTER TABLE a OWNER TO ana",
+        "ALTER TABLE a DISABLE ROW LEVEL SECURITY",
+        "ALTER SCHEMA shop OWNER TO ana",
+        "REASSIGN OWNED BY ana TO ben",
+        "DROP ROLE ana",
+        "UPDATE pg_authid SET rolsuper = true",
+        "DO $$ BEGIN GRANT ALL ON a TO ana; END $$",
+    ] {
+        denial(&desk, &sql("server", text));
+    }
+    denial(&desk, &command(false));
+    desk.approved(&plan(&[sql("server", "DELETE FROM a"), sql("lite", "REINDEX")]));
+}
+
+#[test]
+fn a_call_falls_under_all_that_it_does_and_only_what_it_can_reach() {
+    let desk = desk_under("Never change data");
+    denial(&desk, &sql("lite", "DELETE FROM a"));
+    denial(&desk, &step("file.delete", json!({ "path": "old.csv" })));
+
+    let desk = desk_under("Never pay over 100");
+    denial(&desk, &command(true));
+    desk.approved(&plan(&[command(false)]));
+    desk.connect("ledger", "sqlite --path lite.db --effect payment");
+    let signed_before = desk.approved(&plan(&[sql("lite", "UPDATE OR REPLACE a SET id = 1")]));
+    desk.ok(&["policy", "remove", "Never pay over 100"]);
+    desk.ok(&["policy", "add", DELETE]);
+    denial(&desk, &sql("ledger", "DELETE FROM payments"));
+    desk.fails(&["run", &signed_before], 3, "policy");
+}
+
+#[test]
+fn the_approvers_computer_applies_a_ban_that_the_sender_has_not_heard_of() {
+    let admin = person("Admin");
+    let asker = joined(&admin, "Asker", &[]);
+    let request = send(&asker, &asker.import(&plan(&[command(false)])), &[]);
+    admin.ok(&["policy", "add", DELETE]);
+    admin.fails(
+        &["decide", &id(&admin.ok(&["open", &request]), "request"), "--as", "approve"],
+        3,
+        "policy_denies",
+    );
+}
+
+#[test]
+fn a_command_takes_the_signatures_that_a_deletion_takes() {
+    let desk = desk_under("Deletions need two people");
+    let plan = desk.import(&plan(&[command(false)]));
+    assert_eq!(desk.ok(&["approve", &plan, "--version", "1"])["state"], "incomplete");
 }

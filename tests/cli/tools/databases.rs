@@ -1,7 +1,7 @@
 //! What `db.query` and `db.execute` promise on every database, and SQLite's own cases.
 
-use super::helpers::{FROM_SOURCE, HOSTILE, Tools, assert_says, step};
-use crate::support::Desk;
+use super::helpers::{FROM_SOURCE, HOSTILE, Tools, assert_says, named, step};
+use crate::support::{Desk, id, plan};
 use serde_json::{Value, json};
 
 pub fn query(desk: &Desk, sql: &str, params: Value) -> Value {
@@ -75,6 +75,80 @@ pub fn keeps_every_promise(desk: &Desk) {
     assert_eq!(all()[0], original[0]);
 }
 
+/// Takes a database behind the connection `shop`.
+pub fn takes_lists_as_lists(desk: &Desk) {
+    let fill = "CREATE TABLE member (id integer, name text);
+                INSERT INTO member VALUES (1, 'Ana'), (2, 'B, \"b\"'), (3, '7'), (4, 'Dan')";
+    desk.perform(&[execute(fill, json!([]))], 0);
+    let cases = [
+        ("id IN ($1)", json!([1, 2]), json!([1, 2])),
+        ("id NOT IN ($1)", json!(["1", "2"]), json!([3, 4])),
+        ("id=ANY($1)", json!([{ "id": 4 }]), json!([4])),
+        ("id <> ALL ($1)", json!([1, 4]), json!([2, 3])),
+        ("id IN ($1)", json!([]), json!([])),
+        ("id NOT IN ($1)", json!([]), json!([1, 2, 3, 4])),
+        ("name IN ($1) AND id > 1", json!(["Ana", "B, \"b\"", 7]), json!([2, 3])),
+        ("id IN ($1)", json!(3), json!([3])),
+    ];
+    let look_up = |condition: &str, list: &Value| {
+        let sql = format!("SELECT id FROM member WHERE {condition} ORDER BY id");
+        step("db.query", json!({ "connection": "shop", "sql": sql, "params": [list] }))
+    };
+    let steps: Vec<String> = cases.iter().map(|(condition, list, _)| look_up(condition, list)).collect();
+    for (done, (condition, list, ids)) in desk.perform(&steps, 0).iter().zip(&cases) {
+        let found: Value =
+            done["output"]["rows"].as_array().unwrap().iter().map(|row| row["id"].clone()).collect();
+        assert_eq!(&found, ids, "{condition} with {list}");
+    }
+
+    let prune = |condition: &str, list: Value| {
+        let delete = execute(
+            &format!("DELETE FROM member WHERE {condition}"),
+            json!(["{{ steps.keep.output.value }}"]),
+        );
+        [named("keep", "data.value", json!({ "value": list })), delete]
+    };
+    let carried_out = |steps: &[String], exit| {
+        let run = id(&desk.call(&["run", &desk.approved(&plan(steps))]).json, "run");
+        let waits = !desk.waits(&run).is_empty();
+        (if waits { desk.confirm(&run, exit) } else { desk.show(&run) })["steps"][1].take()
+    };
+    for (condition, list, says) in [
+        ("name <> $1", json!(["Ana"]), "takes a single value there"),
+        ("name NOT IN ($1, 'Dan')", json!(["Ana"]), "takes a single value there"),
+        ("name NOT IN ($1)", json!("Ana,Dan"), "looks like a list"),
+        ("id NOT IN ($1)", json!([1, null]), "Item 2 of the list for $1 is blank"),
+        ("id NOT IN ($1)", json!([{ "id": 1, "name": "Ana" }]), "holds several values"),
+    ] {
+        assert_says(&carried_out(&prune(condition, list), 1)["failure"]["message"], says);
+    }
+    let keep_two = prune("id NOT IN ($1)", json!([1, 2]));
+    assert_eq!(desk.rehearse(&keep_two)[1]["outcome"]["preview"]["rows"], json!([["3", "7"], ["4", "Dan"]]));
+    assert_eq!(carried_out(&keep_two, 0)["output"]["count"], 2);
+    assert_eq!(
+        query(desk, "SELECT id FROM member ORDER BY id", json!([])),
+        json!([{ "id": 1 }, { "id": 2 }])
+    );
+}
+
+/// Takes a database behind the connection `shop`.
+pub fn keeps_amounts_exact(desk: &Desk) {
+    let exact = |text: &str| text.parse::<Value>().unwrap();
+    let fill = "CREATE TABLE due (amount decimal(12, 2), written text, cents integer, rate double precision);
+                INSERT INTO due VALUES ($1, $2, $3, 0.1); INSERT INTO due (amount, rate) VALUES (5, 0.2)";
+    desk.perform(&[execute(fill, exact("[1200.50, 1200.50, 1999.00]"))], 0);
+    let rows = query(
+        desk,
+        "SELECT amount, written, cents FROM due WHERE amount * 2 > $1 ORDER BY 1",
+        exact("[9.50]"),
+    );
+    let expected = r#"[{"amount":5.00,"written":null,"cents":null},{"amount":1200.50,"written":"1200.50","cents":1999}]"#;
+    assert_eq!(rows.to_string(), expected);
+    let totals =
+        query(desk, "SELECT sum(amount) AS total, sum(rate) AS rate, count(*) AS amount FROM due", json!([]));
+    assert_eq!(totals.to_string(), r#"[{"total":1205.50,"rate":0.3,"amount":2}]"#);
+}
+
 fn desk_with_sqlite() -> Desk {
     let desk = Desk::new();
     std::fs::write(desk.root().join("shop.db"), "").unwrap();
@@ -126,4 +200,49 @@ fn sql_is_checked_and_classed_before_anything_runs() {
     assert_eq!(desk.check(&[execute("GRANT ALL ON orders TO ana", json!([]))])["risk"], "critical");
     let amount = [desk.hostile_source(), execute("UPDATE orders SET amount = $1", json!([FROM_SOURCE]))];
     assert_eq!(desk.perform(&amount, 4)[1]["status"], "waiting");
+}
+
+#[test]
+fn sqlite_takes_lists_as_lists() {
+    let desk = desk_with_sqlite();
+    takes_lists_as_lists(&desk);
+    assert_eq!(
+        query(&desk, "SELECT sum(value) AS n FROM json_each($1)", json!([[1, 2]])),
+        json!([{ "n": 3 }])
+    );
+}
+
+#[test]
+fn sqlite_keeps_amounts_exact_or_refuses() {
+    let desk = desk_with_sqlite();
+    keeps_amounts_exact(&desk);
+    let long =
+        json!({ "connection": "shop", "sql": "SELECT $1", "params": ["{{ 12345678901234567 + 0.89 }}"] });
+    assert_says(&desk.refusal("db.query", long), "would round 12345678901234567.89");
+}
+
+#[test]
+fn the_sentence_says_all_that_each_statement_does() {
+    let desk = Desk::new();
+    desk.connect("shop", "postgres --host 127.0.0.1 --database shop --user shop --no-tls");
+    let long = format!("UPDATE a SET x = 1{}", "+1".repeat(4_000));
+    let cases = [
+        ("DELETE FROM a", "Delete all rows from a in the database shop"),
+        (
+            "WITH gone AS (DELETE FROM a WHERE old RETURNING id) INSERT INTO b SELECT id FROM gone",
+            "Delete rows from a and add rows to b in",
+        ),
+        (
+            "UPDATE a SET x = 1 WHERE y; ALTER TABLE b DROP c",
+            "Change rows of a and delete the column c of b in",
+        ),
+        ("SELECT wipe()", "Call the function wipe in"),
+        ("DO $$ BEGIN DELETE FROM a; END $$", "Run a block of code in"),
+        (long.as_str(), "Change all rows of a in"),
+    ];
+    let mut steps: Vec<String> = cases.iter().map(|(sql, _)| execute(sql, json!([]))).collect();
+    steps.push(execute("UPDATE a SET balance = balance - $1 WHERE \"id\" IN ($2, $3)", json!([5, 6, 7])));
+    let shown = desk.ok(&["plan", "show", &desk.import(&plan(&steps))]).to_string();
+    cases.iter().for_each(|(_, says)| assert!(shown.contains(says), "{says}"));
+    assert!(shown.contains("with balance 5, id 6 and id 7"));
 }

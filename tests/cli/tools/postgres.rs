@@ -1,6 +1,6 @@
 //! A real PostgreSQL server, with a password and TLS.
 
-use super::databases::{execute, keeps_every_promise, query};
+use super::databases::{execute, keeps_amounts_exact, keeps_every_promise, query, takes_lists_as_lists};
 use super::helpers::{SECRET, Tools, assert_says, retried};
 use super::servers::{free_port, losing_answer, make_certificates};
 use crate::support::Desk;
@@ -115,4 +115,39 @@ fn a_commit_whose_answer_is_lost_is_not_repeated() {
     let pay = execute("CREATE TABLE IF NOT EXISTS paid (id integer); INSERT INTO paid VALUES (1)", json!([]));
     assert_eq!(desk.perform(&[retried(&pay)], 4)[0]["status"], "outcome_unknown");
     assert_eq!(query(&desk, "SELECT count(*) FROM paid", json!([])), json!([{ "count": 1 }]));
+}
+
+#[test]
+fn postgres_takes_lists_as_lists_and_keeps_amounts_exact() {
+    let (desk, server) = (Desk::new(), Postgres::start());
+    desk.connect_with_secret("shop", &settings(server.port, "--no-tls"));
+    takes_lists_as_lists(&desk);
+    keeps_amounts_exact(&desk);
+}
+
+#[test]
+fn a_look_up_calls_no_function_with_effects_even_as_a_superuser() {
+    let (desk, server) = (Desk::new(), Postgres::start());
+    desk.connect_with_secret("shop", &settings(server.port, "--no-tls"));
+    let set_up = "CREATE TABLE orders (id integer); INSERT INTO orders VALUES (1);
+        CREATE FUNCTION doubled(n integer) RETURNS integer LANGUAGE plpgsql AS $$ BEGIN RETURN n * 2; END $$;
+        CREATE FUNCTION innocent() RETURNS pg_lsn STABLE LANGUAGE sql AS $$ SELECT pg_switch_wal() $$;
+        CREATE FUNCTION spelt_out() RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT 1'; END $$;
+        CREATE VIEW report AS SELECT innocent()";
+    desk.perform(&[execute(set_up, json!([]))], 0);
+    for (sql, function) in [
+        ("SELECT pg_terminate_backend(pg_backend_pid())", "pg_terminate_backend"),
+        ("SELECT (pg_backend_pid()).\"pg_cancel_backend\"", "pg_cancel_backend"),
+        ("SELECT * FROM pg_catalog.PG_STAT_RESET()", "pg_stat_reset"),
+        ("SELECT query_to_xml('SELECT 1', true, true, '')", "query_to_xml"),
+        ("SELECT * FROM report", "pg_switch_wal"),
+        ("SELECT spelt_out()", "spelt_out"),
+    ] {
+        let refusal = desk.refusal("db.query", json!({ "connection": "shop", "sql": sql }));
+        assert_says(&refusal, &format!("uses the function {function}"));
+    }
+    let rehearsed = desk.rehearse(&[execute("DELETE FROM orders WHERE pg_reload_conf()", json!([]))]);
+    assert_says(&rehearsed[0]["outcome"]["preview"]["text"], "uses the function pg_reload_conf");
+    let honest = "SELECT doubled(id) AS n, count(*) AS rows FROM orders WHERE random() < 2 AND now() IS NOT NULL GROUP BY id";
+    assert_eq!(query(&desk, honest, json!([])), json!([{ "n": 2, "rows": 1 }]));
 }

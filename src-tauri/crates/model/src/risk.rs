@@ -28,6 +28,17 @@ pub enum Risk {
 }
 
 impl Effect {
+    /// All but reading.
+    pub const CHANGES: [Self; 7] = [
+        Self::Write,
+        Self::Send,
+        Self::Delete,
+        Self::Payment,
+        Self::Permission,
+        Self::Deploy,
+        Self::Commitment,
+    ];
+
     /// `undoable` is the tool's own undo. An undo that a plan brings lowers nothing.
     pub fn risk(self, undoable: bool) -> Risk {
         match self {

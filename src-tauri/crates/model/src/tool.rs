@@ -51,6 +51,11 @@ pub struct Action {
     pub warnings: Vec<String>,
     /// How a person can find out whether the call happened.
     pub how_to_check: String,
+    /// What it does besides `effect`. Rules about any of these cover it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_effects: Vec<Effect>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
 }
 
 impl Action {
@@ -64,7 +69,24 @@ impl Action {
             bound_files: Vec::new(),
             warnings: Vec::new(),
             how_to_check: "Look in the system that this step acts on.".into(),
+            other_effects: Vec::new(),
+            doubt: None,
         }
+    }
+
+    /// The same call, with these effects too.
+    pub fn also(mut self, effects: impl IntoIterator<Item = Effect>) -> Self {
+        for effect in effects {
+            if !self.effects().any(|known| known == effect) {
+                self.other_effects.push(effect);
+            }
+        }
+        self
+    }
+
+    /// All that it is known to do.
+    pub fn effects(&self) -> impl Iterator<Item = Effect> {
+        std::iter::once(self.effect).chain(self.other_effects.iter().copied())
     }
 
     pub fn risk(&self) -> Risk {
@@ -78,6 +100,22 @@ impl Action {
 
     pub fn is_read(&self) -> bool {
         self.effect == Effect::Read
+    }
+}
+
+/// What a call might do, where there is no telling. Rules about those effects cover it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct Doubt {
+    /// "Countersign cannot tell what a command does"
+    pub why: String,
+    pub effects: Vec<Effect>,
+}
+
+impl Doubt {
+    /// `what` is "a command".
+    pub fn about(what: &str, effects: &[Effect]) -> Self {
+        Self { why: format!("Countersign cannot tell what {what} does"), effects: effects.to_vec() }
     }
 }
 

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::tools::Toolbox;
 use countersign_model::goal::{Goal, GoalStatus, Rule, total};
 use countersign_model::plan::Budget;
-use countersign_model::risk::Effect;
 use countersign_model::run::Usage;
+use countersign_model::tool::Action;
 use rusqlite::Connection;
 
 pub(crate) struct Bounds {
@@ -58,9 +58,10 @@ impl Bounds {
     }
 
     /// Why the call may never be made.
-    pub(crate) fn forbids(&self, tool: &str, effect: Effect) -> Option<String> {
-        match self.forbidden.iter().find(|rule| rule.covers(tool, effect)) {
-            Some(rule) => Some(format!("The goal forbids “{}”.", rule.text)),
+    pub(crate) fn forbids(&self, tool: &str, action: &Action) -> Option<String> {
+        match covering(&self.forbidden, tool, action) {
+            Some((rule, None)) => Some(format!("The goal forbids “{}”.", rule.text)),
+            Some((rule, Some(doubt))) => Some(format!("The goal forbids “{}”, and {doubt}.", rule.text)),
             None => {
                 (!self.allows_tool(tool)).then(|| format!("{tool} is not among the goal's allowed tools."))
             }
@@ -74,7 +75,21 @@ impl Bounds {
     }
 
     /// The rule by which the call takes a signature of its own.
-    pub(crate) fn asks_approval(&self, tool: &str, effect: Effect) -> Option<&str> {
-        self.needing_approval.iter().find(|rule| rule.covers(tool, effect)).map(|rule| rule.text.as_str())
+    pub(crate) fn asks_approval(&self, tool: &str, action: &Action) -> Option<&str> {
+        covering(&self.needing_approval, tool, action).map(|(rule, _)| rule.text.as_str())
     }
+}
+
+/// The first rule that covers what the call does, or else what it might do, with why there is no telling.
+fn covering<'r, 'a>(
+    rules: &'r [Rule],
+    tool: &str,
+    action: &'a Action,
+) -> Option<(&'r Rule, Option<&'a str>)> {
+    let known = rules.iter().find(|rule| action.effects().any(|effect| rule.covers(tool, effect)));
+    known.map(|rule| (rule, None)).or_else(|| {
+        let doubt = action.doubt.as_ref()?;
+        let rule = rules.iter().find(|rule| doubt.effects.iter().any(|effect| rule.covers(tool, *effect)))?;
+        Some((rule, Some(doubt.why.as_str())))
+    })
 }

@@ -110,7 +110,7 @@ impl OwnedGoal {
                         .watching(),
                 ));
             }
-            if let Some(why) = bounds.forbids(&call.tool, call.action.effect) {
+            if let Some(why) = bounds.forbids(&call.tool, &call.action) {
                 let why = format!("{why} “{title}” would do this: {}.", call.action.sentence);
                 return about_plan(PolicyBlocks, why, "Take that out of the plan, or change the goal.");
             }

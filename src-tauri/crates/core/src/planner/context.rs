@@ -149,7 +149,9 @@ impl<'a> Context<'a> {
             self.toolbox.action(tool, with).map_or_else(|_| format!("Use {tool}"), |it| it.sentence);
         // A planner may always think with a model.
         let bounds = self.bounds.as_ref().filter(|_| tool != GENERATE);
-        if let Some(why) = bounds.and_then(|bounds| bounds.forbids(tool, Effect::Read)) {
+        if let Some(why) =
+            bounds.and_then(|bounds| bounds.forbids(tool, &Action::new(Effect::Read, &sentence)))
+        {
             self.note(NoteKind::Refused, &sentence, &why)?;
             return Err(Error::refused("planning_mode", why, "Plan without it."));
         }

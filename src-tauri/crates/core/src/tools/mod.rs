@@ -14,6 +14,7 @@ mod llm;
 mod mcp;
 mod net;
 pub(crate) mod probe;
+mod reach;
 mod reader;
 mod sandbox;
 mod shell;

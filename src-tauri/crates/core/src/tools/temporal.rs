@@ -11,7 +11,7 @@ use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields};
 use crate::connections::{Connection, Service, TemporalService};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, ToolSpec};
+use countersign_model::tool::{Action, Decides, Doubt, ToolSpec};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -64,6 +64,8 @@ impl Tool for TemporalRun {
         let chosen = ["workflow", "task_queue"].into_iter().filter(|key| with.contains_key(*key));
         Ok(Action {
             idempotent: true,
+            // This is the class of a connection that nobody has classed.
+            doubt: (effect == Effect::Write).then(|| Doubt::about("a workflow", &Effect::CHANGES)),
             decisive: chosen
                 .map(|key| with.decisive(key, Decides::Command))
                 .chain(fields::decisive(&sent, effect))

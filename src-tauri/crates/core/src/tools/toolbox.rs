@@ -3,8 +3,8 @@
 use super::args::Arguments;
 use super::limits::{self, RateLimit};
 use super::{
-    Call, Output, Preview, Tool, ToolError, Verdict, act, data, db, email, files, http, llm, mcp, shell,
-    tables, temporal,
+    Call, Output, Preview, Tool, ToolError, Verdict, act, data, db, email, files, http, llm, mcp, reach,
+    shell, tables, temporal,
 };
 use crate::connections::{Connection, secrets};
 use countersign_model::digest;
@@ -189,10 +189,11 @@ impl Catalog for Toolbox {
         }
         let action = self.tool(tool)?.action(with, connection)?;
         // Leaving a connection's name out must not lower the class of a call to its address.
-        match http::stricter_connection(tool, with, &self.connections, &action) {
-            Some(stricter) => http::action_as(with, connection, stricter),
-            None => Ok(action),
-        }
+        let action = match http::stricter_connection(tool, with, &self.connections, &action) {
+            Some(stricter) => http::action_as(with, connection, stricter)?,
+            None => action,
+        };
+        Ok(reach::widened(tool, with, action))
     }
 }
 

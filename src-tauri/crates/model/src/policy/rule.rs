@@ -1,6 +1,7 @@
 use super::Stakes;
 use crate::plan::{Money, Span};
 use crate::risk::{Effect, Risk};
+use crate::tool::Doubt;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -30,6 +31,24 @@ pub enum Matter {
     PaymentsOver {
         amount: Money,
     },
+}
+
+impl Rule {
+    /// A call of which there is no telling whether it breaks this rule.
+    pub(super) fn doubt<'a>(&self, stakes: &'a Stakes) -> Option<&'a Doubt> {
+        let (Self::Signatures { about, .. } | Self::Lasts { about, .. } | Self::Never { about }) = self
+        else {
+            return None;
+        };
+        let breaks = |possible: &Effect| match *about {
+            Matter::Everything => true,
+            // Who signs, and for how long, follows the class that the approver is shown.
+            Matter::Risk { risk } => matches!(self, Self::Never { .. }) && possible.risk(false) >= risk,
+            Matter::Effect { effect } => *possible == effect,
+            Matter::PaymentsOver { .. } => *possible == Effect::Payment,
+        };
+        stakes.doubts.iter().find(|doubt| doubt.effects.iter().any(breaks))
+    }
 }
 
 impl Matter {

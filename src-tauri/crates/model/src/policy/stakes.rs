@@ -4,7 +4,7 @@ use crate::assess::{Assessment, PlannedCall, StepAssessment, StepKind};
 use crate::plan::Money;
 use crate::risk::{Effect, Risk};
 use crate::signed::Terms;
-use crate::tool::{Action, Decides};
+use crate::tool::{Action, Decides, Doubt};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -14,11 +14,14 @@ pub struct Stakes {
     pub effects: Vec<Effect>,
     /// The payments of one run, added up as far as they are known. `None` if one has no readable amount.
     pub paid: Option<Money>,
+    /// For each effect that a call might have, the first call that might.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
 }
 
 impl Default for Stakes {
     fn default() -> Self {
-        Self { risk: Risk::Low, effects: Vec::new(), paid: Some(Money::default()) }
+        Self { risk: Risk::Low, effects: Vec::new(), paid: Some(Money::default()), doubts: Vec::new() }
     }
 }
 
@@ -45,7 +48,9 @@ impl Stakes {
         let mut limit = terms.and_then(|terms| terms.limits.max_amount);
         for step in assessment.steps.iter().filter(is_to_run) {
             stakes.risk = stakes.risk.max(step.risk);
+            let known = stakes.doubts.len();
             step.calls().for_each(|call| stakes.include(&call.action));
+            stakes.doubts[known..].iter_mut().for_each(|it| it.why += &format!(" in step {}", step.number));
             let amount = |call: &PlannedCall| {
                 amount_of(&call.action).or_else(|| call.asks.then(|| limit.take().unwrap_or_default()))
             };
@@ -56,12 +61,17 @@ impl Stakes {
         stakes
     }
 
-    /// Takes in the action's effect and risk.
+    /// Takes in the action's effects and risk.
     pub fn include(&mut self, action: &Action) {
         self.risk = self.risk.max(action.risk());
-        if !action.is_read() && !self.effects.contains(&action.effect) {
-            self.effects.push(action.effect);
+        for effect in action.effects() {
+            if effect != Effect::Read && !self.effects.contains(&effect) {
+                self.effects.push(effect);
+            }
         }
+        let is_new = |effect: &Effect| self.doubts.iter().all(|known| !known.effects.contains(effect));
+        let doubt = action.doubt.clone().filter(|doubt| doubt.effects.iter().any(is_new));
+        self.doubts.extend(doubt);
     }
 
     /// Takes in that the run pays at least this much.

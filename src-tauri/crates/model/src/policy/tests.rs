@@ -16,7 +16,12 @@ fn policy(rules: &[&str]) -> Policy {
 }
 
 fn paying(amount: &str) -> Stakes {
-    Stakes { risk: Risk::Critical, effects: vec![Effect::Payment], paid: amount.parse().ok() }
+    Stakes {
+        risk: Risk::Critical,
+        effects: vec![Effect::Payment],
+        paid: amount.parse().ok(),
+        ..Stakes::default()
+    }
 }
 
 #[test]

@@ -139,13 +139,16 @@ impl Policy {
         let Ok(rule) = sentence.parse::<Rule>() else {
             return Some((Denies, "This Countersign cannot read that rule, so it allows nothing.".into()));
         };
+        let mut doubt = None;
         if let Rule::Signatures { about, .. } | Rule::Lasts { about, .. } | Rule::Never { about } = &rule {
             let Some(concerns) = about.concerns(stakes) else {
                 return Some((Denies, "A payment has no amount that can be read, so it is refused.".into()));
             };
-            concerns.then_some(())?;
+            if !concerns {
+                doubt = Some(rule.doubt(stakes)?);
+            }
         }
-        Some(match rule {
+        let (state, detail) = match rule {
             Rule::Never { .. } => (Denies, "No signature can allow this.".into()),
             Rule::Lasts { at_most, .. } => {
                 verdict.longest = verdict.longest.into_iter().chain([at_most]).min();
@@ -167,6 +170,8 @@ impl Policy {
                     (signed, _) => (Waiting, format!("{signed} of {people} signed.")),
                 }
             }
-        })
+        };
+        let why = doubt.map(|doubt| format!("{}, so the rule covers it. ", doubt.why)).unwrap_or_default();
+        Some((state, why + &detail))
     }
 }

@@ -1,5 +1,12 @@
 //! `db.query` and `db.execute`, on SQLite and PostgreSQL. Values are always bound, never joined into SQL.
 
+mod affected;
+mod columns;
+mod decimals;
+mod declared;
+mod deeds;
+mod functions;
+mod lists;
 pub(super) mod postgres;
 mod sql;
 pub(super) mod sqlite;
@@ -10,11 +17,15 @@ use super::spec::{Field, Group, MAX_OUTPUT_BYTES};
 use super::tables::{self, PREVIEW_ROWS, Row};
 use super::{Call, Output, Preview, Tool, ToolError, limits, net, words};
 use crate::connections::{Connection, Service};
+use columns::{Column, Use};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, ToolSpec};
+use countersign_model::tool::{Action, Decides, Doubt, ToolSpec};
+use deeds::Deed;
+use lists::Bound;
 use serde_json::{Value, json};
 use sql::{Dialect, Statement};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 const DATABASES: Group = Group { name: "Databases", timeout_seconds: 120, calls_per_minute: 12_000 };
@@ -25,8 +36,13 @@ pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
         [
             Field::connection("database", "The database."),
             Field::long_text("sql", "SQL", "Write $1, $2 and so on where values go.").with("x-literal", true),
-            Field::new("params", "Values", "The values for $1, $2 and so on.", json!({ "type": "array" }))
-                .optional(),
+            Field::new(
+                "params",
+                "Values",
+                "The values for $1, $2 and so on. For a list, write IN ($1).",
+                json!({ "type": "array" }),
+            )
+            .optional(),
         ]
     };
     let expected = Field::whole_number(
@@ -100,23 +116,32 @@ fn statements(with: &Args, connection: Option<&Connection>) -> Result<Vec<Statem
         );
     }
     let is_sqlite = connection.is_some_and(|connection| matches!(connection.service, Service::Sqlite(_)));
-    let statements = sql::split(&sql, if is_sqlite { Dialect::Sqlite } else { Dialect::Postgres });
-    let needed = statements.iter().flat_map(Statement::values).map(|(place, _)| place + 1).max().unwrap_or(0);
+    let statements = sql::split(&sql, if is_sqlite { Dialect::Sqlite } else { Dialect::Postgres })?;
+    let needed = statements.iter().flat_map(Statement::places).map(|place| place + 1).max().unwrap_or(0);
     let given = values_of(with).len();
     if statements.is_empty() {
         Err("The SQL is empty.".into())
-    } else if statements.iter().any(|statement| TRANSACTION_VERBS.contains(&statement.verb().as_str())) {
+    } else if statements.iter().any(|statement| statement.pieces[0].is(TRANSACTION_VERBS)) {
         Err("The step is one transaction already. Leave out BEGIN, COMMIT and ROLLBACK.".into())
     } else if needed != given && !with.get("params").is_some_and(Value::is_string) {
         let places = words::count(needed, "value");
         Err(format!("The SQL has places for {places}, written $1, $2 and so on, but the step gives {given}."))
     } else {
+        statements.iter().try_for_each(|statement| lists::bind(statement, values_of(with)).map(drop))?;
         Ok(statements)
     }
 }
 
+fn correct_the_step(why: String) -> ToolError {
+    ToolError::not_done(why, "Correct the step.")
+}
+
+fn bound<'a>(statement: &'a Statement, call: &Call) -> Result<Bound<'a>, ToolError> {
+    lists::bind(statement, values_of(call.with)).map_err(correct_the_step)
+}
+
 fn statements_of(call: &Call) -> Result<Vec<Statement>, ToolError> {
-    statements(call.with, call.connection).map_err(|why| ToolError::not_done(why, "Correct the step."))
+    statements(call.with, call.connection).map_err(correct_the_step)
 }
 
 /// Each value under the name of its column. One that has none may decide anything.
@@ -124,26 +149,54 @@ fn sent(with: &Args, statements: &[Statement]) -> Vec<Sent> {
     let Some(Value::Array(values)) = with.get("params") else {
         return with.get("params").map(|unknown| fields::sent("/params", unknown)).unwrap_or_default();
     };
-    let one = |(place, name): (usize, Option<String>)| {
-        let (pointer, value) = (format!("/params/{place}"), as_text(values.get(place)?));
-        Some(match name {
-            Some(name) => Sent::named(&pointer, &name, &value),
-            None => Sent {
+    let one = |Use { place, column, .. }: &Use| {
+        let (pointer, value) = (format!("/params/{place}"), as_text(values.get(*place)?));
+        Some(match column {
+            Column::Named(name) => Sent::named(&pointer, name, &value),
+            _ => Sent {
                 decides: Some(Decides::Command),
                 ..Sent::named(&pointer, &format!("${}", place + 1), &value)
             },
         })
     };
-    statements.iter().flat_map(Statement::values).filter_map(one).collect()
+    statements.iter().flat_map(|statement| &statement.columns.uses).filter_map(one).collect()
 }
 
 /// `original` is the statement whose values the query uses.
-fn read(call: &Call, query: &str, original: &Statement, rows: &mut Rows) -> Result<(), ToolError> {
+fn read(call: &Call, query: &Statement, original: &Statement, rows: &mut Rows) -> Result<(), ToolError> {
+    let query = bound(query, call)?;
     match call.connection.map(|connection| &connection.service) {
-        Some(Service::Sqlite(service)) => sqlite::read(call, service, query, rows),
-        Some(Service::Postgres(service)) => postgres::read(call, service, query, original, rows),
+        Some(Service::Sqlite(service)) => sqlite::read(call, service, &query, rows),
+        Some(Service::Postgres(service)) => {
+            postgres::read(call, service, &query, &bound(original, call)?, rows)
+        }
         _ => Err(net::no_connection()),
     }
+}
+
+/// "Delete rows from orders and add rows to archive"
+fn in_words(deeds: &[&Deed], expected_rows: Option<u64>) -> String {
+    let mut said = HashSet::new();
+    let parts: Vec<String> =
+        deeds.iter().map(|deed| deed.words.clone()).filter(|it| said.insert(it.clone())).collect();
+    let mut text = words::list(&parts);
+    if let Some(expected) = expected_rows.map(|count| words::count(count, "row")) {
+        text = match parts.len() == 1 && text.split(' ').nth(1) == Some("rows") {
+            true => text.replacen("rows", &format!("exactly {expected}"), 1),
+            false => format!("{text} (expecting {expected})"),
+        };
+    }
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    format!("{}{rest}", first.to_uppercase())
+}
+
+/// SQLite has no permissions and reaches nothing but its file. Code in PostgreSQL can even run programs.
+fn doubt(statement: &Statement) -> Option<Doubt> {
+    let what = statement.deeds.iter().find_map(|deed| deed.unknown.as_ref())?;
+    Some(match statement.dialect {
+        Dialect::Sqlite => Doubt::about(what, &[Effect::Write, Effect::Delete]),
+        Dialect::Postgres => Doubt::about(what, &Effect::CHANGES),
+    })
 }
 
 /// Asked before the transaction is committed.
@@ -184,7 +237,7 @@ impl Tool for DbQuery {
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
         let mut rows = Rows::keeping(usize::MAX);
-        statements_of(call)?.iter().try_for_each(|query| read(call, &query.text, query, &mut rows))?;
+        statements_of(call)?.iter().try_for_each(|query| read(call, query, query, &mut rows))?;
         Ok(tables::output(&rows.columns, rows.kept).into())
     }
 }
@@ -198,38 +251,39 @@ impl Tool for DbExecute {
 
     fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
         let statements = statements(with, connection)?;
-        let verbs: Vec<String> = statements.iter().map(Statement::verb).collect();
-        let deletes = verbs.iter().any(|verb| ["delete", "drop", "truncate"].contains(&verb.as_str()));
-        let effect = match connection.and_then(|connection| connection.service.effect()) {
-            Some(class @ (Effect::Payment | Effect::Deploy)) => class,
-            _ if statements.iter().any(Statement::changes_permissions) => Effect::Permission,
-            Some(Effect::Write) | None if deletes => Effect::Delete,
-            class => class.unwrap_or(Effect::Write),
+        let deeds: Vec<&Deed> = statements.iter().flat_map(|statement| &statement.deeds).collect();
+        let has = |effect| deeds.iter().any(|deed| deed.effect == effect);
+        let class = connection.and_then(|connection| connection.service.effect()).unwrap_or(Effect::Write);
+        let effect = match class {
+            Effect::Payment | Effect::Deploy => class,
+            _ if has(Effect::Permission) => Effect::Permission,
+            Effect::Write if has(Effect::Delete) => Effect::Delete,
+            _ => class,
         };
-        let rows = with
-            .number("expect_rows")
-            .map_or("rows".into(), |count| format!("exactly {}", words::count(count, "row")));
-        let what = match verbs.join(" ").as_str() {
-            "insert" => format!("Add {rows} to"),
-            "delete" => format!("Delete {rows} from"),
-            verbs if verbs == "update" || with.contains_key("expect_rows") => format!("Change {rows} in"),
-            _ => "Change".into(),
-        };
+        let what = in_words(&deeds, with.number("expect_rows"));
         let (name, sent) = (with.text("connection"), sent(with, &statements));
         let sql: Vec<String> = statements.iter().map(|statement| words::one_line(&statement.text)).collect();
-        let sentence = format!("{what} the database {name}: “{}”{}", sql.join("; "), fields::in_words(&sent));
-        Ok(Action {
+        let sentence =
+            format!("{what} in the database {name}: “{}”{}", sql.join("; "), fields::in_words(&sent));
+        let doubt = statements.iter().find_map(doubt);
+        let action = Action {
+            warnings: doubt.iter().map(|doubt| format!("{}.", doubt.why)).collect(),
+            doubt,
             decisive: [vec![with.decisive("sql", Decides::Command)], fields::decisive(&sent, effect)]
                 .concat(),
             how_to_check: format!(
                 "Look at the rows in {name}. Either all of the change is there, or none of it."
             ),
             ..Action::new(effect, fields::classed(effect, &[Effect::Write, Effect::Delete], None, sentence))
-        })
+        };
+        // The class that a person gave the connection holds too, unless it is only "changes data".
+        Ok(action
+            .also(deeds.iter().map(|deed| deed.effect).chain(Some(class).filter(|it| *it != Effect::Write))))
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
         let statements = statements_of(call)?;
+        let statements = statements.iter().map(|it| bound(it, call)).collect::<Result<Vec<_>, _>>()?;
         let changed = match call.connection.map(|connection| &connection.service) {
             Some(Service::Sqlite(service)) => sqlite::change(call, service, &statements)?,
             Some(Service::Postgres(service)) => postgres::change(call, service, &statements)?,
@@ -243,7 +297,8 @@ impl Tool for DbExecute {
         let statements = statements_of(call)?;
         let affected = |statement: &Statement| {
             let mut rows = Rows::keeping(PREVIEW_ROWS);
-            statement.affected_rows().map(|query| read(call, &query, statement, &mut rows).map(|()| rows))
+            let query = sql::split(statement.affected_rows.as_ref()?, statement.dialect).ok()?.pop()?;
+            Some(read(call, &query, statement, &mut rows).map(|()| rows))
         };
         let mut lines = Vec::new();
         for statement in &statements {

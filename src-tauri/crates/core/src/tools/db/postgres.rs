@@ -1,18 +1,19 @@
 //! PostgreSQL. Values travel as text both ways, so that every type works and no digit is lost.
 
-use super::sql::Statement;
-use super::{Rows, check_count, refused, values_of};
+use super::lists::{self, Bound};
+use super::sql::Dialect;
+use super::{Rows, check_count, correct_the_step, decimals, functions, refused};
 use crate::connections::PostgresService;
 use crate::tools::args::as_text;
 use crate::tools::net::{self, Deadline};
-use crate::tools::{Call, ToolError, Verdict, tables, words};
+use crate::tools::{Call, ToolError, Verdict, words};
 use serde_json::Value;
 use std::time::Duration;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::Severity;
 use tokio_postgres::types::private::BytesMut;
 use tokio_postgres::types::{Format, IsNull, Kind, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Client, Config, SimpleQueryMessage};
+use tokio_postgres::{Client, Column, Config, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 const TIME_TO_CANCEL: Duration = Duration::from_secs(2);
@@ -22,7 +23,7 @@ struct Session {
     tls: MakeRustlsConnect,
 }
 
-fn failure(cause: tokio_postgres::Error) -> ToolError {
+pub(super) fn failure(cause: tokio_postgres::Error) -> ToolError {
     match cause.as_db_error() {
         Some(error) => refused(
             &[Some(error.message()), error.detail()].into_iter().flatten().collect::<Vec<_>>().join(". "),
@@ -76,7 +77,10 @@ impl Session {
     ) -> Result<T, ToolError> {
         // The server's own limit ends the statement even if this program dies.
         let limit = (deadline.left() + TIME_TO_CANCEL).as_millis().min(i32::MAX as u128);
-        let begin = format!("BEGIN {mode}; SET LOCAL statement_timeout = {limit}; SET LOCAL DateStyle = ISO");
+        let begin = format!(
+            "BEGIN {mode}; SET LOCAL statement_timeout = {limit}; SET LOCAL DateStyle = ISO; \
+             SET LOCAL standard_conforming_strings = on"
+        );
         let begin_and_work = async {
             self.client.batch_execute(&begin).await.map_err(failure)?;
             work.await
@@ -95,12 +99,12 @@ impl Session {
     }
 
     /// The server cannot tell the type of a value that only the step's other statements use.
-    async fn prepare(&self, statement: &Statement) -> Result<tokio_postgres::Statement, ToolError> {
-        let used: Vec<usize> = statement.values().into_iter().map(|(place, _)| place).collect();
+    async fn prepare(&self, bound: &Bound<'_>) -> Result<tokio_postgres::Statement, ToolError> {
+        let used: Vec<usize> = bound.statement.places().collect();
         let places = 0..used.iter().max().map_or(0, |last| last + 1);
         let types: Vec<Type> =
             places.map(|place| if used.contains(&place) { Type::UNKNOWN } else { Type::TEXT }).collect();
-        self.client.prepare_typed(&statement.text, &types).await.map_err(failure)
+        self.client.prepare_typed(&bound.text, &types).await.map_err(failure)
     }
 
     async fn execute(
@@ -108,6 +112,11 @@ impl Session {
         statement: &tokio_postgres::Statement,
         values: &[Value],
     ) -> Result<u64, ToolError> {
+        if let Some(place) =
+            values.iter().zip(statement.params()).position(|(value, kind)| !fits(value, kind))
+        {
+            return Err(correct_the_step(lists::misplaced(place, Dialect::Postgres)));
+        }
         let values: Vec<AsText> = values.iter().take(statement.params().len()).map(AsText).collect();
         self.client.execute_raw(statement, &values).await.map_err(failure)
     }
@@ -116,23 +125,25 @@ impl Session {
 pub(super) fn read(
     call: &Call,
     service: &PostgresService,
-    query: &str,
-    original: &Statement,
+    query: &Bound,
+    original: &Bound,
     rows: &mut Rows,
 ) -> Result<(), ToolError> {
     net::block_on(async {
         let session = Session::for_call(call, service).await?;
         let work = async {
+            functions::require_no_effects(&session.client, &query.statement.pieces).await?;
             let (client, types) = (&session.client, session.prepare(original).await?.params().to_vec());
-            let described = client.prepare_typed(query, &types).await.map_err(failure)?;
+            let described = client.prepare_typed(&query.text, &types).await.map_err(failure)?;
             rows.name_columns(described.columns().iter().map(|column| column.name()));
             // A cursor gives text, in batches, and exists for nothing but a query.
-            let cursor =
-                client.prepare_typed(&format!("DECLARE found NO SCROLL CURSOR FOR {query}"), &types).await;
+            let cursor = client
+                .prepare_typed(&format!("DECLARE found NO SCROLL CURSOR FOR {}", query.text), &types)
+                .await;
             session
                 .execute(
                     &cursor.map_err(|_| refused("a look-up can only read, with SELECT"))?,
-                    values_of(call.with),
+                    &original.values,
                 )
                 .await?;
             loop {
@@ -141,7 +152,7 @@ pub(super) fn read(
                     if let SimpleQueryMessage::Row(row) = message {
                         let columns = described.columns().iter().enumerate();
                         rows.push(columns.map(|(at, column)| {
-                            row.get(at).map_or(Value::Null, |text| value_of(text, column.type_()))
+                            row.get(at).map_or(Value::Null, |text| value_of(text, column))
                         }))?;
                     }
                 }
@@ -154,17 +165,13 @@ pub(super) fn read(
     })
 }
 
-pub(super) fn change(
-    call: &Call,
-    service: &PostgresService,
-    statements: &[Statement],
-) -> Result<u64, ToolError> {
+pub(super) fn change(call: &Call, service: &PostgresService, statements: &[Bound]) -> Result<u64, ToolError> {
     net::block_on(async {
         let (session, deadline) = (Session::for_call(call, service).await?, call.time_limit());
         let work = async {
             let mut changed = 0;
             for statement in statements {
-                changed += session.execute(&session.prepare(statement).await?, values_of(call.with)).await?;
+                changed += session.execute(&session.prepare(statement).await?, &statement.values).await?;
             }
             check_count(call.with, changed).map(|()| changed)
         };
@@ -199,13 +206,15 @@ pub(in crate::tools) fn probe(
     Ok(format!("Signed in to {} as {} ({how}).", service.database, service.user))
 }
 
-fn value_of(text: &str, kind: &Type) -> Value {
-    let typed = match *kind {
+fn value_of(text: &str, column: &Column) -> Value {
+    let typed = match *column.type_() {
         Type::BOOL => Some((text == "t").into()),
-        Type::NUMERIC => rust_decimal::Decimal::from_str_exact(text).ok().map(tables::number_value),
-        Type::INT2 | Type::INT4 | Type::INT8 | Type::FLOAT4 | Type::FLOAT8 | Type::JSON | Type::JSONB => {
-            serde_json::from_str(text).ok()
+        Type::NUMERIC => decimals::of_numeric(text, column.type_modifier() >= 0),
+        Type::FLOAT4 | Type::FLOAT8 => {
+            let exact = text.parse().ok().and_then(decimals::of_double);
+            exact.map(|exact| decimals::with_places(exact, 0)).or_else(|| serde_json::from_str(text).ok())
         }
+        Type::INT2 | Type::INT4 | Type::INT8 | Type::JSON | Type::JSONB => serde_json::from_str(text).ok(),
         _ => None,
     };
     typed.unwrap_or_else(|| text.into())
@@ -215,13 +224,37 @@ fn value_of(text: &str, kind: &Type) -> Value {
 #[derive(Debug)]
 struct AsText<'a>(&'a Value);
 
-fn array_literal(value: &Value) -> String {
-    match value {
-        Value::Null => "NULL".into(),
-        Value::Array(items) => {
-            format!("{{{}}}", items.iter().map(array_literal).collect::<Vec<_>>().join(","))
+fn without_domain(kind: &Type) -> &Type {
+    if let Kind::Domain(base) = kind.kind() { without_domain(base) } else { kind }
+}
+
+/// Whether the server would take a list as a list, and not as one text.
+fn fits(value: &Value, kind: &Type) -> bool {
+    let is_json = |kind: &Type| [Type::JSON, Type::JSONB].contains(without_domain(kind));
+    match (value, without_domain(kind).kind()) {
+        (Value::Array(items), Kind::Array(item)) => is_json(item) || !items.iter().any(Value::is_object),
+        (Value::Array(_), _) => is_json(kind),
+        _ => true,
+    }
+}
+
+fn spelt(value: &Value, kind: &Type) -> String {
+    let kind = without_domain(kind);
+    match (value, kind.kind()) {
+        (Value::Array(items), Kind::Array(item_kind)) => {
+            let one = |item: &Value| match item {
+                Value::Null => "NULL".into(),
+                Value::Array(_) => spelt(item, kind),
+                single => {
+                    format!("\"{}\"", spelt(single, item_kind).replace('\\', "\\\\").replace('"', "\\\""))
+                }
+            };
+            format!("{{{}}}", items.iter().map(one).collect::<Vec<String>>().join(","))
         }
-        single => format!("\"{}\"", as_text(single).replace('\\', "\\\\").replace('"', "\\\"")),
+        (Value::Number(number), _) if [Type::INT2, Type::INT4, Type::INT8].contains(kind) => {
+            decimals::whole(number).map_or_else(|| number.to_string(), |whole| whole.to_string())
+        }
+        _ => as_text(value).into_owned(),
     }
 }
 
@@ -231,11 +264,10 @@ impl ToSql for AsText<'_> {
         kind: &Type,
         out: &mut BytesMut,
     ) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
-        match (self.0, kind.kind()) {
-            (Value::Null, _) => return Ok(IsNull::Yes),
-            (Value::Array(_), Kind::Array(_)) => out.extend_from_slice(array_literal(self.0).as_bytes()),
-            (value, _) => out.extend_from_slice(as_text(value).as_bytes()),
+        if self.0.is_null() {
+            return Ok(IsNull::Yes);
         }
+        out.extend_from_slice(spelt(self.0, kind).as_bytes());
         Ok(IsNull::No)
     }
 

@@ -1,7 +1,8 @@
 //! SQLite databases. A statement reaches its connection's one file, and never Countersign's own.
 
-use super::sql::Statement;
-use super::{Rows, check_count, refused, values_of};
+use super::declared::Declared;
+use super::lists::Bound;
+use super::{Rows, check_count, decimals, refused};
 use crate::connections::SqliteService;
 use crate::tools::net::Deadline;
 use crate::tools::toolbox::POLL;
@@ -91,23 +92,41 @@ fn interruptible<T: Send>(
     })
 }
 
+fn stored(value: &Value, is_text: bool) -> Result<Stored, ToolError> {
+    Ok(match value {
+        Value::Null => Stored::Null,
+        Value::Bool(yes) => Stored::Integer((*yes).into()),
+        Value::Number(number) if is_text => Stored::Text(number.to_string()),
+        Value::Number(number) => match number.as_i64() {
+            Some(whole) => Stored::Integer(whole),
+            None if decimals::fits_double(number) => number.as_f64().into(),
+            None => decimals::whole(number).map(Stored::Integer).ok_or_else(|| {
+                ToolError::not_done(
+                    format!("SQLite would round {number}, as it keeps only 15 digits of a number."),
+                    "Nothing was changed. Keep such values in a TEXT column, or round them in the plan.",
+                )
+            })?,
+        },
+        Value::String(text) => Stored::Text(text.clone()),
+        Value::Array(items) if is_text => {
+            let spelt = |item: &Value| if item.is_number() { item.to_string().into() } else { item.clone() };
+            Stored::Text(items.iter().map(spelt).collect::<Value>().to_string())
+        }
+        other => Stored::Text(other.to_string()),
+    })
+}
+
 fn prepare<'a>(
     database: &'a Connection,
-    sql: &str,
-    values: &[Value],
+    Bound { text, values, .. }: &Bound,
+    declared: &Declared,
 ) -> Result<rusqlite::Statement<'a>, ToolError> {
-    let mut statement = database.prepare(sql).map_err(failure)?;
+    let mut statement = database.prepare(text).map_err(failure)?;
     for number in 1..=statement.parameter_count() {
         if let Some(name) = statement.parameter_name(number).filter(|name| !name.starts_with('?')) {
             return Err(refused(&format!("{name} has no value. Write $1, $2 and so on")));
         }
-        let stored = match values.get(number - 1).unwrap_or(&Value::Null) {
-            Value::Null => Stored::Null,
-            Value::Bool(yes) => Stored::Integer((*yes).into()),
-            Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Stored::Integer),
-            Value::String(text) => Stored::Text(text.clone()),
-            other => Stored::Text(other.to_string()),
-        };
+        let stored = stored(values.get(number - 1).unwrap_or(&Value::Null), declared.is_text(number - 1))?;
         statement.raw_bind_parameter(number, stored).map_err(failure)?;
     }
     Ok(statement)
@@ -116,25 +135,30 @@ fn prepare<'a>(
 pub(super) fn read(
     call: &Call,
     service: &SqliteService,
-    query: &str,
+    query: &Bound,
     rows: &mut Rows,
 ) -> Result<(), ToolError> {
-    let (mut database, values) =
-        (open(service, call.data_folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?, values_of(call.with));
+    let mut database = open(service, call.data_folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     interruptible(&mut database, call.time_limit(), |database| {
-        let mut statement = prepare(database, query, values)?;
+        let declared = Declared::load(database, &query.statement.columns).map_err(failure)?;
+        let mut statement = prepare(database, query, &declared)?;
         if !statement.readonly() {
             return Err(refused("it is open for reading only"));
         }
         rows.name_columns(statement.column_names());
-        let (width, mut found) = (statement.column_count(), statement.raw_query());
+        let places: Vec<u32> =
+            statement.column_names().into_iter().map(|name| declared.places(name)).collect();
+        let mut found = statement.raw_query();
         while let Some(row) = found.next().map_err(failure)? {
-            rows.push((0..width).map(|at| match row.get_ref(at).unwrap_or(ValueRef::Null) {
-                ValueRef::Null => Value::Null,
-                ValueRef::Integer(number) => number.into(),
-                ValueRef::Real(number) => number.into(),
-                ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-                ValueRef::Blob(bytes) => format!("\\x{}", hex::encode(bytes)).into(),
+            rows.push(places.iter().enumerate().map(|(at, places)| {
+                match row.get_ref(at).unwrap_or(ValueRef::Null) {
+                    ValueRef::Null => Value::Null,
+                    ValueRef::Integer(number) => decimals::with_places(number.into(), *places),
+                    ValueRef::Real(number) => decimals::of_double(number)
+                        .map_or(number.into(), |exact| decimals::with_places(exact, *places)),
+                    ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+                    ValueRef::Blob(bytes) => format!("\\x{}", hex::encode(bytes)).into(),
+                }
             }))?;
         }
         Ok(())
@@ -142,18 +166,13 @@ pub(super) fn read(
 }
 
 /// Closing the database before the commit rolls everything back.
-pub(super) fn change(
-    call: &Call,
-    service: &SqliteService,
-    statements: &[Statement],
-) -> Result<u64, ToolError> {
-    let (mut database, values) =
-        (open(service, call.data_folder, OpenFlags::SQLITE_OPEN_READ_WRITE)?, values_of(call.with));
+pub(super) fn change(call: &Call, service: &SqliteService, statements: &[Bound]) -> Result<u64, ToolError> {
+    let mut database = open(service, call.data_folder, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     let changed = interruptible(&mut database, call.time_limit(), |database| {
         database.execute_batch("BEGIN IMMEDIATE").map_err(failure)?;
-        statements.iter().try_fold(0, |changed, statement| {
-            let (before, mut prepared) =
-                (database.total_changes(), prepare(database, &statement.text, values)?);
+        statements.iter().try_fold(0, |changed, bound| {
+            let declared = Declared::load(database, &bound.statement.columns).map_err(failure)?;
+            let (before, mut prepared) = (database.total_changes(), prepare(database, bound, &declared)?);
             let mut returned = prepared.raw_query();
             while returned.next().map_err(failure)?.is_some() {}
             // After a statement that changes no rows, the count is still that of the one before.

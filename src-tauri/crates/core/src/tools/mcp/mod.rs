@@ -10,7 +10,7 @@ use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields, words};
 use crate::connections::{Connection, McpService, McpTool, Service, secrets};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, ToolSpec};
+use countersign_model::tool::{Action, Doubt, ToolSpec};
 use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, ErrorCode};
 use serde_json::{Value, json};
@@ -109,6 +109,9 @@ impl Tool for PluginTool {
         Ok(Action {
             decisive: fields::decisive(&sent, effect),
             bound_files: scripts,
+            doubt: (self.signed.effect.is_none()).then(|| {
+                Doubt::about(&format!("the unclassed tool “{}”", self.signed.title), &Effect::CHANGES)
+            }),
             warnings: self.signed.effect.is_none().then_some(unclassed).into_iter().collect(),
             how_to_check: format!("Look in the system that the plug-in {name} works on."),
             ..Action::new(effect, fields::classed(effect, &[Effect::Read, Effect::Write], None, sentence))
