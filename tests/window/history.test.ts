@@ -143,6 +143,9 @@ windowTest("contents are erased, a backup is restored, and damaged data is kept"
   await app.fill("Reason", "The customer asked");
   await app.checkScreen("data-erase");
   await app.click("button", "Sign and erase");
+  await app.see("1 backup may still hold them.");
+  await app.checkScreen("data-unreached");
+  await app.click("button", "Done");
   await app.see(`Its contents were erased by ${NAME}`);
   await app.checkScreen("data-erased");
   assert.deepEqual(await home.cli(["runs", "--search", "okapi"]), []);

@@ -130,12 +130,13 @@ windowTest("an administrator adds a person and a rule, asks, withdraws and packs
 
     await home.cli(["run", (await home.importPlan(planOf("Look", [reads("hours", "hours.txt")]))).plan]);
     await app.click("button", "Evidence pack");
+    await app.fill("Put it in", home.root);
     await app.click("button", "Make the pack");
     await app.see("The pack is sealed");
     const pack = await until("the pack is there", () =>
-      readdirSync(home.workspace).find((name) => name.startsWith("evidence-")),
+      readdirSync(home.root).find((name) => name.startsWith("evidence-")),
     );
-    const found = await other.cli(["verify", join(home.workspace, pack), "--fingerprint", team.code]);
+    const found = await other.cli(["verify", join(home.root, pack), "--fingerprint", team.code]);
     assert.equal(found.sealed_by, NAME);
   } finally {
     other.remove();

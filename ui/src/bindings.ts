@@ -854,6 +854,8 @@ export type Erased = {
 	wiped: boolean,
 	/**  How many backups still hold them. */
 	backups: number,
+	/**  Every other copy that is known and was not reached, and the backup folders outside the data folder. */
+	left: Unreached[],
 };
 
 export type Erasure = {
@@ -1523,7 +1525,7 @@ export type OpenedFile =
 /**  For [`Desk::review`]. */
 ({ kind: "request"; request: string; title: string; is_new: boolean }) & { changes?: never } | {
 	kind: "decision",
-} & Answered;
+} & Answered | { kind: "erasure"; from: string; left: string[] };
 
 export type Original = {
 	name: string,
@@ -2999,6 +3001,12 @@ export type TryOutcome = "running" | "completed" | "failed" | "outcome_unknown";
 export type Unsent = {
 	target: CommentTarget,
 	text: string,
+};
+
+export type Unreached = {
+	/**  What it is, and what to do about it. */
+	what: string,
+	path: string | null,
 };
 
 export type UnusedFile = {

@@ -44,6 +44,7 @@ fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
                 OpenedFile::Request { title, .. } => notify(title, "A request waits for your approval."),
                 OpenedFile::Decision(it) if it.complete => notify(&it.title, "It has all its signatures."),
                 OpenedFile::Decision(it) => notify(&it.title, "An answer to your request has arrived."),
+                OpenedFile::Erasure { left, .. } => left.iter().for_each(|copy| notify("A copy of erased data is left", copy)),
                 _ => {}
             }
         }

@@ -1,6 +1,7 @@
 //! Finding and explaining runs, and the care of the data.
 
 mod backups;
+mod copies;
 mod erasing;
 mod explaining;
 mod finding;
@@ -11,7 +12,7 @@ use crate::support::{Desk, column};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const NOWHERE: [PathBuf; 0] = [];
+pub const NOWHERE: [PathBuf; 0] = [];
 
 impl Desk {
     /// The runs that these filters list.
@@ -22,7 +23,7 @@ impl Desk {
 }
 
 /// The files under the folder whose bytes hold the text.
-fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
+pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
     let holds = |file: &Path| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text);
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let found = paths.flat_map(|path| match path.is_dir() {

@@ -1,6 +1,7 @@
 //! People, policy, approval at a distance, and evidence. Each person has a data folder of their own.
 
 mod distance;
+mod erasing;
 mod evidence;
 mod keys;
 mod policy;

@@ -86,7 +86,10 @@ fn a_request_reaches_only_the_host_that_was_signed() {
     for url in [other.url.as_str(), "../admin", "/%2e%2e/admin"] {
         let steps = [
             named("url", "data.value", json!({ "value": url })),
-            step("http.request", json!({ "connection": "api", "url": "{{ steps.url.output.value | safe }}" })),
+            step(
+                "http.request",
+                json!({ "connection": "api", "url": "{{ steps.url.output.value | safe }}" }),
+            ),
         ];
         assert_says(&desk.perform(&steps, 1)[1]["failure"]["message"], "not under the connection's address");
     }

@@ -23,11 +23,19 @@ pub(crate) fn put(
 }
 
 pub(crate) fn get<T: DeserializeOwned>(conn: &Connection, key: &str) -> Result<Option<T>> {
-    let Some(last) = events::read::<Signed>(conn, &format!("{PREFIX}{key}"), 0)?.pop() else {
-        return Ok(None);
-    };
+    let last = events::read::<Signed>(conn, &format!("{PREFIX}{key}"), 0)?.pop();
+    last.map_or(Ok(None), |last| value_of(conn, key, &last.event))
+}
+
+/// Every value that the key has had, oldest first.
+pub(crate) fn history<T: DeserializeOwned>(conn: &Connection, key: &str) -> Result<Vec<T>> {
+    let changes = events::read::<Signed>(conn, &format!("{PREFIX}{key}"), 0)?;
+    changes.iter().filter_map(|change| value_of(conn, key, &change.event).transpose()).collect()
+}
+
+fn value_of<T: DeserializeOwned>(conn: &Connection, key: &str, change: &Signed) -> Result<Option<T>> {
     let what = format!("The setting “{key}”");
-    match Roster::load(conn)?.check(&last.event, &what)?.subject {
+    match Roster::load(conn)?.check(change, &what)?.subject {
         Subject::Setting { key: signed, value } if signed == key => Ok(serde_json::from_value(value)?),
         _ => Err(Error::altered(what)),
     }

@@ -44,7 +44,10 @@ fn an_address_that_would_lose_a_part_is_refused() {
     for (url, why) in cases {
         let steps = [
             named("url", "data.value", json!({ "value": url })),
-            step("http.request", json!({ "connection": "shop", "url": "{{ steps.url.output.value | safe }}" })),
+            step(
+                "http.request",
+                json!({ "connection": "shop", "url": "{{ steps.url.output.value | safe }}" }),
+            ),
         ];
         assert_says(&desk.perform(&steps, 1)[1]["failure"]["message"], why);
     }

@@ -1,17 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Eraser } from "lucide-react";
 import { useState } from "react";
-import { commands, type Erased, type RunView } from "../../bindings";
+import { commands, type Erased, type RunView, type Unreached } from "../../bindings";
 import {
+  Button,
   Checkbox,
   ConfirmDialog,
   count,
+  Dialog,
   Field,
   formatDateTime,
   IconButton,
   Input,
   Notice,
   reveal,
+  Stack,
   toast,
   useAction,
 } from "../../kit";
@@ -35,18 +39,56 @@ export function ErasedNotice({ run }: { run: string }) {
 
 export function EraseButton({ view }: { view: RunView }) {
   const [isOpen, setIsOpen] = useState(false);
-  const canErase = useErasure(view.run) === null && view.ended_at !== null;
+  // Erasing again reaches what was out of reach before, and names what is left.
+  const label = useErasure(view.run) ? "Erase remaining copies…" : "Erase the contents…";
   return (
     <>
-      {canErase && <IconButton icon={Eraser} label="Erase the contents…" onClick={() => setIsOpen(true)} />}
+      {view.ended_at !== null && <IconButton icon={Eraser} label={label} onClick={() => setIsOpen(true)} />}
       {isOpen && <EraseDialog view={view} onClose={() => setIsOpen(false)} />}
     </>
   );
 }
 
-function outcomeInWords({ wiped, backups }: Erased) {
-  if (!wiped) return "Erased. The disk is cleared once no run is under way.";
-  return backups > 0 ? `Erased here. ${count(backups, "backup")} may still hold the contents.` : "Erased.";
+function unreached({ wiped, backups, left }: Erased): Unreached[] {
+  const here = [
+    !wiped && "The disk is cleared once no run is under way.",
+    backups > 0 && `${count(backups, "backup")} may still hold them.`,
+  ];
+  return [...here.flatMap((what) => (what ? [{ what, path: null }] : [])), ...left];
+}
+
+function UnreachedDialog({ copies, onClose }: { copies: Unreached[]; onClose: () => void }) {
+  const show = useAction(commands.reveal);
+  return (
+    <Dialog
+      title="The contents are erased here, but not everywhere"
+      onClose={onClose}
+      footer={
+        <Button variant="primary" onClick={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <Stack gap={2}>
+        {copies.map(({ what, path }) => (
+          <Notice
+            key={what + (path ?? "")}
+            tone="caution"
+            actions={
+              path && (
+                <Button small onClick={() => show.mutate(path)}>
+                  Show folder
+                </Button>
+              )
+            }
+          >
+            <p>{reveal(what)}</p>
+            {path && <p className={clsx(css.summary, "muted small")}>{reveal(path)}</p>}
+          </Notice>
+        ))}
+      </Stack>
+    </Dialog>
+  );
 }
 
 function EraseDialog({ view, onClose }: { view: RunView; onClose: () => void }) {
@@ -57,11 +99,14 @@ function EraseDialog({ view, onClose }: { view: RunView; onClose: () => void }) 
     {
       inline: true,
       onSuccess: (erased) => {
-        toast(outcomeInWords(erased));
+        if (unreached(erased).length > 0) return;
+        toast("Erased, with every copy that Countersign knows of.");
         onClose();
       },
     },
   );
+  const copies = erase.data ? unreached(erase.data) : [];
+  if (copies.length > 0) return <UnreachedDialog copies={copies} onClose={onClose} />;
   return (
     <ConfirmDialog
       title="Erase this run's contents?"
@@ -74,8 +119,12 @@ function EraseDialog({ view, onClose }: { view: RunView; onClose: () => void }) 
       onClose={onClose}
     >
       <ul className={css.points}>
-        <li>Gone: what its steps took and gave, its error messages, and the files kept for undoing it.</li>
+        <li>
+          Gone: what its steps took and gave, its errors, the files kept for undoing it, and the copies in
+          requests, goals and tasks.
+        </li>
         <li>Kept: what ran, when, how it ended, and all that was signed, such as the plan and its inputs.</li>
+        <li>Not touched: what the run wrote or sent, and files that you exported.</li>
         {(view.follows ?? view.continued_by) && (
           <li>The runs linked to it hold copies, and are erased too.</li>
         )}

@@ -2,7 +2,7 @@ import { PackageCheck } from "lucide-react";
 import { useState } from "react";
 import { commands } from "../../bindings";
 import { Button, ConfirmDialog, count, Dialog, Field, Input, Row, Stack, useAction } from "../../kit";
-import { FolderField, useSetup, withKey } from "../identity";
+import { FolderField, withKey } from "../identity";
 import css from "./team.module.css";
 
 /** Makes an evidence pack of one run, or without `run` of a period. */
@@ -22,9 +22,7 @@ function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => v
   const [today] = useState(() => new Date().toLocaleDateString("sv"));
   const [first, setFirst] = useState(`${today.slice(0, 8)}01`);
   const [last, setLast] = useState(today);
-  const [chosen, setChosen] = useState<string | null>(null);
-  const workingFolder = useSetup().data?.folder;
-  const folder = chosen ?? workingFolder ?? "";
+  const [folder, setFolder] = useState("");
   const [from, to] = run ? [null, null] : [first, last];
   const make = useAction(
     () =>
@@ -78,7 +76,12 @@ function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => v
           </Field>
         </Row>
       )}
-      <FolderField label="Put it in" value={folder} onChange={setChosen} />
+      <FolderField
+        label="Put it in"
+        hint="Keep it out of the working folder, where plans and agents could read it."
+        value={folder}
+        onChange={setFolder}
+      />
     </ConfirmDialog>
   );
 }

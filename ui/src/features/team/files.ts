@@ -24,6 +24,9 @@ export async function openTeamFile(path: string) {
     else if (opened.kind === "decision") {
       navigate(opened.run ? { page: "run", run: opened.run } : { page: "plan", plan: opened.plan });
       toast(opened.message);
+    } else if (opened.kind === "erasure") {
+      const left = opened.left.length > 0 ? ` Not reached: ${opened.left.join(" ")}` : "";
+      toast(`${opened.from} erased the data in a request, and it is erased here too.${left}`);
     } else show(opened);
   } catch (error) {
     if (!(error instanceof Cancelled)) show({ kind: "refused", error });

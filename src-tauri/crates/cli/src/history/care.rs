@@ -137,11 +137,20 @@ pub fn erase(desk: &Desk, asked: &Erase) -> Result<Reply> {
         text +=
             "The database is in use, so traces stay in its files for now. `countersign care` clears them.\n";
     }
-    if erased.backups > 0 && !asked.replace_backups {
-        text +=
-            "Older backups still hold the contents. To replace them, repeat this with --replace-backups.\n";
+    let backups = (erased.backups > 0).then(|| {
+        let remedy = match asked.replace_backups {
+            true => "`countersign care` replaces them as soon as it can.",
+            false => "To replace them, repeat this with --replace-backups.",
+        };
+        format!("Older backups still hold the contents: {}. {remedy}", erased.backups)
+    });
+    text += &section("Not reached", backups.into_iter().chain(erased.left.iter().map(ToString::to_string)));
+    text += "\nThe plan's text, what the run wrote or sent, and files that you exported stay as they are.\n";
+    let mut json = serde_json::to_value(&erased)?;
+    if let Some(fields) = json.as_object_mut().filter(|_| erased.left.is_empty()) {
+        fields.remove("left");
     }
-    Reply::new(&erased, text)
+    Reply::new(json, text)
 }
 
 pub fn care(desk: &Desk, command: Option<CareCommand>) -> Result<Reply> {

@@ -157,6 +157,10 @@ fn in_words(opened: &OpenedFile) -> String {
         OpenedFile::Team { changes } => format!("The team is up to date. New changes: {changes}."),
         OpenedFile::Request { request, title, .. } => format!("{title}: countersign review {request}"),
         OpenedFile::Decision(answered) => format!("{}: {}", answered.title, answered.message),
+        OpenedFile::Erasure { from, left } => {
+            format!("{from} erased the data in a request, and it is erased here too.\n")
+                + &section("Not reached", left)
+        }
     }
 }
 

@@ -1,16 +1,18 @@
 //! Backups. Each is a folder with a checked copy of the database, the locked keys, and a note about itself.
 
 use super::chores::Chore;
-use super::settings::DEFAULT_FOLDER;
+use super::settings::{CareSettings, DEFAULT_FOLDER, KEY};
 use crate::api::Desk;
+use crate::store::written::{self, Kind};
 use crate::store::{self, FILE_NAME, events, files};
-use crate::{Error, Result};
+use crate::{Error, Result, settings};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Number;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -69,11 +71,17 @@ pub(super) fn origin(conn: &Connection) -> Result<String> {
 }
 
 impl Desk {
-    /// This installation's, newest first.
+    /// Every folder that was ever chosen for backups.
+    pub(super) fn chosen_backup_places(&self) -> BTreeSet<PathBuf> {
+        let chosen = self.store.read(|conn| settings::history::<CareSettings>(conn, KEY)).unwrap_or_default();
+        let used = written::all(&self.home, Kind::BackupFolder).into_iter().map(|it| it.path);
+        chosen.into_iter().filter_map(|it| it.backup_folder).chain(used).collect()
+    }
+
+    /// This installation's, newest first, in the present backup folder and in all earlier ones.
     pub fn backups(&self) -> Result<Vec<Backup>> {
-        let chosen = self.care_settings().unwrap_or_default().folder(&self.home);
-        let (mut backups, ours) =
-            (found_in([self.home.join(DEFAULT_FOLDER), chosen]), self.store.read(origin)?);
+        let places = self.chosen_backup_places().into_iter().chain([self.home.join(DEFAULT_FOLDER)]);
+        let (mut backups, ours) = (found_in(places), self.store.read(origin)?);
         backups.retain(|backup| backup.origin == ours);
         Ok(backups)
     }
@@ -104,14 +112,15 @@ impl Desk {
     pub(super) fn replace_backups(&self) -> Result<()> {
         let older = self.backups()?;
         self.make_backup(BackupReason::Daily)?;
-        older.iter().try_for_each(|old| remove(&old.folder))?;
+        // One that cannot be removed keeps no other from going.
+        let removed: Vec<Result<()>> = older.iter().map(|old| remove(&old.folder)).collect();
         let entries = fs::read_dir(&self.home).map_err(|cause| Error::file("read", &self.home, &cause))?;
         for copy in
             entries.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(store::BEFORE_UPDATE))
         {
             fs::remove_file(copy.path()).map_err(|cause| Error::file("remove", &copy.path(), &cause))?;
         }
-        Ok(())
+        removed.into_iter().collect()
     }
 
     /// The folder gets its name only when all of it is on disk, so a backup that is listed is whole.
@@ -128,17 +137,18 @@ impl Desk {
         fresh_folder(&partial).map_err(failed)?;
         let folder =
             place.join(format!("countersign-{}-{origin:.8}", made_at.strftime("%Y-%m-%d-%H%M%S%.3f")));
-        let written = self.copy_into(&partial).and_then(|(runs, bytes)| {
+        let copied = self.copy_into(&partial).and_then(|(runs, bytes)| {
             let backup = Backup { folder, made_at, reason, runs, bytes, origin };
             fs::write(partial.join(NOTE), serde_json::to_vec_pretty(&backup)?).map_err(failed)?;
             [NOTE, FILE_NAME].iter().try_for_each(|name| sync(&partial.join(name))).map_err(failed)?;
             fs::rename(&partial, &backup.folder).map_err(failed)?;
             Ok(backup)
         });
-        let backup = written.inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;
+        let backup = copied.inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;
         // Not every system can sync a folder, and those that cannot do not need it.
         let _ = File::open(&place).and_then(|folder| folder.sync_all());
         if !is_local {
+            written::note(&self.home, Kind::BackupFolder, &place, Vec::new());
             fs::write(self.home.join(POINTER), place.to_string_lossy().as_bytes()).map_err(failed)?;
         }
         self.store.write(|tx| Chore::Backup.reach(tx, made_at.as_millisecond()))?;

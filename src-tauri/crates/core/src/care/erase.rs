@@ -3,8 +3,9 @@
 //! An erased event keeps its place and its hashes. The erasure is an event too, and holds what stands in for it.
 
 use super::chores::Chore;
+use super::copies::{self, Copies};
 use super::settings::{self as care_settings, CareSettings};
-use super::wipe;
+use super::{Unreached, wipe};
 use crate::api::{Desk, Signer, Topic};
 use crate::history::story::Story;
 use crate::runs::{PREFIX, RunLog};
@@ -49,6 +50,17 @@ pub struct Erased {
     pub wiped: bool,
     /// How many backups still hold them.
     pub backups: u32,
+    /// Every other copy that is known and was not reached, and the backup folders outside the data folder.
+    pub left: Vec<Unreached>,
+}
+
+/// What an erasure did in the record.
+#[derive(Default)]
+pub(super) struct InRecord {
+    erased: Vec<String>,
+    /// With those that were erased before.
+    runs: Vec<String>,
+    copies: Copies,
 }
 
 fn signature_key(run: &str) -> String {
@@ -70,23 +82,21 @@ impl Desk {
         replace_backups: bool,
     ) -> Result<Erased> {
         let _turn = super::take_turn(&self.home)?;
-        let runs = self.erase_unwiped(signer, runs, reason)?;
+        let InRecord { erased, runs, copies } = self.erase_unwiped(signer, runs, reason)?;
         if replace_backups {
             self.store.write(|tx| Chore::ReplaceBackups.reach(tx, 1))?;
         }
-        let wiped = self.wipe_if_due()?;
-        let backups = if wiped && replace_backups { 0 } else { self.backups()?.len() };
-        Ok(Erased { runs, wiped, backups: backups.try_into().unwrap_or(u32::MAX) })
+        let (mut backups, wiping) = (self.backups()?, self.wipe_if_due());
+        backups.retain(|backup| backup.folder.exists());
+        let mut left = self.reach_outside(signer, &runs, &copies, &backups)?;
+        left.extend(wiping.err().map(|error| Unreached::new(format!("{} {}", error.message, error.hint))));
+        let wiped = self.store.read(|conn| Chore::Wipe.reached(conn))? == 0;
+        Ok(Erased { runs: erased, wiped, backups: backups.len().try_into().unwrap_or(u32::MAX), left })
     }
 
-    pub(super) fn erase_unwiped(
-        &self,
-        signer: &Signer,
-        runs: &[String],
-        reason: &str,
-    ) -> Result<Vec<String>> {
+    pub(super) fn erase_unwiped(&self, signer: &Signer, runs: &[String], reason: &str) -> Result<InRecord> {
         self.store.write(|tx| {
-            let mut erased = Vec::new();
+            let mut done = InRecord::default();
             for run in runs {
                 let family = family(tx, run)?;
                 if let Some((open, _)) = family.iter().find(|(_, state)| state.is_open()) {
@@ -94,13 +104,15 @@ impl Desk {
                         format!("The run {open} is unfinished, or has an outcome that nobody has settled.");
                     return Err(Error::refused("run_open", message, "Finish, cancel or settle it first."));
                 }
-                for (run, _) in family {
+                for (run, state) in family {
+                    copies::erase_of_run(tx, &run, &state, Some(signer), &mut done.copies)?;
                     if erase_run(tx, &run, Some(signer), reason.trim())? {
-                        erased.push(run);
+                        done.erased.push(run.clone());
                     }
+                    done.runs.push(run);
                 }
             }
-            Ok(erased)
+            Ok(done)
         })
     }
 
@@ -119,6 +131,9 @@ impl Desk {
             {
                 erased += self.store.write(|tx| erase_expired(tx, batch, days, &reason))?;
             }
+            let long_ago = store::time(now - i64::from(days) * DAY_MS);
+            self.store.write(|tx| copies::erase_received_by(tx, long_ago))?;
+            self.remove_request_files()?;
             self.store.write(|tx| Chore::Retention.reach(tx, now))?;
         }
         self.wipe_if_due().map(|_| erased)
@@ -145,6 +160,7 @@ fn erase_expired(tx: &Transaction, runs: &[String], days: u32, reason: &str) -> 
             |(_, state): &(String, RunState)| has_expired(state, days, store::now()) && !state.is_open();
         // A run that was tampered with is evidence, and is left for `verify` to report.
         if family(tx, run).is_ok_and(|family| family.iter().all(is_due)) {
+            copies::erase_of_run(tx, run, &RunLog::load(tx, run)?.state, None, &mut Copies::default())?;
             erased += u32::from(erase_run(tx, run, None, reason)?);
         }
     }
@@ -217,10 +233,11 @@ pub(crate) fn check_erasures(conn: &Connection) -> Result<Vec<Result<()>>> {
 
 fn check_erasure(conn: &Connection, stream: &str) -> Result<()> {
     let unfounded = || Error::altered(format!("The erasure of {stream}"));
-    let recorded = events::read::<ErasureEvent>(conn, &format!("{ERASED}{stream}"), 0)?;
-    let (Some(run), [it]) = (stream.strip_prefix(PREFIX), recorded.as_slice()) else {
-        return Err(unfounded());
+    let Some(run) = stream.strip_prefix(PREFIX) else {
+        return copies::are_founded(conn, stream)?.then_some(()).ok_or_else(unfounded);
     };
+    let recorded = events::read::<ErasureEvent>(conn, &format!("{ERASED}{stream}"), 0)?;
+    let [it] = recorded.as_slice() else { return Err(unfounded()) };
     let is_founded = match it.event.erasure.by {
         Some(_) => settings::get(conn, &signature_key(run))? == Some(of_value(&json!(it.event))),
         None => {
@@ -232,7 +249,7 @@ fn check_erasure(conn: &Connection, stream: &str) -> Result<()> {
 }
 
 /// The setting's signatures are checked with those of all other settings.
-fn retention_at(conn: &Connection, seq: i64) -> Result<Option<u32>> {
+pub(super) fn retention_at(conn: &Connection, seq: i64) -> Result<Option<u32>> {
     let changes = events::read::<Signed>(conn, &format!("{}{}", settings::PREFIX, care_settings::KEY), 0)?;
     let Some(last) = changes.into_iter().rfind(|change| change.seq < seq) else { return Ok(None) };
     Ok(match serde_json::from_str::<Statement>(&last.event.statement)?.subject {

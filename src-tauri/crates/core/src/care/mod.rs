@@ -4,7 +4,9 @@
 
 mod backup;
 mod chores;
+mod copies;
 mod erase;
+mod outside;
 mod restore;
 mod settings;
 mod telemetry;
@@ -14,6 +16,7 @@ mod wipe;
 pub use backup::{Backup, BackupReason, backups_of};
 pub(crate) use erase::check_erasures;
 pub use erase::{Erased, Erasure};
+pub use outside::Unreached;
 pub use restore::{Restored, restore};
 pub use settings::CareSettings;
 

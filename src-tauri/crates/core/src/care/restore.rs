@@ -1,9 +1,11 @@
 //! Goes back to a backup. All is prepared in a copy, so that a restore which fails has changed nothing.
 
 use super::backup::{self, BackupReason};
+use super::copies;
 use super::erase::erasure_of;
 use crate::api::{Desk, RequestState, Signer};
 use crate::approvals;
+use crate::distance::Notice;
 use crate::executor::Session;
 use crate::people::{self, Roster};
 use crate::plans::{History, requests};
@@ -178,6 +180,11 @@ fn erase_again(current: &Desk, staged: &Desk, signer: &Signer) -> Result<Vec<Str
     erased.retain(|run| staged.store.read(|conn| is_whole(conn, run)).unwrap_or(true));
     let reason = "It had been erased before a backup was restored.";
     erased.retain(|run| staged.erase_unwiped(signer, std::slice::from_ref(run), reason).is_err());
+    let notices = current.store.read(Notice::all)?;
+    staged.store.write(|tx| {
+        notices.iter().try_for_each(|notice| notice.keep(tx).map(drop))?;
+        copies::follow_notices(tx, &notices)
+    })?;
     staged.wipe_if_due().map(|_| erased)
 }
 

@@ -12,7 +12,6 @@ use crate::runs::RunLog;
 use crate::team::state::Member;
 use crate::{Error, Result, evidence, review, store};
 use countersign_model::changes::Place;
-use countersign_model::digest::sha256;
 use countersign_model::signed::Subject;
 use rusqlite::Transaction;
 use serde::Serialize;
@@ -52,9 +51,7 @@ pub(super) fn take_in(
     }
     evidence::require_checkpoint(tx, roster, &decision.checkpoint)?;
     let sent = Sent::load(tx, &decision.request)?;
-    if decision.request_hash != sha256(&[sent.signed.statement.as_bytes()])
-        || !sent.letter.to.contains(&sender.id)
-    {
+    if decision.request_hash != sent.hash || !sent.letter.to.contains(&sender.id) {
         return Err(altered());
     }
     let (answer, by, asked) = (decision.answer, &sender.name, &sent.letter.approval);

@@ -20,6 +20,15 @@ pub(crate) enum Letter {
     Team(TeamLog),
     Request(Box<RequestLetter>),
     Decision(Box<DecisionLetter>),
+    Erasure(ErasureLetter),
+}
+
+/// The data in these requests was erased at the computer that sent them.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ErasureLetter {
+    pub team: TeamLog,
+    pub requests: Vec<String>,
 }
 
 /// What the tools said of each call, by the digest of the tool and its arguments.

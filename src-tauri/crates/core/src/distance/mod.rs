@@ -3,6 +3,7 @@
 //! Opening a file records what others signed. It signs nothing and starts nothing.
 
 mod answers;
+mod erasing;
 mod files;
 mod letter;
 mod received;
@@ -11,16 +12,21 @@ mod sent;
 mod shared;
 
 pub use answers::Answered;
+pub(crate) use erasing::{
+    Notice, SentCopy, close_sent, has_erased_requests, is_erased_request, post_notice, received_by,
+};
 pub(crate) use files::{Envelope, post, read_signed, unknown_key, write_whole};
 pub(crate) use letter::Letter;
 pub use letter::{RemoteAnswer, RemoteComment};
 pub use received::{ReceivedRequest, RemoteDecision};
 pub use review::RemoteReview;
 pub use sent::{Posted, Sending, SentRequest, SentState};
+pub(crate) use shared::SETTING as SHARED_FOLDER;
 pub use shared::{Mailbox, UnusedFile};
 
 use crate::api::Desk;
 use crate::people::Roster;
+use crate::store::written::{self, Kind};
 use crate::team::{Card, Invitation};
 use crate::{Error, Result};
 use serde::Serialize;
@@ -46,11 +52,27 @@ pub enum OpenedFile {
         is_new: bool,
     },
     Decision(Answered),
+    /// The sender erased the data in their requests, and so it was erased here.
+    Erasure {
+        from: String,
+        /// The copies here that were not reached, as sentences.
+        left: Vec<String>,
+    },
 }
 
 impl Desk {
     /// Checks a file and takes in what it carries. A refusal gives its reason and changes nothing.
     pub fn open_file(&self, file: &Path) -> Result<OpenedFile> {
+        let mut opened = self.take_in_file(file)?;
+        match &mut opened {
+            OpenedFile::Request { .. } => written::note(&self.home, Kind::Request, file, Vec::new()),
+            OpenedFile::Erasure { left, .. } => *left = self.follow_notices()?,
+            _ => {}
+        }
+        Ok(opened)
+    }
+
+    fn take_in_file(&self, file: &Path) -> Result<OpenedFile> {
         let envelope = Envelope::read(file)?;
         self.store.write(|tx| {
             let roster = Roster::load(tx)?;
@@ -64,6 +86,7 @@ impl Desk {
                 Letter::Team(log) => log,
                 Letter::Request(request) => &request.team,
                 Letter::Decision(decision) => &decision.team,
+                Letter::Erasure(erasure) => &erasure.team,
             };
             if !log.is_of(&roster.team) {
                 return Err(unknown_key());
@@ -84,7 +107,11 @@ impl Desk {
             }
             match &envelope.letter {
                 // A request names the computer that it is from, and so its author. The key must be that computer's.
-                Letter::Request(_) if key.installation != envelope.installation => Err(files::altered()),
+                Letter::Request(_) | Letter::Erasure(_) if key.installation != envelope.installation => {
+                    Err(files::altered())
+                }
+                Letter::Erasure(_) => erasing::take_in(tx, &roster, &envelope)
+                    .map(|()| OpenedFile::Erasure { from: sender.name.clone(), left: Vec::new() }),
                 Letter::Request(request) => received::take_in(tx, &roster, &envelope, request),
                 Letter::Decision(decision) => {
                     answers::take_in(tx, &roster, sender, &envelope, decision).map(OpenedFile::Decision)

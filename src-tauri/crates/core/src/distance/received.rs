@@ -1,5 +1,6 @@
 //! Requests from other computers, and answering them.
 
+use super::erasing::{Notice, Remains};
 use super::letter::{DecisionLetter, RequestLetter, is_plain_id};
 use super::sent::recent;
 use super::{Envelope, Letter, OpenedFile, RemoteAnswer, RemoteComment, post, review};
@@ -19,7 +20,7 @@ use specta::Type;
 use std::path::{Path, PathBuf};
 
 /// A stream is named `received:PLAN/REQUEST`, where `PLAN` is a digest of the installation and the plan's id.
-const PREFIX: &str = "received:";
+pub(super) const PREFIX: &str = "received:";
 const MOST_COMMENTS: usize = 200;
 const LONGEST_COMMENT: usize = 20_000;
 
@@ -27,8 +28,19 @@ const LONGEST_COMMENT: usize = 20_000;
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(super) enum ReceivedEvent {
     Received(Signed),
+    /// Stands in for the first event.
+    Erased {
+        remains: Box<Remains>,
+        signer: String,
+        installation: String,
+        sent_at: Timestamp,
+    },
     Looked,
-    Decided { answer: RemoteAnswer, expires: Option<Timestamp>, decision: Signed },
+    Decided {
+        answer: RemoteAnswer,
+        expires: Option<Timestamp>,
+        decision: Signed,
+    },
     Dismissed,
 }
 
@@ -60,9 +72,12 @@ pub struct RemoteDecision {
 }
 
 pub(super) struct Received {
-    name: String,
-    signed: Signed,
-    signer: String,
+    pub name: String,
+    pub seq: i64,
+    /// Of its statement.
+    pub hash: String,
+    pub is_erased: bool,
+    pub signer: String,
     pub installation: String,
     pub sent_at: Timestamp,
     pub letter: RequestLetter,
@@ -73,31 +88,37 @@ fn lapsed() -> Error {
     Error::refused("expired", "This request has lapsed.", "Ask for it to be sent again.")
 }
 
+fn erased() -> Error {
+    Error::refused("request_closed", "The sender has erased the data in this request.", "Delete its file.")
+}
+
 fn answered() -> Error {
     Error::refused("replayed", "You have answered this request already.", "Your answer counts once.")
 }
 
 impl Received {
-    fn named(conn: &Connection, name: &str) -> Result<Option<Self>> {
-        let mut recorded = events::read(conn, &format!("{PREFIX}{name}"), 0)?.into_iter().map(|it| it.event);
-        let Some(ReceivedEvent::Received(signed)) = recorded.next() else { return Ok(None) };
-        let Envelope { signed, letter: Letter::Request(letter), installation, signer, signed_at } =
-            Envelope::open(signed)?
-        else {
-            return Err(Error::altered(format!("The request {name}")));
+    pub(super) fn named(conn: &Connection, name: &str) -> Result<Option<Self>> {
+        let mut recorded = events::read(conn, &format!("{PREFIX}{name}"), 0)?.into_iter();
+        let Some(events::Recorded { seq, event, .. }) = recorded.next() else { return Ok(None) };
+        let (name, later) = (name.to_owned(), recorded.map(|it| it.event).collect());
+        let is_erased = matches!(event, ReceivedEvent::Erased { .. });
+        let (Remains { hash, letter }, signer, installation, sent_at) = match event {
+            ReceivedEvent::Received(signed) => match Envelope::open(signed)? {
+                Envelope { signed, letter: Letter::Request(letter), installation, signer, signed_at } => {
+                    let hash = sha256(&[signed.statement.as_bytes()]);
+                    (Remains { hash, letter: *letter }, signer, installation, signed_at)
+                }
+                _ => return Err(Error::altered(format!("The request {name}"))),
+            },
+            ReceivedEvent::Erased { remains, signer, installation, sent_at } => {
+                (*remains, signer, installation, sent_at)
+            }
+            _ => return Ok(None),
         };
-        Ok(Some(Self {
-            name: name.into(),
-            signed,
-            signer,
-            installation,
-            sent_at: signed_at,
-            letter: *letter,
-            later: recorded.collect(),
-        }))
+        Ok(Some(Self { name, seq, hash, is_erased, signer, installation, sent_at, letter, later }))
     }
 
-    fn find(conn: &Connection, request: &str) -> Result<Option<Self>> {
+    pub(super) fn find(conn: &Connection, request: &str) -> Result<Option<Self>> {
         let name = events::streams_under(conn, PREFIX)?
             .into_iter()
             .find(|name| name.ends_with(&format!("/{request}")));
@@ -154,7 +175,7 @@ impl Received {
             version: letter.approval.version,
             from: roster.key(&self.signer).map(|(member, _)| member.name.clone()).unwrap_or_default(),
             risk: letter.approval.stakes.risk,
-            waits: answer.is_none() && !is_dismissed && now < letter.lapses,
+            waits: answer.is_none() && !is_dismissed && !self.is_erased && now < letter.lapses,
             answer: answer.map(|it| it.0),
             approved_until: answer.and_then(|it| it.1).filter(|until| now < *until),
             sent_at: self.sent_at,
@@ -178,9 +199,12 @@ pub(super) fn take_in(
     }
     let known = Received::find(tx, &letter.id)?;
     if !is_plain_id(&letter.id)
-        || known.as_ref().is_some_and(|it| it.signed.statement != envelope.signed.statement)
+        || known.as_ref().is_some_and(|it| it.hash != sha256(&[envelope.signed.statement.as_bytes()]))
     {
         return Err(super::files::altered());
+    }
+    if Notice::all(tx)?.iter().any(|notice| notice.names(&envelope.installation, &letter.id)) {
+        return Err(erased());
     }
     if known.as_ref().is_some_and(|it| it.answer().is_some()) {
         return Err(answered());
@@ -267,6 +291,7 @@ impl Desk {
                 }
                 (_, Some(_)) => return Err(answered()),
                 _ if store::now() >= letter.lapses => return Err(lapsed()),
+                _ if received.is_erased => return Err(erased()),
                 _ => {}
             }
             review::require_places(letter, &comments)?;
@@ -292,7 +317,7 @@ impl Desk {
             let decision = Letter::Decision(Box::new(DecisionLetter {
                 team: TeamLog::of(&roster.team),
                 request: letter.id.clone(),
-                request_hash: sha256(&[received.signed.statement.as_bytes()]),
+                request_hash: received.hash.clone(),
                 answer,
                 approval,
                 note,

@@ -1,5 +1,6 @@
 //! Requests that this computer sends.
 
+use super::erasing::Remains;
 use super::letter::RequestLetter;
 use super::review::judgements;
 use super::{Envelope, Letter, RemoteAnswer, post};
@@ -8,9 +9,11 @@ use crate::approvals::{Held, signatures, terms};
 use crate::people::Roster;
 use crate::plans::History;
 use crate::runs::RunLog;
+use crate::store::written::{self, Kind};
 use crate::store::{self, events};
 use crate::team::TeamLog;
 use crate::{Error, Result, evidence};
+use countersign_model::digest::sha256;
 use countersign_model::plan::Span;
 use countersign_model::policy::PolicyVerdict;
 use countersign_model::signed::{Approval, Signed};
@@ -20,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::path::PathBuf;
 
-const PREFIX: &str = "sent:";
+pub(super) const PREFIX: &str = "sent:";
 const LONGEST_WAIT: Span = Span::from_secs(7 * 86_400);
 const LONGEST_APPROVAL: Span = Span::from_secs(30 * 86_400);
 /// After this, neither a request nor an approval that answered it can be in force.
@@ -75,16 +78,26 @@ pub struct SentRequest {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(super) enum SentEvent {
     Sent(Signed),
-    Answered { person: String, answer: RemoteAnswer, decision: Signed },
+    /// Stands in for the first event.
+    Erased {
+        remains: Box<Remains>,
+    },
+    Answered {
+        person: String,
+        answer: RemoteAnswer,
+        decision: Signed,
+    },
     Cancelled,
 }
 
 pub(super) struct Sent {
-    pub signed: Signed,
+    /// Of its statement.
+    pub hash: String,
     pub letter: RequestLetter,
+    pub is_erased: bool,
     pub later: Vec<SentEvent>,
-    seq: i64,
-    at: Timestamp,
+    pub seq: i64,
+    pub at: Timestamp,
 }
 
 /// What follows the prefix in each stream that is recent enough to matter, oldest first.
@@ -100,16 +113,22 @@ pub(super) fn recent(conn: &Connection, prefix: &str) -> Result<Vec<String>> {
 impl Sent {
     pub(super) fn load(conn: &Connection, id: &str) -> Result<Self> {
         let mut recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter();
-        let Some(events::Recorded { seq, at, event: SentEvent::Sent(signed) }) = recorded.next() else {
+        let Some(events::Recorded { seq, at, event }) = recorded.next() else {
             let message = format!("This computer has no record of sending the request {id}.");
             return Err(Error::refused("unknown_request", message, "Send the request again."));
         };
-        match Envelope::open(signed)? {
-            Envelope { signed, letter: Letter::Request(letter), .. } => {
-                Ok(Self { signed, letter: *letter, later: recorded.map(|it| it.event).collect(), seq, at })
-            }
-            _ => Err(Error::altered(format!("The request {id}"))),
-        }
+        let altered = || Error::altered(format!("The request {id}"));
+        let (hash, letter, is_erased) = match event {
+            SentEvent::Sent(signed) => match Envelope::open(signed)? {
+                Envelope { signed, letter: Letter::Request(letter), .. } => {
+                    (sha256(&[signed.statement.as_bytes()]), *letter, false)
+                }
+                _ => return Err(altered()),
+            },
+            SentEvent::Erased { remains } => (remains.hash, remains.letter, true),
+            _ => return Err(altered()),
+        };
+        Ok(Self { hash, letter, is_erased, later: recorded.map(|it| it.event).collect(), seq, at })
     }
 
     pub(super) fn record(&self, tx: &Transaction, event: &SentEvent) -> Result<()> {
@@ -306,6 +325,7 @@ impl Desk {
         };
         let signed = Letter::Request(Box::new(letter)).signed_by(signer, None)?;
         let file = post(tx, &signed, "request", sending.file.as_deref())?;
+        written::note(&self.home, Kind::Request, &file, Vec::new());
         events::append(tx, &format!("{PREFIX}{request}"), now, &SentEvent::Sent(signed))?;
         Ok(Posted { request, file })
     }

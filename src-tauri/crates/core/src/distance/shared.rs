@@ -1,4 +1,4 @@
-//! A folder that a team shares. Countersign only adds files to it, each once, so there is nothing to conflict.
+//! A folder that a team shares. Countersign adds each file once and never changes it, so nothing can conflict.
 
 use super::OpenedFile;
 use super::files::EXTENSION;
@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-pub(super) const SETTING: &str = "shared_folder";
+pub(crate) const SETTING: &str = "shared_folder";
 /// What every shared folder comes to hold: copies, old files, and files for others.
 const ORDINARY: [&str; 5] = ["replayed", "other_installation", "expired", "key_ended", "request_closed"];
 
@@ -108,6 +108,7 @@ impl Desk {
                     matches!(
                         it,
                         OpenedFile::Decision(_)
+                            | OpenedFile::Erasure { .. }
                             | OpenedFile::Request { is_new: true, .. }
                             | OpenedFile::Team { changes: 1.. }
                     )

@@ -8,6 +8,7 @@ use crate::people::{self, Roster};
 use crate::plans::{self, History};
 use crate::runs::{self, RunLog};
 use crate::store::events::ERASED;
+use crate::store::written::{self, Kind};
 use crate::team::keys;
 use crate::{Error, Result};
 use countersign_model::digest::sha256;
@@ -187,7 +188,7 @@ impl Desk {
                 "Choose a new name. A pack never overwrites anything.",
             ));
         }
-        let (files, pack) = self.store.read(|conn| {
+        let (files, ids, fingerprint) = self.store.read(|conn| {
             let (roster, ids) = (Roster::load(conn)?, runs_in(conn, scope)?);
             let mut files = BTreeMap::from([("allowed_signers".to_owned(), allowed_signers(&roster))]);
             let mut streams = BTreeSet::from([people::STREAM.to_owned(), "restore".into()]);
@@ -243,18 +244,17 @@ impl Desk {
                 .into_iter()
                 .chain([(format!("{SEAL}.sig"), signature), (SEAL.into(), statement)])
                 .collect();
-            Ok((
-                files,
-                Pack { folder: folder.into(), runs: ids.len() as u32, fingerprint: roster.team.fingerprint },
-            ))
+            Ok((files, ids, roster.team.fingerprint))
         })?;
         // The seal comes last, so a pack that was not finished is no pack.
         for (name, text) in files {
             let path = folder.join(name);
-            let written = fs::create_dir_all(path.parent().unwrap_or(folder))
+            let done = fs::create_dir_all(path.parent().unwrap_or(folder))
                 .and_then(|()| write_whole(&path, text.as_bytes()));
-            written.map_err(|cause| Error::file("write", &path, &cause))?;
+            done.map_err(|cause| Error::file("write", &path, &cause))?;
         }
+        let pack = Pack { folder: folder.into(), runs: ids.len() as u32, fingerprint };
+        written::note(&self.home, Kind::Pack, folder, ids);
         Ok(pack)
     }
 }

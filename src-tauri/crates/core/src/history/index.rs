@@ -164,8 +164,9 @@ fn note_new_events(index: &Connection, record: &Connection) -> Result<()> {
         let changed = stream.strip_prefix(events::ERASED).unwrap_or(&stream);
         if let Some(run) = changed.strip_prefix(runs::PREFIX) {
             mark.execute(params![run, seq])?;
-        } else if let Some(plan) = stream.strip_prefix(exceptions::REFUSALS) {
-            exceptions::take_in_refusals(index, record, plan, seen)?;
+        } else if let Some(plan) = changed.strip_prefix(exceptions::REFUSALS) {
+            // After an erasure, each is taken in anew.
+            exceptions::take_in_refusals(index, record, plan, if changed == stream { seen } else { 0 })?;
         }
     }
     index

@@ -55,16 +55,14 @@ fn checked_body<'a>(row: &'a Row) -> Option<Option<&'a str>> {
     (is_own && link == text(6)?).then_some(text(3))
 }
 
-/// What stands in for the stream's erased bodies, if an erasure is recorded.
+/// What stands in for the stream's erased bodies, if any erasure is recorded.
 pub(crate) fn erasure(conn: &Connection, stream: &str) -> Result<Option<StandIns>> {
     #[derive(Deserialize)]
     struct Erasure {
         stand_ins: StandIns,
     }
-    Ok(read::<Erasure>(conn, &format!("{ERASED}{stream}"), 0)?
-        .into_iter()
-        .next()
-        .map(|it| it.event.stand_ins))
+    let erasures = read::<Erasure>(conn, &format!("{ERASED}{stream}"), 0)?;
+    Ok((!erasures.is_empty()).then(|| erasures.into_iter().flat_map(|it| it.event.stand_ins).collect()))
 }
 
 /// Without its salt, a body's hash says nothing about the body.

@@ -1,0 +1,94 @@
+//! Erasing follows a run's data into requests, the shared folder and the approver's computer.
+
+use super::*;
+use crate::history::{NOWHERE, files_holding};
+use std::path::Path;
+
+const MARKER: &str = "quagga";
+
+/// A plan that reads the marker, and then waits to be allowed a file that is named after it.
+fn marked_plan(desk: &Desk) -> String {
+    desk.write("customer.txt", MARKER);
+    desk.import(&plan(&[
+        "id: who\ntool: file.read\nwith: { path: customer.txt }",
+        "tool: file.write\nwith: { path: \"{{ steps.who.output.text }}.txt\", content: Hello }",
+    ]))
+}
+
+fn assert_clean(places: &[&Path]) {
+    places.iter().for_each(|place| assert_eq!(files_holding(place, MARKER), NOWHERE));
+}
+
+#[test]
+fn it_reaches_both_computers_the_shared_folder_and_every_backup_folder() {
+    let asker = person("Asker");
+    let approver = joined(&asker, "Approver", &["--role", "approver"]);
+    let [shared, first, second] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let (shared, first, second) = (shared.path(), first.path(), second.path());
+    for desk in [&asker, &approver] {
+        desk.ok(&["shared-folder", shared.to_str().unwrap()]);
+    }
+    let approve = |send: &[&str]| {
+        let request = id(&asker.ok(send), "request");
+        approver.ok(&["collect"]);
+        approver.ok(&["decide", &request, "--as", "approve"]);
+        asker.ok(&["collect"]);
+        request
+    };
+    let plan = marked_plan(&asker);
+    let request = approve(&["send", &plan, "--version", "1"]);
+    let run = asker.run(&plan, 4);
+    approve(&["send", "--run", &run]);
+    asker.ok(&["resume", &run]);
+    for folder in [first, second] {
+        asker.ok(&["care", "set", "--backup-folder", folder.to_str().unwrap()]);
+        asker.ok(&["backup", "now"]);
+    }
+    let theirs = id(&approver.ok(&["backup", "now"]), "folder");
+    asker.ok(&["evidence", &run, "--out", "pack"]);
+    let places = [&asker.home(), &approver.home(), shared, first, second];
+    places.iter().for_each(|place| assert_ne!(files_holding(place, MARKER), NOWHERE));
+
+    let erased = asker.ok(&["erase", &run, "--replace-backups"]);
+    let left = column(&erased["left"], "what");
+    assert!(left[0].contains("went to Approver") && left[1].contains("evidence pack"), "{left:?}");
+    assert_eq!((left.len(), &erased["backups"]), (2, &0.into()));
+    approver.ok(&["collect"]);
+    assert_clean(&places);
+
+    // The signature can still be taken back, and the backup that was changed can still be restored.
+    approver.ok(&["review", &request]);
+    approver.ok(&["decide", &request, "--as", "withdraw"]);
+    asker.ok(&["collect"]);
+    approver.ok(&["backup", "restore", &theirs]);
+    for desk in [&asker, &approver] {
+        desk.ok(&["approvals"]);
+        desk.ok(&["verify"]);
+    }
+    assert_clean(&places);
+}
+
+#[test]
+fn without_a_shared_folder_it_writes_a_notice_to_pass_on() {
+    let asker = person("Asker");
+    let approver = joined(&asker, "Approver", &["--role", "approver"]);
+    let plan = marked_plan(&asker);
+    let (sent, mailed) = (send(&asker, &plan, &[]), approver.root().join("mail.countersign"));
+    let bytes = std::fs::read(&sent).unwrap();
+    std::fs::write(&mailed, &bytes).unwrap();
+    asker.ok(&["open", &decide(&approver, mailed.to_str().unwrap(), &["approve"])]);
+    let run = asker.run(&plan, 4);
+    asker.ok(&["cancel", &run]);
+
+    let notice = id(&asker.ok(&["erase", &run])["left"][0], "path");
+    assert!(asker.text(&["erase", &run]).contains("Not reached\n  A request went to Approver."));
+    assert_eq!(approver.ok(&["open", &notice])["kind"], "erasure");
+    approver.fails(&["open", &notice], 3, "replayed");
+    assert!(!mailed.exists() && !Path::new(&sent).exists());
+
+    // The mail still has it, and opening that brings nothing back.
+    std::fs::write(&mailed, &bytes).unwrap();
+    approver.fails(&["open", mailed.to_str().unwrap()], 3, "request_closed");
+    assert_clean(&[&asker.home(), &approver.home()]);
+    approver.ok(&["verify"]);
+}
