@@ -143,3 +143,38 @@ fn a_time_that_several_see_at_once_fires_once() {
     thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(keep))));
     assert_eq!((desk.fates(&schedule), desk.cli.logged().len()), (["started"; 5].join(" "), 5));
 }
+
+#[test]
+fn a_day_that_a_month_lacks_comes_on_its_last_day() {
+    for (when, expected) in [
+        ("every month on day 31 at 09:00", "01-31 02-28 03-31 04-30 05-31"),
+        ("every month on day 30 at 09:00", "01-30 02-28 03-30 04-30 05-30"),
+        ("every month on day 29 at 09:00", "01-29 02-28 03-29 04-29 05-29"),
+        ("every month on day 28 at 09:00", "01-28 02-28 03-28 04-28 05-28"),
+        ("0 9 15,30 * *", "01-15 01-30 02-15 02-28 03-15"),
+        ("0 9 28,30,31 * *", "01-28 01-30 01-31 02-28 03-28"),
+        ("0 9 31 3,6,9,12 *", "03-31 06-30 09-30 12-31 03-31"),
+        ("0 9 29 2 *", "02-28 02-29 02-28 02-28 02-28"),
+        ("0 9 31W * *", "01-29 02-26 03-31 04-30 05-31"),
+        ("0 9 */30 * *", "01-01 01-31 02-01 03-01 03-31"),
+    ] {
+        let timing = Timing::read(when, "Europe/Berlin").unwrap();
+        let times: Vec<_> = timing.times_after("2027-01-01T00:00Z".parse().unwrap()).take(5).collect();
+        let days: Vec<_> = times.iter().map(|time| time.strftime("%m-%d").to_string()).collect();
+        assert_eq!(days.join(" "), expected, "{when}");
+        assert!(times.iter().all(|time| timing.includes(*time)), "{when}");
+    }
+}
+
+#[test]
+fn day_31_is_stored_as_ever_says_what_it_does_and_runs_once_in_every_month() {
+    let desk = Clocked::new();
+    let recurrence = every("every month on day 31 at 09:00", "UTC", IfMissed::Skip);
+    let words = recurrence.timing.in_words();
+    assert_eq!(words, "Every month on day 31 at 09:00, or on the last day of a shorter month");
+    assert_eq!(Timing::read(&words, "UTC").unwrap().cron, "0 9 31 * *");
+    let schedule = desk.signed("2024-02-01T00:00Z", &desk.logging("ran"), &recurrence);
+    let days = ["02-28", "02-29", "03-01", "03-30", "03-31", "04-30", "05-01"];
+    assert_eq!(days.map(|day| desk.tick(&format!("2024-{day}T09:00Z"))), [0, 1, 0, 0, 1, 1, 0]);
+    assert_eq!(desk.fates(&schedule), "started started started");
+}

@@ -65,7 +65,7 @@ export function TimingPicker({ value, onChange }: { value: Timing; onChange: (ti
           </Row>
         )}
         {repeat === "month" && (
-          <Field label="On" hint={Number(pattern.day) > 28 && "Months without this day are left out."}>
+          <Field label="On" hint={Number(pattern.day) > 28 && "A shorter month uses its last day."}>
             <Select options={DAYS} value={pattern.day} onChange={(day) => change({ day })} />
           </Field>
         )}

@@ -1,6 +1,7 @@
 //! When a plan runs by itself, with which inputs, and what a standing approval allows.
 
 mod inputs;
+mod month_end;
 mod timing;
 mod words;
 

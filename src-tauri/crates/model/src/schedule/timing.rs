@@ -1,6 +1,6 @@
 //! The times of a schedule.
 
-use super::words;
+use super::{month_end, words};
 use crate::problem::Problem;
 use croner::Cron;
 use croner::parser::{CronParser, Seconds, Year};
@@ -54,7 +54,7 @@ impl Timing {
         if !text.starts_with(char::is_alphabetic) {
             return Self::new(text, zone);
         }
-        let cron = words::to_cron(text).ok_or_else(|| {
+        let cron = words::to_cron(text.trim_end_matches(month_end::IN_WORDS)).ok_or_else(|| {
             let hint = "Write it like “every weekday at 09:00”, “every Monday and Friday at 17:30”, \
                         “every month on day 1 at 08:00” or “every 15 minutes”.";
             Problem::error(format!("“{text}” is not understood as a schedule."), hint)
@@ -80,14 +80,22 @@ impl Timing {
     }
 
     /// The times after `after`, in order. One that the clocks skip comes when they jump, and one that they repeat
-    /// comes the first time.
+    /// comes the first time. A day that a month lacks comes on that month's last day.
     pub fn times_after(&self, after: Timestamp) -> impl Iterator<Item = Timestamp> + use<> {
         let (zone, mut last) = (find_zone(&self.zone).ok(), after);
         let once = self.once.as_ref().and_then(|once| once.parse::<DateTime>().ok());
-        let cron = parse(&self.cron).ok().zip(zone.as_ref()).filter(|_| self.once.is_none());
+        let cron = parse_any_length(&month_end::widened(&self.cron))
+            .ok()
+            .zip(zone.as_ref())
+            .filter(|_| self.once.is_none());
+        let (as_written, late_day) = (parse(&self.cron).ok(), month_end::late_day(&self.cron));
+        let is_meant = move |time: &DateTime| {
+            late_day.is_none_or(|day| time.days_in_month() < day)
+                || as_written.as_ref().is_some_and(|cron| cron.is_time_matching(time).unwrap_or(false))
+        };
         let start = |zone: &TimeZone| zone.to_datetime(after).with().subsec_nanosecond(0).build().ok();
         let repeating = cron.and_then(|(cron, zone)| Some(cron.iter_after(start(zone)?)));
-        let on_the_clock = once.into_iter().chain(repeating.into_iter().flatten());
+        let on_the_clock = once.into_iter().chain(repeating.into_iter().flatten().filter(is_meant));
         on_the_clock.map_while(move |time| moment(zone.as_ref()?, time)).filter(move |time| {
             let is_new = *time > last;
             last = last.max(*time);
@@ -106,6 +114,7 @@ impl Timing {
             Some(time) => time.strftime("Once, on %-d %B %Y at %H:%M").to_string(),
             None => words::of_cron(&self.cron)
                 .or_else(|| Some(parse(&self.cron).ok()?.describe().trim_end_matches('.').into()))
+                .map(|words| words + month_end::late_day(&self.cron).map_or("", |_| month_end::IN_WORDS))
                 .unwrap_or_default(),
         }
     }
@@ -147,6 +156,10 @@ fn parse(cron: &str) -> Result<Cron, Problem> {
     if cron.len() > LONGEST_CRON {
         return Err(Problem::error(format!("A cron line has at most {LONGEST_CRON} characters."), CRON_HINT));
     }
+    parse_any_length(cron)
+}
+
+fn parse_any_length(cron: &str) -> Result<Cron, Problem> {
     let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).build();
     parser.parse(cron).map_err(|cause| {
         let cause = cause.to_string();
