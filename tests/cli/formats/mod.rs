@@ -1,5 +1,8 @@
 //! Plans of every kind through the real command line: read, exported, and saved in other ways.
 
+mod languages;
+mod numbering;
+
 use crate::support::{Desk, column, id};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -16,6 +19,15 @@ fn labels() -> Vec<Value> {
 fn check(desk: &Desk, content: impl AsRef<[u8]>) -> Value {
     fs::write(desk.root().join("plan.md"), content).unwrap();
     desk.ok(&["plan", "check", "plan.md"])
+}
+
+/// The steps' titles, with each one's children in brackets.
+fn shape(steps: &Value) -> String {
+    let of_step = |step: &Value| match shape(&step["children"]) {
+        children if children.is_empty() => id(step, "title"),
+        children => format!("{} [{children}]", id(step, "title")),
+    };
+    steps.as_array().into_iter().flatten().map(of_step).collect::<Vec<_>>().join(", ")
 }
 
 fn words(text: &str) -> BTreeSet<String> {

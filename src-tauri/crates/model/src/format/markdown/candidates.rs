@@ -1,8 +1,9 @@
 //! Every series in a document that could be its steps, ranked by how much it looks the part.
 
 use super::document::{Document, Kind};
+use super::items::Style;
 use super::series::{self, Form, Series};
-use super::{steps, tables};
+use super::{foreign, steps, tables};
 use crate::format::names::{self, Name, Role};
 use crate::plan::{Plan, SectionKind};
 use std::collections::HashSet;
@@ -20,6 +21,8 @@ pub(super) struct Ranked {
     /// The heading that it stands under.
     pub heading: Option<usize>,
     score: i32,
+    /// A heading that we know says that these are the steps, or their blocks do, or a reviewer did.
+    is_vouched_for: bool,
 }
 
 /// What the headings above a series say about it.
@@ -35,13 +38,15 @@ struct Place {
 struct Search<'a> {
     document: &'a Document<'a>,
     title: Option<usize>,
+    is_foreign: bool,
     found: Vec<Ranked>,
 }
 
 /// The best first.
 pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> {
     let title = document.lines.iter().position(|line| line.kind == Kind::Title);
-    let mut search = Search { document, title, found: Vec::new() };
+    let mut search =
+        Search { document, title, is_foreign: foreign::has_foreign_headings(document), found: Vec::new() };
     let start = title.map_or(0, |title| title + 1);
     search.under(start..document.lines.len(), Place::default());
     if start > 1 {
@@ -59,6 +64,7 @@ pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> 
         };
         if let Some(position) = found.iter().position(is_known) {
             found[position].score = found[0].score.max(CONVINCING) + CLEAR_LEAD;
+            found[position].is_vouched_for = true;
             found[..=position].rotate_right(1);
         }
     }
@@ -79,13 +85,49 @@ impl Ranked {
     }
 }
 
-pub(super) fn is_guess(found: &[Ranked]) -> bool {
+pub(super) fn is_guess(document: &Document, found: &[Ranked]) -> bool {
     let Some((best, others)) = found.split_first() else { return false };
     let lines = best.series.lines();
     let is_rival = |other: &Ranked| {
         !lines.contains(&other.series.lines().start) && other.score + CLEAR_LEAD > best.score
     };
-    best.score < CONVINCING || others.iter().any(is_rival)
+    best.score < CONVINCING
+        || others.iter().any(is_rival)
+        || foreign::has_foreign_headings(document)
+            && (joins_lists(document, &best.series)
+                || !best.is_vouched_for && hangs_on_a_name(document, best, others))
+}
+
+/// Whether the count starts again after a line such as "Rollback:", which we could not read.
+fn joins_lists(document: &Document, series: &Series) -> bool {
+    let style = |lines: &Range<usize>| document.item(lines.start).map(|item| item.style);
+    series.steps.windows(2).any(|pair| {
+        matches!(style(&pair[0]), Some(Style::Numbered(2..)))
+            && style(&pair[1]) == Some(Style::Numbered(1))
+            && document.blocks(document.lines[pair[0].start].end..pair[1].start).next().is_some()
+    })
+}
+
+/// Whether the choice could have been another, had we understood the headings.
+fn hangs_on_a_name(document: &Document, best: &Ranked, others: &[Ranked]) -> bool {
+    let is_unknown =
+        |at: usize| names::of(document.words(at)).is_none_or(|name| name.is_steps() && !name.is_exact);
+    let mut rivals =
+        others.iter().filter(|it| it.heading != best.heading && it.heading.is_some_and(is_unknown));
+    let starts: Vec<usize> = best.series.steps.iter().map(|lines| lines.start).collect();
+    let name = best.heading.and_then(|at| names::of(document.words(at)));
+    // "Step 1" and "Steps to …" may be those of a rollback.
+    if name.is_some_and(|name| name.role == Role::Steps)
+        || series::label(document, starts[0]).is_some_and(|label| !label.is_bare())
+    {
+        let lines = best.series.lines();
+        return rivals.any(|it| it.series.form != Form::Bullets && !lines.contains(&it.series.lines().start));
+    }
+    let are_headings = matches!(document.lines[starts[0]].kind, Kind::Heading(_));
+    rivals.next().is_some()
+        || best.heading.is_some_and(is_unknown)
+        || are_headings && best.heading.is_none() && foreign::are_names(document, &starts)
+        || best.series.form != Form::Table && document.lines.iter().any(|line| line.kind == Kind::Table)
 }
 
 fn name_score(name: Option<Name>) -> i32 {
@@ -114,7 +156,7 @@ impl Search<'_> {
         let table = series::table(document, own);
         has_work |= table.is_some() || !numbered.is_empty();
         let numbered_lines: Vec<_> =
-            numbered.iter().filter(|series| !self.is_outline(series)).map(Series::lines).collect();
+            numbered.iter().filter(|series| !self.is_outline(series, place)).map(Series::lines).collect();
 
         let mut working = Vec::new();
         for &heading in headings.iter().filter(|at| document.blocks(document.inside(**at)).next().is_some()) {
@@ -132,7 +174,7 @@ impl Search<'_> {
         for series in list.into_iter().chain(table).chain(prose).chain(numbered) {
             let is_part =
                 |outer: &Range<usize>| outer.start < series.lines().start && series.lines().end <= outer.end;
-            let penalty = if self.is_outline(&series) {
+            let penalty = if self.is_outline(&series, place) {
                 -70
             } else if numbered_lines.iter().any(is_part) {
                 -45
@@ -194,14 +236,22 @@ impl Search<'_> {
     }
 
     /// Whether numbered headings are a document's sections, as in "1. Purpose", "2. Scope", "3. Procedure".
-    fn is_outline(&self, series: &Series) -> bool {
+    fn is_outline(&self, series: &Series, place: Place) -> bool {
         let names = || series.steps.iter().filter_map(|step| names::of(self.document.words(step.start)));
         series.form == Form::NumberedHeadings
             && series.steps.len() < 100
             && (names().filter(|name| name.is_exact).count() * 2 >= series.steps.len().max(3)
                 || names().any(|name| {
                     name.role == Role::Steps && (name.is_exact || names().any(|other| other.is_exact))
-                }))
+                })
+                || self.are_foreign_sections(
+                    &series.steps.iter().map(|step| step.start).collect::<Vec<_>>(),
+                    place,
+                ))
+    }
+
+    fn are_foreign_sections(&self, headings: &[usize], place: Place) -> bool {
+        self.is_foreign && place.heading.is_none() && foreign::are_sections(self.document, headings)
     }
 
     /// Headings without numbers: each a step, or each a phase with a list in it.
@@ -223,6 +273,8 @@ impl Search<'_> {
             return self.add(all, place, -40);
         } else if is_checklist {
             return self.add(all, place, 40);
+        } else if self.are_foreign_sections(headings, place) {
+            return self.add(all, place, -20);
         }
         if working.len() > 1 && (!is_named || working.len() * 2 < all.steps.len()) {
             let groups = series::plain_headings(document, working, false);
@@ -295,6 +347,16 @@ impl Search<'_> {
         let native = if document.step_blocks.is_empty() { 40 } else { 2000 };
         let score =
             form + name + place.inherited + size + blocks + bonus + if is_native { native } else { 0 };
-        self.found.push(Ranked { series, heading: place.heading, score });
+        let is_named = place.name.is_some_and(|name| name.role == Role::Steps && name.is_exact);
+        let is_vouched_for = is_named || blocks > 0 && self.holds_no_sections(&series);
+        self.found.push(Ranked { series, heading: place.heading, score, is_vouched_for });
+    }
+
+    /// Headings that each hold a list may be a plan's phases, or its steps and its rollback.
+    fn holds_no_sections(&self, series: &Series) -> bool {
+        let document = self.document;
+        !matches!(series.form, Form::PlainHeadings | Form::NumberedHeadings)
+            || series.steps.iter().all(|lines| document.count_step_blocks(lines) > 0)
+            || series.lines().all(|at| document.item(at).is_none_or(|item| !item.is_ordered()))
     }
 }

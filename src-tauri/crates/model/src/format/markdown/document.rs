@@ -1,9 +1,9 @@
 //! A Markdown file as lines that know what they are and where their block ends.
 
 use super::fences::{self, Block};
-use super::headings;
 use super::items::{Item, Style};
 use super::{STEPS_MARK, STEPS_MARK_ALONE};
+use super::{headings, numbering};
 use crate::format::limits::{self, MAX_DEPTH};
 use crate::format::text::{self, dedent};
 use crate::problem::Problem;
@@ -82,6 +82,7 @@ impl<'a> Document<'a> {
                 && Item::read(&pair[0].text).is_some_and(|item| item.is_ordered())
         };
         let mut has_underlines = self.lines.windows(2).filter(is_underlined).count() > 2;
+        let is_exact = self.is_exact();
         for at in 0..self.lines.len() {
             let line = &mut self.lines[at];
             if line.kind == Kind::Fence(Block::Step) {
@@ -91,6 +92,12 @@ impl<'a> Document<'a> {
                 && let Cow::Owned(ordinary) = text::with_ordinary_spaces(&line.text)
             {
                 line.text = ordinary.into();
+            }
+            if line.kind == Kind::Text
+                && !is_exact
+                && let Some(unescaped) = numbering::unescaped(&line.text)
+            {
+                line.text = unescaped.into();
             }
             let (indent, kind) = (line.indent, line.kind);
             let is_in_list = list.is_some_and(|outer| indent >= outer + 2);
@@ -131,7 +138,7 @@ impl<'a> Document<'a> {
         } else if is_rule(text) {
             return Kind::Rule;
         }
-        let item = Item::read(&line.text);
+        let item = Item::read(&line.text).filter(|_| !self.is_exact() || !text.starts_with(is_other_digit));
         if !is_in_list && line.indent < 4 {
             let underlined = || headings::underlined_level(text, next, item, follows_text, has_underlines);
             if let Some(level) = headings::marked_level(text).or_else(underlined) {
@@ -151,6 +158,8 @@ impl<'a> Document<'a> {
                 || self.lines[at - 1].text.ends_with('.')
                 || text.starts_with("**")
                 || text.contains(':')
+                || numbering::is_inserted_number(text)
+                || self.item(at - 1).is_some() && is_number_before_capital(text)
                 || is_in_list && text.starts_with(|c: char| c.is_ascii_digit()));
         let labelled = || {
             let item = Item::labelled(text)
@@ -319,6 +328,20 @@ impl<'a> Document<'a> {
         let markdown = lines.join("\n");
         if self.is_exact() { markdown } else { markdown.trim_end().into() }
     }
+}
+
+fn is_other_digit(c: char) -> bool {
+    c.is_numeric() && !c.is_ascii_digit()
+}
+
+/// "3.5 Call the bank", where "3.5 hours" would be the rest of a sentence.
+fn is_number_before_capital(text: &str) -> bool {
+    text.split_once(' ').is_some_and(|(number, words)| {
+        let mut letters = words.chars();
+        number.chars().all(|c| c.is_ascii_digit() || c == '.')
+            && letters.next().is_some_and(char::is_uppercase)
+            && letters.next().is_some_and(char::is_lowercase)
+    })
 }
 
 fn is_mark(text: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Headings however they are written: with marks, underlined, or only in bold. One of them is the title.
 
 use super::document::{Document, Kind};
+use super::foreign;
 use super::items::{Item, Style};
 use crate::format::label::Label;
 use crate::format::names;
@@ -157,6 +158,7 @@ fn promote(document: &mut Document, start: usize) {
         return;
     }
     let first_marked = levels.first().map_or(usize::MAX, |(at, _)| *at);
+    let lead_ins = foreign::lead_ins(document, start);
     let mut outer_labels: Vec<Label> = Vec::new();
     // After a bare "Steps", the bold lines that name no other section are those steps.
     let mut is_under_steps = false;
@@ -185,7 +187,11 @@ fn promote(document: &mut Document, start: usize) {
             Some(label) => {
                 label.is_phase() || outer_labels.iter().any(|outer| outer.family() == label.family())
             }
-            None if has_colon || !is_bold => name.is_some() && at < first_marked && outer_labels.is_empty(),
+            None if has_colon || !is_bold => {
+                (name.is_some() || lead_ins.binary_search(&at).is_ok())
+                    && at < first_marked
+                    && outer_labels.is_empty()
+            }
             None => {
                 at < first_marked
                     || name.is_some()

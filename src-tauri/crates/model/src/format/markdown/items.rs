@@ -1,5 +1,6 @@
 //! The first line of a list item.
 
+use super::numbering::{digit, is_inserted_number};
 use crate::format::label::Label;
 use crate::format::text::indentation;
 
@@ -30,7 +31,7 @@ impl Item {
                 (Style::Bullet, text.strip_prefix(|_| true)?)
             }
             '☐' | '☑' | '☒' | '[' if tick(text).0.is_some() => (Style::Bullet, text),
-            '0'..='9' | '(' => numbered(text)?,
+            first if first == '(' || digit(first).is_some() => numbered(text)?,
             'a'..='z' if text.len() < line.len() => (
                 Style::Numbered(u32::from(text.as_bytes()[0] - b'a') + 1),
                 text[1..].strip_prefix(['.', ')'])?,
@@ -51,8 +52,11 @@ impl Item {
     /// A paragraph that starts like a step: "Step 2: Pay", "**3. Pay**".
     pub fn labelled(line: &str) -> Option<Self> {
         let label = Label::read(line).filter(|_| !line.starts_with(['>', '|', '[', '(', '!', '#']))?;
-        let is_step =
-            !label.is_bare() || line.starts_with("**") || label.depth() > 1 || line.contains('\u{20e3}');
+        let is_step = !label.is_bare()
+            || line.starts_with("**")
+            || label.depth() > 1
+            || line.contains('\u{20e3}')
+            || is_inserted_number(line);
         is_step.then_some(Self { style: Style::Paragraph, ticked: None, start: 0, content: 2 })
     }
 
@@ -63,8 +67,10 @@ impl Item {
 
 fn numbered(text: &str) -> Option<(Style, &str)> {
     let text = text.strip_prefix('(').unwrap_or(text);
-    let (digits, after) = text.split_at(text.bytes().take(6).take_while(u8::is_ascii_digit).count());
-    Some((Style::Numbered(digits.parse().ok()?), after.strip_prefix(['.', ')', '、', '．', '）'])?))
+    let length = text.chars().take(6).take_while(|c| digit(*c).is_some()).map(char::len_utf8).sum();
+    let (digits, after) = text.split_at(length);
+    let number = digits.chars().filter_map(digit).reduce(|number, next| number * 10 + next)?;
+    Some((Style::Numbered(number), after.strip_prefix(['.', ')', '、', '．', '）'])?))
 }
 
 /// The state of a checkbox at the start of the text, and the text after it.

@@ -6,9 +6,11 @@ mod candidates;
 mod document;
 pub(super) mod envelope;
 mod fences;
+mod foreign;
 mod front_matter;
 mod headings;
 mod items;
+pub(super) mod numbering;
 mod sections;
 mod series;
 mod steps;
@@ -142,7 +144,7 @@ fn add_likeliest_steps(
         ));
     }
     let likeliest = (has_todos || found.first().is_some_and(candidates::Ranked::is_plausible)).then_some(0);
-    let Some(chosen) = reading.choose(likeliest, !has_todos && candidates::is_guess(&found)) else {
+    let Some(chosen) = reading.choose(likeliest, !has_todos && candidates::is_guess(document, &found)) else {
         return Ok(None);
     };
     let Some(ranked) = chosen.checked_sub(has_todos.into()).map(|index| &found[index]) else {

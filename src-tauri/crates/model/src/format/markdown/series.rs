@@ -3,7 +3,7 @@
 use super::document::{Document, Kind};
 use super::fences::Block;
 use super::items::{Item, Style, tick};
-use super::{headings, tables};
+use super::{headings, numbering, tables};
 use crate::format::label::Label;
 use crate::format::names::{self, Role};
 use std::collections::HashMap;
@@ -77,9 +77,10 @@ pub(super) fn numbered_headings(document: &Document, headings: &[usize]) -> Vec<
     let series = |family: &Vec<&(usize, Label)>| {
         let (first, own) = family[0];
         let is_known_word = label(document, *first).is_some_and(|label| !label.is_bare());
-        let mut starts: Vec<usize> = family.iter().map(|(at, _)| *at).collect();
+        let starts: Vec<usize> = family.iter().map(|(at, _)| *at).collect();
+        let mut starts = numbering::with_inserted(document, &starts, headings);
         if is_known_word {
-            // A lone "Phase 2.5" was put in later, and a "Final phase" was not given a number.
+            // A lone "Phase 2.1" was put in later, and a "Final phase" was not given a number.
             let inserted = labelled
                 .iter()
                 .filter(|(at, other)| at > first && other.word == own.word && other.depth() > own.depth());
@@ -90,6 +91,7 @@ pub(super) fn numbered_headings(document: &Document, headings: &[usize]) -> Vec<
             starts.extend(headings.iter().filter(|at| *at > first).filter(is_final));
             starts.extend(inserted.iter().filter(|_| inserted.len() * 2 <= family.len()));
             starts.sort_unstable();
+            starts.dedup();
         }
         let last = starts.last()?;
         // A later heading such as "3.1" or "Task 7" belongs to the last step, although it is of the same level.
@@ -206,7 +208,9 @@ fn labelled_items(document: &Document, items: &[(usize, Item)]) -> Option<Vec<us
     let (first, first_label) = family[0];
     let numbered = || items.iter().filter(|(_, item)| item.is_ordered()).map(|(at, _)| at);
     let is_enclosed = numbered().any(|at| at < first)
-        && (first_label.depth() > 1 || numbered().count() > family.len() && !is_box(*first));
+        && (first_label.depth() > 1
+            || numbering::is_inserted_number(document.words(*first))
+            || numbered().count() > family.len() && !is_box(*first));
     // A box without a label among boxes with labels is a step like them.
     let is_alike = |at: usize| {
         is_box(*first)
@@ -236,6 +240,12 @@ pub(super) fn list(document: &Document, range: Range<usize>, takes_bullets: bool
             (Form::Bullets, those(&is_bullet))
         }
         (None, None) => return None,
+    };
+    let starts = match form {
+        Form::LabelledItems | Form::NumberedItems => {
+            numbering::with_inserted(document, &starts, &items.iter().map(|(at, _)| *at).collect::<Vec<_>>())
+        }
+        _ => starts,
     };
     let last = *starts.last()?;
     let after = document.lines[last].end.min(range.end)..range.end;
@@ -311,11 +321,22 @@ pub(super) fn within_step(document: &Document, range: Range<usize>, is_phase: bo
         };
         plain_headings(document, &headings, false).filter(is_enough)
     };
+    // A "3.1." is a step although no "3.2." follows it.
+    let lone_part = || {
+        let is_part =
+            |at: &usize| document.item(*at).is_some() && numbering::is_inserted_number(document.words(*at));
+        Series::new(
+            Form::LabelledItems,
+            &document.blocks(own.clone()).filter(is_part).collect::<Vec<_>>(),
+            own.end,
+        )
+    };
     (numbered_headings(document, &headings).into_iter().next())
         .or_else(|| list(document, own.clone(), false))
         .or_else(|| table(document, own.clone()))
         .or_else(groups_of_tasks)
         .or_else(under_steps_heading)
         .or_else(groups)
+        .or_else(lone_part)
         .or_else(|| list(document, own.clone(), is_phase))
 }

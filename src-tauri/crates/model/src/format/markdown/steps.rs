@@ -50,6 +50,9 @@ pub(super) fn head(document: &Document, lines: Range<usize>, form: Form) -> Head
     let title = inside_bold(&title).unwrap_or(&title);
     let (title, written) = match form {
         Form::NumberedHeadings | Form::LabelledItems => label::without_number(title),
+        Form::NumberedItems if item.is_some_and(|item| item.style == Style::Paragraph) => {
+            label::without_number(title)
+        }
         _ => (title.into(), String::new()),
     };
     let title = inside_bold(&title).unwrap_or(&title);

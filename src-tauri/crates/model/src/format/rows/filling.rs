@@ -3,6 +3,7 @@
 use super::columns::{Column, Columns, is_numbering};
 use crate::format::label::Label;
 use crate::format::limits::{self, MAX_DEPTH};
+use crate::format::markdown::numbering::is_first_part;
 use crate::format::needs;
 use crate::format::reading::{Needs, Reading};
 use crate::format::table::Row;
@@ -96,7 +97,12 @@ impl<'a> Filling<'a> {
             );
             return Ok(());
         }
-        while self.numbered.pop_if(|(outer, _)| !number.starts_with(&format!("{outer}."))).is_some() {}
+        // A 3.5 that follows no 3.1 was put in between 3 and 4.
+        let is_part_of = |outer: &str, index: usize| {
+            number.starts_with(&format!("{outer}."))
+                && (is_first_part(&number) || self.positions.contains_key(&Some(index)))
+        };
+        while self.numbered.pop_if(|(outer, index)| !is_part_of(outer, *index)).is_some() {}
         let parent = self.numbered.last().or(self.phase.as_ref()).map(|(_, index)| *index).or(self.parent);
         let index = reading.add_step(title, parent, row.line)?;
         let position = self.positions.entry(parent).or_default();
