@@ -57,17 +57,17 @@ fn what_could_mean_two_things_is_not_guessed() {
 fn rows_are_filtered_grouped_and_joined() {
     let desk = Desk::new();
     desk.write("orders.csv", ORDERS);
-    let all = "{{ steps.orders.output.rows }}";
+    let (all, loose) = ("{{ steps.orders.output.rows }}", "ignore case and spacing");
     let people = json!([{ "name": "BO", "email": "bo@example.com" }]);
     let steps = desk.perform(
         &[
             named("orders", "table.read", json!({ "path": "orders.csv" })),
             step("table.filter", json!({ "rows": all, "column": "Amount", "is": "less than", "value": 100 })),
             step("table.filter", json!({ "rows": all, "column": "day", "is": "at least", "value": "2026-12-01" })),
-            step("table.filter", json!({ "rows": all, "column": "customer", "is": "none of", "value": ["bo"] })),
-            step("table.group", json!({ "rows": all, "by": ["customer"], "sum": ["amount"], "max": ["amount"] })),
-            step("table.join", json!({ "left": all, "right": people, "on": ["customer"], "right_on": ["name"], "keep": "all" })),
-            step("table.join", json!({ "left": all, "right": people, "on": ["customer"], "right_on": ["name"], "keep": "unmatched" })),
+            step("table.filter", json!({ "rows": all, "column": "customer", "is": "none of", "value": ["bo"], "keys": loose })),
+            step("table.group", json!({ "rows": all, "by": ["customer"], "sum": ["amount"], "max": ["amount"], "keys": loose })),
+            step("table.join", json!({ "left": all, "right": people, "on": ["customer"], "right_on": ["name"], "keep": "all", "keys": loose })),
+            step("table.join", json!({ "left": all, "right": people, "on": ["customer"], "right_on": ["name"], "keep": "unmatched", "keys": loose })),
         ],
         0,
     );
@@ -87,7 +87,7 @@ fn rows_are_filtered_grouped_and_joined() {
 
     assert_says(
         &desk.refusal("table.group", json!({ "rows": orders(), "sum": ["customer"] })),
-        "“Zoë” in the column",
+        "“Zoë” (customer in row 1)",
     );
     assert_says(
         &desk.refusal("table.filter", json!({ "rows": orders(), "column": "sum", "value": 1 })),

@@ -7,6 +7,7 @@ use countersign_model::digest::{drop_places, of_value};
 use countersign_model::plan::Step;
 use countersign_model::run::{ERASED, Stored};
 use countersign_model::template::{References, Scope};
+use countersign_model::value;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -31,7 +32,7 @@ struct Key {
     hash: u64,
     /// How many items before it have the same hash.
     occurrence: u32,
-    /// The first packet that has it.
+    /// The first packet whose `item_key` is the same key.
     first: u32,
 }
 
@@ -40,15 +41,17 @@ impl Items {
     pub(super) fn new(step: &Step, texts: Vec<String>, shared: Scope) -> Result<Self, String> {
         let (item_key, keys) = (step.item_key.clone(), Vec::with_capacity(texts.len()));
         let mut items = Self { texts, keys, item_key, shared, lost: HashMap::new() };
-        let mut seen: HashMap<u64, (u32, u32)> = HashMap::new();
+        let (mut seen, mut firsts) = (HashMap::<u64, u32>::new(), HashMap::new());
         for packet in items.packets() {
             let mut name = items.name(packet).map_err(|why| format!("Item {packet} has no key: {why}"))?;
             // A key that is 7 in one export and "7" in the next is the same key.
             drop_places(&mut name);
             let name = if name.is_number() { name.to_string().into() } else { name };
             let hash = u64::from_str_radix(&of_value(&name)[..16], 16).map_err(|cause| cause.to_string())?;
-            let (first, occurrence) = seen.entry(hash).or_insert((packet, 0));
-            items.keys.push(Key { hash, occurrence: *occurrence, first: *first });
+            let occurrence = seen.entry(hash).or_insert(0);
+            let same = items.item_key.as_ref().map(|_| value::Value::from(&name).key(false).exact);
+            let first = same.map_or(packet, |same| *firsts.entry(same).or_insert(packet));
+            items.keys.push(Key { hash, occurrence: *occurrence, first });
             *occurrence += 1;
         }
         Ok(items)
@@ -93,7 +96,7 @@ impl Items {
     /// The packet before this one that has the same `item_key`.
     pub(crate) fn twin(&self, packet: u32) -> Option<u32> {
         let key = self.keys.get((packet as usize).wrapping_sub(1))?;
-        (self.item_key.is_some() && key.occurrence > 0).then_some(key.first)
+        (key.first != packet).then_some(key.first)
     }
 
     /// What a person calls the item: its key, or else its first values.

@@ -223,11 +223,14 @@ impl Attempt {
 pub struct Failure {
     pub message: String,
     pub hint: String,
+    /// Arguments that would each let the step go on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<crate::tool::Answer>,
 }
 
 impl Failure {
     pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into() }
+        Self { message: message.into(), hint: hint.into(), answers: Vec::new() }
     }
 }
 

@@ -68,7 +68,9 @@ pub(super) static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
         add(&mut engine, name, None, move |_, arguments| library(name, as_text(&arguments[0])?, arguments));
     }
     for name in FOR_LISTS {
-        add(&mut engine, name, None, move |_, arguments| library(name, native(&arguments[0]), arguments));
+        add(&mut engine, name, None, move |_, arguments| {
+            library(name, native(&arguments[0]), arguments).and_then(at_once)
+        });
     }
     for name in ["length", "count"] {
         add(&mut engine, name, Some(Kind::Number), move |_, arguments| match arguments[0].len() {
@@ -87,7 +89,10 @@ pub(super) static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     add(&mut engine, "join", None, join);
     add(&mut engine, "_slice", None, |_, arguments| {
         let [of, from, to, step] = [0, 1, 2, 3].map(|at| arguments.get(at).map(native));
-        LIBRARY.compile_expression("of[from:to:step]")?.eval(context! { of, from, to, step })
+        LIBRARY
+            .compile_expression("of[from:to:step]")?
+            .eval(context! { of, from, to, step })
+            .and_then(at_once)
     });
     for name in TESTS {
         engine.add_test(name, move |arguments: Rest<Jinja>| {
@@ -103,6 +108,7 @@ pub(super) static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
         let bound = |at: usize| bounds.get(at).map(numbers::whole).transpose();
         minijinja::functions::range(bound(0)?.unwrap_or(0), bound(1)?, bound(2)?)
     });
+    engine.add_filter("_kept", held::kept);
     engine.add_filter("_raw", filters::safe);
     engine.add_filter("_native", |value: &Jinja| native(value));
     engine.add_filter("_items", |list: &Jinja| match single(list) {
@@ -183,6 +189,16 @@ pub(super) fn native_rest(arguments: &[Jinja]) -> Result<Vec<Jinja>, Error> {
 
 fn library(name: &str, subject: Jinja, arguments: &[Jinja]) -> Result<Jinja, Error> {
     LIBRARY.empty_state().apply_filter(name, &[vec![subject], native_rest(arguments)?].concat())
+}
+
+/// A list that is worked out when it is read would hide how deep it is.
+fn at_once(list: Jinja) -> Result<Jinja, Error> {
+    let is_lazy = matches!(list.kind(), ValueKind::Seq | ValueKind::Iterable) && !held::is_data(&list);
+    if is_lazy && list.downcast_object_ref::<lists::Group>().is_none() {
+        Ok(lists::items(&list)?.into())
+    } else {
+        Ok(list)
+    }
 }
 
 fn as_text(value: &Jinja) -> Result<Jinja, Error> {

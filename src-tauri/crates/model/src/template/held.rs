@@ -151,6 +151,10 @@ pub(super) fn single(value: &Jinja) -> Option<&Value> {
     value.downcast_object_ref::<Single>().map(|single| &single.value)
 }
 
+pub(super) fn is_data(value: &Jinja) -> bool {
+    value.downcast_object_ref::<Data>().is_some()
+}
+
 pub(super) fn is_unknown(value: &Jinja) -> bool {
     single(value).is_some_and(Value::is_unknown)
 }
@@ -184,6 +188,29 @@ fn convert(value: &Jinja, depth: usize) -> Result<Value, Error> {
     };
     let origin = value.downcast_object_ref::<Data>().map(|data| data.origin.clone());
     Ok(Value { content, marks: Marks { origin, is_secret: false } })
+}
+
+/// What a loop keeps can grow with each round, and freeing a deep value would exhaust the stack.
+pub(super) fn kept(value: Jinja) -> Result<Jinja, Error> {
+    const MOST_PARTS: usize = 1_000_000;
+    let (mut open, mut parts) = (vec![(value.clone(), 0)], 0);
+    while let Some((part, depth)) = open.pop() {
+        let length = part.as_str().or_else(|| single(&part)?.text()).map_or(0, str::len);
+        if depth > MAX_DEPTH || parts > MOST_PARTS || length > super::MAX_TEXT_BYTES {
+            return Err(refuse("it builds a value that is too large or too deep"));
+        } else if let Some(object) = part.as_object().filter(|_| !is_data(&part)) {
+            let before = open.len();
+            let pairs = object.try_iter_pairs().into_iter().flatten();
+            open.extend(
+                pairs
+                    .flat_map(|(key, inner)| [key, inner])
+                    .filter(|it| it.as_object().is_some())
+                    .map(|it| (it, depth + 1)),
+            );
+            parts += open.len() - before;
+        }
+    }
+    Ok(value)
 }
 
 pub(super) fn to_json(value: &Jinja) -> Result<Json, Error> {

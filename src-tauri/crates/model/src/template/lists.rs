@@ -111,7 +111,7 @@ fn sorted(
 }
 
 #[derive(Debug)]
-struct Group {
+pub(super) struct Group {
     grouper: Value,
     list: Vec<Jinja>,
 }

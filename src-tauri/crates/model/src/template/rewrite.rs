@@ -96,7 +96,9 @@ impl Writer<'_> {
                     "{{% for {names} in {list} | _items{only}{recursive} %}}{body}{{% else %}}{otherwise}{{% endfor %}}"
                 ))
             }
-            Stmt::Set(set) => Ok(format!("{{% set {} = {} %}}", target(&set.target), self.value(&set.expr))),
+            Stmt::Set(set) => {
+                Ok(format!("{{% set {} = {} | _kept %}}", target(&set.target), self.value(&set.expr)))
+            }
             Stmt::Do(call) => Ok(format!("{{% do {} %}}", self.call(&call.call.expr, &call.call.args))),
             Stmt::SetBlock(set) => {
                 let filter = set.filter.as_ref().map(|filter| format!(" | {}", self.value(filter)));

@@ -24,6 +24,7 @@ impl Validator<'_> {
         }
         if let Some(why) = scope.foreseen_fault(source, kind) {
             let hint = match kind {
+                _ if why.ends_with("is unknown.") => "Correct the template.",
                 Source::Condition => {
                     "A condition compares like with like and gives yes or no, as in “count > 0”."
                 }

@@ -70,7 +70,11 @@ impl Value {
         }
     }
 
-    fn is_among(&self, items: &[Self], matching: Option<Matching>) -> Result<bool, Misfit> {
+    pub fn is_among<'a>(
+        &self,
+        items: impl IntoIterator<Item = &'a Self>,
+        matching: Option<Matching>,
+    ) -> Result<bool, Misfit> {
         let (mut doubt, mut unlike, mut is_comparable) = (None, None, false);
         for item in items {
             match self.is(Test::Equal, item, matching) {

@@ -108,6 +108,11 @@ impl Value {
         self.kind() == Kind::Blank || self.text().is_some_and(|text| DASHES.contains(&text.trim()))
     }
 
+    /// As a key, it names nothing. `NA` may be Namibia.
+    pub fn is_missing(&self) -> bool {
+        self.is_gap() && self.text() != Some("NA")
+    }
+
     pub(super) fn is_unclear(&self) -> bool {
         match self.meaning() {
             Meaning::Number([one, other], _) => one != other,

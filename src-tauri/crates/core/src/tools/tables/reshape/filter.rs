@@ -1,0 +1,144 @@
+//! `table.filter`.
+
+use super::super::{TABLES, Table, failed, output, output_fields, rows_in_words};
+use super::{
+    EXACT, in_row, keys_field, matching, matching_in_words, rows_field, unsure_of_spelling, value_at,
+};
+use crate::tools::args::Arguments;
+use crate::tools::reader::Reader;
+use crate::tools::spec::Field;
+use crate::tools::{Call, ToolError, words};
+use countersign_model::plan::Args;
+use countersign_model::risk::Effect;
+use countersign_model::tool::{Action, Answer};
+use countersign_model::value::{Cause, Content, Kind, Matching, Misfit, Test, Value};
+use serde_json::Value as Json;
+use std::collections::HashMap;
+
+const TESTS: &[&str] = &[
+    "equal to",
+    "not equal to",
+    "more than",
+    "at least",
+    "less than",
+    "at most",
+    "containing",
+    "not containing",
+    "one of",
+    "none of",
+    "empty",
+    "not empty",
+    "a number",
+    "a date",
+];
+
+pub(in crate::tools::tables) fn filter() -> Reader {
+    Reader {
+        spec: TABLES.tool(
+            ["table.filter", "Filter rows", "Keeps the rows in which a column passes a test."],
+            [
+                rows_field(),
+                Field::text("column", "Column", "The column to look at."),
+                Field::choice("is", "Test", "How to compare it with the value.", TESTS)
+                    .with("default", TESTS[0])
+                    .optional(),
+                Field::any(
+                    "value",
+                    "Value",
+                    "A text, a number, a date such as 2026-11-30, or a list of them.",
+                )
+                .optional(),
+                keys_field(),
+            ],
+            output_fields(),
+        ),
+        action: |with| {
+            let values: Vec<String> = with.texts("value").iter().map(|value| words::quoted(value)).collect();
+            let test = test_of(with);
+            let (rows, column) = (rows_in_words(with, "rows"), with.text("column"));
+            let sentence = format!(
+                "From {rows}, keep those with {column} {test} {}",
+                words::excerpt(&values.join(", "), 200)
+            );
+            Action::new(Effect::Read, sentence.trim_end().to_owned() + matching_in_words(with))
+        },
+        read: filter_rows,
+    }
+}
+
+fn test_of(with: &Args) -> &str {
+    with.get("is").and_then(Json::as_str).unwrap_or(TESTS[0])
+}
+
+fn filter_rows(call: &Call) -> Result<Json, ToolError> {
+    let (table, test, matching) = (Table::from(call.with, "rows"), test_of(call.with), matching(call.with));
+    let column = table.column(&call.with.text("column"))?;
+    let wanted = match call.with.get("value") {
+        Some(wanted) => Value::from(wanted),
+        None if test.ends_with("empty") || test.starts_with("a ") => Content::Blank.into(),
+        None => return Err(failed(format!("The test “{test}” needs a value."), "Give the step one.")),
+    };
+    let choices = Choices::new(&wanted);
+    let mut kept = Vec::new();
+    for (at, row) in table.rows.iter().enumerate() {
+        let value = value_at(&table.rows, at, &column);
+        let holds = match test {
+            "more than" => value.is(Test::MoreThan, &wanted, matching),
+            "at least" => value.is(Test::AtLeast, &wanted, matching),
+            "less than" => value.is(Test::LessThan, &wanted, matching),
+            "at most" => value.is(Test::AtMost, &wanted, matching),
+            "containing" | "not containing" => value.is(Test::Containing, &wanted, matching),
+            "empty" | "not empty" => Ok(value.kind() == Kind::Blank),
+            "a number" => Ok(value.kind() == Kind::Number),
+            "a date" => Ok(value.kind() == Kind::Date),
+            _ => choices.include(&value, matching),
+        };
+        let holds = holds.map_err(|misfit| stop(in_row(&misfit, row), misfit.cause, test))?;
+        kept.extend((holds != test.starts_with("no")).then(|| (*row).clone()));
+    }
+    Ok(output(&table.columns, kept))
+}
+
+fn stop(message: String, cause: Cause, test: &str) -> ToolError {
+    let hint =
+        "Correct the step's value or that cell, or first keep only the rows that have a number or a date.";
+    match cause {
+        Cause::Spelling => unsure_of_spelling(message),
+        Cause::Kinds if test.ends_with("equal to") || test.ends_with(" of") => {
+            failed(message, hint).offering([Answer::new("Compare them as text", "keys", EXACT)])
+        }
+        Cause::Kinds => failed(message, hint),
+        Cause::Values => failed(message, "Write a number like 1500.00, and a date like 2026-11-30."),
+    }
+}
+
+/// The values to look for. A long list is indexed, so that a cell meets only those that could equal it.
+struct Choices<'a> {
+    by_key: HashMap<String, Vec<&'a Value>>,
+    always: Vec<&'a Value>,
+}
+
+impl<'a> Choices<'a> {
+    fn new(wanted: &'a Value) -> Self {
+        const FEW: usize = 32;
+        let listed = match &wanted.content {
+            Content::List(items) => items.as_slice(),
+            _ => std::slice::from_ref(wanted),
+        };
+        let mut choices = Self { by_key: HashMap::new(), always: Vec::new() };
+        for (at, choice) in listed.iter().enumerate() {
+            // A day equals each of its hours, and an amount with a currency equals the bare one.
+            let has_one_key = choice.number().is_ok() || choice.kind() == Kind::Text;
+            match at >= FEW && has_one_key {
+                true => choices.by_key.entry(choice.key(true).loose).or_default().push(choice),
+                false => choices.always.push(choice),
+            }
+        }
+        choices
+    }
+
+    fn include(&self, value: &Value, matching: Option<Matching>) -> Result<bool, Misfit> {
+        let near = (!self.by_key.is_empty()).then(|| self.by_key.get(&value.key(true).loose)).flatten();
+        value.is_among(near.into_iter().flatten().chain(&self.always).copied(), matching)
+    }
+}
