@@ -80,7 +80,7 @@ fn a_plan_reads_the_same_however_it_was_saved_or_typed() {
         ("CRLF", source.replace('\n', "\r\n").into()),
         ("a byte-order mark", format!("\u{feff}{source}").into()),
         ("UTF-16", utf16(format!("\u{feff}{source}"), u16::to_le_bytes)),
-        ("UTF-16 without a mark", utf16(source.clone(), u16::to_be_bytes)),
+        ("big-endian UTF-16", utf16(format!("\u{feff}{source}"), u16::to_be_bytes)),
         ("Windows-1252", source.chars().map(|c| u8::try_from(c).unwrap()).collect()),
         ("tabs", source.replace("\n     ", "\n\t\t").replace("\n   ", "\n\t").replace("\n  ", "\n\t").into()),
         ("non-breaking spaces", source.replace(' ', "\u{a0}").into()),

@@ -3,6 +3,7 @@
 mod connections;
 mod databases;
 mod email;
+mod file_contents;
 mod files;
 pub mod helpers;
 mod http;

@@ -1,57 +1,39 @@
 //! Text as people's programs save it.
 
 use crate::problem::Problem;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
 
-/// Reads UTF-8, UTF-16 or Windows-1252, and drops a byte-order mark. Line ends stay as they are.
+/// Reads text in any usual encoding, and drops a byte-order mark. Line ends stay as they are.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked_encoding(bytes), 0));
-    let bytes = &bytes[mark..];
-    let text = match std::str::from_utf8(bytes) {
-        _ if encoding != UTF_8 => encoding.decode_without_bom_handling(bytes).0,
-        Ok(text) => text.into(),
-        Err(_) => with_windows_1252(bytes)?.into(),
+    decode_with_encoding(bytes).map(|(text, _)| text)
+}
+
+/// Like [`decode`], for text that will be written again.
+pub fn decode_with_encoding(bytes: &[u8]) -> Result<(Cow<'_, str>, &'static Encoding), Problem> {
+    let detected = || {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        // With a Western domain, a lone £ or ü is Windows-1252.
+        detector.guess(Some(b"uk"), Utf8Detection::Deny)
     };
-    match text.contains('\0') {
-        true => Err(Problem::error("This is not a text file.", "Save it as plain text, in UTF-8.")),
-        false => Ok(text),
+    // A byte-order mark overrules both.
+    match str::from_utf8(bytes).map_or_else(|_| detected(), |_| UTF_8).decode(bytes) {
+        (text, encoding, false) if !text.contains('\0') => Ok((text, encoding)),
+        _ => Err(Problem::error("This is not a text file.", "Save it as plain text, in UTF-8.")),
     }
 }
 
-/// UTF-16 gives itself away by a zero in every other byte of its spaces and line ends.
-fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
-    let count = |units: [[u8; 2]; 2]| {
-        bytes.chunks_exact(2).take(2048).filter(|pair| units.iter().any(|unit| unit == pair)).count()
-    };
-    let (little, big) = (count([[b' ', 0], [b'\n', 0]]), count([[0, b' '], [0, b'\n']]));
-    let often_enough = |count: usize| bytes.len().is_multiple_of(2) && count * 200 > bytes.len().min(4096);
-    match little > big {
-        true if often_enough(little) => UTF_16LE,
-        false if often_enough(big) => UTF_16BE,
-        _ => UTF_8,
+/// `None` if the encoding lacks one of the characters.
+pub fn encode(text: &str, encoding: &'static Encoding) -> Option<Vec<u8>> {
+    // The library reads UTF-16, but does not write it.
+    if encoding == UTF_16LE || encoding == UTF_16BE {
+        let bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        return Some(text.encode_utf16().flat_map(bytes).collect());
     }
-}
-
-/// Keeps what is UTF-8, since a file that two programs wrote to can hold both.
-fn with_windows_1252(bytes: &[u8]) -> Result<String, Problem> {
-    let mut text = String::with_capacity(bytes.len());
-    let (mut foreign, mut in_runs, mut run) = (0, 0, 0);
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-        run = chunk.invalid().len() + if chunk.valid().len() < 2 && chunk.valid() != " " { run } else { 0 };
-        foreign += chunk.invalid().len();
-        in_runs += usize::from(run > 3);
-    }
-    // Western text has an accent here and there. Whole words of them are another alphabet.
-    if in_runs > 3 && in_runs * 8 > foreign {
-        return Err(Problem::error(
-            "The file is not text in UTF-8, UTF-16 or Windows-1252.",
-            "Open it in the program that made it, and save it as UTF-8.",
-        ));
-    }
-    Ok(text)
+    let (bytes, _, has_lost_some) = encoding.encode(text);
+    (!has_lost_some).then(|| bytes.into_owned())
 }
 
 pub(super) fn with_unix_line_ends(text: &str) -> Cow<'_, str> {

@@ -16,12 +16,15 @@ use std::time::Duration;
 const MAX_DIFF_BYTES: usize = 200_000;
 
 /// What a file is to become.
+#[derive(Default)]
 pub(in crate::tools) struct Change {
     /// `None` deletes the file.
     pub(in crate::tools) content: Option<Vec<u8>>,
     pub(in crate::tools) output: Value,
     /// Shown instead of a diff.
     pub(in crate::tools) preview: Option<Preview>,
+    /// Who may use the file, if not whoever could before.
+    pub(in crate::tools) mode: Option<u32>,
 }
 
 /// A tool that replaces or deletes one file. The same call must always give the same content.
@@ -46,7 +49,7 @@ impl Tool for FileChanger {
         let folder = Folder::of(call)?;
         let (place, change) = (folder.place(&call.with.text(self.target))?, (self.change)(call, &folder)?);
         match &change.content {
-            Some(content) => place.write(content, None)?,
+            Some(content) => place.write(content, change.mode.and_then(permissions_of))?,
             None => place.delete()?,
         }
         Ok(change.output.into())

@@ -4,6 +4,7 @@ use super::change::{Change, FileChanger, Restore, conflict, read_note};
 use super::folder::{Folder, Place};
 use super::{FILES, changing};
 use crate::connections::Connection;
+use crate::platform::mode_of;
 use crate::tools::args::Arguments;
 use crate::tools::spec::Field;
 use crate::tools::{Call, Output, Preview, Tool, ToolError, words};
@@ -48,6 +49,13 @@ fn target<'a>(call: &Call, folder: &'a Folder, source: &Place) -> Result<Place<'
     Ok(target)
 }
 
+/// A copy is open to nobody who is kept from the file, or from the one that it replaces. Its owner may change it.
+fn mode_of_copy(source: &Place, target: &Place) -> Result<Option<u32>, ToolError> {
+    const OWNER_READS_AND_WRITES: u32 = 0o600;
+    let replaced = target.metadata()?.as_ref().and_then(mode_of).unwrap_or(u32::MAX);
+    Ok(source.metadata()?.as_ref().and_then(mode_of).map(|mode| (mode & replaced) | OWNER_READS_AND_WRITES))
+}
+
 pub(super) fn copy() -> FileChanger {
     FileChanger {
         spec: spec(["file.copy", "Copy a file", "Makes a copy of a file under another name."]),
@@ -55,8 +63,9 @@ pub(super) fn copy() -> FileChanger {
         action: |with| action("Copy", with, &["to"]),
         change: |call, folder| {
             let source = folder.place(&call.with.text("from"))?;
-            let output = json!({ "path": target(call, folder, &source)?.name });
-            Ok(Change { content: Some(source.read()?), output, preview: None })
+            let target = target(call, folder, &source)?;
+            let (output, mode) = (json!({ "path": target.name }), mode_of_copy(&source, &target)?);
+            Ok(Change { content: Some(source.read()?), output, preview: None, mode })
         },
     }
 }

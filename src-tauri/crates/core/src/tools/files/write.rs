@@ -23,7 +23,11 @@ pub(super) fn write() -> FileChanger {
         },
         change: |call, _| {
             let content = call.with.text("content").into_owned().into_bytes();
-            Ok(Change { output: json!({ "bytes": content.len() }), content: Some(content), preview: None })
+            Ok(Change {
+                output: json!({ "bytes": content.len() }),
+                content: Some(content),
+                ..Change::default()
+            })
         },
     }
 }
@@ -43,7 +47,7 @@ pub(super) fn delete() -> FileChanger {
         action: |with| changing(Effect::Delete, format!("Delete {}", with.text("path")), with, &["path"]),
         change: |call, folder| {
             folder.place_without_link(&call.with.text("path"))?;
-            Ok(Change { content: None, output: json!({}), preview: None })
+            Ok(Change { content: None, output: json!({}), ..Change::default() })
         },
     }
 }

@@ -71,6 +71,7 @@ pub(super) fn write() -> FileChanger {
                 output: json!({ "count": table.rows.len(), "bytes": content.len() }),
                 preview: Some(preview(&table.columns, table.rows.iter().copied(), table.rows.len())),
                 content: Some(content),
+                mode: None,
             })
         },
     }

@@ -101,8 +101,8 @@ fn a_quote_that_is_never_closed_is_an_error_with_its_line() {
 }
 
 #[test]
-fn text_in_another_alphabets_old_encoding_is_refused() {
+fn text_in_an_old_encoding_is_read() {
     let (russian, ..) = encoding_rs::WINDOWS_1251.encode("1. Открыть магазин\n2. Посчитать выручку");
-    assert!(text::decode(&russian).unwrap_err().hint.contains("UTF-8"));
+    assert_eq!(text::decode(&russian).unwrap(), "1. Открыть магазин\n2. Посчитать выручку");
     assert_eq!(text::decode(b"Gr\xf6\xdfe, \xe9t\xe9, 5 \x80").unwrap(), "Größe, été, 5 €");
 }
