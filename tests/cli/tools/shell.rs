@@ -1,5 +1,8 @@
 //! `shell.run` and its sandbox. Each promise is tested under bubblewrap and under Landlock.
 
+mod code;
+mod reading;
+
 use super::helpers::{FROM_SOURCE, HOSTILE, SECRET, Tools, assert_says, retried, step, text};
 use super::servers::is_running;
 use crate::support::{Desk, finish, id, plan, wait_until};
@@ -7,7 +10,7 @@ use serde_json::{Value, json};
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixListener;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +27,12 @@ fn sh(script: &str) -> String {
 }
 
 fn start(desk: &Desk, sandbox: Sandbox, steps: &[String]) -> Child {
+    runner(desk, sandbox, steps, &[]).spawn().unwrap()
+}
+
+/// `search` has more folders in which to look for programs.
+fn runner(desk: &Desk, sandbox: Sandbox, steps: &[String], search: &[String]) -> Command {
+    let mut search = [search, &[env::var("PATH").unwrap()]].concat();
     let plan = desk.approved(&format!("{}\n## Notes\n{}\n", plan(steps), fastrand::u64(..)));
     let mut command = desk.command(&["run", &plan, "--json"]);
     if let Sandbox::Landlock = sandbox {
@@ -31,9 +40,14 @@ fn start(desk: &Desk, sandbox: Sandbox, steps: &[String]) -> Child {
         let broken = desk.root().join("bin");
         fs::create_dir_all(&broken).unwrap();
         drop(symlink("/bin/false", broken.join("bwrap")));
-        command.env("PATH", format!("{}:{}", broken.display(), env::var("PATH").unwrap()));
+        search.insert(0, broken.display().to_string());
     }
-    command.env("API_TOKEN", SECRET).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command
+        .env("PATH", search.join(":"))
+        .env("API_TOKEN", SECRET)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
 }
 
 /// Runs all the steps, whether or not they fail, and gives the output of each.
@@ -50,9 +64,10 @@ fn a_command_writes_only_in_the_working_folder_and_reads_nothing_private() {
     desk.connect_with_secret("api", "http --url https://example.invalid");
     fs::write(desk.root().join("outside"), "kept").unwrap();
     symlink("../outside", desk.folder().join("link")).unwrap();
-    let allowed =
-        "mkdir -p d && echo in > d/f && mv d/f made && echo scratch > \"$(mktemp)\" && cat ../outside && env";
+    let allowed = "mkdir -p d && echo in > d/f && mv d/f made && echo scratch > \"$(mktemp)\" && env";
     let denied = [
+        "cat ../outside",
+        "cat link",
         "echo x > ../outside",
         "echo x > link",
         "echo x > ../new",
@@ -74,7 +89,6 @@ fn a_command_writes_only_in_the_working_folder_and_reads_nothing_private() {
             "{sandbox:?} {}",
             outputs[0]
         );
-        assert!(text(&outputs[0]["stdout"]).starts_with("kept"));
         assert!(
             !["API_TOKEN", "COUNTERSIGN", "DBUS"]
                 .iter()

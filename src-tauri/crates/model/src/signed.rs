@@ -179,6 +179,9 @@ pub struct Signed {
     pub signature: String,
 }
 
+/// The digest of each file, or of all the code in a folder if the name ends with `/`.
+pub type Code = BTreeMap<String, String>;
+
 /// Leave for one particular thing that the terms do not cover.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -210,6 +213,15 @@ pub enum Grant {
     /// Going on, although the plan's check at this position does not hold.
     Assumption {
         check: u32,
+    },
+    /// Running this code, which the terms do not hold.
+    Code {
+        files: Code,
+    },
+    /// Replacing this file as it is now, although someone changed it after the run read it.
+    Overwrite {
+        path: String,
+        digest: Option<String>,
     },
     /// Undoing the run.
     Rollback,

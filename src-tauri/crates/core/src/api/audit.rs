@@ -151,6 +151,11 @@ impl Session<'_> {
                 Grant::Source { step, .. } => {
                     parts.push(format!("the changed data of step {}", number(step)))
                 }
+                Grant::Code { files } => parts
+                    .push(format!("the code in {}", files.keys().cloned().collect::<Vec<_>>().join(", "))),
+                Grant::Overwrite { path, .. } => {
+                    parts.push(format!("going ahead without a later change to {path}"))
+                }
                 Grant::Assumption { .. } => parts.push("going on after a failed assumption".into()),
                 Grant::Values { .. } => values += 1,
                 Grant::Rollback => {}

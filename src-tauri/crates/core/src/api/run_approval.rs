@@ -338,6 +338,7 @@ impl Session<'_> {
         terms
             .steps
             .extend(before.steps.into_iter().filter(|(id, _)| asked.iter().all(|step| step.id != *id)));
+        terms.files.retain(|path, _| before.files.contains_key(path));
         terms.files.extend(before.files.into_iter().filter(|(path, _)| !is_asked_file(path)));
         terms
     }

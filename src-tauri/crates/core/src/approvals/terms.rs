@@ -7,8 +7,10 @@ use crate::{Error, Result};
 use countersign_model::assess::StepAssessment;
 use countersign_model::digest::of_value;
 use countersign_model::plan::Span;
-use countersign_model::signed::{Approval, SignedStep, Terms};
+use countersign_model::signed::{Approval, Code, SignedStep, Terms};
 use std::path::Path;
+
+const MOST_NAMED: usize = 10;
 
 /// The digest of the configuration behind a step's call and its undo.
 pub(crate) fn configuration(step: &StepAssessment, tools: &Toolbox) -> String {
@@ -28,6 +30,8 @@ pub(crate) fn bind<'a>(
             step.id.clone(),
             SignedStep { configuration: configuration(step, tools), risk: step.risk },
         );
+        let code = code_in(step, terms, tools, data_folder);
+        terms.files.extend(code);
         for path in step.calls().flat_map(|call| &call.action.bound_files) {
             if !terms.files.contains_key(path) {
                 let hash = tools::hash_file(Path::new(&terms.folder), data_folder, path);
@@ -35,6 +39,34 @@ pub(crate) fn bind<'a>(
             }
         }
     }
+}
+
+/// The code that the step's calls can load now.
+pub(crate) fn code_in(step: &StepAssessment, terms: &Terms, tools: &Toolbox, data_folder: &Path) -> Code {
+    let folder = Path::new(&terms.folder);
+    step.calls()
+        .flat_map(|call| tools.code_of(&call.tool, &call.with, &call.action, folder, data_folder))
+        .collect()
+}
+
+/// The part of the code that is new, or other than it was signed.
+pub(crate) fn unsigned(terms: &Terms, mut code: Code) -> Code {
+    code.retain(|path, digest| terms.files.get(path) != Some(&*digest));
+    code
+}
+
+/// What an approver is told of such code, if there is any.
+pub(crate) fn about_unsigned(terms: &Terms, step: &StepAssessment, code: &Code) -> Option<String> {
+    let told = code.keys().take(MOST_NAMED).map(|path| {
+        let what = if path.ends_with('/') { "Code in the folder" } else { "The file" };
+        let why = match terms.files.contains_key(path) {
+            true => "was changed after the approval",
+            false => "is not among the files that were signed",
+        };
+        format!("{what} {path}, which step {} can run, {why}.", step.number)
+    });
+    let more = (code.len() > MOST_NAMED).then(|| format!("So it is with {} more.", code.len() - MOST_NAMED));
+    told.chain(more).reduce(|text, sentence| format!("{text} {sentence}"))
 }
 
 /// What is no longer as it was signed for this step, as a sentence. `files` are those that it would use now.

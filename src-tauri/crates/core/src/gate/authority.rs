@@ -1,8 +1,10 @@
 //! What has been signed for one run, and what that allows.
 
+mod code;
+
 use super::{Need, Proposal, Remedy, limits, start};
 use crate::api::Desk;
-use crate::approvals::{Held, terms};
+use crate::approvals::Held;
 use crate::executor::{Program, Spot};
 use crate::goals::Bounds;
 use crate::people::Roster;
@@ -181,9 +183,7 @@ impl Authority {
         if !proposal.action.is_read() || proposal.reversing.is_some() {
             needs.extend(self.standing(place));
             if let Some(terms) = self.terms() {
-                let files = &proposal.action.bound_files;
-                let changed = terms::difference(terms, place.step(), files, &self.tools, &self.home);
-                needs.extend(changed.map(|why| place.need(WaitReason::SetupChanged, Remedy::Renewal, why)));
+                needs.extend(self.setup_changes(place, proposal, terms));
             }
             if proposal.reversing.is_none() {
                 needs.extend(self.repeat(place, proposal));

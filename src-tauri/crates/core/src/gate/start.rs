@@ -115,8 +115,13 @@ fn refusal(conn: &Connection, job: &Job, held: &Held) -> Result<Option<Error>> {
         );
     }
     for step in job.assessment.steps.iter().filter(|step| terms.steps.contains_key(&step.id)) {
-        let files: Vec<String> = step.calls().flat_map(|call| call.action.bound_files.clone()).collect();
-        if let Some(why) = terms::difference(terms, step, &files, job.tools, job.data_folder) {
+        let code = terms::code_in(step, terms, job.tools, job.data_folder);
+        let files = step.calls().flat_map(|call| &call.action.bound_files);
+        let others: Vec<String> = files.filter(|path| !code.contains_key(*path)).cloned().collect();
+        let is_in_scope = terms.scope.as_ref().is_none_or(|scope| scope.contains(&step.id));
+        let unsigned =
+            terms::about_unsigned(terms, step, &terms::unsigned(terms, code)).filter(|_| is_in_scope);
+        if let Some(why) = terms::difference(terms, step, &others, job.tools, job.data_folder).or(unsigned) {
             return refuse("approval_setup_changed", why);
         }
     }

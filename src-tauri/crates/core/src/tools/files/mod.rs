@@ -2,6 +2,7 @@
 
 mod append;
 mod change;
+mod digests;
 mod find;
 mod folder;
 mod read;
@@ -18,6 +19,7 @@ use countersign_model::tool::{Action, Decides};
 use std::sync::Arc;
 
 pub(super) use change::{Change, FileChanger};
+pub(super) use digests::digest_of;
 pub(super) use folder::Folder;
 pub(crate) use folder::{hash_file, is_inside};
 

@@ -1,11 +1,13 @@
 //! A process group that ends when we say so, and when we die.
 
 use rustix::process::{Pid, Signal, kill_process_group};
+use std::fs::Metadata;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, SystemTime};
 
 /// Its leader only waits for a pipe from us to close, and then clears up and kills the group.
 pub(super) struct Group {
@@ -45,7 +47,13 @@ impl Drop for Group {
     }
 }
 
-pub(super) fn is_executable(path: &Path) -> bool {
+/// When the file last changed in any way. Unlike its modification time, no program can set this.
+pub(in crate::tools) fn changed_at(file: &Metadata) -> Option<SystemTime> {
+    let since = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since)
+}
+
+pub(in crate::tools) fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 

@@ -18,7 +18,12 @@ impl Group {
     }
 }
 
-pub(super) fn is_executable(path: &Path) -> bool {
+/// Any program can set the times that Windows reports.
+pub(in crate::tools) fn changed_at(_: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+    None
+}
+
+pub(in crate::tools) fn is_executable(path: &Path) -> bool {
     path.is_file()
 }
 

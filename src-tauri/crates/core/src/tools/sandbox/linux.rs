@@ -5,6 +5,7 @@
 
 use super::Policy;
 use super::group::Group;
+use super::readable::Readable;
 use crate::tools::ToolError;
 use landlock::{
     ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
@@ -39,8 +40,9 @@ pub(super) fn confine(
     }
     let sockets =
         |internet| (!policy.is_plugin).then(|| socket_filter(internet)).transpose().map_err(no_sandbox);
+    let readable = readable(program, policy);
     if let Some(bubblewrap) = bubblewrap(policy) {
-        let mut command = in_bubblewrap(bubblewrap, program, policy, scratch);
+        let mut command = in_bubblewrap(bubblewrap, program, policy, &readable, scratch);
         // It has a network of its own, in which there is nothing to reach.
         restrict(&mut command, sockets(true)?.into_iter().collect(), None);
         return Ok(command);
@@ -54,8 +56,21 @@ pub(super) fn confine(
     let filters =
         sockets(policy.network)?.into_iter().chain([group_filter(group).map_err(no_sandbox)?]).collect();
     let mut command = Command::new(program);
-    restrict(&mut command, filters, Some(landlock(policy, scratch).map_err(no_sandbox)?));
+    restrict(&mut command, filters, Some(landlock(policy, &readable, scratch).map_err(no_sandbox)?));
     Ok(command)
+}
+
+fn readable(program: &Path, policy: &Policy) -> Readable {
+    let mut readable = if policy.is_plugin {
+        Readable::default()
+    } else {
+        Readable::of_system(&policy.folder, &policy.search_path())
+    };
+    readable.add(writable(policy));
+    policy.listed.iter().for_each(|folder| readable.add(folder));
+    readable.add_program(program);
+    policy.programs.iter().for_each(|program| readable.add_program(program));
+    readable
 }
 
 /// The one folder under which the program can change files.
@@ -83,9 +98,21 @@ fn bubblewrap(policy: &Policy) -> Option<&'static Path> {
     WORKING.get_or_init(|| policy.find("bwrap").filter(works)).as_deref()
 }
 
-fn in_bubblewrap(bubblewrap: &Path, program: &Path, policy: &Policy, scratch: &Path) -> Command {
+fn in_bubblewrap(
+    bubblewrap: &Path,
+    program: &Path,
+    policy: &Policy,
+    readable: &Readable,
+    scratch: &Path,
+) -> Command {
     let mut command = Command::new(bubblewrap);
-    command.args(ISOLATION).args(policy.network.then_some("--share-net")).args(["--ro-bind", "/", "/"]);
+    command.args(ISOLATION).args(policy.network.then_some("--share-net"));
+    for path in readable.outermost().into_iter().filter(|path| *path != writable(policy)) {
+        command.arg("--ro-bind-try").args([path; 2]);
+    }
+    for (link, target) in readable.links() {
+        command.arg("--symlink").args([target, link]);
+    }
     command.arg("--bind").args([writable(policy); 2]).args(OWN_DEVICES).arg("--bind").args([scratch; 2]);
     if policy.folder.starts_with("/dev") {
         command.arg("--bind").args([&policy.folder; 2]);
@@ -98,24 +125,31 @@ fn in_bubblewrap(bubblewrap: &Path, program: &Path, policy: &Policy, scratch: &P
     for folder in above {
         command.arg("--bind").args([folder; 2]);
     }
-    for hidden in &policy.hidden {
+    for hidden in policy.hidden.iter().filter(|hidden| readable.holds(hidden)) {
         if hidden.is_dir() {
             command.args(["--perms", "0000", "--tmpfs"]).arg(hidden).arg("--remount-ro").arg(hidden);
         } else {
             command.args(["--ro-bind", "/dev/null"]).arg(hidden);
         }
     }
+    if writable(policy) != Path::new("/") {
+        // Otherwise a file written beside the working folder would seem to be saved.
+        command.args(["--remount-ro", "/"]);
+    }
     command.arg("--chdir").arg(&policy.folder).arg("--").arg(program);
     command
 }
 
-fn landlock(policy: &Policy, scratch: &Path) -> Result<RulesetCreated, RulesetError> {
+fn landlock(policy: &Policy, readable: &Readable, scratch: &Path) -> Result<RulesetCreated, RulesetError> {
     // Before the third version, Landlock let a program empty any file.
     let (required, wanted) = (ABI::V3, ABI::V6);
     let mut off_limits = policy.hidden.clone();
     off_limits.push("/dev".into());
     let mut changeable = all_but(writable(policy), &off_limits);
     changeable.extend(DEVICES.map(PathBuf::from).into_iter().chain([scratch.into()]));
+    // Programs look themselves up in `/proc`. Landlock keeps them from other processes' memory and files there.
+    let roots = readable.outermost().into_iter().chain([Path::new("/proc")]);
+    let to_read = roots.flat_map(|root| all_but(root, &off_limits));
     Ruleset::default()
         .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(AccessFs::from_all(required))?
@@ -123,7 +157,7 @@ fn landlock(policy: &Policy, scratch: &Path) -> Result<RulesetCreated, RulesetEr
         .handle_access(AccessFs::from_all(wanted))?
         .scope(Scope::from_all(wanted))?
         .create()?
-        .add_rules(path_beneath_rules(all_but(Path::new("/"), &off_limits), AccessFs::from_read(wanted)))?
+        .add_rules(path_beneath_rules(to_read, AccessFs::from_read(wanted)))?
         .add_rules(path_beneath_rules(changeable, AccessFs::from_all(wanted)))
 }
 

@@ -7,11 +7,14 @@ use linux::confine;
 #[cfg_attr(unix, path = "group_unix.rs")]
 #[cfg_attr(not(unix), path = "group_windows.rs")]
 mod group;
+mod readable;
 
 use super::{ToolError, words};
 use crate::connections::secrets;
-pub(super) use group::exit_code;
-use group::{Group, is_executable};
+use group::Group;
+pub(super) use group::{changed_at, exit_code, is_executable};
+pub(super) use readable::is_system;
+use readable::{Trail, is_too_wide};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
@@ -39,18 +42,76 @@ pub(super) struct Policy {
     is_plugin: bool,
     /// What it can neither read nor change.
     hidden: Vec<PathBuf>,
+    /// What a command may read beside its folder and the system's programs.
+    listed: Vec<PathBuf>,
+    /// The programs that it names by their paths.
+    programs: Vec<PathBuf>,
     network: bool,
+}
+
+/// What no program can read or change.
+pub(super) fn hidden(data_folder: &Path) -> Vec<PathBuf> {
+    let mut hidden = secrets::private_files();
+    hidden.extend(data_folder.canonicalize());
+    hidden.extend(dirs::data_dir().and_then(|data| data.join("keyrings").canonicalize().ok()));
+    // What lies in a hidden folder is hidden already.
+    hidden.sort();
+    hidden.dedup_by(|inner, outer| inner.starts_with(outer));
+    hidden
+}
+
+/// Where a folder that a step lists is, and where that really leads.
+pub(super) fn listed_folder(working: &Path, name: &str) -> Result<(PathBuf, PathBuf), ToolError> {
+    let in_home = name.strip_prefix("~/").or((name == "~").then_some("")).zip(dirs::home_dir());
+    let path = in_home.map_or_else(|| working.join(name), |(rest, home)| home.join(rest));
+    let refuse = |why: &str, hint| ToolError::not_done(format!("The folder {name} {why}."), hint);
+    let Trail { real, links } = Trail::of(&path)
+        .ok_or_else(|| refuse("is not there", "Check its name, and that its drive is connected."))?;
+    // An earlier step could point such a link anywhere.
+    if links.iter().any(|(link, _)| link.starts_with(working)) {
+        return Err(refuse(
+            "is behind a link in the working folder",
+            "List the folder that the link leads to.",
+        ));
+    }
+    if real.parent().is_none() || ["/proc", "/dev"].iter().any(|special| real.starts_with(special)) {
+        return Err(refuse(
+            "cannot be opened to a command",
+            "List the folders that hold the files it needs.",
+        ));
+    }
+    Ok((path, real))
 }
 
 impl Policy {
     pub(super) fn command(folder: &Path, data_folder: &Path, network: bool) -> Self {
-        let mut hidden = secrets::private_files();
-        hidden.extend(data_folder.canonicalize());
-        hidden.extend(dirs::data_dir().and_then(|data| data.join("keyrings").canonicalize().ok()));
-        // What lies in a hidden folder is hidden already.
-        hidden.sort();
-        hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { folder: folder.into(), is_plugin: false, hidden, network }
+        let (hidden, listed, programs) = (hidden(data_folder), Vec::new(), Vec::new());
+        Self { folder: folder.into(), is_plugin: false, hidden, listed, programs, network }
+    }
+
+    /// Lets it read the folders that its step lists, and start the programs that it names.
+    pub(super) fn reading(mut self, folders: &[String], programs: &[String]) -> Result<Self, ToolError> {
+        for name in folders {
+            let (path, real) = listed_folder(&self.folder, name)?;
+            if self.hidden.iter().any(|hidden| real.starts_with(hidden)) {
+                let message =
+                    format!("{name} belongs to Countersign's own data or secrets, which no step may use.");
+                return Err(ToolError::not_done(message, "Choose another folder."));
+            }
+            self.listed.push(path);
+        }
+        self.programs = programs.iter().map(|name| self.folder.join(name)).collect();
+        Ok(self)
+    }
+
+    /// Lets a program that a person set up read what its command names, and the modules beside that.
+    pub(super) fn reading_beside(mut self, argv: &[String]) -> Self {
+        for path in argv.iter().map(Path::new).filter(|path| path.is_absolute()) {
+            let Ok(real) = path.canonicalize() else { continue };
+            let beside = real.parent().filter(|folder| real.is_file() && !is_too_wide(folder));
+            self.listed.extend([path].into_iter().chain(beside).map(PathBuf::from));
+        }
+        self
     }
 
     pub(super) fn plugin(data_folder: &Path) -> Self {
@@ -85,6 +146,8 @@ impl Policy {
             ("PATH".into(), env::join_paths(self.search_path()).unwrap_or_default()),
             ("HOME".into(), self.folder.clone().into()),
             ("LANG".into(), "C.UTF-8".into()),
+            // Python's compiled files would be new code, which the next command has to ask about.
+            ("PYTHONDONTWRITEBYTECODE".into(), "1".into()),
         ];
         variables.extend(INHERITED.iter().filter_map(|name| Some((name.into(), env::var_os(name)?))));
         variables

@@ -16,7 +16,8 @@ pub(crate) fn run_apart(
 ) -> Result<String, ToolError> {
     let no_folder = |cause| ToolError::not_done(format!("No temporary folder could be made: {cause}."), "");
     let folder = tempfile::tempdir().map_err(no_folder)?;
-    let policy = Policy::command(&folder.path().canonicalize().map_err(no_folder)?, data_folder, false);
+    let policy = Policy::command(&folder.path().canonicalize().map_err(no_folder)?, data_folder, false)
+        .reading_beside(argv);
     let mut process = Process::start(argv, &[], &policy)?;
     let (stdin, stdout, stderr) = process.take_pipes();
     thread::spawn(move || stdin.map(|mut pipe| pipe.write_all(input.as_bytes())));

@@ -1,6 +1,9 @@
 //! `shell.run`: one program with its arguments, in the sandbox. No shell reads them.
 
 pub(super) mod apart;
+pub(super) mod code;
+mod kinds;
+mod loads;
 pub(super) mod scripts;
 
 use super::args::{Arguments, is_unknown};
@@ -13,11 +16,14 @@ use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Decisive, ToolSpec};
 use serde_json::{Value, json};
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+pub(crate) const NAME: &str = "shell.run";
+const READ_FOLDERS: &str = "read_folders";
 const COMMANDS: Group = Group { name: "Commands", timeout_seconds: 600, calls_per_minute: 6_000 };
 const MAX_STREAM_BYTES: u64 = 4_000_000;
 /// How long the output may stay open after the command and all that it started have been ended.
@@ -30,9 +36,9 @@ impl ShellRun {
         Self(
             COMMANDS.tool(
                 [
-                    "shell.run",
+                    NAME,
                     "Run a command",
-                    "Runs a program, which can change files in the working folder only.",
+                    "Runs a program, which can read and change files in the working folder only.",
                 ],
                 [
                     Field::texts("argv", "Command", "The program first, then each of its arguments.")
@@ -40,6 +46,12 @@ impl ShellRun {
                     Field::long_text("stdin", "Input", "Text to feed to the program.").optional(),
                     Field::switch("network", "Allow the network", "Without this, it has no network.")
                         .optional(),
+                    Field::texts(
+                        READ_FOLDERS,
+                        "Other folders to read",
+                        "Folders that it may read, but not change.",
+                    )
+                    .optional(),
                 ],
                 [
                     Field::text("stdout", "Output", "What the program printed."),
@@ -77,13 +89,17 @@ impl Tool for ShellRun {
             _ => vec![with.decisive("argv", Decides::Command)],
         };
         // What a program reads can be a program too.
-        let switches = ["stdin", "network"].into_iter().filter(|key| with.contains_key(*key));
+        let switches = ["stdin", "network", READ_FOLDERS].into_iter().filter(|key| with.contains_key(*key));
         decisive.extend(switches.map(|key| with.decisive(key, Decides::Command)));
         if with.contains_key("stdin") {
             sentence += &format!(", feeding it “{}”", words::excerpt(&with.text("stdin"), 200));
         }
         if with.may_be_on("network") {
             sentence += ", with access to the network";
+        }
+        if !with.texts(READ_FOLDERS).is_empty() {
+            sentence +=
+                &format!(", letting it read all that is in {}", words::list(&with.texts(READ_FOLDERS)));
         }
         Ok(Action {
             decisive,
@@ -97,8 +113,11 @@ impl Tool for ShellRun {
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
         let argv = call.with.texts("argv");
+        let mut programs = scripts::run_by(&argv, &call.with.text("stdin"));
+        programs.retain(|path| Path::new(path).parent().is_some_and(|folder| folder.ends_with("bin")));
         let policy =
-            Policy::command(call.folder, call.data_folder, call.with.get("network") == Some(&true.into()));
+            Policy::command(call.folder, call.data_folder, call.with.get("network") == Some(&true.into()))
+                .reading(&call.with.texts(READ_FOLDERS), &programs)?;
         let mut process = Process::start(&argv, &[], &policy)?;
         let (stdin, stdout, stderr) = process.take_pipes();
         let input = call.with.text("stdin").into_owned();
@@ -123,11 +142,13 @@ impl Tool for ShellRun {
 
     fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
         let network = if call.with.may_be_on("network") { "Allowed" } else { "Not allowed" };
-        let fields = vec![
+        let mut fields = vec![
             ("Command".into(), command_line(&call.with.texts("argv"))),
             ("In the folder".into(), call.folder.display().to_string()),
             ("Network".into(), network.into()),
         ];
+        fields
+            .extend(call.with.texts(READ_FOLDERS).into_iter().map(|folder| ("May also read".into(), folder)));
         Ok(Some(Preview::Message { fields, body: call.with.text("stdin").into_owned() }))
     }
 }
@@ -165,8 +186,11 @@ fn failure(status: ExitStatus, stderr: &str) -> ToolError {
     } else {
         format!(" It said: {}", words::excerpt(&last_line, 300))
     };
-    let hint = if ["Read-only file system", "Permission denied"].iter().any(|sign| stderr.contains(sign)) {
-        "A command can change files in the working folder only. Its messages say what it tried."
+    let signs =
+        ["Read-only file system", "Permission denied", "No such file", "cannot open", "ENOENT", "EACCES"];
+    let hint = if signs.iter().any(|sign| stderr.contains(sign)) {
+        "A command can change files in the working folder only, and read only there and in the folders that its \
+         step lists under “Other folders to read” (read_folders). Its messages say what it tried."
     } else {
         "Read the command's messages. It may have done part of its work."
     };

@@ -1,10 +1,7 @@
-//! Which files a command may run, so that a signature can bind them.
-//!
-//! Data files are left out where that is clear: a plan may well change those between its steps.
+//! Which scripts a command or a line of shell names, and how much more it can load.
 
 use crate::tools::args::{is_only_unknown, is_unknown};
 use std::collections::BTreeSet;
-use std::path::Path;
 
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "pwsh", "powershell", "cmd"];
 const INTERPRETERS: &[&str] = &[
@@ -24,14 +21,30 @@ const INTERPRETERS: &[&str] = &[
     "java",
     "tclsh",
     "osascript",
-    "source",
-    ".",
 ];
+/// The shells that read no file of their own accord.
+const PLAIN_SHELLS: &[&str] = &["sh", "bash", "dash", "ash"];
+/// Programs and words of the shell that never run a file.
+const LOAD_NOTHING: &str = ": [ [[ } basename break case cat chmod cmp comm continue cp cut date diff dirname done \
+    echo esac exit export expr false fi for grep head join ln local ls md5sum mkdir mktemp mv paste printf pwd read \
+    return rm rmdir seq set sha256sum shift sleep sort stat tail tee test touch tr true truncate uniq wait wc which";
+/// Options of an interpreter that take no value, and those that take text to run.
+const PLAIN_FLAGS: &[&str] = &["-u", "-B", "-I", "-O", "-s", "-w", "-x", "-jar", "--"];
+const TEXT_FLAGS: &[(&str, &str)] = &[("node", "-p"), ("node", "--eval"), ("node", "--print"), ("php", "-r")];
+/// Variables through which a program loads code.
+const LOADING_SETTINGS: &[&str] =
+    &["PATH", "BASH_ENV", "ENV", "LD_PRELOAD", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_OPTIONS", "CLASSPATH"];
+/// Stands among a command's words for the text that the following lines feed it.
+const HERE_TEXT: &str = "<<";
+const MOST_DEPTH: usize = 8;
 /// Programs that run a later argument as a command.
 const WRAPPERS: &[&str] = &[
     "env", "nice", "nohup", "timeout", "time", "xargs", "exec", "command", "stdbuf", "flock", "setsid",
-    "busybox", "uv", "if", "then", "else", "elif", "do", "while", "until", "!", "eval",
+    "busybox", "uv", "if", "then", "else", "elif", "do", "while", "until", "!",
 ];
+/// Those of them that load nothing themselves.
+const PLAIN_WRAPPERS: &[&str] =
+    &["if", "then", "else", "elif", "do", "while", "until", "!", "exec", "timeout", "env"];
 /// Programs that take their script after `-f`.
 const SCRIPT_AFTER_F: &[&str] = &["awk", "gawk", "mawk", "sed", "jq", "make", "psql"];
 /// Programs that run a file which the command does not name.
@@ -44,6 +57,7 @@ const IMPLIED: &[(&str, &[&str])] = &[
 ];
 const SCRIPT_ENDINGS: &[&str] = &[
     "sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "r", "awk", "ps1", "bat", "jar",
+    "zsh", "ksh", "fish", "cmd", "mts", "cts", "jsx", "tsx", "pyw", "jl", "tcl",
 ];
 
 /// Whether the text that a shell is to run is written partly by the plan and partly at run time.
@@ -59,19 +73,39 @@ fn is_shell_text_flag(flag: &str) -> bool {
 }
 
 pub(in crate::tools) fn run_by(argv: &[String], input: &str) -> Vec<String> {
-    let mut found = Found::default();
-    found.command(argv, 0);
-    if argv.first().is_some_and(|program| SHELLS.contains(&name_of(program).as_str())) {
-        found.shell_text(input, 1);
-    }
-    found.files.into_iter().collect()
+    Found::in_command(argv, input).files.into_iter().collect()
+}
+
+/// How much a command can load.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    /// Only the scripts that it names.
+    #[default]
+    Named,
+    Code,
+    /// It runs text as code, so any file may be.
+    Everything,
 }
 
 #[derive(Default)]
-struct Found {
-    files: BTreeSet<String>,
+pub(super) struct Found {
+    pub(super) files: BTreeSet<String>,
+    pub(super) reach: Reach,
+    /// For each script that a line of shell starts, the places where it may be.
+    pub(super) started: Vec<Vec<String>>,
+    shell_scripts: BTreeSet<String>,
     /// The folders that a `cd` may have entered.
     folders: Vec<String>,
+    /// The folder of the script that is being read.
+    beside: String,
+}
+
+/// Where a command's input comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Input<'a> {
+    Step(&'a str),
+    Pipe,
+    Other,
 }
 
 /// `python` for `/usr/bin/python3.12`.
@@ -81,23 +115,73 @@ fn name_of(program: &str) -> String {
     if bare.is_empty() { name } else { bare.into() }
 }
 
+pub(super) fn is_interpreter(program: &str) -> bool {
+    let name = name_of(program);
+    SHELLS.contains(&name.as_str()) || INTERPRETERS.contains(&name.as_str())
+}
+
+pub(super) fn has_script_ending(word: &str) -> bool {
+    let ending = word.rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
+    ending.is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending.as_str()))
+}
+
 fn looks_like_script(word: &str) -> bool {
-    let ending = Path::new(word).extension().and_then(|ending| ending.to_str());
-    !word.contains(char::is_whitespace)
-        && ending.is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending.to_lowercase().as_str()))
+    !word.contains(char::is_whitespace) && has_script_ending(word)
+}
+
+pub(super) fn is_shell_script(name: &str, text: &str) -> bool {
+    match text.lines().next().and_then(|line| line.strip_prefix("#!")) {
+        Some(line) => line.split_whitespace().any(|word| PLAIN_SHELLS.contains(&name_of(word).as_str())),
+        None => name.ends_with(".sh") || name.ends_with(".bash"),
+    }
+}
+
+fn is_computed(word: &str) -> bool {
+    word.contains(['$', '`', '*', '?', '{'])
 }
 
 impl Found {
-    fn add(&mut self, path: &str) {
-        let path = path.trim_start_matches("./");
-        if !path.is_empty() && !is_unknown(path) {
-            self.files.extend(self.folders.iter().map(|folder| format!("{folder}/{path}")));
-            self.files.insert(path.into());
-        }
+    pub(super) fn in_command(argv: &[String], input: &str) -> Self {
+        let mut found = Self::default();
+        found.command(argv, Input::Step(input), 0);
+        found
     }
 
-    fn command(&mut self, words: &[String], depth: usize) {
+    pub(super) fn script(&mut self, text: &str, is_shell: bool, beside: String) {
+        self.beside = beside;
+        if is_shell { self.shell_text(text, 1) } else { self.program_text(text) }
+    }
+
+    pub(super) fn is_run_by_shell(&self, name: &str) -> bool {
+        self.shell_scripts.contains(name)
+    }
+
+    pub(super) fn may_reach(&mut self, reach: Reach) {
+        self.reach = self.reach.max(reach);
+    }
+
+    fn places_of(&self, path: &str) -> Vec<String> {
+        let path = path.trim_start_matches("./");
+        if path.is_empty() || is_unknown(path) {
+            return Vec::new();
+        }
+        let folders =
+            self.folders.iter().chain([&self.beside]).filter(|it| !it.is_empty() && !path.starts_with('/'));
+        folders.map(|folder| format!("{folder}/{path}")).chain([path.into()]).collect()
+    }
+
+    pub(super) fn add(&mut self, path: &str) {
+        self.files.extend(self.places_of(path));
+    }
+
+    fn command(&mut self, words: &[String], input: Input, depth: usize) {
         let is_setting = |word: &&String| word.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
+        for (name, value) in words.iter().filter_map(|word| word.split_once('=')) {
+            if LOADING_SETTINGS.contains(&name) {
+                self.may_reach(Reach::Code);
+                value.split([':', ' ', '=']).for_each(|path| self.add(path));
+            }
+        }
         let settings = if depth == 0 { 0 } else { words.iter().take_while(is_setting).count() };
         let Some((program, arguments)) = words[settings..].split_first() else { return };
         if program.contains('/') {
@@ -105,90 +189,194 @@ impl Found {
         }
         let name = name_of(program);
         let name = name.as_str();
-        let mut operands = arguments.iter().filter(|word| !word.starts_with('-'));
-        let after = |is_flag: fn(&str) -> bool| {
-            arguments.windows(2).filter(move |pair| is_flag(&pair[0])).map(|pair| &pair[1])
-        };
-
+        let is_lookup = name == "command" && arguments.first().is_some_and(|flag| flag == "-v");
+        if is_lookup || (LOAD_NOTHING.split_whitespace().any(|it| it == name) && !is_computed(program)) {
+            return;
+        }
         if name == "cd" {
-            let deeper = operands.next().map(|next| {
-                let from_last = self.folders.last().map(|last| format!("{last}/{next}"));
-                [next.clone()].into_iter().chain(from_last)
-            });
-            self.folders.extend(deeper.into_iter().flatten().take(if self.folders.len() < 16 {
-                2
-            } else {
-                0
-            }));
-        } else if WRAPPERS.contains(&name) && depth < 8 {
+            return arguments.iter().filter(|word| !word.starts_with('-')).for_each(|next| self.enter(next));
+        }
+        let is_worked_out =
+            depth > 0 && program.starts_with('$') && !words.iter().any(|word| has_script_ending(word));
+        if name == "eval" || is_worked_out || depth > MOST_DEPTH {
+            return self.may_reach(Reach::Everything);
+        }
+        if WRAPPERS.contains(&name) {
+            if !PLAIN_WRAPPERS.contains(&name) {
+                self.may_reach(Reach::Code);
+            }
             let is_option = |word: &&String| {
                 word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
                     || *word == "run"
                     || is_setting(word)
             };
-            self.command(&arguments[arguments.iter().take_while(is_option).count()..], depth + 1);
-        } else if SHELLS.contains(&name) || INTERPRETERS.contains(&name) {
-            let runs_text =
-                |flag: &str| flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with(['c', 'e']);
-            let is_shell = SHELLS.contains(&name);
-            let inline = if is_shell { after(is_shell_text_flag).next() } else { after(runs_text).next() };
-            match inline {
-                Some(text) if depth < 8 => self.shell_text(text, depth + 1),
-                _ => {
-                    // An option may take a value, so the script is the first word after none.
-                    let mut after_option = false;
-                    for word in arguments {
-                        let is_option = word.starts_with('-');
-                        if !is_option {
-                            self.add(word);
-                            if !after_option || looks_like_script(word) {
-                                break;
-                            }
-                        }
-                        after_option = is_option;
-                    }
-                }
-            }
-            for module in after(|flag| flag == "-m") {
-                let path = module.replace('.', "/");
-                self.add(&format!("{path}.py"));
-                self.add(&format!("{path}/__main__.py"));
-            }
+            return self.command(
+                &arguments[arguments.iter().take_while(is_option).count()..],
+                input,
+                depth + 1,
+            );
+        }
+        if is_interpreter(name) || ["source", "."].contains(&name) {
+            return self.interpreter(name, arguments, input, depth);
+        }
+        self.may_reach(Reach::Code);
+        // As in `find -exec sh`, or behind a wrapper's option.
+        if let Some(at) = arguments.iter().position(|word| SHELLS.contains(&name_of(word).as_str())) {
+            self.command(&arguments[at..], input, depth + 1);
         }
         if SCRIPT_AFTER_F.contains(&name) {
-            after(|flag| flag == "-f" || flag == "--file").for_each(|script| self.add(script));
+            let named = arguments.windows(2).filter(|pair| pair[0] == "-f" || pair[0] == "--file");
+            named.for_each(|pair| self.add(&pair[1]));
         }
         let implied = IMPLIED.iter().filter(|(program, _)| *program == name).flat_map(|(_, files)| *files);
         implied.for_each(|file| self.add(file));
-        words.iter().filter(|word| looks_like_script(word)).for_each(|word| self.add(word));
+        arguments.iter().filter(|word| looks_like_script(word)).for_each(|word| self.add(word));
+    }
+
+    fn enter(&mut self, next: &str) {
+        if is_computed(next) {
+            self.may_reach(Reach::Code);
+        } else if self.folders.len() < 16 {
+            let from_last = self.folders.last().map(|last| format!("{last}/{next}"));
+            self.folders.extend([next.to_owned()].into_iter().chain(from_last));
+        }
+    }
+
+    fn interpreter(&mut self, name: &str, arguments: &[String], input: Input, depth: usize) {
+        let is_shell = PLAIN_SHELLS.contains(&name) || ["source", "."].contains(&name);
+        let is_short = |flag: &str| flag.starts_with('-') && !flag.starts_with("--");
+        let reads_profile =
+            |flag: &String| flag.starts_with("--") || (is_short(flag) && flag.contains(['l', 'i']));
+        if !is_shell || arguments.iter().any(reads_profile) {
+            self.may_reach(Reach::Code);
+        }
+        let runs_text = |flag: &str| match SHELLS.contains(&name) {
+            true => is_shell_text_flag(flag),
+            false => (is_short(flag) && flag.ends_with(['c', 'e'])) || TEXT_FLAGS.contains(&(name, flag)),
+        };
+        let mut flag = "";
+        for word in arguments.iter().map(String::as_str).filter(|word| *word != "run") {
+            if word == HERE_TEXT {
+                return;
+            } else if word == "-" {
+                break;
+            } else if word.starts_with('-') {
+                word.split_once('=').into_iter().for_each(|(_, value)| self.add(value));
+                flag = if runs_text(flag) { flag } else { word };
+            } else if runs_text(flag) {
+                return self.inline(name, word, depth);
+            } else if flag == "-m" {
+                let path = word.replace('.', "/");
+                self.add(&format!("{path}.py"));
+                return self.add(&format!("{path}/__main__.py"));
+            } else if flag.is_empty()
+                || looks_like_script(word)
+                || PLAIN_FLAGS.contains(&flag)
+                || (is_shell && is_short(flag) && !flag.ends_with(['o', 'O']))
+            {
+                return self.start(word, is_shell, input);
+            } else {
+                // An option's value, unless the option takes none.
+                self.add(word);
+                flag = "";
+            }
+        }
+        match input {
+            Input::Step(text) => self.inline(name, text, depth),
+            Input::Pipe => self.may_reach(Reach::Everything),
+            Input::Other => {}
+        }
+    }
+
+    /// Text that an interpreter is given to run.
+    fn inline(&mut self, interpreter: &str, text: &str, depth: usize) {
+        // An outer shell fills this in before it is run.
+        if depth > 0 && text.starts_with(['$', '`']) {
+            self.may_reach(Reach::Everything);
+        }
+        if SHELLS.contains(&interpreter) { self.shell_text(text, depth + 1) } else { self.program_text(text) }
+    }
+
+    fn start(&mut self, script: &str, is_shell: bool, input: Input) {
+        let (places, is_in_line) = (self.places_of(script), !matches!(input, Input::Step(_)));
+        if is_unknown(script) || (is_in_line && is_computed(script) && has_script_ending(script)) {
+            return self.may_reach(Reach::Code);
+        }
+        if script.starts_with("/dev/") {
+            self.may_reach(Reach::Everything);
+        }
+        self.shell_scripts.extend(places.iter().filter(|_| is_shell).cloned());
+        self.files.extend(places.iter().cloned());
+        self.started.extend(is_in_line.then_some(places));
     }
 
     /// Finds the commands in a line of shell. It need not be exact, as long as it finds too much.
     fn shell_text(&mut self, text: &str, depth: usize) {
         let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
-        let (mut is_output, mut characters) = (false, text.chars().chain(['\n']));
+        let (mut is_output, mut input) = (false, Input::Other);
+        // For each open bracket, whether what it prints takes its place.
+        let (mut brackets, mut in_backticks) = (Vec::new(), false);
+        let mut characters = text.chars().chain(['\n']).peekable();
         while let Some(character) = characters.next() {
             match (quote, character) {
                 (None, '\'' | '"') => quote = Some(character),
                 (Some(open), _) if open == character => quote = None,
-                (None, '\\') => word.extend(characters.next().filter(|escaped| *escaped != '\n')),
+                (None | Some('"'), '\\') => word.extend(characters.next().filter(|escaped| *escaped != '\n')),
+                (None, '#') if word.is_empty() => while characters.next_if(|next| *next != '\n').is_some() {},
                 (None, ' ' | '\t' | '<' | '>' | ';' | '&' | '|' | '\n' | '(' | ')' | '`') => {
+                    in_backticks ^= character == '`';
+                    if (character == '`' && in_backticks)
+                        || (character == '<' && characters.peek() == Some(&'('))
+                    {
+                        word.push('$');
+                    }
+                    brackets.extend(
+                        (character == '(').then(|| {
+                            word.ends_with('$') || words.last().is_some_and(|it: &String| it == "$")
+                        }),
+                    );
                     if !word.is_empty() {
                         let finished = std::mem::take(&mut word);
-                        if finished.contains("$(") && depth < 8 {
-                            self.shell_text(&finished, depth + 1);
+                        if (finished.contains("$(") || finished.contains('`')) && depth < MOST_DEPTH {
+                            self.shell_text(&format!(": {finished}"), depth + 1);
                         }
                         words
                             .extend((!std::mem::take(&mut is_output) && finished != "{").then_some(finished));
                     }
                     match character {
+                        '<' if characters.next_if_eq(&'<').is_some()
+                            && characters.next_if_eq(&'<').is_none() =>
+                        {
+                            words.push(HERE_TEXT.into());
+                        }
                         ' ' | '\t' | '<' => {}
-                        '>' => is_output = true,
-                        _ => self.command(&std::mem::take(&mut words), depth),
+                        '>' => {
+                            characters.next_if_eq(&'&');
+                            is_output = true;
+                        }
+                        _ => {
+                            self.command(&words, input, depth);
+                            input = if character == '|' && !words.is_empty() {
+                                Input::Pipe
+                            } else {
+                                Input::Other
+                            };
+                            words.clear();
+                            // What follows it is more arguments, and no new command.
+                            if (character == ')' && brackets.pop() == Some(true))
+                                || (character == '`' && !in_backticks)
+                            {
+                                words.push(":".into());
+                            }
+                        }
                     }
                 }
                 _ => word.push(character),
             }
+        }
+        // The lines of such a text can be in any language, and their quotes need not pair up.
+        if text.contains(HERE_TEXT) || quote.is_some() {
+            self.program_text(text);
         }
     }
 }
