@@ -15,6 +15,7 @@ mod plugins;
 mod postgres;
 pub mod servers;
 mod shell;
+mod table_files;
 mod tables;
 #[cfg(feature = "large-downloads")]
 mod temporal;

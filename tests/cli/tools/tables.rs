@@ -26,8 +26,15 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let american = "\u{feff}order , customer,amount,day\n=\"007\",Zoë,\"$1,234.50\",11/3/2026\n008,Bo,$0.10,11/30/2026\n009,bo,$0.20,12/1/2026";
     let utf16: Vec<u8> =
         format!("\u{feff}{}", ORDERS.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for content in [ORDERS.as_bytes(), german, american.as_bytes(), &utf16] {
+    for content in [ORDERS.as_bytes(), &utf16] {
         assert_eq!(read(&desk, content)["rows"], orders());
+    }
+    let mut with_cents = orders();
+    for (row, amount) in ["1234.50", "0.10", "0.20"].into_iter().enumerate() {
+        with_cents[row]["amount"] = amount.parse().unwrap();
+    }
+    for content in [&german[..], american.as_bytes()] {
+        assert_eq!(read(&desk, content)["rows"], with_cents);
     }
     assert_eq!(
         read(&desk, german)["notes"],

@@ -31,6 +31,8 @@ impl Session<'_> {
         proposal: &Proposal,
         report: &mut dyn FnMut(events::Recorded<RunEvent>),
     ) -> Result<()> {
+        let output_of = |id: &str| self.output_of(id, self.packet_for(id, spot));
+        let proposal = &*self.program.with_sources(spot.index, proposal, output_of)?;
         let mut permit = match gate::admit(Mode::Run(&self.authority, self.place(spot)), proposal) {
             Ok(permit) => permit,
             Err(needs) => return self.wait_for(needs),
@@ -240,7 +242,7 @@ impl Session<'_> {
                     is_idempotent: proposal.action.idempotent,
                     was_stopped: landed.was_stopped && error.verdict != Verdict::Failed,
                 };
-                let setback = (Failure::new(&error.message, &error.hint), failed.next());
+                let setback = (Failure::from(&*error), failed.next());
                 let output = error.output.take().map(|output| *output);
                 Ok((output.filter(|output| values::is_storable(&output.value)), Some(setback)))
             }

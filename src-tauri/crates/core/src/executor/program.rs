@@ -1,5 +1,7 @@
 //! A version with its inputs, ready to be run or rehearsed.
 
+mod sources;
+
 use crate::gate::Proposal;
 use crate::tools::Toolbox;
 use countersign_model::assess::{Assessment, assess};

@@ -128,8 +128,13 @@ impl Stage<'_> {
         follows_effect: bool,
     ) -> Result<Rehearsed, Failure> {
         let (program, step) = (self.program, self.program.step(index));
-        let (planned, failed) =
-            (&program.assessment.steps[index], |error: ToolError| Failure::new(error.message, error.hint));
+        let (planned, failed) = (&program.assessment.steps[index], |error: ToolError| Failure::from(&error));
+        let output_of = |id: &str| {
+            Ok(scope.has_step(id).then(|| scope.value(&format!("steps[{id:?}].output")).ok()).flatten())
+        };
+        let sourced =
+            program.with_sources(index, proposal, output_of).map_err(|error| failed(error.into()))?;
+        let proposal = &*sourced;
         let Ok(permit) = gate::admit(Mode::Planning, proposal) else {
             // One packet's values do not stand for the others.
             if !planned.repeated && planned.call.as_ref().is_some_and(|call| call.asks) {

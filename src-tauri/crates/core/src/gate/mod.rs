@@ -21,6 +21,7 @@ use countersign_model::validate::ArgumentChecker;
 use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// What only the gate can make.
@@ -40,6 +41,16 @@ pub(crate) struct Proposal {
     pub item: Option<String>,
     /// The key of an item that an earlier run did, and that may be this one in another form.
     pub may_be_item: Option<String>,
+    /// Where its rows come from, the nearest first.
+    pub sources: Arc<[Source]>,
+}
+
+/// What an earlier step gave, from which an argument of the call was made.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub argument: String,
+    pub tool: String,
+    pub output: Value,
 }
 
 impl Proposal {
@@ -69,6 +80,7 @@ impl Proposal {
             most_cost: Money::default(),
             item: None,
             may_be_item: None,
+            sources: Arc::default(),
         }
     }
 }
@@ -150,6 +162,7 @@ impl<'a> Site<'a> {
             folder: self.folder,
             idempotency_key: self.idempotency_key,
             deadline: now.checked_add(self.timeout).unwrap_or(now),
+            sources: &proposal.sources,
             data_folder: self.data_folder,
             host: self.host,
             _proof: &Proof(()),

@@ -48,6 +48,10 @@ pub(crate) fn source_digest(output: &Value) -> String {
     if let Some(fields) = data.as_object_mut().filter(|fields| fields.contains_key("status")) {
         fields.remove("headers");
     }
+    // How a table spells its cells is no part of its data.
+    if let Some(fields) = data.as_object_mut().filter(|fields| fields.contains_key("notes")) {
+        fields.remove("spelling");
+    }
     of_value(&data)
 }
 

@@ -2,6 +2,7 @@
 
 use crate::connections::Connection;
 use countersign_model::plan::{Args, Money};
+use countersign_model::run::Failure;
 use countersign_model::tool::{Action, Answer, ToolSpec};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -53,6 +54,7 @@ pub struct Call<'a> {
     /// The same for every attempt at this step, in linked runs too.
     pub idempotency_key: &'a str,
     pub deadline: Instant,
+    pub(crate) sources: &'a [crate::gate::Source],
     pub(crate) data_folder: &'a Path,
     pub(crate) host: &'a dyn Host,
     pub(crate) _proof: &'a crate::gate::Proof,
@@ -127,6 +129,12 @@ impl ToolError {
 
     pub fn not_done(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::new(Verdict::NotDone, message, hint)
+    }
+}
+
+impl From<&ToolError> for Failure {
+    fn from(error: &ToolError) -> Self {
+        Self { answers: error.answers.to_vec(), ..Self::new(&error.message, &error.hint) }
     }
 }
 

@@ -7,19 +7,20 @@ use jiff::{SignedDuration, fmt::rfc2822};
 use std::cmp::Ordering;
 use std::fmt;
 
+/// In English, German, French, Spanish, Italian, Dutch and Portuguese.
 const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+    "january januar janvier enero gennaio januari janeiro",
+    "february februar février febrero febbraio februari fevereiro",
+    "march märz mrz mars marzo maart mrt março",
+    "april avril abril aprile",
+    "may mai mayo maggio mei maio",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
 ];
 
 /// What a cell means if the day comes first, and if the month does. Often these are the same.
@@ -31,9 +32,9 @@ pub struct Readings {
 
 fn month_named(word: &str) -> Option<i8> {
     let word = word.to_lowercase();
-    (1..)
-        .zip(MONTHS)
-        .find_map(|(number, name)| (word.len() >= 3 && name.starts_with(&word)).then_some(number))
+    let is_start = |name: &str| word.chars().count() >= 3 && name.starts_with(&word);
+    let mut months = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(is_start));
+    months.next().filter(|_| months.next().is_none()).map(|(number, _)| number)
 }
 
 /// Splits `30/11/2026 2:30 PM` into its date and ` 14:30`.

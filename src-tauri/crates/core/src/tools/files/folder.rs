@@ -230,7 +230,7 @@ impl Place<'_> {
         self.make_durable()
     }
 
-    pub(super) fn is_same_as(&self, other: &Place) -> bool {
+    pub(in crate::tools) fn is_same_as(&self, other: &Place) -> bool {
         self.real == other.real
     }
 

@@ -1,64 +1,38 @@
-//! Gives each column of a file one type. A column holds numbers or dates only if all of its cells do.
+//! Reads the numbers and dates of a column. A stray word among them stays text, and so does a column of codes.
 
-use countersign_model::problem::Problem;
+use super::lines::{Cell, Doubt, Line, Look};
+use super::side::Side;
+use crate::tools::args::Arguments;
+use countersign_model::plan::Args;
+use countersign_model::tool::Answer;
+use countersign_model::value::date;
 use countersign_model::value::number::{self, Written};
-use countersign_model::value::{date, is_gap};
+use rust_decimal::Decimal;
 use serde_json::Value;
-
-pub(super) struct Cell {
-    pub(super) line: u32,
-    pub(super) value: Value,
-}
+use std::collections::HashSet;
 
 /// How the file writes what can be read in two ways, as far as that is known.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Habits {
     pub(super) decimal_mark: Option<char>,
-    pub(super) day_first: Option<bool>,
+    day_first: Option<bool>,
+    negative: Option<Side>,
 }
 
-/// The cells that are still text and are no gaps, with their places in the column.
-fn texts(column: &[Cell]) -> impl Iterator<Item = (usize, &str)> {
-    let texts = column.iter().enumerate().filter_map(|(at, cell)| Some((at, cell.value.as_str()?)));
-    texts.filter(|(_, text)| !is_gap(text))
+pub(super) struct Column<'a> {
+    lines: &'a [Line],
+    at: usize,
+    /// Numbers, dates or words.
+    holds: Look,
 }
 
-fn as_numbers(column: &[Cell]) -> Option<Vec<(usize, Written<'_>)>> {
-    let numbers: Vec<_> =
-        texts(column).map(|(at, text)| Some((at, Written::parse(text)?))).collect::<Option<_>>()?;
-    let mut currencies = numbers.iter().filter_map(|(_, number)| number.currency);
-    let first_currency = currencies.next();
-    let may_be_telephones = !numbers.is_empty() && numbers.iter().all(|(_, number)| number.is_only_spaced());
-    (currencies.all(|other| Some(other) == first_currency) && !may_be_telephones).then_some(numbers)
-}
-
-fn as_dates(column: &[Cell]) -> Option<Vec<(usize, date::Readings)>> {
-    texts(column).map(|(at, text)| Some((at, date::read(text)?))).collect()
+fn written(cell: &Cell) -> Option<Written<'_>> {
+    Written::parse(super::side::without_side(&cell.text).0).filter(|_| cell.look == Look::Number)
 }
 
 /// The one value that all clues give.
 fn agreed<T: PartialEq>(mut clues: impl Iterator<Item = T>) -> Option<T> {
     clues.next().filter(|first| clues.all(|other| other == *first))
-}
-
-impl Habits {
-    /// What the cells of these columns give away.
-    pub(super) fn shown_by<'a>(columns: impl Iterator<Item = &'a [Cell]> + Clone) -> Self {
-        let numbers = columns.clone().filter_map(as_numbers).flatten();
-        let dates = columns.filter_map(as_dates).flatten().map(|(_, date)| date);
-        let one_sided = dates.filter(|date| date.day_first.is_some() != date.month_first.is_some());
-        Self {
-            decimal_mark: agreed(numbers.filter_map(|(_, number)| number.certain_mark())),
-            day_first: agreed(one_sided.map(|date| date.day_first.is_some())),
-        }
-    }
-
-    pub(super) fn or(self, other: Self) -> Self {
-        Self {
-            decimal_mark: self.decimal_mark.or(other.decimal_mark),
-            day_first: self.day_first.or(other.day_first),
-        }
-    }
 }
 
 /// One reading: the only possible one, or else the one that the habit picks. `true` picks the first.
@@ -71,42 +45,162 @@ fn choose<T: PartialEq>(readings: (Option<T>, Option<T>), first: Option<bool>) -
     }
 }
 
-/// `is_comma_separated` files are mostly written by programs, for which `1.234` has three decimals.
-pub(super) fn give_type(
-    column: &mut [Cell],
-    name: &str,
-    habits: Habits,
-    is_comma_separated: bool,
-) -> Result<(), Problem> {
-    let unclear = |at: usize, could_be: &str, setting: &str| {
-        let message = format!("{} in the column “{name}” {could_be}.", column[at].value);
-        let hint = format!("Set the step's “{setting}”, or list the column under “Keep as text”.");
-        Problem::error(message, hint).on_line(column[at].line)
-    };
-    let typed: Result<Vec<(usize, Value)>, Problem> = if let Some(cells) = as_numbers(column) {
-        let read = |(at, number): (usize, Written)| {
-            let is_plain =
-                is_comma_separated && column[at].value.as_str().is_some_and(|text| !text.contains(','));
-            let has_points = habits.decimal_mark.map(|mark| mark == '.').or(is_plain.then_some(true));
-            let number = choose((number.read('.'), number.read(',')), has_points);
-            let number = number
-                .ok_or_else(|| unclear(at, "could have decimals or be in the thousands", "Decimal mark"))?;
-            Ok((at, number::to_json(number)))
+impl Habits {
+    pub(super) fn told(with: &Args) -> Self {
+        Self {
+            decimal_mark: with.get("decimal_mark").map(|mark| if mark == "comma" { ',' } else { '.' }),
+            day_first: with.get("date_order").map(|order| order == "day first"),
+            negative: with.get("negative").map(|side| if side == "CR" { Side::Credit } else { Side::Debit }),
+        }
+    }
+
+    /// What those of the columns that show a habit agree on.
+    pub(super) fn shared_by(columns: &[Self]) -> Self {
+        Self {
+            decimal_mark: agreed(columns.iter().filter_map(|habits| habits.decimal_mark)),
+            day_first: agreed(columns.iter().filter_map(|habits| habits.day_first)),
+            negative: None,
+        }
+    }
+
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            decimal_mark: self.decimal_mark.or(other.decimal_mark),
+            day_first: self.day_first.or(other.day_first),
+            negative: self.negative.or(other.negative),
+        }
+    }
+
+    /// The cell's number, if these habits leave no doubt about its digits.
+    pub(super) fn number(self, cell: &Cell) -> Option<Decimal> {
+        if cell.raw.is_number() {
+            return number::of(&cell.raw);
+        }
+        let written = written(cell)?;
+        let number =
+            choose((written.read('.'), written.read(',')), self.decimal_mark.map(|mark| mark == '.'))?;
+        let is_negated = self.negative.is_some() && super::side::without_side(&cell.text).1 == self.negative;
+        Some(if is_negated && !number.is_zero() { -number } else { number })
+    }
+}
+
+impl<'a> Column<'a> {
+    pub(super) fn new(lines: &'a [Line], at: usize) -> Self {
+        let mut column = Self { lines, at, holds: Look::Words };
+        let (numbers, dates) = (column.cells(Look::Number).count(), column.cells(Look::Date).count());
+        let (look, count) = if dates > numbers { (Look::Date, dates) } else { (Look::Number, numbers) };
+        let cells = lines.iter().map(|line| line.cell(at));
+        let others = cells.filter(|cell| ![look, Look::Empty, Look::Gap].contains(&cell.look));
+        let strays: HashSet<&str> = others.map(|cell| cell.text.as_str()).collect();
+        if count >= strays.len().max(1) && (look == Look::Date || column.has_amounts(&strays)) {
+            column.holds = look;
+        }
+        column
+    }
+
+    fn cells(&self, look: Look) -> impl Iterator<Item = &'a Cell> + Clone + use<'a> {
+        let at = self.at;
+        self.lines.iter().map(move |line| line.cell(at)).filter(move |cell| cell.look == look)
+    }
+
+    /// Whether its numbers are not codes, telephone numbers, percentages or in several currencies.
+    fn has_amounts(&self, strays: &HashSet<&str>) -> bool {
+        let numbers: Vec<Written> = self.cells(Look::Number).filter_map(written).collect();
+        let currencies: HashSet<_> = numbers.iter().filter_map(|number| number.currency).collect();
+        let are_bare =
+            self.cells(Look::Number).all(|cell| cell.text.bytes().all(|byte| byte.is_ascii_digit()));
+        let is_version =
+            |text: &str| text.matches('.').count() > 1 && !text.contains(|c: char| c.is_alphabetic());
+        let are_codes = strays
+            .iter()
+            .any(|text| is_version(text) || (are_bare && text.contains(|c: char| c.is_ascii_digit())));
+        let may_be_telephones = numbers.iter().all(Written::is_only_spaced);
+        currencies.len() < 2
+            && !are_codes
+            && !may_be_telephones
+            && !self.cells(Look::Number).any(|cell| cell.text.ends_with('%'))
+    }
+
+    /// What its cells give away.
+    pub(super) fn habits(&self) -> Habits {
+        let cells = self.cells(self.holds).filter(|cell| cell.raw.is_string() && self.holds.is_value());
+        let dates =
+            cells.clone().filter(|cell| cell.look == Look::Date).filter_map(|cell| date::read(&cell.text));
+        let one_sided = dates.filter(|date| date.day_first.is_some() != date.month_first.is_some());
+        // Where only some amounts are marked, and all alike, the mark is for those that go the other way.
+        let sides: HashSet<_> =
+            self.cells(Look::Number).map(|cell| super::side::without_side(&cell.text).1).collect();
+        Habits {
+            decimal_mark: agreed(cells.filter_map(written).filter_map(|number| number.certain_mark())),
+            day_first: agreed(one_sided.map(|date| date.day_first.is_some())),
+            negative: agreed(sides.iter().copied().flatten()).filter(|_| sides.contains(&None)),
+        }
+    }
+
+    /// `is_comma_separated` files are mostly written by programs, for which `1.234` has three decimals.
+    pub(super) fn values(
+        &self,
+        name: &str,
+        habits: Habits,
+        is_comma_separated: bool,
+        with: &Args,
+    ) -> Result<Vec<Value>, Doubt> {
+        let value = |line: &Line| {
+            let cell = line.cell(self.at);
+            let unclear = |could: &str, setting: &str, answers: [Answer; 2]| {
+                let message = format!("\"{}\" in the column “{name}” could {could}.", cell.text);
+                let hint = format!("Set the step's “{setting}”, or list the column under “Keep as text”.");
+                let as_text = [with.texts("text_columns"), vec![name.into()]].concat();
+                let as_text = Answer::new(format!("Keep “{name}” as text"), "text_columns", as_text);
+                Doubt::new(line.number, message, &hint, answers.into_iter().chain([as_text]))
+            };
+            match cell.look {
+                _ if cell.raw.is_number() || cell.raw.is_boolean() => Ok(cell.raw.clone()),
+                Look::Number if self.holds == Look::Number => {
+                    if habits.negative.is_none() && super::side::without_side(&cell.text).1.is_some() {
+                        let answers = [
+                            ("DR is negative, as on a bank statement", "DR"),
+                            ("CR is negative, as in a ledger", "CR"),
+                        ];
+                        return Err(unclear(
+                            "be positive or negative",
+                            "Negative amounts",
+                            answers.map(|(label, side)| Answer::new(label, "negative", side)),
+                        ));
+                    }
+                    let decimal_mark = habits
+                        .decimal_mark
+                        .or((is_comma_separated && !cell.text.contains(',')).then_some('.'));
+                    Habits { decimal_mark, ..habits }.number(cell).map(number::to_json).ok_or_else(|| {
+                        let answers = [
+                            ("Decimals follow a point: 1,234.50", "point"),
+                            ("Decimals follow a comma: 1.234,50", "comma"),
+                        ];
+                        unclear(
+                            "have decimals or be in the thousands",
+                            "Decimal mark",
+                            answers.map(|(label, mark)| Answer::new(label, "decimal_mark", mark)),
+                        )
+                    })
+                }
+                Look::Date if self.holds == Look::Date => {
+                    let readings = date::read(&cell.text)
+                        .map_or((None, None), |date| (date.day_first, date.month_first));
+                    choose(readings, habits.day_first).map(Value::from).ok_or_else(|| {
+                        let answers = [
+                            ("The day comes first: 30/11", "day first"),
+                            ("The month comes first: 11/30", "month first"),
+                        ];
+                        unclear(
+                            "start with the day or the month",
+                            "Order of dates",
+                            answers.map(|(label, order)| Answer::new(label, "date_order", order)),
+                        )
+                    })
+                }
+                _ => Ok(cell.text.as_str().into()),
+            }
         };
-        cells.into_iter().map(read).collect()
-    } else if let Some(cells) = as_dates(column) {
-        let read = |(at, date): (usize, date::Readings)| {
-            let date = choose((date.day_first, date.month_first), habits.day_first);
-            Ok((
-                at,
-                date.ok_or_else(|| unclear(at, "could start with the day or the month", "Order of dates"))?
-                    .into(),
-            ))
-        };
-        cells.into_iter().map(read).collect()
-    } else {
-        return Ok(());
-    };
-    typed?.into_iter().for_each(|(at, value)| column[at].value = value);
-    Ok(())
+        self.lines.iter().map(value).collect()
+    }
 }

@@ -1,24 +1,34 @@
 //! The tools for tables. A table is a list of rows, and a row is a set of named values.
 
 mod cells;
-mod numbers {
-    pub(super) use countersign_model::value::number::{of, to_json as to_value};
-}
+mod formulas;
+mod header;
+mod layout;
+mod lines;
 mod read;
+mod recall;
+mod replacing;
 mod reshape;
+mod sheets;
+mod side;
+mod spelling;
+mod style;
+mod to_csv;
+mod to_xlsx;
+mod totals;
 mod write;
 
 use super::args::as_text;
 use super::spec::{Field, Group};
-use super::{Preview, Tool, ToolError, Verdict, words};
+use super::{Call, Preview, Tool, ToolError, Verdict, words};
 use countersign_model::plan::Args;
-pub(super) use countersign_model::value::number::to_json as number_value;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::sync::Arc;
 pub(crate) use write::spreadsheet;
 
 const TABLES: Group = Group { name: "Tables", timeout_seconds: 120, calls_per_minute: 60_000 };
+const READ: &str = "table.read";
 pub(super) const PREVIEW_ROWS: usize = 20;
 
 pub(super) type Row = Map<String, Value>;
@@ -107,12 +117,20 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn from(with: &'a Args, key: &str) -> Self {
-        let listed = with.get(key).and_then(Value::as_array).into_iter().flatten();
+    /// Without rows, it has the columns of the table that it comes from.
+    fn of(call: &Call<'a>, key: &str) -> Self {
+        let listed = call.with.get(key).and_then(Value::as_array).into_iter().flatten();
         let (rows, mut seen): (Vec<&Row>, _) =
             (listed.filter_map(Value::as_object).collect(), HashSet::new());
-        let columns =
+        let mut columns: Vec<String> =
             rows.iter().flat_map(|row| row.keys()).filter(|name| seen.insert(*name)).cloned().collect();
+        if rows.is_empty() {
+            let sources = call.sources.iter().filter(|source| source.argument == key);
+            let names = sources
+                .filter_map(|source| source.output["columns"].as_array())
+                .find(|names| !names.is_empty());
+            columns.extend(names.into_iter().flatten().map(|name| as_text(name).into_owned()));
+        }
         Self { columns, rows }
     }
 

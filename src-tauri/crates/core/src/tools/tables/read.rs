@@ -1,48 +1,52 @@
 //! `table.read`: the rows of a CSV file or a workbook, without the titles and totals around them.
 
-use super::cells::{self, Cell, Habits};
-use super::write::FORMULA_STARTS;
-use super::{Row, TABLES, distinct, failed, find_column, folded, output, output_fields};
+use super::cells::{Column, Habits};
+use super::layout::Layout;
+use super::lines::{Cell, Doubt, Line, Look};
+use super::spelling::{self, Spelling};
+use super::{Row, TABLES, distinct, find_column, header, output, output_fields, sheets, totals};
 use crate::tools::args::Arguments;
 use crate::tools::files::{Folder, reading, unreadable};
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
-use crate::tools::{Call, ToolError, words};
-use countersign_model::format::table::{self, Sheet};
-use countersign_model::problem::Problem;
-use serde_json::Value;
-
-const TOTALS: &[&str] = &["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"];
+use crate::tools::{Call, ToolError};
+use countersign_model::digest::sha256;
+use countersign_model::format::table::{self, Looks, Workbook};
+use countersign_model::format::text;
+use countersign_model::plan::Args;
+use serde_json::{Value, json};
 
 pub(super) fn read() -> Reader {
-    let notes =
-        Field::texts("notes", "Left out", "Titles, footnotes and a row of totals, which are not rows.");
+    let answer = |key, title, choices: &[&str]| {
+        Field::choice(key, title, "Needed only if the file leaves it open.", choices)
+    };
+    let options = [
+        Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first."),
+        Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all."),
+        Field::texts("text_columns", "Keep as text", "Columns whose digits are codes, not numbers."),
+        answer("decimal_mark", "Decimal mark", &["point", "comma"]),
+        answer("date_order", "Order of dates", &["day first", "month first"]),
+        answer("header", "Header", &header::CHOICES),
+        Field::whole_number("start_line", "Starts at line", "Needed only if the file leaves it open."),
+        answer("totals", "Doubtful totals", &totals::CHOICES),
+        answer("negative", "Negative amounts", &["DR", "CR"]),
+        answer("hidden_rows", "Hidden rows", &["leave out", "include"]),
+        answer("merged_numbers", "Merged numbers", &["once", "in each row"]),
+        answer("empty_formulas", "Formulas without a value", &["read as empty"]),
+    ];
+    let more = [
+        Field::texts("notes", "Left out", "Titles, units, totals and footnotes, which are not rows."),
+        Field::any(
+            spelling::KEY,
+            "Spelling",
+            "How the file writes its cells, so that they are written back alike.",
+        ),
+    ];
     Reader {
         spec: TABLES.tool(
-            ["table.read", "Read a table", "Reads the rows of a CSV file or an Excel workbook."],
-            [
-                Field::path("path", "File"),
-                Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first.").optional(),
-                Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all.")
-                    .optional(),
-                Field::texts("text_columns", "Keep as text", "Columns whose digits are codes, not numbers.")
-                    .optional(),
-                Field::choice(
-                    "decimal_mark",
-                    "Decimal mark",
-                    "Needed only if the file leaves it open.",
-                    &["point", "comma"],
-                )
-                .optional(),
-                Field::choice(
-                    "date_order",
-                    "Order of dates",
-                    "Needed only if the file leaves it open.",
-                    &["day first", "month first"],
-                )
-                .optional(),
-            ],
-            output_fields().into_iter().chain([notes]),
+            [super::READ, "Read a table", "Reads the rows of a CSV file or an Excel workbook."],
+            [Field::path("path", "File")].into_iter().chain(options.map(Field::optional)),
+            output_fields().into_iter().chain(more),
         ),
         action: |with| reading(format!("Read the table in {}", with.text("path")), with, "path"),
         read: read_table,
@@ -51,138 +55,129 @@ pub(super) fn read() -> Reader {
 
 fn read_table(call: &Call) -> Result<Value, ToolError> {
     let (with, path) = (call.with, call.with.text("path"));
-    let in_file = |problem| unreadable(&path, problem);
-    let sheets = table::read(&Folder::of(call)?.place(&path)?.read()?).map_err(in_file)?;
-    let sheet = choose_sheet(sheets, &with.text("sheet"), &path)?;
-    let (header, body, notes) = split(&sheet);
-    let (names, mut columns) = columns_of(header, &body).map_err(in_file)?;
+    let (in_file, stop) = (|problem| unreadable(&path, problem), |doubt: Doubt| doubt.in_file(&path));
+    let bytes = Folder::of(call)?.place(&path)?.read()?;
+    let (sheet, text) = if table::is_workbook(&bytes) {
+        (sheets::choose(&mut Workbook::open(&bytes).map_err(in_file)?, &with.text("sheet"), &path)?, None)
+    } else {
+        let text = text::decode(&bytes).map_err(in_file)?;
+        (table::read_csv(&text).map_err(in_file)?, Some(text))
+    };
+    let (looks, separator) = (&sheet.looks, sheet.separator);
+    let mut layout = Layout::of(Line::all(sheet.rows, text.is_some()), looks, with).map_err(stop)?;
+    if layout.width() == 0 {
+        return Err(sheets::empty(&path));
+    }
+    let has_left_out_rows = only_rows(&mut layout, looks, separator, with).map_err(stop)?;
+    let all = named_columns(&layout, looks, separator, with).map_err(stop)?;
 
     // A column that the step names is called what the step calls it.
+    let names: Vec<String> = all.iter().map(|(_, name)| name.clone()).collect();
     let place_of = |wanted: &String| {
-        find_column(&names, wanted).map(|found| names.iter().position(|name| *name == found).unwrap_or(0))
+        find_column(&names, wanted)
+            .map(|found| all.iter().find(|(_, name)| *name == found).map_or(0, |(at, _)| *at))
     };
     let labels = Some(with.texts("columns")).filter(|wanted| !wanted.is_empty()).unwrap_or(names.clone());
-    let chosen: Vec<usize> = labels.iter().map(place_of).collect::<Result<_, _>>()?;
+    let chosen: Vec<(usize, String)> =
+        labels.iter().map(|label| Ok((place_of(label)?, label.clone()))).collect::<Result<_, ToolError>>()?;
     let kept_as_text: Vec<usize> =
         with.texts("text_columns").iter().map(place_of).collect::<Result<_, _>>()?;
+    sheets::check_formulas(&layout, looks, &chosen, with).map_err(stop)?;
 
-    let told = Habits {
-        decimal_mark: with.get("decimal_mark").map(|mark| if mark == "comma" { ',' } else { '.' }),
-        day_first: with.get("date_order").map(|order| order == "day first"),
-    };
-    let of_file = Habits::shown_by(columns.iter().map(Vec::as_slice));
-    for &at in &chosen {
-        let column = &mut columns[at];
-        if kept_as_text.contains(&at) {
-            column.iter_mut().for_each(|cell| cell.value = crate::tools::args::as_text(&cell.value).into());
-        } else {
-            let habits = told.or(Habits::shown_by([column.as_slice()].into_iter())).or(of_file);
-            cells::give_type(column, &names[at], habits, sheet.separator == Some(',')).map_err(in_file)?;
+    let columns = columns_of(&layout, with);
+    let mut spelling =
+        Spelling { path: path.to_string(), hash: sha256(&[&bytes]), separator, ..Spelling::default() };
+    let mut rows = vec![Row::new(); layout.rows.len()];
+    for (at, name) in &chosen {
+        let (column, habits) = &columns[*at];
+        let values = match kept_as_text.contains(at) {
+            true => layout.rows.iter().map(|line| line.cell(*at).text.as_str().into()).collect(),
+            false => column.values(name, *habits, separator == Some(','), with).map_err(stop)?,
+        };
+        spelling.add_column(name, *at, &values, &layout, looks, habits.decimal_mark);
+        for (row, value) in rows.iter_mut().zip(values) {
+            row.insert(name.clone(), value);
         }
     }
-    let row = |row: usize| -> Row {
-        labels
-            .iter()
-            .zip(&chosen)
-            .map(|(label, at)| (label.clone(), columns[*at][row].value.clone()))
-            .collect()
-    };
-    let mut output = output(&labels, (0..body.len()).map(row).collect());
-    output["notes"] = notes.into();
+    let unread = all.iter().filter(|(at, _)| chosen.iter().all(|(other, _)| other != at));
+    spelling.besides.extend(unread.map(|(_, name)| format!("the column “{name}”")));
+    spelling.besides.extend(has_left_out_rows.then(|| "the hidden rows".into()));
+    spelling.add_surroundings(&layout, text.as_deref());
+
+    let mut output = output(&labels, rows);
+    output["notes"] = layout.notes().into();
+    output[spelling::KEY] = json!(spelling);
     Ok(output)
 }
 
-fn choose_sheet(sheets: Vec<Sheet>, wanted: &str, path: &str) -> Result<Sheet, ToolError> {
-    let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
-    let mut filled = sheets.into_iter().filter(|sheet| !sheet.rows.is_empty()).peekable();
-    if filled.peek().is_none() {
-        return Err(failed(
-            format!("{path} is empty."),
-            "A table needs at least a row that names its columns.",
-        ));
-    }
-    let is_wanted =
-        |sheet: &Sheet| wanted.is_empty() || sheet.name.is_empty() || folded(&sheet.name) == folded(wanted);
-    let mut candidates: Vec<Sheet> = filled.filter(is_wanted).collect();
-    // A cover sheet has a few lines of text, and no table.
-    let first_table =
-        candidates.iter().position(|sheet| sheet.rows.iter().any(|row| filled_cells(row).len() > 1));
-    candidates.drain(..).nth(first_table.unwrap_or(0)).ok_or_else(|| {
-        failed(
-            format!("{path} has no sheet called “{wanted}”."),
-            format!("Its sheets are {}.", words::list(&names)),
-        )
-    })
+/// Each column, with the habits by which it is read: what the step says, then its own, then the file's.
+fn columns_of<'a>(layout: &'a Layout, with: &Args) -> Vec<(Column<'a>, Habits)> {
+    let columns: Vec<Column> = (0..layout.width()).map(|at| Column::new(&layout.rows, at)).collect();
+    let own: Vec<Habits> = columns.iter().map(Column::habits).collect();
+    let (told, of_file) = (Habits::told(with), Habits::shared_by(&own));
+    columns.into_iter().zip(own).map(|(column, own)| (column, told.or(own).or(of_file))).collect()
 }
 
-fn filled_cells(row: &table::Row) -> Vec<String> {
-    (0..row.cells.len()).map(|at| row.text(at)).filter(|text| !text.is_empty()).collect()
+/// Leaves only the rows that count, whole. It says whether hidden ones were left out.
+fn only_rows(
+    layout: &mut Layout,
+    looks: &Looks,
+    separator: Option<char>,
+    with: &Args,
+) -> Result<bool, Doubt> {
+    sheets::fill_down(layout, looks, with)?;
+    // For adding up, any reading will do that is the same down the column.
+    let mut usual = Habits::default();
+    usual.decimal_mark = Some(spelling::usual_mark(separator));
+    let habits: Vec<Habits> =
+        columns_of(layout, with).into_iter().map(|(_, habits)| habits.or(usual)).collect();
+    totals::set_aside(
+        layout,
+        looks,
+        &|at: usize, cell: &Cell| habits[at].number(cell),
+        &with.text("totals"),
+    )?;
+    sheets::fill_across(layout, looks);
+    Ok(!sheets::hidden_rows(layout, looks, with)?.is_empty())
 }
 
-/// The header, the rows under it, and the text of what stands above and below them.
-fn split(sheet: &Sheet) -> (&table::Row, Vec<&table::Row>, Vec<String>) {
-    let (above, rest) = sheet.rows.split_at(sheet.header());
-    let (header, mut body) = (&rest[0], &rest[1..]);
-    let names = filled_cells(header);
-    if names.len() > 1 {
-        // Footnotes are single cells, set off by an empty line.
-        let single = body.iter().rev().take_while(|row| filled_cells(row).len() == 1).count();
-        let is_set_off = |at: &usize| *at > 0 && body[*at].line > body[*at - 1].line + 1;
-        body = &body[..(body.len() - single..body.len()).find(is_set_off).unwrap_or(body.len())];
-    }
-    if let [rows @ .., last] = body
-        && is_total(last)
+/// The place and the name of each column that has a name or a cell.
+fn named_columns(
+    layout: &Layout,
+    looks: &Looks,
+    separator: Option<char>,
+    with: &Args,
+) -> Result<Vec<(usize, String)>, Doubt> {
+    // In CSV, one cell too many is most often a separator inside a cell, which moves the others.
+    let width = |line: &Line| looks.widths.get(&line.number).copied().unwrap_or(line.cells.len());
+    let first_lines =
+        if layout.header.is_empty() { layout.rows.get(..1).unwrap_or_default() } else { &layout.header[..] };
+    if let Some(most) = first_lines.iter().map(width).max().filter(|_| separator.is_some())
+        && let Some(long) = layout.rows.iter().find(|line| line.cells.len() > most)
     {
-        body = rows;
-    }
-    let notes = above.iter().chain(&rest[1 + body.len()..]).map(|row| filled_cells(row).join(" ")).collect();
-    // Printed reports repeat the header on every page.
-    (header, body.iter().filter(|row| names.len() == 1 || filled_cells(row) != names).collect(), notes)
-}
-
-fn is_total(row: &table::Row) -> bool {
-    let cells = filled_cells(row);
-    let Some((label, others)) = cells.split_first() else { return false };
-    TOTALS.contains(&folded(label).trim_end_matches(':'))
-        && !others.is_empty()
-        && others.iter().all(|cell| countersign_model::value::number::Written::parse(cell).is_some())
-}
-
-fn columns_of(header: &table::Row, body: &[&table::Row]) -> Result<(Vec<String>, Vec<Vec<Cell>>), Problem> {
-    if let Some(long) = body.iter().find(|row| row.cells.len() > header.cells.len()) {
         let message = format!(
-            "The row has {} cells, but only {} columns have a name.",
+            "The row has {} cells, but the table has only {}.",
             long.cells.len(),
-            header.cells.len()
+            crate::tools::words::count(most, "column")
         );
         let hint = "Name every column, and put quotation marks around a cell that holds the separator.";
-        return Err(Problem::error(message, hint).on_line(long.line));
+        return Err(Doubt::new(long.number, message, hint, []));
     }
-    let is_used =
-        |at: &usize| !header.text(*at).is_empty() || body.iter().any(|row| !row.text(*at).is_empty());
-    let used: Vec<usize> = (0..header.cells.len()).filter(is_used).collect();
-    let name = |at: &usize| {
-        Some(words::one_line(&header.text(*at)))
-            .filter(|name| !name.is_empty())
-            .unwrap_or(format!("Column {}", at + 1))
+    let is_used = |(at, name): &(usize, String)| {
+        !name.is_empty() || layout.rows.iter().any(|line| line.look(*at) != Look::Empty)
     };
-    let column =
-        |at: &usize| body.iter().map(|row| Cell { line: row.line, value: value_of(row, *at) }).collect();
-    Ok((distinct(used.iter().map(name)), used.iter().map(column).collect()))
-}
-
-fn value_of(row: &table::Row, at: usize) -> Value {
-    match row.cells.get(at) {
-        Some(Value::String(_)) | None => {
-            let text = row.text(at).replace("\r\n", "\n");
-            // An apostrophe, or `="…"`, tells a spreadsheet that the rest is text.
-            let guarded = text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS));
-            let quoted = text
-                .strip_prefix("=\"")
-                .and_then(|rest| rest.strip_suffix('"'))
-                .filter(|rest| !rest.contains('"'));
-            guarded.or(quoted).unwrap_or(&text).into()
-        }
-        Some(other) => other.clone(),
+    let (places, mut names): (Vec<usize>, Vec<String>) =
+        layout.names(!looks.merged.is_empty()).into_iter().enumerate().filter(is_used).unzip();
+    for (name, at) in names.iter_mut().zip(&places).filter(|(name, _)| name.is_empty()) {
+        *name = format!("Column {}", at + 1);
     }
+    // Without a header, the step's own list can name them all.
+    let wanted = with.texts("columns");
+    if layout.header.is_empty()
+        && wanted.len() == names.len()
+        && wanted.iter().all(|name| find_column(&names, name).is_err())
+    {
+        names = wanted;
+    }
+    Ok(places.into_iter().zip(distinct(names)).collect())
 }

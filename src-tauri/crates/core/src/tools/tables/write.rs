@@ -1,17 +1,42 @@
-//! `table.write`. Text stays text: no cell becomes a formula when the file is opened.
+//! `table.write`. A cell that the plan did not change is written as it was read.
 
-use super::{TABLES, Table, cell, numbers, preview, rows_in_words};
-use crate::tools::ToolError;
-use crate::tools::args::{Arguments, as_text};
-use crate::tools::files::{Change, FileChanger, changing};
+use super::recall::{Read, Recalled};
+use super::replacing::{Existing, is_unchanged};
+use super::to_csv::Csv;
+use super::{TABLES, Table, preview, rows_in_words, to_xlsx};
+use crate::tools::args::Arguments;
+use crate::tools::files::{Change, FileChanger, Folder, changing};
 use crate::tools::spec::Field;
+use crate::tools::{Call, ToolError};
 use countersign_model::risk::Effect;
-use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, XlsxError};
-use serde_json::{Value, json};
-
-pub(super) const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+use serde_json::json;
 
 pub(super) fn write() -> FileChanger {
+    let options = [
+        Field::texts("columns", "Columns", "Which to write, in order. Leave it out for all."),
+        Field::text("sheet", "Sheet", "The name of the workbook's sheet."),
+        Field::choice(
+            "separator",
+            "Separator",
+            "With semicolons, numbers get decimal commas.",
+            &["comma", "semicolon"],
+        ),
+        Field::choice(
+            "cells",
+            "Numbers and dates",
+            "As the file that they came from has them, or like 1234.50 and 2026-11-30.",
+            &["as read", "plain"],
+        ),
+        Field::switch(
+            "overwrite",
+            "Replace everything",
+            "Also replace the totals, formulas and notes in the file.",
+        ),
+    ];
+    let needed = [
+        Field::text("path", "File", "A name that ends in .csv, .tsv or .xlsx.").with("minLength", 1),
+        Field::rows("rows", "Rows", "Usually the rows from an earlier step."),
+    ];
     FileChanger {
         spec: TABLES.tool(
             [
@@ -19,20 +44,7 @@ pub(super) fn write() -> FileChanger {
                 "Write a table",
                 "Saves rows as a CSV file or an Excel workbook, replacing the file.",
             ],
-            [
-                Field::text("path", "File", "A name that ends in .csv, .tsv or .xlsx.").with("minLength", 1),
-                Field::rows("rows", "Rows", "Usually the rows from an earlier step."),
-                Field::texts("columns", "Columns", "Which to write, in order. Leave it out for all.")
-                    .optional(),
-                Field::text("sheet", "Sheet", "The name of the workbook's sheet.").optional(),
-                Field::choice(
-                    "separator",
-                    "Separator",
-                    "With semicolons, numbers get decimal commas.",
-                    &["comma", "semicolon"],
-                )
-                .optional(),
-            ],
+            needed.into_iter().chain(options.map(Field::optional)),
             [
                 Field::whole_number("count", "Number of rows", "How many rows were written."),
                 Field::whole_number("bytes", "Size", "How many bytes were written."),
@@ -40,41 +52,72 @@ pub(super) fn write() -> FileChanger {
         ),
         target: "path",
         action: |with| {
-            let sentence = format!(
-                "Create or replace {} with a table of {}",
-                with.text("path"),
-                rows_in_words(with, "rows")
-            );
-            changing(Effect::Write, sentence, with, &["path"])
+            let (path, rows) = (with.text("path"), rows_in_words(with, "rows"));
+            let also = if with.may_be_on("overwrite") { ", whatever else is in it" } else { "" };
+            changing(
+                Effect::Write,
+                format!("Create or replace {path} with a table of {rows}{also}"),
+                with,
+                &["path"],
+            )
         },
-        change: |call, _| {
-            let (with, path) = (call.with, call.with.text("path"));
-            let mut table = Table::from(with, "rows");
-            if with.contains_key("columns") {
-                table.columns = table.named(&with.texts("columns"))?;
-            }
-            let content = match path.to_lowercase().rsplit('.').next() {
-                Some("xlsx") => workbook(&table, &with.text("sheet")).map_err(|cause| cause.to_string()),
-                Some("tsv") => separated(&table, b'\t'),
-                Some("csv" | "txt") => {
-                    separated(&table, if with.text("separator") == "semicolon" { b';' } else { b',' })
-                }
-                _ => Err("its name does not end in .csv, .tsv or .xlsx".into()),
-            };
-            let content = content.map_err(|why| {
-                ToolError::not_done(
-                    format!("{path} cannot be written: {}.", why.trim_end_matches('.')),
-                    "Correct the step.",
-                )
-            })?;
-            Ok(Change {
-                output: json!({ "count": table.rows.len(), "bytes": content.len() }),
-                preview: Some(preview(&table.columns, table.rows.iter().copied(), table.rows.len())),
-                content: Some(content),
-                mode: None,
-            })
-        },
+        change,
     }
+}
+
+fn change(call: &Call, folder: &Folder) -> Result<Change, ToolError> {
+    let mut table = Table::of(call, "rows");
+    if call.with.contains_key("columns") {
+        table.columns = table.named(&call.with.texts("columns"))?;
+    }
+    let content = content(call, folder, &table)?;
+    Ok(Change {
+        output: json!({ "count": table.rows.len(), "bytes": content.len() }),
+        preview: Some(preview(&table.columns, table.rows.iter().copied(), table.rows.len())),
+        content: Some(content),
+        mode: None,
+    })
+}
+
+fn content(call: &Call, folder: &Folder, table: &Table) -> Result<Vec<u8>, ToolError> {
+    let (with, path) = (call.with, call.with.text("path"));
+    let place = folder.place(&path)?;
+    let before = place.read_if_present()?.unwrap_or_default();
+    let reads = Read::all(call, |other| folder.place(other).is_ok_and(|other| other.is_same_as(&place)));
+    let original = reads.iter().find(|read| read.is_target && !before.is_empty());
+    let existing = Existing::of(&path, &before, &with.text("sheet"), original)?;
+
+    let is_plain = with.text("cells") == "plain";
+    let chosen = with.get("separator").map(|name| if name == "semicolon" { ';' } else { ',' });
+    let own = original.and_then(|read| read.spelling.separator);
+    let keeps_form = !is_plain && (chosen.is_none() || chosen == own) && !with.may_be_on("overwrite");
+    if keeps_form && original.is_some_and(|read| is_unchanged(table, read, &before)) {
+        return Ok(before);
+    }
+    if !with.may_be_on("overwrite") {
+        existing.check_nothing_is_lost(&path)?;
+    }
+    let columns = Recalled::all(table, if is_plain { &[] } else { &reads });
+    let csv = |separator: char| {
+        let original = original.map(|read| (&read.spelling, before.as_slice()));
+        Csv { separator, is_chosen: chosen == Some(separator), original }.write(&columns, &table.rows)
+    };
+    let content = match path.to_lowercase().rsplit('.').next() {
+        Some("xlsx") => {
+            let sheet =
+                if existing.sheet.is_empty() { with.text("sheet") } else { existing.sheet.as_str().into() };
+            to_xlsx::write(&columns, &table.rows, &sheet).map_err(|cause| cause.to_string())
+        }
+        Some("tsv") => csv('\t'),
+        Some("csv" | "txt") => csv(chosen.or(own).unwrap_or(',')),
+        _ => Err("its name does not end in .csv, .tsv or .xlsx".into()),
+    };
+    content.map_err(|why| {
+        ToolError::not_done(
+            format!("{path} cannot be written: {}.", why.trim_end_matches('.')),
+            "Correct the step.",
+        )
+    })
 }
 
 /// The rows as a workbook with a sheet of that name, or else as CSV.
@@ -84,66 +127,9 @@ pub(crate) fn spreadsheet(
     sheet: Option<&str>,
 ) -> Result<Vec<u8>, String> {
     let table = Table { columns, rows: rows.iter().collect() };
+    let columns = Recalled::all(&table, &[]);
     match sheet {
-        Some(name) => workbook(&table, name).map_err(|cause| cause.to_string()),
-        None => separated(&table, b','),
+        Some(name) => to_xlsx::write(&columns, &table.rows, name).map_err(|cause| cause.to_string()),
+        None => Csv { separator: ',', is_chosen: false, original: None }.write(&columns, &table.rows),
     }
-}
-
-fn as_csv_cell(value: &Value, separator: u8) -> String {
-    match (value, numbers::of(value)) {
-        (Value::Number(_), Some(number)) if separator == b';' => number.to_string().replace('.', ","),
-        (Value::Number(_), Some(number)) => number.to_string(),
-        (Value::String(text), None) if text.trim_start().starts_with(FORMULA_STARTS) && text.len() > 1 => {
-            format!("'{text}")
-        }
-        _ => as_text(value).into_owned(),
-    }
-}
-
-fn separated(table: &Table, separator: u8) -> Result<Vec<u8>, String> {
-    if table.columns.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-    let header = table.columns.iter().map(|name| as_csv_cell(&name.as_str().into(), separator));
-    writer.write_record(header).map_err(|cause| cause.to_string())?;
-    for row in &table.rows {
-        let cells = table.columns.iter().map(|name| as_csv_cell(cell(row, name), separator));
-        writer.write_record(cells).map_err(|cause| cause.to_string())?;
-    }
-    let bytes = writer.into_inner().map_err(|cause| cause.to_string())?;
-    // Without the mark, Excel garbles accents.
-    Ok(if bytes.is_ascii() { bytes } else { ["\u{feff}".as_bytes(), &bytes].concat() })
-}
-
-fn workbook(table: &Table, name: &str) -> Result<Vec<u8>, XlsxError> {
-    let mut book = Workbook::new();
-    // The same rows must give the same bytes, by which an undo knows the file.
-    book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-    let (sheet, bold, day) =
-        (book.add_worksheet(), Format::new().set_bold(), Format::new().set_num_format("yyyy-mm-dd"));
-    if !name.is_empty() {
-        sheet.set_name(name)?;
-    }
-    for (column, name) in (0..=u16::MAX).zip(&table.columns) {
-        sheet.write_string_with_format(0, column, name, &bold)?;
-        for (row, values) in (1..).zip(&table.rows) {
-            let value = cell(values, name);
-            let number = numbers::of(value)
-                .filter(|_| value.is_number())
-                .and_then(|number| numbers::to_value(number).as_f64());
-            let is_day = |text: &&str| text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok();
-            let date =
-                value.as_str().filter(is_day).and_then(|text| ExcelDateTime::parse_from_str(text).ok());
-            match (value, number, date) {
-                (_, Some(number), _) => sheet.write_number(row, column, number)?,
-                (_, _, Some(date)) => sheet.write_datetime_with_format(row, column, date, &day)?,
-                (Value::Bool(yes), ..) => sheet.write_boolean(row, column, *yes)?,
-                _ => sheet.write_string(row, column, as_text(value))?,
-            };
-        }
-    }
-    sheet.set_freeze_panes(1, 0)?.autofit();
-    book.save_to_buffer()
 }

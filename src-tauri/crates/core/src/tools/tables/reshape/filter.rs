@@ -71,7 +71,7 @@ fn test_of(with: &Args) -> &str {
 }
 
 fn filter_rows(call: &Call) -> Result<Json, ToolError> {
-    let (table, test, matching) = (Table::from(call.with, "rows"), test_of(call.with), matching(call.with));
+    let (table, test, matching) = (Table::of(call, "rows"), test_of(call.with), matching(call.with));
     let column = table.column(&call.with.text("column"))?;
     let wanted = match call.with.get("value") {
         Some(wanted) => Value::from(wanted),

@@ -58,7 +58,7 @@ pub(in crate::tools::tables) fn group() -> Reader {
 }
 
 fn group_rows(call: &Call) -> Result<Json, ToolError> {
-    let table = Table::from(call.with, "rows");
+    let table = Table::of(call, "rows");
     let by = table.named(&call.with.texts("by"))?;
     let (mut names, mut summaries) = ([call.with.texts("by"), vec!["count".into()]].concat(), Vec::new());
     for (summary, _) in SUMMARIES {

@@ -113,7 +113,7 @@ impl<'a> Index<'a> {
 
 fn join_rows(call: &Call) -> Result<Json, ToolError> {
     let (with, keep) = (call.with, call.with.text("keep"));
-    let (left, right) = (Table::from(with, "left"), Table::from(with, "right"));
+    let (left, right) = (Table::of(call, "left"), Table::of(call, "right"));
     let left_on = left.named(&with.texts("on"))?;
     let right_on = right.named(&with.texts(if with.contains_key("right_on") { "right_on" } else { "on" }))?;
     if left_on.len() != right_on.len() {

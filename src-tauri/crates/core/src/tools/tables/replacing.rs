@@ -1,0 +1,90 @@
+//! What a file holds besides its table, which writing over it would lose.
+
+use super::layout::Layout;
+use super::lines::Line;
+use super::recall::Read;
+use super::{Table, folded};
+use crate::tools::{ToolError, words};
+use countersign_model::digest::sha256;
+use countersign_model::format::table::{self, Sheet, Workbook};
+use countersign_model::plan::Args;
+use countersign_model::tool::Answer;
+
+/// The file that is there.
+#[derive(Default)]
+pub(super) struct Existing {
+    /// The name of a workbook's only sheet.
+    pub(super) sheet: String,
+    /// In words.
+    besides: Vec<String>,
+}
+
+/// The titles and footnotes of a table that the plan has not read. Its totals belong to the rows that are replaced.
+fn lines_around(sheet: Sheet) -> Vec<String> {
+    let lines = Line::all(sheet.rows, sheet.separator.is_some());
+    let Ok(layout) = Layout::of(lines, &sheet.looks, &Args::new()) else { return Vec::new() };
+    let around = layout.above.iter().chain(layout.below.iter().filter(|line| line.is_set_off));
+    around.take(3).map(|line| format!("the line {}", line.quoted())).collect()
+}
+
+impl Existing {
+    /// `sheet` is the one to write, if the step names one. Other sheets cannot be kept, so they are a refusal.
+    pub(super) fn of(path: &str, bytes: &[u8], sheet: &str, read: Option<&Read>) -> Result<Self, ToolError> {
+        let (mut existing, mut content) = (Self::default(), None);
+        if !table::is_workbook(bytes) {
+            content = read.is_none().then(|| table::read(bytes).ok()?.pop()).flatten();
+        } else if let Ok(mut book) = Workbook::open(bytes) {
+            let names: Vec<String> = book.tabs().into_iter().map(|tab| tab.name).collect();
+            existing.sheet =
+                if sheet.is_empty() { names.first().cloned().unwrap_or_default() } else { sheet.into() };
+            let others: Vec<String> = names
+                .iter()
+                .filter(|name| folded(name) != folded(&existing.sheet))
+                .map(|name| format!("“{name}”"))
+                .collect();
+            if !others.is_empty() {
+                let message = format!(
+                    "{path} has other sheets, which writing it would delete: {}.",
+                    words::list(&others)
+                );
+                return Err(ToolError::not_done(message, "Write the table to a file of its own."));
+            }
+            content = names.first().and_then(|name| book.sheet(name).ok());
+            let has_formulas = content.as_ref().is_some_and(|sheet| !sheet.looks.formulas.is_empty());
+            existing.besides.extend(has_formulas.then(|| "its formulas".into()));
+            existing
+                .besides
+                .extend(book.has_attachments().then(|| "its comments, charts or pictures".into()));
+        } else {
+            existing.besides.push("any other sheets, since it cannot be opened".into());
+        }
+        match read {
+            Some(read) => existing.besides.extend(read.spelling.besides.iter().cloned()),
+            None => existing.besides.extend(content.map(lines_around).unwrap_or_default()),
+        }
+        Ok(existing)
+    }
+
+    pub(super) fn check_nothing_is_lost(&self, path: &str) -> Result<(), ToolError> {
+        if self.besides.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "{path} holds more than the table. Writing over it would lose {}.",
+            words::list(&self.besides)
+        );
+        let hint = "Write to another file, or turn on the step's “Replace everything”.";
+        Err(ToolError::not_done(message, hint).offering([Answer::new(
+            "Replace everything in the file",
+            "overwrite",
+            true,
+        )]))
+    }
+}
+
+/// Whether the file is as it was read, and holds just this table already.
+pub(super) fn is_unchanged(table: &Table, read: &Read, bytes: &[u8]) -> bool {
+    table.columns.iter().eq(read.spelling.columns.iter().map(|column| &column.name))
+        && table.rows == read.rows
+        && sha256(&[bytes]) == read.spelling.hash
+}

@@ -1,0 +1,211 @@
+//! How a column writes its numbers or dates, so that any value can be written like the others.
+
+use crate::tools::args::as_text;
+use countersign_model::format::table::GENERAL;
+use countersign_model::value::number;
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// Each as `strftime` and as a spreadsheet name it.
+const DATES: &[(&str, &str)] = &[
+    ("%Y-%m-%d", "yyyy-mm-dd"),
+    ("%d.%m.%Y", "dd\\.mm\\.yyyy"),
+    ("%d/%m/%Y", "dd\\/mm\\/yyyy"),
+    ("%m/%d/%Y", "mm\\/dd\\/yyyy"),
+    ("%d-%m-%Y", "dd-mm-yyyy"),
+    ("%m-%d-%Y", "mm-dd-yyyy"),
+    ("%Y/%m/%d", "yyyy\\/mm\\/dd"),
+    ("%-d.%-m.%Y", "d\\.m\\.yyyy"),
+    ("%-d/%-m/%Y", "d\\/m\\/yyyy"),
+    ("%-m/%-d/%Y", "m\\/d\\/yyyy"),
+    ("%d/%m/%y", "dd\\/mm\\/yy"),
+    ("%m/%d/%y", "mm\\/dd\\/yy"),
+    ("%-m/%-d/%y", "m\\/d\\/yy"),
+    ("%-d %b %Y", "d mmm yyyy"),
+    ("%-d %B %Y", "d mmmm yyyy"),
+    ("%d-%b-%Y", "dd-mmm-yyyy"),
+    ("%d-%b-%y", "dd-mmm-yy"),
+    ("%b %-d, %Y", "mmm d, yyyy"),
+    ("%B %-d, %Y", "mmmm d, yyyy"),
+];
+const SAMPLE: usize = 200;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Style {
+    #[default]
+    Plain,
+    Number(Digits),
+    /// A pattern for `strftime`.
+    Date(String),
+    /// A workbook's number format.
+    Format(String),
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Digits {
+    pub(super) mark: char,
+    group: Option<char>,
+    /// What stands before and after the digits.
+    positive: (String, String),
+    negative: (String, String),
+}
+
+/// How one cell is written.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Spelt {
+    Text(String),
+    Format(String),
+}
+
+/// The day of a date such as `2026-11-30 14:30`, and the rest.
+pub(super) fn day_of(value: &Value) -> Option<(Date, &str)> {
+    let (day, time) = value.as_str()?.split_at_checked(10)?;
+    let is_time = time.is_empty()
+        || (time.starts_with(' ') && time[1..].parse::<jiff::civil::Time>().is_ok() && time.contains(':'));
+    Some((day.parse().ok().filter(|_| is_time && day.as_bytes()[4] == b'-')?, time))
+}
+
+/// Whether a workbook holds it as a number: dates and times of day are too.
+pub(super) fn is_numeric(value: &Value) -> bool {
+    let is_time =
+        |text: &str| text.contains(':') && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
+    value.is_number() || day_of(value).is_some() || value.as_str().is_some_and(is_time)
+}
+
+pub(super) fn number_in(value: &Value) -> Option<Decimal> {
+    number::of(value).filter(|_| value.is_number())
+}
+
+impl Digits {
+    pub(super) fn plain(mark: char) -> Self {
+        Self { mark, group: None, positive: Default::default(), negative: ("-".into(), String::new()) }
+    }
+
+    fn shown_by<'a>(cells: impl Iterator<Item = (Decimal, &'a str)>, mark: char) -> Self {
+        let (mut group, mut around) = (None, [None, None]);
+        for (number, text) in cells.filter(|(number, _)| !number.is_zero()) {
+            let is_digit = |c: char| c.is_ascii_digit();
+            let Some((first, last)) = text.find(is_digit).zip(text.rfind(is_digit)) else { continue };
+            group = group.or(text[first..last]
+                .chars()
+                .find(|c| !is_digit(*c) && *c != mark)
+                .filter(|_| number.abs() >= Decimal::ONE_THOUSAND));
+            around[usize::from(number.is_sign_negative())].get_or_insert_with(|| {
+                (text[..first].trim_end_matches(mark).to_string(), text[last + 1..].to_string())
+            });
+        }
+        let [positive, negative] = around;
+        let unsigned = |text: &str| super::side::without_side(text).0.replace(['-', '−', '–', '(', ')'], "");
+        let positive = positive
+            .or(negative.as_ref().map(|(before, after)| (unsigned(before), unsigned(after))))
+            .unwrap_or_default();
+        let negative = negative
+            .unwrap_or_else(|| (format!("-{}", positive.0.trim_start_matches('+')), positive.1.clone()));
+        Self { mark, group, positive, negative }
+    }
+
+    pub(super) fn spell(&self, number: Decimal) -> String {
+        let digits = number.abs().to_string();
+        let (whole, decimals) = digits.split_once('.').unwrap_or((&digits, ""));
+        let (before, after) = if number < Decimal::ZERO { &self.negative } else { &self.positive };
+        let mut text = before.clone();
+        for (at, digit) in whole.chars().enumerate() {
+            text.extend(self.group.filter(|_| at > 0 && (whole.len() - at).is_multiple_of(3)));
+            text.push(digit);
+        }
+        text.extend((!decimals.is_empty()).then_some(self.mark));
+        text + decimals + after
+    }
+
+    /// The number format that shows it so in a workbook.
+    fn format(&self, number: Decimal) -> String {
+        let places = "0".repeat(number.scale() as usize);
+        let digits = format!(
+            "{}{}{places}",
+            if self.group.is_some() { "#,##0" } else { "0" },
+            if places.is_empty() { "" } else { "." }
+        );
+        let quoted = |text: &str| if text.is_empty() { String::new() } else { format!("\"{text}\"") };
+        let [positive, negative] = [&self.positive, &self.negative]
+            .map(|(before, after)| format!("{}{digits}{}", quoted(before), quoted(after)));
+        match negative == format!("\"-\"{positive}") {
+            true if digits == "0" && positive == "0" && number.abs() < Decimal::from(1_000_000_000) => {
+                GENERAL.into()
+            }
+            true => positive,
+            false => format!("{positive};{negative}"),
+        }
+    }
+}
+
+impl Style {
+    /// The style that gives most of these values the way that they were written.
+    pub(super) fn shown_by(values: &[Value], cells: &[Spelt], is_workbook: bool, mark: char) -> Self {
+        let texts = values.iter().zip(cells).filter_map(|(value, cell)| match cell {
+            Spelt::Text(text) => Some((value, text.trim())),
+            Spelt::Format(_) => None,
+        });
+        if is_workbook {
+            let mut counts = BTreeMap::new();
+            for cell in cells {
+                if let Spelt::Format(code) = cell {
+                    *counts.entry(code.as_str()).or_insert(0) += 1;
+                }
+            }
+            Self::Format(
+                counts.into_iter().max_by_key(|(_, count)| *count).map_or(GENERAL, |(code, _)| code).into(),
+            )
+        } else if values.iter().any(Value::is_number) {
+            let numbers = texts.filter(|(_, text)| {
+                !text.starts_with(['=', '\'']) && !text.contains("E+") && !text.contains("e+")
+            });
+            Self::Number(Digits::shown_by(
+                numbers.filter_map(|(value, text)| Some((number_in(value)?, text))),
+                mark,
+            ))
+        } else {
+            let days: Vec<(Date, &str)> =
+                texts.filter_map(|(value, text)| Some((day_of(value)?.0, text))).take(SAMPLE).collect();
+            let fits = |pattern: &&str| {
+                days.iter()
+                    .filter(|(day, text)| text.starts_with(&day.strftime(*pattern).to_string()))
+                    .count()
+            };
+            let best = DATES.iter().rev().map(|(pattern, _)| *pattern).max_by_key(fits);
+            best.filter(|pattern| *pattern != DATES[0].0)
+                .map_or(Self::Plain, |pattern| Self::Date(pattern.into()))
+        }
+    }
+
+    pub(super) fn spell(&self, value: &Value) -> Spelt {
+        Spelt::Text(match (self, number_in(value), day_of(value)) {
+            (Self::Number(digits), Some(number), _) => digits.spell(number),
+            (Self::Date(pattern), _, Some((day, time))) => format!("{}{time}", day.strftime(pattern)),
+            (Self::Format(code), ..) if is_numeric(value) => return Spelt::Format(code.clone()),
+            (Self::Format(_), ..) if value.is_boolean() => value.to_string().to_uppercase(),
+            _ => as_text(value).into_owned(),
+        })
+    }
+
+    /// The number format that shows a number or a date in this style, if the value is one.
+    pub(super) fn format(&self, value: &Value) -> Option<String> {
+        if let Some(number) = number_in(value) {
+            return Some(if let Self::Number(digits) = self {
+                digits.format(number)
+            } else {
+                Digits::plain('.').format(number)
+            });
+        }
+        let (_, time) = day_of(value)?;
+        let (_, code) = DATES
+            .iter()
+            .find(|(pattern, _)| matches!(self, Self::Date(own) if own == pattern))
+            .unwrap_or(&DATES[0]);
+        Some(format!("{code}{}", &" hh:mm:ss"[..time.len().min(9)]))
+    }
+}

@@ -1,0 +1,120 @@
+//! Rows as CSV. No cell becomes a formula when the file is opened.
+
+use super::recall::Recalled;
+use super::spelling::{Spelling, usual_mark};
+use super::style::{Digits, Spelt, Style, day_of, number_in};
+use super::{Row, cell, formulas};
+use crate::tools::args::as_text;
+use countersign_model::format::table::{GENERAL, as_shown};
+use countersign_model::format::text;
+use countersign_model::value::date;
+use countersign_model::value::number::{self, Written};
+use encoding_rs::Encoding;
+use serde_json::Value;
+
+pub(super) struct Csv<'a> {
+    pub(super) separator: char,
+    /// The step chose the separator, and with it the decimal mark.
+    pub(super) is_chosen: bool,
+    /// The file, if the rows were read from it.
+    pub(super) original: Option<(&'a Spelling, &'a [u8])>,
+}
+
+/// What a workbook shows for the value, if that says all of it.
+fn shown(value: &Value, code: &str) -> Option<String> {
+    /// This format follows the settings of each computer.
+    const LOCAL_DATES: [&str; 2] = ["mm-dd-yy", "m/d/yy h:mm"];
+    if code == GENERAL || LOCAL_DATES.contains(&code) {
+        return None;
+    }
+    if let Some(number) = number_in(value) {
+        let is_whole =
+            |text: &String| Written::parse(text).and_then(|written| written.read('.')) == Some(number);
+        return as_shown(value.as_f64()?, code).filter(is_whole);
+    }
+    let days = super::to_xlsx::moment(value)?.to_excel();
+    as_shown(days, code).filter(|text| {
+        date::read(text).is_some_and(|it| {
+            [it.day_first, it.month_first].iter().flatten().any(|date| value == date)
+                && day_of(value).is_some()
+        })
+    })
+}
+
+impl Csv<'_> {
+    /// The column's decimal mark, if its numbers can be written as they were read.
+    fn own_mark(&self, column: &Recalled, rows: &[&Row]) -> Option<char> {
+        let (read, _) = column.source?;
+        let mark = match column.style() {
+            Style::Number(digits) => digits.mark,
+            Style::Format(_) => '.',
+            _ => return None,
+        };
+        if mark == usual_mark(Some(self.separator)) || read.spelling.separator == Some(self.separator) {
+            return Some(mark);
+        }
+        // Between commas, `1.234` would be read as having decimals unless a cell shows otherwise.
+        let shows_mark = || {
+            rows.iter()
+                .filter_map(|row| number_in(cell(row, column.name)))
+                .any(|number| ![0, 3].contains(&number.scale()))
+        };
+        (!self.is_chosen && (self.separator != ',' || shows_mark())).then_some(mark)
+    }
+
+    fn text(column: &Recalled, row: usize, value: &Value, plain: Option<&Digits>) -> String {
+        if let Some((digits, number)) = plain.zip(number_in(value)) {
+            return digits.spell(number);
+        }
+        let text = match column.spelt(row, value) {
+            Spelt::Text(text) => text,
+            Spelt::Format(code) => shown(value, &code).unwrap_or_else(|| as_text(value).into_owned()),
+        };
+        let was_there = column.source.is_some_and(|(read, _)| read.is_target);
+        let is_safe = number::of(value).is_some()
+            || (column.is_as_read(row) && (was_there || formulas::is_harmless(&text)));
+        if is_safe { text } else { formulas::guarded(text) }
+    }
+
+    pub(super) fn write(&self, columns: &[Recalled], rows: &[&Row]) -> Result<Vec<u8>, String> {
+        if columns.is_empty() {
+            return Ok(Vec::new());
+        }
+        let before = self.original.and_then(|(_, bytes)| text::decode_with_encoding(bytes).ok());
+        let has_returns = before.as_ref().is_some_and(|(text, _)| {
+            text.lines().next().is_some_and(|line| text[line.len()..].starts_with('\r'))
+        });
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(u8::try_from(self.separator).unwrap_or(b','))
+            .terminator(if has_returns { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') })
+            .from_writer(Vec::new());
+        let spelling = self.original.map(|(spelling, _)| spelling);
+        if !spelling.is_some_and(|spelling| spelling.lacks_header) {
+            let header = columns.iter().map(|column| formulas::guarded(column.heading().into_owned()));
+            writer.write_record(header).map_err(|cause| cause.to_string())?;
+        }
+        let marks: Vec<Option<char>> = columns.iter().map(|column| self.own_mark(column, rows)).collect();
+        let plain =
+            Digits::plain(marks.iter().find_map(|mark| *mark).unwrap_or(usual_mark(Some(self.separator))));
+        for (at, row) in rows.iter().enumerate() {
+            let cells = columns.iter().zip(&marks).map(|(column, mark)| {
+                Self::text(column, at, cell(row, column.name), mark.is_none().then_some(&plain))
+            });
+            writer.write_record(cells).map_err(|cause| cause.to_string())?;
+        }
+        let table = writer.into_inner().map_err(|cause| cause.to_string())?;
+        let around = spelling.map(|spelling| &spelling.around);
+        let (above, below) = around.map_or(("", ""), |(above, below)| (above.as_str(), below.as_str()));
+        let whole = format!("{above}{}{below}", String::from_utf8_lossy(&table));
+        let as_before = self.original.zip(before).filter(|((_, bytes), _)| !bytes.is_ascii()).and_then(
+            |((_, bytes), (_, encoding))| {
+                let mark = if Encoding::for_bom(bytes).is_some() { "\u{feff}" } else { "" };
+                text::encode(&format!("{mark}{whole}"), encoding)
+            },
+        );
+        // Without the mark, Excel garbles accents.
+        Ok(as_before.unwrap_or_else(|| {
+            if whole.is_ascii() { whole.into_bytes() } else { format!("\u{feff}{whole}").into_bytes() }
+        }))
+    }
+}
