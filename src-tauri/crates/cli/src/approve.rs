@@ -45,6 +45,7 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
         _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
     };
     let mut choices = choices(&asked)?;
+    desk.check_typed_inputs(plan, Some(version), &choices.inputs)?;
     let request = desk.request(plan, Some(version), &choices.inputs)?;
     request.obstacle.clone().map_or(Ok(()), Err)?;
     show(&describe(&request, choices.carry));
@@ -108,7 +109,8 @@ pub fn signature(desk: &Desk, approval: &str) -> Result<Reply> {
 }
 
 pub fn rehearse(desk: &Desk, job: &Job) -> Result<Reply> {
-    let rehearsal = desk.rehearse(&job.plan, job.version, &job.inputs.typed()?)?;
+    let rehearsal =
+        desk.rehearse(&job.plan, job.version, &job.inputs.checked(desk, &job.plan, job.version)?)?;
     Reply::new(&rehearsal, format!("{}\nNothing was changed.", describe_rehearsal(&rehearsal).trim_start()))
 }
 

@@ -184,6 +184,18 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// For this plan, which knows those that are numbers.
+    pub fn checked(
+        &self,
+        desk: &countersign_core::api::Desk,
+        plan: &str,
+        version: Option<u32>,
+    ) -> countersign_core::Result<BTreeMap<String, String>> {
+        let typed = self.typed()?;
+        desk.check_typed_inputs(plan, version, &typed)?;
+        Ok(typed)
+    }
+
     pub fn typed(&self) -> countersign_core::Result<BTreeMap<String, String>> {
         let mut typed = BTreeMap::new();
         for (key, value) in &self.input {
@@ -260,7 +272,7 @@ pub struct LimitArgs {
     #[arg(long, value_name = "DIR")]
     pub allow_folder: Option<String>,
     /// Allow amounts that are filled in at run time, up to this total for a run
-    #[arg(long, value_name = "AMOUNT")]
+    #[arg(long, value_name = "AMOUNT", value_parser = Money::typed)]
     pub max_amount: Option<Money>,
     /// Allow at most this many such recipients and files in a run
     #[arg(long, value_name = "N")]

@@ -103,7 +103,7 @@ pub struct How {
     #[arg(long)]
     thorough: bool,
     /// The most that the planning may cost
-    #[arg(long, value_name = "AMOUNT", default_value_t = PlanOptions::default().max_cost)]
+    #[arg(long, value_name = "AMOUNT", default_value_t = PlanOptions::default().max_cost, value_parser = Money::typed)]
     max_cost: Money,
     /// Ask nothing, and go by the planner's suggestions
     #[arg(long)]

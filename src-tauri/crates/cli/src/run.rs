@@ -16,7 +16,7 @@ const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn start(desk: &Desk, job: Job, mode: Mode) -> Result<Reply> {
     let mut options = StartOptions::default();
-    (options.version, options.inputs) = (job.version, job.inputs.typed()?);
+    (options.version, options.inputs) = (job.version, job.inputs.checked(desk, &job.plan, job.version)?);
     drive(desk, desk.start(&job.plan, &options)?, mode, None)
 }
 

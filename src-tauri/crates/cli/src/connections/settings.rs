@@ -154,10 +154,10 @@ pub enum Kind {
         #[arg(long)]
         anthropic: bool,
         /// The price of a million tokens read
-        #[arg(long, default_value = "0", value_name = "AMOUNT")]
+        #[arg(long, default_value = "0", value_name = "AMOUNT", value_parser = Money::typed)]
         input_price: Money,
         /// The price of a million tokens written
-        #[arg(long, default_value = "0", value_name = "AMOUNT")]
+        #[arg(long, default_value = "0", value_name = "AMOUNT", value_parser = Money::typed)]
         output_price: Money,
         /// The model may see data before a plan is approved
         #[arg(long)]

@@ -58,7 +58,7 @@ pub struct Filters {
     #[arg(long, value_name = "TIME")]
     min_duration: Option<Span>,
     /// Only those that cost at least this much
-    #[arg(long, value_name = "AMOUNT")]
+    #[arg(long, value_name = "AMOUNT", value_parser = Money::typed)]
     min_cost: Option<Money>,
     /// Only those whose request waited at least this long for its signature
     #[arg(long, value_name = "TIME")]

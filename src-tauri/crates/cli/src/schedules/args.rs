@@ -131,7 +131,7 @@ pub struct Sign {
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u32>,
     /// The highest cost of each run
-    #[arg(long, value_name = "AMOUNT")]
+    #[arg(long, value_name = "AMOUNT", value_parser = Money::typed)]
     pub max_cost: Option<Money>,
     /// The longest time of each run
     #[arg(long, value_name = "TIME")]

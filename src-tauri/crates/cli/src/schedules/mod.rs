@@ -34,11 +34,14 @@ fn schedule(desk: &Desk, command: ScheduleCommand, json: bool) -> Result<Reply> 
         ScheduleCommand::Times(when) => return show::times(&schedules.preview(&timing(when, None)?)?),
         ScheduleCommand::Show { schedule } => schedule,
         ScheduleCommand::Add { plan, when, rules } => {
+            check_numbers(desk, &plan, &rules)?;
             let recurrence = Recurrence { timing: timing(when, None)?, ..Recurrence::default() };
             schedules.add(&plan, &with_rules(recurrence, rules)?)?
         }
         ScheduleCommand::Change { schedule, when, rules } => {
-            let before = schedules.get(&schedule)?.recurrence;
+            let view = schedules.get(&schedule)?;
+            check_numbers(desk, &view.plan, &rules)?;
+            let before = view.recurrence;
             let recurrence = Recurrence { timing: timing(when, Some(&before.timing))?, ..before };
             schedules.change(&schedule, &with_rules(recurrence, rules)?).map(|()| schedule)?
         }
@@ -75,6 +78,14 @@ fn timing(When { when, zone }: When, before: Option<&Timing>) -> Result<Timing> 
             Err(Error::bad_input("usage", "Say when it is to run.", "Add --when \"every weekday at 09:00\"."))
         }
     }
+}
+
+fn check_numbers(desk: &Desk, plan: &str, rules: &Rules) -> Result<()> {
+    let mut typed = Vec::from_iter(rules.inputs.typed()?);
+    for (name, range) in &rules.range {
+        typed.extend(range.split("..").map(|end| (name.clone(), end.to_owned())));
+    }
+    desk.check_typed_inputs(plan, None, typed.iter().map(|(name, text)| (name, text)))
 }
 
 fn with_rules(mut recurrence: Recurrence, rules: Rules) -> Result<Recurrence> {

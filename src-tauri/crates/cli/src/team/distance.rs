@@ -76,6 +76,7 @@ pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: 
             desk.send_run(&unlock(desk)?, run, Some(&left_out), &choices, &sending)?
         }
         (None, Some(plan), Some(version)) => {
+            desk.check_typed_inputs(plan, Some(version), &choices.inputs)?;
             if asked.terms.bind_rehearsal {
                 choices.binding = Some(desk.rehearse(plan, Some(version), &choices.inputs)?.binding);
             }

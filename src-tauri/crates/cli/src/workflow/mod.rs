@@ -98,7 +98,8 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
     let desk = open_desk()?;
     match command {
         WorkflowCommand::Ready(job) => {
-            let checks = desk.readiness(&job.plan, job.version, &job.inputs.typed()?)?;
+            let checks =
+                desk.readiness(&job.plan, job.version, &job.inputs.checked(&desk, &job.plan, job.version)?)?;
             let ok = checks.iter().all(|check| check.ok);
             let reply =
                 Reply::new(json!({ "ok": ok, "checks": checks }), describe_readiness(&checks).trim_start())?;

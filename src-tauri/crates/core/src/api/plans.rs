@@ -1,6 +1,7 @@
 //! Finding and reading plans.
 
 use super::{Decision, Desk, OpenRequest, RequestState, VersionInfo};
+use crate::executor::start::bad_inputs;
 use crate::plans::{self, History, PlanEvent, requests};
 use crate::store::{self, events};
 use crate::{Result, people, settings};
@@ -109,7 +110,25 @@ impl Desk {
         })
     }
 
-    /// An archived plan leaves the lists and starts no run. Nothing is deleted.
+    /// Refuses a number among the inputs that a person typed, if it can be read in two ways.
+    pub fn check_typed_inputs<'a>(
+        &self,
+        plan: &str,
+        version: Option<u32>,
+        typed: impl IntoIterator<Item = (&'a String, &'a String)>,
+    ) -> Result<()> {
+        let content = self.store.read(|conn| {
+            let history = History::load(conn, plan)?;
+            history.content(conn, history.version(version)?.number)
+        })?;
+        for (name, text) in typed {
+            let mut named = content.inputs.iter().filter(|input| input.name == *name);
+            named.try_for_each(|input| input.check_typed(text)).map_err(bad_inputs)?;
+        }
+        Ok(())
+    }
+
+    /// An archived plan leaves the lists, starts no run and cannot be edited. Nothing is deleted.
     pub fn set_archived(&self, plan: &str, archived: bool) -> Result<()> {
         self.store.write(|tx| {
             if History::load(tx, plan)?.archived != archived {

@@ -104,6 +104,7 @@ impl<'a> Checker<'a> {
     }
 
     fn test(&mut self, check: &Check, expression: &str) -> Result<(Holds, String), (Holds, String)> {
+        check.flaw().map_or(Ok(()), |why| Err((Holds::No, why)))?;
         let (mut outputs, mut evidence) = (Vec::<(&str, Value)>::new(), Vec::new());
         let scope = |outputs: &[(&str, Value)]| {
             let named = outputs.iter().map(|(id, output)| (*id, output));

@@ -2,6 +2,8 @@
 
 use crate::{Error, Result};
 use countersign_model::plan::{Input, InputType};
+use countersign_model::value::number;
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -120,12 +122,23 @@ impl Question {
                 _ => given.as_bool().map(Value::from),
             },
             QuestionKind::NumericRange => {
-                let text = typed.map_or_else(|| given.to_string(), |it| it.replace('−', "-"));
-                let number: f64 = text.parse().ok().filter(|it: &f64| it.is_finite())?;
+                let number = self.number(given).ok()?;
+                let size = f64::try_from(number).ok()?;
                 let is_inside =
-                    self.min.is_none_or(|min| min <= number) && self.max.is_none_or(|max| number <= max);
-                is_inside.then(|| text.parse::<i64>().map_or(number.into(), Value::from))
+                    self.min.is_none_or(|min| min <= size) && self.max.is_none_or(|max| size <= max);
+                is_inside.then(|| number::to_json(number))
             }
+        }
+    }
+
+    /// The suggestion comes back as text too, and was not typed.
+    fn number(&self, given: &Value) -> Result<Decimal, String> {
+        let suggested = number::of(&self.suggested).filter(|_| self.suggested.is_number());
+        match (given.as_str(), number::of(given)) {
+            (Some(text), read) if read.is_none() || read != suggested || number::doubt(text).is_some() => {
+                number::typed(text)
+            }
+            (_, read) => read.ok_or_else(|| "It is not a number.".into()),
         }
     }
 
@@ -199,6 +212,10 @@ pub(crate) fn accept(questions: &[Question], given: &Answers) -> Result<Answers>
         };
         match given.get(&question.id).filter(|answer| !is_blank(answer)) {
             Some(answer) => {
+                if let (QuestionKind::NumericRange, Err(why)) = (question.kind, question.number(answer)) {
+                    let error = unfit("The answer does not fit the question");
+                    return Err(Error { hint: format!("{why} {}", error.hint), ..error });
+                }
                 let answer =
                     question.fit(answer).ok_or_else(|| unfit("The answer does not fit the question"))?;
                 answers.insert(question.id.clone(), answer);
@@ -208,4 +225,22 @@ pub(crate) fn accept(questions: &[Question], given: &Answers) -> Result<Answers>
         }
     }
     Ok(answers)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typed_number_is_read_as_people_write_it() {
+        let mut question = Question::new("rate", "Which rate?", QuestionKind::NumericRange);
+        question.suggested = serde_json::json!(1.125);
+        let answer = |typed: &str| {
+            let given = Answers::from([("rate".into(), typed.into())]);
+            accept(std::slice::from_ref(&question), &given).map(|answers| answers["rate"].to_string())
+        };
+        assert_eq!(answer("1.200,50").unwrap(), "1200.50");
+        assert_eq!(answer("1.125").unwrap(), "1.125");
+        assert!(answer("1.000").unwrap_err().hint.contains("Type 1000 or 1."));
+    }
 }

@@ -1,6 +1,7 @@
 //! Gives a tool's arguments the types that its schema wants.
 
 use super::yaml::{self, Content, Node};
+use crate::value::number::doubt;
 use serde_json::{Number, Value};
 
 /// The schemas of which a value must fit one. None means that anything goes.
@@ -60,7 +61,9 @@ impl<'a> Wanted<'a> {
         match &value {
             // Where text will do as well, a number that would be spelled anew, such as 1.10, is text.
             Value::Number(number) if self.names("string") && number.to_string() != text => text.into(),
-            Value::Number(number) if is_named => whole(number).map_or(value, Value::from),
+            Value::Number(number) if is_named && doubt(text).is_none() => {
+                whole(number).map_or(value, Value::from)
+            }
             _ if !is_named && self.names("string") => text.into(),
             _ => value,
         }
@@ -79,6 +82,19 @@ impl<'a> Wanted<'a> {
                 .collect(),
         }
     }
+}
+
+/// A number whose comma YAML took for the end of a value, as in `{ amount: 1,500 }`.
+pub(super) fn split_number(node: &Node) -> Option<String> {
+    let is_digits = |text: &str| text.parse::<f64>().is_ok() && text.ends_with(|c: char| c.is_ascii_digit());
+    let entries = node.entries().unwrap_or_default();
+    let here = entries.windows(2).find_map(|pair| {
+        let first = pair[0].value.text().filter(|text| is_digits(text))?;
+        let is_rest = is_digits(&pair[1].key) && pair[1].is_blank() && pair[1].value.is_null();
+        (is_rest && pair[0].line == pair[1].line).then(|| format!("{first},{}", pair[1].key))
+    });
+    let mut inner = entries.iter().map(|entry| &entry.value).chain(node.items().unwrap_or_default());
+    here.or_else(|| inner.find_map(split_number))
 }
 
 fn whole(number: &Number) -> Option<i64> {

@@ -331,7 +331,7 @@ fn policy(FailurePolicy { retries, backoff, repeatable, then }: FailurePolicy) -
 fn budget(Budget { max_steps, max_cost, max_wall_time }: Budget) -> Option<String> {
     let limits = [
         max_steps.map(|steps| format!("max_steps: {steps}")),
-        max_cost.map(|cost| format!("max_cost: {cost}")),
+        max_cost.map(|cost| format!("max_cost: {}", cost.for_file())),
         max_wall_time.map(|time| format!("max_wall_time: {time}")),
     ];
     let limits: Vec<String> = limits.into_iter().flatten().collect();

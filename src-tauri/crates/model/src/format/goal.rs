@@ -6,7 +6,7 @@ use super::reading::Found;
 use super::text;
 use super::yaml::{Parser, write};
 use crate::goal::{Check, Goal, GoalStatus, Read};
-use crate::plan::Plan;
+use crate::plan::{Money, Plan};
 use crate::problem::Problem;
 use crate::tool::Catalog;
 use serde_json::{Value, json};
@@ -84,8 +84,7 @@ impl Keys {
         if let Some(text) = field.node.text() {
             return Check::in_words(text);
         }
-        let example =
-            "{ text: The report exists, tool: file.read, with: { path: report.md }, check: output.text }";
+        let example = "{ text: The report exists, tool: file.read, with: { path: report.md }, check: output.text != '' }";
         let fields = self.fields(field, &["text", "tool", "with", "reads", "check"], example);
         let mut check = Check::default();
         for field in &fields {
@@ -139,12 +138,13 @@ pub fn write(goal: &Goal, status: GoalStatus, id: &str) -> String {
     } else {
         goal.progress_log_ref.clone()
     };
+    let cost = goal.budget.max_cost.map(Money::for_file);
     let values = [
         json!(goal.objective),
         json!(status),
         json!(goal.scope),
         written_check(&goal.done_condition),
-        json!({ "max_steps": goal.budget.max_steps, "max_cost": goal.budget.max_cost, "max_wall_time": time }),
+        json!({ "max_steps": goal.budget.max_steps, "max_cost": cost, "max_wall_time": time }),
         checks(&goal.checkpoints),
         checks(&goal.validation),
         json!(goal.forbidden_actions),

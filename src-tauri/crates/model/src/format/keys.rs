@@ -1,18 +1,19 @@
 //! The keys of a step and of a plan, wherever they are written: in a block, front matter, JSON or a table.
 
-use super::arguments::Wanted;
+use super::arguments::{Wanted, split_number};
 use super::reading::{Found, Needs};
 use super::yaml::{Entry, Node};
 use crate::plan::{
-    Args, Budget, CheckKind, FailurePolicy, Input, InputType, Plan, PlanCheck, Then, ToolCall,
+    Args, Budget, CheckKind, FailurePolicy, Input, InputType, Money, Plan, PlanCheck, Span, Then, ToolCall,
 };
 use crate::problem::{Problem, closest};
 use crate::risk::Risk;
 use crate::tool::Catalog;
+use crate::value::number;
+use rust_decimal::Decimal;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::HashSet;
-use std::str::FromStr;
 
 pub(super) const STEP_KEYS: [&str; 20] = [
     "id",
@@ -148,19 +149,35 @@ impl Keys {
         self.wants(field, value, "true or false", &format!("{}: true", field.name))
     }
 
-    fn parsed<T: FromStr>(&mut self, field: &Field, wanted: &str, example: &str) -> Option<T> {
-        let value = field.node.text().and_then(|text| text.trim().parse().ok());
+    /// Whether the value is no number that can be read in two ways.
+    fn is_beyond_doubt(&mut self, field: &Field, doubt: fn(&str) -> Option<String>) -> bool {
+        let why = field.node.text().and_then(doubt);
+        why.map(|why| self.wrong(field, why, "Correct it.")).is_none()
+    }
+
+    fn number<T>(
+        &mut self,
+        field: &Field,
+        fit: impl Fn(Decimal) -> Option<T>,
+        wanted: &str,
+        example: &str,
+    ) -> Option<T> {
+        self.is_beyond_doubt(field, number::doubt).then_some(())?;
+        let read = |text: &str| number::in_file(text).ok().or_else(|| Decimal::from_scientific(text).ok());
+        let value = field.node.text().and_then(read).filter(|it| !it.is_sign_negative()).and_then(fit);
         self.wants(field, value, wanted, &format!("{}: {example}", field.name))
     }
 
     fn count(&mut self, field: &Field) -> Option<u32> {
-        let number: Option<f64> = field.node.text().and_then(|text| text.trim().parse().ok());
-        let whole = number.filter(|number| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number));
-        self.wants(field, whole.map(|number| number as u32), "a whole number", &format!("{}: 3", field.name))
+        let whole = |number: Decimal| u32::try_from(number).ok().filter(|_| number.is_integer());
+        self.number(field, whole, "a whole number", "3")
     }
 
-    fn span(&mut self, field: &Field) -> Option<crate::plan::Span> {
-        self.parsed(field, "a length of time with its unit, of up to ten years", "30s")
+    fn span(&mut self, field: &Field) -> Option<Span> {
+        self.is_beyond_doubt(field, Span::doubt).then_some(())?;
+        let span = field.node.text().and_then(|text| text.parse().ok());
+        let wanted = "a length of time with its unit, of up to ten years";
+        self.wants(field, span, wanted, &format!("{}: 30s", field.name))
     }
 
     pub fn one_of<T: DeserializeOwned>(&mut self, field: &Field, words: &str) -> Option<T> {
@@ -240,6 +257,10 @@ impl Keys {
     fn arguments(&mut self, field: &Field, wanted: &Wanted) -> Option<Args> {
         let entries = field.node.entries().unwrap_or_default();
         self.lines.extend(entries.iter().map(|entry| (format!("{}.{}", field.path, entry.key), entry.line)));
+        if let Some(number) = split_number(field.node) {
+            let message = format!("Between braces, the comma of “{number}” ends the number.");
+            self.wrong(field, message, "Write it without a comma, such as 1500 or 1.5.");
+        }
         let arguments = match wanted.value(field.node) {
             Value::Object(arguments) => Some(arguments),
             _ => None,
@@ -291,7 +312,10 @@ impl Keys {
         for field in &self.fields(field, &["max_steps", "max_cost", "max_wall_time"], example) {
             match field.name.as_str() {
                 "max_steps" => budget.max_steps = self.count(field),
-                "max_cost" => budget.max_cost = self.parsed(field, "an amount without a currency", "2.50"),
+                "max_cost" => {
+                    budget.max_cost =
+                        self.number(field, |it| Some(Money(it)), "an amount without a currency", "2.50")
+                }
                 _ => budget.max_wall_time = self.span(field),
             }
         }
@@ -319,7 +343,10 @@ impl Keys {
         let named = |name: &str| fields.iter().find(|field| field.name == name);
         input.kind = named("type").map_or(InputType::Text, |field| self.input_type(field));
         input.description = named("description").and_then(|field| self.text(field)).unwrap_or_default();
-        if let Some(field) = named("default") {
+        let is_number = input.kind == InputType::Number;
+        if let Some(field) = named("default")
+            && (!is_number || self.is_beyond_doubt(field, number::doubt))
+        {
             match self.text(field).map(|text| input.kind.read(&text)).transpose() {
                 Ok(default) => input.default = default,
                 Err(why) => {

@@ -123,6 +123,9 @@ fn faults(check: &Check, tools: &dyn Catalog) -> Vec<Problem> {
         let hint = "Give it both a tool that reads and a check, or neither, so that a person decides.";
         return vec![Problem::error("It needs something to read, and a check of what was read.", hint)];
     }
+    if let Some(why) = check.flaw() {
+        return vec![Problem::error(why, "Correct it, or let a person decide.")];
+    }
     let plan = check.as_plan();
     let mut problems = validate(&plan, tools);
     problems.retain(|problem| problem.is_error() && !check.reads.is_empty());

@@ -8,6 +8,7 @@ pub use rules::{Enforcement, Rule};
 
 use crate::plan::{Args, Budget, Money, Plan, Span, Step};
 use crate::run::Usage;
+use crate::template::{blank_search, doubtful_number};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Unknown;
@@ -96,6 +97,12 @@ impl Check {
     pub fn milestone(&self) -> Option<Milestone> {
         let named = MILESTONES.iter().find(|(_, name)| name.eq_ignore_ascii_case(self.text.trim()));
         named.map(|(milestone, _)| *milestone).filter(|_| self.check.is_none())
+    }
+
+    /// Why its answer would mean nothing.
+    pub fn flaw(&self) -> Option<String> {
+        let check = self.check.as_deref()?;
+        blank_search(check).or_else(|| doubtful_number(check, true))
     }
 
     /// The reads as a plan, so that they are validated and assessed like one.

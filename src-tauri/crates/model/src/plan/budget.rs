@@ -1,4 +1,5 @@
 use super::Span;
+use crate::value::number;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -8,6 +9,18 @@ use std::{fmt, ops::Add, str::FromStr};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(transparent)]
 pub struct Money(#[specta(type = String)] pub Decimal);
+
+impl Money {
+    /// Reads an amount as a person types it.
+    pub fn typed(text: &str) -> Result<Self, String> {
+        number::typed(text)?.to_string().parse()
+    }
+
+    /// The same amount, without a last zero that would make it look like thousands in a file.
+    pub(crate) fn for_file(self) -> Self {
+        if number::doubt(&self.to_string()).is_some() { Self(self.0.normalize()) } else { self }
+    }
+}
 
 impl FromStr for Money {
     type Err = String;

@@ -1,5 +1,7 @@
 use super::Args;
 use crate::problem::Problem;
+use crate::value::number;
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 use specta::Type;
@@ -29,17 +31,19 @@ pub enum InputType {
 }
 
 impl InputType {
-    /// Reads a value as a person types it.
+    /// Reads a value. In a number such as 1.125 the point is the decimal mark, as programs write it.
     pub fn read(self, text: &str) -> Result<Value, String> {
         let trimmed = text.trim();
         match self {
             Self::Text => Ok(text.into()),
-            Self::Number => trimmed
-                .parse::<Number>()
-                .ok()
-                .map(Value::Number)
-                .filter(crate::digest::is_exact)
-                .ok_or_else(|| format!("“{text}” is not a number of up to 15 digits, such as 12 or 2.5")),
+            Self::Number => {
+                let number = match trimmed.parse::<Number>() {
+                    Ok(number) => Value::Number(number),
+                    Err(_) => number::to_json(typed_number(trimmed)?),
+                };
+                let too_long = || format!("“{text}” is not a number of up to 15 digits, such as 12 or 2.5");
+                Some(number).filter(crate::digest::is_exact).ok_or_else(too_long)
+            }
             Self::Boolean => match trimmed.to_lowercase().as_str() {
                 "true" | "yes" => Ok(true.into()),
                 "false" | "no" => Ok(false.into()),
@@ -50,6 +54,23 @@ impl InputType {
                 .map(|date| date.to_string().into())
                 .map_err(|_| format!("“{text}” is not a date such as 2026-11-30")),
         }
+    }
+}
+
+/// The error goes on a sentence.
+fn typed_number(text: &str) -> Result<Decimal, String> {
+    number::typed(text).map_err(|why| why.trim_end_matches('.').into())
+}
+
+impl Input {
+    /// Refuses what a person typed for it, if that is a number that can be read in two ways.
+    pub fn check_typed(&self, text: &str) -> Result<(), Problem> {
+        let is_plain = self.kind != InputType::Number || number::Written::parse(text).is_none();
+        if is_plain { Ok(()) } else { typed_number(text).map(drop).map_err(|why| self.wrong(&why)) }
+    }
+
+    fn wrong(&self, why: &str) -> Problem {
+        Problem::error(format!("The input “{}” is wrong: {why}.", self.name), "Give it another value.")
     }
 }
 
@@ -64,12 +85,16 @@ pub fn resolve_inputs(inputs: &[Input], typed: &BTreeMap<String, String>) -> Res
         return Err(Problem::error(format!("The plan has no input called “{unknown}”."), hint));
     }
     let value_of = |input: &Input| match typed.get(&input.name) {
-        Some(text) => input.kind.read(text).map_err(|why| {
-            Problem::error(format!("The input “{}” is wrong: {why}.", input.name), "Give it another value.")
-        }),
+        Some(text) => input.kind.read(text).map_err(|why| input.wrong(&why)),
         None => input.default.clone().ok_or_else(|| {
             Problem::error(format!("The input “{}” has no value.", input.name), "Give it a value.")
         }),
     };
-    inputs.iter().map(|input| Ok((input.name.clone(), value_of(input)?))).collect()
+    inputs.iter().map(|input| Ok((input.name.clone(), as_signed(value_of(input)?)))).collect()
+}
+
+/// A signature holds 1200.50 as 1200.5. What is shown, what is signed and what runs must be the same.
+fn as_signed(value: Value) -> Value {
+    let signed = crate::digest::canonical(&value).and_then(|json| serde_json::from_str(&json));
+    signed.unwrap_or(value)
 }

@@ -42,6 +42,12 @@ impl Span {
         if words.is_empty() { "no time".into() } else { words.join(" ") }
     }
 
+    /// Why a number in such a text, as in `1,500s`, is not taken as it stands.
+    pub(crate) fn doubt(text: &str) -> Option<String> {
+        text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',')
+            .find_map(crate::value::number::doubt)
+    }
+
     fn parts(self) -> impl Iterator<Item = (u64, &'static str, &'static str)> {
         let mut rest = self.0;
         UNITS.into_iter().filter_map(move |(size, short, word)| {
@@ -62,6 +68,7 @@ impl FromStr for Span {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        Self::doubt(text).map_or(Ok(()), Err)?;
         let days_are_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
         text.trim()
             .to_lowercase()

@@ -139,7 +139,8 @@ fn matter(text: &str, form: Form) -> Result<Matter, String> {
 /// "1.000" and "1,50" mean different amounts in different countries, so neither is guessed at.
 fn money(text: &str) -> Result<Money, String> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let is_clear = fraction.len() <= 2 && whole.split([',', ' ']).skip(1).all(|group| group.len() == 3);
+    let is_grouped_well = crate::value::number::Written::parse(whole).and_then(|it| it.read('.')).is_some();
+    let is_clear = fraction.len() <= 2 && (is_grouped_well || !text.contains([',', ' ']));
     let amount = text.replace([',', ' '], "").parse().ok().filter(|_| is_clear);
     amount.ok_or_else(|| format!("Write the amount “{text}” like 1,000 or 1000.50, without a currency."))
 }

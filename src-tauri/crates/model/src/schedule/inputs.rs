@@ -49,7 +49,7 @@ impl InputRule {
 }
 
 pub(super) fn is_within(value: &str, min: &str, max: &str) -> bool {
-    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+    let number = |text: &str| InputType::Number.read(text).ok().as_ref().and_then(crate::value::number::of);
     matches!([min, value, max].map(number), [Some(min), Some(value), Some(max)] if (min..=max).contains(&value))
 }
 

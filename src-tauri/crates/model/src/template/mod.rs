@@ -4,6 +4,7 @@
 
 mod address;
 mod describe;
+mod doubts;
 mod engine;
 mod held;
 mod limits;
@@ -14,6 +15,7 @@ mod rewrite;
 mod scan;
 
 pub(crate) use describe::{Describer, condition_in_words};
+pub(crate) use doubts::{blank_search, doubtful_number};
 pub use scan::{References, text_leaves};
 
 use crate::plan::Args;

@@ -9,8 +9,9 @@ pub use arguments::ArgumentChecker;
 use crate::digest::is_exact;
 use crate::plan::{Args, FailurePolicy, InputType, Outline, Plan};
 use crate::problem::{Problem, closest};
-use crate::template::{Describer, References, Source, text_leaves};
+use crate::template::{Describer, References, Source, blank_search, doubtful_number, text_leaves};
 use crate::tool::Catalog;
+use crate::value::number;
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -207,6 +208,9 @@ impl<'a> Validator<'a> {
             let message = format!("“{name}” holds a number that is too large to be kept exactly.");
             self.error(&format!("{prefix}with.{name}"), message, "Put it in quotes, so that it is text.");
         }
+        for (name, why) in with.iter().filter_map(|(name, value)| Some((name, doubt_in(value)?))) {
+            self.error(&format!("{prefix}with.{name}"), why, "If it is text, put it in quotes.");
+        }
         for problem in self.arguments.problems(spec, with, &templates) {
             self.report(&format!("{prefix}with{}", problem.field.as_deref().unwrap_or("")), problem);
         }
@@ -226,6 +230,12 @@ impl<'a> Validator<'a> {
             Ok(names) => names,
             Err(why) => return self.error(field, why, "Correct the template."),
         };
+        if let Some(why) = doubtful_number(source, is_check) {
+            return self.error(field, why, "Correct it.");
+        }
+        if let Some(why) = is_check.then(|| blank_search(source)).flatten() {
+            self.report(field, Problem::warning(why, "Say what to look for."));
+        }
         let found = if is_check { References::in_check(source) } else { References::in_template(source) };
         let known = self.problems.len();
         found.steps.iter().for_each(|id| self.reference(field, id, sees));
@@ -285,5 +295,14 @@ impl<'a> Validator<'a> {
                 format!("It uses the result of step {number} (“{id}”), which does not come earlier.");
             self.error(field, message, format!("Make this step wait for step {number}."));
         }
+    }
+}
+
+fn doubt_in(value: &Value) -> Option<String> {
+    match value {
+        Value::Number(written) => number::doubt(written.as_str()),
+        Value::Array(items) => items.iter().find_map(doubt_in),
+        Value::Object(fields) => fields.values().find_map(doubt_in),
+        _ => None,
     }
 }

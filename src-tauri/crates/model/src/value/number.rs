@@ -131,6 +131,19 @@ pub fn typed(text: &str) -> Result<Decimal, String> {
     }
 }
 
+/// Why a number in a file is not taken as it stands. There the point is the decimal mark, so 1.125 is plain, but
+/// nobody needs the last zero of 1.500 unless it counts thousands.
+pub fn doubt(text: &str) -> Option<String> {
+    let written = Written::parse(text)?;
+    let has_two_readings = written.read('.').zip(written.read(',')).is_some_and(|(one, other)| one != other);
+    typed(text).err().filter(|_| has_two_readings && (text.contains(',') || text.trim().ends_with('0')))
+}
+
+/// A number that a person wrote in a plan's or a goal's file. The error is a sentence.
+pub fn in_file(text: &str) -> Result<Decimal, String> {
+    doubt(text).map_or_else(|| digits(text).map_or_else(|| typed(text), Ok), Err)
+}
+
 /// With exactly these places, and halves rounded away from zero as a spreadsheet does. -2 rounds to hundreds.
 pub fn rounded(number: Decimal, places: i32) -> Decimal {
     rounded_by(number, places, RoundingStrategy::MidpointAwayFromZero)

@@ -57,8 +57,10 @@ function tidy(goal: Goal): Goal {
 
 export function GoalForm({ id, draft }: { id?: string; draft: Draft }) {
   const { goal, base, hasBegun } = draft;
-  const set = (change: Partial<Goal>) =>
+  const set = (change: Partial<Goal>) => {
     useDrafts.setState({ [id ?? ""]: { ...draft, goal: { ...goal, ...change } } });
+    if (save.isError) save.reset();
+  };
   const setBudget = (change: Partial<Goal["budget"]>) => set({ budget: { ...goal.budget, ...change } });
   const coached = tidy(useDeferredValue(goal));
   const coaching = useQuery({
