@@ -4,6 +4,7 @@
 mod a2a;
 mod agents;
 mod docs;
+mod editing;
 mod formats;
 mod gate;
 mod goals;

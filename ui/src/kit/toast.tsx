@@ -34,6 +34,10 @@ export function toastError(error: unknown) {
   if (!(error instanceof Cancelled)) show({ ...explain(error), failed: true }, 20);
 }
 
+export function toastRefusal(message: string, hint: string) {
+  show({ message, hint, failed: true }, 10);
+}
+
 export function Toasts() {
   return (
     <div className={css.toasts} aria-live="polite">

@@ -1,6 +1,6 @@
 import { commands, type Objection, type Request } from "../../bindings";
 import { ConfirmDialog, Field, TextArea, toast, useAction } from "../../kit";
-import { FeedbackPreview } from "../comments";
+import { FeedbackPreview, sendUnsent, UnsentPreview } from "../comments";
 
 const WORDS = {
   request_changes: { title: "Request changes", label: "What should change?", done: "Changes requested." },
@@ -28,6 +28,7 @@ export function ObjectionDialog({
   const isRejection = objection === "reject";
   const answer = useAction(
     async () => {
+      if (!isRejection) await sendUnsent(plan, version.number);
       const text = isRejection ? note : await commands.reviewFeedback(plan, note);
       await commands.answerRequest(plan, version.number, objection, text);
       toast(words.done);
@@ -48,6 +49,7 @@ export function ObjectionDialog({
       <Field label={words.label}>
         <TextArea autoFocus value={note} onValue={onNote} />
       </Field>
+      {!isRejection && <UnsentPreview plan={plan} version={version.number} />}
       {!isRejection && <FeedbackPreview plan={plan} note={note} />}
     </ConfirmDialog>
   );

@@ -92,7 +92,11 @@ export function Timeline({ view, from, to, onLook }: TimelineProps) {
             >
               Compare with the latest
             </MenuItem>
-            <MenuItem icon={RotateCcw} disabled={number === latest} onSelect={() => setRestoring(number)}>
+            <MenuItem
+              icon={RotateCcw}
+              disabled={number === latest || view.archived}
+              onSelect={() => setRestoring(number)}
+            >
               Restore this version…
             </MenuItem>
           </Menu>

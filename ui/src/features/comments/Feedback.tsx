@@ -1,8 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Copy } from "lucide-react";
 import { commands } from "../../bindings";
-import { Button, Disclosure, reveal, toast, useAction } from "../../kit";
+import { Button, count, Disclosure, Notice, reveal, toast, useAction } from "../../kit";
 import css from "./Comments.module.css";
+import { type PlanVersion, useDiscussion } from "./state";
+import { useUnsent } from "./unsent";
 
 function useFeedback(plan: string, note: string) {
   return useQuery({
@@ -43,5 +45,20 @@ export function FeedbackPreview({ plan, note }: { plan: string; note: string }) 
         <CopyFeedback plan={plan} note={note} />
       </div>
     </Disclosure>
+  );
+}
+
+/** The comments that were typed and not sent, which *Request changes* sends too. */
+export function UnsentPreview({ plan, version }: PlanVersion) {
+  const unsent = [...useUnsent(plan, useDiscussion({ plan, version }).data?.unsent)];
+  if (unsent.length === 0) return null;
+  return (
+    <Notice title={`Also sends ${count(unsent.length, "comment")} that you typed`}>
+      {unsent.map(([key, { text }]) => (
+        <p key={key} className="truncate">
+          {reveal(text)}
+        </p>
+      ))}
+    </Notice>
   );
 }

@@ -52,10 +52,22 @@ export function send(plan: string, target: CommentTarget, text: string) {
 
 /** A plan's unsent comments by the key of their target. */
 export function useUnsent(plan: string, stored: Unsent[] = []) {
-  const typed = Object.values(useTyped()).filter((one) => one.plan === plan);
+  return unsentOf(plan, stored, useTyped());
+}
+
+function unsentOf(plan: string, stored: Unsent[], everyTyped: Record<string, Typed>) {
+  const typed = Object.values(everyTyped).filter((one) => one.plan === plan);
   const all: Typed[] = [...stored.map((one) => ({ ...one, plan, kept: true })), ...typed];
   const latest = new Map(all.map((one) => [targetKey(plan, one.target), one]));
   return new Map([...latest].filter(([, one]) => one.text !== ""));
 }
 
 export type UnsentComments = ReturnType<typeof useUnsent>;
+
+/** Sends every comment that was typed on the plan and not sent yet. */
+export async function sendUnsent(plan: string, version: number) {
+  await writes;
+  const stored = (await commands.discussion(plan, version)).unsent;
+  for (const { target, text } of unsentOf(plan, stored, useTyped.getState()).values())
+    if (text.trim()) await send(plan, target, text);
+}

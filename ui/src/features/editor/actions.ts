@@ -13,6 +13,7 @@ import {
   Ungroup,
 } from "lucide-react";
 import type { Plan, Step } from "../../bindings";
+import { toastRefusal } from "../../kit";
 import type { GraphEditing } from "../graph";
 import { outlineOf } from "../plan/outline";
 import { changeAndFocus, PANEL_TITLE, stepControl } from "./focus";
@@ -25,7 +26,6 @@ import {
   insertOnEdge,
   moveStep,
   removeSteps,
-  ungroup,
 } from "./model/structure";
 import {
   blankStep,
@@ -37,6 +37,7 @@ import {
   placeBefore,
   stepAt,
 } from "./model/tree";
+import { ungroup, ungroupRefusal } from "./model/ungroup";
 import type { Session } from "./session";
 
 export interface StepAction {
@@ -178,12 +179,19 @@ export function stepActions(session: Session, ids: readonly string[]): StepActio
             id: "step.ungroup",
             title: "Ungroup this phase",
             icon: Ungroup,
-            run: () => session.edit((now) => ungroup(now, id)),
+            run: () => takeApart(session, id),
           },
         ]
       : []),
     ...several,
   ];
+}
+
+function takeApart(session: Session, id: string) {
+  const phase = outlineOf(session.work.plan).byId.get(id)?.step;
+  const why = phase && ungroupRefusal(phase);
+  if (why) toastRefusal(why, "Remove that first, or keep the phase.");
+  else session.edit((plan) => ungroup(plan, id));
 }
 
 export function graphEditing(session: Session): GraphEditing {

@@ -83,7 +83,8 @@ function usePastes() {
 }
 
 function AskDialog() {
-  const [text, setText] = useState("");
+  const text = useImport((state) => state.pasted);
+  const setText = (pasted: string) => useImport.setState({ pasted });
   return (
     <ConfirmDialog
       title="Import a plan"

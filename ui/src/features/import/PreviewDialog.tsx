@@ -25,7 +25,7 @@ import {
 } from "../../kit";
 import css from "./import.module.css";
 import { Problems } from "./Problems";
-import { closePreview, fileName, type Pending } from "./state";
+import { askForPlan, closePreview, fileName, type Pending, useImport } from "./state";
 
 /** `waiting` is how many more files follow this one. */
 export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting: number }) {
@@ -42,6 +42,7 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
   const shown = query.isError ? undefined : query.data;
   const done = (saved: Saved) => {
     closePreview();
+    if (source.kind === "pasted") useImport.setState({ pasted: "" });
     toast(outcome(saved));
     if (waiting === 0) navigate({ page: "plan", plan: saved.plan });
   };
@@ -75,6 +76,16 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
           {hasErrors && source.kind === "file" && (
             <Button busy={query.isFetching} onClick={() => void query.refetch()}>
               Read it again
+            </Button>
+          )}
+          {source.kind === "pasted" && (
+            <Button
+              onClick={() => {
+                closePreview();
+                askForPlan();
+              }}
+            >
+              Change the text
             </Button>
           )}
           <Button onClick={closePreview}>{waiting > 0 ? "Skip" : "Cancel"}</Button>

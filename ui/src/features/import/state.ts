@@ -11,12 +11,19 @@ export interface Pending {
 interface ImportState {
   /** The first dialog is open: choose a file, or paste. */
   asking: boolean;
+  /** Kept until it is imported, so that a failed import loses nothing. */
+  pasted: string;
   /** Previewed one after another. */
   pending: Pending[];
   original: { plan: string; version: number } | null;
 }
 
-export const useImport = create<ImportState>(() => ({ asking: false, pending: [], original: null }));
+export const useImport = create<ImportState>(() => ({
+  asking: false,
+  pasted: "",
+  pending: [],
+  original: null,
+}));
 
 let nextKey = 0;
 
@@ -26,7 +33,12 @@ export function askForPlan() {
 
 export function preview(sources: ImportSource[], plan?: string) {
   const added = sources.map((source) => ({ key: nextKey++, source, plan }));
-  useImport.setState(({ pending }) => ({ asking: false, original: null, pending: [...pending, ...added] }));
+  useImport.setState(({ pending, pasted }) => ({
+    asking: false,
+    pasted: sources.find((source) => source.kind === "pasted")?.text ?? pasted,
+    original: null,
+    pending: [...pending, ...added],
+  }));
 }
 
 export function previewFiles(paths: string[], plan?: string) {

@@ -45,7 +45,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
   const isLatest = version.number === versions.length;
   useMarkReviewed(plan, version.number);
   useCommands([
-    { id: "plan.edit", title: "Edit this plan", shortcut: "mod+e", run: edit },
+    { id: "plan.edit", title: "Edit this plan", shortcut: "mod+e", disabled: archived, run: edit },
     ...VIEWS.map(({ value, label }) => ({
       id: `plan.${value}`,
       title: `Show the plan: ${label}`,

@@ -13,9 +13,10 @@ pub use positions::Positions;
 pub use save::{Resolution, SaveOutcome};
 
 use crate::api::{Desk, Topic};
-use crate::plans::History;
+use crate::plans::{self, History};
 use crate::store::changes;
 use crate::{Error, Result};
+use countersign_model::edit::{keep_order_of_needs, keep_places};
 use countersign_model::plan::Plan;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
@@ -36,7 +37,7 @@ pub struct Draft {
 impl Desk {
     /// The plan's draft. While nothing is edited, that is its latest version.
     pub fn draft(&self, plan: &str) -> Result<Draft> {
-        self.store.read(|conn| load(conn, &History::load(conn, plan)?))
+        self.store.read(|conn| load(conn, &plans::editable(conn, plan)?))
     }
 
     /// The plans that have edits which are not saved as a version.
@@ -50,8 +51,11 @@ impl Desk {
     /// Keeps the draft, whatever its problems, and gives its next revision.
     pub fn save_draft(&self, draft: &Draft) -> Result<u32> {
         self.store.write(|tx| {
-            let base = History::load(tx, &draft.plan)?.content(tx, draft.base)?;
-            write(tx, draft, draft.content != base || draft.source.is_some())
+            let base = plans::editable(tx, &draft.plan)?.content(tx, draft.base)?;
+            let mut draft = draft.clone();
+            keep_order_of_needs(&mut draft.content, &base);
+            keep_places(&mut draft.content, &base);
+            write(tx, &draft, draft.content != base || draft.source.is_some())
         })
     }
 }
@@ -72,7 +76,7 @@ fn load(conn: &Connection, history: &History) -> Result<Draft> {
 
 /// Starts an edit of a version with this content, unless someone's unsaved edit is in the way.
 pub(crate) fn begin(tx: &Transaction, plan: &str, base: u32, content: &Plan) -> Result<()> {
-    let history = History::load(tx, plan)?;
+    let history = plans::editable(tx, plan)?;
     let draft = load(tx, &history)?;
     if draft.source.is_some() || draft.content != history.content(tx, draft.base)? {
         let message = "The new draft has problems, and the editor already holds unsaved changes.";

@@ -2,7 +2,7 @@
 
 use super::{Draft, load, stale, write};
 use crate::api::{Desk, Saved, VersionInfo};
-use crate::plans::{self, History, NewVersion};
+use crate::plans::{self, NewVersion};
 use crate::{Error, Result};
 use countersign_model::edit::{Choice, Collision, Merged, merge};
 use countersign_model::plan::{Plan, Step};
@@ -48,7 +48,7 @@ impl Desk {
         resolution: Option<Resolution>,
     ) -> Result<SaveOutcome> {
         self.store.write(|tx| {
-            let (history, tools) = (History::load(tx, plan)?, self.toolbox(tx)?);
+            let (history, tools) = (plans::editable(tx, plan)?, self.toolbox(tx)?);
             let (mut draft, latest) = (load(tx, &history)?, history.latest());
             if draft.revision != revision {
                 return Err(stale());

@@ -11,6 +11,7 @@ use crate::tools::Toolbox;
 use crate::{Error, Result, people};
 use countersign_model::assess::assess;
 use countersign_model::digest::sha256;
+use countersign_model::edit::keep_order_of_needs;
 use countersign_model::material::{is_material, material_digest, plain};
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
@@ -54,7 +55,7 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
     if warnings.iter().any(Problem::is_error) {
         return Err(Error::invalid_plan(warnings));
     }
-    let title = plain(&new.content.title);
+    let (title, mut content) = (plain(&new.content.title), new.content.clone());
     let (plan, number, material) = match new.plan {
         None => (free_id(tx, &title)?, 1, true),
         Some(plan) => {
@@ -65,7 +66,8 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
                 return Err(Error::refused("stale", message, "Look at what changed, then save again."));
             }
             let previous = history.content(tx, latest)?;
-            if previous == *new.content {
+            keep_order_of_needs(&mut content, &previous);
+            if previous == content {
                 return Ok(Saved {
                     plan: plan.into(),
                     version: latest,
@@ -74,9 +76,10 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
                     warnings,
                 });
             }
-            (plan.into(), latest + 1, is_material(&previous, new.content))
+            (plan.into(), latest + 1, is_material(&previous, &content))
         }
     };
+    let new = NewVersion { content: &content, ..new };
 
     let (content, now) = (serde_json::to_string(new.content)?, store::now());
     let assessment = assess(new.content, &Args::new(), tools);
@@ -116,6 +119,15 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
         requests::open(tx, &plan, number, &version.author, &Default::default())?;
     }
     Ok(Saved { plan, version: number, added: true, material, warnings })
+}
+
+/// The history of a plan that may be edited.
+pub(crate) fn editable(conn: &Connection, plan: &str) -> Result<History> {
+    let history = History::load(conn, plan)?;
+    if history.archived {
+        return Err(Error::refused("archived", "The plan is archived.", "Restore it first."));
+    }
+    Ok(history)
 }
 
 /// The plan in use whose latest version is exactly this.

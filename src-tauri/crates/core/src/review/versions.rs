@@ -121,7 +121,7 @@ impl Desk {
     /// Saves an old version's content as the newest. `latest` is the newest that the person has seen.
     pub fn restore_version(&self, plan: &str, version: u32, latest: u32) -> Result<Saved> {
         self.store.write(|tx| {
-            let content = &History::load(tx, plan)?.content(tx, version)?;
+            let content = &plans::editable(tx, plan)?.content(tx, version)?;
             let note = &format!("Restored version {version}");
             let new = NewVersion {
                 plan: Some(plan),

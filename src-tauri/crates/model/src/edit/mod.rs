@@ -2,6 +2,8 @@
 
 mod layout;
 mod merge;
+mod spelling;
 
 pub use layout::{Graph, GraphEdge, GraphNode, Layout, Placed, Point, Route, layout};
 pub use merge::{Choice, Collision, Merged, merge};
+pub use spelling::{keep_order_of_needs, keep_places};

@@ -5,6 +5,7 @@ use super::reading::Found;
 use crate::digest;
 use crate::plan::{Outline, Plan, Step};
 use serde_json::json;
+use similar::TextDiff;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 const WORDS_IN_AN_ID: usize = 4;
@@ -12,6 +13,12 @@ const LONGEST_ID: usize = 40;
 /// A word that more steps than this have tells nothing about which step is meant.
 const COMMON_WORD: usize = 16;
 const MOST_WORDS_COMPARED: usize = 40;
+
+/// Two steps are no more alike for sharing these.
+const SMALL_WORDS: [&str; 14] =
+    ["a", "an", "the", "to", "of", "for", "from", "in", "on", "at", "by", "with", "and", "it"];
+/// The share of letters that two spellings of one title have in common.
+const RESPELLED: f32 = 0.8;
 
 /// Hands out ids that nobody has yet.
 #[derive(Default)]
@@ -182,7 +189,7 @@ impl<'a> Matcher<'a> {
             for old in rare.flatten().copied().collect::<HashSet<_>>() {
                 let shared = terms.intersection(&old_terms[&old]).count();
                 let percent = 200 * shared / (terms.len() + old_terms[&old].len());
-                if percent >= 50 {
+                if percent > 50 {
                     pairs.push((100 - percent, new.abs_diff(old), new, old));
                 }
             }
@@ -201,7 +208,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Steps that stand between the same neighbours as before, as many as before, were reworded.
+    /// A step between the same neighbours as before was respelled, if it looks so. Its place alone proves nothing:
+    /// another step put there must not inherit its comments and results.
     fn pair_in_place(&mut self) {
         let unpaired = self.unpaired();
         for gap in unpaired.chunk_by(|a, b| a + 1 == *b) {
@@ -212,7 +220,7 @@ impl<'a> Matcher<'a> {
             let (Some(first), Some(end)) = (first, end) else { continue };
             if first + gap.len() == end {
                 for (new, old) in gap.iter().copied().zip(first..end) {
-                    if self.new[new].step.tool == self.old.nodes[old].step.tool {
+                    if is_respelled(&self.new[new].step, self.old.nodes[old].step) {
                         self.pair(new, old);
                     }
                 }
@@ -221,13 +229,20 @@ impl<'a> Matcher<'a> {
     }
 }
 
+fn is_respelled(new: &Step, old: &Step) -> bool {
+    const ENOUGH: usize = 200;
+    let letters = |step: &Step| words(&step.title).join(" ").chars().take(ENOUGH).collect::<String>();
+    let (one, other) = (letters(new), letters(old));
+    new.tool == old.tool && TextDiff::from_chars(one.as_str(), other.as_str()).ratio() >= RESPELLED
+}
+
 /// What a step is compared by. Scripts without spaces give pairs of characters.
 fn terms(step: &Step) -> HashSet<String> {
     let split = |word: String| match word.chars().any(|c| c >= '\u{2e80}') {
         true => word.chars().zip(word.chars().skip(1)).map(|(a, b)| format!("{a}{b}")).collect(),
         false => vec![word],
     };
-    let title = words(&step.title).into_iter().filter(|word| !["a", "an", "the"].contains(&word.as_str()));
+    let title = words(&step.title).into_iter().filter(|word| !SMALL_WORDS.contains(&word.as_str()));
     let arguments = step.with.iter().map(|(name, value)| digest::of_value(&json!([name, value])));
     let terms = title.flat_map(split).chain(step.tool.clone()).chain(arguments);
     let description = Some(&step.description).filter(|text| !text.is_empty()).cloned();

@@ -5,17 +5,9 @@ import { earlierThan, outlineOf } from "../../plan/outline";
 import { begin, type History, record, redo, undo } from "./history";
 import { connect, disconnect, refusal } from "./links";
 import { renameInput } from "./rename";
-import {
-  addBranch,
-  duplicate,
-  group,
-  insertInLine,
-  insertOnEdge,
-  moveStep,
-  removeSteps,
-  ungroup,
-} from "./structure";
+import { addBranch, duplicate, group, insertInLine, insertOnEdge, moveStep, removeSteps } from "./structure";
 import { blankStep, changeStep, placeAfter, placeAtEnd, placeBefore } from "./tree";
+import { ungroup, ungroupRefusal } from "./ungroup";
 import { editPlan, type Work } from "./work";
 
 const SEEDED = { seed: 3, numRuns: 400 };
@@ -189,4 +181,22 @@ test("a phase takes over the links at its ends, and gives them back", () => {
   const grouped = group(plan, ["b", "d"], blankStep("p"));
   expect(shapeOf(grouped)).toBe("a p<a b c d<b,c e<p");
   expect(ungroup(grouped, "p")).toEqual(plan);
+});
+
+test("ungrouping keeps a phase's condition, failure rule, notes and owner", () => {
+  const on_failure = { retries: 2, backoff: null, repeatable: false, then: "skip" } as const;
+  const phase = { ...blankStep("p"), when: "inputs.a or inputs.b", description: "Ask first.", on_failure };
+  const plan = changeStep(planOf("a b<a c<b"), "b", (step) => ({ ...step, when: "inputs.n > 1" }));
+  const [a, b] = ungroup(group(plan, ["a", "b"], phase), "p").steps;
+  expect(a).toMatchObject({ when: phase.when, description: "Ask first.", on_failure });
+  expect(b).toMatchObject({ when: "(inputs.a or inputs.b) and inputs.n > 1", description: "", on_failure });
+
+  const owned = ungroup(group(plan, ["a", "b"], { ...phase, owner: "Ana" }), "p");
+  expect(shapeOf(owned)).toBe("a b<a p<b c<p");
+  expect(owned.steps[2]).toMatchObject({ owner: "Ana", when: phase.when, description: "Ask first." });
+
+  const repeated = { ...phase, for_each: "inputs.list" };
+  const whole = group(plan, ["a", "b"], repeated);
+  expect(ungroupRefusal(repeated)).toMatch("repeated for each item");
+  expect(ungroup(whole, "p")).toBe(whole);
 });

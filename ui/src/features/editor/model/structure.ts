@@ -153,28 +153,11 @@ export function group(plan: Plan, ids: readonly string[], phase: Step): Plan {
 }
 
 /** Of some steps, those that wait for none of the others, and those that none of the others waits for. */
-function endsOf(steps: Step[]) {
+export function endsOf(steps: Step[]) {
   const ids = new Set(steps.map((step) => step.id));
   const awaited = new Set(steps.flatMap((step) => step.needs));
   return {
     openers: steps.filter((step) => !step.needs.some((need) => ids.has(need))),
     closers: steps.filter((step) => !awaited.has(step.id)),
   };
-}
-
-/** Replaces a phase with its steps, which take over its place in the order of work. */
-export function ungroup(plan: Plan, id: string): Plan {
-  const phase = outlineOf(plan).byId.get(id)?.step;
-  if (!phase?.children.length) return plan;
-  const { openers, closers } = endsOf(phase.children);
-  const opening = (step: Step) => ({
-    ...step,
-    needs: [...new Set([...phase.needs, ...step.needs])],
-    approval: step.approval || phase.approval,
-  });
-  const freed = phase.children.map((step) => (openers.includes(step) ? opening(step) : step));
-  const last = closers.map((step) => step.id);
-  return mapSteps(plan, (step) =>
-    step.id === id ? freed : withNeeds(step, (need) => (need === id ? last : [need])),
-  );
 }

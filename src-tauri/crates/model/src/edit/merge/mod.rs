@@ -1,5 +1,6 @@
 //! Joins two edits of one plan, by step id and field. What both changed differently is a collision.
 
+mod prose;
 mod records;
 mod sequence;
 mod steps;
@@ -19,7 +20,7 @@ use std::collections::{BTreeMap, HashMap};
 pub enum Choice {
     Mine,
     Theirs,
-    /// Their text, then mine. Only for a collision in prose.
+    /// Both edits of the text, theirs first. Only for a collision in prose.
     Both,
 }
 

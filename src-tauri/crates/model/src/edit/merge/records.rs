@@ -1,6 +1,6 @@
 //! The three-way merge of keyed lists of records, which steps, sections, inputs and checks all are.
 
-use super::{Choice, Collision, sequence};
+use super::{Choice, Collision, prose, sequence};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -150,7 +150,8 @@ impl<'a> Merger<'a> {
         let (mine, theirs) = (sides.mine.unwrap_or(&Value::Null), sides.theirs.unwrap_or(&Value::Null));
         match (self.choose(subject, field, mine, theirs), mine, theirs) {
             (Choice::Both, Value::String(mine), Value::String(theirs)) => {
-                Some(format!("{}\n\n{}", theirs.trim_end(), mine).trim_start_matches('\n').into())
+                let base = sides.base.and_then(Value::as_str).unwrap_or_default();
+                Some(prose::keep_both(Sides { base, mine, theirs }).into())
             }
             (Choice::Theirs, ..) => sides.theirs.cloned(),
             _ => sides.mine.cloned(),

@@ -1,0 +1,4 @@
+//! What people type and edit is kept as they meant it.
+
+mod drafts;
+mod numbers;
