@@ -3,16 +3,20 @@
 use crate::{key::Key, runner::Runner};
 use countersign_core::api::{Desk, Signer};
 use countersign_core::{Error, Result};
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 
 pub(crate) struct Shell {
     desk: Result<Desk>,
     pub(crate) key: Key,
     pub(crate) runner: Runner,
+    /// The tickets whose work is under way or done.
+    used: Mutex<HashSet<String>>,
 }
 
 impl Shell {
     pub(crate) fn new(desk: Result<Desk>) -> Self {
-        Self { desk, key: Key::default(), runner: Runner::default() }
+        Self { desk, key: Key::default(), runner: Runner::default(), used: Mutex::default() }
     }
 
     pub(crate) fn desk(&self) -> Result<Desk> {
@@ -30,6 +34,15 @@ impl Shell {
             let hint = "Try again. If it keeps happening, report it with the log from the data folder.";
             Err(Error::failed("internal", "Countersign ran into a fault of its own.", hint))
         })
+    }
+
+    /// Does the work unless this ticket has been used. A dialog has one, so it signs or starts at most once.
+    pub(crate) async fn once<T>(&self, ticket: String, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let used = || self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        if !used().insert(ticket.clone()) {
+            return Err(Error::refused("already_done", "This was done already.", "Nothing was done twice."));
+        }
+        work.await.inspect_err(|_| drop(used().take(&ticket)))
     }
 
     /// Like [`Shell::call`], for work that needs a signature. The UI unlocks the key first.

@@ -11,7 +11,7 @@ export const commands = {
 	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
 	request: (plan: string, version: number, inputs: { [key in string]: string }, again: Again | null) => __TAURI_INVOKE<Request>("request", { plan, version, inputs, again }),
 	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
-	approve: (plan: string, version: number, choices: Choices, seen: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen }),
+	approve: (plan: string, version: number, choices: Choices, seen: string, ticket: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen, ticket }),
 	answerRequest: (plan: string, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
 	approvals: (plan: string) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
 	revoke: (approval: string) => __TAURI_INVOKE<null>("revoke", { approval }),
@@ -50,6 +50,7 @@ export const commands = {
 	draftedPlans: () => __TAURI_INVOKE<string[]>("drafted_plans"),
 	saveDraft: (draft: Draft) => __TAURI_INVOKE<number>("save_draft", { draft }),
 	checkDraft: (plan: string) => __TAURI_INVOKE<DraftCheck>("check_draft", { plan }),
+	tryDraftStep: (plan: string, step: string) => __TAURI_INVOKE<Failure | null>("try_draft_step", { plan, step }),
 	saveVersion: (plan: string, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
@@ -153,7 +154,7 @@ export const commands = {
 	/**  A large input or output, as JSON. */
 	artifact: (name: string) => __TAURI_INVOKE<string>("artifact", { name }),
 	/**  Returns the new run's id. */
-	startRun: (plan: string, options: StartOptions) => __TAURI_INVOKE<string>("start_run", { plan, options }),
+	startRun: (plan: string, options: StartOptions, ticket: string) => __TAURI_INVOKE<string>("start_run", { plan, options, ticket }),
 	resumeRun: (run: string) => __TAURI_INVOKE<null>("resume_run", { run }),
 	stopRun: (run: string, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
 	dismissFailures: (run: string) => __TAURI_INVOKE<null>("dismiss_failures", { run }),
@@ -622,7 +623,7 @@ export type Checkup = {
 };
 
 export type Choice = "mine" | "theirs" | 
-/**  Their text, then mine. Only for a collision in prose. */
+/**  Both edits of the text, theirs first. Only for a collision in prose. */
 "both";
 
 /**  What the approver decides. The default is the whole plan, for one run, for 24 hours. */
@@ -940,6 +941,8 @@ export type FailingStep = {
 export type Failure = {
 	message: string,
 	hint: string,
+	/**  Arguments that would each let the step go on. */
+	answers?: StepAnswer[],
 };
 
 export type FailurePolicy = {
@@ -1537,7 +1540,7 @@ export type Original = {
 export type OutcomePeriod = {
 	label: string,
 	completed: number,
-	/**  Failed, or rolled back. */
+	/**  Failed, finished with failures, or rolled back. */
 	failed: number,
 	cancelled: number,
 	unfinished: number,
@@ -2646,6 +2649,14 @@ export type Step = {
 	/**  The state of the step's checkbox, if it was written with one. It is information only. */
 	ticked: boolean | null,
 	children: Step[],
+};
+
+/**  One way to lift a step's stop: an argument to give it. */
+export type StepAnswer = {
+	/**  For a button: "Leave hidden rows out". */
+	label: string,
+	key: string,
+	value: unknown,
 };
 
 export type StepAssessment = {

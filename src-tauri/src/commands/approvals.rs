@@ -27,8 +27,9 @@ pub(crate) async fn rehearse(shell: State<'_, Shell>, plan: String, version: u32
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn approve(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices, seen: String) -> Result<ApprovalView> {
-    shell.sign(move |desk, signer| desk.approve(signer, &plan, version, &choices, Some(&seen))).await
+pub(crate) async fn approve(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices, seen: String, ticket: String) -> Result<ApprovalView> {
+    let signing = shell.sign(move |desk, signer| desk.approve(signer, &plan, version, &choices, Some(&seen)));
+    shell.once(ticket, signing).await
 }
 
 #[tauri::command]

@@ -7,6 +7,7 @@ use countersign_core::drafts::{Draft, DraftCheck, Positions, Resolution, SaveOut
 use countersign_model::edit::{Graph, Layout, layout};
 use countersign_model::format::to_markdown;
 use countersign_model::plan::Plan;
+use countersign_model::run::Failure;
 use tauri::State;
 
 #[tauri::command]
@@ -55,6 +56,12 @@ pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Draft) -> Result<
 #[specta::specta]
 pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: String) -> Result<DraftCheck> {
     shell.call(move |desk| desk.check_draft(&plan)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn try_draft_step(shell: State<'_, Shell>, plan: String, step: String) -> Result<Option<Failure>> {
+    shell.call(move |desk| desk.try_draft_step(&plan, &step)).await
 }
 
 #[tauri::command]

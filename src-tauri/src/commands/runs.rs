@@ -30,8 +30,8 @@ pub(crate) async fn artifact(shell: State<'_, Shell>, name: String) -> Result<St
 /// Returns the new run's id.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn start_run(app: AppHandle, shell: State<'_, Shell>, plan: String, options: StartOptions) -> Result<String> {
-    Ok(shell.runner.drive(app, shell.call(move |desk| desk.start(&plan, &options)).await?))
+pub(crate) async fn start_run(app: AppHandle, shell: State<'_, Shell>, plan: String, options: StartOptions, ticket: String) -> Result<String> {
+    Ok(shell.runner.drive(app, shell.once(ticket, shell.call(move |desk| desk.start(&plan, &options))).await?))
 }
 
 #[tauri::command]

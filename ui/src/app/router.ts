@@ -1,10 +1,18 @@
 import { create } from "zustand";
+import type { StepAnswer } from "../bindings";
 
 export type Route =
   | { page: "inbox" }
   | { page: "plans" }
   | { page: "plan"; plan: string; view?: "read" | "graph" | "changes"; version?: number; step?: string }
-  | { page: "editor"; plan: string; step?: string; view?: "document" | "graph" | "source" }
+  | {
+      page: "editor";
+      plan: string;
+      step?: string;
+      view?: "document" | "graph" | "source";
+      /** To give to the step as the editor opens. */
+      answer?: StepAnswer;
+    }
   | { page: "runs" }
   | { page: "run"; run: string }
   | { page: "approvals" }

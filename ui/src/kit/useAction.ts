@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { useCallback, useRef } from "react";
+import { useCallback, useRef, useState } from "react";
 import { toastError } from "./toast";
 
 /** The second click of a double click, or a key that is held down, asks for nothing new. */
@@ -36,4 +36,9 @@ export function useAction<Argument = void, Result = unknown>(
     [mutateAsync],
   );
   return { ...state, mutate };
+}
+
+/** Names one showing of a dialog or a button. The backend signs, or starts a run, at most once for it. */
+export function useTicket() {
+  return useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"))[0];
 }

@@ -98,7 +98,13 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
         </LongList>
       </TabPanel>
       <TabPanel value="rehearsal">
-        <RehearsalView query={rehearsal} onRehearse={rehearse} choices={choices} choose={choose} />
+        <RehearsalView
+          plan={request.plan}
+          query={rehearsal}
+          onRehearse={rehearse}
+          choices={choices}
+          choose={choose}
+        />
       </TabPanel>
     </Tabs>
   );

@@ -17,6 +17,7 @@ import {
   toastError,
   useAction,
   useOnceTrue,
+  useTicket,
 } from "../../kit";
 import { ChangesSummary, useChangesSince } from "../changes";
 import { withKey } from "../identity";
@@ -30,18 +31,18 @@ import { Consequences } from "./Consequences";
 import { EarlierWork } from "./EarlierWork";
 import { InputFields } from "./InputFields";
 import { ObjectionDialog } from "./ObjectionDialog";
-import { startRun, useRequestAsRead } from "./queries";
+import { useRequestAsRead, useStartRun } from "./queries";
 import { closeApproval as close, openApproval, type Subject } from "./subject";
 import { Terms } from "./Terms";
 
-async function sign(shown: Request, choices: Choices) {
+async function sign(shown: Request, choices: Choices, ticket: string) {
   const { plan, version } = shown;
   return withKey("approve this plan", async () => {
     // A newcomer has just chosen the working folder, which is part of what is signed.
     const now =
       shown.folder === null ? await commands.request(plan, version.number, choices.inputs, null) : shown;
     const { seen } = now.latest_version === shown.latest_version ? now : shown;
-    return commands.approve(plan, version.number, choices, seen);
+    return commands.approve(plan, version.number, choices, seen, ticket);
   });
 }
 
@@ -59,9 +60,11 @@ export function ApprovalDialog({ plan, version, inputs, again }: Subject) {
   // Such a plan is started by its task.
   const task = useTaskOfPlan(plan)?.task;
 
+  const ticket = useTicket();
+  const startRun = useStartRun();
   const approve = useAction(
     async ({ shown, andRun }: { shown: Request; andRun: boolean }) => {
-      const { approval, state } = await sign(shown, choices);
+      const { approval, state } = await sign(shown, choices, ticket);
       close();
       if (state === "incomplete") toast("Signed. It needs more signatures before it can run.");
       else if (task) navigate({ page: "task", task });

@@ -5,7 +5,7 @@ import { Button, ConfirmDialog, useAction } from "../../kit";
 import { useCommands } from "../palette";
 import { openApproval } from "./subject";
 import { InputFields } from "./InputFields";
-import { startRun, type Typed, useApprovals } from "./queries";
+import { useStartRun, type Typed, useApprovals } from "./queries";
 
 /** The main buttons of a plan's page. */
 export function PlanActions({ view }: { view: PlanView }) {
@@ -18,6 +18,7 @@ function Buttons({ view }: { view: PlanView }) {
   const live = useApprovals(view.plan).data?.find(
     (approval) => approval.state === "live" && !approval.standing,
   );
+  const startRun = useStartRun();
   const start = useAction(() => startRun(view.plan, { approval: live?.approval ?? null }));
   const onlyReads = view.assessment.risk === "low";
   const canRun = onlyReads || Boolean(live);
@@ -47,6 +48,7 @@ function Buttons({ view }: { view: PlanView }) {
 
 function InputsDialog({ view, onClose }: { view: PlanView; onClose: () => void }) {
   const [inputs, setInputs] = useState<Typed>({});
+  const startRun = useStartRun();
   const start = useAction(() => startRun(view.plan, { inputs }), { inline: true });
   return (
     <ConfirmDialog

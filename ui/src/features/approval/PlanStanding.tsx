@@ -16,7 +16,7 @@ import {
   toast,
   useAction,
 } from "../../kit";
-import { startRun, useApprovals } from "./queries";
+import { useStartRun, useApprovals } from "./queries";
 import { WithdrawButton } from "./WithdrawButton";
 
 /** Where a plan stands: its live approvals or the last answer that it got, and its last run. */
@@ -77,6 +77,7 @@ function Live({
   version: number;
   oneOfSeveral: boolean;
 }) {
+  const startRun = useStartRun();
   const start = useAction(() => startRun(approval.plan, { approval: approval.approval }));
   const inputs = Object.entries(approval.inputs).map(
     ([name, value]) => `${humanize(name)}: ${String(value)}`,

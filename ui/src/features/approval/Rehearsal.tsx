@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleCheck, CircleHelp, CircleX, Eye, FlaskConical, SkipForward } from "lucide-react";
-import type { Rehearsal, RehearsedStep } from "../../bindings";
+import type { Rehearsal, RehearsedStep, StepAnswer } from "../../bindings";
 import {
   Badge,
   Button,
@@ -16,16 +16,19 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
+import { answerInEditor, Answers } from "../plan/Answers";
 import type { Choosing } from "./choices";
 import { Flag } from "./Part";
 import { PreviewView } from "./Preview";
+import { closeApproval } from "./subject";
 
 interface Props extends Choosing {
+  plan: string;
   query: UseQueryResult<Rehearsal>;
   onRehearse: () => void;
 }
 
-export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
+export function RehearsalView({ plan, query, onRehearse, choices, choose }: Props) {
   const rehearsal = query.data;
   if (!rehearsal || query.isError) {
     return (
@@ -55,12 +58,23 @@ export function RehearsalView({ query, onRehearse, choices, choose }: Props) {
         checked={choices.binding !== null}
         onChange={(bound) => choose({ binding: bound ? rehearsal.binding : null })}
       />
-      <RehearsedSteps rehearsal={rehearsal} />
+      <RehearsedSteps
+        rehearsal={rehearsal}
+        onAnswer={(step, answer) => {
+          closeApproval();
+          answerInEditor(plan, step, answer);
+        }}
+      />
     </Stack>
   );
 }
 
-export function RehearsedSteps({ rehearsal }: { rehearsal: Rehearsal }) {
+interface Answering {
+  /** Absent where the plan is at another computer. */
+  onAnswer?: (step: string, answer: StepAnswer) => void;
+}
+
+export function RehearsedSteps({ rehearsal, onAnswer }: Answering & { rehearsal: Rehearsal }) {
   return (
     <>
       {rehearsal.assumptions.map(([text, holds]) => (
@@ -73,6 +87,7 @@ export function RehearsedSteps({ rehearsal }: { rehearsal: Rehearsal }) {
           <Rehearsed
             key={step.id}
             {...step}
+            onAnswer={onAnswer}
             items={Object.hasOwn(rehearsal.items, step.id) ? rehearsal.items[step.id] : undefined}
           />
         )}
@@ -81,7 +96,14 @@ export function RehearsedSteps({ rehearsal }: { rehearsal: Rehearsal }) {
   );
 }
 
-function Rehearsed({ number, sentence, outcome, items }: RehearsedStep & { items?: number }) {
+function Rehearsed({
+  id,
+  number,
+  sentence,
+  outcome,
+  items,
+  onAnswer,
+}: RehearsedStep & Answering & { items?: number }) {
   const among = items ? <span className="muted"> · the first of {count(items, "item")}</span> : null;
   const row = {
     number,
@@ -151,7 +173,12 @@ function Rehearsed({ number, sentence, outcome, items }: RehearsedStep & { items
               Would fail
             </Badge>
           }
-          remarks={reveal(`${outcome.failure.message} ${outcome.failure.hint}`)}
+          remarks={
+            <>
+              {reveal(`${outcome.failure.message} ${outcome.failure.hint}`)}
+              {onAnswer && <Answers failure={outcome.failure} onAnswer={(answer) => onAnswer(id, answer)} />}
+            </>
+          }
         />
       );
   }

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "../../app/router";
 import { type Again, commands, type Request, type StartOptions } from "../../bindings";
+import { useTicket } from "../../kit";
 import { ensureSetUp } from "../identity";
 
 /** A plan's inputs as they were typed. Those left out take their defaults. */
@@ -42,8 +43,16 @@ export function useRequestAsRead(plan: string, version: number, inputs: Typed, a
   };
 }
 
-export async function startRun(plan: string, options: Partial<StartOptions>) {
-  await ensureSetUp();
-  const run = await commands.startRun(plan, { version: null, inputs: {}, approval: null, ...options });
-  navigate({ page: "run", run });
+/** Starts one run, and leaves for its page. */
+export function useStartRun() {
+  const ticket = useTicket();
+  return async (plan: string, options: Partial<StartOptions>) => {
+    await ensureSetUp();
+    const run = await commands.startRun(
+      plan,
+      { version: null, inputs: {}, approval: null, ...options },
+      ticket,
+    );
+    navigate({ page: "run", run });
+  };
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Code, FileText, GitMerge, Plus, Redo2, RotateCcw, Settings2, Undo2, Workflow } from "lucide-react";
 import { type KeyboardEvent, memo, useEffect, useState } from "react";
-import { navigate, type RouteOf } from "../../app/router";
+import { navigate, type RouteOf, useRoute } from "../../app/router";
 import { commands } from "../../bindings";
 import {
   Badge,
@@ -18,6 +18,7 @@ import {
   TabPanel,
   Tabs,
   toast,
+  toastRefusal,
   useAction,
 } from "../../kit";
 import { useCommands } from "../palette";
@@ -79,6 +80,18 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
   // The dialog waits for the check, or it would name a problem that has just been put right.
   const saving = useAction(() => session.catchUp(), { inline: true });
   const show = (next: View) => navigate({ ...route, view: next }, { replace: true });
+  useEffect(() => {
+    const { answer, ...rest } = route;
+    if (!answer || useRoute.getState() !== route) return;
+    // Taken out of the route, or going back here would give it again.
+    navigate(rest, { replace: true });
+    if (session.answer(route.step ?? "", answer))
+      toast("The answer is in the step. Save the version to use it.", {
+        label: "Undo",
+        onSelect: session.undo,
+      });
+    else toastRefusal("That step is no longer in the plan.", "Nothing was changed.");
+  }, [session, route]);
   useEffect(() => {
     // Without this, the view would change under the cursor the moment that the text can be read.
     if (hasUnreadSource && route.view !== "source") navigate({ ...route, view: "source" }, { replace: true });

@@ -2,7 +2,15 @@
 import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
 import { queryClient } from "../../app/queries";
-import { commands, type Draft, type DraftCheck, type Plan, type Problem, type Step } from "../../bindings";
+import {
+  commands,
+  type Draft,
+  type DraftCheck,
+  type Plan,
+  type Problem,
+  type Step,
+  type StepAnswer,
+} from "../../bindings";
 import { TypedNumbers } from "../../kit/typedNumbers";
 import type { Positions } from "../graph";
 import { outlineOf } from "../plan/outline";
@@ -22,6 +30,8 @@ interface State {
   selected: readonly string[];
   /** Of the draft as it was last saved. */
   check: DraftCheck | null;
+  /** Grows whenever a check finds that what the steps read may have changed. */
+  checkedCalls: number;
   sourceProblems: Problem[];
   saving: boolean;
   /** Why the draft could not be saved. */
@@ -46,6 +56,7 @@ export class Session {
   private following = false;
   private checksAsked = 0;
   private checkShown = 0;
+  private calls = "";
   private isUnchecked = false;
   private checkedAt = 0;
   private editedAt = 0;
@@ -59,6 +70,7 @@ export class Session {
       history: begin(this.stored),
       selected: step !== undefined && outlineOf(draft.content).byId.has(step) ? [step] : [],
       check: null,
+      checkedCalls: 0,
       sourceProblems: [],
       saving: false,
       failure: null,
@@ -92,6 +104,13 @@ export class Session {
 
   editStep(id: string, fields: Partial<Step>, field?: string) {
     this.edit((plan) => changeStep(plan, id, (step) => ({ ...step, ...fields })), field && `${id}/${field}`);
+  }
+
+  /** Whether the step is there to take it. */
+  answer(id: string, { key, value }: StepAnswer) {
+    const step = outlineOf(this.work.plan).byId.get(id)?.step;
+    if (step?.tool) this.editStep(id, { with: { ...step.with, [key]: value } });
+    return Boolean(step?.tool);
   }
 
   replace(parts: Partial<Work>, field?: string) {
@@ -156,10 +175,13 @@ export class Session {
     const turn = ++this.checksAsked;
     this.isUnchecked = false;
     this.checkedAt = Date.now();
+    const calls = callsOf(this.stored.plan);
     const check = await this.reporting(commands.checkDraft(this.plan));
     if (turn < this.checkShown) return;
     this.checkShown = turn;
-    this.store.setState({ check });
+    const { checkedCalls } = this.store.getState();
+    this.store.setState({ check, checkedCalls: checkedCalls + Number(calls !== this.calls) });
+    this.calls = calls;
   }
 
   /** Resolves once the check on show covers all edits made so far. */
@@ -237,6 +259,11 @@ export class Session {
   close() {
     closing = this.save().catch(() => undefined);
   }
+}
+
+function callsOf(plan: Plan) {
+  const calls = outlineOf(plan).rows.map(({ step }) => [step.tool, step.with, step.when, step.for_each]);
+  return JSON.stringify([plan.inputs, calls]);
 }
 
 function typingIn(field: string | undefined) {

@@ -11,7 +11,8 @@ import { useRun } from "./queries";
 import { RunControls } from "./RunControls";
 import { RunFacts } from "./RunFacts";
 import css from "./runs.module.css";
-import { RunSteps } from "./RunSteps";
+import { answerInEditor, Answers } from "../plan/Answers";
+import { AnswersGoTo, RunSteps } from "./RunSteps";
 import { Sentences } from "./Sentences";
 import { Waits } from "./Waits";
 
@@ -45,10 +46,12 @@ export function RunPage({ run }: { run: string }) {
               {!view.ended_at && <PracticeNotice plan={view.plan} />}
               <Links view={view} />
               <Waits view={view} />
-              <RunTabs view={view}>
-                <RunSteps view={view} />
-                {view.ended_at && <AuditSummary title={view.title} audit={view.audit} />}
-              </RunTabs>
+              <AnswersGoTo value={askingStep(view) ? null : view.plan}>
+                <RunTabs view={view}>
+                  <RunSteps view={view} />
+                  {view.ended_at && <AuditSummary title={view.title} audit={view.audit} />}
+                </RunTabs>
+              </AnswersGoTo>
             </Stack>
             <RunFacts view={view} />
           </div>
@@ -58,11 +61,19 @@ export function RunPage({ run }: { run: string }) {
   );
 }
 
+/** The step that ended the run with a question. Its answers then stand at the top. */
+function askingStep({ status, steps }: RunView) {
+  return status === "failed"
+    ? steps.find((it) => it.status === "failed" && it.failure?.answers?.length)
+    : undefined;
+}
+
 /** How the run ended, or why it stands still. */
 function State({ view }: { view: RunView }) {
   const { status, failure, stopping } = view;
   const cause = failure && reveal(failure.message);
   const dismiss = view.needs_attention && <DismissButton run={view.run} />;
+  const asking = askingStep(view);
   switch (status) {
     case "completed":
       return <Notice tone="good" title="The run is complete." />;
@@ -100,6 +111,12 @@ function State({ view }: { view: RunView }) {
           {!view.continued_by &&
             !view.rolling_back &&
             "A new run skips the changes that this one already made."}
+          {asking?.failure && (
+            <Answers
+              failure={asking.failure}
+              onAnswer={(answer) => answerInEditor(view.plan, asking.id, answer)}
+            />
+          )}
         </Notice>
       );
     case "rolled_back":

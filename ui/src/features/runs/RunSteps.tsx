@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { BadgeCheck, EyeOff, FileBox } from "lucide-react";
-import { type ReactNode, use, useState } from "react";
+import { createContext, type ReactNode, use, useState } from "react";
 import {
   type ArtifactRef,
   commands,
@@ -29,8 +29,12 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
+import { answerInEditor, Answers } from "../plan/Answers";
 import { AgainButton, MomentContext, PacketProgress, Packets } from "../workflow";
 import css from "./runs.module.css";
+
+/** The plan that takes the answers to its steps' stops. */
+export const AnswersGoTo = createContext<string | null>(null);
 
 const MANY_STEPS = 20;
 const QUIET: StepStatus[] = ["pending", "completed", "undone"];
@@ -82,6 +86,7 @@ interface RunStepProps {
 
 export function RunStep({ run, step, open, canRunAgain }: RunStepProps) {
   const { failure, status } = step;
+  const plan = use(AnswersGoTo);
   const isPast = status === "completed" || status === "undone";
   const isInPacket = step.repeated && !step.packets;
   const remarks = (
@@ -101,7 +106,12 @@ export function RunStep({ run, step, open, canRunAgain }: RunStepProps) {
         (isPast ? (
           <p className="muted">Earlier: {reveal(failure.message)}</p>
         ) : (
-          <p className={css.failure}>{reveal(`${failure.message} ${failure.hint}`)}</p>
+          <>
+            <p className={css.failure}>{reveal(`${failure.message} ${failure.hint}`)}</p>
+            {plan !== null && (
+              <Answers failure={failure} onAnswer={(answer) => answerInEditor(plan, step.id, answer)} />
+            )}
+          </>
         ))}
       {step.reason && <p>{reveal(step.reason)}</p>}
       {step.retry_at && <NextTry at={step.retry_at} attempts={step.attempts} />}

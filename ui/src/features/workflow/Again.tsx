@@ -2,10 +2,11 @@ import { RotateCcw, RotateCw } from "lucide-react";
 import { commands, type RunView } from "../../bindings";
 import { Button, count, IconButton, Notice, useAction } from "../../kit";
 import { openApprovalAgain } from "../approval";
-import { startRun } from "../approval/queries";
+import { useStartRun } from "../approval/queries";
 
 /** A plan that only reads starts at once. Any other takes a new approval. */
 function useAgain(run: string, from: string | null) {
+  const startRun = useStartRun();
   return useAction(async () => {
     const rerun = await commands.rerun(run, from);
     if (rerun.needs_approval) openApprovalAgain(rerun);

@@ -20,6 +20,7 @@ mod rollback;
 mod session;
 mod stage;
 pub(crate) mod start;
+mod trial;
 mod verification;
 
 pub(crate) use next::{Next, cancelled};

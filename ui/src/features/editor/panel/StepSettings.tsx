@@ -18,6 +18,7 @@ import { useDraftFindings } from "../useDraftFindings";
 import { Needs } from "./Needs";
 import css from "./panel.module.css";
 import { Part } from "./Part";
+import { Stop } from "./Stop";
 import { useStep } from "./useStep";
 import { Condition, Repeat, Verification } from "./WorkflowSettings";
 
@@ -71,6 +72,7 @@ export function StepSettings({ id }: { id: string }) {
       </div>
       <div className={css.part}>
         <ProblemList problems={elsewhere} />
+        {hasTool && <Stop id={id} />}
         <TextSetting id={id} field="title" label="Title" />
       </div>
       <Doing id={id} isPhase={isPhase} />
