@@ -51,12 +51,12 @@ need_window_test_tools() {
   need_build_tools
   if command -v apt-get >/dev/null; then
     need_packages webkit2gtk-driver xvfb xdotool imagemagick dbus fonts-dejavu-core fonts-noto-cjk \
-      jq openssh-client python3-xlib
+      jq openssh-client python3-xlib chromium chromium-driver
   fi
   local program
-  for program in WebKitWebDriver Xvfb xdotool import jq ssh-keygen python3; do
+  for program in WebKitWebDriver chromium chromedriver Xvfb xdotool import jq ssh-keygen python3; do
     command -v "$program" >/dev/null ||
-      die "$program is missing. The tests need Linux with WebKitWebDriver, Xvfb, xdotool, ImageMagick, jq, OpenSSH and python-xlib."
+      die "$program is missing. The tests need Linux with WebKitWebDriver, Chromium and its driver, Xvfb, xdotool, ImageMagick, jq, OpenSSH and python-xlib."
   done
   need_node_modules .
   need_node_modules ui

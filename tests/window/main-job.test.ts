@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { tabTo } from "./editor-support.ts";
-import { type App, Key, NAME, PASSPHRASE, until, windowTest } from "./support/index.ts";
+import { type App, Key, NAME, ownWebViewTest, PASSPHRASE, until, windowTest } from "./support/index.ts";
 import { approveAndRun, planOf, writes } from "./support/plans.ts";
 
 async function findInHistory(app: App, title: string, status: string) {
@@ -152,7 +152,7 @@ windowTest("settings change the working folder, and the appearance lasts", async
   assert.equal(await app.driver.executeScript("return getComputedStyle(document.body).colorScheme"), "dark");
 });
 
-windowTest("at 200% in a small window, a plan is still read, signed and run", async ({ home, open }) => {
+ownWebViewTest("at 200% in a small window, a plan is still read, signed and run", async ({ home, open }) => {
   await home.init();
   const title = "Post the notice about the new opening hours on every door of the building";
   await home.importPlan(planOf(title, [writes("notice.txt", "Closed on Friday")]));

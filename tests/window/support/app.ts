@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, execFile } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import axe from "axe-core";
 import { Builder, Key, type WebDriver, type WebElement } from "selenium-webdriver";
+import { Chromium, IN_CHROMIUM } from "./chromium.ts";
 import { FIND, type Role, ROLES } from "./find.ts";
 import { binary, type Home, PASSPHRASE, REPOSITORY } from "./home.ts";
 import { freePort, start, startScreen, stop, until } from "./processes.ts";
@@ -21,15 +22,22 @@ export class App {
     readonly display: string,
     private readonly webDriver: ChildProcess,
     private readonly screen: ChildProcess,
+    private readonly chromium?: Chromium,
   ) {}
 
   static async open(home: Home, extraEnv: NodeJS.ProcessEnv = {}) {
-    const app = await App.launch(binary("countersign-desktop"), { ...home.env, ...extraEnv });
+    const chromium = IN_CHROMIUM ? new Chromium() : undefined;
+    const env = { ...home.env, ...extraEnv, ...(chromium && { COUNTERSIGN_UI_DIR: chromium.emptyPage() }) };
+    const program = await App.launch(binary("countersign-desktop"), env);
+    let app = program;
     try {
+      const { driver, display, webDriver, screen } = program;
+      if (chromium) app = new App(await chromium.show(driver), display, webDriver, screen, chromium);
       await app.find("heading");
       return app;
     } catch (cause) {
-      await app.kill();
+      await chromium?.close();
+      await program.kill();
       throw cause;
     }
   }
@@ -62,6 +70,7 @@ export class App {
 
   /** Ends the app as `kill -9` does. */
   async kill() {
+    await this.chromium?.close();
     await stop(this.webDriver, "SIGKILL");
     await stop(this.screen, "SIGTERM");
   }
@@ -179,7 +188,7 @@ export class App {
   }
 
   async resize(width: number, height: number) {
-    await this.driver.manage().window().setRect({ width, height });
+    await (this.chromium?.resize(width, height) ?? this.driver.manage().window().setRect({ width, height }));
     await until(`a window of ${width} × ${height}`, () =>
       this.driver.executeScript(`return innerWidth === ${width} && innerHeight === ${height}`),
     );
@@ -204,6 +213,7 @@ export class App {
     const file = join(folder, `${name}.png`);
     mkdirSync(dirname(file), { recursive: true });
     await this.driver.executeAsyncScript("requestAnimationFrame(() => setTimeout(arguments[0], 200))");
+    if (this.chromium) return writeFileSync(file, await this.driver.takeScreenshot(), "base64");
     const { width, height } = await this.driver.manage().window().getRect();
     // WebDriver's own screenshot can hang when WebKit does not composite.
     const picture = ["-window", "root", "-crop", `${width}x${height}+0+0`, "+repage", "-strip", file];
@@ -215,6 +225,8 @@ export class App {
    * With `SCREENSHOTS=1` it also saves pictures in `.cache/screenshots`: light and large, dark and small, and at 200%.
    */
   async checkScreen(name: string) {
+    // What axe finds does not depend on the web view, and it takes most of a test's time.
+    if (this.chromium) return process.env.SCREENSHOTS ? this.screenshot(`${name}-chromium`) : undefined;
     if (!(await this.driver.executeScript("return 'axe' in window")))
       await this.driver.executeScript(axe.source);
     for (const theme of THEMES) {

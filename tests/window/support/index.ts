@@ -1,5 +1,6 @@
 import { test } from "node:test";
 import { App } from "./app.ts";
+import { IN_CHROMIUM } from "./chromium.ts";
 import { Home } from "./home.ts";
 
 export { Key, Origin } from "selenium-webdriver";
@@ -12,6 +13,10 @@ interface Story {
   /** Opens a window on `home`. It is closed when the test ends. */
   open: (env?: NodeJS.ProcessEnv) => Promise<App>;
 }
+
+/** A test of what the program does to its own web view, such as zooming it. */
+export const ownWebViewTest: typeof windowTest = (title, story) =>
+  IN_CHROMIUM ? void test.skip(title) : windowTest(title, story);
 
 /** A test with a computer of its own. A failure leaves a picture in `.cache/screenshots/failed/`. */
 export function windowTest(title: string, story: (given: Story) => Promise<void>) {
