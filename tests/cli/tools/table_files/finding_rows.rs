@@ -49,6 +49,7 @@ fn headers_may_be_half_empty_on_two_lines_or_years() {
         ("account,2024,2025\nRent,10,20\n", "account,2024,2025|Rent,10,20"),
         (",2025,2026\nRent,10,20\n", "Column 1,2025,2026|Rent,10,20"),
         ("account,31.01.2026\nRent,10\n", "account,31.01.2026|Rent,10"),
+        ("name,amount\n\nAnn,pending\nBo,20\n", "name,amount|Ann,pending|Bo,20"),
         ("name,amount\n", "name,amount"),
         ("name\nAnn\n\nBo\n", "name|Ann|Bo"),
         ("amount\n12,50\n3,20\n", "amount|12.50|3.20"),
@@ -78,6 +79,12 @@ fn where_there_may_be_no_header_the_step_asks() {
             "line 2",
             json!({ "header": "two rows" }),
             "name full,net before,gross after|Ann,1,2",
+        ),
+        (
+            "name,amount\nAnn,10\nBo,20\n\nRefunds\nname,day,refund\nCy,2026-11-03,5\n",
+            "line 6: “name day refund” seems to head a second table",
+            json!({ "start_line": 1 }),
+            PLAIN,
         ),
     ]);
     let named = read_all(
@@ -144,8 +151,13 @@ fn a_stray_word_leaves_the_other_cells_numbers_and_dates() {
             "id,due,amount|c1,2026-11-30,1200.50|c2,soon,ca. 40",
         ),
         ("id,code\nc1,1001\nc2,007\nc3,A17\n", r#"id,code|c1,"1001"|c2,"007"|c3,A17"#),
-        ("id,amount|c1,-12.50|c2,3.20|c3,-1.00|c4,0.50",),
+        (
+            "id,amount\nc1,12.50-\nc2,+3.20\nc3,(1.00)\nc4,.50\n",
+            "id,amount|c1,-12.50|c2,3.20|c3,-1.00|c4,0.50",
+        ),
+        ("id,amount,card\nc1,1.2345E+03,4.11111E+15\n", r#"id,amount,card|c1,1234.5,"4.11111E+15""#),
         ("id,amount\nc1,12.50 CR\nc2,3.20\n", "id,amount|c1,-12.50|c2,3.20"),
+        ("id;amount;rate\nc1;1 200,50 kr;19%\n", "id,amount,rate|c1,1200.50,19%"),
         ("id,day\nc1,3. Dez 2026\nc2,1 février 2026\n", "id,day|c1,2026-12-03|c2,2026-02-01"),
     ]);
     assert_stops(&[

@@ -5,12 +5,18 @@ use serde_json::{Number, Value};
 
 /// A spreadsheet holds this many digits exactly. Longer rows of digits are names, not amounts.
 const MAX_DIGITS: u32 = 15;
-const CURRENCIES: &[&str] = &["US$", "R$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "CHF", "CAD", "AUD"];
+const CURRENCIES: &[&str] = &[
+    "US$", "R$", "A$", "C$", "$", "€", "£", "¥", "₹", "₩", "₺", "₽", "zł", "Kč", "kr.", "kr", "Fr.", "USD",
+    "EUR", "GBP", "CHF", "CAD", "AUD", "NZD", "JPY", "CNY", "INR", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF",
+    "BRL", "MXN", "ZAR", "SGD", "HKD",
+];
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// A cell that may be a number, taken apart.
 pub struct Written<'a> {
     pub currency: Option<&'static str>,
+    /// The power of ten in `1.2345E+03`. `19%` is 0.19, as in a spreadsheet.
+    exponent: i32,
     negative: bool,
     /// The digits, and the marks between them.
     digits: &'a str,
@@ -18,7 +24,9 @@ pub struct Written<'a> {
 
 impl<'a> Written<'a> {
     pub fn parse(cell: &'a str) -> Option<Self> {
-        let (mut rest, mut negative, mut currency) = (cell.trim(), false, None);
+        let (percent, mut negative, mut currency) = (cell.trim().strip_suffix('%'), false, None);
+        let signed = percent.unwrap_or(cell).trim();
+        let mut rest = signed.strip_prefix('+').unwrap_or(signed);
         // The sign and the currency come in either order.
         for _ in 0..2 {
             let bracketed = rest.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
@@ -32,13 +40,26 @@ impl<'a> Written<'a> {
                 (rest, currency) = (bare.trim(), Some(name));
             }
         }
-        let written = Self { currency, negative, digits: rest };
-        (written.read('.').is_some() || written.read(',').is_some()).then_some(written)
+        // `+4930123` is a telephone number, and `+12.50` an amount.
+        let has_cents = rest.rfind(['.', ',']).is_some_and(|mark| rest.len() - mark <= 3);
+        if signed.starts_with('+') && (negative || !(has_cents || currency.is_some() || percent.is_some())) {
+            return None;
+        }
+        let is_power = |power: &&str| power.len() == 3 && power.starts_with(['+', '-']);
+        let power = |(digits, power)| Some((digits, Some(power).filter(is_power)?.parse().ok()?));
+        let (digits, exponent) = rest.split_once(['E', 'e']).and_then(power).unwrap_or((rest, 0));
+        let written =
+            Self { currency, exponent: exponent - if percent.is_some() { 2 } else { 0 }, negative, digits };
+        let is_digit_or_mark =
+            |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_MARKS.contains(&c);
+        (digits.chars().all(is_digit_or_mark) && written.read('.').or_else(|| written.read(',')).is_some())
+            .then_some(written)
     }
 
     /// The value, if `decimal_mark` is the mark before the decimals.
     pub fn read(&self, decimal_mark: char) -> Option<Decimal> {
         let (whole, decimals) = self.digits.split_once(decimal_mark).unwrap_or((self.digits, "0"));
+        let whole = if whole.is_empty() && !self.digits.is_empty() { "0" } else { whole };
         let groups: Vec<&str> = whole.split(|c| GROUP_MARKS.contains(&c) || c == '.' || c == ',').collect();
         let are_digits = |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let is_grouped_well = match groups.as_slice() {
@@ -55,7 +76,9 @@ impl<'a> Written<'a> {
         }
         let decimals =
             if self.digits.contains(decimal_mark) { format!(".{decimals}") } else { String::new() };
-        let number = Decimal::from_str_exact(&(groups.concat() + &decimals)).ok()?;
+        let mut number = Decimal::from_str_exact(&(groups.concat() + &decimals)).ok()?;
+        // `4.11111E+15` is what a spreadsheet leaves of a long code, so an exponent may not add digits.
+        number.set_scale(number.scale().checked_add_signed(-self.exponent)?).ok()?;
         let is_short = digit_count(number.normalize()) <= MAX_DIGITS;
         is_short.then_some(if self.negative && !number.is_zero() { -number } else { number })
     }
@@ -73,6 +96,20 @@ impl<'a> Written<'a> {
     pub fn is_only_spaced(&self) -> bool {
         self.currency.is_none() && self.digits.contains(' ') && self.read('.') == self.read(',')
     }
+}
+
+/// What a statement or a ledger writes in place of a sign. Which is negative depends on whose books they are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Side {
+    Credit,
+    Debit,
+}
+
+/// Splits `12.50 CR` into its amount and its side.
+pub fn without_side(cell: &str) -> (&str, Option<Side>) {
+    let marks = [("CR", Side::Credit), ("Cr", Side::Credit), ("DR", Side::Debit), ("Dr", Side::Debit)];
+    let split = |(mark, side): (&str, Side)| Some((cell.strip_suffix(mark)?.trim_end(), Some(side)));
+    marks.into_iter().find_map(split).unwrap_or((cell, None))
 }
 
 pub(crate) fn digit_count(number: Decimal) -> u32 {
@@ -117,7 +154,7 @@ pub(super) fn digits(text: &str) -> Option<Decimal> {
 /// A number that a person typed into a field. The error is a sentence.
 pub fn typed(text: &str) -> Result<Decimal, String> {
     let text = text.trim();
-    let written = Written::parse(text).filter(|written| written.currency.is_none());
+    let written = Written::parse(text).filter(|written| written.currency.is_none() && written.exponent == 0);
     match written.map_or((digits(text), None), |written| (written.read('.'), written.read(','))) {
         (Some(one), Some(other)) if one != other => {
             let (small, large) = if one.abs() < other.abs() { (one, other) } else { (other, one) };

@@ -1,12 +1,11 @@
 //! Reads the numbers and dates of a column. A stray word among them stays text, and so does a column of codes.
 
 use super::lines::{Cell, Doubt, Line, Look};
-use super::side::Side;
 use crate::tools::args::Arguments;
 use countersign_model::plan::Args;
 use countersign_model::tool::Answer;
 use countersign_model::value::date;
-use countersign_model::value::number::{self, Written};
+use countersign_model::value::number::{self, Side, Written};
 use rust_decimal::Decimal;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -27,7 +26,7 @@ pub(super) struct Column<'a> {
 }
 
 fn written(cell: &Cell) -> Option<Written<'_>> {
-    Written::parse(super::side::without_side(&cell.text).0).filter(|_| cell.look == Look::Number)
+    Written::parse(number::without_side(&cell.text).0).filter(|_| cell.look == Look::Number)
 }
 
 /// The one value that all clues give.
@@ -79,7 +78,7 @@ impl Habits {
         let written = written(cell)?;
         let number =
             choose((written.read('.'), written.read(',')), self.decimal_mark.map(|mark| mark == '.'))?;
-        let is_negated = self.negative.is_some() && super::side::without_side(&cell.text).1 == self.negative;
+        let is_negated = self.negative.is_some() && number::without_side(&cell.text).1 == self.negative;
         Some(if is_negated && !number.is_zero() { -number } else { number })
     }
 }
@@ -129,7 +128,7 @@ impl<'a> Column<'a> {
         let one_sided = dates.filter(|date| date.day_first.is_some() != date.month_first.is_some());
         // Where only some amounts are marked, and all alike, the mark is for those that go the other way.
         let sides: HashSet<_> =
-            self.cells(Look::Number).map(|cell| super::side::without_side(&cell.text).1).collect();
+            self.cells(Look::Number).map(|cell| number::without_side(&cell.text).1).collect();
         Habits {
             decimal_mark: agreed(cells.filter_map(written).filter_map(|number| number.certain_mark())),
             day_first: agreed(one_sided.map(|date| date.day_first.is_some())),
@@ -157,7 +156,7 @@ impl<'a> Column<'a> {
             match cell.look {
                 _ if cell.raw.is_number() || cell.raw.is_boolean() => Ok(cell.raw.clone()),
                 Look::Number if self.holds == Look::Number => {
-                    if habits.negative.is_none() && super::side::without_side(&cell.text).1.is_some() {
+                    if habits.negative.is_none() && number::without_side(&cell.text).1.is_some() {
                         let answers = [
                             ("DR is negative, as on a bank statement", "DR"),
                             ("CR is negative, as in a ledger", "CR"),

@@ -120,10 +120,13 @@ fn could_be_header(line: &Line, below: &[Line]) -> bool {
 /// Whether these lines, above a header of that many names, are a table of their own and not only details.
 fn is_a_table(lines: &[Line], names: usize) -> bool {
     let [first, rows @ ..] = lines else { return false };
-    let has_amounts = (0..first.cells.len()).any(|at| rows.iter().all(|row| row.look(at) == Look::Number));
+    let rows: Vec<&Line> = rows.iter().filter(|row| row.count() > 1).collect();
+    let numbers = |at| rows.iter().filter(|row| row.look(at) == Look::Number).count();
+    let has_amounts = (0..first.cells.len()).any(|at| numbers(at) * 4 >= rows.len() * 3);
     let is_pairs = lines.iter().all(|line| line.count() <= 2);
     match (lines.iter().all(|line| line.count() == 1 || is_labelled(line)), is_pairs && names > 2) {
         (true, _) => false,
+        _ if has_usual_name(first, &lines[1..]) && first.count() >= names.min(3) => true,
         (_, true) => (rows.len() > 1 && has_amounts) || rows.len() > 15,
         _ => rows.len() > 1 || (!rows.is_empty() && has_amounts && first.count() >= names),
     }
@@ -164,6 +167,11 @@ pub(super) fn start(lines: &[Line]) -> usize {
             || is_labelled(line)
             || !could_be_header(line, below)
         {
+            continue;
+        }
+        let is_worse_named =
+            has_usual_name(&lines[top], below) && !are_details && !has_usual_name(line, below);
+        if is_worse_named && above.len() == 1 {
             continue;
         }
         if is_a_table(above, line.count()) || line.says_the_same_as(&lines[top]) {

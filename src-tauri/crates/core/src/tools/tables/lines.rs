@@ -5,12 +5,12 @@ use crate::tools::{ToolError, words};
 use countersign_model::format::table::Row;
 use countersign_model::problem::Problem;
 use countersign_model::tool::Answer;
-use countersign_model::value::number::Written;
+use countersign_model::value::number::{self, Written};
 use countersign_model::value::{date, is_gap};
 use serde_json::Value;
 
 /// How many lines are enough to tell what a column holds.
-const SAMPLE: usize = 200;
+pub(super) const SAMPLE: usize = 200;
 
 /// A reason to stop, with the answers that would lift it.
 pub(super) struct Doubt {
@@ -54,7 +54,7 @@ impl Look {
         let (has_digit, is_one_word) = (text.contains(|c: char| c.is_ascii_digit()), !text.contains(' '));
         match text {
             "" => Self::Empty,
-            _ if has_digit && Written::parse(super::side::without_side(text).0).is_some() => Self::Number,
+            _ if has_digit && Written::parse(number::without_side(text).0).is_some() => Self::Number,
             _ if has_digit && date::read(text).is_some() => Self::Date,
             _ if is_one_word && text.find('@').is_some_and(|at| at > 0 && text[at..].contains('.')) => {
                 Self::Email

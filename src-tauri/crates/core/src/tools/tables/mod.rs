@@ -10,7 +10,6 @@ mod recall;
 mod replacing;
 mod reshape;
 mod sheets;
-mod side;
 mod spelling;
 mod style;
 mod to_csv;

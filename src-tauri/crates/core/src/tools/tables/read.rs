@@ -2,7 +2,7 @@
 
 use super::cells::{Column, Habits};
 use super::layout::Layout;
-use super::lines::{Cell, Doubt, Line, Look};
+use super::lines::{Cell, Doubt, Line, Look, SAMPLE};
 use super::spelling::{self, Spelling};
 use super::{Row, TABLES, distinct, find_column, header, output, output_fields, sheets, totals};
 use crate::tools::args::Arguments;
@@ -84,7 +84,7 @@ fn read_table(call: &Call) -> Result<Value, ToolError> {
         with.texts("text_columns").iter().map(place_of).collect::<Result<_, _>>()?;
     sheets::check_formulas(&layout, looks, &chosen, with).map_err(stop)?;
 
-    let columns = columns_of(&layout, with);
+    let columns = columns_of(&layout.rows, layout.width(), with);
     let mut spelling =
         Spelling { path: path.to_string(), hash: sha256(&[&bytes]), separator, ..Spelling::default() };
     let mut rows = vec![Row::new(); layout.rows.len()];
@@ -111,8 +111,8 @@ fn read_table(call: &Call) -> Result<Value, ToolError> {
 }
 
 /// Each column, with the habits by which it is read: what the step says, then its own, then the file's.
-fn columns_of<'a>(layout: &'a Layout, with: &Args) -> Vec<(Column<'a>, Habits)> {
-    let columns: Vec<Column> = (0..layout.width()).map(|at| Column::new(&layout.rows, at)).collect();
+fn columns_of<'a>(rows: &'a [Line], width: usize, with: &Args) -> Vec<(Column<'a>, Habits)> {
+    let columns: Vec<Column> = (0..width).map(|at| Column::new(rows, at)).collect();
     let own: Vec<Habits> = columns.iter().map(Column::habits).collect();
     let (told, of_file) = (Habits::told(with), Habits::shared_by(&own));
     columns.into_iter().zip(own).map(|(column, own)| (column, told.or(own).or(of_file))).collect()
@@ -129,8 +129,9 @@ fn only_rows(
     // For adding up, any reading will do that is the same down the column.
     let mut usual = Habits::default();
     usual.decimal_mark = Some(spelling::usual_mark(separator));
+    let sample = &layout.rows[..layout.rows.len().min(SAMPLE)];
     let habits: Vec<Habits> =
-        columns_of(layout, with).into_iter().map(|(_, habits)| habits.or(usual)).collect();
+        columns_of(sample, layout.width(), with).into_iter().map(|(_, habits)| habits.or(usual)).collect();
     totals::set_aside(
         layout,
         looks,

@@ -100,7 +100,7 @@ impl Digits {
             });
         }
         let [positive, negative] = around;
-        let unsigned = |text: &str| super::side::without_side(text).0.replace(['-', '−', '–', '(', ')'], "");
+        let unsigned = |text: &str| number::without_side(text).0.replace(['-', '−', '–', '(', ')'], "");
         let positive = positive
             .or(negative.as_ref().map(|(before, after)| (unsigned(before), unsigned(after))))
             .unwrap_or_default();
