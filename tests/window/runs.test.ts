@@ -136,7 +136,7 @@ windowTest("a rollback is previewed, and asks before it loses a later edit", asy
   assert.equal(home.read("prices.csv"), "edited by a colleague");
   assert.ok(!existsSync(join(home.workspace, "note.txt")));
   await app.click("button", "Undo it anyway");
-  await app.see("The run was rolled back.");
+  await app.see(/The run was only partly rolled back\..*touch/s);
   assert.equal(home.read("prices.csv"), "old");
 });
 

@@ -162,6 +162,9 @@ export const commands = {
 	stopEverything: () => __TAURI_INVOKE<string[]>("stop_everything"),
 	/**  The answer is signed if the key is unlocked. The run then goes on. */
 	settle: (run: string, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
+	/**  Signs the values that a person gives for a lost result. The run then goes on. */
+	supplyResult: (run: string, step: string, typed: { [key in string]: string }) => __TAURI_INVOKE<null>("supply_result", { run, step, typed }),
+	lookUpResult: (run: string, step: string) => __TAURI_INVOKE<{ [key in string]: string }>("look_up_result", { run, step }),
 	runRequest: (run: string) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
 	/**  Signs what the run waits for, without the items that are left out of its batch. The run then goes on. */
 	approveRun: (run: string, leftOut: number[], note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen }),
@@ -392,6 +395,8 @@ export type AskedCall = {
 	/**  Absent for a step that a person does. */
 	tool: string | null,
 	with: { [key in string]: unknown },
+	/**  How often, or on what condition, it is done. */
+	remarks?: string[],
 };
 
 export type Assessment = {
@@ -959,7 +964,10 @@ export type FanReport = {
 	number: string,
 	title: string,
 	counts: PacketCounts,
+	/**  The items that are done, and those for which something was done before they were left out or the run stopped. */
 	results: PacketRow[],
+	/**  How many of those there are. */
+	result_count: number,
 	failed: PacketRow[],
 	conflicts: Remark[],
 	/**  What the results do not cover. */
@@ -2176,6 +2184,15 @@ export type Restored = {
 	was_damaged: boolean,
 };
 
+/**  One thing that a person is asked for. */
+export type ResultField = {
+	/**  What it is supplied under: `json.id`. */
+	name: string,
+	label: string,
+	/**  "Step 3 (Tell the customer)". */
+	needed_by: string,
+};
+
 export type Reversal = 
 /**  The step changes nothing. */
 "not_needed" | 
@@ -2280,8 +2297,17 @@ export type RunQuery = {
 /**  What one signature would allow a waiting run. */
 export type RunRequest = {
 	waits: Wait[],
-	/**  The steps that are asked about, with their real values. */
+	/**
+	 *  The steps that are asked about, then every other effect that goes ahead on this signature.
+	 *  Each has its real values, as far as they are known.
+	 */
 	calls: AskedCall[],
+	/**  The effects before which the run will ask again. */
+	later?: AskedCall[],
+	/**  The highest among `calls` and the batch. An earlier release did not send it. */
+	risk?: Risk | null,
+	/**  Signed limits, within which the run goes on without asking. */
+	limits?: string | null,
 	/**  The calls of a fan-out that are asked about. */
 	batch: Batch | null,
 	/**  The signature renews the approval for all that remains. */
@@ -2513,6 +2539,8 @@ export type Settled = {
 	signed: boolean,
 	/**  An agent said so. Countersign did not see it. */
 	reported: boolean,
+	/**  The step's owner, if that is someone else. */
+	in_place_of: string | null,
 };
 
 export type Setup = {
@@ -2730,6 +2758,8 @@ export type StepView = {
 	/**  The earlier run that really did it. */
 	kept_from: string | null,
 	settled: Settled | null,
+	/**  Its own result was lost, and `output` is what a person supplied. */
+	is_supplied: boolean,
 	/**  Where a model carries the step out: its turns, and the calls that it chose. */
 	parts: StepView[],
 	/**  The second look at its finding, once that has begun. There is at most one. */
@@ -3074,7 +3104,9 @@ export type Wait = {
 
 export type WaitReason = "manual_step" | 
 /**  The agent that started the run makes this call. Nobody else has anything to do. */
-"agent_call" | "outcome_unknown" | "undo_conflict" | "approval_point" | 
+"agent_call" | "outcome_unknown" | 
+/**  A person said that the step happened, and other steps need the result that it never gave. */
+"result_missing" | "undo_conflict" | "approval_point" | 
 /**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */
 "run_time_values" | 
 /**  An earlier run did this step with other values. */
@@ -3100,6 +3132,10 @@ export type WaitView = {
 	instructions: string,
 	owner: string | null,
 	due: string | null,
+	/**  For a lost result: what to supply. */
+	fields: ResultField[],
+	/**  [`Desk::look_up_result`] may find them. */
+	can_look_up: boolean,
 };
 
 export type WatchedFolder = {

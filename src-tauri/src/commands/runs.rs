@@ -5,6 +5,7 @@ use countersign_core::Result;
 use countersign_core::api::{Choices, RollbackPreview, RunFilter, RunRequest, RunSummary, RunView, StartOptions};
 use countersign_model::run::Stop;
 use countersign_model::signed::Answer;
+use std::collections::BTreeMap;
 use std::time::Duration;
 use tauri::{AppHandle, State};
 
@@ -68,6 +69,20 @@ pub(crate) async fn settle(app: AppHandle, shell: State<'_, Shell>, run: String,
     let owned = shell.call(move |desk| desk.settle(signer.as_deref(), &run, &step, answer, &note)).await?;
     shell.runner.drive(app, owned);
     Ok(())
+}
+
+/// Signs the values that a person gives for a lost result. The run then goes on.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn supply_result(app: AppHandle, shell: State<'_, Shell>, run: String, step: String, typed: BTreeMap<String, String>) -> Result<()> {
+    shell.runner.drive(app, shell.sign(move |desk, signer| desk.supply_result(signer, &run, &step, &typed)).await?);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn look_up_result(shell: State<'_, Shell>, run: String, step: String) -> Result<BTreeMap<String, String>> {
+    shell.call(move |desk| desk.look_up_result(&run, &step)).await
 }
 
 #[tauri::command]

@@ -4,7 +4,9 @@ use crate::args::{Approve, Job, Terms};
 use crate::output::{Reply, section, tell};
 use crate::workflow::{describe_batch, describe_readiness};
 use crate::{passphrase, plan};
-use countersign_core::api::{ApprovalView, Choices, Desk, Rehearsal, Rehearsed, Request, RunRequest};
+use countersign_core::api::{
+    ApprovalView, AskedCall, Choices, Desk, Rehearsal, Rehearsed, Request, RunRequest,
+};
 use countersign_core::tools::Preview;
 use countersign_core::{Error, Result};
 use countersign_model::signed::{Carry, NAMESPACE};
@@ -22,14 +24,7 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
             if !(asked.leave_out.is_empty() && asked.include.is_empty()) {
                 request = desk.batch_request(run, Some(&left_out))?;
             }
-            show(&section("The run waits because:", request.waits.iter().map(|wait| &wait.message)));
-            show(&section(
-                "It will then:",
-                request.calls.iter().map(|call| format!("{}. {}", call.number, call.sentence)),
-            ));
-            if let Some(batch) = &request.batch {
-                show(&describe_batch(batch));
-            }
+            show(&describe_run_request(&request));
             let approval = desk.approve_batch(
                 &passphrase::unlock(desk)?,
                 run,
@@ -40,7 +35,9 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
             )?;
             let text =
                 format!("Signed: {}\n{}", approval.approval, next(&approval, &format!("resume {run}")));
-            return Reply::new(approval, text);
+            let mut json = serde_json::to_value(approval)?;
+            (json["calls"], json["later"]) = (json!(request.calls), json!(request.later));
+            return Reply::new(json, text);
         }
         _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
     };
@@ -71,6 +68,22 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     json["earlier"] = json!(request.earlier);
     json["checks"] = json!(checks);
     Reply::new(json, text)
+}
+
+pub fn describe_run_request(request: &RunRequest) -> String {
+    let line = |call: &AskedCall| {
+        let remarks: String = call.remarks.iter().map(|remark| format!("\n{remark}")).collect();
+        format!("{}. {} [{}]{remarks}", call.number, call.sentence, call.risk.label())
+    };
+    [
+        section("The run waits because:", request.waits.iter().map(|wait| &wait.message)),
+        request.batch.as_ref().map(describe_batch).unwrap_or_default(),
+        section("It will then:", request.calls.iter().map(line)),
+        section("It will ask again before:", request.later.iter().map(line)),
+        section("Without asking, it goes on", &request.limits),
+        section("Highest risk of what goes ahead", request.risk.map(|risk| risk.label())),
+    ]
+    .concat()
 }
 
 pub fn describe(request: &Request, carry: Carry) -> String {

@@ -153,7 +153,8 @@ pub fn describe(assessment: &Assessment) -> String {
 
 fn import(desk: &Desk, file: &Path, plan: Option<&str>) -> Result<Reply> {
     let (name, bytes) = read(file)?;
-    let saved = desk.import_plan(plan, &name, &bytes)?;
+    // Any program or agent can run this, and no passphrase says who did.
+    let saved = desk.import_plan_as("Command line", plan, &name, &bytes)?;
     let outcome = match (saved.added, saved.version, saved.material) {
         (false, ..) => "Nothing changed, so no version was added.",
         (true, 1, _) => "It is a new plan.",

@@ -69,7 +69,9 @@ fn news(event: &RunEvent) -> Option<(&str, String)> {
         }
         RunEvent::StepFailed { attempt, failure, .. } => (&attempt.target.step, failure.message.clone()),
         RunEvent::StepSkipped { step, reason, .. } => (step, format!("skipped. {reason}")),
-        RunEvent::StepKept { target, .. } => (&target.step, "taken over from the earlier run".into()),
+        RunEvent::StepKept { target, .. } => {
+            (&target.step, "not sent again: the earlier run did it or tried it".into())
+        }
         _ => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! The commands that start, move on and stop runs.
 
-use crate::args::{self, Job, Settle};
+use crate::args::{self, Job, Settle, Watch, key_and_value};
 use crate::output::{FAILED, Reply, WAITING, section, tell};
 use crate::progress::{Mode, Progress};
 use crate::{passphrase, show};
@@ -40,6 +40,33 @@ pub fn settle(desk: &Desk, asked: &Settle, mode: Mode) -> Result<Reply> {
         outcome => outcome?,
     };
     drive(desk, owned, mode, (answer == Answer::Stop).then_some(RunStatus::Cancelled))
+}
+
+#[derive(clap::Args)]
+pub struct Supply {
+    /// The run's id
+    run: String,
+    /// The step's id or number
+    step: String,
+    /// A value that the run asks for; repeat it for more
+    #[arg(long, value_name = "NAME=VALUE", value_parser = key_and_value)]
+    value: Vec<(String, String)>,
+    /// Take the other values from the read that verifies the step
+    #[arg(long)]
+    look_up: bool,
+    #[command(flatten)]
+    watch: Watch,
+}
+
+pub fn supply(desk: &Desk, asked: &Supply, json: bool) -> Result<Reply> {
+    let mode = asked.watch.mode(json);
+    let found = asked.look_up.then(|| desk.look_up_result(&asked.run, &asked.step)).transpose()?;
+    let mut typed = found.unwrap_or_default();
+    typed.extend(asked.value.iter().cloned());
+    if mode == Mode::Words {
+        tell(&section("Supplying", typed.iter().map(|(name, value)| format!("{name}: {value}"))));
+    }
+    drive(desk, desk.supply_result(&passphrase::unlock(desk)?, &asked.run, &asked.step, &typed)?, mode, None)
 }
 
 pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Result<Reply> {

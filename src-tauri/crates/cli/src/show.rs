@@ -66,6 +66,12 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
     let command = match wait.reason {
         WaitReason::AgentCall => return "Next: the agent makes this call.".into(),
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
+        WaitReason::ResultMissing => {
+            let values: String =
+                wait.fields.iter().map(|field| format!(" --value {}=…", field.name)).collect();
+            let or = wait.can_look_up.then(|| format!("\nOr: countersign supply {run} {step} --look-up"));
+            format!("supply {run} {step}{values}{}", or.unwrap_or_default())
+        }
         WaitReason::ApprovalVoided if !wait.undo => format!("plan show {}", view.plan),
         _ if wait.by_settling => format!("settle {run} {step} --as done|retry|stop"),
         _ => format!("approve --run {run}"),

@@ -40,6 +40,13 @@ pub enum Subject {
         answer: Answer,
         note: String,
     },
+    /// The result that a person gives for a step whose own was lost, by its digest, so that it can be erased.
+    SuppliedResult {
+        run: String,
+        step: String,
+        after: u32,
+        digest: String,
+    },
     /// A null value removes the setting.
     Setting {
         key: String,
@@ -170,6 +177,19 @@ pub struct Limits {
     pub max_count: Option<u32>,
     /// A sub-folder of the working folder, or `.` for all of it.
     pub folder: Option<String>,
+}
+
+impl Limits {
+    /// "to @example.com; amounts up to 100 in all". Empty if there are none.
+    pub fn in_words(&self) -> String {
+        let parts = [
+            (!self.recipients.is_empty()).then(|| format!("to {}", self.recipients.join(", "))),
+            self.max_amount.map(|most| format!("amounts up to {most} in all")),
+            self.folder.as_ref().map(|folder| format!("files in {folder}")),
+            self.max_count.map(|most| format!("at most {most} times")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
 }
 
 /// A statement's canonical JSON and its SSHSIG, exactly as `ssh-keygen -Y verify` takes them.

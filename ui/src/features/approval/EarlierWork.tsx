@@ -21,7 +21,8 @@ function title({ version, done }: EarlierRun, again: Choices["again"]) {
   if (repeated > 0)
     return `${count(repeated, "action")} that the earlier run already did will be done a second time`;
   if (again) return `This goes on from an earlier run, whose results are reused`;
-  return `An unfinished run of version ${version} already did ${count(done.length, "step")}`;
+  const did = done.some((it) => it.unknown) ? "did or tried" : "did";
+  return `An unfinished run of version ${version} already ${did} ${count(done.length, "step")}`;
 }
 
 /** What the run before this one already did. */

@@ -37,6 +37,7 @@ const BY_KIND: Record<InboxKind, [LucideIcon, string]> = {
 const BY_REASON: Partial<Record<WaitReason, [LucideIcon, string]>> = {
   manual_step: [Hand, "Open"],
   outcome_unknown: [CircleHelp, "Answer"],
+  result_missing: [CircleHelp, "Answer"],
   undo_conflict: [CircleHelp, "Answer"],
   approval_voided: [TriangleAlert, "Open"],
   goal_rule: [TriangleAlert, "Open"],

@@ -48,6 +48,7 @@ export const FAN_OUTPUT = {
     done: { type: "integer", title: "Number done" },
     failed: { type: "integer", title: "Number failed" },
     skipped: { type: "integer", title: "Number skipped" },
+    partly_done: { type: "integer", title: "Number done only in part" },
     total: { type: "integer", title: "Number of items" },
   },
 };

@@ -1,24 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
-import { type AskedCall, commands } from "../../bindings";
-import {
-  budgetInWords,
-  ConfirmDialog,
-  Field,
-  Input,
-  isDeskError,
-  Loaded,
-  LongList,
-  Notice,
-  RiskBadge,
-  StepRow,
-  useAction,
-  ValueView,
-  VisibleText,
-} from "../../kit";
+import { commands } from "../../bindings";
+import { ConfirmDialog, Field, Input, isDeskError, Loaded, Notice, useAction } from "../../kit";
 import { withKey } from "../identity";
 import { RunPolicy } from "../team";
 import { BatchTables, leftOutOf } from "../workflow";
+import { Calls, RunRequestView } from "./RunRequestView";
 import { Sentences } from "./Sentences";
 
 interface SignDialogProps<T> {
@@ -86,20 +73,20 @@ export function GoOnDialog({ run, large, onClose }: Props & { large?: boolean })
       sign={(seen, { batch }) => commands.approveRun(run, batch ? leftOutOf(batch, chosen) : [], note, seen)}
       onClose={onClose}
     >
-      {({ waits, calls, batch, renews, budget }) => (
+      {(request) => (
         <>
-          {!(batch && waits.length === 1) && (
-            <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
-          )}
-          {batch && <BatchTables batch={batch} chosen={chosen} onChoose={setChosen} />}
-          {calls.length > 0 && <Calls label="What will happen" calls={calls} />}
-          {renews && <Notice>This renews the approval for the rest of the run, for 24 hours.</Notice>}
-          {budget && (
-            <Notice tone="caution" title="The budget is raised.">
-              {budgetInWords(budget)}.
-            </Notice>
-          )}
-          <RunPolicy run={run} leftOut={batch ? leftOutOf(batch, chosen) : []} onSent={onClose} />
+          <RunRequestView
+            request={request}
+            batch={
+              request.batch && <BatchTables batch={request.batch} chosen={chosen} onChoose={setChosen} />
+            }
+            renewal="This renews the approval for the rest of the run, for 24 hours."
+          />
+          <RunPolicy
+            run={run}
+            leftOut={request.batch ? leftOutOf(request.batch, chosen) : []}
+            onSent={onClose}
+          />
           <Field label="Note">
             <Input value={note} onValue={setNote} />
           </Field>
@@ -133,21 +120,5 @@ export function RollbackDialog({ run, onClose }: Props) {
         </>
       )}
     </SignDialog>
-  );
-}
-
-export function Calls({ label, calls }: { label: string; calls: AskedCall[] }) {
-  return (
-    <LongList label={label} items={calls}>
-      {(call) => (
-        <StepRow
-          key={calls.indexOf(call)}
-          number={call.number}
-          text={<VisibleText text={call.sentence} />}
-          badges={<RiskBadge short risk={call.risk} />}
-          details={call.tool && <ValueView value={call.with} />}
-        />
-      )}
-    </LongList>
   );
 }

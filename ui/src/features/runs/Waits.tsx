@@ -29,6 +29,7 @@ import { withKey } from "../identity";
 import css from "./runs.module.css";
 import { Sentences } from "./Sentences";
 import { GoOnDialog } from "./SignDialogs";
+import { SupplyResult } from "./SupplyResult";
 
 const MOST_QUESTIONS = 10;
 
@@ -41,16 +42,18 @@ export function Waits({ view }: { view: RunView }) {
     <>
       {toSettle.slice(0, MOST_QUESTIONS).map((wait) => {
         const step = view.steps.find(({ id }) => id === wait.step);
-        return (
-          step && (
-            <Question
-              key={`${wait.step} ${wait.packet} ${wait.undo}`}
-              run={view.run}
-              wait={wait}
-              step={step}
-            />
-          )
-        );
+        const key = `${wait.step} ${wait.packet} ${wait.undo}`;
+        if (step && wait.reason === "result_missing")
+          return (
+            <Ask
+              key={key}
+              title={`What did step ${step.number} give${wait.packet ? ` for item ${wait.packet}` : ""}?`}
+            >
+              <p className="muted">{reveal(wait.instructions)}</p>
+              <SupplyResult run={view.run} wait={wait} />
+            </Ask>
+          );
+        return step && <Question key={key} run={view.run} wait={wait} step={step} />;
       })}
       {toSettle.length > MOST_QUESTIONS && (
         <p className="muted">{toSettle.length - MOST_QUESTIONS} more wait after these.</p>

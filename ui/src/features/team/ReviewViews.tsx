@@ -1,8 +1,7 @@
 import { BookOpen, FlaskConical, Hourglass, ListChecks, MessageSquarePlus, Workflow } from "lucide-react";
 import { useState } from "react";
-import type { RemoteReview, RunRequest } from "../../bindings";
+import type { RemoteReview } from "../../bindings";
 import {
-  budgetInWords,
   IconButton,
   LongList,
   Markdown,
@@ -22,8 +21,8 @@ import { findingsOf } from "../plan/findings";
 import { outlineOf } from "../plan/outline";
 import { ReadStep } from "../plan/ReadStep";
 import { sectionsOf } from "../plan/sections";
+import { RunRequestView } from "../runs/RunRequestView";
 import { Sentences } from "../runs/Sentences";
-import { Calls } from "../runs/SignDialogs";
 import { BatchTables } from "../workflow";
 import css from "./team.module.css";
 
@@ -54,7 +53,13 @@ export function ReviewViews(props: Props) {
       </Row>
       {run && (
         <TabPanel value="run">
-          <RunAsks run={run} />
+          <Stack>
+            <RunRequestView
+              request={run}
+              batch={run.batch && <BatchTables batch={run.batch} chosen={new Map()} />}
+              renewal="This renews the approval for the rest of the run."
+            />
+          </Stack>
         </TabPanel>
       )}
       <TabPanel value="actions">
@@ -63,7 +68,10 @@ export function ReviewViews(props: Props) {
             <Notice tone="caution" title="An earlier run has already done this:">
               <Sentences
                 sentences={earlier.done.map(
-                  (it) => it.sentence + (it.repeated ? " (will be done again)" : ""),
+                  (it) =>
+                    it.sentence +
+                    (it.unknown ? " (tried, with an unknown outcome)" : "") +
+                    (it.repeated ? " (will be done again)" : ""),
                 )}
               />
             </Notice>
@@ -95,22 +103,6 @@ export function ReviewViews(props: Props) {
         </TabPanel>
       )}
     </Tabs>
-  );
-}
-
-function RunAsks({ run: { waits, calls, batch, renews, budget } }: { run: RunRequest }) {
-  return (
-    <Stack>
-      <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
-      {batch && <BatchTables batch={batch} chosen={new Map()} />}
-      {calls.length > 0 && <Calls label="What will happen" calls={calls} />}
-      {renews && <Notice>This renews the approval for the rest of the run.</Notice>}
-      {budget && (
-        <Notice tone="caution" title="The budget is raised.">
-          {budgetInWords(budget)}.
-        </Notice>
-      )}
-    </Stack>
   );
 }
 

@@ -37,7 +37,7 @@ function inWords({ message, packets }: Remark) {
 }
 
 function Fan({ run, report }: { run: string; report: FanReport }) {
-  const { step, number, title, counts, results, failed, conflicts, gaps, evidence } = report;
+  const { step, number, title, counts, results, result_count, failed, conflicts, gaps, evidence } = report;
   const rows = (label: string, shown: FanReport["results"], all: number) =>
     all > 0 && (
       <Stack gap={2}>
@@ -74,7 +74,7 @@ function Fan({ run, report }: { run: string; report: FanReport }) {
           {sentences(evidence)}
         </Part>
         <Part label="Results" otherwise="No item is done.">
-          {rows("Results", results, counts.done)}
+          {rows("Results", results, result_count)}
         </Part>
       </Stack>
     </Section>

@@ -1,12 +1,11 @@
 //! Sending requests, opening files, and answering.
 
 use super::people::Out;
-use crate::approve::{choices, describe_rehearsal, left_out};
+use crate::approve::{choices, describe_rehearsal, describe_run_request, left_out};
 use crate::args::{Approve, key_and_value};
 use crate::output::{Reply, section, table, tell, words};
 use crate::passphrase::unlock;
 use crate::plan;
-use crate::workflow::describe_batch;
 use clap::{Args, ValueEnum};
 use countersign_core::api::Desk;
 use countersign_core::distance::{
@@ -114,16 +113,12 @@ fn describe(review: &RemoteReview) -> String {
     }
     text += &plan::describe(&review.assessment);
     text += &section("Only these steps may run", review.scope.iter().flatten());
-    text += &section("Already done", review.earlier.iter().flat_map(|it| &it.done).map(|it| &it.sentence));
-    text += &review.rehearsal.as_ref().map(describe_rehearsal).unwrap_or_default();
-    if let Some(run) = &review.run {
-        text += &section("The run waits because:", run.waits.iter().map(|wait| &wait.message));
-        text += &section(
-            "It will then:",
-            run.calls.iter().map(|call| format!("{}. {}", call.number, call.sentence)),
-        );
-        text += &run.batch.as_ref().map(describe_batch).unwrap_or_default();
+    for (heading, unknown) in [("Already done", false), ("Already tried, with an unknown outcome", true)] {
+        let done = review.earlier.iter().flat_map(|it| &it.done).filter(|it| it.unknown == unknown);
+        text += &section(heading, done.map(|it| &it.sentence));
     }
+    text += &review.rehearsal.as_ref().map(describe_rehearsal).unwrap_or_default();
+    text += &review.run.as_ref().map(describe_run_request).unwrap_or_default();
     text += &section("Terms", review.terms.iter().map(|(label, value)| format!("{label}: {value}")));
     text +=
         &section("Policy", signing.policy.rules.iter().map(|it| format!("{}. {}", it.sentence, it.detail)));

@@ -34,6 +34,8 @@ pub enum WorkflowCommand {
     },
     /// List the items of a repeated step, or show one
     Packets(Packets),
+    /// Give the lost result of a step that happened, then go on with the run (signed)
+    Supply(run::Supply),
     /// Sign and start a run that does only what failed or was not reached
     Retry(Ended),
     /// Sign and start a run that reuses the results before a step, and does the rest anew
@@ -105,6 +107,7 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
                 Reply::new(json!({ "ok": ok, "checks": checks }), describe_readiness(&checks).trim_start())?;
             Ok(reply.exit(if ok { 0 } else { FAILED }))
         }
+        WorkflowCommand::Supply(asked) => run::supply(&desk, &asked, json),
         WorkflowCommand::Batch { run, search } => {
             let mut batch = desk.run_request(&run)?.batch.ok_or_else(|| {
                 Error::bad_input(

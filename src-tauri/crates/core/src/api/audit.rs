@@ -1,12 +1,13 @@
 //! A run's summary for whoever must answer for it.
 
+use super::departures::said;
 use super::{StepStatus, StepView};
 use crate::approvals::Held;
 use crate::executor::Session;
 use countersign_model::assess::{Reversal, StepKind};
 use countersign_model::plan::CheckKind;
 use countersign_model::run::Progress;
-use countersign_model::signed::{Answer, Carry, Grant};
+use countersign_model::signed::{Carry, Grant};
 use serde::Serialize;
 use specta::Type;
 
@@ -22,7 +23,7 @@ pub struct Audit {
     pub differed: Vec<String>,
 }
 
-fn counted(count: usize, thing: &str) -> String {
+pub(super) fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -67,7 +68,9 @@ impl Session<'_> {
                 .done
                 .extend(calls.map(|call| format!("Step {number}, chosen by the model: {}", call.sentence)));
             let written = self.program.step(index);
-            if let Some(check) = written.check.as_ref().filter(|_| work.happened && work.output.is_some()) {
+            if let Some(check) =
+                written.check.as_ref().filter(|_| work.happened && work.output.is_some() && !work.result_lost)
+            {
                 let verdict = if work.progress == Progress::Done { "held" } else { "did not hold" };
                 audit.checked.push(format!(
                     "Step {number}'s check {verdict}: {}",
@@ -78,6 +81,7 @@ impl Session<'_> {
                 differences(step).into_iter().map(|difference| format!("Step {number} {difference}")),
             );
         }
+        audit.differed.extend(self.departures());
         for (position, check) in (0..).zip(&self.program.plan.checks) {
             let kind = if check.kind == CheckKind::Assumption { "An assumption" } else { "A validation" };
             let verdict =
@@ -100,11 +104,26 @@ impl Session<'_> {
             let lines = differences(step).into_iter().filter(|_| index == fan);
             return audit.differed.extend(lines.map(|difference| format!("Step {number} {difference}")));
         };
-        let times = state.happened.get(&step.id).filter(|times| **times > 0);
+        let counts = state.counts;
+        // An item that was paid counts, although the run never came to its other steps.
+        let open = (1..=counts.total).flat_map(|packet| state.targets_of(packet));
+        let open = open
+            .filter(|it| it.step == step.id && it.part == 0 && !it.undo)
+            .map(|it| self.log.state.track(it));
+        let (mut times, mut unknown) = (state.happened.get(&step.id).copied().unwrap_or(0), 0);
+        for track in open.filter(|track| track.call.is_some()) {
+            times += u32::from(track.happened && track.kept_from.is_none());
+            unknown += u32::from(track.progress == Progress::Unknown);
+        }
         audit
             .done
-            .extend(times.map(|times| format!("Step {number}, for {}: {}", items(*times), step.sentence)));
-        let counts = state.counts;
+            .extend((times > 0).then(|| format!("Step {number}, for {}: {}", items(times), step.sentence)));
+        audit.differed.extend(
+            (unknown > 0).then(|| format!("Step {number} has an unknown outcome for {}.", items(unknown))),
+        );
+        if step.status == StepStatus::Undone {
+            audit.differed.push(format!("Step {number} was undone."));
+        }
         if self.program.step(index).verify.is_some() && counts.done > 0 {
             audit.checked.push(format!("Step {number} was verified for the items that are done."));
         }
@@ -188,12 +207,7 @@ fn differences(step: &StepView) -> Vec<String> {
         found.push("was taken over from an earlier run, and not done again.".into());
     }
     if let Some(settled) = step.settled.as_ref().filter(|_| step.kind == StepKind::Tool) {
-        let said = match settled.answer {
-            Answer::Done => "to count it as done",
-            Answer::Retry => "to try again",
-            Answer::Stop => "to stop",
-        };
-        found.push(format!("needed a person's word, and {} said {said}.", settled.by));
+        found.push(format!("needed a person's word, and {} said {}.", settled.by, said(settled.answer)));
     }
     let cause = step.failure.as_ref().map_or("", |failure| &failure.message);
     found.extend(match step.status {

@@ -129,6 +129,11 @@ impl Desk {
                     session.recover(tx)?;
                 }
                 let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
+                let voters =
+                    people::Roster::find(tx)?.map(|roster| roster.policy().voters).unwrap_or_default();
+                let is_member = |group: &str| voters.iter().any(|it| it.name == by && it.is_in(group));
+                let owner = step.owner.clone().filter(|_| is_manual);
+                let in_place_of = owner.filter(|owner| !is_called(&by, owner) && !is_member(owner));
                 let (run, step, after) = (run.into(), target.name(), session.log.state.events);
                 let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
                 let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
@@ -141,6 +146,7 @@ impl Desk {
                         note: note.into(),
                         signed,
                         reported: agent.is_some(),
+                        in_place_of,
                     },
                 )?;
                 if answer == Answer::Stop && !session.log.state.status.has_ended() {
@@ -151,6 +157,15 @@ impl Desk {
         })?;
         Ok(owned)
     }
+}
+
+/// Whether the owner, as a plan writes it, is this person: "Ana" is Ana Silva.
+fn is_called(person: &str, owner: &str) -> bool {
+    let (person, owner) = (person.to_lowercase(), owner.to_lowercase());
+    owner
+        .trim_start_matches('@')
+        .split_whitespace()
+        .all(|word| person.split_whitespace().any(|own| own == word))
 }
 
 impl Session<'_> {

@@ -4,7 +4,9 @@ mod agent_desk;
 mod approve;
 mod audit;
 mod control;
+mod departures;
 mod examples;
+mod going_ahead;
 mod inbox;
 mod plans;
 mod program;
@@ -14,6 +16,7 @@ mod run_view;
 mod runs;
 mod setup;
 mod step_view;
+mod supply;
 mod verify;
 
 pub use crate::approvals::ApprovalState;
@@ -39,6 +42,7 @@ pub use runs::{RunFilter, RunSummary};
 pub use setup::Setup;
 pub use step_view::{ArtifactRef, StepStatus, StepView};
 pub(crate) use step_view::{Values, shown};
+pub use supply::ResultField;
 pub use verify::Verification;
 
 use crate::planner::Planner;

@@ -1,5 +1,6 @@
 //! Signing for a run that is under way: what it waits for, or its rollback.
 
+use super::going_ahead::{Asked, Remaining};
 use super::{ApprovalView, Desk, OwnedRun, Signer};
 use crate::approvals::{self, terms};
 use crate::executor::{Session, Spot};
@@ -28,8 +29,18 @@ use std::collections::{HashMap, HashSet};
 #[non_exhaustive]
 pub struct RunRequest {
     pub waits: Vec<Wait>,
-    /// The steps that are asked about, with their real values.
+    /// The steps that are asked about, then every other effect that goes ahead on this signature.
+    /// Each has its real values, as far as they are known.
     pub calls: Vec<AskedCall>,
+    /// The effects before which the run will ask again.
+    #[serde(default)]
+    pub later: Vec<AskedCall>,
+    /// The highest among `calls` and the batch. An earlier release did not send it.
+    #[serde(default)]
+    pub risk: Option<Risk>,
+    /// Signed limits, within which the run goes on without asking.
+    #[serde(default)]
+    pub limits: Option<String>,
     /// The calls of a fan-out that are asked about.
     pub batch: Option<Batch>,
     /// The signature renews the approval for all that remains.
@@ -52,6 +63,9 @@ pub struct AskedCall {
     pub tool: Option<String>,
     #[specta(type = HashMap<String, Unknown>)]
     pub with: Args,
+    /// How often, or on what condition, it is done.
+    #[serde(default)]
+    pub remarks: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -218,6 +232,12 @@ impl Session<'_> {
             }
             calls.push(self.asked_call(spot, proposal));
         }
+        let in_batch = items.iter().map(|it| it.spot.index).collect();
+        let Remaining { ahead, later } =
+            self.remaining(&Asked { grants: &draft.grants, spots: &asked, in_batch: &in_batch })?;
+        calls.extend(ahead);
+        let risk = calls.iter().map(|it| it.risk).chain(items.iter().map(|it| it.call.action.risk())).max();
+        let limits = self.authority.terms().map(|it| it.limits.in_words()).filter(|words| !words.is_empty());
         // What the approver leaves out is their choice, and not something that they were shown.
         let seen = of_value(&json!([draft.seen(&calls), shown]));
         for item in &items {
@@ -229,7 +249,7 @@ impl Session<'_> {
         }
         draft.stakes = draft.stakes.paying(paid);
         let batch = fan.map(|fan| self.batch(fan, &items)).transpose()?;
-        Ok((RunRequest { waits, seen, calls, batch, renews, budget }, draft))
+        Ok((RunRequest { waits, seen, calls, later, risk, limits, batch, renews, budget }, draft))
     }
 
     fn rollback(&self) -> Result<(RollbackPreview, Draft)> {
@@ -279,10 +299,12 @@ impl Session<'_> {
             Some(format!("Step {}: {sentence}{doubt}", step.number))
         });
         let carried = state.earlier.left().filter(|work| !work.is_read());
-        own.chain(carried.map(|work| format!("In an earlier run: {}", work.sentence))).collect()
+        let doubt = |unknown| if unknown { " (outcome unknown)" } else { "" };
+        own.chain(carried.map(|work| format!("In an earlier run: {}{}", work.sentence, doubt(work.unknown))))
+            .collect()
     }
 
-    fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
+    pub(super) fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
         let step = &self.program.assessment.steps[index];
         let planned = if undo { step.undo.as_deref() } else { step.call.as_ref() };
         let (sentence, risk, tool, with) = match (proposal, planned) {
@@ -300,6 +322,7 @@ impl Session<'_> {
             risk,
             tool,
             with,
+            remarks: Vec::new(),
         }
     }
 

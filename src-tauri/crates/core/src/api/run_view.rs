@@ -1,6 +1,6 @@
 //! One run, as its page shows it.
 
-use super::{ApprovalView, ArtifactRef, Audit, Desk, StepStatus, StepView, Values};
+use super::{ApprovalView, ArtifactRef, Audit, Desk, ResultField, StepStatus, StepView, Values};
 use crate::Result;
 use crate::executor::{Next, Session, Spot, recovery};
 use crate::plans::History;
@@ -76,6 +76,10 @@ pub struct WaitView {
     pub instructions: String,
     pub owner: Option<String>,
     pub due: Option<String>,
+    /// For a lost result: what to supply.
+    pub fields: Vec<ResultField>,
+    /// [`Desk::look_up_result`] may find them.
+    pub can_look_up: bool,
 }
 
 impl Desk {
@@ -256,12 +260,14 @@ impl Session<'_> {
         }
         let view = |Wait { target, reason, message }| {
             let call = state.track(&target).call.as_ref();
+            let lost = self.program.spot(&target).filter(|_| reason == WaitReason::ResultMissing);
             let Target { step, packet, undo, .. } = target;
             let written = self.program.outline.node(&step).map(|node| node.step);
             let by_hand = written.filter(|_| reason == WaitReason::ManualStep);
 
-            let how_to_check =
-                call.filter(|_| reason == WaitReason::OutcomeUnknown).map(|call| &call.how_to_check);
+            let how_to_check = call
+                .filter(|_| reason == WaitReason::OutcomeUnknown || lost.is_some())
+                .map(|call| &call.how_to_check);
             WaitView {
                 by_settling: reason.is_settled(),
                 needs_signature: by_hand.is_none_or(|step| step.owner.is_some()),
@@ -272,6 +278,8 @@ impl Session<'_> {
                     .unwrap_or_default(),
                 owner: by_hand.and_then(|step| step.owner.clone()),
                 due: by_hand.and_then(|step| step.due.clone()),
+                fields: lost.map(|spot| self.result_fields(spot)).unwrap_or_default(),
+                can_look_up: lost.is_some_and(|spot| self.read_that_finds(spot).is_some()),
                 step,
                 packet,
                 undo,

@@ -45,6 +45,8 @@ pub struct StepView {
     /// The earlier run that really did it.
     pub kept_from: Option<String>,
     pub settled: Option<Settled>,
+    /// Its own result was lost, and `output` is what a person supplied.
+    pub is_supplied: bool,
     /// Where a model carries the step out: its turns, and the calls that it chose.
     pub parts: Vec<StepView>,
     /// The second look at its finding, once that has begun. There is at most one.
@@ -152,7 +154,8 @@ impl Session<'_> {
             retry_at: retry_at(work).or(retry_at(undo)),
             failure: undo.failure.clone().or(work.failure.clone()).or(refutation),
             reason: work.reason.clone(),
-            kept_from: work.kept_from.clone(),
+            kept_from: work.kept_from.clone().filter(|_| work.happened),
+            is_supplied: work.result_lost && work.output.is_some(),
             settled: undo.settled.clone().or(work.settled.clone()),
         }
     }

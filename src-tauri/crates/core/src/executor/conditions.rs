@@ -47,7 +47,7 @@ impl Session<'_> {
     }
 
     /// What happens instead, if the approver left the step out or a condition on it does not hold.
-    pub(super) fn unless_wanted(&self, spot: Spot) -> Result<Option<Next>> {
+    pub(crate) fn unless_wanted(&self, spot: Spot) -> Result<Option<Next>> {
         if !self.authority.is_in_scope(&self.program.step(spot.index).id) {
             return Ok(Some(self.skipped(spot, "The approver left it out.".into())));
         }

@@ -19,6 +19,7 @@ impl Session<'_> {
 
     pub(super) fn is_finished(&self, spot: Spot) -> bool {
         match self.track(spot).progress {
+            Progress::Done if !self.lacking(spot).is_empty() => false,
             Progress::Done if self.is_verified_at(spot) => {
                 self.track(Spot { part: Target::VERIFY, ..spot }).progress == Progress::Done
             }
@@ -52,6 +53,7 @@ impl Session<'_> {
                 format!("Nobody knows whether “{sentence}” happened. {cause}"),
             )),
             Progress::Conflict => Some(settle(WaitReason::UndoConflict, cause.into())),
+            Progress::Pending if spot.undo => self.ask_for_results_of(spot),
             _ => None,
         }
     }
@@ -60,6 +62,9 @@ impl Session<'_> {
     pub(super) fn consider(&self, spot: Spot) -> Result<Next> {
         let (index, target) = (spot.index, self.program.target(spot));
         let step = self.program.step(index);
+        if let Some(next) = self.ask_for_result(spot) {
+            return Ok(next);
+        }
         if let (Progress::Done, Some(verify)) = (self.track(spot).progress, &step.verify) {
             return self.verify(spot, verify);
         }
@@ -100,7 +105,7 @@ impl Session<'_> {
             return if is_by_model { self.by_model(spot, proposal) } else { Ok(Next::Call(spot, proposal)) };
         };
         // The check may be what was edited, so it is tested again, on the old result.
-        let output = earlier.output.as_ref().filter(|_| !earlier.unknown);
+        let output = earlier.output.as_ref().filter(|_| !earlier.unknown && !earlier.result_lost);
         let output = output.filter(|_| spot.part > 0 || self.program.step(spot.index).check.is_some());
         let output = output.map(|output| values::get(&self.desk.store, output)).transpose()?;
         let failure = output.map(|output| self.fault_in(spot, &output)).transpose()?.flatten();

@@ -10,6 +10,7 @@ mod gather;
 mod guarded;
 mod host;
 mod items;
+mod lost_result;
 mod needs;
 mod next;
 mod planning;
@@ -23,6 +24,7 @@ pub(crate) mod start;
 mod trial;
 mod verification;
 
+pub(crate) use lost_result::Lacking;
 pub(crate) use next::{Next, cancelled};
 pub(crate) use program::{Program, Spot};
 pub(crate) use session::{Session, recovery};

@@ -93,7 +93,7 @@ impl Session<'_> {
     }
 
     /// A repeated step is behind us when its whole fan-out is.
-    pub(super) fn is_behind_us(&self, index: usize) -> bool {
+    pub(crate) fn is_behind_us(&self, index: usize) -> bool {
         self.is_finished(Spot::work(self.program.fan_of(index).unwrap_or(index)))
     }
 

@@ -20,9 +20,20 @@ impl Desk {
         with: Args,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Output> {
-        let (tools, folder) = self.store.read(|conn| {
-            Ok((self.toolbox(conn)?, settings::get::<std::path::PathBuf>(conn, settings::FOLDER)?))
-        })?;
+        let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
+        self.read_in(folder, who, tool, with, is_cancelled)
+    }
+
+    /// The same, in this working folder.
+    pub(crate) fn read_in(
+        &self,
+        folder: Option<std::path::PathBuf>,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Output> {
+        let tools = self.store.read(|conn| self.toolbox(conn))?;
         let proposal =
             Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
         let Ok(permit) = gate::admit(Mode::Planning, &proposal) else {

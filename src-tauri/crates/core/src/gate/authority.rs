@@ -139,7 +139,7 @@ impl Authority {
         !self.grants.is_empty() && self.grants.contains_key(&Grant::LeftOut { step: step.into(), packet })
     }
 
-    fn has(&self, grant: &Grant) -> bool {
+    pub(crate) fn has(&self, grant: &Grant) -> bool {
         self.grants.get(grant).is_some_and(|until| store::now() < *until)
     }
 
@@ -296,6 +296,12 @@ impl Authority {
         let message =
             match (like(&proposal.item), proposal.may_be_item.as_ref().and(like(&proposal.may_be_item))) {
                 _ if place.spot.undo || !place.target().is_work() => return None,
+                (Some(earlier), _) if earlier.unknown => {
+                    format!(
+                        "{name} was tried with other values (“{}”), and may have happened.",
+                        earlier.sentence
+                    )
+                }
                 (Some(earlier), _) => {
                     format!("{name} was already done with other values (“{}”).", earlier.sentence)
                 }

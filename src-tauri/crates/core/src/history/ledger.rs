@@ -142,7 +142,7 @@ impl Session<'_> {
         let has = |verdict| arguments.iter().any(|argument| argument.verdict == verdict);
         let verdict = match () {
             () if is_erased => Conformity::Erased,
-            () if track.kept_from.is_some() => Conformity::Kept,
+            () if track.kept_from.is_some() && track.happened => Conformity::Kept,
             () if has(Conformity::Differs) || planned.is_some_and(|it| it.tool != call.tool) => {
                 Conformity::Differs
             }

@@ -157,6 +157,12 @@ fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> R
             }
             None => return Ok(None),
         },
+        RunEvent::StepKept { target, work, .. } if story.state.earlier.was_unknown(*work) => {
+            new(Note, format!("Tried in the earlier run, with an unknown outcome: {}", names.target(target)))
+        }
+        RunEvent::ResultSupplied { target, by, .. } => {
+            new(Answer, names.target(target)).saying([&format!("{by} supplied its lost result.")])
+        }
         RunEvent::StepKept { target, .. } => {
             new(Note, format!("Kept from the earlier run: {}", names.target(target)))
         }
@@ -174,7 +180,10 @@ fn moment(conn: &Connection, story: &Story, position: usize, names: &Names) -> R
         RunEvent::RunResumed => {
             let is_own = |it: &&Recorded<RunEvent>| {
                 use RunEvent::*;
-                !matches!(it.event, StopRequested { .. } | RunApproved { .. } | StepSettled { .. })
+                !matches!(
+                    it.event,
+                    StopRequested { .. } | RunApproved { .. } | StepSettled { .. } | ResultSupplied { .. }
+                )
             };
             match story.events[..position].iter().rev().find(is_own) {
                 Some(Recorded { event: RunEvent::RunWaiting { .. } | RunEvent::RunPaused, .. })

@@ -75,7 +75,18 @@ impl Reading {
 impl Desk {
     /// Stores the file as the next version of `plan`, or else as a new plan. Unchanged content adds nothing.
     pub fn import_plan(&self, plan: Option<&str>, file_name: &str, bytes: &[u8]) -> Result<Saved> {
-        self.import_steps(plan, file_name, bytes, None)
+        self.import_steps(plan, file_name, bytes, None, None)
+    }
+
+    /// The same, where it need not be the person at this computer who hands the file in.
+    pub fn import_plan_as(
+        &self,
+        author: &str,
+        plan: Option<&str>,
+        file_name: &str,
+        bytes: &[u8],
+    ) -> Result<Saved> {
+        self.import_steps(plan, file_name, bytes, None, Some(author))
     }
 
     fn import_steps(
@@ -84,11 +95,12 @@ impl Desk {
         file_name: &str,
         bytes: &[u8],
         steps: Option<u32>,
+        author: Option<&str>,
     ) -> Result<Saved> {
         let read = self.read_for(plan, file_name, bytes, steps)?.without_errors()?;
         self.store.write(|tx| {
             let same = plans::find_same(tx, &read.imported.plan)?;
-            let saved = read.save(tx, plan.or(same.as_deref()), None, (file_name, bytes), None)?;
+            let saved = read.save(tx, plan.or(same.as_deref()), None, (file_name, bytes), author)?;
             record::note_import(tx, &saved, bytes, read.imported.is_guess)?;
             Ok(saved)
         })

@@ -143,7 +143,7 @@ impl Desk {
             let hint = "Look at the preview again, then import it.";
             return Err(Error::refused("stale", "The file changed while you were looking at it.", hint));
         }
-        self.import_steps(request.plan.as_deref(), &name, &bytes, request.steps)
+        self.import_steps(request.plan.as_deref(), &name, &bytes, request.steps, None)
     }
 
     /// The file that a version was imported from.

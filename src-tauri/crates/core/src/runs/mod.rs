@@ -9,8 +9,9 @@ use crate::plans::{History, VersionInfo};
 use crate::store::events::{self, Recorded};
 use crate::store::{self, word};
 use crate::{Error, Result};
+use countersign_model::digest::of_value;
 use countersign_model::plan::{Args, Plan};
-use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus};
+use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus, Stored};
 use countersign_model::signed::Subject;
 use rusqlite::{Connection, Transaction, params};
 
@@ -114,6 +115,19 @@ impl RunLog {
                     Roster::load(conn)?.check(signed, &what)?.subject == expected
                 }
                 None => !target.undo && self.state.track(target).call.is_none(),
+            };
+            if !is_proven {
+                return Err(Error::altered(what));
+            }
+        }
+        if let RunEvent::ResultSupplied { target, result, signed, .. } = &recorded.event {
+            let what = format!("Event {} ({})", recorded.seq, self.stream);
+            let is_proven = match (Roster::load(conn)?.check(signed, &what)?.subject, result) {
+                (Subject::SuppliedResult { run, step, after, digest }, Stored::Value(value)) => {
+                    (run, step, after) == (self.id.clone(), target.name(), self.state.events)
+                        && (result.is_erased() || digest == of_value(value))
+                }
+                _ => false,
             };
             if !is_proven {
                 return Err(Error::altered(what));

@@ -175,6 +175,13 @@ impl Session<'_> {
             && self.spots_in(fan, packet).any(passed)
     }
 
+    /// The effects that took place for the item.
+    pub(super) fn done_for(&self, fan: usize, packet: u32) -> impl Iterator<Item = &str> {
+        let done = self.spots_in(fan, packet).map(|spot| self.track(spot)).filter(|track| track.happened);
+        let effects = done.filter_map(|track| track.call.as_ref()).filter(|call| call.effect != Effect::Read);
+        effects.map(|call| call.sentence.as_str())
+    }
+
     pub(super) fn packet_row(&self, fan: usize, packet: u32) -> Result<PacketRow> {
         let items = self.items(fan)?;
         let called: Vec<_> =
@@ -183,12 +190,19 @@ impl Session<'_> {
             self.spots_in(fan, packet).find_map(|spot| self.failure_at(spot)).map(|(_, failure)| failure);
         let effect =
             called.iter().find(|it| it.call.as_ref().is_some_and(|call| call.effect != Effect::Read));
+        let done = self.done_for(fan, packet).collect::<Vec<_>>().join(". ");
         let summary =
             match (self.fan(fan).and_then(|fan| fan.end_of(packet)), failure, effect.or(called.last())) {
                 (Some(PacketEnd::Duplicate), ..) => {
                     format!("It is in the list twice. See item {}.", items.twin(packet).unwrap_or(0))
                 }
                 (Some(PacketEnd::Skipped), ..) => "Its condition does not hold.".into(),
+                (Some(PacketEnd::LeftOut), ..) if !done.is_empty() => {
+                    format!("The approver left out the rest, after this was done: {done}")
+                }
+                (_, Some(failure), _) if !done.is_empty() => {
+                    format!("{} This was done: {done}", failure.message)
+                }
                 (Some(PacketEnd::LeftOut), ..) => "The approver left it out.".into(),
                 (_, Some(failure), _) => failure.message.clone(),
                 (_, _, Some(track)) => match (&track.output, effect) {
@@ -209,7 +223,7 @@ impl Session<'_> {
             verified: self.is_verified(fan, packet),
             kept_from: called
                 .iter()
-                .map(|it| it.kept_from.clone())
+                .map(|it| it.kept_from.clone().filter(|_| it.happened))
                 .collect::<Option<Vec<_>>>()
                 .and_then(|mut runs| runs.pop()),
         })

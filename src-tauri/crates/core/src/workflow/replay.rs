@@ -107,6 +107,12 @@ impl Session<'_> {
             RunEvent::StepSkipped { step, packet, reason } => {
                 (of_packet(step, packet), format!("skipped. {reason}"))
             }
+            RunEvent::StepKept { target, work, .. } if self.log.state.earlier.was_unknown(*work) => {
+                (Some(target.clone()), "tried in the earlier run, with an unknown outcome.".into())
+            }
+            RunEvent::ResultSupplied { target, by, .. } => {
+                (Some(target.clone()), format!("{by} supplied its lost result."))
+            }
             RunEvent::StepKept { target, .. } => {
                 (Some(target.clone()), "taken over from the earlier run.".into())
             }
@@ -138,6 +144,9 @@ impl Session<'_> {
     fn told_of_run(&self, event: &RunEvent) -> String {
         match event {
             RunEvent::RunStarted(start) => format!("{} started version {}.", start.by, start.version),
+            RunEvent::WorkCarried(work) if work.unknown => {
+                format!("Tried in the earlier run, with an unknown outcome: {}", work.sentence)
+            }
             RunEvent::WorkCarried(work) => format!("Known from the earlier run: {}", work.sentence),
             RunEvent::PlanChecked { check, holds } => {
                 let text = self.program.plan.checks.get(*check as usize).map_or("", |check| &check.text);

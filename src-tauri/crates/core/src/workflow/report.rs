@@ -23,7 +23,10 @@ pub struct FanReport {
     pub number: String,
     pub title: String,
     pub counts: PacketCounts,
+    /// The items that are done, and those for which something was done before they were left out or the run stopped.
     pub results: Vec<PacketRow>,
+    /// How many of those there are.
+    pub result_count: u32,
     pub failed: Vec<PacketRow>,
     pub conflicts: Vec<Remark>,
     /// What the results do not cover.
@@ -63,6 +66,7 @@ impl Session<'_> {
             title: step.title.clone(),
             counts: PacketCounts::default(),
             results: Vec::new(),
+            result_count: 0,
             failed: Vec::new(),
             conflicts: Vec::new(),
             gaps: Vec::new(),
@@ -76,13 +80,20 @@ impl Session<'_> {
             report.gaps.push(Remark { message, packets: Vec::new() });
             return Ok(report);
         };
-        let rows = |end| {
-            ended(fan, Some(end)).take(most).map(|it| self.packet_row(index, it)).collect::<Result<_>>()
+        let has_result = |packet: &u32| match fan.end_of(*packet) {
+            Some(PacketEnd::Done) => true,
+            Some(PacketEnd::Failed) => false,
+            _ => self.done_for(index, *packet).next().is_some(),
+        };
+        let results: Vec<u32> = (1..=fan.counts.total).filter(has_result).collect();
+        let rows = |packets: Vec<u32>| {
+            packets.into_iter().take(most).map(|it| self.packet_row(index, it)).collect::<Result<_>>()
         };
         Ok(FanReport {
             counts: fan.counts,
-            results: rows(PacketEnd::Done)?,
-            failed: rows(PacketEnd::Failed)?,
+            result_count: results.len() as u32,
+            results: rows(results)?,
+            failed: rows(ended(fan, Some(PacketEnd::Failed)).collect())?,
             conflicts: self.conflicts(index, fan)?,
             gaps: self.gaps(index, fan),
             evidence: self.evidence(index, fan),
@@ -102,7 +113,10 @@ impl Session<'_> {
             (Some(PacketEnd::Skipped), "Skipped, as the condition does not hold"),
             (Some(PacketEnd::Duplicate), "Skipped, as they were in the list twice"),
         ];
-        let kinds = kinds.map(|(end, words)| (ended(fan, end).collect::<Vec<_>>(), words));
+        let mut kinds = Vec::from(kinds.map(|(end, words)| (ended(fan, end).collect::<Vec<_>>(), words)));
+        let begun =
+            kinds[1].0.extract_if(.., |packet| self.done_for(index, *packet).next().is_some()).collect();
+        kinds.push((begun, "Done in part, and the rest left out by the approver"));
         let unverified = ended(fan, Some(PacketEnd::Done)).filter(|packet| !self.is_verified(index, *packet));
         let all = kinds.into_iter().chain([(unverified.collect(), "Done, but not verified independently")]);
         let remarks = all.filter(|(packets, _)| !packets.is_empty()).map(|(packets, words)| Remark {

@@ -23,6 +23,9 @@ pub struct Earlier {
     pub output: Option<Stored>,
     /// It was tried, and nobody has said whether it happened.
     pub unknown: bool,
+    /// `output` holds no more than a person has supplied.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub result_lost: bool,
 }
 
 impl Earlier {
@@ -52,6 +55,11 @@ impl Earlier {
     pub fn left_by(run: &str, state: &RunState, outline: &Outline) -> Vec<Self> {
         let tracks = state.tracks();
         let stale = StaleReads::new(state, &tracks);
+        // A supplied value may be why a step could not be worked out, so the next run asks for it anew.
+        let doubts_supplied = tracks.iter().any(|(_, track)| track.failure.is_some() && track.call.is_none())
+            || tracks
+                .iter()
+                .any(|(target, track)| target.part == Target::VERIFY && track.progress == Progress::Failed);
         let mut own = Vec::new();
         for (target, track) in tracks.into_iter().filter(|(target, _)| !target.undo) {
             let Some(step) = outline.node(&target.step).map(|node| node.step) else { continue };
@@ -83,7 +91,8 @@ impl Earlier {
                         .as_ref()
                         .map_or_else(|| plain(&step.title), |call| call.sentence.clone()),
                     call: track.call.as_ref().map(|call| CallRecord { effect: effect(call), ..call.clone() }),
-                    output: track.output.clone(),
+                    output: track.output.clone().filter(|_| !(track.result_lost && doubts_supplied)),
+                    result_lost: track.result_lost,
                     unknown: in_doubt(track.progress) || in_doubt(undo),
                 });
             }
@@ -135,6 +144,8 @@ impl<'a> StaleReads<'a> {
 #[derive(Debug, Clone, Default)]
 pub struct EarlierWork {
     items: Vec<Option<Earlier>>,
+    /// The positions of the work whose outcome was unknown.
+    unknown: HashSet<u32>,
     by_identity: HashMap<String, Vec<u32>>,
     /// By step and item.
     by_step: HashMap<(String, Option<String>), Vec<u32>>,
@@ -145,7 +156,12 @@ impl EarlierWork {
         let position = u32::try_from(self.items.len()).unwrap_or(u32::MAX);
         self.by_identity.entry(work.identity().into()).or_default().push(position);
         self.by_step.entry((work.step.clone(), work.item().map(String::from))).or_default().push(position);
+        self.unknown.extend(work.unknown.then_some(position));
         self.items.push(Some(work));
+    }
+
+    pub fn was_unknown(&self, position: u32) -> bool {
+        self.unknown.contains(&position)
     }
 
     pub(super) fn take(&mut self, position: u32) -> Option<Earlier> {

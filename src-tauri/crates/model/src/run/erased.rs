@@ -28,6 +28,7 @@ impl RunEvent {
                 failure.erase();
             }
             Self::FannedOut(fan) => fan.items = Stored::Value(Value::Null),
+            Self::ResultSupplied { result, .. } => *result = Stored::Value(Value::Null),
             Self::StepSkipped { reason, .. } => *reason = ERASED.into(),
             Self::StepSettled { note, signed: None, .. } if !note.is_empty() => *note = ERASED.into(),
             Self::RunWaiting { waits } => waits.iter_mut().for_each(|wait| wait.message = ERASED.into()),

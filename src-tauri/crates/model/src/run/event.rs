@@ -60,6 +60,17 @@ pub enum RunEvent {
         signed: Option<Signed>,
         /// An agent said so. Countersign did not see it.
         reported: bool,
+        /// The step's owner, if at that time `by` was neither that person nor in that group.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        in_place_of: Option<String>,
+    },
+    /// A person gave what other steps need of a result that was lost.
+    ResultSupplied {
+        #[serde(flatten)]
+        target: Target,
+        result: Stored,
+        by: String,
+        signed: Signed,
     },
     /// The plan's check at this position was tested.
     PlanChecked {
@@ -278,6 +289,8 @@ pub enum WaitReason {
     /// The agent that started the run makes this call. Nobody else has anything to do.
     AgentCall,
     OutcomeUnknown,
+    /// A person said that the step happened, and other steps need the result that it never gave.
+    ResultMissing,
     UndoConflict,
     ApprovalPoint,
     /// Values that were filled in at run time decide a file, a recipient, an amount or a command.
@@ -313,6 +326,6 @@ impl WaitReason {
 
     /// Whether it is answered by settling the step. All others take an approval.
     pub fn is_settled(self) -> bool {
-        matches!(self, Self::ManualStep | Self::OutcomeUnknown | Self::UndoConflict)
+        matches!(self, Self::ManualStep | Self::OutcomeUnknown | Self::ResultMissing | Self::UndoConflict)
     }
 }

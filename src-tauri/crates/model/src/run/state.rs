@@ -50,6 +50,8 @@ pub struct Track {
     pub reason: Option<String>,
     /// A person let this undo overwrite a later change.
     pub forced: bool,
+    /// The call's own result never came. `output` holds no more than a person has supplied.
+    pub result_lost: bool,
 }
 
 /// A person's word on a step.
@@ -61,6 +63,8 @@ pub struct Settled {
     pub signed: bool,
     /// An agent said so. Countersign did not see it.
     pub reported: bool,
+    /// The step's owner, if that is someone else.
+    pub in_place_of: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Type)]
@@ -92,6 +96,12 @@ pub struct RunState {
     pub continued_by: Option<String>,
     /// A person has dismissed its failures, or answered them with a rollback.
     pub failures_seen: bool,
+    /// Every answer about a step, oldest first. A track keeps only its last, and may be dropped.
+    pub answers: Vec<(Target, Settled)>,
+    /// Who supplied which lost result.
+    pub supplied: Vec<(Target, String)>,
+    /// For each repeated step, for how many items it took more than one try.
+    pub items_tried_again: BTreeMap<String, u32>,
     pub events: u32,
     pub last_event_at: Timestamp,
     /// The tracks of a packet that has ended well are dropped, so that a long list takes no more memory.
@@ -124,6 +134,9 @@ impl RunState {
             earlier: EarlierWork::default(),
             continued_by: None,
             failures_seen: false,
+            answers: Vec::new(),
+            supplied: Vec::new(),
+            items_tried_again: BTreeMap::new(),
             events: 1,
             last_event_at: at,
             forgets_packets: false,
@@ -216,8 +229,17 @@ impl RunState {
                 (track.progress, track.reason) = (Progress::Skipped, Some(reason));
             }
             RunEvent::StepKept { target, work, failure } => self.keep(&target, work, failure),
-            RunEvent::StepSettled { target, answer, by, note, signed, reported } => {
-                self.settle(at, &target, Settled { answer, by, note, signed: signed.is_some(), reported });
+            RunEvent::StepSettled { target, answer, by, note, signed, reported, in_place_of } => {
+                let signed = signed.is_some();
+                self.settle(at, &target, Settled { answer, by, note, signed, reported, in_place_of });
+            }
+            RunEvent::ResultSupplied { target, result, by, .. } => {
+                // It keeps its place among the tracks, which is the order of undoing.
+                if let Some(track) = self.tracks.get_mut(&target) {
+                    track.output = Some(result).filter(|result| !result.is_erased());
+                }
+                self.answered(|wait| wait.target == target && wait.reason.is_settled());
+                self.supplied.push((target, by));
             }
             RunEvent::PlanChecked { check, holds } => drop(self.checks.insert(check, holds)),
             RunEvent::RunWaiting { waits } => {
@@ -295,6 +317,9 @@ impl RunState {
         if self.track(target).attempts == 0 {
             self.used.steps += u32::from(!target.undo);
         }
+        if self.track(target).attempts == 1 && target.packet > 0 && target.is_work() && !target.undo {
+            *self.items_tried_again.entry(target.step.clone()).or_default() += 1;
+        }
         // Each attempt replaces the share of the limits that the one before it took.
         let share = |call: &CallRecord| call.within_limits.unwrap_or_default();
         let (before, now) = (self.limits_share(target), share(&call));
@@ -353,6 +378,8 @@ impl RunState {
             (false, Some(_)) => Progress::Failed,
             (false, None) => Progress::Done,
         };
+        track.result_lost =
+            !work.unknown && work.call.is_some() && (work.result_lost || work.output.is_none());
         (track.call, track.output, track.failure) = (work.call, work.output, failure);
         (track.happened, track.kept_from) = (!work.unknown, Some(work.run));
     }
@@ -365,6 +392,9 @@ impl RunState {
             (Answer::Done, before) => {
                 if before == Progress::Pending {
                     track.output = Some(Stored::Value(json!({ "note": settled.note })));
+                } else {
+                    // What the failed try gave, such as an error page, is not the result.
+                    (track.output, track.result_lost) = (None, true);
                 }
                 (track.progress, track.happened, track.failure) = (Progress::Done, true, None);
                 track.ended_at = Some(at);
@@ -375,7 +405,8 @@ impl RunState {
             (Answer::Stop, _) => {}
         }
         track.in_doubt &= settled.answer == Answer::Stop;
-        track.settled = Some(settled);
+        track.settled = Some(settled.clone());
+        self.answers.push((target.clone(), settled));
         self.answered(|wait| wait.target == *target && wait.reason.is_settled());
     }
 

@@ -1,5 +1,7 @@
 //! Reads a template without running it.
 
+mod paths;
+
 use super::{ENGINE, explain, limits, reason};
 use crate::plan::{Args, Step};
 use minijinja::machinery::{Span, Token, tokenize};
