@@ -1,5 +1,7 @@
 //! Undoing a run.
 
+mod only_copies;
+
 use crate::support::*;
 use serde_json::json;
 

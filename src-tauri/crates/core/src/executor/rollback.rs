@@ -1,5 +1,7 @@
 //! Undoes a run's steps, last first. An undo is a call like any other: gated, recorded, and resumable.
 
+mod copies;
+
 use super::next::{end, give_up};
 use super::{Next, Session, Spot};
 use crate::Result;
@@ -13,9 +15,9 @@ use serde_json::Value;
 const BY_HAND: &str = "Put the cause right and roll back again, or reverse the step by hand.";
 
 impl Session<'_> {
-    /// The undo of all work that stands and has one, last first.
+    /// The undo of all work that stands and has one, last first. None destroys what may be an only copy.
     pub(crate) fn left_to_undo(&self) -> Vec<Spot> {
-        let state = &self.log.state;
+        let (state, touching) = (&self.log.state, self.touching_kept_files());
         let done = state.tracks().into_iter().rev().filter(|(target, track)| !target.undo && track.happened);
         let undoable = done.filter_map(|(target, track)| {
             let spot = self.program.spot(&target.reversed())?;
@@ -25,7 +27,8 @@ impl Session<'_> {
             let has_planned =
                 spot.part == 0 && step.undo.is_some() && (spot.packet > 0 || step.for_each.is_none());
             let is_erased = track.call.as_ref().is_some_and(|call| call.input.is_erased());
-            (self.is_to_undo(spot) && (has_own || has_planned) && !is_erased).then_some(spot)
+            let is_spared = touching.contains(&spot) && self.undo_may_destroy(spot);
+            (self.is_to_undo(spot) && (has_own || has_planned) && !is_erased && !is_spared).then_some(spot)
         });
         undoable.collect()
     }
@@ -51,7 +54,7 @@ impl Session<'_> {
             self.undoing.pop();
         }
         if self.undoing.is_empty() {
-            self.undoing = self.left_to_undo().into_iter().rev().collect();
+            self.undoing = self.questions_first(self.left_to_undo()).into_iter().rev().collect();
         }
         let Some(&spot) = self.undoing.last() else { return Ok(end(RunStatus::RolledBack, None)) };
         let target = self.program.target(spot);

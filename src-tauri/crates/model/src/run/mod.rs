@@ -5,6 +5,8 @@ mod ending;
 mod erased;
 mod event;
 mod fan;
+mod files;
+mod sources;
 mod state;
 
 pub use earlier::{Earlier, EarlierWork};
@@ -14,6 +16,7 @@ pub use event::{
     WaitReason,
 };
 pub use fan::{Fan, FanOut, PacketCounts, PacketEnd};
+pub use files::{FileUse, Handling, KnownFile, KnownFiles};
 pub use state::{Progress, RunState, Settled, Track, Usage};
 
 use serde::{Deserialize, Serialize};

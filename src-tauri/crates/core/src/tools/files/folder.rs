@@ -3,6 +3,7 @@
 //! A path is first resolved, to learn which file it really names. It is then opened through
 //! `cap-std`, so a link swapped in between the two still cannot lead outside.
 
+use super::digests::sha256_of;
 use crate::connections::secrets;
 use crate::tools::{Call, ToolError, Verdict, limits, words};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions, Permissions};
@@ -11,7 +12,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 /// The largest file that a tool reads whole, or keeps for an undo.
-const MAX_FILE_BYTES: u64 = 100_000_000;
+pub(super) const MAX_FILE_BYTES: u64 = 100_000_000;
 
 pub(in crate::tools) struct Folder {
     dir: Dir,
@@ -34,7 +35,7 @@ pub(super) fn leaves(path: &str) -> bool {
 }
 
 /// The real path under `root`, or `None` if it lies outside or behind a link that leads nowhere.
-fn resolve(root: &Path, relative: &str) -> Option<PathBuf> {
+pub(super) fn resolve(root: &Path, relative: &str) -> Option<PathBuf> {
     if leaves(relative) {
         return None;
     }
@@ -169,16 +170,7 @@ impl Place<'_> {
 
     /// `None` if there is no file.
     pub(super) fn hash(&self) -> Result<Option<String>, ToolError> {
-        let hash = || -> io::Result<String> {
-            let (mut file, mut hasher) = (self.open(OpenOptions::new().read(true))?, Sha256::new());
-            let mut buffer = vec![0; 1 << 16];
-            loop {
-                match file.read(&mut buffer)? {
-                    0 => return Ok(hex::encode(hasher.finalize())),
-                    length => hasher.update(&buffer[..length]),
-                }
-            }
-        };
+        let hash = || self.open(OpenOptions::new().read(true)).and_then(sha256_of);
         self.metadata()?.map(|_| hash().map_err(|cause| self.failure("read", &cause))).transpose()
     }
 

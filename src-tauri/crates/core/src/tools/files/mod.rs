@@ -7,6 +7,7 @@ mod find;
 mod folder;
 mod read;
 mod transfer;
+mod uses;
 mod write;
 
 use super::args::{Arguments, is_unknown};
