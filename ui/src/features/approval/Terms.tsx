@@ -4,6 +4,7 @@ import { budgetInWords, count, CountField, Facts, Field, reveal, Select } from "
 import css from "./approval.module.css";
 import { type Choosing, EXPIRIES, workSteps } from "./choices";
 
+import { filesInWords } from "./files";
 import { Limits } from "./Limits";
 
 /** How far the signature goes. */
@@ -25,7 +26,7 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
     ],
   ];
   if (request.files.length > 0)
-    facts.push(["Files", <span className={css.path}>{reveal(request.files.join(", "))}, unchanged</span>]);
+    facts.push(["Files", <span className={css.path}>{reveal(filesInWords(request.files))}, unchanged</span>]);
   if (choices.binding) facts.push(["Data", "Exactly as rehearsed"]);
 
   return (

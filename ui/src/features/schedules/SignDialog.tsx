@@ -28,6 +28,7 @@ import {
   Part,
   workSteps,
 } from "../approval";
+import { filesInWords } from "../approval/files";
 import { ChangesSummary, useChangesSince } from "../changes";
 import { ensureSetUp, withKey } from "../identity";
 import { SendButton, useSigning } from "../team";
@@ -188,7 +189,7 @@ function Form({
                 [
                   "Files",
                   <span className={css.path}>
-                    {reveal(request.files.join(", ") || "None are signed with it")}
+                    {reveal(filesInWords(request.files) || "None are signed with it")}
                   </span>,
                 ],
               ]}
