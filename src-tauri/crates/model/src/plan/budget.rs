@@ -6,7 +6,7 @@ use specta::Type;
 use std::{fmt, ops::Add, str::FromStr};
 
 /// An exact amount in the installation's currency. It is text in JSON, so that no float touches it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(transparent)]
 pub struct Money(#[specta(type = String)] pub Decimal);
 
@@ -19,6 +19,14 @@ impl Money {
     /// The same amount, without a last zero that would make it look like thousands in a file.
     pub(crate) fn for_file(self) -> Self {
         if number::doubt(&self.to_string()).is_some() { Self(self.0.normalize()) } else { self }
+    }
+}
+
+/// Other programs send a JSON number, which [`Decimal`] cannot read while numbers keep their text.
+impl<'de> Deserialize<'de> for Money {
+    fn deserialize<D: serde::Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        let amount = number::of(&serde_json::Value::deserialize(json)?);
+        amount.map(Self).ok_or_else(|| serde::de::Error::custom("expected an amount, such as 2.50"))
     }
 }
 
