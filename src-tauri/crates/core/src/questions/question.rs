@@ -4,8 +4,8 @@ use crate::{Error, Result};
 use countersign_model::plan::{Input, InputType};
 use countersign_model::value::number;
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Number, Value};
 use specta::Type;
 use specta_typescript::Unknown;
 use std::collections::{BTreeMap, HashSet};
@@ -32,9 +32,11 @@ pub struct Question {
     pub why: String,
     #[serde(default)]
     pub options: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "end_of_range")]
+    #[specta(type = Option<f64>)]
     pub min: Option<f64>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "end_of_range")]
+    #[specta(type = Option<f64>)]
     pub max: Option<f64>,
     /// The answer that the form starts with. Null is none.
     #[serde(default)]
@@ -169,6 +171,11 @@ impl Question {
             None
         }
     }
+}
+
+/// Inside a tagged record, serde hands over a number that keeps its text, which is no `f64`.
+fn end_of_range<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
+    Ok(Option::<Number>::deserialize(source)?.and_then(|number| number.as_f64()))
 }
 
 fn comparable(option: &str) -> String {
