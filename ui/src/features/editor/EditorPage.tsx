@@ -86,10 +86,7 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
     // Taken out of the route, or going back here would give it again.
     navigate(rest, { replace: true });
     if (session.answer(route.step ?? "", answer))
-      toast("The answer is in the step. Save the version to use it.", {
-        label: "Undo",
-        onSelect: session.undo,
-      });
+      toast("The answer is in the step. Save the version to use it.");
     else toastRefusal("That step is no longer in the plan.", "Nothing was changed.");
   }, [session, route]);
   useEffect(() => {
