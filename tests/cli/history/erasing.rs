@@ -133,3 +133,16 @@ fn retention_erases_only_old_runs_and_an_erasure_without_authority_is_named() {
     relink(&desk);
     assert!(problems().contains(&format!("The erasure of run:{old}")));
 }
+
+#[test]
+fn the_erasure_of_a_copy_that_nobody_signed_is_named() {
+    let desk = Desk::new();
+    let steps = plan(&["tool: data.value\nwith: { value: \"{{ inputs.who }}\" }"]);
+    let lookup = desk.import(&format!("---\ninputs:\n  who: {{ type: text, default: Ana }}\n---\n{steps}"));
+    desk.ok(&["rehearse", &lookup]);
+    desk.ok(&["erase", &desk.run(&lookup, 0)]);
+    let unsign = "UPDATE events SET stream = 'elsewhere' WHERE stream LIKE 'setting:erasure/rehearsal:%'";
+    desk.database().execute(unsign, []).unwrap();
+    relink(&desk);
+    assert!(desk.call(&["verify"]).expect(1).to_string().contains("The erasure of rehearsal:"));
+}

@@ -11,6 +11,7 @@ use countersign_model::format::to_markdown;
 use countersign_model::material::plain;
 use countersign_model::plan::{SectionKind, Step};
 use countersign_model::problem::Problem;
+use countersign_model::validate::is_about_secret;
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{self, Read};
@@ -35,6 +36,12 @@ pub enum PlanCommand {
         /// The plan to add a version to
         #[arg(long)]
         plan: Option<String>,
+        /// Move the keys in its requests' headers into new connections (signed)
+        #[arg(long)]
+        move_secrets: bool,
+        /// Keep each moved key in a file in this folder, in place of the keychain
+        #[arg(long, value_name = "DIR", requires = "move_secrets")]
+        secret_folder: Option<PathBuf>,
     },
     /// Print a plan as Markdown
     Export {
@@ -81,7 +88,9 @@ pub fn dispatch(command: PlanCommand, json: bool) -> Result<Reply> {
     match command {
         PlanCommand::Planner(command) => crate::planner::dispatch(command, json),
         PlanCommand::Check { file } => check(&file),
-        PlanCommand::Import { file, plan } => import(&open_desk()?, &file, plan.as_deref()),
+        PlanCommand::Import { file, plan, move_secrets, secret_folder } => {
+            import(&open_desk()?, &file, plan.as_deref(), move_secrets, secret_folder.as_deref())
+        }
         PlanCommand::Export { plan, version, html: true } => diff::page(&open_desk()?, &plan, version),
         PlanCommand::Export { plan, version, html: false } => export(&open_desk()?, &plan, version),
         PlanCommand::Diff { plan, a, b, html } => diff::diff(&open_desk()?, &plan, a, b, html),
@@ -151,10 +160,18 @@ pub fn describe(assessment: &Assessment) -> String {
     format!("Risk: {}. {}\n{}", assessment.risk.label(), assessment.reason, section("Steps", steps))
 }
 
-fn import(desk: &Desk, file: &Path, plan: Option<&str>) -> Result<Reply> {
+fn import(desk: &Desk, file: &Path, plan: Option<&str>, moves: bool, folder: Option<&Path>) -> Result<Reply> {
     let (name, bytes) = read(file)?;
-    // Any program or agent can run this, and no passphrase says who did.
-    let saved = desk.import_plan_as("Command line", plan, &name, &bytes)?;
+    let saved = match moves {
+        true => desk.import_without_keys(&crate::passphrase::unlock(desk)?, plan, (&name, &bytes), folder)?,
+        // Any program or agent can run this, and no passphrase says who did.
+        false => desk.import_plan_as("Command line", plan, &name, &bytes).map_err(|mut error| {
+            if error.problems.iter().any(is_about_secret) {
+                error.hint += " For a key in a request's header, repeat this with --move-secrets.";
+            }
+            error
+        })?,
+    };
     let outcome = match (saved.added, saved.version, saved.material) {
         (false, ..) => "Nothing changed, so no version was added.",
         (true, 1, _) => "It is a new plan.",

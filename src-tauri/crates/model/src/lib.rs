@@ -4,6 +4,7 @@
 
 pub mod assess;
 pub mod changes;
+pub mod credentials;
 pub mod digest;
 pub mod edit;
 pub mod format;

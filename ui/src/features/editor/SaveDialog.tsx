@@ -4,6 +4,7 @@ import { navigate } from "../../app/router";
 import { type Choice, commands, type SaveOutcome } from "../../bindings";
 import { Button, ConfirmDialog, count, Dialog, Field, Input, Notice, toast, useAction } from "../../kit";
 import { Collisions } from "./Collisions";
+import { DraftKeys } from "./DraftKeys";
 import { useEditor, useSession } from "./session";
 import { ProblemLinks } from "./StatusBar";
 import { useProblems } from "./useProblems";
@@ -56,6 +57,7 @@ export function SaveDialog({ view, onClose }: { view: "read" | "graph"; onClose:
         onClose={onClose}
       >
         <ProblemLinks problems={errors} onGo={onClose} />
+        <DraftKeys />
       </Dialog>
     );
   }

@@ -23,6 +23,8 @@ import {
   toast,
   useAction,
 } from "../../kit";
+import { KeyOffer } from "../connections";
+import { withKey } from "../identity";
 import css from "./import.module.css";
 import { Problems } from "./Problems";
 import { askForPlan, closePreview, fileName, type Pending, useImport } from "./state";
@@ -60,6 +62,16 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
     { inline: true, onSuccess: done },
   );
   const hasErrors = query.isError || shown?.problems.some(({ severity }) => severity === "error");
+  const keys = useQuery({
+    queryKey: ["import", key, "keys", shown?.seen, plan, steps],
+    queryFn: () => commands.keysInImport(request),
+    enabled: hasErrors === true && shown !== undefined,
+    gcTime: 0,
+  });
+  const move = useAction(
+    (seen: string) => withKey("add the connection", () => commands.importWithoutKeys(request, seen)),
+    { inline: true, onSuccess: done },
+  );
   const isReady = shown && !hasErrors && !query.isPlaceholderData;
   const isWide =
     shown && (shown.candidates.length > 1 || shown.step_count === 0) && shown.candidates.length > 0;
@@ -104,8 +116,14 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
                 <Spacer />
                 {preview.step_count > 0 && <RiskBadge risk={preview.risk} />}
               </Row>
-              <ErrorNotice error={save.error} />
+              <ErrorNotice error={save.error ?? move.error} />
               <Problems problems={preview.problems} />
+              <KeyOffer
+                moves={keys.data}
+                action="Sign, move and import"
+                busy={move.isPending}
+                onMove={() => move.mutate(preview.seen)}
+              />
               {!pending.plan && <Target preview={preview} plan={plan} onChange={setPlan} />}
               {preview.voids_approval && (
                 <Notice tone="caution">The plan is approved. This version will need a new approval.</Notice>

@@ -2,6 +2,7 @@
 
 mod check;
 mod connection;
+mod moving;
 pub(crate) mod secrets;
 
 pub use connection::{
@@ -9,7 +10,10 @@ pub use connection::{
     ModelService, PostgresService, SecretSource, Service, SqliteService, TemporalService,
 };
 
+pub use moving::KeyMove;
+
 pub(crate) use check::{name as check_name, secret as check_secret};
+pub(crate) use moving::Moving;
 
 use crate::api::{Desk, Signer};
 use crate::tools::probe::probe;

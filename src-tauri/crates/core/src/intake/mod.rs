@@ -2,6 +2,7 @@
 
 mod arrival;
 mod folders;
+mod keys;
 mod linked;
 mod preview;
 mod record;

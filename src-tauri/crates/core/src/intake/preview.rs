@@ -138,12 +138,17 @@ impl Desk {
 
     /// Imports what a preview showed. `seen` is that preview's.
     pub fn import_previewed(&self, request: &ImportRequest, seen: &str) -> Result<Saved> {
-        let (name, bytes) = self.content_of(&request.source)?;
+        let (name, bytes) = self.content_as_seen(&request.source, seen)?;
+        self.import_steps(request.plan.as_deref(), &name, &bytes, request.steps, None)
+    }
+
+    pub(super) fn content_as_seen(&self, source: &ImportSource, seen: &str) -> Result<(String, Vec<u8>)> {
+        let (name, bytes) = self.content_of(source)?;
         if sha256(&[&bytes]) != seen {
             let hint = "Look at the preview again, then import it.";
             return Err(Error::refused("stale", "The file changed while you were looking at it.", hint));
         }
-        self.import_steps(request.plan.as_deref(), &name, &bytes, request.steps, None)
+        Ok((name, bytes))
     }
 
     /// The file that a version was imported from.
@@ -173,7 +178,7 @@ impl Desk {
         Ok((source.name, self.artifact(&source.artifact)?))
     }
 
-    fn content_of(&self, source: &ImportSource) -> Result<(String, Vec<u8>)> {
+    pub(super) fn content_of(&self, source: &ImportSource) -> Result<(String, Vec<u8>)> {
         match source {
             ImportSource::File { path } => Ok((name_of(path), read_file(path)?)),
             ImportSource::Pasted { text } => Ok(("Pasted plan.txt".into(), text.clone().into())),

@@ -9,6 +9,7 @@ use crate::runs::ownership::{self, Ownership};
 use crate::store::{self, changes};
 use crate::{Error, Result, drafts, goals, people, questions};
 use countersign_model::plan::Plan;
+use countersign_model::validate::is_about_secret;
 use rusqlite::{Transaction, params};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -168,6 +169,9 @@ impl OwnedPlanning {
                 true => Ok(Event::Planned { plan: saved.plan, version: saved.version }),
                 false => Err(Error::failed("unchanged", "The planner changed nothing.", hint)),
             };
+        }
+        if let Some(problem) = problems.iter().find(|problem| is_about_secret(problem)) {
+            return Err(problem.clone().into());
         }
         let empty = Plan { title: content.title.clone(), ..Plan::default() };
         let (plan, base) = match revised.zip(planning.base) {

@@ -28,6 +28,7 @@ use crate::material::plain;
 use crate::plan::Plan;
 use crate::problem::Problem;
 use crate::tool::Catalog;
+use crate::validate::{is_about_secret, secret_in_text};
 use markdown::envelope::{Envelope, key_of};
 use reading::Reading;
 use serde::Serialize;
@@ -93,7 +94,12 @@ pub fn import(bytes: &[u8], options: ImportOptions, tools: &dyn Catalog) -> Resu
         };
         reading.report(Problem::error("No steps were found in this file.", hint));
     }
-    Ok(reading.finish())
+    let mut imported = reading.finish();
+    // The file is kept too, with what the plan leaves out, such as comments.
+    if !table::is_workbook(bytes) && !imported.problems.iter().any(is_about_secret) {
+        imported.problems.splice(..0, secret_in_text(&text::decode(bytes)?));
+    }
+    Ok(imported)
 }
 
 /// The plan as Markdown that [`import`] reads back as the same plan.

@@ -2,9 +2,11 @@
 
 mod arguments;
 mod kinds;
+mod secrets;
 mod workflow;
 
 pub use arguments::ArgumentChecker;
+pub use secrets::{is_about_secret, secret_in_text};
 
 use crate::digest::is_exact;
 use crate::plan::{Args, FailurePolicy, InputType, Outline, Plan};
@@ -55,6 +57,7 @@ pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
         validator.expression(&format!("checks.{position}"), &check.check, Source::Condition, Sees::Earlier);
     }
     (0..outline.nodes.len()).for_each(|index| validator.step(index));
+    validator.problems.extend(secrets::problems(plan));
     validator.problems
 }
 
