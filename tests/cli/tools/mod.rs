@@ -8,11 +8,13 @@ mod files;
 pub mod helpers;
 mod http;
 mod keychain;
+mod keys_in_plans;
 #[cfg(feature = "large-downloads")]
 pub mod llama;
 mod models;
 mod plugins;
 mod postgres;
+mod secrets;
 pub mod servers;
 mod shell;
 mod table_files;

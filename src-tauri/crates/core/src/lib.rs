@@ -15,6 +15,7 @@ pub mod evidence;
 mod executor;
 mod gate;
 pub mod goals;
+mod hiding;
 pub mod history;
 pub mod intake;
 mod people;

@@ -4,7 +4,7 @@ use super::{Desk, OwnedRun, Signer};
 use crate::approvals::terms;
 use crate::executor::{Lacking, Session, Spot};
 use crate::runs::{Reading, values};
-use crate::{Error, Result};
+use crate::{Error, Result, hiding};
 use countersign_model::digest::of_value;
 use countersign_model::plan::{ToolCall, Verify};
 use countersign_model::run::{RunEvent, Stored, WaitReason};
@@ -81,10 +81,12 @@ impl Desk {
             let read = session.program.propose(&call.tool, &call.with, &scope, &session.authority.tools);
             let read = read.map_err(|failure| cannot(failure.message))?;
             let start = &session.log.state.start;
-            let evidence =
-                self.read_in(Some(start.folder.clone().into()), &start.by, &read.tool, read.with, &|| false)?;
+            let folder = Some(start.folder.clone().into());
+            let (evidence, _) =
+                self.read_in(folder, &start.by, &read.tool, read.real().clone(), &|| false)?;
             let found: BTreeMap<_, _> = (session.lacking(spot).iter())
                 .filter_map(|part| Some((name_of(part), as_typed(found_in(&evidence.value, part)?))))
+                .filter(|(_, text)| !hiding::has_stand_in(text))
                 .collect();
             if found.is_empty() {
                 return Err(cannot(format!("“{}” gave none of the values.", read.action.sentence)));
@@ -165,7 +167,9 @@ impl Session<'_> {
             };
             let is_text =
                 matches!(part.path.as_slice(), [only] if self.described(spot, only)["type"] == "string");
-            *place_for(&mut result, &part.path) = if is_text { text.into() } else { meant_by(text) };
+            let mut value = if is_text { text.into() } else { meant_by(text) };
+            self.program.vault.hide_supplied(part.path.last().map_or("", String::as_str), &mut value);
+            *place_for(&mut result, &part.path) = value;
         }
         if !values::is_storable(&result) {
             return Err(Error::bad_input(

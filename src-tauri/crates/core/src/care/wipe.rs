@@ -1,13 +1,17 @@
 //! Clears erased contents out of the files: artifacts, the search index, free pages and the write-ahead log.
 
 use super::chores::Chore;
+use super::erase::erasure_of;
 use crate::Result;
 use crate::api::Desk;
+use crate::hiding::Vault;
 use crate::runs::{self, ownership};
-use crate::store::{events, files};
+use crate::store::{self, events, files};
 use countersign_model::run::RunStatus;
 use rusqlite::{Connection, Transaction};
 use std::collections::HashSet;
+
+const SECRETS_KEPT_MS: i64 = 7 * 86_400_000;
 
 /// The strings in an event's JSON that could be an artifact's name, in whichever field.
 fn hashes(body: &str) -> impl Iterator<Item = &str> {
@@ -40,10 +44,16 @@ impl Desk {
         Ok(running.iter().any(|run| ownership::is_owned(&self.home, run)))
     }
 
+    /// Has the next pass of [`Desk::care`] clear the files of what was overwritten.
+    pub(crate) fn wipe_soon(&self) -> Result<()> {
+        self.store.write(|tx| Chore::Wipe.reach(tx, 1))
+    }
+
     /// Whether nothing is left to wipe. It waits for a moment when no run is under way: rewriting a large
     /// database would hold the run up, and a step stores an artifact before the event that names it.
     pub(super) fn wipe_if_due(&self) -> Result<bool> {
         let is_due = |chore: Chore| Ok::<_, crate::Error>(self.store.read(|conn| chore.reached(conn))? != 0);
+        self.discard_vaults()?;
         if is_due(Chore::Wipe)? {
             if !(self.remove_artifacts()? && self.store.alone(files::compact)? && self.wipe_index()?) {
                 return Ok(false);
@@ -55,6 +65,21 @@ impl Desk {
             self.store.write(|tx| Chore::ReplaceBackups.reach(tx, 0))?;
         }
         Ok(true)
+    }
+
+    /// A run that has ended keeps its secrets for a week, in which it may be carried on or rolled back.
+    fn discard_vaults(&self) -> Result<()> {
+        let query = "SELECT 1 FROM runs WHERE id = ?1 AND (open OR ended_at > ?2)";
+        let since = store::now().as_millisecond() - SECRETS_KEPT_MS;
+        for run in Vault::runs(&self.home) {
+            let is_needed = |conn: &Connection| {
+                Ok(conn.prepare_cached(query)?.exists((&run, since))? && erasure_of(conn, &run)?.is_none())
+            };
+            if !self.store.read(is_needed)? {
+                Vault::discard(&self.home, &run)?;
+            }
+        }
+        Ok(())
     }
 
     fn remove_artifacts(&self) -> Result<bool> {

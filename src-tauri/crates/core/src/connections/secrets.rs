@@ -1,22 +1,24 @@
 //! Fetching secrets, and keeping them out of everything that is stored or shown.
 //!
 //! What is known to be secret is shared by the whole process: a secret that one call fetched is
-//! removed from what any later call gives.
+//! hidden in what any later call gives. One that is an ordinary word is not, since data holds such words too.
 
 use super::{Connection, SecretSource};
+use crate::hiding::without;
 use crate::{Error, Result};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use countersign_model::credentials::{HIDDEN, is_distinctive};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{env, fs};
 use zeroize::Zeroizing;
 
 const KEYCHAIN_SERVICE: &str = "Countersign";
-const PLACEHOLDER: &str = "[secret]";
 const PASSPHRASE_FILE: &str = "COUNTERSIGN_PASSPHRASE_FILE";
 /// A piece of base64 shorter than this would match ordinary text.
 const SHORTEST_PIECE: usize = 6;
@@ -25,13 +27,24 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remov
 struct Known {
     sources: BTreeSet<SecretSource>,
     asked_for: BTreeSet<SecretSource>,
-    /// Every spelling of every secret, longest first.
-    spellings: Vec<Zeroizing<String>>,
+    /// Every spelling of every distinctive secret.
+    spellings: BTreeSet<Vec<u8>>,
+    /// Their lengths, by their first bytes, so that a search costs the same however many there are.
+    lengths: BTreeMap<[u8; 4], BTreeSet<usize>>,
+    /// For each first byte, which second bytes follow it, modulo 64.
+    pairs: [u64; 256],
+    ordinary: BTreeMap<SecretSource, Zeroizing<String>>,
 }
 
 fn known() -> MutexGuard<'static, Known> {
-    static KNOWN: Mutex<Known> =
-        Mutex::new(Known { sources: BTreeSet::new(), asked_for: BTreeSet::new(), spellings: Vec::new() });
+    static KNOWN: Mutex<Known> = Mutex::new(Known {
+        sources: BTreeSet::new(),
+        asked_for: BTreeSet::new(),
+        spellings: BTreeSet::new(),
+        lengths: BTreeMap::new(),
+        pairs: [0; 256],
+        ordinary: BTreeMap::new(),
+    });
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -89,7 +102,16 @@ pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {
         return Err(missing("The connection's secret is empty.".into(), "Enter it again."));
     }
     learn(secret);
-    Ok(Zeroizing::new(secret.to_owned()))
+    let secret = Zeroizing::new(secret.to_owned());
+    if !is_distinctive(&secret) {
+        known().ordinary.insert(source.clone(), secret.clone());
+    }
+    Ok(secret)
+}
+
+/// The secret that was fetched from there, if it is one that [`find`] does not look for.
+pub(crate) fn ordinary(source: &SecretSource) -> Option<Zeroizing<String>> {
+    known().ordinary.get(source).cloned()
 }
 
 fn keychain_entry(source: Option<&SecretSource>) -> Option<&str> {
@@ -158,18 +180,23 @@ fn keychain<T>(entry: &str, act: impl FnOnce(&keyring::Entry) -> keyring::Result
     })
 }
 
-/// From now on, the secret is removed from all that passes through [`scrub`].
+/// From now on, a distinctive secret is removed from all that passes through [`scrub`].
 pub(crate) fn learn(secret: &str) {
     let mut known = known();
-    if secret.is_empty() || known.spellings.iter().any(|spelling| **spelling == secret) {
+    if !is_distinctive(secret) || known.spellings.contains(secret.as_bytes()) {
         return;
     }
-    known.spellings.extend(spellings(secret).into_iter().map(Zeroizing::new));
-    known.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+    for spelling in spellings(secret).into_iter().map(String::into_bytes) {
+        if let Some(&start) = spelling.first_chunk::<4>() {
+            known.pairs[usize::from(start[0])] |= 1 << (start[1] % 64);
+            known.lengths.entry(start).or_default().insert(spelling.len());
+            known.spellings.insert(spelling);
+        }
+    }
 }
 
 /// The secret as it is, and as a URL, JSON, HTML or base64 would carry it.
-fn spellings(secret: &str) -> BTreeSet<String> {
+pub(crate) fn spellings(secret: &str) -> BTreeSet<String> {
     let in_url = utf8_percent_encode(secret, URL_ESCAPED).to_string();
     let lower_case_escapes = |byte: u8| match percent_encoding::percent_encode(&[byte], URL_ESCAPED).next() {
         Some(escape) if escape.len() > 1 => escape.to_lowercase(),
@@ -203,11 +230,28 @@ fn spellings(secret: &str) -> BTreeSet<String> {
     all
 }
 
-pub(crate) fn scrub(text: &mut String) {
-    for spelling in &known().spellings {
-        if text.contains(spelling.as_str()) {
-            *text = text.replace(spelling.as_str(), PLACEHOLDER);
+/// Where the text holds a known secret.
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
+    let (known, bytes, mut found) = (known(), text.as_bytes(), Vec::new());
+    if known.spellings.is_empty() {
+        return found;
+    }
+    for (at, start) in bytes.windows(4).enumerate() {
+        if known.pairs[usize::from(start[0])] & (1 << (start[1] % 64)) != 0 {
+            let spans = known.lengths.get(start).into_iter().flatten().map(|length| at..at + length);
+            found.extend(
+                spans.filter(|span| bytes.get(span.clone()).is_some_and(|it| known.spellings.contains(it))),
+            );
         }
+    }
+    found
+}
+
+/// Hides known secrets for good, so it is for messages and not for data that a step may use.
+pub(crate) fn scrub(text: &mut String) {
+    let spans = find(text);
+    if !spans.is_empty() {
+        *text = without(text, spans);
     }
 }
 
@@ -220,7 +264,7 @@ pub(crate) fn scrub_value(value: &mut Value) {
         Value::Number(number) => {
             let mut digits = number.to_string();
             scrub(&mut digits);
-            if digits == PLACEHOLDER {
+            if digits == HIDDEN {
                 *value = digits.into();
             }
         }
@@ -255,12 +299,12 @@ mod tests {
         ];
         for mut echo in echoes {
             scrub(&mut echo);
-            assert_eq!(echo, PLACEHOLDER);
+            assert_eq!(echo, HIDDEN);
         }
         for user in ["", "a:", "ab:", "abc:"] {
             let mut echo = STANDARD.encode(format!("{user}{secret}!"));
             scrub(&mut echo);
-            assert!(echo.replace(PLACEHOLDER, "").len() <= 10, "{echo}");
+            assert!(echo.replace(HIDDEN, "").len() <= 10, "{echo}");
         }
     }
 }

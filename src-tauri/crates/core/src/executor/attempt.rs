@@ -38,7 +38,7 @@ impl Session<'_> {
             Err(needs) => return self.wait_for(needs),
         };
         // A rate limit is waited out before the intent, so that a crash meanwhile leaves nothing in doubt.
-        let delay = self.authority.tools.delay(&proposal.tool, &proposal.with);
+        let delay = self.authority.tools.delay(&proposal.tool, proposal.real());
         if !delay.is_zero() {
             return self.sleep(delay);
         }
@@ -82,7 +82,7 @@ impl Session<'_> {
 
     /// A quick read on this computer has no intent worth a commit of its own.
     fn is_local_read(&self, call: &Proposal) -> bool {
-        call.action.is_read() && self.authority.tools.connection(&call.tool, &call.with).is_none()
+        call.action.is_read() && self.authority.tools.connection(&call.tool, call.real()).is_none()
     }
 
     /// Whether the run may go on while this call is under way.
@@ -196,10 +196,10 @@ impl Session<'_> {
         undo_note: Option<Value>,
         within_limits: Option<LimitUse>,
     ) -> Result<CallRecord> {
-        let Proposal { tool, with, action, digest, reversing, item, .. } = proposal.clone();
+        let Proposal { tool, action, digest, reversing, item, .. } = proposal.clone();
         Ok(CallRecord {
             tool,
-            input: values::put(tx, &Value::Object(with))?,
+            input: values::put(tx, &proposal.concealed.recorded(&proposal.with))?,
             digest,
             item,
             sentence: action.sentence,

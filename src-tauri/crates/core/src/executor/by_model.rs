@@ -6,10 +6,12 @@ use super::program::EDIT_THE_STEP;
 use super::{Next, Session, Spot};
 use crate::Result;
 use crate::gate::Proposal;
+use crate::hiding::has_stand_in;
 use crate::runs::values;
 use crate::tools::Assignment;
 use countersign_model::plan::{Args, SectionKind};
 use countersign_model::run::{AfterFailure, Attempt, CallRecord, Failure, Progress, RunEvent, Stored};
+use countersign_model::template::text_leaves;
 use countersign_model::tool::Catalog;
 use serde_json::{Value, json};
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -104,6 +106,11 @@ impl Session<'_> {
         };
         if !is_listed {
             return Err(refuse("That connection is not allowed."));
+        }
+        if text_leaves(&with).iter().any(|(_, text)| has_stand_in(text)) {
+            return Err(refuse(
+                "“[secret]” stands for something that you are not shown, and cannot be passed on.",
+            ));
         }
         let proposal = self.program.fit(tool, with, &self.authority.tools)?;
         if !proposal.action.is_read() {

@@ -104,6 +104,12 @@ impl Session<'_> {
             let is_by_model = spot.part == 0 && proposal.tool == tools::BY_MODEL;
             return if is_by_model { self.by_model(spot, proposal) } else { Ok(Next::Call(spot, proposal)) };
         };
+        if let Some(output) = earlier.output.as_ref().filter(|_| !proposal.concealed.issues.is_empty())
+            && proposal.concealed.has_lost_credential(&values::get(&self.desk.store, output)?)
+        {
+            // The gate asks before an effect is made again.
+            return Ok(Next::Call(spot, proposal));
+        }
         // The check may be what was edited, so it is tested again, on the old result.
         let output = earlier.output.as_ref().filter(|_| !earlier.unknown && !earlier.result_lost);
         let output = output.filter(|_| spot.part > 0 || self.program.step(spot.index).check.is_some());

@@ -1,11 +1,13 @@
 //! What a tool gets from the executor while it works.
 
 use super::LOOK_EVERY;
-use crate::Result;
 use crate::api::Desk;
+use crate::connections::secrets;
 use crate::runs::PREFIX;
-use crate::store::{artifacts, events};
+use crate::store::{artifacts, events, sealed};
 use crate::tools::Host;
+use crate::{Error, Result};
+use countersign_model::credentials;
 use countersign_model::run::{RunEvent, Stop};
 use std::cell::Cell;
 use std::time::Instant;
@@ -21,11 +23,22 @@ impl Host for DeskHost<'_> {
     }
 
     fn keep(&self, bytes: &[u8]) -> Result<String> {
-        self.desk.store.write(|tx| artifacts::put(tx, bytes))
+        let has_secret = |text| !secrets::find(text).is_empty() || credentials::in_plan(text).is_some();
+        let is_private = str::from_utf8(bytes).is_ok_and(has_secret) || sealed::is_sealed(bytes);
+        let sealed = is_private.then(|| sealed::seal(&self.desk.home, bytes)).transpose()?;
+        self.desk.store.write(|tx| artifacts::put(tx, sealed.as_deref().unwrap_or(bytes)))
     }
 
     fn fetch(&self, name: &str) -> Result<Vec<u8>> {
-        self.desk.artifact(name)
+        let bytes = self.desk.artifact(name)?;
+        if !sealed::is_sealed(&bytes) {
+            return Ok(bytes);
+        }
+        sealed::open(&self.desk.home, &bytes).ok_or_else(|| {
+            let message =
+                "The kept copy holds a password or key, so it opens only on the computer that made it.";
+            Error::failed("sealed", message, "Put the file back by hand.")
+        })
     }
 }
 

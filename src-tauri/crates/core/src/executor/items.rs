@@ -43,7 +43,9 @@ impl Items {
         let mut items = Self { texts, keys, item_key, shared, lost: HashMap::new() };
         let (mut seen, mut firsts) = (HashMap::<u64, u32>::new(), HashMap::new());
         for packet in items.packets() {
-            let mut name = items.name(packet).map_err(|why| format!("Item {packet} has no key: {why}"))?;
+            let mut name = items
+                .name(packet, items.shared.clone())
+                .map_err(|why| format!("Item {packet} has no key: {why}"))?;
             // A key that is 7 in one export and "7" in the next is the same key.
             drop_places(&mut name);
             let name = if name.is_number() { name.to_string().into() } else { name };
@@ -79,9 +81,9 @@ impl Items {
         serde_json::from_str(self.text(packet)).unwrap_or_default()
     }
 
-    fn name(&self, packet: u32) -> Result<Value, String> {
+    fn name(&self, packet: u32, scope: Scope) -> Result<Value, String> {
         let Some(key) = &self.item_key else { return Ok(self.item(packet)) };
-        match self.shared.clone().with("item", &self.item(packet)).value(key)? {
+        match scope.with("item", &self.item(packet)).value(key)? {
             name if name.is_null() || name == "" => Err(format!("“{key}” is empty.")),
             name => Ok(name),
         }
@@ -101,7 +103,7 @@ impl Items {
 
     /// What a person calls the item: its key, or else its first values.
     pub(crate) fn label(&self, packet: u32) -> String {
-        let words = match self.name(packet).unwrap_or_default() {
+        let words = match self.name(packet, self.shared.without_secrets()).unwrap_or_default() {
             Value::Object(fields) => {
                 fields.values().take(3).map(values::in_words).collect::<Vec<_>>().join(", ")
             }

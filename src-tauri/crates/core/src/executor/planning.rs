@@ -3,6 +3,7 @@
 use super::host::DeskHost;
 use crate::api::Desk;
 use crate::gate::{self, Mode, Proposal, Site};
+use crate::hiding::Vault;
 use crate::store::{self, events};
 use crate::tools::{Output, Verdict};
 use crate::{Error, Result, people, settings};
@@ -10,6 +11,7 @@ use countersign_model::plan::Args;
 use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
 use serde_json::json;
+use std::sync::Arc;
 
 impl Desk {
     /// Makes the call if it is a read. Any other is recorded and refused, with the code `planning_mode`.
@@ -20,6 +22,17 @@ impl Desk {
         with: Args,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Output> {
+        Ok(self.read_with_vault(who, tool, with, is_cancelled)?.0)
+    }
+
+    /// The same, with what the stand-ins in the output stand for.
+    pub(crate) fn read_with_vault(
+        &self,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<(Output, Arc<Vault>)> {
         let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
         self.read_in(folder, who, tool, with, is_cancelled)
     }
@@ -32,7 +45,7 @@ impl Desk {
         tool: &str,
         with: Args,
         is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<Output> {
+    ) -> Result<(Output, Arc<Vault>)> {
         let tools = self.store.read(|conn| self.toolbox(conn))?;
         let proposal =
             Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
@@ -55,7 +68,7 @@ impl Desk {
             timeout: tools.spec(tool).map(|spec| spec.timeout.duration()).unwrap_or_default(),
             host: &DeskHost { desk: self, is_cancelled },
         };
-        permit.perform(&site).map_err(|error| {
+        permit.perform(&site).map(|output| (output, proposal.concealed.vault.clone())).map_err(|error| {
             let code = if error.verdict == Verdict::Failed { "tool_failed" } else { "tool_not_done" };
             Error::failed(code, error.message, error.hint)
         })

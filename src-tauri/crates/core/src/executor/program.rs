@@ -3,6 +3,7 @@
 mod sources;
 
 use crate::gate::Proposal;
+use crate::hiding::{self, Concealed, LOST, Vault};
 use crate::tools::Toolbox;
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::plan::{Args, FailurePolicy, Outline, Plan, Step};
@@ -13,6 +14,7 @@ use countersign_model::validate::ArgumentChecker;
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) const EDIT_THE_STEP: &str = "Edit the step and approve the plan again. Finished steps are kept.";
@@ -27,6 +29,10 @@ pub(crate) struct Program<'a> {
     pub order: Vec<usize>,
     pub assessment: Assessment,
     pub inputs: Args,
+    /// What the stand-ins in its steps' results stand for.
+    pub vault: Arc<Vault>,
+    /// The written arguments of each step that gets a credential, and where its result has it.
+    issued: Vec<(Args, String)>,
     /// For each step, its place in `order`.
     places: Vec<usize>,
     /// For each step that fans out, the steps that a packet does, in order. It is itself the last of them.
@@ -51,7 +57,9 @@ impl Spot {
 }
 
 fn unfit(why: String) -> Failure {
-    Failure::new(why, EDIT_THE_STEP)
+    let hint =
+        if why.contains(LOST) { "Run the plan again, from the step that got it." } else { EDIT_THE_STEP };
+    Failure::new(why, hint)
 }
 
 impl<'a> Program<'a> {
@@ -63,9 +71,12 @@ impl<'a> Program<'a> {
             places[index] = place;
             outline.fan_of(index).into_iter().for_each(|fan| members.entry(fan).or_default().push(index));
         }
-        let with_inputs = Scope::new(&inputs, [], None);
+        let vault = Arc::<Vault>::default();
+        let with_inputs = Scope::new(&inputs, [], None).with_secrets(vault.clone());
         Self {
             plan,
+            vault,
+            issued: hiding::issued_by_steps(&outline),
             outline,
             order,
             assessment,
@@ -158,12 +169,25 @@ impl<'a> Program<'a> {
         scope: &Scope,
         tools: &Toolbox,
     ) -> Result<Proposal, Failure> {
-        self.fit(tool, scope.fill(tool, with).map_err(unfit)?, tools)
+        let real = scope.fill(tool, with).map_err(|why| unfit(Concealed::default().finder().text(&why)))?;
+        // What cannot be worked out without a secret is hidden whole.
+        let blanked = self.vault.is_in_use().then(|| {
+            let one_by_one =
+                with.iter().map(|(name, value)| Args::from_iter([(name.clone(), value.clone())]));
+            let scope = scope.without_secrets();
+            one_by_one.flat_map(|one| scope.fill(tool, &one).unwrap_or_default()).collect::<Args>()
+        });
+        let mut concealed = Concealed::in_vault(&self.vault);
+        concealed.issues = self.issued.iter().filter(|it| it.0 == *with).map(|it| it.1.clone()).collect();
+        let checker = &mut self.checker.borrow_mut();
+        Proposal::concealing(tool, real, blanked.as_ref(), concealed, tools, checker).map_err(unfit)
     }
 
     /// Checks a call whose values are data already.
     pub(crate) fn fit(&self, tool: &str, with: Args, tools: &Toolbox) -> Result<Proposal, Failure> {
-        Proposal::checked(tool, with, tools, &mut self.checker.borrow_mut()).map_err(unfit)
+        let checker = &mut self.checker.borrow_mut();
+        Proposal::concealing(tool, with, None, Concealed::in_vault(&self.vault), tools, checker)
+            .map_err(unfit)
     }
 
     /// Tests the step's check against its output.

@@ -6,6 +6,7 @@ use super::next::{end, give_up};
 use super::{Next, Session, Spot};
 use crate::Result;
 use crate::gate::Proposal;
+use crate::hiding::Concealed;
 use crate::runs::values;
 use countersign_model::run::{Failure, Progress, RunStatus};
 use countersign_model::template::References;
@@ -103,7 +104,8 @@ impl Session<'_> {
         Ok(tools.action(&call.tool, &with).map_err(cannot).map(|mut action| {
             action.sentence = format!("Undo “{}”", call.sentence);
             let force = self.track(spot).forced;
-            Proposal { reversing: Some((note, force)), ..Proposal::new(&call.tool, with, action) }
+            let concealed = Concealed::restoring(&self.program.vault, &with);
+            Proposal { reversing: Some((note, force)), concealed, ..Proposal::new(&call.tool, with, action) }
         }))
     }
 }

@@ -6,6 +6,7 @@ use super::items::Items;
 use super::{Program, Spot};
 use crate::api::Desk;
 use crate::gate::{Authority, Need, Place};
+use crate::hiding::Vault;
 use crate::plans::{self, VersionInfo};
 use crate::runs::{Reading, RunLog};
 use crate::store::{artifacts, events};
@@ -53,6 +54,8 @@ impl<'a> Session<'a> {
             Ok((log, version, authority, events::last_seq(conn)?))
         })?;
         let program = Program::new(&plan, log.state.start.inputs.clone(), &authority.tools);
+        let follows = log.state.start.follows.as_deref();
+        program.vault.open_for(&desk.home, run, follows, follows.is_some() || log.state.used.steps > 0)?;
         let lacks_signature = |step: &&Step| {
             step.owner.is_some() && log.state.work(&step.id).settled.as_ref().is_some_and(|it| !it.signed)
         };
@@ -126,7 +129,13 @@ impl<'a> Session<'a> {
 
     /// Call [`Session::refresh`] in the same transaction first.
     pub(crate) fn append(&mut self, tx: &Transaction, event: RunEvent) -> Result<()> {
+        self.program.vault.save();
+        let has_ended = matches!(event, RunEvent::RunEnded { .. });
         self.seen = self.log.append(tx, event)?;
+        if has_ended && !self.log.state.is_unfinished() && !self.has_work_to_undo() {
+            // If it stays, the care of the data removes it.
+            drop(Vault::discard(&self.desk.home, &self.log.id));
+        }
         Ok(())
     }
 

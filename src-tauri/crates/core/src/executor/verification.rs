@@ -32,15 +32,15 @@ impl Session<'_> {
             });
         };
         let tools = &self.authority.tools;
-        let with = self.finding_scope(spot, References::in_arguments(&call.with))?;
-        let with = with.and_then(|scope| {
-            scope.fill(&call.tool, &call.with).map_err(|why| Failure::new(why, EDIT_THE_STEP))
-        });
-        let with = match (with, verify) {
-            (Ok(with), Verify::Model { .. }) => self.question(work, with)?,
-            (with, _) => with,
-        };
-        match with.and_then(|with| self.program.fit(&call.tool, with, tools)) {
+        let scope = self.finding_scope(spot, References::in_arguments(&call.with))?;
+        let proposal =
+            match scope.and_then(|scope| self.program.propose(&call.tool, &call.with, &scope, tools)) {
+                Ok(asked) if matches!(verify, Verify::Model { .. }) => self
+                    .question(work, asked.with)?
+                    .and_then(|with| self.program.fit(&call.tool, with, tools)),
+                proposal => proposal,
+            };
+        match proposal {
             Ok(call) if call.action.is_read() || call.tool == ASK_MODEL => self.call_or_keep(spot, call),
             Ok(_) => Ok(give_up(target, Failure::new("A verification may only read.", EDIT_THE_STEP))),
             Err(failure) => Ok(give_up(target, failure)),

@@ -10,6 +10,7 @@ pub(crate) mod start;
 
 pub(crate) use authority::{Authority, Place};
 
+use crate::hiding::Concealed;
 use crate::runs::values;
 use crate::tools::{Call, Host, Output, Preview, ToolError, Toolbox};
 use countersign_model::digest::of_value;
@@ -31,7 +32,9 @@ pub(crate) struct Proof(());
 #[derive(Debug, Clone)]
 pub(crate) struct Proposal {
     pub tool: String,
+    /// As they are shown, with stand-ins for secrets. Only the tool gets the real ones.
     pub with: Args,
+    pub concealed: Concealed,
     pub action: Action,
     pub digest: String,
     /// For a tool's own undo of this call: its note, and whether it may overwrite a later change.
@@ -61,6 +64,47 @@ impl Proposal {
         tools: &Toolbox,
         checker: &mut ArgumentChecker,
     ) -> Result<Self, String> {
+        Self::concealing(tool, with, None, Concealed::default(), tools, checker)
+    }
+
+    /// The same, where `blanked` is what the templates give without the secrets that they use.
+    pub(crate) fn concealing(
+        tool: &str,
+        real: Args,
+        blanked: Option<&Args>,
+        mut concealed: Concealed,
+        tools: &Toolbox,
+        checker: &mut ArgumentChecker,
+    ) -> Result<Self, String> {
+        let blanked = blanked.filter(|blanked| **blanked != real).map(|blanked| (real.clone(), blanked));
+        let checked = Self::in_full(tool, real, tools, checker);
+        let mut call = checked.map_err(|why| {
+            blanked.iter().for_each(|(real, blanked)| drop(concealed.hide(real.clone(), Some(blanked))));
+            concealed.finder().text(&why)
+        })?;
+        // The check may have put values in another form, which is no sign of a secret.
+        let blanked = blanked.map(|(real, blanked)| Concealed::refit(&real, blanked, &call.with));
+        if let Some(blanked) = &blanked {
+            call.digest = Self::digest_of(tool, &Concealed::identity(&call.with, blanked));
+        }
+        call.with = concealed.hide(std::mem::take(&mut call.with), blanked.as_ref());
+        if concealed.real.is_some() {
+            let (finder, action) = (concealed.finder(), &mut call.action);
+            if let Ok(shown) = tools.action(tool, &call.with) {
+                (action.sentence, action.how_to_check) = (shown.sentence, shown.how_to_check);
+            }
+            let texts = action.warnings.iter_mut().chain([&mut action.sentence, &mut action.how_to_check]);
+            texts.for_each(|text| *text = finder.text(text));
+        }
+        Ok(Self { concealed, ..call })
+    }
+
+    fn in_full(
+        tool: &str,
+        with: Args,
+        tools: &Toolbox,
+        checker: &mut ArgumentChecker,
+    ) -> Result<Self, String> {
         let spec = tools.spec(tool).ok_or_else(|| format!("There is no tool called “{tool}”."))?;
         let with = checker.fit(spec, with).map_err(|problem| problem.message)?;
         if !with.values().all(values::is_storable) {
@@ -70,11 +114,21 @@ impl Proposal {
         Ok(Self { most_cost: tools.most_cost(tool, &with), ..Self::new(tool, with, action) })
     }
 
+    /// The arguments with their secrets. Nothing that is stored or shown may come from these.
+    pub(crate) fn real(&self) -> &Args {
+        self.concealed.real.as_ref().unwrap_or(&self.with)
+    }
+
+    fn digest_of(tool: &str, with: &Args) -> String {
+        of_value(&json!([tool, with]))
+    }
+
     pub(crate) fn new(tool: &str, with: Args, action: Action) -> Self {
         Self {
             tool: tool.into(),
-            digest: of_value(&json!([tool, with])),
+            digest: Self::digest_of(tool, &with),
             with,
+            concealed: Concealed::default(),
             action,
             reversing: None,
             most_cost: Money::default(),
@@ -157,8 +211,8 @@ impl<'a> Site<'a> {
     fn call(&self, proposal: &'a Proposal) -> Call<'a> {
         let now = Instant::now();
         Call {
-            with: &proposal.with,
-            connection: self.tools.connection(&proposal.tool, &proposal.with),
+            with: proposal.real(),
+            connection: self.tools.connection(&proposal.tool, proposal.real()),
             folder: self.folder,
             idempotency_key: self.idempotency_key,
             deadline: now.checked_add(self.timeout).unwrap_or(now),
@@ -171,7 +225,9 @@ impl<'a> Site<'a> {
 
     /// A preview has no effect, so planning mode allows it for every call.
     pub(crate) fn preview(&self, proposal: &'a Proposal) -> Result<Option<Preview>, ToolError> {
-        self.tools.preview(&proposal.tool, &self.call(proposal))
+        let (call, concealed) = (self.call(proposal), &proposal.concealed);
+        let preview = self.tools.preview(&proposal.tool, &call).map_err(|it| concealed.finder().error(it))?;
+        Ok(preview.map(|preview| concealed.hide_preview(preview)))
     }
 }
 
@@ -182,15 +238,17 @@ impl Permit<'_> {
     }
 
     pub(crate) fn prepare_undo(&self, site: &Site) -> Result<Option<Value>, ToolError> {
-        site.tools.prepare_undo(&self.proposal.tool, &site.call(&self.proposal))
+        let note = site.tools.prepare_undo(&self.proposal.tool, &site.call(&self.proposal));
+        note.map_err(|error| self.proposal.concealed.finder().error(error))
     }
 
     pub(crate) fn perform(self, site: &Site) -> Result<Output, ToolError> {
         let (tool, call) = (&self.proposal.tool, site.call(&self.proposal));
-        match &self.proposal.reversing {
+        let result = match &self.proposal.reversing {
             Some((note, force)) => site.tools.undo(tool, &call, note, *force).map(|()| Output::default()),
             None => site.tools.run(tool, &call),
-        }
+        };
+        self.proposal.concealed.hide_result(tool, call.connection, result)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::State;
 use crate::Result;
 use crate::api::Desk;
+use crate::hiding::Finder;
 use crate::tools::Toolbox;
 use countersign_model::goal::Check;
 use countersign_model::plan::{Args, Money, Span};
@@ -100,7 +101,7 @@ impl<'a> Checker<'a> {
             Some(expression) => self.test(check, expression).unwrap_or_else(|setback| setback),
             None => (Holds::ForAPerson, String::new()),
         };
-        Finding { text: check.text.clone(), holds, evidence }
+        Finding { text: check.text.clone(), holds, evidence: Finder::default().text(&evidence) }
     }
 
     fn test(&mut self, check: &Check, expression: &str) -> Result<(Holds, String), (Holds, String)> {
@@ -115,8 +116,8 @@ impl<'a> Checker<'a> {
             let sentence =
                 self.tools.action(&read.tool, &with).map_err(|why| (Holds::Unavailable, why))?.sentence;
             let is_remote = self.tools.connection(&read.tool, &with).is_some();
-            let output =
-                self.desk.call_while_planning(WHO, &read.tool, with, &|| false).map_err(|error| {
+            let (mut output, vault) =
+                self.desk.read_with_vault(WHO, &read.tool, with, &|| false).map_err(|error| {
                     let is_out_of_reach =
                         error.code == "planning_mode" || (is_remote && error.code == "tool_not_done");
                     (if is_out_of_reach { Holds::Unavailable } else { Holds::NotYet }, error.message)
@@ -124,6 +125,7 @@ impl<'a> Checker<'a> {
             self.cost = self.cost + output.cost;
             let count = output.value["count"].as_u64().map(|count| format!(" ({count} found)"));
             evidence.push(format!("{sentence}{}.", count.unwrap_or_default()));
+            vault.restore(&mut output.value);
             outputs.push((&read.id, output.value));
         }
         let holds = scope(&outputs).holds(expression).map_err(|why| (Holds::No, why))?;

@@ -1,7 +1,7 @@
 //! Inputs and outputs on their way into the record and back.
 
-use crate::Result;
 use crate::store::{Store, artifacts};
+use crate::{Result, hiding};
 use countersign_model::digest::of_value;
 use countersign_model::run::Stored;
 use rusqlite::Transaction;
@@ -52,7 +52,10 @@ pub(crate) fn source_digest(output: &Value) -> String {
     if let Some(fields) = data.as_object_mut().filter(|fields| fields.contains_key("notes")) {
         fields.remove("spelling");
     }
-    of_value(&data)
+    // Nor does which of a run's secrets a stand-in is for.
+    let text = data.to_string();
+    let plain = hiding::has_stand_in(&text).then(|| serde_json::from_str(&hiding::unnumbered(&text)).ok());
+    of_value(&plain.flatten().unwrap_or(data))
 }
 
 /// A value as a person reads it: text without its quotes.

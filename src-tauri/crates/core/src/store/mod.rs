@@ -5,6 +5,7 @@ pub(crate) mod changes;
 pub(crate) mod events;
 pub(crate) mod files;
 mod migrate;
+pub(crate) mod sealed;
 pub(crate) mod written;
 
 use crate::Result;

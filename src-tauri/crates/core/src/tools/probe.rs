@@ -2,7 +2,8 @@
 
 use super::net::Deadline;
 use super::{db, email, http, llm, mcp, temporal, words};
-use crate::connections::{Service, Tested, secrets};
+use crate::connections::{Service, Tested};
+use crate::hiding::Finder;
 use crate::{Error, Result};
 use std::path::Path;
 use std::time::Duration;
@@ -26,10 +27,7 @@ pub(crate) fn probe(service: &Service, secret: Option<&str>, data_folder: &Path)
                 format!("The plug-in started, and offers {}.", words::count(tools.len(), "tool"))
             }),
     };
-    let scrubbed = |mut text: String| {
-        secrets::scrub(&mut text);
-        text
-    };
+    let scrubbed = |text: String| Finder::of(secret).text(&text);
     outcome.map(|message| Tested { message: scrubbed(message), tools }).map_err(|error| {
         // Advice about steps and their outcomes does not fit here.
         let is_about_step = error.verdict == super::Verdict::Unknown

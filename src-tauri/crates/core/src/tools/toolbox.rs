@@ -1,4 +1,4 @@
-//! Every tool that a plan can name, behind what they all share: limits, and no secret in any result.
+//! Every tool that a plan can name, behind the limits that they all share.
 
 use super::args::Arguments;
 use super::limits::{self, RateLimit};
@@ -80,7 +80,6 @@ impl Toolbox {
         let is_read = || self.action(tool, call.with).is_ok_and(|action| action.is_read());
         self.guarded(tool, |tool| {
             let mut output = tool.run(call)?;
-            secrets::scrub_value(&mut output.value);
             limits::cap(&mut output.value, tool.spec().max_output_bytes, is_read)?;
             Ok(output)
         })
@@ -92,7 +91,7 @@ impl Toolbox {
     }
 
     pub(crate) fn preview(&self, tool: &str, call: &Call) -> Result<Option<Preview>, ToolError> {
-        Ok(self.guarded(tool, |tool| tool.preview(call))?.map(scrub_preview))
+        self.guarded(tool, |tool| tool.preview(call))
     }
 
     pub(crate) fn prepare_undo(&self, tool: &str, call: &Call) -> Result<Option<Value>, ToolError> {
@@ -152,10 +151,7 @@ impl Toolbox {
             ))
         };
         catch_unwind(AssertUnwindSafe(|| act(tool))).unwrap_or_else(broke).map_err(|mut error| {
-            secrets::scrub(&mut error.message);
-            secrets::scrub(&mut error.hint);
             if let Some(output) = &mut error.output {
-                secrets::scrub_value(&mut output.value);
                 drop(limits::cap(&mut output.value, tool.spec().max_output_bytes, || false));
             }
             error
@@ -195,17 +191,4 @@ impl Catalog for Toolbox {
         };
         Ok(reach::widened(tool, with, action))
     }
-}
-
-fn scrub_preview(mut preview: Preview) -> Preview {
-    match &mut preview {
-        Preview::Diff { diff: text, .. } | Preview::Text { text } => secrets::scrub(text),
-        Preview::Message { fields, body } => {
-            fields.iter_mut().map(|(_, value)| value).chain([body]).for_each(secrets::scrub);
-        }
-        Preview::Rows { columns, rows, .. } => {
-            rows.iter_mut().flatten().chain(columns).for_each(secrets::scrub);
-        }
-    }
-    preview
 }

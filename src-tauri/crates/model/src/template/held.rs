@@ -1,5 +1,6 @@
 //! Our values inside MiniJinja's, which knows neither decimals, nor marks, nor what is not known yet.
 
+use super::secrets::Revealing;
 use crate::value::{Content, Kind, Marks, Misfit, Origin, Part, Value};
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{Error, ErrorKind, Value as Jinja};
@@ -10,9 +11,6 @@ use std::fmt;
 use std::sync::Arc;
 
 const MAX_DEPTH: usize = 128;
-
-/// Gives the secret that a text stands in for.
-pub(super) type Secrets = Arc<dyn Fn(&str) -> Option<Value> + Send + Sync>;
 
 impl From<Misfit> for Error {
     fn from(misfit: Misfit) -> Self {
@@ -77,7 +75,7 @@ pub(super) struct Data {
     /// How many parts of the origin lead to the whole.
     above: usize,
     origin: Origin,
-    secrets: Option<Secrets>,
+    secrets: Option<Revealing>,
 }
 
 impl fmt::Debug for Data {
@@ -87,7 +85,7 @@ impl fmt::Debug for Data {
 }
 
 impl Data {
-    pub(super) fn of(whole: Arc<Json>, origin: Origin, secrets: Option<Secrets>) -> Jinja {
+    pub(super) fn of(whole: Arc<Json>, origin: Origin, secrets: Option<Revealing>) -> Jinja {
         let data = Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets };
         data.part(&data.whole, origin)
     }
@@ -104,8 +102,9 @@ impl Data {
             let (whole, secrets) = (self.whole.clone(), self.secrets.clone());
             return Jinja::from_object(Self { whole, above: self.above, origin, secrets });
         }
-        let secret = json.as_str().zip(self.secrets.as_ref()).and_then(|(text, secrets)| secrets(text));
-        hold(secret.unwrap_or_else(|| json.into()).at(origin))
+        let secret = self.secrets.as_ref().and_then(|secrets| secrets.secret_for(json));
+        // An error inside a value is raised when a template uses it.
+        secret.unwrap_or_else(|| Ok(json.into())).map_or_else(Jinja::from, |value| hold(value.at(origin)))
     }
 }
 
@@ -171,6 +170,7 @@ fn convert(value: &Jinja, depth: usize) -> Result<Value, Error> {
     }
     let content = match value.kind() {
         ValueKind::Undefined => return Err(ErrorKind::UndefinedError.into()),
+        ValueKind::Invalid => return Err(refuse(value.to_string())),
         ValueKind::None => Content::Blank,
         ValueKind::Bool => Content::YesNo(value.is_true()),
         ValueKind::Number => {
@@ -215,8 +215,19 @@ pub(super) fn kept(value: Jinja) -> Result<Jinja, Error> {
 
 pub(super) fn to_json(value: &Jinja) -> Result<Json, Error> {
     match value.downcast_object_ref::<Data>() {
-        Some(data) if data.secrets.is_none() => Ok(data.json().clone()),
-        _ => Ok(ours(value)?.to_json()),
+        Some(data) => {
+            data.secrets.as_ref().map_or_else(|| Ok(data.json().clone()), |it| it.revealed(data.json()))
+        }
+        None => Ok(ours(value)?.to_json()),
+    }
+}
+
+/// Like [`to_json`], with stand-ins for its secrets.
+pub(super) fn to_stored(value: &Jinja, secrets: Option<&Revealing>) -> Result<Json, Error> {
+    match (value.downcast_object_ref::<Data>(), secrets) {
+        (Some(data), _) if data.secrets.is_some() => Ok(data.json().clone()),
+        (_, Some(secrets)) => Ok(secrets.concealed(&ours(value)?)),
+        _ => to_json(value),
     }
 }
 

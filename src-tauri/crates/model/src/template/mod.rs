@@ -13,18 +13,21 @@ mod numbers;
 mod operators;
 mod rewrite;
 mod scan;
+mod secrets;
 
 pub(crate) use describe::{Describer, condition_in_words};
 pub(crate) use doubts::{blank_search, doubtful_number};
 pub use scan::{References, text_leaves};
+pub use secrets::Secrets;
 
 use crate::plan::Args;
-use crate::value::{self, Cause, Content, Marks, Misfit, Origin};
+use crate::value::{Cause, Misfit, Origin};
 use engine::ENGINE;
-use held::{Data, Secrets};
+use held::Data;
 use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value as Jinja};
 use rewrite::{Form, rewrite};
+use secrets::Revealing;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::error::Error as _;
@@ -39,7 +42,7 @@ const MAX_TEXT_BYTES: usize = 50_000_000;
 pub struct Scope {
     names: BTreeMap<&'static str, Arc<Value>>,
     steps: BTreeMap<String, Arc<Value>>,
-    secrets: Option<Secrets>,
+    secrets: Option<Revealing>,
     /// It holds the JSON Schemas of values that are not known yet.
     is_foreseen: bool,
 }
@@ -65,11 +68,14 @@ impl Scope {
         self
     }
 
-    /// Texts in the data that `secret_for` knows are stand-ins. Templates see the secret, marked as one.
-    pub fn with_secrets(self, secret_for: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
-        let marked =
-            move |text: &str| secret_for(text).map(|secret| marked_secret(Content::Text(secret.into())));
-        Self { secrets: Some(Arc::new(marked)), ..self }
+    /// Templates see the secrets that stand-ins in the data stand for, marked as such.
+    pub fn with_secrets(self, secrets: Arc<dyn Secrets>) -> Self {
+        Self { secrets: Some(Revealing { secrets, is_blanked: false }), ..self }
+    }
+
+    /// The same scope, where whatever is worked out from a secret is `[secret]`.
+    pub fn without_secrets(&self) -> Self {
+        Self { secrets: self.secrets.clone().map(|it| Revealing { is_blanked: true, ..it }), ..self.clone() }
     }
 
     pub fn add_step(&mut self, id: &str, output: &Value) {
@@ -81,15 +87,18 @@ impl Scope {
     }
 
     fn context(&self) -> Jinja {
-        let seen = |json: &Arc<Value>, origin: Origin| match self.is_foreseen {
+        let seen = |json: &Arc<Value>, origin: Origin, secrets: Option<&Revealing>| match self.is_foreseen {
             true => held::expected(json, Some(origin)),
-            false => Data::of(json.clone(), origin, self.secrets.clone()),
+            false => Data::of(json.clone(), origin, secrets.cloned()),
         };
         let step = |(id, output): (&String, _)| {
             let origin = Origin::root("steps").field(id).field("output");
-            (id.clone(), Jinja::from_pairs([("output", seen(output, origin))]))
+            (id.clone(), Jinja::from_pairs([("output", seen(output, origin, self.secrets.as_ref()))]))
         };
-        let names = self.names.iter().map(|(name, value)| (*name, seen(value, Origin::root(name))));
+        // Inputs are typed by people, and hold no stand-ins.
+        let secrets_in = |name: &str| self.secrets.as_ref().filter(|_| name != "inputs");
+        let names =
+            self.names.iter().map(|(name, value)| (*name, seen(value, Origin::root(name), secrets_in(name))));
         Jinja::from_pairs(names.chain([("steps", Jinja::from_pairs(self.steps.iter().map(step)))]))
     }
 
@@ -101,6 +110,7 @@ impl Scope {
     }
 
     /// Each item of the list that the expression gives, as JSON text, which takes far less memory than values.
+    /// Secrets in it are stand-ins again.
     pub fn items(&self, expression: &str, most: usize) -> Result<Vec<String>, String> {
         let failed = |cause: Error| explain(expression, reason(&cause));
         let list = self.evaluate(scan::without_braces(expression), Form::Expression).map_err(failed)?;
@@ -112,7 +122,7 @@ impl Scope {
             if items.len() == most {
                 return Err(explain(expression, format!("the list has more than {most} items")));
             }
-            items.push(held::to_json(&item).map_err(failed)?.to_string());
+            items.push(held::to_stored(&item, self.secrets.as_ref()).map_err(failed)?.to_string());
         }
         Ok(items)
     }
@@ -124,14 +134,6 @@ impl Scope {
             _ => self.fill_value(value),
         };
         with.iter().map(|(name, value)| Ok((name.clone(), filled(name, value)?))).collect()
-    }
-
-    /// Like [`Scope::fill`], with `[secret]` for whatever is worked out from one.
-    pub fn fill_shown(&self, tool: &str, with: &Args) -> Result<Args, String> {
-        let hidden = |secrets: Secrets| -> Secrets {
-            Arc::new(move |text| secrets(text).map(|_| marked_secret(Content::Unknown(None))))
-        };
-        Self { secrets: self.secrets.clone().map(hidden), ..self.clone() }.fill(tool, with)
     }
 
     fn fill_value(&self, value: &Value) -> Result<Value, String> {
@@ -199,10 +201,6 @@ pub(crate) enum Source {
     Template,
     Expression,
     Condition,
-}
-
-fn marked_secret(content: Content) -> value::Value {
-    value::Value { content, marks: Marks { origin: None, is_secret: true } }
 }
 
 const NO_VALUE: &str = "it names something that has no value";

@@ -9,8 +9,8 @@ use std::path::Path;
 impl Authority {
     /// What is no longer as it was signed. New code takes a signature on just that code.
     pub(super) fn setup_changes(&self, place: &Place, proposal: &Proposal, terms: &Terms) -> Vec<Need> {
-        let Proposal { tool, with, action, .. } = proposal;
-        let code = self.tools.code_of(tool, with, action, Path::new(&terms.folder), &self.home);
+        let Proposal { tool, action, .. } = proposal;
+        let code = self.tools.code_of(tool, proposal.real(), action, Path::new(&terms.folder), &self.home);
         let others: Vec<String> =
             action.bound_files.iter().filter(|it| !code.contains_key(*it)).cloned().collect();
         let changed = terms::difference(terms, place.step(), &others, &self.tools, &self.home);

@@ -169,12 +169,7 @@ impl Request {
         }
         let mut headers = BTreeMap::<String, String>::new();
         for (name, value) in response.headers() {
-            // A cookie is a key to the service that nobody told us about.
-            let value = if name == "set-cookie" {
-                "[secret]".into()
-            } else {
-                String::from_utf8_lossy(value.as_bytes())
-            };
+            let value = String::from_utf8_lossy(value.as_bytes());
             headers
                 .entry(name.to_string())
                 .and_modify(|all| *all += &format!(", {value}"))
