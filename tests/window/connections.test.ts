@@ -43,8 +43,15 @@ windowTest("a web service is tested, signed, classed as payments and removed", a
   await app.fill("File with the key", home.write("../key", KEY));
   await app.choose("What it does", "Makes payments");
   await app.click("button", "Sign and save");
+  await app.see("Choose one, so that totals are right.");
+  await app.choose("It takes amounts in", "Cents or the like: 1250");
+  await app.fill("Currency", "gbp");
+  await app.checkScreen("connections-payments");
+  await app.click("button", "Sign and save");
   await app.unlock();
   await app.see("Makes payments", await app.find("list", "Connections"));
+  const [saved] = await home.cli<{ amounts: string; currency: string }[]>(["connection", "list"]);
+  assert.deepEqual([saved?.amounts, saved?.currency], ["minor", "GBP"]);
   const refund = {
     tool: "http.request",
     with: { connection: "Card-payments", method: "POST", url: "/refunds" },

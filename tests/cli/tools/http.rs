@@ -1,3 +1,6 @@
+mod allowances;
+mod keys;
+mod money;
 mod pages;
 mod wire;
 
@@ -136,7 +139,8 @@ fn a_filled_in_value_stays_text_in_a_header_an_address_and_a_body() {
     let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
     let note = json!({ "note": FROM_SOURCE });
     let with = json!({ "method": "POST", "url": server.url, "headers": { "X-Note": FROM_SOURCE }, "query": note, "body": note });
-    desk.perform(&[desk.hostile_source(), step("http.request", with)], 0);
+    desk.perform(&[desk.hostile_source(), step("http.request", with)], 4);
+    desk.confirm(&desk.latest_run(), 0);
     let request = &server.received()[0];
     assert_eq!((request.headers["x-note"].as_str(), request.headers.get("bcc")), (HOSTILE_ON_ONE_LINE, None));
     assert!(

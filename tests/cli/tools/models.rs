@@ -44,6 +44,22 @@ fn anthropic_is_spoken_to_and_no_secret_reaches_the_prompt() {
 }
 
 #[test]
+fn a_call_that_could_cost_more_than_the_budget_is_not_made() {
+    let answer = json!({ "choices": [{ "message": { "content": "Fine" }, "finish_reason": "stop" }] });
+    let (desk, server) = (Desk::new(), Recorder::start(move |_, _| reply("200 OK", &answer)));
+    desk.connect("writer", &format!("model --url {}/v1 --model m --output-price 1000 --is-read", server.url));
+    let ask = step("llm.generate", json!({ "connection": "writer", "prompt": "Mood?", "max_tokens": 500 }));
+    let plan =
+        desk.import(&format!("---\nbudget: {{ max_cost: 0.10 }}\n---\n{}", crate::support::plan(&[ask])));
+    assert_says(&desk.ok(&["rehearse", &plan])["steps"][0]["outcome"]["reason"], "could cost up to 0.5");
+    let run = desk.run(&plan, 4);
+    assert_says(&desk.show(&run)["waiting"][0]["message"], "could cost up to 0.5");
+    assert_eq!((desk.waits(&run).as_str(), server.received().len()), ("budget_reached", 0));
+    desk.confirm(&run, 0);
+    assert_eq!(server.received().len(), 1);
+}
+
+#[test]
 fn an_answer_of_the_wrong_shape_fails_and_still_costs() {
     let answer =
         json!({ "choices": [{ "message": { "content": r#"{"mood": "bored"}"# }, "finish_reason": "stop" }] });

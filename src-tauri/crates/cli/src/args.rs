@@ -271,17 +271,29 @@ pub struct LimitArgs {
     /// Allow paths in this sub-folder that are filled in at run time
     #[arg(long, value_name = "DIR")]
     pub allow_folder: Option<String>,
-    /// Allow amounts that are filled in at run time, up to this total for a run
+    /// Allow amounts that are filled in at run time, up to this total for a run, in whole units
     #[arg(long, value_name = "AMOUNT", value_parser = Money::typed)]
     pub max_amount: Option<Money>,
+    /// Allow any value that is filled in at run time in this field of a request, such as note or order.id
+    #[arg(long, value_name = "FIELD")]
+    pub allow_field: Vec<String>,
     /// Allow at most this many such recipients and files in a run
     #[arg(long, value_name = "N")]
     pub max_count: Option<u32>,
 }
 
 impl From<LimitArgs> for countersign_model::signed::Limits {
-    fn from(LimitArgs { allow_recipient, allow_folder, max_amount, max_count }: LimitArgs) -> Self {
-        Self { recipients: allow_recipient, max_amount, max_count, folder: allow_folder }
+    fn from(
+        LimitArgs { allow_recipient, allow_folder, allow_field, max_amount, max_count }: LimitArgs,
+    ) -> Self {
+        Self {
+            recipients: allow_recipient,
+            max_amount,
+            max_count,
+            folder: allow_folder,
+            fields: allow_field,
+            ..Self::default()
+        }
     }
 }
 

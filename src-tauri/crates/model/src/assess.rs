@@ -4,11 +4,11 @@ use crate::material::plain;
 use crate::plan::{ASK_MODEL, Args, Node, Outline, Plan};
 use crate::risk::{Effect, Risk};
 use crate::template::{Describer, condition_in_words};
-use crate::tool::{Action, Catalog, Decisive};
+use crate::tool::{Action, Catalog, Decides, Decisive};
 use serde::Serialize;
 use specta::Type;
 use specta_typescript::Unknown;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(Debug, Clone, Serialize, Type)]
 pub struct Assessment {
@@ -80,6 +80,8 @@ pub struct PlannedCall {
     pub action: Action,
     /// The run will stop here and ask with the real values, unless they fit signed limits.
     pub asks: bool,
+    /// Of those values, the fields that an approver can allow by name.
+    pub fields: Vec<String>,
     /// Why the call cannot be made as things stand, such as a missing connection.
     pub obstacle: Option<String>,
 }
@@ -167,9 +169,13 @@ fn planned_call(
             (Action::new(Effect::Commitment, title), Some(why))
         }
     };
-    let call = PlannedCall { tool: tool.into(), with, open, action, asks: false, obstacle };
+    let call =
+        PlannedCall { tool: tool.into(), with, open, action, asks: false, fields: Vec::new(), obstacle };
     let asks = call.unseen(&call.action).next().is_some();
-    PlannedCall { asks, ..call }
+    let others =
+        call.unseen(&call.action).filter(|it| it.decides == Decides::Other && !it.pointer.is_empty());
+    let fields = others.map(Decisive::field).collect::<BTreeSet<_>>().into_iter().collect();
+    PlannedCall { asks, fields, ..call }
 }
 
 fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> StepAssessment {

@@ -177,6 +177,12 @@ pub struct Limits {
     pub max_count: Option<u32>,
     /// A sub-folder of the working folder, or `.` for all of it.
     pub folder: Option<String>,
+    /// The fields that may hold any value, unless it is an amount, a recipient, a file or a command.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<String>,
+    /// Set when `max_amount` is signed. A limit signed without it may have been meant in cents.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_whole_units: bool,
 }
 
 impl Limits {
@@ -186,6 +192,7 @@ impl Limits {
             (!self.recipients.is_empty()).then(|| format!("to {}", self.recipients.join(", "))),
             self.max_amount.map(|most| format!("amounts up to {most} in all")),
             self.folder.as_ref().map(|folder| format!("files in {folder}")),
+            (!self.fields.is_empty()).then(|| format!("any value in {}", self.fields.join(", "))),
             self.max_count.map(|most| format!("at most {most} times")),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")

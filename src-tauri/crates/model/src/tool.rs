@@ -51,6 +51,12 @@ pub struct Action {
     pub warnings: Vec<String>,
     /// How a person can find out whether the call happened.
     pub how_to_check: String,
+    /// Of its amounts, or empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub currency: String,
+    /// The call writes its amounts in minor units. Those in `decisive` are whole all the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_minor_units: bool,
     /// What it does besides `effect`. Rules about any of these cover it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_effects: Vec<Effect>,
@@ -69,6 +75,8 @@ impl Action {
             bound_files: Vec::new(),
             warnings: Vec::new(),
             how_to_check: "Look in the system that this step acts on.".into(),
+            currency: String::new(),
+            in_minor_units: false,
             other_effects: Vec::new(),
             doubt: None,
         }
@@ -128,6 +136,29 @@ pub struct Decisive {
     pub values: Vec<String>,
 }
 
+impl Decisive {
+    fn names(&self) -> Vec<&str> {
+        self.pointer.split('/').filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit())).collect()
+    }
+
+    /// What an approver calls it: `order.note` for `/body/order/0/note`.
+    pub fn field(&self) -> String {
+        match self.names().as_slice() {
+            ["body" | "query" | "url" | "headers" | "input" | "params", inner @ ..] if !inner.is_empty() => {
+                inner.join(".")
+            }
+            names => names.join("."),
+        }
+    }
+
+    /// Whether it is that field, or lies inside it.
+    pub fn is_in(&self, field: &str) -> bool {
+        let holds =
+            |name: String| name.strip_prefix(field).is_some_and(|it| it.is_empty() || it.starts_with('.'));
+        !field.is_empty() && (holds(self.field()) || holds(self.names().join(".")))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum Decides {
@@ -136,6 +167,8 @@ pub enum Decides {
     Amount,
     /// Which command or statement runs. No limit covers it.
     Command,
+    /// Its name does not say what. Only an allowance for that field covers it.
+    Other,
 }
 
 /// One way to lift a step's stop: an argument to give it.

@@ -14,10 +14,11 @@ import {
   useAction,
 } from "../../kit";
 import { withKey } from "../identity";
+import { AmountFields } from "./AmountFields";
 import css from "./Connections.module.css";
 import { TextField } from "./fields";
 import { MoreFields, ServiceFields } from "./forms";
-import { KINDS } from "./kinds";
+import { KINDS, makesPayments } from "./kinds";
 import { PluginKeyName, PluginTools } from "./Plugin";
 import { SecretField } from "./SecretField";
 
@@ -28,12 +29,15 @@ interface Props {
   onClose: () => void;
 }
 
+const HOUR = 3_600_000;
+
 const startedBy = (service: Service) =>
   JSON.stringify(service.kind === "mcp" && [service.command, service.variables]);
 
 export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const [draft, setDraft] = useState(initial);
   const [typedSecret, setTypedSecret] = useState("");
+  const [isUnitAsked, setUnitAsked] = useState(false);
   const isNew = !initial.name;
   const [listedFor, setListedFor] = useState(isNew ? null : startedBy(initial.service));
   const { service } = draft;
@@ -76,8 +80,14 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const isTaken = isNew && taken.includes(draft.name);
   const submit = () => {
     if (mustList) runTest();
+    else if (makesPayments(service) && !draft.amounts) setUnitAsked(true);
     else if (!isTaken) save.mutate();
   };
+  const amounts = (makesPayments(service) || draft.amounts) && (
+    <AmountFields connection={draft} isAsked={isUnitAsked} onChange={edit} />
+  );
+  const remembersRequests =
+    service.kind === "temporal" || (service.kind === "http" && service.honours_idempotency_key);
   const form = { service, onChange: (next: Service) => edit({ service: next }) };
 
   const footer = (
@@ -133,6 +143,7 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
         )}
         <ServiceFields
           {...form}
+          amounts={amounts}
           secret={
             kind.secret && (
               <SecretField
@@ -162,12 +173,23 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
                 value={draft.max_calls_per_minute}
                 onChange={(limit) => edit({ max_calls_per_minute: limit })}
               />
+              {remembersRequests && (
+                <CountField
+                  label="Hours that it remembers a request"
+                  hint="After that, you are asked before one is sent again."
+                  placeholder="24"
+                  most={87_600}
+                  value={draft.key_lifetime ? draft.key_lifetime / HOUR : null}
+                  onChange={(hours) => edit({ key_lifetime: hours && hours * HOUR })}
+                />
+              )}
             </div>
           </Disclosure>
         </div>
         {service.kind === "mcp" && (
           <PluginTools service={service} isListed={!mustList} onChange={form.onChange} />
         )}
+        {service.kind === "mcp" && amounts}
       </div>
     </Dialog>
   );

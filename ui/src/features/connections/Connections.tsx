@@ -16,7 +16,7 @@ import {
 } from "../../kit";
 import { withKey } from "../identity";
 import { ConnectionDialog } from "./ConnectionDialog";
-import { blankConnection, CHANGES, KINDS, summary } from "./kinds";
+import { blankConnection, CHANGES, KINDS, makesPayments, summary } from "./kinds";
 
 export function Connections() {
   const query = useQuery({ queryKey: ["settings", "connections"], queryFn: () => commands.connections() });
@@ -40,6 +40,9 @@ export function Connections() {
                       detail={`${label} · ${summary(service)}`}
                       onOpen={() => setEditing(connection)}
                     >
+                      {makesPayments(service) && !connection.amounts && (
+                        <Badge icon={CircleHelp}>Whole amounts or cents?</Badge>
+                      )}
                       <ClassBadge service={service} />
                       <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />
                     </ListRow>

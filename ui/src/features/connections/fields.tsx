@@ -66,10 +66,11 @@ export function ChoiceField<T extends string>({
   label,
   hint,
   wide,
+  error,
   ...select
-}: Labelled & ComponentProps<typeof Select<T>>) {
+}: Labelled & ComponentProps<typeof Select<T>> & { error?: ReactNode }) {
   return (
-    <Field label={label} hint={hint} className={wide ? css.wide : undefined}>
+    <Field label={label} hint={hint} error={error} className={wide ? css.wide : undefined}>
       <Select {...select} />
     </Field>
   );

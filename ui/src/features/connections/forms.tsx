@@ -18,6 +18,8 @@ export interface FormProps<S = Service> {
   onChange: (service: S) => void;
   /** The fields for the password or key, for the form to place. */
   secret?: ReactNode;
+  /** The fields about money, which follow the class. */
+  amounts?: ReactNode;
 }
 
 /** Gives an input the value of one setting, and the way to change it. */
@@ -96,6 +98,7 @@ function HttpFields(props: FormProps<ServiceOf<"http">>) {
       <WordField label="Address" wide placeholder="https://api.example.com/v1" {...input("url")} />
       {props.secret}
       <ClassField {...choice("effect")} />
+      {props.amounts}
       <TickField
         label="Let plans fetch from it without approval"
         hint="Only if fetching changes nothing there, and it may see your data."
@@ -156,6 +159,7 @@ function PostgresFields(props: FormProps<ServiceOf<"postgres">>) {
       <WordField label="User name" {...input("user")} />
       {props.secret}
       <ClassField {...choice("effect")} />
+      {props.amounts}
       <TickField label="Encrypt the connection" {...tick("encrypted")} />
     </>
   );
@@ -167,6 +171,7 @@ function SqliteFields(props: FormProps<ServiceOf<"sqlite">>) {
     <>
       <FileField label="Database file" wide {...input("path")} />
       <ClassField {...choice("effect")} />
+      {props.amounts}
     </>
   );
 }
@@ -205,6 +210,7 @@ function TemporalFields(props: FormProps<ServiceOf<"temporal">>) {
       <WordField label="Task queue" {...input("task_queue")} />
       {props.secret}
       <ClassField {...choice("effect")} />
+      {props.amounts}
     </>
   );
 }

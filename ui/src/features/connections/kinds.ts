@@ -121,6 +121,11 @@ export const CHANGES: { value: Effect; label: string }[] = [
   { value: "deploy", label: "Deploys" },
 ];
 
+export function makesPayments(service: Service) {
+  const classed = service.kind === "mcp" ? service.tools : [service];
+  return classed.some((it) => "effect" in it && it.effect === "payment");
+}
+
 /** What tells a connection from others of its kind. */
 export function summary(service: Service) {
   switch (service.kind) {

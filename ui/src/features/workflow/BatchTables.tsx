@@ -7,6 +7,7 @@ import {
   Checkbox,
   count,
   ErrorNotice,
+  Notice,
   reveal,
   RiskBadge,
   Row,
@@ -30,9 +31,9 @@ export function leftOutOf({ tables }: Batch, chosen: Chosen) {
 
 function money({ amount, currency }: BatchTotal) {
   // Grouped as text, so that no digit is rounded.
-  const [whole = "", fraction] = amount.split(".");
+  const [whole = "", fraction] = amount.replace("-", "").split(".");
   const digits = BigInt(whole).toLocaleString("en") + (fraction ? `.${fraction.padEnd(2, "0")}` : "");
-  return `${digits} ${currency}`.trim();
+  return `${amount.startsWith("-") ? "−" : ""}${digits} ${currency}`.trim();
 }
 
 interface Choosing {
@@ -57,6 +58,11 @@ export function BatchTables({ batch, ...choosing }: Choosing & { batch: Batch })
     <Stack>
       {batch.tables.map((table) => (
         <Table key={table.number} table={table} {...choosing} />
+      ))}
+      {batch.notes?.map((note) => (
+        <Notice key={note} tone="caution">
+          {reveal(note)}
+        </Notice>
       ))}
       <Row role="status">
         <span>

@@ -11,7 +11,7 @@ use countersign_core::{Error, Result};
 use countersign_model::problem::closest;
 use serde_json::{Value, json};
 pub use settings::Secret;
-use settings::{Class, Kind};
+use settings::{Class, Habits, Kind};
 use std::io::{self, IsTerminal};
 use zeroize::Zeroizing;
 
@@ -24,9 +24,8 @@ pub enum ConnectionCommand {
         /// Replace the connection of this name; approvals that relied on its old settings lapse
         #[arg(long, global = true)]
         replace: bool,
-        /// Its rate limit, instead of the tool's
-        #[arg(long, global = true, value_name = "N")]
-        max_calls_per_minute: Option<u32>,
+        #[command(flatten)]
+        habits: Habits,
         #[command(flatten)]
         secret: Secret,
         #[command(subcommand)]
@@ -64,7 +63,7 @@ pub enum ConnectionCommand {
 
 pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
     match command {
-        ConnectionCommand::Add { name, replace, max_calls_per_minute, secret, kind } => {
+        ConnectionCommand::Add { name, replace, habits, secret, kind } => {
             if !replace && desk.connection(&name).is_ok() {
                 let message = format!("There is already a connection called “{name}”.");
                 return Err(Error::bad_input(
@@ -75,7 +74,7 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
             }
             let signer = passphrase::unlock(desk)?;
             let connection =
-                Connection { name, service: kind.into(), secret: secret.source(), max_calls_per_minute };
+                habits.of(Connection { secret: secret.source(), ..Connection::new(name, kind.into()) });
             let typed = matches!(connection.secret, Some(SecretSource::Keychain { .. }))
                 .then(ask_secret)
                 .transpose()?;
@@ -152,9 +151,15 @@ fn save_with_current_tools(
 fn save(desk: &Desk, signer: &Signer, mut connection: Connection, secret: Option<&str>) -> Result<Reply> {
     desk.save_connection(signer, connection.clone(), secret)?;
     let tools = list_tools(tools_of(&mut connection));
+    let advice = match connection.makes_payments() && connection.amounts.is_none() {
+        true => {
+            "It makes payments, so add it again with --replace, and --amounts whole or --amounts minor.\n"
+        }
+        false => "",
+    };
     Reply::new(
         json!({ "connection": connection.name }),
-        format!("Saved the connection {}.\n{tools}", connection.name),
+        format!("Saved the connection {}.\n{advice}{tools}", connection.name),
     )
 }
 

@@ -2,11 +2,12 @@
 
 use clap::{Args, Subcommand, ValueEnum};
 use countersign_core::connections::{
-    EmailSecurity, EmailService, HttpAuth, HttpService, McpService, ModelApi, ModelService, PostgresService,
-    SecretSource, Service, SqliteService, TemporalService,
+    Connection, EmailSecurity, EmailService, HttpAuth, HttpService, McpService, ModelApi, ModelService,
+    PostgresService, SecretSource, Service, SqliteService, TemporalService,
 };
-use countersign_model::plan::Money;
+use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Effect;
+use countersign_model::value::money::AmountUnit;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,6 +42,41 @@ pub enum Security {
     Starttls,
     Tls,
     None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Unit {
+    /// 12.50 for twelve euros fifty
+    Whole,
+    /// 1250 for twelve euros fifty
+    Minor,
+}
+
+#[derive(Args)]
+pub struct Habits {
+    /// Its rate limit, instead of the tool's
+    #[arg(long, global = true, value_name = "N")]
+    max_calls_per_minute: Option<u32>,
+    /// How it takes amounts whose name does not say
+    #[arg(long, global = true, value_name = "UNIT")]
+    amounts: Option<Unit>,
+    /// The currency of calls that name none, such as EUR
+    #[arg(long, global = true, value_name = "CODE")]
+    currency: Option<String>,
+    /// How long the service remembers an idempotency key or a workflow's id [default: 24h]
+    #[arg(long, global = true, value_name = "TIME")]
+    key_lifetime: Option<Span>,
+}
+
+impl Habits {
+    pub fn of(self, connection: Connection) -> Connection {
+        let Self { max_calls_per_minute, amounts, currency, key_lifetime } = self;
+        let amounts = amounts.map(|unit| match unit {
+            Unit::Whole => AmountUnit::Whole,
+            Unit::Minor => AmountUnit::Minor,
+        });
+        Connection { max_calls_per_minute, amounts, currency, key_lifetime, ..connection }
+    }
 }
 
 #[derive(Args)]

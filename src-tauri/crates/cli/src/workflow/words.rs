@@ -32,7 +32,7 @@ pub fn describe_batch(batch: &Batch) -> String {
         .totals
         .iter()
         .map(|total| format!("Total: {} {}", total.amount, total.currency).trim_end().to_string() + "\n");
-    tables.chain(totals).collect()
+    tables.chain(totals).chain(batch.notes.iter().map(|note| format!("{note}\n"))).collect()
 }
 
 pub fn describe_counts(counts: PacketCounts) -> String {

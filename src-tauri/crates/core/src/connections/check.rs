@@ -85,6 +85,12 @@ pub(super) fn settings(connection: &Connection) -> Result<()> {
         "A change cannot be classed as a read.",
         "Choose another class.",
     )?;
+    let is_code = |code: &String| code.len() == 3 && code.bytes().all(|letter| letter.is_ascii_alphabetic());
+    require(
+        connection.currency.iter().all(is_code),
+        "The currency is not a code.",
+        "Use its three letters, such as EUR.",
+    )?;
     secret(connection.secret.as_ref())?;
     match &connection.service {
         Service::Http(service) => {

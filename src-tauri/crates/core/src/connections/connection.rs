@@ -1,8 +1,9 @@
 //! A connection's settings. They say where its secret is kept, and never hold it.
 
 use countersign_model::digest::canonical;
-use countersign_model::plan::Money;
+use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Effect;
+use countersign_model::value::money::AmountUnit;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -20,6 +21,42 @@ pub struct Connection {
     pub secret: Option<SecretSource>,
     /// Replaces the tool's own rate limit.
     pub max_calls_per_minute: Option<u32>,
+    /// How it takes amounts whose name does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amounts: Option<AmountUnit>,
+    /// The code of the currency of a call that names none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
+    /// How long the service remembers an idempotency key, if not for 24 hours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_lifetime: Option<Span>,
+}
+
+impl Connection {
+    /// Without a secret, and with the usual settings.
+    pub fn new(name: impl Into<String>, service: Service) -> Self {
+        let name = name.into();
+        Self {
+            name,
+            service,
+            secret: None,
+            max_calls_per_minute: None,
+            amounts: None,
+            currency: None,
+            key_lifetime: None,
+        }
+    }
+
+    pub fn makes_payments(&self) -> bool {
+        match &self.service {
+            Service::Mcp(service) => service.tools.iter().any(|tool| tool.effect == Some(Effect::Payment)),
+            service => service.effect() == Some(Effect::Payment),
+        }
+    }
+
+    pub(crate) fn remembers_keys_for(&self) -> Span {
+        self.key_lifetime.unwrap_or(Span::from_secs(24 * 3600))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

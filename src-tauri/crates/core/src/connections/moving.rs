@@ -141,7 +141,7 @@ impl Desk {
                 "get_is_read": false, "honours_idempotency_key": false,
             }))?;
             let name = to.connection.clone();
-            let connection = Connection { name, service, secret: Some(source), max_calls_per_minute: None };
+            let connection = Connection { secret: Some(source), ..Connection::new(name, service) };
             self.save_connection(signer, connection, Some(secret))?;
         }
         Ok(())

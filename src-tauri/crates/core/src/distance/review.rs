@@ -162,15 +162,7 @@ fn terms(letter: &RequestLetter) -> Vec<(String, String)> {
                     budget.max_wall_time.map(|most| most.in_words()),
                 ]),
             ),
-            (
-                "Without asking",
-                some(vec![
-                    (!limits.recipients.is_empty()).then(|| format!("to {}", limits.recipients.join(", "))),
-                    limits.max_amount.map(|most| format!("amounts up to {most} in all")),
-                    limits.folder.as_ref().map(|folder| format!("files in {folder}")),
-                    limits.max_count.map(|most| format!("at most {most} times")),
-                ]),
-            ),
+            ("Without asking", limits.in_words()),
             ("Folder", terms.folder.clone()),
             ("Unchanged files", terms.files.keys().cloned().collect::<Vec<_>>().join(", ")),
         ]);

@@ -6,9 +6,10 @@ use super::{Next, Session, Spot};
 use crate::Result;
 use crate::gate::{self, Mode, Proposal};
 use crate::runs::values;
-use crate::store::events;
+use crate::store::{self, events};
 use crate::tools::{Output, ToolError, Verdict};
 use countersign_model::digest::sha256;
+use countersign_model::plan::Span;
 use countersign_model::run::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, Stored, Target,
 };
@@ -16,6 +17,7 @@ use countersign_model::template::References;
 use rusqlite::Transaction;
 use serde_json::Value;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The result of an effect is worth waiting for: this many times the store's usual patience.
 const RESULT_PATIENCE: u32 = 8;
@@ -31,6 +33,12 @@ impl Session<'_> {
         proposal: &Proposal,
         report: &mut dyn FnMut(events::Recorded<RunEvent>),
     ) -> Result<()> {
+        if let Some(failure) = self.unsafe_to_repeat(spot, proposal) {
+            let attempt = Attempt::bare(self.program.target(spot));
+            let unknown =
+                RunEvent::StepFailed { attempt, failure, next: AfterFailure::Unknown, in_doubt: true };
+            return self.record_unless_changed(unknown, None);
+        }
         let output_of = |id: &str| self.output_of(id, self.packet_for(id, spot));
         let proposal = &*self.program.with_sources(spot.index, proposal, output_of)?;
         let mut permit = match gate::admit(Mode::Run(&self.authority, self.place(spot)), proposal) {
@@ -80,6 +88,48 @@ impl Session<'_> {
         self.record_results(vec![errand.run(prepared.map(|_| permit), proposal.clone())])
     }
 
+    /// Whether making the call twice does no harm, whatever the service remembers.
+    fn is_harmless_twice(&self, spot: Spot, call: &Proposal) -> bool {
+        // `repeatable` speaks of the step and not of its undo. A tool's own undo is safe by contract.
+        call.reversing.is_some()
+            || spot.part == Target::VERIFY
+            || (!spot.undo && self.program.policy(spot.index).repeatable)
+    }
+
+    /// A call that may have happened is made again only under the same key, while the service remembers that.
+    fn unsafe_to_repeat(&self, spot: Spot, call: &Proposal) -> Option<Failure> {
+        let track = self.track(spot);
+        if !track.in_doubt || !is_deed(spot, call) || self.is_harmless_twice(spot, call) {
+            return None;
+        }
+        let is_same = track.call.as_ref().is_some_and(|it| it.digest == call.digest && it.item == call.item);
+        let why = if call.action.idempotent && is_same {
+            let lifetime = self.authority.tools.connection(&call.tool, &call.with)?.remembers_keys_for();
+            // A clock that was set back gives no age. The call needs some time to get there, too.
+            let age =
+                track.started_at.and_then(|at| Duration::try_from(store::now().duration_since(at)).ok());
+            if age.is_some_and(|age| age < lifetime.duration() / 100 * 99) {
+                return None;
+            }
+            format!(
+                "The service remembers a request for only {}, so it could be done twice.",
+                lifetime.in_words()
+            )
+        } else {
+            "The service would not know it for the same request, so it could be done twice.".into()
+        };
+        Some(Failure::new(format!("It was not tried again. {why}"), &call.action.how_to_check))
+    }
+
+    /// The run's budget for time and what is left of it. Every call gets a moment, so that none is begun in vain.
+    fn time_left(&self) -> Option<(Span, Duration)> {
+        let (state, most) = (&self.log.state, self.authority.budget.max_wall_time?);
+        let uncounted =
+            Duration::try_from(store::now().duration_since(state.last_event_at)).unwrap_or_default();
+        let left = most.duration().saturating_sub(state.used.time.duration() + uncounted);
+        Some((most, (left + Duration::from_millis(10)).max(Duration::from_secs(1))))
+    }
+
     /// A quick read on this computer has no intent worth a commit of its own.
     fn is_local_read(&self, call: &Proposal) -> bool {
         call.action.is_read() && self.authority.tools.connection(&call.tool, call.real()).is_none()
@@ -115,13 +165,16 @@ impl Session<'_> {
                 format!("{}\n{undo}\n{part}\n{}\n{item}\n{step}", start.key, proposal.digest).as_bytes()
             ]);
         key.truncate(32);
+        let own = self.program.timeout(spot.index, &proposal.tool, &tools);
+        let budget = self.time_left().filter(|(_, left)| !undo && *left < own);
         Errand {
             desk: self.desk.clone(),
             run: self.log.id.clone(),
             seen: self.seen,
             folder: PathBuf::from(&start.folder),
             idempotency_key: key,
-            timeout: self.program.timeout(spot.index, &proposal.tool, &tools),
+            timeout: budget.map_or(own, |(_, left)| left),
+            budget: budget.map(|(most, _)| most),
             tools,
             spot,
             has_intent: false,
@@ -196,7 +249,7 @@ impl Session<'_> {
         undo_note: Option<Value>,
         within_limits: Option<LimitUse>,
     ) -> Result<CallRecord> {
-        let Proposal { tool, action, digest, reversing, item, .. } = proposal.clone();
+        let Proposal { tool, action, digest, item, .. } = proposal.clone();
         Ok(CallRecord {
             tool,
             input: values::put(tx, &proposal.concealed.recorded(&proposal.with))?,
@@ -204,11 +257,7 @@ impl Session<'_> {
             item,
             sentence: action.sentence,
             effect: action.effect,
-            // `repeatable` speaks of the step and not of its undo. A tool's own undo is safe by contract.
-            repeatable: action.idempotent
-                || reversing.is_some()
-                || spot.part == Target::VERIFY
-                || (!spot.undo && self.program.policy(spot.index).repeatable),
+            repeatable: action.idempotent || self.is_harmless_twice(spot, proposal),
             how_to_check: action.how_to_check,
             undo_note,
             within_limits,

@@ -4,8 +4,8 @@ use super::items::{Items, MAX_ITEMS};
 use super::next::give_up;
 use super::program::EDIT_THE_STEP;
 use super::{Next, Session, Spot};
-use crate::Result;
 use crate::gate::{self, Mode, Need, Proposal};
+use crate::{Result, tools};
 use countersign_model::plan::{Money, Then};
 use countersign_model::run::{Failure, Fan, FanOut, PacketEnd, Progress, RunEvent, Target};
 use countersign_model::template::References;
@@ -188,6 +188,14 @@ impl Session<'_> {
             return Ok(ended(if did_work { PacketEnd::Done } else { PacketEnd::Skipped }, None));
         };
         Ok(match self.consider(spot)? {
+            // A batch is signed by its total, which must not leave an item out.
+            Next::Call(spot, call) if tools::unreadable_amount(&call.action).is_some() => {
+                let why = tools::unreadable_amount(&call.action).unwrap_or_default();
+                give_up(
+                    self.program.target(spot),
+                    Failure::new(why, "Correct it where it comes from, and run again."),
+                )
+            }
             Next::Call(spot, call) if call.most_cost > Money::default() => {
                 match self.share_used_up(fan, packet) {
                     Some(failure) => give_up(self.program.target(spot), failure),

@@ -6,6 +6,7 @@ use crate::api::Desk;
 use crate::gate::{Permit, Proposal, Site};
 use crate::tools::{Output, ToolError, Toolbox};
 use crate::{Error, Result};
+use countersign_model::plan::Span;
 use countersign_model::run::Usage;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,6 +24,8 @@ pub(super) struct Errand {
     pub folder: PathBuf,
     pub idempotency_key: String,
     pub timeout: Duration,
+    /// The run's budget for time, if that is what the time-out comes from.
+    pub budget: Option<Span>,
     pub spot: Spot,
     pub has_intent: bool,
 }
@@ -34,7 +37,7 @@ pub(super) struct Landed {
     pub has_intent: bool,
     pub result: Result<Output, ToolError>,
     pub took: Duration,
-    /// A person broke it off.
+    /// A person or the budget broke it off.
     pub was_stopped: bool,
 }
 
@@ -55,7 +58,14 @@ impl Errand {
 
     pub(super) fn run(self, permit: Result<Permit, ToolError>, proposal: Proposal) -> Landed {
         let began = Instant::now();
-        let (result, was_stopped) = self.on_site(|site| permit?.perform(site));
+        let (mut result, mut was_stopped) = self.on_site(|site| permit?.perform(site));
+        if let (Err(error), Some(budget)) =
+            (&mut result, self.budget.filter(|_| began.elapsed() >= self.timeout))
+        {
+            error.message = format!("The budget for time ({}) ran out. {}", budget.in_words(), error.message);
+            error.hint = "Check how far the step came. A signature gives the run more time.".into();
+            was_stopped = true;
+        }
         Landed {
             spot: self.spot,
             proposal,

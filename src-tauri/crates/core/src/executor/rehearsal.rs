@@ -119,6 +119,7 @@ impl Desk {
             known: program.scope(),
             read: BTreeSet::new(),
             packet: None,
+            spent: Money::default(),
             items: BTreeMap::new(),
             binding: Binding::default(),
         };

@@ -20,7 +20,7 @@ pub(super) struct Failed<'a> {
     pub is_read: bool,
     /// The service honours our idempotency key.
     pub is_idempotent: bool,
-    /// A person broke the call off.
+    /// A person or the budget broke the call off.
     pub was_stopped: bool,
 }
 

@@ -7,7 +7,7 @@ use super::rehearsal::{Binding, Depth, Rehearsed};
 use crate::gate::{self, Mode, Proposal, Site};
 use crate::runs::values;
 use crate::tools::{self, ToolError};
-use countersign_model::plan::{ASK_MODEL, CheckKind};
+use countersign_model::plan::{ASK_MODEL, CheckKind, Money};
 use countersign_model::run::Failure;
 use countersign_model::template::{References, Scope};
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +17,7 @@ const SHOWN_OUTPUT_BYTES: usize = 16 * 1024;
 pub(super) struct Stage<'a> {
     pub program: &'a Program<'a>,
     pub depth: Depth,
+    pub spent: Money,
     /// The inputs, and what the reads outside fan-outs gave.
     pub known: Scope,
     pub read: BTreeSet<String>,
@@ -142,7 +143,19 @@ impl Stage<'_> {
             }
             return Ok(Rehearsed::WouldDo { preview: site.preview(proposal).map_err(failed)? });
         };
-        let output = permit.perform(site).map_err(failed)?.value;
+        if let Some(most) =
+            program.plan.budget.max_cost.filter(|most| self.spent + proposal.most_cost > *most)
+        {
+            let reason = format!(
+                "It could cost up to {}, and the budget ({most}) has no room for that.",
+                proposal.most_cost
+            );
+            return Ok(Rehearsed::Unknown { reason });
+        }
+        let result = permit.perform(site);
+        let paid_for = result.as_ref().map_or_else(|error| error.output.as_deref(), Some);
+        self.spent = self.spent + paid_for.map(|output| output.cost).unwrap_or_default();
+        let output = result.map_err(failed)?.value;
         if self.require(&scope, References::in_step(step)).is_ok() {
             program.check(index, scope, &output)?;
         }

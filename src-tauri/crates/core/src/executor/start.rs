@@ -191,10 +191,12 @@ impl Desk {
         if carry == Carry::StartOver && again.is_none() {
             return Ok((start, Vec::new()));
         }
-        let Inheritance { kept: work, repeated } = inheritance(tx, &before, again, carry)?;
+        let Inheritance { kept: mut work, repeated } = inheritance(tx, &before, again, carry)?;
         // What was undone, or is to be repeated, must really happen again, so the service must not see its old key.
         if !before.state.rolling_back && repeated.is_empty() {
             start.key.clone_from(&before.state.start.key);
+        } else {
+            work.iter_mut().for_each(|work| work.tried_at = None);
         }
         before.append(tx, RunEvent::RunContinued { by_run: id.into() })?;
         start.follows = Some(before.id);

@@ -33,6 +33,7 @@ impl Desk {
             known: program.scope(),
             read: BTreeSet::new(),
             packet: None,
+            spent: Default::default(),
             items: BTreeMap::new(),
             binding: Binding::default(),
         };

@@ -16,6 +16,7 @@ use crate::{Error, Result};
 use countersign_model::assess::StepAssessment;
 use countersign_model::plan::{Budget, CheckKind, Money};
 use countersign_model::policy::{Policy, amount_of};
+use countersign_model::risk::Effect;
 use countersign_model::run::{LimitUse, Progress, RunState, Target, Usage, Wait, WaitReason};
 use countersign_model::signed::{Grant, Terms};
 use countersign_model::tool::Decides;
@@ -273,20 +274,22 @@ impl Authority {
         let is_new = place.state.track(&place.target()).attempts == 0;
         let steps = max_steps.filter(|most| is_new && used.steps + place.reserved.steps >= *most);
         let steps = steps.map(|most| format!("steps ({most})"));
-        // In a packet or beside other calls, there must be room for the most that all of them can cost.
-        let is_one_of_many = place.spot.packet > 0 || place.reserved != Usage::default();
-        let at_worst = used.cost + place.reserved.cost + proposal.most_cost;
-        let cost = max_cost.filter(|most| {
-            (used.cost >= *most && used.cost > Money::default()) || (is_one_of_many && at_worst > *most)
-        });
+        let cost = max_cost.filter(|most| used.cost >= *most && used.cost > Money::default());
         let time =
             max_wall_time.filter(|most| used.time >= *most).map(|most| format!("time ({})", most.in_words()));
-        let which = steps.or(cost.map(|most| format!("cost ({most})"))).or(time)?;
-        Some(place.need(
-            WaitReason::BudgetReached,
-            Remedy::Renewal,
-            format!("The budget for {which} is used up."),
-        ))
+        let message = match steps.or(cost.map(|most| format!("cost ({most})"))).or(time) {
+            Some(which) => format!("The budget for {which} is used up."),
+            None => {
+                // There must be room for the most that this call and those under way can cost.
+                let most =
+                    max_cost.filter(|most| used.cost + place.reserved.cost + proposal.most_cost > *most)?;
+                let (name, at_worst) = (place.program.name(&place.step().id), proposal.most_cost);
+                format!(
+                    "{name} could cost up to {at_worst}, and the budget for cost ({most}) has no room for that."
+                )
+            }
+        };
+        Some(place.need(WaitReason::BudgetReached, Remedy::Renewal, message))
     }
 
     pub(crate) fn repeat(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
@@ -364,18 +367,22 @@ impl Authority {
         };
         let terms = terms.filter(|_| by_limits).filter(is_bounded);
         if let Some(share) =
-            terms.and_then(|it| limits::fit(&it.limits, used, &unseen, Path::new(&it.folder)))
+            terms.and_then(|it| limits::fit(&it.limits, used, action, &unseen, Path::new(&it.folder)))
         {
             return Ok(Some(share));
         }
-        let what = match unseen.first().filter(|_| !is_models_choice).map(|first| first.decides) {
+        let telling = unseen.iter().map(|it| it.decides).min_by_key(|it| *it == Decides::Other);
+        let what = match telling.filter(|_| !is_models_choice) {
             None if is_in_batch => "its items",
             None => "what the model wants to do",
             Some(Decides::File) => "which file it changes",
             Some(Decides::Recipient) => "who it goes to",
             Some(Decides::Amount) => "how much it is for",
             Some(Decides::Command) => "what it runs",
+            Some(Decides::Other) => "what it sends",
         };
-        ask(WaitReason::RunTimeValues, format!("{name} only now knows {what}: {}", action.sentence))
+        let doubts = action.warnings.iter().filter(|_| action.effect == Effect::Payment);
+        let doubts: String = doubts.map(|doubt| format!(" ({doubt})")).collect();
+        ask(WaitReason::RunTimeValues, format!("{name} only now knows {what}: {}{doubts}", action.sentence))
     }
 }

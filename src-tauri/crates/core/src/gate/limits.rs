@@ -4,27 +4,37 @@ use crate::tools;
 use countersign_model::plan::Money;
 use countersign_model::run::LimitUse;
 use countersign_model::signed::Limits;
-use countersign_model::tool::{Decides, Decisive};
+use countersign_model::tool::{Action, Decides, Decisive};
+use countersign_model::value::number;
 use std::path::Path;
 
 /// What the call would take of the limits, if every one of its unseen values fits one.
-pub(super) fn fit(limits: &Limits, used: LimitUse, unseen: &[&Decisive], folder: &Path) -> Option<LimitUse> {
+pub(super) fn fit(
+    limits: &Limits,
+    used: LimitUse,
+    action: &Action,
+    unseen: &[&Decisive],
+    folder: &Path,
+) -> Option<LimitUse> {
     let mut share = LimitUse::default();
-    for Decisive { decides, values, .. } in unseen {
+    for field @ Decisive { decides, values, .. } in unseen {
         for value in values {
             let fits = match decides {
                 Decides::Command => false,
+                Decides::Other => limits.fields.iter().any(|allowed| field.is_in(allowed.trim())),
                 Decides::File => {
                     limits.folder.as_ref().is_some_and(|limit| tools::is_inside(folder, limit, value))
                 }
                 Decides::Recipient => limits.recipients.iter().any(|limit| is_recipient(limit, value)),
                 Decides::Amount => {
-                    share.amount = share.amount + value.parse::<Money>().ok()?;
-                    limits.max_amount.is_some_and(|most| used.amount + share.amount <= most)
+                    share.amount =
+                        share.amount + Money(number::plain(value).filter(|it| !it.is_sign_negative())?);
+                    (limits.in_whole_units || !action.in_minor_units)
+                        && limits.max_amount.is_some_and(|most| used.amount + share.amount <= most)
                 }
             };
             fits.then_some(())?;
-            share.count += u32::from(*decides != Decides::Amount);
+            share.count += u32::from(matches!(decides, Decides::File | Decides::Recipient));
         }
         // A value that the tool could not make out fits nothing.
         values.first()?;

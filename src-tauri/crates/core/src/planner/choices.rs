@@ -133,12 +133,7 @@ pub fn find_ollama() -> Option<Ollama> {
         output_price: Money::default(),
         is_read: true,
     };
-    let connection = |model| Connection {
-        name: "ollama".into(),
-        service: Service::Model(service(model)),
-        secret: None,
-        max_calls_per_minute: None,
-    };
+    let connection = |model| Connection::new("ollama", Service::Model(service(model)));
     let connections: Vec<_> =
         tools::offered_models(&service(String::new()))?.into_iter().map(connection).collect();
     let is_on_this_computer = url.host_str().is_some_and(tools::is_this_computer);

@@ -1,15 +1,15 @@
-//! Which of the values that a call sends decide how much, or to whom. Their names are the only clue.
+//! The values that a call sends. A name says which limit can cover one, and never whether a person sees it.
 
-use super::args::{as_text, is_unknown, pointer_to};
+use super::args::{as_text, pointer_to};
 use super::words;
 use crate::connections::Connection;
-use countersign_model::risk::{Effect, Risk};
+use countersign_model::risk::Effect;
 use countersign_model::tool::{Decides, Decisive};
 use serde_json::Value;
 
 const AMOUNTS: &[&str] = &[
-    "amount", "amt", "total", "subtotal", "price", "cost", "sum", "cent", "fee", "quantity", "qty",
-    "balance", "credit", "debit", "refund", "discount", "salary", "betrag", "montant", "importe",
+    "amount", "amt", "total", "subtotal", "price", "cost", "sum", "cent", "pence", "fee", "balance",
+    "credit", "debit", "refund", "discount", "salary", "betrag", "montant", "importe",
 ];
 const RECIPIENTS: &[&str] = &[
     "to",
@@ -40,8 +40,31 @@ const RECIPIENTS: &[&str] = &[
 const FILES: &[&str] = &["path", "file", "filename", "folder", "directory"];
 const COMMANDS: &[&str] = &["command", "cmd", "argv", "script", "sql", "query", "statement"];
 /// After these, `refund_id` and `credit_note` are no amounts.
-const LABELS: &[&str] =
-    &["id", "number", "reference", "ref", "reason", "note", "currency", "date", "status", "type"];
+const LABELS: &[&str] = &[
+    "id",
+    "number",
+    "reference",
+    "ref",
+    "reason",
+    "note",
+    "currency",
+    "date",
+    "status",
+    "type",
+    "code",
+    "card",
+    "center",
+    "centre",
+    "name",
+    "method",
+    "description",
+    "count",
+    "quantity",
+    "qty",
+    "percent",
+    "percentage",
+    "rate",
+];
 const MOST_IN_A_SENTENCE: usize = 8;
 
 /// One value that a call sends.
@@ -61,7 +84,7 @@ impl Sent {
 }
 
 /// `customer` and `id` for `customerId`, `customer_ids` and `Customer-ID`.
-pub(super) fn words_of(name: &str) -> Vec<String> {
+pub(crate) fn words_of(name: &str) -> Vec<String> {
     let (mut spaced, mut after_lower) = (String::new(), false);
     for letter in name.chars() {
         spaced.extend((letter.is_uppercase() && after_lower).then_some(' '));
@@ -89,7 +112,12 @@ fn meaning(name: &str) -> Option<Decides> {
 /// Every single value under `pointer`.
 pub(super) fn sent(pointer: &str, value: &Value) -> Vec<Sent> {
     fn visit(pointer: String, name: &str, decides: Option<Decides>, value: &Value, all: &mut Vec<Sent>) {
+        let is_empty =
+            value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(|it| it.is_empty());
         match value {
+            _ if is_empty && !name.is_empty() => {
+                all.push(Sent { pointer, name: name.into(), value: value.to_string(), decides: None })
+            }
             Value::Object(fields) => fields.iter().for_each(|(key, field)| {
                 let is_label = words_of(key).iter().any(|word| LABELS.contains(&word.as_str()));
                 let inherited = decides.filter(|decides| *decides != Decides::Amount || !is_label);
@@ -107,24 +135,23 @@ pub(super) fn sent(pointer: &str, value: &Value) -> Vec<Sent> {
     all
 }
 
-/// On a call that pays, permits or deploys, every value is decisive, whatever its name.
+/// Every value of a call that has an effect is decisive, whatever its name.
 pub(super) fn decisive(sent: &[Sent], effect: Effect) -> Vec<Decisive> {
-    let is_critical = effect.risk(false) == Risk::Critical;
-    let decides = |sent: &Sent| match sent.decides {
-        // These are not files of ours, so a limit to one of our folders must not cover them.
-        Some(Decides::File) => Some(Decides::Command),
-        // A value without a name, not known yet, may turn out to hold anything.
-        None if is_critical || (sent.name.is_empty() && is_unknown(&sent.value)) => Some(Decides::Command),
-        named => named,
-    };
     let one = |sent: &Sent| {
-        Some(Decisive {
-            pointer: sent.pointer.clone(),
-            decides: decides(sent)?,
+        let own = pointer_to("", &sent.name);
+        // In an address, a form or a list of parameters, the place does not say the name.
+        let is_named = sent.name.is_empty() || format!("{}/", sent.pointer).contains(&format!("{own}/"));
+        Decisive {
+            pointer: if is_named { sent.pointer.clone() } else { format!("{}{own}", sent.pointer) },
+            decides: match sent.decides {
+                // These are not files of ours, so a limit to one of our folders must not cover them.
+                Some(Decides::File) => Decides::Command,
+                named => named.unwrap_or(Decides::Other),
+            },
             values: vec![sent.value.clone()],
-        })
+        }
     };
-    if effect == Effect::Read { Vec::new() } else { sent.iter().filter_map(one).collect() }
+    if effect == Effect::Read { Vec::new() } else { sent.iter().map(one).collect() }
 }
 
 /// ", with amount 20 and customer Ana": the values that decide most come first.
@@ -184,13 +211,14 @@ mod tests {
             decisive(&sent("/body", &body), effect).into_iter().map(|it| (it.pointer, it.decides)).collect()
         };
         let expected = [
+            ("/body/refund_id", Decides::Other),
             ("/body/amountCents", Decides::Amount),
             ("/body/to/0", Decides::Recipient),
             ("/body/to/1", Decides::Recipient),
             ("/body/price/value", Decides::Amount),
+            ("/body/price/currency", Decides::Other),
         ];
         assert_eq!(found(Effect::Send), expected.map(|(pointer, decides)| (pointer.to_owned(), decides)));
-        assert_eq!(found(Effect::Payment).len(), 6);
         assert_eq!(found(Effect::Read), []);
     }
 }

@@ -1,6 +1,7 @@
 //! The tools that steps call.
 
 mod act;
+mod amounts;
 mod args;
 mod contract;
 mod data;
@@ -25,8 +26,10 @@ mod toolbox;
 mod words;
 
 pub(crate) use act::{Assignment, NAME as BY_MODEL};
+pub(crate) use amounts::{is_unit_word, unreadable_amount};
 pub(crate) use contract::Host;
 pub use contract::{Call, Output, Preview, Tool, ToolError, Verdict};
+pub(crate) use fields::words_of;
 pub(crate) use files::{hash_file, is_inside};
 pub(crate) use http::{client::post_protobuf, parse_url};
 pub(crate) use llm::{most_cost, offered_models};

@@ -3,8 +3,8 @@
 use super::args::Arguments;
 use super::limits::{self, RateLimit};
 use super::{
-    Call, Output, Preview, Tool, ToolError, Verdict, act, data, db, email, files, http, llm, mcp, reach,
-    shell, tables, temporal,
+    Call, Output, Preview, Tool, ToolError, Verdict, act, amounts, data, db, email, files, http, llm, mcp,
+    reach, shell, tables, temporal,
 };
 use crate::connections::{Connection, secrets};
 use countersign_model::digest;
@@ -121,8 +121,10 @@ impl Toolbox {
         let per_minute = connection
             .and_then(|connection| connection.max_calls_per_minute)
             .or(self.spec(tool)?.max_calls_per_minute)?;
-        let key = connection.map_or(tool.into(), |connection| format!("connection {}", connection.name));
-        Some(RateLimit { key, per_minute })
+        Some(
+            connection
+                .map_or(RateLimit { key: tool.into(), per_minute }, |it| RateLimit::through(it, per_minute)),
+        )
     }
 
     /// Returns how long it waited, which does not count against the step's time.
@@ -186,8 +188,8 @@ impl Catalog for Toolbox {
         let action = self.tool(tool)?.action(with, connection)?;
         // Leaving a connection's name out must not lower the class of a call to its address.
         let action = match http::stricter_connection(tool, with, &self.connections, &action) {
-            Some(stricter) => http::action_as(with, connection, stricter)?,
-            None => action,
+            Some(stricter) => amounts::settle(http::action_as(with, connection, stricter)?, Some(stricter))?,
+            None => amounts::settle(action, connection)?,
         };
         Ok(reach::widened(tool, with, action))
     }

@@ -4,17 +4,18 @@ use crate::approvals::Held;
 use crate::executor::{Next, Session, Spot};
 use crate::gate::{Need, Proposal};
 use crate::runs::{Reading, values};
-use crate::{Error, Result};
+use crate::{Error, Result, tools};
 use countersign_model::plan::Money;
-use countersign_model::risk::Risk;
+use countersign_model::risk::{Effect, Risk};
 use countersign_model::run::{PacketEnd, WaitReason};
 use countersign_model::signed::Grant;
-use countersign_model::tool::Decides;
+use countersign_model::tool::{Action, Decides};
+use countersign_model::value::money;
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
@@ -25,6 +26,9 @@ pub struct Batch {
     pub tables: Vec<BatchTable>,
     /// Of the rows that are not left out.
     pub totals: Vec<BatchTotal>,
+    /// What to know before trusting the totals.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
@@ -56,6 +60,7 @@ pub struct BatchRow {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct BatchTotal {
+    /// In whole units.
     pub amount: Money,
     /// As the call names it, or empty.
     pub currency: String,
@@ -159,12 +164,14 @@ impl Session<'_> {
             let step = &self.program.assessment.steps[index];
             let values: Vec<_> = held.iter().map(|it| leaves(&it.call)).collect();
             let columns = columns(&values, step.call.as_ref().map_or(&[], |call| &call.open));
+            let is_amount =
+                |pointer: &str| held.iter().any(|it| whole_amount(&it.call.action, pointer).is_some());
             let row = |(it, values): (&&HeldItem, &Leaves)| BatchRow {
                 packet: it.spot.packet,
                 label: items.label(it.spot.packet),
                 sentence: it.call.action.sentence.clone(),
                 cells: columns.iter().map(|column| value_at(values, column).into()).collect(),
-                amount: amount(&it.call, values),
+                amount: amount(&it.call.action),
                 warning: it.warning.clone(),
                 left_out: it.left_out,
             };
@@ -173,12 +180,33 @@ impl Session<'_> {
                 title: step.title.clone(),
                 risk,
                 rows: held.iter().zip(&values).map(row).collect(),
-                columns: columns.iter().map(|pointer| heading(pointer)).collect(),
+                columns: columns.iter().map(|pointer| heading(pointer, is_amount(pointer))).collect(),
             });
         }
         let included = tables.iter().flat_map(|table| &table.rows).filter(|row| !row.left_out);
         let totals = add_up(included.filter_map(|row| row.amount.clone()));
-        Ok(Batch { step: self.program.step(fan).id.clone(), tables, totals })
+        Ok(Batch {
+            step: self.program.step(fan).id.clone(),
+            tables,
+            totals,
+            notes: self.batch_notes(fan, held)?,
+        })
+    }
+
+    fn batch_notes(&self, fan: usize, held: &[HeldItem]) -> Result<Vec<String>> {
+        let warnings =
+            held.iter().map(|it| &it.call.action).filter(|action| action.effect == Effect::Payment);
+        let mut notes = Vec::from_iter(BTreeSet::from_iter(warnings.flat_map(|it| &it.warnings).cloned()));
+        if let Some(failed @ [first, ..]) = self.fan(fan).map(|fan| fan.failed.as_slice()) {
+            let why = self.log.state.track(first).failure.as_ref().map_or("", |failure| &failure.message);
+            let (count, label) =
+                (super::counted(failed.len() as u64, "item"), self.items(fan)?.label(first.packet));
+            notes.push(format!(
+                "{count} failed and will not go ahead. Item {} ({label}): {why}",
+                first.packet
+            ));
+        }
+        Ok(notes)
     }
 }
 
@@ -195,6 +223,8 @@ pub(crate) fn leave_out(held: &mut [HeldItem], packets: &[u32]) -> Result<()> {
 /// A call's single values by JSON pointer. A list of plain values, such as recipients, counts as one.
 type Leaves = Vec<(String, String)>;
 
+const IN_ALL: &str = "/amount_in_all";
+
 fn leaves(call: &Proposal) -> Leaves {
     fn walk(at: String, value: &Value, found: &mut Leaves) {
         match value {
@@ -209,7 +239,20 @@ fn leaves(call: &Proposal) -> Leaves {
     }
     let mut found = Vec::new();
     call.with.iter().for_each(|(name, value)| walk(format!("/{name}"), value, &mut found));
+    for (pointer, value) in &mut found {
+        whole_amount(&call.action, pointer).into_iter().for_each(|whole| whole.clone_into(value));
+    }
+    // Amounts inside a list, an address or a text have no cell of their own.
+    let mut amounts = call.action.decisive.iter().filter(|it| it.decides == Decides::Amount);
+    if amounts.any(|it| it.values.len() > 1 || found.iter().all(|(at, _)| *at != it.pointer)) {
+        found.extend(amount(&call.action).map(|total| (IN_ALL.into(), total.amount.to_string())));
+    }
     found
+}
+
+fn whole_amount<'a>(action: &'a Action, pointer: &str) -> Option<&'a str> {
+    let amount = action.decisive.iter().find(|it| it.decides == Decides::Amount && it.pointer == pointer);
+    amount?.values.first().map(String::as_str)
 }
 
 fn value_at<'a>(values: &'a Leaves, pointer: &str) -> &'a str {
@@ -221,7 +264,8 @@ fn columns(rows: &[Leaves], open: &[String]) -> Vec<String> {
     let (mut columns, mut seen) = (Vec::new(), HashSet::new());
     for (pointer, value) in rows.iter().flatten() {
         let is_open = || open.iter().any(|open| pointer.starts_with(open) || open.starts_with(pointer));
-        if !seen.contains(pointer) && (is_open() || value_at(&rows[0], pointer) != value) {
+        if !seen.contains(pointer) && (is_open() || pointer == IN_ALL || value_at(&rows[0], pointer) != value)
+        {
             seen.insert(pointer);
             columns.push(pointer.clone());
         }
@@ -229,8 +273,14 @@ fn columns(rows: &[Leaves], open: &[String]) -> Vec<String> {
     columns
 }
 
-fn heading(pointer: &str) -> String {
-    let name = pointer.rsplit('/').next().unwrap_or_default().replace('_', " ");
+fn heading(pointer: &str, is_amount: bool) -> String {
+    let mut name = pointer.rsplit('/').next().unwrap_or_default().replace('_', " ");
+    let mut words = tools::words_of(&name);
+    // Its cells are in whole units, whatever the call is in.
+    if is_amount && words.iter().any(|word| tools::is_unit_word(word)) {
+        words.retain(|word| !tools::is_unit_word(word));
+        name = if words.is_empty() { "amount".into() } else { words.join(" ") };
+    }
     let (first, rest) = name.split_at(name.ceil_char_boundary(1));
     match name.as_str() {
         "url" => "Address".into(),
@@ -238,10 +288,6 @@ fn heading(pointer: &str) -> String {
     }
 }
 
-fn amount(call: &Proposal, values: &Leaves) -> Option<BatchTotal> {
-    let amounts =
-        call.action.decisive.iter().filter(|it| it.decides == Decides::Amount).flat_map(|it| &it.values);
-    let amount = amounts.map(|text| text.parse::<Money>().ok()).reduce(|sum, next| Some(sum? + next?))??;
-    let currency = values.iter().find(|(at, _)| at.to_lowercase().ends_with("currency"));
-    Some(BatchTotal { amount, currency: currency.map(|(_, name)| name.to_uppercase()).unwrap_or_default() })
+fn amount(action: &Action) -> Option<BatchTotal> {
+    Some(BatchTotal { amount: money::total(money::amounts(action))?, currency: action.currency.clone() })
 }

@@ -72,13 +72,18 @@ pub(super) fn of_argument(
         inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
     let overlaps = |one: &Decisive| holds(&one.pointer, pointer) || holds(pointer, &one.pointer);
-    let decides = after.decisive().chain(before.decisive()).find(|one| overlaps(one))?.decides;
+    let decides = {
+        let all = after.decisive().chain(before.decisive()).filter(|one| overlaps(one));
+        all.map(|one| one.decides).min_by_key(|decides| *decides == Decides::Other)?
+    };
     let wanted = |one: &Decisive| one.decides == decides && overlaps(one);
     let (old, new) = (before.values(wanted), after.values(wanted));
     let is_unknown = |values: &[&str]| values.iter().any(|value| value.contains(UNKNOWN_OPEN));
     let (gravity, words) = match decides {
         Decides::Command => (Gravity::Reach, format!("now runs something else: {}", after.sentence()?)),
         _ if old == new => return None,
+        Decides::Other if after.risk < Risk::Critical => return None,
+        Decides::Other => (Gravity::Reach, format!("now sends other values: {}", after.sentence()?)),
         _ if is_unknown(&new) && !is_unknown(&old) => {
             let what = match decides {
                 Decides::Recipient => "where it sends",
@@ -123,7 +128,9 @@ fn recipients(old: &[&str], new: &[&str], before: &Doing, after: &Doing) -> Opti
 
 fn amount(old: &[&str], new: &[&str]) -> Option<(Gravity, String)> {
     let total = |values: &[&str]| {
-        values.iter().try_fold(Decimal::ZERO, |sum, value| sum.checked_add(value.parse().ok()?))
+        values
+            .iter()
+            .try_fold(Decimal::ZERO, |sum, value| sum.checked_add(crate::value::number::plain(value)?))
     };
     let (old, new) = total(old).zip(total(new)).filter(|(old, new)| old != new)?;
     let (gravity, verb) = if new > old { (Gravity::Reach, "raises") } else { (Gravity::Action, "lowers") };

@@ -4,7 +4,8 @@ use crate::assess::{Assessment, PlannedCall, StepAssessment, StepKind};
 use crate::plan::Money;
 use crate::risk::{Effect, Risk};
 use crate::signed::Terms;
-use crate::tool::{Action, Decides, Doubt};
+use crate::tool::{Action, Doubt};
+use crate::value::money;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,8 +31,8 @@ pub fn amount_of(action: &Action) -> Option<Money> {
     if action.effect != Effect::Payment {
         return Some(Money::default());
     }
-    let amounts = action.decisive.iter().filter(|it| it.decides == Decides::Amount).flat_map(|it| &it.values);
-    amounts.map(|text| text.parse::<Money>().ok()).reduce(|sum, next| Some(sum? + next?))?
+    // Money that moves the other way makes no room for more.
+    money::total(money::amounts(action).map(|amount| amount.map(|amount| amount.abs())))
 }
 
 impl Stakes {

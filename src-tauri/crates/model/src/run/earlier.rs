@@ -5,6 +5,7 @@ use crate::digest::of_value;
 use crate::material::{plain, prose};
 use crate::plan::{Outline, Step};
 use crate::risk::Effect;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::{HashMap, HashSet};
@@ -26,6 +27,9 @@ pub struct Earlier {
     /// `output` holds no more than a person has supplied.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub result_lost: bool,
+    /// When it was first tried, if its run would have tried it again without asking.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tried_at: Option<Timestamp>,
 }
 
 impl Earlier {
@@ -73,8 +77,9 @@ impl Earlier {
             }
             let is_effect = is_effect(target, track);
             let in_doubt = |progress| is_effect && matches!(progress, Progress::Unknown | Progress::Running);
+            let was_lost = is_effect && track.in_doubt && !track.happened && !in_doubt(track.progress);
             let stands = match is_effect {
-                true => track.happened || in_doubt(track.progress),
+                true => track.happened || in_doubt(track.progress) || was_lost,
                 false if track.call.is_some() => {
                     track.progress == Progress::Done && !stale.has(target, track)
                 }
@@ -93,7 +98,8 @@ impl Earlier {
                     call: track.call.as_ref().map(|call| CallRecord { effect: effect(call), ..call.clone() }),
                     output: track.output.clone().filter(|_| !(track.result_lost && doubts_supplied)),
                     result_lost: track.result_lost,
-                    unknown: in_doubt(track.progress) || in_doubt(undo),
+                    unknown: in_doubt(track.progress) || in_doubt(undo) || was_lost,
+                    tried_at: track.started_at.filter(|_| was_lost),
                 });
             }
         }

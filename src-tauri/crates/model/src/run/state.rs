@@ -380,6 +380,10 @@ impl RunState {
         };
         track.result_lost =
             !work.unknown && work.call.is_some() && (work.result_lost || work.output.is_none());
+        // An idempotency key is made from the step's id. Whether it is still good is asked before the call.
+        if work.tried_at.is_some() && work.step == target.step {
+            (track.progress, track.in_doubt, track.started_at) = (Progress::Pending, true, work.tried_at);
+        }
         (track.call, track.output, track.failure) = (work.call, work.output, failure);
         (track.happened, track.kept_from) = (!work.unknown, Some(work.run));
     }

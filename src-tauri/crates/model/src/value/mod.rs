@@ -8,6 +8,7 @@ pub mod date;
 mod key;
 mod marks;
 mod meaning;
+pub mod money;
 pub mod number;
 mod order;
 

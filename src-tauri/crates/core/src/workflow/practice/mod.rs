@@ -10,6 +10,7 @@ use crate::connections::{
 };
 use crate::{Error, Result, people, settings};
 use countersign_model::risk::Effect;
+use countersign_model::value::money::AmountUnit;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -122,7 +123,9 @@ fn connections(folder: &Path, (payments, mail): (u16, u16)) -> [Connection; 3] {
         user: String::new(),
         from: "Practice shop <billing@shop.example>".into(),
     };
-    [(SHOP, Service::Sqlite(shop)), (PAYMENTS, Service::Http(payments)), (MAIL, Service::Email(mail))].map(
-        |(name, service)| Connection { name: name.into(), service, secret: None, max_calls_per_minute: None },
-    )
+    [
+        Connection::new(SHOP, Service::Sqlite(shop)),
+        Connection { amounts: Some(AmountUnit::Whole), ..Connection::new(PAYMENTS, Service::Http(payments)) },
+        Connection::new(MAIL, Service::Email(mail)),
+    ]
 }

@@ -1,0 +1,118 @@
+//! Amounts are shown, added up and limited in whole units, whatever unit the service takes.
+
+use super::*;
+
+fn bank(desk: &Desk, settings: &str) -> Recorder {
+    let server = Recorder::start(|_, _| reply("200 OK", ""));
+    desk.connect("bank", &format!("http --url {} --effect payment{settings}", server.url));
+    server
+}
+
+/// Imports a plan that posts the body for each item.
+fn paying(desk: &Desk, items: Value, body: Value, more: &str) -> String {
+    let pay =
+        step("http.request", json!({ "connection": "bank", "method": "POST", "url": "/pay", "body": body }));
+    let list = named("due", "data.value", json!({ "value": items }));
+    let steps = plan(&[list, format!("for_each: steps.due.output.value\n{pay}\n{more}")]);
+    desk.import(&steps.replacen("Test plan", &format!("Test plan {}", fastrand::u64(..)), 1))
+}
+
+fn batch(desk: &Desk, plan: &str) -> Value {
+    desk.approve(plan, &[]);
+    desk.ok(&["batch", &desk.run(plan, 4)])
+}
+
+#[test]
+fn a_name_or_the_connection_says_the_unit_and_the_currency_its_places() {
+    let desk = Desk::new();
+    for (settings, name, currency, cell, total) in [
+        ("", "amount_cents", "gbp", "12770.00", "12771.49"),
+        (" --amounts whole", "amountMinor", "GBP", "12770.00", "12771.49"),
+        (" --amounts minor", "amount", "JPY", "1277000", "1277149"),
+        (" --amounts minor", "amount", "kwd", "1277.000", "1277.149"),
+        (" --amounts whole", "amount", "EUR", "1277000.00", "1277149.00"),
+    ] {
+        let server = bank(&desk, settings);
+        let plan =
+            paying(&desk, json!([1277000, 149]), json!({ name: "{{ item }}", "currency": currency }), "");
+        let batch = batch(&desk, &plan);
+        assert_eq!(batch["totals"], json!([{ "amount": total, "currency": currency.to_uppercase() }]));
+        assert_eq!(batch["tables"][0]["columns"], json!(["Amount"]));
+        assert_eq!((&batch["tables"][0]["rows"][0]["cells"][0], batch.get("notes")), (&json!(cell), None));
+        desk.confirm(&desk.latest_run(), 0);
+        assert_eq!(serde_json::from_str::<Value>(&server.received()[1].body).unwrap()[name], 149);
+    }
+}
+
+#[test]
+fn only_money_is_added_up() {
+    let desk = Desk::new();
+    bank(&desk, " --amounts minor --currency eur");
+    for (body, total) in [
+        (
+            json!({ "amount": "{{ item }}", "quantity": 3, "refund_application_fee": true, "price": "price_1" }),
+            "12.50",
+        ),
+        (json!({ "refund": { "charge": "ch_1", "amount": "{{ item }}" }, "cost_center": 4100 }), "12.50"),
+        (json!({ "lines": [{ "unit_price": "{{ item }}", "quantity": 3 }, { "amount": -50 }] }), "37.00"),
+        (json!("charge=ch_1&amount={{ item }}"), "12.50"),
+    ] {
+        let batch = batch(&desk, &paying(&desk, json!([1250]), body, ""));
+        assert_eq!(batch["totals"], json!([{ "amount": total, "currency": "EUR" }]));
+        assert!(
+            batch["tables"][0]["rows"][0]["cells"].as_array().unwrap().contains(&json!(total)),
+            "{batch:#}"
+        );
+        assert_says(&batch["tables"][0]["rows"][0]["sentence"], &format!("(that is {total} EUR)"));
+    }
+}
+
+#[test]
+fn signed_limits_and_the_policy_count_whole_units() {
+    let desk = Desk::new();
+    let server = bank(&desk, " --amounts minor");
+    desk.ok(&["policy", "add", "Never pay over 100"]);
+    let body = json!({ "amount": "{{ item }}", "currency": "EUR" });
+    let plan = paying(&desk, json!([2000, 1000, 7001]), body, "");
+    desk.approve(&plan, &["--max-amount", "30"]);
+    let run = desk.run(&plan, 4);
+    assert_eq!(server.received().len(), 2);
+    assert_says(&desk.call(&["approve", "--run", &run]).expect(3)["error"]["message"], "Never pay over 100");
+}
+
+#[test]
+fn an_amount_that_cannot_be_read_stops_the_batch() {
+    let desk = Desk::new();
+    for (settings, amount, why) in [
+        (" --effect payment", json!("1,200.50"), "“1,200.50” in “amount” cannot be read"),
+        (" --effect payment", json!(null), "is blank"),
+        (" --effect payment", json!("n/a"), "cannot be read"),
+        (" --effect payment --amounts minor", json!(19.99), "19.99 is not a whole number"),
+        ("", json!("$12"), "cannot be read"),
+    ] {
+        let server = Recorder::start(|_, _| reply("200 OK", ""));
+        desk.connect("bank", &format!("http --url {}{settings}", server.url));
+        let plan = paying(&desk, json!([10, amount, 20]), json!({ "amount": "{{ item }}" }), "");
+        desk.approve(&plan, &[]);
+        let failure = &desk.show(&desk.run(&plan, 1))["failure"]["message"];
+        ["Item 2", why].iter().for_each(|part| assert_says(failure, part));
+        assert_eq!(server.received().len(), 0);
+    }
+    let body = json!({ "amount": "{{ item }}" });
+    let going_on = batch(&desk, &paying(&desk, json!([10, "1,200.50"]), body, "on_failure: { then: skip }"));
+    assert_says(&going_on["notes"][0], "1 item failed and will not go ahead. Item 2");
+}
+
+#[test]
+fn without_a_unit_the_larger_reading_counts_and_the_approver_is_told() {
+    let desk = Desk::new();
+    bank(&desk, "");
+    let saved = desk.ok(&["connection", "list"]);
+    let fields: Vec<_> = saved[0].as_object().unwrap().keys().collect();
+    assert_eq!(fields, ["name", "service", "secret", "max_calls_per_minute"]);
+    let body = json!({ "amount": "{{ item }}" });
+    let unsure = batch(&desk, &paying(&desk, json!([1250]), body.clone(), ""));
+    assert_eq!(unsure["totals"][0]["amount"], "1250");
+    assert_says(&unsure["notes"][0], "whether bank takes whole amounts or cents");
+    assert_eq!(batch(&desk, &paying(&desk, json!([12.25]), body, "")).get("notes"), None);
+}
