@@ -173,6 +173,7 @@ pub enum Decides {
 
 /// One way to lift a step's stop: an argument to give it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename = "StepAnswer")]
 pub struct Answer {
     /// For a button: "Leave hidden rows out".
     pub label: String,
