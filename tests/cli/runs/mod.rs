@@ -5,6 +5,8 @@ mod control;
 mod crash;
 mod failures;
 mod linked;
+mod lost_result;
+mod renewal;
 mod rollback;
 mod steps;
 mod storage;

@@ -1,5 +1,6 @@
 //! Workflows: fan-outs, their batches, and doing them again.
 
+mod accounts;
 mod again;
 mod batch;
 mod endings;

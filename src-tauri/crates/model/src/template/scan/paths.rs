@@ -33,8 +33,11 @@ fn paths(source: &str, is_expression: bool) -> Vec<NamePath> {
                 }
                 found.push(path_from(root, &tokens[at + 1..]));
             }
-            (_, [.., Token::BracketOpen]) => {}
-            (_, before) => {
+            (
+                _,
+                before @ ([.., Token::Ident("attribute"), Token::Assign]
+                | [.., Token::Ident("selectattr" | "rejectattr" | "groupby"), Token::ParenOpen]),
+            ) => {
                 let Some(text) = text_of(token) else { continue };
                 let path: NamePath =
                     picked.iter().cloned().chain(text.split('.').map(String::from)).collect();
@@ -46,6 +49,7 @@ fn paths(source: &str, is_expression: bool) -> Vec<NamePath> {
                 }
                 found.push(path);
             }
+            _ => {}
         }
     }
     found
