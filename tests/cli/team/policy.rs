@@ -220,7 +220,7 @@ fn every_way_of_deleting_falls_under_the_ban() {
     for request in [
         json!({ "method": "DELETE", "url": "http://127.0.0.1/orders/1" }),
         json!({ "method": "POST", "url": "http://127.0.0.1/orders/1?_method=delete" }),
-        json!({ "method": "POST", "url": "http://127.0.0.1/1", "headers": { "X-HTTP-Method": "DELETE" } }),
+        json!({ "method": "POST", "url": "http://127.0.0.1/1", "body": { "_method": "DELETE" } }),
     ] {
         denial(&desk, &step("http.request", request));
     }

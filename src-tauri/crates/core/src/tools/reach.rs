@@ -6,8 +6,7 @@ use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Doubt};
 
-/// Where many servers look for the method that a request really means. A step cannot set a third.
-const OVERRIDING_HEADERS: [&str; 2] = ["x-http-method", "x-method-override"];
+/// Where many servers look for the method that a request really means.
 const OVERRIDING_FIELD: &str = "_method";
 
 pub(super) fn widened(tool: &str, with: &Args, action: Action) -> Action {
@@ -31,13 +30,9 @@ fn command(with: &Args, action: Action) -> Action {
 }
 
 fn request(with: &Args, mut action: Action) -> Action {
-    let headers = with.entries("headers");
-    let headers =
-        headers.filter(|(name, _)| OVERRIDING_HEADERS.contains(&name.trim().to_lowercase().as_str()));
     let fields =
         with.entries("query").chain(with.entries("body")).filter(|(name, _)| *name == OVERRIDING_FIELD);
-    let mut methods: Vec<String> =
-        headers.chain(fields).filter_map(|(_, it)| it.as_str().map(String::from)).collect();
+    let mut methods: Vec<String> = fields.filter_map(|(_, it)| it.as_str().map(String::from)).collect();
     let (url, body) = (with.text("url"), with.get("body").and_then(|body| body.as_str()));
     for form in url.split_once('?').map(|(_, query)| query).into_iter().chain(body) {
         let pairs = url::form_urlencoded::parse(form.as_bytes());
