@@ -92,3 +92,16 @@ windowTest("the official MCP client gets changes requested, then an approval", a
   await app.find("button", "Connect Cursor");
   assert.equal(home.read(SETTINGS), BEFORE);
 });
+
+windowTest("an agent that skips its hooks shows as not held, with the remedy", async ({ home, open }) => {
+  await home.init();
+  const app = await open();
+  await app.goTo("Settings");
+  await app.click("tab", "Agents");
+  await app.click("button", "Connect Codex");
+  await app.see("PreToolUse");
+  await app.click("button", "Connect");
+  await app.see("Not held");
+  await app.see(/type \/hooks and trust/);
+  await app.checkScreen("agents-not-held");
+});

@@ -19,6 +19,9 @@ pub(crate) fn for_a_hook(word: String) -> String {
     if cfg!(windows) { word.replace('\\', "/") } else { word }
 }
 
+/// On Windows, Gemini CLI runs hooks with PowerShell.
+pub(crate) const GEMINI_USES_BASH: bool = !cfg!(windows);
+
 /// Installed as a Windows package, Claude Desktop reads its settings from a folder of the package's own.
 pub(crate) fn packaged_claude() -> Option<PathBuf> {
     let packages = dirs::data_local_dir().filter(|_| cfg!(windows))?.join("Packages").read_dir().ok()?;

@@ -2,7 +2,7 @@
 
 use crate::output::{self, Reply, section, table, words};
 use clap::{Args, Subcommand};
-use countersign_agents::setup::{self, Launch, SettingsChange, Wish};
+use countersign_agents::setup::{self, AgentStatus, Launch, Link, SettingsChange, Wish};
 use countersign_agents::{Agent, hook, mcp};
 use countersign_core::Result;
 use countersign_core::api::{AgentDesk, Desk};
@@ -64,7 +64,7 @@ pub struct Hook {
 
 #[derive(Subcommand)]
 pub enum AgentCommand {
-    /// Show which agents are connected
+    /// Show which agents are connected, and whether they are held
     List,
     /// Add Countersign to an agent's settings, and keep a backup of them
     Connect {
@@ -130,18 +130,27 @@ pub fn dispatch(command: AgentCommand) -> Result<Reply> {
         (false, true) => "Nothing was changed.".into(),
         (false, false) => format!("Restart {} for this to take effect.", agent.name()),
     };
-    Reply::new(&change, format!("{}\n{ending}", describe(&change)).trim_start())
+    let not_held = setup::status(agent, &launch).not_held.filter(|_| !preview);
+    let warning = not_held.map(|why| format!("\n{} {}", why.message, why.hint)).unwrap_or_default();
+    Reply::new(&change, format!("{}\n{ending}{warning}", describe(&change)).trim_start())
 }
 
 fn list(launch: &Launch) -> Result<Reply> {
     let statuses = setup::statuses(launch);
-    let rows = statuses.iter().map(|it| {
-        [
-            it.agent.id().into(),
-            it.problem.as_ref().map_or_else(|| words(it.state), |error| error.message.clone()),
-        ]
-    });
+    let rows = statuses.iter().map(|it| [it.agent.id().into(), standing(it)]);
     Reply::new(&statuses, table(rows).join("\n"))
+}
+
+fn standing(status: &AgentStatus) -> String {
+    let state = words(status.state);
+    match (&status.problem, &status.not_held) {
+        (Some(problem), _) => problem.message.clone(),
+        (None, Some(why)) => format!("{state}. {} {}", why.message, why.hint),
+        _ if status.state == Link::Connected && !status.holds_effects => {
+            format!("{state}; its own tools are not held")
+        }
+        _ => state,
+    }
 }
 
 fn describe(change: &SettingsChange) -> String {

@@ -4,13 +4,14 @@ use crate::args::Cli;
 use crate::output::{FAILED, Reply, table, words};
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
+use countersign_agents::setup;
 use countersign_core::api::Desk;
 use countersign_core::{Result, doctor};
 use serde_json::json;
 
 #[derive(Subcommand)]
 pub enum SystemCommand {
-    /// Check the database, the keychain, the sandbox, the working folder and every connection
+    /// Check the database, the keychain, the sandbox, the working folder, every connection and the agents
     Doctor,
     /// Print the completions for a shell
     Completions {
@@ -22,7 +23,7 @@ pub enum SystemCommand {
 pub fn dispatch(command: SystemCommand) -> Result<Reply> {
     match command {
         SystemCommand::Doctor => {
-            let checkup = doctor::examine(&Desk::default_home()?);
+            let checkup = setup::examine(&Desk::default_home()?);
             let row = |it: &doctor::PartChecked| {
                 [words(it.health), it.part.clone(), format!("{} {}", it.message, it.hint)]
             };

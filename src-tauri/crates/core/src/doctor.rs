@@ -40,8 +40,17 @@ pub enum Health {
     Failed,
 }
 
+impl Checkup {
+    /// With these parts too.
+    pub fn and(mut self, more: impl IntoIterator<Item = PartChecked>) -> Self {
+        self.checks.extend(more);
+        Self { ok: self.checks.iter().all(|check| check.health != Health::Failed), ..self }
+    }
+}
+
 impl PartChecked {
-    fn new(part: impl Into<String>, otherwise: Health, outcome: Result<String>) -> Self {
+    /// `otherwise` is its health if the outcome is an error.
+    pub fn new(part: impl Into<String>, otherwise: Health, outcome: Result<String>) -> Self {
         let (health, message, hint) = match outcome {
             Ok(message) => (Health::Good, message, String::new()),
             Err(error) => (otherwise, error.message, error.hint),
@@ -66,7 +75,7 @@ pub fn examine(home: &Path) -> Checkup {
         checks.push(working_folder(desk));
         checks.extend(test_together(desk, &connections));
     }
-    Checkup { ok: checks.iter().all(|check| check.health != Health::Failed), checks }
+    Checkup { ok: true, checks: Vec::new() }.and(checks)
 }
 
 fn database(desk: &Desk) -> Result<String> {

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Bot, CircleCheck, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { type AgentStatus, commands } from "../../bindings";
-import { Badge, Button, List, ListRow, Loaded, Section } from "../../kit";
+import { Badge, Button, List, ListRow, Loaded, Notice, Section, Stack } from "../../kit";
 import { ChangeDialog } from "./ChangeDialog";
 
 export function Agents() {
@@ -16,15 +16,26 @@ export function Agents() {
     >
       <Loaded query={query}>
         {(statuses) => (
-          <List label="Agents on this computer">
-            {statuses.map((status) => (
-              <AgentRow
-                key={status.agent}
-                status={status}
-                onChange={(connects) => setChange({ status, connects })}
-              />
-            ))}
-          </List>
+          <Stack>
+            <List label="Agents on this computer">
+              {statuses.map((status) => (
+                <AgentRow
+                  key={status.agent}
+                  status={status}
+                  onChange={(connects) => setChange({ status, connects })}
+                />
+              ))}
+            </List>
+            {statuses.map(
+              ({ agent, state, not_held }) =>
+                state === "connected" &&
+                not_held && (
+                  <Notice key={agent} tone="caution" title={not_held.message}>
+                    {not_held.hint}
+                  </Notice>
+                ),
+            )}
+          </Stack>
         )}
       </Loaded>
       {change && (
@@ -41,7 +52,7 @@ export function Agents() {
 }
 
 function AgentRow({ status, onChange }: { status: AgentStatus; onChange: (connects: boolean) => void }) {
-  const { name, state, problem } = status;
+  const { name, state, problem, not_held } = status;
   const button = (verb: string, connects: boolean) => (
     <Button small aria-label={`${verb} ${name}`} onClick={() => onChange(connects)}>
       {verb}
@@ -49,14 +60,14 @@ function AgentRow({ status, onChange }: { status: AgentStatus; onChange: (connec
   );
   return (
     <ListRow icon={Bot} title={name} detail={describe(status)}>
-      {state === "connected" && (
+      {state === "connected" && !not_held && (
         <Badge tone="good" icon={CircleCheck}>
           Connected
         </Badge>
       )}
-      {(state === "outdated" || problem) && (
+      {(state === "outdated" || problem || not_held) && (
         <Badge tone="caution" icon={TriangleAlert}>
-          Needs attention
+          {not_held ? "Not held" : "Needs attention"}
         </Badge>
       )}
       {state === "not_connected" && button("Connect", true)}
@@ -67,9 +78,10 @@ function AgentRow({ status, onChange }: { status: AgentStatus; onChange: (connec
   );
 }
 
-function describe({ state, problem, is_found, holds_effects }: AgentStatus) {
+function describe({ state, problem, is_found, holds_effects, not_held }: AgentStatus) {
   if (problem) return "Its settings cannot be read";
-  if (state === "outdated") return "Its settings point to another copy of Countersign";
+  if (state === "outdated") return "Its settings for Countersign are out of date";
+  if (not_held) return "It can act without your approval";
   if (state === "not_connected") return is_found ? "Found on this computer" : "Not found on this computer";
   return holds_effects
     ? "Changes nothing until you approve its plan"

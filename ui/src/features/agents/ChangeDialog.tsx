@@ -13,7 +13,7 @@ interface Props {
 /** Shows the change to the agent's settings files, and makes exactly that change. */
 export function ChangeDialog({ status, connects, onClose }: Props) {
   const { agent, name } = status;
-  const [holdsEffects, setHoldsEffects] = useState(status.state !== "connected" || status.holds_effects);
+  const [holdsEffects, setHoldsEffects] = useState(status.state !== "connected" || status.is_set_to_hold);
   const wish: Wish = connects ? { to: "connect", holds_effects: holdsEffects } : { to: "disconnect" };
   const preview = useQuery({
     queryKey: ["agents", agent, wish],

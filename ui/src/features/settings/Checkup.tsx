@@ -27,7 +27,7 @@ export function Checkup() {
       <Card>
         <Stack>
           <Row>
-            <p>Tries the database, the keychain, the sandbox and every connection. It changes nothing.</p>
+            <p>Tries the database, the keychain, the sandbox, connections and agents. It changes nothing.</p>
             <Spacer />
             <Button busy={examine.isPending} onClick={() => examine.mutate()}>
               Check this computer

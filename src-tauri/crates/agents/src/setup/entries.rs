@@ -10,6 +10,9 @@ use std::path::{Path, PathBuf};
 pub(super) const NAME: &str = "countersign";
 /// Five minutes longer than `countersign hook` waits, since an agent goes ahead when a hook runs out of time.
 const HOOK_SECONDS: u32 = 3600;
+/// Gemini CLI goes ahead unless a hook that fails says why, and exits with more than 1.
+const OR_DENY: &str = " || { echo 'Countersign gave no answer, so this is denied.' >&2; exit 2; }";
+pub(super) const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 
 /// How an agent starts Countersign.
 #[derive(Debug, Clone)]
@@ -52,7 +55,8 @@ impl Launch {
         let quoted =
             |word| shlex::try_quote(&platform::for_a_hook(word)).map(String::from).unwrap_or_default();
         let words = std::iter::once(self.program.clone()).chain(self.arguments("hook", agent));
-        words.map(quoted).collect::<Vec<_>>().join(" ")
+        let otherwise = if agent == Agent::GeminiCli && platform::GEMINI_USES_BASH { OR_DENY } else { "" };
+        words.map(quoted).collect::<Vec<_>>().join(" ") + otherwise
     }
 }
 
@@ -69,6 +73,8 @@ pub(super) struct Entries {
     pub server: Option<(String, Vec<String>)>,
     /// An event, and the group to list under it.
     pub hooks: Vec<(&'static str, Value)>,
+    /// The whole text of a file that only says that an extension is there.
+    pub manifest: Option<String>,
 }
 
 /// One of an agent's files.
@@ -76,6 +82,8 @@ pub(super) struct Place {
     pub path: PathBuf,
     has_server: bool,
     has_hooks: bool,
+    /// It is in a folder of Countersign's own, so there is nothing to back up.
+    pub is_ours: bool,
 }
 
 impl Place {
@@ -89,7 +97,10 @@ impl Place {
             _ => {}
         }
         let (always, only) = (json!({"hooks": [hook]}), |tool| json!({"matcher": tool, "hooks": [hook]}));
-        let before_tools = holds_effects.then(|| ("PreToolUse", always.clone()));
+        // Not on Codex's `Stop`, where a block sends it back to work, and would do so for ever.
+        let mut failing_closed = always.clone();
+        failing_closed["hooks"][0]["onFailure"] = "block".into();
+        let before_tools = holds_effects.then_some(("PreToolUse", failing_closed));
         let hooks = match agent {
             _ if !self.has_hooks => [None, None],
             Agent::GeminiCli if holds_effects => [Some(("BeforeTool", always)), None],
@@ -97,7 +108,11 @@ impl Place {
             Agent::Codex => [Some(("Stop", always)), before_tools],
             _ => [Some(("PermissionRequest", only("ExitPlanMode"))), before_tools],
         };
-        Entries { server, hooks: hooks.into_iter().flatten().collect() }
+        let manifest = self
+            .path
+            .ends_with(EXTENSION_MANIFEST)
+            .then(|| format!("{:#}\n", json!({"name": NAME, "version": "1.0.0"})));
+        Entries { server, hooks: hooks.into_iter().flatten().collect(), manifest }
     }
 }
 
@@ -127,8 +142,8 @@ pub(crate) fn folder_of(agent: Agent) -> Result<PathBuf> {
 
 pub(super) fn places(agent: Agent) -> Result<Vec<Place>> {
     let folder = folder_of(agent)?;
-    let server = |path| Place { path, has_server: true, has_hooks: false };
-    let hooks = |path| Place { path, has_server: false, has_hooks: true };
+    let server = |path| Place { path, has_server: true, has_hooks: false, is_ours: false };
+    let hooks = |path| Place { path, has_server: false, has_hooks: true, is_ours: false };
     Ok(match agent {
         Agent::ClaudeDesktop => vec![server(folder.join("claude_desktop_config.json"))],
         Agent::ClaudeCode => {
@@ -137,6 +152,15 @@ pub(super) fn places(agent: Agent) -> Result<Vec<Place>> {
         }
         Agent::Cursor => vec![server(folder.join("mcp.json"))],
         Agent::Codex => vec![server(folder.join("config.toml")), hooks(folder.join("hooks.json"))],
-        Agent::GeminiCli => vec![Place { has_hooks: true, ..server(folder.join("settings.json")) }],
+        // It skips the hooks of its settings in a folder that it does not trust, and those of an extension
+        // when told to load none. The same hook in both runs once.
+        Agent::GeminiCli => {
+            let extension = folder.join("extensions").join(NAME);
+            vec![
+                Place { has_hooks: true, ..server(folder.join("settings.json")) },
+                Place { is_ours: true, ..hooks(extension.join("hooks/hooks.json")) },
+                Place { is_ours: true, has_hooks: false, ..hooks(extension.join(EXTENSION_MANIFEST)) },
+            ]
+        }
     })
 }

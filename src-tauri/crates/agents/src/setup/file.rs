@@ -1,6 +1,6 @@
 //! One settings file of another program: reading it, editing its text, and replacing it safely.
 
-use super::entries::Entries;
+use super::entries::{EXTENSION_MANIFEST, Entries};
 use super::{json, toml};
 use countersign_core::{Error, Result};
 use std::fs;
@@ -34,8 +34,16 @@ impl SettingsFile {
         self.text.as_deref().unwrap_or_default()
     }
 
+    /// The text without a byte order mark.
+    pub(super) fn body(&self) -> &str {
+        self.text().trim_start_matches(BYTE_ORDER_MARK)
+    }
+
     /// `text`, in this file's language, with these entries of ours and no others.
     pub(super) fn edit(&self, text: &str, entries: &Entries) -> Result<String> {
+        if self.path.ends_with(EXTENSION_MANIFEST) {
+            return Ok(entries.manifest.clone().unwrap_or_default());
+        }
         let body = text.trim_start_matches(BYTE_ORDER_MARK);
         let edited = match self.path.extension().is_some_and(|extension| extension == "toml") {
             true => toml::with_entries(body, entries),

@@ -33,6 +33,12 @@ pub(super) fn with_entries(text: &str, entries: &Entries) -> Result<String, Stri
     Ok(document.to_string())
 }
 
+/// What the text says, or nothing if it cannot be understood.
+pub(super) fn value(text: &str) -> Value {
+    let document = CstRootNode::parse(text, &WITH_COMMENTS).ok();
+    document.and_then(|document| document.value()?.to_serde_value()).unwrap_or_default()
+}
+
 fn set_server(root: &CstObject, entries: &Entries) -> Result<(), String> {
     let Some((program, arguments)) = &entries.server else {
         let servers = find(root, SERVERS)?.and_then(|servers| servers.object_value());

@@ -3,12 +3,14 @@
 mod entries;
 mod file;
 mod json;
+mod skipped;
 mod toml;
 
 pub use entries::Launch;
 pub(crate) use entries::folder_of;
 
 use crate::Agent;
+use countersign_core::doctor::{self, Checkup, Health, PartChecked};
 use countersign_core::{Error, Result};
 use countersign_model::digest::of_value;
 use entries::{Entries, Place, places};
@@ -16,7 +18,7 @@ use file::SettingsFile;
 use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 use specta::Type;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const LINES_AROUND: usize = 2;
 const LONGEST_LINE: usize = 1_000;
@@ -32,6 +34,10 @@ pub struct AgentStatus {
     pub state: Link,
     /// Its own tools are denied until a plan is approved.
     pub holds_effects: bool,
+    /// Its settings ask for that, whether or not it follows them.
+    pub is_set_to_hold: bool,
+    /// Why it passes over the hooks in its settings, with the remedy.
+    pub not_held: Option<Error>,
     /// Why its settings cannot be read.
     pub problem: Option<Error>,
 }
@@ -42,7 +48,7 @@ pub struct AgentStatus {
 pub enum Link {
     NotConnected,
     Connected,
-    /// Its settings name Countersign in another way, as after the program was moved.
+    /// Its settings name Countersign in another way, as after the program was moved or updated.
     Outdated,
 }
 
@@ -82,20 +88,47 @@ struct Edit {
 }
 
 pub fn statuses(launch: &Launch) -> Vec<AgentStatus> {
-    let status = |agent: Agent| {
-        let link = link(agent, launch);
-        let (state, holds_effects) = link.clone().unwrap_or((Link::NotConnected, false));
-        AgentStatus {
-            agent,
-            name: agent.name().into(),
-            is_found: folder_of(agent).is_ok_and(|folder| folder.is_dir()),
-            has_hooks: agent.has_hooks(),
-            state,
-            holds_effects,
-            problem: link.err(),
+    Agent::ALL.map(|agent| status(agent, launch)).into()
+}
+
+pub fn status(agent: Agent, launch: &Launch) -> AgentStatus {
+    let link = link(agent, launch);
+    let (state, is_set_to_hold) = link.clone().unwrap_or((Link::NotConnected, false));
+    let not_held = match state {
+        Link::Connected => skipped::why(agent).unwrap_or_else(Some),
+        Link::Outdated if agent.has_hooks() => {
+            let message =
+                format!("{} may not be held: its settings for Countersign are out of date.", agent.name());
+            Some(Error::refused("not_held", message, "Connect it again to repair them."))
         }
+        _ => None,
     };
-    Agent::ALL.map(status).into()
+    AgentStatus {
+        agent,
+        name: agent.name().into(),
+        is_found: folder_of(agent).is_ok_and(|folder| folder.is_dir()),
+        has_hooks: agent.has_hooks(),
+        state,
+        holds_effects: is_set_to_hold && not_held.is_none(),
+        is_set_to_hold,
+        not_held,
+        problem: link.err(),
+    }
+}
+
+/// [`doctor::examine`], and whether each agent that was connected with hooks is held.
+pub fn examine(home: &Path) -> Checkup {
+    let statuses = Launch::find(home).map(|launch| statuses(&launch)).unwrap_or_default();
+    let hooked = statuses.into_iter().filter(|it| it.has_hooks && it.state != Link::NotConnected);
+    doctor::examine(home).and(hooked.map(|it| {
+        let well = match it.holds_effects {
+            true => "It changes nothing until its plan is approved.",
+            false => "It sends its plans here. Its own tools are not held, as you chose.",
+        };
+        // Settings that are out of date may be those of another data folder.
+        let fault = if it.state == Link::Connected { Health::Failed } else { Health::Warning };
+        PartChecked::new(it.name, fault, it.not_held.map_or(Ok(well.into()), Err))
+    }))
 }
 
 fn link(agent: Agent, launch: &Launch) -> Result<(Link, bool)> {
@@ -131,6 +164,10 @@ pub fn apply(agent: Agent, launch: &Launch, wish: Wish, seen: Option<&str>) -> R
             return Err(error);
         }
     }
+    // Gemini CLI complains about an extension's folder that is empty.
+    for place in places(agent)?.iter().filter(|place| place.is_ours) {
+        drop(place.path.parent().map(std::fs::remove_dir));
+    }
     Ok(change)
 }
 
@@ -145,7 +182,10 @@ fn edits(agent: Agent, launch: &Launch, wish: Wish) -> Result<Vec<Edit>> {
             Wish::Disconnect => file.text.clone(),
         };
         // A backup from before it was connected is worth more than one from between two of our own changes.
-        let backs_up = file.text.is_some() && new.is_some() && !(is_connected && file.backup_path().exists());
+        let backs_up = !place.is_ours
+            && file.text.is_some()
+            && new.is_some()
+            && !(is_connected && file.backup_path().exists());
         Ok(Edit { file, new, backs_up })
     };
     let mut edits = places(agent)?.iter().map(edit).collect::<Result<Vec<_>>>()?;
