@@ -152,6 +152,13 @@ windowTest("the switch serves, and a remote yes waits for the approver", async (
   await app.fill("Who is it for?", `billing${Key.ENTER}`);
   const token = await until("the token", async () => /cs_\w+/.exec(await app.text())?.[0]);
   await app.click("button", "Done");
+  await app.see("May read nothing");
+  home.write("invoices/1.txt", "");
+  await app.click("button", "Choose what it reads: billing");
+  await app.click("checkbox", "invoices");
+  await app.checkScreen("task-reads");
+  await app.click("button", "Sign and save");
+  await app.see("May read invoices in the working folder");
 
   let taskId: string | undefined;
   const say = async (text: string) => {

@@ -190,6 +190,8 @@ export const commands = {
 	serverStatus: () => __TAURI_INVOKE<ServerStatus>("server_status"),
 	setServing: (port: number | null) => __TAURI_INVOKE<ServerStatus>("set_serving", { port }),
 	addClient: (name: string) => __TAURI_INVOKE<string>("add_client", { name }),
+	grantable: () => __TAURI_INVOKE<Reads>("grantable"),
+	grantReads: (name: string, reads: Reads) => __TAURI_INVOKE<null>("grant_reads", { name, reads }),
 	removeClient: (name: string) => __TAURI_INVOKE<null>("remove_client", { name }),
 	/**  The address in full, and the card that is there. */
 	agentCard: (address: string) => __TAURI_INVOKE<[string, AgentCard]>("agent_card", { address }),
@@ -321,6 +323,10 @@ export type AgentStatus = {
 	state: Link,
 	/**  Its own tools are denied until a plan is approved. */
 	holds_effects: boolean,
+	/**  Its settings ask for that, whether or not it follows them. */
+	is_set_to_hold: boolean,
+	/**  Why it passes over the hooks in its settings, with the remedy. */
+	not_held: Error | null,
 	/**  Why its settings cannot be read. */
 	problem: Error | null,
 };
@@ -649,6 +655,12 @@ export type Choices = {
 };
 
 /**  Someone tried to close the window while it drives this many runs. */
+export type ClientStatus = {
+	name: string,
+	reads: Reads,
+	reads_in_words: string,
+};
+
 export type CloseAsked = number;
 
 export type Coaching = {
@@ -1368,7 +1380,7 @@ export type Limits = {
 };
 
 export type Link = "not_connected" | "connected" | 
-/**  Its settings name Countersign in another way, as after the program was moved. */
+/**  Its settings name Countersign in another way, as after the program was moved or updated. */
 "outdated";
 
 export type LinkedFile = {
@@ -1980,6 +1992,13 @@ export type Readiness = {
 
 export type ReadinessTopic = "permissions" | "policy" | "sources" | "budget";
 
+/**  What a person has granted. The default is nothing. */
+export type Reads = {
+	/**  Folders or files in the working folder. `.` is all of it. */
+	folders: string[],
+	connections: string[],
+};
+
 export type Reason = {
 	factor: Factor,
 	text: string,
@@ -2495,7 +2514,7 @@ export type ServerStatus = {
 	port: number,
 	address: string | null,
 	failure: Error | null,
-	clients: string[],
+	clients: ClientStatus[],
 };
 
 export type Service = {

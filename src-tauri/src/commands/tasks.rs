@@ -2,7 +2,7 @@
 
 use crate::shell::Shell;
 use countersign_agents::a2a::{Courier, DEFAULT_PORT, Server, read_card};
-use countersign_core::a2a::{Card, RemoteAgent, Reply, TaskSummary, TaskView};
+use countersign_core::a2a::{Card, Reads, RemoteAgent, Reply, TaskSummary, TaskView};
 use countersign_model::schedule::Timing;
 use countersign_core::api::Desk;
 use countersign_core::{Error, Result};
@@ -35,7 +35,14 @@ pub(crate) struct ServerStatus {
     port: u16,
     address: Option<String>,
     failure: Option<Error>,
-    clients: Vec<String>,
+    clients: Vec<ClientStatus>,
+}
+
+#[derive(Serialize, Type)]
+pub(crate) struct ClientStatus {
+    name: String,
+    reads: Reads,
+    reads_in_words: String,
 }
 
 /// Starts or stops the server to match the setting. One that failed to start is tried again.
@@ -51,7 +58,9 @@ fn serve_as_set(desk: &Desk) -> Result<ServerStatus> {
         port: serving.port.unwrap_or(DEFAULT_PORT),
         address: started.and_then(|it| Some(it.ok()?.address().into())),
         failure: started.and_then(|it| it.err().cloned()),
-        clients: serving.clients,
+        clients: (serving.reads.into_iter())
+            .map(|(name, reads)| ClientStatus { name, reads_in_words: reads.in_words(), reads })
+            .collect(),
     })
 }
 
@@ -71,6 +80,18 @@ pub(crate) async fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> R
 #[specta::specta]
 pub(crate) async fn add_client(shell: State<'_, Shell>, name: String) -> Result<String> {
     shell.sign(move |desk, signer| Ok(desk.add_client(signer, &name)?.to_string())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn grantable(shell: State<'_, Shell>) -> Result<Reads> {
+    shell.call(|desk| desk.grantable()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn grant_reads(shell: State<'_, Shell>, name: String, reads: Reads) -> Result<()> {
+    shell.sign(move |desk, signer| desk.grant_reads(signer, &name, reads)).await
 }
 
 #[tauri::command]

@@ -1,7 +1,7 @@
 //! Countersign as an agent.
 
-use super::served::{GREETING, Served, TOKEN, URI, assert_documented, plan_of, said, script, state};
-use crate::support::{Desk, FAILING, column, id, log, plan, wait_until};
+use super::served::{GREETING, Served, TOKEN, assert_documented, plan_of, said, script, state};
+use crate::support::{Desk, column, id, log, plan, wait_until};
 use crate::tools::servers::{Background, real_part};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
@@ -187,16 +187,4 @@ fn a_task_can_be_cancelled_in_every_phase_and_leaves_nothing_behind() {
     cancel(&task);
     assert_eq!(column(&desk.ok(&["runs"]), "status"), ["cancelled"]);
     assert_eq!((desk.ok(&["inbox"]), desk.logged().len()), (json!([]), 0));
-}
-
-#[test]
-fn reads_need_no_approver_and_a_failed_run_fails_the_task() {
-    let desk = Desk::new();
-    desk.write("note.txt", "for anyone");
-    let served = Served::start(&desk);
-    let read = served.talk(&[&plan(&["id: note\ntool: file.read\nwith: { path: note.txt }"]), "yes"]);
-    assert_eq!(read["artifacts"][1]["parts"][1]["data"]["text"], "for anyone", "{read:#}");
-    let failed = served.talk(&[&plan(&[FAILING]), "yes"]);
-    assert!(state(&failed) == "failed" && said(&failed).contains("missing.txt"), "{failed:#}");
-    assert!(failed["metadata"][URI]["run"].is_string());
 }

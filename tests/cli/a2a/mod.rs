@@ -4,4 +4,5 @@ mod as_client;
 mod as_server;
 mod faults;
 mod guards;
+mod reads;
 pub mod served;

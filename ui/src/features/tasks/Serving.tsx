@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Copy, KeyRound } from "lucide-react";
 import { use, useState } from "react";
-import { commands, type ServerStatus } from "../../bindings";
+import { type ClientStatus, commands, type ServerStatus } from "../../bindings";
 import {
   Button,
   Card,
@@ -25,6 +25,7 @@ import {
   useAction,
 } from "../../kit";
 import { withKey } from "../identity";
+import { ReadsDialog } from "./ReadsDialog";
 import css from "./tasks.module.css";
 
 export function Serving() {
@@ -81,8 +82,8 @@ function Server({ status: { is_on, port, address, failure, clients } }: { status
       <ErrorNotice error={failure} />
       {clients.length > 0 && (
         <List label="Tokens">
-          {clients.map((name) => (
-            <ClientRow key={name} name={name} />
+          {clients.map((client) => (
+            <ClientRow key={client.name} client={client} />
           ))}
         </List>
       )}
@@ -91,13 +92,18 @@ function Server({ status: { is_on, port, address, failure, clients } }: { status
   );
 }
 
-function ClientRow({ name }: { name: string }) {
+function ClientRow({ client: { name, reads, reads_in_words } }: { client: ClientStatus }) {
+  const [isGranting, setGranting] = useState(false);
   const [isAsking, setAsking] = useState(false);
   const revoke = useAction(() => withKey("revoke this token", () => commands.removeClient(name)), {
     inline: true,
   });
   return (
-    <ListRow icon={KeyRound} title={name} detail="Has a token, and sees only its own tasks">
+    <ListRow icon={KeyRound} title={name} detail={`May read ${reads_in_words}`}>
+      <Button small aria-label={`Choose what it reads: ${name}`} onClick={() => setGranting(true)}>
+        Choose what it reads
+      </Button>
+      {isGranting && <ReadsDialog client={name} granted={reads} onClose={() => setGranting(false)} />}
       <Button small aria-label={`Revoke the token of ${name}`} onClick={() => setAsking(true)}>
         Revoke
       </Button>
@@ -150,7 +156,7 @@ function TokenDialog({ onClose }: { onClose: () => void }) {
   return (
     <ConfirmDialog
       title="Make a token"
-      description="Whoever has it can send plans to your inbox, and run plans that only read, such as a file in your working folder."
+      description="Whoever has it can send plans to your inbox. It can read nothing until you choose what it may."
       confirm="Make the token"
       busy={make.isPending}
       disabled={!name}

@@ -1,11 +1,11 @@
 //! Serving as an agent, and the tokens of its clients.
 
-use crate::output::Reply;
+use crate::output::{Reply, table};
 use crate::passphrase;
 use clap::Subcommand;
 use countersign_agents::a2a::{Server, TOKEN_VARIABLE};
 use countersign_core::Result;
-use countersign_core::a2a::Client;
+use countersign_core::a2a::{Client, Reads};
 use countersign_core::api::Desk;
 use serde_json::json;
 
@@ -16,7 +16,18 @@ pub enum ClientCommand {
         /// The name that its plans will show
         name: String,
     },
-    /// List the clients that have a token
+    /// Say what a client may read, in place of what it could; without options, nothing
+    Grant {
+        /// The client's name
+        name: String,
+        /// A folder or a file in the working folder, or . for all of it
+        #[arg(long = "folder", value_name = "PATH")]
+        folders: Vec<String>,
+        /// A connection that it may read through
+        #[arg(long = "connection", value_name = "NAME")]
+        connections: Vec<String>,
+    },
+    /// List the clients that have a token, and what each may read
     List,
     /// Revoke a client's token, and cancel its unfinished tasks
     Remove {
@@ -46,13 +57,30 @@ pub fn client(desk: &Desk, command: ClientCommand) -> Result<Reply> {
     match command {
         ClientCommand::Add { name } => {
             let token = desk.add_client(&passphrase::unlock(desk)?, &name)?;
-            let text = format!("{}\nGive this token to {name}. It cannot be shown again.", *token);
+            let text = format!(
+                "{}\nGive this token to {name}. It cannot be shown again.\nIt reads nothing until you use `countersign client grant`.",
+                *token
+            );
             Reply::new(json!({"client": name, "token": *token}), text)
         }
+        ClientCommand::Grant { name, folders, connections } => {
+            let reads = Reads { folders, connections };
+            desk.grant_reads(&passphrase::unlock(desk)?, &name, reads.clone())?;
+            Reply::new(
+                json!({"client": name, "reads": reads}),
+                format!("{name} may read {}.", reads.in_words()),
+            )
+        }
         ClientCommand::List => {
-            let clients = desk.serving()?.clients;
+            let serving = desk.serving()?;
+            let rows = table(
+                serving
+                    .reads
+                    .iter()
+                    .map(|(name, reads)| [name.clone(), format!("reads {}", reads.in_words())]),
+            );
             let none = "No client has a token. Make one with `countersign client add`.";
-            Reply::new(&clients, if clients.is_empty() { none.into() } else { clients.join("\n") })
+            Reply::new(&serving.clients, if rows.is_empty() { none.into() } else { rows.join("\n") })
         }
         ClientCommand::Remove { name } => {
             desk.remove_client(&passphrase::unlock(desk)?, &name)?;

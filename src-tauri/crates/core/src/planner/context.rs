@@ -2,6 +2,7 @@
 
 use super::record::{self, Event};
 use super::{NoteKind, PlanOptions, Planning, PlanningNote, Revision, text};
+use crate::a2a::Sight;
 use crate::api::Desk;
 use crate::connections::{self, Connection};
 use crate::goals::Bounds;
@@ -39,6 +40,8 @@ pub struct Context<'a> {
     revision: Option<Revision>,
     /// Those of the lasting goal that it plans for.
     bounds: Option<Bounds>,
+    /// That of the A2A client that it plans for.
+    pub(super) sight: Option<Sight>,
     observer: &'a dyn Fn(&PlanningNote),
     spent: Cell<Money>,
     /// When the record was last read, and whether it said that the planning had ended.
@@ -57,8 +60,10 @@ impl<'a> Context<'a> {
             desk.store.read(|conn| Ok((desk.toolbox(conn)?, connections::load(conn)?)))?;
         let bounds_of = |goal: &String| desk.store.read(|conn| Bounds::load(conn, goal, None, &toolbox));
         let bounds = planning.request.serves.as_ref().map(bounds_of).transpose()?;
+        let sight_of = |client: &String| desk.store.read(|conn| Sight::load(conn, client, None));
         Ok(Self {
             desk,
+            sight: planning.request.client.as_ref().map(sight_of).transpose()?,
             toolbox,
             bounds,
             connections,
@@ -148,10 +153,12 @@ impl<'a> Context<'a> {
         let sentence =
             self.toolbox.action(tool, with).map_or_else(|_| format!("Use {tool}"), |it| it.sentence);
         // A planner may always think with a model.
-        let bounds = self.bounds.as_ref().filter(|_| tool != GENERATE);
-        if let Some(why) =
-            bounds.and_then(|bounds| bounds.forbids(tool, &Action::new(Effect::Read, &sentence)))
-        {
+        let refusal = || {
+            let unseen = self.sight.as_ref().and_then(|sight| sight.lacks(tool, with, &self.toolbox));
+            let unseen = unseen.map(|what| format!("Nobody has granted {what} to the sender of this task."));
+            unseen.or_else(|| self.bounds.as_ref()?.forbids(tool, &Action::new(Effect::Read, &sentence)))
+        };
+        if let Some(why) = (tool != GENERATE).then(refusal).flatten() {
             self.note(NoteKind::Refused, &sentence, &why)?;
             return Err(Error::refused("planning_mode", why, "Plan without it."));
         }

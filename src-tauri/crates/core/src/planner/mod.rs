@@ -61,6 +61,10 @@ pub struct PlanRequest {
     #[serde(default)]
     #[specta(skip)]
     pub(crate) background: String,
+    /// The id of the A2A client that will see the plan. The planner reads only what that client may.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[specta(skip)]
+    pub(crate) client: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]

@@ -1,17 +1,21 @@
 //! Whether the server is on, and whose tokens it takes. A change is signed, and only a token's hash is kept.
 
+use super::reads::{Reads, WHOLE_FOLDER};
 use crate::api::AgentDesk;
 use crate::api::{Desk, Signer};
 use crate::connections::{self, secrets};
+use crate::tools::is_inside;
 use crate::{Error, Result, settings, store};
 use countersign_model::digest::sha256;
 use serde::{Deserialize, Serialize};
 use specta::Type;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use zeroize::Zeroizing;
 
 const SHORTEST_HIDDEN: usize = 16;
 const SERVER: &str = "a2a-server";
-const CLIENT: &str = "a2a-client/";
+pub(super) const CLIENT: &str = "a2a-client/";
 
 /// Whoever holds one token. Its tasks are its own.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +23,11 @@ pub struct Client {
     /// The hash of its token.
     pub(super) id: String,
     pub(super) name: String,
+    #[serde(default, skip_serializing_if = "Reads::is_empty")]
+    reads: Reads,
+    /// The working folder whose folders were granted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    granted_in: Option<PathBuf>,
 }
 
 impl Client {
@@ -27,7 +36,7 @@ impl Client {
         if token.len() >= SHORTEST_HIDDEN {
             secrets::learn(token);
         }
-        Self { id: hash(token), name: name.into() }
+        Self { id: hash(token), name: name.into(), reads: Reads::default(), granted_in: None }
     }
 
     pub fn new_token() -> Result<Zeroizing<String>> {
@@ -42,6 +51,13 @@ impl Client {
     pub fn id(&self) -> &str {
         &self.id
     }
+
+    /// What it may read while this is the working folder.
+    pub(super) fn reads_in(&self, folder: Option<&Path>) -> Reads {
+        let folders =
+            if self.granted_in.as_deref() == folder { self.reads.folders.clone() } else { Vec::new() };
+        Reads { folders, ..self.reads.clone() }
+    }
 }
 
 fn hash(token: &str) -> String {
@@ -55,14 +71,28 @@ pub struct Serving {
     pub port: Option<u16>,
     /// The names of those who have a token.
     pub clients: Vec<String>,
+    /// What each of them may read.
+    pub reads: BTreeMap<String, Reads>,
+}
+
+fn unknown_client(name: &str) -> Error {
+    let hint = "List them with `countersign client list`.";
+    Error::bad_input("unknown_client", format!("There is no client called “{name}”."), hint)
 }
 
 impl Desk {
     pub fn serving(&self) -> Result<Serving> {
         self.store.read(|conn| {
-            let clients =
-                settings::all::<Client>(conn, CLIENT)?.into_iter().map(|client| client.name).collect();
-            Ok(Serving { port: settings::get(conn, SERVER)?, clients })
+            let (all, folder) =
+                (settings::all::<Client>(conn, CLIENT)?, settings::get::<PathBuf>(conn, settings::FOLDER)?);
+            Ok(Serving {
+                port: settings::get(conn, SERVER)?,
+                reads: all
+                    .iter()
+                    .map(|client| (client.name.clone(), client.reads_in(folder.as_deref())))
+                    .collect(),
+                clients: all.into_iter().map(|client| client.name).collect(),
+            })
         })
     }
 
@@ -89,14 +119,43 @@ impl Desk {
         Ok(token)
     }
 
+    /// The working folder's own folders, and the connections.
+    pub fn grantable(&self) -> Result<Reads> {
+        let entries =
+            self.setup()?.folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let mut folders: Vec<String> =
+            inner.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        folders.retain(|name| !name.starts_with('.'));
+        folders.sort();
+        Ok(Reads { folders, connections: self.connections()?.into_iter().map(|it| it.name).collect() })
+    }
+
+    /// Replaces what the client may read.
+    pub fn grant_reads(&self, signer: &Signer, name: &str, reads: Reads) -> Result<()> {
+        reads.connections.iter().try_for_each(|name| self.connection(name).map(drop))?;
+        let key = format!("{CLIENT}{name}");
+        self.store.write(|tx| {
+            let client = settings::get::<Client>(tx, &key)?.ok_or_else(|| unknown_client(name))?;
+            let granted_in = settings::get::<PathBuf>(tx, settings::FOLDER)?;
+            let is_there = |path: &str| {
+                granted_in.as_ref().is_some_and(|root| {
+                    !path.is_empty() && is_inside(root, WHOLE_FOLDER, path) && root.join(path).exists()
+                })
+            };
+            if let Some(path) = reads.folders.iter().find(|path| !is_there(path)) {
+                let message = format!("There is no “{path}” in the working folder.");
+                return Err(Error::bad_input("bad_grant", message, "Choose a folder inside it."));
+            }
+            settings::put(tx, signer, &key, Some(&Client { reads, granted_in, ..client }))
+        })
+    }
+
     /// Its token stops working at once, and its unfinished tasks are cancelled.
     pub fn remove_client(&self, signer: &Signer, name: &str) -> Result<()> {
         let key = format!("{CLIENT}{name}");
         let open = self.store.write(|tx| {
-            let client = settings::get::<Client>(tx, &key)?.ok_or_else(|| {
-                let hint = "List them with `countersign client list`.";
-                Error::bad_input("unknown_client", format!("There is no client called “{name}”."), hint)
-            })?;
+            let client = settings::get::<Client>(tx, &key)?.ok_or_else(|| unknown_client(name))?;
             settings::put(tx, signer, &key, None::<&Client>)?;
             super::task::ids(tx, "SELECT id FROM tasks WHERE open AND client = ?1", [client.id])
         })?;

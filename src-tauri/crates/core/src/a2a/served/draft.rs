@@ -152,7 +152,7 @@ pub(super) fn preview(plan: Plan, tools: &Toolbox) -> Result<Move> {
     };
     let lead = match assessment.needs_approval() {
         true => "A yes sends this plan to an approver in Countersign. It is not a signature.",
-        false => "This plan only reads, so a yes runs it.",
+        false => "This plan only reads, so a yes runs it, if your token may read all that.",
     };
     let next = Move::asking(Stage::Previewing, lead, Ask::Preview { preview })?;
     Ok(Move { draft: Some(plan), ..next })

@@ -1,6 +1,6 @@
 //! Takes a served task through the five phases. Each move is one transaction, so a restart goes on from it.
 
-use super::{Job, draft, times, words};
+use super::{Job, Sight, draft, times, words};
 use crate::a2a::task::{Event, Task};
 use crate::a2a::{Ask, Prompt, Reply, Speaker, TaskState, Turn, timing_in_words};
 use crate::api::RequestState;
@@ -9,7 +9,7 @@ use crate::plans::{self, NewVersion, requests};
 use crate::questions::{self, Answers, Question};
 use crate::tools::Toolbox;
 use crate::{Error, ErrorKind, Result, schedules, store};
-use countersign_model::plan::{Plan, SectionKind};
+use countersign_model::plan::{Args, Plan, SectionKind};
 use countersign_model::schedule::Timing;
 use jiff::Timestamp;
 use rusqlite::Transaction;
@@ -151,6 +151,14 @@ impl Job {
         self.agent.desk.store.read(|conn| self.agent.desk.toolbox(conn))
     }
 
+    /// Why the client may not see what this plan reads, if it may not.
+    pub(super) fn beyond_grant(&self, plan: &Plan, inputs: &Args) -> Result<Option<String>> {
+        let client = self.task.opening.client.as_deref().unwrap_or_default();
+        let filed = self.task.plan.as_ref().map(|(plan, _)| plan.as_str());
+        let sight = self.agent.desk.store.read(|conn| Sight::load(conn, client, filed))?;
+        Ok(sight.exceeded_by(plan, inputs, &self.tools()?))
+    }
+
     /// The client's goal, unless it began with a plan.
     fn goal(&self) -> Result<Option<&str>> {
         let first = self.task.turns.first().filter(|first| first.reply.is_none()).map(|first| &*first.text);
@@ -174,7 +182,8 @@ impl Job {
         self.make(draft::clarification(plan, questions, &tools)?)
     }
 
-    fn set_planner(&mut self, request: PlanRequest) -> Result<()> {
+    fn set_planner(&mut self, mut request: PlanRequest) -> Result<()> {
+        request.client.clone_from(&self.task.opening.client);
         let planning = self.agent.desk.start_planning(&request)?.id().to_owned();
         let turns = vec![Turn::new(Speaker::Agent, TaskState::Working, "Planning.")?];
         self.make(Move { stage: Stage::Planning { planning: planning.clone() }, draft: None, turns })?;
@@ -248,6 +257,12 @@ impl Job {
     /// Saves what the client confirmed, and asks for approval. Each task has a plan of its own.
     fn file(&mut self, timing: Option<&Timing>) -> Result<()> {
         let (tools, by) = (self.tools()?, self.agent.name.clone());
+        if !draft::needs_approval(&self.task.draft, &tools)
+            && let Some(why) = self.beyond_grant(&self.task.draft, &Args::new())?
+        {
+            let remedy = "A person can grant it in Countersign, under Settings, Agents.";
+            return self.end(TaskState::Rejected, &format!("{why} {remedy}"));
+        }
         self.change(|tx, task| {
             let note = format!("Sent as the task {}", task.id);
             let plan = task.plan.as_ref().map(|(plan, _)| plan.as_str());

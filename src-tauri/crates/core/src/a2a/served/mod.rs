@@ -3,12 +3,15 @@
 mod access;
 mod draft;
 mod flow;
+mod reads;
 mod running;
 mod times;
 mod words;
 
 pub use access::{Client, Serving};
 pub(super) use flow::Stage;
+pub use reads::Reads;
+pub(crate) use reads::Sight;
 
 use super::task::{self, Opening, Task};
 use super::{Phase, Reply, Speaker, TaskState, Turn, one_line, runs};

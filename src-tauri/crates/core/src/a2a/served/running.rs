@@ -71,10 +71,18 @@ impl Job {
         let done = steps().filter(|step| step.status == StepStatus::Completed).count();
         let text = match (state, run.waiting.first()) {
             (TaskState::Working, _) => format!("Running: {done} of {} steps done.", steps().count()),
+            (_, Some(_)) if self.withheld(run)?.is_some() => {
+                "The run waits for a person in Countersign.".into()
+            }
             (_, Some(wait)) => format!("The run waits for a person in Countersign. {}", wait.message),
             (_, None) => "A person has paused the run.".into(),
         };
         self.tell(state, text, self.newly_done(run))
+    }
+
+    /// Why the client gets none of the run's values, which sentences and failures hold too.
+    fn withheld(&self, run: &RunView) -> Result<Option<String>> {
+        self.beyond_grant(&self.agent.desk.plan(&run.plan, Some(run.version))?.content, &run.inputs)
     }
 
     fn newly_done(&self, run: &RunView) -> Vec<String> {
@@ -99,11 +107,13 @@ impl Job {
     }
 
     fn finish(&mut self, run: &RunView) -> Result<()> {
-        let (state, text) = match (run.status, &run.failure) {
+        let withheld = self.withheld(run)?;
+        let (state, mut text) = match (run.status, &run.failure) {
             (RunStatus::Completed, _) => (TaskState::Completed, "The run is complete.".into()),
             (RunStatus::Cancelled, _) => (TaskState::Cancelled, "The run was cancelled.".into()),
             (status, failure) => {
-                let why = failure.as_ref().map_or("", |failure| &failure.message);
+                let why =
+                    failure.as_ref().filter(|_| withheld.is_none()).map_or("", |failure| &failure.message);
                 (TaskState::Failed, format!("The run ended: {}. {why}", status.label()))
             }
         };
@@ -111,7 +121,11 @@ impl Job {
             matches!(it.status, StepStatus::Completed | StepStatus::FinishedWithFailures)
                 && it.kind != StepKind::Phase
         });
-        let outputs = finished.take(MOST_OUTPUTS).map(|step| self.output_of(step));
+        if let Some(why) = &withheld {
+            text = format!("{} Its results stay in Countersign. {why}", text.trim_end());
+        }
+        let outputs =
+            finished.take(if withheld.is_some() { 0 } else { MOST_OUTPUTS }).map(|step| self.output_of(step));
         let products = [Ok(summary(run))].into_iter().chain(outputs).collect::<Result<Vec<_>>>()?;
         let steps_done = self.newly_done(run);
         self.change(|tx, task| {

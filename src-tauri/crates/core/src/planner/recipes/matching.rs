@@ -39,7 +39,15 @@ pub(in crate::planner) fn fitting(context: &Context) -> Result<Vec<Recipe>> {
     for summary in context.desk.plans("", false)?.iter().filter(|it| !keywords(&it.title).is_disjoint(&goal))
     {
         let read = |conn: &_| History::load(conn, &summary.plan)?.content(conn, summary.version);
-        consider(context.desk.store.read(read)?, "your plan");
+        let plan = context.desk.store.read(read)?;
+        // Another agent is not shown a plan about data that it may not read.
+        if context
+            .sight
+            .as_ref()
+            .is_none_or(|it| it.exceeded_by(&plan, &Default::default(), &context.toolbox).is_none())
+        {
+            consider(plan, "your plan");
+        }
     }
     for (_, text) in example_plans() {
         consider(context.parse(text)?, "the example");
