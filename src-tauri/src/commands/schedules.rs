@@ -133,3 +133,17 @@ pub(crate) async fn answer_missed(
     let run = shell.call(move |desk| desk.schedules().answer(&schedule, runs)).await?;
     Ok(run.map(|run| shell.runner.drive(app, run)))
 }
+
+/// Returns the id of the run, if one is started.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn answer_job(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    schedule: String,
+    run: String,
+    continues: bool,
+) -> Result<Option<String>> {
+    let run = shell.sign(move |desk, signer| desk.schedules().answer_job(signer, &schedule, &run, continues)).await?;
+    Ok(run.map(|run| shell.runner.drive(app, run)))
+}

@@ -4,7 +4,7 @@ use super::clock::{Clocked, daily, every};
 use crate::support::{FAILING, log, plan, wait_until};
 use countersign_core::api::{Objection, Standing, StartOptions};
 use countersign_core::schedules::{Outcome, ScheduleState};
-use countersign_model::schedule::{IfMissed, InputRule, Recurrence, RelativeDate, Timing};
+use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, RelativeDate, Timing};
 
 const START: &str = "2024-01-01T00:00Z";
 const INPUTS: &str =
@@ -112,10 +112,11 @@ fn each_run_keeps_to_the_signed_budget() {
 }
 
 #[test]
-fn a_failure_is_reported_and_the_next_run_repeats_none_of_its_effects() {
+fn a_failure_is_reported_and_a_run_that_continues_it_repeats_none_of_its_effects() {
     let desk = Clocked::new();
     let plan = desk.cli.import(&plan(&[log("paid"), FAILING.into(), log("told")]));
-    let schedule = desk.signed(START, &plan, &daily(IfMissed::Skip));
+    let schedule =
+        desk.signed(START, &plan, &Recurrence { if_failed: IfFailed::Continue, ..daily(IfMissed::Skip) });
     desk.tick("2024-01-01T09:00Z");
     assert!(desk.news(START, &schedule).ends_with("did not complete."));
     desk.at(START).dismiss(&schedule, &desk.cli.latest_run()).unwrap();

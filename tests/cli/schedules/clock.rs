@@ -11,7 +11,7 @@ pub const LAST_DAY: &str = "2099-12-31";
 pub struct Clocked {
     pub cli: Desk,
     pub desk: api::Desk,
-    signer: Signer,
+    pub signer: Signer,
 }
 
 pub fn every(when: &str, zone: &str, if_missed: IfMissed) -> Recurrence {

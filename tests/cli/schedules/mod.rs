@@ -3,5 +3,6 @@
 mod approval;
 mod clock;
 mod command_line;
+mod jobs;
 mod times;
 mod worker;

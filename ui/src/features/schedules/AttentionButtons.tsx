@@ -2,6 +2,7 @@ import { useState } from "react";
 import { navigate } from "../../app/router";
 import { commands, type ScheduleView } from "../../bindings";
 import { Button, onDemand, toast, useAction } from "../../kit";
+import { JobButton } from "./JobButton";
 import { openSigning } from "./signing";
 
 const ScheduleDialog = onDemand(async () => (await import("./ScheduleDialog")).ScheduleDialog);
@@ -37,6 +38,15 @@ export function AttentionButtons({ view }: { view: ScheduleView }) {
         <>
           {button("Skip it", () => commands.answerMissed(schedule, false), "ghost")}
           {button("Run it now", () => commands.answerMissed(schedule, true).then(openRun))}
+        </>
+      );
+    case "which_job":
+      return <JobButton view={view}>Answer</JobButton>;
+    case "held_up":
+      return (
+        <>
+          {button("Skip this time", () => commands.answerMissed(schedule, false), "ghost")}
+          {button("Open the earlier run", () => openRun(attention.run))}
         </>
       );
     case "run_failed":

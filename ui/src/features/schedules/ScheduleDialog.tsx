@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { queryClient } from "../../app/queries";
 import { navigate } from "../../app/router";
-import { commands, type IfMissed, type Recurrence, type ScheduleView } from "../../bindings";
+import { commands, type IfFailed, type IfMissed, type Recurrence, type ScheduleView } from "../../bindings";
 import { ConfirmDialog, Field, reveal, revealAsText, Select, useAction } from "../../kit";
 import { InputRules } from "./InputRules";
 import { SCHEDULES } from "./queries";
@@ -14,6 +14,11 @@ export const IF_MISSED: { value: IfMissed; label: string }[] = [
   { value: "ask", label: "Ask me" },
   { value: "run_once", label: "Run once, as soon as possible" },
   { value: "skip", label: "Skip it" },
+];
+export const IF_FAILED: { value: IfFailed; label: string }[] = [
+  { value: "ask", label: "Ask me about the next run" },
+  { value: "new_job", label: "The next run is a new job, and does everything" },
+  { value: "continue", label: "The next run skips what was done" },
 ];
 const APPROVALS = [
   { value: "standing", label: "Sign once, for many runs" },
@@ -99,6 +104,15 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
           />
         </Field>
       </div>
+      {!recurrence.asks_each_time && (
+        <Field label="If a run does not complete">
+          <Select
+            options={IF_FAILED}
+            value={recurrence.if_failed ?? "ask"}
+            onChange={(if_failed) => change({ if_failed })}
+          />
+        </Field>
+      )}
     </ConfirmDialog>
   );
 }

@@ -26,7 +26,8 @@ import {
 import { WithdrawButton } from "../approval";
 import { AttentionButtons } from "./AttentionButtons";
 import { ruleInWords } from "./InputRules";
-import { IF_MISSED, ScheduleDialog } from "./ScheduleDialog";
+import { JobButton } from "./JobButton";
+import { IF_FAILED, IF_MISSED, ScheduleDialog } from "./ScheduleDialog";
 import css from "./schedules.module.css";
 import { openSigning } from "./signing";
 import { StateBadge } from "./StateBadge";
@@ -34,7 +35,7 @@ import { StateBadge } from "./StateBadge";
 const SCHEDULES = { label: "Schedules", onOpen: () => navigate({ page: "schedules" }) };
 
 export function SchedulePage({ view }: { view: ScheduleView }) {
-  const { schedule, state, attention } = view;
+  const { schedule, state, attention, question } = view;
   const [dialog, setDialog] = useState<"edit" | "remove" | null>(null);
   const close = () => setDialog(null);
   const isPaused = state === "paused";
@@ -64,6 +65,16 @@ export function SchedulePage({ view }: { view: ScheduleView }) {
             tone="caution"
             title={reveal(attention.message)}
             actions={<AttentionButtons view={view} />}
+          />
+        )}
+        {question && question.continues !== null && (
+          <Notice
+            title={
+              question.continues
+                ? "The next run is the same job, and skips what was done."
+                : "The next run is a new job, and does everything."
+            }
+            actions={<JobButton view={view}>Change</JobButton>}
           />
         )}
         <div className={css.cards}>
@@ -112,6 +123,8 @@ function When({ view: { plan, words, recurrence, next } }: { view: ScheduleView 
     ["Time zone", recurrence.timing.zone],
     ["If missed", IF_MISSED.find(({ value }) => value === recurrence.if_missed)?.label],
   ];
+  if (!recurrence.asks_each_time)
+    facts.push(["If a run fails", IF_FAILED.find(({ value }) => value === recurrence.if_failed)?.label]);
   const open = (
     <Button small variant="ghost" icon={FileText} onClick={() => navigate({ page: "plan", plan })}>
       Open the plan
@@ -161,7 +174,11 @@ function Approval({ view: { schedule, state, recurrence, approval, budget } }: {
 function Past({ passed: { fate }, local, message, status }: PastTime) {
   if (fate.kind !== "started")
     return (
-      <ListRow icon={fate.kind === "asked" ? Clock : CircleSlash} title={local} detail={reveal(message)} />
+      <ListRow
+        icon={["asked", "queued", "undecided"].includes(fate.kind) ? Clock : CircleSlash}
+        title={local}
+        detail={reveal(message)}
+      />
     );
   return (
     <ListRow icon={Play} title={local} onOpen={() => navigate({ page: "run", run: fate.run })}>

@@ -57,7 +57,7 @@ pub enum ScheduleCommand {
         #[arg(long, value_name = "PATH")]
         out: Option<std::path::PathBuf>,
     },
-    /// Say whether a missed time is to be run now
+    /// Say whether a missed time is to be run now, or whether the next run is an earlier one's job
     Answer {
         /// The schedule's id
         schedule: String,
@@ -109,6 +109,9 @@ pub struct Rules {
     /// What becomes of times that pass while nothing is running [default: ask]
     #[arg(long, value_enum)]
     pub if_missed: Option<Missed>,
+    /// What the time after a run that did not complete does; it is signed [default: ask]
+    #[arg(long, value_enum)]
+    pub if_failed: Option<Failed>,
     /// Ask for an approval each time, instead of running under a standing one
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub ask_each_time: Option<bool>,
@@ -150,8 +153,21 @@ pub enum Missed {
     Ask,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Failed {
+    Ask,
+    /// Skip what that run did
+    Continue,
+    /// Do everything
+    NewJob,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Answer {
     Run,
     Skip,
+    /// It is the same job: skip what the earlier run did
+    Continue,
+    /// Do everything, as in a new month
+    NewJob,
 }

@@ -9,13 +9,13 @@ pub use args::SchedulesCommand;
 use crate::output::{Reply, section, tell};
 use crate::progress::Mode;
 use crate::{approve, open_desk, passphrase, run};
-use args::{Answer, Missed, Rules, ScheduleCommand, Sign, When};
-use countersign_core::api::Desk;
+use args::{Answer, Failed, Missed, Rules, ScheduleCommand, Sign, When};
+use countersign_core::api::{Desk, OwnedRun};
 use countersign_core::distance::Sending;
 use countersign_core::schedules::{Allowance, bad_timing, local_zone};
 use countersign_core::{Error, Result};
 use countersign_model::plan::Budget;
-use countersign_model::schedule::{IfMissed, InputRule, Recurrence, Timing};
+use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, Timing};
 use countersign_model::signed::Carry;
 use std::io::{IsTerminal, stderr};
 
@@ -59,14 +59,30 @@ fn schedule(desk: &Desk, command: ScheduleCommand, json: bool) -> Result<Reply> 
         ScheduleCommand::Pause { schedule } => schedules.set_paused(&schedule, true).map(|()| schedule)?,
         ScheduleCommand::Resume { schedule } => schedules.set_paused(&schedule, false).map(|()| schedule)?,
         ScheduleCommand::Remove { schedule } => schedules.remove(&schedule).map(|()| schedule)?,
-        ScheduleCommand::Answer { schedule, answer } => match schedules
-            .answer(&schedule, answer == Answer::Run)?
-        {
+        ScheduleCommand::Answer { schedule, answer } => match reply_to(desk, &schedule, answer, json)? {
             Some(owned) => return run::drive(desk, owned, if json { Mode::Json } else { Mode::Words }, None),
             None => schedule,
         },
     };
     show::one(&desk.schedules().get(&id)?)
+}
+
+fn reply_to(desk: &Desk, schedule: &str, answer: Answer, json: bool) -> Result<Option<OwnedRun>> {
+    if matches!(answer, Answer::Run | Answer::Skip) {
+        return desk.schedules().answer(schedule, answer == Answer::Run);
+    }
+    let question = desk.schedules().get(schedule)?.question.ok_or_else(|| {
+        Error::bad_input(
+            "not_asked",
+            "The schedule does not ask about an earlier run.",
+            "Look at the schedule again.",
+        )
+    })?;
+    if !json || stderr().is_terminal() {
+        tell(&format!("{}\n{}", question.message, show::already_done(&question)));
+    }
+    let signer = passphrase::unlock(desk)?;
+    desk.schedules().answer_job(&signer, schedule, &question.run, answer == Answer::Continue)
 }
 
 fn timing(When { when, zone }: When, before: Option<&Timing>) -> Result<Timing> {
@@ -120,6 +136,12 @@ fn with_rules(mut recurrence: Recurrence, rules: Rules) -> Result<Recurrence> {
         Some(Missed::RunOnce) => IfMissed::RunOnce,
         Some(Missed::Ask) => IfMissed::Ask,
         None => recurrence.if_missed,
+    };
+    recurrence.if_failed = match rules.if_failed {
+        Some(Failed::Ask) => IfFailed::Ask,
+        Some(Failed::Continue) => IfFailed::Continue,
+        Some(Failed::NewJob) => IfFailed::NewJob,
+        None => recurrence.if_failed,
     };
     recurrence.asks_each_time = rules.ask_each_time.unwrap_or(recurrence.asks_each_time);
     Ok(recurrence)

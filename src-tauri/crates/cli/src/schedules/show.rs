@@ -2,7 +2,9 @@
 
 use crate::output::{Reply, section, table, words};
 use countersign_core::Result;
-use countersign_core::schedules::{AttentionKind, Fate, ScheduleState, ScheduleView, TimingPreview};
+use countersign_core::schedules::{
+    AttentionKind, Fate, JobQuestion, ScheduleState, ScheduleView, TimingPreview,
+};
 
 pub fn list(views: &[ScheduleView]) -> Result<Reply> {
     let rows = views.iter().map(|view| {
@@ -15,6 +17,12 @@ pub fn list(views: &[ScheduleView]) -> Result<Reply> {
 
 pub fn times(preview: &TimingPreview) -> Result<Reply> {
     Reply::new(preview, section(&preview.words, preview.next.iter().map(|next| &next.local)).trim_start())
+}
+
+pub fn already_done(question: &JobQuestion) -> String {
+    let more = question.done_count as usize - question.done.len();
+    let lines = question.done.iter().cloned().chain((more > 0).then(|| format!("and {more} more")));
+    section(&format!("Already done by {}", question.run), lines)
 }
 
 pub fn one(view: &ScheduleView) -> Result<Reply> {
@@ -39,8 +47,17 @@ pub fn one(view: &ScheduleView) -> Result<Reply> {
         _ => [time.local.clone(), time.message.clone()],
     });
     text += &section("Earlier times", table(past));
+    if let Some(question) = &view.question {
+        text += &already_done(question);
+        text += match question.continues {
+            Some(true) => "\nThe next run is the same job, and skips that.\n",
+            Some(false) => "\nThe next run is a new job, and does everything.\n",
+            None => "",
+        };
+    }
     if let Some(attention) = &view.attention {
         let next = match (attention.kind, &attention.run) {
+            (AttentionKind::WhichJob, _) => format!("schedule answer {schedule} --as continue|new-job"),
             (_, Some(run)) => format!("show {run}"),
             (AttentionKind::Proposed, _) => format!("schedule accept|decline {schedule}"),
             (AttentionKind::Missed, _) => format!("schedule answer {schedule} --as run|skip"),

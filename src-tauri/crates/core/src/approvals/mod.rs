@@ -1,5 +1,7 @@
 //! Approvals: storing them, checking them, spending and withdrawing them.
 
+pub(crate) mod clock;
+pub(crate) mod expiry;
 pub(crate) mod signatures;
 pub(crate) mod terms;
 
@@ -119,7 +121,7 @@ impl Held {
         let mut held = Self { approval, signatures, verdict, by, signed_at, runs, withdrawn };
         held.verdict = roster.policy().judge(&held.approval.stakes, &held.signers());
         let ends = held.signatures.iter().map(|it| it.ends(held.verdict.longest));
-        held.approval.expires = ends.fold(held.approval.expires, Timestamp::min);
+        held.approval.expires = expiry::end(conn, &held, ends.fold(held.approval.expires, Timestamp::min))?;
         Ok(held)
     }
 
@@ -218,7 +220,7 @@ pub(crate) fn live(conn: &Connection, history: &History) -> Result<Vec<Held>> {
         for run in held.runs.iter().chain(&held.approval.run) {
             is_used = is_used || unfinished.exists([run])?;
         }
-        if is_used && held.state(history, now) != ApprovalState::Voided {
+        if is_used && now < held.approval.expires && held.state(history, now) != ApprovalState::Voided {
             live.push(held);
         }
     }

@@ -104,6 +104,8 @@ impl Desk {
             return Ok(None);
         }
         let backup = self.make_backup(BackupReason::Daily)?;
+        // Nor must it outlast those that are really newer.
+        daily.sort_by_key(|it| it.made_at > backup.made_at);
         daily.iter().skip(kept - 1).try_for_each(|old| remove(&old.folder))?;
         Ok(Some(backup))
     }

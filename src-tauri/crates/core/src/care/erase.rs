@@ -7,6 +7,7 @@ use super::copies::{self, Copies};
 use super::settings::{self as care_settings, CareSettings};
 use super::{Unreached, wipe};
 use crate::api::{Desk, Signer, Topic};
+use crate::approvals::clock;
 use crate::history::story::Story;
 use crate::runs::{PREFIX, RunLog};
 use crate::store::events::{self, ERASED, StandIns};
@@ -124,15 +125,11 @@ impl Desk {
         let mut erased = 0;
         if let Some(days) = self.care_settings()?.erase_after_days.filter(|_| (now - last).abs() >= DAY_MS) {
             let reason = format!("Contents are kept for {days} day{}.", if days == 1 { "" } else { "s" });
-            for batch in self
-                .store
-                .read(|conn| ended_before(conn, now - i64::from(days) * DAY_MS))?
-                .chunks(RUNS_AT_ONCE)
-            {
+            let long_ago = self.store.read(clock::believed)?.as_millisecond() - i64::from(days) * DAY_MS;
+            for batch in self.store.read(|conn| ended_before(conn, long_ago))?.chunks(RUNS_AT_ONCE) {
                 erased += self.store.write(|tx| erase_expired(tx, batch, days, &reason))?;
             }
-            let long_ago = store::time(now - i64::from(days) * DAY_MS);
-            self.store.write(|tx| copies::erase_received_by(tx, long_ago))?;
+            self.store.write(|tx| copies::erase_received_by(tx, store::time(long_ago)))?;
             self.remove_request_files()?;
             self.store.write(|tx| Chore::Retention.reach(tx, now))?;
         }
@@ -154,10 +151,9 @@ fn erase_expired(tx: &Transaction, runs: &[String], days: u32, reason: &str) -> 
     {
         return Ok(0);
     }
-    let mut erased = 0;
+    let (mut erased, now) = (0, clock::believed(tx)?);
     for run in runs {
-        let is_due =
-            |(_, state): &(String, RunState)| has_expired(state, days, store::now()) && !state.is_open();
+        let is_due = |(_, state): &(String, RunState)| has_expired(state, days, now) && !state.is_open();
         // A run that was tampered with is evidence, and is left for `verify` to report.
         if family(tx, run).is_ok_and(|family| family.iter().all(is_due)) {
             copies::erase_of_run(tx, run, &RunLog::load(tx, run)?.state, None, &mut Copies::default())?;

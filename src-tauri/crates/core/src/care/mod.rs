@@ -21,6 +21,7 @@ pub use restore::{Restored, restore};
 pub use settings::CareSettings;
 
 use crate::api::Desk;
+use crate::approvals::{clock, expiry};
 use crate::store::files;
 use crate::{Error, Result};
 use chores::Chore;
@@ -81,11 +82,16 @@ impl Desk {
     /// Does whatever is due. It is quick when nothing is, and any number of processes may call it.
     pub fn care(&self) -> Cared {
         let mut problems = Vec::new();
+        problems.extend(self.note_the_time().err());
         let traces = self.attend(Chore::Telemetry, &mut problems, || self.send_telemetry());
         let erased = self.attend(Chore::Retention, &mut problems, || self.apply_retention());
         let backup = self.attend(Chore::Backup, &mut problems, || self.back_up_if_due());
         problems.extend(self.prepare_history(Duration::MAX).err());
         Cared { backup, erased, traces, problems }
+    }
+
+    fn note_the_time(&self) -> Result<()> {
+        if clock::look(&self.store)? { self.store.write(expiry::note_unused) } else { Ok(()) }
     }
 
     /// One chore that fails keeps no other from being done.

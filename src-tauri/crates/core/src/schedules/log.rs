@@ -4,7 +4,7 @@ use crate::approvals::Held;
 use crate::store::{self, events};
 use crate::{Error, Result};
 use countersign_model::schedule::{Recurrence, Timing};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, Transaction};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -30,6 +30,12 @@ pub(super) enum Event {
     Dismissed { run: String, by: String },
     #[serde(rename = "time_passed")]
     Passed(Passed),
+    /// The run that is about to start continues this one's job, or leaves it behind.
+    #[serde(rename = "job_chosen")]
+    JobChosen { run: String, continues: bool },
+    /// The times after `to` had been passed by a clock that was ahead. Those that were not run count again.
+    #[serde(rename = "schedule_rewound")]
+    Rewound { to: Timestamp, by: Option<String> },
 }
 
 /// One time, or several in a row, and what became of them.
@@ -64,6 +70,20 @@ pub enum Fate {
     Declined,
     /// The next time came first, or the schedule was changed.
     Unanswered,
+    /// It waits for an earlier run of the plan to finish. One of the other fates follows.
+    Queued,
+    /// It waits to hear whether it continues an earlier run's job. One of the other fates follows.
+    Undecided,
+    /// A person said that their own run was this time's job.
+    DoneByHand {
+        run: String,
+    },
+}
+
+impl Fate {
+    fn is_done(&self) -> bool {
+        matches!(self, Self::Started { .. } | Self::DoneByHand { .. })
+    }
 }
 
 #[derive(Default)]
@@ -74,6 +94,10 @@ pub(super) struct Log {
     pub added_by: String,
     /// Every time up to this one has been dealt with.
     pub cursor: Timestamp,
+    /// The last time at which a run or a person moved it on. It goes back past this only on a person's word.
+    pub floor: Timestamp,
+    /// The event that did so. A run by hand after it may be the next time's job.
+    pub settled_seq: i64,
     /// It waits to be accepted.
     pub is_proposal: bool,
     /// The times that were proposed, and those that were then accepted.
@@ -83,8 +107,8 @@ pub(super) struct Log {
     /// When and why a time was last refused, unless there has been a run since.
     pub refusal: Option<(Timestamp, String)>,
     pub dismissed: Option<String>,
-    /// Oldest first.
-    pub passed: Vec<Passed>,
+    /// Oldest first, as they were recorded.
+    passed: Vec<Passed>,
     /// When the last question was recorded, by the real clock.
     pub asked_at: Timestamp,
 }
@@ -112,7 +136,7 @@ impl Log {
         let mut log = Self { id: id.into(), ..Self::default() };
         events::read(conn, &format!("{PREFIX}{id}"), 0)?
             .into_iter()
-            .for_each(|it| log.apply(it.at, it.event));
+            .for_each(|it| log.apply(it.seq, it.at, it.event));
         if log.plan.is_empty() {
             let hint = "List them with `countersign schedule list`.";
             return Err(Error::bad_input("unknown_schedule", format!("There is no schedule “{id}”."), hint));
@@ -120,37 +144,60 @@ impl Log {
         Ok(log)
     }
 
+    pub(super) fn last_event(conn: &Connection, id: &str) -> Result<Option<Event>> {
+        let stream = format!("{PREFIX}{id}");
+        let mut query = conn.prepare_cached("SELECT coalesce(max(seq), 0) FROM events WHERE stream = ?1")?;
+        let last: i64 = query.query_row([&stream], |row| row.get(0))?;
+        Ok(events::read(conn, &stream, last - 1)?.pop().map(|it| it.event))
+    }
+
     pub(super) fn append(&mut self, tx: &Transaction, event: Event) -> Result<()> {
         let at = store::now();
-        events::append(tx, &format!("{PREFIX}{}", self.id), at, &event)?;
-        self.apply(at, event);
+        let seq = events::append(tx, &format!("{PREFIX}{}", self.id), at, &event)?;
+        self.apply(seq, at, event);
         Ok(())
     }
 
-    fn apply(&mut self, at: Timestamp, event: Event) {
+    fn apply(&mut self, seq: i64, at: Timestamp, event: Event) {
         match event {
             Event::Added { plan, recurrence, by, since, is_proposal } => {
                 self.proposed = is_proposal.then(|| (recurrence.timing.clone(), None));
                 (self.plan, self.recurrence, self.added_by) = (plan, recurrence, by);
-                (self.cursor, self.is_proposal) = (since, is_proposal);
+                (self.cursor, self.floor, self.settled_seq, self.is_proposal) =
+                    (since, since, seq, is_proposal);
             }
             Event::Changed { recurrence, since, .. } => {
                 if let Some((_, accepted)) = &mut self.proposed {
                     accepted.get_or_insert(recurrence.timing.clone());
                 }
                 (self.recurrence, self.is_proposal) = (recurrence, false);
-                self.cursor = self.cursor.max(since.unwrap_or(self.cursor));
+                since.into_iter().for_each(|since| self.move_on(since));
             }
 
             Event::Paused { .. } => self.is_paused = true,
-            Event::Resumed { since, .. } => (self.is_paused, self.cursor) = (false, self.cursor.max(since)),
+            Event::Resumed { since, .. } => {
+                self.is_paused = false;
+                self.move_on(since);
+            }
             Event::Removed { .. } => self.is_removed = true,
             Event::Dismissed { run, .. } => self.dismissed = Some(run),
-            Event::Passed(passed) => self.pass(at, passed),
+            Event::Passed(passed) => self.pass(seq, at, passed),
+            Event::JobChosen { .. } => {}
+            Event::Rewound { to, .. } => {
+                self.passed.retain(|passed| passed.due <= to || passed.fate.is_done());
+                (self.cursor, self.floor, self.refusal) = (to, self.floor.min(to), None);
+            }
         }
     }
 
-    fn pass(&mut self, at: Timestamp, passed: Passed) {
+    fn move_on(&mut self, to: Timestamp) {
+        (self.cursor, self.floor) = (self.cursor.max(to), self.floor.max(to));
+    }
+
+    fn pass(&mut self, seq: i64, at: Timestamp, passed: Passed) {
+        if passed.fate.is_done() || passed.fate == Fate::Declined {
+            (self.floor, self.settled_seq) = (self.floor.max(passed.due), seq);
+        }
         self.cursor = self.cursor.max(passed.due);
         self.passed.pop_if(|asked| asked.due == passed.due);
         match &passed.fate {
@@ -159,10 +206,34 @@ impl Log {
             Fate::Started { .. } => self.refusal = None,
             _ => {}
         }
-        match self.passed.last_mut().filter(|last| last.fate == passed.fate) {
-            Some(last) => (last.due, last.times) = (passed.due, last.times.saturating_add(passed.times)),
-            None => self.passed.push(passed),
-        }
+        self.passed.push(passed);
+    }
+
+    /// Newest first. Times in a row that met one fate are one entry.
+    pub(super) fn past(&self) -> impl Iterator<Item = Passed> {
+        self.passed.chunk_by(|a, b| a.fate == b.fate).rev().map(|row| Passed {
+            first: row[0].first,
+            times: row.iter().fold(0, |times: u32, passed| times.saturating_add(passed.times)),
+            ..row[row.len() - 1].clone()
+        })
+    }
+
+    /// Where the schedule stood before it went past `now`.
+    pub(super) fn cursor_before(&self, now: Timestamp) -> Timestamp {
+        let kept = self.passed.iter().rposition(|passed| passed.due <= now).map_or(0, |last| last + 1);
+        let (before, ahead) = self.passed.split_at(kept);
+        // The leap also put an end to a time that was still waiting.
+        let cut_short = before.last().filter(|it| matches!(it.fate, Fate::Unanswered | Fate::Overlapped));
+        let first = ahead.first().map(|first| cut_short.unwrap_or(first).first);
+        first
+            .and_then(|first| first.checked_sub(SignedDuration::from_secs(1)).ok())
+            .map_or(now, |it| it.min(now))
+    }
+
+    /// The time that this run was started for.
+    pub(super) fn time_of(&self, run: &str) -> Option<Timestamp> {
+        let is_its = |passed: &&Passed| matches!(&passed.fate, Fate::Started { run: its } if its == run);
+        self.passed.iter().rfind(is_its).map(|passed| passed.due)
     }
 
     /// Whether its times count.
@@ -175,9 +246,28 @@ impl Log {
         self.passed.last().filter(|last| last.fate == Fate::Asked).map(|last| last.due)
     }
 
+    /// The time that has come, and cannot start yet.
+    pub(super) fn waiting(&self) -> Option<Timestamp> {
+        self.passed
+            .last()
+            .filter(|last| matches!(last.fate, Fate::Queued | Fate::Undecided))
+            .map(|last| last.due)
+    }
+
+    pub(super) fn last_fate(&self) -> Option<&Fate> {
+        self.passed.last().map(|last| &last.fate)
+    }
+
+    /// Its times after `after`, without any that was run early by a clock that was ahead.
+    pub(super) fn times_after(&self, after: Timestamp) -> impl Iterator<Item = Timestamp> + use<> {
+        let early = self.passed.iter().filter(|passed| passed.due > self.cursor && passed.fate.is_done());
+        let early: Vec<Timestamp> = early.map(|passed| passed.due).collect();
+        self.recurrence.timing.times_after(after).filter(move |time| !early.contains(time))
+    }
+
     /// The next time that has not been dealt with. It may have passed.
     pub(super) fn next(&self) -> Option<Timestamp> {
-        self.recurrence.timing.times_after(self.cursor).next()
+        self.times_after(self.cursor).next()
     }
 
     /// The newest approval that names it, wherever that was signed.

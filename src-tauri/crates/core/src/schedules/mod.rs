@@ -2,6 +2,10 @@
 //!
 //! A schedule is its events and nothing else. It decides when to ask the gate, and never what may run.
 
+#[cfg(test)]
+mod clock_tests;
+mod earlier_runs;
+mod job;
 mod log;
 mod propose;
 mod sign;
@@ -9,6 +13,8 @@ mod tick;
 mod view;
 mod worker;
 
+pub use job::JobQuestion;
+pub(crate) use job::chosen_job;
 pub use log::{Fate, Passed};
 pub use propose::Outcome;
 pub(crate) use propose::{outcome, propose};
@@ -120,6 +126,7 @@ impl Schedules<'_> {
                     "Add a new one.",
                 ));
             }
+            self.rewind(tx, &mut log, None)?;
             work(tx, &mut log, people::author(tx)?)
         })
     }

@@ -1,7 +1,6 @@
 //! A schedule's standing approval.
 
-use super::tick::has_unfinished_run;
-use super::{Fate, Log, Schedules, next_time};
+use super::{Fate, Log, Schedules, earlier_runs, next_time};
 use crate::api::{ApprovalState, ApprovalView, Choices, Request, RequestState, Signer};
 use crate::approvals::{self, Held, terms};
 use crate::distance::{Posted, Sending};
@@ -11,7 +10,7 @@ use countersign_model::digest::of_value;
 use countersign_model::plan::Budget;
 use countersign_model::schedule::{Recurrence, Timing};
 use countersign_model::signed::{Approval, Terms};
-use jiff::{Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp, ToSpan};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -20,6 +19,8 @@ use std::collections::BTreeMap;
 
 const MOST_RUNS: u32 = 10_000;
 const USUAL_MONTHS: i64 = 3;
+/// A clock that is set back by less soon catches up.
+const CLOCK_SLIP: SignedDuration = SignedDuration::from_hours(2);
 
 /// All that the signer of a standing approval is shown.
 #[derive(Debug, Clone, Serialize, Type)]
@@ -67,8 +68,10 @@ impl Schedules<'_> {
         let next = next_time(&standing.timing, self.now)?;
         let inputs =
             Recurrence { inputs: standing.inputs.clone(), ..log.recurrence.clone() }.typed_inputs(next);
-        let (request, ..) =
+        let (mut request, ..) =
             self.desk.draft_request(conn, &History::load(conn, &log.plan)?, None, &inputs, None)?;
+        // What becomes of an unfinished run is the schedule's own question.
+        request.earlier = None;
         let lasts = if standing.timing.once.is_some() { 1.day() } else { USUAL_MONTHS.months() };
         Ok(ScheduleRequest {
             seen: of_value(&json!([request.seen, standing])),
@@ -107,6 +110,7 @@ impl Schedules<'_> {
     ) -> Result<ApprovalView> {
         self.write(schedule, |tx, log, by| {
             let (request, approval) = self.draft_approval(tx, log, allowance, seen)?;
+            self.rewind(tx, log, Some(by.clone()))?;
             let (history, before) = (History::load(tx, &log.plan)?, log.held(tx)?);
             // Times that passed without an approval are not made up under this one.
             if let Err(reason) = self.standing(tx, log, &history)? {
@@ -115,7 +119,7 @@ impl Schedules<'_> {
             let held = approvals::sign(tx, signer, approval)?;
             // A run may still rely on the earlier approval. The schedule uses it no more either way.
             if let Some(before) = before.filter(|before| before.approval.id != held.approval.id)
-                && !has_unfinished_run(tx, &log.plan)?
+                && earlier_runs::open_run_of(tx, &log.plan)?.is_none()
             {
                 before.withdraw(tx, &by)?;
             }
@@ -140,7 +144,8 @@ impl Schedules<'_> {
             let message = "A schedule that is bound to rehearsed data cannot be sent.";
             return Err(Error::bad_input("binding", message, "Untick “Sign for exactly this data”."));
         }
-        self.write(schedule, |tx, log, _| {
+        self.write(schedule, |tx, log, by| {
+            self.rewind(tx, log, Some(by))?;
             self.desk.post_standing(tx, signer, self.draft_approval(tx, log, allowance, seen)?.1, sending)
         })
     }
@@ -180,14 +185,19 @@ impl Schedules<'_> {
         let Some(held) = log.held(conn)? else { return Ok(Err("It has not been signed yet.".into())) };
         let signed = held.approval.terms.as_ref().and_then(|terms| terms.standing.as_ref());
         let is_as_signed = signed == Some(&log.recurrence.standing_terms(&log.id));
-        Ok(Err(match held.state(history, self.now.max(store::now())) {
+        let now = self.now.max(store::now());
+        Ok(Err(match held.state(history, now) {
+            _ if log.floor.duration_since(now) > CLOCK_SLIP => format!(
+                "It got as far as {}, which by this computer's clock is still to come. If the clock is right, sign it again.",
+                log.recurrence.timing.show(log.floor)
+            ),
             ApprovalState::Voided => {
                 format!("The plan has changed since version {} was signed.", held.approval.version)
             }
             ApprovalState::Withdrawn => "Its approval was withdrawn.".into(),
             ApprovalState::Expired => "Its approval has ended.".into(),
             ApprovalState::Spent => "Its approval has no runs left.".into(),
-            _ if !is_as_signed => "Its times or inputs have changed since it was signed.".into(),
+            _ if !is_as_signed => "Its times, inputs or rules have changed since it was signed.".into(),
             ApprovalState::Incomplete => held.verdict.shortfall().unwrap_or_default(),
             ApprovalState::Live => return Ok(Ok(held)),
         }))

@@ -2,13 +2,15 @@
 //!
 //! A time is recorded in the transaction that starts its run, so it fires once however many processes see it.
 
+use super::job::{self, Job};
 use super::{Event, Fate, Log, Passed, Schedules};
 use crate::api::{ApprovalState, OwnedRun, RequestState, StartOptions};
+use crate::approvals::{self, clock};
 use crate::plans::{History, requests};
-use crate::{Error, ErrorKind, Result, approvals, store};
+use crate::{Error, ErrorKind, Result, store};
 use countersign_model::schedule::{IfMissed, Slot};
 use jiff::{SignedDuration, Timestamp};
-use rusqlite::{Connection, Transaction};
+use rusqlite::Transaction;
 
 /// Whom the record names as asking for a scheduled run.
 pub(super) const NAME: &str = "Schedule";
@@ -16,13 +18,6 @@ pub(super) const NAME: &str = "Schedule";
 const GRACE: SignedDuration = SignedDuration::from_mins(5);
 /// "Approve and run" starts its own run a moment after signing, and must not find the approval spent.
 const HEAD_START: SignedDuration = SignedDuration::from_secs(3);
-
-/// Whether a run of the plan is under way, waits, or has an outcome that nobody has settled.
-pub(super) fn has_unfinished_run(conn: &Connection, plan: &str) -> Result<bool> {
-    Ok(conn
-        .prepare_cached("SELECT 1 FROM runs INDEXED BY open_runs WHERE open AND plan = ?1")?
-        .exists([plan])?)
-}
 
 impl Schedules<'_> {
     /// Starts what is due, and records every other time that has passed. Drive the results.
@@ -40,8 +35,9 @@ impl Schedules<'_> {
                 if !log.is_ticking() || history.archived {
                     return Ok((None, None));
                 }
+                self.rewind(tx, &mut log, None)?;
                 let answered = self.follow_request(tx, &mut log, &history)?;
-                let run = answered.or(self.fire(tx, &mut log, &history)?);
+                let run = answered.or(self.fire(tx, &mut log, &history, false)?);
                 let is_asking = log.recurrence.asks_each_time && log.asked().is_some();
                 let soon = self.now.checked_add(HEAD_START).ok().filter(|_| is_asking);
                 Ok((run, log.next().into_iter().chain(soon).min()))
@@ -60,53 +56,94 @@ impl Schedules<'_> {
         Ok((runs, wakings.into_iter().min()))
     }
 
-    /// Answers the question whether a missed time is to be run now. Drive the result.
+    /// Answers the question whether a missed time is to be run now, or skips a time that waits. Drive the result.
     pub fn answer(&self, schedule: &str, runs: bool) -> Result<Option<OwnedRun>> {
         self.write(schedule, |tx, log, _| {
-            let due = log.asked().filter(|_| !log.recurrence.asks_each_time).ok_or_else(|| {
-                Error::bad_input(
-                    "not_asked",
-                    "No missed time waits for an answer.",
-                    "Look at the schedule again.",
-                )
-            })?;
+            let due = log.asked().filter(|_| !log.recurrence.asks_each_time).or(log.waiting()).ok_or_else(
+                || {
+                    Error::bad_input(
+                        "not_asked",
+                        "No missed time waits for an answer.",
+                        "Look at the schedule again.",
+                    )
+                },
+            )?;
             if !runs {
                 return pass(tx, log, due, Fate::Declined).map(|()| None);
             }
-            if has_unfinished_run(tx, &log.plan)? {
-                let hint = "Let it finish or cancel it, then try again.";
-                return Err(Error::refused(
-                    "run_unfinished",
-                    "An earlier run of the plan has not finished.",
-                    hint,
-                ));
-            }
+            let continues = match job::at(tx, log, due)? {
+                Job::Runs(continues) => continues,
+                Job::Passes(Fate::Queued) => {
+                    let message = "An earlier run of the plan has not finished.";
+                    return Err(Error::refused(
+                        "run_unfinished",
+                        message,
+                        "Let it finish or cancel it, then try again.",
+                    ));
+                }
+                Job::Passes(Fate::Undecided) => {
+                    let message = "An earlier run has done things that this one would do too.";
+                    return Err(Error::refused(
+                        "job_undecided",
+                        message,
+                        "Say first whether it is the same job or a new one.",
+                    ));
+                }
+                Job::Passes(fate) => return pass(tx, log, due, fate).map(|()| None),
+            };
             let standing = self.standing(tx, log, &History::load(tx, &log.plan)?)?;
             let held =
                 standing.map_err(|why| Error::refused("approval_missing", why, "Sign the schedule."))?;
-            let run = self.start_under(tx, log, due, held.approval.id)??;
+            let run = self.start_under(tx, log, due, held.approval.id, continues)??;
             pass(tx, log, due, Fate::Started { run: run.id().into() }).map(|()| Some(run))
         })
     }
 
-    fn fire(&self, tx: &Transaction, log: &mut Log, history: &History) -> Result<Option<OwnedRun>> {
-        let times = self.times_passed(log);
+    /// Deals with the times that have come, or else with the one that waits. With `is_wanted` it is never too late.
+    pub(super) fn fire(
+        &self,
+        tx: &Transaction,
+        log: &mut Log,
+        history: &History,
+        is_wanted: bool,
+    ) -> Result<Option<OwnedRun>> {
+        let mut times = self.times_passed(log);
+        let waiting = log.waiting().filter(|_| times.is_empty());
+        times.extend(waiting);
         let Some((&due, earlier)) = times.split_last() else { return Ok(None) };
-        self.stop_asking(tx, log)?;
+        if waiting.is_none() {
+            self.stop_asking(tx, log)?;
+        }
+        let job = job::at(tx, log, due)?;
+        if waiting.is_some() && matches!(&job, Job::Passes(fate) if Some(fate) == log.last_fate()) {
+            return Ok(None);
+        }
         let standing =
             (!log.recurrence.asks_each_time).then(|| self.standing(tx, log, history)).transpose()?;
         let standing = match standing.transpose() {
             Ok(standing) => standing,
-            Err(reason) => return pass_all(tx, log, &times, Fate::NotApproved { reason }).map(|()| None),
+            Err(reason) => {
+                log.held(tx)?.iter().try_for_each(|held| held.note_expiry(tx))?;
+                return pass_all(tx, log, &times, Fate::NotApproved { reason }).map(|()| None);
+            }
         };
         pass_all(tx, log, earlier, Fate::Missed)?;
-        let if_missed = Some(log.recurrence.if_missed).filter(|_| self.now.duration_since(due) > GRACE);
-        let fate = match (if_missed, standing) {
-            (Some(IfMissed::Skip), _) => Fate::Missed,
-            (Some(IfMissed::Ask), Some(_)) => Fate::Asked,
-            _ if has_unfinished_run(tx, &log.plan)? => Fate::Overlapped,
-            (_, Some(held)) => return self.start(tx, log, due, held.approval.id),
-            (_, None) => {
+        let is_late = self.now.duration_since(due) > GRACE && !is_wanted;
+        let if_missed = match Some(log.recurrence.if_missed).filter(|_| is_late) {
+            // That choice is about a computer that was off.
+            Some(IfMissed::Skip) if waiting.is_some() => Some(IfMissed::Ask),
+            Some(IfMissed::Skip) => Some(IfMissed::Skip),
+            _ if due.duration_since(times[0]) > clock::LONGEST_ABSENCE => Some(IfMissed::Ask),
+            chosen => chosen,
+        };
+        let fate = match (if_missed, job, standing) {
+            (Some(IfMissed::Skip), ..) => Fate::Missed,
+            (_, Job::Passes(fate), _) => fate,
+            (Some(IfMissed::Ask), _, Some(_)) => Fate::Asked,
+            (_, Job::Runs(continues), Some(held)) => {
+                return self.start(tx, log, due, held.approval.id, continues);
+            }
+            (_, Job::Runs(continues), None) => {
                 requests::open(
                     tx,
                     &log.plan,
@@ -114,7 +151,8 @@ impl Schedules<'_> {
                     NAME,
                     &log.recurrence.typed_inputs(due),
                 )?;
-                Fate::Asked
+                pass(tx, log, due, Fate::Asked)?;
+                return job::choose(tx, log, due, continues).map(|()| None);
             }
         };
         pass(tx, log, due, fate).map(|()| None)
@@ -129,10 +167,15 @@ impl Schedules<'_> {
         {
             Some((Some(run), ..)) => Fate::Started { run },
             Some((None, ApprovalState::Live, held)) => {
-                let is_ready =
-                    held.signatures.iter().all(|it| store::now().duration_since(it.signed_at) > HEAD_START);
-                let starts = is_ready && !has_unfinished_run(tx, &log.plan)?;
-                return if starts { self.start(tx, log, due, held.approval.id) } else { Ok(None) };
+                let is_ready = held
+                    .signatures
+                    .iter()
+                    .all(|it| store::now().duration_since(it.signed_at).abs() > HEAD_START);
+                return match job::at(tx, log, due)? {
+                    Job::Runs(continues) if is_ready => self.start(tx, log, due, held.approval.id, continues),
+                    Job::Runs(_) | Job::Passes(Fate::Queued) => Ok(None),
+                    Job::Passes(fate) => pass(tx, log, due, fate).map(|()| None),
+                };
             }
             _ if requests::find_open(tx, &log.plan)?.is_some() => return Ok(None),
             _ => Fate::Declined,
@@ -147,8 +190,9 @@ impl Schedules<'_> {
         log: &mut Log,
         due: Timestamp,
         approval: String,
+        continues: bool,
     ) -> Result<Option<OwnedRun>> {
-        match self.start_under(tx, log, due, approval).flatten() {
+        match self.start_under(tx, log, due, approval, continues).flatten() {
             Ok(run) => pass(tx, log, due, Fate::Started { run: run.id().into() }).map(|()| Some(run)),
             Err(error) if error.kind == ErrorKind::Failed => Err(error),
             Err(refusal) => pass(tx, log, due, Fate::NotApproved { reason: refusal.message }).map(|()| None),
@@ -158,10 +202,12 @@ impl Schedules<'_> {
     fn start_under(
         &self,
         tx: &Transaction,
-        log: &Log,
+        log: &mut Log,
         due: Timestamp,
         approval: String,
+        continues: bool,
     ) -> Result<Result<OwnedRun>> {
+        job::choose(tx, log, due, continues)?;
         let options = StartOptions {
             approval: Some(approval),
             inputs: log.recurrence.typed_inputs(due),
@@ -173,7 +219,24 @@ impl Schedules<'_> {
     }
 
     fn times_passed(&self, log: &Log) -> Vec<Timestamp> {
-        log.recurrence.timing.times_after(log.cursor).take_while(|time| *time <= self.now).collect()
+        log.times_after(log.cursor).take_while(|time| *time <= self.now).collect()
+    }
+
+    /// Takes back the times that were passed while the clock was ahead. If a run or a person was among them, the
+    /// clock may as well be behind now, so that takes the word of a person, `by`.
+    pub(super) fn rewind(&self, tx: &Transaction, log: &mut Log, by: Option<String>) -> Result<()> {
+        let is_ahead = |time: Timestamp| time.duration_since(self.now) > GRACE;
+        // A schedule that asks each time has a person's word for every run.
+        let has_word = by.is_some() || log.recurrence.asks_each_time;
+        if !is_ahead(log.cursor) || is_ahead(log.floor) && !has_word {
+            return Ok(());
+        }
+        let to = match is_ahead(log.floor) {
+            true => self.now,
+            false => log.cursor_before(self.now).max(log.floor),
+        };
+        self.stop_asking(tx, log)?;
+        log.append(tx, Event::Rewound { to, by })
     }
 
     /// Records the times that no tick has seen, before a change that would otherwise lose them.
@@ -183,7 +246,10 @@ impl Schedules<'_> {
     }
 
     fn stop_asking(&self, tx: &Transaction, log: &mut Log) -> Result<()> {
-        let Some(due) = log.asked() else { return Ok(()) };
+        let Some(due) = log.asked().or(log.waiting()) else { return Ok(()) };
+        if log.last_fate() == Some(&Fate::Queued) {
+            return pass(tx, log, due, Fate::Overlapped);
+        }
         if requests::find_open(tx, &log.plan)?.is_some_and(|open| open.asked_by == NAME) {
             requests::close(tx, &log.plan, RequestState::Replaced, NAME, "")?;
         }

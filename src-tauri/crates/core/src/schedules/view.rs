@@ -1,6 +1,6 @@
 //! Schedules as people see them.
 
-use super::{Fate, Log, Passed, Schedules, bad_timing, next_time};
+use super::{Fate, JobQuestion, Log, Passed, Schedules, bad_timing, earlier_runs, job, next_time};
 use crate::Result;
 use crate::api::ApprovalView;
 use crate::approvals::Held;
@@ -34,6 +34,8 @@ pub struct ScheduleView {
     pub state: ScheduleState,
     /// What a person has to do or should know. It shows in the inbox.
     pub attention: Option<Attention>,
+    /// What is asked about the next run, also once it has been answered.
+    pub question: Option<JobQuestion>,
     /// Up to five.
     pub next: Vec<NextTime>,
     pub approval: Option<ApprovalView>,
@@ -64,7 +66,7 @@ pub enum ScheduleState {
 pub struct Attention {
     pub kind: AttentionKind,
     pub message: String,
-    /// The run that failed.
+    /// The run that it is about.
     pub run: Option<String>,
 }
 
@@ -77,6 +79,10 @@ pub enum AttentionKind {
     Missed,
     RunFailed,
     RunningOut,
+    /// A time waits for an earlier run, which waits for a person.
+    HeldUp,
+    /// See [`ScheduleView::question`].
+    WhichJob,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -129,15 +135,7 @@ impl Schedules<'_> {
     pub fn preview(&self, timing: &Timing) -> Result<TimingPreview> {
         let timing = timing.checked().map_err(bad_timing)?;
         next_time(&timing, self.now)?;
-        Ok(TimingPreview { words: timing.in_words(), next: self.next_times(&timing) })
-    }
-
-    fn next_times(&self, timing: &Timing) -> Vec<NextTime> {
-        timing
-            .times_after(self.now)
-            .take(NEXT_TIMES)
-            .map(|at| NextTime { at, local: timing.show(at) })
-            .collect()
+        Ok(TimingPreview { words: timing.in_words(), next: shown(&timing, timing.times_after(self.now)) })
     }
 
     fn view(&self, conn: &Connection, log: Log) -> Result<ScheduleView> {
@@ -153,27 +151,34 @@ impl Schedules<'_> {
         let state = match () {
             _ if log.is_removed => ScheduleState::Removed,
             _ if log.is_proposal => ScheduleState::Proposed,
-            _ if log.next().is_none() && log.asked().is_none() => ScheduleState::Finished,
+            _ if log.next().is_none() && log.asked().or(log.waiting()).is_none() => ScheduleState::Finished,
             _ if log.is_paused || history.archived => ScheduleState::Paused,
             _ if lacks.is_some() => ScheduleState::NeedsSignature,
             _ => ScheduleState::Active,
         };
-        let past =
-            log.passed.iter().rev().take(PAST_TIMES).map(|passed| self.past_time(conn, timing, passed));
+        let past = log.past().take(PAST_TIMES).map(|passed| self.past_time(conn, timing, &passed));
         let past = past.collect::<Result<Vec<_>>>()?;
         let note = |kind, message| Attention { kind, message, run: None };
         let missed = log.asked().filter(|_| !log.recurrence.asks_each_time);
+        // A damaged run is for the inbox to report, and must not hide the schedules.
+        let (question, held_up) = (job::question(conn, &log).unwrap_or_default(), self.held_up(conn, &log)?);
+        let which_job = question.as_ref().filter(|it| it.continues.is_none()).map(|it| Attention {
+            kind: AttentionKind::WhichJob,
+            message: it.message.clone(),
+            run: Some(it.run.clone()),
+        });
         let attention = match state {
             ScheduleState::Proposed => {
                 Some(note(AttentionKind::Proposed, format!("{} proposes it.", log.added_by)))
             }
             ScheduleState::NeedsSignature => lacks.map(|why| note(AttentionKind::NeedsSignature, why)),
             ScheduleState::Finished => failure(&log, &past),
-            ScheduleState::Active => missed
-                .map(|due| {
+            ScheduleState::Active => held_up
+                .or(which_job)
+                .or(missed.map(|due| {
                     note(AttentionKind::Missed, format!("The run of {} was missed.", timing.show(due)))
-                })
-                .or_else(|| failure(&log, &past))
+                }))
+                .or_else(|| failure(&log, &past).filter(|_| question.is_none()))
                 .or_else(|| Some(note(AttentionKind::RunningOut, self.running_out(timing, held.as_ref()?)?))),
             _ => None,
         };
@@ -181,17 +186,31 @@ impl Schedules<'_> {
             title: history.latest().title.clone(),
             risk: history.latest().risk,
             words: timing.in_words(),
-            next: self.next_times(timing),
+            next: shown(timing, log.times_after(self.now)),
             budget: held.as_ref().and_then(|held| Some(held.approval.terms.as_ref()?.budget)),
             approval: held.map(|held| ApprovalView::new(&held, &history)),
             state,
             attention,
+            question,
             past,
             schedule: log.id,
             plan: log.plan,
             added_by: log.added_by,
             recurrence: log.recurrence,
         })
+    }
+
+    /// A run that is under way needs nobody, so a time that waits for it is no news.
+    fn held_up(&self, conn: &Connection, log: &Log) -> Result<Option<Attention>> {
+        let Some(due) = log.waiting() else { return Ok(None) };
+        let run = earlier_runs::open_run_of(conn, &log.plan)?
+            .filter(|run| !ownership::is_owned(&self.desk.home, run));
+        let time = log.recurrence.timing.show(due);
+        Ok(run.map(|run| Attention {
+            kind: AttentionKind::HeldUp,
+            message: format!("The run of {time} cannot start until an earlier run is finished or settled."),
+            run: Some(run),
+        }))
     }
 
     /// Warns a week before the first time that the approval does not cover, or one run before if that is sooner.
@@ -217,7 +236,9 @@ impl Schedules<'_> {
             Fate::Missed => "Missed: Countersign was not running.".into(),
             Fate::Overlapped => "Skipped: an earlier run of the plan had not finished.".into(),
             Fate::NotApproved { reason } => format!("Not run. {reason}"),
-            Fate::Asked => "It waits for an answer in the inbox.".into(),
+            Fate::Queued => "It waits for an earlier run of the plan to finish.".into(),
+            Fate::DoneByHand { .. } => "Not run again: it had been done by hand.".into(),
+            Fate::Asked | Fate::Undecided => "It waits for an answer in the inbox.".into(),
             Fate::Declined => "Not run: the answer was no.".into(),
             Fate::Unanswered => "Not run: nobody answered in time.".into(),
         };
@@ -227,6 +248,10 @@ impl Schedules<'_> {
         };
         Ok(PastTime { passed: passed.clone(), local, message, status })
     }
+}
+
+fn shown(timing: &Timing, times: impl Iterator<Item = Timestamp>) -> Vec<NextTime> {
+    times.take(NEXT_TIMES).map(|at| NextTime { at, local: timing.show(at) }).collect()
 }
 
 /// Nobody watched the last run, so its failure is news until someone dismisses it.

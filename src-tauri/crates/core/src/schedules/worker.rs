@@ -29,7 +29,9 @@ impl Worker {
     /// Starts the scheduled runs that are due.
     pub fn due_runs(&mut self) -> Result<Vec<OwnedRun>> {
         let (topics, now) = (self.desk.changes_since(&mut self.cursor)?, store::now());
-        if now < self.wake_at && !topics.contains(&Topic::Schedules) && !topics.contains(&Topic::Plans) {
+        // A waking that is further off was set by a clock that has since been put back.
+        let sleeps = now < self.wake_at && self.wake_at.duration_since(now) <= LONGEST_SLEEP;
+        if sleeps && !topics.contains(&Topic::Schedules) && !topics.contains(&Topic::Plans) {
             return Ok(Vec::new());
         }
         let (runs, waking) = self.desk.schedules_at(now).tick_and_look_ahead()?;
@@ -63,7 +65,7 @@ impl Worker {
         let stream = format!("{}{run}", runs::PREFIX);
         let recorded = self.desk.store.read(|conn| events::read::<RunEvent>(conn, &stream, 0))?;
         let is_settled =
-            recorded.last().is_some_and(|last| store::now().duration_since(last.at) > HEAD_START);
+            recorded.last().is_some_and(|last| store::now().duration_since(last.at).abs() > HEAD_START);
         let cause = recorded.iter().rev().find_map(|it| match &it.event {
             RunEvent::StopRequested { by, .. } => Some(by == NAME),
             // What it waited for has been answered.

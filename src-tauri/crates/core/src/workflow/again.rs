@@ -3,7 +3,7 @@
 use crate::api::Desk;
 use crate::plans::History;
 use crate::runs::{self, RunLog, values};
-use crate::{Error, Result};
+use crate::{Error, Result, schedules};
 use countersign_model::assess::assess;
 use countersign_model::plan::{Args, Outline};
 use countersign_model::run::Earlier;
@@ -66,7 +66,8 @@ pub(super) fn unknown_step(name: &str) -> Error {
     )
 }
 
-/// The run that a new run of this job follows: the one that is named, or else the last if it is unfinished.
+/// The run that a new run of this job follows: the one that is named, or else the last if it is unfinished,
+/// unless a schedule has had an answer about it.
 pub(crate) fn run_before(
     conn: &Connection,
     plan: &str,
@@ -75,7 +76,13 @@ pub(crate) fn run_before(
     again: Option<&Again>,
 ) -> Result<Option<RunLog>> {
     let unfinished = runs::unfinished_before(conn, plan, inputs, folder)?;
-    let Some(Again { run, from }) = again else { return Ok(unfinished) };
+    let Some(Again { run, from }) = again else {
+        return match schedules::chosen_job(conn, plan, inputs, folder)? {
+            Some((run, true)) => RunLog::load(conn, &run).map(Some),
+            Some((_, false)) => Ok(None),
+            None => Ok(unfinished),
+        };
+    };
     let refuse = |code, message: String, hint: &str| Err(Error::bad_input(code, message, hint));
     let log = match unfinished {
         Some(last) if last.id == *run => last,

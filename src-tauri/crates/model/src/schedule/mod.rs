@@ -24,6 +24,38 @@ pub struct Recurrence {
     pub if_missed: IfMissed,
     /// Each time asks for an approval of its own, and there is no standing one.
     pub asks_each_time: bool,
+    #[serde(default)]
+    pub if_failed: IfFailed,
+}
+
+/// What the time after a run that did not complete makes of that run's work.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum IfFailed {
+    #[default]
+    Ask,
+    /// It skips what was done.
+    Continue,
+    /// It does everything.
+    NewJob,
+}
+
+impl IfFailed {
+    fn is_ask(&self) -> bool {
+        *self == Self::Ask
+    }
+
+    fn in_words(self) -> Option<&'static str> {
+        match self {
+            Self::Ask => None,
+            Self::Continue => {
+                Some("After a run that did not complete, the next one skips what that run did.")
+            }
+            Self::NewJob => {
+                Some("After a run that did not complete, the next one is a new job and does everything.")
+            }
+        }
+    }
 }
 
 /// What becomes of times that passed while nothing was running.
@@ -54,7 +86,12 @@ impl Recurrence {
                 value.clone_from(max);
             }
         }
-        StandingTerms { schedule: schedule.into(), timing: self.timing.clone(), inputs }
+        StandingTerms {
+            schedule: schedule.into(),
+            timing: self.timing.clone(),
+            inputs,
+            if_failed: self.if_failed,
+        }
     }
 }
 
@@ -72,6 +109,8 @@ pub struct StandingTerms {
     pub schedule: String,
     pub timing: Timing,
     pub inputs: BTreeMap<String, InputRule>,
+    #[serde(default, skip_serializing_if = "IfFailed::is_ask")]
+    pub if_failed: IfFailed,
 }
 
 impl StandingTerms {
@@ -112,7 +151,7 @@ impl StandingTerms {
             }
         });
         let timing = format!("{} ({}).", self.timing.in_words(), self.timing.zone);
-        std::iter::once(timing).chain(varying).collect()
+        std::iter::once(timing).chain(varying).chain(self.if_failed.in_words().map(String::from)).collect()
     }
 }
 

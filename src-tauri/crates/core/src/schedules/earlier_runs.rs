@@ -1,0 +1,45 @@
+//! What a schedule looks up about the runs of its plan.
+
+use crate::Result;
+use crate::runs::PREFIX;
+use countersign_model::plan::Args;
+use rusqlite::Connection;
+
+/// Tries the runs of one job, newest first. Inputs that only one of two runs has do not count.
+pub(super) fn find_in_job<T>(
+    conn: &Connection,
+    plan: &str,
+    inputs: &Args,
+    folder: &str,
+    mut find: impl FnMut(&str) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let mut query = conn
+        .prepare_cached("SELECT id, inputs FROM runs WHERE plan = ?1 AND folder = ?2 ORDER BY rowid DESC")?;
+    let mut rows = query.query([plan, folder])?;
+    while let Some(row) = rows.next()? {
+        let theirs: Args = serde_json::from_str(&row.get::<_, String>(1)?)?;
+        if theirs.iter().all(|(name, value)| inputs.get(name).is_none_or(|ours| ours == value))
+            && let Some(found) = find(&row.get::<_, String>(0)?)?
+        {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
+/// A run of the plan that is under way, waits, or has an outcome that nobody has settled.
+pub(super) fn open_run_of(conn: &Connection, plan: &str) -> Result<Option<String>> {
+    let mut query =
+        conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND plan = ?1")?;
+    Ok(query.query_map([plan], |row| row.get(0))?.next().transpose()?)
+}
+
+/// The number of the event that started the run.
+pub(super) fn first_seq(conn: &Connection, run: &str) -> Result<i64> {
+    let mut query = conn.prepare_cached("SELECT coalesce(min(seq), 0) FROM events WHERE stream = ?1")?;
+    Ok(query.query_row([format!("{PREFIX}{run}")], |row| row.get(0))?)
+}
+
+pub(super) fn is_completed(conn: &Connection, run: &str) -> Result<bool> {
+    Ok(conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND status = 'completed'")?.exists([run])?)
+}
