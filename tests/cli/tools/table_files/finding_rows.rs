@@ -22,6 +22,10 @@ fn what_stands_around_the_rows_is_not_data() {
         ("Here it is:\n```csv\nname,amount\nAnn,10\nBo,20\n```\nAnything else, just ask.\n", PLAIN),
         ("| name | amount |\n|---|---:|\n| Ann | 10 |\n| Bo | 20 |\n", PLAIN),
         ("Report,November\nname,amount\nAnn,10\nBo,20\n", PLAIN),
+        (
+            "Account,Main\nOpening balance,100\nClosing balance,110\n\nname,note,amount\nAnn,x,10\n",
+            "name,note,amount|Ann,x,10",
+        ),
         ("name,amount\n,$\nAnn,10\nBo,20\n", PLAIN),
         ("name,amount\nUnit,(in EUR)\nAnn,10\nBo,20\n", PLAIN),
         ("Sales\nname,amount\nAnn,10\n\nSales\nname,amount\nBo,20\n", PLAIN),
@@ -118,6 +122,9 @@ fn totals_are_known_by_their_label_and_by_adding_up() {
             "day,text,amount,balance\n2026-11-01,Opening balance,,100\n2026-11-03,Rent,-60,40\n2026-11-04,Fuel,-5,35\n",
             "day,text,amount,balance|2026-11-03,Rent,-60,40|2026-11-04,Fuel,-5,35",
         ),
+        ("name,amount\nAnn,10\nBo,-10\nTotal,0\n", "name,amount|Ann,10|Bo,-10"),
+        ("name,amount\nAnn,10\nTotal,10\n", "name,amount|Ann,10"),
+        ("no,amount\n1,1.50\n2,2.25\n,3.75\n", "no,amount|1,1.50|2,2.25"),
         // Customers, and sums by chance.
         ("no,amount,note\n1,10,a\n2,20,b\n3,30,\n", "no,amount,note|1,10,a|2,20,b|3,30,"),
         ("name,amount\nShell,100\nTotal,250\nBP,80\n", "name,amount|Shell,100|Total,250|BP,80"),

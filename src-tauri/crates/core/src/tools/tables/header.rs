@@ -117,10 +117,15 @@ fn could_be_header(line: &Line, below: &[Line]) -> bool {
     line.count() > 1 && !is_like_data(line, below)
 }
 
+fn is_balance(line: &Line) -> bool {
+    let text = line.text().to_lowercase();
+    line.count() == 2 && ["balance", "saldo", "solde", "kontostand"].iter().any(|word| text.contains(word))
+}
+
 /// Whether these lines, above a header of that many names, are a table of their own and not only details.
 fn is_a_table(lines: &[Line], names: usize) -> bool {
     let [first, rows @ ..] = lines else { return false };
-    let rows: Vec<&Line> = rows.iter().filter(|row| row.count() > 1).collect();
+    let rows: Vec<&Line> = rows.iter().filter(|row| row.count() > 1 && !is_balance(row)).collect();
     let numbers = |at| rows.iter().filter(|row| row.look(at) == Look::Number).count();
     let has_amounts = (0..first.cells.len()).any(|at| numbers(at) * 4 >= rows.len() * 3);
     let is_pairs = lines.iter().all(|line| line.count() <= 2);

@@ -213,7 +213,9 @@ impl Reckoning<'_> {
             .any(|(at, _)| matches!(self.usual[at], Look::Date | Look::Code | Look::Email | Look::Number));
         let is_identified = is_numbered
             || line.filled().any(|(_, cell)| matches!(cell.look, Look::Date | Look::Code | Look::Email));
-        let is_sparse = is_misplaced || lacks(|usual| !matches!(usual, Look::Empty | Look::Number));
+        let lacks_number = self.usual[0] == Look::Number && line.look(0) == Look::Empty;
+        let is_sparse =
+            is_misplaced || lacks_number || lacks(|usual| !matches!(usual, Look::Empty | Look::Number));
         let Some((label, label_at)) = labelled else {
             let is_bare = is_sparse && words.clone().next().is_none();
             // Round numbers often add up by chance.
@@ -234,6 +236,9 @@ impl Reckoning<'_> {
         });
         let has_formula = looks.formulas.range((line.number, 0)..=(line.number, usize::MAX)).next().is_some();
         let is_plain = is_sparse || !is_described;
+        // Books that balance add up to nothing.
+        let is_zero = |(at, number): &(usize, Decimal)| number.is_zero() && self.tallies[*at].sum.is_zero();
+        let added = if !numbers.is_empty() && numbers.iter().all(is_zero) { self.rows } else { added };
         match (label, added) {
             (Label::Balance, _) if !is_identified || lacks(|usual| usual == Look::Number) => Finding::Total,
             (Label::Balance, _) => Finding::Unclear,
@@ -245,6 +250,7 @@ impl Reckoning<'_> {
             (Label::Weak, _) => Finding::Row,
             (_, 1..) if is_sparse => Finding::Total,
             (Label::Sure, 1..) | (Label::Bare, 2..) => Finding::Total,
+            (Label::Bare, 1) if is_plain && is_last && self.rows == 1 => Finding::Total,
             (Label::Part, 2..) if is_plain && is_last => Finding::Total,
             (_, 1..) if is_plain => Finding::Likely,
             // It may add up rows that are hidden, or have no saved value.
