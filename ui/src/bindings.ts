@@ -3135,7 +3135,9 @@ export type WaitReason = "manual_step" |
 /**  A connection or a script is not what was signed. */
 "setup_changed" | 
 /**  The plan's goal forbids the call, has used up its budget, or no longer wants the plan. */
-"goal_rule";
+"goal_rule" | 
+/**  Someone changed a file that the run had read, and is about to write over, move or delete. */
+"file_changed";
 
 export type WaitView = {
 	step: string,

@@ -1,5 +1,7 @@
 //! A new run knows the unfinished one before it.
 
+mod changed_files;
+
 use crate::support::*;
 
 /// A server that refuses `/bad`, and leaves `/lost` in doubt.

@@ -65,6 +65,12 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
     let (run, step) = (&view.run, format!("{}{item}", wait.step));
     let command = match wait.reason {
         WaitReason::AgentCall => return "Next: the agent makes this call.".into(),
+        WaitReason::FileChanged => {
+            return format!(
+                "To read it afresh and lose nothing: countersign retry {run}\n\
+                 To go ahead without the change: countersign approve --run {run}"
+            );
+        }
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
         WaitReason::ResultMissing => {
             let values: String =

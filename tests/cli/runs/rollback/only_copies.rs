@@ -70,3 +70,18 @@ fn a_copy_stays_however_it_was_made_and_other_work_is_undone() {
         );
     }
 }
+
+#[test]
+fn a_plans_own_undo_asks_before_it_replaces_a_later_change() {
+    let desk = Desk::new();
+    desk.write("prices.csv", OLD);
+    let undo = "undo: { tool: file.copy, with: { from: backup.csv, to: prices.csv, overwrite: true } }";
+    rolled_back(
+        &desk,
+        &plan(&[READ, BACK_UP, &format!("{PUBLISH}\n{undo}")]),
+        "prices.csv",
+        "publish",
+        "done",
+    );
+    assert_eq!(["prices.csv", "backup.csv"].map(|path| desk.read(path).unwrap()), ["edited", OLD]);
+}

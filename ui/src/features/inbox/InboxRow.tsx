@@ -39,6 +39,7 @@ const BY_REASON: Partial<Record<WaitReason, [LucideIcon, string]>> = {
   outcome_unknown: [CircleHelp, "Answer"],
   result_missing: [CircleHelp, "Answer"],
   undo_conflict: [CircleHelp, "Answer"],
+  file_changed: [CircleHelp, "Answer"],
   approval_voided: [TriangleAlert, "Open"],
   goal_rule: [TriangleAlert, "Open"],
 };

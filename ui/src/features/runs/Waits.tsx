@@ -26,6 +26,7 @@ import {
 } from "../../kit";
 import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
+import { RetryButton } from "../workflow";
 import css from "./runs.module.css";
 import { Sentences } from "./Sentences";
 import { GoOnDialog } from "./SignDialogs";
@@ -90,6 +91,18 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
       <Ask title="The plan's goal does not let the run go on">
         <Sentences sentences={waits.map((wait) => wait.message)} />
         <GoalOfPlan plan={view.plan} />
+      </Ask>
+    );
+  if (waits.some((wait) => wait.reason === "file_changed"))
+    return (
+      <Ask title="Someone changed a file that this run had read">
+        <Sentences sentences={waits.map((wait) => wait.message)} />
+        <p className="muted">Reading it afresh keeps the change. What is already done is not done again.</p>
+        <Row wrap>
+          <RetryButton primary run={view.run} label="Read it afresh" />
+          <Button onClick={() => setSigning(true)}>Go ahead without the change</Button>
+        </Row>
+        {signing && <GoOnDialog run={view.run} onClose={() => setSigning(false)} />}
       </Ask>
     );
   return (

@@ -37,10 +37,16 @@ export function DismissButton({ run }: { run: string }) {
   );
 }
 
-export function RetryButton({ run, label }: { run: string; label: string }) {
+export function RetryButton({ run, label, primary }: { run: string; label: string; primary?: boolean }) {
   const retry = useAgain(run, null);
   return (
-    <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate()}>
+    <Button
+      small={!primary}
+      variant={primary ? "primary" : "secondary"}
+      icon={RotateCw}
+      busy={retry.isPending}
+      onClick={() => retry.mutate()}
+    >
       {label}
     </Button>
   );

@@ -178,6 +178,7 @@ impl Session<'_> {
             tools,
             spot,
             has_intent: false,
+            files: self.files_to_watch(spot, proposal),
         }
     }
 
@@ -213,6 +214,7 @@ impl Session<'_> {
             output: output.as_ref().map(|output| values::put(tx, &output.value)).transpose()?,
             cost: output.as_ref().map(|output| output.cost).unwrap_or_default(),
             took: landed.took.into(),
+            files: landed.files.clone(),
         };
         let is_inline = !matches!(attempt.output, Some(Stored::Artifact { .. }));
         let in_doubt = landed.result.as_ref().is_err_and(|error| error.verdict == Verdict::Unknown)

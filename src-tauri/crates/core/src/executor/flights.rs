@@ -7,7 +7,7 @@ use crate::gate::{Permit, Proposal, Site};
 use crate::tools::{Output, ToolError, Toolbox};
 use crate::{Error, Result};
 use countersign_model::plan::Span;
-use countersign_model::run::Usage;
+use countersign_model::run::{FileUse, Handling, Usage};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -28,6 +28,8 @@ pub(super) struct Errand {
     pub budget: Option<Span>,
     pub spot: Spot,
     pub has_intent: bool,
+    /// The files to look at before and after the call.
+    pub files: Vec<(String, Handling)>,
 }
 
 /// A call that has come back, and is not recorded yet.
@@ -39,6 +41,7 @@ pub(super) struct Landed {
     pub took: Duration,
     /// A person or the budget broke it off.
     pub was_stopped: bool,
+    pub files: Vec<FileUse>,
 }
 
 impl Errand {
@@ -58,6 +61,8 @@ impl Errand {
 
     pub(super) fn run(self, permit: Result<Permit, ToolError>, proposal: Proposal) -> Landed {
         let began = Instant::now();
+        let watch = self.tools.watch(&self.folder, &self.desk.home);
+        let before: Vec<_> = self.files.iter().map(|(path, _)| watch.digest(path)).collect();
         let (mut result, mut was_stopped) = self.on_site(|site| permit?.perform(site));
         if let (Err(error), Some(budget)) =
             (&mut result, self.budget.filter(|_| began.elapsed() >= self.timeout))
@@ -66,7 +71,13 @@ impl Errand {
             error.hint = "Check how far the step came. A signature gives the run more time.".into();
             was_stopped = true;
         }
+        let files = self.files.iter().cloned().zip(before).map(|((path, how), before)| {
+            // What changes during a read is someone else's doing.
+            let after = if proposal.action.is_read() { before.clone() } else { watch.digest(&path) };
+            FileUse { path, how, before, after }
+        });
         Landed {
+            files: files.collect(),
             spot: self.spot,
             proposal,
             has_intent: self.has_intent,

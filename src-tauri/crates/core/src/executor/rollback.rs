@@ -8,7 +8,7 @@ use crate::Result;
 use crate::gate::Proposal;
 use crate::hiding::Concealed;
 use crate::runs::values;
-use countersign_model::run::{Failure, Progress, RunStatus};
+use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent, RunStatus};
 use countersign_model::template::References;
 use countersign_model::tool::Catalog;
 use serde_json::Value;
@@ -69,7 +69,21 @@ impl Session<'_> {
             return Ok(next);
         }
         Ok(match self.undo_call(spot)? {
-            Ok(proposal) => Next::Call(spot, self.for_item(spot, proposal)?),
+            Ok(proposal) => match self.changed_under(&proposal).filter(|_| !track.forced) {
+                Some(path) => {
+                    let message = format!(
+                        "{path} was changed after this step, and its undo would replace that change."
+                    );
+                    let (attempt, failure) = (Attempt::bare(target), Failure::new(message, ""));
+                    Next::Record(RunEvent::StepFailed {
+                        attempt,
+                        failure,
+                        next: AfterFailure::Conflict,
+                        in_doubt: false,
+                    })
+                }
+                None => Next::Call(spot, self.for_item(spot, proposal)?),
+            },
             Err(failure) => give_up(target, failure),
         })
     }

@@ -1,5 +1,6 @@
 //! What has been signed for one run, and what that allows.
 
+mod changes;
 mod code;
 
 use super::{Need, Proposal, Remedy, limits, start};
@@ -195,6 +196,10 @@ impl Authority {
             }
             if needs.is_empty() {
                 needs.extend(self.against_policy(place, proposal));
+            }
+            // It is asked by itself, so that no signature for something else gives a person's change away.
+            if needs.is_empty() && !place.spot.undo {
+                needs.extend(self.changed_files(place, proposal));
             }
             if let Some(paid) = amount_of(&proposal.action).filter(|paid| *paid > Money::default()) {
                 share.get_or_insert_default().paid = paid;

@@ -108,7 +108,8 @@ pub(crate) fn run_before(
         let message = format!("The run {run} was for another plan, other inputs or another working folder.");
         return refuse("other_job", message, "Start a new run instead.");
     }
-    if !log.state.status.has_ended() {
+    // Reading a changed file afresh takes a new run, which ends the one that waits.
+    if !log.state.status.has_ended() && !log.state.met_changed_file {
         return refuse(
             "not_ended",
             format!("The run {run} has not ended."),

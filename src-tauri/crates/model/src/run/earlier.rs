@@ -1,6 +1,6 @@
 //! What an unfinished run has already done, so that the next one does not do it again.
 
-use super::{CallRecord, PacketEnd, Progress, RunState, Stored, Target, Track};
+use super::{CallRecord, FileUse, Handling, PacketEnd, Progress, RunState, Stored, Target, Track};
 use crate::digest::of_value;
 use crate::material::{plain, prose};
 use crate::plan::{Outline, Step};
@@ -30,6 +30,8 @@ pub struct Earlier {
     /// When it was first tried, if its run would have tried it again without asking.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tried_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileUse>,
 }
 
 impl Earlier {
@@ -100,6 +102,7 @@ impl Earlier {
                     result_lost: track.result_lost,
                     unknown: in_doubt(track.progress) || in_doubt(undo) || was_lost,
                     tried_at: track.started_at.filter(|_| was_lost),
+                    files: track.files.clone(),
                 });
             }
         }
@@ -123,6 +126,8 @@ struct StaleReads<'a> {
     first_failed_packet: Option<u32>,
     /// The packets in which an effect took place, by their items' keys.
     acted_on: HashSet<&'a str>,
+    /// The files that packets replaced, by the packets' numbers.
+    replaced: HashSet<(u32, &'a str)>,
 }
 
 impl<'a> StaleReads<'a> {
@@ -131,10 +136,23 @@ impl<'a> StaleReads<'a> {
             tracks.iter().find(|(target, track)| target.packet > 0 && track.progress == Progress::Failed);
         let effects = tracks.iter().filter(|(target, track)| is_effect(target, track) && track.happened);
         let acted_on = effects.filter_map(|(_, track)| track.call.as_ref()?.item.as_deref()).collect();
-        Self { state, first_failed_packet: failed.map(|(_, track)| track.position), acted_on }
+        let used =
+            tracks.iter().flat_map(|&(target, track)| track.files.iter().map(move |it| (target.packet, it)));
+        let replaced = used
+            .filter(|(_, it)| it.how == Handling::Replaced)
+            .map(|(packet, it)| (packet, it.path.as_str()))
+            .collect();
+        Self { state, first_failed_packet: failed.map(|(_, track)| track.position), acted_on, replaced }
     }
 
     fn has(&self, target: &Target, track: &Track) -> bool {
+        if self.state.met_changed_file {
+            // A finished item that read its own change back would seem to be other work.
+            let is_written_back =
+                |used: &FileUse| self.replaced.contains(&(target.packet, used.path.as_str()));
+            return self.state.packet_end(target) != Some(PacketEnd::Done)
+                || !track.files.iter().all(is_written_back);
+        }
         let verification = self.state.track(&Target { part: Target::VERIFY, ..target.clone() });
         verification.progress == Progress::Failed
             || match track.call.as_ref().and_then(|call| call.item.as_deref()) {

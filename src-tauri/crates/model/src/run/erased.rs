@@ -20,6 +20,7 @@ impl RunEvent {
             Self::WorkCarried(work) => {
                 work.call.iter_mut().for_each(|call| call.erase(may_go_on));
                 (work.sentence, work.output) = (ERASED.into(), None);
+                work.files.clear();
             }
             Self::StepStarted { call, .. } => call.erase(may_go_on),
             Self::StepFinished(attempt) => attempt.erase(may_go_on),
@@ -71,6 +72,7 @@ impl Attempt {
     fn erase(&mut self, may_go_on: bool) {
         self.call.iter_mut().for_each(|call| call.erase(may_go_on));
         self.output = None;
+        self.files.clear();
     }
 }
 

@@ -1,4 +1,4 @@
-use super::{Earlier, FanOut, PacketEnd, RunStatus};
+use super::{Earlier, FanOut, FileUse, PacketEnd, RunStatus};
 use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
 use crate::schedule::Slot;
@@ -221,12 +221,22 @@ pub struct Attempt {
     pub output: Option<Stored>,
     pub cost: Money,
     pub took: Span,
+    /// The files that the call read, and what it did to those that the run had read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileUse>,
 }
 
 impl Attempt {
     /// An outcome without a call, such as a phase that finishes.
     pub fn bare(target: Target) -> Self {
-        Self { target, call: None, output: None, cost: Money::default(), took: Span::default() }
+        Self {
+            target,
+            call: None,
+            output: None,
+            cost: Money::default(),
+            took: Span::default(),
+            files: Vec::new(),
+        }
     }
 }
 
@@ -310,6 +320,8 @@ pub enum WaitReason {
     SetupChanged,
     /// The plan's goal forbids the call, has used up its budget, or no longer wants the plan.
     GoalRule,
+    /// Someone changed a file that the run had read, and is about to write over, move or delete.
+    FileChanged,
 }
 
 impl WaitReason {

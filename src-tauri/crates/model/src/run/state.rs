@@ -1,6 +1,6 @@
 use super::{
-    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, LimitUse, PacketEnd, RunEvent, RunStart,
-    RunStatus, Stop, Stored, Target, Wait,
+    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, FileUse, KnownFiles, LimitUse, PacketEnd,
+    RunEvent, RunStart, RunStatus, Stop, Stored, Target, Wait, WaitReason,
 };
 use crate::plan::{Money, Span};
 use crate::signed::Answer;
@@ -52,6 +52,7 @@ pub struct Track {
     pub forced: bool,
     /// The call's own result never came. `output` holds no more than a person has supplied.
     pub result_lost: bool,
+    pub files: Vec<FileUse>,
 }
 
 /// A person's word on a step.
@@ -93,6 +94,9 @@ pub struct RunState {
     pub used: Usage,
     pub limits_used: LimitUse,
     pub earlier: EarlierWork,
+    pub files: KnownFiles,
+    /// It got no further than a file that someone changed after it was read.
+    pub met_changed_file: bool,
     pub continued_by: Option<String>,
     /// A person has dismissed its failures, or answered them with a rollback.
     pub failures_seen: bool,
@@ -132,6 +136,8 @@ impl RunState {
             used: Usage::default(),
             limits_used: LimitUse::default(),
             earlier: EarlierWork::default(),
+            files: KnownFiles::default(),
+            met_changed_file: false,
             continued_by: None,
             failures_seen: false,
             answers: Vec::new(),
@@ -243,6 +249,7 @@ impl RunState {
             }
             RunEvent::PlanChecked { check, holds } => drop(self.checks.insert(check, holds)),
             RunEvent::RunWaiting { waits } => {
+                self.met_changed_file = waits.iter().any(|wait| wait.reason == WaitReason::FileChanged);
                 (self.status, self.waits, self.stop) = (RunStatus::Waiting, waits, None)
             }
             RunEvent::RunApproved { approval, renews } => {
@@ -314,6 +321,7 @@ impl RunState {
     }
 
     fn begin(&mut self, at: Timestamp, target: &Target, call: CallRecord) {
+        self.met_changed_file = false;
         if self.track(target).attempts == 0 {
             self.used.steps += u32::from(!target.undo);
         }
@@ -344,12 +352,14 @@ impl RunState {
     }
 
     fn end(&mut self, at: Timestamp, attempt: Attempt) -> &mut Track {
-        let Attempt { target, call, output, cost, took } = attempt;
+        let Attempt { target, call, output, cost, took, files } = attempt;
         if let Some(call) = call {
             self.begin(at.checked_sub(took.duration()).unwrap_or(at), &target, call);
         }
         self.used.cost = self.used.cost + cost;
+        files.iter().for_each(|used| self.files.note(&target, used, false));
         let track = self.moved(&target);
+        track.files = files;
         (track.output, track.ended_at, track.cost) = (output, Some(at), track.cost + cost);
         track.took = Span::from_millis(track.took.millis() + took.millis());
         track
@@ -372,7 +382,9 @@ impl RunState {
 
     fn keep(&mut self, target: &Target, work: u32, failure: Option<Failure>) {
         let Some(work) = self.earlier.take(work) else { return };
+        work.files.iter().for_each(|used| self.files.note(target, used, true));
         let track = self.moved(target);
+        track.files = work.files;
         track.progress = match (work.unknown, &failure) {
             (true, _) => Progress::Unknown,
             (false, Some(_)) => Progress::Failed,

@@ -2,6 +2,7 @@
 //! from that file may then be the only copy, and stays too.
 
 use super::{Session, Spot};
+use crate::gate::Proposal;
 use crate::runs::values;
 use countersign_model::risk::Effect;
 use countersign_model::run::{Handling, Progress};
@@ -23,6 +24,15 @@ impl Session<'_> {
         Path::new(&self.log.state.start.folder)
     }
 
+    /// What the call reads, and what it changes of the files that the run has read or its undo may replace.
+    pub(in crate::executor) fn files_to_watch(&self, spot: Spot, call: &Proposal) -> Vec<(String, Handling)> {
+        let (known, has_undo) = (&self.log.state.files, self.program.step(spot.index).undo.is_some());
+        let mut files =
+            self.authority.tools.watch(self.folder(), &self.desk.home).used_by(&call.tool, &call.with, known);
+        files.retain(|(path, how)| *how == Handling::Read || has_undo || known.get(path).is_some());
+        files
+    }
+
     fn work_at(&self, spot: Spot) -> Option<Work<'_>> {
         let spot = Spot { undo: false, ..spot };
         let track = self.track(spot);
@@ -35,7 +45,7 @@ impl Session<'_> {
         let used = self.authority.tools.watch(self.folder(), &self.desk.home).used_by(
             &call.tool,
             &with,
-            &Default::default(),
+            &self.log.state.files,
         );
         let (read, written): (Vec<_>, Vec<_>) = used.into_iter().partition(|(_, how)| *how == Handling::Read);
         let [read, written] = [read, written].map(|files| files.into_iter().map(|(path, _)| path).collect());
@@ -125,5 +135,17 @@ impl Session<'_> {
         let is_at_stake =
             before_last_question.filter(|it| touching.contains(*it)).any(|it| !asking.contains(it));
         if is_at_stake { [asking, others].concat() } else { undos }
+    }
+
+    /// A file that the plan's own undo would replace, and that someone else has changed.
+    pub(super) fn changed_under(&self, undo: &Proposal) -> Option<String> {
+        let watch = self.authority.tools.watch(self.folder(), &self.desk.home);
+        let replaced = watch.changed_by(&undo.tool, &undo.action).into_iter();
+        replaced
+            .filter(|(_, how)| *how == Handling::Replaced && undo.reversing.is_none())
+            .map(|(path, _)| path)
+            .find(|path| {
+                self.log.state.files.get(path).is_some_and(|known| known.digest != watch.digest(path))
+            })
     }
 }
