@@ -78,11 +78,12 @@ windowTest(
       `"${join(REAL_PARTS, "mcp/node_modules/.bin/mcp-server-filesystem")}" "${home.workspace}"`,
     );
     await app.click("button", "Test");
+    await app.see(/run this plug-in's command/);
+    await app.unlock();
     await app.see(/The plug-in started, and offers \d+ tools/);
     await app.choose("What Read Text File does", "Only reads");
     await app.checkScreen("connections-plugin");
     await app.click("button", "Sign and save");
-    await app.unlock();
     await app.see(/\d+ not classed/);
     await app.checkScreen("connections-list");
 

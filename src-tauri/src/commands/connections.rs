@@ -2,7 +2,7 @@
 
 use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::connections::{Connection, Tested};
+use countersign_core::connections::{Connection, Service, Tested};
 use tauri::State;
 
 #[tauri::command]
@@ -18,6 +18,9 @@ pub(crate) async fn test_connection(
     connection: Connection,
     secret: Option<String>,
 ) -> Result<Tested> {
+    if matches!(connection.service, Service::Mcp(_)) {
+        return shell.sign(move |desk, signer| desk.sign_and_test(signer, &connection, secret.as_deref())).await;
+    }
     shell.call(move |desk| desk.test_connection(&connection, secret.as_deref())).await
 }
 

@@ -108,3 +108,24 @@ fn a_call_that_gets_no_answer_is_not_repeated() {
         "did not start. It said: Error: ENOENT",
     );
 }
+
+#[test]
+fn testing_runs_no_command_that_nobody_signed() {
+    use countersign_core::connections::{Connection, McpService, Service};
+    let desk = Desk::new();
+    let (api, mark) = (countersign_core::api::Desk::open(&desk.home()).unwrap(), desk.folder().join("ran"));
+    let service = McpService {
+        command: vec!["touch".into(), mark.display().to_string()],
+        variables: Default::default(),
+        secret_variable: String::new(),
+        tools: Vec::new(),
+    };
+    let unsaved = Connection::new("bot".to_owned(), Service::Mcp(service));
+    assert_eq!(api.test_connection(&unsaved, None).unwrap_err().code, "unsigned_plugin");
+    desk.write("argument", "text");
+    scripted(&desk, "");
+    assert_eq!(api.test_connection(&unsaved, None).unwrap_err().code, "unsigned_plugin");
+    assert!(!mark.exists());
+    desk.ok(&["connection", "test", "bot"]);
+    desk.ok(&["verify"]);
+}

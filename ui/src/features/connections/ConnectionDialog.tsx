@@ -46,9 +46,15 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const hasNoSecret = draft.secret?.from === "keychain" && !typedSecret && !hasSavedSecret;
   const connection = hasNoSecret ? { ...draft, secret: null } : draft;
 
-  const test = useAction((tried: Connection) => commands.testConnection(tried, typedSecret || null), {
-    inline: true,
-  });
+  const test = useAction(
+    (tried: Connection) => {
+      const run = () => commands.testConnection(tried, typedSecret || null);
+      return tried.service.kind === "mcp" ? withKey("run this plug-in's command", run) : run();
+    },
+    {
+      inline: true,
+    },
+  );
   const save = useAction(
     () => withKey("save this connection", () => commands.saveConnection(connection, typedSecret || null)),
     {

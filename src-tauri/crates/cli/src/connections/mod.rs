@@ -141,7 +141,7 @@ fn save_with_current_tools(
     secret: Option<&str>,
 ) -> Result<Reply> {
     let is_plugin = matches!(connection.service, Service::Mcp(_));
-    let tested = is_plugin.then(|| desk.test_connection(&connection, secret)).transpose()?;
+    let tested = is_plugin.then(|| desk.sign_and_test(signer, &connection, secret)).transpose()?;
     if let (Service::Mcp(service), Some(tested)) = (&mut connection.service, tested) {
         service.tools = tested.tools;
     }

@@ -23,6 +23,7 @@ use specta::Type;
 use zeroize::Zeroizing;
 
 const PREFIX: &str = "connection/";
+const TESTED_PLUGIN: &str = "tested-plugin";
 
 /// What a successful test of a connection found.
 #[derive(Debug, Clone, Serialize, Type)]
@@ -35,6 +36,12 @@ pub struct Tested {
 
 pub(crate) fn load(conn: &rusqlite::Connection) -> Result<Vec<Connection>> {
     settings::all(conn, PREFIX)
+}
+
+/// All that decides what runs when a plug-in starts.
+fn start_of(connection: &Connection) -> Option<McpService> {
+    let Service::Mcp(service) = &connection.service else { return None };
+    Some(McpService { tools: Vec::new(), ..service.clone() })
 }
 
 fn enter_secret() -> Error {
@@ -86,8 +93,38 @@ impl Desk {
     }
 
     /// Tries settings, saved or not, without any effect. `secret` stands in for the one in the keychain.
+    ///
+    /// A plug-in is started only as it was saved, and so signed. [`Desk::sign_and_test`] tries any other.
     pub fn test_connection(&self, connection: &Connection, secret: Option<&str>) -> Result<Tested> {
         check::settings(connection)?;
+        if let Some(start) = start_of(connection)
+            && self.saved_connection(&connection.name)?.as_ref().and_then(start_of) != Some(start)
+        {
+            let message = "Testing a plug-in runs its command, and nobody has signed this one.";
+            return Err(Error::refused(
+                "unsigned_plugin",
+                message,
+                "Test it again, and type your passphrase.",
+            ));
+        }
+        self.try_connection(connection, secret)
+    }
+
+    /// Like [`Desk::test_connection`]. A plug-in's command is signed and recorded before it runs.
+    pub fn sign_and_test(
+        &self,
+        signer: &Signer,
+        connection: &Connection,
+        secret: Option<&str>,
+    ) -> Result<Tested> {
+        check::settings(connection)?;
+        if let Some(start) = start_of(connection) {
+            self.store.write(|tx| settings::put(tx, signer, TESTED_PLUGIN, Some(&start)))?;
+        }
+        self.try_connection(connection, secret)
+    }
+
+    fn try_connection(&self, connection: &Connection, secret: Option<&str>) -> Result<Tested> {
         secrets::watch(&self.connections()?);
         let secret = match (&connection.secret, secret.filter(|secret| !secret.is_empty())) {
             (None, _) => None,
