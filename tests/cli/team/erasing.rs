@@ -92,3 +92,30 @@ fn without_a_shared_folder_it_writes_a_notice_to_pass_on() {
     assert_clean(&[&asker.home(), &approver.home()]);
     approver.ok(&["verify"]);
 }
+
+#[test]
+fn a_request_holds_no_credential_that_the_rehearsal_or_the_run_was_given() {
+    let asker = person("Asker");
+    let approver = joined(&asker, "Approver", &["--role", "approver"]);
+    let shop = Server::start(|_, before| Answer {
+        body: format!(r#"{{"access_token": "{MARKER}-{before}"}}"#),
+        ..200.into()
+    });
+    asker.ok(&["connection", "add", "shop", "http", "--url", &shop.url, "--get-is-read"]);
+    let plan = asker.import(&plan(&[
+        "id: auth\ntool: http.request\nwith: { connection: shop, url: /token }",
+        "tool: http.request\napproval: true\n\
+         with: { connection: shop, method: POST, url: \"/pay?key={{ steps.auth.output.json.access_token }}\" }",
+    ]));
+    let answer = |file: String| {
+        assert!(!std::fs::read_to_string(&file).unwrap().contains(MARKER));
+        asker.ok(&["open", &decide(&approver, &file, &["approve"])]);
+    };
+    answer(send(&asker, &plan, &["--bind-rehearsal"]));
+    let run = asker.run(&plan, 4);
+    assert!(!asker.waits(&run).contains("source_changed"));
+    answer(written(&asker, &["send", "--run", &run]).1);
+    asker.ok(&["resume", &run]);
+    assert_eq!(shop.calls().last().unwrap(), "/pay?key=quagga-1");
+    assert_clean(&[&asker.home(), &approver.home()]);
+}

@@ -23,6 +23,7 @@ pub(crate) use text::shortened;
 
 use crate::{Error, Result};
 use countersign_model::plan::{Money, Plan};
+use countersign_model::validate::secret_in_text;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -111,6 +112,9 @@ impl PlanRequest {
         if self.goal.chars().count() + self.constraints.chars().count() > LONGEST_REQUEST {
             let hint = "Put the material in a file in the working folder, and name the file in the goal.";
             return Err(Error::bad_input("long_goal", "The goal has more than 20,000 characters.", hint));
+        }
+        if let Some(problem) = secret_in_text(&self.goal).or_else(|| secret_in_text(&self.constraints)) {
+            return Err(Error::bad_input("secret_in_goal", problem.message, problem.hint));
         }
         let PlanOptions { max_steps, depth, iterations, .. } = self.options;
         let limits =

@@ -21,6 +21,7 @@ use crate::runs::ownership::{self, Ownership};
 use crate::schedules::bad_timing;
 use crate::{Error, Result, store};
 use countersign_model::schedule::Timing;
+use countersign_model::validate::secret_in_text;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
@@ -91,6 +92,10 @@ impl AgentDesk {
         {
             let why = "The id of a message or of a context has 1 to 200 characters.";
             return Err(Error::bad_input("bad_message", why, "Use a UUID."));
+        }
+        let plan = if let Some(Reply::Changes { plan, .. }) = &reply { plan.as_deref() } else { None };
+        if let Some(problem) = plan.into_iter().chain([text.as_str()]).find_map(secret_in_text) {
+            return Err(Error::bad_input("bad_message", problem.to_string(), problem.hint));
         }
         self.desk.store.write(|tx| {
             let seen = "SELECT task FROM task_messages WHERE client = ?1 AND message = ?2";
