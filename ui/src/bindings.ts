@@ -106,6 +106,10 @@ export const commands = {
 	acceptFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<Saved>("accept_file_draft", { plan, seen }),
 	declineFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
 	writeBack: (plan: string) => __TAURI_INVOKE<null>("write_back", { plan }),
+	keysInImport: (request: ImportRequest) => __TAURI_INVOKE<KeyMove[]>("keys_in_import", { request }),
+	importWithoutKeys: (request: ImportRequest, seen: string) => __TAURI_INVOKE<Saved>("import_without_keys", { request, seen }),
+	keysInDraft: (plan: string) => __TAURI_INVOKE<KeyMove[]>("keys_in_draft", { plan }),
+	moveDraftKeys: (plan: string) => __TAURI_INVOKE<Draft>("move_draft_keys", { plan }),
 	showBadge: (waiting: number) => __TAURI_INVOKE<void>("show_badge", { waiting }),
 	/**  Reads a number as a person types it, and gives it in plain digits, such as `1200.50`. */
 	readNumber: (text: string) => __TAURI_INVOKE<string>("read_number", { text }),
@@ -187,6 +191,8 @@ export const commands = {
 	sendSchedule: (schedule: string, allowance: Allowance, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_schedule", { schedule, allowance, seen, sending }),
 	/**  Returns the id of the run, if one is started. */
 	answerMissed: (schedule: string, runs: boolean) => __TAURI_INVOKE<string | null>("answer_missed", { schedule, runs }),
+	/**  Returns the id of the run, if one is started. */
+	answerJob: (schedule: string, run: string, continues: boolean) => __TAURI_INVOKE<string | null>("answer_job", { schedule, run, continues }),
 	serverStatus: () => __TAURI_INVOKE<ServerStatus>("server_status"),
 	setServing: (port: number | null) => __TAURI_INVOKE<ServerStatus>("set_serving", { port }),
 	addClient: (name: string) => __TAURI_INVOKE<string>("add_client", { name }),
@@ -264,6 +270,13 @@ export type Action = {
 	warnings: string[],
 	/**  How a person can find out whether the call happened. */
 	how_to_check: string,
+	/**  Of its amounts, or empty. */
+	currency?: string,
+	/**  The call writes its amounts in minor units. Those in `decisive` are whole all the same. */
+	in_minor_units?: boolean,
+	/**  What it does besides `effect`. Rules about any of these cover it. */
+	other_effects?: Effect[],
+	doubt?: Doubt | null,
 };
 
 export type Admission = {
@@ -340,6 +353,13 @@ export type Allowance = {
 	/**  Only their scope, runs, limits, binding and note are used. */
 	choices: Choices,
 };
+
+/**  How a service writes 12.50 EUR. */
+export type AmountUnit = 
+/**  As 12.50. */
+"whole" | 
+/**  As 1250. */
+"minor";
 
 export type Answer = "done" | "retry" | "stop";
 
@@ -418,11 +438,15 @@ export type Assessment = {
 export type Attention = {
 	kind: AttentionKind,
 	message: string,
-	/**  The run that failed. */
+	/**  The run that it is about. */
 	run: string | null,
 };
 
-export type AttentionKind = "proposed" | "needs_signature" | "missed" | "run_failed" | "running_out";
+export type AttentionKind = "proposed" | "needs_signature" | "missed" | "run_failed" | "running_out" | 
+/**  A time waits for an earlier run, which waits for a person. */
+"held_up" | 
+/**  See [`ScheduleView::question`]. */
+"which_job";
 
 /**  Four lists of sentences. */
 export type Audit = {
@@ -464,6 +488,8 @@ export type Batch = {
 	tables: BatchTable[],
 	/**  Of the rows that are not left out. */
 	totals: BatchTotal[],
+	/**  What to know before trusting the totals. */
+	notes?: string[],
 };
 
 export type BatchRow = {
@@ -489,6 +515,7 @@ export type BatchTable = {
 };
 
 export type BatchTotal = {
+	/**  In whole units. */
 	amount: Money,
 	/**  As the call names it, or empty. */
 	currency: string,
@@ -654,13 +681,13 @@ export type Choices = {
 	note: string,
 };
 
-/**  Someone tried to close the window while it drives this many runs. */
 export type ClientStatus = {
 	name: string,
 	reads: Reads,
 	reads_in_words: string,
 };
 
+/**  Someone tried to close the window while it drives this many runs. */
 export type CloseAsked = number;
 
 export type Coaching = {
@@ -765,11 +792,19 @@ export type Connection = {
 	secret: SecretSource | null,
 	/**  Replaces the tool's own rate limit. */
 	max_calls_per_minute: number | null,
+	/**  How it takes amounts whose name does not say. */
+	amounts?: AmountUnit | null,
+	/**  The code of the currency of a call that names none. */
+	currency?: string | null,
+	/**  How long the service remembers an idempotency key, if not for 24 hours. */
+	key_lifetime?: Span | null,
 };
 
 export type Decides = "file" | "recipient" | "amount" | 
 /**  Which command or statement runs. No limit covers it. */
-"command";
+"command" | 
+/**  Its name does not say what. Only an allowance for that field covers it. */
+"other";
 
 /**  A person's answer to a request, other than a signature. */
 export type Decision = {
@@ -803,6 +838,13 @@ export type DoneBefore = {
 	unknown: boolean,
 	/**  The run is to be done again from an earlier step, so this will happen a second time. */
 	repeated: boolean,
+};
+
+/**  What a call might do, where there is no telling. Rules about those effects cover it. */
+export type Doubt = {
+	/**  "Countersign cannot tell what a command does" */
+	why: string,
+	effects: Effect[],
 };
 
 export type Draft = {
@@ -996,7 +1038,13 @@ export type Fate = { kind: "started"; run: string } |
 /**  A person is being asked. One of the other fates follows. */
 { kind: "asked" } | { kind: "declined" } | 
 /**  The next time came first, or the schedule was changed. */
-{ kind: "unanswered" };
+{ kind: "unanswered" } | 
+/**  It waits for an earlier run of the plan to finish. One of the other fates follows. */
+{ kind: "queued" } | 
+/**  It waits to hear whether it continues an earlier run's job. One of the other fates follows. */
+{ kind: "undecided" } | 
+/**  A person said that their own run was this time's job. */
+{ kind: "done_by_hand"; run: string };
 
 export type FieldStyle = 
 /**  Running text, which needs no label. */
@@ -1233,6 +1281,13 @@ export type HttpService = {
 	honours_idempotency_key: boolean,
 };
 
+/**  What the time after a run that did not complete makes of that run's work. */
+export type IfFailed = "ask" | 
+/**  It skips what was done. */
+"continue" | 
+/**  It does everything. */
+"new_job";
+
 /**  What becomes of times that passed while nothing was running. */
 export type IfMissed = "skip" | 
 /**  One run, for the last of them. */
@@ -1326,6 +1381,27 @@ export type Invitation = {
 	rules: string[],
 };
 
+/**  An earlier run has done things that the schedule's next run would do too. */
+export type JobQuestion = {
+	run: string,
+	message: string,
+	/**  The first few things that it did. */
+	done: string[],
+	done_count: number,
+	/**  Whether it left work undone. */
+	is_unfinished: boolean,
+	/**  The time has come, so its run starts with the answer. */
+	is_due: boolean,
+	/**  The answer, once there is one. */
+	continues: boolean | null,
+};
+
+/**  A connection that a key in a plan can be moved into. */
+export type KeyMove = {
+	connection: string,
+	address: string,
+};
+
 export type KeyState = "active" | "replaced" | "revoked";
 
 export type KeyView = {
@@ -1377,6 +1453,10 @@ export type Limits = {
 	max_count: number | null,
 	/**  A sub-folder of the working folder, or `.` for all of it. */
 	folder: string | null,
+	/**  The fields that may hold any value, unless it is an amount, a recipient, a file or a command. */
+	fields?: string[],
+	/**  Set when `max_amount` is signed. A limit signed without it may have been meant in cents. */
+	in_whole_units?: boolean,
 };
 
 export type Link = "not_connected" | "connected" | 
@@ -1544,11 +1624,15 @@ export type OpenedFile =
 	kind: "invitation",
 } & Invitation | 
 /**  The team's file, which brought this many changes. */
-({ kind: "team"; changes: number }) & { is_new?: never; request?: never; title?: never } | 
+({ kind: "team"; changes: number }) & { from?: never; is_new?: never; left?: never; request?: never; title?: never } | 
 /**  For [`Desk::review`]. */
-({ kind: "request"; request: string; title: string; is_new: boolean }) & { changes?: never } | {
+({ kind: "request"; request: string; title: string; is_new: boolean }) & { changes?: never; from?: never; left?: never } | {
 	kind: "decision",
-} & Answered | { kind: "erasure"; from: string; left: string[] };
+} & Answered | 
+/**  The sender erased the data in their requests, and so it was erased here. */
+({ kind: "erasure"; from: string; 
+/**  The copies here that were not reached, as sentences. */
+left: string[] }) & { changes?: never; is_new?: never; request?: never; title?: never };
 
 export type Original = {
 	name: string,
@@ -1808,6 +1892,8 @@ export type PlannedCall = {
 	action: Action,
 	/**  The run will stop here and ask with the real values, unless they fit signed limits. */
 	asks: boolean,
+	/**  Of those values, the fields that an approver can allow by name. */
+	fields: string[],
 	/**  Why the call cannot be made as things stand, such as a missing connection. */
 	obstacle: string | null,
 };
@@ -2027,6 +2113,7 @@ export type Recurrence = {
 	if_missed: IfMissed,
 	/**  Each time asks for an approval of its own, and there is no standing one. */
 	asks_each_time: boolean,
+	if_failed?: IfFailed,
 };
 
 export type Rehearsal = {
@@ -2458,6 +2545,8 @@ export type ScheduleView = {
 	state: ScheduleState,
 	/**  What a person has to do or should know. It shows in the inbox. */
 	attention: Attention | null,
+	/**  What is asked about the next run, also once it has been answered. */
+	question: JobQuestion | null,
 	/**  Up to five. */
 	next: NextTime[],
 	approval: ApprovalView | null,
@@ -3058,15 +3147,16 @@ export type Topic =
 
 export type TryOutcome = "running" | "completed" | "failed" | "outcome_unknown";
 
-export type Unsent = {
-	target: CommentTarget,
-	text: string,
-};
-
+/**  A copy that an erasure did not reach. */
 export type Unreached = {
 	/**  What it is, and what to do about it. */
 	what: string,
 	path: string | null,
+};
+
+export type Unsent = {
+	target: CommentTarget,
+	text: string,
 };
 
 export type UnusedFile = {
