@@ -29,7 +29,7 @@ export function SupplyResult({ run, wait }: { run: string; wait: WaitView }) {
         The record will show that you supplied it.
       </p>
       {wait.fields.map(({ name, label, needed_by }) => (
-        <Field key={name} label={reveal(label)} hint={`${reveal(needed_by)} needs it.`}>
+        <Field key={name} label={reveal(label)} hint={reveal(`${needed_by} needs it.`)}>
           <Input value={typed[name] ?? ""} onValue={(text) => setTyped({ ...typed, [name]: text })} />
         </Field>
       ))}
