@@ -26,15 +26,12 @@ windowTest("a key in a plan moves into a connection, at import and in the editor
   const keychain = await startKeychain(home);
   try {
     const request = { url: "https://api.shop.example/orders", headers: { Authorization: `Bearer ${KEY}` } };
-    const file = home.write(
-      "../orders.md",
-      planOf("Orders", [["Fetch", { tool: "http.request", with: request }]]),
-    );
+    const text = planOf("Orders", [["Fetch", { tool: "http.request", with: request }]]);
     const app = await open(keychain.env);
     await app.goTo("Plans");
     await app.click("button", "Import");
-    await app.click("button", "Choose a file…");
-    await app.chooseFile("Import a plan", file);
+    await app.fill("Or paste the plan", text);
+    await app.click("button", "Preview");
     await app.see("sends it only to https://api.shop.example");
     await app.checkScreen("import-key");
     await app.click("button", "Sign, move and import");

@@ -105,7 +105,7 @@ fn a_request_holds_no_credential_that_the_rehearsal_or_the_run_was_given() {
     let plan = asker.import(&plan(&[
         "id: auth\ntool: http.request\nwith: { connection: shop, url: /token }",
         "tool: http.request\napproval: true\n\
-         with: { connection: shop, method: POST, url: \"/pay?key={{ steps.auth.output.json.access_token }}\" }",
+         with: { connection: shop, method: POST, url: \"/pay?access_token={{ steps.auth.output.json.access_token }}\" }",
     ]));
     let answer = |file: String| {
         assert!(!std::fs::read_to_string(&file).unwrap().contains(MARKER));
@@ -116,6 +116,6 @@ fn a_request_holds_no_credential_that_the_rehearsal_or_the_run_was_given() {
     assert!(!asker.waits(&run).contains("source_changed"));
     answer(written(&asker, &["send", "--run", &run]).1);
     asker.ok(&["resume", &run]);
-    assert_eq!(shop.calls().last().unwrap(), "/pay?key=quagga-1");
+    assert_eq!(shop.calls().last().unwrap(), "/pay?access_token=quagga-1");
     assert_clean(&[&asker.home(), &approver.home()]);
 }

@@ -34,40 +34,26 @@ impl RequestLetter {
         self.rehearsal.is_some() || self.run.is_some() || self.earlier.is_some()
     }
 
-    fn without_data(self) -> Self {
+    fn without_data(mut self) -> Self {
         // Each is named, so that a new field cannot be forgotten here.
         let Self {
-            id,
-            team,
-            to,
-            lapses,
-            approval,
-            lasts,
-            signed_by,
-            content,
-            inputs,
-            judgements,
-            checkpoint,
-            rehearsal: _,
-            earlier: _,
-            run: _,
-        } = self;
-        Self {
-            id,
-            team,
-            to,
-            lapses,
-            approval,
-            lasts,
-            signed_by,
-            content,
-            inputs,
-            judgements,
-            checkpoint,
-            rehearsal: None,
-            earlier: None,
-            run: None,
-        }
+            rehearsal,
+            earlier,
+            run,
+            id: _,
+            team: _,
+            to: _,
+            lapses: _,
+            approval: _,
+            lasts: _,
+            signed_by: _,
+            content: _,
+            inputs: _,
+            judgements: _,
+            checkpoint: _,
+        } = &mut self;
+        (*rehearsal, *earlier, *run) = (None, None, None);
+        self
     }
 }
 

@@ -143,8 +143,25 @@ impl Concealed {
                 }
             }
         }
+        let [url, pattern] = [real, blanked].map(|with| with.get("url").and_then(Value::as_str));
+        if let Some(url) = url.zip(pattern).and_then(|(url, pattern)| without_signing_in(url, pattern)) {
+            identity.insert("url".into(), url.into());
+        }
         identity
     }
+}
+
+/// The address, less the secrets that it signs in with. `pattern` has stand-ins for all its secrets.
+fn without_signing_in(url: &str, pattern: &str) -> Option<String> {
+    let ((path, query), (_, pattern)) = (url.split_once('?')?, pattern.split_once('?')?);
+    let signs_in = |pair: &str| {
+        pair.split_once('=').is_some_and(|(name, _)| {
+            credentials::naming(name).is_some()
+                && pattern.split('&').any(|it| it == format!("{name}={HIDDEN}"))
+        })
+    };
+    let pairs: Vec<&str> = query.split('&').map(|pair| if signs_in(pair) { HIDDEN } else { pair }).collect();
+    Some(format!("{path}?{}", pairs.join("&")))
 }
 
 fn holds_no_secret(with: &Args) -> bool {
