@@ -116,6 +116,7 @@ fn a_request_holds_no_credential_that_the_rehearsal_or_the_run_was_given() {
     assert!(!asker.waits(&run).contains("source_changed"));
     answer(written(&asker, &["send", "--run", &run]).1);
     asker.ok(&["resume", &run]);
-    assert_eq!(shop.calls().last().unwrap(), "/pay?access_token=quagga-1");
+    // Binding and sending each rehearse, so the run's own token is the third.
+    assert_eq!(shop.calls()[3..], ["/pay?access_token=quagga-2"]);
     assert_clean(&[&asker.home(), &approver.home()]);
 }
