@@ -17,6 +17,12 @@ fn paying(desk: &Desk, items: Value, body: Value, more: &str) -> String {
     desk.import(&steps.replacen("Test plan", &format!("Test plan {}", fastrand::u64(..)), 1))
 }
 
+/// The check before an approval fetches the connection's address too.
+fn paid(server: &Recorder) -> Vec<Value> {
+    let payments = server.received().into_iter().filter(|request| request.target == "POST /pay");
+    payments.map(|request| serde_json::from_str(&request.body).unwrap()).collect()
+}
+
 fn batch(desk: &Desk, plan: &str) -> Value {
     desk.approve(plan, &[]);
     desk.ok(&["batch", &desk.run(plan, 4)])
@@ -40,7 +46,7 @@ fn a_name_or_the_connection_says_the_unit_and_the_currency_its_places() {
         assert_eq!(batch["tables"][0]["columns"], json!(["Amount"]));
         assert_eq!((&batch["tables"][0]["rows"][0]["cells"][0], batch.get("notes")), (&json!(cell), None));
         desk.confirm(&desk.latest_run(), 0);
-        assert_eq!(serde_json::from_str::<Value>(&server.received()[1].body).unwrap()[name], 149);
+        assert_eq!(paid(&server)[1][name], 149);
     }
 }
 
@@ -76,7 +82,7 @@ fn signed_limits_and_the_policy_count_whole_units() {
     let plan = paying(&desk, json!([2000, 1000, 7001]), body, "");
     desk.approve(&plan, &["--max-amount", "30"]);
     let run = desk.run(&plan, 4);
-    assert_eq!(server.received().len(), 2);
+    assert_eq!(paid(&server).len(), 2);
     assert_says(&desk.call(&["approve", "--run", &run]).expect(3)["error"]["message"], "Never pay over 100");
 }
 
@@ -96,7 +102,7 @@ fn an_amount_that_cannot_be_read_stops_the_batch() {
         desk.approve(&plan, &[]);
         let failure = &desk.show(&desk.run(&plan, 1))["failure"]["message"];
         ["Item 2", why].iter().for_each(|part| assert_says(failure, part));
-        assert_eq!(server.received().len(), 0);
+        assert_eq!(paid(&server).len(), 0);
     }
     let body = json!({ "amount": "{{ item }}" });
     let going_on = batch(&desk, &paying(&desk, json!([10, "1,200.50"]), body, "on_failure: { then: skip }"));

@@ -64,6 +64,12 @@ pub(super) fn describe(
     });
 
     let mut sent = with.get("body").map(body_values).unwrap_or_default();
+    if effect != Effect::Read {
+        let in_headers = with.get("headers").map(|headers| fields::sent("/headers", headers));
+        sent.extend(in_headers.into_iter().flatten());
+    }
+    let is_told = |it: &Sent| !it.pointer.starts_with("/headers/") || !is_routine(&it.name.to_lowercase());
+    let (mut sent, routine): (Vec<Sent>, Vec<Sent>) = sent.into_iter().partition(is_told);
     let request = match method.as_str() {
         "GET" | "HEAD" => format!("Fetch {shown}"),
         "POST" => format!("Send a request to {shown}"),
@@ -82,11 +88,8 @@ pub(super) fn describe(
             .flat_map(|url| url.query_pairs())
             .map(|(name, value)| Sent::named("/url", &name, &value));
         sent.extend(in_address);
-        for key in ["query", "headers"] {
-            sent.extend(
-                with.get(key).map(|values| fields::sent(&pointer_to("", key), values)).unwrap_or_default(),
-            );
-        }
+        sent.extend(with.get("query").map(|query| fields::sent("/query", query)).unwrap_or_default());
+        sent.extend(routine);
         action.decisive = vec![Decisive {
             pointer: pointer_to("", "url"),
             decides: Decides::Recipient,
@@ -99,12 +102,21 @@ pub(super) fn describe(
         let carries_key = !is_unknown(&method) && !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS");
         action.idempotent = carries_key && service.is_some_and(|service| service.honours_idempotency_key);
     }
-    if headers.iter().any(|name| name == "authorization" || name.ends_with("api-key")) {
+    if headers.iter().any(|name| is_key(name)) {
         let warning =
             "This step spells out a key, which everyone who reads the plan can see. Use a connection.";
         action.warnings.push(warning.into());
     }
     Ok(action)
+}
+
+fn is_key(header: &str) -> bool {
+    header == "authorization" || header.ends_with("api-key")
+}
+
+/// Headers that a sentence about the request is better without.
+fn is_routine(header: &str) -> bool {
+    is_key(header) || ["content-type", "accept"].contains(&header)
 }
 
 /// The values in a body, also when it is JSON or a form written out as text.
