@@ -79,7 +79,8 @@ fn rules_forbid_shorten_and_deny_what_they_cannot_judge() {
     desk.fails(&["policy", "add", "Be careful"], 2, "rule");
     desk.ok(&["policy", "add", "never pay over 100"]);
     desk.ok(&["policy", "add", "Critical approvals last at most an hour"]);
-    for steps in [vec![pay("60"), pay("50")], vec![pay("a lot")]] {
+    desk.fails(&["approve", &desk.import(&plan(&[pay("a lot")])), "--version", "1"], 2, "step_cannot_run");
+    for steps in [vec![pay("60"), pay("50")], vec![bank.post("/pay")]] {
         desk.fails(&["approve", &desk.import(&plan(&steps)), "--version", "1"], 3, "policy_denies");
     }
     let small = desk.import(&plan(&[pay("60")]));

@@ -62,8 +62,9 @@ pub fn keeps_every_promise(desk: &Desk) {
             desk.hostile_source(),
             execute("UPDATE orders SET note = $2 WHERE id = $1", json!([2, FROM_SOURCE])),
         ],
-        0,
+        4,
     );
+    desk.confirm(&desk.latest_run(), 0);
     assert_eq!(
         query(desk, "SELECT note FROM orders WHERE id = $1", json!([2])),
         json!([{ "note": HOSTILE }])
