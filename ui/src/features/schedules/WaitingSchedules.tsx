@@ -1,8 +1,14 @@
 import { CalendarClock } from "lucide-react";
 import { navigate } from "../../app/router";
+import type { ScheduleView } from "../../bindings";
 import { List, ListRow, reveal, RiskBadge, Section } from "../../kit";
 import { AttentionButtons } from "./AttentionButtons";
 import { useSchedules } from "./queries";
+
+/** A message about a run names its time, and needs the whole row. */
+function detailOf({ words, attention }: ScheduleView) {
+  return attention?.run ? attention.message : `${words} · ${attention?.message}`;
+}
 
 /** The inbox's rows for schedules. Nothing while there are none. */
 export function WaitingSchedules() {
@@ -16,7 +22,7 @@ export function WaitingSchedules() {
             key={view.schedule}
             icon={CalendarClock}
             title={reveal(view.title)}
-            detail={reveal(`${view.words} · ${view.attention?.message}`)}
+            detail={reveal(detailOf(view))}
             onOpen={() => navigate({ page: "schedules", schedule: view.schedule })}
           >
             <RiskBadge risk={view.risk} />

@@ -1,6 +1,7 @@
 //! Runs as they are stored, and who owns them.
 
 pub(crate) mod failed;
+pub(crate) mod lookup;
 pub(crate) mod ownership;
 pub(crate) mod values;
 
@@ -170,24 +171,15 @@ impl RunLog {
     }
 }
 
-/// The last run of the same job, if it is unfinished. Inputs that only one of the two has do not count.
+/// The last run of the same job, if it is unfinished.
 pub(crate) fn unfinished_before(
     conn: &Connection,
     plan: &str,
     inputs: &Args,
     folder: &str,
 ) -> Result<Option<RunLog>> {
-    let mut query = conn
-        .prepare_cached("SELECT id, inputs FROM runs WHERE plan = ?1 AND folder = ?2 ORDER BY rowid DESC")?;
-    let mut rows = query.query([plan, folder])?;
-    while let Some(row) = rows.next()? {
-        let theirs: Args = serde_json::from_str(&row.get::<_, String>(1)?)?;
-        if theirs.iter().all(|(name, value)| inputs.get(name).is_none_or(|ours| ours == value)) {
-            let log = RunLog::load(conn, &row.get::<_, String>(0)?)?;
-            return Ok(log.state.is_unfinished().then_some(log));
-        }
-    }
-    Ok(None)
+    let last = lookup::find_in_job(conn, plan, inputs, folder, |run| RunLog::load(conn, run).map(Some))?;
+    Ok(last.filter(|log| log.state.is_unfinished()))
 }
 
 /// The ids of the runs that are unfinished or have an unknown outcome, oldest first.

@@ -2,10 +2,10 @@
 //!
 //! Only a person knows: the same payment may be last month's, which must not be made again, or this month's, which must.
 
-use super::{Event, Fate, Log, Schedules, earlier_runs};
+use super::{Event, Fate, Log, Schedules};
 use crate::api::{OwnedRun, Signer};
 use crate::plans::History;
-use crate::runs::{Reading, RunLog};
+use crate::runs::{Reading, RunLog, lookup};
 use crate::{Error, Result, settings};
 use countersign_model::plan::{Args, Outline, resolve_inputs};
 use countersign_model::run::{Earlier, RunStatus};
@@ -73,7 +73,7 @@ impl Schedules<'_> {
 }
 
 pub(super) fn at(conn: &Connection, log: &Log, due: Timestamp) -> Result<Job> {
-    if earlier_runs::open_run_of(conn, &log.plan)?.is_some() {
+    if lookup::open_run_of(conn, &log.plan)?.is_some() {
         return Ok(Job::Passes(Fate::Queued));
     }
     let Some(earlier) = earlier_job(conn, log, due)? else { return Ok(Job::Runs(false)) };
@@ -88,11 +88,7 @@ pub(super) fn at(conn: &Connection, log: &Log, due: Timestamp) -> Result<Job> {
 /// What is asked about the time that waits, or else about the next.
 pub(super) fn question(conn: &Connection, log: &Log) -> Result<Option<JobQuestion>> {
     let is_requested = log.recurrence.asks_each_time && log.asked().is_some();
-    if log.is_proposal
-        || log.is_removed
-        || is_requested
-        || earlier_runs::open_run_of(conn, &log.plan)?.is_some()
-    {
+    if log.is_proposal || log.is_removed || is_requested || lookup::open_run_of(conn, &log.plan)?.is_some() {
         return Ok(None);
     }
     let Some(due) = log.waiting().or(log.asked()).or_else(|| log.next()) else { return Ok(None) };
@@ -143,8 +139,8 @@ pub(crate) fn chosen_job(
 }
 
 fn last_incomplete(conn: &Connection, plan: &str, inputs: &Args, folder: &str) -> Result<Option<String>> {
-    let last = |run: &str| Ok(Some((!earlier_runs::is_completed(conn, run)?).then(|| run.to_owned())));
-    earlier_runs::find_in_job(conn, plan, inputs, folder, last).map(Option::flatten)
+    let last = |run: &str| Ok(Some((!lookup::is_completed(conn, run)?).then(|| run.to_owned())));
+    lookup::find_in_job(conn, plan, inputs, folder, last).map(Option::flatten)
 }
 
 /// The inputs and the working folder of the run at `due`.
@@ -181,15 +177,15 @@ impl EarlierJob {
 fn earlier_job(conn: &Connection, log: &Log, due: Timestamp) -> Result<Option<EarlierJob>> {
     let (inputs, folder) = job_of(conn, log, due)?;
     let mut is_last = true;
-    earlier_runs::find_in_job(conn, &log.plan, &inputs, &folder, |run| {
+    lookup::find_in_job(conn, &log.plan, &inputs, &folder, |run| {
         let is_last = std::mem::take(&mut is_last);
-        let is_new = earlier_runs::first_seq(conn, run)? > log.settled_seq;
+        let is_new = lookup::first_seq(conn, run)? > log.settled_seq;
         if !is_last && !is_new {
             return Ok(Some(None));
         }
         let slot = scheduled_time(conn, log, run)?;
         let is_new_by_hand = is_new && slot.is_none();
-        if !is_new_by_hand && (!is_last || earlier_runs::is_completed(conn, run)?) {
+        if !is_new_by_hand && (!is_last || lookup::is_completed(conn, run)?) {
             return Ok(None);
         }
         let earlier = RunLog::load(conn, run)?;

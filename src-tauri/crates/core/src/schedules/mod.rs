@@ -4,7 +4,6 @@
 
 #[cfg(test)]
 mod clock_tests;
-mod earlier_runs;
 mod job;
 mod log;
 mod propose;

@@ -1,10 +1,11 @@
 //! A schedule's standing approval.
 
-use super::{Fate, Log, Schedules, earlier_runs, next_time};
+use super::{Fate, Log, Schedules, next_time};
 use crate::api::{ApprovalState, ApprovalView, Choices, Request, RequestState, Signer};
 use crate::approvals::{self, Held, terms};
 use crate::distance::{Posted, Sending};
 use crate::plans::{History, requests};
+use crate::runs::lookup;
 use crate::{Error, Result, store};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Budget;
@@ -119,7 +120,7 @@ impl Schedules<'_> {
             let held = approvals::sign(tx, signer, approval)?;
             // A run may still rely on the earlier approval. The schedule uses it no more either way.
             if let Some(before) = before.filter(|before| before.approval.id != held.approval.id)
-                && earlier_runs::open_run_of(tx, &log.plan)?.is_none()
+                && lookup::open_run_of(tx, &log.plan)?.is_none()
             {
                 before.withdraw(tx, &by)?;
             }

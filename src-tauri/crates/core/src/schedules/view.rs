@@ -1,11 +1,11 @@
 //! Schedules as people see them.
 
-use super::{Fate, JobQuestion, Log, Passed, Schedules, bad_timing, earlier_runs, job, next_time};
+use super::{Fate, JobQuestion, Log, Passed, Schedules, bad_timing, job, next_time};
 use crate::Result;
 use crate::api::ApprovalView;
 use crate::approvals::Held;
 use crate::plans::History;
-use crate::runs::ownership;
+use crate::runs::{lookup, ownership};
 use crate::store;
 use countersign_model::plan::Budget;
 use countersign_model::risk::Risk;
@@ -203,8 +203,8 @@ impl Schedules<'_> {
     /// A run that is under way needs nobody, so a time that waits for it is no news.
     fn held_up(&self, conn: &Connection, log: &Log) -> Result<Option<Attention>> {
         let Some(due) = log.waiting() else { return Ok(None) };
-        let run = earlier_runs::open_run_of(conn, &log.plan)?
-            .filter(|run| !ownership::is_owned(&self.desk.home, run));
+        let run =
+            lookup::open_run_of(conn, &log.plan)?.filter(|run| !ownership::is_owned(&self.desk.home, run));
         let time = log.recurrence.timing.show(due);
         Ok(run.map(|run| Attention {
             kind: AttentionKind::HeldUp,
