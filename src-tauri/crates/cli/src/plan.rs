@@ -165,12 +165,14 @@ fn import(desk: &Desk, file: &Path, plan: Option<&str>, moves: bool, folder: Opt
     let saved = match moves {
         true => desk.import_without_keys(&crate::passphrase::unlock(desk)?, plan, (&name, &bytes), folder)?,
         // Any program or agent can run this, and no passphrase says who did.
-        false => desk.import_plan_as("Command line", plan, &name, &bytes).map_err(|mut error| {
-            if error.problems.iter().any(is_about_secret) {
-                error.hint += " For a key in a request's header, repeat this with --move-secrets.";
-            }
-            error
-        })?,
+        false => desk.import_plan_as(countersign_core::api::COMMAND_LINE, plan, &name, &bytes).map_err(
+            |mut error| {
+                if error.problems.iter().any(is_about_secret) {
+                    error.hint += " For a key in a request's header, repeat this with --move-secrets.";
+                }
+                error
+            },
+        )?,
     };
     let outcome = match (saved.added, saved.version, saved.material) {
         (false, ..) => "Nothing changed, so no version was added.",

@@ -54,6 +54,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
+/// Whom the record names for a version that was imported on the command line.
+pub const COMMAND_LINE: &str = "Command line";
+
 /// A person's handle on one data folder. Whatever decides something also takes a [`Signer`].
 #[derive(Clone)]
 pub struct Desk {

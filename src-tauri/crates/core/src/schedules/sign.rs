@@ -1,7 +1,7 @@
 //! A schedule's standing approval.
 
 use super::{Fate, Log, Schedules, next_time};
-use crate::api::{ApprovalState, ApprovalView, Choices, Request, RequestState, Signer};
+use crate::api::{ApprovalState, ApprovalView, COMMAND_LINE, Choices, Request, RequestState, Signer};
 use crate::approvals::{self, Held, terms};
 use crate::distance::{Posted, Sending};
 use crate::plans::{History, requests};
@@ -125,7 +125,9 @@ impl Schedules<'_> {
                 before.withdraw(tx, &by)?;
             }
             // An agent that asks for one run still waits for an answer of its own.
-            if held.verdict.is_met() && request.asked.is_some_and(|asked| asked.asked_by == by) {
+            let is_own =
+                request.asked.is_some_and(|asked| asked.asked_by == by || asked.asked_by == COMMAND_LINE);
+            if held.verdict.is_met() && is_own {
                 requests::close(tx, &log.plan, RequestState::Approved, &held.by, &allowance.choices.note)?;
             }
             Ok(ApprovalView::new(&held, &history))
