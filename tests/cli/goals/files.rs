@@ -52,7 +52,7 @@ fn an_export_and_the_same_file_as_people_save_it_are_the_same_goal() {
 #[test]
 fn a_bad_file_is_refused_with_its_cause() {
     let desk = Desk::bare();
-    let write = "{ text: T, tool: file.write, with: { path: a, content: b }, check: output.bytes }";
+    let write = "{ text: T, tool: file.write, with: { path: a, content: b }, check: output.bytes > 0 }";
     for (yaml, cause) in [
         ("objective: A\nforbiden_actions: [Pay]".into(), "Did you mean “forbidden_actions”"),
         ("objective: A\nbudget: { max_cost: lots }".into(), "an amount"),

@@ -117,7 +117,7 @@ fn the_ban_on_own_versions_holds_for_goals_schedules_and_tasks() {
         asker.ok(&["open", &decide(&other, &send(&asker, plan, &[]), &["approve"])]);
     };
 
-    let done = json!({"text": "It is logged", "tool": "file.read", "with": {"path": "log.txt"}, "check": "output.text"});
+    let done = json!({"text": "It is logged", "tool": "file.read", "with": {"path": "log.txt"}, "check": "output.text != ''"});
     let goal = json!({"objective": "Log it", "done_condition": done, "plans": [plan(&[log("goal")])]});
     fs::write(asker.root().join("goal.yaml"), goal.to_string()).unwrap();
     let goal = id(&asker.ok(&["goal", "import", "goal.yaml"]), "goal");

@@ -8,7 +8,7 @@ fn a_value_in_an_address_cannot_change_where_it_goes() {
     let values = json!({ "order": "#1/2?x=%", "name": "A & B+C", "dots": "..", "none": "", "path": "/orders/7", "two": "a/b" });
     let cases = [
         ("/orders/{{ IT.order }}/x", Ok("/v1/orders/%231%2F2%3Fx%3D%25/x")),
-        ("/find?name={{ IT.name }}&note={{ IT.none }}", Ok("/v1/find?name=A%20%26%20B%2BC&note=")),
+        ("/find?name={{ IT.name }}&note={{ IT.none | safe }}", Ok("/v1/find?name=A%20%26%20B%2BC&note=")),
         ("{{ '/orders/' ~ IT.two }}", Ok("/v1/orders/a%2Fb")),
         ("{{ '/orders/' + IT.two + '/x' }}", Ok("/v1/orders/a%2Fb/x")),
         ("{{ '/orders/%s' | format(IT.two) }}", Ok("/v1/orders/a%2Fb")),
@@ -18,6 +18,8 @@ fn a_value_in_an_address_cannot_change_where_it_goes() {
         ("/files/{{ IT.two | safe }}", Ok("/v1/files/a/b")),
         ("/orders/{{ IT.dots }}/x", Err("somewhere else")),
         ("/orders/{{ IT.none }}", Err("is blank")),
+        ("/orders?customer={{ IT.none }}", Err("is blank")),
+        ("/orders?ids={{ [1, 2] }}", Err("is a list")),
         ("{{ IT.two }}", Err("one value or several parts")),
         ("http://{{ IT.two }}.localhost/", Err("server’s name")),
     ];
@@ -33,6 +35,25 @@ fn a_value_in_an_address_cannot_change_where_it_goes() {
         assert_eq!(sent, Vec::from_iter(expected.ok()), "{url}");
         expected.err().into_iter().for_each(|words| assert_says(&done[1]["failure"]["message"], words));
     }
+}
+
+#[test]
+fn a_value_in_a_body_that_is_written_as_text_cannot_add_to_it() {
+    let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
+    let bodies = [
+        ("application/x-www-form-urlencoded", "name={{ inputs.v }}&z=1", "name=A%20%26%20%22B%22%3C&z=1"),
+        ("application/json", r#"{"a": "\"{{ inputs.v }}", "n": {{ 1.50 }} }"#, r#"{"a": "\"A & \"B\"<", "n": 1.50 }"#),
+        ("text/xml", "<a>{{ inputs.v }}</a>", "<a>A &amp; &quot;B&quot;&lt;</a>"),
+        ("text/plain", "To {{ inputs.v }}", r#"To A & "B"<"#),
+    ];
+    let post = |(kind, body, _)| {
+        let headers = json!({ "Content-Type": kind });
+        step("http.request", json!({ "method": "POST", "url": server.url, "headers": headers, "body": body }))
+    };
+    let inputs = "---\ninputs:\n  v: { type: text, default: 'A & \"B\"<' }\n---\n";
+    desk.run(&desk.approved(&(inputs.to_owned() + &plan(&bodies.map(post)))), 0);
+    let sent: Vec<String> = server.received().into_iter().map(|it| it.body).collect();
+    assert_eq!(sent, bodies.map(|(.., sent)| sent));
 }
 
 #[test]

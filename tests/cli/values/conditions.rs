@@ -43,6 +43,7 @@ fn values_are_compared_as_what_they_plainly_spell() {
             ("{{ IT.slashed < '2026-01-15' }}", Err("could mean 2026-02-01 or 2026-01-02")),
             ("{{ IT.status == 'paid' }}", Err("differ only in capitals or spaces")),
             ("{{ IT.rate > '10 pct' }}", Err("neither numbers nor dates")),
+            ("{{ IT.balanse > 0 }}", Err("no value: “balanse”. The nearest name is “balance”")),
             ("{{ '' in IT.word }}", Err("is blank")),
         ],
     );
@@ -65,7 +66,7 @@ fn a_row_goes_ahead_only_on_a_yes() {
         );
         (desk.logged(), desk.show(&run).to_string())
     };
-    desk.write("in.csv", "charge,approved,amount\nc1,TRUE,40\nc2,FALSE,250\nc3,yes,-15\n");
+    desk.write("in.csv", "charge,approved,amount\nc1,TRUE,40\nc2,FALSE,250\nc3,Y,-15\nc4,N,1\n");
     assert_eq!(each("item.approved").0, ["c1", "c3"]);
     let (logged, shown) = each("item.amount");
     assert_eq!(logged.len(), 2);

@@ -4,9 +4,12 @@ fn filter(column: &str, test: &str, value: Value) -> String {
     step("table.filter", json!({ "rows": ROWS, "column": column, "is": test, "value": value }))
 }
 
-/// The step with one more argument.
+/// The step with that argument.
 fn answered(step: &str, answer: &Value) -> String {
-    step.replacen("with: {", &format!("with: {{{}: {}, ", answer["key"], answer["value"]), 1)
+    let (tool, with) = step.split_once("with: ").unwrap();
+    let mut with: Value = serde_json::from_str(with).unwrap();
+    with[answer["key"].as_str().unwrap()] = answer["value"].clone();
+    format!("{tool}with: {with}")
 }
 
 fn cells(step: &Value, name: &str) -> String {
@@ -99,10 +102,11 @@ fn keys_match_exactly_and_email_addresses_in_any_case() {
 
 #[test]
 fn a_doubtful_key_stops_the_step_and_each_answer_that_it_offers_lets_it_go_on() {
-    let table = "customer,code,amount\nK1,7,100\nk1,8,50\n";
+    let table = "customer,code,amount,supplier\nK1,7,100,A\nk1,8,50,B\n";
     let join =
         |on: &str, right: Value| step("table.join", json!({ "left": ROWS, "right": right, "on": [on] }));
     let doubtful = [
+        (filter("supplier", "none of", json!("A, C")), "looks like a list", ["50", "100 50"]),
         (
             join("customer", json!([{ "customer": "K 1", "region": "N" }])),
             "differ only in capitals or spaces",

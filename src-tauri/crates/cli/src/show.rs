@@ -31,6 +31,8 @@ pub fn steps(steps: &[StepView]) -> String {
 pub fn outcome(view: &RunView) -> String {
     let mut text = format!("Run {}: {}.\n", view.run, view.status.label());
     text.extend(view.failure.iter().map(|failure| format!("{} {}\n", failure.message, failure.hint)));
+    let answers = view.failure.iter().flat_map(|failure| &failure.answers);
+    text.extend(answers.map(|it| format!("  {}. Give the step {}: {}\n", it.label, it.key, it.value)));
     text += &section(
         "Waiting",
         view.waiting.iter().map(|wait| format!("{}\n{}", wait.message, next_step(view, wait))),

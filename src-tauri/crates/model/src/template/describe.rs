@@ -1,7 +1,7 @@
 //! Arguments as they can be shown before a run: known values filled in, the others put into words.
 
 use super::rewrite::Form;
-use super::{References, Scope, address, scan, text_leaves};
+use super::{References, Scope, encoding, scan, text_leaves};
 use crate::plan::{Args, Outline};
 use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use serde_json::Value;
@@ -34,7 +34,7 @@ impl<'a> Describer<'a> {
         let mut shown = Value::Object(with.clone());
         let mut open = Vec::new();
         for (pointer, text) in templates {
-            let form = if address::is_address(tool, &pointer[1..]) { Form::Address } else { Form::Text };
+            let form = encoding::form_of(tool, &pointer[1..], with);
             let in_words = self.in_words(text, form);
             let may_be_known = in_words.as_ref().is_none_or(|shown| shown.is_known);
             let known = may_be_known.then(|| self.known_value(text, form)).flatten();
@@ -74,15 +74,15 @@ impl<'a> Describer<'a> {
             end = range.end;
             let placeholder = template.get(range)?;
             let mut part = self.placeholder(placeholder);
-            if part.is_known && form == Form::Address {
+            if part.is_known && form != Form::Text {
                 part.words = self.scope.render(placeholder, form).ok()?;
             }
             whole.words.push_str(&part.words);
             whole.is_known &= part.is_known;
         }
         whole.words.push_str(template.get(end..).unwrap_or(""));
-        if form == Form::Address {
-            whole.words = address::assemble(&whole.words).ok()?;
+        if let Form::Encoded(encoding) = form {
+            whole.words = encoding::assemble(&whole.words, encoding).ok()?;
         }
         Some(whole)
     }

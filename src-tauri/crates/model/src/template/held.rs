@@ -1,6 +1,7 @@
 //! Our values inside MiniJinja's, which knows neither decimals, nor marks, nor what is not known yet.
 
 use super::secrets::Revealing;
+use crate::problem::closest;
 use crate::value::{Content, Kind, Marks, Misfit, Origin, Part, Value};
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{Error, ErrorKind, Value as Jinja};
@@ -8,7 +9,7 @@ use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use serde_json::Value as Json;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 const MAX_DEPTH: usize = 128;
 
@@ -76,6 +77,26 @@ pub(super) struct Data {
     above: usize,
     origin: Origin,
     secrets: Option<Revealing>,
+    missed: Missed,
+}
+
+/// The last name that was looked for in vain, which MiniJinja's own error leaves out.
+#[derive(Clone, Default)]
+pub(super) struct Missed(Arc<Mutex<Option<String>>>);
+
+impl Missed {
+    fn note(&self, name: &str, among: &Json) {
+        let names = among.as_object().into_iter().flat_map(|fields| fields.keys()).map(String::as_str);
+        let meant = closest(name, names).map(|meant| format!(". The nearest name is “{meant}”"));
+        if let Ok(mut last) = self.0.lock() {
+            *last = Some(format!("{}: “{name}”{}", super::NO_VALUE, meant.unwrap_or_default()));
+        }
+    }
+
+    pub(super) fn explain(&self, error: Error) -> Error {
+        let last = self.0.lock().ok().and_then(|mut last| last.take());
+        last.filter(|_| error.kind() == ErrorKind::UndefinedError).map_or(error, refuse)
+    }
 }
 
 impl fmt::Debug for Data {
@@ -85,8 +106,8 @@ impl fmt::Debug for Data {
 }
 
 impl Data {
-    pub(super) fn of(whole: Arc<Json>, origin: Origin, secrets: Option<Revealing>) -> Jinja {
-        let data = Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets };
+    pub(super) fn of(whole: Arc<Json>, origin: Origin, secrets: Option<Revealing>, missed: Missed) -> Jinja {
+        let data = Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets, missed };
         data.part(&data.whole, origin)
     }
 
@@ -100,7 +121,13 @@ impl Data {
     fn part(&self, json: &Json, origin: Origin) -> Jinja {
         if json.is_array() || json.is_object() {
             let (whole, secrets) = (self.whole.clone(), self.secrets.clone());
-            return Jinja::from_object(Self { whole, above: self.above, origin, secrets });
+            return Jinja::from_object(Self {
+                whole,
+                above: self.above,
+                origin,
+                secrets,
+                missed: self.missed.clone(),
+            });
         }
         let secret = self.secrets.as_ref().and_then(|secrets| secrets.secret_for(json));
         // An error inside a value is raised when a template uses it.
@@ -121,7 +148,11 @@ impl Object for Data {
             }
             fields => {
                 let name = key.to_string();
-                self.part(fields.get(&name)?, self.origin.field(&name))
+                let Some(field) = fields.get(&name) else {
+                    self.missed.note(&name, fields);
+                    return None;
+                };
+                self.part(field, self.origin.field(&name))
             }
         })
     }

@@ -2,9 +2,9 @@
 //!
 //! A filled-in value is data. Nothing here evaluates a result a second time.
 
-mod address;
 mod describe;
 mod doubts;
+mod encoding;
 mod engine;
 mod held;
 mod limits;
@@ -22,8 +22,9 @@ pub use secrets::Secrets;
 
 use crate::plan::Args;
 use crate::value::{Cause, Misfit, Origin};
+use encoding::Encoding;
 use engine::ENGINE;
-use held::Data;
+use held::{Data, Missed};
 use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value as Jinja};
 use rewrite::{Form, rewrite};
@@ -86,10 +87,10 @@ impl Scope {
         self.steps.contains_key(id)
     }
 
-    fn context(&self) -> Jinja {
+    fn context(&self, missed: &Missed) -> Jinja {
         let seen = |json: &Arc<Value>, origin: Origin, secrets: Option<&Revealing>| match self.is_foreseen {
             true => held::expected(json, Some(origin)),
-            false => Data::of(json.clone(), origin, secrets.cloned()),
+            false => Data::of(json.clone(), origin, secrets.cloned(), missed.clone()),
         };
         let step = |(id, output): (&String, _)| {
             let origin = Origin::root("steps").field(id).field("output");
@@ -130,7 +131,7 @@ impl Scope {
     /// Fills in every template among the tool's arguments. The error is a sentence.
     pub fn fill(&self, tool: &str, with: &Args) -> Result<Args, String> {
         let filled = |name: &str, value: &Value| match value {
-            Value::String(text) if address::is_address(tool, name) => self.fill_text(text, Form::Address),
+            Value::String(text) => self.fill_text(text, encoding::form_of(tool, name, with)),
             _ => self.fill_value(value),
         };
         with.iter().map(|(name, value)| Ok((name.clone(), filled(name, value)?))).collect()
@@ -151,15 +152,18 @@ impl Scope {
         if !scan::is_template(text) {
             return Ok(text.into());
         }
-        if let Some(expression) = scan::sole_expression(text).filter(|_| form == Form::Text) {
+        let is_address = form == Form::Encoded(Encoding::Address);
+        if let Some(expression) = scan::sole_expression(text).filter(|_| !is_address) {
             return self.value(expression);
         }
         match self.render(text, form).map_err(|cause| explain(text, reason(&cause)))? {
             filled if filled.len() > MAX_TEXT_BYTES => Err(explain(text, "the result is larger than 50 MB")),
-            filled if form == Form::Address => {
-                Ok(address::assemble(&filled).map_err(|why| explain(text, why))?.into())
-            }
-            filled => Ok(filled.into()),
+            filled => match form {
+                Form::Encoded(it) => {
+                    Ok(encoding::assemble(&filled, it).map_err(|why| explain(text, why))?.into())
+                }
+                _ => Ok(filled.into()),
+            },
         }
     }
 
@@ -185,13 +189,18 @@ impl Scope {
     }
 
     fn render(&self, text: &str, form: Form) -> Result<String, Error> {
-        ENGINE.render_str(&rewrite(text, form, ENGINE.syntax())?, self.context())
+        let missed = Missed::default();
+        let filled = ENGINE.render_str(&rewrite(text, form, ENGINE.syntax())?, self.context(&missed));
+        filled.map_err(|error| missed.explain(error))
     }
 
     fn evaluate(&self, expression: &str, form: Form) -> Result<Jinja, Error> {
-        let value =
-            ENGINE.compile_expression(&rewrite(expression, form, ENGINE.syntax())?)?.eval(self.context())?;
-        if value.is_undefined() { Err(ErrorKind::UndefinedError.into()) } else { Ok(value) }
+        let (missed, source) = (Missed::default(), rewrite(expression, form, ENGINE.syntax())?);
+        let value = ENGINE.compile_expression(&source)?.eval(self.context(&missed));
+        let defined = |value: Jinja| {
+            if value.is_undefined() { Err(ErrorKind::UndefinedError.into()) } else { Ok(value) }
+        };
+        value.and_then(defined).map_err(|error| missed.explain(error))
     }
 }
 

@@ -3,6 +3,7 @@
 //! MiniJinja's own operators compute in binary and order any two values, and cannot be replaced. It still
 //! runs the loops, the macros and the filters for text.
 
+use super::encoding::Encoding;
 use super::held::refuse;
 use super::limits;
 use minijinja::Error;
@@ -15,8 +16,8 @@ use minijinja::value::ValueKind;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
     Text,
-    /// Text whose filled-in values are set apart, for [`super::address`] to encode.
-    Address,
+    /// Text whose filled-in values are set apart, for [`super::encoding`] to encode.
+    Encoded(Encoding),
     Expression,
     /// An expression that must give yes or no.
     Condition,
@@ -24,9 +25,9 @@ pub(super) enum Form {
 
 pub(super) fn rewrite(source: &str, form: Form, syntax: &SyntaxConfig) -> Result<String, Error> {
     limits::check(source, matches!(form, Form::Expression | Form::Condition)).map_err(refuse)?;
-    let writer = Writer { source, is_address: form == Form::Address };
+    let writer = Writer { source, form };
     Ok(match form {
-        Form::Text | Form::Address => writer.statement(&parse(source, "template", syntax.clone())?)?,
+        Form::Text | Form::Encoded(_) => writer.statement(&parse(source, "template", syntax.clone())?)?,
         Form::Expression => writer.value(&parse_expr(source)?),
         Form::Condition => writer.condition(&parse_expr(source)?, &|_| "_yes"),
     })
@@ -35,7 +36,7 @@ pub(super) fn rewrite(source: &str, form: Form, syntax: &SyntaxConfig) -> Result
 #[derive(Clone, Copy)]
 struct Writer<'a> {
     source: &'a str,
-    is_address: bool,
+    form: Form,
 }
 
 fn quoted(text: &str) -> String {
@@ -82,7 +83,9 @@ impl Writer<'_> {
                 Ok(format!("{{{{ {} | _raw }}}}", quoted(text.raw)))
             }
             Stmt::EmitRaw(text) => Ok(text.raw.into()),
-            Stmt::EmitExpr(emit) if self.is_address => Ok(format!("{{{{ {} }}}}", self.address(&emit.expr))),
+            Stmt::EmitExpr(emit) if self.form != Form::Text => {
+                Ok(format!("{{{{ {} }}}}", self.apart(&emit.expr)))
+            }
             Stmt::EmitExpr(emit) => Ok(format!("{{{{ {} }}}}", self.value(&emit.expr))),
             Stmt::IfCond(_) => self.branches(statement),
             Stmt::ForLoop(each) => {
@@ -152,7 +155,10 @@ impl Writer<'_> {
 
     /// An `if` around the very text that it tests asks whether there is any.
     fn test_for(&self, test: &Expr, body: &str) -> String {
-        self.condition(test, &|tested| if body.contains(tested) { "_there" } else { "_yes_or_any" })
+        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        let is_shown =
+            |tested: &str| body.match_indices(tested).any(|(at, _)| !goes_on(&body[at + tested.len()..]));
+        self.condition(test, &|tested| if is_shown(tested) { "_there" } else { "_yes_or_any" })
     }
 
     /// `judge` names the filter that turns a value into yes or no.
@@ -199,29 +205,36 @@ impl Writer<'_> {
     }
 
     /// The plan's own text stays as it is, and each value in it is set apart.
-    fn address(&self, expr: &Expr) -> String {
+    fn apart(&self, expr: &Expr) -> String {
+        let check = if self.form == Form::Encoded(Encoding::Address) { " | _single" } else { "" };
+        let one_value = || format!("{}{check} | _apart", self.value(expr));
         match expr {
             Expr::Const(_) => self.value(expr),
-            Expr::IfExpr(_) => self.choice(expr, &|branch| self.address(branch)),
+            Expr::IfExpr(_) => self.choice(expr, &|branch| self.apart(branch)),
             Expr::BinOp(op) if matches!(op.op, BinOpKind::Concat) || is_typed_text(expr) => {
-                format!("{} | _join({})", self.address(&op.left), self.address(&op.right))
+                format!("{} | _join({})", self.apart(&op.left), self.apart(&op.right))
             }
             Expr::Filter(filter) => match (filter.name, &filter.expr) {
                 ("safe", _) => self.value(expr),
-                ("urlencode", Some(subject)) => format!("{} | _encoded", self.value(subject)),
+                ("e" | "escape", _) if self.form == Form::Encoded(Encoding::Xml) => self.value(expr),
+                ("urlencode", Some(subject))
+                    if matches!(self.form, Form::Encoded(Encoding::Address | Encoding::Form)) =>
+                {
+                    format!("{} | _encoded", self.value(subject))
+                }
                 ("format", Some(form @ Expr::Const(_))) => {
-                    format!("{} | _format_address({})", self.value(form), self.arguments(&filter.args))
+                    format!("{} | _format_apart({})", self.value(form), self.arguments(&filter.args))
                 }
                 ("join", Some(Expr::List(list))) => {
-                    let parts = joined(&list.items, |part| self.address(part));
+                    let parts = joined(&list.items, |part| self.apart(part));
                     format!("[{parts}] | join({})", self.arguments(&filter.args))
                 }
                 ("join", Some(list)) => {
                     format!("{} | map('_apart') | join({})", self.value(list), self.arguments(&filter.args))
                 }
-                _ => format!("{} | _apart", self.value(expr)),
+                _ => one_value(),
             },
-            _ => format!("{} | _apart", self.value(expr)),
+            _ => one_value(),
         }
     }
 

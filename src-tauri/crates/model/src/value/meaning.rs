@@ -74,6 +74,9 @@ impl Value {
 
     /// Beside a real number, the digits of `03` or `+5` are a number too. Elsewhere they are a code.
     pub(super) fn meaning_beside(&self, other: &Self) -> Meaning<'_> {
+        if let (Some(yes), Content::YesNo(_)) = (self.ticked(), &other.content) {
+            return Meaning::YesNo(yes);
+        }
         let is_beside_number = other.text().is_none() && other.kind() == Kind::Number;
         match (self.meaning(), self.text().filter(|_| is_beside_number).and_then(number::digits)) {
             (Meaning::Text, Some(digits)) => Meaning::Number([digits; 2], None),
@@ -148,7 +151,20 @@ impl Value {
     pub fn is_yes(&self) -> Result<bool, Misfit> {
         match self.meaning() {
             Meaning::YesNo(yes) => Ok(yes),
+            Meaning::Text => self.ticked().ok_or_else(|| {
+                let Misfit { cause, message } = self.is_not("a yes or no");
+                Misfit::new(cause, message + ". To ask whether there is any text, write != \"\" after it")
+            }),
             _ => Err(self.is_not("a yes or no")),
+        }
+    }
+
+    /// A single letter is a yes or no only where one is wanted.
+    fn ticked(&self) -> Option<bool> {
+        match self.text()?.trim() {
+            "Y" | "y" | "J" | "j" => Some(true),
+            "N" | "n" => Some(false),
+            _ => None,
         }
     }
 

@@ -79,6 +79,14 @@ fn filter_rows(call: &Call) -> Result<Json, ToolError> {
         None => return Err(failed(format!("The test “{test}” needs a value."), "Give the step one.")),
     };
     let choices = Choices::new(&wanted);
+    if let Some(text) = call.with.get("value").and_then(Json::as_str).filter(|_| test.ends_with(" of")) {
+        refuse_list_in_text(text, |wanted| {
+            let is_it = |at| {
+                value_at(&table.rows, at, &column).is(Test::Equal, &wanted.into(), Some(Matching::Loose))
+            };
+            (0..table.rows.len()).any(|at| is_it(at) == Ok(true))
+        })?;
+    }
     let mut kept = Vec::new();
     for (at, row) in table.rows.iter().enumerate() {
         let value = value_at(&table.rows, at, &column);
@@ -97,6 +105,21 @@ fn filter_rows(call: &Call) -> Result<Json, ToolError> {
         kept.extend((holds != test.starts_with("no")).then(|| (*row).clone()));
     }
     Ok(output(&table.columns, kept))
+}
+
+/// “None of `A, B`” would leave nobody out.
+fn refuse_list_in_text(text: &str, is_in_column: impl Fn(&str) -> bool) -> Result<(), ToolError> {
+    let parts: Vec<&str> =
+        text.split([',', ';', '\n']).map(str::trim).filter(|part| !part.is_empty()).collect();
+    if parts.len() < 2 || is_in_column(text) || !parts.iter().any(|part| is_in_column(part)) {
+        return Ok(());
+    }
+    let message =
+        format!("The value “{}” is one text, and looks like a list of several.", words::excerpt(text, 80));
+    Err(failed(message, "Give the step a list.").offering([
+        Answer::new("It is a list", "value", parts),
+        Answer::new("It is one value", "value", [text].as_slice()),
+    ]))
 }
 
 fn stop(message: String, cause: Cause, test: &str) -> ToolError {

@@ -1,9 +1,12 @@
-//! Values in a web address. Each is encoded for its place, so that data cannot change where a request goes.
+//! Values in a request's address, or in a body that is written as text. Each is encoded for its place, so that
+//! data cannot change where the request goes, or add fields to it.
 
 use super::engine::add;
-use super::held::{hold, ours};
+use super::held::{hold, ours, refuse};
 use super::numbers;
-use crate::value::{Content, Value};
+use super::rewrite::Form;
+use crate::plan::Args;
+use crate::value::{Content, Kind, Value};
 use minijinja::{Environment, Error, Value as Jinja};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
@@ -11,8 +14,25 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 /// Stands before and after each value, until its place is known. A value is encoded, so none holds it.
 const APART: char = '\u{1f}';
 
-pub(super) fn is_address(tool: &str, argument: &str) -> bool {
-    (tool, argument) == ("http.request", "url")
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Encoding {
+    Address,
+    Form,
+    Json,
+    Xml,
+}
+
+/// How a text that is the whole of this argument is filled in.
+pub(super) fn form_of(tool: &str, argument: &str, with: &Args) -> Form {
+    let mut headers = with.get("headers").and_then(serde_json::Value::as_object).into_iter().flatten();
+    let declared = headers.find(|(name, _)| name.trim().eq_ignore_ascii_case("content-type"));
+    let declared = declared.and_then(|(_, kind)| kind.as_str()).unwrap_or_default().to_lowercase();
+    let kinds = [("x-www-form-urlencoded", Encoding::Form), ("json", Encoding::Json), ("xml", Encoding::Xml)];
+    match (tool, argument, kinds.iter().find(|(word, _)| declared.contains(word))) {
+        ("http.request", "url", _) => Form::Encoded(Encoding::Address),
+        ("http.request", "body", Some((_, encoding))) => Form::Encoded(*encoding),
+        _ => Form::Text,
+    }
 }
 
 fn apart(value: String) -> String {
@@ -25,6 +45,14 @@ pub(super) fn add_to(engine: &mut Environment<'static>) {
         false => hold(Value::from(apart(value.to_string()).as_str()).worked_out_from([&value])),
     };
     engine.add_filter("_apart", move |value: &Jinja| ours(value).map(set_apart));
+    engine.add_filter("_single", |value: Jinja| match ours(&value)? {
+        list if matches!(list.kind(), Kind::List | Kind::Record) => Err(refuse(format!(
+            "{} is {}. Give it under “Address values” (query), or join its items",
+            list.named(),
+            list.kind()
+        ))),
+        _ => Ok(value),
+    });
     engine.add_filter("_encoded", move |value: &Jinja| -> Result<Jinja, Error> {
         let value = ours(value)?;
         let Content::Record(fields) = &value.content else { return Ok(set_apart(value)) };
@@ -32,11 +60,44 @@ pub(super) fn add_to(engine: &mut Environment<'static>) {
             |(name, value): &(String, Value)| format!("{}={}", apart(name.clone()), apart(value.to_string()));
         Ok(fields.iter().map(pair).collect::<Vec<_>>().join("&").into())
     });
-    add(engine, "_format_address", None, |_, arguments| Ok(numbers::format(arguments, apart)?.into()));
+    add(engine, "_format_apart", None, |_, arguments| Ok(numbers::format(arguments, apart)?.into()));
 }
 
-/// The address, from a text whose values were set apart. The error is a clause.
-pub(super) fn assemble(text: &str) -> Result<String, String> {
+/// Encodes the values that were set apart in the text. The error is a clause.
+pub(super) fn assemble(text: &str, encoding: Encoding) -> Result<String, String> {
+    if encoding == Encoding::Address {
+        return address(text);
+    }
+    let (mut body, mut is_quoted, mut is_escaped) = (String::new(), false, false);
+    for (at, piece) in text.split(APART).enumerate() {
+        let value = percent_decode_str(piece).decode_utf8_lossy();
+        match encoding {
+            _ if at % 2 == 0 => {
+                for character in piece.chars() {
+                    is_quoted ^= character == '"' && !is_escaped;
+                    is_escaped = character == '\\' && !is_escaped;
+                }
+                body += piece;
+            }
+            Encoding::Json if is_quoted => {
+                let quoted = serde_json::Value::from(&*value).to_string();
+                body += &quoted[1..quoted.len() - 1];
+            }
+            Encoding::Json if serde_json::from_str::<serde_json::Value>(&value).is_ok() => body += &value,
+            Encoding::Json => {
+                return Err(format!(
+                    "{} would not be valid there. Put it in quotes",
+                    Value::from(&*value).named()
+                ));
+            }
+            Encoding::Xml => body += &quick_xml::escape::escape(value),
+            Encoding::Form | Encoding::Address => body += piece,
+        }
+    }
+    Ok(body)
+}
+
+fn address(text: &str) -> Result<String, String> {
     let (mut address, mut has_value) = (String::new(), false);
     let mut pieces = text.split(APART).peekable();
     while let Some(typed) = pieces.next() {
@@ -56,7 +117,13 @@ fn placed(before: &str, encoded: &str, follows_start: bool, ends_part: bool) -> 
     let host = before.split_once("://").map(|(_, host)| host).filter(|host| !host.contains(['/', '?', '#']));
     let is_full = ["http://", "https://"].iter().any(|start| value.trim().to_lowercase().starts_with(start));
     let is_start = before.trim().is_empty();
-    if before.contains(['?', '#']) {
+    // An empty filter often means “all”, and an empty name the whole collection.
+    if value.trim().is_empty() {
+        return Err(
+            "a value in it is blank, which changes what is asked for. If it may be, write “| safe” after it"
+                .into(),
+        );
+    } else if before.contains(['?', '#']) {
         let is_whole_query = before.ends_with(['?', '&']) && ends_part && value.contains('=');
         return if is_whole_query { misplaced(AS_IT_IS) } else { Ok(encoded.into()) };
     }
@@ -68,9 +135,6 @@ fn placed(before: &str, encoded: &str, follows_start: bool, ends_part: bool) -> 
     }
     let part = format!("{}{value}", before.rsplit('/').next().unwrap_or_default());
     match host {
-        _ if value.trim().is_empty() && (host.is_some() || part.trim().is_empty()) => {
-            Err("a value in it is blank, so the request would go somewhere else".into())
-        }
         Some(_) if value.chars().all(|c| c.is_alphanumeric() || ".-_:".contains(c)) => Ok(value.into()),
         Some(_) => misplaced("cannot be part of a server’s name"),
         None if is_start && value.contains(['/', '?']) => misplaced(AS_IT_IS),
