@@ -55,7 +55,7 @@ fn an_altered_or_missing_event_is_named() {
     let database = desk.home().join("countersign.db");
     let intact = fs::read(&database).unwrap();
     for (sql, name) in [
-        ("UPDATE events SET body = replace(body, 'Test Approver', 'Another') WHERE seq = 3", "Event 3 "),
+        ("UPDATE events SET body = replace(body, 'Command line', 'Another') WHERE seq = 3", "Event 3 "),
         ("UPDATE events SET at = at - 1000 WHERE seq = 4", "Event 4 "),
         ("UPDATE events SET stream = 'other' WHERE seq = 5", "Event 5 "),
         ("DELETE FROM events WHERE seq = 4", "Event 4 "),

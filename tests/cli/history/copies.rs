@@ -68,7 +68,9 @@ fn a_goal_and_its_plannings_keep_no_excerpt() {
 fn a_served_task_keeps_no_result() {
     let desk = Desk::new();
     let server = Server::start(|_, _| Answer { body: "quagga".into(), ..200.into() });
-    let served = Served::start(&desk);
+    let mut served = Served::start(&desk);
+    served.token = id(&desk.ok(&["client", "add", "billing"]), "token");
+    desk.ok(&["client", "grant", "billing", "--folder", "."]);
     let task = served.talk(&[&plan(&[server.post("/look")]), "yes"]);
     desk.approve(&id(&desk.ok(&["task", "list"])[0], "waits_as_plan"), &[]);
     assert!(served.until(&task, "completed").to_string().contains("quagga"));

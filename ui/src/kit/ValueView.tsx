@@ -26,12 +26,11 @@ export function ValueView({ value }: { value: unknown }) {
   }
   if (Array.isArray(value) && value.length > 0) return <Items items={value} />;
   if (isRecord(value) && Object.keys(value).length > 0) {
+    // How a file spells its table is for writing it back, not for reading.
+    const fields = Object.entries(value).filter(([key]) => key !== "spelling" || !("rows" in value));
     return (
       <Facts
-        facts={Object.entries(value).map(([key, item]) => [
-          reveal(humanize(key)),
-          <ValueView key={key} value={item} />,
-        ])}
+        facts={fields.map(([key, item]) => [reveal(humanize(key)), <ValueView key={key} value={item} />])}
       />
     );
   }

@@ -93,7 +93,8 @@ fn summary(view: RunView) -> ComparedRun {
 fn compared(named: &StepView, first: Option<&StepView>, second: Option<&StepView>) -> ComparedStep {
     let facts = |step: &StepView| {
         let error = step.failure.as_ref().map(|failure| &failure.message);
-        json!({"tries": step.attempts, "error": error, "input": step.input, "output": step.output})
+        let output = crate::runs::values::without_spelling(&json!(step.output));
+        json!({"tries": step.attempts, "error": error, "input": step.input, "output": output})
     };
     // Beside a step that was never reached, every value would differ and say nothing.
     let both =

@@ -42,15 +42,20 @@ pub(crate) fn get(store: &Store, stored: &Stored) -> Result<Value> {
     }
 }
 
+/// How a table spells its cells is no part of its data.
+pub(crate) fn without_spelling(output: &Value) -> Value {
+    let mut data = output.clone();
+    if let Some(fields) = data.as_object_mut().filter(|fields| fields.contains_key("notes")) {
+        fields.shift_remove("spelling");
+    }
+    data
+}
+
 /// Tells whether a read gave the same data again. A reply's headers hold the time of day, so they do not count.
 pub(crate) fn source_digest(output: &Value) -> String {
-    let mut data = output.clone();
+    let mut data = without_spelling(output);
     if let Some(fields) = data.as_object_mut().filter(|fields| fields.contains_key("status")) {
         fields.remove("headers");
-    }
-    // How a table spells its cells is no part of its data.
-    if let Some(fields) = data.as_object_mut().filter(|fields| fields.contains_key("notes")) {
-        fields.remove("spelling");
     }
     // Nor does which of a run's secrets a stand-in is for.
     let text = data.to_string();
