@@ -124,6 +124,20 @@ fn every_usual_way_of_paging_gives_the_whole_list() {
             "/r?q=1&page=2",
             json!({ "data": { "rows": [{ "id": "b" }, { "id": "c" }], "pagination": { "current_page": 2, "last_page": 2 } } }),
         ),
+        (
+            "/values",
+            "",
+            json!({ "values": ab, "isLastPage": false, "nextPageStart": 2 }),
+            "/r?q=1&start=2",
+            json!({ "values": c, "isLastPage": true }),
+        ),
+        (
+            "/sales",
+            "",
+            json!({ "accounts": [1, 2, 3], "sales": ab, "offset": 0, "total_sales": 3 }),
+            "/r?q=1&offset=2",
+            json!({ "accounts": [1, 2, 3], "sales": c, "offset": 2, "total_sales": 3 }),
+        ),
     ];
     for (list, head, first, next, second) in cases {
         let about = format!("{head} {first}");
@@ -147,6 +161,9 @@ fn an_ordinary_reply_is_not_taken_for_a_page() {
         json!({ "lines": [{ "price": 100 }, { "price": 50 }], "total": 150 }),
         json!({ "data": [1, 2], "total": 2, "has_more": false, "next_cursor": "keep-for-later" }),
         json!({ "title": "Contract", "pages": 12, "signers": ["ana"] }),
+        json!({ "plan": "gold", "next": "2027-01-31", "items": [1, 2] }),
+        json!({ "fees": [{ "amount": 10 }, { "amount": 20 }], "total_fees": 30 }),
+        json!({ "items": [1], "nextSyncToken": "later", "LastEvaluatedKey": null }),
     ] {
         let server = shop(&desk, vec![("/r", "", body.clone())]);
         assert_eq!(desk.output("http.request", get("/r"))["json"], body);
@@ -161,6 +178,9 @@ fn what_cannot_be_read_to_its_end_fails_unless_one_page_is_meant() {
     for (first, why) in [
         (json!({ "data": [1], "has_more": true }), "does not say how"),
         (json!({ "data": [1], "total_count": 9 }), "does not say how"),
+        (json!({ "accounts": [1], "transactions": [1, 2], "total_transactions": 5 }), "does not say how"),
+        (json!({ "Items": [1], "Count": 1, "LastEvaluatedKey": { "id": 2 } }), "does not say how"),
+        (json!({ "values": [1], "isLastPage": false }), "does not say how"),
         (json!({ "data": [1], "next": other.url }), "may not go"),
         (json!({ "data": [1], "next": "/admin?page=2" }), "may not go"),
         (json!({ "data": [1], "next": "/v1/r" }), "circle"),
@@ -177,6 +197,34 @@ fn what_cannot_be_read_to_its_end_fails_unless_one_page_is_meant() {
         assert_eq!(desk.output("http.request", one)["json"], first);
     }
     assert_eq!(other.received().len(), 0);
+}
+
+#[test]
+fn a_position_in_a_header_shows_that_there_is_more() {
+    let desk = Desk::new();
+    shop(&desk, vec![("/r", "\r\nx-ms-continuation: abc", json!({ "Documents": [1] }))]);
+    assert_says(&desk.refusal("http.request", get("/r")), "only part of a longer list");
+}
+
+#[test]
+fn a_list_that_breaks_off_fails() {
+    let desk = Desk::new();
+    let numbered = json!({ "items": [1, 2], "page": 1, "total_pages": 2 });
+    let linked = json!({ "items": [1, 2], "next": "?page=2" });
+    let counted = json!({ "items": [1, 2], "page": 1, "total": 5 });
+    for (first, second, why) in [
+        (&numbered, json!({ "status": "error", "message": "rate limited", "items": [] }), "rate limited"),
+        (&linked, json!({ "message": "Slow down" }), "Slow down"),
+        (&numbered, json!({ "items": [] }), "1 page that the service announced never came"),
+        (&counted, json!({ "items": [], "page": 2, "total": 5 }), "3 items that the service announced"),
+        (&counted, json!({ "items": [], "total": 0 }), "3 items that the service announced"),
+        (&linked, json!({ "items": [3], "next": null, "total_count": 4 }), "1 item that the service"),
+    ] {
+        shop(&desk, vec![("/r", "", first.clone()), ("/r?page=2", "", second)]);
+        assert_says(&desk.refusal("http.request", get("/r")), why);
+    }
+    shop(&desk, vec![("/r", "", linked), ("/r?page=2", "", json!({ "items": [] }))]);
+    assert_eq!(desk.output("http.request", get("/r"))["json"]["items"], json!([1, 2]));
 }
 
 #[test]

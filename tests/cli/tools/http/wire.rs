@@ -112,6 +112,10 @@ fn a_200_that_reports_a_failure_is_one() {
         (json!({ "data": { "refund": { "userErrors": [{ "message": "Too much" }] } } }), "Too much"),
         (json!({ "jsonrpc": "2.0", "id": 1, "error": { "message": "No such method" } }), "No such method"),
         (json!({ "status": "error", "message": "Closed" }), "Closed"),
+        (json!({ "Success": false, "Message": "Not today" }), "Not today"),
+        (json!({ "errorCode": "E42", "errorMessage": "Account closed" }), "Account closed"),
+        (json!({ "Fault": { "Error": [{ "Message": "Stale" }] }, "time": "2026-01-01" }), "Stale"),
+        (json!({ "messages": { "resultCode": "Error", "message": [{ "text": "Expired" }] } }), "Expired"),
     ] {
         let server = Recorder::start(move |_, _| reply("200 OK", &body));
         assert_says(&desk.perform(&[post(&server.url)], 1)[0]["failure"]["message"], said);
@@ -136,4 +140,55 @@ fn a_graphql_change_that_partly_failed_has_an_unknown_outcome() {
     };
     assert_eq!(desk.perform(&[send("mutation { a { id } b }")], 4)[0]["status"], "outcome_unknown");
     assert_eq!(desk.perform(&[send("{ a { id } b }")], 1)[0]["status"], "failed");
+}
+
+#[test]
+fn a_change_fails_by_what_a_lookup_may_describe() {
+    let desk = Desk::new();
+    let (no, yes) =
+        (json!({ "success": false, "errors": [{ "message": "bad" }] }), json!({ "success": true }));
+    for (body, exit, status) in [
+        (json!([no]), 1, "failed"),
+        (json!([yes, no]), 4, "outcome_unknown"),
+        (json!({ "id": "p1", "amount": 5, "status": "failed" }), 1, "failed"),
+        (json!({ "id": "p1", "success": false }), 1, "failed"),
+        (json!({ "Invoices": [{ "HasErrors": true, "ValidationErrors": ["bad"] }] }), 1, "failed"),
+        (json!({ "imported": 8, "errors": ["Row 9"] }), 4, "outcome_unknown"),
+        (json!({ "ErrorCode": 0, "ErrorMessage": "Sent", "error": null }), 0, "completed"),
+        (json!([{ "id": "p1", "status": "failed" }]), 0, "completed"),
+    ] {
+        let server = Recorder::start(move |_, _| reply("200 OK", &body));
+        assert_eq!(desk.perform(&[post(&server.url)], exit)[0]["status"], status);
+        desk.output("http.request", json!({ "url": server.url }));
+    }
+    let offers = Recorder::start(|_, _| reply("200 OK", json!({ "id": 1, "status": "declined" })));
+    desk.perform(&[post(&format!("{}/offers/1/decline", offers.url))], 0);
+}
+
+#[test]
+fn a_soap_fault_and_json_that_breaks_off_are_no_success() {
+    let desk = Desk::new();
+    let fault = "<s:Envelope xmlns:s='x'><s:Body><s:Fault><faultstring>Denied</faultstring></s:Fault></s:Body></s:Envelope>";
+    let soap = answering("Content-Type: text/xml", fault.into());
+    assert_says(&desk.perform(&[post(&soap)], 1)[0]["failure"]["message"], "Denied");
+    let cut = answering("Content-Type: application/json", br#"{"items":[{"id""#.to_vec());
+    assert_eq!(desk.perform(&[post(&cut)], 4)[0]["status"], "outcome_unknown");
+    assert_says(&desk.refusal("http.request", json!({ "url": cut })), "cut off");
+    desk.perform(&[post(&answering("Content-Type: application/json", "OK".into()))], 0);
+}
+
+#[test]
+fn what_cannot_be_sent_as_written_is_refused_by_name() {
+    let desk = Desk::new();
+    let headers = json!({ "Content-Type": "multipart/form-data" });
+    for (with, why) in [
+        (
+            json!({ "url": "http://127.0.0.1", "headers": headers, "body": { "a": 1 } }),
+            "as multipart/form-data",
+        ),
+        (json!({ "url": "http://127.0.0.1", "query": { "customer": null } }), "“customer” is blank"),
+    ] {
+        let checked = desk.check(&[step("http.request", with)]).to_string();
+        assert!(checked.contains(why), "{checked}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Named values as a form or an address writes them: `a[]=1&a[]=2&b[c]=3`.
 
-use crate::tools::args::{as_text, is_unknown};
+use crate::tools::args::{Arguments, as_text, is_unknown};
 use countersign_model::plan::Args;
 use serde_json::Value;
 
@@ -17,6 +17,22 @@ pub(super) fn encode(fields: &Args, place: Place) -> Result<String, String> {
     let mut pairs = Vec::new();
     fields.iter().try_for_each(|(name, value)| add(escaped(name), value, place, &mut pairs))?;
     Ok(pairs.join("&"))
+}
+
+/// Named values go out as JSON or as such a form, so a header must not say that they are something else.
+pub(super) fn refuse_other_kinds(with: &Args) -> Result<(), String> {
+    let header = with.entries("headers").find(|(name, _)| name.trim().eq_ignore_ascii_case("content-type"));
+    let kind = header.map(|(_, kind)| as_text(kind).to_lowercase()).unwrap_or_default();
+    let kind = kind.split(';').next().unwrap_or_default().trim();
+    let is_other = kind.starts_with("multipart/") || ["xml", "csv"].iter().any(|it| kind.ends_with(it));
+    if is_other && with.get("body").is_some_and(|body| body.is_object() || body.is_array()) {
+        return Err(format!(
+            "Named values cannot be sent as {kind}. Write the content out as text, or change the header to \
+             application/json or {}.",
+            super::client::FORM
+        ));
+    }
+    Ok(())
 }
 
 pub(super) fn escaped(text: &str) -> String {
@@ -38,6 +54,13 @@ fn add(name: String, value: &Value, place: Place, pairs: &mut Vec<String>) -> Re
                 let at = if is_numbered { at.to_string() } else { String::new() };
                 add(format!("{name}[{at}]"), item, place, pairs)?;
             }
+        }
+        Value::Null if place != Place::Body => {
+            let name = percent_encoding::percent_decode_str(&name).decode_utf8_lossy().replace('+', " ");
+            return Err(format!(
+                "The address value “{name}” is blank, and without it the request may mean everything. \
+                 Give it a value, or leave it out."
+            ));
         }
         empty if is_nested(empty) && place != Place::Body => {
             return Err(format!(

@@ -7,6 +7,7 @@ mod decode;
 mod form;
 mod graphql;
 mod more;
+mod owed;
 mod pages;
 mod refusal;
 mod reply;
@@ -72,7 +73,7 @@ impl HttpRequest {
                         "Address values",
                         "Values to add after a “?” in the address.",
                     )
-                    .with("additionalProperties", json!({ "type": ["string", "number", "boolean", "array", "object"] }))
+                    .with("additionalProperties", json!({ "type": ["string", "number", "boolean", "array", "object", "null"] }))
                     .optional(),
                     Field::named_texts("headers", "Headers", "Extra headers. Keys belong in a connection.")
                         .optional(),
@@ -112,6 +113,7 @@ impl Tool for HttpRequest {
     }
 
     fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
+        form::refuse_other_kinds(with)?;
         action::describe(with, connection, None)
     }
 
@@ -166,6 +168,7 @@ fn method_of(with: &Args) -> String {
 /// The request as the step describes it, without the connection's secret.
 fn request(call: &Call) -> Result<Request, ToolError> {
     let refuse = |why| ToolError::not_done(why, "Nothing was sent. Correct the step.");
+    form::refuse_other_kinds(call.with).map_err(refuse)?;
     action::describe(call.with, call.connection, None).map_err(refuse)?;
     let url = address::to_send(call.with, service_of(call.connection)).map_err(refuse)?;
     let method = method_of(call.with);
@@ -209,7 +212,7 @@ pub(super) fn probe(
     let mut request = Request::to(Method::GET, &service.url, [])?;
     authorise(&mut request, service, secret)?;
     let reply = net::block_on(request.send(deadline))?;
-    match reply.failure().or_else(|| reply.refusal(false)) {
+    match reply.failure().or_else(|| reply.refusal(refusal::Purpose::Look)) {
         None => Ok("The service answered.".into()),
         Some(_) if matches!(reply.status.as_u16(), 400 | 404 | 405) => {
             Ok("The service answered. It has no page at this exact address, so the key may be unchecked."

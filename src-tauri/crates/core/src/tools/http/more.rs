@@ -1,13 +1,29 @@
 //! How a reply shows that its list goes on, and how to ask for the rest. Services have many conventions.
 
-use super::signs::{Signs, is_paging, lists, plain_name};
+use super::owed::Count;
+use super::signs::{HEADER_POSITION, Signs, is_paging, lists, plain_name};
 use crate::tools::args::{as_text, pointer_to};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use url::Url;
 
-const HAS_MORE: &[&str] =
-    &["hasmore", "hasnextpage", "hasnext", "hasmorepage", "hasmorepages", "morerecords", "moreresults"];
+const HAS_MORE: &[&str] = &[
+    "hasmore",
+    "hasnextpage",
+    "hasnext",
+    "hasmorepage",
+    "hasmorepages",
+    "hasmoreresults",
+    "hasmoreitems",
+    "hasmoredata",
+    "hasmorerecords",
+    "more",
+    "moreavailable",
+    "morerecords",
+    "moreresults",
+    "istruncated",
+];
+const IS_LAST: &[&str] = &["islast", "islastpage", "lastpage"];
 const NEXT_ADDRESS: &[&str] = &[
     "next",
     "nexturl",
@@ -32,6 +48,9 @@ const NEXT_POSITION: &[(&str, &str)] = &[
     ("aftercursor", ""),
     ("nextpage", "page"),
     ("nextoffset", "offset"),
+    ("nextpagestart", "start"),
+    ("nextmarker", "marker"),
+    ("continue", ""),
 ];
 const PAGE: &[&str] = &["page", "currentpage", "pagenumber", "pageno"];
 const PAGES: &[&str] = &["totalpages", "pages", "pagecount", "lastpage", "numpages", "nbpages"];
@@ -46,6 +65,11 @@ const TOTAL: &[&str] = &[
     "totalrecords",
     "totalsize",
     "totalelements",
+    "totalrows",
+    "totalhits",
+    "totalitemcount",
+    "totalrecordcount",
+    "numfound",
     "odatacount",
 ];
 /// These can as well be a price, or the pieces in a basket.
@@ -109,6 +133,11 @@ impl Page<'_> {
         self.number(&Signs::of(self.json, Some(self.headers))) == Some(0)
     }
 
+    pub(super) fn count(&self, holder: &str) -> Count {
+        let signs = |value| Signs::of(value, holder.is_empty().then_some(self.headers));
+        self.json.pointer(holder).map(|value| self.count_in(value, &signs(value))).unwrap_or_default()
+    }
+
     fn more_at(&self, holder: String, value: &Value) -> Option<More> {
         let signs = Signs::of(value, holder.is_empty().then_some(self.headers));
         if let Some((way, is_certain)) = self.way_on(value, &signs) {
@@ -121,11 +150,11 @@ impl Page<'_> {
     }
 
     fn way_on(&self, holder: &Value, signs: &Signs) -> Option<(Way, bool)> {
-        let flag = signs.yes_or_no(HAS_MORE).or(signs.yes_or_no(&["islast"]).map(|is_last| !is_last));
+        let flag = signs.yes_or_no(HAS_MORE).or(signs.yes_or_no(IS_LAST).map(|is_last| !is_last));
         if flag == Some(false) {
             return None;
         }
-        let items = lists(holder).into_iter().map(|(_, items)| items).max_by_key(|items| items.len());
+        let items = main_list(holder, signs).map(|(_, items)| items);
         if self.is_graphql {
             let cursor = signs.text(&["endcursor"]).map(|cursor| Way::GraphQlCursor(cursor.into()));
             return flag.map(|_| (cursor.unwrap_or(Way::Unknown), true));
@@ -156,26 +185,41 @@ impl Page<'_> {
                 return Some((Way::Parameter(parameter.into(), position.into()), is_certain || is_token));
             }
         }
-        let Some(list) = list else { return (is_certain && items.is_some()).then_some((Way::Unknown, true)) };
+        let in_header = signs.text(&[HEADER_POSITION]).is_some();
+        let Some(list) = list else {
+            return (in_header || (is_certain && items.is_some())).then_some((Way::Unknown, true));
+        };
+        let count = self.count_in(holder, signs);
+        let is_short = match count.pages_after {
+            Some(pages) => pages > 0,
+            None => !list.is_empty() && count.items_after.is_some_and(|items| items > 0),
+        };
+        let is_page = is_certain || is_short || self.is_paged(signs);
         let has_ended = signs.has(NEXT_ADDRESS) || NEXT_POSITION.iter().any(|(name, _)| signs.has(&[name]));
-        let way = match self.by_cursor(signs, list) {
+        let way = match self.by_cursor(signs, list, (!is_page).then_some(holder)) {
             None if is_certain => {
                 Some(self.by_count(signs, list).unwrap_or_else(|| self.after_last(signs, list)))
             }
-            None if has_ended => None,
-            None if self.is_short(holder, signs, list) => {
-                Some(self.by_count(signs, list).unwrap_or(Way::Unknown))
+            None if is_short && !has_ended => {
+                let way = self.by_count(signs, list).unwrap_or(Way::Unknown);
+                return Some((way, count.is_certain || signs.has(&["totalpages"])));
             }
+            None if in_header || signs.has_position() => return Some((Way::Unknown, true)),
             way => way,
         };
         way.map(|way| (way, is_certain))
     }
 
-    /// A position under a name that does not say "next".
-    fn by_cursor(&self, signs: &Signs, list: &[Value]) -> Option<Way> {
+    /// A position under a name that does not say "next". `record` is the reply, if nothing else in it is about pages.
+    fn by_cursor(&self, signs: &Signs, list: &[Value], record: Option<&Value>) -> Option<Way> {
         let names = [("cursor", "cursor"), ("after", "after"), ("endcursor", "after"), ("offset", "offset")];
         names.into_iter().chain([("next", "cursor")]).find_map(|(name, parameter)| {
             let position = signs.text(&[name]).filter(|_| !list.is_empty())?;
+            let is_own =
+                record.is_some_and(|record| record.get(signs.name(&[name]).unwrap_or(name)).is_some());
+            if is_own && !name.ends_with("cursor") && is_for_people(position) {
+                return None;
+            }
             let is_number = position.parse::<u64>().is_ok();
             let is_echo = self.asked(&[parameter]).is_some_and(|(_, asked)| asked == position);
             let parameter = if name == "next" && is_number { "page" } else { parameter };
@@ -204,23 +248,30 @@ impl Page<'_> {
         last.map_or(Way::Unknown, |id| Way::Parameter(parameter.into(), as_text(id).into_owned()))
     }
 
-    /// Whether the reply counts more pages or items than have come.
-    fn is_short(&self, holder: &Value, signs: &Signs, list: &[Value]) -> bool {
-        let page = self.number(signs);
+    fn is_paged(&self, signs: &Signs) -> bool {
+        self.number(signs).is_some() || signs.number(PAGE_SIZE).is_some() || self.offset(signs).is_some()
+    }
+
+    fn count_in(&self, holder: &Value, signs: &Signs) -> Count {
+        let (own_total, list) = main_list(holder, signs).unwrap_or_default();
+        let (page, size, is_paged) = (self.number(signs), signs.number(PAGE_SIZE), self.is_paged(signs));
         let pages_read = page.map(|page| page.saturating_add(u64::from(page == 0 || self.counts_from_zero)));
-        let size = signs.number(PAGE_SIZE);
-        let is_paged = page.is_some() || size.is_some() || self.offset(signs).is_some();
+        let is_first = self.items_before.is_none_or(|items| items == 0);
         // A document has `pages` too.
-        if let Some(pages) = signs.number(PAGES).filter(|_| is_paged || signs.has(&["totalpages"])) {
-            return pages_read.unwrap_or(1) < pages;
-        }
+        let pages = signs.number(PAGES).filter(|_| is_paged || signs.has(&["totalpages"]));
         let is_count =
             |total: &u64| is_paged || !(holder.get("currency").is_some() || is_a_sum(*total, list));
-        let total = signs.number(TOTAL).or(signs.number(MAYBE_TOTAL).filter(is_count));
+        let certain = signs.number(TOTAL).or(own_total);
+        let total = certain.or(signs.number(MAYBE_TOTAL).filter(is_count));
         let by_pages = pages_read.zip(size).map(|(pages, size)| pages.saturating_sub(1).saturating_mul(size));
         let before = self.offset(signs).or(self.items_before.map(|items| items as u64)).or(by_pages);
-        let read = before.map(|before| before.saturating_add(list.len() as u64));
-        !list.is_empty() && read.zip(total).is_some_and(|(read, total)| read < total)
+        let (items, left) = (list.len() as u64, |(all, read): (u64, u64)| all.saturating_sub(read));
+        Count {
+            items,
+            items_after: total.zip(before.map(|before| before.saturating_add(items))).map(left),
+            is_certain: certain.is_some(),
+            pages_after: pages.zip(pages_read.or(is_first.then_some(1))).map(left),
+        }
     }
 
     fn number(&self, signs: &Signs) -> Option<u64> {
@@ -235,6 +286,36 @@ impl Page<'_> {
     fn asked(&self, names: &[&str]) -> Option<(String, String)> {
         self.url.query_pairs().into_owned().find(|(name, _)| names.contains(&plain_name(name).as_str()))
     }
+}
+
+/// The list that the reply has a total for, as `total_transactions` is for `transactions`, or else its longest.
+fn main_list<'a>(holder: &'a Value, signs: &Signs) -> Option<(Option<u64>, &'a [Value])> {
+    let with_total = |(at, items): (String, &'a [Value])| {
+        let name = plain_name(at.rsplit('/').next().unwrap_or_default());
+        let one = name.trim_end_matches('s');
+        let (total, count) = (format!("total{name}"), format!("total{one}count"));
+        let names = [total, count, format!("{name}count"), format!("{one}count")];
+        // A basket counts its pieces, and `total_fees` can be what they cost.
+        let total = signs.number(&names.each_ref().map(String::as_str));
+        let is_count = |total: &u64| {
+            !["", "items"].contains(&name.as_str())
+                && holder.get("currency").is_none()
+                && (*total == items.len() as u64 || !is_a_sum(*total, items))
+        };
+        (total.filter(is_count), items)
+    };
+    let is_longer = |total: &Option<u64>, items: &[Value]| total.is_some_and(|it| it > items.len() as u64);
+    lists(holder)
+        .into_iter()
+        .map(with_total)
+        .max_by_key(|(total, items)| (is_longer(total, items), items.len()))
+}
+
+/// A date, a time or some words, which no service would give as a position without saying so.
+fn is_for_people(text: &str) -> bool {
+    let parts: Vec<&str> = text.split(['-', '/', '.', ':', 'T', '+', 'Z']).collect();
+    let is_short_number = |part: &&str| part.len() <= 6 && part.bytes().all(|byte| byte.is_ascii_digit());
+    text.contains(' ') || (parts.len() > 1 && parts.iter().all(is_short_number))
 }
 
 /// Whether the items have a field that adds up to this.

@@ -4,6 +4,8 @@ use super::address::{is_under, parse_url};
 use super::client::{MAX_REPLY_BYTES, Request};
 use super::graphql::GraphQl;
 use super::more::{self, More, Page, Way};
+use super::owed::Owed;
+use super::refusal::{self, Purpose};
 use super::reply::Reply;
 use super::whole::Whole;
 use super::{form, service_of};
@@ -47,8 +49,11 @@ impl<'a> Reading<'a> {
             Method::GET => self.patiently(&self.request, false).await?,
             _ => self.request.clone().send(self.call.time_limit()).await?,
         };
-        let may_change = self.graphql.as_ref().is_some_and(GraphQl::may_change);
-        if let Some(error) = first.failure().or_else(|| first.refusal(may_change)) {
+        let (url, body) = self.request.identity();
+        let sent = format!("{} {}", url.path(), String::from_utf8_lossy(&body.unwrap_or_default()));
+        let sent = sent.to_lowercase();
+        let purpose = if self.only_asks() { Purpose::Look } else { Purpose::Change(&sent) };
+        if let Some(error) = first.failure().or_else(|| first.refusal(purpose)) {
             return Err(first.attached_to(error));
         }
         let wanted = self.call.with.text("pages");
@@ -103,13 +108,19 @@ impl<'a> Reading<'a> {
         counts_from_zero: bool,
     ) -> Result<(Reply, u32), ToolError> {
         let (mut bytes, mut asked) = (reply.text.len(), HashSet::from([self.request.identity()]));
+        let (first, mut owed) = (reply.json(), Owed::default());
+        owed.take(
+            &self.page(&reply, &first, is_from_start.then_some(0), counts_from_zero).count(&more.holder),
+        );
+        // With the records that came twice, as the service counts them.
+        let mut received = whole.items();
         for pages in 2..=MOST_PAGES {
             let request = self.next_request(&reply.url, more.way)?;
             if !asked.insert(request.identity()) {
                 return Err(incomplete("its pages go round in a circle"));
             }
             reply = self.patiently(&request, true).await.map_err(|error| on_page(pages, error))?;
-            if let Some(error) = reply.failure().or_else(|| reply.refusal(false)) {
+            if let Some(error) = reply.failure().or_else(|| reply.refusal(Purpose::Look)) {
                 return Err(on_page(pages, error));
             }
             bytes += reply.text.len();
@@ -120,12 +131,22 @@ impl<'a> Reading<'a> {
                 )));
             }
             let json = reply.json();
-            let next =
-                self.page(&reply, &json, is_from_start.then(|| whole.items()), counts_from_zero).more();
+            let page = self.page(&reply, &json, is_from_start.then_some(received), counts_from_zero);
+            let (next, count) = (page.more(), page.count(&more.holder));
+            // A page that has something new to say in place of items says what went wrong.
+            let news = refusal::own_message(&json).filter(|it| refusal::own_message(&first) != Some(*it));
+            if let Some(news) = news.filter(|_| count.items == 0) {
+                return Err(on_page(pages, ToolError::new(Verdict::Failed, reply.reported(news.into()), "")));
+            }
+            owed.take(&count);
+            received += count.items as usize;
             whole.add(json).map_err(|why| incomplete(&format!("the next page {why}")))?;
             match next.filter(|next| next.holder == more.holder) {
                 Some(next) => more = next,
                 None => {
+                    if let Some(missing) = owed.missing() {
+                        return Err(incomplete(&format!("{missing} that the service announced never came")));
+                    }
                     let json =
                         whole.into_json().ok_or_else(|| incomplete("its pages hold no list to join"))?;
                     reply.text = json.to_string();

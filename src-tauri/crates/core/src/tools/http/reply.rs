@@ -1,10 +1,11 @@
 //! What a service answered, and what that says about whether the request was carried out.
 
 use super::decode::Unreadable;
-use super::refusal;
+use super::refusal::{self, Purpose};
 use crate::connections::secrets;
 use crate::tools::{ToolError, Verdict, words};
 use reqwest::StatusCode;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -57,31 +58,45 @@ impl Reply {
         self.failure().map_or_else(|| Ok(self.json()), Err)
     }
 
-    /// The failure that a reply reports in its content. `may_change` says that it is to a GraphQL mutation.
-    pub(super) fn refusal(&self, may_change: bool) -> Option<ToolError> {
-        let json = self.json();
-        let message = format!("{} reported a failure.{}", self.host, quoted(refusal::reason(&json)?));
-        Some(match may_change && refusal::is_partial(&json) {
-            true => ToolError::new(
-                Verdict::Unknown,
-                message,
-                "Part of it was carried out. Check in that service.",
-            ),
-            false => {
-                ToolError::new(Verdict::Failed, message, "Read its reply, and correct the step or the key.")
-            }
-        })
+    /// The failure that a reply reports in its content, or shows by breaking off.
+    pub(super) fn refusal(&self, purpose: Purpose) -> Option<ToolError> {
+        let may_change = matches!(purpose, Purpose::Change(_));
+        if self.is_broken_json() {
+            return Some(self.unusable("is cut off or damaged", may_change));
+        }
+        let refusal = refusal::in_json(&self.json(), purpose).or_else(|| refusal::in_xml(&self.text))?;
+        let (verdict, hint) = match may_change && refusal.is_partial {
+            true => (Verdict::Unknown, "Part of it may have been carried out. Check in that service."),
+            false => (Verdict::Failed, "Read its reply, and correct the step or the key."),
+        };
+        Some(ToolError::new(verdict, self.reported(refusal.reason), hint))
+    }
+
+    pub(super) fn reported(&self, reason: String) -> String {
+        format!("{} reported a failure.{}", self.host, quoted(reason))
+    }
+
+    /// Services call a bare “OK” JSON too, and several values in a row.
+    fn is_broken_json(&self) -> bool {
+        let is_json = self.headers.get("content-type").is_some_and(|it| it.to_lowercase().contains("json"));
+        let mut values = serde_json::Deserializer::from_str(&self.text).into_iter::<IgnoredAny>();
+        is_json
+            && !self.truncated
+            && self.text.trim_start().starts_with(['{', '['])
+            && values.any(|value| value.is_err())
     }
 
     fn garbled(&self) -> Option<ToolError> {
         let Some(Unreadable::Garbled(why)) = &self.unreadable else { return None };
-        let message = format!("The reply of {} {why}.", self.host);
-        Some(match self.was_safe {
-            true => ToolError::new(Verdict::Failed, message, "Tell whoever runs that service."),
-            false => {
-                ToolError::new(Verdict::Unknown, message, "Check in that service whether it was carried out.")
-            }
-        })
+        Some(self.unusable(why, !self.was_safe))
+    }
+
+    fn unusable(&self, why: &str, may_change: bool) -> ToolError {
+        let (verdict, hint) = match may_change {
+            true => (Verdict::Unknown, "Check in that service whether it was carried out."),
+            false => (Verdict::Failed, "Tell whoever runs that service."),
+        };
+        ToolError::new(verdict, format!("The reply of {} {why}.", self.host), hint)
     }
 
     /// As a step gives it. What is not text has no `text`, so that nothing can take garbage for it.

@@ -33,7 +33,12 @@ const HEADERS: &[(&str, &str)] = &[
     ("x-wp-totalpages", "totalpages"),
     ("x-total-count", "totalcount"),
     ("x-total", "totalcount"),
+    ("x-wp-total", "totalcount"),
+    ("x-pagination-total-count", "totalcount"),
+    ("x-pagination-page-count", "totalpages"),
 ];
+/// The sign for a position that a header gives in an unknown way.
+pub(super) const HEADER_POSITION: &str = "headerposition";
 
 /// `nextpagetoken` for `nextPageToken` and `next_page_token`.
 pub(super) fn plain_name(name: &str) -> String {
@@ -43,6 +48,17 @@ pub(super) fn plain_name(name: &str) -> String {
 pub(super) fn is_paging(name: &str) -> bool {
     let name = plain_name(name);
     ABOUT.contains(&name.as_str()) || name.contains("pagination")
+}
+
+/// Whether a plain name says where a list goes on, however the service wants to be told.
+fn is_position(name: &str) -> bool {
+    let ends = ["token", "cursor", "marker", "key", "page", "offset", "start", "index", "position", "batch"];
+    let is_next = name.contains("next") && ends.iter().any(|end| name.ends_with(end));
+    // A sync token is for the changes that are yet to be made.
+    (is_next && !name.contains("sync"))
+        || name.contains("continuation")
+        || name.starts_with("lastevaluated")
+        || ["paginationtoken", "paginationkey", "resumptiontoken", "sforcelocator"].contains(&name)
 }
 
 /// The lists of data in a value, each with its JSON pointer.
@@ -86,6 +102,9 @@ impl Signs {
             .and_then(|links| next_link(links))
             .into_iter()
             .for_each(|to| signs.add("", "linkheader", to));
+        for (_, text) in headers.into_iter().flatten().filter(|(name, _)| is_position(&plain_name(name))) {
+            signs.add("", HEADER_POSITION, text);
+        }
         // `0-24/3573`
         let range = header("content-range").filter(|range| !range.starts_with("bytes"));
         if let Some((_, total)) = range.and_then(|range| range.split_once('/')) {
@@ -113,6 +132,9 @@ impl Signs {
                         self.add("next", "link", &as_text(link.get("href").unwrap_or(&link["url"])));
                     }
                 }
+                Value::Object(key) if !key.is_empty() && is_position(&plain_name(name)) => {
+                    self.add(prefix, name, &field.to_string());
+                }
                 Value::Object(_) | Value::Array(_) => {}
                 single => self.add(prefix, name, &as_text(single)),
             }
@@ -134,7 +156,11 @@ impl Signs {
     }
 
     pub(super) fn text(&self, names: &[&str]) -> Option<&str> {
-        self.all(names).map(|sign| sign.text.as_str()).find(|text| !["", "0", "false", "true"].contains(text))
+        self.all(names).map(|sign| sign.text.as_str()).find(|text| is_filled(text))
+    }
+
+    pub(super) fn has_position(&self) -> bool {
+        self.0.iter().any(|sign| is_position(&sign.plain) && is_filled(&sign.text))
     }
 
     pub(super) fn number(&self, names: &[&str]) -> Option<u64> {
@@ -144,6 +170,10 @@ impl Signs {
     pub(super) fn yes_or_no(&self, names: &[&str]) -> Option<bool> {
         self.all(names).find_map(|sign| sign.text.parse().ok())
     }
+}
+
+fn is_filled(text: &str) -> bool {
+    !["", "0", "-1", "false", "true", "null"].contains(&text)
 }
 
 /// The target of `rel="next"` in a `Link` header. An address can hold commas, but no angle brackets.
