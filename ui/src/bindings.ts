@@ -274,6 +274,10 @@ export type Action = {
 	currency?: string,
 	/**  The call writes its amounts in minor units. Those in `decisive` are whole all the same. */
 	in_minor_units?: boolean,
+	/**  The pointers of amounts that another includes, such as the lines of a total. They are not added up. */
+	restated?: string[],
+	/**  The fields of a payment whose numbers could be money and are not counted. */
+	uncounted?: string[],
 	/**  What it does besides `effect`. Rules about any of these cover it. */
 	other_effects?: Effect[],
 	doubt?: Doubt | null,

@@ -57,6 +57,12 @@ pub struct Action {
     /// The call writes its amounts in minor units. Those in `decisive` are whole all the same.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub in_minor_units: bool,
+    /// The pointers of amounts that another includes, such as the lines of a total. They are not added up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub restated: Vec<String>,
+    /// The fields of a payment whose numbers could be money and are not counted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uncounted: Vec<String>,
     /// What it does besides `effect`. Rules about any of these cover it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_effects: Vec<Effect>,
@@ -77,6 +83,8 @@ impl Action {
             how_to_check: "Look in the system that this step acts on.".into(),
             currency: String::new(),
             in_minor_units: false,
+            restated: Vec::new(),
+            uncounted: Vec::new(),
             other_effects: Vec::new(),
             doubt: None,
         }

@@ -122,3 +122,61 @@ fn without_a_unit_the_larger_reading_counts_and_the_approver_is_told() {
     assert_says(&unsure["notes"][0], "whether bank takes whole amounts or cents");
     assert_eq!(batch(&desk, &paying(&desk, json!([12.25]), body, "")).get("notes"), None);
 }
+
+#[test]
+fn a_total_and_its_breakdown_count_once() {
+    let desk = Desk::new();
+    bank(&desk, " --amounts whole");
+    let it = "{{ item }}";
+    for (body, total) in [
+        (json!({ "amount": it, "lines": [{ "amount": 40 }, { "amount": 20 }] }), "60"),
+        (json!({ "amount": it, "total": it }), "60"),
+        (
+            json!({ "subtotal": 70, "discount": 20, "tax": 10, "total": it, "items": [{ "price": 35, "qty": 2 }] }),
+            "60",
+        ),
+        (json!({ "amount": it, "fee": it }), "120"),
+        (json!({ "payments": [{ "amount": it }, { "amount": it }] }), "120"),
+        (json!({ "amount": it, "lines": [{ "amount": 500 }] }), "560"),
+        (json!({ "fee_amount": 2, "principal": it }), "62"),
+        (json!({ "unit_price": it, "hours": 100, "due_days": 30, "invoice": 1042 }), "6000"),
+    ] {
+        let batch = batch(&desk, &paying(&desk, json!([60]), body.clone(), ""));
+        assert_eq!((&batch["totals"][0]["amount"], batch.get("notes")), (&json!(total), None), "{body}");
+    }
+}
+
+#[test]
+fn a_limit_covers_only_what_is_known_to_fit() {
+    let (desk, it) = (Desk::new(), "{{ item }}");
+    for (items, body, exit, payments) in [
+        (json!([60]), json!({ "amount": it, "lines": [{ "amount": it }] }), 0, 1),
+        (json!([50]), json!({ "price": it, "units": 10 }), 4, 0),
+        (json!([2, 10]), json!({ "price": 50, "units": it }), 4, 1),
+        (json!([2]), json!({ "amount": it, "extra": 5000 }), 4, 0),
+        (json!(["EUR", "USD"]), json!({ "amount": "{{ item | length }}", "currency": it }), 4, 1),
+    ] {
+        let server = bank(&desk, " --amounts whole");
+        let plan = paying(&desk, items, body.clone(), "");
+        desk.approve(&plan, &["--max-amount", "100", "--allow-field", "body"]);
+        desk.run(&plan, exit);
+        assert_eq!(paid(&server).len(), payments, "{body}");
+    }
+}
+
+#[test]
+fn a_rule_says_what_it_counted_or_could_not() {
+    let desk = Desk::new();
+    bank(&desk, " --amounts whole");
+    desk.ok(&["policy", "add", "Never pay over 1,000"]);
+    for (body, why) in [
+        (json!({ "fee_amount": 2, "principal": 5000 }), "come to 5002"),
+        (json!({ "unit_price": 50, "hours": 100 }), "come to 5000"),
+        (json!({ "amount": 2, "extra": 5000 }), "the number in “extra”"),
+        (json!({ "fee": 50, "hours": 100 }), "the number in “hours”"),
+    ] {
+        let with = json!({ "connection": "bank", "method": "POST", "url": "/pay", "body": body });
+        let plan = desk.import(&plan(&[step("http.request", with)]));
+        assert_says(&desk.call(&["approve", &plan, "--version", "1"]).expect(3)["error"]["message"], why);
+    }
+}

@@ -74,7 +74,8 @@ impl Session<'_> {
                 }
                 let mode = Mode::Run(&self.authority, self.place(spot));
                 let Ok(permit) = gate::admit(mode, proposal) else { return Ok(None) };
-                let call = self.call_record(tx, spot, proposal, note.clone(), permit.within_limits)?;
+                let call =
+                    self.call_record(tx, spot, proposal, note.clone(), permit.within_limits.clone())?;
                 self.append(tx, RunEvent::StepStarted { target: self.program.target(spot), call })?;
                 Ok(Some(permit))
             })?;

@@ -362,7 +362,7 @@ impl Authority {
         if unseen.is_empty() && !is_models_choice && !is_in_batch {
             return Ok(None);
         }
-        let (all, own) = (place.state.limits_used, place.state.limits_share(&place.target()));
+        let (all, own) = (place.state.limits_used.clone(), place.state.limits_share(&place.target()));
         let used =
             LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count, ..all };
         // Limits cover what a model chose only if they bound both its arguments and how often.
@@ -372,7 +372,7 @@ impl Authority {
         };
         let terms = terms.filter(|_| by_limits).filter(is_bounded);
         if let Some(share) =
-            terms.and_then(|it| limits::fit(&it.limits, used, action, &unseen, Path::new(&it.folder)))
+            terms.and_then(|it| limits::fit(&it.limits, &used, action, &unseen, Path::new(&it.folder)))
         {
             return Ok(Some(share));
         }

@@ -5,13 +5,13 @@ use countersign_model::plan::Money;
 use countersign_model::run::LimitUse;
 use countersign_model::signed::Limits;
 use countersign_model::tool::{Action, Decides, Decisive};
-use countersign_model::value::number;
+use countersign_model::value::{money, number};
 use std::path::Path;
 
 /// What the call would take of the limits, if every one of its unseen values fits one.
 pub(super) fn fit(
     limits: &Limits,
-    used: LimitUse,
+    used: &LimitUse,
     action: &Action,
     unseen: &[&Decisive],
     folder: &Path,
@@ -29,8 +29,7 @@ pub(super) fn fit(
                 Decides::Amount => {
                     share.amount =
                         share.amount + Money(number::plain(value).filter(|it| !it.is_sign_negative())?);
-                    (limits.in_whole_units || !action.in_minor_units)
-                        && limits.max_amount.is_some_and(|most| used.amount + share.amount <= most)
+                    limits.max_amount.is_some()
                 }
             };
             fits.then_some(())?;
@@ -39,8 +38,32 @@ pub(super) fn fit(
         // A value that the tool could not make out fits nothing.
         values.first()?;
     }
+    if let Some(most) = limits.max_amount {
+        // A quantity that is filled in decides the amount, though the price was there to see.
+        let has_price = action.decisive.iter().any(|it| it.decides == Decides::Amount && it.values.len() > 1);
+        let is_multiplied = has_price && unseen.iter().any(|it| tools::is_quantity(it));
+        let whole = money::total(money::amounts(action).map(|amount| amount.map(|amount| amount.abs())));
+        if is_multiplied {
+            share.amount = whole?;
+        } else if let Some(whole) = whole {
+            // A total and its lines count once.
+            share.amount = share.amount.min(whole);
+        }
+        action.uncounted.is_empty().then_some(())?;
+        if is_multiplied || unseen.iter().any(|it| it.decides == Decides::Amount) {
+            let is_comparable = (limits.in_whole_units || !action.in_minor_units)
+                && is_one_currency(&used.currency, &action.currency);
+            (is_comparable && used.amount + share.amount <= most).then_some(())?;
+            share.currency.clone_from(&action.currency);
+        }
+    }
     share.count = share.count.max(1);
     limits.max_count.is_none_or(|most| used.count.saturating_add(share.count) <= most).then_some(share)
+}
+
+/// A limit names no currency, so it is in that of the first amount which it covers.
+fn is_one_currency(so_far: &str, now: &str) -> bool {
+    now != money::MIXED && (so_far.is_empty() || now.is_empty() || so_far == now)
 }
 
 fn is_recipient(limit: &str, value: &str) -> bool {

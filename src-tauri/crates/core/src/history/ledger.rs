@@ -167,6 +167,7 @@ impl Session<'_> {
         match signers.map(|held| held.by.as_str()).collect::<Vec<_>>().as_slice() {
             [] => call
                 .within_limits
+                .as_ref()
                 .filter(|used| used.count > 0 || used.amount != Money::default())
                 .map(|_| "The values fit the signed limits.".into()),
             names => Some(format!("{} signed these exact values.", names.join(" and "))),

@@ -2,12 +2,14 @@
 
 use super::args::is_unknown;
 use super::fields::words_of;
+use super::{breakdown, figures};
 use crate::connections::Connection;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Decisive};
-use countersign_model::value::money::{self, AmountUnit};
+use countersign_model::value::money::{self, AmountUnit, MIXED};
 use countersign_model::value::number;
 use rust_decimal::Decimal;
+use std::collections::BTreeSet;
 
 const HUNDREDTHS: &[&str] = &["cent", "cents", "pence", "pennies", "paise"];
 const MINOR: &[&str] = &["minor", "subunit", "subunits"];
@@ -15,7 +17,6 @@ const WHOLE: &[&str] = &["major", "whole", "dollars", "euros", "pounds"];
 const MILLIONTHS: &str = "micros";
 /// A name that ends in one of these can mean nothing but an amount. `price` can be the name of a price.
 const CERTAIN: &[&str] = &["amount", "amt", "total", "subtotal", "sum", "betrag", "montant", "importe"];
-const MIXED: &str = "in several currencies";
 
 /// Whether the word in a field's name only says its unit.
 pub(crate) fn is_unit_word(word: &str) -> bool {
@@ -24,8 +25,16 @@ pub(crate) fn is_unit_word(word: &str) -> bool {
 
 /// The error says why a payment cannot be made with one of them.
 pub(super) fn settle(mut action: Action, connection: Option<&Connection>) -> Result<Action, String> {
-    let (sent, is_payment) = (action.decisive.clone(), action.effect == Effect::Payment);
-    let mut currencies = Vec::new();
+    let is_payment = action.effect == Effect::Payment;
+    for field in action.decisive.iter_mut().filter(|it| is_payment && it.decides != Decides::Command) {
+        // `total_hours` is no money, whatever its first word.
+        if field.decides == Decides::Amount && figures::is_quantity(field) && !field.field().contains('.') {
+            field.decides = Decides::Other;
+        } else if figures::is_money(field) {
+            field.decides = Decides::Amount;
+        }
+    }
+    let (sent, mut currencies, mut multiplied) = (action.decisive.clone(), Vec::new(), Vec::new());
     for (at, field) in sent.iter().enumerate().filter(|(_, it)| it.decides == Decides::Amount) {
         let [text] = field.values.as_slice() else { continue };
         let amount = Amount { field, words: words_of(&field.field()), sent: &sent, connection };
@@ -52,7 +61,11 @@ pub(super) fn settle(mut action: Action, connection: Option<&Connection>) -> Res
         let currency = if is_unknown(&currency) { String::new() } else { currency };
         let whole =
             money::in_currency(places.map_or(written, |it| money::from_minor(written, it)), &currency);
-        let further = amount.quantity().map(|count| whole.saturating_mul(count - Decimal::ONE));
+        let quantities = amount.quantities();
+        let counts = quantities.iter().filter_map(|it| number::plain(it.values.first()?));
+        let count = counts.filter(|count| *count > Decimal::ONE).reduce(Decimal::saturating_mul);
+        let further = count.map(|count| whole.saturating_mul(count - Decimal::ONE));
+        multiplied.extend(quantities.iter().map(|it| it.pointer.clone()));
         action.decisive[at].values = [whole].into_iter().chain(further).map(|it| it.to_string()).collect();
         action.in_minor_units |= places.is_some_and(|places| places > 0);
         let doubt = amount.doubt(written, &currency).filter(|it| is_payment && !action.warnings.contains(it));
@@ -61,11 +74,39 @@ pub(super) fn settle(mut action: Action, connection: Option<&Connection>) -> Res
     }
     currencies.dedup();
     action.currency = if currencies.len() > 1 { MIXED.into() } else { currencies.concat() };
+    if action.currency != MIXED {
+        action.restated = breakdown::restated(&action);
+    }
+    if is_payment {
+        action.uncounted = uncounted(&action, &multiplied);
+        action
+            .warnings
+            .extend(money::why_unknown(&action).map(|why| format!("{why}. No total includes it.")));
+    }
     let total = money::total(money::amounts(&action));
     if let Some(total) = total.filter(|_| action.in_minor_units) {
         action.sentence += &format!(" (that is {})", format!("{total} {}", action.currency).trim_end());
     }
     Ok(action)
+}
+
+/// The fields whose numbers could be money, or could multiply it, and are in no amount.
+fn uncounted(action: &Action, multiplied: &[String]) -> Vec<String> {
+    let amounts = || action.decisive.iter().filter(|it| it.decides == Decides::Amount);
+    // Beside an amount or a total, a quantity only says what is paid for.
+    let is_paid_for = |quantity: &Decisive| {
+        let is_total = |it: &Decisive| it.field().split('.').any(|name| breakdown::rank(name).is_some());
+        multiplied.contains(&quantity.pointer)
+            || amounts().any(is_total)
+            || quantity.values.iter().all(|text| number::plain(text).is_none_or(|it| it <= Decimal::ONE))
+    };
+    let is_uncounted = |field: &&Decisive| match field.decides {
+        Decides::Other if figures::is_quantity(field) => !is_paid_for(field),
+        Decides::Other | Decides::Recipient => field.pointer != "/url" && figures::could_be_money(field),
+        _ => false,
+    };
+    let names: BTreeSet<String> = action.decisive.iter().filter(is_uncounted).map(Decisive::field).collect();
+    names.into_iter().collect()
 }
 
 /// Why the call's amounts cannot be added up, if they cannot.
@@ -141,15 +182,18 @@ impl Amount<'_> {
         (self.unit() == Some(AmountUnit::Minor)).then_some(places)
     }
 
-    /// How many it is the price of, if that is more than one.
-    fn quantity(&self) -> Option<Decimal> {
-        let is_quantity = |it: &&Decisive| {
-            self.field.pointer.starts_with(parent(it))
-                && words_of(&it.field()).last().is_some_and(|word| word == "quantity" || word == "qty")
-        };
-        let is_for_one = self.says(&["price", "unit"]) && !self.says(&["total"]);
-        let quantity = self.sent.iter().filter(|_| is_for_one).find(is_quantity)?;
-        number::plain(quantity.values.first()?).filter(|count| *count > Decimal::ONE)
+    /// The nearest fields that say how many it is the price of.
+    fn quantities(&self) -> Vec<&Decisive> {
+        let is_for_one =
+            self.says(&["price", "unit", "cost", "per", "each", "hourly", "daily"]) && !self.says(&["total"]);
+        let around = self.sent.iter().filter(|it| {
+            is_for_one
+                && it.pointer != self.field.pointer
+                && self.field.pointer.starts_with(parent(it))
+                && figures::is_quantity(it)
+        });
+        let nearest = around.clone().map(|it| parent(it).len()).max();
+        around.filter(|it| Some(parent(it).len()) == nearest).collect()
     }
 
     /// What a person must know if the amount could be a hundred times more or less than it is counted as.

@@ -70,9 +70,14 @@ impl Stakes {
                 self.effects.push(effect);
             }
         }
-        let is_new = |effect: &Effect| self.doubts.iter().all(|known| !known.effects.contains(effect));
-        let doubt = action.doubt.clone().filter(|doubt| doubt.effects.iter().any(is_new));
-        self.doubts.extend(doubt);
+        let about_amount =
+            money::why_unknown(action).map(|why| Doubt { why, effects: vec![Effect::Payment] });
+        for doubt in action.doubt.clone().into_iter().chain(about_amount) {
+            let is_new = |effect: &Effect| self.doubts.iter().all(|known| !known.effects.contains(effect));
+            if doubt.effects.iter().any(is_new) {
+                self.doubts.push(doubt);
+            }
+        }
     }
 
     /// Takes in that the run pays at least this much.

@@ -1,6 +1,6 @@
 //! Judges signatures against the rules. A rule that cannot be read or evaluated denies.
 
-use super::{Rule, Stakes};
+use super::{Matter, Rule, Stakes};
 use crate::plan::Span;
 use serde::Serialize;
 use specta::Type;
@@ -149,6 +149,10 @@ impl Policy {
             }
         }
         let (state, detail) = match rule {
+            Rule::Never { about: Matter::PaymentsOver { .. } } if doubt.is_none() => {
+                let paid = stakes.paid.unwrap_or_default();
+                (Denies, format!("The payments come to {paid}. No signature can allow this."))
+            }
             Rule::Never { .. } => (Denies, "No signature can allow this.".into()),
             Rule::Lasts { at_most, .. } => {
                 verdict.longest = verdict.longest.into_iter().chain([at_most]).min();

@@ -201,9 +201,12 @@ pub struct CallRecord {
     pub within_limits: Option<LimitUse>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct LimitUse {
     pub amount: Money,
+    /// Of `amount`, or empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub currency: String,
     /// Zero if no signed limit was needed.
     pub count: u32,
     /// What it pays, within limits or not. The policy adds these up.

@@ -329,11 +329,14 @@ impl RunState {
             *self.items_tried_again.entry(target.step.clone()).or_default() += 1;
         }
         // Each attempt replaces the share of the limits that the one before it took.
-        let share = |call: &CallRecord| call.within_limits.unwrap_or_default();
+        let share = |call: &CallRecord| call.within_limits.clone().unwrap_or_default();
         let (before, now) = (self.limits_share(target), share(&call));
         self.limits_used.amount = Money(self.limits_used.amount.0 - before.amount.0) + now.amount;
         self.limits_used.paid = Money(self.limits_used.paid.0 - before.paid.0) + now.paid;
         self.limits_used.count = self.limits_used.count - before.count + now.count;
+        if !now.currency.is_empty() {
+            self.limits_used.currency = now.currency;
+        }
         let track = self.moved(target);
         track.attempts += 1;
         track.started_at.get_or_insert(at);
@@ -347,7 +350,7 @@ impl RunState {
             .call
             .as_ref()
             .filter(|_| track.attempts > 0)
-            .and_then(|call| call.within_limits)
+            .and_then(|call| call.within_limits.clone())
             .unwrap_or_default()
     }
 

@@ -17,6 +17,9 @@ const FOUR_PLACES: &[&str] = &["CLF", "UYW"];
 /// Some services count hundredths of these, and others none.
 const DISPUTED: &[&str] = &["ISK", "MGA", "UGX"];
 
+/// Stands for the currency of a call that has more than one.
+pub const MIXED: &str = "in several currencies";
+
 /// How a service writes 12.50 EUR.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
@@ -50,7 +53,14 @@ pub fn in_currency(amount: Decimal, currency: &str) -> Decimal {
 /// The amounts that the call names, in whole units. `None` stands for one that cannot be read, or not yet.
 pub fn amounts(action: &Action) -> impl Iterator<Item = Option<Decimal>> {
     let named = action.decisive.iter().filter(|it| it.decides == Decides::Amount);
-    named.flat_map(|it| &it.values).map(|text| number::plain(text))
+    let counted = named.filter(|it| !action.restated.contains(&it.pointer));
+    counted.flat_map(|it| &it.values).map(|text| number::plain(text))
+}
+
+/// Why the payment may be for more than its amounts, as a sentence without its full stop.
+pub fn why_unknown(action: &Action) -> Option<String> {
+    let names = Some(action.uncounted.join("” or “")).filter(|_| !action.uncounted.is_empty())?;
+    Some(format!("Countersign cannot tell whether the number in “{names}” adds to what is paid"))
 }
 
 /// Nothing if there are no amounts, or one cannot be read.
