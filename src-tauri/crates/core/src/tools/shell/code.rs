@@ -119,10 +119,13 @@ impl<'a> Survey<'a> {
         self.hidden.iter().any(|hidden| path.starts_with(hidden))
     }
 
+    fn next_named(&self) -> Option<String> {
+        self.found.files.difference(&self.followed).next().cloned()
+    }
+
     /// Reads each script that is named, which may name more.
     fn follow_named(&mut self) {
-        loop {
-            let Some(name) = self.found.files.difference(&self.followed).next().cloned() else { break };
+        while let Some(name) = self.next_named() {
             if let Some(real) = self.own_file(&self.folder.join(&name)) {
                 let is_small = real.metadata().is_ok_and(|file| file.len() <= MAX_SCRIPT_BYTES);
                 let bytes = is_small.then(|| fs::read(&real).ok()).flatten().filter(|it| !it.contains(&0));

@@ -87,7 +87,8 @@ pub(super) fn lead_ins(document: &Document, start: usize) -> Vec<usize> {
             Kind::Blank => continue,
             // What stands between "Step 1:" and "Step 2:" is a part of the first.
             Kind::Item(item) if item.style == Style::Paragraph && line.indent == 0 => {
-                if series::label(document, at).is_some_and(|label| !label.is_bare() || label.depth() == 1) {
+                let label = series::label(document, at);
+                if label.is_some_and(|label| !label.is_bare() || label.depth() == 1) {
                     return Vec::new();
                 }
             }
