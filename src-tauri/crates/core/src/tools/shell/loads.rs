@@ -1,6 +1,6 @@
 //! What a program in another language than the shell's may load, beyond files that are plainly code.
 
-use super::scripts::{Found, Reach, has_script_ending, is_interpreter};
+use super::scripts::{Found, Reach, STARTING_FLAGS, has_script_ending, is_interpreter};
 
 /// Calls that run any text, or any file, as code.
 const EVALUATORS: &[&str] = &[
@@ -64,6 +64,8 @@ impl Found {
         {
             if EVALUATORS.iter().any(|call| after(line, call).next().is_some())
                 || EVALUATING_METHODS.iter().any(|call| line.contains(call))
+                || words(line)
+                    .any(|word| STARTING_FLAGS.contains(&word) || ["xargs", "run-parts"].contains(&word))
             {
                 self.may_reach(Reach::Everything);
             }

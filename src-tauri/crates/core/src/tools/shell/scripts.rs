@@ -42,9 +42,14 @@ const WRAPPERS: &[&str] = &[
     "env", "nice", "nohup", "timeout", "time", "xargs", "exec", "command", "stdbuf", "flock", "setsid",
     "busybox", "uv", "if", "then", "else", "elif", "do", "while", "until", "!",
 ];
-/// Those of them that load nothing themselves.
-const PLAIN_WRAPPERS: &[&str] =
-    &["if", "then", "else", "elif", "do", "while", "until", "!", "exec", "timeout", "env"];
+/// Those of them that are the shell's own words, and load nothing themselves.
+const PLAIN_WRAPPERS: &[&str] = &["if", "then", "else", "elif", "do", "while", "until", "!", "exec"];
+/// Other programs whose job is to start programs. Which ones cannot be told from the command.
+const STARTERS: &str = "bwrap chroot chrt cmake doas entr fakeroot gmake ionice just make ninja npm npx \
+    nsenter parallel pnpm prlimit rake run-parts runuser setpriv strace su sudo taskset unshare watch yarn";
+/// Options by which `find`, and programs like it, start a command for each file.
+pub(super) const STARTING_FLAGS: &[&str] =
+    &["-exec", "-execdir", "-ok", "-okdir", "--exec", "--exec-batch", "--to-command"];
 /// Programs that take their script after `-f`.
 const SCRIPT_AFTER_F: &[&str] = &["awk", "gawk", "mawk", "sed", "jq", "make", "psql"];
 /// Programs that run a file which the command does not name.
@@ -83,7 +88,7 @@ pub(super) enum Reach {
     #[default]
     Named,
     Code,
-    /// It runs text as code, so any file may be.
+    /// It runs text as code, or starts programs of its own choosing, so any file may be.
     Everything,
 }
 
@@ -202,8 +207,8 @@ impl Found {
             return self.may_reach(Reach::Everything);
         }
         if WRAPPERS.contains(&name) {
-            if !PLAIN_WRAPPERS.contains(&name) {
-                self.may_reach(Reach::Code);
+            if !PLAIN_WRAPPERS.contains(&name) && !arguments.is_empty() {
+                self.may_reach(Reach::Everything);
             }
             let is_option = |word: &&String| {
                 word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
@@ -219,7 +224,11 @@ impl Found {
         if is_interpreter(name) || ["source", "."].contains(&name) {
             return self.interpreter(name, arguments, input, depth);
         }
-        self.may_reach(Reach::Code);
+        let starts_others = STARTERS.split_whitespace().any(|it| it == name)
+            || arguments.iter().any(|word| {
+                is_interpreter(word) || word.split('=').next().is_some_and(|it| STARTING_FLAGS.contains(&it))
+            });
+        self.may_reach(if starts_others { Reach::Everything } else { Reach::Code });
         // As in `find -exec sh`, or behind a wrapper's option.
         if let Some(at) = arguments.iter().position(|word| SHELLS.contains(&name_of(word).as_str())) {
             self.command(&arguments[at..], input, depth + 1);
