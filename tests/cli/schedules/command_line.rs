@@ -83,6 +83,9 @@ fn the_signature_names_the_schedule_its_end_its_runs_and_its_budget() {
     assert_eq!(desk.ok(&["schedule", "change", &schedule, "--zone", "UTC"])["state"], "needs_signature");
     assert!(desk.text(&["schedule", "list"]).contains("have changed since it was signed"));
     assert_eq!(column(&desk.ok(&["inbox"]), "schedule"), [&schedule]);
+    let inbox = desk.text(&["inbox"]);
+    assert!(inbox.contains("have changed since it was signed"), "{inbox}");
+    assert!(inbox.contains(&format!("Next: countersign schedule sign {schedule}")), "{inbox}");
     assert_eq!(desk.ok(&["schedule", "remove", &schedule])["approval"]["state"], "withdrawn");
     assert_eq!(desk.ok(&["schedule", "list"]), json!([]));
     desk.fails(&["schedule", "show", "nothing"], 2, "unknown_schedule");

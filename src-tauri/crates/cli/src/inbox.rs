@@ -1,6 +1,7 @@
 //! `countersign inbox`: all that waits for a person.
 
 use crate::output::{Reply, table};
+use crate::schedules::next_command;
 use countersign_core::Result;
 use countersign_core::api::Desk;
 use serde_json::{Value, json};
@@ -28,8 +29,14 @@ pub fn list(desk: &Desk) -> Result<Reply> {
     rows.extend(tasks.map(|it| row("task", "task", it.task, "Task", it.title)));
     let goals = desk.goals()?.into_iter().filter(|it| it.needs_attention);
     rows.extend(goals.map(|it| row("goal", "goal", it.goal, "Goal", it.title)));
-    let schedules = desk.schedules().list()?.into_iter().filter(|it| it.attention.is_some());
-    rows.extend(schedules.map(|it| row("schedule", "schedule", it.schedule, "Schedule", it.title)));
+    for it in desk.schedules().list()? {
+        let Some(attention) = it.attention else { continue };
+        let next = next_command(&it.schedule, &attention);
+        let (mut json, mut line) = row("schedule", "schedule", it.schedule, "Schedule", it.title);
+        line[2] += &format!(": {} Next: {next}", attention.message);
+        json["message"] = attention.message.into();
+        rows.push((json, line));
+    }
 
     let (items, lines): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     let text = if items.is_empty() { "Nothing waits for you.".into() } else { table(lines).join("\n") };

@@ -5,6 +5,7 @@ mod show;
 mod worker;
 
 pub use args::SchedulesCommand;
+pub use show::next_command;
 
 use crate::output::{Reply, section, tell};
 use crate::progress::Mode;

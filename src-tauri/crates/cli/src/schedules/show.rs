@@ -3,7 +3,7 @@
 use crate::output::{Reply, section, table, words};
 use countersign_core::Result;
 use countersign_core::schedules::{
-    AttentionKind, Fate, JobQuestion, ScheduleState, ScheduleView, TimingPreview,
+    Attention, AttentionKind, Fate, JobQuestion, ScheduleState, ScheduleView, TimingPreview,
 };
 
 pub fn list(views: &[ScheduleView]) -> Result<Reply> {
@@ -56,14 +56,18 @@ pub fn one(view: &ScheduleView) -> Result<Reply> {
         };
     }
     if let Some(attention) = &view.attention {
-        let next = match (attention.kind, &attention.run) {
-            (AttentionKind::WhichJob, _) => format!("schedule answer {schedule} --as continue|new-job"),
-            (_, Some(run)) => format!("show {run}"),
-            (AttentionKind::Proposed, _) => format!("schedule accept|decline {schedule}"),
-            (AttentionKind::Missed, _) => format!("schedule answer {schedule} --as run|skip"),
-            _ => format!("schedule sign {schedule} --version N --until DATE"),
-        };
-        text += &format!("\n{}\nNext: countersign {next}", attention.message);
+        text += &format!("\n{}\nNext: {}", attention.message, next_command(schedule, attention));
     }
     Reply::new(view, text)
+}
+
+pub fn next_command(schedule: &str, attention: &Attention) -> String {
+    let next = match (attention.kind, &attention.run) {
+        (AttentionKind::WhichJob, _) => format!("schedule answer {schedule} --as continue|new-job"),
+        (_, Some(run)) => format!("show {run}"),
+        (AttentionKind::Proposed, _) => format!("schedule accept|decline {schedule}"),
+        (AttentionKind::Missed, _) => format!("schedule answer {schedule} --as run|skip"),
+        _ => format!("schedule sign {schedule} --version N --until DATE"),
+    };
+    format!("countersign {next}")
 }
