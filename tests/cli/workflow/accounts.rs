@@ -97,3 +97,44 @@ fn a_version_from_the_command_line_is_not_credited_to_the_person() {
     assert_eq!(window.plan(&plan_id, None).unwrap().version.author, "Command line");
     assert_eq!(column(&desk.ok(&["inbox"]), "asked_by"), ["Command line"]);
 }
+
+#[test]
+fn a_payment_in_doubt_is_named_apart_from_those_never_tried() {
+    let server = Server::start(|path, _| if path == "/pay/12" { 500 } else { 200 }.into());
+    let desk = desk_with_bank(&server);
+    write_due(&desk, 11..=13);
+    let run = desk.run(&desk.approved(&refunds("item_key: item.id")), 4);
+    desk.sign_and_resume(&run, 4);
+    desk.call(&["settle", &run, "pay#2", "--as", "stop"]);
+    let gaps = &desk.ok(&["report", &run])["steps"][0]["gaps"];
+    assert_eq!(gaps[0]["message"], "Outcome unknown, so it may have been done: 12 (item 2).");
+    assert_eq!((&gaps[0]["packets"], &gaps[1]["packets"]), (&json!([2]), &json!([3])));
+    assert!(differed(&desk, &run).contains("was not finished for 1 item."));
+}
+
+#[test]
+fn a_rollback_that_stops_says_who_was_reversed_and_whose_payment_stands() {
+    let server =
+        Server::start(|path, _| if ["/pay/13", "/back/12"].contains(&path) { 422 } else { 200 }.into());
+    let desk = desk_with_bank(&server);
+    write_due(&desk, 11..=14);
+    let more = "item_key: item.id\non_failure: skip\n\
+        undo: { tool: http.request, with: { connection: bank, method: POST, url: \"/back/{{ item.id }}\" } }";
+    let run = desk.run(&desk.approved(&refunds(more)), 4);
+    desk.ok(&["approve", "--run", &run]);
+    let told = |command| String::from_utf8(desk.command(&[command, &run]).output().unwrap().stderr).unwrap();
+    let progress = told("resume");
+    assert!(progress.contains("finished, but 1 item failed") && !progress.contains(": done"), "{progress}");
+    let rollback = told("rollback");
+    assert!(rollback.contains("item 4 undone") && !rollback.contains("perhaps"), "{rollback}");
+    assert_eq!(
+        desk.show(&run)["audit"]["differed"],
+        json!([
+            "Step 2 failed for 1 item.",
+            "Step 2 was undone for 14 (item 4).",
+            "Step 2 could not be undone, and stands, for 12 (item 2).",
+            "Step 2 was not undone, and stands, for 11 (item 1)."
+        ])
+    );
+    assert_eq!(desk.statuses(&run), "completed undo_failed");
+}

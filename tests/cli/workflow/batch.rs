@@ -107,3 +107,40 @@ fn a_workflow_is_checked_against_its_sources_and_its_budget_before_approval() {
     assert!(problems(1).starts_with("permissions"));
     assert!(called(&server, "/pay/").is_empty());
 }
+
+#[test]
+fn an_item_that_was_left_out_starts_unticked_after_a_withdrawal_and_in_the_next_run() {
+    let server = Server::start(|_, _| 200.into());
+    let desk = desk_with_bank(&server);
+    write_due(&desk, 1..=3);
+    let plan = desk.import(&refunds("item_key: item.id"));
+    let first = desk.approve(&plan, &[]);
+    let run = desk.run(&plan, 4);
+    let batch = id(&desk.ok(&["approve", "--run", &run, "--leave-out", "3"]), "approval");
+    desk.ok(&["revoke", &batch]);
+    desk.call(&["resume", &run]).expect(4);
+    desk.ok(&["revoke", &first]);
+    let row = &desk.ok(&["batch", &run])["tables"][0]["rows"][2];
+    assert_eq!(row["left_out"], true);
+    assert_eq!(row["warning"], "It was left out when this batch was last approved.");
+
+    desk.ok(&["approve", "--run", &run]);
+    desk.ok(&["cancel", &run]);
+    desk.approve(&plan, &[]);
+    desk.sign_and_resume(&desk.run(&plan, 4), 0);
+    assert_eq!(called(&server, "/pay/"), [1, 2]);
+}
+
+#[test]
+fn the_step_of_a_batch_is_not_shown_again_as_going_ahead() {
+    let server = Server::start(|_, _| 200.into());
+    let desk = desk_with_bank(&server);
+    write_due(&desk, [10, 20, 30]);
+    let ping = format!("for_each: [a, b]\n{}", server.post("/ping"));
+    for (steps, limits) in [(refunds(""), &["--max-amount", "15"][..]), (plan(&[ping]), &[][..])] {
+        let plan = desk.import(&steps);
+        desk.approve(&plan, limits);
+        let signed = desk.ok(&["approve", "--run", &desk.run(&plan, 4)]);
+        assert_eq!((&signed["calls"], &signed["later"]), (&json!([]), &json!([])));
+    }
+}

@@ -3,6 +3,7 @@
 use crate::output::tell;
 use countersign_core::api::{Report, RunView};
 use countersign_model::run::{AfterFailure, PacketEnd, RunEvent};
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
 
@@ -16,8 +17,8 @@ pub enum Mode {
 
 pub struct Progress {
     mode: Mode,
-    /// Each step's "[2/5] Title".
-    labels: HashMap<String, String>,
+    /// Each step's "[2/5] Title", and how many of its items have failed.
+    labels: HashMap<String, (String, Cell<u32>)>,
 }
 
 impl Progress {
@@ -29,8 +30,10 @@ impl Progress {
         };
         tell(&format!("{}: {}, version {}", view.run, view.title, view.version));
         let total = view.steps.len();
-        let labels =
-            (1..).zip(view.steps).map(|(at, step)| (step.id, format!("[{at}/{total}] {}", step.title)));
+        let labels = (1..).zip(view.steps).map(|(at, step)| {
+            let failed = Cell::new(step.packets.map_or(0, |counts| counts.failed));
+            (step.id, (format!("[{at}/{total}] {}", step.title), failed))
+        });
         Self { mode, labels: labels.collect() }
     }
 
@@ -38,10 +41,19 @@ impl Progress {
         if self.mode == Mode::Events {
             // A reader that has gone away must not interrupt the run.
             let _ = serde_json::to_string(report).map(|line| writeln!(io::stdout(), "{line}"));
-        } else if let Some((step, news)) = news(&report.event)
-            && let Some(label) = self.labels.get(step)
+        } else if let RunEvent::PacketEnded { step, end: PacketEnd::Failed, .. } = &report.event
+            && let Some((_, failed)) = self.labels.get(step)
         {
-            tell(&format!("{label}: {news}"));
+            failed.set(failed.get() + 1);
+        } else if let Some((step, news)) = news(&report.event)
+            && let Some((label, failed)) = self.labels.get(step)
+        {
+            let has_finished = matches!(&report.event, RunEvent::StepFinished(it) if !it.target.undo);
+            tell(&match failed.get() {
+                1 if has_finished => format!("{label}: finished, but 1 item failed"),
+                count @ 2.. if has_finished => format!("{label}: finished, but {count} items failed"),
+                _ => format!("{label}: {news}"),
+            });
         }
     }
 }
@@ -60,6 +72,9 @@ fn news(event: &RunEvent) -> Option<(&str, String)> {
             return None;
         }
         RunEvent::StepFinished(attempt) if attempt.target.packet > 0 && !attempt.target.undo => return None,
+        RunEvent::StepFinished(attempt) if attempt.target.packet > 0 => {
+            (&attempt.target.step, format!("item {} undone", attempt.target.packet))
+        }
         RunEvent::StepStarted { target, call } => (&target.step, format!("{} …", call.sentence)),
         RunEvent::StepFinished(attempt) if attempt.target.part == 0 => {
             (&attempt.target.step, if attempt.target.undo { "undone" } else { "done" }.into())

@@ -2,7 +2,7 @@
 
 use crate::output::{FAILED, Reply, section, table, words};
 use countersign_core::Result;
-use countersign_core::api::{Desk, RunView, StepView, WaitView};
+use countersign_core::api::{Desk, RunView, StepStatus, StepView, WaitView};
 use countersign_model::run::{RunStatus, WaitReason};
 use serde_json::json;
 
@@ -16,7 +16,10 @@ pub fn run(desk: &Desk, run: &str) -> Result<Reply> {
 
 pub fn steps(steps: &[StepView]) -> String {
     let row = |step: &StepView| {
-        let counts = step.packets.map(|counts| format!(" ({})", crate::workflow::describe_counts(counts)));
+        let is_reversed = matches!(step.status, StepStatus::Undone | StepStatus::UndoFailed);
+        let when = if is_reversed { "before the rollback: " } else { "" };
+        let counts =
+            step.packets.map(|counts| format!(" ({when}{})", crate::workflow::describe_counts(counts)));
         [
             step.number.clone(),
             step.id.clone(),

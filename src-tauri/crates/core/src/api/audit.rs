@@ -80,6 +80,7 @@ impl Session<'_> {
             audit.differed.extend(
                 differences(step).into_iter().map(|difference| format!("Step {number} {difference}")),
             );
+            audit.differed.extend(self.reversals(index));
         }
         audit.differed.extend(self.departures());
         for (position, check) in (0..).zip(&self.program.plan.checks) {
@@ -121,23 +122,27 @@ impl Session<'_> {
         audit.differed.extend(
             (unknown > 0).then(|| format!("Step {number} has an unknown outcome for {}.", items(unknown))),
         );
-        if step.status == StepStatus::Undone {
-            audit.differed.push(format!("Step {number} was undone."));
-        }
         if self.program.step(index).verify.is_some() && counts.done > 0 {
             audit.checked.push(format!("Step {number} was verified for the items that are done."));
         }
+        let has_ended = self.log.state.status.has_ended();
+        let is_unknown = |packet: &u32| {
+            let mut targets = state.targets_of(*packet).iter().filter(|it| it.part == 0 && !it.undo);
+            targets.any(|it| self.log.state.track(it).progress == Progress::Unknown)
+        };
+        let unfinished = counts.open - (1..=counts.total).filter(is_unknown).count() as u32;
         let others = [
             (counts.failed, "failed for"),
             (counts.left_out, "was left out by the approver for"),
             (counts.skipped, "was skipped for"),
             (counts.kept, "was taken over from an earlier run, and not done again, for"),
-            (if self.log.state.status.has_ended() { counts.open } else { 0 }, "was not finished for"),
+            (if has_ended { unfinished } else { 0 }, "was not finished for"),
         ];
         let others = others.into_iter().filter(|(count, _)| *count > 0 && index == fan);
         audit
             .differed
             .extend(others.map(|(count, words)| format!("Step {number} {words} {}.", items(count))));
+        audit.differed.extend(self.reversals(index));
     }
 
     fn approved(&self, held: &Held) -> String {

@@ -22,8 +22,8 @@ pub(super) struct Remaining {
 pub(super) struct Asked<'a> {
     pub grants: &'a [Grant],
     pub spots: &'a HashSet<Spot>,
-    /// The steps that have a table in its batch.
-    pub in_batch: &'a HashSet<usize>,
+    /// The step of each row of its batch.
+    pub in_batch: &'a [usize],
 }
 
 impl Session<'_> {
@@ -53,7 +53,8 @@ impl Session<'_> {
             may_roll_back |= program.policy(index).then == Then::Rollback;
             let has_effect =
                 step.call.as_ref().map_or(program.step(index).is_manual(), |it| !it.action.is_read());
-            let items = self.items_left(index);
+            let rows = asked.in_batch.iter().filter(|it| **it == index).count();
+            let items = self.items_left(index).map(|items| items.saturating_sub(rows));
             if !has_effect
                 || asked.spots.contains(&spot)
                 || items == Some(0)
@@ -64,10 +65,11 @@ impl Session<'_> {
             }
             let known = self.known_call(spot)?;
             let asks = self.is_sure_to_ask(spot, known.as_ref());
-            if asks && asked.in_batch.contains(&index) {
+            if asks && rows > 0 {
                 continue;
             }
             let each = step.repeated.then(|| match items {
+                Some(items) if rows > 0 => format!("For up to {}", counted(items, "other item")),
                 Some(items) => format!("For up to {}", counted(items, "item")),
                 None => "For each item of a list".into(),
             });

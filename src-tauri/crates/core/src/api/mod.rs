@@ -11,6 +11,7 @@ mod inbox;
 mod plans;
 mod program;
 mod request;
+mod reversals;
 mod run_approval;
 mod run_view;
 mod runs;

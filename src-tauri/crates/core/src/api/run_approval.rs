@@ -232,7 +232,7 @@ impl Session<'_> {
             }
             calls.push(self.asked_call(spot, proposal));
         }
-        let in_batch = items.iter().map(|it| it.spot.index).collect();
+        let in_batch: Vec<usize> = items.iter().map(|it| it.spot.index).collect();
         let Remaining { ahead, later } =
             self.remaining(&Asked { grants: &draft.grants, spots: &asked, in_batch: &in_batch })?;
         calls.extend(ahead);
@@ -292,6 +292,10 @@ impl Session<'_> {
                 }
                 _ if work.happened => "",
                 Progress::Unknown | Progress::Running => " (outcome unknown)",
+                // A service that refuses a request has done none of it, unlike a command that fails.
+                _ if !work.in_doubt && work.call.as_ref().is_some_and(|call| call.tool == "http.request") => {
+                    return None;
+                }
                 _ if work.output.is_some() => " (it failed, perhaps after doing part of its work)",
                 _ => return None,
             };

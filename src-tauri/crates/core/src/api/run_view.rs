@@ -214,18 +214,18 @@ impl Session<'_> {
 
     /// The steps of a fan-out have no state of their own outside its packets.
     fn tell_repeated(&self, steps: &mut [StepView]) {
-        let undone = self
-            .log
-            .state
-            .tracks()
-            .into_iter()
-            .filter(|(target, track)| target.undo && track.progress == Progress::Done);
-        let undone: HashSet<&String> = undone.map(|(target, _)| &target.step).collect();
+        let tracks = self.log.state.tracks();
+        let [undone, not_undone] = [Progress::Done, Progress::Failed].map(|progress| {
+            let undos = tracks.iter().filter(|(target, track)| target.undo && track.progress == progress);
+            undos.map(|(target, _)| target.step.as_str()).collect::<HashSet<_>>()
+        });
         for index in 0..steps.len() {
             let Some(fan) = self.program.fan_of(index) else { continue };
             let whole = steps[fan].status;
             let has_failed = |it: &Fan| it.failed.iter().any(|target| target.step == steps[index].id);
-            if self.log.state.status.is_rolled_back() && undone.contains(&steps[index].id) {
+            if not_undone.contains(steps[index].id.as_str()) {
+                steps[index].status = StepStatus::UndoFailed;
+            } else if self.log.state.status.is_rolled_back() && undone.contains(steps[index].id.as_str()) {
                 steps[index].status = StepStatus::Undone;
             } else if index != fan && whole == StepStatus::Completed && self.fan(fan).is_some_and(has_failed)
             {

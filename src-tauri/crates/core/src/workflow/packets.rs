@@ -13,6 +13,7 @@ use specta::Type;
 use specta_typescript::Unknown;
 
 const SUMMARY_CHARACTERS: usize = 200;
+const MOST_NAMED: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
@@ -167,6 +168,24 @@ impl Session<'_> {
             None if state.targets_of(packet).is_empty() => PacketStatus::Pending,
             None => PacketStatus::Begun,
         }
+    }
+
+    /// Whether an item that has not ended has a call of which nobody knows whether it happened.
+    pub(crate) fn is_item_in_doubt(&self, fan: usize, packet: u32) -> bool {
+        let targets = self.fan(fan).into_iter().flat_map(|fan| fan.targets_of(packet));
+        let mut tracks = targets.filter(|it| !it.undo).map(|it| self.log.state.track(it));
+        tracks.any(|track| track.progress == Progress::Unknown || (track.in_doubt && !track.happened))
+    }
+
+    /// "Ann (item 1), Bob (item 2)". A long list is cut short, and an erased one has only numbers.
+    pub(crate) fn items_by_name(&self, fan: usize, packets: &[u32]) -> String {
+        let items = self.items(fan).ok();
+        let named = packets.iter().take(MOST_NAMED).map(|packet| match &items {
+            Some(items) => format!("{} (item {packet})", items.label(*packet)),
+            None => format!("item {packet}"),
+        });
+        let more = (packets.len() > MOST_NAMED).then(|| format!("and {} more", packets.len() - MOST_NAMED));
+        named.chain(more).collect::<Vec<_>>().join(", ")
     }
 
     pub(super) fn is_verified(&self, fan: usize, packet: u32) -> bool {

@@ -114,6 +114,15 @@ impl Session<'_> {
             (Some(PacketEnd::Duplicate), "Skipped, as they were in the list twice"),
         ];
         let mut kinds = Vec::from(kinds.map(|(end, words)| (ended(fan, end).collect::<Vec<_>>(), words)));
+        let in_doubt: Vec<u32> =
+            kinds[0].0.extract_if(.., |packet| self.is_item_in_doubt(index, *packet)).collect();
+        let in_doubt = (!in_doubt.is_empty()).then(|| Remark {
+            message: format!(
+                "Outcome unknown, so it may have been done: {}.",
+                self.items_by_name(index, &in_doubt)
+            ),
+            packets: in_doubt,
+        });
         let begun =
             kinds[1].0.extract_if(.., |packet| self.done_for(index, *packet).next().is_some()).collect();
         kinds.push((begun, "Done in part, and the rest left out by the approver"));
@@ -125,7 +134,7 @@ impl Session<'_> {
         });
         let empty = (fan.counts.total == 0)
             .then(|| Remark { message: "The list was empty.".into(), packets: Vec::new() });
-        remarks.chain(empty).collect()
+        in_doubt.into_iter().chain(remarks).chain(empty).collect()
     }
 
     fn conflicts(&self, index: usize, fan: &Fan) -> Result<Vec<Remark>> {
