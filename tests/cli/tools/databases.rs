@@ -247,3 +247,73 @@ fn the_sentence_says_all_that_each_statement_does() {
     cases.iter().for_each(|(_, says)| assert!(shown.contains(says), "{says}"));
     assert!(shown.contains("with balance 5, id 6 and id 7"));
 }
+
+fn desk_with_invoices() -> Desk {
+    let desk = desk_with_sqlite();
+    let fill = "CREATE TABLE invoice (id integer, amount real, typed text, due text, german text, code text);
+        INSERT INTO invoice VALUES (1, 9.5, '9.50', '2026-01-15', '15.01.2026', '007'),
+            (2, 120, '120.00', '2026-11-30', '30.11.2026', '010'), (3, 1500, '', '2027-02-01', '01.02.2027', 'A1')";
+    desk.perform(&[execute(fill, json!([]))], 0);
+    desk
+}
+
+#[test]
+fn sqlite_compares_a_value_as_what_it_means() {
+    let desk = desk_with_invoices();
+    let cases = [
+        ("amount < $1", json!(""), json!([])),
+        ("amount < $1", json!("n/a"), json!([])),
+        ("amount < $1", json!("1,000.00"), json!([1, 2])),
+        ("$1 > coalesce(amount, 0)", json!("1.000,00"), json!([1, 2])),
+        ("amount BETWEEN 10 AND ($1)", json!("1,000.00"), json!([2])),
+        ("amount * 2 > $1 + 1", json!("1,000.00"), json!([3])),
+        ("amount = $1", json!("1,500.00"), json!([3])),
+        ("$1 = '' OR amount > $1", json!(""), json!([1, 2, 3])),
+        ("1 GROUP BY id HAVING sum(amount) > $1", json!("20"), json!([2, 3])),
+        ("1 GROUP BY id HAVING sum(amount) = $1", json!("120"), json!([2])),
+        ("invoice.typed > $1", json!("20"), json!([2])),
+        ("typed < $1", json!(20), json!([1])),
+        ("due < $1", json!("30.11.2026"), json!([1])),
+        ("due >= $1", json!("2026-11"), json!([2, 3])),
+        ("date(due) <= date($1)", json!("30 Nov 2026"), json!([1, 2])),
+        ("strftime('%Y', due) > $1", json!("2026"), json!([3])),
+        ("code <= $1", json!("007"), json!([1])),
+        ("code NOT GLOB 'A*' AND amount > $1", json!("20"), json!([2])),
+    ];
+    let look_up = |(condition, value, _): &(&str, Value, Value)| {
+        let sql = format!("SELECT id FROM invoice WHERE {condition} ORDER BY id");
+        step("db.query", json!({ "connection": "shop", "sql": sql, "params": [value] }))
+    };
+    let steps: Vec<String> = cases.iter().map(look_up).collect();
+    for (done, (condition, value, ids)) in desk.perform(&steps, 0).iter().zip(&cases) {
+        let found: Value =
+            done["output"]["rows"].as_array().unwrap().iter().map(|row| row["id"].clone()).collect();
+        assert_eq!(&found, ids, "{condition} with {value}");
+    }
+
+    let change = execute(
+        "UPDATE invoice SET code = $1, amount = amount + $1 WHERE code NOT GLOB '0*'",
+        json!(["1,000.00"]),
+    );
+    assert_eq!(desk.rehearse(std::slice::from_ref(&change))[0]["outcome"]["preview"]["total"], 1);
+    desk.perform(&[change], 0);
+    let changed = query(&desk, "SELECT code, amount FROM invoice WHERE id = 3", json!([]));
+    assert_eq!(changed, json!([{ "code": "1,000.00", "amount": 2500 }]));
+}
+
+#[test]
+fn sqlite_stops_at_a_value_that_is_unclear() {
+    let desk = desk_with_invoices();
+    for (sql, value, says) in [
+        ("DELETE FROM invoice WHERE amount < $1", "1,500", "could mean 1500 or 1.5"),
+        ("DELETE FROM invoice WHERE amount < $1", "pending", "is text, not a number"),
+        ("DELETE FROM invoice WHERE due < $1", "01/02/2026", "could mean 2026-02-01 or 2026-01-02"),
+        ("DELETE FROM invoice WHERE due < $1", "today", "is text, not a date"),
+        ("DELETE FROM invoice WHERE german < $1", "30.11.2026", "dates such as “15.01.2026”"),
+        ("UPDATE invoice SET amount = amount - $1", "", "it is blank"),
+    ] {
+        let with = json!({ "connection": "shop", "sql": sql, "params": [value] });
+        assert_says(&desk.refusal("db.execute", with), says);
+    }
+    assert_eq!(query(&desk, "SELECT count(amount) AS kept FROM invoice", json!([])), json!([{ "kept": 3 }]));
+}

@@ -2,6 +2,7 @@
 
 use super::columns::{Column, Columns, Role, Use};
 use rusqlite::Connection;
+use std::collections::BTreeSet;
 
 struct Declaration {
     table: String,
@@ -39,6 +40,22 @@ impl<'a> Declared<'a> {
         };
         let mut readings = self.all.iter().filter(is_meant).map(|it| read(&it.kind));
         readings.next().filter(|first| readings.all(|other| other == *first))
+    }
+
+    /// `amount` for the `total` of `sum(amount) AS total`, and any other name as it is.
+    pub(super) fn behind(&self, name: &str) -> String {
+        let alias = self.columns.aliases.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name));
+        let column = alias.and_then(|(_, column)| column.clone());
+        column.filter(|_| self.tables_with(name).is_empty()).unwrap_or_else(|| name.into())
+    }
+
+    /// The statement's tables that have a column of this name.
+    pub(super) fn tables_with(&self, column: &str) -> BTreeSet<&str> {
+        self.all
+            .iter()
+            .filter(|it| it.name.eq_ignore_ascii_case(column))
+            .map(|it| it.table.as_str())
+            .collect()
     }
 
     fn uses(&self, place: usize) -> impl Iterator<Item = &Use> {

@@ -1,7 +1,8 @@
 //! What a statement does, wherever in it that is said. What is not known here might do anything.
 
 use super::columns::last_name;
-use super::sql::{Dialect, Piece};
+use super::sql::{Dialect, Piece, joined};
+use crate::tools::words;
 use countersign_model::risk::Effect::{self, Delete, Permission, Write};
 use sqlparser::ast::{
     AlterTableOperation, Expr, FromTable, MergeAction, ObjectName, ObjectType, OnConflict, OnConflictAction,
@@ -45,14 +46,27 @@ pub(super) struct Deed {
 }
 
 impl Deed {
-    pub(super) fn unreadable(statement: &[Piece]) -> Self {
+    /// `trouble` is the piece at which the parser gave up.
+    pub(super) fn unreadable(statement: &[Piece], trouble: Option<usize>) -> Self {
         let verb = statement.first().map(|first| first.text.to_uppercase()).unwrap_or_default();
         let what = match verb.as_str() {
             "DO" => "a block of code".into(),
             _ => format!("a statement that starts with {verb}"),
         };
-        Self { words: format!("run {what}"), effect: Write, unknown: Some(what) }
+        let around = trouble.filter(|_| verb != "DO").and_then(|at| {
+            let near = statement.get(at.checked_sub(1)?..statement.len().min(at + 3))?;
+            let said = words::excerpt(&joined(near, |_, piece| &piece.text), 60);
+            Some(format!("the SQL around “{said}”"))
+        });
+        Self { words: format!("run {what}"), effect: Write, unknown: Some(around.unwrap_or(what)) }
     }
+}
+
+/// For SQLite, where a statement about rows holds no other statement and no function has an effect.
+pub(super) fn cannot_delete(statement: &[Piece]) -> bool {
+    let deletes = |pair: &[Piece]| pair[0].is(&["delete"]) || pair[0].is(&["replace"]) && !pair[1].is(&["("]);
+    statement.first().is_some_and(|first| first.is(&["select", "insert", "update", "with"]))
+        && !statement.windows(2).any(deletes)
 }
 
 pub(super) fn of(statement: &Statement, pieces: &[Piece], dialect: Dialect) -> Vec<Deed> {
@@ -290,7 +304,7 @@ impl Finder<'_> {
             }
             Call(procedure) => self.cannot_tell("call", format!("the procedure {}", procedure.name)),
             CreateFunction(function) => self.cannot_tell("create", format!("the function {}", function.name)),
-            _ => self.deeds.push(Deed::unreadable(self.pieces)),
+            _ => self.deeds.push(Deed::unreadable(self.pieces, None)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A list among a statement's values works as a list, or is refused. It is never compared as one text.
 
 use super::columns::Role;
-use super::sql::{self, Dialect, Piece, Statement};
+use super::sql::{Dialect, Piece, Statement};
 use crate::tools::args::is_unknown;
 use serde_json::Value;
 use sqlparser::tokenizer::Token;
@@ -11,6 +11,8 @@ use std::collections::HashMap;
 pub(super) struct Bound<'a> {
     pub(super) statement: &'a Statement,
     pub(super) text: String,
+    /// The pieces that the text writes otherwise.
+    pub(super) respelt: HashMap<usize, String>,
     /// By their places. Those that only other statements use are blank.
     pub(super) values: Vec<Value>,
 }
@@ -120,6 +122,5 @@ pub(super) fn bind<'a>(statement: &'a Statement, given: &[Value]) -> Result<Boun
             _ => value.clone(),
         };
     }
-    let text = sql::joined(pieces, |at, piece| respelt.get(&at).unwrap_or(&piece.text).as_str());
-    Ok(Bound { statement, text, values })
+    Ok(Bound { statement, text: statement.spelt(&respelt), respelt, values })
 }

@@ -6,7 +6,10 @@ mod decimals;
 mod declared;
 mod deeds;
 mod functions;
+mod grammar;
 mod lists;
+mod meant;
+mod operands;
 pub(super) mod postgres;
 mod sql;
 pub(super) mod sqlite;
@@ -194,6 +197,7 @@ fn in_words(deeds: &[&Deed], expected_rows: Option<u64>) -> String {
 fn doubt(statement: &Statement) -> Option<Doubt> {
     let what = statement.deeds.iter().find_map(|deed| deed.unknown.as_ref())?;
     Some(match statement.dialect {
+        Dialect::Sqlite if deeds::cannot_delete(&statement.pieces) => Doubt::about(what, &[Effect::Write]),
         Dialect::Sqlite => Doubt::about(what, &[Effect::Write, Effect::Delete]),
         Dialect::Postgres => Doubt::about(what, &Effect::CHANGES),
     })

@@ -6,9 +6,11 @@
 use super::affected;
 use super::columns::Columns;
 use super::deeds::{self, Deed};
+use super::grammar;
+use super::operands::Operands;
 use sqlparser::dialect::{PostgreSqlDialect, SQLiteDialect};
-use sqlparser::parser::{Parser, ParserOptions};
 use sqlparser::tokenizer::{Location, Token, Tokenizer};
+use std::collections::HashMap;
 
 /// A chain such as `1+1+…` makes a tree as deep as it is long, so longer statements are not parsed.
 const MOST_TERMS: usize = 5_000;
@@ -21,7 +23,7 @@ pub(super) enum Dialect {
 }
 
 impl Dialect {
-    fn grammar(self) -> &'static dyn sqlparser::dialect::Dialect {
+    pub(super) fn grammar(self) -> &'static dyn sqlparser::dialect::Dialect {
         match self {
             Self::Sqlite => &SQLiteDialect {},
             Self::Postgres => &PostgreSqlDialect {},
@@ -59,6 +61,7 @@ pub(super) struct Statement {
     pub(super) text: String,
     pub(super) deeds: Vec<Deed>,
     pub(super) columns: Columns,
+    pub(super) operands: Operands,
     /// A query for the rows that it would change or add, if it is of a plain form.
     pub(super) affected_rows: Option<String>,
 }
@@ -163,13 +166,6 @@ fn is_in_body(so_far: &[Piece], dialect: Dialect) -> bool {
         && !matches!(so_far, [.., before, last] if before.is(&[";"]) && last.is(&["end"]))
 }
 
-fn parse(text: &str, dialect: Dialect) -> Option<sqlparser::ast::Statement> {
-    let as_written = ParserOptions::new().with_unescape(false);
-    let mut parser = Parser::new(dialect.grammar()).with_options(as_written).try_with_sql(text).ok()?;
-    let tree = parser.parse_statement().ok()?;
-    (parser.peek_token_ref().token == Token::EOF).then_some(tree)
-}
-
 impl Statement {
     fn new(pieces: Vec<Piece>, dialect: Dialect) -> Self {
         let text = joined(&pieces, |_, piece| &piece.text);
@@ -179,15 +175,31 @@ impl Statement {
         };
         let terms = pieces.iter().filter(is_term).count();
         let read = || {
-            let tree = (terms <= MOST_TERMS).then(|| parse(&text, dialect))??;
-            Some((deeds::of(&tree, &pieces, dialect), Columns::of(&tree), affected::rows(&tree)))
+            let parsed = if terms <= MOST_TERMS { grammar::parse(&text, dialect) } else { Err(None) };
+            parsed.map(|parsed| {
+                let (tree, operands) = (&parsed.tree, Operands::of(&parsed));
+                let affected_rows = affected::rows(tree).map(grammar::respelt);
+                (deeds::of(tree, &pieces, dialect), Columns::of(tree), operands, affected_rows)
+            })
         };
         let reader = std::thread::Builder::new().stack_size((terms.min(MOST_TERMS) + 64) * STACK_PER_TERM);
         let read = std::thread::scope(|scope| reader.spawn_scoped(scope, read).ok()?.join().ok()?);
-        let (deeds, mut columns, affected_rows) =
-            read.unwrap_or_else(|| (vec![Deed::unreadable(&pieces)], Columns::default(), None));
+        let (deeds, mut columns, operands, affected_rows) =
+            read.unwrap_or(Err(None)).unwrap_or_else(|trouble| {
+                (
+                    vec![Deed::unreadable(&pieces, trouble)],
+                    Columns::default(),
+                    Operands::by_neighbours(&pieces),
+                    None,
+                )
+            });
         columns.add_unnamed(pieces.iter().filter_map(Piece::place));
-        Self { dialect, pieces, text, deeds, columns, affected_rows }
+        Self { dialect, pieces, text, deeds, columns, operands, affected_rows }
+    }
+
+    /// Its text, with these pieces written otherwise.
+    pub(super) fn spelt(&self, respelt: &HashMap<usize, String>) -> String {
+        joined(&self.pieces, |at, piece| respelt.get(&at).unwrap_or(&piece.text).as_str())
     }
 
     /// The places of the values that it uses.

@@ -2,7 +2,7 @@
 
 use super::declared::Declared;
 use super::lists::Bound;
-use super::{Rows, check_count, decimals, refused};
+use super::{Rows, check_count, decimals, meant, refused};
 use crate::connections::SqliteService;
 use crate::tools::net::Deadline;
 use crate::tools::toolbox::POLL;
@@ -118,15 +118,21 @@ fn stored(value: &Value, is_text: bool) -> Result<Stored, ToolError> {
 
 fn prepare<'a>(
     database: &'a Connection,
-    Bound { text, values, .. }: &Bound,
+    bound: &Bound,
     declared: &Declared,
 ) -> Result<rusqlite::Statement<'a>, ToolError> {
-    let mut statement = database.prepare(text).map_err(failure)?;
+    let meant = meant::of(database, bound, declared)
+        .map_err(|why| ToolError::not_done(why, "Nothing was changed. Correct the value or the step."))?;
+    let mut statement = database.prepare(&meant.text).map_err(failure)?;
     for number in 1..=statement.parameter_count() {
         if let Some(name) = statement.parameter_name(number).filter(|name| !name.starts_with('?')) {
             return Err(refused(&format!("{name} has no value. Write $1, $2 and so on")));
         }
-        let stored = stored(values.get(number - 1).unwrap_or(&Value::Null), declared.is_text(number - 1))?;
+        let place = number - 1;
+        let stored = match meant.values.get(&place) {
+            Some(value) => stored(value, false)?,
+            None => stored(bound.values.get(place).unwrap_or(&Value::Null), declared.is_text(place))?,
+        };
         statement.raw_bind_parameter(number, stored).map_err(failure)?;
     }
     Ok(statement)
