@@ -303,3 +303,55 @@ fn a_command_takes_the_signatures_that_a_deletion_takes() {
     let plan = desk.import(&plan(&[command(false)]));
     assert_eq!(desk.ok(&["approve", &plan, "--version", "1"])["state"], "incomplete");
 }
+
+fn post(path: &str, body: Value) -> String {
+    step("http.request", json!({ "method": "POST", "url": format!("http://127.0.0.1{path}"), "body": body }))
+}
+
+#[test]
+fn a_request_that_says_it_deletes_falls_under_the_ban() {
+    let desk = desk_under(DELETE);
+    for (path, body, word) in [
+        ("/customers/5/delete", json!({}), "delete"),
+        ("/v1/contacts:batchDelete", json!({}), "contacts:batchDelete"),
+        ("/invoice?operation=delete", json!({}), "delete"),
+        ("/batch", json!({ "items": [{ "action": "remove_line" }] }), "remove_line"),
+        ("/invoices/5", json!({ "Status": "DELETED" }), "Status"),
+        ("/graphql", json!({ "query": "mutation { customerDelete(id:5){id} }" }), "customerDelete"),
+        ("/soap", json!("<Body><urn:delete><id>5</id></urn:delete></Body>"), "urn:delete"),
+    ] {
+        assert_says(&denial(&desk, &post(path, body)), &format!("“{word}” in the request in step 1"));
+    }
+    desk.approved(&plan(&[
+        post("/deliveries?include_deleted=true", json!({ "note": "Please delete my data", "delete": false })),
+        post("/graphql", json!({ "query": "mutation { noteAdd(text: \"delete ) it\") { canDelete } }" })),
+    ]));
+}
+
+#[test]
+fn a_request_that_says_it_changes_permissions_falls_under_the_ban() {
+    let desk = desk_under(PERMISSIONS);
+    denial(&desk, &post("/files/1/permissions", json!({})));
+    denial(&desk, &post("/projects/1:setIamPolicy", json!({})));
+    denial(&desk, &post("/users/5", json!({ "role": "admin" })));
+    denial(&desk, &post("/graphql", json!({ "query": "mutation { grantAccess(id: 5) { id } }" })));
+    desk.approved(&plan(&[
+        step("http.request", json!({ "method": "GET", "url": "http://127.0.0.1/files/1/permissions" })),
+        post("/oauth/access_token", json!({ "grant_type": "client_credentials" })),
+        post("/grants/5/shares", json!({ "messages": [{ "role": "user" }] })),
+    ]));
+}
+
+#[test]
+fn harmless_sqlite_passes_the_ban_and_a_refusal_names_the_words() {
+    let desk = desk_under(DELETE);
+    desk.approved(&plan(&[
+        sql("lite", "update a set x = 1 where code not glob '[0-9]*'"),
+        sql("lite", "update a set x = 1 where status isnull"),
+        sql("lite", "update a not indexed set x = replace(x, 'a', 'b') where x not match 'c'"),
+    ]));
+    let unreadable = sql("lite", "update or replace a set x = 1 where x not match 'c'");
+    let message = denial(&desk, &unreadable);
+    assert_says(&message, "not match");
+    assert_says(&message, "in step 1");
+}

@@ -1,5 +1,7 @@
 //! What a call does, or might do, beyond the class that it is shown with. Rules about those effects cover it too.
 
+mod wording;
+
 use super::NO_SANDBOX;
 use super::args::{Arguments, is_unknown};
 use countersign_model::plan::Args;
@@ -42,6 +44,10 @@ fn request(with: &Args, mut action: Action) -> Action {
     if methods.iter().any(|method| is_unknown(method)) {
         action.doubt =
             Some(Doubt::about("a request whose method is filled in later", &[Effect::Write, Effect::Delete]));
+    }
+    if let Some(mut said) = wording::doubt(with) {
+        said.effects.extend(action.doubt.take().into_iter().flat_map(|doubt| doubt.effects));
+        action.doubt = Some(said);
     }
     action.also(methods.iter().filter_map(|method| match method.trim().to_uppercase().as_str() {
         "DELETE" => Some(Effect::Delete),
