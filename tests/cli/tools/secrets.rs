@@ -193,3 +193,33 @@ fn a_credential_that_is_gone_stops_the_step_and_the_next_run_gets_it_again_and_r
     assert_eq!(targets, ["POST /token", "POST /first", "POST /token", "POST /second"]);
     assert_eq!(server.received()[3].headers["authorization"], format!("Bearer {TOKEN}"));
 }
+
+#[test]
+fn the_token_of_a_session_is_hidden_and_ordinary_ids_are_not() {
+    let server = Recorder::start(|request, _| {
+        let ids = json!({
+            "ticket": "TCK-2026-0042",
+            "sessionId": "cs_test_a1B2c3D4",
+            "checkout": { "session_id": "7f3a9c2e51d8" },
+        });
+        let body = match request.target.as_str() {
+            "POST /json" => json!({ "sessionId": TOKEN }).to_string(),
+            "POST /xml" => format!("<result><sessionId>{TOKEN}</sessionId></result>"),
+            "POST /ticket" => json!({ "data": { "ticket": TOKEN } }).to_string(),
+            _ => ids.to_string(),
+        };
+        reply("200 OK", body)
+    });
+    let ticket = json!({ "headers": { "X-Auth-Ticket": "{{ steps.auth.output.json.data.ticket }}" } });
+    for (path, more) in [("/json", Value::Null), ("/xml", Value::Null), ("/ticket", ticket)] {
+        let desk = Desk::new();
+        let steps = [post("auth", &server, path, Value::Null), post("use", &server, "/ids", more)];
+        let (_, shown) = carry_through(&desk, &desk.import(&plan(&steps)), |_| {}, 0);
+        desk.assert_nowhere(TOKEN);
+        assert!(!shown.contains(TOKEN), "{shown}");
+        for id in ["TCK-2026-0042", "cs_test_a1B2c3D4", "7f3a9c2e51d8"] {
+            assert!(shown.contains(id), "{id} is not in {shown}");
+        }
+    }
+    assert_eq!(server.received().last().unwrap().headers["x-auth-ticket"], TOKEN);
+}

@@ -21,6 +21,15 @@ const SURE_ENDINGS: &str = "password passwd passphrase apikey apitoken apisecret
 const LIKELY_ENDINGS: &str = "token secret credential credentials authorization cookie jwt accesskey authkey sessionkey signingkey encryptionkey";
 /// A token with one of these in its name marks a place in a list, or a request.
 const BOOKMARKS: &str = "page next prev cursor continuation pagination sync delta skip resume idempotency";
+/// What services call the token of a sign-in. With another word before it, it is some other session's id.
+const SESSIONS: &str = "sessionid sessid jsessionid phpsessid aspnetsessionid authsessionid loginsessionid \
+    usersessionid apisessionid xsessionid authticket loginticket sessionticket";
+/// Beside one of these, a session is a customer's purchase.
+const PURCHASES: [&str; 2] = ["checkout", "amount"];
+const SIGNING_IN_ENDINGS: &str =
+    "auth authentication authticket loginticket sessionticket accessticket ssoticket";
+/// In a header, since an address also takes these to look something up.
+const SIGNING_IN_HEADERS: &str = "ticket session sessionid sessid";
 
 /// The forms that well-known issuers give their keys.
 const SHAPES: &str = r"(?x-u)
@@ -34,7 +43,8 @@ const SHAPES: &str = r"(?x-u)
 const IN_PLACE: &str = r"(?-u:\b(?:[Bb]earer|Basic) ([\w.~+/-]{8,}=*))|://[^\s/:@]*:([^\s/@]+)@";
 /// The end of a name, and its value as JSON, a form, XML or a line of settings writes it.
 const NAMED: &str = r#"(?x)
-    ((?i-u:password|passwd|passphrase|secret|token|key|jwt)) (?<quote>["']?) [\x20\t]* (?<between>[:=>]) [\x20\t]*
+    ((?i-u:password|passwd|passphrase|secret|token|key|jwt|sess(?:ion)?[_-]?id|(?:auth|login|session)[_-]?ticket))
+    (?:\x20[\w:]+="[^"<>]*")* (?<quote>["']?) [\x20\t]* (?<between>[:=>]) [\x20\t]*
     (?: "((?:[^"\\\n]|\\.)+)" | '([^'\n]+)' | ([^\s"'`&<>,;{}\[\]\\]+) )"#;
 
 const SHORTEST_MATCH: usize = 10;
@@ -42,8 +52,33 @@ const SHORTEST_MATCH: usize = 10;
 static PATTERNS: LazyLock<Option<[Regex; 3]>> =
     LazyLock::new(|| Some([Regex::new(SHAPES).ok()?, Regex::new(IN_PLACE).ok()?, Regex::new(NAMED).ok()?]));
 
+fn squashed(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}
+
+pub fn names_session(name: &str) -> bool {
+    let name = squashed(name);
+    SESSIONS.split(' ').any(|it| it == name)
+}
+
+/// Whether a name or a text shows that the session beside it is no sign-in.
+pub fn is_about_purchase(text: &str) -> bool {
+    let text = text.to_lowercase();
+    PURCHASES.iter().any(|word| text.contains(word))
+}
+
+/// Whether a request signs in with what it sends under this name, in a header or else in its address.
+pub fn signs_in(name: &str, is_header: bool) -> bool {
+    let short = squashed(name);
+    let ends_in = |endings: &str| endings.split(' ').any(|ending| short.ends_with(ending));
+    let is_ordinary = is_about_purchase(name) || ["support", "helpdesk"].iter().any(|it| short.contains(it));
+    naming(name).is_some()
+        || ends_in(SIGNING_IN_ENDINGS)
+        || is_header && !is_ordinary && ends_in(SIGNING_IN_HEADERS)
+}
+
 pub fn naming(name: &str) -> Option<Naming> {
-    let name: String = name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+    let name = squashed(name);
     let ends_in = |endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
     if ends_in(SURE_ENDINGS) {
         return Some(Naming::Sure);
@@ -69,7 +104,12 @@ pub fn is_issued(name: &str, value: &str) -> bool {
         Some(Naming::Sure) => !says_nothing,
         Some(Naming::Likely) if name.to_lowercase().ends_with("cookie") => !value.is_empty(),
         Some(Naming::Likely) => is_distinctive(value) && !value.contains(' ') && !value.contains("://"),
-        None => false,
+        // Stripe's checkout sessions start so, whatever a shop calls them.
+        None => {
+            names_session(name)
+                && !value.starts_with("cs_")
+                && (looks_made_up(value) || value.len() >= 16 && !value.contains(' '))
+        }
     }
 }
 
@@ -117,6 +157,12 @@ fn looks_made_up(value: &str) -> bool {
         && (is_scrambled || value.contains(|it: char| it.is_ascii_digit()))
 }
 
+fn around<'a>(text: &'a str, range: &Range<usize>) -> &'a str {
+    const NEAR: usize = 200;
+    &text[text.floor_char_boundary(range.start.saturating_sub(NEAR))
+        ..text.floor_char_boundary(range.end + NEAR)]
+}
+
 /// Where a service's reply holds credentials.
 pub fn in_reply(text: &str) -> Vec<Range<usize>> {
     let holds = |(range, sign): &(Range<usize>, Sign)| {
@@ -124,6 +170,7 @@ pub fn in_reply(text: &str) -> Vec<Range<usize>> {
         match sign {
             Sign::Shape => true,
             Sign::Place => looks_made_up(value) || text[range.end..].starts_with('@'),
+            Sign::Name { name, .. } if names_session(name) && is_about_purchase(around(text, range)) => false,
             Sign::Name { name, is_data, .. } => is_issued(name, value) && (*is_data || looks_made_up(value)),
         }
     };

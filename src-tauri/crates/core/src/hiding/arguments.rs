@@ -137,7 +137,7 @@ impl Concealed {
         let mut identity = real.clone();
         for place in SIGNING_IN {
             let fields = identity.get_mut(place).and_then(Value::as_object_mut).into_iter().flatten();
-            for (name, value) in fields.filter(|(name, _)| credentials::naming(name).is_some()) {
+            for (name, value) in fields.filter(|(name, _)| credentials::signs_in(name, place == "headers")) {
                 if blanked.get(place).and_then(|it| it[name].as_str()).is_some_and(has_stand_in) {
                     *value = HIDDEN.into();
                 }
@@ -156,7 +156,7 @@ fn without_signing_in(url: &str, pattern: &str) -> Option<String> {
     let ((path, query), (_, pattern)) = (url.split_once('?')?, pattern.split_once('?')?);
     let signs_in = |pair: &str| {
         pair.split_once('=').is_some_and(|(name, _)| {
-            credentials::naming(name).is_some()
+            credentials::signs_in(name, false)
                 && pattern.split('&').any(|it| it == format!("{name}={HIDDEN}"))
         })
     };
@@ -181,9 +181,12 @@ const SIGNING_IN: [&str; 2] = ["headers", "query"];
 /// The written arguments of each step whose result another step signs in with, and where in the result that is.
 /// This finds a credential whatever the service calls it.
 pub(crate) fn issued_by_steps(outline: &Outline) -> Vec<(Args, String)> {
-    let places = outline.nodes.iter().flat_map(|node| SIGNING_IN.map(|place| node.step.with.get(place)));
-    let texts = places.flatten().filter_map(Value::as_object).flat_map(text_leaves);
-    let named = texts.filter(|(pointer, _)| credentials::naming(pointer).is_some());
+    let places =
+        outline.nodes.iter().flat_map(|node| SIGNING_IN.map(|place| (place, node.step.with.get(place))));
+    let named = places.flat_map(|(place, fields)| {
+        let texts = fields.and_then(Value::as_object).into_iter().flat_map(text_leaves);
+        texts.filter(move |(pointer, _)| credentials::signs_in(pointer, place == "headers"))
+    });
     let paths = named.flat_map(|(_, text)| text.split("steps.").skip(1));
     let issued = paths.filter_map(|path| {
         let path = path.split(|it: char| !it.is_alphanumeric() && !"_.-[]'\"".contains(it)).next()?;

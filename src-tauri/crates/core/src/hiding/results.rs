@@ -5,7 +5,7 @@ use crate::connections::{Connection, Service, secrets};
 use crate::tools::{Output, Preview, ToolError};
 use countersign_model::credentials::{self, HIDDEN, Naming};
 use countersign_model::plan::ASK_MODEL;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use std::ops::Range;
 
 /// These give what is on this computer, or a model's words, and issue nothing.
@@ -75,7 +75,10 @@ impl Finder {
                 items.iter().for_each(|it| self.collect_issued(name_of_item(name), it, found))
             }
             Value::Object(fields) => {
-                fields.iter().for_each(|(key, it)| self.collect_issued(name_of_field(name, key), it, found));
+                let is_data = has_ordinary_session(name, fields);
+                fields
+                    .iter()
+                    .for_each(|(key, it)| self.collect_issued(name_of_field(name, key, is_data), it, found));
             }
             _ => {}
         }
@@ -94,7 +97,10 @@ impl Finder {
                 return items.iter_mut().for_each(|it| self.hide(vault, name_of_item(name), it));
             }
             Value::Object(fields) => {
-                fields.iter_mut().for_each(|(key, field)| self.hide(vault, name_of_field(name, key), field));
+                let is_data = has_ordinary_session(name, fields);
+                fields
+                    .iter_mut()
+                    .for_each(|(key, it)| self.hide(vault, name_of_field(name, key, is_data), it));
                 if fields.keys().any(|key| !secrets::find(key).is_empty()) {
                     let hidden = |(key, field): (String, Value)| (Self::default().text(&key), field);
                     *fields = std::mem::take(fields).into_iter().map(hidden).collect();
@@ -118,9 +124,22 @@ fn name_of_item(list: &str) -> &str {
     list.strip_suffix('s').unwrap_or(list)
 }
 
+/// The session of a table's row or of a purchase is an id like any other.
+fn has_ordinary_session(record: &str, fields: &Map<String, Value>) -> bool {
+    fields.keys().any(|key| credentials::names_session(key))
+        && (["row", "payment"].contains(&record)
+            || fields.keys().map(String::as_str).chain([record]).any(credentials::is_about_purchase))
+}
+
 /// In `{"api_key": {"id": …, "value": …}}` the outer name speaks for the value.
-fn name_of_field<'a>(record: &'a str, key: &'a str) -> &'a str {
-    if ["value", "key"].iter().any(|it| key.eq_ignore_ascii_case(it)) { record } else { key }
+fn name_of_field<'a>(record: &'a str, key: &'a str, has_ordinary_session: bool) -> &'a str {
+    if ["value", "key"].iter().any(|it| key.eq_ignore_ascii_case(it)) {
+        record
+    } else if has_ordinary_session && credentials::names_session(key) {
+        "id"
+    } else {
+        key
+    }
 }
 
 impl Concealed {
