@@ -207,6 +207,15 @@ impl<'a> Validator<'a> {
             self.expression(&field, text, Source::Template, sees);
             templates.push(pointer);
         }
+        for (argument, name) in with.iter().filter_map(|(name, value)| Some((name, templated_name(value)?))) {
+            let message =
+                format!("The name of a field cannot be filled in, so “{name}” would be sent as it stands.");
+            self.error(
+                &format!("{prefix}with.{argument}"),
+                message,
+                "Write the name out, and fill in only its value.",
+            );
+        }
         for (name, _) in with.iter().filter(|(_, value)| !is_exact(value)) {
             let message = format!("“{name}” holds a number that is too large to be kept exactly.");
             self.error(&format!("{prefix}with.{name}"), message, "Put it in quotes, so that it is text.");
@@ -298,6 +307,25 @@ impl<'a> Validator<'a> {
                 format!("It uses the result of step {number} (“{id}”), which does not come earlier.");
             self.error(field, message, format!("Make this step wait for step {number}."));
         }
+    }
+}
+
+/// A lone word in braces that names nothing in a plan is a mail service's own merge tag.
+fn templated_name(value: &Value) -> Option<&str> {
+    let is_merge_tag = |name: &str| {
+        let word = name.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).map(str::trim);
+        word.is_some_and(|word| {
+            word.chars().all(|it| it.is_alphanumeric() || it == '_')
+                && !["item", "inputs", "steps", "output", "evidence"].contains(&word)
+        })
+    };
+    match value {
+        Value::Array(items) => items.iter().find_map(templated_name),
+        Value::Object(fields) => fields.iter().find_map(|(name, field)| {
+            let is_template = (name.contains("{{") || name.contains("{%")) && !is_merge_tag(name);
+            if is_template { Some(name.as_str()) } else { templated_name(field) }
+        }),
+        _ => None,
     }
 }
 
