@@ -2,6 +2,8 @@
 
 use super::{check, shape};
 use crate::support::Desk;
+use crate::tools::helpers::{Tools, step};
+use serde_json::json;
 
 fn assert_shapes(cases: &[(&str, &str)]) {
     let desk = Desk::bare();
@@ -57,4 +59,49 @@ fn parts_stay_parts_and_a_quantity_is_no_step() {
         ("3. Wait for\n3.5 hours\n4. Pay", "Wait for 3.5 hours, Pay"),
         ("3. Wait\n\n3.5 hours will do.\n\n4. Pay", "Wait, Pay"),
     ]);
+}
+
+#[test]
+fn a_double_mark_numbers_a_list_and_a_wrapped_day_does_not() {
+    assert_shapes(&[
+        ("1.) Open\n2.) Pay\n   a.) Count\n   b.) Sum", "Open, Pay [Count, Sum]"),
+        ("1.- Open\n2.- Pay", "Open, Pay"),
+        ("1. Buchen bis zum\n   31. Dezember 2026\n2. Zahlen", "Buchen bis zum 31. Dezember 2026, Zahlen"),
+        ("1. Buchen bis zum\n1. Januar\n2. Zahlen", "Buchen bis zum 1. Januar, Zahlen"),
+        ("1. Buchen am\n   3. Werktag\n2. Zahlen", "Buchen am 3. Werktag, Zahlen"),
+        ("1. Stichtag\n   31.12.2026\n2. Zahlen", "Stichtag 31.12.2026, Zahlen"),
+        ("1. Close\n   1. March 2026\n   2. April 2026\n2. Pay", "Close [March 2026, April 2026], Pay"),
+        ("1. Close\n   1. Set the lock\n2. Pay", "Close [Set the lock], Pay"),
+    ]);
+}
+
+#[test]
+fn a_second_list_of_steps_is_never_dropped_in_silence() {
+    let desk = Desk::bare();
+    let phases =
+        |one: &str, two: &str| format!("### {one}\n1. Cut off\n2. Accrue\n### {two}\n1. Pay\n2. Lock");
+    for (main, more, expected) in [
+        (phases("WD-1", "WD+1"), "Steps (quarter end only)", "WD-1 [Cut off, Accrue], WD+1 [Pay, Lock]"),
+        (phases("Day 1", "Day 2"), "Steps (quarter end only)", "Day 1 [Cut off, Accrue], Day 2 [Pay, Lock]"),
+        ("1. Cut off\n2. Lock".into(), "Steps (quarter end only)", "Cut off, Lock"),
+        ("1. Cut off\n2. Lock".into(), "Quarter-end steps", "Cut off, Lock"),
+    ] {
+        let checked = check(&desk, format!("# Close\n\n## Steps\n{main}\n\n## {more}\n1. VAT return\n"));
+        let problems = checked["problems"].to_string();
+        assert_eq!(shape(&checked["steps"]), expected);
+        assert!(problems.contains("The steps are a guess"), "{checked}");
+        assert!(problems.contains(&format!("“{more}” is not among the steps")), "{checked}");
+    }
+}
+
+#[test]
+fn a_template_as_the_name_of_a_field_is_refused() {
+    let desk = Desk::new();
+    let is_refused = |value| {
+        let checked = desk.check(&[step("data.value", json!({ "value": value }))]);
+        checked.to_string().contains("The name of a field cannot be filled in")
+    };
+    assert!(is_refused(json!({ "{{ steps.v.output.value }}": "x" })));
+    assert!(is_refused(json!({ "lines": [{ "tax_{{ inputs.rate }}": 1 }] })));
+    assert!(!is_refused(json!({ "{{first_name}}": "Ana" })));
 }

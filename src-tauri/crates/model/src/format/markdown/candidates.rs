@@ -23,6 +23,8 @@ pub(super) struct Ranked {
     score: i32,
     /// A heading that we know says that these are the steps, or their blocks do, or a reviewer did.
     is_vouched_for: bool,
+    /// It stands in a section that is called the steps.
+    is_called_steps: bool,
 }
 
 /// What the headings above a series say about it.
@@ -33,20 +35,27 @@ struct Place {
     /// What the headings further out add.
     inherited: i32,
     depth: usize,
+    is_called_steps: bool,
 }
 
 struct Search<'a> {
     document: &'a Document<'a>,
     title: Option<usize>,
     is_foreign: bool,
+    /// A heading is just “Steps”, so one such as “Steps (quarter end only)” is not the main list.
+    has_plain_steps: bool,
     found: Vec<Ranked>,
 }
 
 /// The best first.
 pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> {
     let title = document.lines.iter().position(|line| line.kind == Kind::Title);
-    let mut search =
-        Search { document, title, is_foreign: foreign::has_foreign_headings(document), found: Vec::new() };
+    let has_plain_steps = (0..document.lines.len()).any(|at| {
+        matches!(document.lines[at].kind, Kind::Heading(_))
+            && document.words(at).eq_ignore_ascii_case("steps")
+    });
+    let is_foreign = foreign::has_foreign_headings(document);
+    let mut search = Search { document, title, is_foreign, has_plain_steps, found: Vec::new() };
     let start = title.map_or(0, |title| title + 1);
     search.under(start..document.lines.len(), Place::default());
     if start > 1 {
@@ -54,7 +63,11 @@ pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> 
     }
     let mut found = search.found;
     found.sort_by_key(|ranked| (-ranked.score, ranked.series.lines().start));
-    found.truncate(MOST_OFFERED);
+    // What says that it is steps is offered, however many others look more like them.
+    let others = found.split_off(found.len().min(MOST_OFFERED));
+    let called: Vec<Ranked> =
+        others.into_iter().filter(|it| is_left_out(document, &found[0], it)).take(1).collect();
+    found.extend(called);
     // A reviewer's choice holds for the next version of the file too.
     if let Some(previous) = previous.filter(|_| document.step_blocks.is_empty()) {
         let known: HashSet<&str> = previous.steps.iter().map(|step| step.title.as_str()).collect();
@@ -85,6 +98,19 @@ impl Ranked {
     }
 }
 
+/// Whether taking `chosen` drops what the file calls steps.
+pub(super) fn is_left_out(document: &Document, chosen: &Ranked, other: &Ranked) -> bool {
+    let (taken, lines) = (chosen.series.lines(), other.series.lines());
+    let is_listed = !matches!(other.series.form, Form::Bullets | Form::Paragraphs | Form::PlainHeadings);
+    // Bullets and prose beside the steps are remarks, but in a section of their own they are more steps.
+    let has_own_section = other.heading.is_some_and(|at| {
+        !document.inside(at).contains(&taken.start)
+            && names::of(document.words(at)).is_some_and(|name| name.role == Role::Steps && name.is_exact)
+    });
+    let is_apart = lines.end <= taken.start || taken.end <= lines.start;
+    other.is_called_steps && is_apart && (is_listed || has_own_section)
+}
+
 pub(super) fn is_guess(document: &Document, found: &[Ranked]) -> bool {
     let Some((best, others)) = found.split_first() else { return false };
     let lines = best.series.lines();
@@ -92,7 +118,7 @@ pub(super) fn is_guess(document: &Document, found: &[Ranked]) -> bool {
         !lines.contains(&other.series.lines().start) && other.score + CLEAR_LEAD > best.score
     };
     best.score < CONVINCING
-        || others.iter().any(is_rival)
+        || others.iter().any(|other| is_rival(other) || is_left_out(document, best, other))
         || foreign::has_foreign_headings(document)
             && (joins_lists(document, &best.series)
                 || !best.is_vouched_for && hangs_on_a_name(document, best, others))
@@ -166,7 +192,11 @@ impl Search<'_> {
             let from_name = name_score(place.name);
             let inherited = place.inherited + if from_name < 0 { from_name * 2 / 3 } else { from_name / 3 }
                 - if is_part { 45 } else { 0 };
-            let inner = Place { heading: Some(heading), name, inherited, depth: place.depth + 1 };
+            let is_called_steps = inherited >= 0
+                && name_score(name) >= 0
+                && (place.is_called_steps || name.is_some_and(|name| name.role == Role::Steps));
+            let inner =
+                Place { heading: Some(heading), name, inherited, depth: place.depth + 1, is_called_steps };
             if self.under(document.inside(heading), inner) && name_score(name) >= 0 {
                 working.push(heading);
             }
@@ -341,7 +371,10 @@ impl Search<'_> {
         let blocks = if may_hold_blocks { document.count_step_blocks(&lines) } else { 0 };
         let blocks = share(blocks, document.step_blocks.len(), 1000);
         // A numbered list under "Steps" is the plan format itself.
-        let is_steps = |heading| names::normalised(document.words(heading)) == "steps";
+        let is_steps = |heading| {
+            let words = document.words(heading);
+            names::normalised(words) == "steps" && !(self.has_plain_steps && words.contains(['(', '（']))
+        };
         let is_native =
             place.depth == 1 && series.form == Form::NumberedItems && place.heading.is_some_and(is_steps);
         let native = if document.step_blocks.is_empty() { 40 } else { 2000 };
@@ -349,7 +382,13 @@ impl Search<'_> {
             form + name + place.inherited + size + blocks + bonus + if is_native { native } else { 0 };
         let is_named = place.name.is_some_and(|name| name.role == Role::Steps && name.is_exact);
         let is_vouched_for = is_named || blocks > 0 && self.holds_no_sections(&series);
-        self.found.push(Ranked { series, heading: place.heading, score, is_vouched_for });
+        self.found.push(Ranked {
+            series,
+            heading: place.heading,
+            score,
+            is_vouched_for,
+            is_called_steps: place.is_called_steps,
+        });
     }
 
     /// Headings that each hold a list may be a plan's phases, or its steps and its rollback.

@@ -1,7 +1,7 @@
 //! A Markdown file as lines that know what they are and where their block ends.
 
 use super::fences::{self, Block};
-use super::items::{Item, Style};
+use super::items::{Item, Style, has_double_mark};
 use super::{STEPS_MARK, STEPS_MARK_ALONE};
 use super::{headings, numbering};
 use crate::format::limits::{self, MAX_DEPTH};
@@ -137,8 +137,11 @@ impl<'a> Document<'a> {
             return Kind::Mark;
         } else if is_rule(text) {
             return Kind::Rule;
+        } else if follows_text && !self.is_exact() && numbering::is_wrapped_day(self, at) {
+            return Kind::Text;
         }
-        let item = Item::read(&line.text).filter(|_| !self.is_exact() || !text.starts_with(is_other_digit));
+        let item = Item::read(&line.text)
+            .filter(|_| !self.is_exact() || !text.starts_with(is_other_digit) && !has_double_mark(text));
         if !is_in_list && line.indent < 4 {
             let underlined = || headings::underlined_level(text, next, item, follows_text, has_underlines);
             if let Some(level) = headings::marked_level(text).or_else(underlined) {

@@ -4,6 +4,9 @@ use super::numbering::{digit, is_inserted_number};
 use crate::format::label::Label;
 use crate::format::text::indentation;
 
+/// As German and Spanish lists have them after the number.
+const DOUBLE_MARKS: [&str; 2] = [".)", ".-"];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Style {
     /// With its number, or the first part of it.
@@ -34,7 +37,7 @@ impl Item {
             first if first == '(' || digit(first).is_some() => numbered(text)?,
             'a'..='z' if text.len() < line.len() => (
                 Style::Numbered(u32::from(text.as_bytes()[0] - b'a') + 1),
-                text[1..].strip_prefix(['.', ')'])?,
+                after_mark(&text[1..], &['.', ')'])?,
             ),
             _ => return None,
         };
@@ -70,7 +73,16 @@ fn numbered(text: &str) -> Option<(Style, &str)> {
     let length = text.chars().take(6).take_while(|c| digit(*c).is_some()).map(char::len_utf8).sum();
     let (digits, after) = text.split_at(length);
     let number = digits.chars().filter_map(digit).reduce(|number, next| number * 10 + next)?;
-    Some((Style::Numbered(number), after.strip_prefix(['.', ')', '、', '．', '）'])?))
+    Some((Style::Numbered(number), after_mark(after, &['.', ')', '、', '．', '）'])?))
+}
+
+fn after_mark<'a>(text: &'a str, marks: &[char]) -> Option<&'a str> {
+    DOUBLE_MARKS.iter().find_map(|mark| text.strip_prefix(mark)).or_else(|| text.strip_prefix(marks))
+}
+
+/// Whether the line starts like `1.)`.
+pub(super) fn has_double_mark(text: &str) -> bool {
+    text.split_whitespace().next().is_some_and(|first| DOUBLE_MARKS.iter().any(|mark| first.ends_with(mark)))
 }
 
 /// The state of a checkbox at the start of the text, and the text after it.

@@ -151,6 +151,17 @@ fn add_likeliest_steps(
         structured::add_todos(&foreign.todos, reading)?;
         return Ok(None);
     };
+    let left_out = found.iter().find(|other| candidates::is_left_out(document, ranked, other));
+    if let Some(heading) =
+        left_out.and_then(|other| other.heading).filter(|_| reading.options.steps.is_none())
+    {
+        let message = format!(
+            "The list under “{}” is not among the steps, so it would not be done.",
+            document.words(heading)
+        );
+        let hint = "To have it done, put all the steps under one “Steps” heading, with a smaller heading for each part.";
+        reading.report(Problem::warning(message, hint).on_line(document.lines[heading].number));
+    }
     let remarks = steps::add(document, &ranked.series, None, reading)?;
     Ok(Some(StepsPlace { lines: ranked.series.lines(), heading: ranked.heading, remarks }))
 }

@@ -1,9 +1,10 @@
 //! Numbers as converters and editing leave them: `1\.`, a `3a.` or `3.5.` that was put in later, and other scripts' digits.
 
-use super::document::Document;
-use super::items::Style;
+use super::document::{Document, Line};
+use super::items::{Item, Style};
 use super::series::label;
 use crate::format::label::Label;
+use crate::value::date;
 
 /// The line without the backslashes that a converter put into its list mark, number or checkbox.
 pub(super) fn unescaped(line: &str) -> Option<String> {
@@ -47,7 +48,9 @@ pub(super) fn digit(c: char) -> Option<u32> {
 
 /// Whether a line starts with a number that can be nothing but a step's: `3.5.`, `3.5)` or `3a.`, but not `3.5 hours`.
 pub(super) fn is_inserted_number(text: &str) -> bool {
-    let Some(number) = text.split(' ').next().and_then(|mark| mark.strip_suffix(['.', ')'])) else {
+    let Some(number) =
+        text.split(' ').next().and_then(|mark| mark.strip_suffix(".)").or(mark.strip_suffix(['.', ')'])))
+    else {
         return false;
     };
     let is_short = |part: &str| part.len() <= 3;
@@ -55,6 +58,41 @@ pub(super) fn is_inserted_number(text: &str) -> bool {
         && number.starts_with(|c: char| c.is_ascii_digit())
         && number.parse::<u32>().is_err()
         && number.split('.').all(is_short)
+}
+
+/// Whether a line under a line of prose starts with a day, as in `31. Dezember 2026`, and so carries its sentence on.
+pub(super) fn is_wrapped_day(document: &Document, at: usize) -> bool {
+    const BEFORE_A_DAY: &str = "zum vom am dem den des bis per spätestens";
+    let (line, before) = (&document.lines[at], document.lines[at - 1].text.trim_end());
+    if !line.text.trim_start().starts_with(|c: char| c.is_ascii_digit()) || before.ends_with(['.', ':']) {
+        return false;
+    }
+    let words: Vec<&str> =
+        line.text.split_whitespace().take(3).map(|word| word.trim_end_matches([',', ';', ')'])).collect();
+    let Some(day) = words[0].strip_suffix('.').and_then(|day| day.parse::<u8>().ok()) else {
+        return date::read(words[0]).is_some_and(|_| words[0].split('.').any(|part| part.len() == 4));
+    };
+    // "By 9 am" ends its sentence.
+    let is_time = before.strip_suffix(" am").is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
+    let is_announced =
+        !is_time && BEFORE_A_DAY.split(' ').any(|word| before.rsplit(' ').next() == Some(word));
+    let month = words.get(1).filter(|word| date::read(&format!("{day} {word} 2000")).is_some());
+    // "Set" and "Out" begin the names of months too.
+    let is_date =
+        month.is_some_and(|month| day > 1 && month.len() > 3 || date::read(&words.join(" ")).is_some());
+    let is_sibling = |other: Option<&Line>| {
+        other.is_some_and(|it| {
+            it.indent == line.indent && Item::read(&it.text).is_some_and(|it| it.is_ordered())
+        })
+    };
+    let is_outside = |other: &&Line| other.indent <= line.indent && !other.text.trim().is_empty();
+    let stands_alone = || {
+        line.indent > 0
+            && !is_sibling(document.lines[..at].iter().rfind(is_outside))
+            && !is_sibling(document.lines[at + 1..].iter().find(is_outside))
+            && (document.item(at - 1).is_some() || document.lines[at - 1].indent > 0)
+    };
+    is_announced && month.is_some() || (is_announced || is_date) && stands_alone()
 }
 
 /// Whether a number such as `3.5` begins the parts of step 3, as `3.1` does.
