@@ -183,7 +183,7 @@ impl Statement {
             })
         };
         let reader = std::thread::Builder::new().stack_size((terms.min(MOST_TERMS) + 64) * STACK_PER_TERM);
-        let read = std::thread::scope(|scope| reader.spawn_scoped(scope, read).ok()?.join().ok()?);
+        let read = std::thread::scope(|scope| reader.spawn_scoped(scope, read).ok()?.join().ok());
         let (deeds, mut columns, operands, affected_rows) =
             read.unwrap_or(Err(None)).unwrap_or_else(|trouble| {
                 (
