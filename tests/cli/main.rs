@@ -17,4 +17,5 @@ mod support;
 mod system;
 mod team;
 mod tools;
+mod values;
 mod workflow;
