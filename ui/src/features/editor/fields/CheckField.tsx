@@ -34,7 +34,19 @@ import { schemaOfReference, useNames } from "./references";
 const FOR_NUMBERS: TestName[] = ["above", "atLeast", "equal", "unequal", "below", "atMost"];
 const FOR_LISTS: TestName[] = ["filled", "empty", "contains", "lacks", "counts", "longer", "noLonger"];
 const FITTING: Partial<Record<string, TestName[]>> = {
-  string: ["filled", "empty", "equal", "unequal", "contains", "lacks", "longer", "noLonger"],
+  string: [
+    "filled",
+    "empty",
+    "equal",
+    "unequal",
+    "like",
+    "same",
+    "contains",
+    "mentions",
+    "lacks",
+    "longer",
+    "noLonger",
+  ],
   number: FOR_NUMBERS,
   integer: FOR_NUMBERS,
   boolean: ["yes", "no"],
