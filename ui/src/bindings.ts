@@ -879,6 +879,8 @@ export type EarlierRun = {
 	version: number,
 	status: RunStatus,
 	done: DoneBefore[],
+	/**  What else to know, such as that a file has changed since it was read. */
+	notes?: string[],
 };
 
 /**  The step `to` has begun or ceased to wait for the step `from`. */
@@ -2479,7 +2481,7 @@ export type RunView = {
 	stopping: Stop | null,
 	rolling_back: boolean,
 	can_roll_back: boolean,
-	/**  It has ended with work that failed or items that were not reached, and no later run has taken them over. */
+	/**  It has ended with work that failed or items that were not done, and no later run has taken them over. */
 	can_retry: boolean,
 	/**  How many events it has, which a replay steps through. */
 	moments: number,

@@ -3,6 +3,7 @@
 mod accounts;
 mod again;
 mod batch;
+mod changed;
 mod endings;
 mod example;
 mod packets;

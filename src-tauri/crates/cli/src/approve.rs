@@ -106,6 +106,7 @@ pub fn describe(request: &Request, carry: Carry) -> String {
             format!("{} ({fate})", done.sentence)
         });
         text += &section(&format!("Already done by {}", earlier.run), done);
+        text += &section("Since that run", &earlier.notes);
     }
     text
 }

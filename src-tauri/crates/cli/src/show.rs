@@ -44,7 +44,7 @@ pub fn outcome(view: &RunView) -> String {
         text += &format!("Next: countersign resume {}\n", view.run);
     }
     if view.can_retry {
-        if view.steps.iter().any(|step| step.packets.is_some()) {
+        if view.status != RunStatus::Completed && view.steps.iter().any(|step| step.packets.is_some()) {
             text += &format!("See which items failed: countersign report {}\n", view.run);
         }
         text += &format!("Do only what is left: countersign retry {}\n", view.run);

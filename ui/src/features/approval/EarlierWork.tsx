@@ -31,8 +31,8 @@ export function EarlierWork({
   choices: { carry, again },
   choose,
 }: Choosing & { earlier: EarlierRun }) {
+  const isNewJob = !again && earlier.done.some((done) => done.repeated);
   // Whoever wants to start over approves the plan from its own page.
-
   const carries = CARRIES.filter(({ value }) => !again || value !== "start_over");
   return (
     <Notice
@@ -47,7 +47,12 @@ export function EarlierWork({
           </li>
         ))}
       </ul>
-      {!again?.from && (
+      {earlier.notes?.map((note) => (
+        <p key={note}>
+          <VisibleText text={note} />
+        </p>
+      ))}
+      {!again?.from && !isNewJob && (
         <Select
           aria-label="Work already done"
           options={carries}

@@ -54,12 +54,13 @@ export function RetryButton({ run, label, primary }: { run: string; label: strin
 
 /** For a run that stopped before the end of its list. */
 export function RetryNotice({ view }: { view: RunView }) {
-  const sum = (field: "failed" | "open") =>
+  const sum = (field: "failed" | "open" | "left_out") =>
     view.steps.reduce((all, step) => all + (step.packets?.[field] ?? 0), 0);
-  const [failed, open] = [sum("failed"), sum("open")];
+  const [failed, open, leftOut] = [sum("failed"), sum("open"), sum("left_out")];
   const words = [
     failed && `${count(failed, "item")} failed`,
     open && `${count(open, "item was", "items were")} not finished`,
+    leftOut && `${count(leftOut, "item was", "items were")} left out`,
   ];
   return (
     <Notice

@@ -159,7 +159,9 @@ impl Desk {
         (terms.runs, terms.limits, terms.sources) =
             (if choices.again.is_some() { 1 } else { choices.runs }, choices.limits.clone(), binding.sources);
         terms.limits.in_whole_units = terms.limits.max_amount.is_some();
-        terms.earlier = request.earlier.as_ref().map(|earlier| (earlier.run.clone(), choices.carry));
+        terms.earlier = request.earlier.as_ref().map(|earlier| {
+            (earlier.run.clone(), if earlier.is_closed { Carry::StartOver } else { choices.carry })
+        });
         let mut approval = terms::blank(plan, &request.version, choices.expires_in, &choices.note)?;
         approval.request = request.asked.as_ref().map(|asked| asked.id.clone());
         approval.grants = binding

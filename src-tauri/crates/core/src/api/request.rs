@@ -5,7 +5,7 @@ use crate::approvals::terms;
 use crate::executor::start::{bad_inputs, require_runnable};
 use crate::plans::{History, requests};
 use crate::runs::ownership;
-use crate::workflow::again::{Inheritance, inheritance, run_before};
+use crate::workflow::again::{Inheritance, inheritance, is_closed, run_before};
 use crate::{Error, Result, settings};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::digest::of_value;
@@ -53,6 +53,12 @@ pub struct EarlierRun {
     pub version: u32,
     pub status: RunStatus,
     pub done: Vec<DoneBefore>,
+    /// What else to know, such as that a file has changed since it was read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Its failures were dismissed, so the next run starts over.
+    #[serde(skip)]
+    pub(crate) is_closed: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
@@ -153,7 +159,14 @@ impl Desk {
             return Ok(None);
         };
         let outline = Outline::new(content);
-        let Inheritance { kept, repeated } = inheritance(conn, &log, again, Carry::Keep)?;
+        let is_closed = again.is_none() && is_closed(conn, &log)?;
+        let carry = if is_closed { Carry::StartOver } else { Carry::Keep };
+        let Inheritance { kept, repeated, mut notes } = inheritance(self, conn, &log, again, carry)?;
+        if is_closed {
+            let note =
+                "Its failures were dismissed, so this is a new job. To finish that one, retry it instead.";
+            notes.insert(note.into());
+        }
         let kept = kept.into_iter().filter(|work| !work.is_read()).map(|work| (work, false));
         let done =
             kept.chain(repeated.into_iter().map(|work| (work, true))).map(|(work, repeated)| DoneBefore {
@@ -170,6 +183,8 @@ impl Desk {
             status: ownership::true_status(&self.home, &log.id, log.state.status),
             version: log.state.start.version,
             done: done.collect(),
+            notes: notes.into_iter().collect(),
+            is_closed,
             run: log.id,
         };
         Ok((again.is_some() || !earlier.done.is_empty()).then_some(earlier))

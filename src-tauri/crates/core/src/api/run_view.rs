@@ -47,7 +47,7 @@ pub struct RunView {
     pub stopping: Option<Stop>,
     pub rolling_back: bool,
     pub can_roll_back: bool,
-    /// It has ended with work that failed or items that were not reached, and no later run has taken them over.
+    /// It has ended with work that failed or items that were not done, and no later run has taken them over.
     pub can_retry: bool,
     /// How many events it has, which a replay steps through.
     pub moments: u32,
@@ -176,7 +176,9 @@ impl Session<'_> {
         let can_retry = status.has_ended()
             && !state.rolling_back
             && state.continued_by.is_none()
-            && (steps.iter().any(is_left_undone) || status == RunStatus::FinishedWithFailures);
+            && (steps.iter().any(is_left_undone)
+                || status == RunStatus::FinishedWithFailures
+                || crate::workflow::again::has_items_left_out(state));
         let not_undone = if status.is_rolled_back() { self.beyond_undo() } else { Vec::new() };
         let history = self.desk.store.read(|conn| History::load(conn, &start.plan))?;
         Ok(RunView {

@@ -51,6 +51,7 @@ impl Session<'_> {
             input: values::put(tx, &with.into())?,
             digest,
             item: None,
+            row: None,
             sentence: action.sentence,
             effect: action.effect,
             repeatable: false,

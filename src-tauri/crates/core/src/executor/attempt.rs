@@ -160,7 +160,9 @@ impl Session<'_> {
         let (start, tools) = (&self.log.state.start, self.authority.tools.clone());
         let (Spot { undo, part, .. }, step) = (spot, &self.program.step(spot.index).id);
         // The item, and not its place in the list, which the next run may find changed.
-        let item = proposal.item.as_deref().unwrap_or_default();
+        let mut item = proposal.item.clone().unwrap_or_default();
+        // The service must not take it for the call that was made before the item changed.
+        item.extend(proposal.row.as_deref().filter(|_| proposal.has_item_changed));
         let mut key =
             sha256(&[
                 format!("{}\n{undo}\n{part}\n{}\n{item}\n{step}", start.key, proposal.digest).as_bytes()
@@ -252,12 +254,13 @@ impl Session<'_> {
         undo_note: Option<Value>,
         within_limits: Option<LimitUse>,
     ) -> Result<CallRecord> {
-        let Proposal { tool, action, digest, item, .. } = proposal.clone();
+        let Proposal { tool, action, digest, item, row, .. } = proposal.clone();
         Ok(CallRecord {
             tool,
             input: values::put(tx, &proposal.concealed.recorded(&proposal.with))?,
             digest,
             item,
+            row,
             sentence: action.sentence,
             effect: action.effect,
             repeatable: action.idempotent || self.is_harmless_twice(spot, proposal),

@@ -129,6 +129,7 @@ impl Session<'_> {
             input: Stored::Value(step.with.into()),
             digest: step.digest,
             item: step.item,
+            row: step.row,
             sentence: step.action.sentence,
             effect: step.action.effect,
             repeatable: false,

@@ -125,6 +125,14 @@ impl Session<'_> {
             let items = self.items(fan)?;
             proposal.item = items.key(spot.packet);
             proposal.may_be_item = items.lost.get(&self.program.step(spot.index).id).cloned();
+            if !proposal.action.is_read() {
+                proposal.row = Some(items.row(spot.packet));
+                let step = &self.program.step(spot.index).id;
+                let same = self.log.state.earlier.same(step, proposal.item.as_deref(), &proposal.digest);
+                // An unknown outcome is asked about as that.
+                let row = same.filter(|(_, work)| !work.unknown).and_then(|(_, work)| work.row());
+                proposal.has_item_changed = row.is_some_and(|row| items.former_rows.contains(row));
+            }
         }
         Ok(proposal)
     }
@@ -132,7 +140,8 @@ impl Session<'_> {
     /// The very same call among the work of an earlier run, unless this run has tried it by now.
     pub(super) fn done_before(&self, spot: Spot, proposal: &Proposal) -> Option<(u32, &Earlier)> {
         let (step, item) = (&self.program.step(spot.index).id, proposal.item.as_deref());
-        self.log.state.earlier.same(step, item, &proposal.digest).filter(|_| self.track(spot).call.is_none())
+        let is_open = self.track(spot).call.is_none() && !proposal.has_item_changed;
+        self.log.state.earlier.same(step, item, &proposal.digest).filter(|_| is_open)
     }
 
     fn by_hand(&self, spot: Spot) -> Next {

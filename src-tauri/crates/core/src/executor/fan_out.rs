@@ -167,7 +167,9 @@ impl Session<'_> {
             return Ok(ended(PacketEnd::LeftOut, None));
         }
         if self.fan(fan).is_some_and(|fan| fan.targets_of(packet).is_empty()) {
-            if self.program.has_effects(fan) && self.items(fan)?.twin(packet).is_some() {
+            let items = self.items(fan)?;
+            let twin = items.twin(packet).filter(|_| self.program.has_effects(fan));
+            if twin.is_some_and(|first| items.row(first) == items.row(packet)) {
                 return Ok(ended(PacketEnd::Duplicate, None));
             }
             match self.condition(fan, Spot { packet, ..Spot::work(fan) })? {
@@ -176,6 +178,16 @@ impl Session<'_> {
                 }
                 Some(failed) => return Ok(failed),
                 None => {}
+            }
+            if let Some(first) = twin {
+                let failure = Failure::new(
+                    format!(
+                        "Item {first} is also “{}”, but has other values, so nothing was done for this one.",
+                        items.label(first)
+                    ),
+                    "Tell the two apart in the list, or in what each item is known by, and retry.",
+                );
+                return Ok(give_up(self.program.target(Spot { packet, ..Spot::work(fan) }), failure));
             }
         }
         // A group that has nothing of its own to test or to undo needs no event in each packet.

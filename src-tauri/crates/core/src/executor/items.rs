@@ -5,7 +5,7 @@ use crate::runs::values;
 use crate::{Error, Result};
 use countersign_model::digest::{drop_places, of_value};
 use countersign_model::plan::Step;
-use countersign_model::run::{ERASED, Stored};
+use countersign_model::run::{ERASED, Earlier, Stored};
 use countersign_model::template::{References, Scope};
 use countersign_model::value;
 use serde_json::Value;
@@ -25,6 +25,8 @@ pub(crate) struct Items {
     pub(super) shared: Scope,
     /// For a step, the key of an item that an earlier run did and that cannot be recognised in this list.
     pub(super) lost: HashMap<String, String>,
+    /// The digests of the items that an earlier run did, and that are no longer in the list with those values.
+    pub(super) former_rows: HashSet<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +42,8 @@ impl Items {
     /// The error is a sentence.
     pub(super) fn new(step: &Step, texts: Vec<String>, shared: Scope) -> Result<Self, String> {
         let (item_key, keys) = (step.item_key.clone(), Vec::with_capacity(texts.len()));
-        let mut items = Self { texts, keys, item_key, shared, lost: HashMap::new() };
+        let mut items =
+            Self { texts, keys, item_key, shared, lost: HashMap::new(), former_rows: HashSet::new() };
         let (mut seen, mut firsts) = (HashMap::<u64, u32>::new(), HashMap::new());
         for packet in items.packets() {
             let mut name = items
@@ -62,7 +65,14 @@ impl Items {
     /// A list of which only the length is left.
     fn erased(count: u32, shared: Scope) -> Self {
         let texts = vec![Value::from(ERASED).to_string(); count as usize];
-        Self { texts, keys: Vec::new(), item_key: None, shared, lost: HashMap::new() }
+        Self {
+            texts,
+            keys: Vec::new(),
+            item_key: None,
+            shared,
+            lost: HashMap::new(),
+            former_rows: HashSet::new(),
+        }
     }
 
     pub(crate) fn packets(&self) -> std::ops::RangeInclusive<u32> {
@@ -93,6 +103,21 @@ impl Items {
     pub(crate) fn key(&self, packet: u32) -> Option<String> {
         let Key { hash, occurrence, .. } = self.keys.get((packet as usize).wrapping_sub(1))?;
         Some(format!("{hash:016x}-{occurrence}"))
+    }
+
+    /// A digest of all the item's values, however each is spelt.
+    pub(super) fn row(&self, packet: u32) -> String {
+        fn spelt_alike(item: Value) -> Value {
+            match item {
+                Value::Object(mut fields) => {
+                    fields.values_mut().for_each(|it| *it = spelt_alike(it.take()));
+                    Value::Object(fields)
+                }
+                Value::Array(parts) => Value::Array(parts.into_iter().map(spelt_alike).collect()),
+                single => Value::String(value::Value::from(&single).key(false).exact),
+            }
+        }
+        of_value(&spelt_alike(self.item(packet)))[..16].to_owned()
     }
 
     /// The packet before this one that has the same `item_key`.
@@ -141,6 +166,14 @@ impl Session<'_> {
             let effects = self.log.state.earlier.left().filter(|work| !work.is_read());
             let keyed = effects.filter_map(|work| Some((work.step.clone(), work.item()?.to_string())));
             items.lost = keyed.filter(|(_, key)| !keys.contains(key)).collect();
+        }
+        items.former_rows =
+            self.log.state.earlier.left().filter_map(Earlier::row).map(String::from).collect();
+        if !items.former_rows.is_empty() {
+            for packet in items.packets() {
+                let row = items.row(packet);
+                items.former_rows.remove(&row);
+            }
         }
         Ok(self.lists.borrow_mut().entry(fan).or_insert(Rc::new(items)).clone())
     }

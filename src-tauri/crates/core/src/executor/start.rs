@@ -191,7 +191,7 @@ impl Desk {
         if carry == Carry::StartOver && again.is_none() {
             return Ok((start, Vec::new()));
         }
-        let Inheritance { kept: mut work, repeated } = inheritance(tx, &before, again, carry)?;
+        let Inheritance { kept: mut work, repeated, .. } = inheritance(self, tx, &before, again, carry)?;
         // What was undone, or is to be repeated, must really happen again, so the service must not see its old key.
         if !before.state.rolling_back && repeated.is_empty() {
             start.key.clone_from(&before.state.start.key);

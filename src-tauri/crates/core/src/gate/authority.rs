@@ -304,6 +304,9 @@ impl Authority {
         let message =
             match (like(&proposal.item), proposal.may_be_item.as_ref().and(like(&proposal.may_be_item))) {
                 _ if place.spot.undo || !place.target().is_work() => return None,
+                _ if proposal.has_item_changed => {
+                    format!("{name} was already done for this item, but the item has changed since.")
+                }
                 (Some(earlier), _) if earlier.unknown => {
                     format!(
                         "{name} was tried with other values (“{}”), and may have happened.",

@@ -44,6 +44,10 @@ pub(crate) struct Proposal {
     pub item: Option<String>,
     /// The key of an item that an earlier run did, and that may be this one in another form.
     pub may_be_item: Option<String>,
+    /// For an effect in a fan-out, a digest of all the item's values.
+    pub row: Option<String>,
+    /// An earlier run made this very call, for an item whose values have changed since.
+    pub has_item_changed: bool,
     /// Where its rows come from, the nearest first.
     pub sources: Arc<[Source]>,
 }
@@ -134,6 +138,8 @@ impl Proposal {
             most_cost: Money::default(),
             item: None,
             may_be_item: None,
+            row: None,
+            has_item_changed: false,
             sources: Arc::default(),
         }
     }

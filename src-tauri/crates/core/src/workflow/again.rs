@@ -1,17 +1,21 @@
 //! What a new run takes over from the run before it: by itself, to retry what failed, or up to a chosen step.
 
+mod changes;
+
 use crate::api::Desk;
 use crate::plans::History;
 use crate::runs::{self, RunLog, values};
 use crate::{Error, Result, schedules};
+use changes::Changes;
 use countersign_model::assess::assess;
 use countersign_model::plan::{Args, Outline};
-use countersign_model::run::Earlier;
+use countersign_model::run::{Earlier, PacketEnd, RunState, RunStatus};
 use countersign_model::signed::{Again, Carry};
 use rusqlite::Connection;
 use serde::Serialize;
 use specta::Type;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
 
 /// How to do a run again. Approve and start the plan with this version, these inputs and `again`.
 #[derive(Debug, Clone, Serialize, Type)]
@@ -94,7 +98,7 @@ pub(crate) fn run_before(
                 "Go on from that run instead.",
             );
         }
-        None if from.is_none() && !is_last_and_has_failures(conn, run)? => {
+        None if from.is_none() && !is_last_and_left_work(conn, run)? => {
             let message = format!("Nothing is left to retry: {run}, or a run after it, has completed.");
             return refuse("nothing_to_retry", message, "To do steps anew, run it again from one of them.");
         }
@@ -119,14 +123,34 @@ pub(crate) fn run_before(
     Ok(Some(log))
 }
 
-/// A run that went on past a failed step leaves the next one nothing to take over, unless that is its retry.
-fn is_last_and_has_failures(conn: &Connection, run: &str) -> Result<bool> {
+/// A run that went on past a failed step, or without some items, leaves work only to its retry.
+fn is_last_and_left_work(conn: &Connection, run: &str) -> Result<bool> {
     let mut query = conn.prepare_cached(
-        "SELECT 1 FROM runs r WHERE id = ?1 AND status = 'finished_with_failures' AND NOT EXISTS (
+        "SELECT 1 FROM runs r WHERE id = ?1 AND NOT EXISTS (
              SELECT 1 FROM runs later WHERE later.plan = r.plan AND later.rowid > r.rowid
              AND (later.inputs, later.folder) = (r.inputs, r.folder))",
     )?;
-    Ok(query.exists([run])?)
+    if !query.exists([run])? {
+        return Ok(false);
+    }
+    let state = RunLog::load(conn, run)?.state;
+    Ok(state.status == RunStatus::FinishedWithFailures || has_items_left_out(&state))
+}
+
+/// A run whose data was erased no longer knows which items it did.
+pub(crate) fn has_items_left_out(state: &RunState) -> bool {
+    state.fans().any(|fan| fan.counts.left_out > 0 && !fan.items.is_erased())
+}
+
+/// Whether a person has dismissed the run's failures, so that the next run is a new job unless it is a retry.
+pub(crate) fn is_closed(conn: &Connection, log: &RunLog) -> Result<bool> {
+    let (state, start) = (&log.state, &log.state.start);
+    if !state.failures_seen || state.rolling_back || state.is_open() {
+        return Ok(false);
+    }
+    let work = Earlier::left_by(&log.id, state, &Outline::new(&log.version(conn)?.1));
+    Ok(work.iter().all(|work| !work.unknown)
+        && schedules::chosen_job(conn, &start.plan, &start.inputs, &start.folder)?.is_none())
 }
 
 /// A run's work that still stands, as the next run divides it.
@@ -134,9 +158,12 @@ pub(crate) struct Inheritance {
     pub kept: Vec<Earlier>,
     /// The effects that will be done a second time.
     pub repeated: Vec<Earlier>,
+    /// What becomes of the files that someone has changed since they were read.
+    pub notes: BTreeSet<String>,
 }
 
 pub(crate) fn inheritance(
+    desk: &Desk,
     conn: &Connection,
     log: &RunLog,
     again: Option<&Again>,
@@ -158,9 +185,55 @@ pub(crate) fn inheritance(
         None if carry == Carry::StartOver => false,
         _ => !reads_again || !work.is_read() || (again.is_some() && work.item().is_some()),
     };
-    let (kept, mut repeated): (Vec<_>, Vec<_>) = work.into_iter().partition(is_kept);
-    repeated.retain(|work| !work.is_read());
-    Ok(Inheritance { kept, repeated })
+    let (tools, state) = (desk.toolbox(conn)?, &log.state);
+    let watch = tools.watch(Path::new(&state.start.folder), &desk.home);
+    let changes = Changes::since(state, &work, |path| watch.digest(path));
+    let (is_retry, unfinished) = (again.is_some() && from.is_none(), unfinished_items(state));
+    let is_of_unfinished = |work: &Earlier| work.item().is_some_and(|item| unfinished.contains(item));
+    // A list has items still to do. Elsewhere, the steps that are left belong with what was done on the old data.
+    let follows_changes = is_retry || (again.is_none() && state.fans().next().is_some());
+    let mut heir = Inheritance { kept: Vec::new(), repeated: Vec::new(), notes: BTreeSet::new() };
+    for mut work in work {
+        let mut stays = is_kept(&work);
+        if stays && work.is_read() && (work.item().is_none() || is_of_unfinished(&work)) {
+            let fate = match follows_changes {
+                true => "It is read again.",
+                false => "What it held then is used, unless the data is read afresh.",
+            };
+            for path in changes.read_by(&work) {
+                heir.notes.insert(format!("{path} has changed since the earlier run read it. {fate}"));
+                stays = !follows_changes;
+            }
+        } else if stays
+            && is_retry
+            && state.met_changed_file
+            && let Some(path) = changes.copied_by(&work)
+        {
+            heir.notes
+                .insert(format!("{path} has changed since the earlier run copied it. It is copied again."));
+            stays = false;
+        }
+        // An item that was mended so that its retry can finish it is still that item.
+        if is_retry
+            && is_of_unfinished(&work)
+            && let Some(call) = &mut work.call
+        {
+            call.row = None;
+        }
+        if stays {
+            heir.kept.push(work);
+        } else if !work.is_read() {
+            heir.repeated.push(work);
+        }
+    }
+    Ok(heir)
+}
+
+/// The keys of the items that the run began and did not finish.
+fn unfinished_items(state: &RunState) -> HashSet<&str> {
+    let tracks = state.tracks().into_iter();
+    let unfinished = tracks.filter(|(target, _)| state.packet_end(target) != Some(PacketEnd::Done));
+    unfinished.filter_map(|(_, track)| track.call.as_ref()?.item.as_deref()).collect()
 }
 
 /// The step, the steps inside it, and all that run after them.

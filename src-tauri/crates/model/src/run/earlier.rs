@@ -52,6 +52,11 @@ impl Earlier {
         self.call.as_ref()?.item.as_deref()
     }
 
+    /// The digest of that item's values.
+    pub fn row(&self) -> Option<&str> {
+        self.call.as_ref()?.row.as_deref()
+    }
+
     /// What tells this work from any other: the call with its real values, or a person's instruction.
     fn identity(&self) -> &str {
         self.call.as_ref().map_or(&self.definition, |call| &call.digest)

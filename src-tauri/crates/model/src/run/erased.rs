@@ -63,7 +63,7 @@ impl CallRecord {
         (self.input, self.undo_note) = (Stored::Value(Value::Null), None);
         (self.sentence, self.how_to_check) = (ERASED.into(), String::new());
         if !may_go_on || self.effect == Effect::Read {
-            (self.digest, self.item) = Default::default();
+            (self.digest, self.item, self.row) = Default::default();
         }
     }
 }

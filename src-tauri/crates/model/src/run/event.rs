@@ -190,6 +190,9 @@ pub struct CallRecord {
     pub digest: String,
     /// In a fan-out, what tells the item from any other, wherever it stands in the list.
     pub item: Option<String>,
+    /// For an effect in a fan-out, a digest of all the item's values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<String>,
     pub sentence: String,
     pub effect: Effect,
     /// Repeating it is provably safe, or the signed step says that it is.

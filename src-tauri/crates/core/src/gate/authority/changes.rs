@@ -1,6 +1,8 @@
 //! Whether a call would lose a change that someone made to a file after the run had read it.
 
 use super::{Authority, Need, Place, Proposal};
+use countersign_model::plan::Step;
+use countersign_model::risk::Effect;
 use countersign_model::run::{Handling, KnownFile, Progress, Target, Track, WaitReason};
 use countersign_model::signed::Grant;
 use std::path::Path;
@@ -27,10 +29,11 @@ impl Authority {
                 return None;
             }
             let message = format!(
-                "{path} was {} after step {} read it. {} would go ahead without that change.",
+                "{path} was {} after step {} read it. {} would go ahead without that change.{}",
                 if now.is_some() { "changed" } else { "removed" },
                 reader.number,
                 program.name(&place.step().id),
+                way_out(place, known, reader.step),
             );
             self.unless_granted(
                 place,
@@ -40,6 +43,23 @@ impl Authority {
             )
         });
         needs.collect()
+    }
+}
+
+/// What it takes besides reading afresh, where the step that read the file was an effect.
+fn way_out(place: &Place, known: &KnownFile, reader: &Step) -> &'static str {
+    let read = known.readers.iter().chain(&known.outdated).find(|read| read.step == reader.id);
+    let call = read.and_then(|read| place.state.track(read).call.as_ref());
+    let replaces = reader.with.get("overwrite").is_some_and(|it| *it == true);
+    match call.filter(|call| call.effect != Effect::Read).map(|call| call.tool.as_str()) {
+        None => "",
+        Some("file.copy") if replaces => "",
+        Some("file.copy") => {
+            " Before reading it afresh, move the earlier copy away, so that a new one can be made."
+        }
+        Some(_) => {
+            " Reading afresh does not repeat the step that read it. For that, approve the plan again and start over."
+        }
     }
 }
 
