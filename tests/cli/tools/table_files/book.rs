@@ -1,8 +1,17 @@
 //! Workbooks written part by part, so that a test decides what is in them.
 
 /// The number formats that a cell can name by their place here, from 1.
-const FORMATS: [&str; 6] =
-    ["0.00", "00000", "dd\\.mm\\.yyyy", "#,##0.00\\ &quot;€&quot;", "0%", "&quot;INV-&quot;0000"];
+const FORMATS: [&str; 9] = [
+    "0.00",
+    "00000",
+    "dd\\.mm\\.yyyy",
+    "#,##0.00\\ &quot;€&quot;",
+    "0%",
+    "&quot;INV-&quot;0000",
+    "[$£-809]#,##0.00",
+    "0.00 &quot;Dr&quot;",
+    "0.00 &quot;Cr&quot;",
+];
 
 #[derive(Default)]
 pub struct Book {
@@ -32,23 +41,29 @@ impl Book {
         Self::default().sheet(r#"name="Data""#, rows, "")
     }
 
-    /// `more` lists merged cells such as `A2:A3`, and hidden columns by their number.
+    /// `more` lists merged cells such as `A2:A3`, links such as `@A2`, and hidden columns by their number.
     pub fn sheet(mut self, tab: &str, rows: &str, more: &str) -> Self {
         let row = |(line, row): (u32, &str)| {
             let cells = ('A'..).zip(row.trim_start_matches('~').split(';'));
             let cells: String = cells.map(|(letter, text)| cell(&format!("{letter}{line}"), text)).collect();
             format!(r#"<row r="{line}" hidden="{}">{cells}</row>"#, u8::from(row.starts_with('~')))
         };
-        let (mut merged, mut hidden) = (String::new(), String::new());
+        let (mut merged, mut hidden, mut links) = (String::new(), String::new(), String::new());
         for item in more.split_whitespace() {
             match item.contains(':') {
                 true => merged += &format!(r#"<mergeCell ref="{item}"/>"#),
+                false if item.starts_with('@') => {
+                    links += &format!(
+                        r#"<hyperlinks><hyperlink ref="{}" location="A1"/></hyperlinks>"#,
+                        &item[1..]
+                    );
+                }
                 false => hidden += &format!(r#"<cols><col min="{item}" max="{item}" hidden="1"/></cols>"#),
             }
         }
         let rows: String = (1..).zip(rows.split('|')).map(row).collect();
         let xml = format!(
-            "<worksheet>{hidden}<sheetData>{rows}</sheetData><mergeCells>{merged}</mergeCells></worksheet>"
+            "<worksheet>{hidden}<sheetData>{rows}</sheetData><mergeCells>{merged}</mergeCells>{links}</worksheet>"
         );
         self.sheets.push((tab.into(), xml));
         self

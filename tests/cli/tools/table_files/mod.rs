@@ -3,6 +3,8 @@
 mod book;
 mod finding_rows;
 mod property;
+mod reports;
+mod units;
 mod workbooks;
 mod writing_back;
 

@@ -126,6 +126,14 @@ fn out_of_range(one: &Value, other: &Value) -> Misfit {
 
 /// Empty cells are left out, as in a spreadsheet.
 pub fn sum(values: &[Value]) -> Result<Decimal, Misfit> {
+    let is_share = |value: &&Value| value.text().is_some_and(|text| text.trim_end().ends_with('%'));
+    let counts = |value: &&Value| value.number().is_ok_and(|number| !number.is_zero());
+    if let Some(share) = values.iter().filter(is_share).find(counts)
+        && let Some(amount) = values.iter().filter(|value| !is_share(value)).find(counts)
+    {
+        let message = format!("{} is a percentage, but {} is not", share.named(), amount.named());
+        return Err(Misfit::new(Cause::Values, message));
+    }
     values.iter().filter(|value| !value.is_nothing()).try_fold(Decimal::ZERO, |sum, value| {
         compute(sum, Operator::Plus, value.number()?).ok_or_else(|| out_of_range(&sum.into(), value))
     })

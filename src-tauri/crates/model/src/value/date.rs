@@ -47,6 +47,15 @@ fn without_time(cell: &str) -> Option<(&str, String)> {
 }
 
 pub fn read(cell: &str) -> Option<Readings> {
+    readings(cell, false)
+}
+
+/// Like [`read`], for a cell that is known to be a date, so that `02.11.26` is no version.
+pub fn read_known(cell: &str) -> Option<Readings> {
+    read(cell).or_else(|| readings(cell, true))
+}
+
+fn readings(cell: &str, is_known: bool) -> Option<Readings> {
     let (date, time) = without_time(cell)?;
     let parts: Vec<&str> = date.split(['/', '.', '-', ' ', ',']).filter(|part| !part.is_empty()).collect();
     let [first, second, third] = parts[..] else { return None };
@@ -55,7 +64,9 @@ pub fn read(cell: &str) -> Option<Readings> {
         let year = match (year.len(), year.parse::<i16>().ok()?) {
             (4, year @ 1900..2200) => year,
             // Without a slash or a month's name, 10.11.12 is as likely a version or a code.
-            (2, year) if has_name || date.contains('/') => year + if year < 70 { 2000 } else { 1900 },
+            (2, year) if is_known || has_name || date.contains('/') => {
+                year + if year < 70 { 2000 } else { 1900 }
+            }
             _ => return None,
         };
         let day = day.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()?;
@@ -64,7 +75,7 @@ pub fn read(cell: &str) -> Option<Readings> {
     let (day_first, month_first) = (spell(third, second, first), spell(third, first, second));
     let certain = if first.len() == 4 && first.parse::<u16>().is_ok() {
         spell(first, second, third)
-    } else if has_name || date.contains('.') {
+    } else if has_name || (date.contains('.') && !is_known) {
         day_first.or(month_first)
     } else {
         return (day_first.is_some() || month_first.is_some()).then_some(Readings { day_first, month_first });

@@ -18,6 +18,8 @@ pub struct Written<'a> {
     /// The power of ten in `1.2345E+03`. `19%` is 0.19, as in a spreadsheet.
     exponent: i32,
     negative: bool,
+    /// A dash stands for the cents, as in `1.200,-`.
+    is_dashed: bool,
     /// The digits, and the marks between them.
     digits: &'a str,
 }
@@ -27,8 +29,13 @@ impl<'a> Written<'a> {
         let (percent, mut negative, mut currency) = (cell.trim().strip_suffix('%'), false, None);
         let signed = percent.unwrap_or(cell).trim();
         let mut rest = signed.strip_prefix('+').unwrap_or(signed);
+        let mut is_dashed = false;
         // The sign and the currency come in either order.
         for _ in 0..2 {
+            let undashed = rest.trim_end_matches(['-', '–', '—']);
+            if undashed != rest && matches!(undashed.as_bytes(), [.., b'0'..=b'9', b'.' | b',']) {
+                (rest, is_dashed) = (undashed, true);
+            }
             let bracketed = rest.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
             let unsigned = bracketed.or(rest.strip_prefix(['-', '−', '–'])).or(rest.strip_suffix('-'));
             if let Some(unsigned) = unsigned.filter(|_| !negative) {
@@ -48,8 +55,13 @@ impl<'a> Written<'a> {
         let is_power = |power: &&str| power.len() == 3 && power.starts_with(['+', '-']);
         let power = |(digits, power)| Some((digits, Some(power).filter(is_power)?.parse().ok()?));
         let (digits, exponent) = rest.split_once(['E', 'e']).and_then(power).unwrap_or((rest, 0));
-        let written =
-            Self { currency, exponent: exponent - if percent.is_some() { 2 } else { 0 }, negative, digits };
+        let written = Self {
+            currency,
+            exponent: exponent - if percent.is_some() { 2 } else { 0 },
+            negative,
+            is_dashed,
+            digits,
+        };
         let is_digit_or_mark =
             |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_MARKS.contains(&c);
         (digits.chars().all(is_digit_or_mark) && written.read('.').or_else(|| written.read(',')).is_some())
@@ -59,6 +71,7 @@ impl<'a> Written<'a> {
     /// The value, if `decimal_mark` is the mark before the decimals.
     pub fn read(&self, decimal_mark: char) -> Option<Decimal> {
         let (whole, decimals) = self.digits.split_once(decimal_mark).unwrap_or((self.digits, "0"));
+        let is_dash = self.is_dashed && decimals.is_empty();
         let whole = if whole.is_empty() && !self.digits.is_empty() { "0" } else { whole };
         let groups: Vec<&str> = whole.split(|c| GROUP_MARKS.contains(&c) || c == '.' || c == ',').collect();
         let are_digits = |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
@@ -71,11 +84,18 @@ impl<'a> Written<'a> {
             _ => true,
         };
         let is_code = whole.len() > 1 && whole.starts_with('0');
-        if !groups.iter().all(are_digits) || !are_digits(&decimals) || !is_grouped_well || is_code {
+        if !groups.iter().all(are_digits)
+            || !(is_dash || are_digits(&decimals))
+            || !is_grouped_well
+            || is_code
+        {
             return None;
         }
-        let decimals =
-            if self.digits.contains(decimal_mark) { format!(".{decimals}") } else { String::new() };
+        let decimals = if self.digits.contains(decimal_mark) && !is_dash {
+            format!(".{decimals}")
+        } else {
+            String::new()
+        };
         let mut number = Decimal::from_str_exact(&(groups.concat() + &decimals)).ok()?;
         // `4.11111E+15` is what a spreadsheet leaves of a long code, so an exponent may not add digits.
         number.set_scale(number.scale().checked_add_signed(-self.exponent)?).ok()?;
@@ -105,11 +125,47 @@ pub enum Side {
     Debit,
 }
 
-/// Splits `12.50 CR` into its amount and its side.
+/// Splits `12.50 CR` or `12,50 H` into its amount and its side.
 pub fn without_side(cell: &str) -> (&str, Option<Side>) {
-    let marks = [("CR", Side::Credit), ("Cr", Side::Credit), ("DR", Side::Debit), ("Dr", Side::Debit)];
-    let split = |(mark, side): (&str, Side)| Some((cell.strip_suffix(mark)?.trim_end(), Some(side)));
-    marks.into_iter().find_map(split).unwrap_or((cell, None))
+    let marked = cell.strip_suffix('.').unwrap_or(cell);
+    let amount = marked.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let (mark, amount) = (&marked[amount.len()..], amount.trim_end());
+    // `8 H` may be hours, and `10 S` a size.
+    let has_cents = || {
+        let digits = amount.trim_end_matches(|c: char| c.is_alphabetic() || c == '€' || c == ' ');
+        matches!(digits.as_bytes(), [.., b',' | b'.', b'0'..=b'9', b'0'..=b'9'] | [.., b',', b'-'])
+    };
+    match mark {
+        "CR" | "Cr" | "cr" | "Haben" => (amount, Some(Side::Credit)),
+        "DR" | "Dr" | "dr" | "Soll" => (amount, Some(Side::Debit)),
+        "H" if has_cents() => (amount, Some(Side::Credit)),
+        "S" if has_cents() => (amount, Some(Side::Debit)),
+        _ => (cell, None),
+    }
+}
+
+/// Whether two signs or codes can stand for the same currency, as `€` and `EUR` do.
+pub fn are_one_currency(one: &str, other: &str) -> bool {
+    const SIGNS: &[(&str, &str)] = &[
+        ("$", "US$ R$ A$ C$ USD CAD AUD NZD SGD HKD MXN"),
+        ("US$", "USD"),
+        ("R$", "BRL"),
+        ("A$", "AUD"),
+        ("C$", "CAD"),
+        ("€", "EUR"),
+        ("£", "GBP"),
+        ("¥", "JPY CNY"),
+        ("₹", "INR"),
+        ("zł", "PLN"),
+        ("Kč", "CZK"),
+        ("kr", "kr. SEK NOK DKK"),
+        ("kr.", "SEK NOK DKK"),
+        ("Fr.", "CHF"),
+    ];
+    let stands_for = |sign: &str, code: &str| {
+        SIGNS.iter().any(|(own, codes)| *own == sign && codes.split(' ').any(|it| it == code))
+    };
+    one == other || stands_for(one, other) || stands_for(other, one)
 }
 
 pub(crate) fn digit_count(number: Decimal) -> u32 {

@@ -1,5 +1,5 @@
 //! The earlier steps that a table's rows come from. They know what the rows do not say: how their file spelled
-//! each cell, and the columns of a table that has no rows.
+//! each cell, its currency, and the columns of a table that has no rows.
 
 use super::Program;
 use crate::Result;
@@ -13,7 +13,9 @@ use std::borrow::Cow;
 fn wanted_sources(tool: &str, argument: &Value) -> Option<fn(&str) -> bool> {
     match argument.as_array().filter(|_| tool.starts_with("table."))?.first() {
         None => Some(|earlier| earlier.starts_with("table.") || earlier == "db.query"),
-        Some(Value::Object(_)) if tool == "table.write" => Some(|earlier| earlier == "table.read"),
+        Some(Value::Object(_)) if ["table.write", "table.group", "table.join"].contains(&tool) => {
+            Some(|earlier| earlier == "table.read")
+        }
         Some(_) => None,
     }
 }

@@ -29,6 +29,40 @@ struct Before {
     /// Its encoding, in which the text is added. UTF-8 if the note does not say.
     #[serde(default)]
     encoding: String,
+    #[serde(default)]
+    lines: Lines,
+}
+
+/// How the lines of a table end, so that what is added to it is a row of its own. Empty for other files.
+#[derive(Default, Serialize, Deserialize)]
+struct Lines {
+    end: String,
+    /// The end that its last line lacks.
+    missing: String,
+}
+
+impl Lines {
+    fn of(call: &Call, text: &str) -> Self {
+        let (path, content) = (call.with.text("path").to_lowercase(), call.with.text("content"));
+        if text.is_empty() || content.is_empty() || !(path.ends_with(".csv") || path.ends_with(".tsv")) {
+            return Self::default();
+        }
+        let first_end = |text: &str| {
+            let rest = &text[text.find(['\r', '\n'])?..];
+            ["\r\n", "\r", "\n"].into_iter().find(|end| rest.starts_with(*end))
+        };
+        let end = first_end(text).or_else(|| first_end(&content)).unwrap_or("\n");
+        let is_ended = text.ends_with(['\r', '\n']) || content.starts_with(['\r', '\n']);
+        Self { end: end.into(), missing: if is_ended { String::new() } else { end.into() } }
+    }
+
+    fn added(&self, call: &Call) -> String {
+        let content = call.with.text("content");
+        if self.end.is_empty() {
+            return content.into_owned();
+        }
+        format!("{}{}", self.missing, content.replace("\r\n", "\n").replace('\n', &self.end))
+    }
 }
 
 /// What the file says, and in which encoding.
@@ -43,8 +77,8 @@ fn text_of<'a>(call: &Call, bytes: &'a [u8]) -> Result<(Cow<'a, str>, &'static E
 }
 
 /// The bytes to add to a file in this encoding.
-fn addition(call: &Call, encoding: &'static Encoding) -> Result<Vec<u8>, ToolError> {
-    text::encode(&call.with.text("content"), encoding).ok_or_else(|| {
+fn addition(call: &Call, lines: &Lines, encoding: &'static Encoding) -> Result<Vec<u8>, ToolError> {
+    text::encode(&lines.added(call), encoding).ok_or_else(|| {
         let (path, name) = (call.with.text("path"), encoding.name());
         ToolError::not_done(
             format!("{path} is saved as {name}, which lacks some of the characters to add."),
@@ -79,7 +113,8 @@ impl Tool for FileAppend {
         let folder = Folder::of(call)?;
         let place = folder.place(&call.with.text("path"))?;
         let before = place.read_if_present()?;
-        let added = addition(call, text_of(call, before.as_deref().unwrap_or_default())?.1)?;
+        let (text, encoding) = text_of(call, before.as_deref().unwrap_or_default())?;
+        let added = addition(call, &Lines::of(call, &text), encoding)?;
         match before {
             Some(_) => place.append(&added)?,
             None => place.write(&added, None)?,
@@ -91,8 +126,9 @@ impl Tool for FileAppend {
         let path = call.with.text("path");
         let before = Folder::of(call)?.place(&path)?.read_if_present()?.unwrap_or_default();
         let (before, encoding) = text_of(call, &before)?;
-        addition(call, encoding)?;
-        let after = format!("{before}{}", call.with.text("content"));
+        let lines = Lines::of(call, &before);
+        addition(call, &lines, encoding)?;
+        let after = format!("{before}{}", lines.added(call));
         Ok(Some(diff(&path, before.as_bytes(), after.as_bytes())))
     }
 
@@ -100,10 +136,12 @@ impl Tool for FileAppend {
         let folder = Folder::of(call)?;
         let place = folder.place(&call.with.text("path"))?;
         let bytes = place.read_if_present()?;
+        let (text, encoding) = text_of(call, bytes.as_deref().unwrap_or_default())?;
         Ok(Some(json!(Before {
-            encoding: text_of(call, bytes.as_deref().unwrap_or_default())?.1.name().into(),
+            encoding: encoding.name().into(),
+            lines: Lines::of(call, &text),
             hash: bytes.as_ref().map(|bytes| sha256(&[bytes])),
-            length: bytes.map_or(0, |bytes| bytes.len()),
+            length: bytes.as_ref().map_or(0, Vec::len),
             new_folders: place.missing_folders(),
         })))
     }
@@ -111,7 +149,8 @@ impl Tool for FileAppend {
     fn undo(&self, call: &Call, note: &Value, force: bool) -> Result<(), ToolError> {
         let (before, folder) = (read_note::<Before>(note)?, Folder::of(call)?);
         let place = folder.place(&call.with.text("path"))?;
-        let added = addition(call, Encoding::for_label(before.encoding.as_bytes()).unwrap_or(UTF_8))?;
+        let encoding = Encoding::for_label(before.encoding.as_bytes()).unwrap_or(UTF_8);
+        let added = addition(call, &before.lines, encoding)?;
         let now = place.read_if_present()?;
         if now.as_ref().map(|bytes| sha256(&[bytes])) != before.hash {
             let mut now = now.unwrap_or_default();
@@ -125,7 +164,10 @@ impl Tool for FileAppend {
             let mut starts = [before.length].into_iter().chain((0..now.len()).rev());
             let holds_added = |start: &usize| now.get(*start..).is_some_and(|rest| rest.starts_with(&added));
             if let Some(start) = starts.find(holds_added) {
-                now.drain(start..start + added.len());
+                // Rows that were added since still need the line end before them.
+                let end = start + added.len();
+                let kept = text::encode(&before.lines.missing, encoding).filter(|_| end < now.len());
+                now.drain(start + kept.map_or(0, |kept| kept.len())..end);
                 if now.is_empty() && before.hash.is_none() {
                     place.delete()?
                 } else {

@@ -123,8 +123,10 @@ impl<'a> Column<'a> {
     /// What its cells give away.
     pub(super) fn habits(&self) -> Habits {
         let cells = self.cells(self.holds).filter(|cell| cell.raw.is_string() && self.holds.is_value());
-        let dates =
-            cells.clone().filter(|cell| cell.look == Look::Date).filter_map(|cell| date::read(&cell.text));
+        let dates = cells
+            .clone()
+            .filter(|cell| cell.look == Look::Date)
+            .filter_map(|cell| date::read_known(&cell.text));
         let one_sided = dates.filter(|date| date.day_first.is_some() != date.month_first.is_some());
         // Where only some amounts are marked, and all alike, the mark is for those that go the other way.
         let sides: HashSet<_> =
@@ -158,8 +160,8 @@ impl<'a> Column<'a> {
                 Look::Number if self.holds == Look::Number => {
                     if habits.negative.is_none() && number::without_side(&cell.text).1.is_some() {
                         let answers = [
-                            ("DR is negative, as on a bank statement", "DR"),
-                            ("CR is negative, as in a ledger", "CR"),
+                            ("A debit (DR) is negative, as on a bank statement", "DR"),
+                            ("A credit (CR) is negative, as in a ledger", "CR"),
                         ];
                         return Err(unclear(
                             "be positive or negative",
@@ -183,9 +185,11 @@ impl<'a> Column<'a> {
                     })
                 }
                 Look::Date if self.holds == Look::Date => {
-                    let readings = date::read(&cell.text)
+                    let readings = date::read_known(&cell.text)
                         .map_or((None, None), |date| (date.day_first, date.month_first));
-                    choose(readings, habits.day_first).map(Value::from).ok_or_else(|| {
+                    // Those who write dates with points put the day first.
+                    let day_first = habits.day_first.or(cell.text.contains('.').then_some(true));
+                    choose(readings, day_first).map(Value::from).ok_or_else(|| {
                         let answers = [
                             ("The day comes first: 30/11", "day first"),
                             ("The month comes first: 11/30", "month first"),

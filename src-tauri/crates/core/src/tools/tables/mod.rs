@@ -3,18 +3,22 @@
 mod cells;
 mod formulas;
 mod header;
+mod labels;
 mod layout;
 mod lines;
 mod read;
 mod recall;
 mod replacing;
 mod reshape;
+mod sections;
 mod sheets;
+mod short_dates;
 mod spelling;
 mod style;
 mod to_csv;
 mod to_xlsx;
 mod totals;
+mod units;
 mod write;
 
 use super::args::as_text;

@@ -4,7 +4,10 @@ use super::cells::{Column, Habits};
 use super::layout::Layout;
 use super::lines::{Cell, Doubt, Line, Look, SAMPLE};
 use super::spelling::{self, Spelling};
-use super::{Row, TABLES, distinct, find_column, header, output, output_fields, sheets, totals};
+use super::units::Units;
+use super::{
+    Row, TABLES, distinct, find_column, header, output, output_fields, sections, sheets, short_dates, totals,
+};
 use crate::tools::args::Arguments;
 use crate::tools::files::{Folder, reading, unreadable};
 use crate::tools::reader::Reader;
@@ -68,8 +71,12 @@ fn read_table(call: &Call) -> Result<Value, ToolError> {
     if layout.width() == 0 {
         return Err(sheets::empty(&path));
     }
+    let units = Units::of(looks);
+    units.show_sides(&mut layout);
+    short_dates::mark(&mut layout, with);
     let has_left_out_rows = only_rows(&mut layout, looks, separator, with).map_err(stop)?;
-    let all = named_columns(&layout, looks, separator, with).map_err(stop)?;
+    units.show_mixed(&mut layout);
+    let all = named_columns(&layout, looks, with);
 
     // A column that the step names is called what the step calls it.
     let names: Vec<String> = all.iter().map(|(_, name)| name.clone()).collect();
@@ -94,7 +101,10 @@ fn read_table(call: &Call) -> Result<Value, ToolError> {
             true => layout.rows.iter().map(|line| line.cell(*at).text.as_str().into()).collect(),
             false => column.values(name, *habits, separator == Some(','), with).map_err(stop)?,
         };
-        spelling.add_column(name, *at, &values, &layout, looks, habits.decimal_mark);
+        let mut spelt = spelling.column(name, *at, &values, &layout, looks, habits.decimal_mark);
+        let mut amounts = layout.rows.iter().zip(&values).filter(|(_, value)| value.is_number());
+        spelt.currency = amounts.find_map(|(line, _)| units.currency(line, *at)).map(String::from);
+        spelling.columns.push(spelt);
         for (row, value) in rows.iter_mut().zip(values) {
             row.insert(name.clone(), value);
         }
@@ -138,18 +148,14 @@ fn only_rows(
         &|at: usize, cell: &Cell| habits[at].number(cell),
         &with.text("totals"),
     )?;
+    check_widths(layout, looks, separator)?;
+    sections::carry_down(layout);
     sheets::fill_across(layout, looks);
     Ok(!sheets::hidden_rows(layout, looks, with)?.is_empty())
 }
 
-/// The place and the name of each column that has a name or a cell.
-fn named_columns(
-    layout: &Layout,
-    looks: &Looks,
-    separator: Option<char>,
-    with: &Args,
-) -> Result<Vec<(usize, String)>, Doubt> {
-    // In CSV, one cell too many is most often a separator inside a cell, which moves the others.
+/// In CSV, one cell too many is most often a separator inside a cell, which moves the others.
+fn check_widths(layout: &Layout, looks: &Looks, separator: Option<char>) -> Result<(), Doubt> {
     let width = |line: &Line| looks.widths.get(&line.number).copied().unwrap_or(line.cells.len());
     let first_lines =
         if layout.header.is_empty() { layout.rows.get(..1).unwrap_or_default() } else { &layout.header[..] };
@@ -164,6 +170,11 @@ fn named_columns(
         let hint = "Name every column, and put quotation marks around a cell that holds the separator.";
         return Err(Doubt::new(long.number, message, hint, []));
     }
+    Ok(())
+}
+
+/// The place and the name of each column that has a name or a cell.
+fn named_columns(layout: &Layout, looks: &Looks, with: &Args) -> Vec<(usize, String)> {
     let is_used = |(at, name): &(usize, String)| {
         !name.is_empty() || layout.rows.iter().any(|line| line.look(*at) != Look::Empty)
     };
@@ -180,5 +191,5 @@ fn named_columns(
     {
         names = wanted;
     }
-    Ok(places.into_iter().zip(distinct(names)).collect())
+    places.into_iter().zip(distinct(names)).collect()
 }

@@ -1,10 +1,12 @@
 //! Finds, for each cell to be written, how the file that it came from wrote it.
 
 use super::spelling::{self, Column, Spelling};
-use super::style::{Spelt, Style};
-use super::{Row, Table, cell};
-use crate::tools::Call;
+use super::style::{Spelt, Style, number_in};
+use super::units::two_currencies;
+use super::{Row, Table, cell, failed, folded};
 use crate::tools::args::as_text;
+use crate::tools::{Call, ToolError};
+use countersign_model::tool::Answer;
 use serde::Deserialize;
 use serde_json::Value;
 use std::borrow::Cow;
@@ -23,9 +25,10 @@ pub(super) struct Read<'a> {
 }
 
 impl<'a> Read<'a> {
-    /// The nearest come first.
-    pub(super) fn all(call: &Call<'a>, is_target: impl Fn(&str) -> bool) -> Vec<Self> {
-        let reads = call.sources.iter().filter(|source| source.tool == super::READ);
+    /// Those behind one argument. The nearest come first.
+    pub(super) fn all(call: &Call<'a>, argument: &str, is_target: impl Fn(&str) -> bool) -> Vec<Self> {
+        let reads =
+            call.sources.iter().filter(|source| source.tool == super::READ && source.argument == argument);
         let read = |output: &'a Value| {
             let spelling = Spelling::deserialize(output.get(spelling::KEY)?).ok()?;
             let rows = output["rows"].as_array()?.iter().filter_map(Value::as_object).collect();
@@ -72,19 +75,66 @@ impl<'a> Read<'a> {
     }
 }
 
+/// A column of a table that was read.
+type Source<'a> = (&'a Read<'a>, &'a Column);
+
+/// For each row, the places among `sources` and the rows there that its cell may come from. A changed cell has none.
+fn owners(name: &str, table: &Table, sources: &[Source]) -> Vec<Vec<(usize, usize)>> {
+    let mut best = vec![(usize::MAX, Vec::new()); table.rows.len()];
+    for (place, (read, column)) in sources.iter().enumerate() {
+        let others = read.spelling.columns.iter().map(|it| &it.name);
+        let shared = others.filter(|it| **it != column.name && *it != name && table.columns.contains(it));
+        let pairs: Vec<(&str, &str)> =
+            shared.map(|it| (it.as_str(), it.as_str())).chain([(name, column.name.as_str())]).collect();
+        for (at, origin) in read.origins(&table.rows, &pairs).into_iter().enumerate() {
+            let Some(origin) = origin else { continue };
+            let differs =
+                |there: &str, here: &str| cell(table.rows[at], there) != cell(read.rows[origin], here);
+            let distance = pairs.iter().filter(|(there, here)| differs(there, here)).count();
+            if distance < best[at].0 {
+                best[at] = (distance, Vec::new());
+            }
+            if distance == best[at].0 {
+                best[at].1.push((!differs(name, &column.name)).then_some((place, origin)));
+            }
+        }
+    }
+    best.into_iter()
+        .map(|(_, nearest)| nearest.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default())
+        .collect()
+}
+
+pub(super) fn currencies_in<'a>(reads: &'a [Read<'a>]) -> impl Iterator<Item = &'a str> {
+    reads.iter().flat_map(|read| &read.spelling.columns).filter_map(|column| column.currency.as_deref())
+}
+
+/// For each row, the currency that its file gave the cell: none, one, or several if equal rows had different ones.
+pub(super) fn currencies<'a>(name: &str, table: &Table, reads: &'a [Read<'a>]) -> Vec<Vec<&'a str>> {
+    let sources = sources_of(name, table, reads);
+    let of_row = |owners: Vec<(usize, usize)>| -> Vec<&'a str> {
+        owners.into_iter().filter_map(|(place, _)| sources[place].1.currency.as_deref()).collect()
+    };
+    owners(name, table, &sources).into_iter().map(of_row).collect()
+}
+
 /// A column to be written.
 pub(super) struct Recalled<'a> {
     pub(super) name: &'a str,
-    pub(super) source: Option<(&'a Read<'a>, &'a Column)>,
+    pub(super) source: Option<Source<'a>>,
     /// By row, the unchanged cells that differ from the column's style.
     odd: HashMap<usize, &'a Spelt>,
+    /// If its files differ in currency or side: each row's own style, and one without either for new numbers.
+    mixed: Option<(HashMap<usize, &'a Style>, Style)>,
 }
 
 impl<'a> Recalled<'a> {
-    pub(super) fn all(table: &'a Table<'a>, reads: &'a [Read<'a>]) -> Vec<Self> {
-        let column =
-            |name: &'a String| Self { name, source: source_of(name, table, reads), odd: HashMap::new() };
-        let mut columns: Vec<Self> = table.columns.iter().map(column).collect();
+    pub(super) fn all(table: &'a Table<'a>, reads: &'a [Read<'a>]) -> Result<Vec<Self>, ToolError> {
+        let sources: Vec<Vec<Source>> =
+            table.columns.iter().map(|name| sources_of(name, table, reads)).collect();
+        let mut columns = Self::unread(table);
+        for (column, sources) in columns.iter_mut().zip(&sources) {
+            column.source = sources.first().copied();
+        }
         for read in reads {
             let own = |it: &Self| {
                 it.source.filter(|(other, _)| std::ptr::eq(*other, read)).map(|(_, column)| column)
@@ -105,7 +155,67 @@ impl<'a> Recalled<'a> {
                 it.odd = origins.iter().enumerate().filter_map(odd).collect();
             }
         }
-        columns
+        for (column, sources) in columns.iter_mut().zip(&sources) {
+            column.keep_units_apart(table, sources)?;
+        }
+        Ok(columns)
+    }
+
+    /// The columns of a table that comes from no file.
+    pub(super) fn unread(table: &'a Table<'a>) -> Vec<Self> {
+        table
+            .columns
+            .iter()
+            .map(|name| Self { name, source: None, odd: HashMap::new(), mixed: None })
+            .collect()
+    }
+
+    /// Where the files differ in currency or side, each amount follows its own.
+    fn keep_units_apart(&mut self, table: &Table, sources: &[Source<'a>]) -> Result<(), ToolError> {
+        let units: Vec<_> =
+            sources.iter().map(|(_, it)| (it.currency.as_deref(), it.style.sides())).collect();
+        if units.windows(2).all(|pair| pair[0] == pair[1]) {
+            return Ok(());
+        }
+        let mut styles = HashMap::new();
+        for (row, owners) in owners(self.name, table, sources).into_iter().enumerate() {
+            let value = cell(table.rows[row], self.name);
+            let Some(number) = number_in(value) else { continue };
+            let currencies = owners.iter().filter_map(|(place, _)| units[*place].0);
+            let sides = owners
+                .iter()
+                .filter_map(|(place, _)| units[*place].1[usize::from(number.is_sign_negative())]);
+            let has_two_sides = (sides.collect::<HashSet<_>>().len() > 1).then_some(("CR", "DR"));
+            if let Some((one, other)) = two_currencies(currencies).or(has_two_sides) {
+                let message = format!(
+                    "{value} in row {} of “{}” could be {one} or {other}, because two files have that same row.",
+                    row + 1,
+                    self.name
+                );
+                let hint = "Keep a column that tells the rows apart, or set the step's “Numbers and dates” to plain.";
+                return Err(failed(message, hint).offering([Answer::new(
+                    "Write plain numbers",
+                    "cells",
+                    "plain",
+                )]));
+            }
+            self.odd.remove(&row);
+            if let Some(&(place, origin)) = owners.first() {
+                let (_, column) = sources[place];
+                styles.insert(row, &column.style);
+                self.odd.extend(column.odd.get(&origin).map(|odd| (row, odd)));
+            }
+        }
+        self.mixed = Some((styles, self.style().bare()));
+        Ok(())
+    }
+
+    pub(super) fn is_mixed(&self) -> bool {
+        self.mixed.is_some()
+    }
+
+    pub(super) fn style_at(&self, row: usize) -> &Style {
+        self.mixed.as_ref().map_or(self.style(), |(own, bare)| own.get(&row).copied().unwrap_or(bare))
     }
 
     pub(super) fn style(&self) -> &'a Style {
@@ -114,7 +224,7 @@ impl<'a> Recalled<'a> {
     }
 
     pub(super) fn spelt(&self, row: usize, value: &Value) -> Spelt {
-        self.odd.get(&row).map_or_else(|| self.style().spell(value), |odd| (*odd).clone())
+        self.odd.get(&row).map_or_else(|| self.style_at(row).spell(value), |odd| (*odd).clone())
     }
 
     pub(super) fn is_as_read(&self, row: usize) -> bool {
@@ -128,17 +238,23 @@ impl<'a> Recalled<'a> {
     }
 }
 
-/// The column of that name that has most of its values, or else one that was renamed and has them all.
-fn source_of<'a>(name: &str, table: &Table, reads: &'a [Read<'a>]) -> Option<(&'a Read<'a>, &'a Column)> {
+/// The columns of that name, first the one that has most of its values. Or else those that were renamed and have all.
+fn sources_of<'a>(name: &str, table: &Table, reads: &'a [Read<'a>]) -> Vec<Source<'a>> {
     let values = table.rows.iter().map(|row| cell(row, name)).filter(|value| !as_text(value).is_empty());
     let values: Vec<&Value> = values.take(SAMPLE).collect();
     let columns =
         reads.iter().flat_map(|read| read.spelling.columns.iter().map(move |column| (read, column)));
-    let named = columns.clone().filter(|(_, column)| column.name == name);
-    let scored = named.map(|(read, column)| (read.has(column, &values), read, column)).rev();
+    let is_named = |column: &Column| {
+        column.name == name || (folded(&column.name) == folded(name) && !table.columns.contains(&column.name))
+    };
+    let named = columns.clone().filter(|(_, column)| is_named(column));
+    let mut scored: Vec<_> =
+        named.map(|(read, column)| (read.has(column, &values), (read, column))).collect();
+    scored.sort_by_key(|(shared, (read, _))| Reverse((*shared, *shared == 0 && read.is_target)));
     // A column whose values are all new may be in another currency.
-    let best =
-        scored.filter(|(shared, read, _)| *shared > 0 || read.is_target).max_by_key(|(shared, ..)| *shared);
+    if scored.first().is_some_and(|(shared, (read, _))| *shared > 0 || read.is_target) {
+        return scored.into_iter().map(|(_, source)| source).collect();
+    }
     // Small whole numbers are in many columns by chance.
     let is_telling = values.iter().any(|value| value.as_i64().is_none_or(|whole| whole.unsigned_abs() > 99));
     let is_renamed = |(read, column): &(&Read, &Column)| {
@@ -148,5 +264,5 @@ fn source_of<'a>(name: &str, table: &Table, reads: &'a [Read<'a>]) -> Option<(&'
         let is_free = !table.columns.contains(&column.name) && !is_summary && is_telling;
         (is_numbered || is_free) && !values.is_empty() && read.has(column, &values) == values.len()
     };
-    best.map(|(_, read, column)| (read, column)).or_else(|| columns.clone().find(is_renamed))
+    columns.filter(is_renamed).collect()
 }

@@ -50,8 +50,13 @@ impl Existing {
                 return Err(ToolError::not_done(message, "Write the table to a file of its own."));
             }
             content = names.first().and_then(|name| book.sheet(name).ok());
-            let has_formulas = content.as_ref().is_some_and(|sheet| !sheet.looks.formulas.is_empty());
-            existing.besides.extend(has_formulas.then(|| "its formulas".into()));
+            if let Some(Sheet { looks, .. }) = &content {
+                existing.besides.extend((!looks.formulas.is_empty()).then(|| "its formulas".into()));
+                existing.besides.extend(looks.has_links.then(|| "its links".into()));
+                existing
+                    .besides
+                    .extend(looks.has_entry_rules.then(|| "its drop-down lists or entry rules".into()));
+            }
             existing
                 .besides
                 .extend(book.has_attachments().then(|| "its comments, charts or pictures".into()));

@@ -6,6 +6,7 @@ use super::formulas;
 use super::layout::Layout;
 use super::lines::Line;
 use super::style::{Spelt, Style, is_numeric};
+use super::units::number_beside_unit;
 use crate::tools::args::as_text;
 use countersign_model::format::table::{GENERAL, Looks};
 use serde::{Deserialize, Serialize};
@@ -48,6 +49,9 @@ pub(super) struct Column {
     pub(super) is_hidden: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) style: Style,
+    /// The sign or the code that its numbers have.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) currency: Option<String>,
     /// By row from 0. Text that looks like a formula is always listed, which shows that it came from the file.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) odd: BTreeMap<usize, Spelt>,
@@ -58,20 +62,24 @@ pub(super) fn usual_mark(separator: Option<char>) -> char {
 }
 
 impl Spelling {
-    pub(super) fn add_column(
-        &mut self,
+    pub(super) fn column(
+        &self,
         name: &str,
         at: usize,
         values: &[Value],
         layout: &Layout,
         looks: &Looks,
         mark: Option<char>,
-    ) {
+    ) -> Column {
         let spelt = |(line, value): (&Line, &Value)| match (
             &line.cell(at).raw,
             looks.formats.get(&(line.number, at)),
         ) {
-            (_, Some(code)) if is_numeric(value) => Spelt::Format(code.to_string()),
+            // The format gave its side, and would give the same to a number of the other sign.
+            (Value::String(text), Some(_)) if value.is_number() => Spelt::Text(text.clone()),
+            (_, Some(code)) if is_numeric(value) || value.as_str().and_then(number_beside_unit).is_some() => {
+                Spelt::Format(code.to_string())
+            }
             (Value::Number(_), None) if value.is_number() => Spelt::Format(GENERAL.into()),
             (Value::Bool(yes), _) => Spelt::Text(yes.to_string().to_uppercase()),
             (raw, _) => Spelt::Text(as_text(raw).into_owned()),
@@ -92,7 +100,7 @@ impl Spelling {
         };
         let is_hidden = looks.hidden_columns.iter().any(|columns| columns.contains(&at));
         let odd = cells.into_iter().enumerate().filter(is_odd).collect();
-        self.columns.push(Column { name: name.into(), heading, is_hidden, style, odd });
+        Column { name: name.into(), heading, is_hidden, style, currency: None, odd }
     }
 
     /// `text` is that of a CSV file, whose titles and footnotes can be kept.

@@ -1,8 +1,8 @@
 //! How a column writes its numbers or dates, so that any value can be written like the others.
 
 use crate::tools::args::as_text;
-use countersign_model::format::table::GENERAL;
-use countersign_model::value::number;
+use countersign_model::format::table::{GENERAL, as_shown};
+use countersign_model::value::number::{self, Side};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,8 @@ const DATES: &[(&str, &str)] = &[
     ("%d/%m/%y", "dd\\/mm\\/yy"),
     ("%m/%d/%y", "mm\\/dd\\/yy"),
     ("%-m/%-d/%y", "m\\/d\\/yy"),
+    ("%d.%m.%y", "dd\\.mm\\.yy"),
+    ("%d-%m-%y", "dd-mm-yy"),
     ("%-d %b %Y", "d mmm yyyy"),
     ("%-d %B %Y", "d mmmm yyyy"),
     ("%d-%b-%Y", "dd-mmm-yyyy"),
@@ -49,6 +51,9 @@ pub(super) enum Style {
 pub(super) struct Digits {
     pub(super) mark: char,
     group: Option<char>,
+    /// Every number has at least so many.
+    #[serde(default)]
+    places: u32,
     /// What stands before and after the digits.
     positive: (String, String),
     negative: (String, String),
@@ -83,34 +88,55 @@ pub(super) fn number_in(value: &Value) -> Option<Decimal> {
 
 impl Digits {
     pub(super) fn plain(mark: char) -> Self {
-        Self { mark, group: None, positive: Default::default(), negative: ("-".into(), String::new()) }
+        Self {
+            mark,
+            group: None,
+            places: 0,
+            positive: Default::default(),
+            negative: ("-".into(), String::new()),
+        }
     }
 
     fn shown_by<'a>(cells: impl Iterator<Item = (Decimal, &'a str)>, mark: char) -> Self {
-        let (mut group, mut around) = (None, [None, None]);
+        let is_digit = |c: char| c.is_ascii_digit();
+        let ends = |text: &str| {
+            let after = &text[text.trim_end_matches(|c| !is_digit(c)).len()..];
+            let before = text.split(is_digit).next().unwrap_or_default().trim_end_matches(mark);
+            // The dash of `1.200,-` is its cents.
+            let after =
+                after.strip_prefix(mark).map_or(after, |rest| rest.trim_start_matches(['-', '–', '—']));
+            (before.to_string(), after.to_string())
+        };
+        let (mut group, mut places, mut samples) = (None, None::<u32>, [None, None]);
         for (number, text) in cells.filter(|(number, _)| !number.is_zero()) {
-            let is_digit = |c: char| c.is_ascii_digit();
             let Some((first, last)) = text.find(is_digit).zip(text.rfind(is_digit)) else { continue };
             group = group.or(text[first..last]
                 .chars()
                 .find(|c| !is_digit(*c) && *c != mark)
                 .filter(|_| number.abs() >= Decimal::ONE_THOUSAND));
-            around[usize::from(number.is_sign_negative())].get_or_insert_with(|| {
-                (text[..first].trim_end_matches(mark).to_string(), text[last + 1..].to_string())
-            });
+            let own = if text[last + 1..].starts_with(mark) { 2 } else { number.scale() };
+            places = Some(places.map_or(own, |places| places.min(own)));
+            samples[usize::from(number.is_sign_negative())].get_or_insert(text);
         }
-        let [positive, negative] = around;
-        let unsigned = |text: &str| number::without_side(text).0.replace(['-', '−', '–', '(', ')'], "");
-        let positive = positive
-            .or(negative.as_ref().map(|(before, after)| (unsigned(before), unsigned(after))))
-            .unwrap_or_default();
-        let negative = negative
-            .unwrap_or_else(|| (format!("-{}", positive.0.trim_start_matches('+')), positive.1.clone()));
-        Self { mark, group, positive, negative }
+        let [positive, negative] = samples;
+        let (before, after) = ends(number::without_side(positive.or(negative).unwrap_or_default()).0);
+        let [before, after] = [before, after].map(|end| end.replace(['+', '-', '−', '–', '(', ')'], ""));
+        Self {
+            mark,
+            group,
+            places: places.unwrap_or(0),
+            negative: negative.map_or_else(|| (format!("-{before}"), after.clone()), ends),
+            positive: positive.map_or((before, after), ends),
+        }
+    }
+
+    fn padded(&self, mut number: Decimal) -> Decimal {
+        number.rescale(number.scale().max(self.places));
+        number
     }
 
     pub(super) fn spell(&self, number: Decimal) -> String {
-        let digits = number.abs().to_string();
+        let digits = self.padded(number).abs().to_string();
         let (whole, decimals) = digits.split_once('.').unwrap_or((&digits, ""));
         let (before, after) = if number < Decimal::ZERO { &self.negative } else { &self.positive };
         let mut text = before.clone();
@@ -124,7 +150,7 @@ impl Digits {
 
     /// The number format that shows it so in a workbook.
     fn format(&self, number: Decimal) -> String {
-        let places = "0".repeat(number.scale() as usize);
+        let places = "0".repeat(self.padded(number).scale() as usize);
         let digits = format!(
             "{}{}{places}",
             if self.group.is_some() { "#,##0" } else { "0" },
@@ -150,7 +176,9 @@ impl Style {
             Spelt::Text(text) => Some((value, text.trim())),
             Spelt::Format(_) => None,
         });
-        if is_workbook {
+        let has_side =
+            |(value, text): (&Value, &str)| value.is_number() && number::without_side(text).1.is_some();
+        if is_workbook && !texts.clone().any(has_side) {
             let mut counts = BTreeMap::new();
             for cell in cells {
                 if let Spelt::Format(code) = cell {
@@ -180,6 +208,28 @@ impl Style {
             best.filter(|pattern| *pattern != DATES[0].0)
                 .map_or(Self::Plain, |pattern| Self::Date(pattern.into()))
         }
+    }
+
+    /// The sides that it gives a positive and a negative number.
+    pub(super) fn sides(&self) -> [Option<Side>; 2] {
+        [100, -100].map(|cents| {
+            let text = match self {
+                Self::Number(digits) => digits.spell(Decimal::new(cents, 2)),
+                Self::Format(code) => as_shown(if cents < 0 { -1.0 } else { 1.0 }, code)?,
+                _ => return None,
+            };
+            number::without_side(&text).1
+        })
+    }
+
+    /// For digits with no currency and no side.
+    pub(super) fn bare(&self) -> Self {
+        Self::Number(match self {
+            Self::Number(Digits { mark, group, places, .. }) => {
+                Digits { group: *group, places: *places, ..Digits::plain(*mark) }
+            }
+            _ => Digits::plain('.'),
+        })
     }
 
     pub(super) fn spell(&self, value: &Value) -> Spelt {

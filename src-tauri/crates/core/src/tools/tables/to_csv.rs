@@ -50,7 +50,11 @@ impl Csv<'_> {
             Style::Format(_) => '.',
             _ => return None,
         };
-        if mark == usual_mark(Some(self.separator)) || read.spelling.separator == Some(self.separator) {
+        // Without their currencies, its amounts would look alike.
+        if column.is_mixed()
+            || mark == usual_mark(Some(self.separator))
+            || read.spelling.separator == Some(self.separator)
+        {
             return Some(mark);
         }
         // Between commas, `1.234` would be read as having decimals unless a cell shows otherwise.

@@ -2,6 +2,7 @@
 
 use super::recall::Recalled;
 use super::style::{Spelt, Style, is_numeric, number_in};
+use super::units::number_beside_unit;
 use super::{Row, cell, formulas};
 use crate::tools::args::as_text;
 use countersign_model::format::table::GENERAL;
@@ -15,6 +16,9 @@ pub(super) fn moment(value: &Value) -> Option<ExcelDateTime> {
 
 /// A workbook holds 15 digits.
 fn number(value: &Value) -> Option<f64> {
+    if let Some(text) = value.as_str() {
+        return number_beside_unit(text)?.to_string().parse().ok();
+    }
     number_in(value).filter(|number| {
         number.normalize().mantissa().unsigned_abs() < 10u128.pow(15) || number.scale() > 4
     })?;
@@ -23,7 +27,7 @@ fn number(value: &Value) -> Option<f64> {
 
 /// Text, or the number format for a number or a date.
 fn spelt(column: &Recalled, row: usize, value: &Value) -> Spelt {
-    let (style, spelt) = (column.style(), column.spelt(row, value));
+    let (style, spelt) = (column.style_at(row), column.spelt(row, value));
     let of_its_own = || style.format(value).map(Spelt::Format);
     match (&spelt, style) {
         (Spelt::Format(code), _) if code == GENERAL && !value.is_number() => {

@@ -1,112 +1,15 @@
 //! Tells totals and subtotals from rows: by their label, by adding up, and by the cells that they leave empty.
 
+use super::labels::{self, Label};
 use super::layout::Layout;
 use super::lines::{Cell, Doubt, Line, Look};
+use super::units::is_percentage;
 use countersign_model::format::table::Looks;
 use countersign_model::tool::Answer;
 use rust_decimal::Decimal;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(super) const CHOICES: [&str; 3] = ["leave out", "keep", "keep all"];
-
-/// Nobody is called so.
-const SURE: &[&str] = &[
-    "subtotal",
-    "subtotals",
-    "sub total",
-    "grand total",
-    "running total",
-    "carried forward",
-    "brought forward",
-    "zwischensumme",
-    "gesamtsumme",
-    "endsumme",
-    "gesamtbetrag",
-    "gesamtergebnis",
-    "teilergebnis",
-    "übertrag",
-    "sous total",
-    "total général",
-    "total general",
-    "total geral",
-    "subtotale",
-    "totale generale",
-    "totale complessivo",
-    "subtotaal",
-    "eindtotaal",
-    "delsumma",
-    "delsum",
-    "mezisoučet",
-    "välisumma",
-    "ara toplam",
-    "genel toplam",
-    "小计",
-    "小計",
-    "总计",
-    "総計",
-];
-/// A customer may be.
-const BARE: &[&str] = &[
-    "total",
-    "totals",
-    "sum",
-    "summe",
-    "gesamt",
-    "insgesamt",
-    "totaux",
-    "somme",
-    "totaal",
-    "totale",
-    "totali",
-    "totales",
-    "totais",
-    "suma",
-    "soma",
-    "summa",
-    "totalt",
-    "i alt",
-    "yhteensä",
-    "razem",
-    "ogółem",
-    "celkem",
-    "spolu",
-    "összesen",
-    "toplam",
-    "итого",
-    "всего",
-    "σύνολο",
-    "合计",
-    "合計",
-    "합계",
-];
-/// These make a total only of a line that adds up, or has them in place of a date or a code.
-const WEAK: &[&str] =
-    &["all", "overall", "average", "mean", "count", "alle", "ergebnis", "durchschnitt", "moyenne"];
-const BALANCES: &[&str] = &[
-    "opening balance",
-    "closing balance",
-    "beginning balance",
-    "starting balance",
-    "ending balance",
-    "balance brought forward",
-    "balance carried forward",
-    "anfangssaldo",
-    "endsaldo",
-    "solde initial",
-    "solde final",
-    "saldo inicial",
-    "saldo final",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Label {
-    Balance,
-    Sure,
-    Bare,
-    /// `Total Sales`, or `Total Energies`.
-    Part,
-    Weak,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Finding {
@@ -115,30 +18,6 @@ enum Finding {
     /// A total if the sheet has others.
     Likely,
     Unclear,
-}
-
-fn label(cell: &Cell) -> Option<Label> {
-    const LONGEST: usize = 80;
-    if cell.look != Look::Words || cell.text.len() > LONGEST {
-        return None;
-    }
-    let text = cell.text.to_lowercase();
-    let text = text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ");
-    let is_at_an_end = |phrase: &&str| {
-        text.strip_prefix(phrase).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
-            || text.strip_suffix(phrase).is_some_and(|rest| rest.ends_with(' '))
-    };
-    match &*text {
-        whole if BALANCES.contains(&whole) => Some(Label::Balance),
-        whole if BARE.contains(&whole) => Some(Label::Bare),
-        _ if SURE.iter().any(is_at_an_end) => Some(Label::Sure),
-        _ if BARE.iter().any(is_at_an_end) => Some(Label::Part),
-        _ => WEAK.iter().any(is_at_an_end).then_some(Label::Weak),
-    }
 }
 
 /// One column of numbers, added up as far as the rows have been read.
@@ -152,13 +31,17 @@ struct Tally {
 struct Reckoning<'a> {
     lines: &'a [Line],
     /// Each line's label, and its column.
-    labels: Vec<Option<(Label, usize)>>,
+    labels: &'a [Option<(Label, usize)>],
+    /// What the sheet names outside of its labels, and so may have a total of.
+    subjects: &'a HashSet<String>,
     number: &'a dyn Fn(usize, &Cell) -> Option<Decimal>,
     /// What each column holds, if most rows fill it.
-    usual: Vec<Look>,
+    usual: &'a [Look],
     tallies: Vec<Tally>,
     rows: usize,
     last_row: Option<&'a Line>,
+    /// How many rows came before the latest total.
+    rows_at_total: Option<usize>,
 }
 
 impl Reckoning<'_> {
@@ -177,7 +60,7 @@ impl Reckoning<'_> {
     /// How many rows below add up to it: those before the next label or, for the first line, all.
     fn rows_below(&self, index: usize, at: usize, number: Decimal) -> usize {
         let add = |passes_labels: bool| {
-            let below = self.lines.iter().zip(&self.labels).skip(index + 1);
+            let below = self.lines.iter().zip(self.labels).skip(index + 1);
             let rows = below
                 .take_while(|(_, label)| passes_labels || label.is_none())
                 .filter(|(_, label)| label.is_none());
@@ -189,7 +72,23 @@ impl Reckoning<'_> {
         add(false).max(if index == 0 { add(true) } else { 0 })
     }
 
+    /// Such as `Percentage of total`, under a column of amounts.
+    fn gives_shares(&self, index: usize, looks: &Looks) -> bool {
+        let line = &self.lines[index];
+        let is_placed = self.labels[index].is_some() || self.rows_at_total == Some(self.rows);
+        let is_unlike_rows = |at: usize| {
+            self.last_row.is_some_and(|row| row.look(at) == Look::Number && !is_percentage(row, at, looks))
+        };
+        let mut values = line.filled().filter(|(_, cell)| !matches!(cell.look, Look::Words | Look::Gap));
+        is_placed
+            && values.clone().any(|(at, _)| is_unlike_rows(at))
+            && values.all(|(at, _)| is_percentage(line, at, looks))
+    }
+
     fn judge(&self, index: usize, looks: &Looks) -> Finding {
+        if self.gives_shares(index, looks) {
+            return Finding::Total;
+        }
         let (line, labelled) = (&self.lines[index], self.labels[index]);
         let mut numbers = self.numbers(line);
         // The rows 1, 2 and 3 add up too.
@@ -226,6 +125,8 @@ impl Reckoning<'_> {
                 (2.., _) | (_, 1) if is_bare => Finding::Likely,
                 (_, 2..) if is_misplaced && is_last => Finding::Total,
                 (_, 2..) if is_sparse => Finding::Unclear,
+                // A subtotal, what is added to it, and their sum by a name that is not known here.
+                (_, rows @ 2..) if rows == self.rows && self.rows_at_total.is_some() => Finding::Unclear,
                 (_, rows @ 3..) if rows > 4 || is_uneven => Finding::Unclear,
                 _ => Finding::Row,
             };
@@ -239,6 +140,10 @@ impl Reckoning<'_> {
         // Books that balance add up to nothing.
         let is_zero = |(at, number): &(usize, Decimal)| number.is_zero() && self.tallies[*at].sum.is_zero();
         let added = if !numbers.is_empty() && numbers.iter().all(is_zero) { self.rows } else { added };
+        let may_be_a_name = || {
+            let subject = labels::subject(&line.cell(label_at).text);
+            !(is_misplaced || has_formula || subject.is_empty() || self.subjects.contains(&subject))
+        };
         match (label, added) {
             (Label::Balance, _) if !is_identified || lacks(|usual| usual == Look::Number) => Finding::Total,
             (Label::Balance, _) => Finding::Unclear,
@@ -248,6 +153,7 @@ impl Reckoning<'_> {
             (Label::Weak, 2..) if is_plain => Finding::Likely,
             (Label::Weak, _) if is_misplaced => Finding::Unclear,
             (Label::Weak, _) => Finding::Row,
+            (Label::Part, 1..) if is_plain && may_be_a_name() => Finding::Likely,
             (_, 1..) if is_sparse => Finding::Total,
             (Label::Sure, 1..) | (Label::Bare, 2..) => Finding::Total,
             (Label::Bare, 1) if is_plain && is_last && self.rows == 1 => Finding::Total,
@@ -271,6 +177,7 @@ impl Reckoning<'_> {
             }
             (self.rows, self.last_row) = (self.rows + 1, Some(&self.lines[index]));
         } else {
+            self.rows_at_total = Some(self.rows);
             self.begin_stage();
         }
     }
@@ -293,10 +200,7 @@ pub(super) fn set_aside(
         return Ok(());
     }
     let (lines, width) = (&layout.rows, layout.width());
-    let labels: Vec<_> = lines
-        .iter()
-        .map(|line| line.filled().filter_map(|(at, cell)| Some((label(cell)?, at))).min())
-        .collect();
+    let labels: Vec<_> = lines.iter().map(labels::of).collect();
     let unlabelled: Vec<&Line> = lines
         .iter()
         .zip(&labels)
@@ -308,15 +212,42 @@ pub(super) fn set_aside(
             unlabelled.iter().filter(|line| line.look(at) != Look::Empty).count() * 2 > unlabelled.len();
         if is_filled { Look::of_column(unlabelled.iter().copied(), at) } else { Look::Empty }
     };
-    let (usual, tallies) = ((0..width).map(usual).collect(), (0..width).map(|_| Tally::default()).collect());
-    let mut reckoning = Reckoning { lines, labels, number, usual, tallies, rows: 0, last_row: None };
-    reckoning.begin_stage();
-    let mut findings = Vec::new();
-    for index in 0..lines.len() {
-        let finding = reckoning.judge(index, looks);
-        let finding = if finding == Finding::Unclear && told == "keep" { Finding::Row } else { finding };
-        reckoning.add(index, finding);
-        findings.push(finding);
+    let usual: Vec<Look> = (0..width).map(usual).collect();
+    let mut subjects = HashSet::new();
+    if labels.iter().flatten().any(|(label, _)| *label == Label::Part) {
+        let rows = lines.iter().zip(&labels).filter(|(line, label)| label.is_none() || line.count() == 1);
+        let all =
+            rows.map(|(line, _)| line).chain(&layout.above).chain(&layout.header).chain(&layout.between);
+        let words = all.flat_map(|line| line.filled()).filter(|(_, cell)| !cell.look.is_value());
+        let texts: HashSet<&str> = words.map(|(_, cell)| cell.text.as_str()).collect();
+        subjects.extend(texts.into_iter().map(labels::subject));
+    }
+    let reckon = |kept: &[Finding]| {
+        let mut reckoning = Reckoning {
+            lines,
+            labels: &labels,
+            subjects: &subjects,
+            number,
+            usual: &usual,
+            tallies: (0..width).map(|_| Tally::default()).collect(),
+            rows: 0,
+            last_row: None,
+            rows_at_total: None,
+        };
+        reckoning.begin_stage();
+        let mut findings = Vec::new();
+        for index in 0..lines.len() {
+            let finding = reckoning.judge(index, looks);
+            let finding = if told == "keep" && kept.contains(&finding) { Finding::Row } else { finding };
+            reckoning.add(index, finding);
+            findings.push(finding);
+        }
+        findings
+    };
+    let mut findings = reckon(&[Finding::Unclear]);
+    // Once the doubtful lines count as rows, a total below them may add up.
+    if told == "keep" && !findings.contains(&Finding::Total) {
+        findings = reckon(&[Finding::Unclear, Finding::Likely]);
     }
     let has_totals = findings.contains(&Finding::Total);
     let is_open =
@@ -334,8 +265,7 @@ pub(super) fn set_aside(
             answers,
         ));
     }
-    let mut is_total: Vec<bool> =
-        findings.iter().map(|it| *it != Finding::Row && !(told == "keep" && is_open(it))).collect();
+    let mut is_total: Vec<bool> = findings.iter().map(|it| *it != Finding::Row).collect();
     // Where groups have totals, a lone name before a group is its heading, and lone words after the last are notes.
     for (at, line) in lines.iter().enumerate().filter(|_| has_totals && width > 1) {
         let is_lone = line.count() == 1 && line.filled().all(|(_, cell)| cell.look == Look::Words);

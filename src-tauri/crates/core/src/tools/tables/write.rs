@@ -83,7 +83,8 @@ fn content(call: &Call, folder: &Folder, table: &Table) -> Result<Vec<u8>, ToolE
     let (with, path) = (call.with, call.with.text("path"));
     let place = folder.place(&path)?;
     let before = place.read_if_present()?.unwrap_or_default();
-    let reads = Read::all(call, |other| folder.place(other).is_ok_and(|other| other.is_same_as(&place)));
+    let reads =
+        Read::all(call, "rows", |other| folder.place(other).is_ok_and(|other| other.is_same_as(&place)));
     let original = reads.iter().find(|read| read.is_target && !before.is_empty());
     let existing = Existing::of(&path, &before, &with.text("sheet"), original)?;
 
@@ -97,7 +98,7 @@ fn content(call: &Call, folder: &Folder, table: &Table) -> Result<Vec<u8>, ToolE
     if !with.may_be_on("overwrite") {
         existing.check_nothing_is_lost(&path)?;
     }
-    let columns = Recalled::all(table, if is_plain { &[] } else { &reads });
+    let columns = if is_plain { Recalled::unread(table) } else { Recalled::all(table, &reads)? };
     let csv = |separator: char| {
         let original = original.map(|read| (&read.spelling, before.as_slice()));
         Csv { separator, is_chosen: chosen == Some(separator), original }.write(&columns, &table.rows)
@@ -127,7 +128,7 @@ pub(crate) fn spreadsheet(
     sheet: Option<&str>,
 ) -> Result<Vec<u8>, String> {
     let table = Table { columns, rows: rows.iter().collect() };
-    let columns = Recalled::all(&table, &[]);
+    let columns = Recalled::unread(&table);
     match sheet {
         Some(name) => to_xlsx::write(&columns, &table.rows, name).map_err(|cause| cause.to_string()),
         None => Csv { separator: ',', is_chosen: false, original: None }.write(&columns, &table.rows),

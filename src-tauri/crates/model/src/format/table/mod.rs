@@ -40,6 +40,9 @@ pub struct Looks {
     pub formulas: BTreeSet<(u32, usize)>,
     /// Formulas that no spreadsheet has worked out yet. Their cells are empty.
     pub unsaved: BTreeSet<(u32, usize)>,
+    pub has_links: bool,
+    /// Drop-down lists, and other rules for what may be typed.
+    pub has_entry_rules: bool,
     /// The number formats, such as `0.00`, of numbers and dates that have one.
     pub formats: HashMap<(u32, usize), Arc<str>>,
     /// How many cells a line of CSV has, if some at its end are empty.

@@ -158,6 +158,8 @@ impl<'a> Parts<'a> {
                         .map(|(first, last)| Merged { lines: first.0..=last.0, columns: first.1..=last.1 }),
                 );
             }
+            Seen::Element("hyperlink", _) => looks.has_links = true,
+            Seen::Element("dataValidation", _) => looks.has_entry_rules = true,
             // Rules that follow the cells have formulas too.
             Seen::Element("extLst", _) => (next_column, is_result) = (0, false),
             Seen::Element(..) => is_result = false,

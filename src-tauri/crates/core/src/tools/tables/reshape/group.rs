@@ -1,5 +1,7 @@
 //! `table.group`.
 
+use super::super::recall::{Read, currencies, currencies_in};
+use super::super::units::two_currencies;
 use super::super::{Row, TABLES, Table, cell, distinct, failed, output, output_fields, rows_in_words};
 use super::{Keys, in_row, keys_field, matching, matching_in_words, rows_field, value_at};
 use crate::tools::args::Arguments;
@@ -68,6 +70,12 @@ fn group_rows(call: &Call) -> Result<Json, ToolError> {
         }
     }
     let (groups, names) = (groups(&Keys::new(&table.rows, &by), matching(call.with))?, distinct(names));
+    let reads = Read::all(call, "rows", |_| false);
+    if two_currencies(currencies_in(&reads)).is_some() {
+        for (_, column) in &summaries {
+            check_currencies(column, &currencies(column, &table, &reads), &groups)?;
+        }
+    }
     let summarised = groups.iter().map(|group| {
         let labels = by.iter().map(|column| Ok(cell(table.rows[group[0]], column).clone()));
         let figures =
@@ -76,6 +84,16 @@ fn group_rows(call: &Call) -> Result<Json, ToolError> {
         names.iter().zip(values).map(|(name, value)| Ok((name.clone(), value?))).collect()
     });
     Ok(output(&names, summarised.collect::<Result<_, ToolError>>()?))
+}
+
+fn check_currencies(column: &str, by_row: &[Vec<&str>], groups: &[Vec<usize>]) -> Result<(), ToolError> {
+    let mixed = |group: &Vec<usize>| two_currencies(group.iter().flat_map(|at| &by_row[*at]).copied());
+    groups.iter().filter(|group| group.len() > 1).find_map(mixed).map_or(Ok(()), |(one, other)| {
+        Err(failed(
+            format!("The column “{column}” has amounts in {one} and in {other}, which do not add up."),
+            "Total each currency by itself, or convert the amounts first.",
+        ))
+    })
 }
 
 /// The places of each group's rows, in the order of their first.

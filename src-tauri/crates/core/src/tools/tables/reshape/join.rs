@@ -1,5 +1,7 @@
 //! `table.join`.
 
+use super::super::recall::{Read, currencies, currencies_in};
+use super::super::units::two_currencies;
 use super::super::{Row, TABLES, Table, distinct, failed, output, output_fields, rows_in_words};
 use super::{Keys, keys_field, matching, matching_in_words};
 use crate::tools::args::Arguments;
@@ -10,6 +12,7 @@ use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Answer};
 use countersign_model::value::Matching;
 use serde_json::Value as Json;
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 const MAX_JOINED_ROWS: usize = 500_000;
@@ -71,8 +74,7 @@ struct Index<'a> {
 
 impl<'a> Index<'a> {
     fn new(mut left: Keys<'a>, mut right: Keys<'a>, matching: Option<Matching>) -> Self {
-        left.among_numbers.iter_mut().zip(&right.among_numbers).for_each(|(own, others)| *own |= others);
-        right.among_numbers.clone_from(&left.among_numbers);
+        left.agree_with(&mut right);
         let mut index = Self { left, right, exact: HashMap::new(), loose: HashMap::new(), matching };
         for at in 0..index.right.rows.len() {
             let (exact, loose) = index.right.of(at);
@@ -89,6 +91,10 @@ impl<'a> Index<'a> {
         let (exact, loose) = self.left.of(at);
         let found = match (self.matching, self.exact.get(&exact), self.loose.get(&loose)) {
             (None, None, Some(near)) => return Err(self.left.nearly(at, &self.right, near[0])),
+            (None, Some(same), Some(near)) if near.len() > same.len() && self.left.is_doubtful(at) => {
+                let other = near.iter().find(|other| !same.contains(other)).unwrap_or(&near[0]);
+                return Err(self.left.nearly(at, &self.right, *other));
+            }
             (Some(Matching::Loose), _, found) | (_, found, _) => found,
         };
         Ok(found.map_or(&[], Vec::as_slice))
@@ -127,9 +133,27 @@ fn join_rows(call: &Call) -> Result<Json, ToolError> {
     let added: Vec<&String> =
         right.columns.iter().filter(|name| keep != "unmatched" && !right_on.contains(name)).collect();
     let names = distinct(left.columns.iter().chain(added.iter().copied()).cloned());
+    let [left_reads, right_reads] = ["left", "right"].map(|side| Read::all(call, side, |_| false));
+    let is_mixed = two_currencies(currencies_in(&left_reads).chain(currencies_in(&right_reads))).is_some();
+    let units: Vec<_> = left_on
+        .iter()
+        .zip(&right_on)
+        .filter(|_| is_mixed)
+        .map(|(own, others)| (currencies(own, &left, &left_reads), currencies(others, &right, &right_reads)))
+        .collect();
+    // £10 is not €10.
+    let are_alike = |at: usize, other: usize| {
+        units
+            .iter()
+            .all(|(own, others)| two_currencies(own[at].iter().chain(&others[other]).copied()).is_none())
+    };
     let (no_match, mut joined) = (Row::new(), Vec::new());
     for (at, row) in left.rows.iter().enumerate() {
-        let matches: Vec<&Row> = match (index.matches(at)?, &*keep, &*with.text("several_matches")) {
+        let mut found = Cow::Borrowed(index.matches(at)?);
+        if is_mixed {
+            found.to_mut().retain(|other| are_alike(at, *other));
+        }
+        let matches: Vec<&Row> = match (&*found, &*keep, &*with.text("several_matches")) {
             ([], "all" | "unmatched", _) => vec![&no_match],
             ([], ..) | (_, "unmatched", _) => continue,
             (all, _, "all") => all.iter().map(|at| right.rows[*at]).collect(),

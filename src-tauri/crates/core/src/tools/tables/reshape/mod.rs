@@ -14,7 +14,8 @@ use crate::tools::spec::Field;
 use crate::tools::{ToolError, words};
 use countersign_model::plan::Args;
 use countersign_model::tool::Answer;
-use countersign_model::value::{Key, Matching, Misfit, Origin, Value};
+use countersign_model::value::{Key, Matching, Misfit, Origin, Value, number};
+use std::collections::{HashMap, HashSet};
 
 const EXACT: &str = "exact";
 const LOOSE: &str = "ignore case and spacing";
@@ -24,7 +25,7 @@ fn rows_field() -> Field {
 }
 
 fn keys_field() -> Field {
-    let description = "Needed only if two texts differ in nothing but capitals or spaces.";
+    let description = "Needed only if two values differ in nothing but capitals, spaces or zeros.";
     Field::choice("keys", "Comparing texts", description, &[EXACT, LOOSE]).optional()
 }
 
@@ -64,12 +65,37 @@ struct Keys<'a> {
     rows: &'a [&'a Row],
     columns: &'a [String],
     among_numbers: Vec<bool>,
+    /// By column, the numbers that one table spells in two ways. 1000.1 and 1000.10 may then be two accounts.
+    doubtful: Vec<HashSet<String>>,
+}
+
+fn spelt_in_two_ways(rows: &[&Row], column: &str) -> HashSet<String> {
+    let mut places = HashMap::new();
+    let numbers = rows.iter().filter_map(|row| number::of(cell(row, column)));
+    let again = numbers.filter(|number| *places.entry(*number).or_insert(number.scale()) != number.scale());
+    again.map(|number| number.normalize().to_string()).collect()
 }
 
 impl<'a> Keys<'a> {
     fn new(rows: &'a [&'a Row], columns: &'a [String]) -> Self {
         let has_numbers = |column: &String| rows.iter().any(|row| cell(row, column).is_number());
-        Self { rows, columns, among_numbers: columns.iter().map(has_numbers).collect() }
+        let doubtful = columns.iter().map(|column| spelt_in_two_ways(rows, column)).collect();
+        Self { rows, columns, among_numbers: columns.iter().map(has_numbers).collect(), doubtful }
+    }
+
+    /// Makes the keys of two tables comparable.
+    fn agree_with(&mut self, other: &mut Self) {
+        self.among_numbers.iter_mut().zip(&other.among_numbers).for_each(|(own, others)| *own |= others);
+        self.doubtful
+            .iter_mut()
+            .zip(&other.doubtful)
+            .for_each(|(own, others)| own.extend(others.iter().cloned()));
+        other.among_numbers.clone_from(&self.among_numbers);
+        other.doubtful.clone_from(&self.doubtful);
+    }
+
+    fn is_doubtful(&self, at: usize) -> bool {
+        self.keys(at).zip(&self.doubtful).any(|(key, doubtful)| doubtful.contains(&key.loose))
     }
 
     fn values(&self, at: usize) -> impl Iterator<Item = Value> {
@@ -77,7 +103,11 @@ impl<'a> Keys<'a> {
     }
 
     fn keys(&self, at: usize) -> impl Iterator<Item = Key> {
-        self.values(at).zip(&self.among_numbers).map(|(value, among_numbers)| value.key(*among_numbers))
+        self.values(at).enumerate().map(move |(column, value)| {
+            let key = value.key(self.among_numbers[column]);
+            let is_doubtful = self.among_numbers[column] && self.doubtful[column].contains(&key.loose);
+            if is_doubtful { Key { exact: value.to_string(), ..key } } else { key }
+        })
     }
 
     /// The row's exact key, and its loose one.
