@@ -115,7 +115,8 @@ impl Session<'_> {
                 None if was_left_out => Some("It was left out of the run before.".into()),
                 None => (first != packet).then(|| format!("It is the very same as item {first}.")),
             };
-            let left_out = was_left_out || self.log.state.earlier.like(step, item).is_some();
+            let left_out =
+                was_left_out || call.has_item_changed || self.log.state.earlier.like(step, item).is_some();
             held.push(HeldItem { spot, call, needs, left_out, warning });
         }
         if let Some(chosen) = self.left_out_by_first_signer()? {
