@@ -42,7 +42,11 @@ fn a_value_in_a_body_that_is_written_as_text_cannot_add_to_it() {
     let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
     let bodies = [
         ("application/x-www-form-urlencoded", "name={{ inputs.v }}&z=1", "name=A%20%26%20%22B%22%3C&z=1"),
-        ("application/json", r#"{"a": "\"{{ inputs.v }}", "n": {{ 1.50 }} }"#, r#"{"a": "\"A & \"B\"<", "n": 1.50 }"#),
+        (
+            "application/json",
+            r#"{"a": "\"{{ inputs.v }}", "n": {{ 1.50 }} }"#,
+            r#"{"a": "\"A & \"B\"<", "n": 1.50 }"#,
+        ),
         ("text/xml", "<a>{{ inputs.v }}</a>", "<a>A &amp; &quot;B&quot;&lt;</a>"),
         ("text/plain", "To {{ inputs.v }}", r#"To A & "B"<"#),
     ];

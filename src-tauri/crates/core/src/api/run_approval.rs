@@ -201,6 +201,7 @@ impl Session<'_> {
             .find(|need| need.is_about_item())
             .and_then(|it| self.program.fan_of_step(&it.wait.target.step));
         let mut items = fan.map(|fan| self.held_items(fan)).transpose()?.unwrap_or_default();
+        let declined = fan.map(|fan| self.keep_left_out(fan, &mut items)).transpose()?.unwrap_or_default();
         let shown: Vec<_> =
             items.iter().map(|it| json!([it.spot.packet, it.call.digest, it.needs.len()])).collect();
         left_out.iter().try_for_each(|packets| leave_out(&mut items, packets))?;
@@ -248,7 +249,8 @@ impl Session<'_> {
             }
         }
         draft.stakes = draft.stakes.paying(paid);
-        let batch = fan.map(|fan| self.batch(fan, &items)).transpose()?;
+        let batch =
+            fan.map(|fan| self.batch(fan, &items)).transpose()?.map(|it| it.noting_left_out(&declined));
         Ok((RunRequest { waits, seen, calls, later, risk, limits, batch, renews, budget }, draft))
     }
 

@@ -4,6 +4,7 @@
 
 pub(crate) mod again;
 pub(crate) mod batch;
+mod left_out;
 mod packets;
 mod practice;
 mod readiness;
