@@ -143,6 +143,15 @@ impl Session<'_> {
     }
 
     fn left_out_before(&self, fan: usize) -> Result<HashSet<String>> {
+        self.keys_before(fan, |_, end| end == Some(PacketEnd::LeftOut))
+    }
+
+    /// The keys of those items of the run before that `pick` takes, by whether they were last left out and their end.
+    pub(super) fn keys_before(
+        &self,
+        fan: usize,
+        pick: impl Fn(bool, Option<PacketEnd>) -> bool,
+    ) -> Result<HashSet<String>> {
         let (Some(run), id) = (&self.log.state.start.follows, &self.program.step(fan).id) else {
             return Ok(HashSet::new());
         };
@@ -151,9 +160,9 @@ impl Session<'_> {
             else {
                 return Ok(HashSet::new());
             };
-            let items = before.items(index)?;
-            let left_out = items.packets().filter(|it| fan.end_of(*it) == Some(PacketEnd::LeftOut));
-            Ok(left_out.filter_map(|packet| items.key(packet)).collect())
+            let (items, left_out) = (before.items(index)?, before.last_left_out(index));
+            let picked = items.packets().filter(|it| pick(left_out.contains(it), fan.end_of(*it)));
+            Ok(picked.filter_map(|packet| items.key(packet)).collect())
         })
     }
 

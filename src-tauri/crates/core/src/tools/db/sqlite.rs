@@ -152,8 +152,7 @@ pub(super) fn read(
             return Err(refused("it is open for reading only"));
         }
         rows.name_columns(statement.column_names());
-        let places: Vec<u32> =
-            statement.column_names().into_iter().map(|name| declared.places(name)).collect();
+        let places: Vec<u32> = statement.column_names().map(|name| declared.places(name)).collect();
         let mut found = statement.raw_query();
         while let Some(row) = found.next().map_err(failure)? {
             rows.push(places.iter().enumerate().map(|(at, places)| {
