@@ -30,7 +30,7 @@ windowTest("a key in a plan moves into a connection, at import and in the editor
     const app = await open(keychain.env);
     await app.goTo("Plans");
     await app.click("button", "Import");
-    await app.fill("Or paste the plan", text);
+    await app.fill("Or paste the plan", text.replaceAll("\n", Key.ENTER));
     await app.click("button", "Preview");
     await app.see("sends it only to https://api.shop.example");
     await app.checkScreen("import-key");

@@ -16,7 +16,7 @@ interface Story {
 
 /** A test of what the program does to its own web view, such as zooming it. */
 export const ownWebViewTest: typeof windowTest = (title, story) =>
-  IN_CHROMIUM ? void test.skip(title) : windowTest(title, story);
+  IN_CHROMIUM ? undefined : windowTest(title, story);
 
 /** A test with a computer of its own. A failure leaves a picture in `.cache/screenshots/failed/`. */
 export function windowTest(title: string, story: (given: Story) => Promise<void>) {
