@@ -96,7 +96,8 @@ windowTest(
     const soon = new Date(Date.now() + 8000).toISOString().slice(0, 19);
     const add = ["schedule", "add", plan, "--when", soon, "--zone", "UTC", "--ask-each-time"];
     const { schedule } = await home.cli<Listed>(add);
-    await bus.hears(/Monthly report[^]{0,200}waits for your approval/);
+    // The first was for version 2, which came from the command line.
+    await bus.hears(/(Monthly report[^]{0,200}waits for your approval[^]*){2}/);
     await home.cli(["approve", plan, "--version", "2"]);
     await until("the run", () => existsSync(join(home.workspace, "reports.txt")));
     await until(

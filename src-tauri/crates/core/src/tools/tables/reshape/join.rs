@@ -109,7 +109,7 @@ impl<'a> Index<'a> {
             words::excerpt(&words::list(&rows), 60),
             matches.len()
         );
-        failed(message, "Correct the second table, or say under “If a row has several matches” (several_matches) what to do.")
+        failed(message, "Correct the second table, or say under “If a row has several matches” what to do.")
             .offering([
                 Answer::new("Take the first match", "several_matches", "first"),
                 Answer::new("Repeat the row for each match", "several_matches", "all"),

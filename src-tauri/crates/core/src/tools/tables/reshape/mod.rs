@@ -54,7 +54,7 @@ fn in_row(misfit: &Misfit, row: &Row) -> String {
 }
 
 fn unsure_of_spelling(message: String) -> ToolError {
-    failed(message, "Say under “Comparing texts” (keys) whether they are the same.").offering([
+    failed(message, "Say under “Comparing texts” whether they are the same.").offering([
         Answer::new("They are the same", "keys", LOOSE),
         Answer::new("They are different", "keys", EXACT),
     ])
