@@ -20,8 +20,9 @@ const PASSING = [
   "data_folder",
 ];
 
-/** The one that is left out holds rows only in the middle of an erasure. */
-const LASTING_TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'erased_artifacts'";
+/** Those that are left out hold rows only in the middle of an erasure or an update. */
+const LASTING_TABLES =
+  "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('erased_artifacts', 'stale_runs')";
 
 type Ids = Record<"plan" | "run" | "approval" | "schedule" | "goal" | "task", string>;
 
@@ -41,6 +42,7 @@ async function makeRuns() {
   const fanOut = { for_each: "[1, 2, 3]", tool: "data.value", with: { value: "{{ item }}" } };
   await run(planOf("Completed", [reads("large", "large.txt"), ["Count", fanOut], writes("a.txt", "a")]), 0);
   await run(planOf("Rolled back", [writes("a.txt", "b"), ["Fail", fails]]), 1);
+  await run(planOf("With failures", [["Fail", { ...fails, on_failure: { then: "skip" } }]]), 1);
   const settled = await run(
     planOf("Settled", [["Look", { id: "look", owner: "Sales" }], appends("a.txt", "c", { approval: true })]),
     4,
