@@ -76,6 +76,9 @@ fn a_reply_is_decoded_as_it_declares() {
     let desk = Desk::new();
     std::fs::write(desk.root().join("name"), r#"{"name": "Müller 5 €"}"#).unwrap();
     let packed = Command::new("gzip").args(["-c", "name"]).current_dir(desk.root()).output().unwrap().stdout;
+    let twice = answering("Content-Encoding: gzip", packed.repeat(2));
+    let both = r#"{"name": "Müller 5 €"}"#.repeat(2);
+    assert_eq!(desk.output("http.request", json!({ "url": twice }))["text"], both);
     let wide = r#"{"name": "Müller 5 €"}"#.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (head, body) in [
         (

@@ -151,6 +151,9 @@ impl Request {
             .client(deadline)?
             .request(self.method.clone(), self.url.clone())
             .headers(self.headers.clone());
+        if !self.headers.contains_key("accept-encoding") {
+            request = request.header("accept-encoding", "gzip, deflate, br");
+        }
         if let Some(body) = &self.body {
             request = request.body(body.clone());
         } else if !self.method.is_safe() {
@@ -162,6 +165,13 @@ impl Request {
             && let Some(chunk) = response.chunk().await.map_err(lost)?
         {
             body.extend_from_slice(&chunk);
+        }
+        if response.headers().get("content-encoding").is_some_and(|it| it == "gzip")
+            && let Some(unpacked) = decode::gunzip(&body, MAX_REPLY_BYTES)
+        {
+            body = unpacked;
+            response.headers_mut().remove("content-encoding");
+            response.headers_mut().remove("content-length");
         }
         let truncated = body.len() > MAX_REPLY_BYTES;
         if truncated && self.method.is_safe() {

@@ -1,8 +1,9 @@
-//! A reply's bytes as text. The HTTP library has unpacked them, if it knows their compression.
+//! A reply's bytes as text. The HTTP library has unpacked deflate and Brotli.
 
 use countersign_model::format::text;
 use encoding_rs::Encoding;
 use std::collections::BTreeMap;
+use std::io::Read;
 
 /// Why a reply has no text.
 pub(super) enum Unreadable {
@@ -10,6 +11,13 @@ pub(super) enum Unreadable {
     NoText,
     /// The end of a sentence that starts with "The reply".
     Garbled(String),
+}
+
+/// Every member of a gzip stream, as far as one byte past `most`. The HTTP library would drop all but the first.
+pub(super) fn gunzip(packed: &[u8], most: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    flate2::read::MultiGzDecoder::new(packed).take(most as u64 + 1).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
 }
 
 pub(super) fn text_of(headers: &BTreeMap<String, String>, bytes: &[u8]) -> Result<String, Unreadable> {
