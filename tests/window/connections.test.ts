@@ -61,6 +61,8 @@ windowTest("a web service is tested, signed, classed as payments and removed", a
 
   await app.click("button", "Remove Card-payments");
   await app.click("button", "Remove");
+  // The open dialog hides the list too.
+  await app.gone("dialog");
   await app.gone("list", "Connections");
   assert.deepEqual(await home.cli(["connection", "list"]), []);
 });
