@@ -45,6 +45,18 @@ fn a_filter_compares_dates_as_dates_and_a_day_has_all_its_hours() {
 }
 
 #[test]
+fn a_long_list_leaves_out_the_same_rows_as_a_short_one() {
+    let rows = json!([{ "id": "a", "fee": "$50" }, { "id": "b", "fee": 50 }, { "id": "c", "fee": "$500" }]);
+    let none_of = |first: u32| {
+        let fees: Vec<u32> = (first..=50).collect();
+        step("table.filter", json!({ "rows": rows, "column": "fee", "is": "none of", "value": fees }))
+    };
+    for step in tried("a,b\nx,1\n", json!(1), [none_of(49), none_of(1)]) {
+        assert_eq!(cells(&step, "id"), "c");
+    }
+}
+
+#[test]
 fn a_word_among_amounts_stops_a_threshold_or_a_sum_at_its_row() {
     let rows = json!([{ "charge": "c1", "amount": 250 }, { "charge": "c2", "amount": "40.50" }, { "charge": "c3", "amount": "pending" }]);
     let with = |more: Value| {

@@ -135,8 +135,14 @@ fn stop(message: String, cause: Cause, test: &str) -> ToolError {
     }
 }
 
+/// A day equals each of its hours, and an amount with a currency equals the bare one.
+fn has_one_key(value: &Value) -> bool {
+    value.number().is_ok() || value.kind() == Kind::Text
+}
+
 /// The values to look for. A long list is indexed, so that a cell meets only those that could equal it.
 struct Choices<'a> {
+    listed: &'a [Value],
     by_key: HashMap<String, Vec<&'a Value>>,
     always: Vec<&'a Value>,
 }
@@ -148,11 +154,9 @@ impl<'a> Choices<'a> {
             Content::List(items) => items.as_slice(),
             _ => std::slice::from_ref(wanted),
         };
-        let mut choices = Self { by_key: HashMap::new(), always: Vec::new() };
+        let mut choices = Self { listed, by_key: HashMap::new(), always: Vec::new() };
         for (at, choice) in listed.iter().enumerate() {
-            // A day equals each of its hours, and an amount with a currency equals the bare one.
-            let has_one_key = choice.number().is_ok() || choice.kind() == Kind::Text;
-            match at >= FEW && has_one_key {
+            match at >= FEW && has_one_key(choice) {
                 true => choices.by_key.entry(choice.key(true).loose).or_default().push(choice),
                 false => choices.always.push(choice),
             }
@@ -161,7 +165,10 @@ impl<'a> Choices<'a> {
     }
 
     fn include(&self, value: &Value, matching: Option<Matching>) -> Result<bool, Misfit> {
-        let near = (!self.by_key.is_empty()).then(|| self.by_key.get(&value.key(true).loose)).flatten();
+        if self.by_key.is_empty() || !has_one_key(value) {
+            return value.is_among(self.listed, matching);
+        }
+        let near = self.by_key.get(&value.key(true).loose);
         value.is_among(near.into_iter().flatten().chain(&self.always).copied(), matching)
     }
 }
