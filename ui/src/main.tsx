@@ -6,9 +6,9 @@ import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { followAppearance } from "./app/appearance";
-import { followChanges, queryClient } from "./app/queries";
-import { followZoom } from "./app/zoom";
+import { followAppearance } from "./shell/appearance";
+import { followChanges, queryClient } from "./shell/queries";
+import { followZoom } from "./shell/zoom";
 
 followAppearance();
 followZoom();

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "react";
-import { ApprovalHost } from "../features/approval";
-import { Recovery } from "../features/data";
+import { ApprovalHost } from "../features/signing";
+import { Recovery } from "../features/maintenance";
 import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
@@ -10,7 +10,7 @@ import { TeamHost } from "../features/team";
 import { Toasts } from "../kit";
 import css from "./App.module.css";
 import { Fault, PageBoundary, PartBoundary } from "./Fault";
-import { useRoute } from "./router";
+import { useRoute } from "../shell/router";
 import { Screen } from "./Screen";
 import { Sidebar } from "./Sidebar";
 

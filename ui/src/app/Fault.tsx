@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { Boundary, Button, Dialog, ErrorNotice, Stack } from "../kit";
 import css from "./App.module.css";
-import { useRoute } from "./router";
+import { useRoute } from "../shell/router";
 
 interface Props {
   title: string;

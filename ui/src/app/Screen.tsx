@@ -1,11 +1,11 @@
 import { InboxPage } from "../features/inbox";
 import { onDemand } from "../kit";
-import type { Route } from "./router";
+import type { Route } from "../shell/router";
 
 const ApprovalsPage = onDemand(async () => (await import("../features/team/ApprovalsPage")).ApprovalsPage);
 const EditorPage = onDemand(async () => (await import("../features/editor/EditorPage")).EditorPage);
 const GoalsPage = onDemand(async () => (await import("../features/goals/GoalsPage")).GoalsPage);
-const PlanPage = onDemand(async () => (await import("../features/plan/PlanPage")).PlanPage);
+const PlanPage = onDemand(async () => (await import("../features/plans/PlanPage")).PlanPage);
 const PlansPage = onDemand(async () => (await import("../features/plans/PlansPage")).PlansPage);
 const RunPage = onDemand(async () => (await import("../features/runs/RunPage")).RunPage);
 const RunsPage = onDemand(async () => (await import("../features/runs/RunsPage")).RunsPage);

@@ -20,7 +20,7 @@ import { useRunningCount, useStopEverything } from "../features/runs";
 import { Button, Kbd, Spacer, withModifier } from "../kit";
 import css from "./App.module.css";
 import logo from "./logo.svg";
-import { navigate, type Route, useRoute } from "./router";
+import { navigate, type Route, useRoute } from "../shell/router";
 
 type Place = "inbox" | "plans" | "runs" | "approvals" | "goals" | "schedules" | "settings";
 

@@ -17,6 +17,7 @@ export * from "./onceTrue";
 export * from "./onDemand";
 export * from "./Page";
 export * from "./Popover";
+export * from "./Sentences";
 export * from "./Steps";
 export * from "./Tabs";
 export * from "./time";

@@ -36,10 +36,10 @@ export function formatDuration(milliseconds: number) {
 /** "just now", "5 minutes ago", "in 3 hours", and the date beyond a week. */
 export function formatRelative(at: string, now: number) {
   const ahead = Date.parse(at) - now;
-  const distance = Math.abs(ahead);
-  if (distance > 7 * DAY) return `on ${formatDateTime(at)}`;
-  if (distance < MINUTE) return ahead > 0 ? "in under a minute" : "just now";
-  const span = distance < 90 * SECOND ? "1 minute" : formatDuration(distance);
+  const gap = Math.abs(ahead);
+  if (gap > 7 * DAY) return `on ${formatDateTime(at)}`;
+  if (gap < MINUTE) return ahead > 0 ? "in under a minute" : "just now";
+  const span = gap < 90 * SECOND ? "1 minute" : formatDuration(gap);
   return ahead > 0 ? `in ${span}` : `${span} ago`;
 }
 

@@ -1,12 +1,6 @@
-export { ApprovalHost } from "./ApprovalHost";
-export { openApproval, openApprovalAgain } from "./subject";
-export { PlanActions } from "./PlanActions";
-export { PlanStanding } from "./PlanStanding";
-export { WithdrawButton } from "./WithdrawButton";
-export { Actions } from "./Actions";
-export { default as approvalCss } from "./approval.module.css";
 export { DEFAULT_CHOICES, workSteps } from "./choices";
-export { Consequences } from "./Consequences";
 export { asTyped, InputFields } from "./InputFields";
-export { Limits } from "./Limits";
-export { Part } from "./Part";
+export { PlanActions } from "./PlanActions";
+export { PlanStatus } from "./PlanStatus";
+export { askToSign, openApproval, openApprovalAgain } from "./subject";
+export { WithdrawButton } from "./WithdrawButton";

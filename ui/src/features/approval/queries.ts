@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { type Again, commands, type Request, type StartOptions } from "../../bindings";
 import { useTicket } from "../../kit";
 import { ensureSetUp } from "../identity";

@@ -3,24 +3,31 @@ import { create } from "zustand";
 import type { Again, PlanView, Rerun } from "../../bindings";
 import type { Typed } from "./queries";
 
-export interface Subject {
-  plan: string;
-  version: number;
-  inputs: Typed;
-  again?: Again;
+export type Subject =
+  | { kind: "plan"; plan: string; version: number; inputs: Typed; again?: Again }
+  | { kind: "schedule"; schedule: string }
+  | { kind: "remote"; request: string };
+
+export type SubjectOf<Kind extends Subject["kind"]> = Extract<Subject, { kind: Kind }>;
+
+/** One of each kind: a request's file can be opened at any time, and must not discard what was being read. */
+export const useSubjects = create<{ subjects: Subject[] }>(() => ({ subjects: [] }));
+
+const without = (kind: Subject["kind"]) => useSubjects.getState().subjects.filter((it) => it.kind !== kind);
+
+export function askToSign(subject: Subject) {
+  useSubjects.setState({ subjects: [...without(subject.kind), subject] });
 }
 
-export const useSubject = create<{ subject: Subject | null }>(() => ({ subject: null }));
-const show = (subject: Subject | null) => useSubject.setState({ subject });
-
 export function openApproval(view: PlanView, inputs = view.request?.inputs ?? {}) {
-  show({ plan: view.plan, version: view.version.number, inputs });
+  askToSign({ kind: "plan", plan: view.plan, version: view.version.number, inputs });
 }
 
 export function openApprovalAgain({ plan, version, inputs, again }: Rerun) {
-  show({ plan, version, inputs, again });
+  askToSign({ kind: "plan", plan, version, inputs, again });
 }
 
-export function closeApproval() {
-  show(null);
+/** Closes the dialog of one kind, or all of them. */
+export function closeApproval(kind?: Subject["kind"]) {
+  useSubjects.setState({ subjects: kind ? without(kind) : [] });
 }

@@ -9,7 +9,7 @@ import {
   RotateCcw,
 } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import {
   type ApprovalState,
   type ApprovalView,
@@ -37,7 +37,7 @@ import css from "./Timeline.module.css";
 
 const BATCH = 50;
 
-const STANDINGS: Record<ApprovalState, string> = {
+const STATUSES: Record<ApprovalState, string> = {
   live: "It is still valid.",
   incomplete: "It needs more signatures.",
   spent: "It has been used.",
@@ -159,7 +159,7 @@ function Signature({ approval: { by, signed_at: signedAt, state, note } }: { app
     <div className={css.answer} data-tone={state === "live" || state === "spent" ? "good" : "neutral"}>
       <CircleCheck />
       <div>
-        {by} approved it <Time at={signedAt} />. {STANDINGS[state]}
+        {by} approved it <Time at={signedAt} />. {STATUSES[state]}
         {note && <p className={css.excerpt}>{reveal(note)}</p>}
       </div>
     </div>

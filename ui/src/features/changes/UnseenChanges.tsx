@@ -1,5 +1,5 @@
 import { GitCompareArrows } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { Button, Notice, VisibleText } from "../../kit";
 import { beganBlank } from "./looks";
 import { sinceWords, useBaseline, useComparison } from "./queries";

@@ -2,4 +2,3 @@ export { ChangesSummary } from "./ChangesSummary";
 export { ChangesView } from "./ChangesView";
 export { useExportPage } from "./export";
 export { useChangesSince, useMarkReviewed } from "./queries";
-export { UnseenChanges } from "./UnseenChanges";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Code, FileText, GitMerge, Plus, Redo2, RotateCcw, Settings2, Undo2, Workflow } from "lucide-react";
 import { type KeyboardEvent, memo, useEffect, useState } from "react";
-import { navigate, type RouteOf, useRoute } from "../../app/router";
+import { navigate, type RouteOf, useRoute } from "../../shell/router";
 import { commands } from "../../bindings";
 import {
   Badge,

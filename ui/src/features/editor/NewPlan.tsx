@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { BookOpen, Copy, FilePlus, Plus, Sparkles } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands } from "../../bindings";
 import {
   Button,

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { queryClient } from "../../app/queries";
-import { navigate } from "../../app/router";
+import { queryClient } from "../../shell/queries";
+import { navigate } from "../../shell/router";
 import { type Choice, commands, type SaveOutcome } from "../../bindings";
 import { Button, ConfirmDialog, count, Dialog, Field, Input, Notice, toast, useAction } from "../../kit";
 import { Collisions } from "./Collisions";

@@ -14,7 +14,7 @@ import {
 } from "lucide-react";
 import type { Plan, Step } from "../../bindings";
 import { toastRefusal } from "../../kit";
-import type { GraphEditing } from "../graph";
+import { type GraphEditing } from "../graph";
 import { outlineOf } from "../plan/outline";
 import { changeAndFocus, PANEL_TITLE, stepControl } from "./focus";
 import { connect, disconnect, refusal } from "./model/links";

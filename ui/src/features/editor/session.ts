@@ -1,7 +1,7 @@
 /** One open editor: its undo history, its selection, and the saving that follows every edit. */
 import { createContext, use } from "react";
 import { createStore, useStore } from "zustand";
-import { queryClient } from "../../app/queries";
+import { queryClient } from "../../shell/queries";
 import {
   commands,
   type Draft,
@@ -12,7 +12,7 @@ import {
   type StepAnswer,
 } from "../../bindings";
 import { TypedNumbers } from "../../kit/typedNumbers";
-import type { Positions } from "../graph";
+import { type Positions } from "../graph";
 import { outlineOf } from "../plan/outline";
 import { positionsQuery } from "../plan/queries";
 import { begin, type History, record, redo, undo } from "./model/history";

@@ -1,7 +1,7 @@
 import { save } from "@tauri-apps/plugin-dialog";
 import { Ban, CircleCheck, Ellipsis, FileOutput, Pause, Pencil, Play } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type GoalView } from "../../bindings";
 import {
   Button,
@@ -113,7 +113,7 @@ export function GoalActions({ view }: { view: GoalView }) {
 }
 
 /** Why the goal has stopped, and the button that lets it go on. */
-export function Standing({ view }: { view: GoalView }) {
+export function Status({ view }: { view: GoalView }) {
   const { goal, stop } = view;
   const [deciding, setDeciding] = useState<Decision>();
   const resume = useAction(() => ensureSetUp().then(() => commands.resumeGoal(goal, "")));

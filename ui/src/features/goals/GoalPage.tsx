@@ -1,6 +1,6 @@
 import { Check, CircleCheck, CircleDashed, CircleX, FileText, Unplug, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { Enforcement, Finding, GoalView, Holds } from "../../bindings";
 import {
   Badge,
@@ -22,7 +22,7 @@ import {
 } from "../../kit";
 import { useTools } from "../plan/queries";
 import { toolTitles } from "./form/ListFields";
-import { GoalActions, Standing } from "./Controls";
+import { GoalActions, Status } from "./Controls";
 import { GoalBadge } from "./GoalRow";
 import css from "./goals.module.css";
 import { Log } from "./Log";
@@ -41,11 +41,11 @@ export function GoalPage({ id }: { id: string }) {
       <Loaded query={query}>
         {(loaded) => (
           <Stack gap={5}>
-            <Standing view={loaded} />
+            <Status view={loaded} />
             <Stages view={loaded} />
             <Budget view={loaded} />
             <Checks view={loaded} />
-            <Pieces view={loaded} />
+            <Rounds view={loaded} />
             <Bounds view={loaded} />
             <Log entries={loaded.log} />
           </Stack>
@@ -127,7 +127,7 @@ function Checks({ view: { findings, definition, title } }: { view: GoalView }) {
   );
 }
 
-function Pieces({ view: { pieces } }: { view: GoalView }) {
+function Rounds({ view: { pieces } }: { view: GoalView }) {
   if (pieces.length === 0) return null;
   return (
     <Section title="Plans and runs">

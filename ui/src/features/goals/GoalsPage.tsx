@@ -1,6 +1,6 @@
 import { Import, Plus, Target } from "lucide-react";
 import { useRef } from "react";
-import type { RouteOf } from "../../app/router";
+import type { RouteOf } from "../../shell/router";
 import { commands } from "../../bindings";
 import { Button, EmptyState, Loaded, LongList, Page, useAction } from "../../kit";
 import { ensureSetUp } from "../identity";

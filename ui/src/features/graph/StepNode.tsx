@@ -7,7 +7,7 @@ import { Badge, Markdown, RiskBadge, StatusBadge } from "../../kit";
 import { setFolded } from "../plan/folds";
 import { ApprovalPointBadge, ProblemsBadge, ReversalNote } from "../plan/StepBadges";
 import { ActionSentence } from "../plan/StepNotes";
-import { PacketProgress } from "../workflow/Progress";
+import { PacketProgress } from "../plan/PacketProgress";
 import css from "./graph.module.css";
 import { GraphContext, type Mark, MARK_TONES } from "./types";
 

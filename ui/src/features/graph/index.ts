@@ -1,2 +1,2 @@
 export { PlanGraph } from "./PlanGraph";
-export type { EdgeMark, GraphEditing, Link, Mark, Positions } from "./types";
+export { type EdgeMark, type GraphEditing, type Mark, type Positions } from "./types";

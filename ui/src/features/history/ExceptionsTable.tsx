@@ -1,6 +1,6 @@
 import { CircleCheck, CircleHelp, ShieldX, SkipForward, Undo2 } from "lucide-react";
 import { useMemo, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { Exception, ExceptionKind } from "../../bindings";
 import { Badge, Dialog, EmptyState, formatDateTime, type Look, reveal, Segmented } from "../../kit";
 import css from "./history.module.css";

@@ -1,7 +1,7 @@
 import { ChartColumn } from "lucide-react";
 import { useEffect, useState } from "react";
 import { count, IconButton, Loaded, Loading, Row, SearchInput, Segmented, Spacer } from "../../kit";
-import { BackupAlert } from "../data";
+import { BackupAlert } from "../maintenance";
 import { Charts } from "./Charts";
 import { Chips } from "./Chips";
 import { ExceptionsTable } from "./ExceptionsTable";

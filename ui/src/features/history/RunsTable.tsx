@@ -1,6 +1,6 @@
 import { Columns2, Play, SearchX } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { ListedRun } from "../../bindings";
 import {
   Button,

@@ -1,3 +1,1 @@
 export { History } from "./History";
-export { RunTabs } from "./RunTabs";
-export { showRuns, useShownQuery } from "./state";

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { ExceptionKind, RunQuery } from "../../bindings";
 
 interface Shown {

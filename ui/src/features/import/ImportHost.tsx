@@ -1,7 +1,7 @@
 import { listen } from "@tauri-apps/api/event";
 import { FileDown, FolderOpen, Import } from "lucide-react";
 import { useEffect, useState } from "react";
-import { useRoute } from "../../app/router";
+import { useRoute } from "../../shell/router";
 import { Button, ConfirmDialog, Field, TextArea, toastError, onDemand } from "../../kit";
 import { useCommands } from "../palette";
 import { chooseFiles } from "./files";

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Check } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { type Candidate, commands, type ImportPreview, type ImportSource, type Saved } from "../../bindings";
 import {
   Badge,

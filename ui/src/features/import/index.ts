@@ -1,4 +1,4 @@
 export { ImportButton, ImportHost } from "./ImportHost";
 export { PlanFileItems } from "./PlanFile";
 export { ProblemWords } from "./Problems";
-export { askForPlan, fileName, preview, previewFiles } from "./state";
+export { fileName, preview, previewFiles } from "./state";

@@ -3,7 +3,7 @@ import { CheckCheck } from "lucide-react";
 import { useEffect } from "react";
 import { commands, type Form, type InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
-import { BackupAlert } from "../data";
+import { BackupAlert } from "../maintenance";
 import { useWaitingFiles, WaitingFileRow } from "../folders";
 import { WaitingGoals } from "../goals";
 import { ImportButton } from "../import";

@@ -9,7 +9,7 @@ import {
   TriangleAlert,
   Unplug,
 } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type InboxItem, type InboxKind, type WaitReason } from "../../bindings";
 import {
   Badge,
@@ -23,7 +23,7 @@ import {
   useNow,
 } from "../../kit";
 import { openApproval } from "../approval";
-import { DismissButton } from "../workflow";
+import { DismissButton } from "../runs";
 import css from "./InboxRow.module.css";
 
 const BY_KIND: Record<InboxKind, [LucideIcon, string]> = {

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Archive, ClipboardCheck, FileText, type LucideIcon, Tags } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type Example } from "../../bindings";
 import { count, Loaded, RiskBadge, Row, Section, Spacer, Stack, useAction } from "../../kit";
 import { NewPlanMenu } from "../editor";

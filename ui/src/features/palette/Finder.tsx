@@ -3,7 +3,7 @@ import { Command as Menu } from "cmdk";
 import { ChevronRight, FileText, Play, Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands } from "../../bindings";
 import { RiskBadge, StatusBadge, Time } from "../../kit";
 import type { Command } from "./commands";

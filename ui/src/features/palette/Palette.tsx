@@ -13,9 +13,9 @@ import {
   ZoomOut,
 } from "lucide-react";
 import { create } from "zustand";
-import { navigate, type Route } from "../../app/router";
-import { setAppearance } from "../../app/appearance";
-import { stepZoom } from "../../app/zoom";
+import { navigate, type Route } from "../../shell/router";
+import { setAppearance } from "../../shell/appearance";
+import { stepZoom } from "../../shell/zoom";
 import { type Command, pageCommands } from "./commands";
 import { Finder } from "./Finder";
 import { useShortcuts } from "./shortcuts";

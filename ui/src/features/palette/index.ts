@@ -1,2 +1,2 @@
-export { type Command, useCommands } from "./commands";
+export { useCommands } from "./commands";
 export { openPalette, Palette } from "./Palette";

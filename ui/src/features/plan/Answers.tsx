@@ -1,4 +1,4 @@
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { Failure, StepAnswer } from "../../bindings";
 import { Button, reveal, Row } from "../../kit";
 

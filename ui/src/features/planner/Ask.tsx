@@ -1,6 +1,6 @@
 import { MessageCircleQuestion } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type PlanAnswer, type PlanView } from "../../bindings";
 import {
   Button,

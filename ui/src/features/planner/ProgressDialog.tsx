@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type Planning } from "../../bindings";
 import { Button, Dialog, ErrorNotice, Loaded, Notice, reveal, Stack, toast, useAction } from "../../kit";
 import { ProblemWords } from "../import";

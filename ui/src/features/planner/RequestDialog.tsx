@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
 import { useDeferredValue, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type PlannerChoices, type PlanOptions, type PlanRequest } from "../../bindings";
 import {
   Button,

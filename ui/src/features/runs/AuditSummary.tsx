@@ -1,8 +1,7 @@
 import { Copy } from "lucide-react";
 import type { Audit } from "../../bindings";
-import { Button, Card, Section, Stack, toast, useAction } from "../../kit";
+import { Button, Card, Section, Sentences, Stack, toast, useAction } from "../../kit";
 import css from "./runs.module.css";
-import { Sentences } from "./Sentences";
 
 const PARTS: [keyof Audit, string, string][] = [
   ["approved", "What was approved", "Nothing."],

@@ -2,8 +2,8 @@ import { Ban, Pause, Play, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type RunView } from "../../bindings";
 import { Button, ConfirmDialog, useAction } from "../../kit";
-import { ReplayButton } from "../workflow";
-import { RollbackDialog } from "./SignDialogs";
+import { ReplayButton } from "./Replay";
+import { RollbackDialog } from "../signing/SignDialogs";
 
 export function RunControls({ view }: { view: RunView }) {
   const { run, status } = view;

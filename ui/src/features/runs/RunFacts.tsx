@@ -1,6 +1,6 @@
 import { FileText, FolderOpen } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { type ApprovalView, commands, type RunView } from "../../bindings";
 import {
   Button,

@@ -1,10 +1,11 @@
 import { Link2, Undo2 } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { RunView } from "../../bindings";
-import { Button, Loaded, Notice, Page, reveal, Stack, StatusBadge } from "../../kit";
-import { EraseButton, ErasedNotice } from "../data";
-import { RunTabs } from "../history";
-import { DismissButton, PracticeNotice, RetryButton, RetryNotice } from "../workflow";
+import { Button, Loaded, Notice, Page, reveal, Sentences, Stack, StatusBadge } from "../../kit";
+import { EraseButton, ErasedNotice } from "../maintenance";
+import { RunTabs } from "./RunTabs";
+import { DismissButton, RetryButton, RetryNotice } from "./Again";
+import { PracticeNotice } from "./PracticeNotice";
 import { EvidenceButton } from "../team";
 import { AuditSummary } from "./AuditSummary";
 import { useRun } from "./queries";
@@ -13,7 +14,6 @@ import { RunFacts } from "./RunFacts";
 import css from "./runs.module.css";
 import { answerInEditor, Answers } from "../plan/Answers";
 import { AnswersGoTo, RunSteps } from "./RunSteps";
-import { Sentences } from "./Sentences";
 import { Waits } from "./Waits";
 
 const RUNS = { label: "Runs", onOpen: () => navigate({ page: "runs" }) };

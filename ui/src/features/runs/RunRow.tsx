@@ -1,5 +1,5 @@
 import { Play } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { RunSummary } from "../../bindings";
 import { formatDuration, ListRow, reveal, StatusBadge, Time } from "../../kit";
 

@@ -30,7 +30,9 @@ import {
   VisibleText,
 } from "../../kit";
 import { answerInEditor, Answers } from "../plan/Answers";
-import { AgainButton, MomentContext, PacketProgress, Packets } from "../workflow";
+import { AgainButton } from "./Again";
+import { MomentContext, Packets } from "./Packets";
+import { PacketProgress } from "../plan";
 import css from "./runs.module.css";
 
 /** The plan that takes the answers to its steps' stops. */

@@ -1,6 +1,6 @@
 import { Bot, PenLine } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import {
   type Answer,
   commands,
@@ -20,16 +20,16 @@ import {
   Notice,
   reveal,
   Row,
+  Sentences,
   Stack,
   useAction,
   VisibleText,
 } from "../../kit";
 import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
-import { RetryButton } from "../workflow";
+import { RetryButton } from "./Again";
 import css from "./runs.module.css";
-import { Sentences } from "./Sentences";
-import { GoOnDialog } from "./SignDialogs";
+import { GoOnDialog } from "../signing/SignDialogs";
 import { SupplyResult } from "./SupplyResult";
 
 const MOST_QUESTIONS = 10;

@@ -1,4 +1,6 @@
+export { DismissButton } from "./Again";
 export { CloseGuard } from "./CloseGuard";
-export { useRuns, useRunningCount } from "./queries";
+export { PracticeNotice } from "./PracticeNotice";
+export { useRunningCount, useRuns } from "./queries";
 export { RunRow } from "./RunRow";
 export { useStopEverything } from "./stopEverything";

@@ -1,9 +1,9 @@
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type ScheduleView } from "../../bindings";
 import { Button, onDemand, toast, useAction } from "../../kit";
+import { askToSign } from "../approval";
 import { JobButton } from "./JobButton";
-import { openSigning } from "./signing";
 
 const ScheduleDialog = onDemand(async () => (await import("./ScheduleDialog")).ScheduleDialog);
 
@@ -20,7 +20,7 @@ export function AttentionButtons({ view }: { view: ScheduleView }) {
   const openRun = (run: string | null) => run && navigate({ page: "run", run });
   const sign = () => {
     navigate({ page: "schedules", schedule });
-    openSigning(schedule);
+    askToSign({ kind: "schedule", schedule });
   };
   switch (attention?.kind) {
     case "proposed":

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type JobQuestion } from "../../bindings";
 import { Button, ConfirmDialog, count, Radios, reveal, Row, Spacer, Stack, useAction } from "../../kit";
 import { withKey } from "../identity";

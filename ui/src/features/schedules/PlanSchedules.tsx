@@ -1,5 +1,5 @@
 import { CalendarClock } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { Button, Notice } from "../../kit";
 import { useSchedules } from "./queries";
 import { StateBadge } from "./StateBadge";

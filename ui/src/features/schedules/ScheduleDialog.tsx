@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { queryClient } from "../../app/queries";
-import { navigate } from "../../app/router";
+import { queryClient } from "../../shell/queries";
+import { navigate } from "../../shell/router";
 import { commands, type IfFailed, type IfMissed, type Recurrence, type ScheduleView } from "../../bindings";
 import { ConfirmDialog, Field, reveal, revealAsText, Select, useAction } from "../../kit";
+import { askToSign } from "../approval";
 import { InputRules } from "./InputRules";
 import { SCHEDULES } from "./queries";
 import css from "./schedules.module.css";
-import { openSigning } from "./signing";
 import { TimingPicker } from "./TimingPicker";
 
 export const IF_MISSED: { value: IfMissed; label: string }[] = [
@@ -64,7 +64,8 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
       queryClient.setQueryData(SCHEDULES.queryKey, all);
       onClose();
       navigate({ page: "schedules", schedule });
-      if (all.find((it) => it.schedule === schedule)?.state === "needs_signature") openSigning(schedule);
+      if (all.find((it) => it.schedule === schedule)?.state === "needs_signature")
+        askToSign({ kind: "schedule", schedule });
     },
     { inline: true },
   );

@@ -1,6 +1,6 @@
 import { CircleSlash, Clock, FileText, Pause, Pencil, Play, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type PastTime, type ScheduleView } from "../../bindings";
 import {
   budgetInWords,
@@ -23,13 +23,12 @@ import {
   StatusBadge,
   useAction,
 } from "../../kit";
-import { WithdrawButton } from "../approval";
+import { askToSign, WithdrawButton } from "../approval";
 import { AttentionButtons } from "./AttentionButtons";
 import { ruleInWords } from "./InputRules";
 import { JobButton } from "./JobButton";
 import { IF_FAILED, IF_MISSED, ScheduleDialog } from "./ScheduleDialog";
 import css from "./schedules.module.css";
-import { openSigning } from "./signing";
 import { StateBadge } from "./StateBadge";
 
 const SCHEDULES = { label: "Schedules", onOpen: () => navigate({ page: "schedules" }) };
@@ -157,7 +156,7 @@ function Approval({ view: { schedule, state, recurrence, approval, budget } }: {
   const actions = live && state !== "finished" && (
     <>
       <WithdrawButton approval={live.approval} />
-      <Button small onClick={() => openSigning(schedule)}>
+      <Button small onClick={() => askToSign({ kind: "schedule", schedule })}>
         Sign again
       </Button>
     </>

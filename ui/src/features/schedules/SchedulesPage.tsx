@@ -1,22 +1,16 @@
 import { CalendarClock, Plus } from "lucide-react";
 import { useState } from "react";
-import { navigate, type RouteOf } from "../../app/router";
+import { navigate, type RouteOf } from "../../shell/router";
 import { Button, EmptyState, ListRow, Loaded, LongList, Page, reveal, Stack, Time } from "../../kit";
 import { useCommands } from "../palette";
 import { useSchedules } from "./queries";
 import { ScheduleDialog } from "./ScheduleDialog";
 import { SchedulePage } from "./SchedulePage";
-import { SigningHost } from "./SignDialog";
 import { StateBadge } from "./StateBadge";
 
 export function SchedulesPage({ route }: { route: RouteOf<"schedules"> }) {
   const view = useSchedules().data?.find(({ schedule }) => schedule === route.schedule);
-  return (
-    <>
-      {view ? <SchedulePage key={view.schedule} view={view} /> : <AllSchedules />}
-      <SigningHost />
-    </>
-  );
+  return view ? <SchedulePage key={view.schedule} view={view} /> : <AllSchedules />;
 }
 
 function AllSchedules() {

@@ -1,5 +1,5 @@
 import { CalendarClock } from "lucide-react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { ScheduleView } from "../../bindings";
 import { List, ListRow, reveal, RiskBadge, Section } from "../../kit";
 import { AttentionButtons } from "./AttentionButtons";

@@ -1,7 +1,7 @@
 import { FolderOpen, Lock, Monitor, Moon, Sun } from "lucide-react";
 import { useState } from "react";
-import { setAppearance, useAppearance } from "../../app/appearance";
-import { setZoom, useZoom, ZOOMS } from "../../app/zoom";
+import { setAppearance, useAppearance } from "../../shell/appearance";
+import { setZoom, useZoom, ZOOMS } from "../../shell/zoom";
 import { commands, type Person, type Setup } from "../../bindings";
 import {
   Button,

@@ -1,8 +1,8 @@
-import { navigate, type RouteOf } from "../../app/router";
+import { navigate, type RouteOf } from "../../shell/router";
 import { Page, Stack, TabList, TabPanel, Tabs } from "../../kit";
 import { Agents } from "../agents";
 import { Connections } from "../connections";
-import { DataCare } from "../data";
+import { Maintenance } from "../maintenance";
 import { WatchedFolders } from "../folders";
 import { RemoteAgents } from "../tasks";
 import { People, Policy } from "../team";
@@ -49,7 +49,7 @@ export function SettingsPage({ route }: { route: RouteOf<"settings"> }) {
             <Policy />
           </TabPanel>
           <TabPanel value="data">
-            <DataCare />
+            <Maintenance />
           </TabPanel>
         </Tabs>
       </Stack>

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands } from "../../bindings";
 import { ConfirmDialog, Field, reveal, Select, TextArea, useAction } from "../../kit";
 import { useRemoteAgents } from "./queries";

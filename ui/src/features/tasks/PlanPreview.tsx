@@ -1,6 +1,6 @@
 import { PenLine } from "lucide-react";
 import type { ReactNode } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type TaskPreview, type TaskView } from "../../bindings";
 import { Button, Clamped, count, LongList, Notice, reveal, Spacer, StepRow, useAction } from "../../kit";
 import { openApproval } from "../approval";

@@ -16,9 +16,9 @@ export function Results({ view: { results, conversation } }: { view: TaskView })
     <Section key={id} title={reveal(name)}>
       <Card>
         <Stack>
-          {pieces.map((piece, index) => (
+          {pieces.map((part, index) => (
             <div key={index}>
-              <Piece piece={piece} />
+              <ResultPart part={part} />
             </div>
           ))}
         </Stack>
@@ -27,16 +27,16 @@ export function Results({ view: { results, conversation } }: { view: TaskView })
   ));
 }
 
-function Piece({ piece }: { piece: ProductPiece }) {
-  switch (piece.kind) {
+function ResultPart({ part }: { part: ProductPiece }) {
+  switch (part.kind) {
     case "text":
-      return <Markdown text={piece.text} />;
+      return <Markdown text={part.text} />;
     case "data":
-      return <ValueView value={piece.value} />;
+      return <ValueView value={part.value} />;
     case "link":
-      return <Markdown text={`<${piece.url}>`} />;
+      return <Markdown text={`<${part.url}>`} />;
     case "file":
-      return <SaveFile {...piece} />;
+      return <SaveFile {...part} />;
   }
 }
 

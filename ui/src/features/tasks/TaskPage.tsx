@@ -1,13 +1,13 @@
 import { Ban, Check, FileText, Play } from "lucide-react";
 import { useState } from "react";
-import { navigate, type RouteOf } from "../../app/router";
+import { navigate, type RouteOf } from "../../shell/router";
 import { commands, type TaskPhase, type TaskView } from "../../bindings";
 import { Button, ConfirmDialog, Loaded, Notice, Page, reveal, Stack, useAction } from "../../kit";
 import { useCommands } from "../palette";
 import { Conversation } from "./Conversation";
 import { hasEnded, PHASES, TaskBadge } from "./looks";
 import { useTask } from "./queries";
-import { Standing } from "./Standing";
+import { TaskStatus } from "./TaskStatus";
 import css from "./tasks.module.css";
 
 const INBOX = { label: "Inbox", onOpen: () => navigate({ page: "inbox" }) };
@@ -30,7 +30,7 @@ export function TaskPage({ route }: { route: RouteOf<"task"> }) {
               <Stack gap={5}>
                 {view.phases.length > 0 && <Marker view={view} />}
                 <Trouble view={view} />
-                <Standing key={view.asked_in} view={view} />
+                <TaskStatus key={view.asked_in} view={view} />
               </Stack>
             </div>
             <Conversation view={view} />

@@ -1,6 +1,6 @@
 import { Bot, Send } from "lucide-react";
 import { useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import type { TaskSummary } from "../../bindings";
 import { Button, ListRow, LongList, reveal, Section, Time } from "../../kit";
 import { useCommands } from "../palette";

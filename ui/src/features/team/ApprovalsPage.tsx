@@ -1,6 +1,6 @@
 import { BadgeCheck, Clock, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import {
   commands,
   type InForce,
@@ -29,7 +29,7 @@ import { WithdrawButton } from "../approval/WithdrawButton";
 import { EvidenceButton } from "./EvidenceButton";
 import { pickTeamFile } from "./files";
 import { useInForce, useReceived, useSent } from "./queries";
-import { answer } from "./ReviewDialog";
+import { answer } from "./answer";
 import { useWaitingRemote, WaitingRemote } from "./WaitingRemote";
 
 export function ApprovalsPage() {

@@ -11,18 +11,18 @@ export const ROLES: Record<Role, { label: string; hint: string }> = {
   administrator: { label: "Administrator", hint: "Also approves, and changes people and policy." },
 };
 
-export interface Standing {
+export interface Membership {
   role: Role;
   /** As typed, with commas. */
   groups: string;
 }
 
-export function StandingFields({
+export function RoleFields({
   value,
   onChange,
 }: {
-  value: Standing;
-  onChange: (value: Standing) => void;
+  value: Membership;
+  onChange: (value: Membership) => void;
 }) {
   const options = (Object.keys(ROLES) as Role[]).map((role) => ({ value: role, label: ROLES[role].label }));
   return (
@@ -69,13 +69,13 @@ export function AdmitDialog({ card, onClose }: { card: Card; onClose: () => void
   const members = useTeam().data?.members.filter((member) => !member.removed) ?? [];
   const [same, setSame] = useState(false);
   const [person, setPerson] = useState("");
-  const [standing, setStanding] = useState<Standing>({ role: "approver", groups: "" });
+  const [membership, setMembership] = useState<Membership>({ role: "approver", groups: "" });
   const admit = useAction(
     async () => {
       const admission = {
         code: card.code,
-        role: standing.role,
-        groups: standing.groups.split(","),
+        role: membership.role,
+        groups: membership.groups.split(","),
         person: person || null,
       };
       const name = await withKey("change the team", () => commands.admit(card.file, admission));
@@ -112,7 +112,7 @@ export function AdmitDialog({ card, onClose }: { card: Card; onClose: () => void
           />
         </Field>
       )}
-      {!card.owner && !person && <StandingFields value={standing} onChange={setStanding} />}
+      {!card.owner && !person && <RoleFields value={membership} onChange={setMembership} />}
     </ConfirmDialog>
   );
 }

@@ -24,7 +24,7 @@ import {
 } from "../../kit";
 import { ensureSetUp, withKey } from "../identity";
 import { announce, destination, pickTeamFile } from "./files";
-import { ROLES, StandingFields } from "./Joining";
+import { ROLES, RoleFields } from "./Joining";
 import { NewKeyDialog } from "./NewKeyDialog";
 import { useTeam } from "./queries";
 import { SharedFolder } from "./SharedFolder";
@@ -184,11 +184,11 @@ function ChangeDialog({
   asking: Asking;
   onClose: () => void;
 }) {
-  const [standing, setStanding] = useState({ role: member.role, groups: member.groups.join(", ") });
+  const [membership, setMembership] = useState({ role: member.role, groups: member.groups.join(", ") });
   const sign = () => {
     if (asking.what === "revoke") return commands.revokeKey(asking.code);
     if (asking.what === "remove") return commands.removePerson(member.id);
-    return commands.assignPerson(member.id, standing.role, standing.groups.split(","));
+    return commands.assignPerson(member.id, membership.role, membership.groups.split(","));
   };
   const change = useAction(() => withKey("change the team", sign), { inline: true, onSuccess: onClose });
   const [title, confirm] = {
@@ -211,7 +211,7 @@ function ChangeDialog({
       onConfirm={change.mutate}
       onClose={onClose}
     >
-      {isFinal ? undefined : <StandingFields value={standing} onChange={setStanding} />}
+      {isFinal ? undefined : <RoleFields value={membership} onChange={setMembership} />}
     </ConfirmDialog>
   );
 }

@@ -1,10 +1,8 @@
 import { FileInput } from "lucide-react";
-import { Button, Dialog, ErrorNotice, onDemand, toastError } from "../../kit";
+import { Button, Dialog, ErrorNotice, toastError } from "../../kit";
 import { useCommands } from "../palette";
 import { pickTeamFile, show, useShown } from "./files";
 import { AdmitDialog, JoinDialog } from "./Joining";
-
-const ReviewDialog = onDemand(async () => (await import("./ReviewDialog")).ReviewDialog);
 
 /** Shows whatever file was opened last. */
 export function TeamHost() {
@@ -25,8 +23,6 @@ export function TeamHost() {
       return <AdmitDialog key={shown.code} card={shown} onClose={close} />;
     case "invitation":
       return <JoinDialog key={shown.code} invitation={shown} onClose={close} />;
-    case "request":
-      return <ReviewDialog key={shown.request} request={shown.request} onClose={close} />;
     case "refused":
       return (
         <Dialog title="This file was not used" onClose={close} footer={<Button onClick={close}>Done</Button>}>

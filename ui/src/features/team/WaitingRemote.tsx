@@ -12,6 +12,7 @@ import {
   Time,
   useAction,
 } from "../../kit";
+import { askToSign } from "../approval";
 import { show } from "./files";
 import { useReceived, useReminders, useSharedFiles, useTeam } from "./queries";
 
@@ -68,7 +69,7 @@ export function WaitingRemote() {
 
 function Received({ request, title, version, from, risk, lapses_at }: ReceivedRequest) {
   const dismiss = useAction(() => commands.dismissRequest(request));
-  const review = () => show({ kind: "request", request });
+  const review = () => askToSign({ kind: "remote", request });
   return (
     <ListRow
       icon={MailOpen}

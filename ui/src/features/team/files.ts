@@ -1,16 +1,14 @@
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { create } from "zustand";
-import { navigate } from "../../app/router";
+import { navigate } from "../../shell/router";
 import { commands, type OpenedFile } from "../../bindings";
 import { Cancelled, count, toast, toastError } from "../../kit";
+import { askToSign } from "../approval";
 import { ensureSetUp } from "../identity";
 
 const FILTERS = [{ name: "Countersign", extensions: ["countersign"] }];
 
-type Shown =
-  | Extract<OpenedFile, { kind: "card" | "invitation" }>
-  | { kind: "request"; request: string }
-  | { kind: "refused"; error: unknown };
+type Shown = Extract<OpenedFile, { kind: "card" | "invitation" }> | { kind: "refused"; error: unknown };
 
 export const useShown = create<{ shown: Shown | null }>(() => ({ shown: null }));
 export const show = (shown: Shown | null) => useShown.setState({ shown });
@@ -27,7 +25,8 @@ export async function openTeamFile(path: string) {
     } else if (opened.kind === "erasure") {
       const left = opened.left.length > 0 ? ` Not reached: ${opened.left.join(" ")}` : "";
       toast(`${opened.from} erased the data in a request, and it is erased here too.${left}`);
-    } else show(opened);
+    } else if (opened.kind === "request") askToSign({ kind: "remote", request: opened.request });
+    else show(opened);
   } catch (error) {
     if (!(error instanceof Cancelled)) show({ kind: "refused", error });
   }

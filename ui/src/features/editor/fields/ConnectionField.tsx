@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { navigate } from "../../../app/router";
+import { navigate } from "../../../shell/router";
 import { commands } from "../../../bindings";
 import { Button, Row, Select } from "../../../kit";
 

@@ -1,4 +1,0 @@
-export { BackupAlert } from "./BackupAlert";
-export { DataCare } from "./DataCare";
-export { EraseButton, ErasedNotice } from "./Erasing";
-export { Recovery } from "./Recovery";

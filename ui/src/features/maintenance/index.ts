@@ -1,0 +1,4 @@
+export { BackupAlert } from "./BackupAlert";
+export { EraseButton, ErasedNotice } from "./Erasing";
+export { Maintenance } from "./Maintenance";
+export { Recovery } from "./Recovery";

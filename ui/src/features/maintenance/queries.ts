@@ -1,0 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
+import { commands } from "../../bindings";
+
+export function useMaintenance() {
+  return useQuery({ queryKey: ["settings", "maintenance"], queryFn: commands.careStatus });
+}

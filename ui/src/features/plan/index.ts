@@ -1,0 +1,1 @@
+export { PacketProgress } from "./PacketProgress";

@@ -1,0 +1,216 @@
+import { useQuery } from "@tanstack/react-query";
+import {
+  BadgeCheck,
+  FlaskConical,
+  Hand,
+  ListChecks,
+  MessageCircleQuestion,
+  PenLine,
+  Repeat,
+  Split,
+  TriangleAlert,
+  Undo2,
+} from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { commands, type PlannedCall, type Request, type StepAssessment } from "../../bindings";
+import {
+  Badge,
+  Button,
+  Checkbox,
+  Facts,
+  LongList,
+  reveal,
+  RiskBadge,
+  Row,
+  Spacer,
+  StepRow,
+  TabList,
+  TabPanel,
+  Tabs,
+  ValueView,
+  VisibleText,
+} from "../../kit";
+import { ensureSetUp } from "../identity";
+import { type Choosing, workSteps } from "../approval/choices";
+import { Flag } from "./Part";
+import { RehearsalView } from "./Rehearsal";
+
+const TABS = [
+  { value: "actions", label: "Exact actions", icon: ListChecks },
+  { value: "rehearsal", label: "Rehearsal", icon: FlaskConical },
+];
+
+/** With no more than this many, there is room for the plan's own name for each. */
+const FEW_STEPS = 6;
+
+/** What will happen: as it is signed, or with the real values of a rehearsal. */
+export function Actions({ request, choices, choose }: Choosing & { request: Request }) {
+  const [tab, setTab] = useState("actions");
+  const { plan, version, assessment } = request;
+  const rehearsal = useQuery({
+    queryKey: ["rehearsal", plan, version.number, choices.inputs],
+    queryFn: () => ensureSetUp().then(() => commands.rehearse(plan, version.number, choices.inputs)),
+    // It reads for real, so only a click starts it.
+    enabled: false,
+    gcTime: 0,
+  });
+  const rehearse = () => {
+    choose({ binding: null });
+    void rehearsal.refetch();
+  };
+
+  const work = workSteps(assessment.steps);
+  const chosen = new Set(choices.scope ?? work.map((step) => step.id));
+  const include = (id: string, included: boolean) => {
+    const scope = work
+      .map((step) => step.id)
+      .filter((other) => (other === id ? included : chosen.has(other)));
+    choose({ scope: scope.length === work.length ? null : scope });
+  };
+
+  return (
+    <Tabs value={tab} onChange={setTab}>
+      <Row>
+        <TabList label="What will happen" tabs={TABS} />
+        <Spacer />
+        {tab === "actions" && work.length > 1 && (
+          <Button small variant="ghost" onClick={() => choose({ scope: choices.scope ? null : [] })}>
+            {choices.scope ? "Include all steps" : "Untick all steps"}
+          </Button>
+        )}
+        {tab === "rehearsal" && rehearsal.data && (
+          <Button small variant="ghost" busy={rehearsal.isFetching} onClick={rehearse}>
+            Rehearse again
+          </Button>
+        )}
+      </Row>
+      <TabPanel value="actions">
+        <LongList label="Exact actions" items={assessment.steps}>
+          {(step) => (
+            <Action
+              key={step.id}
+              step={step}
+              titled={assessment.steps.length <= FEW_STEPS}
+              included={chosen.has(step.id)}
+              onInclude={(included) => include(step.id, included)}
+            />
+          )}
+        </LongList>
+      </TabPanel>
+      <TabPanel value="rehearsal">
+        <RehearsalView
+          plan={request.plan}
+          query={rehearsal}
+          onRehearse={rehearse}
+          choices={choices}
+          choose={choose}
+        />
+      </TabPanel>
+    </Tabs>
+  );
+}
+
+export function Action({
+  step,
+  titled,
+  included,
+  onInclude,
+}: {
+  step: StepAssessment;
+  titled: boolean;
+  included: boolean;
+  onInclude?: (included: boolean) => void;
+}) {
+  const { number, call, undo } = step;
+  if (step.kind === "phase") {
+    return (
+      <StepRow
+        number={number}
+        text={<strong>{reveal(step.title)}</strong>}
+        remarks={<Manner step={step} />}
+        badges={step.approval_point && <ApprovalPoint />}
+      />
+    );
+  }
+  const warnings = new Set([call, undo].flatMap((it) => it?.action.warnings ?? []));
+  return (
+    <StepRow
+      lead={
+        onInclude && (
+          <Checkbox label={`Include step ${number}`} hideLabel checked={included} onChange={onInclude} />
+        )
+      }
+      number={number}
+      text={<VisibleText text={step.sentence} />}
+      struck={!included}
+      remarks={
+        <>
+          {titled && call && step.title !== step.sentence && <p className="muted">{reveal(step.title)}</p>}
+          <Manner step={step} />
+          {[...warnings].map((warning) => (
+            <Flag key={warning} tone="serious" icon={TriangleAlert}>
+              {reveal(warning)}
+            </Flag>
+          ))}
+          {undo && (
+            <Flag tone="neutral" icon={Undo2}>
+              To undo: <VisibleText text={undo.action.sentence} />
+            </Flag>
+          )}
+        </>
+      }
+      badges={
+        <>
+          {step.approval_point && <ApprovalPoint />}
+          {call?.asks && <Badge icon={MessageCircleQuestion}>Asks first</Badge>}
+          {step.kind === "manual" && <Badge icon={Hand}>By hand</Badge>}
+          {step.reversal === "impossible" && <Badge>No undo</Badge>}
+          {step.risk !== "not_assessed" && <RiskBadge short risk={step.risk} />}
+        </>
+      }
+      details={
+        call && (
+          <Facts
+            facts={[
+              ["The plan calls it", reveal(step.title)],
+              ...callFacts("Tool", call),
+              ...(undo ? callFacts("Undone by", undo) : []),
+            ]}
+          />
+        )
+      }
+    />
+  );
+}
+
+/** Whether the step is repeated, conditional or verified. */
+function Manner({ step: { for_each, condition, verify } }: { step: StepAssessment }) {
+  const flags = [
+    [Repeat, for_each],
+    [Split, condition],
+    [BadgeCheck, verify && `To verify: ${verify.action.sentence}`],
+  ] as const;
+  return flags.map(
+    ([icon, text], at) =>
+      text && (
+        <Flag key={at} tone="neutral" icon={icon}>
+          <VisibleText text={text} />
+        </Flag>
+      ),
+  );
+}
+
+function ApprovalPoint() {
+  return (
+    <Badge tone="accent" icon={PenLine}>
+      Approval point
+    </Badge>
+  );
+}
+
+function callFacts(label: string, call: PlannedCall): [string, ReactNode][] {
+  return [
+    [label, <code>{call.tool}</code>],
+    ["With", <ValueView value={call.with} />],
+  ];
+}

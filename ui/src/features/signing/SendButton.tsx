@@ -1,0 +1,101 @@
+import { Send } from "lucide-react";
+import { useState } from "react";
+import { type Posted, type Sending, type Signing } from "../../bindings";
+import { Button, Checkbox, ConfirmDialog, reveal, Stack, useAction } from "../../kit";
+import { withKey } from "../identity";
+import { announce, askWhereToSave } from "../team/files";
+import { ROLES } from "../team/Joining";
+import { useTeam } from "../team/queries";
+
+interface Props {
+  signing: Signing | undefined;
+  /** For the file. */
+  name: string;
+  rehearsable?: boolean;
+  disabled?: boolean;
+  send: (sending: Sending) => Promise<Posted>;
+  onSent: () => void;
+}
+
+/** Asks people at other computers. Someone who works alone never sees it. */
+export function SendButton({ signing, disabled, ...dialog }: Props) {
+  const [asking, setAsking] = useState(false);
+  if (!signing?.has_others) return null;
+  return (
+    <>
+      <Button
+        variant={signing.obstacle ? "primary" : "secondary"}
+        icon={Send}
+        saves
+        disabled={disabled || signing.policy.denial !== null}
+        onClick={() => setAsking(true)}
+      >
+        Send to others
+      </Button>
+      {asking && <SendDialog {...dialog} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function SendDialog({
+  name,
+  rehearsable,
+  send,
+  onSent,
+  onClose,
+}: Omit<Props, "signing"> & { onClose: () => void }) {
+  const team = useTeam().data;
+  const others = team?.members.filter((member) => !member.removed && !member.is_me) ?? [];
+  const [leftOut, setLeftOut] = useState<string[]>([]);
+  const [rehearse, setRehearse] = useState(true);
+  const [asFile, setAsFile] = useState(false);
+  const isShared = Boolean(team?.shared_folder) && !asFile;
+  const to = others.map((member) => member.id).filter((id) => !leftOut.includes(id));
+  const sending = useAction(
+    async () => {
+      const file = isShared ? null : await askWhereToSave(`request-${name}`);
+      const posted = await withKey("send this request", () =>
+        send({ to, file, answer_within: null, rehearse }),
+      );
+      announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
+    },
+    { inline: true, onSuccess: onSent },
+  );
+  return (
+    <ConfirmDialog
+      title="Send for approval"
+      description="They are shown exactly this, and have a week to answer. Sending approves nothing."
+      confirm={isShared ? "Send the request" : "Save the request…"}
+      disabled={to.length === 0 && others.length > 0}
+      busy={sending.isPending}
+      error={sending.error}
+      onConfirm={sending.mutate}
+      onClose={onClose}
+    >
+      <Stack gap={2}>
+        {others.map(({ id, name, role, groups }) => (
+          <Checkbox
+            key={id}
+            label={reveal(name)}
+            hint={reveal([ROLES[role].label, ...groups].join(" · "))}
+            checked={!leftOut.includes(id)}
+            onChange={(included) =>
+              setLeftOut(included ? leftOut.filter((other) => other !== id) : [...leftOut, id])
+            }
+          />
+        ))}
+      </Stack>
+      {rehearsable && (
+        <Checkbox
+          label="Include a rehearsal"
+          hint="It shows them the data that the plan reads."
+          checked={rehearse}
+          onChange={setRehearse}
+        />
+      )}
+      {team?.shared_folder && (
+        <Checkbox label="Save it as a file, not in the shared folder" checked={asFile} onChange={setAsFile} />
+      )}
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,1 @@
+export { ApprovalHost } from "./ApprovalHost";
