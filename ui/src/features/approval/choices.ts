@@ -1,4 +1,5 @@
-import type { Choices, StepAssessment } from "../../bindings";
+/** Every default and bound of an approval that the window states itself. */
+import type { Budget, Choices, StepAssessment } from "../../bindings";
 
 const HOUR = 3_600_000;
 
@@ -22,6 +23,16 @@ export const DEFAULT_CHOICES: Choices = {
   binding: null,
   note: "",
 };
+
+/** A schedule's budget for each run: no tighter than the plan's own. */
+export const DEFAULT_BUDGET: Budget = { max_steps: null, max_cost: null, max_wall_time: null };
+export const MOST_MINUTES = 365 * 24 * 60;
+
+export const DEFAULT_SENDING = { answer_within: null, rehearse: true };
+
+// The backend decides these two. They only put it into words.
+export const RENEWAL_LASTS = "24 hours";
+export const ANSWER_WITHIN = "a week";
 
 export interface Choosing {
   choices: Choices;

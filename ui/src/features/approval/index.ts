@@ -1,6 +1,7 @@
-export { DEFAULT_CHOICES, workSteps } from "./choices";
+export * from "./choices";
 export { asTyped, InputFields } from "./InputFields";
 export { PlanActions } from "./PlanActions";
 export { PlanStatus } from "./PlanStatus";
-export { askToSign, openApproval, openApprovalAgain } from "./subject";
+export { type Typed, useStartRun } from "./queries";
+export * from "./subject";
 export { WithdrawButton } from "./WithdrawButton";

@@ -1,7 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { navigate } from "../../shell/router";
-import { type Again, commands, type Request, type StartOptions } from "../../bindings";
+import { commands, type StartOptions } from "../../bindings";
 import { useTicket } from "../../kit";
 import { ensureSetUp } from "../identity";
 
@@ -15,32 +14,6 @@ export function useApprovals(plan: string) {
     // An approval expires without anything being written.
     refetchInterval: 30_000,
   });
-}
-
-/** The request as the approver first read it. What changes afterwards is announced, and never slipped in. */
-export function useRequestAsRead(plan: string, version: number, inputs: Typed, again: Again | null) {
-  const query = useQuery({
-    queryKey: [["plans", "settings", "runs"], "request", plan, version, inputs, again],
-    queryFn: () => commands.request(plan, version, inputs, again),
-    placeholderData: keepPreviousData,
-    gcTime: 0,
-  });
-  const [read, setRead] = useState<{ inputs: Typed; request: Request } | null>(null);
-  const now = query.isPlaceholderData ? undefined : query.data;
-  const readAgain = () => now && setRead({ inputs, request: now });
-  // Until a newcomer has chosen a folder, nothing else can be set up that would change the request.
-  const choseFolder = read?.request.folder === null && Boolean(now?.folder);
-  if (read?.inputs !== inputs || choseFolder) readAgain();
-
-  const latest = query.data?.latest_version ?? version;
-  return {
-    request: read?.request,
-    error: query.error,
-    isForTheseInputs: read?.inputs === inputs,
-    newerVersion: latest > version ? latest : null,
-    hasChanged: Boolean(now && read && now.seen !== read.request.seen),
-    readAgain,
-  };
 }
 
 /** Starts one run, and leaves for its page. */

@@ -5,10 +5,15 @@ import type { Typed } from "./queries";
 
 export type Subject =
   | { kind: "plan"; plan: string; version: number; inputs: Typed; again?: Again }
+  | { kind: "run"; run: string }
+  | { kind: "rollback"; run: string }
   | { kind: "schedule"; schedule: string }
   | { kind: "remote"; request: string };
 
-export type SubjectOf<Kind extends Subject["kind"]> = Extract<Subject, { kind: Kind }>;
+export interface SubjectProps<Kind extends Subject["kind"]> {
+  subject: Extract<Subject, { kind: Kind }>;
+  onClose: () => void;
+}
 
 /** One of each kind: a request's file can be opened at any time, and must not discard what was being read. */
 export const useSubjects = create<{ subjects: Subject[] }>(() => ({ subjects: [] }));

@@ -1,8 +1,7 @@
 import { RotateCcw, RotateCw } from "lucide-react";
 import { commands, type RunView } from "../../bindings";
 import { Button, count, IconButton, Notice, useAction } from "../../kit";
-import { openApprovalAgain } from "../approval";
-import { useStartRun } from "../approval/queries";
+import { openApprovalAgain, useStartRun } from "../approval";
 
 /** A plan that only reads starts at once. Any other takes a new approval. */
 function useAgain(run: string, from: string | null) {

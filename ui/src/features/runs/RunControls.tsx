@@ -2,12 +2,12 @@ import { Ban, Pause, Play, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type RunView } from "../../bindings";
 import { Button, ConfirmDialog, useAction } from "../../kit";
+import { askToSign } from "../approval";
 import { ReplayButton } from "./Replay";
-import { RollbackDialog } from "../signing/SignDialogs";
 
 export function RunControls({ view }: { view: RunView }) {
   const { run, status } = view;
-  const [dialog, setDialog] = useState<"cancel" | "rollback" | null>(null);
+  const [dialog, setDialog] = useState<"cancel" | null>(null);
   const close = () => setDialog(null);
   const pause = useAction(() => commands.stopRun(run, "pause"));
   const resume = useAction(() => commands.resumeRun(run));
@@ -18,7 +18,7 @@ export function RunControls({ view }: { view: RunView }) {
     <>
       {view.ended_at && <ReplayButton view={view} />}
       {view.can_roll_back && (
-        <Button icon={Undo2} onClick={() => setDialog("rollback")}>
+        <Button icon={Undo2} onClick={() => askToSign({ kind: "rollback", run })}>
           Roll back
         </Button>
       )}
@@ -37,7 +37,6 @@ export function RunControls({ view }: { view: RunView }) {
           Resume
         </Button>
       )}
-      {dialog === "rollback" && <RollbackDialog run={run} onClose={close} />}
       {dialog === "cancel" && (
         <ConfirmDialog
           title="Cancel this run?"

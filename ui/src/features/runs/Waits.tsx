@@ -1,5 +1,5 @@
 import { Bot, PenLine } from "lucide-react";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useEffect, useId, useState } from "react";
 import { navigate } from "../../shell/router";
 import {
   type Answer,
@@ -25,11 +25,11 @@ import {
   useAction,
   VisibleText,
 } from "../../kit";
+import { askToSign, closeApproval } from "../approval";
 import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
 import { RetryButton } from "./Again";
 import css from "./runs.module.css";
-import { GoOnDialog } from "../signing/SignDialogs";
 import { SupplyResult } from "./SupplyResult";
 
 const MOST_QUESTIONS = 10;
@@ -84,7 +84,9 @@ function Ask({ title, children }: { title: ReactNode; children: ReactNode }) {
 }
 
 function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
-  const [signing, setSigning] = useState(false);
+  const review = () => askToSign({ kind: "run", run: view.run });
+  // Once the run no longer waits, there is nothing to sign.
+  useEffect(() => () => closeApproval("run"), []);
   const isReplaced = waits.some((wait) => wait.reason === "approval_voided" && !wait.undo);
   if (waits.some((wait) => wait.reason === "goal_rule"))
     return (
@@ -100,9 +102,8 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
         <p className="muted">Reading it afresh keeps the change. What is already done is not done again.</p>
         <Row wrap>
           <RetryButton primary run={view.run} label="Read it afresh" />
-          <Button onClick={() => setSigning(true)}>Go ahead without the change</Button>
+          <Button onClick={review}>Go ahead without the change</Button>
         </Row>
-        {signing && <GoOnDialog run={view.run} onClose={() => setSigning(false)} />}
       </Ask>
     );
   return (
@@ -116,18 +117,11 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
             Open the new version
           </Button>
         ) : (
-          <Button variant="primary" icon={PenLine} onClick={() => setSigning(true)}>
+          <Button variant="primary" icon={PenLine} onClick={review}>
             Review and sign
           </Button>
         )}
       </Row>
-      {signing && (
-        <GoOnDialog
-          run={view.run}
-          large={waits.some((wait) => wait.packet > 0)}
-          onClose={() => setSigning(false)}
-        />
-      )}
     </Ask>
   );
 }

@@ -31,7 +31,7 @@ import {
   VisibleText,
 } from "../../kit";
 import { ensureSetUp } from "../identity";
-import { type Choosing, workSteps } from "../approval/choices";
+import { type Choosing, workSteps } from "../approval";
 import { Flag } from "./Part";
 import { RehearsalView } from "./Rehearsal";
 

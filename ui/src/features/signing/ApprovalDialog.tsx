@@ -1,236 +1,192 @@
-import { useState } from "react";
-import { navigate } from "../../shell/router";
-import { type Choices, commands, type Objection, type Request } from "../../bindings";
+import type { ReactNode } from "react";
+import type { Signing } from "../../bindings";
 import {
   Button,
+  type ButtonProps,
   Clamped,
   Dialog,
   ErrorNotice,
   Input,
   Loading,
   Markdown,
-  Notice,
-  reveal,
   Stack,
-  Time,
-  toast,
-  toastError,
   useAction,
-  useOnceTrue,
-  useTicket,
 } from "../../kit";
-import { ChangesSummary, useChangesSince } from "../changes";
 import { withKey } from "../identity";
-import { PolicyStatus, useSigning } from "./PolicyStatus";
-import { SendButton } from "./SendButton";
-import { Readiness } from "./Readiness";
-import { TaskWarnings, useTaskOfPlan } from "../tasks";
-import { Actions } from "./Actions";
+import { PolicyStatus } from "./PolicyStatus";
+import { SendButton, type Sendable } from "./SendButton";
 import css from "./signing.module.css";
-import { DEFAULT_CHOICES } from "../approval/choices";
-import { Consequences } from "./Consequences";
-import { EarlierWork } from "./EarlierWork";
-import { InputFields } from "../approval/InputFields";
-import { ObjectionDialog } from "./ObjectionDialog";
-import { useRequestAsRead, useStartRun } from "../approval/queries";
-import { closeApproval, openApproval, type SubjectOf } from "../approval/subject";
-import { Terms } from "./Terms";
 
-const close = () => closeApproval("plan");
+/** A button of the footer. `sign` is called once the key is unlocked; `open` needs no key. */
+type Answer = { label: string; disabled?: boolean } & (
+  { sign: () => Promise<unknown> } | { open: () => void }
+);
 
-async function sign(shown: Request, choices: Choices, ticket: string) {
-  const { plan, version } = shown;
-  return withKey("approve this plan", async () => {
-    // A newcomer has just chosen the working folder, which is part of what is signed.
-    const now =
-      shown.folder === null ? await commands.request(plan, version.number, choices.inputs, null) : shown;
-    const { seen } = now.latest_version === shown.latest_version ? now : shown;
-    return commands.approve(plan, version.number, choices, seen, ticket);
-  });
+/** What is being signed. Each file in `subjects/` makes one. */
+interface ToSign {
+  title: ReactNode;
+  /** Which version it is, and who asks. */
+  origin?: ReactNode;
+  /** One line of ours on what the signature does. */
+  description?: string;
+  /** The plan's own words, in Markdown. */
+  summary?: string;
+  /** What must be read first. */
+  notices?: ReactNode;
+  /** How it differs from the version that was last reviewed. */
+  changes?: ReactNode;
+  /** What the outcome depends on: inputs, and earlier work. */
+  premises?: ReactNode;
+  /** What will happen. */
+  outcome: ReactNode;
+  /** The consequences, and how far the signature goes. They stand beside the outcome. */
+  terms?: ReactNode;
+  /** The outcome needs a large dialog even without terms. */
+  wide?: boolean;
+
+  /** Who must sign, and whether this person can. */
+  signing?: Signing;
+  policyLabel?: string;
+  /** Whether what is shown can be signed or sent as it is. */
+  isReady: boolean;
+  /** Why it cannot. */
+  obstacle?: unknown;
+  /** Says that what is shown is out of date, in place of any error. */
+  outdated?: ReactNode;
+  /** Offered after a refusal, for a subject that follows no change by itself. */
+  readAgain?: () => void;
+  /** What the person has chosen. A refusal is shown until this changes. */
+  chosen?: unknown;
+
+  note?: { value: string; onValue: (note: string) => void };
+  /** The ways to say no. Without any, there is "Not now". */
+  objections?: Answer[];
+  sendable?: Sendable;
+  /** The ways to say yes, with the main one last. */
+  approvals: Answer[];
+  /** Ends the sentence "Type your passphrase to …". */
+  purpose: string;
 }
 
-export function ApprovalDialog({ plan, version, inputs, again }: SubjectOf<"plan">) {
-  const [choices, setChoices] = useState<Choices>({ ...DEFAULT_CHOICES, inputs, again });
-  const [objection, setObjection] = useState<Objection | null>(null);
-  const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
-    plan,
-    version,
-    choices.inputs,
-    again ?? null,
-  );
-  const { data: signing, isPending: isJudging } = useSigning(plan, version, choices);
-  const changes = useChangesSince(plan, version);
-  // Such a plan is started by its task.
-  const task = useTaskOfPlan(plan)?.task;
+interface Props {
+  /** Absent until all of it is read, so that no button moves from under the pointer. */
+  toSign?: ToSign;
+  /** Why it cannot be read. */
+  error?: unknown;
+  onClose: () => void;
+  /** A dialog that an answer has opened. */
+  children?: ReactNode;
+}
 
-  const ticket = useTicket();
-  const startRun = useStartRun();
-  const approve = useAction(
-    async ({ shown, andRun }: { shown: Request; andRun: boolean }) => {
-      const { approval, state } = await sign(shown, choices, ticket);
-      close();
-      if (state === "incomplete") toast("Signed. It needs more signatures before it can run.");
-      else if (task) navigate({ page: "task", task });
-      else if (andRun) await startRun(plan, { approval }).catch(toastError);
-      else
-        toast("Approved. It can be run from the plan's page.", {
-          label: "Open",
-          onSelect: () => navigate({ page: "plan", plan }),
-        });
-    },
+/** The one dialog in which anything is approved. Only its buttons sign: Enter in a field does not. */
+export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
+  const decide = useAction(
+    ({ purpose, sign }: { label: string; chosen: unknown; purpose: string; sign: () => Promise<unknown> }) =>
+      withKey(purpose, sign),
     { inline: true },
   );
-  const choose = (change: Partial<Choices>) => {
-    setChoices((before) => ({ ...before, ...change }));
-    approve.reset();
-  };
-
-  // It opens whole: nothing is signed before the changes show, and no button moves from under the pointer.
-  const hasOpened = useOnceTrue(Boolean(request) && !changes.isPending && !isJudging);
-  if (!request || !hasOpened) {
+  if (!toSign) {
     return (
-      <Dialog title="Approve" size="large" onClose={close}>
+      <Dialog title="Approve" size="large" onClose={onClose}>
         {error ? <ErrorNotice error={error} /> : <Loading />}
       </Dialog>
     );
   }
 
-  const canSign =
-    isForTheseInputs && !newerVersion && !hasChanged && !request.obstacle && choices.scope?.length !== 0;
-  const signButton = (andRun: boolean) => (
-    <Button
-      variant={andRun || task ? "primary" : "secondary"}
-      saves
-      disabled={
-        !canSign || Boolean(signing?.obstacle) || (approve.isPending && approve.variables.andRun !== andRun)
-      }
-      busy={approve.isPending && approve.variables.andRun === andRun}
-      onClick={() => approve.mutate({ shown: request, andRun })}
-    >
-      {andRun ? "Approve and run" : "Approve"}
-    </Button>
-  );
+  const { signing, isReady, chosen, purpose, readAgain, note, objections, sendable, approvals, terms } =
+    toSign;
+  const button = (answer: Answer, props: ButtonProps) => {
+    const { label } = answer;
+    const busy = decide.isPending && decide.variables.label === label;
+    return (
+      <Button
+        key={label}
+        {...props}
+        busy={busy}
+        disabled={props.disabled || answer.disabled || (decide.isPending && !busy)}
+        onClick={"open" in answer ? answer.open : () => decide.mutate({ ...answer, chosen, purpose })}
+      >
+        {label}
+      </Button>
+    );
+  };
   const footer = (
     <>
-      <Input
-        className={css.note}
-        aria-label="Note"
-        placeholder="Add a note"
-        value={choices.note}
-        onValue={(note) => choose({ note })}
-      />
-      <Button variant="ghost" disabled={Boolean(newerVersion)} onClick={() => setObjection("reject")}>
-        Reject
-      </Button>
-      <Button
-        variant="ghost"
-        disabled={Boolean(newerVersion)}
-        onClick={() => setObjection("request_changes")}
-      >
-        Request changes
-      </Button>
-      <SendButton
-        signing={signing}
-        name={plan}
-        rehearsable
-        disabled={!canSign}
-        send={(sending) => commands.sendRequest(plan, version, choices, request.seen, sending)}
-        onSent={close}
-      />
-      {signButton(false)}
-      {!task && signing?.completes !== false && signButton(true)}
+      {note && <Input className={css.note} aria-label="Note" placeholder="Add a note" {...note} />}
+      {objections?.map((answer) => button(answer, { variant: "ghost" })) ?? (
+        <Button variant="ghost" onClick={onClose}>
+          Not now
+        </Button>
+      )}
+      {sendable && <SendButton {...sendable} signing={signing} disabled={!isReady} onSent={onClose} />}
+      {approvals.map((answer) =>
+        button(answer, {
+          variant: answer === approvals.at(-1) && !signing?.obstacle ? "primary" : "secondary",
+          saves: true,
+          disabled: !isReady || Boolean(signing?.obstacle),
+        }),
+      )}
     </>
   );
 
+  const refusal = decide.variables?.chosen === chosen ? decide.error : null;
+  const showAgain = () => {
+    decide.reset();
+    readAgain?.();
+  };
+  const policy = <PolicyStatus signing={signing} label={toSign.policyLabel} />;
   return (
     <Dialog
       title={
         <>
-          Approve “{reveal(request.version.title)}” <Origin request={request} />
+          {toSign.title} {toSign.origin && <span className={css.origin}>{toSign.origin}</span>}
         </>
       }
-      size="large"
+      description={toSign.description}
+      size={terms || toSign.wide ? "large" : "medium"}
       flush
       footer={footer}
-      onClose={close}
+      onClose={onClose}
     >
       <Stack gap={2} className={css.opening}>
-        <section aria-label="Summary">
-          <Clamped lines={2}>
-            <Markdown text={request.summary ?? "The plan does not say what it is for."} />
-          </Clamped>
-        </section>
-        {task && <TaskWarnings task={task} />}
-        {newerVersion ? (
-          <Notice
-            tone="serious"
-            title={`Version ${newerVersion} arrived while you were reading, so nothing can be signed here.`}
-            actions={
-              <Button
-                small
-                onClick={() => void commands.plan(plan, newerVersion).then(openApproval, toastError)}
-              >
-                Review version {newerVersion}
-              </Button>
-            }
-          />
-        ) : hasChanged ? (
-          <Notice
-            tone="serious"
-            title="Something changed while you were reading."
-            actions={
-              <Button small onClick={readAgain}>
-                Show it as it is now
-              </Button>
-            }
-          >
-            A connection, a file, the working folder or an earlier run is no longer as shown.
-          </Notice>
-        ) : (
-          <ErrorNotice error={approve.error ?? error ?? request.obstacle} />
+        {toSign.summary && (
+          <section aria-label="Summary">
+            <Clamped lines={2}>
+              <Markdown text={toSign.summary} />
+            </Clamped>
+          </section>
         )}
-        <ChangesSummary plan={plan} version={version} changes={changes} />
+        {toSign.notices}
+        {toSign.outdated || (
+          <ErrorNotice
+            error={refusal ?? toSign.obstacle}
+            actions={Boolean(refusal && readAgain) && <ShowAgain onClick={showAgain} />}
+          />
+        )}
+        {toSign.changes}
       </Stack>
-      <div className={css.columns}>
-        <Stack className={css.main}>
-          {request.inputs.length > 0 && (
-            <div className={css.inputs}>
-              <InputFields
-                inputs={request.inputs}
-                typed={choices.inputs}
-                onChange={(inputs) => choose({ inputs, binding: null })}
-              />
-            </div>
-          )}
-          {request.earlier && <EarlierWork earlier={request.earlier} choices={choices} choose={choose} />}
-          <Actions request={request} choices={choices} choose={choose} />
+      <div className={terms ? css.columns : css.column}>
+        <Stack className={css.main} tabIndex={0} role="group" aria-label="What you are asked">
+          {toSign.premises}
+          {toSign.outcome}
+          {!terms && policy}
         </Stack>
-        <Stack className={css.side}>
-          <PolicyStatus signing={signing} />
-          <Consequences request={request} />
-          <Readiness request={request} inputs={choices.inputs} />
-          <Terms request={request} choices={choices} choose={choose} />
-        </Stack>
+        {terms && (
+          <Stack className={css.side} tabIndex={0} role="group" aria-label="Consequences and terms">
+            {policy}
+            {terms}
+          </Stack>
+        )}
       </div>
-      {objection && (
-        <ObjectionDialog
-          request={request}
-          objection={objection}
-          note={choices.note}
-          onNote={(note) => choose({ note })}
-          onClose={() => setObjection(null)}
-          onDone={close}
-        />
-      )}
+      {children}
     </Dialog>
   );
 }
 
-function Origin({ request: { version, asked } }: { request: Request }) {
+export function ShowAgain({ onClick }: { onClick: () => void }) {
   return (
-    <span className={css.origin}>
-      Version {version.number} · {asked ? "asked" : "saved"} by {reveal(asked?.asked_by ?? version.author)}{" "}
-      <Time at={asked?.asked_at ?? version.saved_at} />
-    </span>
+    <Button small onClick={onClick}>
+      Show it as it is now
+    </Button>
   );
 }

@@ -1,25 +1,27 @@
+import type { ComponentType } from "react";
 import { onDemand } from "../../kit";
-import { closeApproval, useSubjects } from "../approval/subject";
+import { closeApproval, type Subject, type SubjectProps, useSubjects } from "../approval";
 
-const ApprovalDialog = onDemand(async () => (await import("./ApprovalDialog")).ApprovalDialog);
-const ReviewDialog = onDemand(async () => (await import("./ReviewDialog")).ReviewDialog);
-const ScheduleSigning = onDemand(async () => (await import("./ScheduleSigning")).ScheduleSigning);
+const DIALOGS: { [Kind in Subject["kind"]]: ComponentType<SubjectProps<Kind>> } = {
+  plan: onDemand(async () => (await import("./subjects/Plan")).Plan),
+  run: onDemand(async () => (await import("./subjects/Run")).Run),
+  rollback: onDemand(async () => (await import("./subjects/Rollback")).Rollback),
+  schedule: onDemand(async () => (await import("./subjects/Schedule")).Schedule),
+  remote: onDemand(async () => (await import("./subjects/Remote")).Remote),
+};
+
+function Open<Kind extends Subject["kind"]>({ kind, ...props }: SubjectProps<Kind> & { kind: Kind }) {
+  const Dialog: ComponentType<SubjectProps<Kind>> = DIALOGS[kind];
+  return <Dialog {...props} />;
+}
 
 export function ApprovalHost() {
-  return useSubjects().subjects.map((subject) => {
-    switch (subject.kind) {
-      case "plan":
-        return <ApprovalDialog key={`${subject.plan} ${subject.version}`} {...subject} />;
-      case "schedule":
-        return <ScheduleSigning key={subject.schedule} schedule={subject.schedule} />;
-      case "remote":
-        return (
-          <ReviewDialog
-            key={subject.request}
-            request={subject.request}
-            onClose={() => closeApproval("remote")}
-          />
-        );
-    }
-  });
+  return useSubjects().subjects.map((subject) => (
+    <Open
+      key={JSON.stringify(subject)}
+      kind={subject.kind}
+      subject={subject}
+      onClose={() => closeApproval(subject.kind)}
+    />
+  ));
 }

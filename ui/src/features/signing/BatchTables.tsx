@@ -21,7 +21,7 @@ import css from "./BatchTables.module.css";
 const AT_FIRST = 100;
 
 /** The approver's own choices, by item: true to leave it out. */
-type Chosen = ReadonlyMap<number, boolean>;
+export type Chosen = ReadonlyMap<number, boolean>;
 
 const isOut = (row: BatchRow, chosen: Chosen) => chosen.get(row.packet) ?? row.left_out;
 
@@ -36,14 +36,14 @@ function money({ amount, currency }: BatchTotal) {
   return `${amount.startsWith("-") ? "−" : ""}${digits} ${currency}`.trim();
 }
 
-interface Choosing {
+export interface LeavingOut {
   chosen: Chosen;
   /** Without it, the items can only be read. */
   onChoose?: (chosen: Chosen) => void;
 }
 
 /** The real items that a run is about to act on. Each can be left out. */
-export function BatchTables({ batch, ...choosing }: Choosing & { batch: Batch }) {
+export function BatchTables({ batch, ...choosing }: LeavingOut & { batch: Batch }) {
   const rows = batch.tables.flatMap((table) => table.rows);
   const included = rows.filter((row) => !isOut(row, choosing.chosen));
   const amounts = included.flatMap((row) => row.amount ?? []);
@@ -84,7 +84,7 @@ function Table({
   table: { number, title, risk, columns, rows },
   chosen,
   onChoose,
-}: Choosing & { table: BatchTable }) {
+}: LeavingOut & { table: BatchTable }) {
   const [search, setSearch] = useState("");
   const [most, setMost] = useState(AT_FIRST);
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -110,13 +110,7 @@ function Table({
         <p className="muted small">For the first item: {reveal(rows[0]?.sentence ?? "")}</p>
       </div>
       <Row>
-        <SearchInput
-          label="Search the items"
-          value={search}
-          onValue={setSearch}
-          // Enter would sign.
-          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
-        />
+        <SearchInput label="Search the items" value={search} onValue={setSearch} />
         {warned > 0 && (
           <Flag tone="serious" icon={TriangleAlert}>
             {count(warned, "item has", "items have")} a warning

@@ -4,8 +4,11 @@ import { Clamped, Markdown, RiskBadge } from "../../kit";
 import { Flag, Part } from "./Part";
 
 /** The risk, the expected outcome and the way back. */
-export function Consequences({ request }: { request: Request }) {
-  const { assessment } = request;
+export function Consequences({
+  assessment,
+  expected_outcome,
+  rollback,
+}: Pick<Request, "assessment" | "expected_outcome" | "rollback">) {
   return (
     <>
       <Part label="Risk">
@@ -14,10 +17,10 @@ export function Consequences({ request }: { request: Request }) {
         </p>
       </Part>
       <Part label="Expected outcome">
-        <Prose text={request.expected_outcome} />
+        <Prose text={expected_outcome} />
       </Part>
       <Part label="Rollback">
-        <Prose text={request.rollback} />
+        <Prose text={rollback} />
         <WayBack assessment={assessment} />
       </Part>
     </>
@@ -34,7 +37,7 @@ function Prose({ text }: { text: string | null }) {
   );
 }
 
-export function WayBack({ assessment: { steps, first_irreversible } }: { assessment: Assessment }) {
+function WayBack({ assessment: { steps, first_irreversible } }: { assessment: Assessment }) {
   const first = steps.find((step) => step.id === first_irreversible);
   if (first)
     return (

@@ -2,7 +2,7 @@ import { History } from "lucide-react";
 import type { Carry, Choices, DoneBefore, EarlierRun } from "../../bindings";
 import { count, Notice, Select, VisibleText } from "../../kit";
 import css from "./signing.module.css";
-import type { Choosing } from "../approval/choices";
+import type { Choosing } from "../approval";
 
 const CARRIES: { value: Carry; label: string }[] = [
   { value: "keep", label: "Skip what was done" },

@@ -15,7 +15,7 @@ import {
   Spacer,
   Stack,
 } from "../../kit";
-import type { Choosing } from "../approval/choices";
+import type { Choosing } from "../approval";
 import { Part } from "./Part";
 
 /** Lets values that are filled in at run time through without another question, as far as they fit. */

@@ -1,27 +1,13 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Ban, CircleCheck, Clock } from "lucide-react";
-import { type Choices, commands, type Signing } from "../../bindings";
+import type { Signing } from "../../bindings";
 import { reveal, Stack } from "../../kit";
 import { Flag, Part } from "./Part";
 
-const TOPICS = ["settings", "approvals"];
 const LOOKS = {
   met: { tone: "good", icon: CircleCheck },
   waiting: { tone: "caution", icon: Clock },
   denies: { tone: "danger", icon: Ban },
 } as const;
-
-/** What the policy makes of these choices. It fails while they could not be signed anyway. */
-export function useSigning(plan: string, version: number, choices: Choices) {
-  const terms = { ...choices, note: "" };
-  const queryFn = () => commands.signing(plan, version, terms);
-  return useQuery({
-    queryKey: [TOPICS, "signing", plan, version, terms],
-    queryFn,
-    placeholderData: keepPreviousData,
-    gcTime: 0,
-  });
-}
 
 /** Which rules apply, and who has yet to sign. */
 export function PolicyStatus({

@@ -17,10 +17,9 @@ import {
   VisibleText,
 } from "../../kit";
 import { answerInEditor, Answers } from "../plan/Answers";
-import type { Choosing } from "../approval/choices";
+import { type Choosing, closeApproval } from "../approval";
 import { Flag } from "./Part";
 import { PreviewView } from "./Preview";
-import { closeApproval } from "../approval/subject";
 
 interface Props extends Choosing {
   plan: string;

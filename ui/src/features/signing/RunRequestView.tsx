@@ -1,4 +1,3 @@
-import type { ReactNode } from "react";
 import type { AskedCall, RunRequest } from "../../bindings";
 import {
   budgetInWords,
@@ -14,25 +13,24 @@ import {
   ValueView,
   VisibleText,
 } from "../../kit";
+import { BatchTables, type LeavingOut } from "./BatchTables";
 import css from "./signing.module.css";
 
-interface Props {
+interface Props extends LeavingOut {
   request: RunRequest;
-  /** The tables of its batch. */
-  batch: ReactNode;
-  /** Says what a renewal does. */
-  renewal: string;
+  /** How long a renewal lasts, unless the terms say. */
+  lasts?: string;
 }
 
 /** All that one signature lets a waiting run do. */
-export function RunRequestView({ request, batch, renewal }: Props) {
-  const { waits, calls, later = [], risk, limits, renews, budget } = request;
+export function RunRequestView({ request, lasts, ...leavingOut }: Props) {
+  const { waits, batch, calls, later = [], risk, limits, renews, budget } = request;
   return (
     <>
       {!(batch && waits.length === 1) && (
         <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
       )}
-      {batch}
+      {batch && <BatchTables batch={batch} {...leavingOut} />}
       {calls.length > 0 && (
         <Stack gap={2}>
           <Row>
@@ -50,7 +48,9 @@ export function RunRequestView({ request, batch, renewal }: Props) {
           <Calls label="The run asks again before" calls={later} />
         </Stack>
       )}
-      {renews && <Notice>{renewal}</Notice>}
+      {renews && (
+        <Notice>This renews the approval for the rest of the run{lasts && `, for ${lasts}`}.</Notice>
+      )}
       {budget && (
         <Notice tone="caution" title="The budget is raised.">
           {budgetInWords(budget)}.

@@ -2,18 +2,22 @@ import { Send } from "lucide-react";
 import { useState } from "react";
 import { type Posted, type Sending, type Signing } from "../../bindings";
 import { Button, Checkbox, ConfirmDialog, reveal, Stack, useAction } from "../../kit";
+import { ANSWER_WITHIN, DEFAULT_SENDING } from "../approval";
 import { withKey } from "../identity";
 import { announce, askWhereToSave } from "../team/files";
 import { ROLES } from "../team/Joining";
 import { useTeam } from "../team/queries";
 
-interface Props {
-  signing: Signing | undefined;
+export interface Sendable {
   /** For the file. */
   name: string;
   rehearsable?: boolean;
-  disabled?: boolean;
   send: (sending: Sending) => Promise<Posted>;
+}
+
+interface Props extends Sendable {
+  signing: Signing | undefined;
+  disabled?: boolean;
   onSent: () => void;
 }
 
@@ -47,7 +51,7 @@ function SendDialog({
   const team = useTeam().data;
   const others = team?.members.filter((member) => !member.removed && !member.is_me) ?? [];
   const [leftOut, setLeftOut] = useState<string[]>([]);
-  const [rehearse, setRehearse] = useState(true);
+  const [rehearse, setRehearse] = useState(DEFAULT_SENDING.rehearse);
   const [asFile, setAsFile] = useState(false);
   const isShared = Boolean(team?.shared_folder) && !asFile;
   const to = others.map((member) => member.id).filter((id) => !leftOut.includes(id));
@@ -55,7 +59,7 @@ function SendDialog({
     async () => {
       const file = isShared ? null : await askWhereToSave(`request-${name}`);
       const posted = await withKey("send this request", () =>
-        send({ to, file, answer_within: null, rehearse }),
+        send({ ...DEFAULT_SENDING, to, file, rehearse }),
       );
       announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
     },
@@ -64,7 +68,7 @@ function SendDialog({
   return (
     <ConfirmDialog
       title="Send for approval"
-      description="They are shown exactly this, and have a week to answer. Sending approves nothing."
+      description={`They are shown exactly this, and have ${ANSWER_WITHIN} to answer. Sending approves nothing.`}
       confirm={isShared ? "Send the request" : "Save the request…"}
       disabled={to.length === 0 && others.length > 0}
       busy={sending.isPending}

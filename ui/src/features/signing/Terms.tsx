@@ -2,10 +2,23 @@ import type { ReactNode } from "react";
 import type { Request } from "../../bindings";
 import { budgetInWords, count, CountField, Facts, Field, reveal, Select } from "../../kit";
 import css from "./signing.module.css";
-import { type Choosing, EXPIRIES, workSteps } from "../approval/choices";
-
-import { filesInWords } from "./files";
+import { type Choosing, EXPIRIES, workSteps } from "../approval";
 import { Limits } from "./Limits";
+
+const MOST_NAMED = 8;
+
+/** The budget, folder and files that a signature binds. A command's folder can hold hundreds of files. */
+export function boundFacts({ budget, folder, files }: Request) {
+  const path = (text: string) => <span className={css.path}>{reveal(text)}</span>;
+  const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : "";
+  const facts: [string, ReactNode][] = [
+    ["Budget", budgetInWords(budget)],
+    ["Folder", path(folder ?? "You choose it when you sign")],
+  ];
+  if (files.length > 0)
+    facts.push(["Files", path(`${files.slice(0, MOST_NAMED).join(", ")}${more}, unchanged`)]);
+  return facts;
+}
 
 /** How far the signature goes. */
 export function Terms({ request, choices, choose }: Choosing & { request: Request }) {
@@ -17,16 +30,8 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
         ? `${choices.scope.length} of ${count(work.length, "step")}; the rest is skipped`
         : `The whole plan, ${count(work.length, "step")}`,
     ],
-    ["Budget", budgetInWords(request.budget)],
-    [
-      "Folder",
-      <span className={css.path}>
-        {request.folder === null ? "You choose it when you sign" : reveal(request.folder)}
-      </span>,
-    ],
+    ...boundFacts(request),
   ];
-  if (request.files.length > 0)
-    facts.push(["Files", <span className={css.path}>{reveal(filesInWords(request.files))}, unchanged</span>]);
   if (choices.binding) facts.push(["Data", "Exactly as rehearsed"]);
 
   return (

@@ -1,6 +1,6 @@
 import { BookOpen, FlaskConical, Hourglass, ListChecks, MessageSquarePlus, Workflow } from "lucide-react";
 import { useState } from "react";
-import type { RemoteReview } from "../../bindings";
+import type { RemoteReview } from "../../../bindings";
 import {
   IconButton,
   LongList,
@@ -14,18 +14,17 @@ import {
   TabPanel,
   Tabs,
   TextArea,
-} from "../../kit";
-import { Action } from "./Actions";
-import { RehearsedSteps } from "./Rehearsal";
-import { PlanGraph } from "../graph";
-import { findingsOf } from "../plan/findings";
-import { outlineOf } from "../plan/outline";
-import { ReadStep } from "../plan/ReadStep";
-import { sectionsOf } from "../plan/sections";
-import { RunRequestView } from "./RunRequestView";
-import { BatchTables } from "./BatchTables";
-import type { Comments } from "../team";
-import css from "./signing.module.css";
+} from "../../../kit";
+import { Action } from "../Actions";
+import { RehearsedSteps } from "../Rehearsal";
+import { PlanGraph } from "../../graph";
+import { findingsOf } from "../../plan/findings";
+import { outlineOf } from "../../plan/outline";
+import { ReadStep } from "../../plan/ReadStep";
+import { sectionsOf } from "../../plan/sections";
+import { RunRequestView } from "../RunRequestView";
+import type { Comments } from "../../team";
+import css from "../signing.module.css";
 
 interface Props {
   review: RemoteReview;
@@ -33,7 +32,7 @@ interface Props {
   onComments: (comments: Comments) => void;
 }
 
-export function ReviewViews(props: Props) {
+export function RemoteViews(props: Props) {
   const { about, assessment, content, earlier, rehearsal, run, scope } = props.review;
   const [tab, setTab] = useState(run ? "run" : "actions");
   const [selected, setSelected] = useState<string[]>([]);
@@ -52,11 +51,7 @@ export function ReviewViews(props: Props) {
       {run && (
         <TabPanel value="run">
           <Stack>
-            <RunRequestView
-              request={run}
-              batch={run.batch && <BatchTables batch={run.batch} chosen={new Map()} />}
-              renewal="This renews the approval for the rest of the run."
-            />
+            <RunRequestView request={run} chosen={new Map()} />
           </Stack>
         </TabPanel>
       )}
