@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
+import { Key } from "selenium-webdriver";
 import { type App, NAME, windowTest } from "./support/index.ts";
 import { appends, openApproval, planOf, reads, type StepSketch, writes } from "./support/plans.ts";
 
@@ -205,6 +206,8 @@ windowTest("run-time values pass within the signed limits, and ask beyond them",
   await app.checkScreen("run-waiting");
   await app.click("button", "Review and sign");
   await app.see("public/march.txt", await app.find("list", "What will happen"));
+  await app.fill("Note", "Enter does not sign.");
+  await app.press(Key.ENTER);
   await app.checkScreen("run-go-on");
   assert.deepEqual(readdirSync(home.workspace).sort(), ["archive", "name.txt"]);
   await app.click("button", "Approve and go on");

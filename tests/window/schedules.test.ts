@@ -66,6 +66,17 @@ windowTest(
     await app.click("button", "Sign the schedule");
     await app.see("for version 2");
 
+    await app.click("button", "Sign again");
+    await app.see("Final", await app.find("dialog", /^Let/));
+    await home.importPlan(report("Slipped in"), plan);
+    await app.click("button", "Sign the schedule");
+    await app.find("button", "Show it as it is now");
+    assert.doesNotMatch(await (await app.find("dialog", /^Let/)).getText(), /Slipped in/);
+    await app.click("button", "Show it as it is now");
+    await app.see("Slipped in", await app.find("dialog", /^Let.*Version 3/));
+    await app.click("button", "Sign the schedule");
+    await app.see("for version 3");
+
     const markdown = planOf("Weekly digest", [appends("digest.txt", "sent\n")]);
     const agent = await officialClient({
       command: binary("countersign"),
