@@ -95,3 +95,12 @@ export function StatusBadge({ status }: { status: keyof typeof STATUSES }) {
   const { label, ...look } = STATUSES[status];
   return <Badge {...look}>{label}</Badge>;
 }
+
+/** How much of a limit is used, from 0 to 1. The figures stand beside it in words. */
+export function Meter({ share }: { share: number }) {
+  return (
+    <div className={css.meter} data-tone={share < 0.9 ? "accent" : "caution"}>
+      <div style={{ width: `${100 * Math.min(1, share)}%` }} />
+    </div>
+  );
+}

@@ -8,6 +8,7 @@ import css from "./Dialog.module.css";
 import { Stack } from "./Layout";
 import { ErrorNotice } from "./Notice";
 import { NumberScope, useNewNumberScope } from "./typedNumbers";
+import { useAction } from "./useAction";
 
 interface DialogProps {
   title: ReactNode;
@@ -131,4 +132,13 @@ export function ConfirmDialog({
       )}
     </Dialog>
   );
+}
+
+/** A `ConfirmDialog` that does its one thing itself: it closes when that succeeds, and otherwise says why not. */
+export function ActionDialog({
+  action,
+  ...dialog
+}: Omit<ConfirmProps, "busy" | "error" | "onConfirm"> & { action: () => Promise<unknown> }) {
+  const { isPending, error, mutate } = useAction(action, { inline: true, onSuccess: dialog.onClose });
+  return <ConfirmDialog {...dialog} busy={isPending} error={error} onConfirm={mutate} />;
 }

@@ -1,7 +1,7 @@
 import { PenLine, Play } from "lucide-react";
 import { useState } from "react";
 import type { PlanView } from "../../bindings";
-import { Button, ConfirmDialog, useAction } from "../../kit";
+import { ActionDialog, Button, useAction } from "../../kit";
 import { useCommands } from "../palette";
 import { openApproval } from "./subject";
 import { InputFields } from "./InputFields";
@@ -49,18 +49,15 @@ function Buttons({ view }: { view: PlanView }) {
 function InputsDialog({ view, onClose }: { view: PlanView; onClose: () => void }) {
   const [inputs, setInputs] = useState<Typed>({});
   const startRun = useStartRun();
-  const start = useAction(() => startRun(view.plan, { inputs }), { inline: true });
   return (
-    <ConfirmDialog
+    <ActionDialog
       title="Run the plan"
       description="It only reads, so it needs no approval."
       confirm="Start the run"
-      busy={start.isPending}
-      error={start.error}
-      onConfirm={start.mutate}
+      action={() => startRun(view.plan, { inputs })}
       onClose={onClose}
     >
       <InputFields explained inputs={view.content.inputs} typed={inputs} onChange={setInputs} />
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

@@ -2,18 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleHelp, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type Connection, type Service } from "../../bindings";
-import {
-  Badge,
-  ConfirmDialog,
-  IconButton,
-  List,
-  ListRow,
-  Loaded,
-  Section,
-  Stack,
-  toast,
-  useAction,
-} from "../../kit";
+import { ActionDialog, Badge, IconButton, List, ListRow, Loaded, Section, Stack, toast } from "../../kit";
 import { withKey } from "../identity";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { blankConnection, CHANGES, KINDS, makesPayments, summary } from "./kinds";
@@ -91,22 +80,17 @@ function ClassBadge({ service }: { service: Service }) {
 }
 
 function RemoveDialog({ name, onClose }: { name: string; onClose: () => void }) {
-  const remove = useAction(() => withKey("remove this connection", () => commands.removeConnection(name)), {
-    inline: true,
-    onSuccess() {
-      toast(`Removed ${name}`);
-      onClose();
-    },
-  });
+  const remove = () =>
+    withKey("remove this connection", () => commands.removeConnection(name)).then(() =>
+      toast(`Removed ${name}`),
+    );
   return (
-    <ConfirmDialog
+    <ActionDialog
       title={`Remove ${name}?`}
       description="Plans that use it can no longer run. If its password or key is in the keychain, that is deleted too."
       confirm="Remove"
       danger
-      busy={remove.isPending}
-      error={remove.error}
-      onConfirm={() => remove.mutate()}
+      action={remove}
       onClose={onClose}
     />
   );

@@ -3,9 +3,9 @@ import { FileQuestion, Folder, FolderOpen, FolderPlus, FolderSync, TriangleAlert
 import { useState } from "react";
 import { commands, type WatchedFolder } from "../../bindings";
 import {
+  ActionDialog,
   Badge,
   Button,
-  ConfirmDialog,
   count,
   Disclosure,
   EmptyState,
@@ -133,19 +133,16 @@ function Suggestions() {
 
 function AddDialog({ onClose }: { onClose: () => void }) {
   const [folder, setFolder] = useState("");
-  const watch = useAction(() => commands.watchFolder(folder.trim()), { inline: true, onSuccess: onClose });
   return (
-    <ConfirmDialog
+    <ActionDialog
       title="Watch a folder"
       description="The plans already in it are brought in too. Its files are changed only when you ask."
       confirm="Watch this folder"
       disabled={!folder.trim()}
-      busy={watch.isPending}
-      error={watch.error}
-      onConfirm={() => watch.mutate()}
+      action={() => commands.watchFolder(folder.trim())}
       onClose={onClose}
     >
       <FolderField label="Folder" value={folder} onChange={setFolder} />
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

@@ -4,8 +4,8 @@ import { useState } from "react";
 import { navigate } from "../../shell/router";
 import { commands, type GoalView } from "../../bindings";
 import {
+  ActionDialog,
   Button,
-  ConfirmDialog,
   Field,
   IconButton,
   Menu,
@@ -51,15 +51,12 @@ type Decision = keyof typeof DECISIONS;
 function DecisionDialog({ goal, which, onClose }: { goal: string; which: Decision; onClose: () => void }) {
   const { note: label, run, ...words } = DECISIONS[which];
   const [note, setNote] = useState("");
-  const decide = useAction(() => run(goal, note), { inline: true, onSuccess: onClose });
   return (
-    <ConfirmDialog
+    <ActionDialog
       {...words}
       cancel="Not now"
       danger={which === "cancel"}
-      busy={decide.isPending}
-      error={decide.error}
-      onConfirm={() => decide.mutate()}
+      action={() => run(goal, note)}
       onClose={onClose}
     >
       {label && (
@@ -67,7 +64,7 @@ function DecisionDialog({ goal, which, onClose }: { goal: string; which: Decisio
           <TextArea autoFocus value={note} onValue={setNote} />
         </Field>
       )}
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }
 

@@ -4,16 +4,17 @@ import { navigate } from "../../shell/router";
 import type { Enforcement, Finding, GoalView, Holds } from "../../bindings";
 import {
   Badge,
+  Button,
   count,
   Disclosure,
   Facts,
   formatDuration,
-  Button,
   List,
   ListRow,
   Loaded,
   type Look,
   Markdown,
+  Meter,
   Page,
   reveal,
   Section,
@@ -90,9 +91,7 @@ function Budget({ view: { used, definition } }: { view: GoalView }) {
             <strong>{inWords(spent)}</strong>{" "}
             <span className="muted">{most === null ? "and no limit" : `of ${inWords(most)}`}</span>
           </p>
-          <div className={css.bar}>
-            <div style={{ width: `${most ? Math.min(100, (100 * spent) / most) : 0}%` }} />
-          </div>
+          <Meter share={most ? spent / most : 0} />
         </div>
       ))}
     </div>

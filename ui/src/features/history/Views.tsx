@@ -2,8 +2,8 @@ import { Bookmark, BookmarkCheck, BookmarkPlus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type RunQuery } from "../../bindings";
 import {
+  ActionDialog,
   Button,
-  ConfirmDialog,
   Field,
   Input,
   Menu,
@@ -65,22 +65,19 @@ export function Views() {
 
 function SaveDialog({ query, taken, onClose }: { query: RunQuery; taken: string[]; onClose: () => void }) {
   const [name, setName] = useState("");
-  const save = useAction(() => commands.saveView(name, query), { inline: true, onSuccess: onClose });
   const replaces = taken.some((other) => other.toLowerCase() === name.trim().toLowerCase());
   return (
-    <ConfirmDialog
+    <ActionDialog
       title="Save this view"
       description="It keeps the search and the filters, and always shows the runs that fit them now."
       confirm={replaces ? "Replace the view" : "Save the view"}
       disabled={!name.trim()}
-      busy={save.isPending}
-      error={save.error}
-      onConfirm={save.mutate}
+      action={() => commands.saveView(name, query)}
       onClose={onClose}
     >
       <Field label="Name">
         <Input autoFocus maxLength={60} value={name} onValue={setName} />
       </Field>
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

@@ -12,8 +12,8 @@ import {
 import { useState } from "react";
 import { commands, type PlanView } from "../../bindings";
 import {
+  ActionDialog,
   Button,
-  ConfirmDialog,
   IconButton,
   Menu,
   MenuItem,
@@ -23,7 +23,6 @@ import {
   Time,
   toast,
   toastError,
-  useAction,
 } from "../../kit";
 import { useExportPage } from "../changes";
 import { NewPlanDialog } from "../editor/NewPlan";
@@ -95,27 +94,22 @@ const FOLDERS = [
 function FolderDialog({ view, onClose }: { view: PlanView; onClose: () => void }) {
   const [which, setWhich] = useState<"shared" | "own">(view.has_own_folder ? "own" : "shared");
   const [folder, setFolder] = useState(view.has_own_folder ? (view.folder ?? "") : "");
-  const save = useAction(
-    () =>
-      withKey("change the working folder", () =>
-        commands.setPlanFolder(view.plan, which === "own" ? folder : null),
-      ),
-    { inline: true, onSuccess: onClose },
-  );
+  const save = () =>
+    withKey("change the working folder", () =>
+      commands.setPlanFolder(view.plan, which === "own" ? folder : null),
+    );
   return (
-    <ConfirmDialog
+    <ActionDialog
       title="Working folder"
       description="The plan's files and commands stay inside this folder. An approval names the folder, so a change needs a new one."
       confirm="Use this folder"
       disabled={which === "own" && !folder.trim()}
-      busy={save.isPending}
-      error={save.error}
-      onConfirm={() => save.mutate()}
+      action={save}
       onClose={onClose}
     >
       <Radios label="Which folder" value={which} options={FOLDERS} onChange={setWhich} />
       {which === "own" && <FolderField label="Folder" value={folder} onChange={setFolder} />}
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }
 

@@ -1,17 +1,15 @@
 import { Ban, Pause, Play, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type RunView } from "../../bindings";
-import { Button, ConfirmDialog, useAction } from "../../kit";
+import { ActionDialog, Button, useAction } from "../../kit";
 import { askToSign } from "../approval";
 import { ReplayButton } from "./Replay";
 
 export function RunControls({ view }: { view: RunView }) {
   const { run, status } = view;
-  const [dialog, setDialog] = useState<"cancel" | null>(null);
-  const close = () => setDialog(null);
+  const [isCancelling, setCancelling] = useState(false);
   const pause = useAction(() => commands.stopRun(run, "pause"));
   const resume = useAction(() => commands.resumeRun(run));
-  const cancel = useAction(() => commands.stopRun(run, "cancel"), { inline: true, onSuccess: close });
   const canResume = !view.ended_at && status !== "running" && view.waiting.length === 0;
 
   return (
@@ -23,7 +21,7 @@ export function RunControls({ view }: { view: RunView }) {
         </Button>
       )}
       {!view.ended_at && (
-        <Button icon={Ban} disabled={view.stopping === "cancel"} onClick={() => setDialog("cancel")}>
+        <Button icon={Ban} disabled={view.stopping === "cancel"} onClick={() => setCancelling(true)}>
           Cancel run
         </Button>
       )}
@@ -37,17 +35,15 @@ export function RunControls({ view }: { view: RunView }) {
           Resume
         </Button>
       )}
-      {dialog === "cancel" && (
-        <ConfirmDialog
+      {isCancelling && (
+        <ActionDialog
           title="Cancel this run?"
           description="A step that is under way is broken off. What is already done stays done, unless you roll it back afterwards."
           confirm="Cancel the run"
           cancel="Keep it"
           danger
-          busy={cancel.isPending}
-          error={cancel.error}
-          onConfirm={cancel.mutate}
-          onClose={close}
+          action={() => commands.stopRun(run, "cancel")}
+          onClose={() => setCancelling(false)}
         />
       )}
     </>

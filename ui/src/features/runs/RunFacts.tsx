@@ -6,6 +6,7 @@ import {
   Button,
   formatDateTime,
   formatDuration,
+  Meter,
   reveal,
   RiskBadge,
   Row,
@@ -105,15 +106,11 @@ interface UsedProps<T> {
 }
 
 function Used<T extends number | string>({ label, used, most, show }: UsedProps<T>) {
-  const share = Number(most) > 0 ? Math.min(1, Number(used) / Number(most)) : 1;
+  const share = Number(most) > 0 ? Number(used) / Number(most) : 1;
   return (
     <div>
       {label}: {show(used)} <span className="muted">{most === null ? "(no limit)" : `of ${show(most)}`}</span>
-      {most !== null && (
-        <div className={css.meter} data-tone={share < 0.9 ? "accent" : "caution"}>
-          <div style={{ width: `${share * 100}%` }} />
-        </div>
-      )}
+      {most !== null && <Meter share={share} />}
     </div>
   );
 }

@@ -3,10 +3,10 @@ import { type ReactNode, useState } from "react";
 import { navigate } from "../../shell/router";
 import { commands, type PastTime, type ScheduleView } from "../../bindings";
 import {
+  ActionDialog,
   budgetInWords,
   Button,
   Card,
-  ConfirmDialog,
   count,
   Facts,
   formatDateTime,
@@ -39,10 +39,6 @@ export function SchedulePage({ view }: { view: ScheduleView }) {
   const close = () => setDialog(null);
   const isPaused = state === "paused";
   const pause = useAction(() => commands.pauseSchedule(schedule, !isPaused));
-  const remove = useAction(() => commands.removeSchedule(schedule), {
-    inline: true,
-    onSuccess: SCHEDULES.onOpen,
-  });
   const actions = state !== "proposed" && (
     <>
       <IconButton icon={Trash2} label="Remove the schedule" onClick={() => setDialog("remove")} />
@@ -94,14 +90,12 @@ export function SchedulePage({ view }: { view: ScheduleView }) {
       </Stack>
       {dialog === "edit" && <ScheduleDialog view={view} onClose={close} />}
       {dialog === "remove" && (
-        <ConfirmDialog
+        <ActionDialog
           title="Remove this schedule?"
           description="It starts no more runs, and its approval is withdrawn. The plan and its runs stay."
           confirm="Remove"
           danger
-          busy={remove.isPending}
-          error={remove.error}
-          onConfirm={remove.mutate}
+          action={() => commands.removeSchedule(schedule).then(SCHEDULES.onOpen)}
           onClose={close}
         />
       )}

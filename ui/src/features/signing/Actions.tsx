@@ -5,7 +5,6 @@ import {
   Hand,
   ListChecks,
   MessageCircleQuestion,
-  PenLine,
   Repeat,
   Split,
   TriangleAlert,
@@ -32,6 +31,7 @@ import {
 } from "../../kit";
 import { ensureSetUp } from "../identity";
 import { type Choosing, workSteps } from "../approval";
+import { ApprovalPointBadge } from "../plan/StepBadges";
 import { Flag } from "./Part";
 import { RehearsalView } from "./Rehearsal";
 
@@ -128,7 +128,7 @@ export function Action({
         number={number}
         text={<strong>{reveal(step.title)}</strong>}
         remarks={<Manner step={step} />}
-        badges={step.approval_point && <ApprovalPoint />}
+        badges={step.approval_point && <ApprovalPointBadge />}
       />
     );
   }
@@ -161,7 +161,7 @@ export function Action({
       }
       badges={
         <>
-          {step.approval_point && <ApprovalPoint />}
+          {step.approval_point && <ApprovalPointBadge />}
           {call?.asks && <Badge icon={MessageCircleQuestion}>Asks first</Badge>}
           {step.kind === "manual" && <Badge icon={Hand}>By hand</Badge>}
           {step.reversal === "impossible" && <Badge>No undo</Badge>}
@@ -197,14 +197,6 @@ function Manner({ step: { for_each, condition, verify } }: { step: StepAssessmen
           <VisibleText text={text} />
         </Flag>
       ),
-  );
-}
-
-function ApprovalPoint() {
-  return (
-    <Badge tone="accent" icon={PenLine}>
-      Approval point
-    </Badge>
   );
 }
 

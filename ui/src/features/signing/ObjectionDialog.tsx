@@ -1,5 +1,5 @@
 import { commands, type Objection, type Request } from "../../bindings";
-import { ConfirmDialog, Field, TextArea, toast, useAction } from "../../kit";
+import { ActionDialog, Field, TextArea, toast } from "../../kit";
 import { FeedbackPreview, sendUnsent, UnsentPreview } from "../comments";
 
 const WORDS = {
@@ -26,24 +26,20 @@ export function ObjectionDialog({
 }: Props) {
   const words = WORDS[objection];
   const isRejection = objection === "reject";
-  const answer = useAction(
-    async () => {
-      if (!isRejection) await sendUnsent(plan, version.number);
-      const text = isRejection ? note : await commands.reviewFeedback(plan, note);
-      await commands.answerRequest(plan, version.number, objection, text);
-      toast(words.done);
-    },
-    { inline: true, onSuccess: onDone },
-  );
+  const answer = async () => {
+    if (!isRejection) await sendUnsent(plan, version.number);
+    const text = isRejection ? note : await commands.reviewFeedback(plan, note);
+    await commands.answerRequest(plan, version.number, objection, text);
+    toast(words.done);
+    onDone();
+  };
   return (
-    <ConfirmDialog
+    <ActionDialog
       title={words.title}
       description="Your answer is kept with the plan. Any approval that it has is withdrawn."
       confirm={isRejection ? words.title : "Send the request"}
       danger={isRejection}
-      busy={answer.isPending}
-      error={answer.error}
-      onConfirm={answer.mutate}
+      action={answer}
       onClose={onClose}
     >
       <Field label={words.label}>
@@ -51,6 +47,6 @@ export function ObjectionDialog({
       </Field>
       {!isRejection && <UnsentPreview plan={plan} version={version.number} />}
       {!isRejection && <FeedbackPreview plan={plan} note={note} />}
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

@@ -1,7 +1,7 @@
 import { Send } from "lucide-react";
 import { useState } from "react";
 import { type Posted, type Sending, type Signing } from "../../bindings";
-import { Button, Checkbox, ConfirmDialog, reveal, Stack, useAction } from "../../kit";
+import { ActionDialog, Button, Checkbox, reveal, Stack } from "../../kit";
 import { ANSWER_WITHIN, DEFAULT_SENDING } from "../approval";
 import { withKey } from "../identity";
 import { announce, askWhereToSave } from "../team/files";
@@ -55,25 +55,19 @@ function SendDialog({
   const [asFile, setAsFile] = useState(false);
   const isShared = Boolean(team?.shared_folder) && !asFile;
   const to = others.map((member) => member.id).filter((id) => !leftOut.includes(id));
-  const sending = useAction(
-    async () => {
-      const file = isShared ? null : await askWhereToSave(`request-${name}`);
-      const posted = await withKey("send this request", () =>
-        send({ ...DEFAULT_SENDING, to, file, rehearse }),
-      );
-      announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
-    },
-    { inline: true, onSuccess: onSent },
-  );
+  const post = async () => {
+    const file = isShared ? null : await askWhereToSave(`request-${name}`);
+    const posted = await withKey("send this request", () => send({ ...DEFAULT_SENDING, to, file, rehearse }));
+    announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
+    onSent();
+  };
   return (
-    <ConfirmDialog
+    <ActionDialog
       title="Send for approval"
       description={`They are shown exactly this, and have ${ANSWER_WITHIN} to answer. Sending approves nothing.`}
       confirm={isShared ? "Send the request" : "Save the request…"}
       disabled={to.length === 0 && others.length > 0}
-      busy={sending.isPending}
-      error={sending.error}
-      onConfirm={sending.mutate}
+      action={post}
       onClose={onClose}
     >
       <Stack gap={2}>
@@ -100,6 +94,6 @@ function SendDialog({
       {team?.shared_folder && (
         <Checkbox label="Save it as a file, not in the shared folder" checked={asFile} onChange={setAsFile} />
       )}
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

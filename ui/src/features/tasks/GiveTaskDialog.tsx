@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { navigate } from "../../shell/router";
 import { commands } from "../../bindings";
-import { ConfirmDialog, Field, reveal, Select, TextArea, useAction } from "../../kit";
+import { ActionDialog, Field, reveal, Select, TextArea } from "../../kit";
 import { useRemoteAgents } from "./queries";
 
 export function GiveTaskDialog({ to, onClose }: { to?: string; onClose: () => void }) {
@@ -9,12 +9,10 @@ export function GiveTaskDialog({ to, onClose }: { to?: string; onClose: () => vo
   const [chosen, setChosen] = useState(to);
   const [text, setText] = useState("");
   const agent = agents.find(({ name }) => name === chosen) ?? agents[0];
-  const give = useAction(() => commands.giveTask(agent?.name ?? "", text), {
-    inline: true,
-    onSuccess: (task) => navigate({ page: "task", task }),
-  });
+  const give = () =>
+    commands.giveTask(agent?.name ?? "", text).then((task) => navigate({ page: "task", task }));
   return (
-    <ConfirmDialog
+    <ActionDialog
       size="medium"
       title="Give a task"
       description={
@@ -23,10 +21,8 @@ export function GiveTaskDialog({ to, onClose }: { to?: string; onClose: () => vo
           : "This agent shows no plan to sign, so it may act at once."
       }
       confirm="Send the task"
-      busy={give.isPending}
       disabled={!text.trim()}
-      error={give.error}
-      onConfirm={give.mutate}
+      action={give}
       onClose={onClose}
     >
       <Field label="Agent" hint={reveal(agent?.card.description ?? "")}>
@@ -39,6 +35,6 @@ export function GiveTaskDialog({ to, onClose }: { to?: string; onClose: () => vo
       <Field label="What should it do?">
         <TextArea autoFocus rows={5} value={text} onValue={setText} />
       </Field>
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { commands, type Reads } from "../../bindings";
-import { Checkbox, ConfirmDialog, Loaded, reveal, Stack, useAction } from "../../kit";
+import { ActionDialog, Checkbox, Loaded, reveal, Stack } from "../../kit";
 import { withKey } from "../identity";
 
 const WHOLE_FOLDER = ".";
@@ -16,10 +16,6 @@ interface Props {
 export function ReadsDialog({ client, granted, onClose }: Props) {
   const [reads, setReads] = useState(granted);
   const offered = useQuery({ queryKey: ["settings", "grantable"], queryFn: commands.grantable, gcTime: 0 });
-  const save = useAction(() => withKey("change what it may read", () => commands.grantReads(client, reads)), {
-    inline: true,
-    onSuccess: onClose,
-  });
   const hasAll = reads.folders.includes(WHOLE_FOLDER);
   const box = (kind: keyof Reads, name: string, label = name) => {
     const isImplied = hasAll && kind === "folders" && name !== WHOLE_FOLDER;
@@ -35,13 +31,11 @@ export function ReadsDialog({ client, granted, onClose }: Props) {
     );
   };
   return (
-    <ConfirmDialog
+    <ActionDialog
       title={`What may ${client} read?`}
       description="It can read what you tick at any time, without asking you."
       confirm="Sign and save"
-      busy={save.isPending}
-      error={save.error}
-      onConfirm={save.mutate}
+      action={() => withKey("change what it may read", () => commands.grantReads(client, reads))}
       onClose={onClose}
     >
       <Loaded query={offered}>
@@ -65,6 +59,6 @@ export function ReadsDialog({ client, granted, onClose }: Props) {
           );
         }}
       </Loaded>
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

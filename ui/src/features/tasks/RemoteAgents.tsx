@@ -2,9 +2,9 @@ import { Globe, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { commands, type RemoteAgent } from "../../bindings";
 import {
+  ActionDialog,
   Badge,
   Button,
-  ConfirmDialog,
   Dialog,
   IconButton,
   List,
@@ -12,7 +12,6 @@ import {
   Loaded,
   reveal,
   Section,
-  useAction,
 } from "../../kit";
 import { withKey } from "../identity";
 import { AddAgentDialog, CardFacts } from "./AddAgentDialog";
@@ -63,9 +62,6 @@ export function RemoteAgents() {
 function AgentRow({ agent: { name, address, card } }: { agent: RemoteAgent }) {
   const [dialog, setDialog] = useState<"card" | "task" | "remove">();
   const close = () => setDialog(undefined);
-  const remove = useAction(() => withKey("remove this agent", () => commands.removeRemoteAgent(name)), {
-    inline: true,
-  });
   return (
     <>
       <ListRow
@@ -92,14 +88,12 @@ function AgentRow({ agent: { name, address, card } }: { agent: RemoteAgent }) {
         </Dialog>
       )}
       {dialog === "remove" && (
-        <ConfirmDialog
+        <ActionDialog
           danger
           title={`Remove ${name}?`}
           description="Its unfinished tasks cannot go on until you add it again. Their record stays."
           confirm="Remove"
-          busy={remove.isPending}
-          error={remove.error}
-          onConfirm={remove.mutate}
+          action={() => withKey("remove this agent", () => commands.removeRemoteAgent(name))}
           onClose={close}
         />
       )}

@@ -3,6 +3,7 @@ import { Copy, KeyRound } from "lucide-react";
 import { use, useState } from "react";
 import { type ClientStatus, commands, type ServerStatus } from "../../bindings";
 import {
+  ActionDialog,
   Button,
   Card,
   ConfirmDialog,
@@ -95,9 +96,6 @@ function Server({ status: { is_on, port, address, failure, clients } }: { status
 function ClientRow({ client: { name, reads, reads_in_words } }: { client: ClientStatus }) {
   const [isGranting, setGranting] = useState(false);
   const [isAsking, setAsking] = useState(false);
-  const revoke = useAction(() => withKey("revoke this token", () => commands.removeClient(name)), {
-    inline: true,
-  });
   return (
     <ListRow icon={KeyRound} title={name} detail={`May read ${reads_in_words}`}>
       <Button small aria-label={`Choose what it reads: ${name}`} onClick={() => setGranting(true)}>
@@ -108,14 +106,12 @@ function ClientRow({ client: { name, reads, reads_in_words } }: { client: Client
         Revoke
       </Button>
       {isAsking && (
-        <ConfirmDialog
+        <ActionDialog
           danger
           title={`Revoke the token of ${name}?`}
           description="It stops working at once, and its unfinished tasks are cancelled."
           confirm="Revoke"
-          busy={revoke.isPending}
-          error={revoke.error}
-          onConfirm={revoke.mutate}
+          action={() => withKey("revoke this token", () => commands.removeClient(name))}
           onClose={() => setAsking(false)}
         />
       )}

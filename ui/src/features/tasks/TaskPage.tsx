@@ -2,7 +2,7 @@ import { Ban, Check, FileText, Play } from "lucide-react";
 import { useState } from "react";
 import { navigate, type RouteOf } from "../../shell/router";
 import { commands, type TaskPhase, type TaskView } from "../../bindings";
-import { Button, ConfirmDialog, Loaded, Notice, Page, reveal, Stack, useAction } from "../../kit";
+import { ActionDialog, Button, Loaded, Notice, Page, reveal, Stack, useAction } from "../../kit";
 import { useCommands } from "../palette";
 import { Conversation } from "./Conversation";
 import { hasEnded, PHASES, TaskBadge } from "./looks";
@@ -77,10 +77,6 @@ function Trouble({ view: { task, trouble } }: { view: TaskView }) {
 function Actions({ view }: { view: TaskView }) {
   const { task, plan, run, state } = view;
   const [isAsking, setAsking] = useState(false);
-  const cancel = useAction(() => commands.cancelTask(task), {
-    inline: true,
-    onSuccess: () => setAsking(false),
-  });
   const givesUp = state === "cancelling";
   const canCancel = !hasEnded(view) && (!givesUp || Boolean(view.trouble));
   const verb = givesUp ? "Give up" : "Cancel the task";
@@ -103,7 +99,7 @@ function Actions({ view }: { view: TaskView }) {
         </Button>
       )}
       {isAsking && (
-        <ConfirmDialog
+        <ActionDialog
           danger
           title={`${verb}?`}
           description={
@@ -113,9 +109,7 @@ function Actions({ view }: { view: TaskView }) {
           }
           confirm={verb}
           cancel="Keep it"
-          busy={cancel.isPending}
-          error={cancel.error}
-          onConfirm={cancel.mutate}
+          action={() => commands.cancelTask(task)}
           onClose={() => setAsking(false)}
         />
       )}

@@ -9,9 +9,9 @@ import {
   type SentRequest,
 } from "../../bindings";
 import {
+  ActionDialog,
   Badge,
   Button,
-  ConfirmDialog,
   count,
   EmptyState,
   ErrorNotice,
@@ -153,7 +153,6 @@ function Sent(sent: SentRequest) {
 function Given({ request, title, version, from, approved_until }: ReceivedRequest) {
   const [asking, setAsking] = useState(false);
   const again = useAction(() => answer(request, "approve"));
-  const withdraw = useAction(() => answer(request, "withdraw"), { inline: true });
   return (
     <ListRow
       icon={BadgeCheck}
@@ -171,16 +170,14 @@ function Given({ request, title, version, from, approved_until }: ReceivedReques
         Withdraw
       </Button>
       {asking && (
-        <ConfirmDialog
+        <ActionDialog
           title="Withdraw your approval?"
           description={reveal(
             `It stops the next effect once your answer has reached ${from}'s computer. If it is urgent, call them too.`,
           )}
           confirm="Withdraw it"
           danger
-          busy={withdraw.isPending}
-          error={withdraw.error}
-          onConfirm={withdraw.mutate}
+          action={() => answer(request, "withdraw")}
           onClose={() => setAsking(false)}
         />
       )}

@@ -2,9 +2,9 @@ import { Ellipsis, KeyRound, UserRound } from "lucide-react";
 import { useState } from "react";
 import { commands, type MemberView, type TeamView } from "../../bindings";
 import {
+  ActionDialog,
   Badge,
   Button,
-  ConfirmDialog,
   Disclosure,
   EmptyState,
   Facts,
@@ -190,7 +190,6 @@ function ChangeDialog({
     if (asking.what === "remove") return commands.removePerson(member.id);
     return commands.assignPerson(member.id, membership.role, membership.groups.split(","));
   };
-  const change = useAction(() => withKey("change the team", sign), { inline: true, onSuccess: onClose });
   const [title, confirm] = {
     assign: [`Change ${member.name}`, "Sign the change"] as const,
     remove: [`Remove ${member.name}?`, "Remove"] as const,
@@ -198,7 +197,7 @@ function ChangeDialog({
   }[asking.what];
   const isFinal = asking.what !== "assign";
   return (
-    <ConfirmDialog
+    <ActionDialog
       title={reveal(title)}
       description={
         isFinal &&
@@ -206,12 +205,10 @@ function ChangeDialog({
       }
       confirm={confirm}
       danger={isFinal}
-      busy={change.isPending}
-      error={change.error}
-      onConfirm={change.mutate}
+      action={() => withKey("change the team", sign)}
       onClose={onClose}
     >
       {isFinal ? undefined : <RoleFields value={membership} onChange={setMembership} />}
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }

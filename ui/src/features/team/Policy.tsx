@@ -3,8 +3,8 @@ import { Pencil, Scale, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { commands, type TeamView } from "../../bindings";
 import {
+  ActionDialog,
   Button,
-  ConfirmDialog,
   EmptyState,
   Field,
   IconButton,
@@ -16,7 +16,6 @@ import {
   Row,
   Section,
   Stack,
-  useAction,
 } from "../../kit";
 import { withKey } from "../identity";
 import { NotSetUp } from "./People";
@@ -99,14 +98,12 @@ function RuleDialog({ old, removing, onClose }: Editing & { onClose: () => void 
     placeholderData: keepPreviousData,
   });
   const [isRule, reading] = read.data ?? [false, ""];
-  const sign = useAction(
-    () => withKey("change the policy", () => commands.changePolicy(old, removing ? null : typed)),
-    { inline: true, onSuccess: onClose },
-  );
-  const dialog = { busy: sign.isPending, error: sign.error, onConfirm: sign.mutate, onClose };
+  const action = () =>
+    withKey("change the policy", () => commands.changePolicy(old, removing ? null : typed));
+  const dialog = { action, onClose };
   if (removing)
     return (
-      <ConfirmDialog
+      <ActionDialog
         {...dialog}
         danger
         title="Remove this rule?"
@@ -115,7 +112,7 @@ function RuleDialog({ old, removing, onClose }: Editing & { onClose: () => void 
       />
     );
   return (
-    <ConfirmDialog
+    <ActionDialog
       {...dialog}
       size="medium"
       title={old ? "Change the rule" : "Add a rule"}
@@ -144,6 +141,6 @@ function RuleDialog({ old, removing, onClose }: Editing & { onClose: () => void 
           </Row>
         ))}
       </Stack>
-    </ConfirmDialog>
+    </ActionDialog>
   );
 }
