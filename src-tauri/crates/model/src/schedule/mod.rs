@@ -2,10 +2,12 @@
 
 mod inputs;
 mod month_end;
+mod pattern;
 mod timing;
 mod words;
 
 pub use inputs::{InputRule, RelativeDate};
+pub use pattern::{PatternTiming, Repeats, TimingPattern, Wanting};
 pub use timing::Timing;
 
 use crate::plan::{Args, InputType};
