@@ -1,7 +1,7 @@
 //! Which changes need a new signature: all but a closed list of cosmetic ones.
 
 use crate::digest;
-use crate::plan::{Plan, PlanCheck, Section, Step};
+use crate::plan::{Holds, KEYS, Plan, PlanCheck, Section, Step};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
@@ -44,41 +44,26 @@ fn material_parts(plan: &Plan, steps: Vec<Value>) -> Value {
     })
 }
 
+/// Stored digests name these keys even where a step leaves them out. A later key counts only where it is set, so
+/// that adding one changes no digest.
+const FIRST_KEYS: &str = "tool expect check undo on_failure owner due timeout approval when for_each item_key \
+                          workers parallel_effects verify";
+
 fn material_step(step: &Step) -> Value {
-    let Step {
-        id,
-        title,
-        description,
-        needs,
-        tool,
-        with,
-        expect,
-        check,
-        undo,
-        on_failure,
-        owner,
-        due,
-        timeout,
-        approval,
-        when,
-        for_each,
-        item_key,
-        workers,
-        parallel_effects,
-        verify,
-        ticked,
-        children,
-    } = step;
+    let Step { id, title, description, needs, with, ticked, children, .. } = step;
     // Where a tool does the work, the words only describe it. Elsewhere they are the instruction.
-    let words = tool.is_none().then(|| [prose(title), prose(description)]);
-    json!({
-        "id": id, "words": words, "needs": needs, "tool": tool, "with": with,
-        "expect": expect.as_deref().map(prose), "check": check, "undo": undo, "on_failure": on_failure,
-        "owner": owner, "due": due, "timeout": timeout, "approval": approval, "ticked": ticked,
-        "when": when, "for_each": for_each, "item_key": item_key, "workers": workers,
-        "parallel_effects": parallel_effects, "verify": verify,
-        "children": children.iter().map(material_step).collect::<Vec<_>>(),
-    })
+    let words = step.tool.is_none().then(|| [prose(title), prose(description)]);
+    let mut parts = json!({ "id": id, "words": words, "needs": needs, "with": with, "ticked": ticked });
+    parts["children"] = children.iter().map(material_step).collect();
+    for key in KEYS {
+        parts[key.name] = match (&key.holds, key.value(step)) {
+            (Holds::Prose(_), Some(Value::String(text))) => prose(&text).into(),
+            (_, Some(value)) => value,
+            _ if FIRST_KEYS.split(' ').any(|first| first == key.name) => (key.stored)(step),
+            _ => continue,
+        };
+    }
+    parts
 }
 
 /// Markdown without its formatting and white space. Two texts that give the same are cosmetically apart.

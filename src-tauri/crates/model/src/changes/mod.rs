@@ -7,6 +7,7 @@ mod align;
 mod document;
 mod facts;
 mod graph;
+mod keys;
 mod page;
 mod readable;
 mod sentences;
@@ -14,7 +15,6 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod words;
-mod workflow;
 
 pub use graph::{EdgeChange, merged};
 pub use page::{STYLE as PAGE_STYLE, page, text as html_text};

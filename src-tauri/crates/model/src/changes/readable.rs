@@ -89,33 +89,3 @@ pub(super) fn value(value: &Value, text: &dyn Fn(&str) -> String) -> String {
         }
     }
 }
-
-/// Puts words for each `{{ … }}` that only names an input or a step's result. Any other stays as written.
-pub(super) fn references(template: &str, step_name: &dyn Fn(&str) -> Option<String>) -> String {
-    let words = |expression: &str| {
-        let path: Vec<&str> = expression.trim().split('.').collect();
-        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        match path.iter().all(is_name).then_some(path.as_slice())? {
-            ["item"] => Some("the item".into()),
-            ["item", fields @ ..] => Some(format!("the item’s {}", fields.join(" "))),
-            ["inputs", name] => Some(format!("the input “{name}”")),
-            ["steps", id, "output"] => Some(format!("the result of {}", step_name(id)?)),
-            ["steps", id, "output", fields @ ..] => {
-                Some(format!("{} from {}", fields.join(" "), step_name(id)?))
-            }
-            _ => None,
-        }
-    };
-    let mut text = String::new();
-    let mut rest = template;
-    while let Some((before, inside)) = rest.split_once("{{")
-        && let Some((expression, after)) = inside.split_once("}}")
-    {
-        text.push_str(before);
-        text.push_str(
-            &words(expression).map_or_else(|| format!("{{{{{expression}}}}}"), |w| format!("‹{w}›")),
-        );
-        rest = after;
-    }
-    text + rest
-}

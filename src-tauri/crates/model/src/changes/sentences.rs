@@ -2,6 +2,7 @@
 
 use super::facts::{Compared, Rule};
 use super::{Change, Gravity, PartField, PieceMark};
+use crate::format::text::capitalized;
 use crate::risk::Risk;
 
 const LONGEST_QUOTE: usize = 60;
@@ -100,9 +101,4 @@ pub(super) fn list(items: &[impl AsRef<str>]) -> String {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => named.concat(),
     }
-}
-
-pub(super) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

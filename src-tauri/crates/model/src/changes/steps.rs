@@ -2,26 +2,23 @@
 
 use super::actions::{self, Doing};
 use super::align::{Pairs, Slot};
-use super::facts::{self, Compared, Fact, GUARDS, ORDER, RUNS, Rule, WORDING};
-use super::sentences::{self, capitalized, list, quote};
-use super::workflow;
-use super::{Change, Gravity, Part, PartKind, PartStatus, Place, Report, readable};
+use super::facts::{self, Compared, Fact, ORDER, RUNS, Rule, WORDING};
+use super::sentences::{self, list, quote};
+use super::{Change, Gravity, Part, PartKind, PartStatus, Place, Report, keys, readable};
+use crate::format::text::capitalized;
 use crate::plan::{Args, Node, Outline, Plan, Step};
 use crate::risk::Risk;
+use crate::template::{StepNames, pointer_to, template_in_words};
 use crate::tool::Catalog;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
-const TOOL: &str = "Done by";
 const NEEDS: &str = "Waits for";
-const CHECK: &str = "Check";
-const UNDO: &str = "Undone by";
-const APPROVAL: &str = "Approval point";
 
 pub(super) struct Versions<'a> {
     pub(super) old: Version<'a>,
     pub(super) new: Version<'a>,
-    tools: &'a dyn Catalog,
+    pub(super) tools: &'a dyn Catalog,
 }
 
 pub(super) struct Version<'a> {
@@ -90,18 +87,28 @@ impl<'a> Version<'a> {
     }
 }
 
+impl StepNames for Versions<'_> {
+    /// The same words in both versions, so that renumbering marks nothing.
+    fn name(&self, id: &str) -> Option<String> {
+        self.node(id).map(|node| title_of(node.step))
+    }
+
+    fn is_repeated(&self, id: &str) -> bool {
+        self.node(id).is_some_and(|node| node.step.for_each.is_some())
+    }
+}
+
 impl<'a> Versions<'a> {
     pub(super) fn new(old: &'a Plan, new: &'a Plan, tools: &'a dyn Catalog) -> Self {
         Self { old: Version::new(old, tools), new: Version::new(new, tools), tools }
     }
 
-    /// The same words in both versions, so that renumbering marks nothing.
-    fn step_name(&self, id: &str) -> Option<String> {
-        self.new.outline.node(id).or(self.old.outline.node(id)).map(|node| title_of(node.step))
+    fn node(&self, id: &str) -> Option<&Node<'a>> {
+        self.new.outline.node(id).or(self.old.outline.node(id))
     }
 
     fn step_names<'b>(&self, ids: impl IntoIterator<Item = &'b String>) -> Vec<String> {
-        ids.into_iter().map(|id| self.step_name(id).unwrap_or_else(|| quote(id))).collect()
+        ids.into_iter().map(|id| self.name(id).unwrap_or_else(|| quote(id))).collect()
     }
 
     fn compare_step(&self, slot: Slot) -> Option<(Part, Vec<Change>)> {
@@ -167,80 +174,33 @@ impl<'a> Versions<'a> {
         Some((part, changes))
     }
 
-    // The pattern names every field, so that a new one cannot change unseen.
     fn facts(&self, step: &Step, with_needs: bool) -> Vec<Fact> {
-        let Step {
-            id: _,
-            title,
-            description,
-            needs,
-            tool,
-            with,
-            expect,
-            check,
-            undo,
-            on_failure,
-            owner,
-            due,
-            timeout,
-            approval,
-            when: _,
-            for_each: _,
-            item_key: _,
-            workers: _,
-            parallel_effects: _,
-            verify: _,
-            ticked,
-            children: _,
-        } = step;
-        let words = if tool.is_some() { Rule::Caption } else { Rule::Prose };
+        let Step { title, description, needs, ticked, .. } = step;
+        let words = if step.tool.is_some() { Rule::Caption } else { Rule::Prose };
         let mut facts =
             vec![Fact::line("Title", title, words), Fact::markdown("Description", description, words)];
-        facts.extend(tool.as_deref().map(|tool| self.tool_fact(TOOL, tool, RUNS)));
-        facts.extend(self.arguments(tool.as_deref(), with));
+        facts.extend(self.facts_of_keys(step));
         let waits_for =
             || if needs.is_empty() { "nothing".into() } else { self.step_names(needs).join("\n") };
-        let optional = [
-            with_needs.then(|| Fact::new(NEEDS, needs.clone(), waits_for(), Rule::Exact(ORDER))),
-            approval.then(|| Fact::text(APPROVAL, "the run stops here for a signature", GUARDS)),
-            expect.as_deref().map(|expect| Fact::markdown("Expected result", expect, Rule::Prose)),
-            check.as_deref().map(|check| Fact::text(CHECK, check, GUARDS)),
-            on_failure.map(Fact::failure_policy),
-            timeout.map(|time| Fact::new("Time limit", time.millis(), time.in_words(), GUARDS)),
-            owner
-                .as_deref()
-                .map(|owner| Fact::text("Owner", owner, Rule::Exact("It changes who does the step."))),
-            due.as_deref().map(|due| Fact::text("Due", due, Rule::Exact(WORDING)).called("the due date")),
-            ticked.map(|ticked| {
-                Fact::text("Checkbox", if ticked { "ticked" } else { "not ticked" }, Rule::Exact(WORDING))
-            }),
-            undo.as_ref().map(|undo| self.tool_fact(UNDO, &undo.tool, GUARDS).called("the undo")),
-        ];
-        facts.extend(optional.into_iter().flatten());
-        facts.extend(workflow::facts(step, self.tools, &|id| self.step_name(id)));
-        if let Some(undo) = undo {
-            facts.extend(self.arguments(Some(&undo.tool), &undo.with).into_iter().map(|fact| Fact {
-                key: format!("undo{}", fact.key),
-                label: format!("Undo › {}", fact.label),
-                noun: format!("the undo’s {}", fact.noun),
-                ..fact
-            }));
-        }
+        facts.extend(with_needs.then(|| Fact::new(NEEDS, needs.clone(), waits_for(), Rule::Exact(ORDER))));
+        facts.extend(ticked.map(|ticked| {
+            Fact::text("Checkbox", if ticked { "ticked" } else { "not ticked" }, Rule::Exact(WORDING))
+        }));
         facts
     }
 
-    fn tool_fact(&self, label: &str, tool: &str, rule: Rule) -> Fact {
-        Fact::new(label, tool, self.tools.spec(tool).map_or(tool, |spec| &spec.title), rule)
+    pub(super) fn in_words(&self, value: &Value) -> String {
+        readable::value(value, &|text| template_in_words(text, self))
     }
 
     /// A fact for each argument, and for each field inside one, keyed by its JSON pointer.
-    fn arguments(&self, tool: Option<&str>, with: &Args) -> Vec<Fact> {
+    pub(super) fn arguments(&self, tool: Option<&str>, with: &Args) -> Vec<Fact> {
         let schema = tool.and_then(|tool| self.tools.spec(tool)).map(|spec| &spec.arguments["properties"]);
         let mut facts = Vec::new();
         for (name, value) in with {
             let title = schema.and_then(|schema| schema[name]["title"].as_str());
             self.argument(
-                pointer("", name),
+                pointer_to("", name),
                 title.map_or_else(|| capitalized(name), Into::into),
                 value,
                 &mut facts,
@@ -252,11 +212,10 @@ impl<'a> Versions<'a> {
     fn argument(&self, key: String, label: String, value: &Value, facts: &mut Vec<Fact>) {
         match value.as_object().filter(|fields| !fields.is_empty()) {
             Some(fields) => fields.iter().for_each(|(name, value)| {
-                self.argument(pointer(&key, name), format!("{label} › {name}"), value, facts);
+                self.argument(pointer_to(&key, name), format!("{label} › {name}"), value, facts);
             }),
             None => {
-                let shown =
-                    readable::value(value, &|text| readable::references(text, &|id| self.step_name(id)));
+                let shown = self.in_words(value);
                 facts.push(Fact {
                     key,
                     ..Fact::new(&label, value.clone(), shown, RUNS).called(quote(&label))
@@ -275,13 +234,8 @@ impl<'a> Versions<'a> {
     ) -> Option<(Gravity, String)> {
         let said = |gravity, words: &str| Some((gravity, format!("{subject} {words}.")));
         match (compared.fact.key.as_str(), compared.field.status) {
-            (APPROVAL, PartStatus::Removed) => said(Gravity::Safeguard, "no longer stops for approval"),
-            (APPROVAL, _) => said(Gravity::Safer, "now stops for approval"),
-            (CHECK, PartStatus::Removed) => said(Gravity::Safeguard, "no longer checks its result"),
-            (CHECK, PartStatus::Added) => said(Gravity::Safer, "now checks its result"),
-            (UNDO, PartStatus::Removed) => said(Gravity::Safeguard, "no longer has an undo"),
-            (TOOL, PartStatus::Removed) => said(Gravity::Action, "is no longer done by a tool"),
-            (TOOL, status) => {
+            ("tool", PartStatus::Removed) => said(Gravity::Action, "is no longer done by a tool"),
+            ("tool", status) => {
                 let verb = if status == PartStatus::Added {
                     "is now done by a tool"
                 } else {
@@ -304,7 +258,7 @@ impl<'a> Versions<'a> {
                 said(Gravity::Order, &words)
             }
             (pointer, _) if pointer.starts_with('/') => actions::of_argument(subject, pointer, before, after),
-            (key, status) => workflow::own_words(key, status, &compared.fact.shown)
+            (key, status) => keys::own_words(key, status, &compared.fact.shown)
                 .and_then(|(gravity, words)| said(gravity, &words)),
         }
     }
@@ -342,8 +296,4 @@ fn removed(node: &Node) -> Change {
 
 fn title_of(step: &Step) -> String {
     quote(&readable::line(&step.title))
-}
-
-fn pointer(parent: &str, name: &str) -> String {
-    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
 }

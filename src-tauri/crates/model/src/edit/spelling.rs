@@ -1,5 +1,6 @@
 //! Differences between two versions that nobody made on purpose.
 
+use super::tree::each_step;
 use crate::plan::{Args, Outline, Plan, Step, Verify};
 use serde_json::Value;
 
@@ -32,12 +33,7 @@ pub fn keep_places(plan: &mut Plan, before: &Plan) {
 }
 
 fn each_kept(steps: &mut [Step], before: &Outline, change: &impl Fn(&mut Step, &Step)) {
-    for step in steps {
-        if let Some(old) = before.node(&step.id) {
-            change(step, old.step);
-        }
-        each_kept(&mut step.children, before, change);
-    }
+    each_step(steps, &mut |step| before.node(&step.id).into_iter().for_each(|old| change(step, old.step)));
 }
 
 fn in_arguments(with: &mut Args, old: &Args) {

@@ -3,15 +3,16 @@
 //! Ids are unique and needs name earlier steps, but arguments need not fit their tools.
 
 use crate::plan::{
-    Args, Budget, CheckKind, FailurePolicy, Input, InputType, Money, Plan, PlanCheck, Section, SectionKind,
-    Span, Step, Then, ToolCall, Verify,
+    Args, Budget, CheckKind, FailurePolicy, Holds, Input, InputType, KEYS, Key, Money, Plan, PlanCheck,
+    Section, SectionKind, Span, Step, Then, ToolCall, Verify,
 };
 use crate::risk::Risk;
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 const WORDS: &[&str] =
     &["Pay", "the", "refund", "Check", "list", "prices.csv", "Größe", "发票", "send", "Ana", "42"];
@@ -147,62 +148,43 @@ fn verify() -> impl Strategy<Value = Verify> {
     ]
 }
 
-fn in_workflow(step: impl Strategy<Value = Step>) -> impl Strategy<Value = Step> {
-    let keys = (
-        option::of(text()),
-        option::of(text()),
-        option::of(text()),
-        option::of(0..99u32),
-        any::<bool>(),
-        option::of(verify()),
-    );
-    (step, seldom(keys)).prop_map(|(step, keys)| {
-        let (when, for_each, item_key, workers, parallel_effects, verify) = keys.unwrap_or_default();
-        Step { when, for_each, item_key, workers, parallel_effects, verify, ..step }
-    })
+/// A value for the key, as it is stored.
+fn stored(key: &Key) -> BoxedStrategy<Value> {
+    fn json<T: Serialize + std::fmt::Debug>(of: impl Strategy<Value = T> + 'static) -> BoxedStrategy<Value> {
+        of.prop_map(|it| json!(it)).boxed()
+    }
+    match key.holds {
+        Holds::Text(_)
+        | Holds::Prose(_)
+        | Holds::Expression(_)
+        | Holds::Condition(_)
+        | Holds::Check(_)
+        | Holds::List(_) => json(text()),
+        Holds::Flag(_) => json(Just(true)),
+        Holds::Count(_) => json(0..99u32),
+        Holds::Span(_) => json(span()),
+        Holds::Call(_) => json(call()),
+        Holds::Verify(_) => json(verify()),
+        Holds::Policy(_) => json(policy()),
+        // It comes with its arguments.
+        Holds::Tool(_) => Just(Value::Null).boxed(),
+    }
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let rare = (
-        seldom(text()),
-        seldom(text()),
-        seldom(call()),
-        seldom(policy()),
-        seldom(text()),
-        seldom(text()),
-        seldom(span()),
+    let keys: Vec<_> = KEYS.iter().map(|key| seldom((Just(key.name), stored(key)))).collect();
+    let leaf = (text(), prose(), option::of(call()), keys, seldom(any::<bool>())).prop_map(
+        |(title, description, call, keys, ticked)| {
+            let mut step = json!(Step { title, description, ticked, ..Step::default() });
+            keys.into_iter().flatten().for_each(|(name, value)| step[name] = value);
+            let step: Step = serde_json::from_value(step).unwrap();
+            match call {
+                Some(ToolCall { tool, with }) => Step { tool: Some(tool), with, owner: None, ..step },
+                None => step,
+            }
+        },
     );
-    let leaf = (text(), prose(), option::of(call()), rare, prop::bool::weighted(0.15), seldom(any::<bool>()))
-        .prop_map(
-            |(
-                title,
-                description,
-                call,
-                (expect, check, undo, on_failure, owner, due, timeout),
-                approval,
-                ticked,
-            )| {
-                let owner = owner.filter(|_| call.is_none());
-                let (tool, with) = call.map(|call| (Some(call.tool), call.with)).unwrap_or_default();
-                Step {
-                    title,
-                    description,
-                    tool,
-                    with,
-                    expect,
-                    check,
-                    undo,
-                    on_failure,
-                    owner,
-                    due,
-                    timeout,
-                    approval,
-                    ticked,
-                    ..Step::default()
-                }
-            },
-        );
-    in_workflow(leaf).boxed().prop_recursive(2, 6, 3, |inner| {
+    leaf.boxed().prop_recursive(2, 6, 3, |inner| {
         (inner.clone(), vec(inner, 1..4)).prop_map(|(phase, children)| Step {
             tool: None,
             with: Args::new(),

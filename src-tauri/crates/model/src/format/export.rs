@@ -12,9 +12,10 @@ use super::yaml::write;
 use super::{ImportOptions, text};
 use crate::material::plain;
 use crate::plan::{
-    Budget, CheckKind, FailurePolicy, Outline, Plan, Section, SectionKind, Step, Then, ToolCall, Verify,
+    Args, Budget, CheckKind, FailurePolicy, Holds, KEYS, Key, Outline, Plan, Section, SectionKind, Step,
+    Then, Verify,
 };
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use std::collections::HashSet;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,8 +80,14 @@ impl<'a> Writer<'a> {
             named.extend(unusual.flat_map(|(_, step)| step.needs.clone()));
         }
         let templates = outline.nodes.iter().map(|node| node.step).map(|step| {
-            json!([step.with, step.check, step.undo, step.when, step.for_each, step.item_key, step.verify])
-                .to_string()
+            let can_name = |key: &&Key| {
+                key.expression().is_some() || matches!(key.holds, Holds::Call(_) | Holds::Verify(_))
+            };
+            json!([
+                step.with,
+                Value::from_iter(KEYS.iter().filter(can_name).filter_map(|key| key.value(step)))
+            ])
+            .to_string()
         });
         for text in templates.chain(plan.checks.iter().map(|check| check.check.clone())) {
             let is_id = |c: &char| c.is_alphanumeric() || *c == '_';
@@ -275,48 +282,37 @@ fn item(step: &Step, number: usize, mut keys: Value, care: Care, children: &str)
     }
 }
 
-// The pattern names every field, so that a new one cannot be left out of the export by accident.
 fn step_keys(step: &Step, writes_id: bool, needs: Option<&Vec<String>>) -> Value {
-    let Step {
-        id,
-        title: _,
-        description: _,
-        needs: _,
-        tool,
-        with,
-        expect,
-        check,
-        undo,
-        on_failure,
-        owner,
-        due,
-        timeout,
-        approval,
-        when,
-        for_each,
-        item_key,
-        workers,
-        parallel_effects,
-        verify,
-        ticked: _,
-        children: _,
-    } = step;
-    let arguments = |with: &Map<_, _>| (!with.is_empty()).then(|| with.clone());
-    let call = |ToolCall { tool, with }: &ToolCall| present(json!({ "tool": tool, "with": arguments(with) }));
-    let verify = verify.as_ref().map(|verify| match verify {
-        Verify::Expression { check } => json!(check),
-        Verify::Tool { tool, with, check } => {
-            present(json!({ "tool": tool, "with": arguments(with), "check": check }))
+    let mut keys = json!({ "id": writes_id.then_some(&step.id), "needs": needs });
+    for key in KEYS {
+        keys[key.name] = match &key.holds {
+            Holds::Span(slot) => json!((slot.get)(step).map(|span| span.to_string())),
+            Holds::Policy(slot) => json!((slot.get)(step).map(policy)),
+            Holds::Call(slot) => json!((slot.get)(step).as_ref().map(|it| call(&it.tool, &it.with, None))),
+            Holds::Verify(slot) => json!((slot.get)(step).as_ref().map(verify)),
+            _ => key.value(step).unwrap_or_default(),
+        };
+        if matches!(key.holds, Holds::Tool(_)) {
+            keys["with"] = json!(arguments(&step.with));
         }
+    }
+    keys
+}
+
+fn arguments(with: &Args) -> Option<&Args> {
+    Some(with).filter(|with| !with.is_empty())
+}
+
+fn call(tool: &str, with: &Args, check: Option<&str>) -> Value {
+    present(json!({ "tool": tool, "with": arguments(with), "check": check }))
+}
+
+fn verify(verify: &Verify) -> Value {
+    match verify {
+        Verify::Expression { check } => json!(check),
+        Verify::Tool { tool, with, check } => call(tool, with, check.as_deref()),
         Verify::Model { connection, question } => json!({ "model": connection, "question": question }),
-    });
-    json!({
-        "id": writes_id.then_some(id), "needs": needs, "for_each": for_each, "item_key": item_key, "when": when,
-        "workers": workers, "parallel_effects": parallel_effects.then_some(true), "tool": tool, "with": arguments(with),
-        "expect": expect, "check": check, "verify": verify,
-        "undo": undo.as_ref().map(call), "on_failure": on_failure.map(policy),
-        "owner": owner, "due": due, "timeout": timeout.map(|span| span.to_string()), "approval": approval.then_some(true),
-    })
+    }
 }
 
 fn policy(FailurePolicy { retries, backoff, repeatable, then }: FailurePolicy) -> Value {

@@ -4,7 +4,8 @@ use super::arguments::{Wanted, split_number};
 use super::reading::{Found, Needs};
 use super::yaml::{Entry, Node};
 use crate::plan::{
-    Args, Budget, CheckKind, FailurePolicy, Input, InputType, Money, Plan, PlanCheck, Span, Then, ToolCall,
+    Args, Budget, CheckKind, FailurePolicy, Governs, Holds, Input, InputType, KEYS, Key, Money, Plan,
+    PlanCheck, Span, Step, Then, ToolCall,
 };
 use crate::problem::{Problem, closest};
 use crate::risk::Risk;
@@ -14,29 +15,14 @@ use rust_decimal::Decimal;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
-pub(super) const STEP_KEYS: [&str; 20] = [
-    "id",
-    "needs",
-    "tool",
-    "with",
-    "expect",
-    "check",
-    "undo",
-    "on_failure",
-    "owner",
-    "due",
-    "timeout",
-    "approval",
-    "when",
-    "for_each",
-    "item_key",
-    "workers",
-    "parallel_effects",
-    "verify",
-    "title",
-    "description",
-];
+/// The names of all keys that a step can be written with.
+pub(super) static STEP_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let names =
+        KEYS.iter().flat_map(|key| [key.name].into_iter().chain((key.name == "tool").then_some("with")));
+    ["id", "needs"].into_iter().chain(names).chain(["title", "description"]).collect()
+});
 
 pub(super) const PLAN_KEYS: [&str; 5] = ["budget", "inputs", "on_failure", "risk", "checks"];
 
@@ -88,6 +74,12 @@ pub(super) fn is_plan_key(entry: &Entry) -> bool {
     }
 }
 
+/// Left blank, such a key would quietly change what the step does.
+fn needs_a_value(key: &Key) -> bool {
+    use Holds::{Check, Condition, List, Tool, Verify};
+    matches!(key.holds, Tool(_) | Check(_) | Condition(_) | List(_) | Verify(_))
+}
+
 impl Keys {
     pub fn wrong(&mut self, field: &Field, message: String, hint: impl Into<String>) {
         let field_path = (!field.path.is_empty()).then(|| field.path.clone());
@@ -123,7 +115,7 @@ impl Keys {
                 };
                 self.wrong(&field, format!("Unknown key “{key}”."), hint);
             } else if field.node.is_null()
-                && ["tool", "check", "when", "for_each", "verify"].contains(&field.name.as_str())
+                && Key::named(&field.name).is_some_and(needs_a_value)
                 && entry.is_blank()
             {
                 self.wrong(&field, format!("“{key}” has no value."), "Give it one, or remove the line.");
@@ -210,29 +202,37 @@ impl Keys {
                         self.wants(field, ids, "a list of ids", "needs: [draft, backup]").unwrap_or_default();
                     found.needs = Needs::Written;
                 }
-                "expect" => step.expect = self.text(field),
-                "check" => step.check = self.text(field),
-                "owner" => step.owner = self.text(field),
-                "due" => step.due = self.text(field),
-                "timeout" => step.timeout = self.span(field),
-                "approval" => step.approval = self.flag(field).unwrap_or(true),
-                "when" => step.when = self.text(field),
-                "for_each" => step.for_each = self.list_expression(field),
-                "item_key" => step.item_key = self.text(field),
-                "workers" => step.workers = self.count(field),
-                "parallel_effects" => step.parallel_effects = self.flag(field).unwrap_or(false),
-                "verify" => step.verify = self.verify(field, tools),
-                "on_failure" => step.on_failure = Some(self.policy(field)),
-                "undo" => {
-                    let example = "undo: { tool: file.delete, with: { path: report.txt } }";
-                    let inner = self.fields(field, &["tool", "with"], example);
-                    step.undo = self.call(&inner, tools);
-                    if inner.is_empty() && field.node.entries().is_some_and(<[_]>::is_empty) {
-                        self.wants(field, None::<()>, "a tool with its arguments", example);
-                    }
-                }
-                _ => {}
+                name => Key::named(name).into_iter().for_each(|key| self.key(key, field, step, tools)),
             }
+        }
+    }
+
+    fn key(&mut self, key: &Key, field: &Field, step: &mut Step, tools: Option<&dyn Catalog>) {
+        match &key.holds {
+            Holds::Text(slot)
+            | Holds::Prose(slot)
+            | Holds::Expression(slot)
+            | Holds::Condition(slot)
+            | Holds::Check(slot) => *(slot.get_mut)(step) = self.text(field),
+            // A safeguard that cannot be read is on.
+            Holds::Flag(slot) => {
+                *(slot.get_mut)(step) = self.flag(field).unwrap_or(key.about.governs == Governs::Safeguard)
+            }
+            Holds::Count(slot) => *(slot.get_mut)(step) = self.count(field),
+            Holds::Span(slot) => *(slot.get_mut)(step) = self.span(field),
+            Holds::List(slot) => *(slot.get_mut)(step) = self.list_expression(field),
+            Holds::Verify(slot) => *(slot.get_mut)(step) = self.verify(field, tools),
+            Holds::Policy(slot) => *(slot.get_mut)(step) = Some(self.policy(field)),
+            Holds::Call(slot) => {
+                let example = format!("{}: {{ tool: file.delete, with: {{ path: report.txt }} }}", key.name);
+                let inner = self.fields(field, &["tool", "with"], &example);
+                *(slot.get_mut)(step) = self.call(&inner, tools);
+                if inner.is_empty() && field.node.entries().is_some_and(<[_]>::is_empty) {
+                    self.wants(field, None::<()>, "a tool with its arguments", &example);
+                }
+            }
+            // It is read with its arguments.
+            Holds::Tool(_) => {}
         }
     }
 

@@ -141,11 +141,7 @@ impl<'a> Reading<'a> {
         let name = self.options.file_name.and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or("");
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).trim_end_matches(".plan");
         let words = text::one_line(&stem.replace(['_', '-'], " "));
-        let mut letters = words.chars();
-        match letters.next() {
-            Some(first) => first.to_uppercase().chain(letters).collect(),
-            None => "Untitled plan".into(),
-        }
+        if words.is_empty() { "Untitled plan".into() } else { text::capitalized(&words) }
     }
 
     pub fn finish(mut self) -> Imported {

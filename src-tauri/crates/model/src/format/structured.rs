@@ -5,7 +5,7 @@ use super::keys::{self, Field, PLAN_KEYS, STEP_KEYS};
 use super::limits::MAX_DEPTH;
 use super::names::{self, Role};
 use super::reading::{Needs, Reading};
-use super::text::{append, one_line};
+use super::text::{append, capitalized, one_line};
 use super::yaml::{Content, Entry, Node};
 use crate::plan::SectionKind;
 use crate::problem::{Problem, closest};
@@ -148,9 +148,7 @@ fn is_section(node: &Node) -> bool {
 }
 
 fn heading(entry: &Entry) -> String {
-    let words = one_line(&entry.key.replace('_', " "));
-    let mut letters = words.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    capitalized(&one_line(&entry.key.replace('_', " ")))
 }
 
 fn title_entry(entries: &[Entry]) -> Option<&Entry> {
@@ -229,7 +227,10 @@ fn add_steps(
                 "id" if !is_ours => reading.name_step(index, text),
                 // A slip in the name of a key must not pass for a remark.
                 name if is_ours
-                    && (runs || closest(name, STEP_KEYS).is_some() && name != "note" && name != "notes") =>
+                    && (runs
+                        || closest(name, STEP_KEYS.iter().copied()).is_some()
+                            && name != "note"
+                            && name != "notes") =>
                 {
                     own.push(entry.clone())
                 }

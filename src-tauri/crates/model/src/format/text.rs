@@ -116,3 +116,8 @@ pub(super) fn indent(text: &str, width: usize) -> String {
 pub(super) fn line_number(count: usize) -> u32 {
     u32::try_from(count).unwrap_or(u32::MAX)
 }
+
+pub(crate) fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

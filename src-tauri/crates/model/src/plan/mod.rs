@@ -2,6 +2,7 @@
 
 mod budget;
 mod input;
+mod key;
 mod outline;
 mod span;
 mod step;
@@ -9,8 +10,10 @@ mod verify;
 
 pub use budget::{Budget, Money};
 pub use input::{Input, InputType, resolve_inputs};
+pub(crate) use key::{Governs, Holds, Key};
 pub use outline::{Node, Outline};
 pub use span::Span;
+pub(crate) use step::KEYS;
 pub use step::{Args, FailurePolicy, Step, Then, ToolCall};
 pub use verify::{ASK_MODEL, Verify};
 

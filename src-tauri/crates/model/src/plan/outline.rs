@@ -1,7 +1,8 @@
 use super::{FailurePolicy, Plan, Step};
+use petgraph::visit::{Dfs, Walker};
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 /// A plan's steps as a flat list in reading order, with the order that they must run in.
 #[derive(Debug)]
@@ -104,13 +105,42 @@ impl<'a> Outline<'a> {
         order
     }
 
-    /// Each group of nodes that wait for one another, in reading order.
-    pub fn cycles(&self) -> Vec<Vec<usize>> {
-        let mut graph = DiGraph::<(), ()>::new();
+    /// An edge leads from each node to those that it waits for.
+    fn graph(&self) -> DiGraph<(), (), usize> {
+        let mut graph = DiGraph::default();
         let ids: Vec<_> = self.nodes.iter().map(|_| graph.add_node(())).collect();
         for (index, node) in self.nodes.iter().enumerate() {
-            graph.extend_with_edges(node.after.iter().map(|before| (ids[*before], ids[index])));
+            graph.extend_with_edges(node.after.iter().map(|before| (ids[index], ids[*before])));
         }
+        graph
+    }
+
+    /// The nodes that have finished before this one starts.
+    pub(crate) fn finished_before(&self, index: usize) -> HashSet<usize> {
+        let needs = self.with_phases(index).flat_map(|it| &self.nodes[it].step.needs);
+        reached(&self.graph(), needs.filter_map(|id| self.index(id)))
+    }
+
+    /// The nodes that have finished before this one does.
+    pub(crate) fn awaited_by(&self, index: usize) -> HashSet<usize> {
+        reached(&self.graph(), self.nodes[index].after.iter().copied())
+    }
+
+    /// These nodes, and all that cannot finish before one of them.
+    pub(crate) fn waiting_for(&self, nodes: impl Iterator<Item = usize>) -> HashSet<usize> {
+        let mut graph = self.graph();
+        graph.reverse();
+        reached(&graph, nodes)
+    }
+
+    /// The repeated group that `used` is in, unless `user` is too. Outside it, the step has no single result.
+    pub(crate) fn group_hiding(&self, used: usize, user: Option<usize>) -> Option<usize> {
+        self.fan_of(used).filter(|fan| *fan != used && Some(*fan) != user.and_then(|it| self.fan_of(it)))
+    }
+
+    /// Each group of nodes that wait for one another, in reading order.
+    pub fn cycles(&self) -> Vec<Vec<usize>> {
+        let graph = self.graph();
         let mut cycles: Vec<Vec<usize>> = kosaraju_scc(&graph)
             .into_iter()
             .filter(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]))
@@ -136,4 +166,10 @@ impl<'a> Outline<'a> {
         }
         move |before, index| earlier[index * words + before / 64] & (1 << (before % 64)) != 0
     }
+}
+
+fn reached(graph: &DiGraph<(), (), usize>, from: impl Iterator<Item = usize>) -> HashSet<usize> {
+    let mut search = Dfs::empty(graph);
+    search.stack.extend(from.map(petgraph::graph::NodeIndex::new));
+    search.iter(graph).map(|node| node.index()).collect()
 }

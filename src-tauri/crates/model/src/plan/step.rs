@@ -1,3 +1,5 @@
+use super::key::Governs::{Safeguard, WhatRuns, Who, Wording};
+use super::key::{About, Holds, Key, Slot, keys};
 use super::{Span, Verify};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -49,6 +51,25 @@ pub struct Step {
     /// The state of the step's checkbox, if it was written with one. It is information only.
     pub ticked: Option<bool>,
     pub children: Vec<Step>,
+}
+
+// A new key is a field with `#[serde(default)]`, since stored plans lack it, and a row here.
+keys! {
+    for_each: List, About::new("For each item in", WhatRuns).called("the list of items");
+    item_key: Expression, About::new("Each item is known by", WhatRuns).called("what an item is known by");
+    when: Condition, About::new("Only if", WhatRuns).called("the condition");
+    workers: Count, About::new("At a time", WhatRuns).called("the number at a time").shown("up to {}");
+    parallel_effects: Flag, About::new("Changes at a time", WhatRuns).shown("several");
+    tool: Tool, About::new("Done by", WhatRuns);
+    expect: Prose, About::new("Expected result", Wording);
+    check: Check, About::new("Check", Safeguard);
+    verify: Verify, About::new("Verified by", Safeguard).called("the verification");
+    undo: Call, About::new("Undone by", Safeguard).called("the undo");
+    on_failure: Policy, About::new("If it fails", Safeguard).called("what happens on failure");
+    owner: Text, About::new("Owner", Who);
+    due: Text, About::new("Due", Wording).called("the due date");
+    timeout: Span, About::new("Time limit", Safeguard);
+    approval: Flag, About::new("Approval point", Safeguard).shown("the run stops here for a signature");
 }
 
 impl Step {

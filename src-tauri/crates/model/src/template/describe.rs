@@ -1,12 +1,16 @@
 //! Arguments as they can be shown before a run: known values filled in, the others put into words.
 
 use super::rewrite::Form;
-use super::{References, Scope, encoding, scan, text_leaves};
+use super::scan::{self, Piece};
+use super::wording::{StepNames, label, without_marks, without_signs};
+use super::{References, Scope, encoding, text_leaves};
 use crate::plan::{Args, Outline};
-use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
+
+/// What sets the parts of an address, a form or XML apart.
+const SEPARATORS: &str = "/?#&=<>";
 
 /// Describes the templates of one plan, for one set of inputs.
 pub(crate) struct Describer<'a> {
@@ -42,7 +46,7 @@ impl<'a> Describer<'a> {
             if known.is_none() {
                 open.push(pointer);
             }
-            *slot = known.unwrap_or_else(|| self.words_or_label(in_words, text).into());
+            *slot = known.unwrap_or_else(|| self.words_or_label(in_words, text, form).into());
         }
         match shown {
             Value::Object(shown) => (shown, open),
@@ -54,33 +58,37 @@ impl<'a> Describer<'a> {
     pub(crate) fn expression(&self, expression: &str) -> String {
         const SHOWN: usize = 200;
         let template = format!("{{{{ {} }}}}", scan::without_braces(expression));
-        let words = self.words_or_label(self.in_words(&template, Form::Text), &template);
-        words.char_indices().nth(SHOWN).map(|(end, _)| format!("{}…", &words[..end])).unwrap_or(words)
+        let Shown { words, is_known } = self.placeholder(&template);
+        // Data can be of any length. Words are never cut, or two expressions could read alike.
+        let end = words.char_indices().nth(SHOWN).filter(|_| is_known);
+        end.map(|(end, _)| format!("{}…", &words[..end])).unwrap_or(words)
     }
 
     fn known_value(&self, template: &str, form: Form) -> Option<Value> {
         names_only_inputs(template).then(|| self.scope.fill_text(template, form).ok()).flatten()
     }
 
-    fn words_or_label(&self, in_words: Option<Shown>, template: &str) -> String {
-        in_words.map_or_else(|| label(template, self.outline), |shown| shown.words)
+    fn words_or_label(&self, in_words: Option<Shown>, template: &str, form: Form) -> String {
+        in_words.map_or_else(|| inert(label(template, self.outline), form), |shown| shown.words)
     }
 
     /// Nothing for a template with statements, whose placeholders mean nothing by themselves.
     fn in_words(&self, template: &str, form: Form) -> Option<Shown> {
-        let (mut whole, mut end) = (Shown { words: String::new(), is_known: true }, 0);
-        for range in scan::placeholders(template)? {
-            whole.words.push_str(template.get(end..range.start)?);
-            end = range.end;
-            let placeholder = template.get(range)?;
-            let mut part = self.placeholder(placeholder);
-            if part.is_known && form != Form::Text {
-                part.words = self.scope.render(placeholder, form).ok()?;
-            }
-            whole.words.push_str(&part.words);
-            whole.is_known &= part.is_known;
+        let mut whole = Shown { words: String::new(), is_known: true };
+        for piece in scan::pieces(template) {
+            whole.words += &match piece {
+                Piece::Statement => return None,
+                Piece::Text(text) => without_marks(text),
+                Piece::Placeholder(placeholder) => match self.placeholder(placeholder) {
+                    Shown { words, is_known: false } => {
+                        whole.is_known = false;
+                        inert(words, form)
+                    }
+                    Shown { words, .. } if form == Form::Text => words,
+                    _ => self.scope.render(placeholder, form).ok()?,
+                },
+            };
         }
-        whole.words.push_str(template.get(end..).unwrap_or(""));
         if let Form::Encoded(encoding) = form {
             whole.words = encoding::assemble(&whole.words, encoding).ok()?;
         }
@@ -97,51 +105,22 @@ impl<'a> Describer<'a> {
     }
 }
 
+fn inert(words: String, form: Form) -> String {
+    if form == Form::Text { words } else { without_signs(&words, SEPARATORS) }
+}
+
 /// A template that names a step is open even where a `default` would let it be filled in now.
 fn names_only_inputs(template: &str) -> bool {
     let found = References::in_template(template);
     found.steps.is_empty() && !found.item
 }
 
-/// The expression with words for its names and comparisons.
-pub(crate) fn condition_in_words(expression: &str, outline: &Outline) -> String {
-    let mut is_quoted = false;
-    let word = |word: &str| {
-        let is_text = is_quoted;
-        is_quoted ^= word.matches(['"', '\'']).count() % 2 == 1;
-        let is_path = word.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
-        match word {
-            _ if is_text => word.into(),
-            "==" => "is".into(),
-            "!=" => "is not".into(),
-            ">" => "is more than".into(),
-            ">=" => "is at least".into(),
-            "<" => "is less than".into(),
-            "<=" => "is at most".into(),
-            _ if is_path && ["steps", "inputs", "item"].contains(&word.split('.').next().unwrap_or(word)) => {
-                label(&format!("{{{{ {word} }}}}"), outline)
-            }
-            _ => word.to_string(),
-        }
-    };
-    scan::without_braces(expression).trim().split(' ').map(word).collect::<Vec<_>>().join(" ")
-}
+impl StepNames for Outline<'_> {
+    fn name(&self, id: &str) -> Option<String> {
+        self.node(id).map(|node| format!("step {}", node.number))
+    }
 
-fn label(template: &str, outline: &Outline) -> String {
-    let References { steps, inputs, item, field, .. } = References::in_template(template);
-    let numbers: Vec<&str> =
-        steps.iter().map(|id| outline.node(id).map_or(id, |node| &node.number).as_str()).collect();
-    let is_count = matches!(field.as_deref(), Some("done" | "failed" | "skipped"))
-        && steps.iter().filter_map(|id| outline.node(id)).any(|node| node.step.for_each.is_some());
-    let words = match (numbers.as_slice(), inputs.first()) {
-        ([], _) if item => field.map_or("the item".into(), |field| format!("the item’s {field}")),
-        ([], Some(input)) => format!("the input {input}"),
-        ([], None) => "a value worked out in the run".into(),
-        ([one], _) if is_count => {
-            format!("the number {} in step {one}", field.as_deref().unwrap_or_default())
-        }
-        ([one], _) => format!("{} from step {one}", field.as_deref().unwrap_or("the result")),
-        (several, _) => format!("results of steps {}", several.join(", ")),
-    };
-    format!("{UNKNOWN_OPEN}{words}{UNKNOWN_CLOSE}")
+    fn is_repeated(&self, id: &str) -> bool {
+        self.node(id).is_some_and(|node| node.step.for_each.is_some())
+    }
 }

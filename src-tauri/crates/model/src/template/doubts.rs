@@ -1,6 +1,6 @@
 //! What is written in a template and would give an answer that its author cannot have meant.
 
-use super::scan::{tokens, without_braces};
+use super::scan::{range, text_of, tokens, without_braces};
 use crate::value::number;
 use minijinja::machinery::Token;
 
@@ -9,9 +9,7 @@ pub(crate) fn doubtful_number(source: &str, is_check: bool) -> Option<String> {
     let source = if is_check { without_braces(source) } else { source };
     let (tokens, spans): (Vec<_>, Vec<_>) = tokens(source, is_check).unzip();
     spans.iter().enumerate().find_map(|(at, span)| match &tokens[at..] {
-        [Token::Float(_), ..] => {
-            number::doubt(source.get(span.start_offset as usize..span.end_offset as usize)?)
-        }
+        [Token::Float(_), ..] => number::doubt(source.get(range(*span))?),
         [quoted, Token::Pipe, Token::Ident("int" | "float"), ..] => match text_of(quoted)?.trim() {
             "" => Some("The number to compare with is blank.".into()),
             text => number::doubt(text),
@@ -30,12 +28,4 @@ pub(crate) fn blank_search(check: &str) -> Option<String> {
         _ => false,
     });
     seeks_blank.then(|| "The text to look for is blank, so any text would hold it.".into())
-}
-
-fn text_of<'a>(token: &'a Token) -> Option<&'a str> {
-    match token {
-        Token::Str(text) => Some(text),
-        Token::String(text) => Some(text),
-        _ => None,
-    }
 }

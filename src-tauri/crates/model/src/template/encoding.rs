@@ -14,7 +14,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 /// Stands before and after each value, until its place is known. A value is encoded, so none holds it.
 const APART: char = '\u{1f}';
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Encoding {
     Address,
     Form,

@@ -2,32 +2,42 @@
 //!
 //! A filled-in value is data. Nothing here evaluates a result a second time.
 
+mod compiled;
 mod describe;
 mod doubts;
 mod encoding;
 mod engine;
+mod formula;
 mod held;
 mod limits;
 mod lists;
 mod numbers;
 mod operators;
+mod rename;
 mod rewrite;
 mod scan;
 mod secrets;
+mod wording;
 
-pub(crate) use describe::{Describer, condition_in_words};
+pub(crate) use describe::Describer;
 pub(crate) use doubts::{blank_search, doubtful_number};
+pub(crate) use formula::both;
+pub use formula::{Condition, ConditionTest, Formula, Operand, Reference, Term};
+pub(crate) use rename::Renaming;
 pub use scan::{References, text_leaves};
+pub(crate) use scan::{is_template, pointer_to};
 pub use secrets::Secrets;
+pub(crate) use wording::{StepNames, condition_in_words, expression_in_words, template_in_words};
 
 use crate::plan::Args;
 use crate::value::{Cause, Misfit, Origin};
+use compiled::Compiled;
 use encoding::Encoding;
 use engine::ENGINE;
 use held::{Data, Missed};
 use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value as Jinja};
-use rewrite::{Form, rewrite};
+use rewrite::Form;
 use secrets::Revealing;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -190,13 +200,13 @@ impl Scope {
 
     fn render(&self, text: &str, form: Form) -> Result<String, Error> {
         let missed = Missed::default();
-        let filled = ENGINE.render_str(&rewrite(text, form, ENGINE.syntax())?, self.context(&missed));
+        let filled = Compiled::of(text, form)?.text(self.context(&missed));
         filled.map_err(|error| missed.explain(error))
     }
 
     fn evaluate(&self, expression: &str, form: Form) -> Result<Jinja, Error> {
-        let (missed, source) = (Missed::default(), rewrite(expression, form, ENGINE.syntax())?);
-        let value = ENGINE.compile_expression(&source)?.eval(self.context(&missed));
+        let missed = Missed::default();
+        let value = Compiled::of(expression, form)?.value(self.context(&missed));
         let defined = |value: Jinja| {
             if value.is_undefined() { Err(ErrorKind::UndefinedError.into()) } else { Ok(value) }
         };

@@ -13,7 +13,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::ValueKind;
 
 /// What a source is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Form {
     Text,
     /// Text whose filled-in values are set apart, for [`super::encoding`] to encode.
@@ -245,8 +245,7 @@ impl Writer<'_> {
             Expr::Const(constant) => match constant.value.kind() {
                 ValueKind::String => quoted(constant.value.as_str().unwrap_or_default()),
                 ValueKind::Number if !constant.value.is_integer() => {
-                    let span = constant.span();
-                    let typed = self.source.get(span.start_offset as usize..span.end_offset as usize);
+                    let typed = self.source.get(super::scan::range(constant.span()));
                     format!("{} | _number", quoted(typed.unwrap_or_default()))
                 }
                 _ => constant.value.to_string().to_lowercase(),

@@ -3,10 +3,11 @@
 mod paths;
 
 use super::{ENGINE, explain, limits, reason};
-use crate::plan::{Args, Step};
+use crate::plan::{Args, Holds, KEYS, Step, ToolCall};
 use minijinja::machinery::{Span, Token, tokenize};
 use serde_json::Value;
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::Range;
 
 /// The steps and inputs that templates name. A [`super::Scope`] needs to hold no others.
@@ -18,8 +19,6 @@ pub struct References {
     pub item: bool,
     /// `steps` is used without naming one.
     pub(crate) unnamed_step: bool,
-    /// The last name in the first path into a step: `text` in `steps.a.output.text`.
-    pub(super) field: Option<String>,
 }
 
 impl References {
@@ -46,13 +45,16 @@ impl References {
     /// What any key of the step reads, apart from its own output.
     pub fn in_all_of(step: &Step) -> Self {
         let mut found = Self::in_step(step);
-        let verify = step.verify.as_ref();
-        let expressions = [&step.when, &step.for_each, &step.item_key].map(Option::as_deref);
-        for expression in expressions.into_iter().chain([verify.and_then(|it| it.check())]).flatten() {
-            found.add(without_braces(expression), true);
-        }
-        for call in step.undo.clone().into_iter().chain(verify.and_then(|it| it.call())) {
-            text_leaves(&call.with).iter().for_each(|(_, text)| found.add_template(text));
+        for key in KEYS {
+            let (expression, call): (_, Option<ToolCall>) = match &key.holds {
+                Holds::Call(slot) => (None, (slot.get)(step).clone()),
+                Holds::Verify(slot) => {
+                    (slot.get)(step).as_ref().map(|it| (it.check(), it.call())).unwrap_or_default()
+                }
+                _ => (key.expression().and_then(|slot| (slot.get)(step).as_deref()), None),
+            };
+            expression.into_iter().for_each(|it| found.add(without_braces(it), true));
+            call.iter().flat_map(|it| text_leaves(&it.with)).for_each(|(_, text)| found.add_template(text));
         }
         found.steps.remove(&step.id);
         found
@@ -77,22 +79,12 @@ impl References {
             if at > 0 && matches!(tokens[at - 1], Token::Dot) {
                 continue;
             }
-            let path = path(&tokens[at + 1..]);
-            match (*root, path.first()) {
-                ("item", _) => {
-                    if !self.item && self.steps.is_empty() {
-                        self.field = path.last().map(|field| field.to_string());
-                    }
-                    self.item = true;
-                }
-                ("inputs", name) => self.inputs.extend(name.map(|name| name.to_string())),
-                (_, None) => self.unnamed_step = true,
-                (_, Some(id)) => {
-                    if self.steps.is_empty() {
-                        self.field = path.iter().skip(2).next_back().map(|field| field.to_string());
-                    }
-                    self.steps.insert(id.to_string());
-                }
+            match (*root, keys(&tokens[at + 1..]).next()) {
+                ("item", _) => self.item = true,
+                ("inputs", Some((Key::Name(name), _))) => drop(self.inputs.insert(name.into())),
+                ("inputs", _) => {}
+                (_, Some((Key::Name(id), _))) => drop(self.steps.insert(id.into())),
+                _ => self.unnamed_step = true,
             }
         }
     }
@@ -115,48 +107,97 @@ impl References {
     }
 }
 
-/// The names in a run of `.name` and `["name"]`.
-fn path<'a>(mut tokens: &'a [Token]) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    loop {
-        let (name, rest): (&str, _) = match tokens {
-            [Token::Dot, Token::Ident(name), rest @ ..] => (name, rest),
-            [Token::BracketOpen, Token::Str(name), Token::BracketClose, rest @ ..] => (name, rest),
-            [Token::BracketOpen, Token::String(name), Token::BracketClose, rest @ ..] => (name, rest),
-            _ => return names,
-        };
-        names.push(name);
-        tokens = rest;
+/// A part of a path.
+pub(super) enum Key<'a> {
+    Name(&'a str),
+    /// In a list, from 0.
+    Place(u64),
+}
+
+impl fmt::Display for Key<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => name.fmt(f),
+            Self::Place(place) => place.fmt(f),
+        }
     }
+}
+
+/// The run of `.name`, `["name"]` and `[0]` that the tokens start with, each with its length in tokens.
+pub(super) fn keys<'a>(mut tokens: &'a [Token]) -> impl Iterator<Item = (Key<'a>, usize)> {
+    std::iter::from_fn(move || {
+        let (key, length) = match tokens {
+            [Token::Dot, Token::Ident(name), ..] => (Key::Name(name), 2),
+            [Token::Dot, Token::Int(place), ..] => (Key::Place(*place), 2),
+            [Token::BracketOpen, Token::Int(place), Token::BracketClose, ..] => (Key::Place(*place), 3),
+            [Token::BracketOpen, name, Token::BracketClose, ..] => (Key::Name(text_of(name)?), 3),
+            _ => return None,
+        };
+        tokens = &tokens[length..];
+        Some((key, length))
+    })
+}
+
+pub(super) fn text_of<'a>(token: &'a Token) -> Option<&'a str> {
+    match token {
+        Token::Str(text) => Some(text),
+        Token::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+pub(super) fn range(span: Span) -> Range<usize> {
+    span.start_offset as usize..span.end_offset as usize
+}
+
+/// Whether it is one word, which does not start with a digit.
+pub(super) fn is_name(text: &str) -> bool {
+    text.starts_with(|it: char| !it.is_numeric()) && text.chars().all(|it| it.is_alphanumeric() || it == '_')
 }
 
 pub(super) fn tokens(source: &str, is_expression: bool) -> impl Iterator<Item = (Token<'_>, Span)> {
     tokenize(source, is_expression, ENGINE.syntax().clone()).map_while(Result::ok)
 }
 
-pub(super) fn is_template(text: &str) -> bool {
+pub(crate) fn is_template(text: &str) -> bool {
     text.contains("{{") || text.contains("{%")
 }
 
-/// Where each `{{ … }}` stands, or `None` if the template also has statements.
-pub(super) fn placeholders(text: &str) -> Option<Vec<Range<usize>>> {
-    let mut found = Vec::new();
-    let mut start = 0;
-    for (token, span) in tokens(text, false) {
+pub(super) enum Piece<'a> {
+    /// As it will be filled in: without comments, or the spaces that a placeholder trims.
+    Text(&'a str),
+    /// With its braces.
+    Placeholder(&'a str),
+    Statement,
+}
+
+/// The template, piece by piece. From where it cannot be read, it is text.
+pub(super) fn pieces(template: &str) -> Vec<Piece<'_>> {
+    let (mut found, mut open, mut read) = (Vec::new(), None, 0);
+    for token in tokenize(template, false, ENGINE.syntax().clone()) {
+        let Ok((token, span)) = token else {
+            open = open.or(Some(read));
+            break;
+        };
+        read = range(span).end;
         match token {
-            Token::VariableStart => start = span.start_offset as usize,
-            Token::VariableEnd => found.push(start..span.end_offset as usize),
-            Token::BlockStart => return None,
+            Token::TemplateData(text) => found.push(Piece::Text(text)),
+            Token::VariableStart => open = Some(range(span).start),
+            Token::VariableEnd => {
+                found.extend(open.take().and_then(|start| template.get(start..read)).map(Piece::Placeholder))
+            }
+            Token::BlockStart => found.push(Piece::Statement),
             _ => {}
         }
     }
-    Some(found)
+    found.extend(open.and_then(|start| template.get(start..)).map(Piece::Text));
+    found
 }
 
 /// The expression of a text that is one `{{ … }}` and nothing else.
 pub(super) fn sole_expression(text: &str) -> Option<&str> {
     let inner = text.strip_prefix("{{")?.strip_suffix("}}")?;
-    let is_whole = matches!(placeholders(text)?.as_slice(), [only] if *only == (0..text.len()));
+    let is_whole = matches!(pieces(text)[..], [Piece::Placeholder(only)] if only.len() == text.len());
     let inner = inner.strip_prefix(['-', '+']).unwrap_or(inner);
     is_whole.then(|| inner.strip_suffix(['-', '+']).unwrap_or(inner))
 }
@@ -165,11 +206,16 @@ pub(super) fn without_braces(check: &str) -> &str {
     sole_expression(check.trim()).unwrap_or(check)
 }
 
+/// One more step of a JSON pointer.
+pub(crate) fn pointer_to(parent: &str, name: &str) -> String {
+    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
 /// Every text among the arguments, with its JSON pointer.
 pub fn text_leaves(with: &Args) -> Vec<(String, &str)> {
     fn fields<'a>(at: &str, fields: &'a Args, found: &mut Vec<(String, &'a str)>) {
         for (name, value) in fields {
-            walk(format!("{at}/{}", name.replace('~', "~0").replace('/', "~1")), value, found);
+            walk(pointer_to(at, name), value, found);
         }
     }
     fn walk<'a>(at: String, value: &'a Value, found: &mut Vec<(String, &'a str)>) {

@@ -9,9 +9,11 @@ pub use arguments::ArgumentChecker;
 pub use secrets::{is_about_secret, secret_in_text};
 
 use crate::digest::is_exact;
-use crate::plan::{Args, FailurePolicy, InputType, Outline, Plan};
+use crate::plan::{Args, FailurePolicy, Holds, InputType, KEYS, Key, Outline, Plan, Step};
 use crate::problem::{Problem, closest};
-use crate::template::{Describer, References, Source, blank_search, doubtful_number, text_leaves};
+use crate::template::{
+    Describer, References, Source, blank_search, doubtful_number, is_template, text_leaves,
+};
 use crate::tool::Catalog;
 use crate::value::number;
 use serde_json::Value;
@@ -171,13 +173,25 @@ impl<'a> Validator<'a> {
             }
             None => {}
         }
-        if let Some(check) = &step.check {
-            self.expression("check", check, Source::Condition, Sees::Output);
-        }
-        if let Some(undo) = &step.undo {
-            self.call("undo.", &undo.tool, &undo.with, Sees::Output);
-        }
+        KEYS.iter().for_each(|key| self.key(key, step));
         self.workflow(index, step);
+    }
+
+    /// What follows from the kind of value that the key holds.
+    fn key(&mut self, key: &Key, step: &Step) {
+        let (slot, kind, sees) = match &key.holds {
+            Holds::Check(slot) => (slot, Source::Condition, Sees::Output),
+            Holds::Condition(slot) => (slot, Source::Condition, Sees::Earlier),
+            // Without a list it is refused as a whole.
+            Holds::Expression(_) if key.name == "item_key" && step.for_each.is_none() => return,
+            Holds::Expression(slot) => (slot, Source::Expression, Sees::Earlier),
+            Holds::Call(slot) => {
+                let Some(call) = (slot.get)(step) else { return };
+                return self.call(&format!("{}.", key.name), &call.tool, &call.with, Sees::Output);
+            }
+            _ => return,
+        };
+        (slot.get)(step).iter().for_each(|source| self.expression(key.name, source, kind, sees));
     }
 
     fn call(&mut self, prefix: &str, tool: &str, with: &Args, sees: Sees) {
@@ -189,9 +203,7 @@ impl<'a> Validator<'a> {
         };
         let known = self.problems.len();
         let mut templates = Vec::new();
-        for (pointer, text) in
-            text_leaves(with).into_iter().filter(|(_, t)| t.contains("{{") || t.contains("{%"))
-        {
+        for (pointer, text) in text_leaves(with).into_iter().filter(|(_, t)| is_template(t)) {
             let field = format!("{prefix}with{}", pointer.replace('/', "."));
             if pointer == "/connection" {
                 self.error(
@@ -322,8 +334,7 @@ fn templated_name(value: &Value) -> Option<&str> {
     match value {
         Value::Array(items) => items.iter().find_map(templated_name),
         Value::Object(fields) => fields.iter().find_map(|(name, field)| {
-            let is_template = (name.contains("{{") || name.contains("{%")) && !is_merge_tag(name);
-            if is_template { Some(name.as_str()) } else { templated_name(field) }
+            if is_template(name) && !is_merge_tag(name) { Some(name.as_str()) } else { templated_name(field) }
         }),
         _ => None,
     }

@@ -1,4 +1,4 @@
-//! The keys that make a plan a workflow: `for_each`, `when` and `verify`.
+//! The keys that make a plan a workflow: `for_each` with those that go with it, and `verify`.
 
 use super::{MAX_WORKERS, Sees, Validator};
 use crate::plan::{Step, Verify};
@@ -6,11 +6,8 @@ use crate::template::Source;
 
 impl Validator<'_> {
     pub(super) fn workflow(&mut self, index: usize, step: &Step) {
-        if let Some(when) = &step.when {
-            self.expression("when", when, Source::Condition, Sees::Earlier);
-        }
         match &step.for_each {
-            Some(list) => self.fan_out(index, step, list),
+            Some(list) => self.fan_out(index, list),
             None if step.item_key.is_some() || step.parallel_effects => {
                 let field = if step.parallel_effects { "parallel_effects" } else { "item_key" };
                 let message =
@@ -39,13 +36,10 @@ impl Validator<'_> {
         }
     }
 
-    fn fan_out(&mut self, index: usize, step: &Step, list: &str) {
+    fn fan_out(&mut self, index: usize, list: &str) {
         match list.trim() {
             "" => self.error("for_each", "No list is chosen.", "Pick one, such as the rows of a table."),
             _ => self.expression("for_each", list, Source::Expression, Sees::NoItem),
-        }
-        if let Some(key) = &step.item_key {
-            self.expression("item_key", key, Source::Expression, Sees::Earlier);
         }
         if self.outline.fan_of(index) != Some(index) {
             let message = "A step inside a repeated group cannot be repeated itself.";
@@ -71,10 +65,7 @@ impl Validator<'_> {
 
     /// Whether `used` can be read by the step being checked, as far as repeating goes. If not, says so.
     pub(super) fn is_in_reach(&mut self, field: &str, used: usize) -> bool {
-        let own = self.step.and_then(|index| self.outline.fan_of(index));
-        let Some(group) = self.outline.fan_of(used).filter(|fan| *fan != used && Some(*fan) != own) else {
-            return true;
-        };
+        let Some(group) = self.outline.group_hiding(used, self.step) else { return true };
         let (number, group) = (&self.outline.nodes[used].number, &self.outline.nodes[group].step.id);
         let message = format!("Step {number} is repeated for each item, so it has no single result.");
         self.error(field, message, format!("Use the list steps.{group}.output.results."));

@@ -196,6 +196,20 @@ proptest! {
     #![proptest_config(config(30))]
 
     #[test]
+    fn every_key_of_a_step_is_material_and_shows_under_its_label(mut old in plans()) {
+        old.steps.truncate(1);
+        for key in crate::plan::KEYS.iter().filter(|key| key.value(&old.steps[0]).is_some()) {
+            let (mut new, mut step) = (old.clone(), json!(old.steps[0]));
+            step[key.name] = (key.stored)(&Step::default());
+            new.steps[0] = serde_json::from_value(step).unwrap();
+            let comparison = compare(&old, &new, &Tools);
+            let mut fields = comparison.parts.iter().flat_map(|part| &part.fields);
+            let is_shown = fields.any(|it| it.label == key.about.label && it.status == PartStatus::Removed);
+            prop_assert!(is_material(&old, &new) && has_material_change(&comparison) && is_shown, "{}", key.name);
+        }
+    }
+
+    #[test]
     fn every_change_outside_the_cosmetic_list_is_material(old in plans(), pick in any::<Index>()) {
         for (number, edit) in MATERIAL.iter().enumerate() {
             let new = applied(&old, &[(*edit, pick)]);

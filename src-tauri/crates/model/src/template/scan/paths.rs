@@ -1,6 +1,6 @@
 //! Which parts of its data a template reads, as far as its text says.
 
-use super::{References, is_template, text_leaves, tokens, without_braces};
+use super::{References, is_template, keys, text_leaves, text_of, tokens, without_braces};
 use crate::plan::Args;
 use minijinja::machinery::Token;
 
@@ -55,29 +55,12 @@ fn paths(source: &str, is_expression: bool) -> Vec<NamePath> {
     found
 }
 
-fn text_of(token: &Token) -> Option<String> {
-    match token {
-        Token::Str(text) => Some(text.to_string()),
-        Token::String(text) => Some(text.to_string()),
-        _ => None,
-    }
-}
-
-fn path_from(root: &str, mut tokens: &[Token]) -> NamePath {
-    let mut names = vec![root.to_string()];
-    loop {
-        let (name, rest) = match tokens {
-            [Token::Dot, Token::Ident(_), Token::ParenOpen, ..] => return names,
-            [Token::Dot, Token::Ident(name), rest @ ..] => (Some(name.to_string()), rest),
-            [Token::Dot, Token::Int(place), rest @ ..]
-            | [Token::BracketOpen, Token::Int(place), Token::BracketClose, rest @ ..] => {
-                (Some(place.to_string()), rest)
-            }
-            [Token::BracketOpen, name, Token::BracketClose, rest @ ..] => (text_of(name), rest),
-            _ => return names,
-        };
-        let Some(name) = name else { return names };
-        names.push(name);
-        tokens = rest;
-    }
+fn path_from(root: &str, tokens: &[Token]) -> NamePath {
+    let mut read = 0;
+    let fields = keys(tokens).take_while(|(_, length)| {
+        let is_method = matches!(tokens[read..], [Token::Dot, Token::Ident(_), Token::ParenOpen, ..]);
+        read += length;
+        !is_method
+    });
+    [root.to_string()].into_iter().chain(fields.map(|(key, _)| key.to_string())).collect()
 }

@@ -1,0 +1,78 @@
+//! Keeps templates and checks pointing at the right thing when an input is renamed or steps are copied.
+
+use super::formula::field;
+use super::scan::{self, Key};
+use crate::plan::{Args, Holds, KEYS, Step, Verify};
+use minijinja::machinery::Token;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// New names for some of the `steps`, or of the `inputs`.
+pub(crate) struct Renaming<'a> {
+    pub root: &'a str,
+    pub names: &'a BTreeMap<String, String>,
+}
+
+impl Renaming<'_> {
+    /// In the step's own keys, and not in its children.
+    pub(crate) fn in_step(&self, step: &mut Step) {
+        self.in_arguments(&mut step.with);
+        for key in KEYS {
+            if let Some(slot) = key.expression() {
+                (slot.get_mut)(step).iter_mut().for_each(|it| self.in_expression(it));
+            }
+            match &key.holds {
+                Holds::Call(slot) => {
+                    (slot.get_mut)(step).iter_mut().for_each(|it| self.in_arguments(&mut it.with))
+                }
+                Holds::Verify(slot) => (slot.get_mut)(step).iter_mut().for_each(|it| self.in_verify(it)),
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn in_expression(&self, expression: &mut String) {
+        let is_bare = scan::sole_expression(expression.trim()).is_none();
+        self.in_source(expression, is_bare);
+    }
+
+    fn in_verify(&self, verify: &mut Verify) {
+        match verify {
+            Verify::Expression { check } => self.in_expression(check),
+            Verify::Model { question, .. } => self.in_source(question, false),
+            Verify::Tool { with, check, .. } => {
+                self.in_arguments(with);
+                check.iter_mut().for_each(|check| self.in_expression(check));
+            }
+        }
+    }
+
+    fn in_arguments(&self, with: &mut Args) {
+        with.values_mut().for_each(|value| self.in_value(value));
+    }
+
+    fn in_value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.in_source(text, false),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.in_value(item)),
+            Value::Object(fields) => self.in_arguments(fields),
+            _ => {}
+        }
+    }
+
+    fn in_source(&self, source: &mut String, is_expression: bool) {
+        let (tokens, spans): (Vec<_>, Vec<_>) = scan::tokens(source, is_expression).unzip();
+        let renamed = |at: usize| {
+            let is_root = matches!(tokens[at], Token::Ident(root) if root == self.root)
+                && !matches!(tokens[..at], [.., Token::Dot]);
+            let (Key::Name(old), length) = scan::keys(&tokens[at + 1..]).next().filter(|_| is_root)? else {
+                return None;
+            };
+            Some((scan::range(spans[at]).end..scan::range(spans[at + length]).end, self.names.get(old)?))
+        };
+        let places: Vec<_> = (0..tokens.len()).rev().filter_map(renamed).collect();
+        for (place, name) in places {
+            source.replace_range(place, &field(name));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The rules of plans and schedules that the window asks about while a person edits. None reads the record.
+
+use countersign_core::{Error, Result};
+use countersign_model::edit::{self, LinkEnd, Restructuring};
+use countersign_model::plan::Plan;
+use countersign_model::schedule::{PatternTiming, Timing, TimingPattern};
+use countersign_model::template::{Condition, Formula, Reference};
+use std::collections::BTreeMap;
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn read_formulas(texts: Vec<String>) -> Result<Vec<Formula>> {
+    Ok(texts.into_iter().map(Formula::read).collect())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn write_check(conditions: Vec<Condition>) -> Result<Formula> {
+    Ok(Formula::of_conditions(&conditions))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn write_placeholder(reference: Reference) -> Result<Formula> {
+    Ok(Formula::of_reference(&reference))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn restructure(plan: Plan, change: Restructuring) -> Result<Plan> {
+    edit::restructure(plan, &change).map_err(|why| Error::bad_input("refused_edit", why.message, why.hint))
+}
+
+/// The steps that cannot be the link's other end, each with the reason.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn link_refusals(plan: Plan, end: LinkEnd) -> Result<BTreeMap<String, String>> {
+    Ok(edit::link_refusals(&plan, &end))
+}
+
+/// The ids of the steps whose results a step can use, or without one the plan's checks.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn usable_results(plan: Plan, step: Option<String>) -> Result<Vec<String>> {
+    Ok(edit::usable_results(&plan, step.as_deref()))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn pattern_of_timing(timing: Timing) -> Result<TimingPattern> {
+    Ok(TimingPattern::of(&timing))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn timing_of_pattern(pattern: TimingPattern, zone: String) -> Result<PatternTiming> {
+    Ok(pattern.timing(zone))
+}
