@@ -56,7 +56,15 @@ windowTest(
     await app.unlock();
     await app.see("Left 4 runs");
 
+    await app.click("button", "Sign again");
+    await app.find("dialog", /^Let.*Version 1/);
     await home.importPlan(report("Final"), plan);
+    await app.click("button", "Sign the schedule");
+    await app.find("button", "Show it as it is now");
+    assert.doesNotMatch(await (await app.find("dialog", /^Let/)).getText(), /Final/);
+    await app.click("button", "Show it as it is now");
+    await app.find("dialog", /^Let.*Version 2/);
+    await app.click("button", "Not now");
     await app.see("Paused until signed");
     await bus.hears(/member=Notify[^]*Monthly report[^]*schedule needs you/);
     await app.goTo("Inbox");
@@ -65,17 +73,6 @@ windowTest(
     await app.see("Final", await app.find("dialog", /^Let/));
     await app.click("button", "Sign the schedule");
     await app.see("for version 2");
-
-    await app.click("button", "Sign again");
-    await app.see("Final", await app.find("dialog", /^Let/));
-    await home.importPlan(report("Slipped in"), plan);
-    await app.click("button", "Sign the schedule");
-    await app.find("button", "Show it as it is now");
-    assert.doesNotMatch(await (await app.find("dialog", /^Let/)).getText(), /Slipped in/);
-    await app.click("button", "Show it as it is now");
-    await app.see("Slipped in", await app.find("dialog", /^Let.*Version 3/));
-    await app.click("button", "Sign the schedule");
-    await app.see("for version 3");
 
     const markdown = planOf("Weekly digest", [appends("digest.txt", "sent\n")]);
     const agent = await officialClient({
