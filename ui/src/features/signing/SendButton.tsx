@@ -1,6 +1,6 @@
 import { Send } from "lucide-react";
 import { useState } from "react";
-import { type Posted, type Sending, type Signing } from "../../bindings";
+import type { Posted, Sending, Signing } from "../../bindings";
 import { ActionDialog, Button, Checkbox, reveal, Stack } from "../../kit";
 import { ANSWER_WITHIN, DEFAULT_SENDING } from "../approval";
 import { withKey } from "../identity";
