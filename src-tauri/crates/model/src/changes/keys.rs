@@ -12,7 +12,9 @@ impl Versions<'_> {
     /// Each key that is set, followed by the arguments that go with it.
     pub(super) fn facts_of_keys(&self, step: &Step) -> Vec<Fact> {
         let mut facts = Vec::new();
-        for key in KEYS {
+        // Whether the run stops for a signature matters most, so it is said first.
+        let (first, rest): (Vec<_>, Vec<_>) = KEYS.iter().partition(|key| key.name == "approval");
+        for key in first.into_iter().chain(rest) {
             facts.extend(key.value(step).and_then(|value| self.fact(key, step, value)));
             if let Holds::Tool(slot) = &key.holds {
                 facts.extend(self.arguments((slot.get)(step).as_deref(), &step.with));
