@@ -153,6 +153,16 @@ export const commands = {
 	comment: (plan: string, target: CommentTarget, text: string) => __TAURI_INVOKE<number>("comment", { plan, target, text }),
 	resolveThread: (plan: string, thread: number, resolved: boolean) => __TAURI_INVOKE<null>("resolve_thread", { plan, thread, resolved }),
 	reviewFeedback: (plan: string, note: string) => __TAURI_INVOKE<string>("review_feedback", { plan, note }),
+	readFormulas: (texts: string[]) => __TAURI_INVOKE<Formula[]>("read_formulas", { texts }),
+	writeCheck: (conditions: Condition[]) => __TAURI_INVOKE<Formula>("write_check", { conditions }),
+	writePlaceholder: (reference: Reference) => __TAURI_INVOKE<Formula>("write_placeholder", { reference }),
+	restructure: (plan: Plan, change: Restructuring) => __TAURI_INVOKE<Plan>("restructure", { plan, change }),
+	/**  The steps that cannot be the link's other end, each with the reason. */
+	linkRefusals: (plan: Plan, end: LinkEnd) => __TAURI_INVOKE<{ [key in string]: string }>("link_refusals", { plan, end }),
+	/**  The ids of the steps whose results a step can use, or without one the plan's checks. */
+	usableResults: (plan: Plan, step: string | null) => __TAURI_INVOKE<string[]>("usable_results", { plan, step }),
+	patternOfTiming: (timing: Timing) => __TAURI_INVOKE<TimingPattern>("pattern_of_timing", { timing }),
+	timingOfPattern: (pattern: TimingPattern, zone: string) => __TAURI_INVOKE<PatternTiming>("timing_of_pattern", { pattern, zone }),
 	runs: (filter: RunFilter) => __TAURI_INVOKE<RunSummary[]>("runs", { filter }),
 	run: (run: string) => __TAURI_INVOKE<RunView>("run", { run }),
 	/**  A large input or output, as JSON. */
@@ -778,6 +788,15 @@ export type Comparison = {
 	edges: EdgeChange[],
 };
 
+export type Condition = {
+	subject: Reference,
+	test: ConditionTest,
+	/**  Empty text for a test that takes none. */
+	value: Operand,
+};
+
+export type ConditionTest = "filled" | "empty" | "yes" | "no" | "equal" | "unequal" | "like" | "same" | "contains" | "lacks" | "mentions" | "above" | "at_least" | "below" | "at_most" | "counts" | "longer" | "no_longer";
+
 export type Conformity = "as_approved" | 
 /**  The approval marked some values as filled in at run time. All others are as approved. */
 "filled_in" | "differs" | 
@@ -1137,6 +1156,17 @@ export type FormState = "open" | "answered" |
 /**  Whoever asked no longer needs to know. */
 "withdrawn";
 
+/**  A text of a plan, read both as a template and as an expression. */
+export type Formula = {
+	text: string,
+	/**  The text as an expression. */
+	whole: Term,
+	/**  Each `{{ … }}` in the text, by how it is written. */
+	placeholders: { [key in string]: Term },
+	/**  What must all hold, unless the text cannot be put in such words. */
+	conditions: Condition[] | null,
+};
+
 export type FoundExceptions = {
 	rows: Exception[],
 	/**  What to pass as `after` for the next page, if there is one. */
@@ -1469,6 +1499,13 @@ export type Link = "not_connected" | "connected" |
 /**  Its settings name Countersign in another way, as after the program was moved or updated. */
 "outdated";
 
+/**  The end of a link that is already chosen. */
+export type LinkEnd = 
+/**  The step that would be waited for. */
+{ end: "from"; step: string } | 
+/**  The step that would wait. */
+{ end: "to"; step: string };
+
 export type LinkedFile = {
 	plan: string,
 	title: string,
@@ -1640,6 +1677,8 @@ export type OpenedFile =
 /**  The copies here that were not reached, as sentences. */
 left: string[] }) & { changes?: never; is_new?: never; request?: never; title?: never };
 
+export type Operand = string | number | Reference;
+
 export type Original = {
 	name: string,
 	/**  A workbook has none. */
@@ -1771,6 +1810,13 @@ export type PastTime = {
 	message: string,
 	/**  Of its run. */
 	status: RunStatus | null,
+};
+
+/**  The timing that a pattern gives. */
+export type PatternTiming = {
+	/**  While a field is wanting it has no times, so that it cannot be saved. */
+	timing: Timing,
+	wanting: Wanting | null,
 };
 
 export type Person = {
@@ -2122,6 +2168,9 @@ export type Recurrence = {
 	if_failed?: IfFailed,
 };
 
+/**  A value that is only known when the plan runs. In a path, digits are a place in a list. */
+export type Reference = { from: "input"; name: string } | { from: "step"; id: string; path: string[] } | { from: "this_step"; path: string[] } | { from: "item"; path: string[] } | { from: "evidence"; path: string[] };
+
 export type Rehearsal = {
 	/**  One for each step that has a tool, in the order of execution. */
 	steps: RehearsedStep[],
@@ -2218,6 +2267,8 @@ export type RemoteReview = {
 	record_cut_short: boolean,
 };
 
+export type Repeats = "weekday" | "day" | "week" | "month" | "hour" | "once" | "cron";
+
 export type Replay = {
 	moment: ReplayMoment,
 	/**  The run as it stood just after it. */
@@ -2295,6 +2346,21 @@ export type Restored = {
 	/**  The old database could not be used, so programs that have it open must be started again. */
 	was_damaged: boolean,
 };
+
+export type Restructuring = 
+/**  Makes a step wait for another, maybe in place of a link that it had. */
+{ kind: "link"; add: GraphEdge; remove: GraphEdge | null } | 
+/**
+ *  Past steps that it has nothing to do with, only the numbers change. Past a step that it waits for, or that
+ *  waits for it, the order of work changes with the list.
+ */
+{ kind: "move"; id: string; place: StepPlace } | 
+/**  Copies steps beside their originals. `copies` has a new id for each, and for every step inside one. */
+{ kind: "duplicate"; copies: { [key in string]: string } } | 
+/**  Wraps steps in a new phase, with the siblings that stand between them. */
+{ kind: "group"; ids: string[]; phase: string; title: string } | { kind: "ungroup"; id: string } | 
+/**  `at` is the input's place in the list. */
+{ kind: "rename_input"; at: number; name: string };
 
 /**  One thing that a person is asked for. */
 export type ResultField = {
@@ -2828,6 +2894,12 @@ export type StepAssessment = {
 
 export type StepKind = "tool" | "manual" | "phase";
 
+/**  A place between steps: in a phase or at the top level, after a sibling or first. */
+export type StepPlace = {
+	phase: string | null,
+	after: string | null,
+};
+
 export type StepPointer = {
 	id: string,
 	number: string,
@@ -3065,6 +3137,13 @@ export type TemporalService = {
 	effect: Effect,
 };
 
+export type Term = {
+	/**  Without braces. */
+	expression: string,
+	/**  What it names, if it is no more than a name. */
+	reference: Reference | null,
+};
+
 /**  What a successful test of a connection found. */
 export type Tested = {
 	message: string,
@@ -3110,6 +3189,19 @@ export type Timing = {
 	zone: string,
 	/**  The single time, such as `2026-11-30T09:00:00`. */
 	once: string | null,
+};
+
+/**  Each field keeps its value while another kind of repeat is chosen. */
+export type TimingPattern = {
+	repeat: Repeats,
+	/**  As it was typed. */
+	time: string,
+	/**  With Sunday as 0. */
+	weekdays: number[],
+	/**  Of the month. None is its last. */
+	day: number | null,
+	date: string,
+	cron: string,
 };
 
 export type TimingPreview = {
@@ -3254,6 +3346,9 @@ export type WaitView = {
 	/**  [`Desk::look_up_result`] may find them. */
 	can_look_up: boolean,
 };
+
+/**  The field that is empty or cannot be read. */
+export type Wanting = "time" | "weekdays" | "date";
 
 export type WatchedFolder = {
 	path: string,

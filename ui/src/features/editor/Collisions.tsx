@@ -1,9 +1,9 @@
-import type { Choice, Collision, FailurePolicy, Step, VersionInfo } from "../../bindings";
+import type { Choice, Collision, FailurePolicy, Formula, Step, VersionInfo } from "../../bindings";
 import { Button, Facts, humanize, Markdown, reveal, Stack, ValueView, VisibleText } from "../../kit";
-import { PLACEHOLDER } from "../plan/expressions";
+import { templatesIn, useFormulas } from "../plan/formulas";
 import { isRecord, schemaAt, titleOf } from "../plan/schema";
 import { Arguments } from "../plan/StepNotes";
-import { checkWords, expressionWords, type Names, policyWords, spanWords } from "../plan/words";
+import { checkWords, type Names, policyWords, spanWords, termWords } from "../plan/words";
 import css from "./editor.module.css";
 import { useNames } from "./fields/references";
 
@@ -30,17 +30,28 @@ function fieldWords(field: string, { tools, tool }: Names): string {
   return titleOf(name, schemaAt(tools.find((spec) => spec.name === tool)?.arguments, [name]));
 }
 
-function withChips(value: unknown, names: Names): unknown {
-  if (typeof value === "string")
-    return value.replace(PLACEHOLDER, (_, inner: string) => `‹${expressionWords(inner, names)}›`);
-  if (Array.isArray(value)) return value.map((item) => withChips(item, names));
+function withChips(value: unknown, chips: (template: string) => string): unknown {
+  if (typeof value === "string") return value.includes("{{") ? chips(value) : value;
+  if (Array.isArray(value)) return value.map((item) => withChips(item, chips));
   return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withChips(item, names)]))
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withChips(item, chips)]))
     : value;
+}
+
+function templateWords({ text, placeholders }: Formula, names: Names): string {
+  return Object.entries(placeholders).reduce(
+    (words, [written, term]) => words.replaceAll(written, () => `‹${termWords(term, names)}›`),
+    text,
+  );
 }
 
 /** One side's value of a field, or of a whole step, section or input when `field` is empty. */
 function Side({ field, value, names }: { field: string; value: unknown; names: Names }) {
+  const formula = useFormulas(field === "check" && typeof value === "string" ? [value] : templatesIn(value));
+  const chips = (template: string) => {
+    const read = formula(template);
+    return read ? templateWords(read, names) : "";
+  };
   if (value === null) return <span className="muted">{field === "" ? "Removed" : "Nothing"}</span>;
   if (field === "" && isRecord(value)) {
     const { id, kind, tool, with: args, ...rest } = value;
@@ -59,14 +70,14 @@ function Side({ field, value, names }: { field: string; value: unknown; names: N
     );
   }
   if (field === "call" || field === "undo") {
-    const { tool, with: args } = withChips(value, names) as Pick<Step, "tool" | "with">;
+    const { tool, with: args } = withChips(value, chips) as Pick<Step, "tool" | "with">;
     return tool === null ? "A person does it" : <Arguments call={{ tool, with: args }} />;
   }
   if (field === "on_failure") return policyWords(value as FailurePolicy);
   if (typeof value === "number" && /time/.test(field) && !field.startsWith("with.")) return spanWords(value);
   if (typeof value !== "string" || field.startsWith("with."))
-    return <ValueView value={withChips(value, names)} />;
-  if (field === "check") return <VisibleText text={checkWords(value, names)} />;
+    return <ValueView value={withChips(value, chips)} />;
+  if (field === "check") return <VisibleText text={checkWords(formula(value), names)} />;
   return <Markdown text={field === "phase" ? (names.outline.byId.get(value)?.step.title ?? value) : value} />;
 }
 

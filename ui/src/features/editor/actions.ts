@@ -12,32 +12,12 @@ import {
   Trash2,
   Ungroup,
 } from "lucide-react";
-import type { Plan, Step } from "../../bindings";
-import { toastRefusal } from "../../kit";
+import type { Plan, Step, StepPlace } from "../../bindings";
 import { type GraphEditing } from "../graph";
-import { outlineOf } from "../plan/outline";
+import { outlineOf, withDescendants } from "../plan/outline";
 import { changeAndFocus, PANEL_TITLE, stepControl } from "./focus";
-import { connect, disconnect, refusal } from "./model/links";
-import {
-  addBranch,
-  duplicate,
-  group,
-  insertInLine,
-  insertOnEdge,
-  moveStep,
-  removeSteps,
-} from "./model/structure";
-import {
-  blankStep,
-  newId,
-  outermost,
-  type Place,
-  placeAfter,
-  placeAtEnd,
-  placeBefore,
-  stepAt,
-} from "./model/tree";
-import { ungroup, ungroupRefusal } from "./model/ungroup";
+import { addBranch, disconnect, insertInLine, insertOnEdge, removeSteps } from "./model/structure";
+import { blankStep, newId, outermost, placeAfter, placeAtEnd, placeBefore, stepAt } from "./model/tree";
 import type { Session } from "./session";
 
 export interface StepAction {
@@ -49,16 +29,25 @@ export interface StepAction {
   run: () => void;
 }
 
-/** Adds a step, selects it, and puts the cursor on its title. */
-function add(session: Session, insert: (plan: Plan, step: Step) => Plan, title?: string) {
-  const step = blankStep(newId(), title);
+/** Makes the change that adds a step, selects it, and puts the cursor on its title. */
+function showNew(session: Session, id: string, apply: () => void) {
   const change = () => {
-    session.edit((plan) => insert(plan, step));
-    session.select([step.id]);
+    apply();
+    session.select([id]);
   };
   const inDocument = document.querySelector("[data-sheet]") !== null;
-  changeAndFocus(change, () => (inDocument ? stepControl(step.id, "title") : PANEL_TITLE), {
-    selectText: true,
+  changeAndFocus(change, () => (inDocument ? stepControl(id, "title") : PANEL_TITLE), { selectText: true });
+}
+
+function add(session: Session, insert: (plan: Plan, step: Step) => Plan) {
+  const step = blankStep(newId());
+  session.inOrder(() => showNew(session, step.id, () => session.edit((plan) => insert(plan, step))));
+}
+
+function group(session: Session, ids: readonly string[]) {
+  const phase = newId();
+  void session.restructure(() => ({ kind: "group", ids: [...ids], phase, title: "New phase" }), {
+    show: (apply) => showNew(session, phase, apply),
   });
 }
 
@@ -77,13 +66,15 @@ function branchFrom(session: Session, from: string) {
   add(session, (plan, step) => addBranch(plan, from, step));
 }
 
-function move(session: Session, id: string, place: Place | undefined) {
-  if (!place) return;
+function move(session: Session, id: string, to: keyof ReturnType<typeof destinations>) {
   const active = document.activeElement;
   const part = active?.matches('[data-step] [data-part="title"]') ? "title" : "number";
-  changeAndFocus(
-    () => session.edit((plan) => moveStep(plan, id, place)),
-    () => stepControl(id, part),
+  void session.restructure(
+    (plan) => {
+      const place: StepPlace | undefined = destinations(plan, id)[to];
+      return place && { kind: "move", id, place };
+    },
+    { show: (apply) => changeAndFocus(apply, () => stepControl(id, part)) },
   );
 }
 
@@ -101,12 +92,20 @@ function remove(session: Session, ids: readonly string[]) {
 }
 
 function copy(session: Session, ids: readonly string[]) {
-  const [plan, copies] = duplicate(session.work.plan, ids, newId);
-  const change = () => {
-    session.edit(() => plan);
-    session.select(copies);
+  let made: string[] = [];
+  const select = (apply: () => void) => () => {
+    apply();
+    session.select(made);
   };
-  changeAndFocus(change, () => stepControl(copies[0] ?? "", "number"));
+  void session.restructure(
+    (plan) => {
+      const originals = outermost(plan, ids);
+      const copies = new Map(originals.flatMap(withDescendants).map(({ id }) => [id, newId()]));
+      made = originals.flatMap(({ id }) => copies.get(id) ?? []);
+      return { kind: "duplicate", copies: Object.fromEntries(copies) };
+    },
+    { show: (apply) => changeAndFocus(select(apply), () => stepControl(made[0] ?? "", "number")) },
+  );
 }
 
 /** Where a step can go with one key. */
@@ -140,9 +139,15 @@ export function stepActions(session: Session, ids: readonly string[]): StepActio
       title: "Group into a phase",
       icon: Group,
       shortcut: "mod+g",
-      run: () => add(session, (now, phase) => group(now, ids, phase), "New phase"),
+      run: () => group(session, ids),
     },
-    { id: "step.delete", title: "Delete", icon: Trash2, shortcut: "delete", run: () => remove(session, ids) },
+    {
+      id: "step.delete",
+      title: "Delete",
+      icon: Trash2,
+      shortcut: "delete",
+      run: () => session.inOrder(() => remove(session, ids)),
+    },
   ];
   if (second) return several;
   const { id } = step;
@@ -158,7 +163,7 @@ export function stepActions(session: Session, ids: readonly string[]): StepActio
     icon,
     shortcut,
     disabled: !places[to],
-    run: () => move(session, id, places[to]),
+    run: () => move(session, id, to),
   });
   return [
     { id: "step.below", title: "Add a step below", icon: ListPlus, run: () => addStep(session, id) },
@@ -179,7 +184,7 @@ export function stepActions(session: Session, ids: readonly string[]): StepActio
             id: "step.ungroup",
             title: "Ungroup this phase",
             icon: Ungroup,
-            run: () => takeApart(session, id),
+            run: () => void session.restructure(() => ({ kind: "ungroup", id })),
           },
         ]
       : []),
@@ -187,21 +192,13 @@ export function stepActions(session: Session, ids: readonly string[]): StepActio
   ];
 }
 
-function takeApart(session: Session, id: string) {
-  const phase = outlineOf(session.work.plan).byId.get(id)?.step;
-  const why = phase && ungroupRefusal(phase);
-  if (why) toastRefusal(why, "Remove that first, or keep the phase.");
-  else session.edit((plan) => ungroup(plan, id));
-}
-
 export function graphEditing(session: Session): GraphEditing {
   return {
-    refusal: ({ from, to }) => refusal(session.work.plan, from, to),
-    relink: ({ remove: old, add: fresh }) =>
-      session.edit((plan) => {
-        const cut = old ? disconnect(plan, old.from, old.to) : plan;
-        return fresh ? connect(cut, fresh.from, fresh.to) : cut;
-      }),
+    refusals: (from) => session.refusals({ end: "from", step: from }),
+    relink({ remove, add }) {
+      if (add) void session.restructure(() => ({ kind: "link", add, remove: remove ?? null }));
+      else if (remove) session.edit((plan) => disconnect(plan, remove.from, remove.to));
+    },
     insertOn: ({ from, to }) => insertBetween(session, from, to),
     addBranch: (from) => branchFrom(session, from),
     place: (positions) => session.replace({ positions }),

@@ -6,17 +6,21 @@ import {
   commands,
   type Draft,
   type DraftCheck,
+  type LinkEnd,
   type Plan,
   type Problem,
+  type Restructuring,
   type Step,
   type StepAnswer,
 } from "../../bindings";
+import { toastError } from "../../kit/toast";
 import { TypedNumbers } from "../../kit/typedNumbers";
-import { type Positions } from "../graph";
+import type { Positions } from "../graph";
+import { expressionsOf, readFormulas, templatesIn } from "../plan/formulas";
 import { outlineOf } from "../plan/outline";
 import { positionsQuery } from "../plan/queries";
 import { begin, type History, record, redo, undo } from "./model/history";
-import { changeStep } from "./model/tree";
+import { changeStep, sharing } from "./model/tree";
 import { editPlan, type Work } from "./model/work";
 
 /** The first edit is saved at once, and further ones this often. */
@@ -60,6 +64,8 @@ export class Session {
   private isUnchecked = false;
   private checkedAt = 0;
   private editedAt = 0;
+  /** The last of the edits that wait for the backend. */
+  private asking: Promise<void> | null = null;
 
   private constructor(draft: Draft, positions: Positions, step: string | undefined) {
     const source = draft.source === null ? null : { text: draft.source, unread: true };
@@ -80,6 +86,7 @@ export class Session {
   static async open(plan: string, step?: string): Promise<Session> {
     await closing;
     const [draft, positions] = await Promise.all([commands.draft(plan), commands.positions(plan)]);
+    void readFormulasOf(draft.content);
     return new Session(draft, positions, step);
   }
 
@@ -106,6 +113,41 @@ export class Session {
     this.edit((plan) => changeStep(plan, id, (step) => ({ ...step, ...fields })), field && `${id}/${field}`);
   }
 
+  /** Makes an edit that needs an answer from the backend, after those that were asked for before it. */
+  ask(edit: () => Promise<void> | void): Promise<void> {
+    const turn = (this.asking ?? Promise.resolve())
+      .then(edit)
+      .catch(toastError)
+      .finally(() => {
+        if (this.asking === turn) this.asking = null;
+      });
+    return (this.asking = turn);
+  }
+
+  /** Has the backend make an edit, which is chosen when its turn comes. `show` is handed the function that applies it. */
+  restructure(
+    choose: (plan: Plan) => Restructuring | undefined,
+    { field, show = (apply) => apply() }: { field?: string; show?: (apply: () => void) => void } = {},
+  ) {
+    const attempt = async (): Promise<void> => {
+      const { plan } = this.work;
+      const change = choose(plan);
+      if (!change) return;
+      const next = sharing(plan, await commands.restructure(plan, change));
+      await readFormulasOf(next);
+      // What was typed meanwhile would be lost.
+      if (this.work.plan !== plan) return attempt();
+      show(() => this.edit(() => next, field));
+    };
+    return this.ask(attempt);
+  }
+
+  /** The steps that cannot be the other end of a link, each with the reason. */
+  async refusals(end: LinkEnd) {
+    await this.asking;
+    return new Map(Object.entries(await commands.linkRefusals(this.work.plan, end)));
+  }
+
   /** Whether the step is there to take it. */
   answer(id: string, { key, value }: StepAnswer) {
     const step = outlineOf(this.work.plan).byId.get(id)?.step;
@@ -117,8 +159,14 @@ export class Session {
     this.advance((history) => record(history, { ...history.present, ...parts }, typingIn(field)));
   }
 
-  readonly undo = () => this.advance(undo);
-  readonly redo = () => this.advance(redo);
+  readonly undo = () => this.inOrder(() => this.advance(undo));
+  readonly redo = () => this.inOrder(() => this.advance(redo));
+
+  /** At once, unless an earlier edit still waits for the backend. */
+  inOrder(act: () => void) {
+    if (this.asking) void this.ask(act);
+    else act();
+  }
 
   private advance(step: (history: History<Work>) => History<Work>) {
     const { history: before, selected } = this.store.getState();
@@ -175,6 +223,7 @@ export class Session {
     const turn = ++this.checksAsked;
     this.isUnchecked = false;
     this.checkedAt = Date.now();
+    void readFormulasOf(this.stored.plan);
     const calls = callsOf(this.stored.plan);
     const check = await this.reporting(commands.checkDraft(this.plan));
     if (turn < this.checkShown) return;
@@ -187,6 +236,7 @@ export class Session {
   /** Resolves once the check on show covers all edits made so far. */
   async catchUp() {
     await this.numbers.read();
+    await this.asking;
     await this.save();
     await this.check();
   }
@@ -257,8 +307,16 @@ export class Session {
   }
 
   close() {
-    closing = this.save().catch(() => undefined);
+    closing = Promise.resolve(this.asking)
+      .then(this.save)
+      .catch(() => undefined);
   }
+}
+
+/** Ahead of need, so that a step's settings open with their chips in place. */
+function readFormulasOf(plan: Plan) {
+  const ofStep = (step: Step) => [...expressionsOf(step), ...templatesIn({ ...step, children: null })];
+  return readFormulas(outlineOf(plan).rows.flatMap(({ step }) => ofStep(step)));
 }
 
 function callsOf(plan: Plan) {

@@ -1,3 +1,4 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
 import {
   type ConnectionLineComponentProps,
   type Edge,
@@ -82,11 +83,16 @@ export function DraggedWire({ fromX, fromY, toX, toY }: ConnectionLineComponentP
 export function DropHint({ scene, detached }: { scene: Scene; detached: Link | null }) {
   const { editing } = use(GraphContext);
   const connection = useConnection();
-  if (!connection.inProgress || !editing) return null;
-  const from = connection.fromNode.id;
+  const from = connection.fromNode?.id;
+  const { data: refusals } = useQuery({
+    queryKey: ["links from", from],
+    queryFn: editing && from !== undefined ? () => editing.refusals(from) : skipToken,
+    gcTime: 0,
+  });
+  if (!connection.inProgress || !refusals) return null;
   const target = boxAt(scene, connection.to);
   if (target && target.id !== from) {
-    const refused = editing.refusal({ from, to: target.id });
+    const refused = refusals.get(target.id);
     return (
       <Hint point={connection.to} tone={refused ? "danger" : "accent"}>
         {refused ? <Ban /> : <Link2 />}

@@ -18,9 +18,9 @@ export interface Link {
 }
 
 export interface GraphEditing {
-  /** Why a link cannot be made, or null if it can. */
-  refusal: (link: Link) => string | null;
-  /** Removes one link, adds one, or both, as one edit. */
+  /** The steps that cannot be made to wait for this one, each with the reason. */
+  refusals: (from: string) => Promise<Map<string, string>>;
+  /** Removes one link, adds one, or both, as one edit. It says so if that is refused. */
   relink: (change: { remove?: Link; add?: Link }) => void;
   insertOn: (link: Link) => void;
   addBranch: (from: string) => void;

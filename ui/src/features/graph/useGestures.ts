@@ -1,6 +1,5 @@
 import { type ReactFlowProps, useReactFlow } from "@xyflow/react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
-import { toastError } from "../../kit";
 import { type Box, boxAt, keptPosition, type Scene } from "./scene";
 import type { StepNodeType } from "./StepNode";
 import type { GraphEditing, Link, Positions } from "./types";
@@ -84,11 +83,7 @@ export function useGestures(surroundings: Surroundings) {
         const target = pointer && under(pointer);
         if (!editing || !fromNode || target?.id === fromNode.id || (target && target.id === remove?.to))
           return;
-        const add = target && { from: fromNode.id, to: target.id };
-        const refusal = add && editing.refusal(add);
-        if (refusal)
-          toastError({ code: "refused_link", message: refusal, hint: "The steps were not connected." });
-        else editing.relink({ remove, add });
+        editing.relink({ remove, add: target && { from: fromNode.id, to: target.id } });
       },
     };
   }, [flow]);

@@ -15,11 +15,12 @@ import {
 import type { ReactNode } from "react";
 import type { PlannedCall, Step, StepAssessment } from "../../bindings";
 import { count, Facts, Markdown, Stack, TextBlock, ValueView, VisibleText } from "../../kit";
+import { expressionsOf, useFormulas } from "./formulas";
 import { type Outline, type Row, withDescendants } from "./outline";
 import { useTools } from "./queries";
 import { schemaAt, titleOf } from "./schema";
 import css from "./steps.module.css";
-import { checkWords, chipWords, type Names, namesOf, policyWords, spanWords, unusualNeeds } from "./words";
+import { checkWords, chipWords, namesOf, policyWords, spanWords, unusualNeeds } from "./words";
 
 /** What a step does, in a sentence. */
 export function ActionSentence({ step, facts }: { step: Step; facts: StepAssessment | undefined }) {
@@ -33,22 +34,21 @@ export function ActionSentence({ step, facts }: { step: Step; facts: StepAssessm
   );
 }
 
-function repeatWords({ for_each, item_key, workers, parallel_effects }: Step, names: Names) {
+type Wording = (expression: string) => string;
+
+function repeatWords({ for_each, item_key, workers, parallel_effects }: Step, chip: Wording) {
   const words = [
-    for_each !== null && `Done for each item in ${chipWords(for_each, names)}`,
-    item_key && `known by ${chipWords(item_key, names)}`,
+    for_each !== null && `Done for each item in ${chip(for_each)}`,
+    item_key && `known by ${chip(item_key)}`,
     workers !== null && `${for_each === null ? "Reads " : ""}up to ${workers} at a time`,
     parallel_effects && "and its changes may overlap",
   ];
   return words.filter(Boolean).join(", ");
 }
 
-function verifyWords({ verify }: Step, facts: StepAssessment | undefined, names: Names) {
+function verifyWords({ verify }: Step, facts: StepAssessment | undefined, claim: Wording) {
   if (verify?.by === "model") return `Verified by the model ${verify.connection}: ${verify.question}`;
-  const words = [
-    facts?.verify?.action.sentence,
-    verify?.check && `It holds if ${checkWords(verify.check, names)}`,
-  ];
+  const words = [facts?.verify?.action.sentence, verify?.check && `It holds if ${claim(verify.check)}`];
   return verify && `Verified: ${words.filter(Boolean).join(". ")}`;
 }
 
@@ -64,10 +64,12 @@ export function StepNotes({
 }) {
   const { check, expect, on_failure, timeout, when } = row.step;
   const names = namesOf(row.step, outline, useTools());
+  const formula = useFormulas(expressionsOf(row.step));
+  const claim: Wording = (text) => checkWords(formula(text), names);
   const notes: [LucideIcon, ReactNode][] = [
     [CornerDownRight, unusualNeeds(row, outline)],
-    [Repeat, repeatWords(row.step, names)],
-    [Split, when && `Only if ${checkWords(when, names)}`],
+    [Repeat, repeatWords(row.step, (text) => chipWords(formula(text), names))],
+    [Split, when && `Only if ${claim(when)}`],
     [
       Target,
       expect && (
@@ -76,8 +78,8 @@ export function StepNotes({
         </>
       ),
     ],
-    [CircleCheck, check && `Checks that ${checkWords(check, names)}`],
-    [BadgeCheck, verifyWords(row.step, facts, names)],
+    [CircleCheck, check && `Checks that ${claim(check)}`],
+    [BadgeCheck, verifyWords(row.step, facts, claim)],
     [
       MessageCircleQuestion,
       facts?.call?.asks && "The run stops here and asks, once the real values are known",
@@ -112,11 +114,17 @@ export function Arguments({ call }: { call: Pick<PlannedCall, "tool" | "with"> }
   return <Facts facts={[["Action", spec?.title ?? call.tool], ...Object.entries(call.with).map(fact)]} />;
 }
 
+/** What the words around it say in full. The exact form has every other key that is set. */
+const IN_WORDS = [
+  ...["title", "description", "needs", "expect", "on_failure", "owner", "due", "timeout", "approval"],
+  ...["workers", "parallel_effects", "ticked", "children"],
+];
+
 /** The step exactly as the tool will get it, templates unfilled. */
 export function RawForm({ step, facts }: { step: Step; facts: StepAssessment | undefined }) {
-  const { id, tool, check, undo, for_each, item_key, when, verify } = step;
-  const set = Object.entries({ for_each, item_key, when, check, verify, undo }).filter(
-    ([, value]) => value !== null,
+  const { id, tool } = step;
+  const set = Object.entries(step).filter(
+    ([key, value]) => !IN_WORDS.includes(key) && value !== null && value !== false,
   );
   const raw = { id, tool, with: step.with, ...Object.fromEntries(set) };
   return (

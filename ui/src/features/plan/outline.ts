@@ -60,18 +60,3 @@ export function fanOf(row: Row | null | undefined): Row | undefined {
 export function withDescendants(step: Step): Step[] {
   return [step, ...step.children.flatMap(withDescendants)];
 }
-
-/** The ids of all steps that have finished before this one starts, or before it finishes. */
-export function earlierThan(outline: Outline, id: string, moment: "starts" | "finishes"): Set<string> {
-  const earlier = new Set<string>();
-  const visit = (next: string, withChildren: boolean) => {
-    const row = outline.byId.get(next);
-    if (!row) return;
-    for (const { step } of [row, ...phasesOf(row)]) for (const need of step.needs) earlier.add(need);
-    if (withChildren) for (const child of row.step.children) earlier.add(child.id);
-  };
-  visit(id, moment === "finishes");
-  // A set visits what is added while it is being walked.
-  for (const next of earlier) visit(next, true);
-  return earlier;
-}

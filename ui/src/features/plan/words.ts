@@ -1,7 +1,15 @@
 /** A plan's settings, chips and checks in plain words. */
-import type { FailurePolicy, Step, Then, ToolSpec } from "../../bindings";
+import type {
+  ConditionTest,
+  FailurePolicy,
+  Formula,
+  Reference,
+  Step,
+  Term,
+  Then,
+  ToolSpec,
+} from "../../bindings";
 import { count, humanize } from "../../kit";
-import { readCheck, readReference, type Reference, TESTS } from "./expressions";
 import type { Outline, Row } from "./outline";
 import { schemaAt, titleOf } from "./schema";
 
@@ -57,7 +65,7 @@ export const FAN_OUTPUT = {
 export function outputOf(reference: Reference, { outline, tools, tool, verifier }: Names): unknown {
   const step = reference.from === "step" ? outline.byId.get(reference.id)?.step : undefined;
   if (step && step.for_each !== null) return FAN_OUTPUT;
-  const name = { step: step?.tool, "this step": tool, evidence: verifier, item: null, input: null }[
+  const name = { step: step?.tool, this_step: tool, evidence: verifier, item: null, input: null }[
     reference.from
   ];
   return tools.find((spec) => spec.name === name)?.output;
@@ -72,27 +80,52 @@ export function referenceWords(reference: Reference, names: Names): string {
       ? `item ${Number(key) + 1}`
       : titleOf(key, schemaAt(output, reference.path.slice(0, at + 1)));
   const name = reference.path.map(part).join(" › ") || "Result";
-  if (reference.from === "this step") return name;
+  if (reference.from === "this_step") return name;
   if (reference.from === "item") return reference.path.length > 0 ? `${name} of the item` : "The item";
   if (reference.from === "evidence") return `${name} from the look-up`;
   return `${name} from ${row ? `step ${row.number}` : "a removed step"}`;
 }
 
 /** A formula that is more than a name stays as it was written. */
-export function expressionWords(expression: string, names: Names): string {
-  const reference = readReference(expression);
-  return reference ? referenceWords(reference, names) : expression.trim();
+export function termWords({ reference, expression }: Term, names: Names): string {
+  return reference ? referenceWords(reference, names) : expression;
 }
 
+export const TESTS: Record<ConditionTest, { words: string; operand: "none" | "value" | "text" | "number" }> =
+  {
+    filled: { words: "is not empty", operand: "none" },
+    empty: { words: "is empty", operand: "none" },
+    yes: { words: "is yes", operand: "none" },
+    no: { words: "is no", operand: "none" },
+    equal: { words: "is", operand: "value" },
+    unequal: { words: "is not", operand: "value" },
+    like: { words: "is, whatever the capitals,", operand: "text" },
+    same: { words: "is, letter for letter,", operand: "text" },
+    contains: { words: "contains", operand: "text" },
+    lacks: { words: "does not contain", operand: "text" },
+    mentions: { words: "contains, whatever the capitals,", operand: "text" },
+    above: { words: "is more than", operand: "number" },
+    at_least: { words: "is at least", operand: "number" },
+    below: { words: "is less than", operand: "number" },
+    at_most: { words: "is at most", operand: "number" },
+    counts: { words: "has a length of", operand: "number" },
+    longer: { words: "has a length above", operand: "number" },
+    no_longer: { words: "has a length of at most", operand: "number" },
+  };
+
+/** Holds the place of a formula that the backend is still reading. */
+const BEING_READ = "…";
+
 /** With `‹…›` around what is filled in at run time, as `VisibleText` takes it. */
-export function checkWords(check: string, names: Names): string {
+export function checkWords(check: Formula | undefined, names: Names): string {
+  if (!check) return BEING_READ;
   const chip = (reference: Reference) => `‹${referenceWords(reference, names)}›`;
-  const conditions = readCheck(check)?.map(({ subject, test, value }) => {
+  const conditions = check.conditions?.map(({ subject, test, value }) => {
     const operand =
       typeof value === "object" ? chip(value) : typeof value === "string" ? `“${value}”` : value;
     return `${chip(subject)} ${TESTS[test].words}${TESTS[test].operand === "none" ? "" : ` ${operand}`}`;
   });
-  return conditions?.join(", and ") ?? `the formula ‹${check}› holds`;
+  return conditions?.join(", and ") ?? `the formula ‹${check.text}› holds`;
 }
 
 export function namesOf({ tool, verify }: Step, outline: Outline, tools: ToolSpec[]): Names {
@@ -100,8 +133,8 @@ export function namesOf({ tool, verify }: Step, outline: Outline, tools: ToolSpe
 }
 
 /** A list or a key, which may be written with or without braces. */
-export function chipWords(expression: string, names: Names): string {
-  return `‹${expressionWords(expression.replace(/^\s*\{\{|\}\}\s*$/g, ""), names)}›`;
+export function chipWords(formula: Formula | undefined, names: Names): string {
+  return formula ? `‹${termWords(formula.whole, names)}›` : BEING_READ;
 }
 
 export const THEN_WORDS: Record<Then, string> = {

@@ -1,5 +1,5 @@
 import { CircleCheck } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import type { Plan, PlanView } from "../../bindings";
 import {
   budgetInWords,
@@ -18,6 +18,7 @@ import { CommentMark } from "../comments";
 import { HowItWasPlanned } from "../planner";
 import { KeptAnswers } from "../questions";
 import { findingsOf } from "../plan/findings";
+import { expressionsOf, readFormulas, useFormulas } from "../plan/formulas";
 import { outlineOf } from "../plan/outline";
 import { useTools } from "../plan/queries";
 import { ReadStep } from "../plan/ReadStep";
@@ -38,6 +39,11 @@ export function ReadView({ view, selected, onSelect }: ReadViewProps) {
   const outline = outlineOf(content);
   const findings = findingsOf(view.assessment, view.problems);
   const tools = useTools();
+  const formula = useFormulas(content.checks.map(({ check }) => check));
+  useEffect(() => {
+    // Also of the steps that are out of view.
+    void readFormulas(outline.rows.flatMap(({ step }) => expressionsOf(step)));
+  }, [outline]);
   const checksOf = ({ holdsChecks }: ShownSection) =>
     content.checks.filter((check) => check.kind === holdsChecks);
   const isEmpty = (shown: ShownSection) =>
@@ -79,7 +85,9 @@ export function ReadView({ view, selected, onSelect }: ReadViewProps) {
                   <div>
                     <Markdown inline text={text} />
                     <p className="muted small">
-                      <VisibleText text={`The run checks that ${checkWords(check, { outline, tools })}`} />
+                      <VisibleText
+                        text={`The run checks that ${checkWords(formula(check), { outline, tools })}`}
+                      />
                     </p>
                   </div>
                 </div>

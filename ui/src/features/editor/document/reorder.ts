@@ -1,9 +1,8 @@
 /** Dragging a step to another place in the list. It uses pointer events, since the window takes drops for files. */
 import type { PointerEvent } from "react";
-import type { Plan } from "../../../bindings";
+import type { Plan, StepPlace } from "../../../bindings";
 import { outlineOf } from "../../plan/outline";
-import { moveStep } from "../model/structure";
-import { type Place, placeAfter, placeBefore } from "../model/tree";
+import { placeAfter, placeBefore } from "../model/tree";
 import type { Session } from "../session";
 
 const DRAG_STARTS_AT = 4;
@@ -23,7 +22,7 @@ function dropAt(sheet: Element, y: number): Drop | undefined {
   return { row, side: y < top + height / 2 ? "above" : "below" };
 }
 
-function placeOf(plan: Plan, { row, side }: Drop): Place {
+function placeOf(plan: Plan, { row, side }: Drop): StepPlace {
   const id = row.dataset.step ?? "";
   if (side === "above") return placeBefore(plan, id);
   const next = row.nextElementSibling?.getAttribute("data-step") ?? "";
@@ -52,11 +51,11 @@ export function startReorder(session: Session, id: string, start: PointerEvent<H
     }
     requestAnimationFrame(scrollAtEdges);
   };
-  const end = (place?: Place) => {
+  const end = (place?: StepPlace) => {
     mark(undefined);
     listening.abort();
     if (!place) return;
-    session.edit((plan) => moveStep(plan, id, place));
+    void session.restructure(() => ({ kind: "move", id, place }));
     session.select([id]);
   };
   const follow = (event: MouseEvent) => {

@@ -1,6 +1,7 @@
 /** A check, built in plain words: a value, a test, and what to compare with. */
 import { CirclePlus, Plus, X } from "lucide-react";
 import { useState } from "react";
+import { commands, type Condition, type ConditionTest, type Reference } from "../../../bindings";
 import {
   Button,
   exactNumber,
@@ -14,26 +15,19 @@ import {
   TextArea,
   useTypedNumber,
 } from "../../../kit";
-import {
-  type Condition,
-  readCheck,
-  type Reference,
-  TEST_NAMES,
-  type TestName,
-  TESTS,
-  writeCheck,
-  writeReference,
-} from "../../plan/expressions";
+import { useFormula } from "../../plan/formulas";
 import { type Schema, typesOf } from "../../plan/schema";
-import { referenceWords } from "../../plan/words";
+import { referenceWords, TESTS } from "../../plan/words";
 import { useSession } from "../session";
 import css from "./fields.module.css";
 import { ReferencePicker } from "./ReferencePicker";
 import { schemaOfReference, useNames } from "./references";
+import { useWritten } from "./useWritten";
 
-const FOR_NUMBERS: TestName[] = ["above", "atLeast", "equal", "unequal", "below", "atMost"];
-const FOR_LISTS: TestName[] = ["filled", "empty", "contains", "lacks", "counts", "longer", "noLonger"];
-const FITTING: Partial<Record<string, TestName[]>> = {
+const TEST_NAMES = Object.keys(TESTS) as ConditionTest[];
+const FOR_NUMBERS: ConditionTest[] = ["above", "at_least", "equal", "unequal", "below", "at_most"];
+const FOR_LISTS: ConditionTest[] = ["filled", "empty", "contains", "lacks", "counts", "longer", "no_longer"];
+const FITTING: Partial<Record<string, ConditionTest[]>> = {
   string: [
     "filled",
     "empty",
@@ -45,7 +39,7 @@ const FITTING: Partial<Record<string, TestName[]>> = {
     "mentions",
     "lacks",
     "longer",
-    "noLonger",
+    "no_longer",
   ],
   number: FOR_NUMBERS,
   integer: FOR_NUMBERS,
@@ -54,12 +48,12 @@ const FITTING: Partial<Record<string, TestName[]>> = {
   object: FOR_LISTS,
 };
 
-function testsFor(schema: Schema): TestName[] {
+function testsFor(schema: Schema): ConditionTest[] {
   const [type, other] = typesOf(schema);
   return (other === undefined ? FITTING[type ?? ""] : undefined) ?? TEST_NAMES;
 }
 
-function wantsNumber(test: TestName, schema: Schema): boolean {
+function wantsNumber(test: ConditionTest, schema: Schema): boolean {
   return TESTS[test].operand === "number" || testsFor(schema) === FOR_NUMBERS;
 }
 
@@ -78,7 +72,15 @@ interface CheckFieldProps {
 
 export function CheckField({ value, add = "Add a condition", onChange }: CheckFieldProps) {
   const [asFormula, setAsFormula] = useState(false);
-  const conditions = value.trim() ? readCheck(value) : [];
+  const formula = useFormula(value);
+  /** What was chosen last, until the backend has written it as a check. */
+  const [coming, setComing] = useState<Condition[] | null>(null);
+  const write = useWritten((check, { next, isTyping }: { next: Condition[]; isTyping?: boolean }) => {
+    onChange(check, isTyping);
+    setComing((last) => (last === next ? null : last));
+  });
+  if (!formula) return null;
+  const conditions = coming ?? (value.trim() && formula.text.trim() ? formula.conditions : []);
   if (asFormula || !conditions) {
     const type = (text: string) => {
       setAsFormula(true);
@@ -104,7 +106,10 @@ export function CheckField({ value, add = "Add a condition", onChange }: CheckFi
       </Stack>
     );
   }
-  const change = (next: Condition[], isTyping?: boolean) => onChange(writeCheck(next), isTyping);
+  const change = (next: Condition[], isTyping?: boolean) => {
+    setComing(next);
+    write(() => commands.writeCheck(next), { next, isTyping });
+  };
   return (
     <Stack gap={2}>
       {conditions.map((condition, at) => (
@@ -149,7 +154,7 @@ function ConditionRow({ name, condition, onChange, onRemove }: ConditionRowProps
   const mayBeNumber = TESTS[test].operand === "value" && typesOf(schema).length === 0;
   const { text, cause, type } = useTypedNumber<string | number | null>({
     label: `Value of ${name}`,
-    name: `${name} ${writeReference(subject)} ${TESTS[test].operand}`,
+    name: `${name} ${JSON.stringify(subject)} ${TESTS[test].operand}`,
     value: typeof value === "object" ? null : value,
     written: typeof value === "object" ? "" : String(value),
     fit: exactNumber,
@@ -159,7 +164,7 @@ function ConditionRow({ name, condition, onChange, onRemove }: ConditionRowProps
     },
     onChange: (next) => onChange({ ...condition, value: next ?? "" }, true),
   });
-  const choose = (next: TestName) => {
+  const choose = (next: ConditionTest) => {
     const fits = typeof value === "object" || wantsNumber(next, schema) === isNumeric;
     onChange({ ...condition, test: next, value: fits ? value : isNumeric ? "" : 0 });
   };

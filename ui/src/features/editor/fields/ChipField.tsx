@@ -2,14 +2,16 @@ import { Compartment, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, keymap, WidgetType } from "@codemirror/view";
 import clsx from "clsx";
 import { CirclePlus } from "lucide-react";
-import { useLayoutEffect } from "react";
+import { useLayoutEffect, useState } from "react";
+import { commands, type Reference } from "../../../bindings";
 import { IconButton } from "../../../kit";
-import { PLACEHOLDER, placeholderFor, readReference, type Reference } from "../../plan/expressions";
+import { useFormula } from "../../plan/formulas";
 import { referenceWords } from "../../plan/words";
 import css from "./fields.module.css";
 import { ReferencePicker } from "./ReferencePicker";
 import { useNames } from "./references";
 import { useCodeMirror } from "./useCodeMirror";
+import { useWritten } from "./useWritten";
 
 class Chip extends WidgetType {
   constructor(private readonly words: string) {
@@ -37,15 +39,14 @@ const ONE_LINE: Extension = [
 
 /** Shows the placeholders that `words` knows as chips, which the cursor and the delete keys take whole. */
 function chips(words: Map<string, string>): Extension {
-  const decorate = (text: string) =>
-    Decoration.set(
-      [...text.matchAll(PLACEHOLDER)].flatMap(({ 0: whole, index }) => {
-        const label = words.get(whole);
-        return label === undefined
-          ? []
-          : Decoration.replace({ widget: new Chip(label) }).range(index, index + whole.length);
-      }),
-    );
+  const decorate = (text: string) => {
+    const found = [];
+    for (const [written, label] of words) {
+      for (let at = text.indexOf(written); at >= 0; at = text.indexOf(written, at + written.length))
+        found.push(Decoration.replace({ widget: new Chip(label) }).range(at, at + written.length));
+    }
+    return Decoration.set(found, true);
+  };
   if (words.size === 0) return [];
   return [
     EditorView.decorations.compute(["doc"], (state) => decorate(state.doc.toString())),
@@ -75,11 +76,16 @@ export function ChipField({
   const names = useNames();
   const isLong = multiline || value.includes("\n");
   const { host, view } = useCodeMirror(value, onChange, () => LOOK.of([]), true);
+  const formula = useFormula(value.includes("{{") ? value : "");
+  // A picked value is a chip at once, before the text around it has been read.
+  const [picked, setPicked] = useState<[string, Reference][]>([]);
+  const found = Object.entries(formula?.placeholders ?? {}).map(
+    ([text, term]) => [text, term.reference] as const,
+  );
   const words = JSON.stringify(
-    [...value.matchAll(PLACEHOLDER)].flatMap(([text, expression = ""]) => {
-      const reference = readReference(expression);
-      return reference ? [[text, referenceWords(reference, names)]] : [];
-    }),
+    [...found, ...picked].flatMap(([text, reference]) =>
+      reference ? [[text, referenceWords(reference, names)]] : [],
+    ),
   );
   useLayoutEffect(() => {
     const attributes = {
@@ -96,16 +102,20 @@ export function ChipField({
     view.current?.dispatch({ effects: LOOK.reconfigure(look) });
   }, [view, words, label, invalid, isLong]);
 
-  const insert = (reference: Reference) => {
+  const write = useWritten((text, reference: Reference) => {
     const editor = view.current;
     if (!editor) return;
+    setPicked([[text, reference]]);
     if (whole) editor.dispatch({ selection: { anchor: 0, head: editor.state.doc.length } });
-    editor.focus();
-    editor.dispatch(editor.state.replaceSelection(placeholderFor(reference)));
+    editor.dispatch(editor.state.replaceSelection(text));
+  });
+  const insert = (reference: Reference) => {
+    view.current?.focus();
+    write(() => commands.writePlaceholder(reference), reference);
   };
   return (
     <div className={clsx(css.chipField, isLong && css.long, invalid && css.invalid)}>
-      <div ref={host} className={css.text} />
+      <div ref={host} className={clsx(css.text, !formula && css.unread)} />
       <ReferencePicker
         trigger={<IconButton small icon={CirclePlus} label={`Use a result or an input in “${label}”`} />}
         onPick={insert}

@@ -1,7 +1,7 @@
 import { Command } from "cmdk";
 import type { LucideIcon } from "lucide-react";
-import { type ReactElement, type ReactNode, useState } from "react";
-import { Popover, reveal } from "../../../kit";
+import { type ReactElement, type ReactNode, useEffect, useState } from "react";
+import { Popover, reveal, toastError } from "../../../kit";
 import css from "./fields.module.css";
 
 const MOST_SHOWN = 60;
@@ -12,8 +12,8 @@ export interface Pick {
   label: string;
   detail?: string;
   icon?: LucideIcon;
-  /** Why it cannot be picked, if so. It is asked only of those on show. */
-  refusal?: () => string | null;
+  /** Why it cannot be picked, if so. */
+  refusal?: string;
   onPick: () => void;
 }
 
@@ -21,12 +21,18 @@ interface PickListProps {
   label: string;
   /** What to do when there is nothing to pick. */
   empty: string;
-  picks: () => Pick[];
+  picks: () => Pick[] | Promise<Pick[]>;
 }
 
 /** A list to search and pick from, by mouse or keyboard. */
 export function PickList({ label, empty, picks }: PickListProps) {
-  const [all] = useState(picks);
+  const [given] = useState(picks);
+  const [arrived, setArrived] = useState<Pick[]>();
+  useEffect(() => {
+    if (given instanceof Promise) given.then(setArrived, toastError);
+  }, [given]);
+  const known = given instanceof Promise ? arrived : given;
+  const all = known ?? [];
   const [query, setQuery] = useState("");
   const words = query.toLowerCase().split(/\s+/);
   const matches = (text: string) => words.every((word) => text.toLowerCase().includes(word));
@@ -36,11 +42,11 @@ export function PickList({ label, empty, picks }: PickListProps) {
       ? byLabel
       : all.filter((pick) => matches(`${pick.label} ${pick.group} ${pick.detail ?? ""}`));
   const shown = found.slice(0, MOST_SHOWN);
-  if (all.length === 0) return <p className={css.nothing}>{empty}</p>;
+  if (known?.length === 0) return <p className={css.nothing}>{empty}</p>;
   return (
     <Command label={label} shouldFilter={false} className={css.picker}>
       <Command.Input autoFocus placeholder="Search" value={query} onValueChange={setQuery} />
-      <Command.List label={label} tabIndex={0}>
+      <Command.List label={label} tabIndex={0} className={known ? undefined : css.awaited}>
         {[...new Set(shown.map((pick) => pick.group))].map((group) => (
           <Command.Group key={group} value={`group ${group}`} heading={reveal(group)}>
             {shown
@@ -51,7 +57,7 @@ export function PickList({ label, empty, picks }: PickListProps) {
           </Command.Group>
         ))}
       </Command.List>
-      {found.length === 0 && <p className={css.nothing}>Nothing has those words.</p>}
+      {known && found.length === 0 && <p className={css.nothing}>Nothing has those words.</p>}
       {found.length > MOST_SHOWN && (
         <p className={css.nothing}>Search to see the other {found.length - MOST_SHOWN}.</p>
       )}
@@ -60,13 +66,12 @@ export function PickList({ label, empty, picks }: PickListProps) {
 }
 
 function Item({ pick: { key, label, detail, icon: Icon, refusal, onPick } }: { pick: Pick }) {
-  const refused = refusal?.() ?? null;
   return (
-    <Command.Item value={key} disabled={refused !== null} onSelect={onPick}>
+    <Command.Item value={key} disabled={refusal !== undefined} onSelect={onPick}>
       {Icon && <Icon />}
       <div>
         {reveal(label)}
-        <p className="muted small">{refused ?? detail}</p>
+        <p className="muted small">{refusal ?? detail}</p>
       </div>
     </Command.Item>
   );

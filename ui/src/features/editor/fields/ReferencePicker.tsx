@@ -1,6 +1,6 @@
 import { type ReactElement, use, useState } from "react";
+import type { Reference } from "../../../bindings";
 import { Button, Field, Input, Stack } from "../../../kit";
-import { type Reference, writeReference } from "../../plan/expressions";
 import { useTools } from "../../plan/queries";
 import { type Schema, typesOf } from "../../plan/schema";
 import { useSession } from "../session";
@@ -32,7 +32,7 @@ function Choices({ onPick }: { onPick: OnPick }) {
   if (whole) return <PartForm whole={whole} onPick={onPick} />;
   const picksOf = (offer: Offer): Pick[] => {
     const { reference, group, label, schema } = offer;
-    const key = writeReference(reference);
+    const key = JSON.stringify(reference);
     const hasParts = typesOf(schema).every((type) => type === "object" || type === "array");
     return [
       { key, group, label, detail: schema.description, onPick: () => onPick(reference, schema) },
@@ -45,7 +45,7 @@ function Choices({ onPick }: { onPick: OnPick }) {
     <PickList
       label="Results and inputs"
       empty="There is nothing to use yet. Make this step wait for one that has a result, or add an input in the plan's settings."
-      picks={() => offersIn(scope, session.work.plan, tools).flatMap(picksOf)}
+      picks={async () => (await offersIn(scope, session.work.plan, tools)).flatMap(picksOf)}
     />
   );
 }

@@ -1,6 +1,7 @@
 /** A form for any value, made from its JSON Schema. */
 import { ChevronDown, CirclePlus, Plus, X } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
+import { commands } from "../../../bindings";
 import {
   Button,
   exactNumber,
@@ -16,13 +17,13 @@ import {
   TextArea,
   useTypedNumber,
 } from "../../../kit";
-import { placeholderFor } from "../../plan/expressions";
 import { isRecord, propertiesOf, type Schema, schemaOf, titleOf, typesOf } from "../../plan/schema";
 import { ChipField } from "./ChipField";
 import { ConnectionField } from "./ConnectionField";
 import css from "./fields.module.css";
 import { ReferencePicker } from "./ReferencePicker";
 import { ScopeContext } from "./references";
+import { useWritten } from "./useWritten";
 import { useTyped } from "./useTyped";
 
 const KINDS = {
@@ -208,6 +209,7 @@ function AddRow({
   onAdd,
   onChange,
 }: Pick<ValueProps, "label" | "onChange"> & { noun: string; isEmpty: boolean; onAdd: () => void }) {
+  const write = useWritten((text) => onChange(text));
   return (
     <Row gap={1} wrap>
       <Button small icon={Plus} aria-label={`Add ${noun} to “${label}”`} onClick={onAdd}>
@@ -220,7 +222,7 @@ function AddRow({
               Use a result
             </Button>
           }
-          onPick={(reference) => onChange(placeholderFor(reference))}
+          onPick={(reference) => write(() => commands.writePlaceholder(reference))}
         />
       )}
     </Row>

@@ -1,9 +1,8 @@
 /** The values that a field can use: the plan's inputs, and the results of steps that come earlier. */
 import { createContext, use } from "react";
-import type { Plan, Problem, ToolSpec } from "../../../bindings";
+import { commands, type Plan, type Problem, type Reference, type ToolSpec } from "../../../bindings";
 import { humanize } from "../../../kit";
-import type { Reference } from "../../plan/expressions";
-import { earlierThan, fanOf, outlineOf } from "../../plan/outline";
+import { fanOf, outlineOf } from "../../plan/outline";
 import { useTools } from "../../plan/queries";
 import { propertiesOf, type Schema, schemaAt, schemaOf, titleOf } from "../../plan/schema";
 import { FAN_OUTPUT, type Names, namesOf, outputOf } from "../../plan/words";
@@ -38,11 +37,11 @@ export interface Offer {
 
 const INPUT_TYPES = { text: "string", date: "string", number: "number", boolean: "boolean" };
 
-export function offersIn(
+export async function offersIn(
   { step, afterwards, withoutItem, evidence }: Scope,
   plan: Plan,
   tools: ToolSpec[],
-): Offer[] {
+): Promise<Offer[]> {
   const outline = outlineOf(plan);
   const given = (tool: string | null | undefined) => tools.find((spec) => spec.name === tool)?.output;
   const results = (output: unknown, group: string, at: (path: string[]) => Reference): Offer[] => {
@@ -56,7 +55,7 @@ export function offersIn(
       schema,
     }));
   };
-  const earlier = step === null ? null : earlierThan(outline, step, "starts");
+  const usable = new Set(await commands.usableResults(plan, step));
   const own = outline.byId.get(step ?? "");
   const [fan, verify] = [fanOf(own), own?.step.verify];
   const item: Offer = {
@@ -71,7 +70,7 @@ export function offersIn(
       path,
     })),
     ...results(afterwards ? given(own?.step.tool) : undefined, "This step", (path) => ({
-      from: "this step",
+      from: "this_step",
       path,
     })),
     ...(fan && !withoutItem ? [item] : []),
@@ -86,9 +85,7 @@ export function offersIn(
     }),
     // The nearest step is the likeliest.
     ...outline.rows
-      .filter((row) => earlier?.has(row.step.id) ?? true)
-      // A step inside a repeated group has a result only for the steps beside it.
-      .filter((row) => [undefined, row, fan].includes(fanOf(row)))
+      .filter((row) => usable.has(row.step.id))
       .reverse()
       .flatMap(({ step: { id, tool, title, for_each }, number }) =>
         results(for_each === null ? given(tool) : FAN_OUTPUT, `Step ${number}: ${title}`, (path) => ({

@@ -1,5 +1,6 @@
 /** Changes to a plan's tree of steps that share whatever they leave alone, so that undo is cheap. */
-import type { Plan, Step } from "../../../bindings";
+import { replaceEqualDeep } from "@tanstack/react-query";
+import type { Plan, Step, StepPlace } from "../../../bindings";
 import { outlineOf } from "../../plan/outline";
 
 export function mapSteps(plan: Plan, change: (step: Step) => Step | Step[]): Plan {
@@ -19,10 +20,23 @@ export function changeStep(plan: Plan, id: string, change: (step: Step) => Step 
   return mapSteps(plan, (step) => (step.id === id ? change(step) : step));
 }
 
-/** A place between steps: in a phase or at the top level, after a sibling or first. */
-export interface Place {
-  phase: string | null;
-  after: string | null;
+/** `next`, made of the parts of `plan` that it leaves alone. */
+export function sharing(plan: Plan, next: Plan): Plan {
+  const { byId } = outlineOf(plan);
+  const visit = (steps: Step[], old: Step[] = []): Step[] => {
+    const shared = steps.map((step) => {
+      const before = byId.get(step.id)?.step;
+      const children = visit(step.children, before?.children);
+      const own = replaceEqualDeep(before, { ...step, children: before?.children ?? children });
+      return own.children === children ? own : { ...own, children };
+    });
+    return shared.length === old.length && shared.every((step, at) => step === old[at]) ? old : shared;
+  };
+  const [rest, steps] = [
+    replaceEqualDeep(plan, { ...next, steps: plan.steps }),
+    visit(next.steps, plan.steps),
+  ];
+  return steps === plan.steps ? rest : { ...rest, steps };
 }
 
 export function stepsIn(plan: Plan, phase: string | null): Step[] {
@@ -33,27 +47,27 @@ export function phaseOf(plan: Plan, id: string): string | null {
   return outlineOf(plan).byId.get(id)?.parent?.step.id ?? null;
 }
 
-export function placeAfter(plan: Plan, id: string): Place {
+export function placeAfter(plan: Plan, id: string): StepPlace {
   return { phase: phaseOf(plan, id), after: id };
 }
 
-export function placeBefore(plan: Plan, id: string): Place {
+export function placeBefore(plan: Plan, id: string): StepPlace {
   const phase = phaseOf(plan, id);
   const siblings = stepsIn(plan, phase);
   return { phase, after: siblings[siblings.findIndex((step) => step.id === id) - 1]?.id ?? null };
 }
 
-export function placeAtEnd(plan: Plan, phase: string | null): Place {
+export function placeAtEnd(plan: Plan, phase: string | null): StepPlace {
   return { phase, after: stepsIn(plan, phase).at(-1)?.id ?? null };
 }
 
 /** The step that stands at a place now, and would follow a step put there. */
-export function stepAt(plan: Plan, { phase, after }: Place): Step | undefined {
+export function stepAt(plan: Plan, { phase, after }: StepPlace): Step | undefined {
   const siblings = stepsIn(plan, phase);
   return siblings[siblings.findIndex((step) => step.id === after) + 1];
 }
 
-export function put(plan: Plan, { phase, after }: Place, steps: Step[]): Plan {
+export function put(plan: Plan, { phase, after }: StepPlace, steps: Step[]): Plan {
   if (after !== null) return changeStep(plan, after, (step) => [step, ...steps]);
   if (phase === null) return { ...plan, steps: [...steps, ...plan.steps] };
   return changeStep(plan, phase, (step) => ({ ...step, children: [...steps, ...step.children] }));
@@ -78,10 +92,10 @@ export function newId(): string {
   return `step_${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
-export function blankStep(id: string, title = "New step"): Step {
+export function blankStep(id: string): Step {
   return {
     id,
-    title,
+    title: "New step",
     description: "",
     needs: [],
     tool: null,

@@ -1,5 +1,5 @@
 import type { Plan } from "../../../bindings";
-import { type Positions } from "../../graph";
+import type { Positions } from "../../graph";
 import { type History, record, type Typing } from "./history";
 
 /** All that undo brings back. */

@@ -5,7 +5,7 @@ import { Button, IconButton, Markdown, Row } from "../../../kit";
 import { outlineOf } from "../../plan/outline";
 import { insertBetween } from "../actions";
 import { type Pick, Picker, PickList } from "../fields/Picker";
-import { connect, disconnect, refusal } from "../model/links";
+import { disconnect } from "../model/structure";
 import { usePlan, useSession } from "../session";
 import css from "./panel.module.css";
 import { Part } from "./Part";
@@ -13,7 +13,8 @@ import { Part } from "./Part";
 /** The steps that one waits for: the graph's links, without the graph. */
 export const Needs = memo(function Needs({ id, needs }: { id: string; needs: string[] }) {
   const session = useSession();
-  const picks = (close: () => void): Pick[] => {
+  const picks = async (close: () => void): Promise<Pick[]> => {
+    const refusals = await session.refusals({ end: "to", step: id });
     const { plan } = session.work;
     const { rows, byId } = outlineOf(plan);
     const own = byId.get(id)?.index ?? 0;
@@ -24,10 +25,10 @@ export const Needs = memo(function Needs({ id, needs }: { id: string; needs: str
       key: step.id,
       group: index < own ? "Above this step" : "Below this step",
       label: `${number}. ${step.title}`,
-      refusal: () => refusal(plan, step.id, id),
+      refusal: refusals.get(step.id),
       onPick: () => {
         close();
-        session.edit((now) => connect(now, step.id, id));
+        void session.restructure(() => ({ kind: "link", add: { from: step.id, to: id }, remove: null }));
       },
     }));
   };

@@ -1,4 +1,5 @@
 import { Plus, X } from "lucide-react";
+import { useState } from "react";
 import type { Budget, Input as PlanInput, InputType, Risk } from "../../../bindings";
 import {
   AmountField,
@@ -19,7 +20,6 @@ import { ProblemList } from "../../plan/StepBadges";
 import { PolicyFields } from "../fields/PolicyFields";
 import { SpanField } from "../fields/SpanField";
 import { useTyped } from "../fields/useTyped";
-import { renameInput } from "../model/rename";
 import { usePlan, useSession } from "../session";
 import { useDraftFindings } from "../useDraftFindings";
 import css from "./panel.module.css";
@@ -101,7 +101,10 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
       field && `input ${at} ${field}`,
     );
 
-  const [name, keepName] = useTyped(input.name, humanize);
+  /** The name that the backend is putting in all the places that use it. */
+  const [coming, setComing] = useState<{ name: string } | null>(null);
+  const current = coming?.name ?? input.name;
+  const [name, keepName] = useTyped(current, humanize);
   const nameOf = (typed: string) =>
     typed
       .trim()
@@ -110,9 +113,13 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
   const isFree = (next: string) =>
     next !== "" && session.work.plan.inputs.every((other, place) => place === at || other.name !== next);
   const rename = (typed: string) => {
-    const next = isFree(nameOf(typed)) ? nameOf(typed) : input.name;
-    keepName(typed, next);
-    if (next !== input.name) session.edit((plan) => renameInput(plan, input.name, next), `input ${at} name`);
+    const next = { name: isFree(nameOf(typed)) ? nameOf(typed) : current };
+    keepName(typed, next.name);
+    if (next.name === current) return;
+    setComing(next);
+    void session
+      .restructure(() => ({ kind: "rename_input", at, ...next }), { field: `input ${at} name` })
+      .then(() => setComing((last) => (last === next ? null : last)));
   };
 
   const usual = typeof input.default === "string" || typeof input.default === "number" ? input.default : null;

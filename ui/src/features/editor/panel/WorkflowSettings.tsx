@@ -2,7 +2,7 @@
 import { memo, use, useMemo } from "react";
 import type { Verify } from "../../../bindings";
 import { CountField, Field, Select, Switch } from "../../../kit";
-import { readReference } from "../../plan/expressions";
+import { useFormulas } from "../../plan/formulas";
 import { fanOf, outlineOf } from "../../plan/outline";
 import { ProblemList } from "../../plan/StepBadges";
 import { CallFields } from "../fields/CallFields";
@@ -17,8 +17,11 @@ import { useStep } from "./useStep";
 const MOST_WORKERS = 64;
 
 /** A bare name is shown as a chip, like one in braces. */
-const asChip = (expression: string | null) =>
-  expression && readReference(expression) ? `{{ ${expression} }}` : (expression ?? "");
+function useAsChip(expression: string | null) {
+  const text = expression ?? "";
+  const whole = useFormulas([text])(text)?.whole;
+  return whole?.reference && whole.expression === text.trim() ? `{{ ${text} }}` : text;
+}
 
 function Problems({ of }: { of: string[] }) {
   return (
@@ -41,6 +44,7 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
   }));
   const group = usePlan((plan) => fanOf(outlineOf(plan).byId.get(id)?.parent)?.number);
   const beforeItems = useMemo(() => ({ ...scope, withoutItem: true }), [scope]);
+  const [listText, keyText] = [useAsChip(list), useAsChip(key)];
   if (group && list === null)
     return (
       <Part
@@ -65,7 +69,7 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
               <ChipField
                 whole
                 label="The list"
-                value={asChip(list)}
+                value={listText}
                 onChange={(text) => session.editStep(id, { for_each: text }, "for_each")}
               />
             </Field>
@@ -77,7 +81,7 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
             <ChipField
               whole
               label="Each item is known by"
-              value={asChip(key)}
+              value={keyText}
               onChange={(text) => session.editStep(id, { item_key: text || null }, "item_key")}
             />
           </Field>
