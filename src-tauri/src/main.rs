@@ -16,7 +16,7 @@ mod shell;
 mod ui_folder;
 mod window;
 
-use countersign_core::api::Desk;
+use countersign_core::api::{Desk, host};
 use std::{env, error::Error, ffi::OsString, path, process::ExitCode};
 use tauri::Manager;
 
@@ -43,11 +43,11 @@ fn main() -> ExitCode {
 fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
     platform::suit_the_graphics();
     // A data folder that cannot be used is explained in the window, where people will see it.
-    let desk = Desk::default_home().and_then(|home| Desk::open(&home));
+    let desk = host::default_home().and_then(|home| Desk::open(&home));
     let files = files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
     let mut builder = tauri::Builder::default();
     if let Ok(desk) = &desk {
-        desk.start_logging();
+        host::start_logging(&desk);
         let Some(lock) = instance::claim(desk.home(), &files)? else { return Ok(()) };
         builder = builder.manage(lock).plugin(window::remember_place(desk.home()));
     }

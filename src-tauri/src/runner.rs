@@ -2,7 +2,8 @@
 
 use crate::refresh::Changed;
 use countersign_core::Error;
-use countersign_core::api::{OwnedRun, Topic};
+use countersign_core::record::changes::Topic;
+use countersign_core::runs::OwnedRun;
 use serde::Serialize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;

@@ -1,8 +1,9 @@
 //! What every command shares: the desk, and the key while it is unlocked.
 
-use crate::{key::Key, runner::Runner};
+use crate::key::Key;
+use crate::runner::Runner;
 use countersign_core::api::{Desk, Signer};
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
@@ -32,7 +33,7 @@ impl Shell {
         tauri::async_runtime::spawn_blocking(move || work(&desk)).await.unwrap_or_else(|cause| {
             tracing::error!("a command stopped: {cause}");
             let hint = "Try again. If it keeps happening, report it with the log from the data folder.";
-            Err(Error::failed("internal", "Countersign ran into a fault of its own.", hint))
+            Err(Error::failed(Code::Internal, "Countersign ran into a fault of its own.", hint))
         })
     }
 
@@ -40,7 +41,11 @@ impl Shell {
     pub(crate) async fn once<T>(&self, ticket: String, work: impl Future<Output = Result<T>>) -> Result<T> {
         let used = || self.used.lock().unwrap_or_else(PoisonError::into_inner);
         if !used().insert(ticket.clone()) {
-            return Err(Error::refused("already_done", "This was done already.", "Nothing was done twice."));
+            return Err(Error::refused(
+                Code::AlreadyDone,
+                "This was done already.",
+                "Nothing was done twice.",
+            ));
         }
         work.await.inspect_err(|_| drop(used().take(&ticket)))
     }
@@ -51,7 +56,7 @@ impl Shell {
         work: impl FnOnce(&Desk, &Signer) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let signer = self.key.signer().ok_or_else(|| {
-            Error::refused("locked", "Your key is locked.", "Try again, and type your passphrase.")
+            Error::refused(Code::Locked, "Your key is locked.", "Try again, and type your passphrase.")
         })?;
         self.call(move |desk| work(desk, &signer)).await
     }

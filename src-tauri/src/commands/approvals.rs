@@ -1,28 +1,30 @@
 //! Reading, rehearsing and answering requests for approval.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::{ApprovalView, Choices, InboxItem, Objection, Rehearsal, Request, Verification};
+use countersign_core::api::{Choices, Verification};
+use countersign_core::inbox::InboxItem;
+use countersign_core::runs::{ApprovalView, Objection, Rehearsal, Request};
 use countersign_model::signed::Again;
+use crate::shell::Shell;
 use std::collections::BTreeMap;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn inbox(shell: State<'_, Shell>) -> Result<Vec<InboxItem>> {
-    shell.call(|desk| desk.inbox()).await
+    shell.call(|desk| desk.inbox().list()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn request(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>, again: Option<Again>) -> Result<Request> {
-    shell.call(move |desk| desk.request_again(&plan, Some(version), &inputs, again.as_ref())).await
+    shell.call(move |desk| desk.approvals().request_again(&plan, Some(version), &inputs, again.as_ref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn rehearse(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>) -> Result<Rehearsal> {
-    shell.call(move |desk| desk.rehearse(&plan, Some(version), &inputs)).await
+    shell.call(move |desk| desk.runs().rehearse(&plan, Some(version), &inputs)).await
 }
 
 #[tauri::command]
@@ -35,19 +37,19 @@ pub(crate) async fn approve(shell: State<'_, Shell>, plan: String, version: u32,
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn answer_request(shell: State<'_, Shell>, plan: String, version: u32, objection: Objection, note: String) -> Result<()> {
-    shell.call(move |desk| desk.answer_request(&plan, version, objection, &note)).await
+    shell.call(move |desk| desk.approvals().answer_request(&plan, version, objection, &note)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn approvals(shell: State<'_, Shell>, plan: String) -> Result<Vec<ApprovalView>> {
-    shell.call(move |desk| desk.approvals(&plan)).await
+    shell.call(move |desk| desk.approvals().of_plan(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn revoke(shell: State<'_, Shell>, approval: String) -> Result<()> {
-    shell.call(move |desk| desk.revoke(&approval)).await
+    shell.call(move |desk| desk.approvals().revoke(&approval)).await
 }
 
 #[tauri::command]

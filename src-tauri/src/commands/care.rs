@@ -1,39 +1,39 @@
 //! Backups, restoring, erasing, and the settings for them and for telemetry.
 
+use countersign_core::{Code, Error, Result};
+use countersign_core::api::{Desk, host};
+use countersign_core::features::maintenance::{self, Backup, CareSettings, CareStatus, Erased, Erasure, Restored};
 use crate::shell::Shell;
-use countersign_core::api::Desk;
-use countersign_core::care::{self, Backup, CareSettings, CareStatus, Erased, Erasure, Restored};
-use countersign_core::{Error, Result};
 use std::path::PathBuf;
 use tauri::{AppHandle, Manager, State};
 
 pub(crate) fn start(app: &AppHandle) {
-    app.state::<Shell>().desk().iter().for_each(Desk::start_care);
+    app.state::<Shell>().desk().iter().for_each(|desk| desk.maintenance().start_chores());
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn care_status(shell: State<'_, Shell>) -> Result<CareStatus> {
-    shell.call(|desk| desk.care_status()).await
+    shell.call(|desk| desk.maintenance().status()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_care(shell: State<'_, Shell>, settings: CareSettings) -> Result<()> {
-    shell.sign(move |desk, signer| desk.set_care(signer, settings)).await
+    shell.sign(move |desk, signer| desk.maintenance().set_settings(signer, settings)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn back_up(shell: State<'_, Shell>) -> Result<Backup> {
-    shell.call(|desk| desk.back_up()).await
+    shell.call(|desk| desk.maintenance().back_up()).await
 }
 
 /// For when the database cannot be opened.
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn known_backups() -> Result<Vec<Backup>> {
-    Ok(care::backups_of(&Desk::default_home()?))
+    Ok(maintenance::backups_of(&host::default_home()?))
 }
 
 #[tauri::command]
@@ -41,8 +41,8 @@ pub(crate) async fn known_backups() -> Result<Vec<Backup>> {
 pub(crate) async fn restore_backup(shell: State<'_, Shell>, folder: PathBuf, passphrase: String) -> Result<Restored> {
     // The backup may know other keys than the one that is unlocked.
     shell.key.lock();
-    let restoring = tauri::async_runtime::spawn_blocking(move || care::restore(&Desk::default_home()?, &folder, &passphrase));
-    restoring.await.map_err(|cause| Error::failed("internal", format!("The restore stopped: {cause}."), "Try again."))?
+    let restoring = tauri::async_runtime::spawn_blocking(move || host::restore(&host::default_home()?, &folder, &passphrase));
+    restoring.await.map_err(|cause| Error::failed(Code::Internal, format!("The restore stopped: {cause}."), "Try again."))?
 }
 
 #[tauri::command]
@@ -54,11 +54,11 @@ pub(crate) fn restart(app: AppHandle) {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn erasure(shell: State<'_, Shell>, run: String) -> Result<Option<Erasure>> {
-    shell.call(move |desk| desk.erasure(&run)).await
+    shell.call(move |desk| desk.maintenance().erasure(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn erase_run(shell: State<'_, Shell>, run: String, reason: String, replace_backups: bool) -> Result<Erased> {
-    shell.sign(move |desk, signer| desk.erase(signer, &[run], &reason, replace_backups)).await
+    shell.sign(move |desk, signer| desk.maintenance().erase(signer, &[run], &reason, replace_backups)).await
 }

@@ -1,12 +1,10 @@
 //! Requests and decisions that travel as files, the shared folder, and reminders.
 
-use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{Choices, Desk};
-use countersign_core::distance::{
-    Mailbox, OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest, UnusedFile,
-};
-use countersign_core::team::Reminder;
+use countersign_core::features::remote_approval::{Mailbox, OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest, UnusedFile};
+use countersign_core::inbox::Reminder;
+use crate::shell::Shell;
 use serde::Serialize;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -38,7 +36,7 @@ fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
     let (mut mailbox, mut reminded) = (Mailbox::default(), HashSet::new());
     let notify = |title: &str, line: &str| super::notices::notify(app, title, line);
     for look in (0..LOOKS_PER_REMINDER).cycle() {
-        let arrived = desk.collect(&mut mailbox);
+        let arrived = desk.remote_approval().collect(&mut mailbox);
         for opened in arrived.iter().flatten() {
             match opened {
                 OpenedFile::Request { title, .. } => notify(title, "A request waits for your approval."),
@@ -50,7 +48,7 @@ fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
         }
         let problem = arrived.err().map(|error| error.message);
         *last.0.lock().unwrap_or_else(PoisonError::into_inner) = SharedFiles { waiting: mailbox.waiting(), unused: mailbox.unused(), problem };
-        let due = if look == 0 { desk.reminders().unwrap_or_default() } else { Vec::new() };
+        let due = if look == 0 { desk.inbox().reminders().unwrap_or_default() } else { Vec::new() };
         for reminder in due.iter().filter(|it| reminded.insert(it.request.clone())) {
             notify(&reminder.title, "This request is unanswered, and lapses soon.");
         }
@@ -67,65 +65,65 @@ pub(crate) fn shared_files(last: State<'_, LastLook>) -> SharedFiles {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_shared_folder(shell: State<'_, Shell>, folder: Option<PathBuf>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.set_shared_folder(signer, folder.as_deref())).await
+    shell.sign(move |desk, signer| desk.remote_approval().set_shared_folder(signer, folder.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn open_team_file(shell: State<'_, Shell>, file: PathBuf) -> Result<OpenedFile> {
-    shell.call(move |desk| desk.open_file(&file)).await
+    shell.call(move |desk| desk.remote_approval().open_file(&file)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn send_request(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices, seen: String, sending: Sending) -> Result<Posted> {
-    shell.sign(move |desk, signer| desk.send(signer, &plan, version, &choices, Some(&seen), &sending)).await
+    shell.sign(move |desk, signer| desk.remote_approval().send(signer, &plan, version, &choices, Some(&seen), &sending)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn send_run_request(shell: State<'_, Shell>, run: String, left_out: Option<Vec<u32>>, sending: Sending) -> Result<Posted> {
-    shell.sign(move |desk, signer| desk.send_run(signer, &run, left_out.as_deref(), &Choices::default(), &sending)).await
+    shell.sign(move |desk, signer| desk.remote_approval().send_run(signer, &run, left_out.as_deref(), &Choices::default(), &sending)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn sent_requests(shell: State<'_, Shell>) -> Result<Vec<SentRequest>> {
-    shell.call(|desk| desk.sent_requests()).await
+    shell.call(|desk| desk.remote_approval().sent_requests()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn cancel_request(shell: State<'_, Shell>, request: String) -> Result<()> {
-    shell.call(move |desk| desk.cancel_request(&request)).await
+    shell.call(move |desk| desk.remote_approval().cancel_request(&request)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn received_requests(shell: State<'_, Shell>) -> Result<Vec<ReceivedRequest>> {
-    shell.call(|desk| desk.received_requests()).await
+    shell.call(|desk| desk.remote_approval().received_requests()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn review_request(shell: State<'_, Shell>, request: String) -> Result<RemoteReview> {
-    shell.call(move |desk| desk.review(&request)).await
+    shell.call(move |desk| desk.remote_approval().review(&request)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn dismiss_request(shell: State<'_, Shell>, request: String) -> Result<()> {
-    shell.call(move |desk| desk.dismiss_request(&request)).await
+    shell.call(move |desk| desk.remote_approval().dismiss_request(&request)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn decide_request(shell: State<'_, Shell>, request: String, decision: RemoteDecision, file: Option<PathBuf>) -> Result<PathBuf> {
-    shell.sign(move |desk, signer| desk.decide(signer, &request, &decision, file.as_deref())).await
+    shell.sign(move |desk, signer| desk.remote_approval().decide(signer, &request, &decision, file.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn reminders(shell: State<'_, Shell>) -> Result<Vec<Reminder>> {
-    shell.call(|desk| desk.reminders()).await
+    shell.call(|desk| desk.inbox().reminders()).await
 }

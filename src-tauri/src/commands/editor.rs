@@ -1,13 +1,13 @@
 //! Drafts, new plans and the graph.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::Saved;
-use countersign_core::drafts::{Draft, DraftCheck, Positions, Resolution, SaveOutcome, SourceReading, Start};
+use countersign_core::features::drafts::{Draft, DraftCheck, Positions, Resolution, SaveOutcome, SourceReading, Start};
+use countersign_core::plans::Saved;
 use countersign_model::edit::{Graph, Layout, layout};
 use countersign_model::format::to_markdown;
 use countersign_model::plan::Plan;
 use countersign_model::run::Failure;
+use crate::shell::Shell;
 use tauri::State;
 
 #[tauri::command]
@@ -19,49 +19,49 @@ pub(crate) async fn lay_out(shell: State<'_, Shell>, graph: Graph) -> Result<Lay
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn positions(shell: State<'_, Shell>, plan: String) -> Result<Positions> {
-    shell.call(move |desk| desk.positions(&plan)).await
+    shell.call(move |desk| desk.drafts().positions(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_positions(shell: State<'_, Shell>, plan: String, positions: Positions) -> Result<()> {
-    shell.call(move |desk| desk.set_positions(&plan, &positions)).await
+    shell.call(move |desk| desk.drafts().set_positions(&plan, &positions)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn new_plan(shell: State<'_, Shell>, title: String, start: Start) -> Result<Saved> {
-    shell.call(move |desk| desk.new_plan(&title, &start)).await
+    shell.call(move |desk| desk.drafts().new_plan(&title, &start)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn draft(shell: State<'_, Shell>, plan: String) -> Result<Draft> {
-    shell.call(move |desk| desk.draft(&plan)).await
+    shell.call(move |desk| desk.drafts().get(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn drafted_plans(shell: State<'_, Shell>) -> Result<Vec<String>> {
-    shell.call(|desk| desk.drafted_plans()).await
+    shell.call(|desk| desk.drafts().drafted_plans()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Draft) -> Result<u32> {
-    shell.call(move |desk| desk.save_draft(&draft)).await
+    shell.call(move |desk| desk.drafts().save(&draft)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: String) -> Result<DraftCheck> {
-    shell.call(move |desk| desk.check_draft(&plan)).await
+    shell.call(move |desk| desk.drafts().check(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn try_draft_step(shell: State<'_, Shell>, plan: String, step: String) -> Result<Option<Failure>> {
-    shell.call(move |desk| desk.try_draft_step(&plan, &step)).await
+    shell.call(move |desk| desk.runs().try_draft_step(&plan, &step)).await
 }
 
 #[tauri::command]
@@ -73,7 +73,7 @@ pub(crate) async fn save_version(
     note: String,
     resolution: Option<Resolution>,
 ) -> Result<SaveOutcome> {
-    shell.call(move |desk| desk.save_version(&plan, revision, &note, resolution)).await
+    shell.call(move |desk| desk.drafts().save_version(&plan, revision, &note, resolution)).await
 }
 
 #[tauri::command]
@@ -89,5 +89,5 @@ pub(crate) async fn read_source(
     text: String,
     previous: Plan,
 ) -> Result<SourceReading> {
-    shell.call(move |desk| desk.read_source(&text, &previous)).await
+    shell.call(move |desk| desk.drafts().read_source(&text, &previous)).await
 }

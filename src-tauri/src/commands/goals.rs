@@ -1,10 +1,10 @@
 //! Goals. While the window is open, it carries on each one that can go on.
 
-use crate::shell::Shell;
-use countersign_core::goals::{GoalSummary, GoalView};
 use countersign_core::{Error, Result};
+use countersign_core::features::goals::{GoalSummary, GoalView};
 use countersign_model::format::to_markdown;
 use countersign_model::goal::{Coaching, Goal};
+use crate::shell::Shell;
 use std::{fs, path::PathBuf, thread, time::Duration};
 use tauri::{AppHandle, Manager, State};
 
@@ -14,7 +14,7 @@ pub(crate) fn start(app: &AppHandle) {
     let Ok(desk) = app.state::<Shell>().desk() else { return };
     thread::spawn(move || {
         loop {
-            desk.carry_goals_on();
+            desk.goals().carry_goals_on();
             thread::sleep(LOOK_EVERY);
         }
     });
@@ -23,19 +23,19 @@ pub(crate) fn start(app: &AppHandle) {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn goals(shell: State<'_, Shell>) -> Result<Vec<GoalSummary>> {
-    shell.call(|desk| desk.goals()).await
+    shell.call(|desk| desk.goals().list()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn goal(shell: State<'_, Shell>, goal: String) -> Result<GoalView> {
-    shell.call(move |desk| desk.goal(&goal)).await
+    shell.call(move |desk| desk.goals().get(&goal)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn goal_of_plan(shell: State<'_, Shell>, plan: String) -> Result<Option<GoalSummary>> {
-    shell.call(move |desk| desk.goal_of_plan(&plan)).await
+    shell.call(move |desk| desk.goals().of_plan(&plan)).await
 }
 
 #[tauri::command]
@@ -47,19 +47,19 @@ pub(crate) async fn blank_goal() -> Result<Goal> {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn coach_goal(shell: State<'_, Shell>, goal: Goal) -> Result<Coaching> {
-    shell.call(move |desk| desk.coach_goal(&goal)).await
+    shell.call(move |desk| desk.goals().coach(&goal)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn read_goal(shell: State<'_, Shell>, bytes: Vec<u8>) -> Result<Goal> {
-    shell.call(move |desk| Ok(desk.read_goal(&bytes)?.0)).await
+    shell.call(move |desk| Ok(desk.goals().read(&bytes)?.0)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn export_goal(shell: State<'_, Shell>, goal: String, file: PathBuf) -> Result<()> {
-    shell.call(move |desk| fs::write(&file, desk.export_goal(&goal)?).map_err(|it| Error::file("write", &file, &it))).await
+    shell.call(move |desk| fs::write(&file, desk.goals().export(&goal)?).map_err(|it| Error::file("write", &file, &it))).await
 }
 
 /// A plan's latest version, as a goal keeps it.
@@ -72,42 +72,42 @@ pub(crate) async fn plan_for_goal(shell: State<'_, Shell>, plan: String) -> Resu
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn create_goal(shell: State<'_, Shell>, definition: Goal) -> Result<String> {
-    shell.call(move |desk| desk.create_goal(&definition)).await
+    shell.call(move |desk| desk.goals().create(&definition)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn open_example_goal(shell: State<'_, Shell>, example: String) -> Result<String> {
-    shell.call(move |desk| desk.open_example_goal(&example)).await
+    shell.call(move |desk| desk.goals().open_example(&example)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn edit_goal(shell: State<'_, Shell>, goal: String, definition: Goal, base: Goal) -> Result<()> {
     let signer = shell.key.signer();
-    shell.call(move |desk| desk.edit_goal(signer.as_deref(), &goal, &definition, Some(&base))).await
+    shell.call(move |desk| desk.goals().edit(signer.as_deref(), &goal, &definition, Some(&base))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn resume_goal(shell: State<'_, Shell>, goal: String, note: String) -> Result<()> {
-    shell.call(move |desk| desk.resume_goal(&goal, &note)).await
+    shell.call(move |desk| desk.goals().resume(&goal, &note)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn pause_goal(shell: State<'_, Shell>, goal: String) -> Result<()> {
-    shell.call(move |desk| desk.pause_goal(&goal)).await
+    shell.call(move |desk| desk.goals().pause(&goal)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn cancel_goal(shell: State<'_, Shell>, goal: String) -> Result<()> {
-    shell.call(move |desk| desk.cancel_goal(&goal)).await
+    shell.call(move |desk| desk.goals().cancel(&goal)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn complete_goal(shell: State<'_, Shell>, goal: String, note: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.complete_goal(signer, &goal, &note)).await
+    shell.sign(move |desk, signer| desk.goals().complete(signer, &goal, &note)).await
 }

@@ -1,11 +1,9 @@
 //! Finding, charting, explaining and exporting runs.
 
-use super::outside::save_as;
-use crate::shell::Shell;
-use countersign_core::history::{
-    Charts, ExceptionKind, FoundExceptions, ExportFormat, FilterChoices, Ledger, RunComparison, FoundRuns, RunQuery, SavedView, RunTimeline,
-};
 use countersign_core::Result;
+use countersign_core::features::history::{Charts, ExceptionKind, ExportFormat, FilterChoices, FoundExceptions, FoundRuns, Ledger, RunComparison, RunQuery, RunTimeline, SavedView};
+use crate::shell::Shell;
+use super::outside::save_as;
 use serde::Deserialize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -21,49 +19,49 @@ pub(crate) struct PageStart(#[specta(type = specta_typescript::Number)] i64);
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn prepare_history(shell: State<'_, Shell>) -> Result<u32> {
-    shell.call(|desk| desk.prepare_history(Duration::from_millis(500))).await
+    shell.call(|desk| desk.history().prepare_history(Duration::from_millis(500))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn find_runs(shell: State<'_, Shell>, query: RunQuery, after: Option<PageStart>) -> Result<FoundRuns> {
-    shell.call(move |desk| desk.find_runs(&query, after.map(|it| it.0), PAGE)).await
+    shell.call(move |desk| desk.history().find_runs(&query, after.map(|it| it.0), PAGE)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn exceptions(shell: State<'_, Shell>, query: RunQuery, kinds: Vec<ExceptionKind>, after: Option<PageStart>) -> Result<FoundExceptions> {
-    shell.call(move |desk| desk.exceptions(&query, &kinds, after.map(|it| it.0), PAGE)).await
+    shell.call(move |desk| desk.history().exceptions(&query, &kinds, after.map(|it| it.0), PAGE)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn charts(shell: State<'_, Shell>, query: RunQuery) -> Result<Charts> {
-    shell.call(move |desk| desk.charts(&query)).await
+    shell.call(move |desk| desk.history().charts(&query)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn filter_choices(shell: State<'_, Shell>) -> Result<FilterChoices> {
-    shell.call(|desk| desk.filter_choices()).await
+    shell.call(|desk| desk.history().filter_choices()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn saved_views(shell: State<'_, Shell>) -> Result<Vec<SavedView>> {
-    shell.call(|desk| desk.saved_views()).await
+    shell.call(|desk| desk.history().saved_views()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn save_view(shell: State<'_, Shell>, name: String, query: RunQuery) -> Result<()> {
-    shell.call(move |desk| desk.save_view(&name, &query)).await
+    shell.call(move |desk| desk.history().save_view(&name, &query)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn remove_view(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.call(move |desk| desk.remove_view(&name)).await
+    shell.call(move |desk| desk.history().remove_view(&name)).await
 }
 
 /// Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending.
@@ -73,8 +71,8 @@ pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kin
     shell
         .call(move |desk| {
             let bytes = match kinds {
-                Some(kinds) => format.encode(&desk.exceptions(&query, &kinds, None, u32::MAX)?.rows)?,
-                None => format.encode(&desk.find_runs(&query, None, u32::MAX)?.rows)?,
+                Some(kinds) => format.encode(&desk.history().exceptions(&query, &kinds, None, u32::MAX)?.rows)?,
+                None => format.encode(&desk.history().find_runs(&query, None, u32::MAX)?.rows)?,
             };
             save_as(file, format.extension(), &bytes)
         })
@@ -84,17 +82,17 @@ pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kin
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn run_timeline(shell: State<'_, Shell>, run: String) -> Result<RunTimeline> {
-    shell.call(move |desk| desk.timeline(&run)).await
+    shell.call(move |desk| desk.history().timeline(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn run_ledger(shell: State<'_, Shell>, run: String) -> Result<Ledger> {
-    shell.call(move |desk| desk.ledger(&run)).await
+    shell.call(move |desk| desk.history().ledger(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn compare_runs(shell: State<'_, Shell>, first: String, second: String) -> Result<RunComparison> {
-    shell.call(move |desk| desk.compare_runs(&first, &second)).await
+    shell.call(move |desk| desk.history().compare_runs(&first, &second)).await
 }

@@ -1,15 +1,15 @@
 //! The person, their key and their working folders.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::Setup;
+use countersign_core::features::installation::Setup;
+use crate::shell::Shell;
 use std::path::PathBuf;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn setup(shell: State<'_, Shell>) -> Result<Setup> {
-    shell.call(|desk| desk.setup()).await
+    shell.call(|desk| desk.installation().setup()).await
 }
 
 #[tauri::command]
@@ -41,11 +41,11 @@ pub(crate) fn is_unlocked(shell: State<'_, Shell>) -> bool {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
-    shell.sign(move |desk, signer| desk.set_folder(signer, &folder)).await
+    shell.sign(move |desk, signer| desk.installation().set_folder(signer, &folder)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_plan_folder(shell: State<'_, Shell>, plan: String, folder: Option<PathBuf>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.set_plan_folder(signer, &plan, folder.as_deref())).await
+    shell.sign(move |desk, signer| desk.installation().set_plan_folder(signer, &plan, folder.as_deref())).await
 }

@@ -1,12 +1,9 @@
 //! Importing plans, and following them in watched folders.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::Saved;
-use countersign_core::intake::{
-    Arrival, ArrivalKind, FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder,
-    WatchedFolder,
-};
+use countersign_core::features::intake::{Arrival, ArrivalKind, FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder, WatchedFolder};
+use countersign_core::plans::Saved;
+use crate::shell::Shell;
 use std::path::PathBuf;
 use tauri::{AppHandle, Manager, State};
 
@@ -16,7 +13,7 @@ const MOST_NOTIFICATIONS: usize = 3;
 pub(crate) fn start(app: &AppHandle) {
     let Ok(desk) = app.state::<Shell>().desk() else { return };
     let handle = app.clone();
-    app.manage(desk.start_watching(move |arrivals| {
+    app.manage(desk.intake().start_watching(move |arrivals| {
         for (title, body) in notifications(arrivals) {
             super::notices::notify(&handle, &title, &body);
         }
@@ -43,7 +40,7 @@ fn notifications(arrivals: &[Arrival]) -> Vec<(String, String)> {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn preview_import(shell: State<'_, Shell>, request: ImportRequest) -> Result<ImportPreview> {
-    shell.call(move |desk| desk.preview_import(&request)).await
+    shell.call(move |desk| desk.intake().preview_import(&request)).await
 }
 
 #[tauri::command]
@@ -53,13 +50,13 @@ pub(crate) async fn import_previewed(
     request: ImportRequest,
     seen: String,
 ) -> Result<Saved> {
-    shell.call(move |desk| desk.import_previewed(&request, &seen)).await
+    shell.call(move |desk| desk.intake().import_previewed(&request, &seen)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn original(shell: State<'_, Shell>, plan: String, version: u32) -> Result<Original> {
-    shell.call(move |desk| desk.original(&plan, version)).await
+    shell.call(move |desk| desk.intake().original(&plan, version)).await
 }
 
 #[tauri::command]
@@ -70,7 +67,7 @@ pub(crate) async fn save_original(
     version: u32,
     file: PathBuf,
 ) -> Result<()> {
-    shell.call(move |desk| desk.save_original(&plan, version, &file)).await
+    shell.call(move |desk| desk.intake().save_original(&plan, version, &file)).await
 }
 
 #[tauri::command]
@@ -81,65 +78,65 @@ pub(crate) async fn save_markdown(
     version: u32,
     file: PathBuf,
 ) -> Result<()> {
-    shell.call(move |desk| desk.save_markdown(&plan, version, &file)).await
+    shell.call(move |desk| desk.intake().save_markdown(&plan, version, &file)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn watched_folders(shell: State<'_, Shell>) -> Result<Vec<WatchedFolder>> {
-    shell.call(|desk| desk.watched_folders()).await
+    shell.call(|desk| desk.intake().watched_folders()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn suggested_folders(shell: State<'_, Shell>) -> Result<Vec<SuggestedFolder>> {
-    shell.call(|desk| desk.suggested_folders()).await
+    shell.call(|desk| desk.intake().suggested_folders()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn watch_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
-    shell.call(move |desk| desk.watch_folder(&folder)).await
+    shell.call(move |desk| desk.intake().watch_folder(&folder)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn unwatch_folder(shell: State<'_, Shell>, folder: String) -> Result<()> {
-    shell.call(move |desk| desk.unwatch_folder(&folder)).await
+    shell.call(move |desk| desk.intake().unwatch_folder(&folder)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn linked_file(shell: State<'_, Shell>, plan: String) -> Result<Option<LinkedFile>> {
-    shell.call(move |desk| desk.linked_file(&plan)).await
+    shell.call(move |desk| desk.intake().linked_file(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn waiting_files(shell: State<'_, Shell>) -> Result<Vec<LinkedFile>> {
-    shell.call(|desk| desk.waiting_files()).await
+    shell.call(|desk| desk.intake().waiting_files()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn file_draft(shell: State<'_, Shell>, plan: String) -> Result<Option<FileDraft>> {
-    shell.call(move |desk| desk.file_draft(&plan)).await
+    shell.call(move |desk| desk.intake().file_draft(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn accept_file_draft(shell: State<'_, Shell>, plan: String, seen: String) -> Result<Saved> {
-    shell.call(move |desk| desk.accept_file_draft(&plan, &seen)).await
+    shell.call(move |desk| desk.intake().accept_file_draft(&plan, &seen)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn decline_file_draft(shell: State<'_, Shell>, plan: String, seen: String) -> Result<()> {
-    shell.call(move |desk| desk.decline_file_draft(&plan, &seen)).await
+    shell.call(move |desk| desk.intake().decline_file_draft(&plan, &seen)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn write_back(shell: State<'_, Shell>, plan: String) -> Result<()> {
-    shell.call(move |desk| desk.write_back(&plan)).await
+    shell.call(move |desk| desk.intake().write_back(&plan)).await
 }

@@ -1,11 +1,13 @@
 //! Tells the desktop that something new waits: a notification, and a badge on the app's icon.
 
-use crate::shell::Shell;
-use countersign_core::api::{Desk, InboxKind};
-use countersign_core::schedules::{Attention, AttentionKind};
-use countersign_core::{Result, intake};
+use countersign_core::Result;
+use countersign_core::api::Desk;
+use countersign_core::features::intake;
+use countersign_core::features::schedules::{Attention, AttentionKind};
+use countersign_core::inbox::InboxKind;
 use countersign_model::run::WaitReason;
 use countersign_model::visible::reveal;
+use crate::shell::Shell;
 use std::collections::BTreeMap;
 use std::{thread, time::Duration};
 use tauri::{AppHandle, Manager, WebviewWindow};
@@ -28,13 +30,13 @@ pub(crate) fn show_badge(window: WebviewWindow, waiting: u32) {
 
 pub(crate) fn start(app: &AppHandle) {
     let Ok(desk) = app.state::<Shell>().desk() else { return };
-    let (app, Ok(mut cursor)) = (app.clone(), desk.cursor()) else { return };
+    let (app, Ok(mut cursor)) = (app.clone(), desk.installation().cursor()) else { return };
     thread::spawn(move || {
         // What waited before the window opened is on its first screen.
         let mut known = waiting(&desk).unwrap_or_default();
         loop {
             thread::sleep(INTERVAL);
-            if desk.changes_since(&mut cursor).is_ok_and(|topics| !topics.is_empty())
+            if desk.installation().changes_since(&mut cursor).is_ok_and(|topics| !topics.is_empty())
                 && let Ok(now) = waiting(&desk)
             {
                 let new = now.iter().filter(|(key, _)| !known.contains_key(*key));
@@ -47,11 +49,11 @@ pub(crate) fn start(app: &AppHandle) {
 
 /// What someone else has put in the inbox, each under a key that changes when it is asked anew.
 fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
-    let me = desk.setup()?.person.map(|person| person.name);
+    let me = desk.installation().setup()?.person.map(|person| person.name);
     let mut notices = BTreeMap::new();
     // Watched folders announce their own plans.
     let is_news = |by: &String| Some(by) != me.as_ref() && by != intake::AUTHOR;
-    for item in desk.inbox()? {
+    for item in desk.inbox().list()? {
         let line = match (item.kind, item.reason) {
             // Whoever started a long run has looked away by now.
             (InboxKind::Failures, _) => "Its run ended with failures.",
@@ -64,7 +66,7 @@ fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
         };
         notices.insert(format!("{} {} {}", item.plan, item.since, item.message), (item.title, line));
     }
-    for form in desk.open_forms()? {
+    for form in desk.questions().open_forms()? {
         notices.insert(form.form, (form.title, "There are questions for you."));
     }
     for view in desk.schedules().list()? {

@@ -1,7 +1,9 @@
 //! Links and folders that open outside the app, files that were opened with it, and files that it saves.
 
-use crate::{instance::Opened, platform, shell::Shell};
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
+use crate::instance::Opened;
+use crate::platform;
+use crate::shell::Shell;
 use std::fs::{self, File};
 use std::io::Write;
 use std::{ffi::OsStr, path::PathBuf};
@@ -13,7 +15,7 @@ pub(crate) async fn open_link(address: String) -> Result<()> {
     let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
     let url = url.ok_or_else(|| {
         let hint = "Countersign opens only links to web pages and email addresses.";
-        Error::bad_input("link", format!("The link “{address}” was not opened."), hint)
+        Error::bad_input(Code::Link, format!("The link “{address}” was not opened."), hint)
     })?;
     launch(url.as_str().as_ref())
 }
@@ -40,7 +42,7 @@ pub(crate) fn take_opened_files(opened: State<'_, Opened>) -> Vec<PathBuf> {
 pub(crate) fn launch(target: &OsStr) -> Result<()> {
     open::that_detached(target).map_err(|cause| {
         let hint = format!("Open it yourself: {}", target.display());
-        Error::failed("open", format!("No program on this computer would open it: {cause}."), hint)
+        Error::failed(Code::Open, format!("No program on this computer would open it: {cause}."), hint)
     })
 }
 

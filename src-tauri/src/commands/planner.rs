@@ -1,10 +1,9 @@
 //! From a goal to a plan. A planner works on a thread of its own, and the window follows its record.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::planner::{
-    self, Advice, Ollama, OwnedPlanning, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy,
-};
+use countersign_core::features::planner;
+use countersign_core::planner::{Advice, Ollama, OwnedPlanning, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy};
+use crate::shell::Shell;
 use tauri::State;
 
 fn in_background(owned: OwnedPlanning) -> String {
@@ -20,7 +19,7 @@ fn in_background(owned: OwnedPlanning) -> String {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn planner_choices(shell: State<'_, Shell>) -> Result<PlannerChoices> {
-    shell.call(|desk| desk.planner_choices()).await
+    shell.call(|desk| desk.plannings().choices()).await
 }
 
 #[tauri::command]
@@ -38,7 +37,7 @@ pub(crate) async fn find_ollama(shell: State<'_, Shell>) -> Result<Option<Ollama
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_planner_command(shell: State<'_, Shell>, argv: Option<Vec<String>>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.set_planner_command(signer, argv.as_deref())).await
+    shell.sign(move |desk, signer| desk.plannings().set_planner_command(signer, argv.as_deref())).await
 }
 
 #[tauri::command]
@@ -56,31 +55,31 @@ pub(crate) async fn start_planning(shell: State<'_, Shell>, request: PlanRequest
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn resume_planning(shell: State<'_, Shell>, planning: String) -> Result<String> {
-    shell.call(move |desk| desk.resume_planning(&planning).map(in_background)).await
+    shell.call(move |desk| desk.plannings().resume(&planning).map(in_background)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn cancel_planning(shell: State<'_, Shell>, planning: String) -> Result<()> {
-    shell.call(move |desk| desk.cancel_planning(&planning)).await
+    shell.call(move |desk| desk.plannings().cancel(&planning)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn planning(shell: State<'_, Shell>, planning: String) -> Result<Planning> {
-    shell.call(move |desk| desk.planning(&planning)).await
+    shell.call(move |desk| desk.plannings().get(&planning)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn plannings(shell: State<'_, Shell>, plan: Option<String>) -> Result<Vec<Planning>> {
-    shell.call(move |desk| desk.plannings(plan.as_deref())).await
+    shell.call(move |desk| desk.plannings().list(plan.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn revision_feedback(shell: State<'_, Shell>, plan: String) -> Result<String> {
-    shell.call(move |desk| desk.revision_feedback(&plan, "")).await
+    shell.call(move |desk| desk.plannings().revision_feedback(&plan, "")).await
 }
 
 #[tauri::command]
@@ -92,5 +91,5 @@ pub(crate) async fn ask_about_plan(
     question: String,
     strategy: Option<Strategy>,
 ) -> Result<PlanAnswer> {
-    shell.call(move |desk| desk.ask_about_plan(&plan, Some(version), &question, strategy)).await
+    shell.call(move |desk| desk.plannings().ask_about_plan(&plan, Some(version), &question, strategy)).await
 }

@@ -1,9 +1,11 @@
 //! Finding and reading plans.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::{Example, PlanSummary, PlanView, Saved};
+use countersign_core::features::examples::Example;
+use countersign_core::features::library::{PlanSummary, PlanView};
+use countersign_core::plans::Saved;
 use countersign_model::tool::ToolSpec;
+use crate::shell::Shell;
 use tauri::State;
 
 #[tauri::command]
@@ -21,23 +23,23 @@ pub(crate) async fn plan(shell: State<'_, Shell>, plan: String, version: Option<
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_archived(shell: State<'_, Shell>, plan: String, archived: bool) -> Result<()> {
-    shell.call(move |desk| desk.set_archived(&plan, archived)).await
+    shell.call(move |desk| desk.library().set_archived(&plan, archived)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn tools(shell: State<'_, Shell>) -> Result<Vec<ToolSpec>> {
-    shell.call(|desk| desk.tools()).await
+    shell.call(|desk| desk.library().tools()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn examples(shell: State<'_, Shell>) -> Result<Vec<Example>> {
-    shell.call(|desk| desk.examples()).await
+    shell.call(|desk| desk.examples().list()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn open_example(shell: State<'_, Shell>, id: String) -> Result<Saved> {
-    shell.call(move |desk| desk.open_example(&id)).await
+    shell.call(move |desk| desk.examples().open(&id)).await
 }

@@ -1,21 +1,21 @@
 //! The questions that planners and agents ask.
 
-use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::questions::{Answers, Form};
+use crate::shell::Shell;
 use std::collections::BTreeMap;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn open_forms(shell: State<'_, Shell>) -> Result<Vec<Form>> {
-    shell.call(|desk| desk.open_forms()).await
+    shell.call(|desk| desk.questions().open_forms()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn forms_of(shell: State<'_, Shell>, plan: String) -> Result<Vec<Form>> {
-    shell.call(move |desk| desk.forms_of(&plan)).await
+    shell.call(move |desk| desk.questions().forms_of(&plan)).await
 }
 
 /// Each answer is what was chosen or typed: one text, or one for each of several options.
@@ -27,13 +27,13 @@ pub(crate) async fn answer_form(
     answers: BTreeMap<String, Vec<String>>,
 ) -> Result<Form> {
     let answers = as_answers(answers);
-    shell.call(move |desk| desk.answer_form(&form, &answers)).await
+    shell.call(move |desk| desk.questions().answer_form(&form, &answers)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn decline_form(shell: State<'_, Shell>, form: String) -> Result<Form> {
-    shell.call(move |desk| desk.decline_form(&form)).await
+    shell.call(move |desk| desk.questions().decline_form(&form)).await
 }
 
 pub(super) fn as_answers(entries: BTreeMap<String, Vec<String>>) -> Answers {

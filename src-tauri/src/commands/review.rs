@@ -1,25 +1,25 @@
 //! Comparing versions, comments, feedback and pages to print.
 
-use super::outside::save_as;
-use crate::shell::Shell;
-use countersign_core::api::Saved;
-use countersign_core::review::{Baseline, CommentTarget, Discussion};
 use countersign_core::Result;
+use countersign_core::features::review::{Baseline, CommentTarget, Discussion};
+use countersign_core::plans::Saved;
 use countersign_model::changes::Comparison;
 use countersign_model::plan::Plan;
+use crate::shell::Shell;
+use super::outside::save_as;
 use std::path::PathBuf;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn compare(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<Comparison> {
-    shell.call(move |desk| desk.compare(&plan, from, to)).await
+    shell.call(move |desk| desk.reviews().compare(&plan, from, to)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn overlay(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<Plan> {
-    shell.call(move |desk| desk.overlay(&plan, from, to)).await
+    shell.call(move |desk| desk.reviews().overlay(&plan, from, to)).await
 }
 
 #[tauri::command]
@@ -29,19 +29,19 @@ pub(crate) async fn baseline(
     plan: String,
     version: u32,
 ) -> Result<Option<Baseline>> {
-    shell.call(move |desk| desk.baseline(&plan, version)).await
+    shell.call(move |desk| desk.reviews().baseline(&plan, version)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn mark_opened(shell: State<'_, Shell>, plan: String, version: u32) -> Result<()> {
-    shell.call(move |desk| desk.mark_opened(&plan, version)).await
+    shell.call(move |desk| desk.reviews().mark_opened(&plan, version)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn mark_compared(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<()> {
-    shell.call(move |desk| desk.mark_compared(&plan, from, to)).await
+    shell.call(move |desk| desk.reviews().mark_compared(&plan, from, to)).await
 }
 
 #[tauri::command]
@@ -52,7 +52,7 @@ pub(crate) async fn restore_version(
     version: u32,
     latest: u32,
 ) -> Result<Saved> {
-    shell.call(move |desk| desk.restore_version(&plan, version, latest)).await
+    shell.call(move |desk| desk.reviews().restore_version(&plan, version, latest)).await
 }
 
 /// Writes the page, and gives the file's name, which always ends in `.html`.
@@ -67,7 +67,7 @@ pub(crate) async fn export_page(
 ) -> Result<PathBuf> {
     shell
         .call(move |desk| {
-            save_as(file, "html", desk.export_page(&plan, Some(version), since)?.as_bytes())
+            save_as(file, "html", desk.reviews().export_page(&plan, Some(version), since)?.as_bytes())
         })
         .await
 }
@@ -75,7 +75,7 @@ pub(crate) async fn export_page(
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn discussion(shell: State<'_, Shell>, plan: String, version: u32) -> Result<Discussion> {
-    shell.call(move |desk| desk.discussion(&plan, Some(version))).await
+    shell.call(move |desk| desk.reviews().discussion(&plan, Some(version))).await
 }
 
 #[tauri::command]
@@ -86,7 +86,7 @@ pub(crate) async fn keep_unsent(
     target: CommentTarget,
     text: String,
 ) -> Result<()> {
-    shell.call(move |desk| desk.keep_unsent(&plan, &target, &text)).await
+    shell.call(move |desk| desk.reviews().keep_unsent(&plan, &target, &text)).await
 }
 
 #[tauri::command]
@@ -97,7 +97,7 @@ pub(crate) async fn comment(
     target: CommentTarget,
     text: String,
 ) -> Result<u32> {
-    shell.call(move |desk| desk.comment(&plan, &target, &text)).await
+    shell.call(move |desk| desk.reviews().comment(&plan, &target, &text)).await
 }
 
 #[tauri::command]
@@ -108,11 +108,11 @@ pub(crate) async fn resolve_thread(
     thread: u32,
     resolved: bool,
 ) -> Result<()> {
-    shell.call(move |desk| desk.resolve_thread(&plan, thread, resolved)).await
+    shell.call(move |desk| desk.reviews().resolve_thread(&plan, thread, resolved)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn review_feedback(shell: State<'_, Shell>, plan: String, note: String) -> Result<String> {
-    shell.call(move |desk| desk.feedback(&plan, &note)).await
+    shell.call(move |desk| desk.reviews().feedback(&plan, &note)).await
 }

@@ -1,10 +1,11 @@
 //! Starting, following and steering runs.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::{Choices, RollbackPreview, RunFilter, RunRequest, RunSummary, RunView, StartOptions};
+use countersign_core::api::{Choices, StartOptions};
+use countersign_core::runs::{RollbackPreview, RunFilter, RunRequest, RunSummary, RunView};
 use countersign_model::run::Stop;
 use countersign_model::signed::Answer;
+use crate::shell::Shell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tauri::{AppHandle, State};
@@ -12,7 +13,7 @@ use tauri::{AppHandle, State};
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn runs(shell: State<'_, Shell>, filter: RunFilter) -> Result<Vec<RunSummary>> {
-    shell.call(move |desk| desk.runs(&filter)).await
+    shell.call(move |desk| desk.runs().list(&filter)).await
 }
 
 #[tauri::command]
@@ -25,7 +26,7 @@ pub(crate) async fn run(shell: State<'_, Shell>, run: String) -> Result<RunView>
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn artifact(shell: State<'_, Shell>, name: String) -> Result<String> {
-    shell.call(move |desk| Ok(String::from_utf8_lossy(&desk.artifact(&name)?).into_owned())).await
+    shell.call(move |desk| Ok(String::from_utf8_lossy(&desk.runs().artifact(&name)?).into_owned())).await
 }
 
 /// Returns the new run's id.
@@ -45,20 +46,20 @@ pub(crate) async fn resume_run(app: AppHandle, shell: State<'_, Shell>, run: Str
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn stop_run(shell: State<'_, Shell>, run: String, stop: Stop) -> Result<()> {
-    shell.call(move |desk| desk.stop(&run, stop)).await
+    shell.call(move |desk| desk.runs().stop(&run, stop)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn dismiss_failures(shell: State<'_, Shell>, run: String) -> Result<()> {
-    shell.call(move |desk| desk.dismiss_failures(&run)).await
+    shell.call(move |desk| desk.runs().dismiss_failures(&run)).await
 }
 
 /// Returns the ids of the runs that were under way.
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn stop_everything(shell: State<'_, Shell>) -> Result<Vec<String>> {
-    shell.call(|desk| desk.stop_everything()).await
+    shell.call(|desk| desk.goals().stop_everything()).await
 }
 
 /// The answer is signed if the key is unlocked. The run then goes on.
@@ -75,20 +76,20 @@ pub(crate) async fn settle(app: AppHandle, shell: State<'_, Shell>, run: String,
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn supply_result(app: AppHandle, shell: State<'_, Shell>, run: String, step: String, typed: BTreeMap<String, String>) -> Result<()> {
-    shell.runner.drive(app, shell.sign(move |desk, signer| desk.supply_result(signer, &run, &step, &typed)).await?);
+    shell.runner.drive(app, shell.sign(move |desk, signer| desk.runs().supply_result(signer, &run, &step, &typed)).await?);
     Ok(())
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn look_up_result(shell: State<'_, Shell>, run: String, step: String) -> Result<BTreeMap<String, String>> {
-    shell.call(move |desk| desk.look_up_result(&run, &step)).await
+    shell.call(move |desk| desk.runs().look_up_result(&run, &step)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn run_request(shell: State<'_, Shell>, run: String) -> Result<RunRequest> {
-    shell.call(move |desk| desk.run_request(&run)).await
+    shell.call(move |desk| desk.approvals().run_request(&run)).await
 }
 
 /// Signs what the run waits for, without the items that are left out of its batch. The run then goes on.
@@ -96,7 +97,7 @@ pub(crate) async fn run_request(shell: State<'_, Shell>, run: String) -> Result<
 #[specta::specta]
 pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: String, left_out: Vec<u32>, note: String, seen: String) -> Result<()> {
     let signed = shell.sign(move |desk, signer| {
-        desk.approve_batch(signer, &run, Some(&left_out), Choices::default().expires_in, &note, Some(&seen))?;
+        desk.approvals().approve_batch(signer, &run, Some(&left_out), Choices::default().expires_in, &note, Some(&seen))?;
         desk.resume(&run)
     });
     shell.runner.drive(app, signed.await?);
@@ -106,13 +107,13 @@ pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: St
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn rollback_preview(shell: State<'_, Shell>, run: String) -> Result<RollbackPreview> {
-    shell.call(move |desk| desk.rollback_preview(&run)).await
+    shell.call(move |desk| desk.approvals().rollback_preview(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn roll_back(app: AppHandle, shell: State<'_, Shell>, run: String, seen: String) -> Result<()> {
-    shell.runner.drive(app, shell.sign(move |desk, signer| desk.roll_back(signer, &run, Some(&seen))).await?);
+    shell.runner.drive(app, shell.sign(move |desk, signer| desk.approvals().roll_back(signer, &run, Some(&seen))).await?);
     Ok(())
 }
 
@@ -121,7 +122,7 @@ pub(crate) async fn roll_back(app: AppHandle, shell: State<'_, Shell>, run: Stri
 #[specta::specta]
 pub(crate) async fn stop_and_close(app: AppHandle, shell: State<'_, Shell>, stop: Stop) -> Result<()> {
     let runs = shell.runner.under_way();
-    shell.call(move |desk| runs.iter().try_for_each(|run| desk.stop(run, stop))).await?;
+    shell.call(move |desk| runs.iter().try_for_each(|run| desk.runs().stop(run, stop))).await?;
     while !shell.runner.under_way().is_empty() {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }

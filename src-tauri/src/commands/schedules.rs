@@ -1,13 +1,12 @@
 //! Schedules. The window keeps them for as long as it runs, in the tray too.
 
-use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::ApprovalView;
-use countersign_core::distance::{Posted, Sending};
-use countersign_core::schedules::{
-    self as core, Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker,
-};
+use countersign_core::features::remote_approval::{Posted, Sending};
+use countersign_core::features::schedules as core;
+use countersign_core::features::schedules::{Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker};
+use countersign_core::runs::ApprovalView;
 use countersign_model::schedule::{Recurrence, Timing};
+use crate::shell::Shell;
 use std::{thread, time::Duration};
 use tauri::{AppHandle, Manager, State};
 

@@ -1,11 +1,12 @@
 //! Other agents, the tasks that are exchanged with them, and the server that takes theirs.
 
+use countersign_core::{Error, Result};
+use countersign_core::api::Desk;
+use countersign_core::features::a2a::{Card, RemoteAgent, Reply, TaskSummary, TaskView};
+use countersign_core::features::clients::Reads;
+use countersign_model::schedule::Timing;
 use crate::shell::Shell;
 use countersign_agents::a2a::{Courier, DEFAULT_PORT, Server, read_card};
-use countersign_core::a2a::{Card, Reads, RemoteAgent, Reply, TaskSummary, TaskView};
-use countersign_model::schedule::Timing;
-use countersign_core::api::Desk;
-use countersign_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::BTreeMap;
@@ -47,7 +48,7 @@ pub(crate) struct ClientStatus {
 
 /// Starts or stops the server to match the setting. One that failed to start is tried again.
 fn serve_as_set(desk: &Desk) -> Result<ServerStatus> {
-    let (mut server, serving) = (server(), desk.serving()?);
+    let (mut server, serving) = (server(), desk.tasks().clients().serving()?);
     if !server.as_ref().is_some_and(|(port, started)| Some(*port) == serving.port && started.is_ok()) {
         let token = Server::token_from_environment();
         *server = serving.port.map(|port| (port, Server::start(desk.for_agent(""), port, token.as_deref())));
@@ -73,31 +74,31 @@ pub(crate) async fn server_status(shell: State<'_, Shell>) -> Result<ServerStatu
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> Result<ServerStatus> {
-    shell.sign(move |desk, signer| desk.set_serving(signer, port).and_then(|()| serve_as_set(desk))).await
+    shell.sign(move |desk, signer| desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn add_client(shell: State<'_, Shell>, name: String) -> Result<String> {
-    shell.sign(move |desk, signer| Ok(desk.add_client(signer, &name)?.to_string())).await
+    shell.sign(move |desk, signer| Ok(desk.tasks().clients().add(signer, &name)?.to_string())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn grantable(shell: State<'_, Shell>) -> Result<Reads> {
-    shell.call(|desk| desk.grantable()).await
+    shell.call(|desk| desk.tasks().clients().grantable()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn grant_reads(shell: State<'_, Shell>, name: String, reads: Reads) -> Result<()> {
-    shell.sign(move |desk, signer| desk.grant_reads(signer, &name, reads)).await
+    shell.sign(move |desk, signer| desk.tasks().clients().grant_reads(signer, &name, reads)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn remove_client(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.remove_client(signer, &name)).await
+    shell.sign(move |desk, signer| desk.tasks().remove_client(signer, &name)).await
 }
 
 /// The address in full, and the card that is there.
@@ -110,37 +111,37 @@ pub(crate) async fn agent_card(shell: State<'_, Shell>, address: String) -> Resu
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn remote_agents(shell: State<'_, Shell>) -> Result<Vec<RemoteAgent>> {
-    shell.call(|desk| desk.remote_agents()).await
+    shell.call(|desk| desk.tasks().remote_agents()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn save_remote_agent(shell: State<'_, Shell>, agent: RemoteAgent, token: Option<String>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.save_remote_agent(signer, agent, token.as_deref())).await
+    shell.sign(move |desk, signer| desk.tasks().save_remote_agent(signer, agent, token.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn remove_remote_agent(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.remove_remote_agent(signer, &name)).await
+    shell.sign(move |desk, signer| desk.tasks().remove_remote_agent(signer, &name)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn tasks(shell: State<'_, Shell>, ended: bool) -> Result<Vec<TaskSummary>> {
-    shell.call(move |desk| desk.tasks(ended)).await
+    shell.call(move |desk| desk.tasks().list(ended)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn task(shell: State<'_, Shell>, task: String) -> Result<TaskView> {
-    shell.call(move |desk| desk.task(&task)).await
+    shell.call(move |desk| desk.tasks().get(&task)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn give_task(shell: State<'_, Shell>, agent: String, text: String) -> Result<String> {
-    shell.call(move |desk| desk.give_task(&agent, &text)).await
+    shell.call(move |desk| desk.tasks().give(&agent, &text)).await
 }
 
 #[derive(Deserialize, Type)]
@@ -166,19 +167,19 @@ pub(crate) async fn answer_task(shell: State<'_, Shell>, task: String, asked_in:
         TaskReply::Declined => Reply::No { reason: String::new() },
     };
     let signer = shell.key.signer();
-    shell.call(move |desk| desk.answer_task(signer.as_deref(), &task, &asked_in, reply)).await
+    shell.call(move |desk| desk.tasks().answer(signer.as_deref(), &task, &asked_in, reply)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn cancel_task(shell: State<'_, Shell>, task: String) -> Result<()> {
-    shell.call(move |desk| desk.cancel_task(&task)).await
+    shell.call(move |desk| desk.tasks().cancel(&task)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn retry_task(shell: State<'_, Shell>, task: String) -> Result<()> {
-    shell.call(move |desk| desk.retry_task(&task)).await
+    shell.call(move |desk| desk.tasks().retry(&task)).await
 }
 
 /// Asks where to put a file that an agent sent. False if the person declines.
@@ -189,7 +190,7 @@ pub(crate) async fn save_task_file(app: AppHandle, shell: State<'_, Shell>, name
         let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
         let chosen = app.dialog().file().set_file_name(name).blocking_save_file();
         let Some(path) = chosen.and_then(|path| path.into_path().ok()) else { return Ok(false) };
-        std::fs::write(&path, desk.artifact(&artifact)?).map_err(|cause| Error::file("write", &path, &cause))?;
+        std::fs::write(&path, desk.runs().artifact(&artifact)?).map_err(|cause| Error::file("write", &path, &cause))?;
         Ok(true)
     };
     shell.call(save).await

@@ -1,68 +1,68 @@
 //! People, policy and evidence.
 
-use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::Choices;
-use countersign_core::evidence::{Pack, PackScope};
-use countersign_core::team::{Admission, InForce, NewKey, Signing, TeamView};
+use countersign_core::features::evidence::{Pack, PackScope};
+use countersign_core::features::team::{Admission, InForce, NewKey, Signing, TeamView};
 use countersign_model::policy::{Role, Rule};
+use crate::shell::Shell;
 use std::path::PathBuf;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn team(shell: State<'_, Shell>) -> Result<Option<TeamView>> {
-    shell.call(|desk| desk.team()).await
+    shell.call(|desk| desk.people().team()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn write_card(shell: State<'_, Shell>, file: Option<PathBuf>) -> Result<PathBuf> {
-    shell.sign(move |desk, signer| desk.write_card(signer, file.as_deref())).await
+    shell.sign(move |desk, signer| desk.people().write_card(signer, file.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn export_team(shell: State<'_, Shell>, file: Option<PathBuf>) -> Result<PathBuf> {
-    shell.sign(move |desk, signer| desk.export_team(signer, file.as_deref())).await
+    shell.sign(move |desk, signer| desk.people().export_team(signer, file.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn admit(shell: State<'_, Shell>, card: PathBuf, admission: Admission) -> Result<String> {
-    shell.sign(move |desk, signer| desk.admit(signer, &card, &admission)).await
+    shell.sign(move |desk, signer| desk.people().admit(signer, &card, &admission)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn join_team(shell: State<'_, Shell>, file: PathBuf, code: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.join(signer, &file, &code)).await
+    shell.sign(move |desk, signer| desk.people().join(signer, &file, &code)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn assign_person(shell: State<'_, Shell>, person: String, role: Role, groups: Vec<String>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.assign(signer, &person, Some(role), Some(&groups))).await
+    shell.sign(move |desk, signer| desk.people().assign(signer, &person, Some(role), Some(&groups))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn remove_person(shell: State<'_, Shell>, person: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.remove_person(signer, &person)).await
+    shell.sign(move |desk, signer| desk.people().remove_person(signer, &person)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn revoke_key(shell: State<'_, Shell>, key: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.revoke_key(signer, &key)).await
+    shell.sign(move |desk, signer| desk.people().revoke_key(signer, &key)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn new_key(shell: State<'_, Shell>, forgot: bool, passphrase: String, card: Option<PathBuf>) -> Result<NewKey> {
     let new = match forgot {
-        true => shell.call(move |desk| desk.new_key(None, &passphrase, card.as_deref())).await?,
-        false => shell.sign(move |desk, old| desk.new_key(Some(old), &passphrase, card.as_deref())).await?,
+        true => shell.call(move |desk| desk.people().new_key(None, &passphrase, card.as_deref())).await?,
+        false => shell.sign(move |desk, old| desk.people().new_key(Some(old), &passphrase, card.as_deref())).await?,
     };
     shell.key.lock();
     Ok(new)
@@ -71,7 +71,7 @@ pub(crate) async fn new_key(shell: State<'_, Shell>, forgot: bool, passphrase: S
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn change_policy(shell: State<'_, Shell>, remove: Option<String>, add: Option<String>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.change_policy(signer, remove.as_deref(), add.as_deref())).await
+    shell.sign(move |desk, signer| desk.people().change_policy(signer, remove.as_deref(), add.as_deref())).await
 }
 
 /// The sentence as it would be signed, or how to write it.
@@ -84,24 +84,24 @@ pub(crate) fn read_rule(sentence: String) -> (bool, String) {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn signing(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices) -> Result<Signing> {
-    shell.call(move |desk| desk.signing(&plan, version, &choices)).await
+    shell.call(move |desk| desk.people().signing(&plan, version, &choices)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn run_signing(shell: State<'_, Shell>, run: String, left_out: Option<Vec<u32>>) -> Result<Signing> {
-    shell.call(move |desk| desk.run_signing(&run, left_out.as_deref())).await
+    shell.call(move |desk| desk.people().run_signing(&run, left_out.as_deref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn in_force(shell: State<'_, Shell>) -> Result<Vec<InForce>> {
-    shell.call(|desk| desk.in_force()).await
+    shell.call(|desk| desk.people().in_force()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn write_pack(shell: State<'_, Shell>, run: Option<String>, first_day: Option<String>, last_day: Option<String>, folder: PathBuf) -> Result<Pack> {
     let scope = PackScope { run, ..PackScope::days(first_day.as_deref(), last_day.as_deref())? };
-    shell.sign(move |desk, signer| desk.write_pack(signer, &scope, &folder)).await
+    shell.sign(move |desk, signer| desk.evidence().write_pack(signer, &scope, &folder)).await
 }

@@ -1,13 +1,13 @@
 //! The tray icon, from which work carries on while the window is closed.
 
-use super::notices;
-use crate::shell::Shell;
-use crate::{instance, window};
 use countersign_core::Result;
 use countersign_core::api::Desk;
-use countersign_core::goals::GoalSummary;
-use countersign_core::schedules::ScheduleState;
+use countersign_core::features::goals::GoalSummary;
+use countersign_core::features::schedules::ScheduleState;
 use countersign_model::goal::GoalStatus;
+use crate::{instance, window};
+use crate::shell::Shell;
+use super::notices;
 use std::panic::{self, AssertUnwindSafe};
 use tauri::menu::{MenuBuilder, MenuEvent};
 use tauri::tray::TrayIconBuilder;
@@ -33,7 +33,7 @@ pub(crate) fn has_work_ahead(desk: &Desk) -> Result<bool> {
         goal.status == GoalStatus::Active || goal.stop.as_ref().is_some_and(|it| it.watches)
     };
     Ok(desk.schedules().list()?.iter().any(|view| view.state == ScheduleState::Active)
-        || desk.goals()?.iter().any(goes_on))
+        || desk.goals().list()?.iter().any(goes_on))
 }
 
 /// The icon is made when it is first needed, which keeps its library out of the start-up.
@@ -56,7 +56,7 @@ fn choose(app: &AppHandle, item: MenuEvent) {
     match item.id().as_ref() {
         "quit" if !window::asks_about_runs(app) => return app.exit(0),
         "stop" => {
-            if let Err(error) = app.state::<Shell>().desk().and_then(|desk| desk.stop_everything()) {
+            if let Err(error) = app.state::<Shell>().desk().and_then(|desk| desk.goals().stop_everything()) {
                 notices::notify(app, &error.message, "Not every run was stopped.");
             }
         }

@@ -1,9 +1,9 @@
 //! Runs that fan out: their batches, packets and reports; replaying and rerunning; the practice shop.
 
+use countersign_core::{Result, workflow};
+use countersign_core::features::examples::Practice;
+use countersign_core::runs::{BatchTotal, FanReport, PacketPage, PacketQuery, Readiness, Replay, Rerun, StepView};
 use crate::shell::Shell;
-use countersign_core::Result;
-use countersign_core::api::StepView;
-use countersign_core::workflow::{self, BatchTotal, FanReport, PacketPage, PacketQuery, Practice, Readiness, Replay, Rerun};
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -15,7 +15,7 @@ static PRACTICE: OnceLock<Practice> = OnceLock::new();
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn readiness(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>) -> Result<Vec<Readiness>> {
-    shell.call(move |desk| desk.readiness(&plan, Some(version), &inputs)).await
+    shell.call(move |desk| desk.approvals().readiness(&plan, Some(version), &inputs)).await
 }
 
 
@@ -29,31 +29,31 @@ pub(crate) async fn add_up(amounts: Vec<BatchTotal>) -> Result<Vec<BatchTotal>> 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn packets(shell: State<'_, Shell>, run: String, step: String, query: PacketQuery) -> Result<PacketPage> {
-    shell.call(move |desk| desk.packets(&run, &step, &query)).await
+    shell.call(move |desk| desk.runs().packets(&run, &step, &query)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn packet(shell: State<'_, Shell>, run: String, step: String, packet: u32, after_events: Option<u32>) -> Result<Vec<StepView>> {
-    shell.call(move |desk| desk.packet(&run, &step, packet, after_events)).await
+    shell.call(move |desk| desk.runs().packet(&run, &step, packet, after_events)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn fan_reports(shell: State<'_, Shell>, run: String, most: u32) -> Result<Vec<FanReport>> {
-    shell.call(move |desk| desk.report(&run, Some(most))).await
+    shell.call(move |desk| desk.runs().report(&run, Some(most))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn replay(shell: State<'_, Shell>, run: String, position: u32) -> Result<Replay> {
-    shell.call(move |desk| desk.replay(&run, position)).await
+    shell.call(move |desk| desk.runs().replay(&run, position)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn rerun(shell: State<'_, Shell>, run: String, from: Option<String>) -> Result<Rerun> {
-    shell.call(move |desk| desk.rerun(&run, from.as_deref())).await
+    shell.call(move |desk| desk.runs().rerun(&run, from.as_deref())).await
 }
 
 
@@ -62,7 +62,7 @@ pub(crate) async fn rerun(shell: State<'_, Shell>, run: String, from: Option<Str
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn practice_is_open(shell: State<'_, Shell>, plan: String) -> Result<Option<bool>> {
-    shell.call(move |desk| Ok(desk.uses_practice(&plan)?.then(|| PRACTICE.get().is_some()))).await
+    shell.call(move |desk| Ok(desk.examples().uses_practice(&plan)?.then(|| PRACTICE.get().is_some()))).await
 }
 
 /// Its connections are signed if the key is unlocked.
@@ -71,7 +71,7 @@ pub(crate) async fn practice_is_open(shell: State<'_, Shell>, plan: String) -> R
 pub(crate) async fn open_practice(shell: State<'_, Shell>) -> Result<()> {
     let signer = shell.key.signer();
     if PRACTICE.get().is_none() {
-        let started = shell.call(move |desk| desk.start_practice(signer.as_deref())).await?;
+        let started = shell.call(move |desk| desk.examples().start_practice(signer.as_deref())).await?;
         PRACTICE.get_or_init(|| started);
     }
     Ok(())

@@ -105,5 +105,8 @@ pub fn refusals(desk: &Desk) -> Vec<Value> {
 pub fn request_changes(desk: &Desk, plan: &str, version: u32, note: &str) {
     use countersign_core::api;
     let person = api::Desk::open(&desk.home()).unwrap();
-    person.answer_request(plan, version, api::Objection::RequestChanges, note).unwrap();
+    person
+        .approvals()
+        .answer_request(plan, version, countersign_core::runs::Objection::RequestChanges, note)
+        .unwrap();
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{self, log, plan};
 use countersign_core::api::Desk;
-use countersign_core::drafts::{Draft, Resolution, SaveOutcome};
+use countersign_core::features::drafts::{Draft, Resolution, SaveOutcome};
 use countersign_model::edit::Choice;
 use countersign_model::plan::Plan;
 use serde_json::json;
@@ -21,9 +21,9 @@ impl Editor {
     }
 
     fn edit(&self, change: impl FnOnce(&mut Plan)) -> Draft {
-        let mut draft = self.desk.draft(&self.plan).unwrap();
+        let mut draft = self.desk.drafts().get(&self.plan).unwrap();
         change(&mut draft.content);
-        draft.revision = self.desk.save_draft(&draft).unwrap();
+        draft.revision = self.desk.drafts().save(&draft).unwrap();
         draft
     }
 
@@ -62,8 +62,9 @@ fn keeping_both_edits_of_a_text_doubles_nothing() {
         let editor = Editor::of(&markdown(base));
         let draft = editor.edit(|plan| plan.sections[0].body = mine.into());
         editor.cli.revise(&editor.plan, &markdown(theirs));
-        let save =
-            |resolution| editor.desk.save_version(&editor.plan, draft.revision, "", resolution).unwrap();
+        let save = |resolution| {
+            editor.desk.drafts().save_version(&editor.plan, draft.revision, "", resolution).unwrap()
+        };
         let SaveOutcome::Collided { collisions, .. } = save(None) else { panic!("no collision in {base}") };
         save(Some(Resolution { version: 2, choices: [(collisions[0].key.clone(), Choice::Both)].into() }));
         assert_eq!(editor.latest().sections[0].body, both);
@@ -75,17 +76,17 @@ fn an_archived_plan_cannot_be_edited_and_its_draft_waits() {
     let editor = Editor::of(&plan(&[log("one")]));
     let (desk, plan) = (&editor.desk, editor.plan.as_str());
     let draft = editor.edit(|plan| plan.title = "Later".into());
-    desk.set_archived(plan, true).unwrap();
+    desk.library().set_archived(plan, true).unwrap();
     for refused in [
-        desk.draft(plan).map(drop),
-        desk.save_draft(&draft).map(drop),
-        desk.save_version(plan, draft.revision, "", None).map(drop),
-        desk.restore_version(plan, 1, 1).map(drop),
+        desk.drafts().get(plan).map(drop),
+        desk.drafts().save(&draft).map(drop),
+        desk.drafts().save_version(plan, draft.revision, "", None).map(drop),
+        desk.reviews().restore_version(plan, 1, 1).map(drop),
     ] {
         assert_eq!(refused.unwrap_err().code, "archived");
     }
-    desk.set_archived(plan, false).unwrap();
-    assert_eq!(desk.draft(plan).unwrap(), draft);
+    desk.library().set_archived(plan, false).unwrap();
+    assert_eq!(desk.drafts().get(plan).unwrap(), draft);
 }
 
 #[test]
@@ -97,9 +98,9 @@ fn a_link_that_is_removed_and_restored_voids_no_approval() {
     let editor = Editor::of(&markdown("a, b"));
     editor.cli.approve(&editor.plan, &[]);
     editor.edit(|plan| drop(plan.steps[2].needs.remove(0)));
-    assert!(editor.desk.check_draft(&editor.plan).unwrap().needs_new_approval);
+    assert!(editor.desk.drafts().check(&editor.plan).unwrap().needs_new_approval);
     editor.edit(|plan| plan.steps[2].needs.push("a".into()));
-    assert!(!editor.desk.check_draft(&editor.plan).unwrap().edited);
+    assert!(!editor.desk.drafts().check(&editor.plan).unwrap().edited);
     assert_eq!(editor.cli.revise(&editor.plan, &markdown("b, a"))["added"], false);
     editor.cli.run(&editor.plan, 0);
 }
@@ -108,7 +109,7 @@ fn a_link_that_is_removed_and_restored_voids_no_approval() {
 fn an_amount_keeps_its_places_through_the_window() {
     let editor = Editor::of(&plan(&["tool: data.value\nwith: { value: { amount: 1200.50 } }"]));
     editor.edit(|plan| plan.steps[0].with["value"] = json!({ "amount": 1200.5 }));
-    let kept = editor.desk.draft(&editor.plan).unwrap().content;
+    let kept = editor.desk.drafts().get(&editor.plan).unwrap().content;
     assert_eq!(kept.steps[0].with["value"]["amount"].to_string(), "1200.50");
 }
 
@@ -118,8 +119,10 @@ fn trying_a_draft_reads_files_and_does_nothing_else() {
     let steps = [server.post("/pay"), log("one"), "id: read\ntool: table.read\nwith: { path: a.csv }".into()];
     let editor = Editor::of(&plan(&steps));
     editor.cli.write("a.csv", "name\nAna\n");
-    assert!(editor.desk.try_draft_step(&editor.plan, "read").unwrap().is_none());
+    assert!(editor.desk.runs().try_draft_step(&editor.plan, "read").unwrap().is_none());
     editor.edit(|plan| plan.steps[2].with["path"] = "b.csv".into());
-    assert!(editor.desk.try_draft_step(&editor.plan, "read").unwrap().unwrap().message.contains("b.csv"));
+    assert!(
+        editor.desk.runs().try_draft_step(&editor.plan, "read").unwrap().unwrap().message.contains("b.csv")
+    );
     assert!(server.calls().is_empty() && editor.cli.logged().is_empty());
 }

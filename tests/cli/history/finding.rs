@@ -1,7 +1,7 @@
 //! Filters, search, saved views, charts, exports, and the index behind them.
 
 use crate::support::*;
-use countersign_core::history::RunQuery;
+use countersign_core::features::history::RunQuery;
 use serde_json::{Value, json};
 use std::fs;
 use std::process::Command;
@@ -88,7 +88,7 @@ fn pages_join_up_and_each_bar_of_a_chart_selects_what_it_counts() {
     let core = countersign_core::api::Desk::open(&desk.home()).unwrap();
     let (mut paged, mut after) = (Vec::new(), None);
     while paged.is_empty() || after.is_some() {
-        let page = core.find_runs(&RunQuery::default(), after, 3).unwrap();
+        let page = core.history().find_runs(&RunQuery::default(), after, 3).unwrap();
         paged.extend(page.rows.into_iter().map(|row| row.run));
         after = page.next;
     }
@@ -97,7 +97,7 @@ fn pages_join_up_and_each_bar_of_a_chart_selects_what_it_counts() {
     let charts = desk.ok(&["history", "charts"]);
     let selected = |bar: &Value| {
         let query = serde_json::from_value(bar["query"].clone()).unwrap();
-        core.find_runs(&query, None, 100).unwrap().rows.len() as u64
+        core.history().find_runs(&query, None, 100).unwrap().rows.len() as u64
     };
     let sum = |bars: &Value, field| {
         bars.as_array().unwrap().iter().map(|bar| bar[field].as_u64().unwrap()).sum::<u64>()

@@ -2,8 +2,9 @@
 
 use super::plans::{FIRST, REORDERED};
 use crate::support::{Desk, column};
-use countersign_core::api::{self, Objection};
-use countersign_core::review::CommentTarget;
+use countersign_core::api;
+use countersign_core::features::review::CommentTarget;
+use countersign_core::runs::Objection;
 use countersign_model::changes::Place;
 use serde_json::json;
 
@@ -87,10 +88,11 @@ fn an_agent_reads_the_request_for_changes_with_each_comment_once() {
 
     let window = api::Desk::open(&desk.home()).unwrap();
     window
+        .reviews()
         .comment(&plan, &CommentTarget::New { version: 1, place: Place::Plan, quote: None }, "Which drive?")
         .unwrap();
-    let request = window.feedback(&plan, "Not yet.").unwrap();
-    window.answer_request(&plan, 1, Objection::RequestChanges, &request).unwrap();
+    let request = window.reviews().feedback(&plan, "Not yet.").unwrap();
+    window.approvals().answer_request(&plan, 1, Objection::RequestChanges, &request).unwrap();
 
     assert_eq!(desk.text(&["plan", "feedback", &plan]).trim_end(), request);
     let json = desk.ok(&["plan", "feedback", &plan]);

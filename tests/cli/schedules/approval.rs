@@ -2,8 +2,10 @@
 
 use super::clock::{Clocked, daily, every};
 use crate::support::{FAILING, log, plan, wait_until};
-use countersign_core::api::{Objection, Standing, StartOptions};
-use countersign_core::schedules::{Outcome, ScheduleState};
+use countersign_core::api::StartOptions;
+use countersign_core::features::agents::Standing;
+use countersign_core::features::schedules::{Outcome, ScheduleState};
+use countersign_core::runs::Objection;
 use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, RelativeDate, Timing};
 
 const START: &str = "2024-01-01T00:00Z";
@@ -148,7 +150,7 @@ fn a_schedule_can_ask_each_time() {
     // An approval from before the question is no answer to it.
     assert_eq!(desk.tick("2024-01-01T09:00Z") + desk.tick("2024-01-01T09:01Z"), 0);
     assert_eq!(desk.cli.ok(&["inbox"])[0]["asked_by"], "Schedule");
-    desk.desk.answer_request(&plan, 1, Objection::Reject, "").unwrap();
+    desk.desk.approvals().answer_request(&plan, 1, Objection::Reject, "").unwrap();
 
     desk.tick("2024-01-02T09:00Z");
     desk.cli.approve(&plan, &[]);

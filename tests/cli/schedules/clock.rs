@@ -2,7 +2,7 @@
 
 use crate::support::{Desk, PASSPHRASE, log, plan};
 use countersign_core::api::{self, Signer};
-use countersign_core::schedules::{Allowance, ScheduleView, Schedules};
+use countersign_core::features::schedules::{Allowance, ScheduleView, Schedules};
 use countersign_model::schedule::{IfMissed, Recurrence, Timing};
 
 /// The gate keeps the real clock, so tests' times are in the past and their approvals end in the future.
@@ -29,8 +29,8 @@ impl Clocked {
         Self { signer: desk.unlock(PASSPHRASE).unwrap(), cli, desk }
     }
 
-    pub fn at(&self, now: &str) -> Schedules<'_> {
-        self.desk.schedules_at(now.parse().unwrap())
+    pub fn at(&self, now: &str) -> Schedules {
+        self.desk.schedules().at(now.parse().unwrap())
     }
 
     /// A new plan that logs this line.
@@ -62,7 +62,7 @@ impl Clocked {
     /// What became of its times, oldest first, such as "missed×2 started".
     pub fn fates(&self, schedule: &str) -> String {
         let past = self.desk.schedules().get(schedule).unwrap().past;
-        let word = |time: &countersign_core::schedules::PastTime| {
+        let word = |time: &countersign_core::features::schedules::PastTime| {
             let kind = serde_json::json!(time.passed.fate)["kind"].as_str().unwrap().to_owned();
             if time.passed.times > 1 { format!("{kind}×{}", time.passed.times) } else { kind }
         };

@@ -2,7 +2,7 @@
 
 use super::clock::{Clocked, every};
 use crate::support::{FAILING, Holdup, Server, id, log, plan};
-use countersign_core::schedules::{AttentionKind, ScheduleState};
+use countersign_core::features::schedules::{AttentionKind, ScheduleState};
 use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, RelativeDate};
 use serde_json::json;
 

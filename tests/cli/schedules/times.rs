@@ -136,7 +136,7 @@ fn a_time_that_several_see_at_once_fires_once() {
         let own = api::Desk::open(&home).unwrap();
         for day in 1..=5 {
             together.wait();
-            let runs = own.schedules_at(format!("2024-01-0{day}T09:00Z").parse().unwrap()).tick().unwrap();
+            let runs = own.schedules().at(format!("2024-01-0{day}T09:00Z").parse().unwrap()).tick().unwrap();
             runs.into_iter().for_each(|run| drop(run.drive(drop)));
         }
     };

@@ -121,10 +121,10 @@ fn testing_runs_no_command_that_nobody_signed() {
         tools: Vec::new(),
     };
     let unsaved = Connection::new("bot".to_owned(), Service::Mcp(service));
-    assert_eq!(api.test_connection(&unsaved, None).unwrap_err().code, "unsigned_plugin");
+    assert_eq!(api.connections().test(&unsaved, None).unwrap_err().code, "unsigned_plugin");
     desk.write("argument", "text");
     scripted(&desk, "");
-    assert_eq!(api.test_connection(&unsaved, None).unwrap_err().code, "unsigned_plugin");
+    assert_eq!(api.connections().test(&unsaved, None).unwrap_err().code, "unsigned_plugin");
     assert!(!mark.exists());
     desk.ok(&["connection", "test", "bot"]);
     desk.ok(&["verify"]);

@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 use countersign_agents::setup::{self, AgentStatus, Launch, Link, SettingsChange, Wish};
 use countersign_agents::{Agent, hook, mcp};
 use countersign_core::Result;
-use countersign_core::api::{AgentDesk, Desk};
+use countersign_core::api::{AgentDesk, Desk, host};
 use countersign_model::plan::Span;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -35,8 +35,8 @@ pub struct Caller {
 
 impl Caller {
     fn open(&self, name: &str) -> Result<AgentDesk> {
-        let desk = Desk::open(&self.home.clone().map_or_else(Desk::default_home, Ok)?)?;
-        desk.start_logging();
+        let desk = Desk::open(&self.home.clone().map_or_else(host::default_home, Ok)?)?;
+        host::start_logging(&desk);
         Ok(desk.for_agent(name))
     }
 }
@@ -114,7 +114,7 @@ fn answer_hook(Hook { wait, plans, caller }: Hook) -> ExitCode {
 }
 
 pub fn dispatch(command: AgentCommand) -> Result<Reply> {
-    let launch = Launch::find(&Desk::default_home()?)?;
+    let launch = Launch::find(&host::default_home()?)?;
     let (Which { agent, preview }, wish) = match command {
         AgentCommand::List => return list(&launch),
         AgentCommand::Connect { which, plans_only } => (which, Wish::Connect { holds_effects: !plans_only }),

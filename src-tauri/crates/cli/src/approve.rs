@@ -4,11 +4,10 @@ use crate::args::{Approve, Job, Terms};
 use crate::output::{Reply, section, tell};
 use crate::workflow::{describe_batch, describe_readiness};
 use crate::{passphrase, plan};
-use countersign_core::api::{
-    ApprovalView, AskedCall, Choices, Desk, Rehearsal, Rehearsed, Request, RunRequest,
-};
+use countersign_core::api::{Choices, Desk};
+use countersign_core::runs::{ApprovalView, AskedCall, Rehearsal, Rehearsed, Request, RunRequest};
 use countersign_core::tools::Preview;
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::signed::{Carry, NAMESPACE};
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -19,13 +18,13 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     let (plan, version) = match (&asked.run, &asked.plan, asked.version) {
         (None, Some(plan), Some(version)) => (plan, version),
         (Some(run), ..) => {
-            let mut request = desk.run_request(run)?;
+            let mut request = desk.approvals().run_request(run)?;
             let left_out = left_out(&request, &asked);
             if !(asked.leave_out.is_empty() && asked.include.is_empty()) {
-                request = desk.batch_request(run, Some(&left_out))?;
+                request = desk.approvals().batch_request(run, Some(&left_out))?;
             }
             show(&describe_run_request(&request));
-            let approval = desk.approve_batch(
+            let approval = desk.approvals().approve_batch(
                 &passphrase::unlock(desk)?,
                 run,
                 Some(&left_out),
@@ -39,20 +38,30 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
             (json["calls"], json["later"]) = (json!(request.calls), json!(request.later));
             return Reply::new(json, text);
         }
-        _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
+        _ => {
+            return Err(Error::bad_input(
+                Code::Usage,
+                "Name a plan and its version, or a run.",
+                "Add --help.",
+            ));
+        }
     };
     let mut choices = choices(&asked)?;
-    desk.check_typed_inputs(plan, Some(version), &choices.inputs)?;
-    let request = desk.request(plan, Some(version), &choices.inputs)?;
+    desk.library().check_typed_inputs(plan, Some(version), &choices.inputs)?;
+    let request = desk.approvals().request(plan, Some(version), &choices.inputs)?;
     request.obstacle.clone().map_or(Ok(()), Err)?;
     show(&describe(&request, choices.carry));
     let is_workflow = request.assessment.steps.iter().any(|step| step.repeated);
-    let checks = if is_workflow { desk.readiness(plan, Some(version), &choices.inputs)? } else { Vec::new() };
+    let checks = if is_workflow {
+        desk.approvals().readiness(plan, Some(version), &choices.inputs)?
+    } else {
+        Vec::new()
+    };
     if is_workflow {
         show(&describe_readiness(&checks));
     }
     if asked.terms.bind_rehearsal {
-        let rehearsal = desk.rehearse(plan, Some(version), &choices.inputs)?;
+        let rehearsal = desk.runs().rehearse(plan, Some(version), &choices.inputs)?;
         show(&describe_rehearsal(&rehearsal));
         choices.binding = Some(rehearsal.binding);
     }
@@ -112,19 +121,19 @@ pub fn describe(request: &Request, carry: Carry) -> String {
 }
 
 pub fn revoke(desk: &Desk, approval: &str) -> Result<Reply> {
-    desk.revoke(approval)?;
+    desk.approvals().revoke(approval)?;
     Reply::new(json!({"approval": approval, "state": "withdrawn"}), "The approval is withdrawn.")
 }
 
 pub fn signature(desk: &Desk, approval: &str) -> Result<Reply> {
-    let (signed, public_key) = desk.signature(approval)?;
+    let (signed, public_key) = desk.approvals().signature(approval)?;
     let json = json!({"statement": signed.statement, "signature": signed.signature, "namespace": NAMESPACE, "public_key": public_key});
     Ok(Reply::new(json, "")?.always_json())
 }
 
 pub fn rehearse(desk: &Desk, job: &Job) -> Result<Reply> {
     let rehearsal =
-        desk.rehearse(&job.plan, job.version, &job.inputs.checked(desk, &job.plan, job.version)?)?;
+        desk.runs().rehearse(&job.plan, job.version, &job.inputs.checked(desk, &job.plan, job.version)?)?;
     Reply::new(&rehearsal, format!("{}\nNothing was changed.", describe_rehearsal(&rehearsal).trim_start()))
 }
 

@@ -2,6 +2,7 @@
 
 use crate::progress::Mode;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use countersign_core::Code;
 use countersign_model::plan::{Money, Span};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -192,7 +193,7 @@ impl Inputs {
         version: Option<u32>,
     ) -> countersign_core::Result<BTreeMap<String, String>> {
         let typed = self.typed()?;
-        desk.check_typed_inputs(plan, version, &typed)?;
+        desk.library().check_typed_inputs(plan, version, &typed)?;
         Ok(typed)
     }
 
@@ -201,7 +202,7 @@ impl Inputs {
         for (key, value) in &self.input {
             if typed.insert(key.clone(), value.clone()).is_some_and(|other| other != *value) {
                 let message = format!("The input “{key}” is given twice, with different values.");
-                return Err(countersign_core::Error::bad_input("inputs", message, "Give it once."));
+                return Err(countersign_core::Error::bad_input(Code::Inputs, message, "Give it once."));
             }
         }
         Ok(typed)

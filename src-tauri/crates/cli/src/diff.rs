@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 const CONTEXT: usize = 40;
 
 pub fn diff(desk: &Desk, plan: &str, a: u32, b: u32, html: bool) -> Result<Reply> {
-    let comparison = desk.compare(plan, a, b)?;
+    let comparison = desk.reviews().compare(plan, a, b)?;
     let Comparison { material, old_risk, new_risk, changes, parts, .. } = &comparison;
     let entry = |Change { sentence, material, reason, serious, step, old, new, .. }: &Change| {
         json!({
@@ -23,7 +23,7 @@ pub fn diff(desk: &Desk, plan: &str, a: u32, b: u32, html: bool) -> Result<Reply
         "changes": changes.iter().map(entry).collect::<Value>(),
     });
     if html {
-        let page = desk.export_page(plan, Some(b), Some(a))?;
+        let page = desk.reviews().export_page(plan, Some(b), Some(a))?;
         json["html"] = page.as_str().into();
         return Reply::document(json, page);
     }
@@ -71,7 +71,7 @@ fn marked(pieces: &[Piece]) -> String {
 }
 
 pub fn page(desk: &Desk, plan: &str, version: Option<u32>) -> Result<Reply> {
-    let html = desk.export_page(plan, version, None)?;
+    let html = desk.reviews().export_page(plan, version, None)?;
     Reply::document(json!({"plan": plan, "html": html}), html)
 }
 
@@ -80,9 +80,12 @@ pub fn feedback(desk: &Desk, plan: &str) -> Result<Reply> {
     let decision = view.decisions.iter().rfind(|decision| decision.version == view.version.number);
     let note = decision.map_or("", |decision| &decision.note);
     // A request made in the window already holds the comments that were open then.
-    let feedback =
-        if note.contains(&desk.feedback(plan, "")?) { note.into() } else { desk.feedback(plan, note)? };
-    let mut comments = desk.discussion(plan, None)?.threads;
+    let feedback = if note.contains(&desk.reviews().feedback(plan, "")?) {
+        note.into()
+    } else {
+        desk.reviews().feedback(plan, note)?
+    };
+    let mut comments = desk.reviews().discussion(plan, None)?.threads;
     comments.retain(|thread| thread.resolved_by.is_none());
     let text =
         if feedback.is_empty() { "Nobody has asked for changes to the latest version." } else { &feedback };

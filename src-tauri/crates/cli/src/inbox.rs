@@ -15,19 +15,20 @@ fn row(kind: &str, field: &str, id: String, label: &str, title: String) -> Row {
 
 pub fn list(desk: &Desk) -> Result<Reply> {
     let mut rows: Vec<Row> = Vec::new();
-    for it in desk.inbox()? {
+    for it in desk.inbox().list()? {
         rows.push((json!(it), [it.run.unwrap_or(it.plan), it.risk.label().into(), it.message]));
     }
-    for it in desk.open_forms()? {
+    for it in desk.questions().open_forms()? {
         let (mut json, line) = row("questions", "form", it.form, "Questions", it.title);
         json["asked_by"] = it.asked_by.into();
         rows.push((json, line));
     }
-    let received = desk.received_requests()?.into_iter().filter(|it| it.waits);
+    let received = desk.remote_approval().received_requests()?.into_iter().filter(|it| it.waits);
     rows.extend(received.map(|it| row("received", "request", it.request, "From your team", it.title)));
-    let tasks = desk.tasks(false)?.into_iter().filter(|it| it.needs_person && it.waits_as_plan.is_none());
+    let tasks =
+        desk.tasks().list(false)?.into_iter().filter(|it| it.needs_person && it.waits_as_plan.is_none());
     rows.extend(tasks.map(|it| row("task", "task", it.task, "Task", it.title)));
-    let goals = desk.goals()?.into_iter().filter(|it| it.needs_attention);
+    let goals = desk.goals().list()?.into_iter().filter(|it| it.needs_attention);
     rows.extend(goals.map(|it| row("goal", "goal", it.goal, "Goal", it.title)));
     for it in desk.schedules().list()? {
         let Some(attention) = it.attention else { continue };

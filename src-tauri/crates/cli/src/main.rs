@@ -25,8 +25,8 @@ mod workflow;
 
 use args::{Cli, Command, Program};
 use clap::Parser;
-use countersign_core::api::Desk;
-use countersign_core::{Error, Result};
+use countersign_core::api::{Desk, host};
+use countersign_core::{Code, Error, Result};
 use countersign_model::run::Stop;
 use output::Reply;
 use std::process::ExitCode;
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
             let text = usage.render().to_string();
             let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
             return output::fail(
-                &Error::bad_input("usage", message, "Add --help to see what it takes."),
+                &Error::bad_input(Code::Usage, message, "Add --help to see what it takes."),
                 true,
             );
         }
@@ -54,8 +54,8 @@ fn main() -> ExitCode {
 }
 
 fn open_desk() -> Result<Desk> {
-    let desk = Desk::open(&Desk::default_home()?)?;
-    desk.start_logging();
+    let desk = Desk::open(&host::default_home()?)?;
+    host::start_logging(&desk);
     Ok(desk)
 }
 

@@ -3,8 +3,8 @@
 use crate::output::{BAD_INPUT, Reply, list_problems, section, table, words};
 use crate::{diff, open_desk};
 use clap::Subcommand;
-use countersign_core::api::Desk;
-use countersign_core::intake::check_plan;
+use countersign_core::api::{Desk, host};
+use countersign_core::features::intake::check_plan;
 use countersign_core::{Error, Result};
 use countersign_model::assess::Assessment;
 use countersign_model::format::to_markdown;
@@ -112,8 +112,8 @@ pub fn read(file: &Path) -> Result<(String, Vec<u8>)> {
 
 fn check(file: &Path) -> Result<Reply> {
     let (name, bytes) = read(file)?;
-    let desk = Desk::default_home().ok().map(|home| Desk::open_existing(&home)).transpose()?.flatten();
-    let (imported, assessment) = check_plan(desk.as_ref(), &name, &bytes)?;
+    let desk = host::default_home().ok().map(|home| host::open_existing(&home)).transpose()?.flatten();
+    let (imported, assessment) = check_plan(desk.map(|desk| desk.intake()).as_ref(), &name, &bytes)?;
     let (plan, problems) = (&imported.plan, &imported.problems);
     let title = plain(&plan.title);
     let text = format!("{title}\n{}\n{}", describe(&assessment), list_problems(problems));
@@ -163,16 +163,22 @@ pub fn describe(assessment: &Assessment) -> String {
 fn import(desk: &Desk, file: &Path, plan: Option<&str>, moves: bool, folder: Option<&Path>) -> Result<Reply> {
     let (name, bytes) = read(file)?;
     let saved = match moves {
-        true => desk.import_without_keys(&crate::passphrase::unlock(desk)?, plan, (&name, &bytes), folder)?,
+        true => desk.intake().import_without_keys(
+            &crate::passphrase::unlock(desk)?,
+            plan,
+            (&name, &bytes),
+            folder,
+        )?,
         // Any program or agent can run this, and no passphrase says who did.
-        false => desk.import_plan_as(countersign_core::api::COMMAND_LINE, plan, &name, &bytes).map_err(
-            |mut error| {
+        false => desk
+            .intake()
+            .import_plan_as(countersign_core::plans::COMMAND_LINE, plan, &name, &bytes)
+            .map_err(|mut error| {
                 if error.problems.iter().any(is_about_secret) {
                     error.hint += " For a key in a request's header, repeat this with --move-secrets.";
                 }
                 error
-            },
-        )?,
+            })?,
     };
     let outcome = match (saved.added, saved.version, saved.material) {
         (false, ..) => "Nothing changed, so no version was added.",
@@ -205,7 +211,7 @@ fn list(desk: &Desk, archived: bool) -> Result<Reply> {
 }
 
 fn show(desk: &Desk, plan: &str) -> Result<Reply> {
-    let (view, approvals) = (desk.plan(plan, None)?, desk.approvals(plan)?);
+    let (view, approvals) = (desk.plan(plan, None)?, desk.approvals().of_plan(plan)?);
     let versions = view.versions.iter().map(|it| {
         [
             it.number.to_string(),

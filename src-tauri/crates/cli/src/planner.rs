@@ -3,12 +3,12 @@
 use crate::output::{BAD_INPUT, FAILED, Reply, WAITING, list_problems, section, tell};
 use crate::{open_desk, passphrase, plan};
 use clap::{Args, Subcommand};
-use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::planner::{
     NoteKind, OwnedPlanning, PlanOptions, PlanRequest, Planning, PlanningNote, PlanningState, Strategy,
     advise,
 };
+use countersign_core::{Code, Result};
 use countersign_model::plan::Money;
 use serde_json::json;
 use std::path::Path;
@@ -140,16 +140,16 @@ pub fn dispatch(command: PlannerCommand, json: bool) -> Result<Reply> {
         }
         PlannerCommand::Continue { planning } => {
             let desk = open_desk()?;
-            drive(&desk, desk.resume_planning(&planning)?, json)
+            drive(&desk, desk.plannings().resume(&planning)?, json)
         }
         PlannerCommand::Cancel { planning } => {
             let desk = open_desk()?;
-            desk.cancel_planning(&planning)?;
-            Ok(outcome(&desk, desk.planning(&planning)?)?.exit(0))
+            desk.plannings().cancel(&planning)?;
+            Ok(outcome(&desk, desk.plannings().get(&planning)?)?.exit(0))
         }
         PlannerCommand::Ask { plan, question, version, model: name, no_model } => {
             let strategy = model(name).or(no_model.then_some(Strategy::Recipes));
-            let answer = open_desk()?.ask_about_plan(&plan, version, &question, strategy)?;
+            let answer = open_desk()?.plannings().ask_about_plan(&plan, version, &question, strategy)?;
             let steps = answer.steps.iter().map(|it| format!("{}. {}: {}", it.number, it.title, it.sentence));
             let sections: String =
                 answer.sections.iter().map(|it| section(&it.heading, it.body.lines())).collect();
@@ -176,9 +176,10 @@ fn set_command(desk: &Desk, argv: Vec<String>, remove: bool) -> Result<Reply> {
             _ => word,
         };
         let argv: Vec<String> = argv.into_iter().map(full).collect();
-        desk.set_planner_command(&passphrase::unlock(desk)?, Some(&argv[..]).filter(|_| !remove))?;
+        desk.plannings()
+            .set_planner_command(&passphrase::unlock(desk)?, Some(&argv[..]).filter(|_| !remove))?;
     }
-    let choices = desk.planner_choices()?;
+    let choices = desk.plannings().choices()?;
     let text = match &choices.command {
         Some(argv) => format!("{}\n{}", argv.join(" "), choices.command_warning.unwrap_or_default()),
         None => "No program is set up as a planner. Name one after `--`.".into(),
@@ -231,7 +232,7 @@ fn outcome(desk: &Desk, planning: Planning) -> Result<Reply> {
         }
         (_, Some(failure), _) => {
             json["error"] = json!(failure);
-            let exit = if failure.code == "no_recipe" { BAD_INPUT } else { FAILED };
+            let exit = if Code::NoRecipe.is_named(&failure.code) { BAD_INPUT } else { FAILED };
             (format!("error: {}\nhint: {}\n", failure.message, failure.hint), exit)
         }
         (PlanningState::Cancelled, ..) => ("The planning was cancelled.\n".into(), FAILED),

@@ -1,7 +1,7 @@
 //! Reports a run while it works.
 
 use crate::output::tell;
-use countersign_core::api::{Report, RunView};
+use countersign_core::runs::{Report, RunView};
 use countersign_model::run::{AfterFailure, PacketEnd, RunEvent};
 use std::cell::Cell;
 use std::collections::HashMap;

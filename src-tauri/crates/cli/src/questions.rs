@@ -21,20 +21,20 @@ pub struct Answer {
 }
 
 pub fn list(desk: &Desk, plan: Option<&str>) -> Result<Reply> {
-    let forms = plan.map_or_else(|| desk.open_forms(), |plan| desk.forms_of(plan))?;
+    let forms = plan.map_or_else(|| desk.questions().open_forms(), |plan| desk.questions().forms_of(plan))?;
     let text: String = forms.iter().map(describe).collect();
     Reply::new(&forms, if forms.is_empty() { "There are no questions." } else { text.trim_start() })
 }
 
 pub fn answer(desk: &Desk, given: Answer) -> Result<Reply> {
     if given.decline {
-        return Reply::new(desk.decline_form(&given.form)?, "The questions were declined.");
+        return Reply::new(desk.questions().decline_form(&given.form)?, "The questions were declined.");
     }
     let mut answers = gathered(given.answers);
-    for question in desk.form(&given.form)?.questions {
+    for question in desk.questions().form(&given.form)?.questions {
         answers.entry(question.id).or_insert(question.suggested);
     }
-    let form = desk.answer_form(&given.form, &answers)?;
+    let form = desk.questions().answer_form(&given.form, &answers)?;
     Reply::new(&form, describe(&form).trim_start())
 }
 

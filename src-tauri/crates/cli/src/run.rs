@@ -4,8 +4,9 @@ use crate::args::{self, Job, Settle, Watch, key_and_value};
 use crate::output::{FAILED, Reply, WAITING, section, tell};
 use crate::progress::{Mode, Progress};
 use crate::{passphrase, show};
-use countersign_core::Result;
-use countersign_core::api::{Desk, OwnedRun, StartOptions};
+use countersign_core::api::{Desk, StartOptions};
+use countersign_core::runs::OwnedRun;
+use countersign_core::{Code, Result};
 use countersign_model::run::{RunStatus, Stop};
 use countersign_model::signed::Answer;
 use serde_json::json;
@@ -33,7 +34,7 @@ pub fn settle(desk: &Desk, asked: &Settle, mode: Mode) -> Result<Reply> {
     let settle = |signer| desk.settle(signer, &asked.run, &asked.step, answer, &asked.note);
     let signer;
     let owned = match settle(None) {
-        Err(error) if error.code == "signature_needed" => {
+        Err(error) if error.is(Code::SignatureNeeded) => {
             signer = passphrase::unlock(desk)?;
             settle(Some(&signer))?
         }
@@ -60,17 +61,22 @@ pub struct Supply {
 
 pub fn supply(desk: &Desk, asked: &Supply, json: bool) -> Result<Reply> {
     let mode = asked.watch.mode(json);
-    let found = asked.look_up.then(|| desk.look_up_result(&asked.run, &asked.step)).transpose()?;
+    let found = asked.look_up.then(|| desk.runs().look_up_result(&asked.run, &asked.step)).transpose()?;
     let mut typed = found.unwrap_or_default();
     typed.extend(asked.value.iter().cloned());
     if mode == Mode::Words {
         tell(&section("Supplying", typed.iter().map(|(name, value)| format!("{name}: {value}"))));
     }
-    drive(desk, desk.supply_result(&passphrase::unlock(desk)?, &asked.run, &asked.step, &typed)?, mode, None)
+    drive(
+        desk,
+        desk.runs().supply_result(&passphrase::unlock(desk)?, &asked.run, &asked.step, &typed)?,
+        mode,
+        None,
+    )
 }
 
 pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Result<Reply> {
-    let preview = desk.rollback_preview(run)?;
+    let preview = desk.approvals().rollback_preview(run)?;
     let undo = preview.undo.iter().map(|call| format!("Step {}: {}", call.number, call.sentence));
     let text =
         section("Will be undone, in this order", undo) + &section("Cannot be undone", &preview.remains);
@@ -83,13 +89,13 @@ pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Resu
     if mode == Mode::Words {
         tell(&text);
     }
-    let owned = desk.roll_back(&passphrase::unlock(desk)?, run, Some(&preview.seen))?;
+    let owned = desk.approvals().roll_back(&passphrase::unlock(desk)?, run, Some(&preview.seen))?;
     drive_to(desk, owned, mode, Some(RunStatus::RolledBack), Some(&preview.remains))
 }
 
 pub fn dismiss(desk: &Desk, run: &str) -> Result<Reply> {
-    desk.dismiss_failures(run)?;
-    let status = desk.run_in_brief(run)?.status;
+    desk.runs().dismiss_failures(run)?;
+    let status = desk.runs().get_in_brief(run)?.status;
     Reply::new(json!({"run": run, "status": status}), format!("Run {run} is out of the inbox."))
 }
 
@@ -106,12 +112,12 @@ fn drive_to(
     foreseen: Option<&Vec<String>>,
 ) -> Result<Reply> {
     let run = owned.id().to_string();
-    let progress = Progress::new(mode, || desk.run_in_brief(&run).ok());
+    let progress = Progress::new(mode, || desk.runs().get_in_brief(&run).ok());
     let status = owned.drive(|report| progress.report(&report)).map_err(|mut error| {
         error.hint = format!("{} Then go on with `countersign resume {run}`.", error.hint);
         error
     })?;
-    let view = desk.run_in_brief(&run)?;
+    let view = desk.runs().get_in_brief(&run)?;
     let json = json!({
         "run": run, "status": status, "plan": view.plan, "version": view.version,
         "waiting": view.waiting, "failure": view.failure, "audit": view.audit,
@@ -129,7 +135,7 @@ fn drive_to(
 }
 
 pub fn stop(desk: &Desk, run: &str, stop: Stop) -> Result<Reply> {
-    desk.stop(run, stop)?;
+    desk.runs().stop(run, stop)?;
     let status = await_stop(desk, run, Instant::now() + STOP_PATIENCE)?;
     let text = match status {
         RunStatus::Running => "The run stops when the step that is under way has ended.".into(),
@@ -139,7 +145,7 @@ pub fn stop(desk: &Desk, run: &str, stop: Stop) -> Result<Reply> {
 }
 
 pub fn stop_everything(desk: &Desk) -> Result<Reply> {
-    let (stopped, deadline) = (desk.stop_everything()?, Instant::now() + STOP_PATIENCE);
+    let (stopped, deadline) = (desk.goals().stop_everything()?, Instant::now() + STOP_PATIENCE);
     let statuses =
         stopped.iter().map(|run| Ok((run, await_stop(desk, run, deadline)?))).collect::<Result<Vec<_>>>()?;
     let text = section("Stopped", statuses.iter().map(|(run, status)| format!("{run}: {}", status.label())));
@@ -152,7 +158,7 @@ pub fn stop_everything(desk: &Desk) -> Result<Reply> {
 
 fn await_stop(desk: &Desk, run: &str, deadline: Instant) -> Result<RunStatus> {
     loop {
-        let status = desk.run_in_brief(run)?.status;
+        let status = desk.runs().get_in_brief(run)?.status;
         if status != RunStatus::Running || Instant::now() >= deadline {
             return Ok(status);
         }

@@ -2,12 +2,13 @@
 
 use crate::output::{FAILED, Reply, section, table, words};
 use countersign_core::Result;
-use countersign_core::api::{Desk, RunView, StepStatus, StepView, WaitView};
+use countersign_core::api::Desk;
+use countersign_core::runs::{RunView, StepStatus, StepView, WaitView};
 use countersign_model::run::{RunStatus, WaitReason};
 use serde_json::json;
 
 pub fn run(desk: &Desk, run: &str) -> Result<Reply> {
-    let view = desk.run_in_full(run)?;
+    let view = desk.runs().get_in_full(run)?;
 
     let text =
         format!("{}, version {}\n{}\n{}", view.title, view.version, steps(&view.steps), outcome(&view));

@@ -5,8 +5,8 @@ use crate::output::{FAILED, Reply, table, words};
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 use countersign_agents::setup;
-use countersign_core::api::Desk;
-use countersign_core::{Result, doctor};
+use countersign_core::Result;
+use countersign_core::api::{doctor, host};
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -23,7 +23,7 @@ pub enum SystemCommand {
 pub fn dispatch(command: SystemCommand) -> Result<Reply> {
     match command {
         SystemCommand::Doctor => {
-            let checkup = setup::examine(&Desk::default_home()?);
+            let checkup = setup::examine(&host::default_home()?);
             let row = |it: &doctor::PartChecked| {
                 [words(it.health), it.part.clone(), format!("{} {}", it.message, it.hint)]
             };

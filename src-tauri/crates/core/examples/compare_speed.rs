@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (mut times, mut changes) = (Vec::new(), 0);
         for _ in 0..ROUNDS {
             let start = Instant::now();
-            let comparison = desk.compare(&id, 1, version)?;
+            let comparison = desk.reviews().compare(&id, 1, version)?;
             std::hint::black_box(serde_json::to_vec(&comparison)?);
             times.push(start.elapsed());
             changes = comparison.changes.len();

@@ -4,7 +4,7 @@
 //! values and failures, so the generated record verifies like any other.
 
 use countersign_core::api::{Choices, Desk, StartOptions};
-use countersign_core::history::RunQuery;
+use countersign_core::features::history::RunQuery;
 use countersign_model::digest::sha256;
 use countersign_model::run::RunStatus;
 use rusqlite::{Connection, Transaction, params};
@@ -89,7 +89,7 @@ fn generate(home: &Path, runs: u64) -> Result<()> {
     let events = chain.seq;
     tx.commit()?;
     let began = Instant::now();
-    desk.prepare_history(Duration::MAX)?;
+    desk.history().prepare_history(Duration::MAX)?;
     println!("{runs} runs and {events} events; indexing them took {:.1?}", began.elapsed());
     Ok(())
 }
@@ -212,9 +212,9 @@ fn measure(tenth: &Path, full: &Path) -> Result<ExitCode> {
         // It fills no page, and ten times the runs give ten times the rows.
         ("search for a rare word", search("\"customer1234\""), f64::INFINITY),
     ] {
-        let page = |desk: &Desk| time(|| desk.find_runs(&query, None, 100));
+        let page = |desk: &Desk| time(|| desk.history().find_runs(&query, None, 100));
         report(format!("Page of 100: {name}"), page(&tenth)?, page(&full)?, most_ratio);
-        let charts = |desk: &Desk| time(|| desk.charts(&query));
+        let charts = |desk: &Desk| time(|| desk.history().charts(&query));
         report(format!("Charts: {name}"), charts(&tenth)?, charts(&full)?, f64::INFINITY);
     }
     let megabytes = |name| fs::metadata(full.home().join(name)).map(|file| file.len() / 1_000_000);

@@ -1,35 +1,42 @@
 //! The store, the gate, the executor and the tools.
 //!
 //! Programs use it through [`api::Desk`]. No tool is ever called except through the gate.
+//!
+//! The modules are layers, the lowest first, and each uses only those before it. What is hidden from the
+//! documentation is there for the window and the command line, and can change in any release.
 
-pub mod a2a;
-pub mod api;
-mod approvals;
-pub mod care;
-pub mod connections;
-pub mod distance;
-pub mod doctor;
-pub mod drafts;
 mod error;
-pub mod evidence;
-mod executor;
-mod gate;
-pub mod goals;
-mod hiding;
-pub mod history;
-pub mod intake;
-mod people;
-pub mod planner;
-mod plans;
-mod platform;
-pub mod questions;
-pub mod review;
-mod runs;
-pub mod schedules;
-mod settings;
-mod store;
-pub mod team;
-pub mod tools;
-pub mod workflow;
 
-pub use error::{Error, ErrorKind, Result};
+mod platform;
+
+#[doc(hidden)]
+pub mod record;
+
+#[doc(hidden)]
+pub mod plans;
+
+pub mod tools;
+
+#[doc(hidden)]
+pub mod authority;
+
+mod home;
+
+#[doc(hidden)]
+pub mod runs;
+
+#[doc(hidden)]
+pub mod features;
+
+#[doc(hidden)]
+pub mod inbox;
+
+pub mod api;
+
+#[cfg(test)]
+mod tests;
+
+pub use error::{Code, Error, ErrorKind, Result};
+#[doc(inline)]
+pub use features::{planner, questions};
+pub use tools::connections;

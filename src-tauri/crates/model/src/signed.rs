@@ -207,7 +207,7 @@ pub struct Signed {
 }
 
 /// The digest of each file, or of all the code in a folder if the name ends with `/`.
-pub type Code = BTreeMap<String, String>;
+pub type CodeDigests = BTreeMap<String, String>;
 
 /// Leave for one particular thing that the terms do not cover.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -243,7 +243,7 @@ pub enum Grant {
     },
     /// Running this code, which the terms do not hold.
     Code {
-        files: Code,
+        files: CodeDigests,
     },
     /// Replacing this file as it is now, although someone changed it after the run read it.
     Overwrite {

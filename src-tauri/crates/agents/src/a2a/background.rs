@@ -1,7 +1,7 @@
 //! Keeps one piece of work going for each open task, and wakes it when any process changes something.
 
 use countersign_core::api::AgentDesk;
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use std::collections::HashMap;
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
@@ -35,7 +35,11 @@ impl Pulse {
 }
 
 pub(super) fn no_resources(cause: std::io::Error) -> Error {
-    Error::failed("resources", format!("The computer is out of resources: {cause}."), "Close some programs.")
+    Error::failed(
+        Code::Resources,
+        format!("The computer is out of resources: {cause}."),
+        "Close some programs.",
+    )
 }
 
 impl Background {

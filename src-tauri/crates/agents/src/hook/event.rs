@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::Agent;
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io::Read;
@@ -50,7 +50,7 @@ impl Event {
     pub(super) fn read(input: impl Read, agent: Option<Agent>) -> Result<Self> {
         let unfit = |why: String| {
             let hint = "It takes a hook event of Claude Code, Gemini CLI or Codex as JSON on standard input.";
-            Error::bad_input("hook_input", format!("Its input cannot be used: {why}."), hint)
+            Error::bad_input(Code::HookInput, format!("Its input cannot be used: {why}."), hint)
         };
         let mut text = String::new();
         input.take(MOST_BYTES).read_to_string(&mut text).map_err(|cause| unfit(cause.to_string()))?;

@@ -9,8 +9,9 @@ mod shell;
 mod words;
 
 use crate::{Agent, mcp, wait};
-use countersign_core::api::{AgentDesk, Clearance, Standing};
-use countersign_core::{Error, Result};
+use countersign_core::api::AgentDesk;
+use countersign_core::features::agents::{Clearance, Standing};
+use countersign_core::{Code, Error, Result};
 use event::{Event, Moment};
 use serde_json::Value;
 use std::io::Read;
@@ -76,7 +77,7 @@ fn within<T: Send + 'static>(
     limit: Duration,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let failed = |message: &str| Error::failed("hook", message, "Try again.");
+    let failed = |message: &str| Error::failed(Code::Hook, message, "Try again.");
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new()
         .spawn(move || drop(sender.send(work())))

@@ -2,7 +2,7 @@
 
 use super::{Event, Options};
 use crate::{Agent, setup};
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::format::{MAX_BYTES, text};
 use serde_json::Value;
 use std::fs::{self, File};
@@ -48,7 +48,7 @@ pub(super) fn find(event: &Event, folder: Option<&Path>) -> Result<Option<String
     let path = by_name().or_else(|| event.path_in("plan_path")).or_else(|| event.path_in("planFilePath"));
     let path = path.filter(|path| is_plan_file(path, folder)).ok_or_else(|| {
         let hint = "Write the plan as a Markdown file there, and hand it in again.";
-        Error::bad_input("no_plan", "No plan was given that is in the agent's folder for plans.", hint)
+        Error::bad_input(Code::NoPlan, "No plan was given that is in the agent's folder for plans.", hint)
     })?;
     let mut bytes = Vec::new();
     let read = open(&path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));

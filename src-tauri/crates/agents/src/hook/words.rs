@@ -1,7 +1,7 @@
 //! What a hook tells the agent.
 
 use countersign_core::Error;
-use countersign_core::api::{Standing, Verdict};
+use countersign_core::features::agents::{Standing, Verdict};
 
 pub(super) fn fault(error: &Error) -> String {
     format!("Countersign could not check this, so it is denied. {} {}", error.message, error.hint)

@@ -8,7 +8,7 @@ pub(crate) use catalog::{SUBMIT_PLAN, is_own_tool};
 
 use crate::{Agent, platform};
 use countersign_core::api::AgentDesk;
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::plan::Args;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
@@ -116,7 +116,7 @@ fn run(server: Server) -> Result<()> {
 
 fn broken(cause: impl fmt::Display) -> Error {
     let hint = "An MCP client starts this command. Connect one in Settings, under Agents.";
-    Error::failed("mcp", format!("The conversation with the client broke off: {cause}."), hint)
+    Error::failed(Code::Mcp, format!("The conversation with the client broke off: {cause}."), hint)
 }
 
 fn standard_streams() -> io::Result<(tokio::fs::File, tokio::fs::File)> {

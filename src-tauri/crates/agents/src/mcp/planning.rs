@@ -2,10 +2,12 @@
 
 use super::{Call, Offer, catalog};
 use crate::wait;
-use countersign_core::api::{AgentDesk, OwnedRun, Standing, Todo};
+use countersign_core::api::AgentDesk;
+use countersign_core::features::agents::{Standing, Todo};
+use countersign_core::features::schedules::{Outcome, bad_timing, local_zone};
 use countersign_core::questions::{FormState, Question};
-use countersign_core::schedules::{Outcome, bad_timing, local_zone};
-use countersign_core::{Error, Result};
+use countersign_core::runs::OwnedRun;
+use countersign_core::{Code, Error, Result};
 use countersign_model::plan::Args;
 use countersign_model::run::RunStatus;
 use countersign_model::schedule::Timing;
@@ -65,7 +67,7 @@ fn refuse_unknown(arguments: &Args, tool: &Tool) -> Result<()> {
     let known = tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
     let Some(name) = arguments.keys().find(|name| !known.contains_key(*name)) else { return Ok(()) };
     let hint = format!("It takes: {}.", known.keys().cloned().collect::<Vec<_>>().join(", "));
-    Err(Error::bad_input("arguments", format!("{} has no argument “{name}”.", tool.name), hint))
+    Err(Error::bad_input(Code::Arguments, format!("{} has no argument “{name}”.", tool.name), hint))
 }
 
 impl Call<'_> {
@@ -74,7 +76,7 @@ impl Call<'_> {
         let given = self.arguments.get(name).unwrap_or(&Value::Null);
         T::deserialize(given).map_err(|cause| {
             let what = if given.is_null() { "is missing".into() } else { format!("does not fit: {cause}") };
-            Error::bad_input("arguments", format!("The argument “{name}” {what}."), "Correct the call.")
+            Error::bad_input(Code::Arguments, format!("The argument “{name}” {what}."), "Correct the call.")
         })
     }
 
@@ -197,7 +199,7 @@ fn list_tools(call: &Call) -> Result<Value> {
     let in_full = |name: &String| {
         let tool = tools.iter().find(|tool| tool.name == *name).ok_or_else(|| {
             Error::bad_input(
-                "unknown_tool",
+                Code::UnknownTool,
                 format!("There is no tool “{name}”."),
                 "Leave out `names` to see all.",
             )

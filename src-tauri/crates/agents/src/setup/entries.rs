@@ -1,7 +1,7 @@
 //! Each agent's configuration files, and what Countersign puts in them.
 
 use crate::{Agent, platform};
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use serde_json::{Value, json};
 use std::env;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ impl Launch {
             programs.find(|program| program.is_absolute() && program.is_file()).ok_or_else(|| {
                 let hint = "Install the `countersign` program beside this one, or on the PATH.";
                 Error::failed(
-                    "no_command_line",
+                    Code::NoCommandLine,
                     "Agents need Countersign's command line, which was not found.",
                     hint,
                 )
@@ -40,7 +40,7 @@ impl Launch {
         let text = |path: &Path| {
             std::path::absolute(path).ok().and_then(|path| path.to_str().map(String::from)).ok_or_else(|| {
                 let message = format!("The name {} cannot be written in a settings file.", path.display());
-                Error::bad_input("path", message, "Move it to a folder with a plain name.")
+                Error::bad_input(Code::Path, message, "Move it to a folder with a plain name.")
             })
         };
         Ok(Self { program: text(&program)?, data_folder: text(data_folder)? })
@@ -121,7 +121,7 @@ fn variable(name: &str) -> Option<PathBuf> {
 }
 
 fn known(folder: Option<PathBuf>) -> Result<PathBuf> {
-    folder.ok_or_else(|| Error::failed("no_home", "Your home folder is not known.", "Set HOME to it."))
+    folder.ok_or_else(|| Error::failed(Code::NoHome, "Your home folder is not known.", "Set HOME to it."))
 }
 
 /// The agent's own folder, which exists once it has been used.

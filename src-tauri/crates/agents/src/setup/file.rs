@@ -2,7 +2,7 @@
 
 use super::entries::{EXTENSION_MANIFEST, Entries};
 use super::{json, toml};
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -95,5 +95,5 @@ fn write_whole(path: &Path, text: &str, permissions: Option<fs::Permissions>) ->
 
 fn unreadable(path: &Path, why: &str) -> Error {
     let message = format!("{} cannot be understood: {why}.", path.display());
-    Error::bad_input("settings_unreadable", message, "It was left as it is. Correct it, and try again.")
+    Error::bad_input(Code::SettingsUnreadable, message, "It was left as it is. Correct it, and try again.")
 }

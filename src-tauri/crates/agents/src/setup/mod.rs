@@ -10,8 +10,8 @@ pub use entries::Launch;
 pub(crate) use entries::folder_of;
 
 use crate::Agent;
-use countersign_core::doctor::{self, Checkup, Health, PartChecked};
-use countersign_core::{Error, Result};
+use countersign_core::api::doctor::{self, Checkup, Health, PartChecked};
+use countersign_core::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use entries::{Entries, Place, places};
 use file::SettingsFile;
@@ -99,7 +99,7 @@ pub fn status(agent: Agent, launch: &Launch) -> AgentStatus {
         Link::Outdated if agent.has_hooks() => {
             let message =
                 format!("{} may not be held: its settings for Countersign are out of date.", agent.name());
-            Some(Error::refused("not_held", message, "Connect it again to repair them."))
+            Some(Error::refused(Code::NotHeld, message, "Connect it again to repair them."))
         }
         _ => None,
     };
@@ -153,7 +153,7 @@ pub fn apply(agent: Agent, launch: &Launch, wish: Wish, seen: Option<&str>) -> R
     if seen.is_some_and(|seen| seen != change.seen) {
         let message =
             format!("The settings of {} changed after they were shown, so nothing was done.", agent.name());
-        return Err(Error::refused("settings_changed", message, "Look at the change again."));
+        return Err(Error::refused(Code::SettingsChanged, message, "Look at the change again."));
     }
     edits.iter().filter(|edit| edit.backs_up).try_for_each(|edit| edit.file.back_up())?;
     for (index, edit) in edits.iter().enumerate() {

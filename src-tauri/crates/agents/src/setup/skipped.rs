@@ -4,7 +4,7 @@ use super::entries::{self, NAME, is_our_hook};
 use super::file::SettingsFile;
 use super::json;
 use crate::Agent;
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::digest::{canonical, sha256};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -20,7 +20,7 @@ pub(super) fn why(agent: Agent) -> Result<Option<Error>> {
         Agent::ClaudeDesktop | Agent::Cursor => None,
     };
     Ok(found.map(|(cause, remedy)| {
-        Error::refused("not_held", format!("{} is not held: {cause}.", agent.name()), remedy)
+        Error::refused(Code::NotHeld, format!("{} is not held: {cause}.", agent.name()), remedy)
     }))
 }
 

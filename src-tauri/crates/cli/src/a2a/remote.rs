@@ -6,8 +6,8 @@ use crate::{open_desk, passphrase};
 use clap::Subcommand;
 use countersign_agents::a2a::read_card;
 use countersign_core::Result;
-use countersign_core::a2a::{Card, RemoteAgent};
 use countersign_core::connections::SecretSource;
+use countersign_core::features::a2a::{Card, RemoteAgent};
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -47,14 +47,14 @@ pub fn dispatch(command: RemoteCommand) -> Result<Reply> {
                 (passphrase::unlock(&desk)?, RemoteAgent { name, address, secret: secret.source(), card });
             let token =
                 matches!(agent.secret, Some(SecretSource::Keychain { .. })).then(ask_secret).transpose()?;
-            desk.save_remote_agent(&signer, agent.clone(), token.as_deref().map(String::as_str))?;
+            desk.tasks().save_remote_agent(&signer, agent.clone(), token.as_deref().map(String::as_str))?;
             Reply::new(
                 &agent,
                 format!("{}\nNext: countersign task give {} \"…\"", describe(&agent.card), agent.name),
             )
         }
         RemoteCommand::List => {
-            let agents = open_desk()?.remote_agents()?;
+            let agents = open_desk()?.tasks().remote_agents()?;
             let rows =
                 table(agents.iter().map(|it| [it.name.clone(), it.card.name.clone(), it.address.clone()]));
             let none = "There are no agents. Add one with `countersign remote add`.";
@@ -62,7 +62,7 @@ pub fn dispatch(command: RemoteCommand) -> Result<Reply> {
         }
         RemoteCommand::Remove { name } => {
             let desk = open_desk()?;
-            desk.remove_remote_agent(&passphrase::unlock(&desk)?, &name)?;
+            desk.tasks().remove_remote_agent(&passphrase::unlock(&desk)?, &name)?;
             Reply::new(json!({ "name": name }), format!("Removed the agent {name}."))
         }
     }

@@ -5,8 +5,8 @@ use crate::passphrase;
 use clap::Subcommand;
 use countersign_agents::a2a::{Server, TOKEN_VARIABLE};
 use countersign_core::Result;
-use countersign_core::a2a::{Client, Reads};
 use countersign_core::api::Desk;
+use countersign_core::features::clients::{Client, Reads};
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -38,7 +38,9 @@ pub enum ClientCommand {
 
 pub fn serve(desk: &Desk, port: u16, json: bool) -> Result<Reply> {
     let given = Server::token_from_environment();
-    let made = (given.is_none() && desk.serving()?.clients.is_empty()).then(Client::new_token).transpose()?;
+    let made = (given.is_none() && desk.tasks().clients().serving()?.clients.is_empty())
+        .then(Client::new_token)
+        .transpose()?;
     let made = made.as_deref().map(String::as_str);
     let server = Server::start(desk.for_agent(""), port, given.as_deref().or(made))?;
     let token = made.map_or(String::new(), |token| {
@@ -56,7 +58,7 @@ pub fn serve(desk: &Desk, port: u16, json: bool) -> Result<Reply> {
 pub fn client(desk: &Desk, command: ClientCommand) -> Result<Reply> {
     match command {
         ClientCommand::Add { name } => {
-            let token = desk.add_client(&passphrase::unlock(desk)?, &name)?;
+            let token = desk.tasks().clients().add(&passphrase::unlock(desk)?, &name)?;
             let text = format!(
                 "{}\nGive this token to {name}. It cannot be shown again.\nIt reads nothing until you use `countersign client grant`.",
                 *token
@@ -65,14 +67,14 @@ pub fn client(desk: &Desk, command: ClientCommand) -> Result<Reply> {
         }
         ClientCommand::Grant { name, folders, connections } => {
             let reads = Reads { folders, connections };
-            desk.grant_reads(&passphrase::unlock(desk)?, &name, reads.clone())?;
+            desk.tasks().clients().grant_reads(&passphrase::unlock(desk)?, &name, reads.clone())?;
             Reply::new(
                 json!({"client": name, "reads": reads}),
                 format!("{name} may read {}.", reads.in_words()),
             )
         }
         ClientCommand::List => {
-            let serving = desk.serving()?;
+            let serving = desk.tasks().clients().serving()?;
             let rows = table(
                 serving
                     .reads
@@ -83,7 +85,7 @@ pub fn client(desk: &Desk, command: ClientCommand) -> Result<Reply> {
             Reply::new(&serving.clients, if rows.is_empty() { none.into() } else { rows.join("\n") })
         }
         ClientCommand::Remove { name } => {
-            desk.remove_client(&passphrase::unlock(desk)?, &name)?;
+            desk.tasks().remove_client(&passphrase::unlock(desk)?, &name)?;
             Reply::new(json!({ "client": name }), format!("Revoked the token of {name}."))
         }
     }

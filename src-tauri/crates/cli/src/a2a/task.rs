@@ -5,10 +5,10 @@ use crate::output::{FAILED, Reply, WAITING, section, table, tell, words};
 use crate::passphrase;
 use clap::{Args, Subcommand};
 use countersign_agents::a2a::Courier;
-use countersign_core::a2a::{self, Ask, Piece, Speaker, TaskState, TaskView};
 use countersign_core::api::Desk;
-use countersign_core::schedules::bad_timing;
-use countersign_core::{Error, Result};
+use countersign_core::features::a2a::{self, Ask, Piece, Speaker, TaskState, TaskView};
+use countersign_core::features::schedules::bad_timing;
+use countersign_core::{Code, Error, Result};
 use countersign_model::schedule::Timing;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -74,14 +74,14 @@ pub struct Answer {
 pub fn dispatch(desk: &Desk, command: TaskCommand, json: bool) -> Result<Reply> {
     let task = match command {
         TaskCommand::List => return list(desk),
-        TaskCommand::Show { task } => return shown(&desk.task(&task)?),
-        TaskCommand::Give { agent, text } => desk.give_task(&agent, &text)?,
+        TaskCommand::Show { task } => return shown(&desk.tasks().get(&task)?),
+        TaskCommand::Give { agent, text } => desk.tasks().give(&agent, &text)?,
         TaskCommand::Follow { task, retry } => {
-            retry.then(|| desk.retry_task(&task)).transpose().map(|_| task)?
+            retry.then(|| desk.tasks().retry(&task)).transpose().map(|_| task)?
         }
         TaskCommand::Answer(given) => answer(desk, given)?,
         TaskCommand::Cancel { task } => {
-            desk.cancel_task(&task)?;
+            desk.tasks().cancel(&task)?;
             let view = follow(desk, &task, true)?;
             return Ok(shown(&view)?.exit(if view.summary.state.has_ended() { 0 } else { WAITING }));
         }
@@ -96,7 +96,7 @@ pub fn dispatch(desk: &Desk, command: TaskCommand, json: bool) -> Result<Reply> 
 }
 
 fn list(desk: &Desk) -> Result<Reply> {
-    let tasks = desk.tasks(true)?;
+    let tasks = desk.tasks().list(true)?;
     let peer = |is_served, peer| format!("{} {peer}", if is_served { "from" } else { "to" });
     let rows = table(
         tasks
@@ -108,9 +108,9 @@ fn list(desk: &Desk) -> Result<Reply> {
 }
 
 fn answer(desk: &Desk, given: Answer) -> Result<String> {
-    let view = desk.task(&given.task)?;
+    let view = desk.tasks().get(&given.task)?;
     let unfit = |message: String| {
-        Error::bad_input("bad_answer", message, "See what is asked with `countersign task show`.")
+        Error::bad_input(Code::BadAnswer, message, "See what is asked with `countersign task show`.")
     };
     let reply = match (view.prompt.map(|prompt| prompt.ask), given.when.zip(given.zone)) {
         (_, Some((when, zone))) => {
@@ -126,9 +126,9 @@ fn answer(desk: &Desk, given: Answer) -> Result<String> {
         _ => a2a::Reply::Words { text: given.answers.join(" ") },
     };
     let asked_in = view.asked_in.unwrap_or_default();
-    match desk.answer_task(None, &given.task, &asked_in, reply.clone()) {
-        Err(error) if error.code == "signature_needed" => {
-            desk.answer_task(Some(&passphrase::unlock(desk)?), &given.task, &asked_in, reply)?
+    match desk.tasks().answer(None, &given.task, &asked_in, reply.clone()) {
+        Err(error) if error.is(Code::SignatureNeeded) => {
+            desk.tasks().answer(Some(&passphrase::unlock(desk)?), &given.task, &asked_in, reply)?
         }
         other => other?,
     }
@@ -137,7 +137,7 @@ fn answer(desk: &Desk, given: Answer) -> Result<String> {
 
 /// Carries the task, or watches the process that does, until it ends or cannot go on by itself.
 fn follow(desk: &Desk, task: &str, is_quiet: bool) -> Result<TaskView> {
-    let first = desk.task(task)?;
+    let first = desk.tasks().get(task)?;
     if first.summary.is_served || first.summary.state.has_ended() {
         return Ok(first);
     }
@@ -145,19 +145,19 @@ fn follow(desk: &Desk, task: &str, is_quiet: bool) -> Result<TaskView> {
         (Courier::start_for(desk, task)?, Instant::now(), first.conversation.len());
     loop {
         thread::sleep(LOOK_EVERY);
-        let view = desk.task(task)?;
+        let view = desk.tasks().get(task)?;
         let (summary, is_news) = (&view.summary, view.conversation.len() > first.conversation.len());
         let has_settled = started.elapsed() > SECOND_LOOK;
         let rests = match (&summary.trouble, summary.state) {
-            (_, state) if state.has_ended() => desk.is_wound_up(task)?,
+            (_, state) if state.has_ended() => desk.tasks().is_wound_up(task)?,
             (Some(trouble), _) => trouble.needs_person || has_settled,
-            (None, TaskState::Asking) => !desk.is_decided(task)?,
+            (None, TaskState::Asking) => !desk.tasks().is_decided(task)?,
             (None, TaskState::Held) => is_news || has_settled,
             _ => false,
         };
         if rests {
             courier.finish();
-            return desk.task(task);
+            return desk.tasks().get(task);
         }
         let news = view.conversation.iter().skip(std::mem::replace(&mut told, view.conversation.len()));
         news.filter(|remark| !is_quiet && remark.by != Speaker::Client).for_each(|remark| tell(&remark.text));

@@ -7,7 +7,7 @@ use crate::passphrase;
 use clap::Subcommand;
 use countersign_core::api::{Desk, Signer};
 use countersign_core::connections::{Connection, McpTool, SecretSource, Service};
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::problem::closest;
 use serde_json::{Value, json};
 pub use settings::Secret;
@@ -64,10 +64,10 @@ pub enum ConnectionCommand {
 pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
     match command {
         ConnectionCommand::Add { name, replace, habits, secret, kind } => {
-            if !replace && desk.connection(&name).is_ok() {
+            if !replace && desk.connections().get(&name).is_ok() {
                 let message = format!("There is already a connection called “{name}”.");
                 return Err(Error::bad_input(
-                    "connection_exists",
+                    Code::ConnectionExists,
                     message,
                     "Choose another name, or add --replace.",
                 ));
@@ -81,7 +81,7 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
             save_with_current_tools(desk, &signer, connection, typed.as_deref().map(String::as_str))
         }
         ConnectionCommand::List => {
-            let connections = desk.connections()?;
+            let connections = desk.connections().list()?;
             let rows = table(
                 connections
                     .iter()
@@ -91,17 +91,17 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
             Reply::new(&connections, if rows.is_empty() { none.into() } else { rows.join("\n") })
         }
         ConnectionCommand::Test { name } => {
-            let tested = desk.test_connection(&desk.connection(&name)?, None)?;
+            let tested = desk.connections().test(&desk.connections().get(&name)?, None)?;
             Reply::new(&tested, format!("{}\n{}", tested.message, list_tools(&tested.tools)))
         }
         ConnectionCommand::Class { name, tools, class } => {
-            let mut connection = desk.connection(&name)?;
+            let mut connection = desk.connections().get(&name)?;
             for wanted in tools {
                 let tool = tools_of(&mut connection).iter_mut().find(|tool| tool.name == wanted).ok_or_else(
                     || {
                         let hint = format!("`countersign connection test {name}` lists a plug-in's tools.");
                         Error::bad_input(
-                            "unknown_tool",
+                            Code::UnknownTool,
                             format!("{name} has no tool called “{wanted}”."),
                             hint,
                         )
@@ -112,11 +112,11 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
             save(desk, &passphrase::unlock(desk)?, connection, None)
         }
         ConnectionCommand::Refresh { name } => {
-            let connection = desk.connection(&name)?;
+            let connection = desk.connections().get(&name)?;
             save_with_current_tools(desk, &passphrase::unlock(desk)?, connection, None)
         }
         ConnectionCommand::Remove { name } => {
-            desk.remove_connection(&passphrase::unlock(desk)?, &name)?;
+            desk.connections().remove(&passphrase::unlock(desk)?, &name)?;
             Reply::new(json!({ "connection": name }), format!("Removed the connection {name}."))
         }
     }
@@ -141,7 +141,8 @@ fn save_with_current_tools(
     secret: Option<&str>,
 ) -> Result<Reply> {
     let is_plugin = matches!(connection.service, Service::Mcp(_));
-    let tested = is_plugin.then(|| desk.sign_and_test(signer, &connection, secret)).transpose()?;
+    let tested =
+        is_plugin.then(|| desk.connections().sign_and_test(signer, &connection, secret)).transpose()?;
     if let (Service::Mcp(service), Some(tested)) = (&mut connection.service, tested) {
         service.tools = tested.tools;
     }
@@ -149,7 +150,7 @@ fn save_with_current_tools(
 }
 
 fn save(desk: &Desk, signer: &Signer, mut connection: Connection, secret: Option<&str>) -> Result<Reply> {
-    desk.save_connection(signer, connection.clone(), secret)?;
+    desk.connections().save(signer, connection.clone(), secret)?;
     let tools = list_tools(tools_of(&mut connection));
     let advice = match connection.makes_payments() && connection.amounts.is_none() {
         true => {
@@ -172,7 +173,7 @@ pub fn ask_secret() -> Result<Zeroizing<String>> {
     };
     let typed = typed.map(Zeroizing::new).map_err(|cause| {
         Error::bad_input(
-            "missing_secret",
+            Code::MissingSecret,
             format!("The secret could not be read: {cause}."),
             "Give it as one line of text.",
         )
@@ -181,7 +182,7 @@ pub fn ask_secret() -> Result<Zeroizing<String>> {
 }
 
 pub fn tools(desk: &Desk, name: Option<&str>) -> Result<Reply> {
-    let tools = desk.tools()?;
+    let tools = desk.library().tools()?;
     let Some(name) = name else {
         return Reply::new(
             &tools,
@@ -192,7 +193,7 @@ pub fn tools(desk: &Desk, name: Option<&str>) -> Result<Reply> {
         let meant = closest(name, tools.iter().map(|tool| tool.name.as_str()));
         let hint = meant
             .map_or("`countersign tools` lists them.".into(), |meant| format!("Did you mean “{meant}”?"));
-        Error::bad_input("unknown_tool", format!("There is no tool called “{name}”."), hint)
+        Error::bad_input(Code::UnknownTool, format!("There is no tool called “{name}”."), hint)
     })?;
     let (takes, gives) = (section("Takes", fields(&tool.arguments)), section("Gives", fields(&tool.output)));
     Reply::new(

@@ -1,7 +1,7 @@
 //! A goal in words.
 
 use crate::output::{section, table, words};
-use countersign_core::goals::{GoalEntry, GoalSummary, GoalView};
+use countersign_core::features::goals::{GoalEntry, GoalSummary, GoalView};
 use countersign_model::goal::{Coaching, Goal};
 
 pub fn standing(goal: &GoalSummary) -> String {

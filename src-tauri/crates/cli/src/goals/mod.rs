@@ -5,9 +5,9 @@ mod describe;
 use crate::output::{BAD_INPUT, FAILED, REFUSED, Reply, WAITING, list_problems, table};
 use crate::{open_desk, passphrase, plan};
 use clap::Subcommand;
-use countersign_core::Result;
-use countersign_core::api::Desk;
-use countersign_core::goals::StopReason;
+use countersign_core::api::{Desk, host};
+use countersign_core::features::goals::StopReason;
+use countersign_core::{Code, Result};
 use countersign_model::goal::{Goal, GoalStatus};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -75,7 +75,7 @@ pub enum Action {
 pub fn dispatch(GoalsCommand::Goal(action): GoalsCommand, _json: bool) -> Result<Reply> {
     let desk = match action {
         Action::Check { .. } => {
-            Desk::open_existing(&Desk::default_home()?)?.map_or_else(Desk::in_memory, Ok)?
+            host::open_existing(&host::default_home()?)?.map_or_else(Desk::in_memory, Ok)?
         }
         _ => open_desk()?,
     };
@@ -84,30 +84,30 @@ pub fn dispatch(GoalsCommand::Goal(action): GoalsCommand, _json: bool) -> Result
         Action::List => return list(&desk),
         Action::Run { goal, note } => return run(&desk, &goal, &note),
         Action::Export { goal } => {
-            let yaml = desk.export_goal(&goal)?;
+            let yaml = desk.goals().export(&goal)?;
             return Reply::document(json!({ "goal": goal, "yaml": yaml }), yaml);
         }
         Action::Log { goal } => {
-            let log = desk.goal(&goal)?.log;
+            let log = desk.goals().get(&goal)?.log;
             return Reply::new(&log, describe::log(&log));
         }
-        Action::New { objective } => desk.create_goal(&Goal { objective, ..Goal::blank() })?,
+        Action::New { objective } => desk.goals().create(&Goal { objective, ..Goal::blank() })?,
         Action::Import { file, goal } => import(&desk, &file, goal)?,
-        Action::Example { name } => desk.open_example_goal(&name)?,
+        Action::Example { name } => desk.goals().open_example(&name)?,
         Action::Show { goal } => goal,
-        Action::Pause { goal } => desk.pause_goal(&goal).map(|()| goal)?,
-        Action::Cancel { goal } => desk.cancel_goal(&goal).map(|()| goal)?,
+        Action::Pause { goal } => desk.goals().pause(&goal).map(|()| goal)?,
+        Action::Cancel { goal } => desk.goals().cancel(&goal).map(|()| goal)?,
         Action::Done { goal, note } => {
-            desk.complete_goal(&passphrase::unlock(&desk)?, &goal, &note).map(|()| goal)?
+            desk.goals().complete(&passphrase::unlock(&desk)?, &goal, &note).map(|()| goal)?
         }
     };
-    let view = desk.goal(&goal)?;
+    let view = desk.goals().get(&goal)?;
     Reply::new(&view, describe::goal(&view))
 }
 
 fn check(desk: &Desk, file: &Path) -> Result<Reply> {
-    let goal = desk.read_goal(&plan::read(file)?.1)?.0;
-    let coaching = desk.coach_goal(&goal)?;
+    let goal = desk.goals().read(&plan::read(file)?.1)?.0;
+    let coaching = desk.goals().coach(&goal)?;
     let text = format!(
         "{}\n{}{}",
         goal.title(),
@@ -118,36 +118,36 @@ fn check(desk: &Desk, file: &Path) -> Result<Reply> {
 }
 
 fn import(desk: &Desk, file: &Path, existing: Option<String>) -> Result<String> {
-    let (goal, status) = desk.read_goal(&plan::read(file)?.1)?;
+    let (goal, status) = desk.goals().read(&plan::read(file)?.1)?;
     if let Some(id) = existing {
-        match desk.edit_goal(None, &id, &goal, None) {
-            Err(error) if error.code == "signature_needed" => {
-                desk.edit_goal(Some(&passphrase::unlock(desk)?), &id, &goal, None)?;
+        match desk.goals().edit(None, &id, &goal, None) {
+            Err(error) if error.is(Code::SignatureNeeded) => {
+                desk.goals().edit(Some(&passphrase::unlock(desk)?), &id, &goal, None)?;
             }
             edited => edited?,
         }
         return Ok(id);
     }
-    let id = desk.create_goal(&goal)?;
-    if status == Some(GoalStatus::Active) && desk.setup()?.person.is_some() {
-        desk.resume_goal(&id, "")?;
+    let id = desk.goals().create(&goal)?;
+    if status == Some(GoalStatus::Active) && desk.installation().setup()?.person.is_some() {
+        desk.goals().resume(&id, "")?;
     }
     Ok(id)
 }
 
 fn list(desk: &Desk) -> Result<Reply> {
-    let goals = desk.goals()?;
+    let goals = desk.goals().list()?;
     let rows = table(goals.iter().map(|it| [it.goal.clone(), describe::standing(it), it.title.clone()]));
     let none = "There are no goals. Try `countersign goal example`.";
     Reply::new(&goals, if goals.is_empty() { none.into() } else { rows.join("\n") })
 }
 
 fn run(desk: &Desk, goal: &str, note: &str) -> Result<Reply> {
-    let (owned, before) = (desk.take_goal(goal)?, desk.goal(goal)?.summary);
+    let (owned, before) = (desk.goals().take(goal)?, desk.goals().get(goal)?.summary);
     // One that waits for an answer goes on by itself once it has one.
     let is_waiting = before.stop.is_some_and(|stop| stop.waits_for.is_some()) && note.is_empty();
     if !is_waiting && !before.status.has_ended() {
-        desk.resume_goal(goal, note)?;
+        desk.goals().resume(goal, note)?;
     }
     let view = owned.drive()?;
     let exit = match view.summary.stop.as_ref().map(|stop| stop.reason) {

@@ -4,8 +4,8 @@ use crate::output::{FAILED, Reply, section, table, words};
 use crate::{open_desk, passphrase};
 use clap::{Args, Subcommand};
 use countersign_core::Result;
-use countersign_core::api::Desk;
-use countersign_core::care::{self, Backup, CareSettings};
+use countersign_core::api::{Desk, host};
+use countersign_core::features::maintenance::{self, Backup, CareSettings};
 use std::path::{Path, PathBuf};
 
 #[derive(Subcommand)]
@@ -87,13 +87,14 @@ impl Changes {
 pub fn backup(command: BackupCommand) -> Result<Reply> {
     match command {
         BackupCommand::Now => {
-            let backup = open_desk()?.back_up()?;
+            let backup = open_desk()?.maintenance().back_up()?;
             Reply::new(&backup, format!("Backed up to {}", backup.folder.display()))
         }
         BackupCommand::List => {
-            let home = Desk::default_home()?;
-            let known = Desk::open_existing(&home).ok().flatten().and_then(|desk| desk.backups().ok());
-            let backups = known.filter(|it| !it.is_empty()).unwrap_or_else(|| care::backups_of(&home));
+            let home = host::default_home()?;
+            let known =
+                host::open_existing(&home).ok().flatten().and_then(|desk| desk.maintenance().backups().ok());
+            let backups = known.filter(|it| !it.is_empty()).unwrap_or_else(|| maintenance::backups_of(&home));
             let row = |it: &Backup| {
                 let (made, runs) = (format!("{:.0}", it.made_at), format!("runs: {}", it.runs));
                 [made, words(it.reason), runs, it.folder.display().to_string()]
@@ -107,7 +108,7 @@ pub fn backup(command: BackupCommand) -> Result<Reply> {
 }
 
 fn restore(folder: &Path) -> Result<Reply> {
-    let restored = care::restore(&Desk::default_home()?, folder, &passphrase::read()?)?;
+    let restored = host::restore(&host::default_home()?, folder, &passphrase::read()?)?;
     let text = [
         "The backup is restored.\n".into(),
         match restored.lost {
@@ -128,7 +129,12 @@ fn restore(folder: &Path) -> Result<Reply> {
 }
 
 pub fn erase(desk: &Desk, asked: &Erase) -> Result<Reply> {
-    let erased = desk.erase(&passphrase::unlock(desk)?, &asked.runs, &asked.reason, asked.replace_backups)?;
+    let erased = desk.maintenance().erase(
+        &passphrase::unlock(desk)?,
+        &asked.runs,
+        &asked.reason,
+        asked.replace_backups,
+    )?;
     let mut text = section("The contents of these runs are erased.", &erased.runs).trim_start().to_owned();
     if erased.runs.is_empty() {
         text += "The contents were erased before.\n";
@@ -158,14 +164,17 @@ pub fn care(desk: &Desk, command: Option<CareCommand>) -> Result<Reply> {
         None => do_chores(desk),
         Some(CareCommand::Status) => status(desk),
         Some(CareCommand::Set(changes)) => {
-            desk.set_care(&passphrase::unlock(desk)?, changes.applied_to(desk.care_settings()?))?;
+            desk.maintenance().set_settings(
+                &passphrase::unlock(desk)?,
+                changes.applied_to(desk.maintenance().settings()?),
+            )?;
             status(desk)
         }
     }
 }
 
 fn do_chores(desk: &Desk) -> Result<Reply> {
-    let cared = desk.care();
+    let cared = desk.maintenance().do_chores();
     let backup = cared.backup.as_ref().map_or("not due".into(), |it| it.folder.display().to_string());
     let problems = section("Not done", cared.problems.iter().map(|it| format!("{} {}", it.message, it.hint)));
     let text =
@@ -174,7 +183,7 @@ fn do_chores(desk: &Desk) -> Result<Reply> {
 }
 
 fn status(desk: &Desk) -> Result<Reply> {
-    let status = desk.care_status()?;
+    let status = desk.maintenance().status()?;
     let settings = &status.settings;
     let contents = if settings.send_contents { "with" } else { "without" };
     let facts = [

@@ -2,8 +2,8 @@
 
 use clap::{Args, ValueEnum};
 use countersign_core::api::Desk;
-use countersign_core::history::{RunQuery, StepRef};
-use countersign_core::{Error, Result};
+use countersign_core::features::history::{RunQuery, StepRef};
+use countersign_core::{Code, Error, Result};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
@@ -67,7 +67,8 @@ pub struct Filters {
 
 impl Filters {
     pub fn query(self, desk: &Desk) -> Result<RunQuery> {
-        let mut query = self.view.map(|name| desk.saved_view(&name)).transpose()?.unwrap_or_default();
+        let mut query =
+            self.view.map(|name| desk.history().saved_view(&name)).transpose()?.unwrap_or_default();
         let failed_step = self.plan.clone().zip(self.failed_step).map(|(plan, step)| StepRef { plan, step });
         query.failed_step = failed_step.or(query.failed_step);
         query.search = self.search.unwrap_or(query.search);
@@ -85,7 +86,7 @@ impl Filters {
         query.min_cost = self.min_cost.or(query.min_cost);
         query.min_approval_time = self.min_approval_time.or(query.min_approval_time);
         if query.since.zip(query.until).is_some_and(|(since, until)| since >= until) {
-            return Err(Error::bad_input("dates", "--until is not after --since.", "Swap them."));
+            return Err(Error::bad_input(Code::Dates, "--until is not after --since.", "Swap them."));
         }
         Ok(query)
     }

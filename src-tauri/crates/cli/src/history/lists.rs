@@ -4,8 +4,8 @@ use super::filters::{Filters, Format, Listing, named};
 use crate::output::{Reply, section, table, words};
 use clap::{Args, ValueEnum};
 use countersign_core::api::Desk;
-use countersign_core::history::{ExceptionKind, ExportFormat, Exported, RunQuery, Spread};
-use countersign_core::{Error, Result};
+use countersign_core::features::history::{ExceptionKind, ExportFormat, Exported, RunQuery, Spread};
+use countersign_core::{Code, Error, Result};
 use serde_json::json;
 use std::fs;
 use std::path::Path;
@@ -21,7 +21,7 @@ pub struct Exceptions {
 
 pub fn runs(desk: &Desk, Listing { limit, format, output, filters }: Listing) -> Result<Reply> {
     let query = filters.query(desk)?;
-    let runs = desk.find_runs(&query, None, limit.unwrap_or(u32::MAX))?.rows;
+    let runs = desk.history().find_runs(&query, None, limit.unwrap_or(u32::MAX))?.rows;
     let none = if query == RunQuery::default() { "There are no runs yet." } else { "No run fits." };
     list(&runs, format, output.as_deref(), none, |it| {
         let (started, title) =
@@ -32,7 +32,8 @@ pub fn runs(desk: &Desk, Listing { limit, format, output, filters }: Listing) ->
 
 pub fn exceptions(desk: &Desk, Exceptions { kind, listing }: Exceptions) -> Result<Reply> {
     let Listing { limit, format, output, filters } = listing;
-    let found = desk.exceptions(&filters.query(desk)?, &kind, None, limit.unwrap_or(u32::MAX))?.rows;
+    let found =
+        desk.history().exceptions(&filters.query(desk)?, &kind, None, limit.unwrap_or(u32::MAX))?.rows;
     list(&found, format, output.as_deref(), "There are no exceptions.", |it| {
         let place = it.run.clone().or(it.plan.clone()).unwrap_or_default();
         let step = it.step.as_ref().map(|step| format!("{step}: ")).unwrap_or_default();
@@ -54,11 +55,11 @@ fn list<T: Exported, const N: usize>(
         (Format::Table, None) => return Reply::new(rows, table(rows.iter().map(cells)).join("\n")),
         (Format::Table, Some(_)) => {
             let hint = "End its name in .csv, .xlsx or .jsonl, or say so with --format.";
-            return Err(Error::bad_input("usage", "It is not clear what kind of file to write.", hint));
+            return Err(Error::bad_input(Code::Usage, "It is not clear what kind of file to write.", hint));
         }
         (Format::Xlsx, None) => {
             return Err(Error::bad_input(
-                "usage",
+                Code::Usage,
                 "A workbook cannot be printed.",
                 "Add --output FILE.xlsx.",
             ));
@@ -85,7 +86,7 @@ pub fn charts(desk: &Desk, filters: Filters) -> Result<Reply> {
         let bars = table(spread.bars.iter().map(|bar| [bar.label.clone(), bar.runs.to_string()]));
         section(&format!("{heading} (median {})", median.to_string()), bars)
     }
-    let charts = desk.charts(&filters.query(desk)?)?;
+    let charts = desk.history().charts(&filters.query(desk)?)?;
     let busy =
         charts.outcomes.iter().filter(|it| it.completed + it.failed + it.cancelled + it.unfinished > 0);
     let outcomes = busy.map(|it| {

@@ -91,21 +91,21 @@ fn inquire(desk: &Desk, inquiry: Inquiry) -> Result<Reply> {
         Inquiry::Approved { run } => one_run::ledger(desk, &run),
         Inquiry::Compare { first, second } => one_run::compare(desk, &first, &second),
         Inquiry::Views => {
-            let views = desk.saved_views()?;
+            let views = desk.history().saved_views()?;
             let names = table(views.iter().map(|view| [view.name.clone()])).join("\n");
             let none = "There are no saved views. Make one with `countersign history save-view`.";
             Reply::new(views, if names.is_empty() { none } else { &names })
         }
         Inquiry::SaveView { name, filters } => {
-            desk.save_view(&name, &filters.query(desk)?)?;
+            desk.history().save_view(&name, &filters.query(desk)?)?;
             Reply::new(json!({ "view": name.trim() }), "The view is saved.")
         }
         Inquiry::RemoveView { name } => {
-            desk.remove_view(&name)?;
+            desk.history().remove_view(&name)?;
             Reply::new(json!({ "view": name.trim() }), "The view is removed.")
         }
         Inquiry::Rebuild => {
-            desk.rebuild_history()?;
+            desk.history().rebuild_history()?;
             Reply::new(json!({ "ok": true }), "The index is rebuilt.")
         }
     }

@@ -2,15 +2,16 @@
 
 use crate::output::{Reply, section, table, words};
 use countersign_core::Result;
-use countersign_core::api::{Desk, StepStatus};
-use countersign_core::history::{ComparedRun, RunDifference};
+use countersign_core::api::Desk;
+use countersign_core::features::history::{ComparedRun, RunDifference};
+use countersign_core::runs::StepStatus;
 use countersign_model::plan::Span;
 use serde_json::Value;
 
 const LONGEST_VALUE: usize = 80;
 
 pub fn timeline(desk: &Desk, run: &str) -> Result<Reply> {
-    let timeline = desk.timeline(run)?;
+    let timeline = desk.history().timeline(run)?;
     let rows = timeline.moments.iter().map(|it| {
         let took = if it.took.millis() > 0 { it.took.to_string() } else { String::new() };
         let outcome = it.outcome.map(words).unwrap_or_default();
@@ -20,7 +21,7 @@ pub fn timeline(desk: &Desk, run: &str) -> Result<Reply> {
 }
 
 pub fn ledger(desk: &Desk, run: &str) -> Result<Reply> {
-    let ledger = desk.ledger(run)?;
+    let ledger = desk.history().ledger(run)?;
     let steps = ledger.entries.iter().map(|entry| {
         let approved = format!("Approved: {}", entry.approved.as_deref().unwrap_or("left out"));
         let mut lines = vec![approved];
@@ -43,7 +44,7 @@ pub fn ledger(desk: &Desk, run: &str) -> Result<Reply> {
 }
 
 pub fn compare(desk: &Desk, first: &str, second: &str) -> Result<Reply> {
-    let comparison = desk.compare_runs(first, second)?;
+    let comparison = desk.history().compare_runs(first, second)?;
     let facts = |it: &ComparedRun| {
         let (title, status) = (format!("{}, version {}", it.title, it.version), it.status.label().into());
         [it.run.clone(), title, status, it.used.time.to_string(), format!("cost {}", it.used.cost)]

@@ -11,10 +11,11 @@ use crate::output::{Reply, section, tell};
 use crate::progress::Mode;
 use crate::{approve, open_desk, passphrase, run};
 use args::{Answer, Failed, Missed, Rules, ScheduleCommand, Sign, When};
-use countersign_core::api::{Desk, OwnedRun};
-use countersign_core::distance::Sending;
-use countersign_core::schedules::{Allowance, bad_timing, local_zone};
-use countersign_core::{Error, Result};
+use countersign_core::api::Desk;
+use countersign_core::features::remote_approval::Sending;
+use countersign_core::features::schedules::{Allowance, bad_timing, local_zone};
+use countersign_core::runs::OwnedRun;
+use countersign_core::{Code, Error, Result};
 use countersign_model::plan::Budget;
 use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, Timing};
 use countersign_model::signed::Carry;
@@ -74,7 +75,7 @@ fn reply_to(desk: &Desk, schedule: &str, answer: Answer, json: bool) -> Result<O
     }
     let question = desk.schedules().get(schedule)?.question.ok_or_else(|| {
         Error::bad_input(
-            "not_asked",
+            Code::NotAsked,
             "The schedule does not ask about an earlier run.",
             "Look at the schedule again.",
         )
@@ -91,9 +92,11 @@ fn timing(When { when, zone }: When, before: Option<&Timing>) -> Result<Timing> 
     match (when, before) {
         (Some(when), _) => Timing::read(&when, &zone).map_err(bad_timing),
         (None, Some(before)) => Ok(Timing { zone, ..before.clone() }),
-        (None, None) => {
-            Err(Error::bad_input("usage", "Say when it is to run.", "Add --when \"every weekday at 09:00\"."))
-        }
+        (None, None) => Err(Error::bad_input(
+            Code::Usage,
+            "Say when it is to run.",
+            "Add --when \"every weekday at 09:00\".",
+        )),
     }
 }
 
@@ -102,13 +105,13 @@ fn check_numbers(desk: &Desk, plan: &str, rules: &Rules) -> Result<()> {
     for (name, range) in &rules.range {
         typed.extend(range.split("..").map(|end| (name.clone(), end.to_owned())));
     }
-    desk.check_typed_inputs(plan, None, typed.iter().map(|(name, text)| (name, text)))
+    desk.library().check_typed_inputs(plan, None, typed.iter().map(|(name, text)| (name, text)))
 }
 
 fn with_rules(mut recurrence: Recurrence, rules: Rules) -> Result<Recurrence> {
     let unfit = |name: &str, why: &str| {
         Error::bad_input(
-            "inputs",
+            Code::Inputs,
             format!("The input “{name}” is wrong: {why}."),
             "Add --help to see what it takes.",
         )
@@ -155,7 +158,7 @@ fn review(desk: &Desk, asked: Sign, json: bool) -> Result<(String, Allowance, St
     if shown.request.version.number != version {
         let message =
             format!("The plan's latest version is {}, so nothing was signed.", shown.request.version.number);
-        return Err(Error::refused("version_replaced", message, "Read that version, and sign it."));
+        return Err(Error::refused(Code::VersionReplaced, message, "Read that version, and sign it."));
     }
     shown.request.obstacle.clone().map_or(Ok(()), Err)?;
     let mut allowance = Allowance::default();

@@ -2,7 +2,7 @@
 
 use crate::output::{Reply, section, table, words};
 use countersign_core::Result;
-use countersign_core::schedules::{
+use countersign_core::features::schedules::{
     Attention, AttentionKind, Fate, JobQuestion, ScheduleState, ScheduleView, TimingPreview,
 };
 

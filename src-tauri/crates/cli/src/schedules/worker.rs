@@ -2,10 +2,11 @@
 
 use crate::output::{Reply, tell};
 use countersign_agents::a2a::Courier;
-use countersign_core::api::{Desk, OwnedRun};
-use countersign_core::distance::Mailbox;
-use countersign_core::schedules::Worker;
-use countersign_core::{Error, Result};
+use countersign_core::api::Desk;
+use countersign_core::features::remote_approval::Mailbox;
+use countersign_core::features::schedules::Worker;
+use countersign_core::runs::OwnedRun;
+use countersign_core::{Code, Error, Result};
 use countersign_model::run::RunStatus;
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -42,7 +43,7 @@ impl Post {
         if self.looked_at.is_some_and(|then| then.elapsed() < Mailbox::LOOK_EVERY) {
             return;
         }
-        let problem = desk.collect(&mut self.mailbox).err().map(|error| error.message);
+        let problem = desk.remote_approval().collect(&mut self.mailbox).err().map(|error| error.message);
         problem.iter().filter(|_| problem != self.problem).for_each(|text| tell(&format!("warning: {text}")));
         (self.looked_at, self.problem) = (Some(Instant::now()), problem);
     }
@@ -81,7 +82,7 @@ impl Crew {
     fn take_on(&mut self, desk: &Desk, worker: &mut Worker) -> Result<()> {
         // First, so that nothing starts on a signature whose withdrawal has arrived.
         self.post.look(desk);
-        self.goals.extend(desk.carry_goals_on());
+        self.goals.extend(desk.goals().carry_goals_on());
         let is_wanted = |run: &str| !self.broke_off.contains_key(run) && !self.under_way.contains_key(run);
         let stranded = worker.stranded_runs(is_wanted)?;
         self.drive(stranded);
@@ -91,12 +92,12 @@ impl Crew {
 }
 
 pub fn work(desk: &Desk, once: bool) -> Result<Reply> {
-    let (is_ending, mut worker, mut crew) = (watch_signals()?, Worker::new(desk)?, Crew::default());
+    let (is_ending, mut worker, mut crew) = (watch_signals()?, Worker::new(&desk.runs())?, Crew::default());
     let _courier = (!once).then(|| Courier::start(desk)).transpose()?;
     if once {
         crew.take_on(desk, &mut worker)?;
     } else {
-        desk.start_care();
+        desk.maintenance().start_chores();
         tell(&format!("Working on {}. Press Ctrl+C to stop.", desk.home().display()));
     }
     let mut last_error = None;
@@ -116,7 +117,11 @@ pub fn work(desk: &Desk, once: bool) -> Result<Reply> {
         crew.collect();
     }
     if once {
-        desk.care().problems.iter().for_each(|problem| tell(&format!("warning: {}", problem.message)));
+        desk.maintenance()
+            .do_chores()
+            .problems
+            .iter()
+            .for_each(|problem| tell(&format!("warning: {}", problem.message)));
     }
     Reply::new(json!({ "runs": crew.driven }), format!("Runs carried on: {}.", crew.driven))
 }
@@ -128,7 +133,7 @@ fn watch_signals() -> Result<Arc<AtomicBool>> {
         flag::register_conditional_default(signal, is_ending.clone())
             .and_then(|_| flag::register(signal, is_ending.clone()))
             .map_err(|cause| {
-                Error::failed("signals", format!("The worker cannot start: {cause}."), "Try again.")
+                Error::failed(Code::Signals, format!("The worker cannot start: {cause}."), "Try again.")
             })?;
     }
     Ok(is_ending)

@@ -8,10 +8,11 @@ use crate::passphrase::unlock;
 use crate::plan;
 use clap::{Args, ValueEnum};
 use countersign_core::api::Desk;
-use countersign_core::distance::{
-    Mailbox, OpenedFile, RemoteAnswer, RemoteComment, RemoteDecision, RemoteReview, Sending, SentState,
+use countersign_core::features::letters::{RemoteAnswer, RemoteComment};
+use countersign_core::features::remote_approval::{
+    Mailbox, OpenedFile, RemoteDecision, RemoteReview, Sending, SentState,
 };
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::changes::Place;
 use countersign_model::plan::Span;
 use serde_json::json;
@@ -71,17 +72,23 @@ pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: 
         (Sending { to, file: file.out, answer_within, rehearse: !no_rehearsal }, choices(&asked)?);
     let posted = match (&asked.run, &asked.plan, asked.version) {
         (Some(run), ..) => {
-            let left_out = left_out(&desk.run_request(run)?, &asked);
-            desk.send_run(&unlock(desk)?, run, Some(&left_out), &choices, &sending)?
+            let left_out = left_out(&desk.approvals().run_request(run)?, &asked);
+            desk.remote_approval().send_run(&unlock(desk)?, run, Some(&left_out), &choices, &sending)?
         }
         (None, Some(plan), Some(version)) => {
-            desk.check_typed_inputs(plan, Some(version), &choices.inputs)?;
+            desk.library().check_typed_inputs(plan, Some(version), &choices.inputs)?;
             if asked.terms.bind_rehearsal {
-                choices.binding = Some(desk.rehearse(plan, Some(version), &choices.inputs)?.binding);
+                choices.binding = Some(desk.runs().rehearse(plan, Some(version), &choices.inputs)?.binding);
             }
-            desk.send(&unlock(desk)?, plan, version, &choices, None, &sending)?
+            desk.remote_approval().send(&unlock(desk)?, plan, version, &choices, None, &sending)?
         }
-        _ => return Err(Error::bad_input("usage", "Name a plan and its version, or a run.", "Add --help.")),
+        _ => {
+            return Err(Error::bad_input(
+                Code::Usage,
+                "Name a plan and its version, or a run.",
+                "Add --help.",
+            ));
+        }
     };
     let next = if sending.file.is_some() {
         "send them the file, and `countersign open` their decisions"
@@ -93,7 +100,7 @@ pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: 
 }
 
 pub fn unsend(desk: &Desk, request: &str) -> Result<Reply> {
-    desk.cancel_request(request)?;
+    desk.remote_approval().cancel_request(request)?;
     Reply::new(json!({"request": request, "state": "closed"}), "The request is cancelled.")
 }
 
@@ -126,7 +133,7 @@ fn describe(review: &RemoteReview) -> String {
 }
 
 fn review_reply(desk: &Desk, request: &str, mut json: serde_json::Value) -> Result<Reply> {
-    let review = desk.review(request)?;
+    let review = desk.remote_approval().review(request)?;
     json["review"] = json!(review);
     Reply::new(
         json,
@@ -161,14 +168,14 @@ fn in_words(opened: &OpenedFile) -> String {
 }
 
 pub fn open(desk: &Desk, file: &Path) -> Result<Reply> {
-    match desk.open_file(file)? {
+    match desk.remote_approval().open_file(file)? {
         ref opened @ OpenedFile::Request { ref request, .. } => review_reply(desk, request, json!(opened)),
         opened => Reply::new(&opened, in_words(&opened)),
     }
 }
 
 pub fn decide(desk: &Desk, asked: Decide, json: bool) -> Result<Reply> {
-    let review = desk.review(&asked.request)?;
+    let review = desk.remote_approval().review(&asked.request)?;
     // What is signed is shown first, unless a program is listening.
     if !json || stderr().is_terminal() {
         tell(&describe(&review));
@@ -183,16 +190,21 @@ pub fn decide(desk: &Desk, asked: Decide, json: bool) -> Result<Reply> {
     let comments =
         asked.comment.into_iter().map(|(id, text)| RemoteComment { place: Place::Step { id }, text });
     let decision = RemoteDecision { answer, note: asked.note, comments: comments.collect() };
-    let file = desk.decide(&unlock(desk)?, &asked.request, &decision, asked.file.out.as_deref())?;
+    let file = desk.remote_approval().decide(
+        &unlock(desk)?,
+        &asked.request,
+        &decision,
+        asked.file.out.as_deref(),
+    )?;
     let text = format!("Signed. It counts once {} reaches {}.", file.display(), review.about.from);
     Reply::new(json!({"request": asked.request, "answer": answer, "file": file}), text)
 }
 
 pub fn shared_folder(desk: &Desk, folder: Option<PathBuf>, off: bool) -> Result<Reply> {
     if off || folder.is_some() {
-        desk.set_shared_folder(&unlock(desk)?, folder.as_deref())?;
+        desk.remote_approval().set_shared_folder(&unlock(desk)?, folder.as_deref())?;
     }
-    let folder = desk.shared_folder()?;
+    let folder = desk.remote_approval().shared_folder()?;
     Reply::new(
         json!({ "folder": folder }),
         folder.as_ref().map_or("There is no shared folder.".into(), |it| it.to_string_lossy()),
@@ -200,17 +212,17 @@ pub fn shared_folder(desk: &Desk, folder: Option<PathBuf>, off: bool) -> Result<
 }
 
 pub fn collect(desk: &Desk) -> Result<Reply> {
-    if desk.shared_folder()?.is_none() {
+    if desk.remote_approval().shared_folder()?.is_none() {
         return Err(Error::bad_input(
-            "no_shared_folder",
+            Code::NoSharedFolder,
             "There is no shared folder.",
             "Choose one with `countersign shared-folder DIR`.",
         ));
     }
     let mut mailbox = Mailbox::default();
-    let mut arrived = desk.collect(&mut mailbox)?;
+    let mut arrived = desk.remote_approval().collect(&mut mailbox)?;
     // A file may have come before the one that brought its sender's key.
-    arrived.extend(desk.collect(&mut mailbox)?);
+    arrived.extend(desk.remote_approval().collect(&mut mailbox)?);
     let (waiting, unused) = (mailbox.waiting(), mailbox.unused());
     let text = section("Arrived", arrived.iter().chain(&waiting).map(in_words))
         + &section("Not used", unused.iter().map(|it| format!("{}: {}", it.file.display(), it.reason)));
@@ -219,8 +231,12 @@ pub fn collect(desk: &Desk) -> Result<Reply> {
 }
 
 pub fn approvals(desk: &Desk) -> Result<Reply> {
-    let (in_force, sent, received, reminders) =
-        (desk.in_force()?, desk.sent_requests()?, desk.received_requests()?, desk.reminders()?);
+    let (in_force, sent, received, reminders) = (
+        desk.people().in_force()?,
+        desk.remote_approval().sent_requests()?,
+        desk.remote_approval().received_requests()?,
+        desk.inbox().reminders()?,
+    );
     let held = in_force.iter().map(|it| {
         let (title, it) = (it.title.clone(), &it.approval);
         let standing = it.policy.shortfall().unwrap_or(format!("runs left: {}", it.runs_left));

@@ -5,8 +5,8 @@ use crate::passphrase::unlock;
 use crate::{open_desk, show};
 use clap::Args;
 use countersign_core::api::Desk;
-use countersign_core::evidence::{PackScope, verify_pack};
-use countersign_core::{Error, Result};
+use countersign_core::features::evidence::{PackScope, verify_pack};
+use countersign_core::{Code, Error, Result};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -40,7 +40,7 @@ pub struct Verify {
 
 pub fn pack(desk: &Desk, Evidence { run, since, until, out }: Evidence) -> Result<Reply> {
     let scope = PackScope { run, ..PackScope::days(since.as_deref(), until.as_deref())? };
-    let pack = desk.write_pack(&unlock(desk)?, &scope, &out)?;
+    let pack = desk.evidence().write_pack(&unlock(desk)?, &scope, &out)?;
     let text = format!(
         "Wrote {}. Read report.html in it.\nGive the auditor this fingerprint by another way: {}",
         pack.folder.display(),
@@ -50,7 +50,7 @@ pub fn pack(desk: &Desk, Evidence { run, since, until, out }: Evidence) -> Resul
 }
 
 pub fn checkpoint(desk: &Desk, file: &Path) -> Result<Reply> {
-    let file = desk.write_checkpoint(&unlock(desk)?, file)?;
+    let file = desk.evidence().write_checkpoint(&unlock(desk)?, file)?;
     let text = format!("Wrote {}. Keep it away from this computer.", file.display());
     Reply::new(json!({ "file": file }), text)
 }
@@ -60,7 +60,7 @@ pub fn verify(Verify { pack, fingerprint, checkpoint }: Verify) -> Result<Reply>
         let desk = open_desk()?;
         let mut found = desk.verify()?;
         for file in &checkpoint {
-            found.problems.extend(desk.against_checkpoint(file)?);
+            found.problems.extend(desk.evidence().against_checkpoint(file)?);
         }
         found.ok = found.problems.is_empty();
         return show::verification(found);
@@ -68,7 +68,7 @@ pub fn verify(Verify { pack, fingerprint, checkpoint }: Verify) -> Result<Reply>
     let fingerprint = fingerprint.ok_or_else(|| {
         let hint = "Ask the team for theirs (`countersign team show`), and give it with --fingerprint.";
         Error::bad_input(
-            "fingerprint_needed",
+            Code::FingerprintNeeded,
             "Anyone can seal a pack, so it is checked against a fingerprint.",
             hint,
         )

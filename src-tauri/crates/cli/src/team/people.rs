@@ -4,8 +4,8 @@ use crate::output::{Reply, section, table, words};
 use crate::passphrase::{choose, unlock};
 use clap::{Args, Subcommand};
 use countersign_core::api::Desk;
-use countersign_core::team::{Admission, TeamView};
-use countersign_core::{Error, Result};
+use countersign_core::features::team::{Admission, TeamView};
+use countersign_core::{Code, Error, Result};
 use countersign_model::policy::Role;
 use serde_json::json;
 use std::path::PathBuf;
@@ -108,8 +108,8 @@ fn role(text: &str) -> Result<Role, &'static str> {
 
 fn view(desk: &Desk) -> Result<TeamView> {
     let not_yet =
-        || Error::refused("setup_needed", "Countersign is not set up yet.", "Run `countersign init`.");
-    desk.team()?.ok_or_else(not_yet)
+        || Error::refused(Code::SetupNeeded, "Countersign is not set up yet.", "Run `countersign init`.");
+    desk.people().team()?.ok_or_else(not_yet)
 }
 
 fn show(desk: &Desk, news: &str) -> Result<Reply> {
@@ -132,7 +132,8 @@ pub fn team(desk: &Desk, command: PeopleCommand) -> Result<Reply> {
     match command {
         PeopleCommand::Show => show(desk, ""),
         PeopleCommand::Card(Out { out }) => {
-            let (file, code) = (desk.write_card(&unlock(desk)?, out.as_deref())?, view(desk)?.own_code);
+            let (file, code) =
+                (desk.people().write_card(&unlock(desk)?, out.as_deref())?, view(desk)?.own_code);
             let text = format!(
                 "Give {} to an administrator, and read this code out to them: {code}",
                 file.display()
@@ -140,28 +141,32 @@ pub fn team(desk: &Desk, command: PeopleCommand) -> Result<Reply> {
             Reply::new(json!({"file": file, "code": code}), text)
         }
         PeopleCommand::Add { card, code, role, group, person } => {
-            let name = desk.admit(&unlock(desk)?, &card, &Admission { code, role, groups: group, person })?;
+            let name = desk.people().admit(
+                &unlock(desk)?,
+                &card,
+                &Admission { code, role, groups: group, person },
+            )?;
             show(
                 desk,
                 &format!("{name}'s key is added. They now need the team's file and its code. {PASS_ON}"),
             )
         }
         PeopleCommand::Export(Out { out }) => {
-            let (file, code) = (desk.export_team(&unlock(desk)?, out.as_deref())?, view(desk)?.code);
+            let (file, code) = (desk.people().export_team(&unlock(desk)?, out.as_deref())?, view(desk)?.code);
             let text =
                 format!("Wrote {}. Read this code out to anyone who joins with it: {code}", file.display());
             Reply::new(json!({"file": file, "code": code}), text)
         }
         PeopleCommand::Join { file, code } => {
-            desk.join(&unlock(desk)?, &file, &code)?;
+            desk.people().join(&unlock(desk)?, &file, &code)?;
             show(desk, "You have joined. The team's policy now holds for your plans too.")
         }
         PeopleCommand::Set { name, role, group } => {
-            desk.assign(&unlock(desk)?, &name, role, group.as_deref())?;
+            desk.people().assign(&unlock(desk)?, &name, role, group.as_deref())?;
             show(desk, &format!("Changed. {PASS_ON}"))
         }
         PeopleCommand::Remove { name } => {
-            desk.remove_person(&unlock(desk)?, &name)?;
+            desk.people().remove_person(&unlock(desk)?, &name)?;
             show(desk, &format!("Removed. {PASS_ON}"))
         }
     }
@@ -171,7 +176,7 @@ pub fn key(desk: &Desk, command: KeyCommand) -> Result<Reply> {
     match command {
         KeyCommand::New { forgot, card } => {
             let old = (!forgot).then(|| unlock(desk)).transpose()?;
-            let new = desk.new_key(old.as_ref(), &choose()?, card.out.as_deref())?;
+            let new = desk.people().new_key(old.as_ref(), &choose()?, card.out.as_deref())?;
             let text = match &new.card {
                 None => format!("Your new key is in use: {}", new.code),
                 Some(file) => format!(
@@ -183,7 +188,7 @@ pub fn key(desk: &Desk, command: KeyCommand) -> Result<Reply> {
             Reply::new(new, text)
         }
         KeyCommand::Revoke { key } => {
-            desk.revoke_key(&unlock(desk)?, &key)?;
+            desk.people().revoke_key(&unlock(desk)?, &key)?;
             show(desk, "The key is revoked. Approvals that need its signature allow nothing more.")
         }
     }
@@ -192,8 +197,12 @@ pub fn key(desk: &Desk, command: KeyCommand) -> Result<Reply> {
 pub fn policy(desk: &Desk, command: PolicyCommand) -> Result<Reply> {
     match &command {
         PolicyCommand::Show => {}
-        PolicyCommand::Add { sentence } => desk.change_policy(&unlock(desk)?, None, Some(sentence))?,
-        PolicyCommand::Remove { sentence } => desk.change_policy(&unlock(desk)?, Some(sentence), None)?,
+        PolicyCommand::Add { sentence } => {
+            desk.people().change_policy(&unlock(desk)?, None, Some(sentence))?
+        }
+        PolicyCommand::Remove { sentence } => {
+            desk.people().change_policy(&unlock(desk)?, Some(sentence), None)?
+        }
     }
     let rules = view(desk)?.rules;
     let lines = rules

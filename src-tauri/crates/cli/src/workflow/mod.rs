@@ -9,8 +9,9 @@ use crate::output::{FAILED, Reply, section, table, tell};
 use crate::{approve, open_desk, passphrase, run, show};
 use clap::{Args, Subcommand, ValueEnum};
 use countersign_core::api::{Choices, Desk, StartOptions};
-use countersign_core::workflow::{PacketQuery, PacketStatus, Practice};
-use countersign_core::{Error, Result};
+use countersign_core::features::examples::Practice;
+use countersign_core::runs::{PacketQuery, PacketStatus};
+use countersign_core::{Code, Error, Result};
 use countersign_model::signed::Carry;
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -100,8 +101,11 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
     let desk = open_desk()?;
     match command {
         WorkflowCommand::Ready(job) => {
-            let checks =
-                desk.readiness(&job.plan, job.version, &job.inputs.checked(&desk, &job.plan, job.version)?)?;
+            let checks = desk.approvals().readiness(
+                &job.plan,
+                job.version,
+                &job.inputs.checked(&desk, &job.plan, job.version)?,
+            )?;
             let ok = checks.iter().all(|check| check.ok);
             let reply =
                 Reply::new(json!({ "ok": ok, "checks": checks }), describe_readiness(&checks).trim_start())?;
@@ -109,9 +113,9 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
         }
         WorkflowCommand::Supply(asked) => run::supply(&desk, &asked, json),
         WorkflowCommand::Batch { run, search } => {
-            let mut batch = desk.run_request(&run)?.batch.ok_or_else(|| {
+            let mut batch = desk.approvals().run_request(&run)?.batch.ok_or_else(|| {
                 Error::bad_input(
-                    "no_batch",
+                    Code::NoBatch,
                     "The run does not wait for a batch.",
                     "See what it waits for with `countersign show`.",
                 )
@@ -127,7 +131,7 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
             Reply::new(&batch, format!("{}\n{next}", describe_batch(&batch).trim_start()))
         }
         WorkflowCommand::Report { run } => {
-            let steps = desk.report(&run, None)?;
+            let steps = desk.runs().report(&run, None)?;
             let text = steps.iter().map(words::describe_report).collect::<Vec<_>>().join("\n");
             Reply::new(
                 json!({ "run": run, "steps": steps }),
@@ -138,11 +142,11 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
         WorkflowCommand::Retry(rerun) => again(&desk, &rerun, None, json),
         WorkflowCommand::Rerun { rerun, from } => again(&desk, &rerun, Some(&from), json),
         WorkflowCommand::Replay { run, at: Some(position) } => {
-            let replay = desk.replay(&run, position)?;
+            let replay = desk.runs().replay(&run, position)?;
             Reply::new(&replay, format!("{}\n{}", replay.moment.sentence, show::steps(&replay.run.steps)))
         }
         WorkflowCommand::Replay { run, at: None } => {
-            let moments = desk.moments(&run)?;
+            let moments = desk.runs().moments(&run)?;
             let rows = moments
                 .iter()
                 .map(|it| [it.position.to_string(), format!("{:.0}", it.at), it.sentence.clone()]);
@@ -154,7 +158,7 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
 
 fn packets(desk: &Desk, Packets { run, step, item, status, search }: Packets) -> Result<Reply> {
     if let Some(item) = item {
-        let steps = desk.packet(&run, &step, item, None)?;
+        let steps = desk.runs().packet(&run, &step, item, None)?;
         let lines = steps.iter().map(|step| format!("{}. {}\n{}", step.number, step.sentence, step.output));
         return Reply::new(&steps, show::steps(&steps).trim_start().to_string() + &section("Results", lines));
     }
@@ -168,7 +172,7 @@ fn packets(desk: &Desk, Packets { run, step, item, status, search }: Packets) ->
         Status::LeftOut => PacketStatus::LeftOut,
         Status::OutcomeUnknown => PacketStatus::OutcomeUnknown,
     });
-    let page = desk.packets(&run, &step, &query)?;
+    let page = desk.runs().packets(&run, &step, &query)?;
     Reply::new(
         &page,
         format!("{}\n{}", describe_counts(page.counts), section("Items", words::rows(&page.rows))),
@@ -176,13 +180,17 @@ fn packets(desk: &Desk, Packets { run, step, item, status, search }: Packets) ->
 }
 
 fn again(desk: &Desk, asked: &Ended, from: Option<&str>, json: bool) -> Result<Reply> {
-    let rerun = desk.rerun(&asked.run, from)?;
+    let rerun = desk.runs().rerun(&asked.run, from)?;
     let carry = if asked.read_again { Carry::ReadAgain } else { Carry::Keep };
     let mut options = StartOptions::default();
     (options.inputs, options.again, options.carry) = (rerun.inputs.clone(), Some(rerun.again.clone()), carry);
     if rerun.needs_approval {
-        let request =
-            desk.request_again(&rerun.plan, Some(rerun.version), &rerun.inputs, Some(&rerun.again))?;
+        let request = desk.approvals().request_again(
+            &rerun.plan,
+            Some(rerun.version),
+            &rerun.inputs,
+            Some(&rerun.again),
+        )?;
         request.obstacle.clone().map_or(Ok(()), Err)?;
         if !json || stderr().is_terminal() {
             tell(&approve::describe(&request, carry));
@@ -202,13 +210,13 @@ fn again(desk: &Desk, asked: &Ended, from: Option<&str>, json: bool) -> Result<R
 }
 
 fn practice(desk: &Desk, json: bool) -> Result<Reply> {
-    let practice = match desk.start_practice(None) {
-        Err(error) if error.code == "signature_needed" => {
-            desk.start_practice(Some(&passphrase::unlock(desk)?))?
+    let practice = match desk.examples().start_practice(None) {
+        Err(error) if error.is(Code::SignatureNeeded) => {
+            desk.examples().start_practice(Some(&passphrase::unlock(desk)?))?
         }
         outcome => outcome?,
     };
-    let saved = desk.open_example(Practice::EXAMPLE)?;
+    let saved = desk.examples().open(Practice::EXAMPLE)?;
     let (plan, version) = (&saved.plan, saved.version);
     let text = format!(
         "The practice shop is open, and its files are in {}. Leave this running, and in another terminal:\n\

@@ -1,7 +1,7 @@
 //! Batches, reports and checks as text.
 
 use crate::output::{section, table, words};
-use countersign_core::workflow::{Batch, BatchRow, FanReport, PacketRow, Readiness, Remark};
+use countersign_core::runs::{Batch, BatchRow, FanReport, PacketRow, Readiness, Remark};
 use countersign_model::run::PacketCounts;
 
 /// `--json` and `countersign packets` give all of them.

@@ -1,89 +1,37 @@
-//! What the window and the command line can do. Every call blocks, and is safe from any thread or process.
+//! The calls that the manual shows. Every call blocks, and is safe from any thread or process.
 
-mod agent_desk;
-mod approve;
-mod audit;
-mod control;
-mod departures;
-mod examples;
-mod going_ahead;
-mod inbox;
-mod plans;
-mod program;
-mod request;
-mod reversals;
-mod run_approval;
-mod run_view;
-mod runs;
-mod setup;
-mod step_view;
-mod supply;
-mod verify;
+#[doc(hidden)]
+pub mod doctor;
+mod handles;
+#[doc(hidden)]
+pub mod host;
 
-pub use crate::approvals::ApprovalState;
-pub use crate::executor::rehearsal::{Binding, Rehearsal, Rehearsed, RehearsedStep};
-pub use crate::executor::start::StartOptions;
-pub use crate::executor::{OwnedRun, Report};
-pub use crate::people::{Person, Signer};
-pub use crate::plans::requests::{OpenRequest, RequestState};
-pub use crate::plans::{Decision, Saved, Source, VersionInfo};
-pub use crate::store::changes::{Cursor, Topic};
-pub use agent_desk::{AgentDesk, Clearance, Doer, Standing, Todo, TodoStep, Verdict};
-pub use approve::{ApprovalView, Choices, Objection};
-pub use audit::Audit;
-pub use examples::Example;
-pub(crate) use examples::{copy_files as copy_example_files, goals as example_goals, plans as example_plans};
-pub use inbox::{InboxItem, InboxKind};
-pub use plans::{PlanSummary, PlanView};
-pub use program::StepReport;
-pub use request::{DoneBefore, EarlierRun, Request};
-pub use run_approval::{AskedCall, RollbackPreview, RunRequest};
-pub use run_view::{RunView, WaitView};
-pub use runs::{RunFilter, RunSummary};
-pub use setup::Setup;
-pub use step_view::{ArtifactRef, StepStatus, StepView};
-pub(crate) use step_view::{Values, shown};
-pub use supply::ResultField;
-pub use verify::Verification;
+pub use crate::authority::people::Signer;
+pub use crate::features::Verification;
+pub use crate::features::agents::AgentDesk;
+pub use crate::features::library::{PlanSummary, PlanView};
+pub use crate::plans::Saved;
+pub use crate::runs::{ApprovalView, Choices, OwnedRun, Report, RunView, StartOptions, StepReport, StepView};
 
-use crate::planner::Planner;
-use crate::store::{self, Store, artifacts, changes};
-use crate::tools::{Tool, Toolbox};
-use crate::{Error, Result, connections};
-use rusqlite::Connection;
-use std::path::{Path, PathBuf};
+use crate::features::planner::{OwnedPlanning, PlanRequest, Planner, Planning, PlanningState};
+use crate::features::{self, HOOKS};
+use crate::home::Home;
+use crate::record::{Clock, Store};
+use crate::tools::Tool;
+use crate::{Code, Error, Result, runs};
+use countersign_model::signed::Answer;
+use std::env;
+use std::path::Path;
 use std::sync::Arc;
-use std::{env, fs};
-
-/// Whom the record names for a version that was imported on the command line.
-pub const COMMAND_LINE: &str = "Command line";
 
 /// A person's handle on one data folder. Whatever decides something also takes a [`Signer`].
 #[derive(Clone)]
-pub struct Desk {
-    /// The data folder, without symbolic links.
-    pub(crate) home: Arc<Path>,
-    pub(crate) store: Arc<Store>,
-    custom_tools: Vec<Arc<dyn Tool>>,
-    pub(crate) custom_planner: Option<Arc<dyn Planner>>,
-}
+pub struct Desk(pub(crate) Home);
 
 impl Desk {
-    /// `COUNTERSIGN_HOME`, or else the system's place for a program's data.
-    pub fn default_home() -> Result<PathBuf> {
-        let chosen = env::var_os("COUNTERSIGN_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        chosen.or_else(|| Some(dirs::data_local_dir()?.join("countersign"))).ok_or_else(|| {
-            Error::bad_input("no_home", "There is no folder to keep data in.", "Set COUNTERSIGN_HOME to one.")
-        })
-    }
-
     /// Opens the data folder, and makes it if it is new.
-    pub fn open(home: &Path) -> Result<Self> {
-        let made = store::files::private_folder(home).and_then(|()| home.canonicalize());
-        let home = made.map_err(|cause| Error::file("use the data folder", home, &cause))?;
-        let store = Store::open(&home)?;
-        crate::runs::failed::retell_stale(&store)?;
-        Ok(Self::new(store, home))
+    pub fn open(data_folder: &Path) -> Result<Self> {
+        runs::open_home(data_folder, Clock::system(), &HOOKS).map(Self)
     }
 
     /// A desk whose database is in memory. Its key and its locks are in a temporary folder, and all of it
@@ -91,70 +39,121 @@ impl Desk {
     pub fn in_memory() -> Result<Self> {
         let unusable = |cause| Error::file("use the folder", &env::temp_dir(), &cause);
         let folder = tempfile::Builder::new().prefix("countersign-").tempdir().map_err(unusable)?;
-        let home = folder.path().canonicalize().map_err(unusable)?;
-        Ok(Self::new(Store::in_memory(folder)?, home))
-    }
-
-    fn new(store: Store, home: PathBuf) -> Self {
-        Self { store: Arc::new(store), home: home.into(), custom_tools: Vec::new(), custom_planner: None }
-    }
-
-    /// Opens the data folder only if it has been used before.
-    pub fn open_existing(home: &Path) -> Result<Option<Self>> {
-        home.join(store::FILE_NAME).exists().then(|| Self::open(home)).transpose()
+        let path = folder.path().canonicalize().map_err(unusable)?;
+        Ok(Self(Home::new(Store::in_memory(folder, &path, Clock::system())?, &HOOKS)))
     }
 
     /// Lets plans use a tool of the program's own. Its calls pass the gate like any other.
     pub fn with_tool(mut self, tool: impl Tool + 'static) -> Self {
-        self.custom_tools.push(Arc::new(tool));
+        self.0.custom_tools.push(Arc::new(tool));
         self
     }
 
     /// Makes a planner of the program's own the usual one. It can read through the gate, and nothing else.
     pub fn with_planner(mut self, planner: impl Planner + 'static) -> Self {
-        self.custom_planner = Some(Arc::new(planner));
+        self.0.custom_planner = Some(Arc::new(Arc::new(planner) as Arc<dyn Planner>));
         self
     }
 
+    /// The data folder.
     pub fn home(&self) -> &Path {
-        &self.home
+        &self.0.data_folder
     }
 
-    /// Sends `tracing` output to a daily file in the data folder's `logs`, and keeps a week of them.
-    pub fn start_logging(&self) {
-        use tracing_appender::rolling::{Builder, Rotation};
-        let folder = self.home.join("logs");
-        let files = Builder::new().rotation(Rotation::DAILY).filename_suffix("log").max_log_files(7);
-        // A program that cannot log can still work.
-        if let Some(file) = fs::create_dir_all(&folder).ok().and_then(|()| files.build(folder).ok()) {
-            use tracing_subscriber::{filter::Targets, fmt, prelude::*};
-            // Only our own lines: a library's could hold a secret.
-            let ours = Targets::new().with_target("countersign", tracing::Level::INFO);
-            let lines = fmt::layer().with_writer(file).log_internal_errors(false);
-            let _ = tracing_subscriber::registry().with(lines).with(ours).try_init();
+    /// A handle for the agent of that name, with no method that approves.
+    pub fn for_agent(&self, name: &str) -> AgentDesk {
+        AgentDesk::new(&self.0, name)
+    }
+
+    /// Makes the person's key and sets the working folder. It never replaces a key.
+    pub fn init(&self, name: &str, passphrase: &str, folder: &Path) -> Result<Signer> {
+        self.installation().init(name, passphrase, folder)
+    }
+
+    /// The key that [`Desk::init`] made.
+    pub fn unlock(&self, passphrase: &str) -> Result<Signer> {
+        self.installation().unlock(passphrase)
+    }
+
+    /// Plans the goal with the usual planner, asks no questions, and gives the new plan's id.
+    pub fn create_plan(&self, goal: &str, constraints: &str) -> Result<String> {
+        let mut request = PlanRequest::new(goal, constraints);
+        request.options.may_ask = false;
+        match self.start_planning(&request)?.drive(|_| {})? {
+            Planning { state: PlanningState::Planned, plan: Some(plan), .. } => Ok(plan),
+            Planning { state: PlanningState::NeedsRepair, problems, .. } => {
+                Err(Error::invalid_plan(problems))
+            }
+            Planning { failure: Some(it), .. } => Err(Error::failed(it.code, it.message, it.hint)),
+            _ => Err(Error::refused(Code::Cancelled, "The planning was cancelled.", "Start it again.")),
         }
     }
 
-    /// The present, for [`Desk::changes_since`].
-    pub fn cursor(&self) -> Result<Cursor> {
-        self.store.read(changes::cursor)
+    /// Plans with questions, options, progress and cancelling, once the result is driven.
+    pub fn start_planning(&self, request: &PlanRequest) -> Result<OwnedPlanning> {
+        self.plannings().start(request)
     }
 
-    /// What any process has changed since the cursor, which is moved to the present.
-    pub fn changes_since(&self, cursor: &mut Cursor) -> Result<Vec<Topic>> {
-        let (topics, now) =
-            self.store.read(|conn| Ok((changes::since(conn, *cursor)?, changes::cursor(conn)?)))?;
-        *cursor = now;
-        Ok(topics)
+    /// Stores a file as a new plan, or as the next version of `plan`.
+    pub fn import_plan(&self, plan: Option<&str>, file_name: &str, bytes: &[u8]) -> Result<Saved> {
+        self.intake().import_plan(plan, file_name, bytes)
     }
 
-    /// A stored file, or a large input or output as JSON.
-    pub fn artifact(&self, name: &str) -> Result<Vec<u8>> {
-        self.store.read(|conn| artifacts::get(conn, name))
+    /// The plans whose latest version holds every word of `search`, last changed first.
+    pub fn plans(&self, search: &str, archived: bool) -> Result<Vec<PlanSummary>> {
+        self.library().list(search, archived)
     }
 
-    /// The tools, with the connections as they are now.
-    pub(crate) fn toolbox(&self, conn: &Connection) -> Result<Toolbox> {
-        Ok(Toolbox::new(&self.custom_tools, connections::load(conn)?))
+    /// The version with that number, or the latest.
+    pub fn plan(&self, plan: &str, version: Option<u32>) -> Result<PlanView> {
+        self.library().get(plan, version)
+    }
+
+    /// Signs one exact version. With `seen`, nothing is signed if what was shown has changed since.
+    pub fn approve(
+        &self,
+        signer: &Signer,
+        plan: &str,
+        version: u32,
+        choices: &Choices,
+        seen: Option<&str>,
+    ) -> Result<ApprovalView> {
+        self.approvals().approve(signer, plan, version, choices, seen)
+    }
+
+    /// Runs the plan's latest version until it ends or needs a person. Without a valid approval it is refused.
+    pub fn execute(&self, plan: &str, on_step: impl FnMut(StepReport)) -> Result<RunView> {
+        self.start(plan, &StartOptions::default())?.finish(on_step)
+    }
+
+    /// Starts a run and spends one run of its approval. Nothing happens until the result is driven.
+    pub fn start(&self, plan: &str, options: &StartOptions) -> Result<OwnedRun> {
+        self.runs().start(plan, options)
+    }
+
+    /// Takes over a run that nobody owns. Driving one that has ended does nothing.
+    pub fn resume(&self, run: &str) -> Result<OwnedRun> {
+        self.runs().resume(run)
+    }
+
+    /// Answers a step that waits for a person. Drive the result to go on.
+    pub fn settle(
+        &self,
+        signer: Option<&Signer>,
+        run: &str,
+        step: &str,
+        answer: Answer,
+        note: &str,
+    ) -> Result<OwnedRun> {
+        self.runs().settle(signer, run, step, answer, note)
+    }
+
+    pub fn run(&self, run: &str) -> Result<RunView> {
+        self.runs().get(run)
+    }
+
+    /// Checks the chain, every signature, and every table against the record.
+    pub fn verify(&self) -> Result<Verification> {
+        features::verify(&self.0)
     }
 }

@@ -1,13 +1,13 @@
 //! A plan as the record tells it.
 
 use super::requests::RequestState;
-use crate::store::events;
-use crate::{Error, Result};
+use crate::record::{Db, events};
+use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::plan::Plan;
 use countersign_model::risk::Risk;
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::BTreeMap;
@@ -62,7 +62,7 @@ pub struct Decision {
     pub at: Timestamp,
 }
 
-pub(crate) struct History {
+pub(crate) struct PlanHistory {
     pub plan: String,
     /// Oldest first, and never empty.
     pub versions: Vec<VersionInfo>,
@@ -71,8 +71,8 @@ pub(crate) struct History {
     pub archived: bool,
 }
 
-impl History {
-    pub(crate) fn load(conn: &Connection, plan: &str) -> Result<Self> {
+impl PlanHistory {
+    pub(crate) fn load(conn: &Db, plan: &str) -> Result<Self> {
         let mut history =
             Self { plan: plan.into(), versions: Vec::new(), decisions: Vec::new(), archived: false };
         for recorded in events::read(conn, &super::stream(plan), 0)? {
@@ -96,7 +96,7 @@ impl History {
         if stored == 0 {
             let message = format!("There is no plan called “{plan}”.");
             return Err(Error::bad_input(
-                "unknown_plan",
+                Code::UnknownPlan,
                 message,
                 "List the plans with `countersign plan list`.",
             ));
@@ -114,7 +114,7 @@ impl History {
         self.versions.iter().find(|version| version.number == number).ok_or_else(|| {
             let message = format!("The plan “{}” has no version {number}.", self.plan);
             Error::bad_input(
-                "unknown_version",
+                Code::UnknownVersion,
                 message,
                 format!("Its latest is version {}.", self.latest().number),
             )
@@ -122,7 +122,7 @@ impl History {
     }
 
     /// The parsed form, checked against the record.
-    pub(crate) fn content(&self, conn: &Connection, number: u32) -> Result<Plan> {
+    pub(crate) fn content(&self, conn: &Db, number: u32) -> Result<Plan> {
         let recorded = &self.version(Some(number))?.content;
         let mut query =
             conn.prepare_cached("SELECT content FROM versions WHERE plan = ?1 AND number = ?2")?;

@@ -1,24 +1,27 @@
 //! Plans, their immutable versions, and the requests to approve them.
 
 mod history;
-pub(crate) mod requests;
+pub mod requests;
 
 pub use history::{Decision, Source, VersionInfo};
-pub(crate) use history::{History, PlanEvent};
+pub(crate) use history::{PlanEvent, PlanHistory};
 
-use crate::store::{self, artifacts, events};
-use crate::tools::Toolbox;
-use crate::{Error, Result, people};
+use crate::record::{self, Db, Tx, artifacts, events};
+use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::sha256;
 use countersign_model::edit::keep_order_of_needs;
 use countersign_model::material::{is_material, material_digest, plain};
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
+use countersign_model::tool::Catalog;
 use countersign_model::validate::validate;
-use rusqlite::{Connection, OptionalExtension, Transaction, params};
+use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 use specta::Type;
+
+/// Whom the record names for a version that was imported on the command line.
+pub const COMMAND_LINE: &str = "Command line";
 
 pub(crate) fn stream(plan: &str) -> String {
     format!("plan:{plan}")
@@ -30,8 +33,7 @@ pub(crate) struct NewVersion<'a> {
     pub content: &'a Plan,
     /// The version that the change started from. If the plan has moved on, nothing is saved.
     pub base: Option<u32>,
-    /// `None` is the person at this computer.
-    pub author: Option<&'a str>,
+    pub author: &'a str,
     pub note: &'a str,
     /// The name and bytes of the file that it came from.
     pub source: Option<(&'a str, &'a [u8])>,
@@ -50,7 +52,7 @@ pub struct Saved {
 }
 
 /// The only way that a version comes to be. A plan with errors is refused.
-pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result<Saved> {
+pub(crate) fn save(tx: &Tx, tools: &dyn Catalog, new: NewVersion) -> Result<Saved> {
     let warnings = validate(new.content, tools);
     if warnings.iter().any(Problem::is_error) {
         return Err(Error::invalid_plan(warnings));
@@ -59,11 +61,11 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
     let (plan, number, material) = match new.plan {
         None => (free_id(tx, &title)?, 1, true),
         Some(plan) => {
-            let history = History::load(tx, plan)?;
+            let history = PlanHistory::load(tx, plan)?;
             let latest = history.latest().number;
             if new.base.is_some_and(|base| base != latest) {
                 let message = format!("Version {latest} arrived while you were working.");
-                return Err(Error::refused("stale", message, "Look at what changed, then save again."));
+                return Err(Error::refused(Code::Stale, message, "Look at what changed, then save again."));
             }
             let previous = history.content(tx, latest)?;
             keep_order_of_needs(&mut content, &previous);
@@ -81,14 +83,14 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
     };
     let new = NewVersion { content: &content, ..new };
 
-    let (content, now) = (serde_json::to_string(new.content)?, store::now());
+    let (content, now) = (serde_json::to_string(new.content)?, tx.now());
     let assessment = assess(new.content, &Args::new(), tools);
     let keep =
         |(name, bytes): (&str, &[u8])| Ok(Source { name: name.into(), artifact: artifacts::put(tx, bytes)? });
     let version = VersionInfo {
         number,
         title,
-        author: new.author.map_or_else(|| people::author(tx), |author| Ok(author.into()))?,
+        author: new.author.into(),
         note: new.note.into(),
         saved_at: now,
         material,
@@ -105,12 +107,12 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
             version.title,
             number,
             version.content,
-            store::word(version.risk)?,
+            record::word(version.risk)?,
             now.as_millisecond()
         ],
     )?;
     tx.execute("INSERT INTO versions VALUES (?1, ?2, ?3)", params![plan, number, content])?;
-    events::append(tx, &stream(&plan), now, &PlanEvent::VersionSaved(version.clone()))?;
+    events::append_at(tx, &stream(&plan), now, &PlanEvent::VersionSaved(version.clone()))?;
 
     // An open request moves on to the new version, so that nobody is asked to sign a stale one.
     let was_asked =
@@ -122,23 +124,23 @@ pub(crate) fn save(tx: &Transaction, tools: &Toolbox, new: NewVersion) -> Result
 }
 
 /// The history of a plan that may be edited.
-pub(crate) fn editable(conn: &Connection, plan: &str) -> Result<History> {
-    let history = History::load(conn, plan)?;
+pub(crate) fn editable(conn: &Db, plan: &str) -> Result<PlanHistory> {
+    let history = PlanHistory::load(conn, plan)?;
     if history.archived {
-        return Err(Error::refused("archived", "The plan is archived.", "Restore it first."));
+        return Err(Error::refused(Code::Archived, "The plan is archived.", "Restore it first."));
     }
     Ok(history)
 }
 
 /// The plan in use whose latest version is exactly this.
-pub(crate) fn find_same(conn: &Connection, content: &Plan) -> Result<Option<String>> {
+pub(crate) fn find_same(conn: &Db, content: &Plan) -> Result<Option<String>> {
     let hash = sha256(&[serde_json::to_string(content)?.as_bytes()]);
     let query = "SELECT id FROM plans WHERE content_hash = ?1 AND NOT archived";
     Ok(conn.query_row(query, [hash], |row| row.get(0)).optional()?)
 }
 
 /// A readable id made from the title, such as `publish-the-price-list`.
-fn free_id(conn: &Connection, title: &str) -> Result<String> {
+fn free_id(conn: &Db, title: &str) -> Result<String> {
     let lower: String = title.to_lowercase().chars().take(48).collect();
     let words: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).take(6).collect();

@@ -2,9 +2,9 @@
 
 use super::PlanEvent;
 use crate::Result;
-use crate::store::{self, events};
+use crate::record::{self, Db, Tx, events};
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, Transaction, params};
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::BTreeMap;
@@ -55,16 +55,16 @@ fn from_row(row: &Row) -> Result<OpenRequest> {
         version: row.get(2)?,
         asked_by: row.get(3)?,
         inputs: serde_json::from_str(&row.get::<_, String>(4)?)?,
-        asked_at: store::time(row.get(5)?),
-        expires_at: store::time(row.get(6)?),
+        asked_at: record::time(row.get(5)?),
+        expires_at: record::time(row.get(6)?),
     })
 }
 
-pub(crate) fn all_open(conn: &Connection) -> Result<Vec<OpenRequest>> {
+pub(crate) fn all_open(conn: &Db) -> Result<Vec<OpenRequest>> {
     conn.prepare_cached(OPEN)?.query_and_then([], from_row)?.collect()
 }
 
-pub(crate) fn find_open(conn: &Connection, plan: &str) -> Result<Option<OpenRequest>> {
+pub(crate) fn find_open(conn: &Db, plan: &str) -> Result<Option<OpenRequest>> {
     conn.prepare_cached(&format!("{OPEN} AND plan = ?1"))?
         .query_and_then([plan], from_row)?
         .next()
@@ -73,7 +73,7 @@ pub(crate) fn find_open(conn: &Connection, plan: &str) -> Result<Option<OpenRequ
 
 /// Asks for approval, unless the same is being asked already.
 pub(crate) fn open(
-    tx: &Transaction,
+    tx: &Tx,
     plan: &str,
     version: u32,
     by: &str,
@@ -83,28 +83,28 @@ pub(crate) fn open(
         return Ok(());
     }
     close(tx, plan, RequestState::Replaced, by, "")?;
-    let (request, now) = (store::new_id("request")?, store::now());
+    let (request, now) = (record::new_id("request")?, tx.now());
     let at = now.as_millisecond();
     tx.execute(
         "INSERT INTO requests VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 'open')",
         params![request, plan, version, by, serde_json::to_string(inputs)?, at, at + LIFETIME_MS],
     )?;
     let event = PlanEvent::Requested { request, version, by: by.into(), inputs: inputs.clone() };
-    events::append(tx, &super::stream(plan), now, &event).map(drop)
+    events::append_at(tx, &super::stream(plan), now, &event).map(drop)
 }
 
 /// Closes the open request, if there is one, and gives its id.
 pub(crate) fn close(
-    tx: &Transaction,
+    tx: &Tx,
     plan: &str,
     state: RequestState,
     by: &str,
     note: &str,
 ) -> Result<Option<String>> {
     let Some(OpenRequest { id, version, .. }) = find_open(tx, plan)? else { return Ok(None) };
-    tx.execute("UPDATE requests SET state = ?2 WHERE id = ?1", params![id, store::word(state)?])?;
+    tx.execute("UPDATE requests SET state = ?2 WHERE id = ?1", params![id, record::word(state)?])?;
     let event =
         PlanEvent::RequestClosed { request: id.clone(), version, state, by: by.into(), note: note.into() };
-    events::append(tx, &super::stream(plan), store::now(), &event)?;
+    events::append(tx, &super::stream(plan), &event)?;
     Ok(Some(id))
 }

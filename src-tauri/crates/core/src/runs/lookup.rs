@@ -2,12 +2,12 @@
 
 use super::PREFIX;
 use crate::Result;
+use crate::record::Db;
 use countersign_model::plan::Args;
-use rusqlite::Connection;
 
 /// Tries the runs of one job, newest first. Inputs that only one of two runs has do not count.
 pub(crate) fn find_in_job<T>(
-    conn: &Connection,
+    conn: &Db,
     plan: &str,
     inputs: &Args,
     folder: &str,
@@ -28,18 +28,18 @@ pub(crate) fn find_in_job<T>(
 }
 
 /// A run of the plan that is under way, waits, or has an outcome that nobody has settled.
-pub(crate) fn open_run_of(conn: &Connection, plan: &str) -> Result<Option<String>> {
+pub(crate) fn open_run_of(conn: &Db, plan: &str) -> Result<Option<String>> {
     let mut query =
         conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND plan = ?1")?;
     Ok(query.query_map([plan], |row| row.get(0))?.next().transpose()?)
 }
 
 /// The number of the event that started the run.
-pub(crate) fn first_seq(conn: &Connection, run: &str) -> Result<i64> {
+pub(crate) fn first_seq(conn: &Db, run: &str) -> Result<i64> {
     let mut query = conn.prepare_cached("SELECT coalesce(min(seq), 0) FROM events WHERE stream = ?1")?;
     Ok(query.query_row([format!("{PREFIX}{run}")], |row| row.get(0))?)
 }
 
-pub(crate) fn is_completed(conn: &Connection, run: &str) -> Result<bool> {
+pub(crate) fn is_completed(conn: &Db, run: &str) -> Result<bool> {
     Ok(conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND status = 'completed'")?.exists([run])?)
 }

@@ -1,196 +1,66 @@
-//! Runs as they are stored, and who owns them.
+//! Runs: starting, executing, steering and reading them, and the approvals that they wait for.
 
+pub(crate) mod again;
+mod control;
+pub(crate) mod executor;
 pub(crate) mod failed;
+mod finish;
+mod list;
+mod log;
 pub(crate) mod lookup;
-pub(crate) mod ownership;
-pub(crate) mod values;
+pub(crate) mod signing;
+mod supply;
+mod views;
 
-use crate::people::Roster;
-use crate::plans::{History, VersionInfo};
-use crate::store::events::{self, Recorded};
-use crate::store::{self, word};
+pub use again::Rerun;
+pub use executor::rehearsal::{Binding, Rehearsal, Rehearsed, RehearsedStep};
+pub use executor::start::StartOptions;
+pub use executor::{OwnedRun, Report};
+pub use finish::StepReport;
+pub use list::{RunFilter, RunSummary};
+pub(crate) use log::{PREFIX, Reading, RunLog, open_ids, unfinished_before, with_status};
+pub use signing::Approvals;
+pub use signing::approve::{ApprovalView, Choices, Objection};
+pub use signing::batch::{Batch, BatchRow, BatchTable, BatchTotal, add_up};
+pub use signing::readiness::{Readiness, ReadinessTopic};
+pub use signing::request::{DoneBefore, EarlierRun, Request};
+pub use signing::run_approval::{AskedCall, RollbackPreview, RunRequest};
+pub use supply::ResultField;
+pub use views::audit::Audit;
+pub use views::packets::{PacketPage, PacketQuery, PacketRow, PacketStatus};
+pub use views::replay::{Replay, ReplayMoment};
+pub use views::report::{FanReport, Remark};
+pub use views::run_view::{RunView, WaitView};
+pub use views::step_view::{ArtifactRef, StepStatus, StepView};
+pub(crate) use views::step_view::{Values, shown};
+
+use crate::home::{Home, Hooks, handle};
+use crate::record::{Clock, Store, artifacts, files};
 use crate::{Error, Result};
-use countersign_model::digest::of_value;
-use countersign_model::plan::{Args, Plan};
-use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus, Stored};
-use countersign_model::signed::Subject;
-use rusqlite::{Connection, Transaction, params};
+use std::path::Path;
 
-pub(crate) const PREFIX: &str = "run:";
-
-/// A long run is read this many events at a time.
-const PAGE: usize = 256;
-
-/// How much of a run is kept in memory.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reading {
-    Whole,
-    /// Without the tracks of packets that have ended well.
-    Lean,
-    /// The run as it was after this many events.
-    First(u32),
+handle! {
+    /// Starting, steering and reading runs.
+    Runs
 }
 
-/// Sees an event, and the state before it.
-pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&RunState, &RunEvent) -> Result<()>;
-
-/// A run's events, read up to some point, and the state that they give.
-pub(crate) struct RunLog {
-    pub id: String,
-    pub state: RunState,
-    stream: String,
-    last_seq: i64,
-    /// Events that no observer has been given yet, once [`RunLog::observe`] asked for them.
-    unseen: Option<Vec<Recorded<RunEvent>>>,
-}
-
-impl RunLog {
-    pub(crate) fn create(tx: &Transaction, id: &str, title: &str, start: RunStart) -> Result<Self> {
-        let (stream, at) = (format!("{PREFIX}{id}"), store::now());
-        let inputs = serde_json::to_string(&start.inputs)?;
-        tx.execute(
-            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'running', ?7, NULL, 1)",
-            params![id, start.plan, start.version, title, inputs, start.folder, at.as_millisecond()],
-        )?;
-        let last_seq = events::append(tx, &stream, at, &RunEvent::RunStarted(start.clone()))?;
-        Ok(Self { id: id.into(), state: RunState::new(at, start), stream, last_seq, unseen: None })
-    }
-
-    pub(crate) fn load(conn: &Connection, id: &str) -> Result<Self> {
-        Self::replay(conn, id, Reading::Whole, &mut |_, _| Ok(()))
-    }
-
-    pub(crate) fn replay(conn: &Connection, id: &str, reading: Reading, visit: Visitor) -> Result<Self> {
-        let stream = format!("{PREFIX}{id}");
-        let mut log = match events::read_some(conn, &stream, 0, 1)?.pop() {
-            Some(Recorded { seq, at, event: RunEvent::RunStarted(start) }) => {
-                Self { id: id.into(), state: RunState::new(at, start), stream, last_seq: seq, unseen: None }
-            }
-            Some(_) => return Err(Error::altered(format!("The run {id}"))),
-            None => {
-                let hint = "List the runs with `countersign runs`.";
-                return Err(Error::bad_input("unknown_run", format!("There is no run “{id}”."), hint));
-            }
-        };
-        log.state.forgets_packets = reading == Reading::Lean;
-        loop {
-            let page = events::read_some(conn, &log.stream, log.last_seq, PAGE)?;
-            let is_last = page.len() < PAGE;
-            for recorded in page {
-                if matches!(reading, Reading::First(most) if log.state.events >= most) {
-                    return Ok(log);
-                }
-                visit(&log.state, &recorded.event)?;
-                log.take_in(conn, recorded)?;
-            }
-            if is_last {
-                return Ok(log);
-            }
-        }
-    }
-
-    /// The version that is run.
-    pub(crate) fn version(&self, conn: &Connection) -> Result<(VersionInfo, Plan)> {
-        let (history, number) = (History::load(conn, &self.state.start.plan)?, self.state.start.version);
-        Ok((history.version(Some(number))?.clone(), history.content(conn, number)?))
-    }
-
-    pub(crate) fn last_event(&self, conn: &Connection) -> Result<Recorded<RunEvent>> {
-        let last = events::read_some(conn, &self.stream, self.last_seq - 1, 1)?.pop();
-        last.ok_or_else(|| Error::altered(format!("The run {}", self.id)))
-    }
-
-    /// Reads what other processes have added.
-    pub(crate) fn catch_up(&mut self, conn: &Connection) -> Result<()> {
-        events::read(conn, &self.stream, self.last_seq)?.into_iter().try_for_each(|it| self.take_in(conn, it))
-    }
-
-    fn take_in(&mut self, conn: &Connection, recorded: Recorded<RunEvent>) -> Result<()> {
-        if let RunEvent::StepSettled { target, answer, note, signed, .. } = &recorded.event {
-            let what = format!("Event {} ({})", recorded.seq, self.stream);
-            let is_proven = match signed {
-                Some(signed) => {
-                    let (run, step, note) = (self.id.clone(), target.name(), note.clone());
-                    let expected =
-                        Subject::Settlement { run, step, after: self.state.events, answer: *answer, note };
-                    Roster::load(conn)?.check(signed, &what)?.subject == expected
-                }
-                None => !target.undo && self.state.track(target).call.is_none(),
-            };
-            if !is_proven {
-                return Err(Error::altered(what));
-            }
-        }
-        if let RunEvent::ResultSupplied { target, result, signed, .. } = &recorded.event {
-            let what = format!("Event {} ({})", recorded.seq, self.stream);
-            let is_proven = match (Roster::load(conn)?.check(signed, &what)?.subject, result) {
-                (Subject::SuppliedResult { run, step, after, digest }, Stored::Value(value)) => {
-                    (run, step, after) == (self.id.clone(), target.name(), self.state.events)
-                        && (result.is_erased() || digest == of_value(value))
-                }
-                _ => false,
-            };
-            if !is_proven {
-                return Err(Error::altered(what));
-            }
-        }
-        self.apply(recorded);
-        Ok(())
-    }
-
-    fn apply(&mut self, recorded: Recorded<RunEvent>) {
-        self.last_seq = recorded.seq;
-        if let Some(unseen) = &mut self.unseen {
-            unseen.push(recorded.clone());
-        }
-        self.state.apply(recorded.at, recorded.event);
-    }
-
-    /// The caller has caught up in the same transaction, and drops the log if that does not commit.
-    pub(crate) fn append(&mut self, tx: &Transaction, event: RunEvent) -> Result<i64> {
-        let (at, before) = (store::now(), self.state.status);
-        let seq = events::append(tx, &self.stream, at, &event)?;
-        self.apply(Recorded { seq, at, event });
-        if self.state.status != before || before.has_ended() {
-            self.update_rows(tx)?;
-        }
-        Ok(seq)
-    }
-
-    fn update_rows(&self, tx: &Transaction) -> Result<()> {
-        let state = &self.state;
-        let ended_at = state.ended_at.map(|at| at.as_millisecond());
-        tx.prepare_cached("UPDATE runs SET status = ?2, ended_at = ?3, open = ?4 WHERE id = ?1")?
-            .execute(params![self.id, word(state.status)?, ended_at, state.is_open()])?;
-        failed::list(tx, &self.id, state.needs_attention())
-    }
-
-    /// The events since the last call. The first call gives none.
-    pub(crate) fn observe(&mut self) -> Vec<Recorded<RunEvent>> {
-        self.unseen.replace(Vec::new()).unwrap_or_default()
+impl Runs {
+    /// A stored file, or a large input or output as JSON.
+    pub fn artifact(&self, name: &str) -> Result<Vec<u8>> {
+        self.store.read(|conn| artifacts::get(conn, name))
     }
 }
 
-/// The last run of the same job, if it is unfinished.
-pub(crate) fn unfinished_before(
-    conn: &Connection,
-    plan: &str,
-    inputs: &Args,
-    folder: &str,
-) -> Result<Option<RunLog>> {
-    let last = lookup::find_in_job(conn, plan, inputs, folder, |run| RunLog::load(conn, run).map(Some))?;
-    Ok(last.filter(|log| log.state.is_unfinished()))
+fn counted(count: impl TryInto<u64>, thing: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The ids of the runs that are unfinished or have an unknown outcome, oldest first.
-pub(crate) fn open_ids(conn: &Connection) -> Result<Vec<String>> {
-    let mut query = conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open")?;
-    Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
-}
-
-/// The ids of the unfinished runs whose recorded status is this.
-pub(crate) fn with_status(conn: &Connection, status: RunStatus) -> Result<Vec<String>> {
-    let mut query =
-        conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND status = ?1")?;
-    Ok(query.query_map([word(status)?], |row| row.get(0))?.collect::<Result<_, _>>()?)
+/// Opens the data folder, and makes it if it is new.
+pub(crate) fn open_home(data_folder: &Path, clock: Clock, hooks: &'static Hooks) -> Result<Home> {
+    let made = files::private_folder(data_folder).and_then(|()| data_folder.canonicalize());
+    let data_folder = made.map_err(|cause| Error::file("use the data folder", data_folder, &cause))?;
+    let store = Store::open(&data_folder, clock)?;
+    failed::retell_stale(&store)?;
+    Ok(Home::new(store, hooks))
 }

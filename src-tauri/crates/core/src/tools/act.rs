@@ -3,9 +3,9 @@
 //! This file says what the step may come to. The executor makes its calls, one at a time, through the gate.
 
 use super::args::{Arguments, is_unknown};
+use super::connections::Connection;
 use super::spec::{Field, Group};
 use super::{Call, Output, Tool, ToolError, Toolbox, words};
-use crate::connections::Connection;
 use countersign_model::digest::of_value;
 use countersign_model::plan::Args;
 use countersign_model::tool::{Action, Catalog, Decisive, ToolSpec, UNKNOWN_CLOSE, UNKNOWN_OPEN};

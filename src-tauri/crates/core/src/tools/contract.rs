@@ -1,6 +1,6 @@
 //! What a tool promises the executor, and what it is given.
 
-use crate::connections::Connection;
+use super::connections::Connection;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::Failure;
 use countersign_model::tool::{Action, Answer, ToolSpec};
@@ -54,10 +54,10 @@ pub struct Call<'a> {
     /// The same for every attempt at this step, in linked runs too.
     pub idempotency_key: &'a str,
     pub deadline: Instant,
-    pub(crate) sources: &'a [crate::gate::Source],
+    pub(crate) sources: &'a [Source],
     pub(crate) data_folder: &'a Path,
     pub(crate) host: &'a dyn Host,
-    pub(crate) _proof: &'a crate::gate::Proof,
+    pub(crate) _proof: &'a crate::authority::gate::Proof,
 }
 
 /// The services of whoever makes the call.
@@ -162,4 +162,12 @@ pub enum Preview {
     Text {
         text: String,
     },
+}
+
+/// What an earlier step gave, from which an argument of the call was made.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub argument: String,
+    pub tool: String,
+    pub output: Value,
 }

@@ -1,12 +1,12 @@
 //! `email.send`, over SMTP. A message goes to all of its recipients or to none.
 
 use super::args::{Arguments, is_unknown};
+use super::connections::{Connection, EmailSecurity, EmailService, Service};
 use super::files::Folder;
 use super::http::client::header_text;
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, words};
-use crate::connections::{Connection, EmailSecurity, EmailService, Service};
 use countersign_model::digest::sha256;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;

@@ -1,8 +1,8 @@
 //! The values that a call sends. A name says which limit can cover one, and never whether a person sees it.
 
 use super::args::{as_text, pointer_to};
+use super::connections::Connection;
 use super::words;
-use crate::connections::Connection;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Decides, Decisive};
 use serde_json::Value;

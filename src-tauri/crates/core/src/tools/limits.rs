@@ -1,7 +1,7 @@
 //! The rate limit and the cap on output, which every tool has.
 
+use super::connections::Connection;
 use super::{ToolError, Verdict, words};
-use crate::connections::Connection;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, PoisonError};

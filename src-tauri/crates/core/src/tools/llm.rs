@@ -1,11 +1,11 @@
 //! `llm.generate`, for OpenAI-compatible servers and Anthropic.
 
 use super::args::Arguments;
+use super::connections::{Connection, ModelApi, ModelService, Service, secrets};
 use super::http::client::Request;
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, words};
-use crate::connections::{Connection, ModelApi, ModelService, Service, secrets};
 use countersign_model::plan::{Args, Money};
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, ToolSpec};

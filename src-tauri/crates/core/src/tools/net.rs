@@ -1,8 +1,8 @@
 //! What the tools that use the network share: waiting that can be stopped, TLS and secrets.
 
+use super::connections::secrets;
 use super::toolbox::POLL;
 use super::{Call, Host, ToolError, Verdict, words};
-use crate::connections::secrets;
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
 use rustls_platform_verifier::BuilderVerifierExt;

@@ -1,10 +1,10 @@
 //! Trying a connection, without any effect on the service.
 
+use super::connections::{Service, Tested};
+use super::hiding::Finder;
 use super::net::Deadline;
 use super::{db, email, http, llm, mcp, temporal, words};
-use crate::connections::{Service, Tested};
-use crate::hiding::Finder;
-use crate::{Error, Result};
+use crate::{Code, Error, Result};
 use std::path::Path;
 use std::time::Duration;
 
@@ -34,6 +34,6 @@ pub(crate) fn probe(service: &Service, secret: Option<&str>, data_folder: &Path)
             || error.hint.contains("step")
             || error.hint.contains("time limit");
         let hint = if is_about_step { "Check the connection's settings.".into() } else { error.hint };
-        Error::failed("connection_failed", scrubbed(error.message), hint)
+        Error::failed(Code::ConnectionFailed, scrubbed(error.message), hint)
     })
 }

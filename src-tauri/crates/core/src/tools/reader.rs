@@ -1,7 +1,7 @@
 //! The shape of the tools that only read, and need no connection.
 
+use super::connections::Connection;
 use super::{Call, Output, Tool, ToolError};
-use crate::connections::Connection;
 use countersign_model::plan::Args;
 use countersign_model::tool::{Action, ToolSpec};
 use serde_json::Value;

@@ -4,11 +4,11 @@
 //! Repeating the call therefore only waits again for the one that is there.
 
 use super::args::Arguments;
+use super::connections::{Connection, Service, TemporalService};
 use super::http::client::{Reply, Request};
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields};
-use crate::connections::{Connection, Service, TemporalService};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Doubt, ToolSpec};

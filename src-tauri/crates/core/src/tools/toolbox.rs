@@ -1,12 +1,12 @@
 //! Every tool that a plan can name, behind the limits that they all share.
 
 use super::args::Arguments;
+use super::connections::{Connection, secrets};
 use super::limits::{self, RateLimit};
 use super::{
     Call, Output, Preview, Tool, ToolError, Verdict, act, amounts, data, db, email, files, http, llm, mcp,
     reach, shell, tables, temporal,
 };
-use crate::connections::{Connection, secrets};
 use countersign_model::digest;
 use countersign_model::plan::{Args, Money};
 use countersign_model::tool::{Action, Catalog, ToolSpec};

@@ -4,8 +4,8 @@ use super::rpc::{Answers, Fault};
 use crate::a2a::CARD_PATH;
 use crate::a2a::background::no_resources;
 use crate::a2a::plan_mode::{first_text, is_plan_mode, list, text};
-use countersign_core::a2a::{Card, Line, Phase, Skill};
-use countersign_core::{Error, Result};
+use countersign_core::features::a2a::{Card, Line, Phase, Skill};
+use countersign_core::{Code, Error, Result};
 use serde_json::Value;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub fn read_card(address: &str) -> Result<(String, Card)> {
     runtime.shutdown_background();
     let no_card = |why: &str| {
         let hint = "Check the address, and that the agent is running.";
-        Error::bad_input("no_card", format!("No agent card could be read at {url}: {why}."), hint)
+        Error::bad_input(Code::NoCard, format!("No agent card could be read at {url}: {why}."), hint)
     };
     let card = match fetched {
         Ok(Some(bytes)) if bytes.len() > LARGEST_CARD => return Err(no_card("it is larger than 200 kB")),
@@ -46,7 +46,7 @@ pub fn read_card(address: &str) -> Result<(String, Card)> {
 
 fn understand(card: &Value) -> Result<Card> {
     let unsupported =
-        |message: String| Error::bad_input("unsupported_agent", message, "Ask whoever runs the agent.");
+        |message: String| Error::bad_input(Code::UnsupportedAgent, message, "Ask whoever runs the agent.");
     let is_ours =
         |it: &&Value| it["protocolBinding"] == "JSONRPC" && text(&it["protocolVersion"]).starts_with("1.");
     let interface = list(&card["supportedInterfaces"]).find(is_ours).ok_or_else(|| {

@@ -3,7 +3,7 @@
 use crate::a2a::plan_mode::{data_in, payloads, prompts, words_in};
 use a2a::{Artifact, Message, PartContent, Role, StreamResponse, TaskStatus};
 use countersign_core::Result;
-use countersign_core::a2a::{Errand, Heard, Piece, Product, TaskState};
+use countersign_core::features::a2a::{Errand, Heard, Piece, Product, TaskState};
 
 /// The first answer to a message, which shows that it arrived.
 pub(super) fn first(errand: &mut Errand, answer: StreamResponse) -> Result<()> {

@@ -10,8 +10,8 @@ use super::background::{Background, Pulse};
 use super::plan_mode::replies;
 use a2a::{Message, Part, Role, StreamResponse, error_code, methods};
 use countersign_core::Result;
-use countersign_core::a2a::{Errand, Letter, TaskState, Trouble};
 use countersign_core::api::Desk;
+use countersign_core::features::a2a::{Errand, Letter, TaskState, Trouble};
 use rpc::{Fault, Rpc};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -30,7 +30,7 @@ impl Courier {
     /// Carries every task that was given to another agent, now or later.
     pub fn start(desk: &Desk) -> Result<Self> {
         let lister = desk.clone();
-        Self::carrying(desk, move || lister.open_errands())
+        Self::carrying(desk, move || lister.tasks().open_given())
     }
 
     pub fn start_for(desk: &Desk, task: &str) -> Result<Self> {
@@ -48,7 +48,7 @@ impl Courier {
         background.tend(open, move |task, pulse| {
             let desk = desk.clone();
             async move {
-                match block_in_place(|| desk.take_errand(&task))? {
+                match block_in_place(|| desk.tasks().take_given(&task))? {
                     Some(errand) => Trip { errand, pulse }.carry().await,
                     None => Ok(()),
                 }

@@ -1,7 +1,7 @@
 //! JSON-RPC calls to one agent. An answer may be one JSON value, or a stream of server-sent events.
 
 use a2a::{JsonRpcId, JsonRpcRequest, JsonRpcResponse, SVC_PARAM_EXTENSIONS, SVC_PARAM_VERSION};
-use countersign_core::a2a::{Card, Line, RemoteAgent};
+use countersign_core::features::a2a::{Card, Line, RemoteAgent};
 use countersign_core::{Error, Result};
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{Response, StatusCode};

@@ -4,7 +4,7 @@ pub(super) mod prompts;
 pub(super) mod replies;
 
 use a2a::{Message, Part, PartContent};
-use countersign_core::a2a::Ask;
+use countersign_core::features::a2a::Ask;
 use countersign_model::schedule::Timing;
 use serde_json::{Value, json};
 

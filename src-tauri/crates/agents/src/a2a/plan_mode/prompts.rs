@@ -1,7 +1,7 @@
 //! What an agent sends: questions, items, a selection, a preview, a schedule and progress.
 
 use super::{first_text, joined, list, read_timing, text, tidy, write_timing};
-use countersign_core::a2a::{
+use countersign_core::features::a2a::{
     Ask, Asked, Condition, Heard, Item, Preview, PreviewStep, Prompt, Turn, timing_in_words,
 };
 use countersign_core::questions::{Question, QuestionKind};

@@ -1,7 +1,7 @@
 //! What a client sends back.
 
 use super::{first_text, list, read_timing, text, tidy, write_timing};
-use countersign_core::a2a::{Ask, Incoming, Prompt, Reply};
+use countersign_core::features::a2a::{Ask, Incoming, Prompt, Reply};
 use serde_json::{Value, json};
 
 /// The reply's payload. Words need none.

@@ -13,8 +13,8 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{Extension, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use countersign_core::a2a::{Incoming, Reply, ServedFilter, Task, TaskState};
-use countersign_core::{Error, ErrorKind};
+use countersign_core::features::a2a::{Incoming, Reply, ServedFilter, Task, TaskState};
+use countersign_core::{Code, Error, ErrorKind};
 use countersign_model::format::text::decode;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -84,8 +84,8 @@ fn parse<T: DeserializeOwned>(params: Value) -> Answer<T> {
 
 /// Does work that blocks, and gives its error the protocol's code.
 pub(super) fn attempt<T>(work: impl FnOnce() -> countersign_core::Result<T>) -> Answer<T> {
-    block_in_place(work).map_err(|Error { kind, code, message, hint, .. }| match (code.as_str(), kind) {
-        ("unknown_task", _) => A2AError::new(a2a::error_code::TASK_NOT_FOUND, message),
+    block_in_place(work).map_err(|Error { kind, code, message, hint, .. }| match (Code::named(&code), kind) {
+        (Some(Code::UnknownTask), _) => A2AError::new(a2a::error_code::TASK_NOT_FOUND, message),
         (_, ErrorKind::BadInput) => A2AError::invalid_params(format!("{message} {hint}")),
         (_, ErrorKind::Refused) => A2AError::unsupported_operation(format!("{message} {hint}")),
         _ => A2AError::internal(message),

@@ -10,9 +10,10 @@ use super::{CARD_PATH, plan_mode};
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
-use countersign_core::a2a::{Client, Phase};
 use countersign_core::api::AgentDesk;
-use countersign_core::{Error, Result};
+use countersign_core::features::a2a::Phase;
+use countersign_core::features::clients::Client;
+use countersign_core::{Code, Error, Result};
 use guard::Limits;
 use serde_json::{Value, json};
 use std::net::{Ipv4Addr, TcpListener};
@@ -57,7 +58,7 @@ impl Server {
     pub fn start(desk: AgentDesk, port: u16, token: Option<&str>) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| {
             let hint = "Choose another port, or close the program that has this one.";
-            Error::bad_input("port_taken", format!("Port {port} cannot be used: {cause}."), hint)
+            Error::bad_input(Code::PortTaken, format!("Port {port} cannot be used: {cause}."), hint)
         })?;
         let port =
             listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(no_resources)?.port();

@@ -2,7 +2,7 @@
 
 use crate::a2a::plan_mode::{URI, joined, prompts, state_of};
 use a2a::{Artifact, Message, Part, Role, TaskStatus};
-use countersign_core::a2a::{Piece, Product, Speaker, Task, TaskState, Turn};
+use countersign_core::features::a2a::{Piece, Product, Speaker, Task, TaskState, Turn};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 

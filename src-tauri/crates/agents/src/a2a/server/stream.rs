@@ -6,7 +6,7 @@ use crate::a2a::background::Pulse;
 use a2a::{JsonRpcResponse, StreamResponse, TaskArtifactUpdateEvent, TaskStatusUpdateEvent};
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
-use countersign_core::a2a::{Speaker, Task, TaskState};
+use countersign_core::features::a2a::{Speaker, Task, TaskState};
 use serde_json::json;
 use std::collections::VecDeque;
 

@@ -15,11 +15,11 @@ mod sql;
 pub(super) mod sqlite;
 
 use super::args::{Arguments, as_text, is_unknown};
+use super::connections::{Connection, Service};
 use super::fields::{self, Sent};
 use super::spec::{Field, Group, MAX_OUTPUT_BYTES};
 use super::tables::{self, PREVIEW_ROWS, Row};
 use super::{Call, Output, Preview, Tool, ToolError, limits, net, words};
-use crate::connections::{Connection, Service};
 use columns::{Column, Use};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;

@@ -3,8 +3,8 @@
 use super::lists::{self, Bound};
 use super::sql::Dialect;
 use super::{Rows, check_count, correct_the_step, decimals, functions, refused};
-use crate::connections::PostgresService;
 use crate::tools::args::as_text;
+use crate::tools::connections::PostgresService;
 use crate::tools::net::{self, Deadline};
 use crate::tools::{Call, ToolError, Verdict, words};
 use serde_json::Value;

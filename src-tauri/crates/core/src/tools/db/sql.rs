@@ -3,11 +3,10 @@
 //! The database is sent the author's own tokens, so SQL that the parser does not know still runs. It then
 //! counts as something that might do anything.
 
-use super::affected;
 use super::columns::Columns;
 use super::deeds::{self, Deed};
-use super::grammar;
 use super::operands::Operands;
+use super::{affected, grammar};
 use sqlparser::dialect::{PostgreSqlDialect, SQLiteDialect};
 use sqlparser::tokenizer::{Location, Token, Tokenizer};
 use std::collections::HashMap;

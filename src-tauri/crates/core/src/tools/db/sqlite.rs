@@ -3,7 +3,7 @@
 use super::declared::Declared;
 use super::lists::Bound;
 use super::{Rows, check_count, decimals, meant, refused};
-use crate::connections::SqliteService;
+use crate::tools::connections::SqliteService;
 use crate::tools::net::Deadline;
 use crate::tools::toolbox::POLL;
 use crate::tools::{Call, ToolError, Verdict, words};

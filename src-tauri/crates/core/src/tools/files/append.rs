@@ -3,8 +3,8 @@
 use super::change::{conflict, diff, read_note};
 use super::folder::Folder;
 use super::{FILES, changing};
-use crate::connections::Connection;
 use crate::tools::args::Arguments;
+use crate::tools::connections::Connection;
 use crate::tools::spec::Field;
 use crate::tools::{Call, Output, Preview, Tool, ToolError};
 use countersign_model::digest::sha256;

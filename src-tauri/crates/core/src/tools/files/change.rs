@@ -1,9 +1,9 @@
 //! Replacing or deleting one file, with the preview and the undo that every such tool shares.
 
 use super::folder::{Folder, Place};
-use crate::connections::Connection;
 use crate::platform::{mode_of, permissions_of};
 use crate::tools::args::Arguments;
+use crate::tools::connections::Connection;
 use crate::tools::{Call, Output, Preview, Tool, ToolError, Verdict, words};
 use countersign_model::digest::sha256;
 use countersign_model::plan::Args;

@@ -4,7 +4,7 @@
 //! `cap-std`, so a link swapped in between the two still cannot lead outside.
 
 use super::digests::sha256_of;
-use crate::connections::secrets;
+use crate::tools::connections::secrets;
 use crate::tools::{Call, ToolError, Verdict, limits, words};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions, Permissions};
 use sha2::{Digest, Sha256};

@@ -3,9 +3,9 @@
 use super::change::{Change, FileChanger, Restore, conflict, read_note};
 use super::folder::{Folder, Place};
 use super::{FILES, changing};
-use crate::connections::Connection;
 use crate::platform::mode_of;
 use crate::tools::args::Arguments;
+use crate::tools::connections::Connection;
 use crate::tools::spec::Field;
 use crate::tools::{Call, Output, Preview, Tool, ToolError, words};
 use countersign_model::plan::Args;

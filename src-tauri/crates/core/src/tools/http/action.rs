@@ -2,8 +2,8 @@
 
 use super::address::{self, is_under};
 use super::{METHODS, NAME, RESERVED_HEADERS, method_of, parse_url, service_of};
-use crate::connections::Connection;
 use crate::tools::args::{Arguments, is_unknown, pointer_to};
+use crate::tools::connections::Connection;
 use crate::tools::fields::{self, Sent};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;

@@ -1,8 +1,8 @@
 //! The address of a request. What is shown for signing and what is sent both come from here.
 
 use super::form::{self, Place};
-use crate::connections::HttpService;
 use crate::tools::args::{Arguments, is_unknown};
+use crate::tools::connections::HttpService;
 use countersign_model::plan::Args;
 use serde_json::Value;
 use url::Url;

@@ -2,8 +2,8 @@
 
 use super::decode;
 pub(in crate::tools) use super::reply::Reply;
-use crate::tools::net::Deadline;
-use crate::tools::{ToolError, Verdict, net, words};
+use crate::tools::net::{self, Deadline};
+use crate::tools::{ToolError, Verdict, words};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method};
 use serde_json::Value;

@@ -15,9 +15,9 @@ mod signs;
 mod whole;
 
 use super::args::{Arguments, as_text};
+use super::connections::{Connection, HttpAuth, HttpService, Service};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, net};
-use crate::connections::{Connection, HttpAuth, HttpService, Service};
 pub(super) use action::{action_as, stricter_connection};
 pub(crate) use address::parse_url;
 use base64::Engine;
@@ -197,7 +197,7 @@ fn authorise(request: &mut Request, service: &HttpService, secret: Option<&str>)
         HttpAuth::Header { name } => request.header(name, secret),
         HttpAuth::Basic { user } => {
             let pair = base64::engine::general_purpose::STANDARD.encode(format!("{user}:{secret}"));
-            crate::connections::secrets::learn(&pair);
+            crate::tools::connections::secrets::learn(&pair);
             request.header("authorization", &format!("Basic {pair}"))
         }
     }

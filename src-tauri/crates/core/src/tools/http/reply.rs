@@ -2,7 +2,7 @@
 
 use super::decode::Unreadable;
 use super::refusal::{self, Purpose};
-use crate::connections::secrets;
+use crate::tools::connections::secrets;
 use crate::tools::{ToolError, Verdict, words};
 use reqwest::StatusCode;
 use serde::de::IgnoredAny;

@@ -3,11 +3,11 @@
 mod session;
 
 use super::args::as_text;
+use super::connections::{Connection, McpService, McpTool, Service, secrets};
 use super::net::{self, Deadline};
 use super::shell::scripts;
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields, words};
-use crate::connections::{Connection, McpService, McpTool, Service, secrets};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Doubt, ToolSpec};

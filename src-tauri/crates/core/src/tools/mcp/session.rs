@@ -1,6 +1,6 @@
 //! Running plug-ins. A server stays up between calls, since starting one is slow and some keep state.
 
-use crate::connections::{McpService, McpTool, secrets};
+use crate::tools::connections::{McpService, McpTool, secrets};
 use crate::tools::net::{self, Deadline};
 use crate::tools::sandbox::{Policy, Process};
 use crate::tools::{ToolError, words};

@@ -9,8 +9,8 @@ use linux::confine;
 mod group;
 mod readable;
 
+use super::connections::secrets;
 use super::{ToolError, words};
-use crate::connections::secrets;
 use group::Group;
 pub(super) use group::{changed_at, exit_code, is_executable};
 pub(super) use readable::is_system;

@@ -12,7 +12,7 @@ use crate::tools::files::digest_of;
 use crate::tools::{Toolbox, mcp, sandbox};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Args;
-use countersign_model::signed::Code;
+use countersign_model::signed::CodeDigests;
 use countersign_model::tool::Action;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,7 +34,7 @@ impl Toolbox {
         action: &Action,
         folder: &Path,
         data_folder: &Path,
-    ) -> Code {
+    ) -> CodeDigests {
         if tool == NAME {
             return Survey::of_command(with, folder, data_folder).digests();
         }
@@ -194,10 +194,10 @@ impl<'a> Survey<'a> {
         self.entries.push(Entry { path: path.into(), signed_as, is_packaged, is_code: is_code(path) });
     }
 
-    fn digests(&self) -> Code {
+    fn digests(&self) -> CodeDigests {
         let digest = |path: &Path| digest_of(&self.own_file(path)?);
-        let mut folders: BTreeMap<&String, Code> = BTreeMap::new();
-        let mut code = Code::new();
+        let mut folders: BTreeMap<&String, CodeDigests> = BTreeMap::new();
+        let mut code = CodeDigests::new();
         for entry in self.entries.iter().filter(|it| it.is_code || self.found.reach == Reach::Everything) {
             let Some(digest) = digest(&entry.path) else { continue };
             let group = if entry.signed_as.ends_with('/') {

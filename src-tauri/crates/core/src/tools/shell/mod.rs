@@ -7,10 +7,10 @@ mod loads;
 pub(super) mod scripts;
 
 use super::args::{Arguments, is_unknown};
+use super::connections::Connection;
 use super::sandbox::{self, Policy, Process};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, words};
-use crate::connections::Connection;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Decisive, ToolSpec};
@@ -180,7 +180,7 @@ fn collect(stream: Option<impl Read + Send + 'static>) -> mpsc::Receiver<(String
 fn failure(status: ExitStatus, stderr: &str) -> ToolError {
     let code = sandbox::exit_code(status).map(|code| format!(" with exit code {code}")).unwrap_or_default();
     let mut last_line = stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().to_owned();
-    crate::connections::secrets::scrub(&mut last_line);
+    crate::tools::connections::secrets::scrub(&mut last_line);
     let said = if last_line.is_empty() {
         last_line
     } else {

@@ -1,12 +1,12 @@
 //! `table.filter`.
 
-use super::super::{TABLES, Table, failed, output, output_fields, rows_in_words};
 use super::{
     EXACT, in_row, keys_field, matching, matching_in_words, rows_field, unsure_of_spelling, value_at,
 };
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
+use crate::tools::tables::{TABLES, Table, failed, output, output_fields, rows_in_words};
 use crate::tools::{Call, ToolError, words};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;

@@ -1,12 +1,14 @@
 //! `table.group`.
 
-use super::super::recall::{Read, currencies, currencies_in};
-use super::super::units::two_currencies;
-use super::super::{Row, TABLES, Table, cell, distinct, failed, output, output_fields, rows_in_words};
 use super::{Keys, in_row, keys_field, matching, matching_in_words, rows_field, value_at};
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
+use crate::tools::tables::recall::{Read, currencies, currencies_in};
+use crate::tools::tables::units::two_currencies;
+use crate::tools::tables::{
+    Row, TABLES, Table, cell, distinct, failed, output, output_fields, rows_in_words,
+};
 use crate::tools::{Call, ToolError, words};
 use countersign_model::risk::Effect;
 use countersign_model::tool::Action;

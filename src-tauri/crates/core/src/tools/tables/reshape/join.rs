@@ -1,12 +1,12 @@
 //! `table.join`.
 
-use super::super::recall::{Read, currencies, currencies_in};
-use super::super::units::two_currencies;
-use super::super::{Row, TABLES, Table, distinct, failed, output, output_fields, rows_in_words};
 use super::{Keys, keys_field, matching, matching_in_words};
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
+use crate::tools::tables::recall::{Read, currencies, currencies_in};
+use crate::tools::tables::units::two_currencies;
+use crate::tools::tables::{Row, TABLES, Table, distinct, failed, output, output_fields, rows_in_words};
 use crate::tools::{Call, ToolError, words};
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Answer};

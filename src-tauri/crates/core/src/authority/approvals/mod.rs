@@ -1,0 +1,226 @@
+//! Approvals: storing them, checking them, spending and withdrawing them.
+
+pub(crate) mod clock;
+pub(crate) mod expiry;
+pub(crate) mod signatures;
+pub(crate) mod terms;
+
+pub(crate) use signatures::{Signature, sign};
+
+use super::people::Roster;
+use crate::plans::PlanHistory;
+use crate::record::{Db, Tx, events};
+use crate::{Code, Error, Result};
+use countersign_model::digest::sha256;
+use countersign_model::policy::PolicyVerdict;
+use countersign_model::run::RunEvent;
+use countersign_model::signed::{Approval, Signed};
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+pub(crate) const PREFIX: &str = "approval:";
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(crate) enum ApprovalEvent {
+    Signed {
+        hash: String,
+    },
+    /// A further person signed the same.
+    Countersigned(Signed),
+    Used {
+        run: String,
+    },
+    Withdrawn {
+        by: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ApprovalState {
+    Live,
+    /// Its signatures do not satisfy the policy, so it allows nothing yet.
+    Incomplete,
+    /// It starts no more runs, and still covers those that it started.
+    Spent,
+    Expired,
+    Withdrawn,
+    /// A material version came after it.
+    Voided,
+}
+
+/// An approval whose signature and record have been checked.
+#[derive(Debug, Clone)]
+pub(crate) struct Held {
+    /// As first signed, but it expires with the first signature to end.
+    pub approval: Approval,
+    /// Oldest first, and never empty.
+    pub signatures: Vec<Signature>,
+    /// By the policy as it is now.
+    pub verdict: PolicyVerdict,
+    /// The signers' names.
+    pub by: String,
+    pub signed_at: Timestamp,
+    /// The runs that it started.
+    pub runs: Vec<String>,
+    pub withdrawn: bool,
+}
+
+impl Held {
+    pub(crate) fn load(conn: &Db, id: &str) -> Result<Self> {
+        let what = format!("The approval {id}");
+        let recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?;
+        let mut query = conn.prepare_cached(
+            "SELECT statement, signature, plan, version, run, expires_at, uses, withdrawn FROM approvals WHERE id = ?1",
+        )?;
+        type Columns = (String, String, String, u32, Option<String>, i64, u32, bool);
+        let row: Option<Columns> = query.query_row([id], |row| row.try_into()).optional()?;
+        let Some((statement, signature, plan, version, run, expires, uses, withdrawn)) = row else {
+            let hint = "List a plan's approvals with `countersign plan show`.";
+            let unknown =
+                Error::bad_input(Code::UnknownApproval, format!("There is no approval “{id}”."), hint);
+            return Err(if recorded.is_empty() { unknown } else { Error::altered(what) });
+        };
+        let (signed, roster) = (Signed { statement, signature }, Roster::load(conn)?);
+        let (mut signatures, mut first, mut runs, mut was_withdrawn) = (Vec::new(), None, Vec::new(), false);
+        for recorded in recorded {
+            let signed = match recorded.event {
+                ApprovalEvent::Signed { hash } if hash == hash_of(&signed) && first.is_none() => {
+                    signed.clone()
+                }
+                ApprovalEvent::Countersigned(signed) if first.is_some() => signed,
+                ApprovalEvent::Used { run } => {
+                    runs.push(run);
+                    continue;
+                }
+                ApprovalEvent::Withdrawn { .. } => {
+                    was_withdrawn = true;
+                    continue;
+                }
+                _ => return Err(Error::altered(what)),
+            };
+            let (signature, approval) = Signature::check(&roster, signed, recorded.seq, &what)?;
+            match &first {
+                None => first = Some(approval),
+                Some(first) if signatures::substance(first)? == signatures::substance(&approval)? => {}
+                Some(_) => return Err(Error::altered(what)),
+            }
+            signatures.push(signature);
+        }
+        let is_as_listed = |a: &Approval| {
+            (id, &plan, version, &run, expires)
+                == (&a.id, &a.plan, a.version, &a.run, a.expires.as_millisecond())
+                && (uses as usize, withdrawn) == (runs.len(), was_withdrawn)
+        };
+        let approval = first.filter(is_as_listed).ok_or_else(|| Error::altered(what))?;
+        let by = signatures.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(" and ");
+        let (signed_at, verdict) = (signatures[0].signed_at, PolicyVerdict::default());
+        let mut held = Self { approval, signatures, verdict, by, signed_at, runs, withdrawn };
+        held.verdict = roster.policy().judge(&held.approval.stakes, &held.signers());
+        let ends = held.signatures.iter().map(|it| it.ends(held.verdict.longest));
+        held.approval.expires = expiry::end(conn, &held, ends.fold(held.approval.expires, Timestamp::min))?;
+        Ok(held)
+    }
+
+    /// The ids of those who signed with a key that has not been revoked.
+    pub(crate) fn signers(&self) -> Vec<&str> {
+        self.signatures.iter().filter_map(|it| it.person.as_deref()).collect()
+    }
+
+    pub(crate) fn is_in_force(&self, now: Timestamp) -> bool {
+        !self.withdrawn && now < self.approval.expires && self.verdict.is_met()
+    }
+
+    /// Whether only a schedule may start its runs.
+    pub(crate) fn is_standing(&self) -> bool {
+        self.approval.terms.as_ref().is_some_and(|terms| terms.standing.is_some())
+    }
+
+    pub(crate) fn runs_left(&self) -> u32 {
+        let allowed =
+            self.approval.terms.as_ref().filter(|_| self.approval.run.is_none()).map_or(0, |it| it.runs);
+        allowed.saturating_sub(u32::try_from(self.runs.len()).unwrap_or(u32::MAX))
+    }
+
+    pub(crate) fn state(&self, history: &PlanHistory, now: Timestamp) -> ApprovalState {
+        if self.withdrawn {
+            ApprovalState::Withdrawn
+        } else if history.replaced_by(self.approval.version).is_some() {
+            ApprovalState::Voided
+        } else if !self.verdict.is_met()
+            && now < self.approval.expires
+            && (self.runs.is_empty() || self.runs_left() > 0)
+        {
+            ApprovalState::Incomplete
+        } else if self.runs_left() == 0 {
+            ApprovalState::Spent
+        } else if now >= self.approval.expires {
+            ApprovalState::Expired
+        } else {
+            ApprovalState::Live
+        }
+    }
+
+    /// What tells a waiting run that this was signed for it.
+    pub(crate) fn run_event(&self) -> RunEvent {
+        RunEvent::RunApproved { approval: self.approval.id.clone(), renews: self.approval.terms.is_some() }
+    }
+
+    pub(crate) fn spend(&self, tx: &Tx, run: &str) -> Result<()> {
+        tx.execute("UPDATE approvals SET uses = uses + 1 WHERE id = ?1", [&self.approval.id])?;
+        self.record(tx, &ApprovalEvent::Used { run: run.into() })
+    }
+
+    pub(crate) fn withdraw(&self, tx: &Tx, by: &str) -> Result<()> {
+        if self.withdrawn {
+            return Ok(());
+        }
+        tx.execute("UPDATE approvals SET withdrawn = 1 WHERE id = ?1", [&self.approval.id])?;
+        self.record(tx, &ApprovalEvent::Withdrawn { by: by.into() })
+    }
+
+    fn record(&self, tx: &Tx, event: &ApprovalEvent) -> Result<()> {
+        events::append(tx, &format!("{PREFIX}{}", self.approval.id), event).map(drop)
+    }
+}
+
+pub(crate) fn hash_of(signed: &Signed) -> String {
+    sha256(&[signed.statement.as_bytes(), signed.signature.as_bytes()])
+}
+
+/// The plan's approvals that start runs, newest first. Each is checked only when it is reached.
+pub(crate) fn of_plan<'a>(conn: &'a Db, plan: &str) -> Result<impl Iterator<Item = Result<Held>> + use<'a>> {
+    let mut query =
+        conn.prepare_cached("SELECT id FROM approvals WHERE plan = ?1 AND run IS NULL ORDER BY rowid DESC")?;
+    let ids: Vec<String> = query.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    Ok(ids.into_iter().map(|id| Held::load(conn, &id)))
+}
+
+/// The newest of them that is no schedule's.
+pub(crate) fn newest_single(conn: &Db, plan: &str) -> Result<Option<Held>> {
+    of_plan(conn, plan)?.find(|held| !held.as_ref().is_ok_and(Held::is_standing)).transpose()
+}
+
+/// The approvals that could still start a run, or that an unfinished run relies on.
+pub(crate) fn live(conn: &Db, history: &PlanHistory) -> Result<Vec<Held>> {
+    let now = conn.now();
+    let mut query = conn
+        .prepare_cached("SELECT id FROM approvals WHERE plan = ?1 AND NOT withdrawn AND expires_at > ?2")?;
+    let mut unfinished = conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND ended_at IS NULL")?;
+    let mut live = Vec::new();
+    for id in query.query_map(params![history.plan, now.as_millisecond()], |row| row.get::<_, String>(0))? {
+        let held = Held::load(conn, &id?)?;
+        let mut is_used = held.runs_left() > 0;
+        for run in held.runs.iter().chain(&held.approval.run) {
+            is_used = is_used || unfinished.exists([run])?;
+        }
+        if is_used && now < held.approval.expires && held.state(history, now) != ApprovalState::Voided {
+            live.push(held);
+        }
+    }
+    Ok(live)
+}

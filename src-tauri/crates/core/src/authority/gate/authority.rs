@@ -1,0 +1,397 @@
+//! What has been signed for one run, and what that allows.
+
+mod changes;
+mod code;
+
+use super::{Bounds, Need, Program, Proposal, Remedy, Spot, limits, start};
+use crate::authority::approvals::Held;
+use crate::authority::gate::sources;
+use crate::authority::people::Roster;
+use crate::plans::PlanHistory;
+use crate::record::{self, Clock, Db, values};
+use crate::tools::Toolbox;
+use crate::{Error, Result};
+use countersign_model::assess::StepAssessment;
+use countersign_model::plan::{Budget, CheckKind, Money};
+use countersign_model::policy::{Policy, amount_of};
+use countersign_model::risk::Effect;
+use countersign_model::run::{LimitUse, Progress, RunState, Target, Usage, Wait, WaitReason};
+use countersign_model::signed::{Grant, Terms};
+use countersign_model::tool::Decides;
+use jiff::Timestamp;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A snapshot. Its owner loads it again whenever the record changes in a way that could matter.
+pub(crate) struct Authority {
+    pub tools: Arc<Toolbox>,
+    /// The run's approvals, oldest first.
+    pub held: Vec<Held>,
+    /// The position of the approval whose terms hold.
+    pub(super) current: Option<usize>,
+    pub(super) policy: Policy,
+    /// Those of the goal that the plan was made for.
+    pub(super) goal: Option<Bounds>,
+    /// Until when each grant holds.
+    grants: HashMap<Grant, Timestamp>,
+    scope: Option<HashSet<String>>,
+    replaced_by: Option<u32>,
+    pub budget: Budget,
+    /// The bound reads that have finished, and the digest of each that gave something else.
+    sources: BTreeMap<String, Option<String>>,
+    data_folder: Arc<Path>,
+    pub(super) clock: Clock,
+}
+
+/// The point of a run that the gate is asked about.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub program: &'a Program<'a>,
+    pub state: &'a RunState,
+    pub spot: Spot,
+    /// What the calls that are under way may yet take of the budget.
+    pub reserved: Usage,
+}
+
+impl<'a> Place<'a> {
+    fn step(&self) -> &'a StepAssessment {
+        &self.program.assessment.steps[self.spot.index]
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        self.program.target(self.spot)
+    }
+
+    pub(crate) fn need(&self, reason: WaitReason, remedy: Remedy, message: impl Into<String>) -> Need {
+        Need { wait: Wait { target: self.target(), reason, message: message.into() }, remedy }
+    }
+}
+
+impl Authority {
+    pub(crate) fn load(
+        conn: &Db,
+        run: &str,
+        state: &RunState,
+        tools: Toolbox,
+        goal: Option<Bounds>,
+        data_folder: Arc<Path>,
+    ) -> Result<Self> {
+        let start = &state.start;
+        let history = PlanHistory::load(conn, &start.plan)?;
+        let held: Vec<Held> = state.approvals.iter().map(|id| Held::load(conn, id)).collect::<Result<_>>()?;
+        let mut grants = HashMap::new();
+        for one in &held {
+            let approval = &one.approval;
+            let is_for_this_run =
+                approval.run.as_ref().map_or(one.runs.iter().any(|it| it == run), |it| it == run);
+            let is_same_job = approval
+                .terms
+                .as_ref()
+                .is_none_or(|it| it.allows(&start.inputs, start.slot.as_ref()) && it.folder == start.folder);
+            if !(is_for_this_run && is_same_job && start::covers(conn, &history, approval, start.version)?) {
+                return Err(Error::altered(format!("The approval {} of the run {run}", approval.id)));
+            }
+            for grant in approval.grants.iter().filter(|_| !one.withdrawn && one.verdict.is_met()) {
+                let until = grants.entry(grant.clone()).or_insert(approval.expires);
+                *until = approval.expires.max(*until);
+            }
+        }
+        let current = state.terms.and_then(|at| held.get(at)).map(|one| &one.approval);
+        let terms = current.and_then(|approval| approval.terms.as_ref());
+        let replaced_by = history.replaced_by(start.version);
+        // Later cosmetic versions can only have lowered the budget, and the lowest holds.
+        let lowest =
+            history.content(conn, replaced_by.map_or(history.latest().number, |next| next - 1))?.budget;
+        let budget = match terms {
+            Some(terms) if current.is_some_and(|approval| approval.run.is_some()) => terms.budget,
+            Some(terms) => terms.budget.tightest(lowest),
+            None => lowest,
+        };
+        let budget = goal.as_ref().map_or(budget, |goal| budget.tightest(goal.budget()));
+        Ok(Self {
+            tools: Arc::new(tools),
+            goal,
+            current: state.terms.filter(|_| terms.is_some()),
+            scope: terms.and_then(|terms| terms.scope.as_ref()).map(|ids| ids.iter().cloned().collect()),
+            policy: Roster::load(conn)?.policy(),
+            held,
+            grants,
+            replaced_by,
+            budget,
+            sources: BTreeMap::new(),
+            data_folder,
+            clock: conn.clock.clone(),
+        })
+    }
+
+    pub(crate) fn terms(&self) -> Option<&Terms> {
+        self.held[self.current?].approval.terms.as_ref()
+    }
+
+    pub(crate) fn is_void(&self) -> bool {
+        self.replaced_by.is_some()
+    }
+
+    pub(crate) fn is_in_scope(&self, step: &str) -> bool {
+        self.scope.as_ref().is_none_or(|scope| scope.contains(step))
+    }
+
+    /// Saying no does not expire.
+    pub(crate) fn leaves_out(&self, step: &str, packet: u32) -> bool {
+        !self.grants.is_empty() && self.grants.contains_key(&Grant::LeftOut { step: step.into(), packet })
+    }
+
+    pub(crate) fn has(&self, grant: &Grant) -> bool {
+        self.grants.get(grant).is_some_and(|until| self.clock.now() < *until)
+    }
+
+    pub(super) fn unless_granted(
+        &self,
+        place: &Place,
+        reason: WaitReason,
+        grant: Grant,
+        message: String,
+    ) -> Option<Need> {
+        (!self.has(&grant)).then(|| place.need(reason, Remedy::Grant(grant), message))
+    }
+
+    /// Compares the reads that have finished since the last look with what the approver bound.
+    pub(crate) fn compare_sources(&mut self, store: &record::Store, state: &RunState) -> Result<()> {
+        let Some(bound) = self.current.and_then(|at| self.held[at].approval.terms.as_ref()) else {
+            return Ok(());
+        };
+        for (step, expected) in &bound.sources {
+            if let (false, Some(output)) = (self.sources.contains_key(step), &state.work(step).output)
+                && state.work(step).progress == Progress::Done
+            {
+                let digest = sources::digest(&values::get(store, output)?);
+                self.sources.insert(step.clone(), (digest != *expected).then_some(digest));
+            }
+        }
+        Ok(())
+    }
+
+    /// Everything that keeps the call from being made. With nothing, its share of the signed limits.
+    pub(super) fn judge(&self, place: &Place, proposal: &Proposal) -> Result<Option<LimitUse>, Vec<Need>> {
+        if let Some(refusal) = self.against_goal(place, proposal) {
+            return Err(vec![refusal]);
+        }
+        let mut needs = Vec::from_iter(self.goal_approval(place, proposal));
+        let mut share = None;
+        if !place.spot.undo {
+            needs.extend(self.checkpoints(place));
+            needs.extend(self.over_budget(place, proposal));
+        }
+        if !proposal.action.is_read() || proposal.reversing.is_some() {
+            needs.extend(self.standing(place));
+            if let Some(terms) = self.terms() {
+                needs.extend(self.setup_changes(place, proposal, terms));
+            }
+            if proposal.reversing.is_none() {
+                needs.extend(self.repeat(place, proposal));
+                match self.values(place, proposal, true) {
+                    Ok(within) => share = within,
+                    Err(need) => needs.push(*need),
+                }
+            }
+            if needs.is_empty() {
+                needs.extend(self.against_policy(place, proposal));
+            }
+            // It is asked by itself, so that no signature for something else gives a person's change away.
+            if needs.is_empty() && !place.spot.undo {
+                needs.extend(self.changed_files(place, proposal));
+            }
+            if let Some(paid) = amount_of(&proposal.action).filter(|paid| *paid > Money::default()) {
+                share.get_or_insert_default().paid = paid;
+            }
+        }
+        if needs.is_empty() { Ok(share) } else { Err(needs) }
+    }
+
+    /// Whether an approval covers the run at this moment.
+    pub(crate) fn standing(&self, place: &Place) -> Option<Need> {
+        use WaitReason::*;
+        if let Some(version) = self.replaced_by {
+            let message = format!("Version {version} changed the plan, which voided the approval.");
+            if !place.spot.undo {
+                let advice = "Approve it and run it: finished steps are kept.";
+                return Some(place.need(ApprovalVoided, Remedy::NewRun, format!("{message} {advice}")));
+            } else if !self.has(&Grant::Rollback) {
+                return Some(place.need(ApprovalVoided, Remedy::Grant(Grant::Rollback), message));
+            }
+        }
+        let renew = |reason, message: &str| Some(place.need(reason, Remedy::Renewal, message));
+        match self.current.filter(|_| self.is_in_scope(&place.step().id)) {
+            None => renew(ApprovalMissing, "No approval covers this step."),
+            Some(at) if self.held[at..].iter().any(|one| one.withdrawn) => {
+                renew(ApprovalWithdrawn, "The approval was withdrawn.")
+            }
+            Some(at) if self.clock.now() >= self.held[at].approval.expires => {
+                renew(ApprovalExpired, "The approval has expired.")
+            }
+            Some(at) => renew(ApprovalMissing, &self.held[at].verdict.shortfall()?),
+        }
+    }
+
+    /// What stops the run here whatever the step does: approval points, changed sources, failed assumptions.
+    pub(crate) fn checkpoints(&self, place: &Place) -> Vec<Need> {
+        let program = place.program;
+        let mut needs = self.approval_points(place);
+        for (step, output) in self.sources.iter().filter_map(|(step, now)| Some((step, now.as_ref()?))) {
+            let message = format!("{} read something else than in the rehearsal.", program.name(step));
+            let grant = Grant::Source { step: step.clone(), output: output.clone() };
+            needs.extend(self.unless_granted(place, WaitReason::SourceChanged, grant, message));
+        }
+        needs.extend(self.failed_assumptions(place));
+        needs
+    }
+
+    pub(crate) fn failed_assumptions(&self, place: &Place) -> Vec<Need> {
+        let failed = (0..).zip(&place.program.plan.checks).filter(|(position, check)| {
+            check.kind == CheckKind::Assumption && place.state.checks.get(position) == Some(&false)
+        });
+        let needs = failed.filter_map(|(check, assumption)| {
+            let message = format!("An assumption does not hold: {}", assumption.text);
+            self.unless_granted(place, WaitReason::AssumptionFailed, Grant::Assumption { check }, message)
+        });
+        needs.collect()
+    }
+
+    /// The first unsigned point among the step and its phases. Each point takes a signature of its own.
+    pub(crate) fn approval_points(&self, place: &Place) -> Vec<Need> {
+        let (outline, steps) = (&place.program.outline, &place.program.assessment.steps);
+        let points = outline.with_phases(place.spot.index).filter(|index| steps[*index].approval_point);
+        let unsigned = points.filter_map(|index| {
+            let message = format!("{} is an approval point.", place.program.name(&steps[index].id));
+            let grant = Grant::ApprovalPoint { step: steps[index].id.clone() };
+            self.unless_granted(
+                &Place { spot: Spot::work(index), ..*place },
+                WaitReason::ApprovalPoint,
+                grant,
+                message,
+            )
+        });
+        unsigned.last().into_iter().collect()
+    }
+
+    fn over_budget(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
+        let (used, Budget { max_steps, max_cost, max_wall_time }) = (place.state.used, self.budget);
+        let is_new = place.state.track(&place.target()).attempts == 0;
+        let steps = max_steps.filter(|most| is_new && used.steps + place.reserved.steps >= *most);
+        let steps = steps.map(|most| format!("steps ({most})"));
+        let cost = max_cost.filter(|most| used.cost >= *most && used.cost > Money::default());
+        let time =
+            max_wall_time.filter(|most| used.time >= *most).map(|most| format!("time ({})", most.in_words()));
+        let message = match steps.or(cost.map(|most| format!("cost ({most})"))).or(time) {
+            Some(which) => format!("The budget for {which} is used up."),
+            None => {
+                // There must be room for the most that this call and those under way can cost.
+                let most =
+                    max_cost.filter(|most| used.cost + place.reserved.cost + proposal.most_cost > *most)?;
+                let (name, at_worst) = (place.program.name(&place.step().id), proposal.most_cost);
+                format!(
+                    "{name} could cost up to {at_worst}, and the budget for cost ({most}) has no room for that."
+                )
+            }
+        };
+        Some(place.need(WaitReason::BudgetReached, Remedy::Renewal, message))
+    }
+
+    pub(crate) fn repeat(&self, place: &Place, proposal: &Proposal) -> Option<Need> {
+        let step = place.program.outline.nodes[place.spot.index].step;
+        let like = |item: &Option<String>| place.state.earlier.like(step, item.as_deref());
+        let (name, packet) = (place.program.name(&step.id), place.spot.packet);
+        let message =
+            match (like(&proposal.item), proposal.may_be_item.as_ref().and(like(&proposal.may_be_item))) {
+                _ if place.spot.undo || !place.target().is_work() => return None,
+                _ if proposal.has_item_changed => {
+                    format!("{name} was already done for this item, but the item has changed since.")
+                }
+                (Some(earlier), _) if earlier.unknown => {
+                    format!(
+                        "{name} was tried with other values (“{}”), and may have happened.",
+                        earlier.sentence
+                    )
+                }
+                (Some(earlier), _) => {
+                    format!("{name} was already done with other values (“{}”).", earlier.sentence)
+                }
+                (None, Some(_)) => format!(
+                    "{name} was done for items that are no longer in the list. This may be one of them."
+                ),
+                // As when a restored backup leaves the whole step in doubt.
+                (None, None) if packet > 0 && like(&None).is_some() => {
+                    format!("{name} may have been done for this item already.")
+                }
+                (None, None) => return None,
+            };
+        let grant = Grant::Repeat { step: step.id.clone(), packet, call: proposal.digest.clone() };
+        self.unless_granted(place, WaitReason::Repeat, grant, message)
+    }
+
+    /// Lets through what the approver saw, what they signed for this run, and what fits their limits.
+    pub(crate) fn values(
+        &self,
+        place: &Place,
+        proposal: &Proposal,
+        by_limits: bool,
+    ) -> Result<Option<LimitUse>, Box<Need>> {
+        let (step, action) = (place.step(), &proposal.action);
+        let grant = Grant::Values { target: place.target(), call: proposal.digest.clone() };
+        if self.has(&grant) {
+            return Ok(None);
+        }
+        let (terms, name) = (self.terms(), place.program.name(&step.id));
+        let ask =
+            |reason, message: String| Err(place.need(reason, Remedy::Grant(grant.clone()), message).into());
+        if let Some(signed) =
+            terms.and_then(|terms| terms.steps.get(&step.id)).filter(|it| action.risk() > it.risk)
+        {
+            let (now, signed) = (action.risk().label(), signed.risk.label());
+            return ask(
+                WaitReason::HigherRisk,
+                format!("{name} now has {now} risk, and {signed} was approved."),
+            );
+        }
+        let is_models_choice = place.spot.part > 0 && place.target().is_work();
+        // Nobody could see how many packets there would be.
+        let is_in_batch =
+            place.spot.packet > 0 && place.spot.part == 0 && !place.spot.undo && action.is_final();
+        let planned = if place.spot.undo { step.undo.as_deref() } else { step.call.as_ref() };
+        let unseen: Vec<_> = match place.spot.part {
+            0 => planned.iter().flat_map(|planned| planned.unseen(action)).collect(),
+            _ => action.decisive.iter().collect(),
+        };
+        if unseen.is_empty() && !is_models_choice && !is_in_batch {
+            return Ok(None);
+        }
+        let (all, own) = (place.state.limits_used.clone(), place.state.limits_share(&place.target()));
+        let used =
+            LimitUse { amount: Money(all.amount.0 - own.amount.0), count: all.count - own.count, ..all };
+        // Limits cover what a model chose only if they bound both its arguments and how often.
+        let is_bounded = |terms: &&Terms| match is_models_choice {
+            true => terms.limits.max_count.is_some() && !unseen.is_empty(),
+            false => terms.limits.max_count.is_some() || !unseen.is_empty(),
+        };
+        let terms = terms.filter(|_| by_limits).filter(is_bounded);
+        if let Some(share) =
+            terms.and_then(|it| limits::fit(&it.limits, &used, action, &unseen, Path::new(&it.folder)))
+        {
+            return Ok(Some(share));
+        }
+        let telling = unseen.iter().map(|it| it.decides).min_by_key(|it| *it == Decides::Other);
+        let what = match telling.filter(|_| !is_models_choice) {
+            None if is_in_batch => "its items",
+            None => "what the model wants to do",
+            Some(Decides::File) => "which file it changes",
+            Some(Decides::Recipient) => "who it goes to",
+            Some(Decides::Amount) => "how much it is for",
+            Some(Decides::Command) => "what it runs",
+            Some(Decides::Other) => "what it sends",
+        };
+        let doubts = action.warnings.iter().filter(|_| action.effect == Effect::Payment);
+        let doubts: String = doubts.map(|doubt| format!(" ({doubt})")).collect();
+        ask(WaitReason::RunTimeValues, format!("{name} only now knows {what}: {}{doubts}", action.sentence))
+    }
+}

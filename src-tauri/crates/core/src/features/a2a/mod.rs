@@ -1,0 +1,62 @@
+//! Tasks that are exchanged with other agents: those that a person gives, and those that Countersign serves.
+//!
+//! The rules and the record are here. The wire format is in `countersign-agents`.
+
+mod given;
+mod prompt;
+
+mod remote;
+mod runs;
+mod served;
+mod task;
+mod turn;
+mod view;
+
+pub use given::{Errand, Heard, Letter};
+pub use prompt::{Ask, Asked, Condition, Item, Phase, Preview, PreviewStep, Prompt, Reply};
+pub use remote::{Card, Line, RemoteAgent, Skill};
+pub use served::{Incoming, Job, ServedFilter, ServedPage};
+pub use task::Task;
+pub(crate) use task::{PREFIX, runs_done_elsewhere, verify};
+pub use turn::{Piece, Product, Speaker, TaskState, Trouble, Turn};
+pub use view::{Remark, TaskSummary, TaskView};
+
+use crate::Result;
+use crate::authority::people::Signer;
+use crate::features::clients::Clients;
+use crate::home::handle;
+use countersign_model::schedule::Timing;
+
+handle! {
+    /// Tasks that are exchanged with other agents.
+    Tasks
+}
+
+/// The text on one line, cut to that many characters.
+fn one_line(text: &str, longest: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(longest) {
+        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
+        None => line,
+    }
+}
+
+/// "Every weekday at 09:00 (Europe/Berlin)".
+pub fn timing_in_words(timing: &Timing) -> String {
+    format!("{} ({})", timing.in_words(), timing.zone)
+}
+
+impl Tasks {
+    pub fn clients(&self) -> Clients {
+        Clients::of(self)
+    }
+
+    /// Its token stops working at once, and its unfinished tasks are cancelled.
+    pub fn remove_client(&self, signer: &Signer, name: &str) -> Result<()> {
+        let open = self.store.write(|tx| {
+            let client = Clients::remove(tx, signer, name)?;
+            task::ids(tx, "SELECT id FROM tasks WHERE open AND client = ?1", [client])
+        })?;
+        open.iter().try_for_each(|task| self.cancel(task))
+    }
+}

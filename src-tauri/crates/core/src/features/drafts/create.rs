@@ -1,0 +1,63 @@
+//! New plans.
+
+use super::{Drafts, positions};
+use crate::authority::people;
+use crate::plans::{self, NewVersion, PlanHistory, Saved};
+use crate::{Code, Error, Result};
+use countersign_model::plan::{Plan, Section, SectionKind};
+use serde::Deserialize;
+use specta::Type;
+
+/// What a new plan starts from. For an example, see [`Examples::open`].
+#[derive(Debug, Clone, Deserialize, Type)]
+#[serde(tag = "from", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Start {
+    /// The ten sections, empty.
+    Blank,
+    /// A version of another plan, or its latest. Approvals, comments and runs stay with that plan.
+    Copy { plan: String, version: Option<u32> },
+}
+
+impl Drafts {
+    pub fn new_plan(&self, title: &str, start: &Start) -> Result<Saved> {
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        if title.is_empty() {
+            return Err(Error::bad_input(
+                Code::NoTitle,
+                "The plan has no name.",
+                "Say in a few words what it does.",
+            ));
+        }
+        self.store.write(|tx| {
+            let (content, note) = match start {
+                Start::Blank => (blank(), String::new()),
+                Start::Copy { plan, version } => {
+                    let history = PlanHistory::load(tx, plan)?;
+                    let original = history.version(*version)?;
+                    let note = format!("A copy of “{}”, version {}", original.title, original.number);
+                    (history.content(tx, original.number)?, note)
+                }
+            };
+            let content = &Plan { title, ..content };
+            let new = NewVersion {
+                plan: None,
+                content,
+                base: None,
+                author: &people::author(tx)?,
+                note: &note,
+                source: None,
+            };
+            let saved = plans::save(tx, &self.toolbox(tx)?, new)?;
+            if let Start::Copy { plan, .. } = start {
+                positions::write(tx, &saved.plan, &positions::read(tx, plan)?)?;
+            }
+            Ok(saved)
+        })
+    }
+}
+
+fn blank() -> Plan {
+    let section = |(kind, heading): (_, &str)| Section { kind, heading: heading.into(), body: String::new() };
+    Plan { sections: SectionKind::STANDARD.map(section).into(), ..Plan::default() }
+}

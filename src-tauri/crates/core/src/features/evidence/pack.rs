@@ -1,0 +1,262 @@
+//! Writes an evidence pack: a folder of plain files, sealed by one signature over all their hashes.
+
+use super::{Evidence, report};
+use crate::authority::approvals::{self, Held};
+use crate::authority::checkpoints::checkpoint;
+use crate::authority::keys;
+use crate::authority::people::{self, Roster, Signer};
+use crate::features::letters::write_whole;
+use crate::features::review::Reviews;
+use crate::plans::{self, PlanHistory};
+use crate::record::Db;
+use crate::record::events::ERASED;
+use crate::record::written::{self, Kind};
+use crate::runs::{self, RunLog, Runs};
+use crate::{Code, Error, Result};
+use countersign_model::digest::sha256;
+use countersign_model::signed::{NAMESPACE, Signed};
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(super) const SEAL: &str = "seal.json";
+pub(super) const CONTENTS: &str = "contents.json";
+pub(super) const EVENTS: &str = "events.jsonl";
+const MOST_RUNS: usize = 2_000;
+const MOST_EVENTS: i64 = 500_000;
+
+/// One run, or else the runs that began from `since` and before `until`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
+pub struct PackScope {
+    pub run: Option<String>,
+    #[specta(type = Option<String>)]
+    pub since: Option<Timestamp>,
+    #[specta(type = Option<String>)]
+    pub until: Option<Timestamp>,
+}
+
+impl PackScope {
+    /// From the start of one day to the end of another, both written like 2026-11-30, in this computer's time zone.
+    pub fn days(first: Option<&str>, last: Option<&str>) -> Result<Self> {
+        let start = |text: &str, is_last: bool| {
+            let day = text
+                .trim()
+                .parse::<jiff::civil::Date>()
+                .and_then(|day| if is_last { day.tomorrow() } else { Ok(day) });
+            let start =
+                day.and_then(|day| day.at(0, 0, 0, 0).to_zoned_datetime(jiff::tz::TimeZone::system()));
+            start.map(|it| it.timestamp()).map_err(|_| {
+                Error::bad_input(Code::Date, format!("“{text}” is not a date."), "Write it like 2026-11-30.")
+            })
+        };
+        Ok(Self {
+            run: None,
+            since: first.map(|day| start(day, false)).transpose()?,
+            until: last.map(|day| start(day, true)).transpose()?,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct Pack {
+    pub folder: PathBuf,
+    pub runs: u32,
+    /// What the auditor must get by another way than the pack.
+    pub fingerprint: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Contents {
+    pub scope: PackScope,
+    /// Those whose events have their bodies.
+    pub streams: BTreeSet<String>,
+    /// From the first to the last of these events none is left out. Those of other streams are only hashes.
+    pub stretch: (i64, i64),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Line {
+    pub seq: i64,
+    pub stream: String,
+    pub at: i64,
+    pub previous: String,
+    pub body_hash: String,
+    pub hash: String,
+    pub salt: Option<String>,
+    pub body: Option<String>,
+}
+
+pub(super) fn signature_file(approval: &str, position: usize) -> String {
+    format!("signatures/{approval}-{}.json", position + 1)
+}
+
+pub(super) fn version_file(content: &str, ending: &str) -> String {
+    format!("versions/{content}.{ending}")
+}
+
+pub(super) fn read_seal(folder: &Path) -> Result<Signed> {
+    let read = |name: String| {
+        let path = folder.join(name);
+        let is_small = fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() < 1 << 24);
+        is_small.then(|| fs::read_to_string(path).ok()).flatten().ok_or_else(|| {
+            let message = format!("{} is not an evidence pack: it has no readable seal.", folder.display());
+            Error::bad_input(
+                Code::WrongFile,
+                message,
+                "Name the pack's folder. If it came zipped, unpack it first.",
+            )
+        })
+    };
+    Ok(Signed { statement: read(SEAL.into())?, signature: read(format!("{SEAL}.sig"))? })
+}
+
+fn too_much() -> Error {
+    Error::bad_input(
+        Code::PackTooLarge,
+        "A pack holds up to 2,000 runs and 500,000 events.",
+        "Choose a shorter period.",
+    )
+}
+
+fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<String>> {
+    if let Some(run) = &scope.run {
+        return Ok(vec![run.clone()]);
+    }
+    let mut query = conn
+        .prepare("SELECT id FROM runs WHERE started_at >= ?1 AND started_at < ?2 ORDER BY rowid LIMIT ?3")?;
+    let bound = |at: Option<Timestamp>, open| at.map_or(open, |at| at.as_millisecond());
+    let period = params![bound(scope.since, i64::MIN), bound(scope.until, i64::MAX), MOST_RUNS as i64 + 1];
+    let runs: Vec<String> = query.query_map(period, |row| row.get(0))?.collect::<Result<_, _>>()?;
+    match runs.len() {
+        0 => Err(Error::bad_input(Code::NoRuns, "No run began in that period.", "Choose another.")),
+        1..=MOST_RUNS => Ok(runs),
+        _ => Err(too_much()),
+    }
+}
+
+/// Every event of the streams, and the links of all events from the first approval to the last of a run.
+fn lines(conn: &Db, streams: &BTreeSet<String>) -> Result<(Vec<Line>, (i64, i64))> {
+    let select = |filter: &str| {
+        conn.prepare(&format!(
+            "SELECT e.seq, e.stream, e.at, coalesce(p.hash, ''), e.body_hash, e.hash, e.salt, e.body
+             FROM events e LEFT JOIN events p ON p.seq = e.seq - 1 WHERE {filter}"
+        ))
+    };
+    let line = |row: &Row| {
+        let (seq, stream, at, previous, body_hash, hash) = row.try_into()?;
+        let is_shown = streams.contains::<String>(&stream);
+        let (salt, body) = if is_shown { (row.get(6)?, row.get(7)?) } else { (None, None) };
+        Ok((seq, Line { seq, stream, at, previous, body_hash, hash, salt, body }))
+    };
+    let (mut all, mut of_stream) = (BTreeMap::<i64, Line>::new(), select("e.stream = ?1")?);
+    for stream in streams {
+        all.extend(of_stream.query_map([stream], line)?.collect::<Result<Vec<_>, _>>()?);
+    }
+    let first = all
+        .values()
+        .find(|it| [approvals::PREFIX, runs::PREFIX].iter().any(|kind| it.stream.starts_with(kind)));
+    let last = all.values().rfind(|it| it.stream.starts_with(runs::PREFIX));
+    let stretch = (first.map_or(1, |it| it.seq - 1), last.map_or(0, |it| it.seq));
+    if stretch.1 - stretch.0 > MOST_EVENTS {
+        return Err(too_much());
+    }
+    all.extend(select("e.seq BETWEEN ?1 AND ?2")?.query_map(stretch, line)?.collect::<Result<Vec<_>, _>>()?);
+    Ok((all.into_values().collect(), stretch))
+}
+
+/// As `ssh-keygen -Y verify` reads it. Each key goes by its code.
+fn allowed_signers(roster: &Roster) -> String {
+    let members = [&roster.team].into_iter().chain(&roster.former).flat_map(|team| &team.members);
+    let keys = members.flat_map(|member| &member.keys).map(|key| {
+        let bare: Vec<&str> = key.public_key.split_whitespace().take(2).collect();
+        format!("{} namespaces=\"{NAMESPACE}\" {}\n", keys::code(&key.fingerprint), bare.join(" "))
+    });
+    keys.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+impl Evidence {
+    /// Writes a pack as the new folder `folder`.
+    pub fn write_pack(&self, signer: &Signer, scope: &PackScope, folder: &Path) -> Result<Pack> {
+        if folder.exists() {
+            let message = format!("{} exists already.", folder.display());
+            return Err(Error::bad_input(
+                Code::Exists,
+                message,
+                "Choose a new name. A pack never overwrites anything.",
+            ));
+        }
+        let (files, ids, fingerprint) = self.store.read(|conn| {
+            let (roster, ids) = (Roster::load(conn)?, runs_in(conn, scope)?);
+            let mut files = BTreeMap::from([("allowed_signers".to_owned(), allowed_signers(&roster))]);
+            let mut streams = BTreeSet::from([people::STREAM.to_owned(), "restore".into()]);
+            let mut told = Vec::new();
+            for id in &ids {
+                let log = RunLog::load(conn, id)?;
+                let start = &log.state.start;
+                let held: Vec<Held> =
+                    log.state.approvals.iter().map(|id| Held::load(conn, id)).collect::<Result<_>>()?;
+                let stream = format!("{}{id}", runs::PREFIX);
+                streams.extend([format!("{ERASED}{stream}"), stream, plans::stream(&start.plan)]);
+                for one in &held {
+                    streams.insert(format!("{}{}", approvals::PREFIX, one.approval.id));
+                    for (position, signature) in one.signatures.iter().enumerate() {
+                        let name = signature_file(&one.approval.id, position);
+                        files.insert(format!("{name}.sig"), signature.signed.signature.clone());
+                        files.insert(name, signature.signed.statement.clone());
+                    }
+                }
+                let history = PlanHistory::load(conn, &start.plan)?;
+                for number in held.iter().map(|one| one.approval.version).chain([start.version]) {
+                    let content = &history.version(Some(number))?.content;
+                    if !files.contains_key(&version_file(content, "json")) {
+                        let stored = "SELECT content FROM versions WHERE plan = ?1 AND number = ?2";
+                        files.insert(
+                            version_file(content, "json"),
+                            conn.query_row(stored, params![start.plan, number], |row| row.get(0))?,
+                        );
+                        files.insert(
+                            version_file(content, "html"),
+                            Reviews::of(self).export_page(&start.plan, Some(number), None)?,
+                        );
+                    }
+                }
+                told.push(report::Told {
+                    view: Runs::of(self).get(id)?,
+                    version: history.version(Some(start.version))?.clone(),
+                    held,
+                });
+            }
+            let (lines, stretch) = lines(conn, &streams)?;
+            files.insert("report.html".into(), report::page(&roster, &told, &lines, self.now()));
+            let text = lines.iter().map(|line| Ok(serde_json::to_string(line)? + "\n"));
+            files.insert(EVENTS.into(), text.collect::<Result<_>>()?);
+            files.insert(
+                CONTENTS.into(),
+                serde_json::to_string_pretty(&Contents { scope: scope.clone(), streams, stretch })?,
+            );
+            let hashes =
+                files.iter().map(|(name, text)| (name.clone(), sha256(&[text.as_bytes()]))).collect();
+            let Signed { statement, signature } = checkpoint(conn, signer, hashes)?;
+            let files: Vec<_> = files
+                .into_iter()
+                .chain([(format!("{SEAL}.sig"), signature), (SEAL.into(), statement)])
+                .collect();
+            Ok((files, ids, roster.team.fingerprint))
+        })?;
+        // The seal comes last, so a pack that was not finished is no pack.
+        for (name, text) in files {
+            let path = folder.join(name);
+            let done = fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| write_whole(&path, text.as_bytes()));
+            done.map_err(|cause| Error::file("write", &path, &cause))?;
+        }
+        let pack = Pack { folder: folder.into(), runs: ids.len() as u32, fingerprint };
+        written::note(&self.data_folder, Kind::Pack, folder, ids);
+        Ok(pack)
+    }
+}

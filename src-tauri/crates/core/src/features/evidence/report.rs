@@ -1,0 +1,131 @@
+//! The pack's readable part: one page that needs no other program and runs no script.
+
+use super::pack::{Line, signature_file, version_file};
+use crate::authority::approvals::Held;
+use crate::authority::keys;
+use crate::authority::people::Roster;
+use crate::features::team::TeamView;
+use crate::plans::VersionInfo;
+use crate::record;
+use crate::runs::{self, RunView};
+use countersign_model::changes::{PAGE_STYLE, html_text as text};
+use jiff::Timestamp;
+use serde_json::Value;
+use std::collections::HashMap;
+
+pub(super) struct Told {
+    pub view: RunView,
+    pub version: VersionInfo,
+    pub held: Vec<Held>,
+}
+
+fn moment(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+fn table<const N: usize>(
+    heading: &str,
+    columns: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let rows: String = rows
+        .map(|row| format!("<tr>{}</tr>\n", row.map(|cell| format!("<td>{}</td>", text(&cell))).concat()))
+        .collect();
+    let head = columns.map(|column| format!("<th>{column}</th>")).concat();
+    if rows.is_empty() { rows } else { format!("<h3>{heading}</h3><table><tr>{head}</tr>\n{rows}</table>\n") }
+}
+
+fn list(heading: &str, items: &[String]) -> String {
+    let items: String = items.iter().map(|item| format!("<li>{}</li>", text(item))).collect();
+    if items.is_empty() { items } else { format!("<h3>{heading}</h3><ul>{items}</ul>\n") }
+}
+
+fn event(line: &Line) -> [String; 3] {
+    let what = line.body.as_deref().and_then(|body| serde_json::from_str::<Value>(body).ok()).map(|body| {
+        let parts = ["/step", "/call/sentence", "/failure/message", "/status", "/approval", "/by"];
+        let parts: Vec<&str> = parts.iter().filter_map(|part| body.pointer(part)?.as_str()).collect();
+        format!("{}: {}", body["event"].as_str().unwrap_or_default().replace('_', " "), parts.join(" · "))
+    });
+    let what = what.as_deref().map_or("Its contents were erased.", |what| what.trim_end_matches(": "));
+    [line.seq.to_string(), moment(record::time(line.at)), what.into()]
+}
+
+fn run(Told { view, version, held }: &Told, lines: &[&Line]) -> String {
+    let signatures = held.iter().flat_map(|one| {
+        one.signatures.iter().enumerate().map(|(position, it)| {
+            let file = signature_file(&one.approval.id, position);
+            [it.name.clone(), keys::code(&it.key), moment(it.signed_at), moment(it.expires), file]
+        })
+    });
+    let it = &view.audit;
+    let audit = [
+        list("Approved", &it.approved),
+        list("Done", &it.done),
+        list("Checked", &it.checked),
+        list("What differed", &it.differed),
+    ];
+    format!(
+        "<section><h2>{}</h2><dl class=\"facts\"><dt>Run</dt><dd>{}</dd><dt>Outcome</dt><dd>{}</dd>\
+         <dt>Started</dt><dd>{}, by {}</dd><dt>Risk</dt><dd>{}</dd>\
+         <dt>Plan</dt><dd><a href=\"{}\">Version {}</a>, saved by {} on {}</dd></dl>\n{}{}{}</section>\n",
+        text(&view.title),
+        text(&view.run),
+        view.status.label(),
+        moment(view.started_at),
+        text(&view.started_by),
+        view.risk.label(),
+        version_file(&version.content, "html"),
+        version.number,
+        text(&version.author),
+        moment(version.saved_at),
+        audit.concat(),
+        table("Signatures", ["Who", "Key", "Signed", "Until", "File"], signatures),
+        table("Events", ["No.", "When", "What"], lines.iter().map(|line| event(line))),
+    )
+}
+
+pub(super) fn page(roster: &Roster, told: &[Told], lines: &[Line], now: Timestamp) -> String {
+    let team = TeamView::new(roster);
+    let people = team.members.iter().flat_map(|member| {
+        let role = if member.removed { "Removed".into() } else { format!("{:?}", member.role) };
+        member.keys.iter().map(move |key| {
+            [
+                member.name.clone(),
+                role.clone(),
+                member.groups.join(", "),
+                key.code.clone(),
+                format!("{:?}", key.state),
+            ]
+        })
+    });
+    let mut by_run: HashMap<&str, Vec<&Line>> = HashMap::new();
+    for (run, line) in lines.iter().filter_map(|line| Some((line.stream.strip_prefix(runs::PREFIX)?, line))) {
+        by_run.entry(run).or_default().push(line);
+    }
+    let runs: String =
+        told.iter().map(|it| run(it, by_run.get(it.view.run.as_str()).map_or(&[], Vec::as_slice))).collect();
+    let rules: Vec<String> = team.rules.iter().map(|rule| rule.sentence.clone()).collect();
+    format!(
+        "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\
+         <title>Evidence</title><style>{PAGE_STYLE} main {{ max-width: 60rem; }} table {{ width: 100%; font-size: .85rem; }} \
+         td:not(:last-child) {{ white-space: nowrap; }}</style></head>\n\
+         <body><main><h1>Evidence</h1><dl class=\"facts\"><dt>Runs</dt><dd>{}</dd><dt>Made</dt><dd>{}, by {}</dd>\
+         <dt>Team</dt><dd>{}<br>{}</dd></dl>\
+         <p>This page proves nothing by itself. Get the team's fingerprint from someone you trust, not from here, and run \
+         <code>countersign verify FOLDER --fingerprint FINGERPRINT</code>, which checks every file of this folder.</p>\n\
+         {runs}<section><h2>People and policy</h2>{}{}{}</section></main></body></html>\n",
+        told.len(),
+        moment(now),
+        text(&roster.person.name),
+        team.code,
+        team.fingerprint,
+        table("People and their keys", ["Who", "Role", "Groups", "Key", "State"], people),
+        list("The policy when the pack was made", &rules),
+        table(
+            "Changes",
+            ["When", "What"],
+            team.log.iter().rev().map(|it| [moment(it.at), it.sentence.clone()])
+        ),
+    )
+}

@@ -1,0 +1,222 @@
+//! The loop. Each turn starts from the record, so it can be killed at any point.
+
+use super::checks::Checker;
+use super::log::Event;
+use super::{Checkpoint, Finding, Findings, GoalStop, GoalView, Goals, Holds, State, StopReason};
+use crate::home::Home;
+use crate::record::ownership::{self, Ownership};
+use crate::record::{Db, Tx, events};
+use crate::runs::Runs;
+use crate::{Code, Error, Result};
+use countersign_model::goal::{GoalStatus, Milestone};
+use rusqlite::params;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+const MOST_FAILURES: u32 = 3;
+/// Keeps a goal that has no budget from planning for ever.
+const MOST_UNATTENDED: u32 = 25;
+/// Whoever has just signed usually starts the run themselves, and must not find it taken.
+const HEAD_START_MS: i64 = 1_500;
+const AFTER_A_FAULT: Duration = Duration::from_secs(10);
+
+/// A goal that this process carries on. Dropping it hands the goal back.
+pub struct OwnedGoal {
+    pub(super) home: Home,
+    id: String,
+    _ownership: Ownership,
+}
+
+/// What one turn comes to. With no stop, there is another.
+pub(super) type Turn = Result<Option<GoalStop>>;
+
+impl Goals {
+    /// Takes a goal that no live process carries on.
+    pub fn take(&self, id: &str) -> Result<OwnedGoal> {
+        self.store.read(|conn| State::load(conn, id))?;
+        let ownership = ownership::try_take(&self.data_folder, id)?.ok_or_else(|| {
+            let message = "The goal is being carried on in another window or process.";
+            Error::refused(Code::GoalOwned, message, "Follow it with `countersign goal show`.")
+        })?;
+        Ok(OwnedGoal { home: Home::clone(self), id: id.into(), _ownership: ownership })
+    }
+
+    /// Carries on each goal that can go on and that nobody else does, on a thread of its own. Call it every
+    /// second or so. The threads end when their goals stop.
+    pub fn carry_goals_on(&self) -> Vec<JoinHandle<()>> {
+        let carry = |goal: OwnedGoal| {
+            if let Err(error) = goal.work() {
+                tracing::error!(goal = goal.id, code = error.code, "goal interrupted");
+                // Held for a while, so that a lasting fault is not tried again at once.
+                thread::sleep(AFTER_A_FAULT);
+            }
+        };
+        let due =
+            self.take_due_goals().inspect_err(|error| tracing::error!(code = error.code, "goals not read"));
+        due.into_iter().flatten().map(|goal| thread::spawn(move || carry(goal))).collect()
+    }
+
+    fn take_due_goals(&self) -> Result<Vec<OwnedGoal>> {
+        let until = self.now().as_millisecond() - HEAD_START_MS;
+        let due: Vec<String> = self.store.read(|conn| {
+            let mut query =
+                conn.prepare_cached("SELECT id FROM goals WHERE status IN ('active', 'blocked')")?;
+            let ids: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            // One damaged goal must not hold up the others.
+            let is_due =
+                |id: &String| State::load(conn, id).and_then(|it| it.is_due(conn, until)).unwrap_or(false);
+            Ok(ids
+                .into_iter()
+                .filter(|id| !ownership::is_owned(&self.data_folder, id))
+                .filter(is_due)
+                .collect())
+        })?;
+        Ok(due.iter().filter_map(|id| self.take(id).ok()).collect())
+    }
+}
+
+impl State {
+    /// Whether it is active, or something that it watches had changed by then.
+    fn is_due(&self, conn: &Db, until: i64) -> Result<bool> {
+        let Some(stop) = &self.stop else { return Ok(true) };
+        let query = "SELECT 1 FROM events WHERE seq > ?1 AND at <= ?2 AND (
+                         stream GLOB 'setting:*' OR stream GLOB 'form:*' OR stream IN ('plan:' || ?3, 'planning:' || ?4)
+                         OR stream IN (SELECT 'approval:' || id FROM approvals WHERE plan = ?3)
+                         OR stream IN (SELECT 'run:' || id FROM runs WHERE plan = ?3))";
+        let watched = params![self.seen, until, self.piece().map(|piece| &piece.plan), self.planning()];
+        Ok(stop.watches && conn.prepare_cached(query)?.exists(watched)?)
+    }
+
+    /// All that a check can decide holds, work was done, and no person has asked for more since.
+    pub(super) fn is_up_for_review(&self) -> bool {
+        let is_clear = |finding: &Finding| matches!(finding.holds, Holds::Yes | Holds::ForAPerson);
+        self.findings.as_ref().is_some_and(|findings| {
+            let has_worked = self.finished().next().is_some() && self.plans_left().next().is_none();
+            let is_ripe = findings.done.holds == Holds::Yes || (has_worked && self.last_failure().is_none());
+            findings.all().all(is_clear) && is_ripe && !self.wants_more
+        })
+    }
+}
+
+impl OwnedGoal {
+    /// Works until the goal stops. An error leaves it as it was, with nothing lost.
+    pub fn drive(self) -> Result<GoalView> {
+        self.work()?;
+        Goals::of(&self.home).get(&self.id)
+    }
+
+    fn work(&self) -> Result<()> {
+        loop {
+            let (state, seen, is_due) = self.home.store.read(|conn| {
+                let state = State::load(conn, &self.id)?;
+                let is_due = state.is_due(conn, i64::MAX)?;
+                Ok((state, events::last_seq(conn)?, is_due))
+            })?;
+            if !is_due {
+                return Ok(());
+            }
+            let stop = match state.status() {
+                GoalStatus::Active => self.turn(&state)?,
+                _ => self.record(&state, Event::Woke)?,
+            };
+            if let Some(stop) = stop {
+                self.record(&state, Event::Stopped { stop, seen })?;
+            }
+        }
+    }
+
+    /// A decision is dropped, to be made again, if the goal has changed since it was made.
+    pub(super) fn commit(&self, known: &State, change: impl FnOnce(&mut State, &Tx) -> Result<()>) -> Turn {
+        self.home.store.write(|tx| {
+            let mut state = State::load(tx, &self.id)?;
+            if state.events == known.events { change(&mut state, tx).map(|()| None) } else { Ok(None) }
+        })
+    }
+
+    pub(super) fn record(&self, known: &State, event: Event) -> Turn {
+        self.commit(known, |state, tx| state.append(tx, event))
+    }
+
+    fn turn(&self, state: &State) -> Turn {
+        match (state.planning(), state.piece(), &state.findings) {
+            (Some(planning), ..) => self.follow_planning(state, planning),
+            (_, Some(piece), _) => self.carry(state, piece),
+            _ if !state.has_context => self.gather(state),
+            (.., Some(findings)) if !state.must_check => self.decide(state, findings),
+            _ => self.check(state),
+        }
+    }
+
+    fn gather(&self, state: &State) -> Turn {
+        let checker = Checker::new(&self.home)?;
+        let sources: Result<Vec<_>, _> =
+            state.goal.source_materials.iter().map(|it| checker.source(it)).collect();
+        match sources {
+            Ok(found) => self.commit(state, |state, tx| {
+                let done =
+                    if found.is_empty() { "The goal names no sources." } else { "Looked for the sources." };
+                state.append(tx, Event::Gathered)?;
+                state.reach(&self.home, tx, Milestone::ContextGathered, Checkpoint::new(done, found))
+            }),
+            Err(why) => {
+                let to_go_on = "Put it there and let the goal go on, or correct the goal's sources.";
+                Ok(Some(GoalStop::new(StopReason::ToolUnavailable, why, to_go_on)))
+            }
+        }
+    }
+
+    fn check(&self, state: &State) -> Turn {
+        let findings = Checker::new(&self.home)?.findings(state);
+        let ended =
+            state.finished().next_back().and_then(|piece| piece.end.as_ref()).filter(|_| state.after_piece);
+        let run = ended.map(|(run, _)| Runs::of(&self.home).get(run)).transpose()?;
+        self.commit(state, |state, tx| {
+            state.append(tx, Event::Checked { findings })?;
+            state.report_findings(&self.home, tx, run.as_ref())
+        })
+    }
+
+    fn decide(&self, state: &State, findings: &Findings) -> Turn {
+        use StopReason::*;
+        if findings.all().all(|finding| finding.holds == Holds::Yes) {
+            return self.commit(state, |state, tx| {
+                let stop = GoalStop::new(Done, "The done condition holds, and so does every validation.", "");
+                state.append(tx, Event::Stopped { stop, seen: 0 })?;
+                let report = Checkpoint::new(
+                    "The checks decided that it is done.",
+                    findings.all().map(Finding::in_words),
+                );
+                state.reach(&self.home, tx, Milestone::FinalReview, report)
+            });
+        }
+        let used = self.home.store.read(|conn| state.used(conn, None))?;
+        let stop = if let Some(finding) = findings.all().find(|finding| finding.holds == Holds::Unavailable) {
+            GoalStop::new(
+                ToolUnavailable,
+                finding.in_words(),
+                "Make the check's tool work, then let the goal go on.",
+            )
+        } else if state.is_up_for_review() {
+            let open =
+                findings.all().filter(|it| it.holds == Holds::ForAPerson).map(|it| format!("“{}”", it.text));
+            let why = format!("Only a person can judge {}.", open.collect::<Vec<_>>().join(" and "));
+            GoalStop::new(FinalReview, why, "Sign that it is done, or say what is missing.")
+        } else if state.failures >= MOST_FAILURES {
+            let last = findings
+                .failing()
+                .map(Finding::in_words)
+                .or(state.last_failure().cloned())
+                .unwrap_or_default();
+            let why = format!("{MOST_FAILURES} pieces in a row failed or did not pass validation. {last}");
+            GoalStop::new(ValidationFailed, why, "Say what to do differently, or correct the check.")
+        } else if let Some(why) = state.goal.used_up(used) {
+            GoalStop::budget(why)
+        } else if state.unattended >= MOST_UNATTENDED {
+            let why = format!("It has planned {MOST_UNATTENDED} pieces in a row, and is not done.");
+            GoalStop::new(BudgetReached, why, "Look at its progress, then let it go on.")
+        } else {
+            return self.begin_piece(state, findings, state.goal.left(used));
+        };
+        Ok(Some(stop))
+    }
+}

@@ -1,0 +1,26 @@
+//! Goals: check, plan the next piece, get approval, run, validate, record, and again until it must stop.
+//!
+//! A goal approves nothing. Its plans pass the gate like any other, and under its own rules as well.
+
+mod checkpoints;
+mod checks;
+mod drive;
+mod log;
+mod manage;
+mod next;
+mod round;
+mod stop;
+mod view;
+
+use crate::home::handle;
+pub use checkpoints::Checkpoint;
+pub use checks::{Finding, Findings, Holds};
+pub use drive::OwnedGoal;
+pub(crate) use log::{PREFIX, State, adopt, bounds, of_plan, planning_began, verify};
+pub use stop::{GoalStop, StopReason};
+pub use view::{GoalEntry, GoalPiece, GoalSummary, GoalView, Stage};
+
+handle! {
+    /// Lasting goals.
+    Goals
+}

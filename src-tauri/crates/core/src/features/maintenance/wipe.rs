@@ -1,0 +1,108 @@
+//! Clears erased contents out of the files: artifacts, the search index, free pages and the write-ahead log.
+
+use super::Maintenance;
+use super::chores::Chore;
+use super::erase::erasure_of;
+use crate::features::history::History;
+use crate::record::{Db, Tx, events, files, ownership};
+use crate::tools::hiding::Vault;
+use crate::{Result, runs};
+use countersign_model::run::RunStatus;
+use std::collections::HashSet;
+
+const SECRETS_KEPT_MS: i64 = 7 * 86_400_000;
+
+/// The strings in an event's JSON that could be an artifact's name, in whichever field.
+fn hashes(body: &str) -> impl Iterator<Item = &str> {
+    body.split('"').filter(|text| text.len() == 64)
+}
+
+/// Notes the artifacts that an event names before it is erased.
+pub(super) fn note_artifacts(tx: &Tx, body: &str) -> Result<()> {
+    let mut note = tx.prepare_cached(
+        "INSERT OR IGNORE INTO erased_artifacts SELECT hash FROM artifacts WHERE hash = ?1",
+    )?;
+    hashes(body).try_for_each(|hash| Ok(note.execute([hash]).map(drop)?))
+}
+
+/// Takes out of `unused` what an event after `after` names, and gives the last event that was read.
+fn spare_used(conn: &Db, unused: &mut HashSet<String>, after: i64) -> Result<i64> {
+    let mut query = conn.prepare("SELECT body FROM events WHERE seq > ?1 AND body IS NOT NULL")?;
+    let mut rows = query.query([after])?;
+    while !unused.is_empty()
+        && let Some(row) = rows.next()?
+    {
+        hashes(row.get_ref(0)?.as_str().unwrap_or_default()).for_each(|hash| _ = unused.remove(hash));
+    }
+    events::last_seq(conn)
+}
+
+impl Maintenance {
+    pub(super) fn has_run_under_way(&self, conn: &Db) -> Result<bool> {
+        let running = runs::with_status(conn, RunStatus::Running)?;
+        Ok(running.iter().any(|run| ownership::is_owned(&self.data_folder, run)))
+    }
+
+    /// Has the next pass of [`Maintenance::do_chores`] clear the files of what was overwritten.
+    pub(crate) fn wipe_soon(&self) -> Result<()> {
+        self.store.write(|tx| Chore::Wipe.reach(tx, 1))
+    }
+
+    /// Whether nothing is left to wipe. It waits for a moment when no run is under way: rewriting a large
+    /// database would hold the run up, and a step stores an artifact before the event that names it.
+    pub(super) fn wipe_if_due(&self) -> Result<bool> {
+        let is_due = |chore: Chore| Ok::<_, crate::Error>(self.store.read(|conn| chore.reached(conn))? != 0);
+        self.discard_vaults()?;
+        if is_due(Chore::Wipe)? {
+            if !(self.remove_artifacts()?
+                && self.store.alone(|conn| files::compact(conn))?
+                && History::of(self).wipe_index()?)
+            {
+                return Ok(false);
+            }
+            self.store.write(|tx| Chore::Wipe.reach(tx, 0))?;
+        }
+        if is_due(Chore::ReplaceBackups)? {
+            self.replace_backups()?;
+            self.store.write(|tx| Chore::ReplaceBackups.reach(tx, 0))?;
+        }
+        Ok(true)
+    }
+
+    /// A run that has ended keeps its secrets for a week, in which it may be carried on or rolled back.
+    fn discard_vaults(&self) -> Result<()> {
+        let query = "SELECT 1 FROM runs WHERE id = ?1 AND (open OR ended_at > ?2)";
+        let since = self.now().as_millisecond() - SECRETS_KEPT_MS;
+        for run in Vault::runs(&self.data_folder) {
+            let is_needed = |conn: &Db| {
+                Ok(conn.prepare_cached(query)?.exists((&run, since))? && erasure_of(conn, &run)?.is_none())
+            };
+            if !self.store.read(is_needed)? {
+                Vault::discard(&self.data_folder, &run)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_artifacts(&self) -> Result<bool> {
+        if self.store.read(|conn| self.has_run_under_way(conn))? {
+            return Ok(false);
+        }
+        let (mut unused, seen) = self.store.read(|conn| {
+            let mut noted = conn.prepare("SELECT hash FROM erased_artifacts")?;
+            let mut unused = noted.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            spare_used(conn, &mut unused, 0).map(|seen| (unused, seen))
+        })?;
+        self.store.write(|tx| {
+            if self.has_run_under_way(tx)? {
+                return Ok(false);
+            }
+            spare_used(tx, &mut unused, seen)?;
+            for hash in &unused {
+                tx.execute("DELETE FROM artifacts WHERE hash = ?1", [hash])?;
+            }
+            tx.execute("DELETE FROM erased_artifacts", [])?;
+            Ok(true)
+        })
+    }
+}

@@ -1,0 +1,38 @@
+//! Each feature owns its tables and events, and has its calls on a handle of its own. None uses another in a circle.
+
+pub mod a2a;
+pub mod agents;
+pub mod clients;
+pub mod connections;
+pub mod drafts;
+pub mod evidence;
+pub mod examples;
+pub mod goals;
+pub mod history;
+pub mod installation;
+pub mod intake;
+pub mod letters;
+pub mod library;
+pub mod maintenance;
+pub mod planner;
+pub mod questions;
+pub mod remote_approval;
+pub mod review;
+pub mod schedules;
+pub mod team;
+mod verify;
+
+pub use verify::Verification;
+pub(crate) use verify::verify;
+
+use crate::home::Hooks;
+
+pub(crate) static HOOKS: Hooks = Hooks {
+    goal_of_plan: goals::of_plan,
+    goal_bounds: goals::bounds,
+    goal_planning_began: goals::planning_began,
+    goal_planned: goals::adopt,
+    chosen_job: schedules::chosen_job,
+    follow_erasures: |home| maintenance::Maintenance::of(home).follow_notices(),
+    alterations: |home| Ok(verify(home)?.problems),
+};

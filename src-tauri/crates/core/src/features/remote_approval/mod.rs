@@ -1,0 +1,123 @@
+//! Approval at a distance: signed files that travel by any means, or through a shared folder.
+//!
+//! Opening a file records what others signed. It signs nothing and starts nothing.
+
+mod answers;
+mod erasing;
+mod received;
+mod review;
+mod sent;
+mod shared;
+
+pub use answers::Answered;
+pub(crate) use erasing::{
+    Notice, SentCopy, close_sent, has_erased_requests, is_erased_request, post_notice, received_by,
+};
+pub use received::{ReceivedRequest, RemoteDecision};
+pub use review::RemoteReview;
+pub use sent::{Posted, Sending, SentRequest, SentState};
+pub use shared::{Mailbox, UnusedFile};
+
+use crate::authority::people::Roster;
+use crate::features::letters::{Envelope, Letter, altered, unknown_key};
+use crate::features::team::{Card, Invitation};
+use crate::home::handle;
+use crate::record::written::{self, Kind};
+use crate::{Code, Error, Result};
+use serde::Serialize;
+use specta::Type;
+use std::path::Path;
+
+handle! {
+    /// Requests and decisions that travel as files.
+    RemoteApproval
+}
+
+/// What a file turned out to be.
+#[derive(Debug, Clone, Serialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum OpenedFile {
+    /// For [`People::admit`].
+    Card(Card),
+    /// For [`People::join`].
+    Invitation(Invitation),
+    /// The team's file, which brought this many changes.
+    Team {
+        changes: u32,
+    },
+    /// For [`RemoteApproval::review`].
+    Request {
+        request: String,
+        title: String,
+        is_new: bool,
+    },
+    Decision(Answered),
+    /// The sender erased the data in their requests, and so it was erased here.
+    Erasure {
+        from: String,
+        /// The copies here that were not reached, as sentences.
+        left: Vec<String>,
+    },
+}
+
+impl RemoteApproval {
+    /// Checks a file and takes in what it carries. A refusal gives its reason and changes nothing.
+    pub fn open_file(&self, file: &Path) -> Result<OpenedFile> {
+        let mut opened = self.take_in_file(file)?;
+        match &mut opened {
+            OpenedFile::Request { .. } => written::note(&self.data_folder, Kind::Request, file, Vec::new()),
+            OpenedFile::Erasure { left, .. } => *left = (self.hooks.follow_erasures)(self)?,
+            _ => {}
+        }
+        Ok(opened)
+    }
+
+    fn take_in_file(&self, file: &Path) -> Result<OpenedFile> {
+        let envelope = Envelope::read(file)?;
+        self.store.write(|tx| {
+            let roster = Roster::load(tx)?;
+            let log = match &envelope.letter {
+                Letter::Card(who) => {
+                    return Card::new(&roster.team, who, &envelope.signer, file).map(OpenedFile::Card);
+                }
+                Letter::Team(log) if !log.is_of(&roster.team) => {
+                    return log.invitation(&roster, &envelope.signer, file).map(OpenedFile::Invitation);
+                }
+                Letter::Team(log) => log,
+                Letter::Request(request) => &request.team,
+                Letter::Decision(decision) => &decision.team,
+                Letter::Erasure(erasure) => &erasure.team,
+            };
+            if !log.is_of(&roster.team) {
+                return Err(unknown_key());
+            }
+            let changes = log.take_in(tx, roster.team)?;
+            let roster = Roster::load(tx)?;
+            let (sender, key) = roster.team.key(&envelope.signer).ok_or_else(unknown_key)?;
+            if key.ended.is_some() && !matches!(envelope.letter, Letter::Team(_)) {
+                let message = format!(
+                    "The file was signed with a key of {}'s that was replaced or revoked.",
+                    sender.name
+                );
+                return Err(Error::refused(
+                    Code::KeyEnded,
+                    message,
+                    "Ask them to sign it again with their new key.",
+                ));
+            }
+            match &envelope.letter {
+                // A request names the computer that it is from, and so its author. The key must be that computer's.
+                Letter::Request(_) | Letter::Erasure(_) if key.installation != envelope.installation => {
+                    Err(altered())
+                }
+                Letter::Erasure(_) => erasing::take_in(tx, &roster, &envelope)
+                    .map(|()| OpenedFile::Erasure { from: sender.name.clone(), left: Vec::new() }),
+                Letter::Request(request) => received::take_in(tx, &roster, &envelope, request),
+                Letter::Decision(decision) => {
+                    answers::take_in(tx, &roster, sender, &envelope, decision).map(OpenedFile::Decision)
+                }
+                Letter::Card(_) | Letter::Team(_) => Ok(OpenedFile::Team { changes }),
+            }
+        })
+    }
+}

@@ -1,0 +1,347 @@
+//! Requests that this computer sends.
+
+use super::RemoteApproval;
+use super::erasing::Remains;
+use super::review::judgements;
+use crate::authority::approvals::{Held, signatures, terms};
+use crate::authority::checkpoints;
+use crate::authority::people::{Roster, Signer};
+use crate::authority::team_log::TeamLog;
+use crate::features::letters::{Envelope, Letter, RemoteAnswer, RequestLetter, post};
+use crate::plans::PlanHistory;
+use crate::record::written::{self, Kind};
+use crate::record::{self, Db, Tx, events};
+use crate::runs::{Approvals, Choices, EarlierRun, Rehearsal, RunLog, RunRequest, Runs};
+use crate::{Code, Error, Result};
+use countersign_model::digest::sha256;
+use countersign_model::plan::Span;
+use countersign_model::policy::PolicyVerdict;
+use countersign_model::signed::{Approval, Signed};
+use jiff::Timestamp;
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use std::path::PathBuf;
+
+pub(super) const PREFIX: &str = "sent:";
+const LONGEST_WAIT: Span = Span::from_secs(7 * 86_400);
+const LONGEST_APPROVAL: Span = Span::from_secs(30 * 86_400);
+/// After this, neither a request nor an approval that answered it can be in force.
+const FORGOTTEN_AFTER_MS: i64 = (LONGEST_WAIT.millis() + LONGEST_APPROVAL.millis()) as i64;
+
+#[derive(Debug, Clone, Default, Deserialize, Type)]
+pub struct Sending {
+    /// Names. Without any, it is for everyone else in the team.
+    pub to: Vec<String>,
+    /// Without one, it goes into the shared folder.
+    pub file: Option<PathBuf>,
+    /// When it lapses: a week, unless this is shorter.
+    pub answer_within: Option<Span>,
+    /// Does the plan's reads, and shows the approvers what they gave.
+    pub rehearse: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct Posted {
+    pub request: String,
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum SentState {
+    Open,
+    Approved,
+    Lapsed,
+    /// It was cancelled, rejected or withdrawn, its version was replaced, or a backup was restored.
+    Closed,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct SentRequest {
+    pub request: String,
+    pub plan: String,
+    pub version: u32,
+    pub run: Option<String>,
+    pub title: String,
+    pub state: SentState,
+    pub policy: PolicyVerdict,
+    #[specta(type = String)]
+    pub sent_at: Timestamp,
+    #[specta(type = String)]
+    pub lapses_at: Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(super) enum SentEvent {
+    Sent(Signed),
+    /// Stands in for the first event.
+    Erased {
+        remains: Box<Remains>,
+    },
+    Answered {
+        person: String,
+        answer: RemoteAnswer,
+        decision: Signed,
+    },
+    Cancelled,
+}
+
+pub(super) struct Sent {
+    /// Of its statement.
+    pub hash: String,
+    pub letter: RequestLetter,
+    pub is_erased: bool,
+    pub later: Vec<SentEvent>,
+    pub seq: i64,
+    pub at: Timestamp,
+}
+
+/// What follows the prefix in each stream that is recent enough to matter, oldest first.
+pub(super) fn recent(conn: &Db, prefix: &str) -> Result<Vec<String>> {
+    let mut query = conn.prepare_cached(
+        "SELECT substr(stream, length(?1) + 1) FROM events WHERE stream >= ?1 AND stream < ?1 || char(1114111)
+         GROUP BY stream HAVING max(at) > ?2 ORDER BY min(seq)",
+    )?;
+    let since = conn.now().as_millisecond() - FORGOTTEN_AFTER_MS;
+    Ok(query.query_map(params![prefix, since], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+impl Sent {
+    pub(super) fn load(conn: &Db, id: &str) -> Result<Self> {
+        let mut recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter();
+        let Some(events::Recorded { seq, at, event }) = recorded.next() else {
+            let message = format!("This computer has no record of sending the request {id}.");
+            return Err(Error::refused(Code::UnknownRequest, message, "Send the request again."));
+        };
+        let altered = || Error::altered(format!("The request {id}"));
+        let (hash, letter, is_erased) = match event {
+            SentEvent::Sent(signed) => match Envelope::open(signed)? {
+                Envelope { signed, letter: Letter::Request(letter), .. } => {
+                    (sha256(&[signed.statement.as_bytes()]), *letter, false)
+                }
+                _ => return Err(altered()),
+            },
+            SentEvent::Erased { remains } => (remains.hash, remains.letter, true),
+            _ => return Err(altered()),
+        };
+        Ok(Self { hash, letter, is_erased, later: recorded.map(|it| it.event).collect(), seq, at })
+    }
+
+    pub(super) fn record(&self, tx: &Tx, event: &SentEvent) -> Result<()> {
+        events::append(tx, &format!("{PREFIX}{}", self.letter.id), event).map(drop)
+    }
+
+    /// The first approval of the same substance that anyone has signed since.
+    pub(super) fn approval(&self, conn: &Db) -> Result<Option<Held>> {
+        let asked = &self.letter.approval;
+        let mut query = conn.prepare_cached(
+            "SELECT id FROM approvals WHERE plan = ?1 AND run IS ?2 AND expires_at > ?3 ORDER BY rowid",
+        )?;
+        let wanted = signatures::substance(asked)?;
+        for id in query.query_map(params![asked.plan, asked.run, self.at.as_millisecond()], |row| {
+            row.get::<_, String>(0)
+        })? {
+            let held = Held::load(conn, &id?)?;
+            if held.signatures.iter().any(|it| it.seq > self.seq)
+                && signatures::substance(&held.approval)? == wanted
+            {
+                return Ok(Some(held));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn state(&self, conn: &Db) -> Result<SentState> {
+        let (asked, now, held) = (&self.letter.approval, conn.now(), self.approval(conn)?);
+        let history = PlanHistory::load(conn, &asked.plan)?;
+        let ends_it = |event: &SentEvent| match event {
+            SentEvent::Answered { answer, .. } => {
+                matches!(answer, RemoteAnswer::Reject | RemoteAnswer::RequestChanges)
+            }
+            _ => true,
+        };
+        // A restored record has forgotten which decisions were used, and their files may still lie around.
+        let is_restored = !events::read::<serde_json::Value>(conn, "restore", self.seq)?.is_empty();
+        let is_moot = match &asked.run {
+            Some(run) => RunLog::load(conn, run)?.state.status.has_ended(),
+            None => history.archived || history.replaced_by(asked.version).is_some(),
+        };
+        let is_objected = history.decisions.iter().any(|it| it.at > self.at);
+        Ok(match held {
+            Some(held) if held.withdrawn => SentState::Closed,
+            _ if is_restored || is_objected || self.later.iter().any(ends_it) => SentState::Closed,
+            Some(held) if held.verdict.is_met() || !held.runs.is_empty() => SentState::Approved,
+            _ if is_moot => SentState::Closed,
+            Some(held) if now >= held.approval.expires => SentState::Lapsed,
+            _ if now >= self.letter.lapses => SentState::Lapsed,
+            _ => SentState::Open,
+        })
+    }
+
+    fn view(self, conn: &Db, roster: &Roster) -> Result<SentRequest> {
+        let (state, asked) = (self.state(conn)?, &self.letter.approval);
+        let held =
+            self.approval(conn)?.map_or_else(|| signatures::pending(conn, asked), |held| Ok(Some(held)))?;
+        Ok(SentRequest {
+            title: PlanHistory::load(conn, &asked.plan)?.version(Some(asked.version))?.title.clone(),
+            policy: held.map_or_else(|| roster.policy().judge(&asked.stakes, &[]), |held| held.verdict),
+            request: self.letter.id.clone(),
+            plan: asked.plan.clone(),
+            version: asked.version,
+            run: asked.run.clone(),
+            state,
+            sent_at: self.at,
+            lapses_at: self.letter.lapses,
+        })
+    }
+}
+
+/// What a request shows beside the plan.
+#[derive(Default)]
+struct Shown {
+    rehearsal: Option<Rehearsal>,
+    earlier: Option<EarlierRun>,
+    run: Option<RunRequest>,
+}
+
+impl RemoteApproval {
+    /// Asks people at other computers to approve with these choices. `seen` is as for [`Approvals::approve`].
+    pub fn send(
+        &self,
+        signer: &Signer,
+        plan: &str,
+        version: u32,
+        choices: &Choices,
+        seen: Option<&str>,
+        sending: &Sending,
+    ) -> Result<Posted> {
+        // An approver must see the data that their signature is to be bound to.
+        let rehearses = sending.rehearse || choices.binding.is_some();
+        let rehearsal =
+            rehearses.then(|| Runs::of(self).rehearse(plan, Some(version), &choices.inputs)).transpose()?;
+        if choices.binding.is_some() && choices.binding.as_ref() != rehearsal.as_ref().map(|it| &it.binding) {
+            return Err(terms::stale());
+        }
+        self.store.write(|tx| {
+            let (request, approval) = Approvals::of(self).draft_approval(tx, plan, version, choices, seen)?;
+            let shown = Shown { rehearsal, earlier: request.earlier, run: None };
+            self.post_request(tx, signer, approval, choices.expires_in, shown, sending)
+        })
+    }
+
+    /// Asks people at other computers to sign what a run waits for. `choices` gives the expiry and the note.
+    pub fn send_run(
+        &self,
+        signer: &Signer,
+        run: &str,
+        left_out: Option<&[u32]>,
+        choices: &Choices,
+        sending: &Sending,
+    ) -> Result<Posted> {
+        let (request, approval) =
+            Approvals::of(self).draft_run_approval(run, left_out, choices.expires_in)?;
+        let (approval, shown) = (
+            Approval { note: choices.note.clone(), ..approval },
+            Shown { run: Some(request), ..Shown::default() },
+        );
+        self.store.write(|tx| self.post_request(tx, signer, approval, choices.expires_in, shown, sending))
+    }
+
+    /// Asks for a schedule's standing approval, until its end or for as long as a request can.
+    pub(crate) fn post_standing(
+        &self,
+        tx: &Tx,
+        signer: &Signer,
+        approval: Approval,
+        sending: &Sending,
+    ) -> Result<Posted> {
+        let left = u64::try_from(approval.expires.as_second() - tx.now().as_second()).unwrap_or(0);
+        let lasts = Span::from_secs(left.next_multiple_of(86_400)).min(LONGEST_APPROVAL);
+        self.post_request(tx, signer, approval, lasts, Shown::default(), sending)
+    }
+
+    fn post_request(
+        &self,
+        tx: &Tx,
+        signer: &Signer,
+        approval: Approval,
+        lasts: Span,
+        shown: Shown,
+        sending: &Sending,
+    ) -> Result<Posted> {
+        let (roster, now) = (Roster::load(tx)?, tx.now());
+        let verdict = roster.policy().judge(&approval.stakes, &[]);
+        verdict.denial.map_or(Ok(()), |why| Err(signatures::policy_denies(why)))?;
+        let (lasts, wait) = (
+            verdict.longest.map_or(lasts, |it| it.min(lasts)),
+            sending.answer_within.unwrap_or(LONGEST_WAIT),
+        );
+        if lasts > LONGEST_APPROVAL || wait > LONGEST_WAIT {
+            let message = "A request waits at most 7 days, and asks for at most 30.";
+            return Err(Error::bad_input(Code::Expiry, message, "Choose a shorter time."));
+        }
+        let others = roster
+            .team
+            .present()
+            .filter(|it| it.keys.iter().any(|key| key.installation != roster.installation));
+        let to: Vec<String> = match sending.to.as_slice() {
+            [] => others.map(|it| it.id.clone()).collect(),
+            names => {
+                names.iter().map(|name| Ok(roster.team.find(name)?.id.clone())).collect::<Result<_>>()?
+            }
+        };
+        if to.is_empty() {
+            return Err(Error::bad_input(
+                Code::Alone,
+                "There is nobody else in the team.",
+                "Add someone's card first.",
+            ));
+        }
+        let plan = PlanHistory::load(tx, &approval.plan)?.content(tx, approval.version)?;
+        let inputs = match &approval.run {
+            Some(run) => RunLog::load(tx, run)?.state.start.inputs,
+            None => approval.terms.as_ref().map(|terms| terms.inputs.clone()).unwrap_or_default(),
+        };
+        let stored = "SELECT content FROM versions WHERE plan = ?1 AND number = ?2";
+        let pending = signatures::pending(tx, &approval)?;
+        let request = record::new_id("request")?;
+        let letter = RequestLetter {
+            id: request.clone(),
+            team: TeamLog::of(&roster.team),
+            to,
+            lapses: record::time(now.as_millisecond() + wait.millis() as i64),
+            lasts,
+            signed_by: pending.iter().flat_map(|held| held.signers()).map(String::from).collect(),
+            content: tx.query_row(stored, params![approval.plan, approval.version], |row| row.get(0))?,
+            judgements: judgements(&plan, &inputs, &self.toolbox(tx)?),
+            inputs,
+            approval,
+            rehearsal: shown.rehearsal,
+            earlier: shown.earlier,
+            run: shown.run,
+            checkpoint: checkpoints::checkpoint(tx, signer, Default::default())?,
+        };
+        let signed = Letter::Request(Box::new(letter)).signed_by(signer, None)?;
+        let file = post(tx, &signed, "request", sending.file.as_deref())?;
+        written::note(&self.data_folder, Kind::Request, &file, Vec::new());
+        events::append_at(tx, &format!("{PREFIX}{request}"), now, &SentEvent::Sent(signed))?;
+        Ok(Posted { request, file })
+    }
+
+    /// The recent requests that this computer sent, newest first.
+    pub fn sent_requests(&self) -> Result<Vec<SentRequest>> {
+        self.store.read(|conn| {
+            let Some(roster) = Roster::find(conn)? else { return Ok(Vec::new()) };
+            recent(conn, PREFIX)?.iter().rev().map(|id| Sent::load(conn, id)?.view(conn, &roster)).collect()
+        })
+    }
+
+    /// No signature that arrives for it afterwards is taken. Saying no takes no key.
+    pub fn cancel_request(&self, request: &str) -> Result<()> {
+        self.store.write(|tx| Sent::load(tx, request)?.record(tx, &SentEvent::Cancelled))
+    }
+}

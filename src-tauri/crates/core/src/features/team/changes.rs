@@ -1,0 +1,191 @@
+//! What an administrator does, and making a new key.
+
+use super::People;
+use crate::authority::keys;
+use crate::authority::people::{PeopleEvent, Roster, Signer};
+use crate::authority::team::{Member, Team, not_in_team};
+use crate::authority::team_log::TeamLog;
+use crate::features::letters::{Letter, post};
+use crate::features::remote_approval::RemoteApproval;
+use crate::record::Tx;
+use crate::{Code, Error, Result};
+use countersign_model::policy::{Role, Rule, TeamChange};
+use countersign_model::signed::Subject;
+use serde::Serialize;
+use specta::Type;
+use std::path::{Path, PathBuf};
+
+const MOST_RULES: usize = 100;
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct NewKey {
+    pub code: String,
+    /// The file for an administrator. Without one, the key is in use already.
+    pub card: Option<PathBuf>,
+}
+
+impl Team {
+    /// A present member, by their name or id.
+    pub(crate) fn find(&self, who: &str) -> Result<&Member> {
+        let is_them = |it: &&Member| it.id == who || it.name.to_lowercase() == who.trim().to_lowercase();
+        self.present().find(is_them).ok_or_else(|| not_in_team(&format!("person as “{who}”")))
+    }
+
+    fn administrators(&self) -> impl Iterator<Item = &Member> {
+        let can_sign = |it: &&Member| it.keys.iter().any(|key| key.ended.is_none());
+        self.present().filter(|it| it.role == Role::Administrator).filter(can_sign)
+    }
+}
+
+fn record(tx: &Tx, signer: &Signer, mut team: Team, change: TeamChange) -> Result<()> {
+    let number = team.log.iter().map(|entry| entry.number).max().unwrap_or(0).saturating_add(1);
+    let signed = signer.sign_for(&team.origin.installation, Subject::Team { number, change })?;
+    team.apply(&signed, 0)?;
+    if team.administrators().next().is_none() {
+        let message = "That would leave the team without an administrator.";
+        return Err(Error::refused(Code::LastAdministrator, message, "Make someone else one first."));
+    }
+    PeopleEvent::Changed(signed).record(tx).map(drop)
+}
+
+/// Without repeats, empty names or stray spaces.
+pub(super) fn tidy(groups: &[String]) -> Vec<String> {
+    let mut tidy: Vec<String> = Vec::new();
+    for group in groups.iter().map(|group| group.split_whitespace().collect::<Vec<_>>().join(" ")) {
+        if !group.is_empty() && tidy.iter().all(|known| known.to_lowercase() != group.to_lowercase()) {
+            tidy.push(group);
+        }
+    }
+    tidy
+}
+
+fn written(sentence: &str) -> Result<String> {
+    let unclear = |hint| Error::bad_input(Code::Rule, "That is not a rule that Countersign can check.", hint);
+    Ok(sentence.parse::<Rule>().map_err(unclear)?.to_string())
+}
+
+impl People {
+    pub(super) fn change_team(
+        &self,
+        signer: &Signer,
+        change: impl FnOnce(&Team) -> Result<TeamChange>,
+    ) -> Result<()> {
+        self.store.write(|tx| {
+            let team = Roster::load(tx)?.team;
+            let change = change(&team)?;
+            record(tx, signer, team, change)
+        })?;
+        self.tell_the_team(signer);
+        Ok(())
+    }
+
+    /// Where the shared folder cannot be written, the next request or decision carries the change.
+    fn tell_the_team(&self, signer: &Signer) {
+        if let Some(Err(error)) =
+            RemoteApproval::of(self).shared_folder().ok().flatten().map(|_| self.export_team(signer, None))
+        {
+            tracing::warn!(code = error.code, "the team's file was not written");
+        }
+    }
+
+    /// Writes the roster and the policy as one file: to `file`, or else into the shared folder.
+    pub fn export_team(&self, signer: &Signer, file: Option<&Path>) -> Result<PathBuf> {
+        self.store.read(|conn| {
+            let team = Roster::load(conn)?.team;
+            post(conn, &Letter::Team(TeamLog::of(&team)).signed_by(signer, None)?, "team", file)
+        })
+    }
+
+    /// Changes a person's role, their groups, or both.
+    pub fn assign(
+        &self,
+        signer: &Signer,
+        who: &str,
+        role: Option<Role>,
+        groups: Option<&[String]>,
+    ) -> Result<()> {
+        self.change_team(signer, |team| {
+            let member = team.find(who)?;
+            let (role, groups) = (role.unwrap_or(member.role), tidy(groups.unwrap_or(&member.groups)));
+            Ok(TeamChange::Assign { person: member.id.clone(), role, groups })
+        })
+    }
+
+    /// Revokes all of a person's keys. What they signed stays valid for its time.
+    pub fn remove_person(&self, signer: &Signer, who: &str) -> Result<()> {
+        self.change_team(signer, |team| Ok(TeamChange::Remove { person: team.find(who)?.id.clone() }))
+    }
+
+    /// Revokes a key, by its code or fingerprint. Approvals that need its signature allow no further effect.
+    pub fn revoke_key(&self, signer: &Signer, key: &str) -> Result<()> {
+        self.change_team(signer, |team| {
+            let mut all = team.members.iter().flat_map(|member| &member.keys);
+            let key =
+                all.find(|it| keys::is_named(&it.fingerprint, key)).ok_or_else(|| not_in_team("key"))?;
+            Ok(TeamChange::Revoke { key: key.fingerprint.clone() })
+        })
+    }
+
+    /// Removes one rule, adds one, or puts one in the place of another.
+    pub fn change_policy(&self, signer: &Signer, remove: Option<&str>, add: Option<&str>) -> Result<()> {
+        let add = add.map(written).transpose()?;
+        self.change_team(signer, |team| {
+            let mut rules = team.rules.clone();
+            let mut place = rules.len();
+            if let Some(old) = remove.map(|old| written(old).unwrap_or_else(|_| old.into())) {
+                let unknown = || {
+                    Error::bad_input(Code::UnknownRule, "The policy has no such rule.", "Look at it again.")
+                };
+                place = rules.iter().position(|rule| *rule == old).ok_or_else(unknown)?;
+                rules.remove(place);
+            }
+            if let Some(new) = add.filter(|new| !rules.contains(new)) {
+                rules.insert(place, new);
+            }
+            if rules.len() > MOST_RULES {
+                return Err(Error::bad_input(
+                    Code::Rule,
+                    "A policy has at most 100 rules.",
+                    "Remove one first.",
+                ));
+            }
+            Ok(TeamChange::Policy { rules })
+        })
+    }
+
+    /// Makes a new key. With an administrator's `old` key it takes that one's place at once. Otherwise it
+    /// counts for nothing until an administrator adds its card, so a forgotten passphrase forges nothing.
+    pub fn new_key(&self, old: Option<&Signer>, passphrase: &str, card: Option<&Path>) -> Result<NewKey> {
+        let roster = self.store.read(Roster::load)?;
+        let vouches = old.and_then(|old| {
+            let member = roster.team.holder(&old.person().fingerprint)?;
+            (member.role == Role::Administrator).then(|| (old, member.id.clone()))
+        });
+        let is_elsewhere = |it: &Member| {
+            it.keys.iter().any(|key| key.ended.is_none() && key.installation != roster.installation)
+        };
+        if vouches.is_none() && !roster.team.administrators().any(is_elsewhere) {
+            return Err(Error::refused(
+                Code::NoAdministrator,
+                "No administrator at another computer can vouch for a new key.",
+                "Export your plans and set Countersign up in a new data folder. This one stays readable and verifiable.",
+            ));
+        }
+        let new = Signer::create(&self.store, Some(&roster.installation), &roster.person.name, passphrase)?;
+        let card = self.store.write(|tx| {
+            PeopleEvent::KeyMade { public_key: new.person().public_key.clone() }.record(tx)?;
+            let Some((old, person)) = vouches else {
+                return post(tx, &Letter::Card(new.identity()).signed_by(&new, None)?, "card", card)
+                    .map(Some);
+            };
+            let replaces = Some(old.person().fingerprint.clone());
+            let change = TeamChange::AddKey { person, key: new.identity(), replaces };
+            record(tx, old, Roster::load(tx)?.team, change).map(|()| None)
+        })?;
+        if card.is_none() {
+            self.tell_the_team(&new);
+        }
+        Ok(NewKey { code: keys::code(&new.person().fingerprint), card })
+    }
+}

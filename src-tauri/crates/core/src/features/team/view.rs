@@ -1,0 +1,182 @@
+//! The team, as the window and the command line show it.
+
+use super::People;
+use crate::Result;
+use crate::authority::keys;
+use crate::authority::people::Roster;
+use crate::authority::team::{Member, Team};
+use crate::features::remote_approval::RemoteApproval;
+use countersign_model::policy::{Role, Rule, TeamChange};
+use jiff::Timestamp;
+use serde::Serialize;
+use specta::Type;
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct TeamView {
+    /// The founder's first key. An auditor checks evidence against it.
+    pub fingerprint: String,
+    /// The same, short enough to read aloud.
+    pub code: String,
+    /// The code of this computer's newest key.
+    pub own_code: String,
+    /// That key waits for an administrator.
+    pub key_waits: bool,
+    /// `None` if this computer has no key that counts.
+    pub role: Option<Role>,
+    pub members: Vec<MemberView>,
+    pub rules: Vec<RuleView>,
+    /// Newest first.
+    pub log: Vec<TeamLogLine>,
+    pub shared_folder: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct MemberView {
+    pub id: String,
+    pub name: String,
+    pub role: Role,
+    pub groups: Vec<String>,
+    pub is_me: bool,
+    pub removed: bool,
+    pub keys: Vec<KeyView>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct KeyView {
+    pub fingerprint: String,
+    pub code: String,
+    pub state: KeyState,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyState {
+    Active,
+    Replaced,
+    Revoked,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct RuleView {
+    pub sentence: String,
+
+    /// Why the team as it is cannot satisfy it.
+    pub warning: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct TeamLogLine {
+    pub sentence: String,
+    #[specta(type = String)]
+    pub at: Timestamp,
+}
+
+impl TeamView {
+    pub(crate) fn new(roster: &Roster) -> Self {
+        let team = &roster.team;
+        Self {
+            fingerprint: team.fingerprint.clone(),
+            code: keys::code(&team.fingerprint),
+            own_code: keys::code(&roster.waiting_key().unwrap_or(&roster.person).fingerprint),
+            key_waits: roster.waiting_key().is_some(),
+            role: team.holder(&roster.person.fingerprint).map(|member| member.role),
+            members: team.members.iter().map(|member| member_view(member, &roster.installation)).collect(),
+            rules: team.rules.iter().map(|sentence| rule_view(roster, sentence)).collect(),
+            log: log(team),
+            shared_folder: None,
+        }
+    }
+}
+
+fn member_view(member: &Member, installation: &str) -> MemberView {
+    let keys = member.keys.iter().map(|key| KeyView {
+        fingerprint: key.fingerprint.clone(),
+        code: keys::code(&key.fingerprint),
+        state: match (key.revoked, key.ended) {
+            (true, _) => KeyState::Revoked,
+            (_, Some(_)) => KeyState::Replaced,
+            _ => KeyState::Active,
+        },
+    });
+    let Member { id, name, role, groups, removed, .. } = member.clone();
+    MemberView {
+        id,
+        name,
+        role,
+        groups,
+        removed,
+        is_me: member.has_key_on(installation),
+        keys: keys.collect(),
+    }
+}
+
+fn rule_view(roster: &Roster, sentence: &str) -> RuleView {
+    let (rule, policy) = (sentence.parse().ok(), roster.policy());
+    let warning = match &rule {
+        None => Some("This Countersign cannot read it, so it allows nothing. Update Countersign.".into()),
+        Some(Rule::NotOwnVersion) if policy.eligible().is_empty() => {
+            Some("Nobody else can approve, so no plan on this computer can be approved.".into())
+        }
+        Some(Rule::Signatures { people, group, .. }) => {
+            let able = policy
+                .eligible()
+                .iter()
+                .filter(|it| group.as_ref().is_none_or(|group| it.is_in(group)))
+                .count();
+            (able < *people as usize)
+                .then(|| format!("It needs {people}, and {able} can sign for this computer's plans."))
+        }
+        Some(_) => None,
+    };
+    RuleView { sentence: sentence.into(), warning }
+}
+
+fn log(team: &Team) -> Vec<TeamLogLine> {
+    let name = |key: &str| team.key(key).map_or("someone", |(member, _)| &member.name);
+    let standing = |role: &Role, groups: &[String]| {
+        let role = format!("{role:?}").to_lowercase();
+        if groups.is_empty() { role } else { format!("{role} in {}", groups.join(", ")) }
+    };
+    let (mut lines, mut before): (Vec<_>, &[String]) = (Vec::new(), &[]);
+    for entry in &team.log {
+        let deed = match &entry.change {
+            TeamChange::Add { who, role, groups } => {
+                format!("added {} as {}", who.name, standing(role, groups))
+            }
+            TeamChange::Assign { person, role, groups } => {
+                format!("made {} {}", name(person), standing(role, groups))
+            }
+            TeamChange::Remove { person } => format!("removed {}", name(person)),
+            TeamChange::AddKey { person, replaces: Some(_), .. } => {
+                format!("replaced {}'s key", name(person))
+            }
+            TeamChange::AddKey { person, .. } => format!("added a key for {}", name(person)),
+            TeamChange::Revoke { key } => format!("revoked {}'s key {}", name(key), keys::code(key)),
+            TeamChange::Policy { rules } => {
+                let removed =
+                    before.iter().filter(|it| !rules.contains(it)).map(|it| format!("removed “{it}”"));
+                let added = rules.iter().filter(|it| !before.contains(it)).map(|it| format!("added “{it}”"));
+                let deeds: Vec<String> = removed.chain(added).collect();
+                before = rules;
+                if deeds.is_empty() { "signed the policy again".into() } else { deeds.join(" and ") }
+            }
+        };
+        lines.push(TeamLogLine { sentence: format!("{} {deed}", entry.by), at: entry.at });
+    }
+    lines.reverse();
+    lines
+}
+
+impl People {
+    /// `None` until [`Installation::init`].
+    pub fn team(&self) -> Result<Option<TeamView>> {
+        let shared_folder = RemoteApproval::of(self).shared_folder()?;
+        Ok(self.store.read(Roster::find)?.map(|roster| TeamView { shared_folder, ..TeamView::new(&roster) }))
+    }
+}

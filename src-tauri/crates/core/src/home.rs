@@ -1,0 +1,82 @@
+//! One data folder as a process has opened it. Every handle above this layer is a view of one.
+
+use crate::Result;
+use crate::authority::connections;
+use crate::authority::gate::Bounds;
+use crate::record::{Db, Store, Tx};
+use crate::tools::{Tool, Toolbox};
+use countersign_model::plan::Args;
+use jiff::Timestamp;
+use std::any::Any;
+use std::path::Path;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Home {
+    /// Without symbolic links.
+    pub(crate) data_folder: Arc<Path>,
+    pub(crate) store: Arc<Store>,
+    pub(crate) hooks: &'static Hooks,
+    pub(crate) custom_tools: Vec<Arc<dyn Tool>>,
+    /// Its type belongs to the planner, which is above this layer.
+    pub(crate) custom_planner: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+/// All that is ever asked of a feature from below it. `features::HOOKS` says who answers.
+#[expect(clippy::type_complexity, reason = "these are signatures")]
+pub(crate) struct Hooks {
+    /// The goal that a plan was made for.
+    pub goal_of_plan: fn(&Db, &str) -> Result<Option<String>>,
+    /// What a goal allows its planner, or else one run of one of its plans.
+    pub goal_bounds: fn(&Db, &str, Option<(&str, &str)>, &Toolbox) -> Result<Bounds>,
+    /// Tells a goal of the planning that works for it.
+    pub goal_planning_began: fn(&Tx, &str, &str) -> Result<()>,
+    /// Gives a goal the plan that was made for it.
+    pub goal_planned: fn(&Tx, &str, &str) -> Result<()>,
+    /// The job's last run and whether the next continues it, if a schedule has had that answer.
+    pub chosen_job: fn(&Db, &str, &Args, &str) -> Result<Option<(String, bool)>>,
+    /// Erases what other computers have asked to be erased, and names the copies that it did not reach.
+    pub follow_erasures: fn(&Home) -> Result<Vec<String>>,
+    /// What in the data folder is not as it was written, as sentences.
+    pub alterations: fn(&Home) -> Result<Vec<String>>,
+}
+
+impl Home {
+    pub(crate) fn new(store: Store, hooks: &'static Hooks) -> Self {
+        let (data_folder, store) = (store.data_folder.clone(), Arc::new(store));
+        Self { store, data_folder, hooks, custom_tools: Vec::new(), custom_planner: None }
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.store.now()
+    }
+
+    /// The tools, with the connections as they are now.
+    pub(crate) fn toolbox(&self, conn: &Db) -> Result<Toolbox> {
+        Ok(Toolbox::new(&self.custom_tools, connections::load(conn)?))
+    }
+}
+
+/// Declares the type that a feature's calls are methods of.
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone)]
+        pub struct $name($crate::home::Home);
+
+        impl $name {
+            pub(crate) fn of(home: &$crate::home::Home) -> Self {
+                Self(home.clone())
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = $crate::home::Home;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+    };
+}
+pub(crate) use handle;

@@ -1,0 +1,72 @@
+//! Requests that are about to lapse.
+
+use super::Inbox;
+use crate::Result;
+use crate::features::remote_approval::{RemoteApproval, SentState};
+use crate::plans::{PlanHistory, requests};
+use jiff::Timestamp;
+use serde::Serialize;
+use specta::Type;
+
+const DAY_MS: i64 = 86_400_000;
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct Reminder {
+    pub request: String,
+    pub title: String,
+    #[specta(type = String)]
+    pub lapses_at: Timestamp,
+}
+
+impl Inbox {
+    /// The unanswered requests in their last day, or in the last half of their time if that is shorter.
+    pub fn reminders(&self) -> Result<Vec<Reminder>> {
+        let mut open = self.store.read(|conn| {
+            let own = requests::all_open(conn)?.into_iter().map(|it| {
+                let title = PlanHistory::load(conn, &it.plan)?.latest().title.clone();
+                Ok((it.id, title, it.asked_at, it.expires_at))
+            });
+            own.collect::<Result<Vec<_>>>()
+        })?;
+        let sent =
+            RemoteApproval::of(self).sent_requests()?.into_iter().filter(|it| it.state == SentState::Open);
+        open.extend(sent.map(|it| (it.request, it.title, it.sent_at, it.lapses_at)));
+        let received = RemoteApproval::of(self).received_requests()?.into_iter().filter(|it| it.waits);
+        open.extend(received.map(|it| (it.request, it.title, it.sent_at, it.lapses_at)));
+        let now = self.now().as_millisecond();
+        let due = open.into_iter().filter(|(_, _, asked, lapses)| {
+            let (life, left) =
+                (lapses.as_millisecond() - asked.as_millisecond(), lapses.as_millisecond() - now);
+            (1..=DAY_MS.min(life / 2)).contains(&left)
+        });
+        Ok(due.map(|(request, title, _, lapses_at)| Reminder { request, title, lapses_at }).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::runs::Choices;
+    use crate::tests::{CLOCK_SHIFT_MS, desk_with_movable_clock};
+
+    #[test]
+    fn a_reminder_comes_in_the_last_day_of_an_unanswered_request() {
+        let root = tempfile::tempdir().unwrap();
+        let desk = desk_with_movable_clock(&root.path().join("home"));
+        let signer = desk.init("Test Approver", "correct horse battery", &root.path().join("work")).unwrap();
+        let ask = |title: &str| {
+            let step =
+                "1. Write\n   ```yaml step\n   tool: file.write\n   with: { path: a, content: a }\n   ```\n";
+            desk.import_plan(None, "plan.md", format!("# {title}\n\n## Steps\n{step}").as_bytes())
+                .unwrap()
+                .plan
+        };
+        ask("Unanswered");
+        desk.approve(&signer, &ask("Answered"), 1, &Choices::default(), None).unwrap();
+        for (hours, expected) in [(0, 0), (6 * 24 - 1, 0), (6 * 24 + 1, 1), (7 * 24 + 1, 0)] {
+            CLOCK_SHIFT_MS.set(hours * 3_600_000);
+            let titles: Vec<_> = desk.inbox().reminders().unwrap().into_iter().map(|it| it.title).collect();
+            assert_eq!(titles, vec!["Unanswered"; expected], "after {hours} hours");
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Bytes that are stored once, under their hash.
+
+use super::{Db, Tx};
+use crate::{Error, Result};
+use countersign_model::digest::sha256;
+use rusqlite::{OptionalExtension, params};
+
+pub(crate) fn put(tx: &Tx, bytes: &[u8]) -> Result<String> {
+    let hash = sha256(&[bytes]);
+    tx.prepare_cached("INSERT OR IGNORE INTO artifacts VALUES (?1, ?2)")?.execute(params![hash, bytes])?;
+    Ok(hash)
+}
+
+pub(crate) fn get(conn: &Db, hash: &str) -> Result<Vec<u8>> {
+    let mut query = conn.prepare_cached("SELECT bytes FROM artifacts WHERE hash = ?1")?;
+    let bytes: Option<Vec<u8>> = query.query_row([hash], |row| row.get(0)).optional()?;
+    bytes.filter(|bytes| sha256(&[bytes]) == hash).ok_or_else(|| Error::altered(format!("Artifact {hash}")))
+}

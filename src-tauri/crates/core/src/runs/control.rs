@@ -1,0 +1,232 @@
+//! Resuming, stopping and settling runs, from any process.
+
+use super::executor::{Session, cancelled, recovery};
+use super::{OwnedRun, RunLog, Runs};
+use crate::authority::approvals::terms;
+use crate::authority::gate::Spot;
+use crate::authority::people::{self, Signer};
+use crate::record::ownership;
+use crate::{Code, Error, Result, runs};
+use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
+use countersign_model::signed::{Answer, Subject};
+
+use serde_json::json;
+
+enum Voice<'a> {
+    Person(Option<&'a Signer>),
+    Agent(&'a str),
+}
+
+impl Runs {
+    /// Takes over a run that nobody owns. Driving one that has ended does nothing.
+    pub fn resume(&self, run: &str) -> Result<OwnedRun> {
+        OwnedRun::take(self, run)
+    }
+
+    /// Pauses or cancels a run. One that is under way stops by itself a moment later.
+    pub fn stop(&self, run: &str, stop: Stop) -> Result<()> {
+        self.stop_as(&self.store.read(people::author)?, run, stop)
+    }
+
+    pub(crate) fn stop_as(&self, by: &str, run: &str, stop: Stop) -> Result<()> {
+        self.store.write(|tx| {
+            let (mut log, by) = (RunLog::load(tx, run)?, by.to_owned());
+            let is_running = log.state.status == RunStatus::Running;
+            if log.state.status.has_ended() || (stop != Stop::Cancel && !is_running) {
+                return Ok(());
+            }
+            let mut events = vec![RunEvent::StopRequested { stop, by: by.clone() }];
+            // With no live owner to see the request, it is carried out here.
+            if !(is_running && ownership::is_owned(&self.data_folder, run)) {
+                events.extend(recovery(&log));
+                events.push(if stop == Stop::Cancel { cancelled(&by) } else { RunEvent::RunPaused });
+            }
+            events.into_iter().try_for_each(|event| log.append(tx, event).map(drop))
+        })
+    }
+
+    /// Takes a run that ended with failures out of the inbox. Its status stays, and the record says who did it.
+    pub fn dismiss_failures(&self, run: &str) -> Result<()> {
+        self.store.write(|tx| {
+            let mut log = RunLog::load(tx, run)?;
+            if !log.state.needs_attention() {
+                let message = "The run has no failures that wait for a person.";
+                return Err(Error::bad_input(
+                    Code::NothingToDismiss,
+                    message,
+                    "See the inbox for what does.",
+                ));
+            }
+            log.append(tx, RunEvent::FailuresDismissed { by: people::author(tx)? }).map(drop)
+        })
+    }
+
+    /// Breaks off every run that is under way, and gives their ids. Each can be resumed or cancelled afterwards.
+    pub(crate) fn halt_all(&self) -> Result<Vec<String>> {
+        let mut stopped = Vec::new();
+        let mut first_error = None;
+        for run in self.store.read(|conn| runs::with_status(conn, RunStatus::Running))? {
+            // One damaged run must not keep the others going.
+            match self.stop(&run, Stop::Halt) {
+                Ok(()) => stopped.push(run),
+                Err(error) => drop(first_error.get_or_insert(error)),
+            }
+        }
+        first_error.map_or(Ok(stopped), Err)
+    }
+
+    /// Answers a step that waits for a person, by its id or its number, and `#` with the item's number if
+    /// several packets wait. Drive the result to go on.
+    ///
+    /// Only a step without a tool and without an owner is settled without a signer. For any other,
+    /// the error's code is `signature_needed`.
+    pub fn settle(
+        &self,
+        signer: Option<&Signer>,
+        run: &str,
+        step: &str,
+        answer: Answer,
+        note: &str,
+    ) -> Result<OwnedRun> {
+        self.record_answer(Voice::Person(signer), run, step, answer, note)
+    }
+
+    /// An agent ticks off a step that has no tool and no owner. The run shows it as reported, not observed.
+    pub(crate) fn report_step(&self, who: &str, run: &str, step: &str, evidence: &str) -> Result<OwnedRun> {
+        self.record_answer(Voice::Agent(who), run, step, Answer::Done, evidence)
+    }
+
+    fn record_answer(
+        &self,
+        voice: Voice,
+        run: &str,
+        step: &str,
+        answer: Answer,
+        note: &str,
+    ) -> Result<OwnedRun> {
+        let (signer, agent) = match voice {
+            Voice::Person(signer) => (signer, None),
+            Voice::Agent(who) => (None, Some(who)),
+        };
+        let owned = OwnedRun::take(self, run)?;
+        Session::with(self, run, |session| {
+            let (index, target) = session.waiting_step(step)?;
+            let step = session.program.step(index);
+            let is_manual = step.is_manual() && !target.undo;
+            if is_manual {
+                session.accept_by_hand(index, answer, note)?;
+            }
+            if signer.is_none() && (!is_manual || step.owner.is_some()) {
+                let hint =
+                    if agent.is_some() { "Wait for a person to answer it." } else { "Give your passphrase." };
+                return Err(Error::refused(
+                    Code::SignatureNeeded,
+                    "Only a person's signature answers this step.",
+                    hint,
+                ));
+            }
+            self.store.write(|tx| {
+                if session.refresh(tx)? {
+                    return Err(terms::stale());
+                }
+                let was_interrupted = session.log.state.status == RunStatus::Running;
+                if was_interrupted {
+                    session.recover(tx)?;
+                }
+                let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
+                let voters =
+                    people::Roster::find(tx)?.map(|roster| roster.policy().voters).unwrap_or_default();
+                let is_member = |group: &str| voters.iter().any(|it| it.name == by && it.is_in(group));
+                let owner = step.owner.clone().filter(|_| is_manual);
+                let in_place_of = owner.filter(|owner| !is_called(&by, owner) && !is_member(owner));
+                let (run, step, after) = (run.into(), target.name(), session.log.state.events);
+                let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
+                let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
+                session.append(
+                    tx,
+                    RunEvent::StepSettled {
+                        target,
+                        answer,
+                        by: by.clone(),
+                        note: note.into(),
+                        signed,
+                        reported: agent.is_some(),
+                        in_place_of,
+                    },
+                )?;
+                if answer == Answer::Stop && !session.log.state.status.has_ended() {
+                    session.append(tx, cancelled(&by))?;
+                }
+                Ok(())
+            })
+        })?;
+        Ok(owned)
+    }
+}
+
+/// Whether the owner, as a plan writes it, is this person: "Ana" is Ana Silva.
+fn is_called(person: &str, owner: &str) -> bool {
+    let (person, owner) = (person.to_lowercase(), owner.to_lowercase());
+    owner
+        .trim_start_matches('@')
+        .split_whitespace()
+        .all(|word| person.split_whitespace().any(|own| own == word))
+}
+
+impl Session<'_> {
+    fn waiting_step(&self, name: &str) -> Result<(usize, Target)> {
+        let (outline, state) = (&self.program.outline, &self.log.state);
+        let item = name.rsplit_once('#').filter(|_| outline.index(name).is_none());
+        let item = item.and_then(|(step, packet)| Some((step, packet.parse::<u32>().ok()?)));
+        let name = item.map_or(name, |(step, _)| step);
+        let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
+        let hint = "See what the run waits for with `countersign show`.";
+        let index = index.ok_or_else(|| {
+            Error::bad_input(Code::UnknownStep, format!("The run has no step “{name}”."), hint)
+        })?;
+        let id = &outline.nodes[index].step.id;
+        let is_manual_wait =
+            state.waits.iter().any(|wait| wait.target.step == *id && wait.reason == WaitReason::ManualStep);
+        let is_waiting = |target: &Target| match state.track(target).progress {
+            Progress::Unknown | Progress::Running => state.continued_by.is_none(),
+            Progress::Conflict => !state.status.has_ended(),
+            _ => is_manual_wait && !target.undo,
+        };
+        let tracks = state.tracks().into_iter().map(|(target, _)| target).filter(|target| target.step == *id);
+        let tracks = tracks.filter(|target| item.is_none_or(|(_, packet)| packet == target.packet));
+        let mut waiting = tracks.cloned().chain(is_manual_wait.then(|| Target::work(id))).filter(is_waiting);
+        let target = waiting.next().ok_or_else(|| {
+            let message = format!("{} is not waiting for an answer.", self.program.name(id));
+            Error::bad_input(Code::NotWaiting, message, hint)
+        })?;
+        if waiting.any(|other| other.packet != target.packet) {
+            let message = format!("{} waits for an answer about several items.", self.program.name(id));
+            return Err(Error::bad_input(
+                Code::WhichItem,
+                message,
+                format!("Name one, such as {}.", target.name()),
+            ));
+        }
+        Ok((index, target))
+    }
+
+    fn accept_by_hand(&self, index: usize, answer: Answer, note: &str) -> Result<()> {
+        match answer {
+            Answer::Stop => Ok(()),
+            Answer::Retry => {
+                let hint = "Mark it as done, or stop the run.";
+                Err(Error::bad_input(
+                    Code::CannotRetry,
+                    "A person does this step, so there is nothing to try again.",
+                    hint,
+                ))
+            }
+            Answer::Done => match self.fault_in(Spot::work(index), &json!({ "note": note }))? {
+                Some(failure) => {
+                    Err(Error::bad_input(Code::CheckFailed, failure.message, "Change the note."))
+                }
+                None => Ok(()),
+            },
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A call outside any run. The gate is in planning mode, so only reads work.
+
+use super::host::HomeHost;
+use crate::authority::gate::{self, Mode, Proposal, Site};
+use crate::authority::{people, settings};
+use crate::record::{self, events};
+use crate::runs::Runs;
+use crate::tools::hiding::Vault;
+use crate::tools::{Output, Verdict};
+use crate::{Code, Error, Result};
+use countersign_model::plan::Args;
+use countersign_model::tool::Catalog;
+use countersign_model::validate::ArgumentChecker;
+use serde_json::json;
+use std::sync::Arc;
+
+impl Runs {
+    /// Makes the call if it is a read. Any other is recorded and refused, with the code `planning_mode`.
+    pub(crate) fn call_while_planning(
+        &self,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Output> {
+        Ok(self.read_with_vault(who, tool, with, is_cancelled)?.0)
+    }
+
+    /// The same, with what the stand-ins in the output stand for.
+    pub(crate) fn read_with_vault(
+        &self,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<(Output, Arc<Vault>)> {
+        let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
+        self.read_in(folder, who, tool, with, is_cancelled)
+    }
+
+    /// The same, in this working folder.
+    pub(crate) fn read_in(
+        &self,
+        folder: Option<std::path::PathBuf>,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<(Output, Arc<Vault>)> {
+        let tools = self.store.read(|conn| self.toolbox(conn))?;
+        let proposal =
+            Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
+        let Ok(permit) = gate::admit(Mode::Planning, &proposal) else {
+            let message = format!(
+                "Until a plan is approved, only reading is allowed. Refused: {}",
+                proposal.action.sentence
+            );
+            return self.refuse_call(
+                who,
+                &proposal,
+                Error::refused(Code::PlanningMode, message, "Make it a step of the plan."),
+            );
+        };
+        let site = Site {
+            tools: &tools,
+            folder: &folder.ok_or_else(people::setup_needed)?,
+            data_folder: &self.data_folder,
+            idempotency_key: &record::new_id("read")?,
+            timeout: tools.spec(tool).map(|spec| spec.timeout.duration()).unwrap_or_default(),
+            host: &HomeHost { home: self, is_cancelled },
+        };
+        permit.perform(&site).map(|output| (output, proposal.concealed.vault.clone())).map_err(|error| {
+            let code = if error.verdict == Verdict::Failed { Code::ToolFailed } else { Code::ToolNotDone };
+            Error::failed(code, error.message, error.hint)
+        })
+    }
+
+    /// Records the refusal, and gives it.
+    pub(super) fn refuse_call<T>(&self, who: &str, proposal: &Proposal, refusal: Error) -> Result<T> {
+        let Proposal { tool, action, .. } = proposal;
+        let event = json!({
+            "event": "call_refused", "by": who, "tool": tool, "effect": action.effect,
+            "sentence": action.sentence, "code": refusal.code,
+        });
+        self.store.write(|tx| events::append(tx, "refusal:", &event))?;
+        Err(refusal)
+    }
+}
+
+pub(super) fn bad_call(why: String) -> Error {
+    Error::bad_input(Code::BadCall, why, "Correct the call.")
+}

@@ -1,0 +1,202 @@
+//! A run as it is stored: its events, and its row.
+
+use super::{failed, lookup};
+use crate::authority::gate::Authority;
+use crate::authority::people::Roster;
+use crate::home::Home;
+use crate::plans::{PlanHistory, VersionInfo};
+use crate::record::events::{self, Recorded};
+use crate::record::{Db, Tx, word};
+use crate::{Code, Error, Result};
+use countersign_model::digest::of_value;
+use countersign_model::plan::{Args, Plan};
+use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus, Stored};
+use countersign_model::signed::Subject;
+use rusqlite::params;
+
+pub(crate) const PREFIX: &str = "run:";
+
+/// A long run is read this many events at a time.
+const PAGE: usize = 256;
+
+/// How much of a run is kept in memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    Whole,
+    /// Without the tracks of packets that have ended well.
+    Lean,
+    /// The run as it was after this many events.
+    First(u32),
+}
+
+/// Sees an event, and the state before it.
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&RunState, &RunEvent) -> Result<()>;
+
+/// A run's events, read up to some point, and the state that they give.
+pub(crate) struct RunLog {
+    pub id: String,
+    pub state: RunState,
+    stream: String,
+    last_seq: i64,
+    /// Events that no observer has been given yet, once [`RunLog::observe`] asked for them.
+    unseen: Option<Vec<Recorded<RunEvent>>>,
+}
+
+impl RunLog {
+    pub(crate) fn create(tx: &Tx, id: &str, title: &str, start: RunStart) -> Result<Self> {
+        let (stream, at) = (format!("{PREFIX}{id}"), tx.now());
+        let inputs = serde_json::to_string(&start.inputs)?;
+        tx.execute(
+            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'running', ?7, NULL, 1)",
+            params![id, start.plan, start.version, title, inputs, start.folder, at.as_millisecond()],
+        )?;
+        let last_seq = events::append_at(tx, &stream, at, &RunEvent::RunStarted(start.clone()))?;
+        Ok(Self { id: id.into(), state: RunState::new(at, start), stream, last_seq, unseen: None })
+    }
+
+    pub(crate) fn load(conn: &Db, id: &str) -> Result<Self> {
+        Self::replay(conn, id, Reading::Whole, &mut |_, _| Ok(()))
+    }
+
+    pub(crate) fn replay(conn: &Db, id: &str, reading: Reading, visit: Visitor) -> Result<Self> {
+        let stream = format!("{PREFIX}{id}");
+        let mut log = match events::read_some(conn, &stream, 0, 1)?.pop() {
+            Some(Recorded { seq, at, event: RunEvent::RunStarted(start) }) => {
+                Self { id: id.into(), state: RunState::new(at, start), stream, last_seq: seq, unseen: None }
+            }
+            Some(_) => return Err(Error::altered(format!("The run {id}"))),
+            None => {
+                let hint = "List the runs with `countersign runs`.";
+                return Err(Error::bad_input(Code::UnknownRun, format!("There is no run “{id}”."), hint));
+            }
+        };
+        log.state.forgets_packets = reading == Reading::Lean;
+        loop {
+            let page = events::read_some(conn, &log.stream, log.last_seq, PAGE)?;
+            let is_last = page.len() < PAGE;
+            for recorded in page {
+                if matches!(reading, Reading::First(most) if log.state.events >= most) {
+                    return Ok(log);
+                }
+                visit(&log.state, &recorded.event)?;
+                log.take_in(conn, recorded)?;
+            }
+            if is_last {
+                return Ok(log);
+            }
+        }
+    }
+
+    /// The version that is run.
+    pub(crate) fn version(&self, conn: &Db) -> Result<(VersionInfo, Plan)> {
+        let (history, number) = (PlanHistory::load(conn, &self.state.start.plan)?, self.state.start.version);
+        Ok((history.version(Some(number))?.clone(), history.content(conn, number)?))
+    }
+
+    /// What has been signed for the run, and what its goal allows.
+    pub(crate) fn authority(&self, home: &Home, conn: &Db) -> Result<Authority> {
+        let (start, tools) = (&self.state.start, home.toolbox(conn)?);
+        let bounds_of = |goal| (home.hooks.goal_bounds)(conn, goal, Some((&start.plan, &self.id)), &tools);
+        let goal = start.goal.as_deref().map(bounds_of).transpose()?;
+        Authority::load(conn, &self.id, &self.state, tools, goal, home.data_folder.clone())
+    }
+
+    pub(crate) fn last_event(&self, conn: &Db) -> Result<Recorded<RunEvent>> {
+        let last = events::read_some(conn, &self.stream, self.last_seq - 1, 1)?.pop();
+        last.ok_or_else(|| Error::altered(format!("The run {}", self.id)))
+    }
+
+    /// Reads what other processes have added.
+    pub(crate) fn catch_up(&mut self, conn: &Db) -> Result<()> {
+        events::read(conn, &self.stream, self.last_seq)?.into_iter().try_for_each(|it| self.take_in(conn, it))
+    }
+
+    fn take_in(&mut self, conn: &Db, recorded: Recorded<RunEvent>) -> Result<()> {
+        if let RunEvent::StepSettled { target, answer, note, signed, .. } = &recorded.event {
+            let what = format!("Event {} ({})", recorded.seq, self.stream);
+            let is_proven = match signed {
+                Some(signed) => {
+                    let (run, step, note) = (self.id.clone(), target.name(), note.clone());
+                    let expected =
+                        Subject::Settlement { run, step, after: self.state.events, answer: *answer, note };
+                    Roster::load(conn)?.check(signed, &what)?.subject == expected
+                }
+                None => !target.undo && self.state.track(target).call.is_none(),
+            };
+            if !is_proven {
+                return Err(Error::altered(what));
+            }
+        }
+        if let RunEvent::ResultSupplied { target, result, signed, .. } = &recorded.event {
+            let what = format!("Event {} ({})", recorded.seq, self.stream);
+            let is_proven = match (Roster::load(conn)?.check(signed, &what)?.subject, result) {
+                (Subject::SuppliedResult { run, step, after, digest }, Stored::Value(value)) => {
+                    (run, step, after) == (self.id.clone(), target.name(), self.state.events)
+                        && (result.is_erased() || digest == of_value(value))
+                }
+                _ => false,
+            };
+            if !is_proven {
+                return Err(Error::altered(what));
+            }
+        }
+        self.apply(recorded);
+        Ok(())
+    }
+
+    fn apply(&mut self, recorded: Recorded<RunEvent>) {
+        self.last_seq = recorded.seq;
+        if let Some(unseen) = &mut self.unseen {
+            unseen.push(recorded.clone());
+        }
+        self.state.apply(recorded.at, recorded.event);
+    }
+
+    /// The caller has caught up in the same transaction, and drops the log if that does not commit.
+    pub(crate) fn append(&mut self, tx: &Tx, event: RunEvent) -> Result<i64> {
+        let (at, before) = (tx.now(), self.state.status);
+        let seq = events::append_at(tx, &self.stream, at, &event)?;
+        self.apply(Recorded { seq, at, event });
+        if self.state.status != before || before.has_ended() {
+            self.update_rows(tx)?;
+        }
+        Ok(seq)
+    }
+
+    pub(super) fn update_rows(&self, tx: &Tx) -> Result<()> {
+        let state = &self.state;
+        let ended_at = state.ended_at.map(|at| at.as_millisecond());
+        tx.prepare_cached("UPDATE runs SET status = ?2, ended_at = ?3, open = ?4 WHERE id = ?1")?
+            .execute(params![self.id, word(state.status)?, ended_at, state.is_open()])?;
+        failed::list(tx, &self.id, state.needs_attention())
+    }
+
+    /// The events since the last call. The first call gives none.
+    pub(crate) fn observe(&mut self) -> Vec<Recorded<RunEvent>> {
+        self.unseen.replace(Vec::new()).unwrap_or_default()
+    }
+}
+
+/// The last run of the same job, if it is unfinished.
+pub(crate) fn unfinished_before(
+    conn: &Db,
+    plan: &str,
+    inputs: &Args,
+    folder: &str,
+) -> Result<Option<RunLog>> {
+    let last = lookup::find_in_job(conn, plan, inputs, folder, |run| RunLog::load(conn, run).map(Some))?;
+    Ok(last.filter(|log| log.state.is_unfinished()))
+}
+
+/// The ids of the runs that are unfinished or have an unknown outcome, oldest first.
+pub(crate) fn open_ids(conn: &Db) -> Result<Vec<String>> {
+    let mut query = conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open")?;
+    Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// The ids of the unfinished runs whose recorded status is this.
+pub(crate) fn with_status(conn: &Db, status: RunStatus) -> Result<Vec<String>> {
+    let mut query =
+        conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND status = ?1")?;
+    Ok(query.query_map([word(status)?], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}

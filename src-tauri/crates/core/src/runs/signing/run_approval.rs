@@ -1,0 +1,424 @@
+//! Signing for a run that is under way: what it waits for, or its rollback.
+
+use super::batch::leave_out;
+use super::going_ahead::{Asked, Remaining};
+use crate::authority::approvals::{self, terms};
+use crate::authority::gate::{Need, Proposal, Remedy, Spot};
+use crate::authority::people::Signer;
+use crate::plans::PlanHistory;
+use crate::record::Tx;
+use crate::runs::executor::Session;
+use crate::runs::{ApprovalView, Approvals, Batch, Choices, OwnedRun, Reading};
+use crate::{Code, Error, Result};
+use countersign_model::assess::assess;
+use countersign_model::digest::of_value;
+use countersign_model::plan::{Args, Budget, Money, Span};
+use countersign_model::policy::{Stakes, amount_of};
+use countersign_model::risk::{Effect, Risk};
+use countersign_model::run::{Progress, RunEvent, RunStatus, Wait, WaitReason};
+use countersign_model::signed::{Approval, Grant, Terms};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use specta::Type;
+use specta_typescript::Unknown;
+use std::collections::{HashMap, HashSet};
+
+/// What one signature would allow a waiting run.
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct RunRequest {
+    pub waits: Vec<Wait>,
+    /// The steps that are asked about, then every other effect that goes ahead on this signature.
+    /// Each has its real values, as far as they are known.
+    pub calls: Vec<AskedCall>,
+    /// The effects before which the run will ask again.
+    #[serde(default)]
+    pub later: Vec<AskedCall>,
+    /// The highest among `calls` and the batch. An earlier release did not send it.
+    #[serde(default)]
+    pub risk: Option<Risk>,
+    /// Signed limits, within which the run goes on without asking.
+    #[serde(default)]
+    pub limits: Option<String>,
+    /// The calls of a fan-out that are asked about.
+    pub batch: Option<Batch>,
+    /// The signature renews the approval for all that remains.
+    pub renews: bool,
+    /// The new budget, if the old one is used up.
+    pub budget: Option<Budget>,
+    /// Pass this when signing, and nothing is signed if any of the above has changed.
+    pub seen: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct AskedCall {
+    pub step: String,
+    pub number: String,
+    pub title: String,
+    pub sentence: String,
+    pub risk: Risk,
+    /// Absent for a step that a person does.
+    pub tool: Option<String>,
+    #[specta(type = HashMap<String, Unknown>)]
+    pub with: Args,
+    /// How often, or on what condition, it is done.
+    #[serde(default)]
+    pub remarks: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct RollbackPreview {
+    /// In the order that they will be done.
+    pub undo: Vec<AskedCall>,
+    /// What was done, or may have been, and stays.
+    pub remains: Vec<String>,
+    pub seen: String,
+}
+
+/// What a signature for a run would hold.
+struct Draft {
+    terms: Option<Terms>,
+    grants: Vec<Grant>,
+    stakes: Stakes,
+}
+
+impl Approvals {
+    /// What the run needs signed as things are now.
+    pub fn run_request(&self, run: &str) -> Result<RunRequest> {
+        self.batch_request(run, None)
+    }
+
+    /// The same, with these items left out of its batch in place of those that are by default.
+    pub fn batch_request(&self, run: &str, left_out: Option<&[u32]>) -> Result<RunRequest> {
+        Session::reading(self, run, Reading::Lean, |session| Ok(session.request(left_out)?.0))
+    }
+
+    /// Signs what the run waits for, and nothing beyond it. [`Runs::resume`] then goes on.
+    pub fn approve_run(
+        &self,
+        signer: &Signer,
+        run: &str,
+        expires_in: Span,
+        note: &str,
+        seen: Option<&str>,
+    ) -> Result<ApprovalView> {
+        self.approve_batch(signer, run, None, expires_in, note, seen)
+    }
+
+    /// The same, with these items left out of its batch in place of those that are by default.
+    pub fn approve_batch(
+        &self,
+        signer: &Signer,
+        run: &str,
+        left_out: Option<&[u32]>,
+        expires_in: Span,
+        note: &str,
+        seen: Option<&str>,
+    ) -> Result<ApprovalView> {
+        Session::reading(self, run, Reading::Lean, |session| {
+            let (request, draft) = session.request(left_out)?;
+            terms::require_seen(seen, &request.seen)?;
+            self.store.write(|tx| session.sign(tx, signer, draft, expires_in, note))
+        })
+    }
+
+    /// What is shown and what would be signed for a waiting run, at another computer too.
+    pub(crate) fn draft_run_approval(
+        &self,
+        run: &str,
+        left_out: Option<&[u32]>,
+        lasts: Span,
+    ) -> Result<(RunRequest, Approval)> {
+        Session::reading(self, run, Reading::Lean, |session| {
+            let (request, draft) = session.request(left_out)?;
+            Ok((request, session.approval(draft, lasts, "")?))
+        })
+    }
+
+    pub fn rollback_preview(&self, run: &str) -> Result<RollbackPreview> {
+        Session::with(self, run, |session| Ok(session.rollback()?.0))
+    }
+
+    /// Signs the undo steps and begins the rollback. Drive the result to carry it out.
+    pub fn roll_back(&self, signer: &Signer, run: &str, seen: Option<&str>) -> Result<OwnedRun> {
+        let owned = OwnedRun::take(self, run)?;
+        Session::with(self, run, |session| {
+            let (preview, draft) = session.rollback()?;
+            terms::require_seen(seen, &preview.seen)?;
+            if preview.undo.is_empty() {
+                let hint = "Reverse by hand whatever remains.";
+                return Err(Error::bad_input(
+                    Code::NothingToUndo,
+                    "This run did nothing that can be undone.",
+                    hint,
+                ));
+            }
+            self.store.write(|tx| {
+                // Anyone here may begin it. If their signature is not enough, the gate then waits for more.
+                match session.sign(tx, signer, draft, Choices::default().expires_in, "") {
+                    Err(error)
+                        if !error.is_among(&[Code::OwnVersion, Code::NotApprover, Code::AlreadySigned]) =>
+                    {
+                        return Err(error);
+                    }
+                    _ => {}
+                }
+                session.recover(tx)?;
+                session.append(
+                    tx,
+                    RunEvent::RollbackStarted { by: Some(signer.person().name.clone()), cause: None },
+                )
+            })
+        })?;
+        Ok(owned)
+    }
+}
+
+impl Session<'_> {
+    fn request(&mut self, left_out: Option<&[u32]>) -> Result<(RunRequest, Draft)> {
+        let is_idle = matches!(self.log.state.status, RunStatus::Waiting | RunStatus::Paused);
+        let (mut needs, held_up) = if is_idle { self.needs()? } else { Default::default() };
+        if let Some(Need { wait, .. }) = needs.iter().find(|need| need.remedy == Remedy::NewRun) {
+            return Err(Error::refused(
+                Code::ApprovalVoided,
+                &wait.message,
+                "Open the plan's latest version.",
+            ));
+        }
+        needs.retain(|need| need.remedy != Remedy::Settlement);
+        if needs.is_empty() {
+            let hint = "See what it waits for with `countersign show`.";
+            return Err(Error::bad_input(
+                Code::NothingToApprove,
+                "The run is not waiting for an approval.",
+                hint,
+            ));
+        }
+        let renews = needs.iter().any(|need| need.remedy == Remedy::Renewal);
+        let is_used_up = needs.iter().any(|need| need.wait.reason == WaitReason::BudgetReached);
+        let waits = needs.iter().map(|need| need.wait.clone()).collect();
+        let fan = needs
+            .iter()
+            .find(|need| need.is_about_item())
+            .and_then(|it| self.program.fan_of_step(&it.wait.target.step));
+        let mut items = fan.map(|fan| self.held_items(fan)).transpose()?.unwrap_or_default();
+        let declined = fan.map(|fan| self.keep_left_out(fan, &mut items)).transpose()?.unwrap_or_default();
+        let shown: Vec<_> =
+            items.iter().map(|it| json!([it.spot.packet, it.call.digest, it.needs.len()])).collect();
+        left_out.iter().try_for_each(|packets| leave_out(&mut items, packets))?;
+        needs.retain(|need| !need.is_about_item());
+        let next_cost = held_up
+            .iter()
+            .map(|(_, call)| call)
+            .chain(items.first().map(|it| &it.call))
+            .map(|it| it.most_cost)
+            .max();
+        let budget = is_used_up.then(|| self.raised_budget(next_cost.unwrap_or_default()));
+        let mut draft = Draft {
+            stakes: self.stakes(),
+            terms: renews.then(|| self.renewed_terms(budget)),
+            grants: needs.iter().filter_map(|need| need.remedy.grant().cloned()).collect(),
+        };
+        let mut asked = HashSet::new();
+        let mut calls = Vec::new();
+        let mut paid = Some(self.log.state.limits_used.paid);
+        let spots = needs.iter().filter_map(|need| self.program.spot(&need.wait.target));
+        for spot in spots.filter(|spot| (fan.is_none() || spot.packet == 0) && asked.insert(*spot)) {
+            let proposal = match &held_up {
+                Some((at, proposal)) if *at == spot => Some(proposal.clone()),
+                _ => self.known_call(spot)?,
+            };
+            if let Some(Proposal { action, reversing: None, .. }) = &proposal {
+                draft.stakes.include(action);
+                paid = paid.zip(amount_of(action)).map(|(sum, amount)| sum + amount);
+            }
+            calls.push(self.asked_call(spot, proposal));
+        }
+        let in_batch: Vec<usize> = items.iter().map(|it| it.spot.index).collect();
+        let Remaining { ahead, later } =
+            self.remaining(&Asked { grants: &draft.grants, spots: &asked, in_batch: &in_batch })?;
+        calls.extend(ahead);
+        let risk = calls.iter().map(|it| it.risk).chain(items.iter().map(|it| it.call.action.risk())).max();
+        let limits = self.authority.terms().map(|it| it.limits.in_words()).filter(|words| !words.is_empty());
+        // What the approver leaves out is their choice, and not something that they were shown.
+        let seen = of_value(&json!([draft.seen(&calls), shown]));
+        for item in &items {
+            draft.grants.extend(fan.into_iter().flat_map(|fan| item.grants(&self.program.step(fan).id)));
+            if !item.left_out {
+                draft.stakes.include(&item.call.action);
+                paid = paid.zip(amount_of(&item.call.action)).map(|(sum, amount)| sum + amount);
+            }
+        }
+        draft.stakes = draft.stakes.paying(paid);
+        let batch =
+            fan.map(|fan| self.batch(fan, &items)).transpose()?.map(|it| it.noting_left_out(&declined));
+        Ok((RunRequest { waits, seen, calls, later, risk, limits, batch, renews, budget }, draft))
+    }
+
+    fn rollback(&self) -> Result<(RollbackPreview, Draft)> {
+        if let Some(later) = &self.log.state.continued_by {
+            let message = format!("The run {later} has taken over this run's work.");
+            return Err(Error::bad_input(Code::RunContinued, message, "Roll that run back instead."));
+        }
+        let (mut undo, mut grants) = (Vec::new(), vec![Grant::Rollback]);
+        for spot in self.left_to_undo() {
+            let (proposal, target) = (self.known_call(spot)?, self.program.target(spot));
+            grants.extend(proposal.as_ref().map(|it| Grant::Values { target, call: it.digest.clone() }));
+            undo.push(self.asked_call(spot, proposal));
+        }
+        let draft = Draft { terms: Some(self.renewed_terms(None)), grants, stakes: self.stakes() };
+        Ok((RollbackPreview { seen: draft.seen(&undo), undo, remains: self.beyond_undo() }, draft))
+    }
+
+    /// The work that a rollback leaves, as sentences.
+    pub(crate) fn beyond_undo(&self) -> Vec<String> {
+        let (state, to_undo) = (&self.log.state, self.left_to_undo().into_iter().collect::<HashSet<_>>());
+        let own = state.tracks().into_iter().filter_map(|(target, work)| {
+            let undo = self.program.spot(&target.reversed()).filter(|_| !target.undo && target.is_work())?;
+            let step = &self.program.assessment.steps[undo.index];
+            let has_effect = match &work.call {
+                // A step that a model carried out is told by its calls, where this run has them.
+                Some(_)
+                    if target.part == 0 && state.parts_in(&target.step, target.packet).next().is_some() =>
+                {
+                    false
+                }
+                Some(call) => call.effect != Effect::Read,
+                None => self.program.step(undo.index).is_manual(),
+            };
+            let doubt = match work.progress {
+                _ if !has_effect
+                    || to_undo.contains(&undo)
+                    || self.track(undo).progress == Progress::Done =>
+                {
+                    return None;
+                }
+                _ if work.happened => "",
+                Progress::Unknown | Progress::Running => " (outcome unknown)",
+                // A service that refuses a request has done none of it, unlike a command that fails.
+                _ if !work.in_doubt && work.call.as_ref().is_some_and(|call| call.tool == "http.request") => {
+                    return None;
+                }
+                _ if work.output.is_some() => " (it failed, perhaps after doing part of its work)",
+                _ => return None,
+            };
+            let sentence = work.call.as_ref().map_or(&step.title, |call| &call.sentence);
+            Some(format!("Step {}: {sentence}{doubt}", step.number))
+        });
+        let carried = state.earlier.left().filter(|work| !work.is_read());
+        let doubt = |unknown| if unknown { " (outcome unknown)" } else { "" };
+        own.chain(carried.map(|work| format!("In an earlier run: {}{}", work.sentence, doubt(work.unknown))))
+            .collect()
+    }
+
+    pub(crate) fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
+        let step = &self.program.assessment.steps[index];
+        let planned = if undo { step.undo.as_deref() } else { step.call.as_ref() };
+        let (sentence, risk, tool, with) = match (proposal, planned) {
+            (Some(it), _) => (it.action.sentence.clone(), it.action.risk(), Some(it.tool), it.with),
+            (None, Some(it)) => {
+                (it.action.sentence.clone(), it.action.risk(), Some(it.tool.clone()), it.with.clone())
+            }
+            (None, None) => (step.sentence.clone(), step.risk, None, Args::new()),
+        };
+        AskedCall {
+            step: step.id.clone(),
+            number: step.number.clone(),
+            title: step.title.clone(),
+            sentence,
+            risk,
+            tool,
+            with,
+            remarks: Vec::new(),
+        }
+    }
+
+    fn stakes(&self) -> Stakes {
+        let assessment = assess(self.program.plan, &self.log.state.start.inputs, &*self.authority.tools);
+        Stakes::of_run(&assessment, self.authority.terms())
+    }
+
+    /// The run's terms, bound to the tools and files as they are now.
+    fn renewed_terms(&self, budget: Option<Budget>) -> Terms {
+        let (start, tools) = (&self.log.state.start, &self.authority.tools);
+        let fresh =
+            || Terms { inputs: start.inputs.clone(), folder: start.folder.clone(), ..Terms::default() };
+        let before = self.authority.terms().cloned().unwrap_or_else(fresh);
+        let mut terms = Terms {
+            runs: 0,
+            inputs: start.inputs.clone(),
+            standing: None,
+            budget: budget.unwrap_or(self.authority.budget),
+            ..before.clone()
+        };
+        terms::bind(
+            &mut terms,
+            &assess(self.program.plan, &start.inputs, &**tools).steps,
+            tools,
+            &self.home.data_folder,
+        );
+        // Only the step that is asked about is shown, so only its changes are accepted. The others ask in their turn.
+        let asked = self.log.state.waits.iter().filter(|wait| wait.reason == WaitReason::SetupChanged);
+        let asked: Vec<usize> =
+            asked.filter_map(|wait| self.program.outline.index(&wait.target.step)).collect();
+        let asked: Vec<_> = asked.into_iter().map(|index| &self.program.assessment.steps[index]).collect();
+        let is_asked_file = |path: &String| {
+            asked.iter().flat_map(|it| it.calls()).any(|it| it.action.bound_files.contains(path))
+        };
+        terms
+            .steps
+            .extend(before.steps.into_iter().filter(|(id, _)| asked.iter().all(|step| step.id != *id)));
+        terms.files.retain(|path, _| before.files.contains_key(path));
+        terms.files.extend(before.files.into_iter().filter(|(path, _)| !is_asked_file(path)));
+        terms
+    }
+
+    /// Each limit that is used up gets the plan's allowance once more, and room for the call that is held up.
+    fn raised_budget(&self, next_cost: Money) -> Budget {
+        let (now, allowance, used) = (self.authority.budget, self.program.plan.budget, self.log.state.used);
+        let more_steps = used.steps.saturating_add(allowance.max_steps.unwrap_or(0).max(1));
+        let more_cost = used.cost
+            + allowance.max_cost.filter(|it| *it > Money::default()).unwrap_or(used.cost).max(next_cost);
+        let more_time = Span::from_millis(
+            used.time.millis() + allowance.max_wall_time.unwrap_or_default().millis().max(1000),
+        );
+        Budget {
+            max_steps: now.max_steps.map(|most| if used.steps >= most { more_steps } else { most }),
+            max_cost: now
+                .max_cost
+                .map(|most| if used.cost >= most || used.cost + next_cost > most { more_cost } else { most }),
+            max_wall_time: now.max_wall_time.map(|most| if used.time >= most { more_time } else { most }),
+        }
+    }
+
+    fn sign(
+        &mut self,
+        tx: &Tx,
+        signer: &Signer,
+        draft: Draft,
+        lasts: Span,
+        note: &str,
+    ) -> Result<ApprovalView> {
+        if self.refresh(tx)? {
+            return Err(terms::stale());
+        }
+        let held = approvals::sign(tx, signer, self.approval(draft, lasts, note)?)?;
+        if held.verdict.is_met() {
+            self.append(tx, held.run_event())?;
+        }
+        Ok(ApprovalView::new(&held, &PlanHistory::load(tx, &held.approval.plan)?, tx.now()))
+    }
+
+    fn approval(&self, Draft { terms, grants, stakes }: Draft, lasts: Span, note: &str) -> Result<Approval> {
+        let blank = terms::blank(self.home.now(), &self.log.state.start.plan, self.version, lasts, note)?;
+        Ok(Approval { run: Some(self.log.id.clone()), terms, grants, stakes, ..blank })
+    }
+}
+
+impl Draft {
+    fn seen(&self, calls: &[AskedCall]) -> String {
+        of_value(&json!([self.terms, self.grants, calls]))
+    }
+}
