@@ -1,6 +1,5 @@
-//! Builds the UI and lists the commands, so that a plain `cargo run` or `cargo install` gives the whole app.
+//! Builds the UI, so that a plain `cargo run` or `cargo install` gives the whole app.
 
-mod commands;
 mod ui;
 
 use std::{env, error::Error, path::PathBuf};
@@ -10,7 +9,6 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result {
     let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    commands::list(&package.join("src/commands"), &out.join("commands.rs"))?;
     let dist = ui::build(&package.join("../ui"), &out.join("ui"))?;
 
     let mut config: serde_json::Value =

@@ -3,9 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod bridge;
-mod commands {
-    include!(concat!(env!("OUT_DIR"), "/commands.rs"));
-}
+mod commands;
 mod instance;
 mod key;
 mod platform;
@@ -47,7 +45,7 @@ fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
     let files = files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
     let mut builder = tauri::Builder::default();
     if let Ok(desk) = &desk {
-        host::start_logging(&desk);
+        host::start_logging(desk);
         let Some(lock) = instance::claim(desk.home(), &files)? else { return Ok(()) };
         builder = builder.manage(lock).plugin(window::remember_place(desk.home()));
     }

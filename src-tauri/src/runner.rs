@@ -4,6 +4,7 @@ use crate::refresh::Changed;
 use countersign_core::Error;
 use countersign_core::record::changes::Topic;
 use countersign_core::runs::OwnedRun;
+use countersign_model::id::RunId;
 use serde::Serialize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -15,11 +16,11 @@ use tauri_specta::Event;
 pub(crate) struct RunBrokeOff(Error);
 
 #[derive(Clone, Default)]
-pub(crate) struct Runner(Arc<Mutex<Vec<String>>>);
+pub(crate) struct Runner(Arc<Mutex<Vec<RunId>>>);
 
 impl Runner {
     /// Returns the run's id at once.
-    pub(crate) fn drive(&self, app: AppHandle, run: OwnedRun) -> String {
+    pub(crate) fn drive(&self, app: AppHandle, run: OwnedRun) -> RunId {
         let id = run.id().to_owned();
         self.list().push(id.clone());
         let listed = Listed { runner: self.clone(), id: id.clone() };
@@ -35,11 +36,11 @@ impl Runner {
         id
     }
 
-    pub(crate) fn under_way(&self) -> Vec<String> {
+    pub(crate) fn under_way(&self) -> Vec<RunId> {
         self.list().clone()
     }
 
-    fn list(&self) -> MutexGuard<'_, Vec<String>> {
+    fn list(&self) -> MutexGuard<'_, Vec<RunId>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -47,7 +48,7 @@ impl Runner {
 /// Takes a run off the list however its thread ends.
 struct Listed {
     runner: Runner,
-    id: String,
+    id: RunId,
 }
 
 impl Drop for Listed {

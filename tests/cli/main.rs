@@ -13,6 +13,7 @@ mod planner;
 mod review;
 mod runs;
 mod schedules;
+mod structure;
 mod support;
 mod system;
 mod team;

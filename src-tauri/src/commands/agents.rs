@@ -1,9 +1,9 @@
 //! Connecting agents.
 
-use countersign_core::Result;
 use crate::shell::Shell;
 use countersign_agents::Agent;
 use countersign_agents::setup::{self, AgentStatus, Launch, SettingsChange, Wish};
+use countersign_core::Result;
 use tauri::State;
 
 #[tauri::command]

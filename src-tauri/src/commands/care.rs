@@ -1,9 +1,12 @@
 //! Backups, restoring, erasing, and the settings for them and for telemetry.
 
-use countersign_core::{Code, Error, Result};
-use countersign_core::api::{Desk, host};
-use countersign_core::features::maintenance::{self, Backup, CareSettings, CareStatus, Erased, Erasure, Restored};
 use crate::shell::Shell;
+use countersign_core::api::host;
+use countersign_core::features::maintenance::{
+    self, Backup, CareSettings, CareStatus, Erased, Erasure, Restored,
+};
+use countersign_core::{Code, Error, Result};
+use countersign_model::id::RunId;
 use std::path::PathBuf;
 use tauri::{AppHandle, Manager, State};
 
@@ -38,11 +41,19 @@ pub(crate) async fn known_backups() -> Result<Vec<Backup>> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn restore_backup(shell: State<'_, Shell>, folder: PathBuf, passphrase: String) -> Result<Restored> {
+pub(crate) async fn restore_backup(
+    shell: State<'_, Shell>,
+    folder: PathBuf,
+    passphrase: String,
+) -> Result<Restored> {
     // The backup may know other keys than the one that is unlocked.
     shell.key.lock();
-    let restoring = tauri::async_runtime::spawn_blocking(move || host::restore(&host::default_home()?, &folder, &passphrase));
-    restoring.await.map_err(|cause| Error::failed(Code::Internal, format!("The restore stopped: {cause}."), "Try again."))?
+    let restoring = tauri::async_runtime::spawn_blocking(move || {
+        host::restore(&host::default_home()?, &folder, &passphrase)
+    });
+    restoring.await.map_err(|cause| {
+        Error::failed(Code::Internal, format!("The restore stopped: {cause}."), "Try again.")
+    })?
 }
 
 #[tauri::command]
@@ -53,12 +64,17 @@ pub(crate) fn restart(app: AppHandle) {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn erasure(shell: State<'_, Shell>, run: String) -> Result<Option<Erasure>> {
+pub(crate) async fn erasure(shell: State<'_, Shell>, run: RunId) -> Result<Option<Erasure>> {
     shell.call(move |desk| desk.maintenance().erasure(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn erase_run(shell: State<'_, Shell>, run: String, reason: String, replace_backups: bool) -> Result<Erased> {
+pub(crate) async fn erase_run(
+    shell: State<'_, Shell>,
+    run: RunId,
+    reason: String,
+    replace_backups: bool,
+) -> Result<Erased> {
     shell.sign(move |desk, signer| desk.maintenance().erase(signer, &[run], &reason, replace_backups)).await
 }

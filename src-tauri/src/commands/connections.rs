@@ -1,8 +1,8 @@
 //! Settings, Connections. A secret comes in here, and never goes back out.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::connections::{Connection, Service, Tested};
-use crate::shell::Shell;
 use tauri::State;
 
 #[tauri::command]
@@ -19,7 +19,11 @@ pub(crate) async fn test_connection(
     secret: Option<String>,
 ) -> Result<Tested> {
     if matches!(connection.service, Service::Mcp(_)) {
-        return shell.sign(move |desk, signer| desk.connections().sign_and_test(signer, &connection, secret.as_deref())).await;
+        return shell
+            .sign(move |desk, signer| {
+                desk.connections().sign_and_test(signer, &connection, secret.as_deref())
+            })
+            .await;
     }
     shell.call(move |desk| desk.connections().test(&connection, secret.as_deref())).await
 }

@@ -1,10 +1,14 @@
 //! Requests and decisions that travel as files, the shared folder, and reminders.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{Choices, Desk};
-use countersign_core::features::remote_approval::{Mailbox, OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest, UnusedFile};
+use countersign_core::features::remote_approval::{
+    Mailbox, OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest,
+    UnusedFile,
+};
 use countersign_core::inbox::Reminder;
-use crate::shell::Shell;
+use countersign_model::id::{PlanId, RequestId, RunId};
 use serde::Serialize;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -42,12 +46,15 @@ fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
                 OpenedFile::Request { title, .. } => notify(title, "A request waits for your approval."),
                 OpenedFile::Decision(it) if it.complete => notify(&it.title, "It has all its signatures."),
                 OpenedFile::Decision(it) => notify(&it.title, "An answer to your request has arrived."),
-                OpenedFile::Erasure { left, .. } => left.iter().for_each(|copy| notify("A copy of erased data is left", copy)),
+                OpenedFile::Erasure { left, .. } => {
+                    left.iter().for_each(|copy| notify("A copy of erased data is left", copy))
+                }
                 _ => {}
             }
         }
         let problem = arrived.err().map(|error| error.message);
-        *last.0.lock().unwrap_or_else(PoisonError::into_inner) = SharedFiles { waiting: mailbox.waiting(), unused: mailbox.unused(), problem };
+        *last.0.lock().unwrap_or_else(PoisonError::into_inner) =
+            SharedFiles { waiting: mailbox.waiting(), unused: mailbox.unused(), problem };
         let due = if look == 0 { desk.inbox().reminders().unwrap_or_default() } else { Vec::new() };
         for reminder in due.iter().filter(|it| reminded.insert(it.request.clone())) {
             notify(&reminder.title, "This request is unanswered, and lapses soon.");
@@ -76,14 +83,34 @@ pub(crate) async fn open_team_file(shell: State<'_, Shell>, file: PathBuf) -> Re
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn send_request(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices, seen: String, sending: Sending) -> Result<Posted> {
-    shell.sign(move |desk, signer| desk.remote_approval().send(signer, &plan, version, &choices, Some(&seen), &sending)).await
+pub(crate) async fn send_request(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    version: u32,
+    choices: Choices,
+    seen: String,
+    sending: Sending,
+) -> Result<Posted> {
+    shell
+        .sign(move |desk, signer| {
+            desk.remote_approval().send(signer, &plan, version, &choices, Some(&seen), &sending)
+        })
+        .await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn send_run_request(shell: State<'_, Shell>, run: String, left_out: Option<Vec<u32>>, sending: Sending) -> Result<Posted> {
-    shell.sign(move |desk, signer| desk.remote_approval().send_run(signer, &run, left_out.as_deref(), &Choices::default(), &sending)).await
+pub(crate) async fn send_run_request(
+    shell: State<'_, Shell>,
+    run: RunId,
+    left_out: Option<Vec<u32>>,
+    sending: Sending,
+) -> Result<Posted> {
+    shell
+        .sign(move |desk, signer| {
+            desk.remote_approval().send_run(signer, &run, left_out.as_deref(), &Choices::default(), &sending)
+        })
+        .await
 }
 
 #[tauri::command]
@@ -94,7 +121,7 @@ pub(crate) async fn sent_requests(shell: State<'_, Shell>) -> Result<Vec<SentReq
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn cancel_request(shell: State<'_, Shell>, request: String) -> Result<()> {
+pub(crate) async fn cancel_request(shell: State<'_, Shell>, request: RequestId) -> Result<()> {
     shell.call(move |desk| desk.remote_approval().cancel_request(&request)).await
 }
 
@@ -106,20 +133,27 @@ pub(crate) async fn received_requests(shell: State<'_, Shell>) -> Result<Vec<Rec
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn review_request(shell: State<'_, Shell>, request: String) -> Result<RemoteReview> {
+pub(crate) async fn review_request(shell: State<'_, Shell>, request: RequestId) -> Result<RemoteReview> {
     shell.call(move |desk| desk.remote_approval().review(&request)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn dismiss_request(shell: State<'_, Shell>, request: String) -> Result<()> {
+pub(crate) async fn dismiss_request(shell: State<'_, Shell>, request: RequestId) -> Result<()> {
     shell.call(move |desk| desk.remote_approval().dismiss_request(&request)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn decide_request(shell: State<'_, Shell>, request: String, decision: RemoteDecision, file: Option<PathBuf>) -> Result<PathBuf> {
-    shell.sign(move |desk, signer| desk.remote_approval().decide(signer, &request, &decision, file.as_deref())).await
+pub(crate) async fn decide_request(
+    shell: State<'_, Shell>,
+    request: RequestId,
+    decision: RemoteDecision,
+    file: Option<PathBuf>,
+) -> Result<PathBuf> {
+    shell
+        .sign(move |desk, signer| desk.remote_approval().decide(signer, &request, &decision, file.as_deref()))
+        .await
 }
 
 #[tauri::command]

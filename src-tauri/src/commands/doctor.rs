@@ -1,9 +1,9 @@
 //! Settings, This computer.
 
-use countersign_core::Result;
-use countersign_core::api::doctor::Checkup;
 use crate::shell::Shell;
 use countersign_agents::setup;
+use countersign_core::Result;
+use countersign_core::api::doctor::Checkup;
 use tauri::State;
 
 #[tauri::command]

@@ -1,13 +1,16 @@
 //! Drafts, new plans and the graph.
 
+use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::features::drafts::{Draft, DraftCheck, Positions, Resolution, SaveOutcome, SourceReading, Start};
+use countersign_core::features::drafts::{
+    Draft, DraftCheck, Positions, Resolution, SaveOutcome, SourceReading, Start,
+};
 use countersign_core::plans::Saved;
 use countersign_model::edit::{Graph, Layout, layout};
 use countersign_model::format::to_markdown;
+use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
 use countersign_model::run::Failure;
-use crate::shell::Shell;
 use tauri::State;
 
 #[tauri::command]
@@ -18,13 +21,13 @@ pub(crate) async fn lay_out(shell: State<'_, Shell>, graph: Graph) -> Result<Lay
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn positions(shell: State<'_, Shell>, plan: String) -> Result<Positions> {
+pub(crate) async fn positions(shell: State<'_, Shell>, plan: PlanId) -> Result<Positions> {
     shell.call(move |desk| desk.drafts().positions(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_positions(shell: State<'_, Shell>, plan: String, positions: Positions) -> Result<()> {
+pub(crate) async fn set_positions(shell: State<'_, Shell>, plan: PlanId, positions: Positions) -> Result<()> {
     shell.call(move |desk| desk.drafts().set_positions(&plan, &positions)).await
 }
 
@@ -36,7 +39,7 @@ pub(crate) async fn new_plan(shell: State<'_, Shell>, title: String, start: Star
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn draft(shell: State<'_, Shell>, plan: String) -> Result<Draft> {
+pub(crate) async fn draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Draft> {
     shell.call(move |desk| desk.drafts().get(&plan)).await
 }
 
@@ -54,13 +57,17 @@ pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Draft) -> Result<
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: String) -> Result<DraftCheck> {
+pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<DraftCheck> {
     shell.call(move |desk| desk.drafts().check(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn try_draft_step(shell: State<'_, Shell>, plan: String, step: String) -> Result<Option<Failure>> {
+pub(crate) async fn try_draft_step(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    step: String,
+) -> Result<Option<Failure>> {
     shell.call(move |desk| desk.runs().try_draft_step(&plan, &step)).await
 }
 
@@ -68,7 +75,7 @@ pub(crate) async fn try_draft_step(shell: State<'_, Shell>, plan: String, step: 
 #[specta::specta]
 pub(crate) async fn save_version(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     revision: u32,
     note: String,
     resolution: Option<Resolution>,

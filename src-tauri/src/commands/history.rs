@@ -1,9 +1,13 @@
 //! Finding, charting, explaining and exporting runs.
 
-use countersign_core::Result;
-use countersign_core::features::history::{Charts, ExceptionKind, ExportFormat, FilterChoices, FoundExceptions, FoundRuns, Ledger, RunComparison, RunQuery, RunTimeline, SavedView};
-use crate::shell::Shell;
 use super::outside::save_as;
+use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::features::history::{
+    Charts, ExceptionKind, ExportFormat, FilterChoices, FoundExceptions, FoundRuns, Ledger, RunComparison,
+    RunQuery, RunTimeline, SavedView,
+};
+use countersign_model::id::RunId;
 use serde::Deserialize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -24,13 +28,22 @@ pub(crate) async fn prepare_history(shell: State<'_, Shell>) -> Result<u32> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn find_runs(shell: State<'_, Shell>, query: RunQuery, after: Option<PageStart>) -> Result<FoundRuns> {
+pub(crate) async fn find_runs(
+    shell: State<'_, Shell>,
+    query: RunQuery,
+    after: Option<PageStart>,
+) -> Result<FoundRuns> {
     shell.call(move |desk| desk.history().find_runs(&query, after.map(|it| it.0), PAGE)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn exceptions(shell: State<'_, Shell>, query: RunQuery, kinds: Vec<ExceptionKind>, after: Option<PageStart>) -> Result<FoundExceptions> {
+pub(crate) async fn exceptions(
+    shell: State<'_, Shell>,
+    query: RunQuery,
+    kinds: Vec<ExceptionKind>,
+    after: Option<PageStart>,
+) -> Result<FoundExceptions> {
     shell.call(move |desk| desk.history().exceptions(&query, &kinds, after.map(|it| it.0), PAGE)).await
 }
 
@@ -67,11 +80,19 @@ pub(crate) async fn remove_view(shell: State<'_, Shell>, name: String) -> Result
 /// Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kinds: Option<Vec<ExceptionKind>>, format: ExportFormat, file: PathBuf) -> Result<PathBuf> {
+pub(crate) async fn export_history(
+    shell: State<'_, Shell>,
+    query: RunQuery,
+    kinds: Option<Vec<ExceptionKind>>,
+    format: ExportFormat,
+    file: PathBuf,
+) -> Result<PathBuf> {
     shell
         .call(move |desk| {
             let bytes = match kinds {
-                Some(kinds) => format.encode(&desk.history().exceptions(&query, &kinds, None, u32::MAX)?.rows)?,
+                Some(kinds) => {
+                    format.encode(&desk.history().exceptions(&query, &kinds, None, u32::MAX)?.rows)?
+                }
                 None => format.encode(&desk.history().find_runs(&query, None, u32::MAX)?.rows)?,
             };
             save_as(file, format.extension(), &bytes)
@@ -81,18 +102,22 @@ pub(crate) async fn export_history(shell: State<'_, Shell>, query: RunQuery, kin
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_timeline(shell: State<'_, Shell>, run: String) -> Result<RunTimeline> {
+pub(crate) async fn run_timeline(shell: State<'_, Shell>, run: RunId) -> Result<RunTimeline> {
     shell.call(move |desk| desk.history().timeline(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_ledger(shell: State<'_, Shell>, run: String) -> Result<Ledger> {
+pub(crate) async fn run_ledger(shell: State<'_, Shell>, run: RunId) -> Result<Ledger> {
     shell.call(move |desk| desk.history().ledger(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn compare_runs(shell: State<'_, Shell>, first: String, second: String) -> Result<RunComparison> {
+pub(crate) async fn compare_runs(
+    shell: State<'_, Shell>,
+    first: RunId,
+    second: RunId,
+) -> Result<RunComparison> {
     shell.call(move |desk| desk.history().compare_runs(&first, &second)).await
 }

@@ -1,8 +1,9 @@
 //! The person, their key and their working folders.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::installation::Setup;
-use crate::shell::Shell;
+use countersign_model::id::PlanId;
 use std::path::PathBuf;
 use tauri::State;
 
@@ -14,7 +15,12 @@ pub(crate) async fn setup(shell: State<'_, Shell>) -> Result<Setup> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn init(shell: State<'_, Shell>, name: String, passphrase: String, folder: PathBuf) -> Result<()> {
+pub(crate) async fn init(
+    shell: State<'_, Shell>,
+    name: String,
+    passphrase: String,
+    folder: PathBuf,
+) -> Result<()> {
     shell.key.keep(shell.call(move |desk| desk.init(&name, &passphrase, &folder)).await?);
     Ok(())
 }
@@ -46,6 +52,12 @@ pub(crate) async fn set_folder(shell: State<'_, Shell>, folder: PathBuf) -> Resu
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_plan_folder(shell: State<'_, Shell>, plan: String, folder: Option<PathBuf>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.installation().set_plan_folder(signer, &plan, folder.as_deref())).await
+pub(crate) async fn set_plan_folder(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    folder: Option<PathBuf>,
+) -> Result<()> {
+    shell
+        .sign(move |desk, signer| desk.installation().set_plan_folder(signer, &plan, folder.as_deref()))
+        .await
 }

@@ -1,9 +1,13 @@
 //! Importing plans, and following them in watched folders.
 
-use countersign_core::Result;
-use countersign_core::features::intake::{Arrival, ArrivalKind, FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder, WatchedFolder};
-use countersign_core::plans::Saved;
 use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::features::intake::{
+    Arrival, ArrivalKind, FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder,
+    WatchedFolder,
+};
+use countersign_core::plans::Saved;
+use countersign_model::id::PlanId;
 use std::path::PathBuf;
 use tauri::{AppHandle, Manager, State};
 
@@ -55,7 +59,7 @@ pub(crate) async fn import_previewed(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn original(shell: State<'_, Shell>, plan: String, version: u32) -> Result<Original> {
+pub(crate) async fn original(shell: State<'_, Shell>, plan: PlanId, version: u32) -> Result<Original> {
     shell.call(move |desk| desk.intake().original(&plan, version)).await
 }
 
@@ -63,7 +67,7 @@ pub(crate) async fn original(shell: State<'_, Shell>, plan: String, version: u32
 #[specta::specta]
 pub(crate) async fn save_original(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     version: u32,
     file: PathBuf,
 ) -> Result<()> {
@@ -74,7 +78,7 @@ pub(crate) async fn save_original(
 #[specta::specta]
 pub(crate) async fn save_markdown(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     version: u32,
     file: PathBuf,
 ) -> Result<()> {
@@ -107,7 +111,7 @@ pub(crate) async fn unwatch_folder(shell: State<'_, Shell>, folder: String) -> R
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn linked_file(shell: State<'_, Shell>, plan: String) -> Result<Option<LinkedFile>> {
+pub(crate) async fn linked_file(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<LinkedFile>> {
     shell.call(move |desk| desk.intake().linked_file(&plan)).await
 }
 
@@ -119,24 +123,24 @@ pub(crate) async fn waiting_files(shell: State<'_, Shell>) -> Result<Vec<LinkedF
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn file_draft(shell: State<'_, Shell>, plan: String) -> Result<Option<FileDraft>> {
+pub(crate) async fn file_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<FileDraft>> {
     shell.call(move |desk| desk.intake().file_draft(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn accept_file_draft(shell: State<'_, Shell>, plan: String, seen: String) -> Result<Saved> {
+pub(crate) async fn accept_file_draft(shell: State<'_, Shell>, plan: PlanId, seen: String) -> Result<Saved> {
     shell.call(move |desk| desk.intake().accept_file_draft(&plan, &seen)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn decline_file_draft(shell: State<'_, Shell>, plan: String, seen: String) -> Result<()> {
+pub(crate) async fn decline_file_draft(shell: State<'_, Shell>, plan: PlanId, seen: String) -> Result<()> {
     shell.call(move |desk| desk.intake().decline_file_draft(&plan, &seen)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_back(shell: State<'_, Shell>, plan: String) -> Result<()> {
+pub(crate) async fn write_back(shell: State<'_, Shell>, plan: PlanId) -> Result<()> {
     shell.call(move |desk| desk.intake().write_back(&plan)).await
 }

@@ -1,11 +1,12 @@
 //! Moving the keys in a plan into connections.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::connections::KeyMove;
 use countersign_core::features::drafts::Draft;
 use countersign_core::features::intake::ImportRequest;
 use countersign_core::plans::Saved;
-use crate::shell::Shell;
+use countersign_model::id::PlanId;
 use tauri::State;
 
 #[tauri::command]
@@ -16,18 +17,22 @@ pub(crate) async fn keys_in_import(shell: State<'_, Shell>, request: ImportReque
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn import_without_keys(shell: State<'_, Shell>, request: ImportRequest, seen: String) -> Result<Saved> {
+pub(crate) async fn import_without_keys(
+    shell: State<'_, Shell>,
+    request: ImportRequest,
+    seen: String,
+) -> Result<Saved> {
     shell.sign(move |desk, signer| desk.intake().import_previewed_without_keys(signer, &request, &seen)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn keys_in_draft(shell: State<'_, Shell>, plan: String) -> Result<Vec<KeyMove>> {
+pub(crate) async fn keys_in_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<KeyMove>> {
     shell.call(move |desk| desk.intake().keys_in_draft(&plan)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn move_draft_keys(shell: State<'_, Shell>, plan: String) -> Result<Draft> {
+pub(crate) async fn move_draft_keys(shell: State<'_, Shell>, plan: PlanId) -> Result<Draft> {
     shell.sign(move |desk, signer| desk.intake().move_draft_keys(signer, &plan)).await
 }

@@ -1,5 +1,6 @@
 //! Tells the desktop that something new waits: a notification, and a badge on the app's icon.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::features::intake;
@@ -7,7 +8,6 @@ use countersign_core::features::schedules::{Attention, AttentionKind};
 use countersign_core::inbox::InboxKind;
 use countersign_model::run::WaitReason;
 use countersign_model::visible::reveal;
-use crate::shell::Shell;
 use std::collections::BTreeMap;
 use std::{thread, time::Duration};
 use tauri::{AppHandle, Manager, WebviewWindow};
@@ -67,7 +67,7 @@ fn waiting(desk: &Desk) -> Result<BTreeMap<String, Notice>> {
         notices.insert(format!("{} {} {}", item.plan, item.since, item.message), (item.title, line));
     }
     for form in desk.questions().open_forms()? {
-        notices.insert(form.form, (form.title, "There are questions for you."));
+        notices.insert(form.form.into(), (form.title, "There are questions for you."));
     }
     for view in desk.schedules().list()? {
         // A schedule that was never signed is the person's own unfinished work.

@@ -1,9 +1,9 @@
 //! Links and folders that open outside the app, files that were opened with it, and files that it saves.
 
-use countersign_core::{Code, Error, Result};
 use crate::instance::Opened;
 use crate::platform;
 use crate::shell::Shell;
+use countersign_core::{Code, Error, Result};
 use std::fs::{self, File};
 use std::io::Write;
 use std::{ffi::OsStr, path::PathBuf};
@@ -27,8 +27,13 @@ pub(crate) async fn reveal(shell: State<'_, Shell>, path: PathBuf) -> Result<()>
     shell
         .call(move |_| {
             let real = path.canonicalize().map_err(|cause| Error::file("show", &path, &cause))?;
-            
-            launch(real.ancestors().find(|it| it.is_dir() && !platform::is_program(it)).unwrap_or(&real).as_os_str())
+
+            launch(
+                real.ancestors()
+                    .find(|it| it.is_dir() && !platform::is_program(it))
+                    .unwrap_or(&real)
+                    .as_os_str(),
+            )
         })
         .await
 }

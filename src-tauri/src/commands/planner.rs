@@ -1,12 +1,15 @@
 //! From a goal to a plan. A planner works on a thread of its own, and the window follows its record.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::planner;
-use countersign_core::planner::{Advice, Ollama, OwnedPlanning, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy};
-use crate::shell::Shell;
+use countersign_core::planner::{
+    Advice, Ollama, OwnedPlanning, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy,
+};
+use countersign_model::id::{PlanId, PlanningId};
 use tauri::State;
 
-fn in_background(owned: OwnedPlanning) -> String {
+fn in_background(owned: OwnedPlanning) -> PlanningId {
     let id = owned.id().to_owned();
     std::thread::spawn(move || {
         if let Err(error) = owned.drive(|_| {}) {
@@ -48,37 +51,37 @@ pub(crate) async fn advise(goal: String, constraints: String) -> Result<Advice> 
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn start_planning(shell: State<'_, Shell>, request: PlanRequest) -> Result<String> {
+pub(crate) async fn start_planning(shell: State<'_, Shell>, request: PlanRequest) -> Result<PlanningId> {
     shell.call(move |desk| desk.start_planning(&request).map(in_background)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn resume_planning(shell: State<'_, Shell>, planning: String) -> Result<String> {
+pub(crate) async fn resume_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<PlanningId> {
     shell.call(move |desk| desk.plannings().resume(&planning).map(in_background)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn cancel_planning(shell: State<'_, Shell>, planning: String) -> Result<()> {
+pub(crate) async fn cancel_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<()> {
     shell.call(move |desk| desk.plannings().cancel(&planning)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn planning(shell: State<'_, Shell>, planning: String) -> Result<Planning> {
+pub(crate) async fn planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<Planning> {
     shell.call(move |desk| desk.plannings().get(&planning)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn plannings(shell: State<'_, Shell>, plan: Option<String>) -> Result<Vec<Planning>> {
-    shell.call(move |desk| desk.plannings().list(plan.as_deref())).await
+pub(crate) async fn plannings(shell: State<'_, Shell>, plan: Option<PlanId>) -> Result<Vec<Planning>> {
+    shell.call(move |desk| desk.plannings().list(plan.as_ref())).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn revision_feedback(shell: State<'_, Shell>, plan: String) -> Result<String> {
+pub(crate) async fn revision_feedback(shell: State<'_, Shell>, plan: PlanId) -> Result<String> {
     shell.call(move |desk| desk.plannings().revision_feedback(&plan, "")).await
 }
 
@@ -86,7 +89,7 @@ pub(crate) async fn revision_feedback(shell: State<'_, Shell>, plan: String) -> 
 #[specta::specta]
 pub(crate) async fn ask_about_plan(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     version: u32,
     question: String,
     strategy: Option<Strategy>,

@@ -1,28 +1,33 @@
 //! Finding and reading plans.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::examples::Example;
 use countersign_core::features::library::{PlanSummary, PlanView};
 use countersign_core::plans::Saved;
+use countersign_model::id::PlanId;
 use countersign_model::tool::ToolSpec;
-use crate::shell::Shell;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn plans(shell: State<'_, Shell>, search: String, archived: bool) -> Result<Vec<PlanSummary>> {
+pub(crate) async fn plans(
+    shell: State<'_, Shell>,
+    search: String,
+    archived: bool,
+) -> Result<Vec<PlanSummary>> {
     shell.call(move |desk| desk.plans(&search, archived)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn plan(shell: State<'_, Shell>, plan: String, version: Option<u32>) -> Result<PlanView> {
+pub(crate) async fn plan(shell: State<'_, Shell>, plan: PlanId, version: Option<u32>) -> Result<PlanView> {
     shell.call(move |desk| desk.plan(&plan, version)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_archived(shell: State<'_, Shell>, plan: String, archived: bool) -> Result<()> {
+pub(crate) async fn set_archived(shell: State<'_, Shell>, plan: PlanId, archived: bool) -> Result<()> {
     shell.call(move |desk| desk.library().set_archived(&plan, archived)).await
 }
 

@@ -1,8 +1,9 @@
 //! The questions that planners and agents ask.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::questions::{Answers, Form};
-use crate::shell::Shell;
+use countersign_model::id::{FormId, PlanId};
 use std::collections::BTreeMap;
 use tauri::State;
 
@@ -14,7 +15,7 @@ pub(crate) async fn open_forms(shell: State<'_, Shell>) -> Result<Vec<Form>> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn forms_of(shell: State<'_, Shell>, plan: String) -> Result<Vec<Form>> {
+pub(crate) async fn forms_of(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<Form>> {
     shell.call(move |desk| desk.questions().forms_of(&plan)).await
 }
 
@@ -23,7 +24,7 @@ pub(crate) async fn forms_of(shell: State<'_, Shell>, plan: String) -> Result<Ve
 #[specta::specta]
 pub(crate) async fn answer_form(
     shell: State<'_, Shell>,
-    form: String,
+    form: FormId,
     answers: BTreeMap<String, Vec<String>>,
 ) -> Result<Form> {
     let answers = as_answers(answers);
@@ -32,7 +33,7 @@ pub(crate) async fn answer_form(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn decline_form(shell: State<'_, Shell>, form: String) -> Result<Form> {
+pub(crate) async fn decline_form(shell: State<'_, Shell>, form: FormId) -> Result<Form> {
     shell.call(move |desk| desk.questions().decline_form(&form)).await
 }
 

@@ -1,24 +1,25 @@
 //! Comparing versions, comments, feedback and pages to print.
 
+use super::outside::save_as;
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::review::{Baseline, CommentTarget, Discussion};
 use countersign_core::plans::Saved;
 use countersign_model::changes::Comparison;
+use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
-use crate::shell::Shell;
-use super::outside::save_as;
 use std::path::PathBuf;
 use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn compare(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<Comparison> {
+pub(crate) async fn compare(shell: State<'_, Shell>, plan: PlanId, from: u32, to: u32) -> Result<Comparison> {
     shell.call(move |desk| desk.reviews().compare(&plan, from, to)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn overlay(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<Plan> {
+pub(crate) async fn overlay(shell: State<'_, Shell>, plan: PlanId, from: u32, to: u32) -> Result<Plan> {
     shell.call(move |desk| desk.reviews().overlay(&plan, from, to)).await
 }
 
@@ -26,7 +27,7 @@ pub(crate) async fn overlay(shell: State<'_, Shell>, plan: String, from: u32, to
 #[specta::specta]
 pub(crate) async fn baseline(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     version: u32,
 ) -> Result<Option<Baseline>> {
     shell.call(move |desk| desk.reviews().baseline(&plan, version)).await
@@ -34,13 +35,13 @@ pub(crate) async fn baseline(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn mark_opened(shell: State<'_, Shell>, plan: String, version: u32) -> Result<()> {
+pub(crate) async fn mark_opened(shell: State<'_, Shell>, plan: PlanId, version: u32) -> Result<()> {
     shell.call(move |desk| desk.reviews().mark_opened(&plan, version)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn mark_compared(shell: State<'_, Shell>, plan: String, from: u32, to: u32) -> Result<()> {
+pub(crate) async fn mark_compared(shell: State<'_, Shell>, plan: PlanId, from: u32, to: u32) -> Result<()> {
     shell.call(move |desk| desk.reviews().mark_compared(&plan, from, to)).await
 }
 
@@ -48,7 +49,7 @@ pub(crate) async fn mark_compared(shell: State<'_, Shell>, plan: String, from: u
 #[specta::specta]
 pub(crate) async fn restore_version(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     version: u32,
     latest: u32,
 ) -> Result<Saved> {
@@ -60,7 +61,7 @@ pub(crate) async fn restore_version(
 #[specta::specta]
 pub(crate) async fn export_page(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     version: u32,
     since: Option<u32>,
     file: PathBuf,
@@ -74,7 +75,7 @@ pub(crate) async fn export_page(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn discussion(shell: State<'_, Shell>, plan: String, version: u32) -> Result<Discussion> {
+pub(crate) async fn discussion(shell: State<'_, Shell>, plan: PlanId, version: u32) -> Result<Discussion> {
     shell.call(move |desk| desk.reviews().discussion(&plan, Some(version))).await
 }
 
@@ -82,7 +83,7 @@ pub(crate) async fn discussion(shell: State<'_, Shell>, plan: String, version: u
 #[specta::specta]
 pub(crate) async fn keep_unsent(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     target: CommentTarget,
     text: String,
 ) -> Result<()> {
@@ -93,7 +94,7 @@ pub(crate) async fn keep_unsent(
 #[specta::specta]
 pub(crate) async fn comment(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     target: CommentTarget,
     text: String,
 ) -> Result<u32> {
@@ -104,7 +105,7 @@ pub(crate) async fn comment(
 #[specta::specta]
 pub(crate) async fn resolve_thread(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     thread: u32,
     resolved: bool,
 ) -> Result<()> {
@@ -113,6 +114,6 @@ pub(crate) async fn resolve_thread(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn review_feedback(shell: State<'_, Shell>, plan: String, note: String) -> Result<String> {
+pub(crate) async fn review_feedback(shell: State<'_, Shell>, plan: PlanId, note: String) -> Result<String> {
     shell.call(move |desk| desk.reviews().feedback(&plan, &note)).await
 }

@@ -1,11 +1,12 @@
 //! Starting, following and steering runs.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{Choices, StartOptions};
 use countersign_core::runs::{RollbackPreview, RunFilter, RunRequest, RunSummary, RunView};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::Stop;
 use countersign_model::signed::Answer;
-use crate::shell::Shell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tauri::{AppHandle, State};
@@ -18,7 +19,7 @@ pub(crate) async fn runs(shell: State<'_, Shell>, filter: RunFilter) -> Result<V
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run(shell: State<'_, Shell>, run: String) -> Result<RunView> {
+pub(crate) async fn run(shell: State<'_, Shell>, run: RunId) -> Result<RunView> {
     shell.call(move |desk| desk.run(&run)).await
 }
 
@@ -32,40 +33,55 @@ pub(crate) async fn artifact(shell: State<'_, Shell>, name: String) -> Result<St
 /// Returns the new run's id.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn start_run(app: AppHandle, shell: State<'_, Shell>, plan: String, options: StartOptions, ticket: String) -> Result<String> {
-    Ok(shell.runner.drive(app, shell.once(ticket, shell.call(move |desk| desk.start(&plan, &options))).await?))
+pub(crate) async fn start_run(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    options: StartOptions,
+    ticket: String,
+) -> Result<RunId> {
+    Ok(shell
+        .runner
+        .drive(app, shell.once(ticket, shell.call(move |desk| desk.start(&plan, &options))).await?))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn resume_run(app: AppHandle, shell: State<'_, Shell>, run: String) -> Result<()> {
+pub(crate) async fn resume_run(app: AppHandle, shell: State<'_, Shell>, run: RunId) -> Result<()> {
     shell.runner.drive(app, shell.call(move |desk| desk.resume(&run)).await?);
     Ok(())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn stop_run(shell: State<'_, Shell>, run: String, stop: Stop) -> Result<()> {
+pub(crate) async fn stop_run(shell: State<'_, Shell>, run: RunId, stop: Stop) -> Result<()> {
     shell.call(move |desk| desk.runs().stop(&run, stop)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn dismiss_failures(shell: State<'_, Shell>, run: String) -> Result<()> {
+pub(crate) async fn dismiss_failures(shell: State<'_, Shell>, run: RunId) -> Result<()> {
     shell.call(move |desk| desk.runs().dismiss_failures(&run)).await
 }
 
 /// Returns the ids of the runs that were under way.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn stop_everything(shell: State<'_, Shell>) -> Result<Vec<String>> {
+pub(crate) async fn stop_everything(shell: State<'_, Shell>) -> Result<Vec<RunId>> {
     shell.call(|desk| desk.goals().stop_everything()).await
 }
 
 /// The answer is signed if the key is unlocked. The run then goes on.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn settle(app: AppHandle, shell: State<'_, Shell>, run: String, step: String, answer: Answer, note: String) -> Result<()> {
+pub(crate) async fn settle(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+    answer: Answer,
+    note: String,
+) -> Result<()> {
     let signer = shell.key.signer();
     let owned = shell.call(move |desk| desk.settle(signer.as_deref(), &run, &step, answer, &note)).await?;
     shell.runner.drive(app, owned);
@@ -75,29 +91,56 @@ pub(crate) async fn settle(app: AppHandle, shell: State<'_, Shell>, run: String,
 /// Signs the values that a person gives for a lost result. The run then goes on.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn supply_result(app: AppHandle, shell: State<'_, Shell>, run: String, step: String, typed: BTreeMap<String, String>) -> Result<()> {
-    shell.runner.drive(app, shell.sign(move |desk, signer| desk.runs().supply_result(signer, &run, &step, &typed)).await?);
+pub(crate) async fn supply_result(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+    typed: BTreeMap<String, String>,
+) -> Result<()> {
+    shell.runner.drive(
+        app,
+        shell.sign(move |desk, signer| desk.runs().supply_result(signer, &run, &step, &typed)).await?,
+    );
     Ok(())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn look_up_result(shell: State<'_, Shell>, run: String, step: String) -> Result<BTreeMap<String, String>> {
+pub(crate) async fn look_up_result(
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+) -> Result<BTreeMap<String, String>> {
     shell.call(move |desk| desk.runs().look_up_result(&run, &step)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_request(shell: State<'_, Shell>, run: String) -> Result<RunRequest> {
+pub(crate) async fn run_request(shell: State<'_, Shell>, run: RunId) -> Result<RunRequest> {
     shell.call(move |desk| desk.approvals().run_request(&run)).await
 }
 
 /// Signs what the run waits for, without the items that are left out of its batch. The run then goes on.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: String, left_out: Vec<u32>, note: String, seen: String) -> Result<()> {
+pub(crate) async fn approve_run(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    run: RunId,
+    left_out: Vec<u32>,
+    note: String,
+    seen: String,
+) -> Result<()> {
     let signed = shell.sign(move |desk, signer| {
-        desk.approvals().approve_batch(signer, &run, Some(&left_out), Choices::default().expires_in, &note, Some(&seen))?;
+        desk.approvals().approve_batch(
+            signer,
+            &run,
+            Some(&left_out),
+            Choices::default().expires_in,
+            &note,
+            Some(&seen),
+        )?;
         desk.resume(&run)
     });
     shell.runner.drive(app, signed.await?);
@@ -106,14 +149,22 @@ pub(crate) async fn approve_run(app: AppHandle, shell: State<'_, Shell>, run: St
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn rollback_preview(shell: State<'_, Shell>, run: String) -> Result<RollbackPreview> {
+pub(crate) async fn rollback_preview(shell: State<'_, Shell>, run: RunId) -> Result<RollbackPreview> {
     shell.call(move |desk| desk.approvals().rollback_preview(&run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn roll_back(app: AppHandle, shell: State<'_, Shell>, run: String, seen: String) -> Result<()> {
-    shell.runner.drive(app, shell.sign(move |desk, signer| desk.approvals().roll_back(signer, &run, Some(&seen))).await?);
+pub(crate) async fn roll_back(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    run: RunId,
+    seen: String,
+) -> Result<()> {
+    shell.runner.drive(
+        app,
+        shell.sign(move |desk, signer| desk.approvals().roll_back(signer, &run, Some(&seen))).await?,
+    );
     Ok(())
 }
 

@@ -1,19 +1,24 @@
 //! Schedules. The window keeps them for as long as it runs, in the tray too.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::remote_approval::{Posted, Sending};
 use countersign_core::features::schedules as core;
-use countersign_core::features::schedules::{Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker};
+use countersign_core::features::schedules::{
+    Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker,
+};
 use countersign_core::runs::ApprovalView;
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::schedule::{Recurrence, Timing};
-use crate::shell::Shell;
 use std::{thread, time::Duration};
 use tauri::{AppHandle, Manager, State};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) fn start(app: &AppHandle) {
-    let Ok(mut worker) = app.state::<Shell>().desk().and_then(|desk| Worker::new(&desk)) else { return };
+    let Ok(mut worker) = app.state::<Shell>().desk().and_then(|desk| Worker::new(&desk.runs())) else {
+        return;
+    };
     let app = app.clone();
     thread::spawn(move || {
         loop {
@@ -49,9 +54,9 @@ pub(crate) async fn preview_timing(shell: State<'_, Shell>, timing: Timing) -> R
 #[specta::specta]
 pub(crate) async fn add_schedule(
     shell: State<'_, Shell>,
-    plan: String,
+    plan: PlanId,
     recurrence: Recurrence,
-) -> Result<String> {
+) -> Result<ScheduleId> {
     shell.call(move |desk| desk.schedules().add(&plan, &recurrence)).await
 }
 
@@ -59,7 +64,7 @@ pub(crate) async fn add_schedule(
 #[specta::specta]
 pub(crate) async fn change_schedule(
     shell: State<'_, Shell>,
-    schedule: String,
+    schedule: ScheduleId,
     recurrence: Recurrence,
 ) -> Result<()> {
     shell.call(move |desk| desk.schedules().change(&schedule, &recurrence)).await
@@ -67,31 +72,42 @@ pub(crate) async fn change_schedule(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn pause_schedule(shell: State<'_, Shell>, schedule: String, paused: bool) -> Result<()> {
+pub(crate) async fn pause_schedule(
+    shell: State<'_, Shell>,
+    schedule: ScheduleId,
+    paused: bool,
+) -> Result<()> {
     shell.call(move |desk| desk.schedules().set_paused(&schedule, paused)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_schedule(shell: State<'_, Shell>, schedule: String) -> Result<()> {
+pub(crate) async fn remove_schedule(shell: State<'_, Shell>, schedule: ScheduleId) -> Result<()> {
     shell.call(move |desk| desk.schedules().remove(&schedule)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn dismiss_failed_run(shell: State<'_, Shell>, schedule: String, run: String) -> Result<()> {
+pub(crate) async fn dismiss_failed_run(
+    shell: State<'_, Shell>,
+    schedule: ScheduleId,
+    run: RunId,
+) -> Result<()> {
     shell.call(move |desk| desk.schedules().dismiss(&schedule, &run)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn schedule_request(shell: State<'_, Shell>, schedule: String) -> Result<ScheduleRequest> {
+pub(crate) async fn schedule_request(
+    shell: State<'_, Shell>,
+    schedule: ScheduleId,
+) -> Result<ScheduleRequest> {
     shell.call(move |desk| desk.schedules().request(&schedule)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn times_until(shell: State<'_, Shell>, schedule: String, until: String) -> Result<u32> {
+pub(crate) async fn times_until(shell: State<'_, Shell>, schedule: ScheduleId, until: String) -> Result<u32> {
     shell.call(move |desk| desk.schedules().times_until(&schedule, &until)).await
 }
 
@@ -99,7 +115,7 @@ pub(crate) async fn times_until(shell: State<'_, Shell>, schedule: String, until
 #[specta::specta]
 pub(crate) async fn sign_schedule(
     shell: State<'_, Shell>,
-    schedule: String,
+    schedule: ScheduleId,
     allowance: Allowance,
     seen: String,
 ) -> Result<ApprovalView> {
@@ -110,7 +126,7 @@ pub(crate) async fn sign_schedule(
 #[specta::specta]
 pub(crate) async fn send_schedule(
     shell: State<'_, Shell>,
-    schedule: String,
+    schedule: ScheduleId,
     allowance: Allowance,
     seen: String,
     sending: Sending,
@@ -126,9 +142,9 @@ pub(crate) async fn send_schedule(
 pub(crate) async fn answer_missed(
     app: AppHandle,
     shell: State<'_, Shell>,
-    schedule: String,
+    schedule: ScheduleId,
     runs: bool,
-) -> Result<Option<String>> {
+) -> Result<Option<RunId>> {
     let run = shell.call(move |desk| desk.schedules().answer(&schedule, runs)).await?;
     Ok(run.map(|run| shell.runner.drive(app, run)))
 }
@@ -139,10 +155,12 @@ pub(crate) async fn answer_missed(
 pub(crate) async fn answer_job(
     app: AppHandle,
     shell: State<'_, Shell>,
-    schedule: String,
-    run: String,
+    schedule: ScheduleId,
+    run: RunId,
     continues: bool,
-) -> Result<Option<String>> {
-    let run = shell.sign(move |desk, signer| desk.schedules().answer_job(signer, &schedule, &run, continues)).await?;
+) -> Result<Option<RunId>> {
+    let run = shell
+        .sign(move |desk, signer| desk.schedules().answer_job(signer, &schedule, &run, continues))
+        .await?;
     Ok(run.map(|run| shell.runner.drive(app, run)))
 }

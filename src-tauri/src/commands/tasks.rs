@@ -1,12 +1,13 @@
 //! Other agents, the tasks that are exchanged with them, and the server that takes theirs.
 
-use countersign_core::{Error, Result};
+use crate::shell::Shell;
+use countersign_agents::a2a::{Courier, DEFAULT_PORT, Server, read_card};
 use countersign_core::api::Desk;
 use countersign_core::features::a2a::{Card, RemoteAgent, Reply, TaskSummary, TaskView};
 use countersign_core::features::clients::Reads;
+use countersign_core::{Error, Result};
+use countersign_model::id::TaskId;
 use countersign_model::schedule::Timing;
-use crate::shell::Shell;
-use countersign_agents::a2a::{Courier, DEFAULT_PORT, Server, read_card};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::BTreeMap;
@@ -74,7 +75,11 @@ pub(crate) async fn server_status(shell: State<'_, Shell>) -> Result<ServerStatu
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> Result<ServerStatus> {
-    shell.sign(move |desk, signer| desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk))).await
+    shell
+        .sign(move |desk, signer| {
+            desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk))
+        })
+        .await
 }
 
 #[tauri::command]
@@ -116,7 +121,11 @@ pub(crate) async fn remote_agents(shell: State<'_, Shell>) -> Result<Vec<RemoteA
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_remote_agent(shell: State<'_, Shell>, agent: RemoteAgent, token: Option<String>) -> Result<()> {
+pub(crate) async fn save_remote_agent(
+    shell: State<'_, Shell>,
+    agent: RemoteAgent,
+    token: Option<String>,
+) -> Result<()> {
     shell.sign(move |desk, signer| desk.tasks().save_remote_agent(signer, agent, token.as_deref())).await
 }
 
@@ -134,31 +143,44 @@ pub(crate) async fn tasks(shell: State<'_, Shell>, ended: bool) -> Result<Vec<Ta
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn task(shell: State<'_, Shell>, task: String) -> Result<TaskView> {
+pub(crate) async fn task(shell: State<'_, Shell>, task: TaskId) -> Result<TaskView> {
     shell.call(move |desk| desk.tasks().get(&task)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn give_task(shell: State<'_, Shell>, agent: String, text: String) -> Result<String> {
+pub(crate) async fn give_task(shell: State<'_, Shell>, agent: String, text: String) -> Result<TaskId> {
     shell.call(move |desk| desk.tasks().give(&agent, &text)).await
 }
 
 #[derive(Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum TaskReply {
-    Words { text: String },
+    Words {
+        text: String,
+    },
     /// As for [`answer_form`](super::questions::answer_form).
-    Answers { entries: BTreeMap<String, Vec<String>> },
-    Selected { ids: Vec<String> },
+    Answers {
+        entries: BTreeMap<String, Vec<String>>,
+    },
+    Selected {
+        ids: Vec<String>,
+    },
     /// Of a schedule, at the proposed times unless others are given.
-    Accepted { instead: Option<Timing> },
+    Accepted {
+        instead: Option<Timing>,
+    },
     Declined,
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_task(shell: State<'_, Shell>, task: String, asked_in: String, reply: TaskReply) -> Result<()> {
+pub(crate) async fn answer_task(
+    shell: State<'_, Shell>,
+    task: TaskId,
+    asked_in: String,
+    reply: TaskReply,
+) -> Result<()> {
     let reply = match reply {
         TaskReply::Words { text } => Reply::Words { text },
         TaskReply::Answers { entries } => Reply::Answers { answers: super::questions::as_answers(entries) },
@@ -172,25 +194,31 @@ pub(crate) async fn answer_task(shell: State<'_, Shell>, task: String, asked_in:
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn cancel_task(shell: State<'_, Shell>, task: String) -> Result<()> {
+pub(crate) async fn cancel_task(shell: State<'_, Shell>, task: TaskId) -> Result<()> {
     shell.call(move |desk| desk.tasks().cancel(&task)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn retry_task(shell: State<'_, Shell>, task: String) -> Result<()> {
+pub(crate) async fn retry_task(shell: State<'_, Shell>, task: TaskId) -> Result<()> {
     shell.call(move |desk| desk.tasks().retry(&task)).await
 }
 
 /// Asks where to put a file that an agent sent. False if the person declines.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_task_file(app: AppHandle, shell: State<'_, Shell>, name: String, artifact: String) -> Result<bool> {
+pub(crate) async fn save_task_file(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    name: String,
+    artifact: String,
+) -> Result<bool> {
     let save = move |desk: &Desk| {
         let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
         let chosen = app.dialog().file().set_file_name(name).blocking_save_file();
         let Some(path) = chosen.and_then(|path| path.into_path().ok()) else { return Ok(false) };
-        std::fs::write(&path, desk.runs().artifact(&artifact)?).map_err(|cause| Error::file("write", &path, &cause))?;
+        std::fs::write(&path, desk.runs().artifact(&artifact)?)
+            .map_err(|cause| Error::file("write", &path, &cause))?;
         Ok(true)
     };
     shell.call(save).await

@@ -1,11 +1,12 @@
 //! People, policy and evidence.
 
+use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::Choices;
 use countersign_core::features::evidence::{Pack, PackScope};
 use countersign_core::features::team::{Admission, InForce, NewKey, Signing, TeamView};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::policy::{Role, Rule};
-use crate::shell::Shell;
 use std::path::PathBuf;
 use tauri::State;
 
@@ -41,7 +42,12 @@ pub(crate) async fn join_team(shell: State<'_, Shell>, file: PathBuf, code: Stri
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn assign_person(shell: State<'_, Shell>, person: String, role: Role, groups: Vec<String>) -> Result<()> {
+pub(crate) async fn assign_person(
+    shell: State<'_, Shell>,
+    person: String,
+    role: Role,
+    groups: Vec<String>,
+) -> Result<()> {
     shell.sign(move |desk, signer| desk.people().assign(signer, &person, Some(role), Some(&groups))).await
 }
 
@@ -59,10 +65,19 @@ pub(crate) async fn revoke_key(shell: State<'_, Shell>, key: String) -> Result<(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn new_key(shell: State<'_, Shell>, forgot: bool, passphrase: String, card: Option<PathBuf>) -> Result<NewKey> {
+pub(crate) async fn new_key(
+    shell: State<'_, Shell>,
+    forgot: bool,
+    passphrase: String,
+    card: Option<PathBuf>,
+) -> Result<NewKey> {
     let new = match forgot {
         true => shell.call(move |desk| desk.people().new_key(None, &passphrase, card.as_deref())).await?,
-        false => shell.sign(move |desk, old| desk.people().new_key(Some(old), &passphrase, card.as_deref())).await?,
+        false => {
+            shell
+                .sign(move |desk, old| desk.people().new_key(Some(old), &passphrase, card.as_deref()))
+                .await?
+        }
     };
     shell.key.lock();
     Ok(new)
@@ -70,8 +85,14 @@ pub(crate) async fn new_key(shell: State<'_, Shell>, forgot: bool, passphrase: S
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn change_policy(shell: State<'_, Shell>, remove: Option<String>, add: Option<String>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.people().change_policy(signer, remove.as_deref(), add.as_deref())).await
+pub(crate) async fn change_policy(
+    shell: State<'_, Shell>,
+    remove: Option<String>,
+    add: Option<String>,
+) -> Result<()> {
+    shell
+        .sign(move |desk, signer| desk.people().change_policy(signer, remove.as_deref(), add.as_deref()))
+        .await
 }
 
 /// The sentence as it would be signed, or how to write it.
@@ -83,13 +104,22 @@ pub(crate) fn read_rule(sentence: String) -> (bool, String) {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn signing(shell: State<'_, Shell>, plan: String, version: u32, choices: Choices) -> Result<Signing> {
+pub(crate) async fn signing(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    version: u32,
+    choices: Choices,
+) -> Result<Signing> {
     shell.call(move |desk| desk.people().signing(&plan, version, &choices)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_signing(shell: State<'_, Shell>, run: String, left_out: Option<Vec<u32>>) -> Result<Signing> {
+pub(crate) async fn run_signing(
+    shell: State<'_, Shell>,
+    run: RunId,
+    left_out: Option<Vec<u32>>,
+) -> Result<Signing> {
     shell.call(move |desk| desk.people().run_signing(&run, left_out.as_deref())).await
 }
 
@@ -101,7 +131,13 @@ pub(crate) async fn in_force(shell: State<'_, Shell>) -> Result<Vec<InForce>> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_pack(shell: State<'_, Shell>, run: Option<String>, first_day: Option<String>, last_day: Option<String>, folder: PathBuf) -> Result<Pack> {
+pub(crate) async fn write_pack(
+    shell: State<'_, Shell>,
+    run: Option<RunId>,
+    first_day: Option<String>,
+    last_day: Option<String>,
+    folder: PathBuf,
+) -> Result<Pack> {
     let scope = PackScope { run, ..PackScope::days(first_day.as_deref(), last_day.as_deref())? };
     shell.sign(move |desk, signer| desk.evidence().write_pack(signer, &scope, &folder)).await
 }

@@ -1,13 +1,13 @@
 //! The tray icon, from which work carries on while the window is closed.
 
+use super::notices;
+use crate::shell::Shell;
+use crate::{instance, window};
 use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::features::goals::GoalSummary;
 use countersign_core::features::schedules::ScheduleState;
 use countersign_model::goal::GoalStatus;
-use crate::{instance, window};
-use crate::shell::Shell;
-use super::notices;
 use std::panic::{self, AssertUnwindSafe};
 use tauri::menu::{MenuBuilder, MenuEvent};
 use tauri::tray::TrayIconBuilder;

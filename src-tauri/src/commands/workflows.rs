@@ -1,9 +1,12 @@
 //! Runs that fan out: their batches, packets and reports; replaying and rerunning; the practice shop.
 
-use countersign_core::{Result, workflow};
-use countersign_core::features::examples::Practice;
-use countersign_core::runs::{BatchTotal, FanReport, PacketPage, PacketQuery, Readiness, Replay, Rerun, StepView};
 use crate::shell::Shell;
+use countersign_core::Result;
+use countersign_core::features::examples::Practice;
+use countersign_core::runs::{
+    self, BatchTotal, FanReport, PacketPage, PacketQuery, Readiness, Replay, Rerun, StepView,
+};
+use countersign_model::id::{PlanId, RunId};
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -14,54 +17,66 @@ static PRACTICE: OnceLock<Practice> = OnceLock::new();
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn readiness(shell: State<'_, Shell>, plan: String, version: u32, inputs: BTreeMap<String, String>) -> Result<Vec<Readiness>> {
+pub(crate) async fn readiness(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    version: u32,
+    inputs: BTreeMap<String, String>,
+) -> Result<Vec<Readiness>> {
     shell.call(move |desk| desk.approvals().readiness(&plan, Some(version), &inputs)).await
 }
-
-
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn add_up(amounts: Vec<BatchTotal>) -> Result<Vec<BatchTotal>> {
-    Ok(workflow::add_up(amounts))
+    Ok(runs::add_up(amounts))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn packets(shell: State<'_, Shell>, run: String, step: String, query: PacketQuery) -> Result<PacketPage> {
+pub(crate) async fn packets(
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+    query: PacketQuery,
+) -> Result<PacketPage> {
     shell.call(move |desk| desk.runs().packets(&run, &step, &query)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn packet(shell: State<'_, Shell>, run: String, step: String, packet: u32, after_events: Option<u32>) -> Result<Vec<StepView>> {
+pub(crate) async fn packet(
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+    packet: u32,
+    after_events: Option<u32>,
+) -> Result<Vec<StepView>> {
     shell.call(move |desk| desk.runs().packet(&run, &step, packet, after_events)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn fan_reports(shell: State<'_, Shell>, run: String, most: u32) -> Result<Vec<FanReport>> {
+pub(crate) async fn fan_reports(shell: State<'_, Shell>, run: RunId, most: u32) -> Result<Vec<FanReport>> {
     shell.call(move |desk| desk.runs().report(&run, Some(most))).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn replay(shell: State<'_, Shell>, run: String, position: u32) -> Result<Replay> {
+pub(crate) async fn replay(shell: State<'_, Shell>, run: RunId, position: u32) -> Result<Replay> {
     shell.call(move |desk| desk.runs().replay(&run, position)).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn rerun(shell: State<'_, Shell>, run: String, from: Option<String>) -> Result<Rerun> {
+pub(crate) async fn rerun(shell: State<'_, Shell>, run: RunId, from: Option<String>) -> Result<Rerun> {
     shell.call(move |desk| desk.runs().rerun(&run, from.as_deref())).await
 }
-
-
 
 /// Whether the practice shop is open, or nothing if the plan does not use it.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn practice_is_open(shell: State<'_, Shell>, plan: String) -> Result<Option<bool>> {
+pub(crate) async fn practice_is_open(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<bool>> {
     shell.call(move |desk| Ok(desk.examples().uses_practice(&plan)?.then(|| PRACTICE.get().is_some()))).await
 }
 

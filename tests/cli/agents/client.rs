@@ -107,6 +107,6 @@ pub fn request_changes(desk: &Desk, plan: &str, version: u32, note: &str) {
     let person = api::Desk::open(&desk.home()).unwrap();
     person
         .approvals()
-        .answer_request(plan, version, countersign_core::runs::Objection::RequestChanges, note)
+        .answer_request(&plan.into(), version, countersign_core::runs::Objection::RequestChanges, note)
         .unwrap();
 }

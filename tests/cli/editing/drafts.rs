@@ -4,20 +4,21 @@ use crate::support::{self, log, plan};
 use countersign_core::api::Desk;
 use countersign_core::features::drafts::{Draft, Resolution, SaveOutcome};
 use countersign_model::edit::Choice;
+use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
 use serde_json::json;
 
 struct Editor {
     cli: support::Desk,
     desk: Desk,
-    plan: String,
+    plan: PlanId,
 }
 
 impl Editor {
     fn of(markdown: &str) -> Self {
         let cli = support::Desk::new();
         let plan = cli.import(markdown);
-        Self { desk: Desk::open(&cli.home()).unwrap(), cli, plan }
+        Self { desk: Desk::open(&cli.home()).unwrap(), cli, plan: plan.into() }
     }
 
     fn edit(&self, change: impl FnOnce(&mut Plan)) -> Draft {
@@ -74,7 +75,7 @@ fn keeping_both_edits_of_a_text_doubles_nothing() {
 #[test]
 fn an_archived_plan_cannot_be_edited_and_its_draft_waits() {
     let editor = Editor::of(&plan(&[log("one")]));
-    let (desk, plan) = (&editor.desk, editor.plan.as_str());
+    let (desk, plan) = (&editor.desk, &editor.plan);
     let draft = editor.edit(|plan| plan.title = "Later".into());
     desk.library().set_archived(plan, true).unwrap();
     for refused in [

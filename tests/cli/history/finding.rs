@@ -92,7 +92,7 @@ fn pages_join_up_and_each_bar_of_a_chart_selects_what_it_counts() {
         paged.extend(page.rows.into_iter().map(|row| row.run));
         after = page.next;
     }
-    assert_eq!(paged, runs);
+    assert_eq!(Vec::from_iter(paged.into_iter().map(String::from)), runs);
 
     let charts = desk.ok(&["history", "charts"]);
     let selected = |bar: &Value| {

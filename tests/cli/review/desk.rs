@@ -4,11 +4,12 @@ use super::plans::{FIRST, REORDERED};
 use countersign_core::api::Desk;
 use countersign_core::features::review::CommentTarget;
 use countersign_model::changes::{PartStatus, Place};
+use countersign_model::id::PlanId;
 use tempfile::TempDir;
 
 struct Review {
     desk: Desk,
-    plan: String,
+    plan: PlanId,
     home: TempDir,
 }
 

@@ -89,10 +89,14 @@ fn an_agent_reads_the_request_for_changes_with_each_comment_once() {
     let window = api::Desk::open(&desk.home()).unwrap();
     window
         .reviews()
-        .comment(&plan, &CommentTarget::New { version: 1, place: Place::Plan, quote: None }, "Which drive?")
+        .comment(
+            &plan.as_str().into(),
+            &CommentTarget::New { version: 1, place: Place::Plan, quote: None },
+            "Which drive?",
+        )
         .unwrap();
-    let request = window.reviews().feedback(&plan, "Not yet.").unwrap();
-    window.approvals().answer_request(&plan, 1, Objection::RequestChanges, &request).unwrap();
+    let request = window.reviews().feedback(&plan.as_str().into(), "Not yet.").unwrap();
+    window.approvals().answer_request(&plan.as_str().into(), 1, Objection::RequestChanges, &request).unwrap();
 
     assert_eq!(desk.text(&["plan", "feedback", &plan]).trim_end(), request);
     let json = desk.ok(&["plan", "feedback", &plan]);

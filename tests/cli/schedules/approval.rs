@@ -104,7 +104,7 @@ fn the_inbox_warns_before_its_runs_or_its_days_run_out() {
 fn each_run_keeps_to_the_signed_budget() {
     let desk = Clocked::new();
     let plan = desk.cli.import(&plan(&[log("one"), log("two")]));
-    let schedule = desk.at(START).add(&plan, &daily(IfMissed::Skip)).unwrap();
+    let schedule = desk.at(START).add(&plan.as_str().into(), &daily(IfMissed::Skip)).unwrap();
     desk.sign(START, &schedule, |allowance| allowance.budget.max_steps = Some(1));
     desk.tick("2024-01-01T09:00Z");
     let run = desk.cli.latest_run();
@@ -121,7 +121,7 @@ fn a_failure_is_reported_and_a_run_that_continues_it_repeats_none_of_its_effects
         desk.signed(START, &plan, &Recurrence { if_failed: IfFailed::Continue, ..daily(IfMissed::Skip) });
     desk.tick("2024-01-01T09:00Z");
     assert!(desk.news(START, &schedule).ends_with("did not complete."));
-    desk.at(START).dismiss(&schedule, &desk.cli.latest_run()).unwrap();
+    desk.at(START).dismiss(&schedule, &desk.cli.latest_run().into()).unwrap();
     assert_eq!(desk.news(START, &schedule), "");
     desk.cli.write("missing.txt", "");
     desk.tick("2024-01-02T09:00Z");

@@ -3,6 +3,7 @@
 use crate::support::{Desk, PASSPHRASE, log, plan};
 use countersign_core::api::{self, Signer};
 use countersign_core::features::schedules::{Allowance, ScheduleView, Schedules};
+use countersign_model::id::{PlanId, ScheduleId};
 use countersign_model::schedule::{IfMissed, Recurrence, Timing};
 
 /// The gate keeps the real clock, so tests' times are in the past and their approvals end in the future.
@@ -34,18 +35,23 @@ impl Clocked {
     }
 
     /// A new plan that logs this line.
-    pub fn logging(&self, line: &str) -> String {
-        self.cli.import(&plan(&[log(line)]))
+    pub fn logging(&self, line: &str) -> PlanId {
+        self.cli.import(&plan(&[log(line)])).into()
     }
 
     /// Adds a schedule and signs it for a hundred runs.
-    pub fn signed(&self, now: &str, plan: &str, recurrence: &Recurrence) -> String {
-        let schedule = self.at(now).add(plan, recurrence).unwrap();
+    pub fn signed(&self, now: &str, plan: &str, recurrence: &Recurrence) -> ScheduleId {
+        let schedule = self.at(now).add(&plan.into(), recurrence).unwrap();
         self.sign(now, &schedule, |_| {});
         schedule
     }
 
-    pub fn sign(&self, now: &str, schedule: &str, adjust: impl FnOnce(&mut Allowance)) -> api::ApprovalView {
+    pub fn sign(
+        &self,
+        now: &str,
+        schedule: &ScheduleId,
+        adjust: impl FnOnce(&mut Allowance),
+    ) -> api::ApprovalView {
         let mut allowance = Allowance::default();
         (allowance.until, allowance.choices.runs) = (LAST_DAY.into(), 100);
         adjust(&mut allowance);
@@ -60,7 +66,7 @@ impl Clocked {
     }
 
     /// What became of its times, oldest first, such as "missed×2 started".
-    pub fn fates(&self, schedule: &str) -> String {
+    pub fn fates(&self, schedule: &ScheduleId) -> String {
         let past = self.desk.schedules().get(schedule).unwrap().past;
         let word = |time: &countersign_core::features::schedules::PastTime| {
             let kind = serde_json::json!(time.passed.fate)["kind"].as_str().unwrap().to_owned();
@@ -69,12 +75,12 @@ impl Clocked {
         past.iter().rev().map(word).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn view(&self, now: &str, schedule: &str) -> ScheduleView {
+    pub fn view(&self, now: &str, schedule: &ScheduleId) -> ScheduleView {
         self.at(now).get(schedule).unwrap()
     }
 
     /// What the inbox says of it, if anything.
-    pub fn news(&self, now: &str, schedule: &str) -> String {
+    pub fn news(&self, now: &str, schedule: &ScheduleId) -> String {
         self.view(now, schedule).attention.map(|attention| attention.message).unwrap_or_default()
     }
 }

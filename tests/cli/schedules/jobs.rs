@@ -3,6 +3,7 @@
 use super::clock::{Clocked, every};
 use crate::support::{FAILING, Holdup, Server, id, log, plan};
 use countersign_core::features::schedules::{AttentionKind, ScheduleState};
+use countersign_model::id::ScheduleId;
 use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, RelativeDate};
 use serde_json::json;
 
@@ -16,7 +17,7 @@ fn monthly() -> Recurrence {
 struct Payroll {
     desk: Clocked,
     bank: Server,
-    schedule: String,
+    schedule: ScheduleId,
 }
 
 impl Payroll {
@@ -160,7 +161,7 @@ fn a_time_waits_for_an_unknown_outcome_and_then_for_the_answer() {
     holdup.release();
     assert_eq!(desk.tick(TIMES[1]), 0);
     let attention = desk.view(TIMES[1], &schedule).attention.unwrap();
-    assert_eq!((attention.kind, attention.run.as_ref()), (AttentionKind::HeldUp, Some(&first)));
+    assert_eq!((attention.kind, attention.run.as_deref()), (AttentionKind::HeldUp, Some(&*first)));
 
     desk.cli.call(&["settle", &first, "1", "--as", "stop"]);
     assert_eq!((desk.tick("2024-02-02T00:00Z"), desk.fates(&schedule).as_str()), (0, "started undecided"));
@@ -185,14 +186,15 @@ fn a_time_that_waited_for_the_run_before_it_is_offered_and_not_dropped() {
 fn a_schedule_that_asks_each_time_asks_this_first() {
     let desk = Clocked::new();
     let plan = desk.cli.import(&plan(&[log("paid"), FAILING.into()]));
-    let schedule = desk.at(START).add(&plan, &Recurrence { asks_each_time: true, ..monthly() }).unwrap();
+    let schedule =
+        desk.at(START).add(&plan.as_str().into(), &Recurrence { asks_each_time: true, ..monthly() }).unwrap();
     desk.tick(TIMES[0]);
     desk.cli.approve(&plan, &[]);
     let first = desk.cli.run(&plan, 1);
     desk.cli.write("missing.txt", "");
     desk.tick(TIMES[1]);
     assert_eq!(desk.fates(&schedule), "started undecided");
-    desk.at(TIMES[1]).answer_job(&desk.signer, &schedule, &first, false).unwrap();
+    desk.at(TIMES[1]).answer_job(&desk.signer, &schedule, &first.as_str().into(), false).unwrap();
     desk.cli.approve(&plan, &[]);
     desk.cli.run(&plan, 0);
     assert_eq!(desk.cli.logged(), ["paid", "paid"]);
@@ -214,7 +216,8 @@ fn a_run_that_went_on_past_a_failed_step_is_asked_about_too() {
     let plan = desk.cli.import(&plan(&[log("paid"), bank.post("/tax") + "\non_failure: skip"]));
     let schedule = desk.signed(START, &plan, &monthly());
     assert_eq!((desk.tick(TIMES[0]), desk.tick(TIMES[1])), (1, 0));
-    let run = desk.at(TIMES[1]).answer_job(&desk.signer, &schedule, &desk.cli.latest_run(), true).unwrap();
+    let run =
+        desk.at(TIMES[1]).answer_job(&desk.signer, &schedule, &desk.cli.latest_run().into(), true).unwrap();
     run.unwrap().drive(drop).unwrap();
     assert_eq!((desk.cli.logged().len(), bank.calls().len()), (1, 2));
 }

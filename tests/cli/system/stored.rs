@@ -51,13 +51,13 @@ fn every_stored_data_folder_opens_whole_and_can_be_worked_on() {
         }
 
         let window = countersign_core::api::Desk::open(&desk.home()).unwrap();
-        assert_eq!(window.drafts().get("reviewed").unwrap().content.title, "A draft");
+        assert_eq!(window.drafts().get(&"reviewed".into()).unwrap().content.title, "A draft");
         assert_eq!(
-            serde_json::to_value(window.drafts().positions("reviewed").unwrap()).unwrap()["write"]["y"],
+            serde_json::to_value(window.drafts().positions(&"reviewed".into()).unwrap()).unwrap()["write"]["y"],
             20
         );
         assert!(window.intake().watched_folders().unwrap()[0].path.ends_with("watched"));
-        assert_eq!(window.intake().linked_file("watched").unwrap().unwrap().name, "plan.md");
+        assert_eq!(window.intake().linked_file(&"watched".into()).unwrap().unwrap().name, "plan.md");
 
         desk.ok(&["folder", desk.folder().to_str().unwrap()]);
         desk.approve("reviewed", &[]);

@@ -8,6 +8,7 @@ use countersign_core::api::{Choices, Desk};
 use countersign_core::runs::{ApprovalView, AskedCall, Rehearsal, Rehearsed, Request, RunRequest};
 use countersign_core::tools::Preview;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::ApprovalId;
 use countersign_model::signed::{Carry, NAMESPACE};
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -120,12 +121,12 @@ pub fn describe(request: &Request, carry: Carry) -> String {
     text
 }
 
-pub fn revoke(desk: &Desk, approval: &str) -> Result<Reply> {
+pub fn revoke(desk: &Desk, approval: &ApprovalId) -> Result<Reply> {
     desk.approvals().revoke(approval)?;
     Reply::new(json!({"approval": approval, "state": "withdrawn"}), "The approval is withdrawn.")
 }
 
-pub fn signature(desk: &Desk, approval: &str) -> Result<Reply> {
+pub fn signature(desk: &Desk, approval: &ApprovalId) -> Result<Reply> {
     let (signed, public_key) = desk.approvals().signature(approval)?;
     let json = json!({"statement": signed.statement, "signature": signed.signature, "namespace": NAMESPACE, "public_key": public_key});
     Ok(Reply::new(json, "")?.always_json())

@@ -3,6 +3,7 @@
 use crate::progress::Mode;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use countersign_core::Code;
+use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::plan::{Money, Span};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -65,7 +66,7 @@ pub enum Command {
     Questions {
         /// List those that are kept with this plan instead, with their answers
         #[arg(long)]
-        plan: Option<String>,
+        plan: Option<PlanId>,
     },
     /// Answer a planner's or an agent's questions
     Answer(crate::questions::Answer),
@@ -76,12 +77,12 @@ pub enum Command {
     /// Withdraw an approval; a run under it stops before its next effect
     Revoke {
         /// The id that `approve` printed
-        approval: String,
+        approval: ApprovalId,
     },
     /// Print an approval's statement, signature and public key, to check them with ssh-keygen
     Signature {
         /// The id that `approve` printed
-        approval: String,
+        approval: ApprovalId,
     },
     /// Run an approved plan
     Run {
@@ -93,7 +94,7 @@ pub enum Command {
     /// Go on with a run that was interrupted, paused or waiting
     Resume {
         /// The run's id
-        run: String,
+        run: RunId,
         #[command(flatten)]
         watch: Watch,
     },
@@ -102,24 +103,24 @@ pub enum Command {
     /// Pause a run after the step that is under way
     Pause {
         /// The run's id
-        run: String,
+        run: RunId,
     },
     /// End a run, breaking off the step that is under way
     Cancel {
         /// The run's id
-        run: String,
+        run: RunId,
     },
     /// Take a run that ended with failures out of the inbox
     Dismiss {
         /// The run's id
-        run: String,
+        run: RunId,
     },
     /// Stop everything: break off and pause every run that is under way
     StopAll,
     /// Undo a run's steps, last first (signed)
     Rollback {
         /// The run's id
-        run: String,
+        run: RunId,
         /// Only show what would be undone and what would remain
         #[arg(long)]
         preview: bool,
@@ -129,7 +130,7 @@ pub enum Command {
     /// Show a run: its steps, what it waits for, and its audit summary
     Show {
         /// The run's id
-        run: String,
+        run: RunId,
     },
 
     /// Connect Claude, Cursor, Codex or Gemini CLI, so that its plans arrive in the inbox
@@ -160,7 +161,7 @@ pub struct Folder {
     pub folder: Option<PathBuf>,
     /// For this plan alone
     #[arg(long)]
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     /// Let the plan use the common folder again
     #[arg(long, requires = "plan", conflicts_with = "folder")]
     pub reset: bool,
@@ -169,7 +170,7 @@ pub struct Folder {
 #[derive(Args)]
 pub struct Job {
     /// The plan's id
-    pub plan: String,
+    pub plan: PlanId,
     /// The version [default: the latest]
     #[arg(long, value_name = "N")]
     pub version: Option<u32>,
@@ -189,7 +190,7 @@ impl Inputs {
     pub fn checked(
         &self,
         desk: &countersign_core::api::Desk,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
     ) -> countersign_core::Result<BTreeMap<String, String>> {
         let typed = self.typed()?;
@@ -218,13 +219,13 @@ pub fn key_and_value(text: &str) -> Result<(String, String), String> {
 pub struct Approve {
     /// The plan's id
     #[arg(required_unless_present = "run", requires = "version")]
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     /// The exact version that you have read
     #[arg(long, value_name = "N")]
     pub version: Option<u32>,
     /// Sign what this run waits for, instead of a plan
     #[arg(long, conflicts_with_all = ["plan", "version", "input", "Terms", "LimitArgs"])]
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     /// Leave these items out of the run's batch, by their numbers
     #[arg(long, requires = "run", value_name = "N,…", value_delimiter = ',')]
     pub leave_out: Vec<u32>,
@@ -301,7 +302,7 @@ impl From<LimitArgs> for countersign_model::signed::Limits {
 #[derive(Args)]
 pub struct Settle {
     /// The run's id
-    pub run: String,
+    pub run: RunId,
     /// The step's id or number
     pub step: String,
     /// Your answer

@@ -4,12 +4,13 @@ use crate::output::{Reply, section};
 use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_model::changes::{Change, Comparison, FieldStyle, Part, PartStatus, Piece, PieceMark};
+use countersign_model::id::PlanId;
 use serde_json::{Value, json};
 
 /// How much unchanged text stands on either side of a changed word.
 const CONTEXT: usize = 40;
 
-pub fn diff(desk: &Desk, plan: &str, a: u32, b: u32, html: bool) -> Result<Reply> {
+pub fn diff(desk: &Desk, plan: &PlanId, a: u32, b: u32, html: bool) -> Result<Reply> {
     let comparison = desk.reviews().compare(plan, a, b)?;
     let Comparison { material, old_risk, new_risk, changes, parts, .. } = &comparison;
     let entry = |Change { sentence, material, reason, serious, step, old, new, .. }: &Change| {
@@ -70,12 +71,12 @@ fn marked(pieces: &[Piece]) -> String {
     pieces.iter().map(piece).collect()
 }
 
-pub fn page(desk: &Desk, plan: &str, version: Option<u32>) -> Result<Reply> {
+pub fn page(desk: &Desk, plan: &PlanId, version: Option<u32>) -> Result<Reply> {
     let html = desk.reviews().export_page(plan, version, None)?;
     Reply::document(json!({"plan": plan, "html": html}), html)
 }
 
-pub fn feedback(desk: &Desk, plan: &str) -> Result<Reply> {
+pub fn feedback(desk: &Desk, plan: &PlanId) -> Result<Reply> {
     let view = desk.plan(plan, None)?;
     let decision = view.decisions.iter().rfind(|decision| decision.version == view.version.number);
     let note = decision.map_or("", |decision| &decision.note);

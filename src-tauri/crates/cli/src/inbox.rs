@@ -9,14 +9,18 @@ use serde_json::{Value, json};
 /// As JSON, and as a line of the table.
 type Row = (Value, [String; 3]);
 
-fn row(kind: &str, field: &str, id: String, label: &str, title: String) -> Row {
+fn row(kind: &str, field: &str, id: impl Into<String>, label: &str, title: String) -> Row {
+    let id = id.into();
     (json!({ "kind": kind, field: id, "title": title }), [id, label.into(), title])
 }
 
 pub fn list(desk: &Desk) -> Result<Reply> {
     let mut rows: Vec<Row> = Vec::new();
     for it in desk.inbox().list()? {
-        rows.push((json!(it), [it.run.unwrap_or(it.plan), it.risk.label().into(), it.message]));
+        rows.push((
+            json!(it),
+            [it.run.map_or(it.plan.into(), String::from), it.risk.label().into(), it.message],
+        ));
     }
     for it in desk.questions().open_forms()? {
         let (mut json, line) = row("questions", "form", it.form, "Questions", it.title);

@@ -67,7 +67,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Connection(command) => connections::dispatch(&open_desk()?, *command),
         Command::Tools { name } => connections::tools(&open_desk()?, name.as_deref()),
         Command::Inbox => inbox::list(&open_desk()?),
-        Command::Questions { plan } => questions::list(&open_desk()?, plan.as_deref()),
+        Command::Questions { plan } => questions::list(&open_desk()?, plan.as_ref()),
         Command::Answer(answer) => questions::answer(&open_desk()?, answer),
         Command::Rehearse(job) => approve::rehearse(&open_desk()?, &job),
         Command::Approve(request) => approve::approve(&open_desk()?, *request, json),

@@ -83,9 +83,9 @@ pub fn list_problems(problems: &[Problem]) -> String {
 }
 
 /// A heading and its indented lines, or nothing if there are none.
-pub fn section(heading: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn section(heading: &str, lines: impl IntoIterator<Item = impl ToString>) -> String {
     let lines: String =
-        lines.into_iter().map(|it| format!("  {}\n", it.as_ref().replace('\n', "\n      "))).collect();
+        lines.into_iter().map(|it| format!("  {}\n", it.to_string().replace('\n', "\n      "))).collect();
     if lines.is_empty() { lines } else { format!("\n{heading}\n{lines}") }
 }
 

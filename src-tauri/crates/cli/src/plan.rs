@@ -8,6 +8,7 @@ use countersign_core::features::intake::check_plan;
 use countersign_core::{Error, Result};
 use countersign_model::assess::Assessment;
 use countersign_model::format::to_markdown;
+use countersign_model::id::PlanId;
 use countersign_model::material::plain;
 use countersign_model::plan::{SectionKind, Step};
 use countersign_model::problem::Problem;
@@ -35,7 +36,7 @@ pub enum PlanCommand {
         file: PathBuf,
         /// The plan to add a version to
         #[arg(long)]
-        plan: Option<String>,
+        plan: Option<PlanId>,
         /// Move the keys in its requests' headers into new connections (signed)
         #[arg(long)]
         move_secrets: bool,
@@ -46,7 +47,7 @@ pub enum PlanCommand {
     /// Print a plan as Markdown
     Export {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
         /// The version [default: the latest]
         #[arg(long, value_name = "N")]
         version: Option<u32>,
@@ -57,7 +58,7 @@ pub enum PlanCommand {
     /// Show what changed between two versions, and whether it needs a new approval
     Diff {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
         /// The version to compare from
         a: u32,
         /// The version to compare to
@@ -69,7 +70,7 @@ pub enum PlanCommand {
     /// Print what reviewers asked for: their answer to the latest version, and the open comments
     Feedback {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
     },
     /// List the plans
     List {
@@ -80,7 +81,7 @@ pub enum PlanCommand {
     /// Show a plan's actions, versions and approvals
     Show {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
     },
 }
 
@@ -89,7 +90,7 @@ pub fn dispatch(command: PlanCommand, json: bool) -> Result<Reply> {
         PlanCommand::Planner(command) => crate::planner::dispatch(command, json),
         PlanCommand::Check { file } => check(&file),
         PlanCommand::Import { file, plan, move_secrets, secret_folder } => {
-            import(&open_desk()?, &file, plan.as_deref(), move_secrets, secret_folder.as_deref())
+            import(&open_desk()?, &file, plan.as_ref(), move_secrets, secret_folder.as_deref())
         }
         PlanCommand::Export { plan, version, html: true } => diff::page(&open_desk()?, &plan, version),
         PlanCommand::Export { plan, version, html: false } => export(&open_desk()?, &plan, version),
@@ -160,7 +161,13 @@ pub fn describe(assessment: &Assessment) -> String {
     format!("Risk: {}. {}\n{}", assessment.risk.label(), assessment.reason, section("Steps", steps))
 }
 
-fn import(desk: &Desk, file: &Path, plan: Option<&str>, moves: bool, folder: Option<&Path>) -> Result<Reply> {
+fn import(
+    desk: &Desk,
+    file: &Path,
+    plan: Option<&PlanId>,
+    moves: bool,
+    folder: Option<&Path>,
+) -> Result<Reply> {
     let (name, bytes) = read(file)?;
     let saved = match moves {
         true => desk.intake().import_without_keys(
@@ -191,7 +198,7 @@ fn import(desk: &Desk, file: &Path, plan: Option<&str>, moves: bool, folder: Opt
     Reply::new(saved, text)
 }
 
-fn export(desk: &Desk, plan: &str, version: Option<u32>) -> Result<Reply> {
+fn export(desk: &Desk, plan: &PlanId, version: Option<u32>) -> Result<Reply> {
     let view = desk.plan(plan, version)?;
     let markdown = to_markdown(&view.content);
     Reply::document(json!({"plan": plan, "version": view.version.number, "markdown": markdown}), markdown)
@@ -200,7 +207,7 @@ fn export(desk: &Desk, plan: &str, version: Option<u32>) -> Result<Reply> {
 fn list(desk: &Desk, archived: bool) -> Result<Reply> {
     let plans = desk.plans("", archived)?;
     let rows = plans.iter().map(|it| {
-        [it.plan.clone(), format!("version {}", it.version), it.risk.label().into(), it.title.clone()]
+        [it.plan.to_string(), format!("version {}", it.version), it.risk.label().into(), it.title.clone()]
     });
     let text = if plans.is_empty() {
         "There are no plans. Add one with `countersign plan import FILE`.".into()
@@ -210,7 +217,7 @@ fn list(desk: &Desk, archived: bool) -> Result<Reply> {
     Reply::new(plans, text)
 }
 
-fn show(desk: &Desk, plan: &str) -> Result<Reply> {
+fn show(desk: &Desk, plan: &PlanId) -> Result<Reply> {
     let (view, approvals) = (desk.plan(plan, None)?, desk.approvals().of_plan(plan)?);
     let versions = view.versions.iter().map(|it| {
         [
@@ -220,9 +227,9 @@ fn show(desk: &Desk, plan: &str) -> Result<Reply> {
             it.note.clone(),
         ]
     });
-    let signed = approvals
-        .iter()
-        .map(|it| [it.approval.clone(), format!("version {}", it.version), words(it.state), it.by.clone()]);
+    let signed = approvals.iter().map(|it| {
+        [it.approval.to_string(), format!("version {}", it.version), words(it.state), it.by.clone()]
+    });
     let answers = view
         .decisions
         .iter()

@@ -9,6 +9,7 @@ use countersign_core::planner::{
     advise,
 };
 use countersign_core::{Code, Result};
+use countersign_model::id::{PlanId, PlanningId};
 use countersign_model::plan::Money;
 use serde_json::json;
 use std::path::Path;
@@ -28,7 +29,7 @@ pub enum PlannerCommand {
     /// Have a planner turn the reviewers' feedback into a new version
     Revise {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
         /// What to change, besides what reviewers asked for
         #[arg(long, default_value = "", hide_default_value = true)]
         feedback: String,
@@ -38,17 +39,17 @@ pub enum PlannerCommand {
     /// Go on with a planning whose questions were answered, or show how it ended
     Continue {
         /// The id that `plan new` printed
-        planning: String,
+        planning: PlanningId,
     },
     /// Cancel a planning, in whichever process it is
     Cancel {
         /// The id that `plan new` printed
-        planning: String,
+        planning: PlanningId,
     },
     /// Answer a question from a plan, and point at its steps
     Ask {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
         question: String,
         /// The version [default: the latest]
         #[arg(long, value_name = "N")]

@@ -6,12 +6,13 @@ use clap::Args;
 use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::questions::{Answers, Form, FormState, Question};
+use countersign_model::id::{FormId, PlanId};
 use serde_json::Value;
 
 #[derive(Args)]
 pub struct Answer {
     /// The id that `questions` printed
-    form: String,
+    form: FormId,
     /// An answer for each question; repeat the id to choose several options. One left out takes its suggestion
     #[arg(value_name = "ID=ANSWER", value_parser = key_and_value)]
     answers: Vec<(String, String)>,
@@ -20,7 +21,7 @@ pub struct Answer {
     decline: bool,
 }
 
-pub fn list(desk: &Desk, plan: Option<&str>) -> Result<Reply> {
+pub fn list(desk: &Desk, plan: Option<&PlanId>) -> Result<Reply> {
     let forms = plan.map_or_else(|| desk.questions().open_forms(), |plan| desk.questions().forms_of(plan))?;
     let text: String = forms.iter().map(describe).collect();
     Reply::new(&forms, if forms.is_empty() { "There are no questions." } else { text.trim_start() })

@@ -7,6 +7,7 @@ use crate::{passphrase, show};
 use countersign_core::api::{Desk, StartOptions};
 use countersign_core::runs::OwnedRun;
 use countersign_core::{Code, Result};
+use countersign_model::id::RunId;
 use countersign_model::run::{RunStatus, Stop};
 use countersign_model::signed::Answer;
 use serde_json::json;
@@ -21,7 +22,7 @@ pub fn start(desk: &Desk, job: Job, mode: Mode) -> Result<Reply> {
     drive(desk, desk.start(&job.plan, &options)?, mode, None)
 }
 
-pub fn resume(desk: &Desk, run: &str, mode: Mode) -> Result<Reply> {
+pub fn resume(desk: &Desk, run: &RunId, mode: Mode) -> Result<Reply> {
     drive(desk, desk.resume(run)?, mode, None)
 }
 
@@ -46,7 +47,7 @@ pub fn settle(desk: &Desk, asked: &Settle, mode: Mode) -> Result<Reply> {
 #[derive(clap::Args)]
 pub struct Supply {
     /// The run's id
-    run: String,
+    run: RunId,
     /// The step's id or number
     step: String,
     /// A value that the run asks for; repeat it for more
@@ -75,7 +76,7 @@ pub fn supply(desk: &Desk, asked: &Supply, json: bool) -> Result<Reply> {
     )
 }
 
-pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Result<Reply> {
+pub fn roll_back(desk: &Desk, run: &RunId, only_preview: bool, mode: Mode) -> Result<Reply> {
     let preview = desk.approvals().rollback_preview(run)?;
     let undo = preview.undo.iter().map(|call| format!("Step {}: {}", call.number, call.sentence));
     let text =
@@ -93,7 +94,7 @@ pub fn roll_back(desk: &Desk, run: &str, only_preview: bool, mode: Mode) -> Resu
     drive_to(desk, owned, mode, Some(RunStatus::RolledBack), Some(&preview.remains))
 }
 
-pub fn dismiss(desk: &Desk, run: &str) -> Result<Reply> {
+pub fn dismiss(desk: &Desk, run: &RunId) -> Result<Reply> {
     desk.runs().dismiss_failures(run)?;
     let status = desk.runs().get_in_brief(run)?.status;
     Reply::new(json!({"run": run, "status": status}), format!("Run {run} is out of the inbox."))
@@ -111,7 +112,7 @@ fn drive_to(
     wanted: Option<RunStatus>,
     foreseen: Option<&Vec<String>>,
 ) -> Result<Reply> {
-    let run = owned.id().to_string();
+    let run = owned.id().clone();
     let progress = Progress::new(mode, || desk.runs().get_in_brief(&run).ok());
     let status = owned.drive(|report| progress.report(&report)).map_err(|mut error| {
         error.hint = format!("{} Then go on with `countersign resume {run}`.", error.hint);
@@ -134,7 +135,7 @@ fn drive_to(
     Ok(if mode == Mode::Events { reply.always_json() } else { reply })
 }
 
-pub fn stop(desk: &Desk, run: &str, stop: Stop) -> Result<Reply> {
+pub fn stop(desk: &Desk, run: &RunId, stop: Stop) -> Result<Reply> {
     desk.runs().stop(run, stop)?;
     let status = await_stop(desk, run, Instant::now() + STOP_PATIENCE)?;
     let text = match status {
@@ -156,7 +157,7 @@ pub fn stop_everything(desk: &Desk) -> Result<Reply> {
     )
 }
 
-fn await_stop(desk: &Desk, run: &str, deadline: Instant) -> Result<RunStatus> {
+fn await_stop(desk: &Desk, run: &RunId, deadline: Instant) -> Result<RunStatus> {
     loop {
         let status = desk.runs().get_in_brief(run)?.status;
         if status != RunStatus::Running || Instant::now() >= deadline {

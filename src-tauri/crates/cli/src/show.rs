@@ -4,10 +4,11 @@ use crate::output::{FAILED, Reply, section, table, words};
 use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::runs::{RunView, StepStatus, StepView, WaitView};
+use countersign_model::id::RunId;
 use countersign_model::run::{RunStatus, WaitReason};
 use serde_json::json;
 
-pub fn run(desk: &Desk, run: &str) -> Result<Reply> {
+pub fn run(desk: &Desk, run: &RunId) -> Result<Reply> {
     let view = desk.runs().get_in_full(run)?;
 
     let text =

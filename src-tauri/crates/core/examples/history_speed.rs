@@ -6,6 +6,7 @@
 use countersign_core::api::{Choices, Desk, StartOptions};
 use countersign_core::features::history::RunQuery;
 use countersign_model::digest::sha256;
+use countersign_model::id::{ApprovalId, RunId};
 use countersign_model::run::RunStatus;
 use rusqlite::{Connection, Transaction, params};
 use serde_json::{Value, json};
@@ -113,8 +114,8 @@ impl Chain<'_> {
 }
 
 struct Original {
-    id: String,
-    approvals: Vec<String>,
+    id: RunId,
+    approvals: Vec<ApprovalId>,
     events: Vec<String>,
 }
 
@@ -128,7 +129,7 @@ impl Original {
         let (mut at, mut status, pace) = (started, "completed", 4_u64.pow((number(copy, "pace") % 7) as u32));
         for (position, body) in (0..).zip(&self.events) {
             let mut event: Value =
-                serde_json::from_str(&body.replace(&self.id, &id).replace(CUSTOMER, &customer))?;
+                serde_json::from_str(&body.replace(&*self.id, &id).replace(CUSTOMER, &customer))?;
             if position == 0 {
                 event["approval"] = json!(approval);
             }

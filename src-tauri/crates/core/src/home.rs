@@ -5,6 +5,7 @@ use crate::authority::connections;
 use crate::authority::gate::Bounds;
 use crate::record::{Db, Store, Tx};
 use crate::tools::{Tool, Toolbox};
+use countersign_model::id::{GoalId, PlanId, PlanningId, RunId};
 use countersign_model::plan::Args;
 use jiff::Timestamp;
 use std::any::Any;
@@ -26,15 +27,15 @@ pub struct Home {
 #[expect(clippy::type_complexity, reason = "these are signatures")]
 pub(crate) struct Hooks {
     /// The goal that a plan was made for.
-    pub goal_of_plan: fn(&Db, &str) -> Result<Option<String>>,
+    pub goal_of_plan: fn(&Db, &PlanId) -> Result<Option<GoalId>>,
     /// What a goal allows its planner, or else one run of one of its plans.
-    pub goal_bounds: fn(&Db, &str, Option<(&str, &str)>, &Toolbox) -> Result<Bounds>,
+    pub goal_bounds: fn(&Db, &GoalId, Option<(&PlanId, &RunId)>, &Toolbox) -> Result<Bounds>,
     /// Tells a goal of the planning that works for it.
-    pub goal_planning_began: fn(&Tx, &str, &str) -> Result<()>,
+    pub goal_planning_began: fn(&Tx, &GoalId, &PlanningId) -> Result<()>,
     /// Gives a goal the plan that was made for it.
-    pub goal_planned: fn(&Tx, &str, &str) -> Result<()>,
+    pub goal_planned: fn(&Tx, &GoalId, &PlanId) -> Result<()>,
     /// The job's last run and whether the next continues it, if a schedule has had that answer.
-    pub chosen_job: fn(&Db, &str, &Args, &str) -> Result<Option<(String, bool)>>,
+    pub chosen_job: fn(&Db, &PlanId, &Args, &str) -> Result<Option<(RunId, bool)>>,
     /// Erases what other computers have asked to be erased, and names the copies that it did not reach.
     pub follow_erasures: fn(&Home) -> Result<Vec<String>>,
     /// What in the data folder is not as it was written, as sentences.

@@ -9,6 +9,7 @@ pub mod digest;
 pub mod edit;
 pub mod format;
 pub mod goal;
+pub mod id;
 pub mod material;
 pub mod plan;
 pub mod policy;

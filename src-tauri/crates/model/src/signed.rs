@@ -1,5 +1,6 @@
 //! What people sign. Every type refuses fields that it does not know, so an older program denies.
 
+use crate::id::{ApprovalId, PlanId, RequestId, RunId};
 use crate::plan::{Args, Budget, Money};
 use crate::policy::{Identity, Stakes, TeamChange};
 use crate::risk::Risk;
@@ -34,7 +35,7 @@ pub enum Subject {
     Approval(Box<Approval>),
     /// A person's word on a step. `after` is how many events the run had, so it cannot be used again.
     Settlement {
-        run: String,
+        run: RunId,
         step: String,
         after: u32,
         answer: Answer,
@@ -42,7 +43,7 @@ pub enum Subject {
     },
     /// The result that a person gives for a step whose own was lost, by its digest, so that it can be erased.
     SuppliedResult {
-        run: String,
+        run: RunId,
         step: String,
         after: u32,
         digest: String,
@@ -80,10 +81,10 @@ pub enum Answer {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Approval {
-    pub id: String,
+    pub id: ApprovalId,
     /// The request that this answers. Several approvals can answer one.
-    pub request: Option<String>,
-    pub plan: String,
+    pub request: Option<RequestId>,
+    pub plan: PlanId,
     pub version: u32,
     /// The digest of the version's material parts.
     pub digest: String,
@@ -91,7 +92,7 @@ pub struct Approval {
     pub content: String,
     pub expires: Timestamp,
     /// Set when this answers what one run waits for. It then starts no run.
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     /// Absent when only grants are signed.
     pub terms: Option<Terms>,
     pub grants: Vec<Grant>,
@@ -118,7 +119,7 @@ pub struct Terms {
     pub sources: BTreeMap<String, String>,
     pub limits: Limits,
     /// The unfinished run that the approver was shown, and what they chose to do about it.
-    pub earlier: Option<(String, Carry)>,
+    pub earlier: Option<(RunId, Carry)>,
     /// Present when only a schedule may start the runs. `inputs` are then those of one such run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub standing: Option<StandingTerms>,
@@ -130,7 +131,7 @@ pub struct Terms {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(deny_unknown_fields)]
 pub struct Again {
-    pub run: String,
+    pub run: RunId,
     /// The id of the first step to do anew. Without one, only what failed or was not reached is done.
     pub from: Option<String>,
 }

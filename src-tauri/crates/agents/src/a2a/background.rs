@@ -2,6 +2,7 @@
 
 use countersign_core::api::AgentDesk;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::TaskId;
 use std::collections::HashMap;
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
@@ -77,12 +78,12 @@ impl Background {
     /// Starts `work` for each id that `open` lists, and again if it returns while the id is still listed.
     pub(super) fn tend<Work: Future<Output = Result<()>> + Send + 'static>(
         &self,
-        open: impl Fn() -> Result<Vec<String>> + Send + 'static,
-        work: impl Fn(String, Pulse) -> Work + Send + 'static,
+        open: impl Fn() -> Result<Vec<TaskId>> + Send + 'static,
+        work: impl Fn(TaskId, Pulse) -> Work + Send + 'static,
     ) {
         let mut pulse = self.pulse();
         self.spawn(async move {
-            let mut under_way: HashMap<String, JoinHandle<()>> = HashMap::new();
+            let mut under_way: HashMap<TaskId, JoinHandle<()>> = HashMap::new();
             loop {
                 under_way.retain(|_, handle| !handle.is_finished());
                 for task in block_in_place(&open).unwrap_or_default() {
@@ -90,7 +91,7 @@ impl Background {
                         let work = work(task.clone(), pulse.clone());
                         tokio::spawn(async move {
                             if let Err(error) = work.await {
-                                tracing::error!(task, code = error.code, "a task could not go on");
+                                tracing::error!(%task, code = error.code, "a task could not go on");
                                 sleep(AFTER_FAILURE).await;
                             }
                         })

@@ -8,6 +8,7 @@ use countersign_core::features::schedules::{Outcome, bad_timing, local_zone};
 use countersign_core::questions::{FormState, Question};
 use countersign_core::runs::OwnedRun;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::{FormId, PlanId, ScheduleId};
 use countersign_model::plan::Args;
 use countersign_model::run::RunStatus;
 use countersign_model::schedule::Timing;
@@ -100,7 +101,7 @@ impl Call<'_> {
         wait::until(limit, look, |seen| is_final(seen) || (self.is_cancelled)())
     }
 
-    fn settled_todo(&self, plan: &str, limit: Duration) -> Result<Todo> {
+    fn settled_todo(&self, plan: &PlanId, limit: Duration) -> Result<Todo> {
         self.wait(limit, || self.desk.todo(plan), |todo| todo.status != Some(RunStatus::Running))
     }
 }
@@ -119,16 +120,16 @@ fn propose_goal(call: &Call) -> Result<Value> {
 fn get_goal(call: &Call) -> Result<Value> {
     match call.or_default::<String>("goal")?.as_str() {
         "" => Ok(json!({ "goals": call.desk.goals()? })),
-        goal => Ok(json!(call.desk.goal(goal)?)),
+        goal => Ok(json!(call.desk.goal(&goal.into())?)),
     }
 }
 
 fn submit_plan(call: &Call) -> Result<Value> {
     let (markdown, note): (String, String) = (call.get("markdown")?, call.or_default("note")?);
-    let forms: Vec<String> = call.or_default("forms")?;
+    let forms: Vec<FormId> = call.or_default("forms")?;
     forms.iter().try_for_each(|form| call.desk.form(form).map(drop))?;
     let saved = match call.text_if_any("plan")? {
-        Some(plan) => call.desk.revise(&plan, call.get("based_on")?, &markdown, &note)?,
+        Some(plan) => call.desk.revise(&plan.into(), call.get("based_on")?, &markdown, &note)?,
         None => call.desk.submit(&markdown, &note)?,
     };
     forms.iter().try_for_each(|form| call.desk.keep_form(form, &saved.plan))?;
@@ -140,7 +141,7 @@ fn submit_plan(call: &Call) -> Result<Value> {
 }
 
 fn wait_for_decision(call: &Call) -> Result<Value> {
-    let plan: String = call.get("plan")?;
+    let plan: PlanId = call.get("plan")?;
     let verdict =
         call.wait(call.patience()?, || call.desk.verdict(&plan), |it| it.decision != Standing::Pending)?;
     let advice = match (verdict.decision, verdict.edited_plan.is_some()) {
@@ -162,12 +163,12 @@ fn wait_for_decision(call: &Call) -> Result<Value> {
 
 fn ask_questions(call: &Call) -> Result<Value> {
     let (title, questions): (String, Vec<Question>) = (call.get("title")?, call.get("questions")?);
-    let form = call.desk.ask(&title, questions, call.text_if_any("plan")?.as_deref())?;
+    let form = call.desk.ask(&title, questions, call.text_if_any("plan")?.map(PlanId::from).as_ref())?;
     Ok(with_advice(json!({ "form": form }), "Call wait_for_answers."))
 }
 
 fn wait_for_answers(call: &Call) -> Result<Value> {
-    let id: String = call.get("form")?;
+    let id: FormId = call.get("form")?;
     let form = call.wait(call.patience()?, || call.desk.form(&id), |form| form.state != FormState::Open)?;
     let advice = match form.state {
         FormState::Open => "Nobody has answered yet. Call wait_for_answers again.",
@@ -181,14 +182,14 @@ fn wait_for_answers(call: &Call) -> Result<Value> {
 }
 
 fn propose_schedule(call: &Call) -> Result<Value> {
-    let (plan, when): (String, String) = (call.get("plan")?, call.get("when")?);
+    let (plan, when): (PlanId, String) = (call.get("plan")?, call.get("when")?);
     let zone = call.text_if_any("zone")?.unwrap_or_else(local_zone);
     let schedule = call.desk.propose_schedule(&plan, Timing::read(&when, &zone).map_err(bad_timing)?)?;
     Ok(with_advice(json!({ "schedule": schedule }), "Call wait_for_schedule."))
 }
 
 fn wait_for_schedule(call: &Call) -> Result<Value> {
-    let id: String = call.get("schedule")?;
+    let id: ScheduleId = call.get("schedule")?;
     let outcome =
         call.wait(call.patience()?, || call.desk.schedule_outcome(&id), |it| *it != Outcome::Pending)?;
     Ok(json!(outcome))
@@ -230,7 +231,7 @@ fn read_data(call: &Call) -> Result<Value> {
 }
 
 fn get_todo(call: &Call) -> Result<Value> {
-    Ok(describe(call.settled_todo(&call.get::<String>("plan")?, call.patience()?)?))
+    Ok(describe(call.settled_todo(&call.get("plan")?, call.patience()?)?))
 }
 
 fn describe(todo: Todo) -> Value {
@@ -253,7 +254,7 @@ fn describe(todo: Todo) -> Value {
 
 impl Planning {
     fn start_run(&self, call: &Call) -> Result<Value> {
-        let (plan, patience): (String, _) = (call.get("plan")?, call.patience()?);
+        let (plan, patience): (PlanId, _) = (call.get("plan")?, call.patience()?);
         let typed =
             |(name, value): (String, Value)| (name, value.as_str().map_or(value.to_string(), String::from));
         let inputs: BTreeMap<_, _> = call.or_default::<Args>("inputs")?.into_iter().map(typed).collect();
@@ -261,14 +262,14 @@ impl Planning {
     }
 
     fn report_progress(&self, call: &Call) -> Result<Value> {
-        let (plan, evidence): (String, String) = (call.get("plan")?, call.get("evidence")?);
+        let (plan, evidence): (PlanId, String) = (call.get("plan")?, call.get("evidence")?);
         let step = call.get::<u32>("step").map(|number| number.to_string()).or_else(|_| call.get("step"))?;
         let patience = call.patience()?;
         Ok(describe(self.drive(call, &plan, Some(call.desk.report(&plan, &step, &evidence)?), patience)?))
     }
 
     /// The run has a thread of its own, so that it goes on after the call has returned.
-    fn drive(&self, call: &Call, plan: &str, run: Option<OwnedRun>, patience: Duration) -> Result<Todo> {
+    fn drive(&self, call: &Call, plan: &PlanId, run: Option<OwnedRun>, patience: Duration) -> Result<Todo> {
         let Some(run) = run else { return call.settled_todo(plan, patience) };
         // An error is logged, and leaves the run interrupted, which the to-do list then says.
         let driver = thread::spawn(move || drop(run.drive(drop)));

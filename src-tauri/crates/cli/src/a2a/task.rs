@@ -9,6 +9,7 @@ use countersign_core::api::Desk;
 use countersign_core::features::a2a::{self, Ask, Piece, Speaker, TaskState, TaskView};
 use countersign_core::features::schedules::bad_timing;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::TaskId;
 use countersign_model::schedule::Timing;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -32,12 +33,12 @@ pub enum TaskCommand {
     /// Show a task as it was last recorded
     Show {
         /// The task's id
-        task: String,
+        task: TaskId,
     },
     /// Go on following a task, as after you have approved its plan
     Follow {
         /// The task's id
-        task: String,
+        task: TaskId,
         /// Send a message again that was refused, or whose answer was lost
         #[arg(long)]
         retry: bool,
@@ -47,14 +48,14 @@ pub enum TaskCommand {
     /// Cancel a task, in any phase
     Cancel {
         /// The task's id
-        task: String,
+        task: TaskId,
     },
 }
 
 #[derive(Args)]
 pub struct Answer {
     /// The task's id
-    task: String,
+    task: TaskId,
     /// Words, or ID=ANSWER for each question, or the ids of the chosen items
     answers: Vec<String>,
     /// Accept the proposed schedule (signed)
@@ -98,16 +99,15 @@ pub fn dispatch(desk: &Desk, command: TaskCommand, json: bool) -> Result<Reply> 
 fn list(desk: &Desk) -> Result<Reply> {
     let tasks = desk.tasks().list(true)?;
     let peer = |is_served, peer| format!("{} {peer}", if is_served { "from" } else { "to" });
-    let rows = table(
-        tasks
-            .iter()
-            .map(|it| [it.task.clone(), words(it.state), peer(it.is_served, &it.peer), it.title.clone()]),
-    );
+    let rows =
+        table(tasks.iter().map(|it| {
+            [it.task.to_string(), words(it.state), peer(it.is_served, &it.peer), it.title.clone()]
+        }));
     let none = "There are no tasks. Give one with `countersign task give`.";
     Reply::new(&tasks, if rows.is_empty() { none.into() } else { rows.join("\n") })
 }
 
-fn answer(desk: &Desk, given: Answer) -> Result<String> {
+fn answer(desk: &Desk, given: Answer) -> Result<TaskId> {
     let view = desk.tasks().get(&given.task)?;
     let unfit = |message: String| {
         Error::bad_input(Code::BadAnswer, message, "See what is asked with `countersign task show`.")
@@ -136,7 +136,7 @@ fn answer(desk: &Desk, given: Answer) -> Result<String> {
 }
 
 /// Carries the task, or watches the process that does, until it ends or cannot go on by itself.
-fn follow(desk: &Desk, task: &str, is_quiet: bool) -> Result<TaskView> {
+fn follow(desk: &Desk, task: &TaskId, is_quiet: bool) -> Result<TaskView> {
     let first = desk.tasks().get(task)?;
     if first.summary.is_served || first.summary.state.has_ended() {
         return Ok(first);

@@ -14,7 +14,7 @@ pub fn goal(view: &GoalView) -> String {
     let mut text = format!("{}: {}\n{}\n", summary.goal, summary.title, standing(summary));
     if let Some(stop) = &summary.stop {
         text += &format!("\n{}\n", stop.why);
-        let places = [("plan show", &stop.plan), ("show", &stop.run)];
+        let places = [("plan show", stop.plan.as_deref()), ("show", stop.run.as_deref())];
         let commands =
             places.iter().filter_map(|(command, id)| Some(format!("countersign {command} {}", id.as_ref()?)));
         let then = format!("countersign goal run {}", summary.goal);
@@ -29,7 +29,7 @@ pub fn goal(view: &GoalView) -> String {
     text += &section("Checks", table(findings.map(|it| [words(it.holds), it.text.clone()])));
     let pieces = view.pieces.iter().map(|piece| {
         let status = piece.status.map_or("not run", |status| status.label());
-        [piece.plan.clone(), piece.run.clone().unwrap_or_default(), status.into()]
+        [piece.plan.to_string(), piece.run.as_deref().unwrap_or_default().into(), status.into()]
     });
     text += &section("Plans and runs", table(pieces));
     let of = |most: Option<String>| most.map(|most| format!(" of {most}")).unwrap_or_default();

@@ -9,6 +9,7 @@ use countersign_core::api::{Desk, host};
 use countersign_core::features::goals::StopReason;
 use countersign_core::{Code, Result};
 use countersign_model::goal::{Goal, GoalStatus};
+use countersign_model::id::GoalId;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -37,10 +38,10 @@ pub enum Action {
         file: PathBuf,
         /// The goal to change
         #[arg(long)]
-        goal: Option<String>,
+        goal: Option<GoalId>,
     },
     /// Print a goal as YAML
-    Export { goal: String },
+    Export { goal: GoalId },
     /// Store the worked example, and copy its data to the working folder
     Example {
         #[arg(default_value = "escalation-analysis")]
@@ -49,23 +50,23 @@ pub enum Action {
     /// List the goals, newest first
     List,
     /// Show where a goal stands
-    Show { goal: String },
+    Show { goal: GoalId },
     /// Print a goal's progress log
-    Log { goal: String },
+    Log { goal: GoalId },
     /// Start a goal or let it go on, and work until it stops
     Run {
-        goal: String,
+        goal: GoalId,
         /// Tell the planner what is missing, or what to do differently
         #[arg(long, default_value = "", hide_default_value = true)]
         note: String,
     },
     /// Pause a goal, after the step that is under way
-    Pause { goal: String },
+    Pause { goal: GoalId },
     /// End a goal for good
-    Cancel { goal: String },
+    Cancel { goal: GoalId },
     /// Sign that a goal is done
     Done {
-        goal: String,
+        goal: GoalId,
         /// How you know
         #[arg(long, default_value = "", hide_default_value = true)]
         note: String,
@@ -117,7 +118,7 @@ fn check(desk: &Desk, file: &Path) -> Result<Reply> {
     Ok(Reply::new(&coaching, text)?.exit(if coaching.problems.is_empty() { 0 } else { BAD_INPUT }))
 }
 
-fn import(desk: &Desk, file: &Path, existing: Option<String>) -> Result<String> {
+fn import(desk: &Desk, file: &Path, existing: Option<GoalId>) -> Result<GoalId> {
     let (goal, status) = desk.goals().read(&plan::read(file)?.1)?;
     if let Some(id) = existing {
         match desk.goals().edit(None, &id, &goal, None) {
@@ -137,12 +138,12 @@ fn import(desk: &Desk, file: &Path, existing: Option<String>) -> Result<String> 
 
 fn list(desk: &Desk) -> Result<Reply> {
     let goals = desk.goals().list()?;
-    let rows = table(goals.iter().map(|it| [it.goal.clone(), describe::standing(it), it.title.clone()]));
+    let rows = table(goals.iter().map(|it| [it.goal.to_string(), describe::standing(it), it.title.clone()]));
     let none = "There are no goals. Try `countersign goal example`.";
     Reply::new(&goals, if goals.is_empty() { none.into() } else { rows.join("\n") })
 }
 
-fn run(desk: &Desk, goal: &str, note: &str) -> Result<Reply> {
+fn run(desk: &Desk, goal: &GoalId, note: &str) -> Result<Reply> {
     let (owned, before) = (desk.goals().take(goal)?, desk.goals().get(goal)?.summary);
     // One that waits for an answer goes on by itself once it has one.
     let is_waiting = before.stop.is_some_and(|stop| stop.waits_for.is_some()) && note.is_empty();

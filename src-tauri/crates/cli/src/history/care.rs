@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use countersign_core::Result;
 use countersign_core::api::{Desk, host};
 use countersign_core::features::maintenance::{self, Backup, CareSettings};
+use countersign_model::id::RunId;
 use std::path::{Path, PathBuf};
 
 #[derive(Subcommand)]
@@ -25,7 +26,7 @@ pub enum BackupCommand {
 pub struct Erase {
     /// The runs' ids; runs that are linked to them are erased too
     #[arg(required = true, value_name = "RUN")]
-    runs: Vec<String>,
+    runs: Vec<RunId>,
     /// Why, for the record; it stays, so leave personal data out of it
     #[arg(long, default_value = "", hide_default_value = true)]
     reason: String,

@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 use countersign_core::api::Desk;
 use countersign_core::features::history::{RunQuery, StepRef};
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::{GoalId, PlanId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
@@ -22,13 +23,13 @@ pub struct Filters {
     search: Option<String>,
     /// Only this plan's runs
     #[arg(long)]
-    plan: Option<String>,
+    plan: Option<PlanId>,
     /// Only this version's
     #[arg(long, value_name = "N")]
     version: Option<u32>,
     /// Only those that serve this goal
     #[arg(long)]
-    goal: Option<String>,
+    goal: Option<GoalId>,
     /// Any of running, waiting, paused, interrupted, completed, finished_with_failures, failed, rolled_back,
     /// partly_rolled_back, cancelled
     #[arg(long, value_name = "STATUS,…", value_delimiter = ',', value_parser = named::<RunStatus>)]

@@ -26,7 +26,7 @@ pub fn runs(desk: &Desk, Listing { limit, format, output, filters }: Listing) ->
     list(&runs, format, output.as_deref(), none, |it| {
         let (started, title) =
             (format!("{:.0}", it.started_at), format!("{}, version {}", it.title, it.version));
-        [it.run.clone(), it.status.label().into(), started, title, it.excerpt.clone().unwrap_or_default()]
+        [it.run.to_string(), it.status.label().into(), started, title, it.excerpt.clone().unwrap_or_default()]
     })
 }
 
@@ -35,7 +35,7 @@ pub fn exceptions(desk: &Desk, Exceptions { kind, listing }: Exceptions) -> Resu
     let found =
         desk.history().exceptions(&filters.query(desk)?, &kind, None, limit.unwrap_or(u32::MAX))?.rows;
     list(&found, format, output.as_deref(), "There are no exceptions.", |it| {
-        let place = it.run.clone().or(it.plan.clone()).unwrap_or_default();
+        let place = it.run.as_deref().or(it.plan.as_deref()).unwrap_or_default().to_owned();
         let step = it.step.as_ref().map(|step| format!("{step}: ")).unwrap_or_default();
         let text = format!("{step}{} {}", it.message, it.answer.as_deref().unwrap_or(""));
         [format!("{:.0}", it.at), words(it.kind), place, text.replace('\n', " ")]
@@ -101,7 +101,7 @@ pub fn charts(desk: &Desk, filters: Filters) -> Result<Reply> {
         [it.label.clone(), some.join(", ")]
     });
     let failing =
-        charts.failing_steps.iter().map(|it| [it.runs.to_string(), it.title.clone(), it.plan.clone()]);
+        charts.failing_steps.iter().map(|it| [it.runs.to_string(), it.title.clone(), it.plan.to_string()]);
     let text = [
         format!("Runs: {}\nTotal cost: {}\n", charts.runs, charts.total_cost),
         section("Outcomes", table(outcomes)),

@@ -10,6 +10,7 @@ use crate::output::{Reply, table};
 use clap::Subcommand;
 use countersign_core::Result;
 use countersign_core::api::Desk;
+use countersign_model::id::RunId;
 use filters::{Filters, Listing};
 use serde_json::json;
 
@@ -41,19 +42,19 @@ pub enum Inquiry {
     /// Show a run's tries and waits in order
     Timeline {
         /// The run's id
-        run: String,
+        run: RunId,
     },
     /// Show what was approved beside what was executed
     Approved {
         /// The run's id
-        run: String,
+        run: RunId,
     },
     /// Show where two runs differ
     Compare {
         /// One run's id
-        first: String,
+        first: RunId,
         /// The other's
-        second: String,
+        second: RunId,
     },
     /// List the saved views
     Views,

@@ -5,12 +5,13 @@ use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::features::history::{ComparedRun, RunDifference};
 use countersign_core::runs::StepStatus;
+use countersign_model::id::RunId;
 use countersign_model::plan::Span;
 use serde_json::Value;
 
 const LONGEST_VALUE: usize = 80;
 
-pub fn timeline(desk: &Desk, run: &str) -> Result<Reply> {
+pub fn timeline(desk: &Desk, run: &RunId) -> Result<Reply> {
     let timeline = desk.history().timeline(run)?;
     let rows = timeline.moments.iter().map(|it| {
         let took = if it.took.millis() > 0 { it.took.to_string() } else { String::new() };
@@ -20,7 +21,7 @@ pub fn timeline(desk: &Desk, run: &str) -> Result<Reply> {
     Reply::new(&timeline, table(rows).join("\n"))
 }
 
-pub fn ledger(desk: &Desk, run: &str) -> Result<Reply> {
+pub fn ledger(desk: &Desk, run: &RunId) -> Result<Reply> {
     let ledger = desk.history().ledger(run)?;
     let steps = ledger.entries.iter().map(|entry| {
         let approved = format!("Approved: {}", entry.approved.as_deref().unwrap_or("left out"));
@@ -43,11 +44,11 @@ pub fn ledger(desk: &Desk, run: &str) -> Result<Reply> {
     Reply::new(&ledger, format!("{verdict}\n{}", steps.collect::<String>()))
 }
 
-pub fn compare(desk: &Desk, first: &str, second: &str) -> Result<Reply> {
+pub fn compare(desk: &Desk, first: &RunId, second: &RunId) -> Result<Reply> {
     let comparison = desk.history().compare_runs(first, second)?;
     let facts = |it: &ComparedRun| {
         let (title, status) = (format!("{}, version {}", it.title, it.version), it.status.label().into());
-        [it.run.clone(), title, status, it.used.time.to_string(), format!("cost {}", it.used.cost)]
+        [it.run.to_string(), title, status, it.used.time.to_string(), format!("cost {}", it.used.cost)]
     };
     let status = |side: Option<(StepStatus, Span)>| side.map_or("not in the plan".into(), |it| words(it.0));
     let steps = comparison.steps.iter().filter(|step| !step.same).map(|step| {

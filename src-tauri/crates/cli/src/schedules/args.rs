@@ -2,6 +2,7 @@
 
 use crate::args::{Inputs, LimitArgs, key_and_value};
 use clap::{Args, Subcommand, ValueEnum};
+use countersign_model::id::{PlanId, ScheduleId};
 use countersign_model::plan::{Money, Span};
 
 #[derive(Subcommand)]
@@ -24,14 +25,14 @@ pub enum ScheduleCommand {
     /// Show a schedule, its next five times, and what became of earlier ones
     Show {
         /// The schedule's id
-        schedule: String,
+        schedule: ScheduleId,
     },
     /// Show the next five times of a schedule, without adding it
     Times(When),
     /// Schedule a plan; sign it afterwards, unless it asks each time
     Add {
         /// The plan's id
-        plan: String,
+        plan: PlanId,
         #[command(flatten)]
         when: When,
         #[command(flatten)]
@@ -41,7 +42,7 @@ pub enum ScheduleCommand {
     #[command(visible_alias = "accept")]
     Change {
         /// The schedule's id
-        schedule: String,
+        schedule: ScheduleId,
         #[command(flatten)]
         when: When,
         #[command(flatten)]
@@ -60,7 +61,7 @@ pub enum ScheduleCommand {
     /// Say whether a missed time is to be run now, or whether the next run is an earlier one's job
     Answer {
         /// The schedule's id
-        schedule: String,
+        schedule: ScheduleId,
         /// Your answer
         #[arg(long = "as", value_enum)]
         answer: Answer,
@@ -68,18 +69,18 @@ pub enum ScheduleCommand {
     /// Start no runs until it is resumed
     Pause {
         /// The schedule's id
-        schedule: String,
+        schedule: ScheduleId,
     },
     /// Go on from the next time
     Resume {
         /// The schedule's id
-        schedule: String,
+        schedule: ScheduleId,
     },
     /// End a schedule and withdraw its approval, or decline one that an agent proposes
     #[command(visible_alias = "decline")]
     Remove {
         /// The schedule's id
-        schedule: String,
+        schedule: ScheduleId,
     },
 }
 
@@ -120,7 +121,7 @@ pub struct Rules {
 #[derive(Args)]
 pub struct Sign {
     /// The schedule's id
-    pub schedule: String,
+    pub schedule: ScheduleId,
     /// The exact version of its plan that you have read
     #[arg(long, value_name = "N")]
     pub version: u32,

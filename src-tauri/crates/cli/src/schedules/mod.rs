@@ -16,6 +16,7 @@ use countersign_core::features::remote_approval::Sending;
 use countersign_core::features::schedules::{Allowance, bad_timing, local_zone};
 use countersign_core::runs::OwnedRun;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::{PlanId, ScheduleId};
 use countersign_model::plan::Budget;
 use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, Timing};
 use countersign_model::signed::Carry;
@@ -69,7 +70,7 @@ fn schedule(desk: &Desk, command: ScheduleCommand, json: bool) -> Result<Reply> 
     show::one(&desk.schedules().get(&id)?)
 }
 
-fn reply_to(desk: &Desk, schedule: &str, answer: Answer, json: bool) -> Result<Option<OwnedRun>> {
+fn reply_to(desk: &Desk, schedule: &ScheduleId, answer: Answer, json: bool) -> Result<Option<OwnedRun>> {
     if matches!(answer, Answer::Run | Answer::Skip) {
         return desk.schedules().answer(schedule, answer == Answer::Run);
     }
@@ -100,7 +101,7 @@ fn timing(When { when, zone }: When, before: Option<&Timing>) -> Result<Timing> 
     }
 }
 
-fn check_numbers(desk: &Desk, plan: &str, rules: &Rules) -> Result<()> {
+fn check_numbers(desk: &Desk, plan: &PlanId, rules: &Rules) -> Result<()> {
     let mut typed = Vec::from_iter(rules.inputs.typed()?);
     for (name, range) in &rules.range {
         typed.extend(range.split("..").map(|end| (name.clone(), end.to_owned())));
@@ -152,7 +153,7 @@ fn with_rules(mut recurrence: Recurrence, rules: Rules) -> Result<Recurrence> {
 }
 
 /// Shows what is to be signed, and gives the schedule, its allowance, and the token of what was shown.
-fn review(desk: &Desk, asked: Sign, json: bool) -> Result<(String, Allowance, String)> {
+fn review(desk: &Desk, asked: Sign, json: bool) -> Result<(ScheduleId, Allowance, String)> {
     let Sign { schedule, version, until, runs, max_steps, max_cost, max_time, note, limits } = asked;
     let shown = desk.schedules().request(&schedule)?;
     if shown.request.version.number != version {

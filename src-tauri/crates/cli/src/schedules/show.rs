@@ -5,11 +5,12 @@ use countersign_core::Result;
 use countersign_core::features::schedules::{
     Attention, AttentionKind, Fate, JobQuestion, ScheduleState, ScheduleView, TimingPreview,
 };
+use countersign_model::id::ScheduleId;
 
 pub fn list(views: &[ScheduleView]) -> Result<Reply> {
     let rows = views.iter().map(|view| {
         let news = view.attention.as_ref().map(|it| it.message.clone()).unwrap_or_default();
-        [view.schedule.clone(), view.plan.clone(), words(view.state), view.words.clone(), news]
+        [view.schedule.to_string(), view.plan.to_string(), words(view.state), view.words.clone(), news]
     });
     let none = "There are no schedules. Add one with `countersign schedule add`.";
     Reply::new(views, if views.is_empty() { none.into() } else { table(rows).join("\n") })
@@ -61,7 +62,7 @@ pub fn one(view: &ScheduleView) -> Result<Reply> {
     Reply::new(view, text)
 }
 
-pub fn next_command(schedule: &str, attention: &Attention) -> String {
+pub fn next_command(schedule: &ScheduleId, attention: &Attention) -> String {
     let next = match (attention.kind, &attention.run) {
         (AttentionKind::WhichJob, _) => format!("schedule answer {schedule} --as continue|new-job"),
         (_, Some(run)) => format!("show {run}"),

@@ -7,6 +7,7 @@ use countersign_core::features::remote_approval::Mailbox;
 use countersign_core::features::schedules::Worker;
 use countersign_core::runs::OwnedRun;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::run::RunStatus;
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -23,8 +24,8 @@ const REST: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 struct Crew {
-    under_way: HashMap<String, JoinHandle<Result<RunStatus>>>,
-    broke_off: HashMap<String, Instant>,
+    under_way: HashMap<RunId, JoinHandle<Result<RunStatus>>>,
+    broke_off: HashMap<RunId, Instant>,
     goals: Vec<JoinHandle<()>>,
     driven: u64,
     post: Post,
@@ -83,7 +84,7 @@ impl Crew {
         // First, so that nothing starts on a signature whose withdrawal has arrived.
         self.post.look(desk);
         self.goals.extend(desk.goals().carry_goals_on());
-        let is_wanted = |run: &str| !self.broke_off.contains_key(run) && !self.under_way.contains_key(run);
+        let is_wanted = |run: &RunId| !self.broke_off.contains_key(run) && !self.under_way.contains_key(run);
         let stranded = worker.stranded_runs(is_wanted)?;
         self.drive(stranded);
         self.drive(worker.due_runs()?);

@@ -14,6 +14,7 @@ use countersign_core::features::remote_approval::{
 };
 use countersign_core::{Code, Error, Result};
 use countersign_model::changes::Place;
+use countersign_model::id::RequestId;
 use countersign_model::plan::Span;
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -53,7 +54,7 @@ enum Answer {
 #[derive(Args)]
 pub struct Decide {
     /// The request's id, as `open` printed it
-    request: String,
+    request: RequestId,
     /// Your answer
     #[arg(long = "as", value_enum)]
     answer: Answer,
@@ -99,7 +100,7 @@ pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: 
     Reply::new(posted, text)
 }
 
-pub fn unsend(desk: &Desk, request: &str) -> Result<Reply> {
+pub fn unsend(desk: &Desk, request: &RequestId) -> Result<Reply> {
     desk.remote_approval().cancel_request(request)?;
     Reply::new(json!({"request": request, "state": "closed"}), "The request is cancelled.")
 }
@@ -132,7 +133,7 @@ fn describe(review: &RemoteReview) -> String {
     text + &section("You cannot approve", signing.obstacle.iter().map(|it| &it.message))
 }
 
-fn review_reply(desk: &Desk, request: &str, mut json: serde_json::Value) -> Result<Reply> {
+fn review_reply(desk: &Desk, request: &RequestId, mut json: serde_json::Value) -> Result<Reply> {
     let review = desk.remote_approval().review(request)?;
     json["review"] = json!(review);
     Reply::new(
@@ -141,7 +142,7 @@ fn review_reply(desk: &Desk, request: &str, mut json: serde_json::Value) -> Resu
     )
 }
 
-pub fn review(desk: &Desk, request: &str) -> Result<Reply> {
+pub fn review(desk: &Desk, request: &RequestId) -> Result<Reply> {
     review_reply(desk, request, json!({ "request": request }))
 }
 
@@ -241,7 +242,7 @@ pub fn approvals(desk: &Desk) -> Result<Reply> {
         let (title, it) = (it.title.clone(), &it.approval);
         let standing = it.policy.shortfall().unwrap_or(format!("runs left: {}", it.runs_left));
         [
-            it.approval.clone(),
+            it.approval.to_string(),
             title,
             it.by.clone(),
             format!("until {}", it.expires_at.strftime(WHEN)),
@@ -249,14 +250,19 @@ pub fn approvals(desk: &Desk) -> Result<Reply> {
         ]
     });
     let open = sent.iter().filter(|it| it.state == SentState::Open);
-    let open = open
-        .map(|it| [it.request.clone(), it.title.clone(), it.policy.shortfall().unwrap_or(words(it.state))]);
+    let open = open.map(|it| {
+        [it.request.to_string(), it.title.clone(), it.policy.shortfall().unwrap_or(words(it.state))]
+    });
     let waiting = received
         .iter()
         .filter(|it| it.waits)
-        .map(|it| [it.request.clone(), it.title.clone(), format!("from {}", it.from)]);
+        .map(|it| [it.request.to_string(), it.title.clone(), format!("from {}", it.from)]);
     let given = received.iter().filter_map(|it| {
-        Some([it.request.clone(), it.title.clone(), format!("until {}", it.approved_until?.strftime(WHEN))])
+        Some([
+            it.request.to_string(),
+            it.title.clone(),
+            format!("until {}", it.approved_until?.strftime(WHEN)),
+        ])
     });
     let text = section("Signed", table(held))
         + &section("Sent, and waiting for others", table(open))

@@ -7,6 +7,7 @@ use clap::Args;
 use countersign_core::api::Desk;
 use countersign_core::features::evidence::{PackScope, verify_pack};
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::RunId;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 pub struct Evidence {
     /// The run's id
     #[arg(required_unless_present_any = ["since", "until"], conflicts_with_all = ["since", "until"])]
-    run: Option<String>,
+    run: Option<RunId>,
     /// The period's first day, such as 2026-11-01
     #[arg(long, value_name = "DATE")]
     since: Option<String>,

@@ -10,6 +10,7 @@ use crate::open_desk;
 use crate::output::Reply;
 use clap::Subcommand;
 use countersign_core::Result;
+use countersign_model::id::RequestId;
 use std::path::PathBuf;
 
 #[derive(Subcommand)]
@@ -30,7 +31,7 @@ pub enum TeamCommand {
     /// Cancel a request that you sent
     Unsend {
         /// The id that `send` printed
-        request: String,
+        request: RequestId,
     },
     /// Check a .countersign file, take it in and show it; this signs nothing
     Open {
@@ -40,7 +41,7 @@ pub enum TeamCommand {
     /// Show a request that has arrived
     Review {
         /// Its id, as `approvals` lists it
-        request: String,
+        request: RequestId,
     },
     /// Answer a request that has arrived (signed)
     Decide(distance::Decide),

@@ -12,6 +12,7 @@ use countersign_core::api::{Choices, Desk, StartOptions};
 use countersign_core::features::examples::Practice;
 use countersign_core::runs::{PacketQuery, PacketStatus};
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::signed::Carry;
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -23,7 +24,7 @@ pub enum WorkflowCommand {
     /// Show the batch that a run waits to have approved
     Batch {
         /// The run's id
-        run: String,
+        run: RunId,
         /// Only the items that hold these words
         #[arg(long, default_value = "", hide_default_value = true, value_name = "WORDS")]
         search: String,
@@ -31,7 +32,7 @@ pub enum WorkflowCommand {
     /// Report on a run's repeated steps: results, conflicts, failures, gaps and evidence
     Report {
         /// The run's id
-        run: String,
+        run: RunId,
     },
     /// List the items of a repeated step, or show one
     Packets(Packets),
@@ -50,7 +51,7 @@ pub enum WorkflowCommand {
     /// Step through a past run from its record, with no effects
     Replay {
         /// The run's id
-        run: String,
+        run: RunId,
         /// Show the run as it stood after this moment
         #[arg(long, value_name = "N")]
         at: Option<u32>,
@@ -62,7 +63,7 @@ pub enum WorkflowCommand {
 #[derive(Args)]
 pub struct Packets {
     /// The run's id
-    run: String,
+    run: RunId,
     /// The step's id or number
     step: String,
     /// Show the steps of this item, by its number
@@ -89,7 +90,7 @@ enum Status {
 #[derive(Args)]
 pub struct Ended {
     /// The id of the run that has ended
-    run: String,
+    run: RunId,
     /// Read the lists and other data afresh; items that succeeded are still not done again
     #[arg(long)]
     read_again: bool,

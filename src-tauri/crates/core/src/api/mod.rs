@@ -19,6 +19,7 @@ use crate::home::Home;
 use crate::record::{Clock, Store};
 use crate::tools::Tool;
 use crate::{Code, Error, Result, runs};
+use countersign_model::id::PlanId;
 use countersign_model::signed::Answer;
 use std::env;
 use std::path::Path;
@@ -76,7 +77,7 @@ impl Desk {
     }
 
     /// Plans the goal with the usual planner, asks no questions, and gives the new plan's id.
-    pub fn create_plan(&self, goal: &str, constraints: &str) -> Result<String> {
+    pub fn create_plan(&self, goal: &str, constraints: &str) -> Result<PlanId> {
         let mut request = PlanRequest::new(goal, constraints);
         request.options.may_ask = false;
         match self.start_planning(&request)?.drive(|_| {})? {
@@ -96,7 +97,7 @@ impl Desk {
 
     /// Stores a file as a new plan, or as the next version of `plan`.
     pub fn import_plan(&self, plan: Option<&str>, file_name: &str, bytes: &[u8]) -> Result<Saved> {
-        self.intake().import_plan(plan, file_name, bytes)
+        self.intake().import_plan(plan.map(PlanId::from).as_ref(), file_name, bytes)
     }
 
     /// The plans whose latest version holds every word of `search`, last changed first.
@@ -106,7 +107,7 @@ impl Desk {
 
     /// The version with that number, or the latest.
     pub fn plan(&self, plan: &str, version: Option<u32>) -> Result<PlanView> {
-        self.library().get(plan, version)
+        self.library().get(&plan.into(), version)
     }
 
     /// Signs one exact version. With `seen`, nothing is signed if what was shown has changed since.
@@ -118,7 +119,7 @@ impl Desk {
         choices: &Choices,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
-        self.approvals().approve(signer, plan, version, choices, seen)
+        self.approvals().approve(signer, &plan.into(), version, choices, seen)
     }
 
     /// Runs the plan's latest version until it ends or needs a person. Without a valid approval it is refused.
@@ -128,12 +129,12 @@ impl Desk {
 
     /// Starts a run and spends one run of its approval. Nothing happens until the result is driven.
     pub fn start(&self, plan: &str, options: &StartOptions) -> Result<OwnedRun> {
-        self.runs().start(plan, options)
+        self.runs().start(&plan.into(), options)
     }
 
     /// Takes over a run that nobody owns. Driving one that has ended does nothing.
     pub fn resume(&self, run: &str) -> Result<OwnedRun> {
-        self.runs().resume(run)
+        self.runs().resume(&run.into())
     }
 
     /// Answers a step that waits for a person. Drive the result to go on.
@@ -145,11 +146,11 @@ impl Desk {
         answer: Answer,
         note: &str,
     ) -> Result<OwnedRun> {
-        self.runs().settle(signer, run, step, answer, note)
+        self.runs().settle(signer, &run.into(), step, answer, note)
     }
 
     pub fn run(&self, run: &str) -> Result<RunView> {
-        self.runs().get(run)
+        self.runs().get(&run.into())
     }
 
     /// Checks the chain, every signature, and every table against the record.

@@ -3,6 +3,7 @@
 use super::people::{Roster, Signer};
 use crate::record::{Db, Tx, events};
 use crate::{Error, Result};
+use countersign_model::id::PlanId;
 use countersign_model::signed::{Signed, Subject};
 use serde::{Serialize, de::DeserializeOwned};
 use std::path::PathBuf;
@@ -37,15 +38,15 @@ fn value_of<T: DeserializeOwned>(conn: &Db, key: &str, change: &Signed) -> Resul
 
 /// The values of all keys that start with `prefix`, by key.
 pub(crate) fn all<T: DeserializeOwned>(conn: &Db, prefix: &str) -> Result<Vec<T>> {
-    let names = events::streams_under(conn, &format!("{PREFIX}{prefix}"))?;
+    let names: Vec<String> = events::streams_under(conn, &format!("{PREFIX}{prefix}"))?;
     names.iter().filter_map(|name| get(conn, &format!("{prefix}{name}")).transpose()).collect()
 }
 
-pub(crate) fn plan_folder_key(plan: &str) -> String {
+pub(crate) fn plan_folder_key(plan: &PlanId) -> String {
     format!("{FOLDER}/{plan}")
 }
 
 /// The plan's own working folder, or else everyone's.
-pub(crate) fn folder_of(conn: &Db, plan: &str) -> Result<Option<PathBuf>> {
+pub(crate) fn folder_of(conn: &Db, plan: &PlanId) -> Result<Option<PathBuf>> {
     get(conn, &plan_folder_key(plan))?.map_or_else(|| get(conn, FOLDER), |own| Ok(Some(own)))
 }

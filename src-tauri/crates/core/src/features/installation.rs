@@ -7,6 +7,7 @@ use crate::home::handle;
 use crate::plans::PlanHistory;
 use crate::record::changes::{self, Cursor, Topic};
 use crate::{Code, Error, Result};
+use countersign_model::id::PlanId;
 use serde::Serialize;
 use specta::Type;
 use std::path::{Path, PathBuf};
@@ -78,7 +79,7 @@ impl Installation {
     }
 
     /// Gives a plan a working folder of its own, or takes it away.
-    pub fn set_plan_folder(&self, signer: &Signer, plan: &str, folder: Option<&Path>) -> Result<()> {
+    pub fn set_plan_folder(&self, signer: &Signer, plan: &PlanId, folder: Option<&Path>) -> Result<()> {
         self.store.write(|tx| {
             PlanHistory::load(tx, plan)?;
             let folder = folder.map(|folder| self.usable_folder(folder)).transpose()?;

@@ -8,6 +8,7 @@ use crate::plans::{self, Decision, PlanEvent, PlanHistory, VersionInfo};
 use crate::record::{self, events};
 use crate::runs::executor::start::bad_inputs;
 use countersign_model::assess::{Assessment, assess};
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
 use countersign_model::risk::Risk;
@@ -27,7 +28,7 @@ handle! {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct PlanSummary {
-    pub plan: String,
+    pub plan: PlanId,
     pub title: String,
     pub version: u32,
     pub risk: Risk,
@@ -40,7 +41,7 @@ pub struct PlanSummary {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct PlanView {
-    pub plan: String,
+    pub plan: PlanId,
     pub version: VersionInfo,
     pub content: Plan,
     pub assessment: Assessment,
@@ -96,7 +97,7 @@ impl Library {
     }
 
     /// The version with that number, or the latest.
-    pub fn get(&self, plan: &str, version: Option<u32>) -> Result<PlanView> {
+    pub fn get(&self, plan: &PlanId, version: Option<u32>) -> Result<PlanView> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             let version = history.version(version)?.clone();
@@ -120,7 +121,7 @@ impl Library {
     /// Refuses a number among the inputs that a person typed, if it can be read in two ways.
     pub fn check_typed_inputs<'a>(
         &self,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         typed: impl IntoIterator<Item = (&'a String, &'a String)>,
     ) -> Result<()> {
@@ -136,7 +137,7 @@ impl Library {
     }
 
     /// An archived plan leaves the lists, starts no run and cannot be edited. Nothing is deleted.
-    pub fn set_archived(&self, plan: &str, archived: bool) -> Result<()> {
+    pub fn set_archived(&self, plan: &PlanId, archived: bool) -> Result<()> {
         self.store.write(|tx| {
             if PlanHistory::load(tx, plan)?.archived != archived {
                 let by = people::author(tx)?;

@@ -9,9 +9,11 @@ use crate::plans::{self, PlanEvent, PlanHistory};
 use crate::record::{Db, artifacts, events, word};
 use crate::runs::{self, RunLog};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::Stored;
 use countersign_model::signed::Signed;
 use rusqlite::params;
+use rusqlite::types::FromSql;
 use serde::Serialize;
 use specta::Type;
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,7 +52,9 @@ pub(crate) fn verify(home: &Home) -> Result<Verification> {
             .iter()
             .for_each(|id| check(goals::verify(conn, id)));
         names(conn, "SELECT id FROM tasks", a2a::PREFIX)?.iter().for_each(|id| check(a2a::verify(conn, id)));
-        events::streams_under(conn, settings::PREFIX)?.iter().for_each(|key| check(setting(conn, key)));
+        events::streams_under::<String>(conn, settings::PREFIX)?
+            .iter()
+            .for_each(|key| check(setting(conn, key)));
         for hash in
             conn.prepare("SELECT hash FROM artifacts")?.query_map([], |row| row.get::<_, String>(0))?
         {
@@ -64,7 +68,7 @@ pub(crate) fn verify(home: &Home) -> Result<Verification> {
     })
 }
 
-fn verify_run(home: &Home, conn: &Db, id: &str) -> Result<()> {
+fn verify_run(home: &Home, conn: &Db, id: &RunId) -> Result<()> {
     let altered = || Error::altered(format!("The run {id}"));
     let log =
         RunLog::load(conn, id).map_err(|error| if error.is(Code::UnknownRun) { altered() } else { error })?;
@@ -102,8 +106,8 @@ fn verify_run(home: &Home, conn: &Db, id: &str) -> Result<()> {
 }
 
 /// The ids that a table or the record knows, so that a row missing from either is noticed.
-fn names(conn: &Db, query: &str, prefix: &str) -> Result<BTreeSet<String>> {
-    let mut names: BTreeSet<String> =
+fn names<Id: FromSql + Ord>(conn: &Db, query: &str, prefix: &str) -> Result<BTreeSet<Id>> {
+    let mut names: BTreeSet<Id> =
         conn.prepare(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
     names.extend(events::streams_under(conn, prefix)?);
     Ok(names)
@@ -118,7 +122,7 @@ fn database(conn: &Db) -> Result<()> {
     }
 }
 
-fn plan(conn: &Db, id: &str) -> Result<()> {
+fn plan(conn: &Db, id: &PlanId) -> Result<()> {
     let altered = || Error::altered(format!("The plan “{id}”"));
     let history = PlanHistory::load(conn, id)
         .map_err(|error| if error.is(Code::UnknownPlan) { altered() } else { error })?;

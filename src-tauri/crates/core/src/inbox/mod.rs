@@ -11,6 +11,7 @@ use crate::home::handle;
 use crate::plans::requests;
 use crate::record::{self, ownership};
 use crate::runs::{self, RunView, Runs};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::risk::Risk;
 use countersign_model::run::{RunStatus, WaitReason};
 use jiff::{Timestamp, civil, tz::TimeZone};
@@ -26,10 +27,10 @@ handle! {
 #[non_exhaustive]
 pub struct InboxItem {
     pub kind: InboxKind,
-    pub plan: String,
+    pub plan: PlanId,
     pub version: u32,
     pub title: String,
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     /// The first thing that the run waits for.
     pub reason: Option<WaitReason>,
     pub message: String,
@@ -98,12 +99,12 @@ impl Inbox {
     }
 
     /// An owner holds its lock for a moment after it has recorded that it waits.
-    fn is_idle(&self, run: &str) -> bool {
+    fn is_idle(&self, run: &RunId) -> bool {
         let running = self.store.read(|conn| runs::with_status(conn, RunStatus::Running));
         !running.is_ok_and(|running| running.iter().any(|it| it == run))
     }
 
-    fn damaged(&self, run: String, message: String) -> Result<InboxItem> {
+    fn damaged(&self, run: RunId, message: String) -> Result<InboxItem> {
         let query = "SELECT plan, version, title, started_at FROM runs WHERE id = ?1";
         let (plan, version, title, at) =
             self.store.read(|conn| Ok(conn.query_row(query, [&run], |row| row.try_into())?))?;

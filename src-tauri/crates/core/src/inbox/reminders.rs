@@ -4,6 +4,7 @@ use super::Inbox;
 use crate::Result;
 use crate::features::remote_approval::{RemoteApproval, SentState};
 use crate::plans::{PlanHistory, requests};
+use countersign_model::id::RequestId;
 use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
@@ -13,7 +14,7 @@ const DAY_MS: i64 = 86_400_000;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Reminder {
-    pub request: String,
+    pub request: RequestId,
     pub title: String,
     #[specta(type = String)]
     pub lapses_at: Timestamp,

@@ -4,6 +4,7 @@ use super::requests::RequestState;
 use crate::record::{Db, events};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
+use countersign_model::id::{PlanId, RequestId};
 use countersign_model::plan::Plan;
 use countersign_model::risk::Risk;
 use jiff::Timestamp;
@@ -16,8 +17,8 @@ use std::collections::BTreeMap;
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(crate) enum PlanEvent {
     VersionSaved(VersionInfo),
-    Requested { request: String, version: u32, by: String, inputs: BTreeMap<String, String> },
-    RequestClosed { request: String, version: u32, state: RequestState, by: String, note: String },
+    Requested { request: RequestId, version: u32, by: String, inputs: BTreeMap<String, String> },
+    RequestClosed { request: RequestId, version: u32, state: RequestState, by: String, note: String },
     Archived { archived: bool, by: String },
 }
 
@@ -63,7 +64,7 @@ pub struct Decision {
 }
 
 pub(crate) struct PlanHistory {
-    pub plan: String,
+    pub plan: PlanId,
     /// Oldest first, and never empty.
     pub versions: Vec<VersionInfo>,
     /// Rejections and requests for changes, oldest first.
@@ -72,7 +73,7 @@ pub(crate) struct PlanHistory {
 }
 
 impl PlanHistory {
-    pub(crate) fn load(conn: &Db, plan: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, plan: &PlanId) -> Result<Self> {
         let mut history =
             Self { plan: plan.into(), versions: Vec::new(), decisions: Vec::new(), archived: false };
         for recorded in events::read(conn, &super::stream(plan), 0)? {

@@ -11,6 +11,7 @@ use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::sha256;
 use countersign_model::edit::keep_order_of_needs;
+use countersign_model::id::PlanId;
 use countersign_model::material::{is_material, material_digest, plain};
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
@@ -23,13 +24,13 @@ use specta::Type;
 /// Whom the record names for a version that was imported on the command line.
 pub const COMMAND_LINE: &str = "Command line";
 
-pub(crate) fn stream(plan: &str) -> String {
+pub(crate) fn stream(plan: &PlanId) -> String {
     format!("plan:{plan}")
 }
 
 pub(crate) struct NewVersion<'a> {
     /// The plan to add to, or `None` for a new one.
-    pub plan: Option<&'a str>,
+    pub plan: Option<&'a PlanId>,
     pub content: &'a Plan,
     /// The version that the change started from. If the plan has moved on, nothing is saved.
     pub base: Option<u32>,
@@ -42,7 +43,7 @@ pub(crate) struct NewVersion<'a> {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Saved {
-    pub plan: String,
+    pub plan: PlanId,
     pub version: u32,
     /// False when the content was that of the latest version.
     pub added: bool,
@@ -124,7 +125,7 @@ pub(crate) fn save(tx: &Tx, tools: &dyn Catalog, new: NewVersion) -> Result<Save
 }
 
 /// The history of a plan that may be edited.
-pub(crate) fn editable(conn: &Db, plan: &str) -> Result<PlanHistory> {
+pub(crate) fn editable(conn: &Db, plan: &PlanId) -> Result<PlanHistory> {
     let history = PlanHistory::load(conn, plan)?;
     if history.archived {
         return Err(Error::refused(Code::Archived, "The plan is archived.", "Restore it first."));
@@ -133,14 +134,14 @@ pub(crate) fn editable(conn: &Db, plan: &str) -> Result<PlanHistory> {
 }
 
 /// The plan in use whose latest version is exactly this.
-pub(crate) fn find_same(conn: &Db, content: &Plan) -> Result<Option<String>> {
+pub(crate) fn find_same(conn: &Db, content: &Plan) -> Result<Option<PlanId>> {
     let hash = sha256(&[serde_json::to_string(content)?.as_bytes()]);
     let query = "SELECT id FROM plans WHERE content_hash = ?1 AND NOT archived";
     Ok(conn.query_row(query, [hash], |row| row.get(0)).optional()?)
 }
 
 /// A readable id made from the title, such as `publish-the-price-list`.
-fn free_id(conn: &Db, title: &str) -> Result<String> {
+fn free_id(conn: &Db, title: &str) -> Result<PlanId> {
     let lower: String = title.to_lowercase().chars().take(48).collect();
     let words: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).take(6).collect();
@@ -151,5 +152,5 @@ fn free_id(conn: &Db, title: &str) -> Result<String> {
         count += 1;
         id = format!("{stem}-{count}");
     }
-    Ok(id)
+    Ok(id.into())
 }

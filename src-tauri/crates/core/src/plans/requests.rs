@@ -3,6 +3,7 @@
 use super::PlanEvent;
 use crate::Result;
 use crate::record::{self, Db, Tx, events};
+use countersign_model::id::{PlanId, RequestId};
 use jiff::Timestamp;
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
@@ -33,8 +34,8 @@ impl RequestState {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct OpenRequest {
-    pub id: String,
-    pub plan: String,
+    pub id: RequestId,
+    pub plan: PlanId,
     pub version: u32,
     pub asked_by: String,
     /// The inputs that were asked for, as typed.
@@ -64,7 +65,7 @@ pub(crate) fn all_open(conn: &Db) -> Result<Vec<OpenRequest>> {
     conn.prepare_cached(OPEN)?.query_and_then([], from_row)?.collect()
 }
 
-pub(crate) fn find_open(conn: &Db, plan: &str) -> Result<Option<OpenRequest>> {
+pub(crate) fn find_open(conn: &Db, plan: &PlanId) -> Result<Option<OpenRequest>> {
     conn.prepare_cached(&format!("{OPEN} AND plan = ?1"))?
         .query_and_then([plan], from_row)?
         .next()
@@ -74,7 +75,7 @@ pub(crate) fn find_open(conn: &Db, plan: &str) -> Result<Option<OpenRequest>> {
 /// Asks for approval, unless the same is being asked already.
 pub(crate) fn open(
     tx: &Tx,
-    plan: &str,
+    plan: &PlanId,
     version: u32,
     by: &str,
     inputs: &BTreeMap<String, String>,
@@ -96,11 +97,11 @@ pub(crate) fn open(
 /// Closes the open request, if there is one, and gives its id.
 pub(crate) fn close(
     tx: &Tx,
-    plan: &str,
+    plan: &PlanId,
     state: RequestState,
     by: &str,
     note: &str,
-) -> Result<Option<String>> {
+) -> Result<Option<RequestId>> {
     let Some(OpenRequest { id, version, .. }) = find_open(tx, plan)? else { return Ok(None) };
     tx.execute("UPDATE requests SET state = ?2 WHERE id = ?1", params![id, record::word(state)?])?;
     let event =

@@ -6,6 +6,7 @@ use super::{Db, Tx, random, time};
 use crate::{Error, Result};
 use countersign_model::digest::sha256;
 use jiff::Timestamp;
+use rusqlite::types::FromSql;
 use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -125,7 +126,7 @@ pub(crate) fn streams_since(conn: &Db, after: i64) -> Result<Vec<String>> {
 }
 
 /// What follows `prefix` in the name of each stream that starts with it.
-pub(crate) fn streams_under(conn: &Db, prefix: &str) -> Result<Vec<String>> {
+pub(crate) fn streams_under<Id: FromSql>(conn: &Db, prefix: &str) -> Result<Vec<Id>> {
     let mut query = conn.prepare_cached(
         "SELECT DISTINCT substr(stream, length(?1) + 1) FROM events WHERE stream >= ?1 AND stream < ?1 || char(1114111)",
     )?;

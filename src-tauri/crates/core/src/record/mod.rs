@@ -52,8 +52,11 @@ impl Store {
 
     /// All of this store's connections share the one database, which lasts as long as any of them.
     pub(crate) fn in_memory(temporary: TempDir, data_folder: &Path, clock: Clock) -> Result<Self> {
-        let store =
-            Self::at(format!("file:/{}?vfs=memdb", new_id("countersign")?).into(), data_folder, clock)?;
+        let store = Self::at(
+            format!("file:/{}?vfs=memdb", new_id::<String>("countersign")?).into(),
+            data_folder,
+            clock,
+        )?;
         Ok(Self { temporary: Some(temporary), ..store })
     }
 
@@ -153,9 +156,9 @@ pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
 }
 
 /// A name such as `run-7k3m9x2p4d`, without letters that look alike.
-pub(crate) fn new_id(kind: &str) -> Result<String> {
+pub(crate) fn new_id<Id: From<String>>(kind: &str) -> Result<Id> {
     const LETTERS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
     let tail: String =
         random::<10>()?.iter().map(|byte| char::from(LETTERS[usize::from(byte % 32)])).collect();
-    Ok(format!("{kind}-{tail}"))
+    Ok(format!("{kind}-{tail}").into())
 }

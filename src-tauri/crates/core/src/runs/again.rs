@@ -9,6 +9,7 @@ use crate::record::{Db, values};
 use crate::{Code, Error, Result, runs};
 use changes::Changes;
 use countersign_model::assess::assess;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Outline};
 use countersign_model::run::{Earlier, PacketEnd, RunState, RunStatus};
 use countersign_model::signed::{Again, Carry};
@@ -21,7 +22,7 @@ use std::path::Path;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Rerun {
-    pub plan: String,
+    pub plan: PlanId,
     /// The latest, which may have mended what failed.
     pub version: u32,
     pub inputs: BTreeMap<String, String>,
@@ -32,7 +33,7 @@ pub struct Rerun {
 
 impl Runs {
     /// `from` is a step's id or number. Without one, the new run does only what failed or was not reached.
-    pub fn rerun(&self, run: &str, from: Option<&str>) -> Result<Rerun> {
+    pub fn rerun(&self, run: &RunId, from: Option<&str>) -> Result<Rerun> {
         self.store.read(|conn| {
             let log = RunLog::load(conn, run)?;
             let (start, (_, ran)) = (&log.state.start, log.version(conn)?);
@@ -75,7 +76,7 @@ pub(crate) fn unknown_step(name: &str) -> Error {
 pub(crate) fn run_before(
     home: &Home,
     conn: &Db,
-    plan: &str,
+    plan: &PlanId,
     inputs: &Args,
     folder: &str,
     again: Option<&Again>,
@@ -106,7 +107,7 @@ pub(crate) fn run_before(
         None => RunLog::load(conn, run)?,
     };
     let start = &log.state.start;
-    let is_same_job = start.plan == plan
+    let is_same_job = start.plan == *plan
         && start.folder == folder
         && start.inputs.iter().all(|(name, value)| inputs.get(name).is_none_or(|ours| ours == value));
     if !is_same_job {
@@ -125,7 +126,7 @@ pub(crate) fn run_before(
 }
 
 /// A run that went on past a failed step, or without some items, leaves work only to its retry.
-fn is_last_and_left_work(conn: &Db, run: &str) -> Result<bool> {
+fn is_last_and_left_work(conn: &Db, run: &RunId) -> Result<bool> {
     let mut query = conn.prepare_cached(
         "SELECT 1 FROM runs r WHERE id = ?1 AND NOT EXISTS (
              SELECT 1 FROM runs later WHERE later.plan = r.plan AND later.rowid > r.rowid

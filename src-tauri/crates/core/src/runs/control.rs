@@ -7,6 +7,7 @@ use crate::authority::gate::Spot;
 use crate::authority::people::{self, Signer};
 use crate::record::ownership;
 use crate::{Code, Error, Result, runs};
+use countersign_model::id::RunId;
 use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
 use countersign_model::signed::{Answer, Subject};
 
@@ -19,16 +20,16 @@ enum Voice<'a> {
 
 impl Runs {
     /// Takes over a run that nobody owns. Driving one that has ended does nothing.
-    pub fn resume(&self, run: &str) -> Result<OwnedRun> {
+    pub fn resume(&self, run: &RunId) -> Result<OwnedRun> {
         OwnedRun::take(self, run)
     }
 
     /// Pauses or cancels a run. One that is under way stops by itself a moment later.
-    pub fn stop(&self, run: &str, stop: Stop) -> Result<()> {
+    pub fn stop(&self, run: &RunId, stop: Stop) -> Result<()> {
         self.stop_as(&self.store.read(people::author)?, run, stop)
     }
 
-    pub(crate) fn stop_as(&self, by: &str, run: &str, stop: Stop) -> Result<()> {
+    pub(crate) fn stop_as(&self, by: &str, run: &RunId, stop: Stop) -> Result<()> {
         self.store.write(|tx| {
             let (mut log, by) = (RunLog::load(tx, run)?, by.to_owned());
             let is_running = log.state.status == RunStatus::Running;
@@ -46,7 +47,7 @@ impl Runs {
     }
 
     /// Takes a run that ended with failures out of the inbox. Its status stays, and the record says who did it.
-    pub fn dismiss_failures(&self, run: &str) -> Result<()> {
+    pub fn dismiss_failures(&self, run: &RunId) -> Result<()> {
         self.store.write(|tx| {
             let mut log = RunLog::load(tx, run)?;
             if !log.state.needs_attention() {
@@ -62,7 +63,7 @@ impl Runs {
     }
 
     /// Breaks off every run that is under way, and gives their ids. Each can be resumed or cancelled afterwards.
-    pub(crate) fn halt_all(&self) -> Result<Vec<String>> {
+    pub(crate) fn halt_all(&self) -> Result<Vec<RunId>> {
         let mut stopped = Vec::new();
         let mut first_error = None;
         for run in self.store.read(|conn| runs::with_status(conn, RunStatus::Running))? {
@@ -83,7 +84,7 @@ impl Runs {
     pub fn settle(
         &self,
         signer: Option<&Signer>,
-        run: &str,
+        run: &RunId,
         step: &str,
         answer: Answer,
         note: &str,
@@ -92,14 +93,14 @@ impl Runs {
     }
 
     /// An agent ticks off a step that has no tool and no owner. The run shows it as reported, not observed.
-    pub(crate) fn report_step(&self, who: &str, run: &str, step: &str, evidence: &str) -> Result<OwnedRun> {
+    pub(crate) fn report_step(&self, who: &str, run: &RunId, step: &str, evidence: &str) -> Result<OwnedRun> {
         self.record_answer(Voice::Agent(who), run, step, Answer::Done, evidence)
     }
 
     fn record_answer(
         &self,
         voice: Voice,
-        run: &str,
+        run: &RunId,
         step: &str,
         answer: Answer,
         note: &str,

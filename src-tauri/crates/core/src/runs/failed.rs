@@ -3,8 +3,9 @@
 use super::RunLog;
 use crate::record::{Db, Store, Tx};
 use crate::{ErrorKind, Result};
+use countersign_model::id::RunId;
 
-pub(super) fn list(tx: &Tx, run: &str, needs_attention: bool) -> Result<()> {
+pub(super) fn list(tx: &Tx, run: &RunId, needs_attention: bool) -> Result<()> {
     let change = match needs_attention {
         true => "INSERT OR IGNORE INTO failed_runs VALUES (?1)",
         false => "DELETE FROM failed_runs WHERE run = ?1",
@@ -13,12 +14,12 @@ pub(super) fn list(tx: &Tx, run: &str, needs_attention: bool) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn is_listed(conn: &Db, run: &str) -> Result<bool> {
+pub(crate) fn is_listed(conn: &Db, run: &RunId) -> Result<bool> {
     Ok(conn.prepare_cached("SELECT 1 FROM failed_runs WHERE run = ?1")?.exists([run])?)
 }
 
 /// Those for the inbox. A plan that only reads leaves nothing undone, so only its last run of a job counts.
-pub(crate) fn ids(conn: &Db) -> Result<Vec<String>> {
+pub(crate) fn ids(conn: &Db) -> Result<Vec<RunId>> {
     let mut query = conn.prepare_cached(
         "SELECT r.id FROM failed_runs f CROSS JOIN runs r ON r.id = f.run
          WHERE NOT r.open AND NOT (
@@ -32,7 +33,7 @@ pub(crate) fn ids(conn: &Db) -> Result<Vec<String>> {
 /// Works out again the rows of the runs that an update of the format has marked.
 pub(crate) fn retell_stale(store: &Store) -> Result<()> {
     const RUNS_AT_ONCE: u32 = 100;
-    let some = |conn: &Db| -> Result<Vec<String>> {
+    let some = |conn: &Db| -> Result<Vec<RunId>> {
         let mut query = conn.prepare("SELECT run FROM stale_runs LIMIT ?1")?;
         Ok(query.query_map([RUNS_AT_ONCE], |row| row.get(0))?.collect::<Result<_, _>>()?)
     };

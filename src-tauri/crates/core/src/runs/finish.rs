@@ -3,6 +3,7 @@
 use super::{OwnedRun, RunView, Runs};
 use crate::Result;
 use crate::record::values;
+use countersign_model::id::RunId;
 use countersign_model::run::{Attempt, Failure, RunEvent};
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use serde_json::Value;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct StepReport {
-    pub run: String,
+    pub run: RunId,
     /// The step's id.
     pub step: String,
     /// Null if it gave none.

@@ -4,6 +4,7 @@ use super::Runs;
 use crate::Result;
 use crate::plans::PlanHistory;
 use crate::record::{self, ownership};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::RunStatus;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use specta::Type;
 #[derive(Debug, Clone, Default, Deserialize, Type)]
 #[non_exhaustive]
 pub struct RunFilter {
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     /// At most this many, or all.
     pub limit: Option<u32>,
 }
@@ -20,8 +21,8 @@ pub struct RunFilter {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct RunSummary {
-    pub run: String,
-    pub plan: String,
+    pub run: RunId,
+    pub plan: PlanId,
     pub title: String,
     pub version: u32,
     pub status: RunStatus,

@@ -9,6 +9,7 @@ use crate::record::events::{self, Recorded};
 use crate::record::{Db, Tx, word};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Plan};
 use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus, Stored};
 use countersign_model::signed::Subject;
@@ -34,7 +35,7 @@ pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&RunState, &RunEvent) -> Result<
 
 /// A run's events, read up to some point, and the state that they give.
 pub(crate) struct RunLog {
-    pub id: String,
+    pub id: RunId,
     pub state: RunState,
     stream: String,
     last_seq: i64,
@@ -43,7 +44,7 @@ pub(crate) struct RunLog {
 }
 
 impl RunLog {
-    pub(crate) fn create(tx: &Tx, id: &str, title: &str, start: RunStart) -> Result<Self> {
+    pub(crate) fn create(tx: &Tx, id: &RunId, title: &str, start: RunStart) -> Result<Self> {
         let (stream, at) = (format!("{PREFIX}{id}"), tx.now());
         let inputs = serde_json::to_string(&start.inputs)?;
         tx.execute(
@@ -54,11 +55,11 @@ impl RunLog {
         Ok(Self { id: id.into(), state: RunState::new(at, start), stream, last_seq, unseen: None })
     }
 
-    pub(crate) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, id: &RunId) -> Result<Self> {
         Self::replay(conn, id, Reading::Whole, &mut |_, _| Ok(()))
     }
 
-    pub(crate) fn replay(conn: &Db, id: &str, reading: Reading, visit: Visitor) -> Result<Self> {
+    pub(crate) fn replay(conn: &Db, id: &RunId, reading: Reading, visit: Visitor) -> Result<Self> {
         let stream = format!("{PREFIX}{id}");
         let mut log = match events::read_some(conn, &stream, 0, 1)?.pop() {
             Some(Recorded { seq, at, event: RunEvent::RunStarted(start) }) => {
@@ -97,7 +98,7 @@ impl RunLog {
     pub(crate) fn authority(&self, home: &Home, conn: &Db) -> Result<Authority> {
         let (start, tools) = (&self.state.start, home.toolbox(conn)?);
         let bounds_of = |goal| (home.hooks.goal_bounds)(conn, goal, Some((&start.plan, &self.id)), &tools);
-        let goal = start.goal.as_deref().map(bounds_of).transpose()?;
+        let goal = start.goal.as_ref().map(bounds_of).transpose()?;
         Authority::load(conn, &self.id, &self.state, tools, goal, home.data_folder.clone())
     }
 
@@ -180,7 +181,7 @@ impl RunLog {
 /// The last run of the same job, if it is unfinished.
 pub(crate) fn unfinished_before(
     conn: &Db,
-    plan: &str,
+    plan: &PlanId,
     inputs: &Args,
     folder: &str,
 ) -> Result<Option<RunLog>> {
@@ -189,13 +190,13 @@ pub(crate) fn unfinished_before(
 }
 
 /// The ids of the runs that are unfinished or have an unknown outcome, oldest first.
-pub(crate) fn open_ids(conn: &Db) -> Result<Vec<String>> {
+pub(crate) fn open_ids(conn: &Db) -> Result<Vec<RunId>> {
     let mut query = conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open")?;
     Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// The ids of the unfinished runs whose recorded status is this.
-pub(crate) fn with_status(conn: &Db, status: RunStatus) -> Result<Vec<String>> {
+pub(crate) fn with_status(conn: &Db, status: RunStatus) -> Result<Vec<RunId>> {
     let mut query =
         conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND status = ?1")?;
     Ok(query.query_map([word(status)?], |row| row.get(0))?.collect::<Result<_, _>>()?)

@@ -9,6 +9,7 @@ use crate::record::values;
 use crate::tools::hiding;
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
+use countersign_model::id::RunId;
 use countersign_model::plan::{ToolCall, Verify};
 use countersign_model::run::{RunEvent, Stored, WaitReason};
 use countersign_model::signed::Subject;
@@ -43,7 +44,7 @@ impl Runs {
     pub fn supply_result(
         &self,
         signer: &Signer,
-        run: &str,
+        run: &RunId,
         step: &str,
         typed: &BTreeMap<String, String>,
     ) -> Result<OwnedRun> {
@@ -70,7 +71,7 @@ impl Runs {
     }
 
     /// Makes the read that verifies the step, and gives the fields that it holds, for a person to confirm.
-    pub fn look_up_result(&self, run: &str, step: &str) -> Result<BTreeMap<String, String>> {
+    pub fn look_up_result(&self, run: &RunId, step: &str) -> Result<BTreeMap<String, String>> {
         Session::reading(self, run, Reading::Lean, |session| {
             let spot = session.spot_without_result(step)?;
             let by_hand = "Find the values in the service, and type them in.";

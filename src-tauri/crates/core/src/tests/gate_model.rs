@@ -8,6 +8,7 @@ use crate::features::letters::RemoteAnswer;
 use crate::features::remote_approval::{RemoteDecision, Sending};
 use crate::features::team::Admission;
 use crate::runs::{Choices, StartOptions};
+use countersign_model::id::ApprovalId;
 use countersign_model::plan::Span;
 use countersign_model::policy::Role;
 use proptest::prelude::*;
@@ -36,7 +37,7 @@ enum Move {
 }
 
 struct Modelled {
-    id: String,
+    id: ApprovalId,
     signers: BTreeSet<usize>,
     text: u32,
     ends: i64,

@@ -6,6 +6,7 @@ use crate::authority::people::Signer;
 use crate::features::maintenance::CareSettings;
 use crate::features::schedules::{Allowance, ScheduleState};
 use crate::runs::{Choices, StartOptions};
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::Span;
 use countersign_model::run::RunStatus;
 use countersign_model::schedule::{IfMissed, Recurrence, Timing};
@@ -35,7 +36,7 @@ impl Office {
     }
 
     /// A plan that adds a line to a file.
-    fn plan(&self) -> String {
+    fn plan(&self) -> PlanId {
         let step = "1. Pay\n   ```yaml step\n   tool: file.append\n   with: { path: paid, content: \"x\\n\" }\n   ```\n";
         let markdown = format!("# Payroll\n\n## Steps\n{step}");
         self.desk.import_plan(None, "plan.md", markdown.as_bytes()).unwrap().plan
@@ -46,14 +47,14 @@ impl Office {
         self.desk.approve(&self.signer, plan, 1, &choices, None).unwrap();
     }
 
-    fn run(&self, plan: &str) -> Result<String, String> {
+    fn run(&self, plan: &str) -> Result<RunId, String> {
         let run = self.desk.start(plan, &StartOptions::default()).map_err(|error| error.code)?;
         let id = run.id().to_owned();
         run.drive(drop).unwrap();
         Ok(id)
     }
 
-    fn daily_until(&self, until: &str) -> String {
+    fn daily_until(&self, until: &str) -> ScheduleId {
         let timing = Timing::read("every day at 09:00", "UTC").unwrap();
         let recurrence = Recurrence { timing, if_missed: IfMissed::RunOnce, ..Recurrence::default() };
         let schedule = self.desk.schedules().add(&self.plan(), &recurrence).unwrap();
@@ -61,7 +62,7 @@ impl Office {
         schedule
     }
 
-    fn sign(&self, schedule: &str, until: &str) {
+    fn sign(&self, schedule: &ScheduleId, until: &str) {
         let choices = Choices { runs: 100, ..Choices::default() };
         let allowance = Allowance { until: until.into(), choices, ..Allowance::default() };
         self.desk.schedules().sign(&self.signer, schedule, &allowance, None).unwrap();
@@ -84,7 +85,7 @@ impl Office {
         self.desk.maintenance().set_settings(&self.signer, settings).unwrap();
     }
 
-    fn state(&self, schedule: &str) -> ScheduleState {
+    fn state(&self, schedule: &ScheduleId) -> ScheduleState {
         self.desk.schedules().get(schedule).unwrap().state
     }
 

@@ -2,6 +2,7 @@
 
 use super::{CallRecord, FileUse, Handling, PacketEnd, Progress, RunState, Stored, Target, Track};
 use crate::digest::of_value;
+use crate::id::RunId;
 use crate::material::{plain, prose};
 use crate::plan::{Outline, Step};
 use crate::risk::Effect;
@@ -14,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Earlier {
     /// The run that really did it.
-    pub run: String,
+    pub run: RunId,
     pub step: String,
     /// See [`Earlier::definition_of`].
     pub definition: String,
@@ -63,7 +64,7 @@ impl Earlier {
     }
 
     /// The work of a run that still stands, in the order that it was done.
-    pub fn left_by(run: &str, state: &RunState, outline: &Outline) -> Vec<Self> {
+    pub fn left_by(run: &RunId, state: &RunState, outline: &Outline) -> Vec<Self> {
         let tracks = state.tracks();
         let stale = StaleReads::new(state, &tracks);
         // A supplied value may be why a step could not be worked out, so the next run asks for it anew.

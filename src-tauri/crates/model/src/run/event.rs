@@ -1,4 +1,5 @@
 use super::{Earlier, FanOut, FileUse, PacketEnd, RunStatus};
+use crate::id::{ApprovalId, GoalId, PlanId, RunId};
 use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
 use crate::schedule::Slot;
@@ -82,7 +83,7 @@ pub enum RunEvent {
     },
     /// A person signed for this run. If it `renews`, its terms replace the earlier ones.
     RunApproved {
-        approval: String,
+        approval: ApprovalId,
         renews: bool,
     },
     StopRequested {
@@ -102,7 +103,7 @@ pub enum RunEvent {
     },
     /// A later run took this one's work over.
     RunContinued {
-        by_run: String,
+        by_run: RunId,
     },
     /// A person has seen what failed, and takes the run out of the inbox.
     FailuresDismissed {
@@ -112,15 +113,15 @@ pub enum RunEvent {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct RunStart {
-    pub plan: String,
+    pub plan: PlanId,
     pub version: u32,
     pub inputs: Args,
     pub folder: String,
     pub by: String,
     /// Absent for a plan that only reads.
-    pub approval: Option<String>,
+    pub approval: Option<ApprovalId>,
     /// The unfinished run whose work this one takes over.
-    pub follows: Option<String>,
+    pub follows: Option<RunId>,
     /// What idempotency keys are made from. Linked runs share it.
     pub key: String,
     /// The MCP connection whose effects an agent makes itself, through the guard.
@@ -131,7 +132,7 @@ pub struct RunStart {
     pub slot: Option<Slot>,
     /// The goal that the plan was made for, and whose rules the run is under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub goal: Option<String>,
+    pub goal: Option<GoalId>,
 }
 
 /// A step's own work, or its undo.

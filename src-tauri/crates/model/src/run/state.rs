@@ -2,6 +2,7 @@ use super::{
     AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, FileUse, KnownFiles, LimitUse, PacketEnd,
     RunEvent, RunStart, RunStatus, Stop, Stored, Target, Wait, WaitReason,
 };
+use crate::id::{ApprovalId, RunId};
 use crate::plan::{Money, Span};
 use crate::signed::Answer;
 use jiff::Timestamp;
@@ -44,7 +45,7 @@ pub struct Track {
     pub took: Span,
     pub cost: Money,
     /// The run that really did the work.
-    pub kept_from: Option<String>,
+    pub kept_from: Option<RunId>,
     pub settled: Option<Settled>,
     /// Why it was skipped.
     pub reason: Option<String>,
@@ -87,7 +88,7 @@ pub struct RunState {
     pub stop: Option<(Stop, String)>,
     pub rolling_back: bool,
     /// Every approval of the run, oldest first.
-    pub approvals: Vec<String>,
+    pub approvals: Vec<ApprovalId>,
     /// The position in `approvals` of the one whose terms hold.
     pub terms: Option<usize>,
     pub checks: BTreeMap<u32, bool>,
@@ -97,7 +98,7 @@ pub struct RunState {
     pub files: KnownFiles,
     /// It got no further than a file that someone changed after it was read.
     pub met_changed_file: bool,
-    pub continued_by: Option<String>,
+    pub continued_by: Option<RunId>,
     /// A person has dismissed its failures, or answered them with a rollback.
     pub failures_seen: bool,
     /// Every answer about a step, oldest first. A track keeps only its last, and may be dropped.

@@ -10,6 +10,7 @@ pub use inputs::{InputRule, RelativeDate};
 pub use pattern::{PatternTiming, Repeats, TimingPattern, Wanting};
 pub use timing::Timing;
 
+use crate::id::ScheduleId;
 use crate::plan::{Args, InputType};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -81,7 +82,7 @@ impl Recurrence {
     }
 
     /// What a standing approval of it names. A range stands at its top, where most is at stake.
-    pub fn standing_terms(&self, schedule: &str) -> StandingTerms {
+    pub fn standing_terms(&self, schedule: &ScheduleId) -> StandingTerms {
         let mut inputs = self.inputs.clone();
         for rule in inputs.values_mut() {
             if let InputRule::Range { value, max, .. } = rule {
@@ -100,7 +101,7 @@ impl Recurrence {
 /// One time of one schedule.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Slot {
-    pub schedule: String,
+    pub schedule: ScheduleId,
     pub due: Timestamp,
 }
 
@@ -108,7 +109,7 @@ pub struct Slot {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StandingTerms {
-    pub schedule: String,
+    pub schedule: ScheduleId,
     pub timing: Timing,
     pub inputs: BTreeMap<String, InputRule>,
     #[serde(default, skip_serializing_if = "IfFailed::is_ask")]
@@ -168,7 +169,8 @@ mod tests {
         let inputs =
             [("n".into(), range), ("month".into(), InputRule::Relative { date: RelativeDate::LastMonth })];
         let timing = Timing::new("0 9 1 * *", "UTC").unwrap();
-        let terms = Recurrence { timing, inputs: inputs.into(), ..Default::default() }.standing_terms("ours");
+        let terms =
+            Recurrence { timing, inputs: inputs.into(), ..Default::default() }.standing_terms(&"ours".into());
         let args = |n, month, to| json!({"n": n, "month": month, "to": to}).as_object().unwrap().clone();
         let allows = |inputs, schedule: &str, due: &str| {
             let slot = Slot { schedule: schedule.into(), due: due.parse().unwrap() };

@@ -3,28 +3,28 @@
 use crate::a2a::plan_mode::{data_in, payloads, prompts, words_in};
 use a2a::{Artifact, Message, PartContent, Role, StreamResponse, TaskStatus};
 use countersign_core::Result;
-use countersign_core::features::a2a::{Errand, Heard, Piece, Product, TaskState};
+use countersign_core::features::a2a::{Heard, OwnedTask, Piece, Product, TaskState};
 
 /// The first answer to a message, which shows that it arrived.
-pub(super) fn first(errand: &mut Errand, answer: StreamResponse) -> Result<()> {
+pub(super) fn first(owned: &mut OwnedTask, answer: StreamResponse) -> Result<()> {
     let remote = match &answer {
         StreamResponse::Task(task) => Some((task.id.clone(), task.context_id.clone())),
         StreamResponse::StatusUpdate(update) => Some((update.task_id.clone(), update.context_id.clone())),
         StreamResponse::ArtifactUpdate(update) => Some((update.task_id.clone(), update.context_id.clone())),
         StreamResponse::Message(_) => None,
     };
-    errand.delivered(remote)?;
-    let StreamResponse::Message(message) = &answer else { return take(errand, answer) };
+    owned.delivered(remote)?;
+    let StreamResponse::Message(message) = &answer else { return take(owned, answer) };
     // A bare message is the whole answer. Within a task, it leaves the agent waiting as before.
-    let state = if errand.remote().is_some() { TaskState::Asking } else { TaskState::Completed };
-    errand.hear(Heard { state: Some(state), ..heard_in(message) })
+    let state = if owned.remote().is_some() { TaskState::Asking } else { TaskState::Completed };
+    owned.hear(Heard { state: Some(state), ..heard_in(message) })
 }
 
-pub(super) fn take(errand: &mut Errand, answer: StreamResponse) -> Result<()> {
+pub(super) fn take(owned: &mut OwnedTask, answer: StreamResponse) -> Result<()> {
     match answer {
-        StreamResponse::Message(message) => errand.hear(heard_in(&message)),
-        StreamResponse::StatusUpdate(update) => errand.hear(heard_as(&update.status)),
-        StreamResponse::ArtifactUpdate(update) => keep(errand, update.artifact, update.append == Some(true)),
+        StreamResponse::Message(message) => owned.hear(heard_in(&message)),
+        StreamResponse::StatusUpdate(update) => owned.hear(heard_as(&update.status)),
+        StreamResponse::ArtifactUpdate(update) => keep(owned, update.artifact, update.append == Some(true)),
         // The whole task makes up for whatever a dropped stream missed. Only its status can still be asking.
         StreamResponse::Task(task) => {
             let status = heard_as(&task.status);
@@ -34,10 +34,10 @@ pub(super) fn take(errand: &mut Errand, answer: StreamResponse) -> Result<()> {
                 .flatten()
                 .filter(|it| it.role == Role::Agent && it.message_id != status.message);
             for message in earlier {
-                errand.hear(Heard { prompt: None, ..heard_in(message) })?;
+                owned.hear(Heard { prompt: None, ..heard_in(message) })?;
             }
-            task.artifacts.into_iter().flatten().try_for_each(|artifact| keep(errand, artifact, false))?;
-            errand.hear(status)
+            task.artifacts.into_iter().flatten().try_for_each(|artifact| keep(owned, artifact, false))?;
+            owned.hear(status)
         }
     }
 }
@@ -72,7 +72,7 @@ fn heard_as(status: &TaskStatus) -> Heard {
 }
 
 /// Items may arrive as an artifact too.
-fn keep(errand: &mut Errand, artifact: Artifact, continues: bool) -> Result<()> {
+fn keep(owned: &mut OwnedTask, artifact: Artifact, continues: bool) -> Result<()> {
     let name = artifact.name.unwrap_or_else(|| "Result".into());
     let mut product = Product { id: artifact.artifact_id, name, pieces: Vec::new() };
     let mut heard = Heard { message: a2a::new_message_id(), ..Heard::default() };
@@ -87,10 +87,10 @@ fn keep(errand: &mut Errand, artifact: Artifact, continues: bool) -> Result<()> 
             PartContent::Url(url) => Piece::Link { url },
             PartContent::Raw(bytes) => Piece::File {
                 name: part.filename.unwrap_or_else(|| "file".into()),
-                artifact: errand.keep_file(&bytes)?,
+                artifact: owned.keep_file(&bytes)?,
             },
         });
     }
-    errand.hear(heard)?;
-    if product.pieces.is_empty() { Ok(()) } else { errand.produce(product, continues) }
+    owned.hear(heard)?;
+    if product.pieces.is_empty() { Ok(()) } else { owned.produce(product, continues) }
 }

@@ -11,7 +11,8 @@ use super::plan_mode::replies;
 use a2a::{Message, Part, Role, StreamResponse, error_code, methods};
 use countersign_core::Result;
 use countersign_core::api::Desk;
-use countersign_core::features::a2a::{Errand, Letter, TaskState, Trouble};
+use countersign_core::features::a2a::{Letter, OwnedTask, TaskState, Trouble};
+use countersign_model::id::TaskId;
 use rpc::{Fault, Rpc};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -33,7 +34,7 @@ impl Courier {
         Self::carrying(desk, move || lister.tasks().open_given())
     }
 
-    pub fn start_for(desk: &Desk, task: &str) -> Result<Self> {
+    pub fn start_for(desk: &Desk, task: &TaskId) -> Result<Self> {
         let task = task.to_owned();
         Self::carrying(desk, move || Ok(vec![task.clone()]))
     }
@@ -43,13 +44,13 @@ impl Courier {
         self.background.finish();
     }
 
-    fn carrying(desk: &Desk, open: impl Fn() -> Result<Vec<String>> + Send + 'static) -> Result<Self> {
+    fn carrying(desk: &Desk, open: impl Fn() -> Result<Vec<TaskId>> + Send + 'static) -> Result<Self> {
         let (background, desk) = (Background::start(desk.for_agent(""))?, desk.clone());
         background.tend(open, move |task, pulse| {
             let desk = desk.clone();
             async move {
                 match block_in_place(|| desk.tasks().take_given(&task))? {
-                    Some(errand) => Trip { errand, pulse }.carry().await,
+                    Some(owned) => Trip { owned, pulse }.carry().await,
                     None => Ok(()),
                 }
             }
@@ -59,7 +60,7 @@ impl Courier {
 }
 
 struct Trip {
-    errand: Errand,
+    owned: OwnedTask,
     pulse: Pulse,
 }
 
@@ -67,20 +68,19 @@ impl Trip {
     async fn carry(mut self) -> Result<()> {
         let mut pause = FIRST_PAUSE;
         loop {
-            block_in_place(|| self.errand.catch_up())?;
-            let before = self.errand.state();
+            block_in_place(|| self.owned.catch_up())?;
+            let before = self.owned.state();
             if before.has_ended() {
                 return Ok(());
             }
-            if self.errand.trouble().is_some_and(|trouble| trouble.needs_person) {
+            if self.owned.trouble().is_some_and(|trouble| trouble.needs_person) {
                 self.pulse.next().await;
                 continue;
             }
             let trouble =
                 self.exchange().await.err().map(|fault| self.trouble_from(fault)).transpose()?.flatten();
-            let is_due =
-                trouble.is_none() && (self.errand.letter().is_some() || self.errand.state() != before);
-            block_in_place(|| self.errand.set_trouble(trouble))?;
+            let is_due = trouble.is_none() && (self.owned.letter().is_some() || self.owned.state() != before);
+            block_in_place(|| self.owned.set_trouble(trouble))?;
             pause = if is_due { FIRST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
             if !is_due {
                 tokio::select! {
@@ -93,11 +93,11 @@ impl Trip {
 
     /// Returns when there is something new to tell the agent.
     async fn news_from_people(&mut self) -> Result<()> {
-        let standing = |errand: &Errand| (errand.state(), errand.trouble().is_some());
-        let before = standing(&self.errand);
-        while standing(&self.errand) == before {
+        let standing = |owned: &OwnedTask| (owned.state(), owned.trouble().is_some());
+        let before = standing(&self.owned);
+        while standing(&self.owned) == before {
             self.pulse.next().await;
-            block_in_place(|| self.errand.catch_up())?;
+            block_in_place(|| self.owned.catch_up())?;
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Trip {
         &mut self,
         answer: impl Future<Output = Result<T, Fault>>,
     ) -> Result<Option<T>, Fault> {
-        if self.errand.remote().is_none() {
+        if self.owned.remote().is_none() {
             return answer.await.map(Some);
         }
         tokio::select! {
@@ -117,12 +117,12 @@ impl Trip {
     }
 
     async fn exchange(&mut self) -> Result<(), Fault> {
-        let rpc = block_in_place(|| Rpc::new(self.errand.agent()?)).map_err(Fault::Unusable)?;
-        let task = self.errand.remote().map(|(task, _)| task);
-        match (self.errand.state(), self.errand.letter(), task) {
+        let rpc = block_in_place(|| Rpc::new(self.owned.agent()?)).map_err(Fault::Unusable)?;
+        let task = self.owned.remote().map(|(task, _)| task);
+        match (self.owned.state(), self.owned.letter(), task) {
             (TaskState::Cancelling, _, None) => {
                 let why = "The agent never named the task, so it could not be told to stop.";
-                Ok(block_in_place(|| self.errand.end(TaskState::Cancelled, why))?)
+                Ok(block_in_place(|| self.owned.end(TaskState::Cancelled, why))?)
             }
             (TaskState::Cancelling, _, Some(task)) => {
                 match rpc.call(methods::CANCEL_TASK, json!({"id": task})).await {
@@ -133,7 +133,7 @@ impl Trip {
             }
             (_, Some(letter), task) => self.deliver(&rpc, letter, task).await,
             (_, None, None) => {
-                Ok(block_in_place(|| self.errand.end(TaskState::Completed, "The agent has answered."))?)
+                Ok(block_in_place(|| self.owned.end(TaskState::Completed, "The agent has answered."))?)
             }
             (state, None, Some(task)) if rpc.streams() && state != TaskState::Asking => {
                 match self.follow(&rpc, methods::SUBSCRIBE_TO_TASK, json!({"id": task})).await {
@@ -155,7 +155,7 @@ impl Trip {
     /// A refusal is no trouble if the task turns out to have ended.
     async fn look_or(&mut self, rpc: &Rpc, task: &str, refusal: Fault) -> Result<(), Fault> {
         self.look(rpc, task).await?;
-        if self.errand.state().has_ended() { Ok(()) } else { Err(refusal) }
+        if self.owned.state().has_ended() { Ok(()) } else { Err(refusal) }
     }
 
     /// A letter that may have arrived is sent again only if the agent's own account shows that it did not.
@@ -170,28 +170,28 @@ impl Trip {
                     .as_ref()
                     .is_none_or(|asked| Some(&asked.message_id) == letter.asked_in.as_ref());
             if !is_unmoved || seen.history.iter().flatten().any(|it| it.message_id == letter.message) {
-                block_in_place(|| self.errand.delivered(None))?;
+                block_in_place(|| self.owned.delivered(None))?;
                 return self.take(StreamResponse::Task(seen));
             }
         }
         let params = json!({"message": self.message(rpc, letter), "configuration": {"returnImmediately": !rpc.streams()}});
-        if !block_in_place(|| self.errand.sending())? {
+        if !block_in_place(|| self.owned.sending())? {
             return Ok(());
         }
         let method = if rpc.streams() { methods::SEND_STREAMING_MESSAGE } else { methods::SEND_MESSAGE };
         match (self.follow(rpc, method, params).await, task) {
             (Err(fault @ (Fault::Unreachable(_) | Fault::Refused(_))), _) => {
-                block_in_place(|| self.errand.not_sent())?;
+                block_in_place(|| self.owned.not_sent())?;
                 Err(fault)
             }
             (Err(fault @ Fault::Answered { .. }), Some(task)) => self.look_or(rpc, &task, fault).await,
-            (Err(Fault::Answered { message, .. }), None) if self.errand.remote().is_none() => {
+            (Err(Fault::Answered { message, .. }), None) if self.owned.remote().is_none() => {
                 Ok(block_in_place(|| {
-                    self.errand.end(TaskState::Failed, &format!("The agent refused the task: {message}"))
+                    self.owned.end(TaskState::Failed, &format!("The agent refused the task: {message}"))
                 })?)
             }
             // A stream that drops after the agent has the message is simply opened again.
-            (Err(Fault::Lost(_)), _) if self.errand.letter().is_none() => Ok(()),
+            (Err(Fault::Lost(_)), _) if self.owned.letter().is_none() => Ok(()),
             (other, _) => other.map(drop),
         }
     }
@@ -199,7 +199,7 @@ impl Trip {
     fn message(&self, rpc: &Rpc, letter: Letter) -> Message {
         let payload = letter.reply.as_ref().and_then(|(prompt, reply)| replies::write(prompt, reply));
         let parts = [Part::text(letter.text)].into_iter().chain(payload.map(Part::data)).collect();
-        let (task_id, context_id) = self.errand.remote().unzip();
+        let (task_id, context_id) = self.owned.remote().unzip();
         let extensions = rpc.extension().map(|uri| vec![uri.into()]);
         Message {
             message_id: letter.message,
@@ -219,20 +219,20 @@ impl Trip {
             let Some(answer) = next else {
                 return if is_first { Err(Fault::Lost("it sent no answer".into())) } else { Ok(false) };
             };
-            block_in_place(|| self.errand.set_trouble(None))?;
+            block_in_place(|| self.owned.set_trouble(None))?;
             match std::mem::take(&mut is_first) {
-                true => block_in_place(|| listen::first(&mut self.errand, answer))?,
+                true => block_in_place(|| listen::first(&mut self.owned, answer))?,
                 false => self.take(answer)?,
             }
-            let state = self.errand.state();
-            if state.has_ended() || state == TaskState::Cancelling || self.errand.letter().is_some() {
+            let state = self.owned.state();
+            if state.has_ended() || state == TaskState::Cancelling || self.owned.letter().is_some() {
                 return Ok(true);
             }
         }
     }
 
     fn take(&mut self, answer: StreamResponse) -> Result<(), Fault> {
-        Ok(block_in_place(|| listen::take(&mut self.errand, answer))?)
+        Ok(block_in_place(|| listen::take(&mut self.owned, answer))?)
     }
 
     fn trouble_from(&mut self, fault: Fault) -> Result<Option<Trouble>> {
@@ -240,12 +240,12 @@ impl Trip {
         let (message, hint, needs_person) = match fault {
             Fault::Ours(error) => return Err(error),
             Fault::Answered { code: error_code::TASK_NOT_FOUND, .. } => {
-                let state = if self.errand.state() == TaskState::Cancelling {
+                let state = if self.owned.state() == TaskState::Cancelling {
                     TaskState::Cancelled
                 } else {
                     TaskState::Failed
                 };
-                return block_in_place(|| self.errand.end(state, "The agent no longer knows the task."))
+                return block_in_place(|| self.owned.end(state, "The agent no longer knows the task."))
                     .map(|()| None);
             }
             Fault::Unreachable(why) => {

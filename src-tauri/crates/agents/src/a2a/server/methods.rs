@@ -16,6 +16,7 @@ use axum::response::{IntoResponse, Response};
 use countersign_core::features::a2a::{Incoming, Reply, ServedFilter, Task, TaskState};
 use countersign_core::{Code, Error, ErrorKind};
 use countersign_model::format::text::decode;
+use countersign_model::id::TaskId;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -111,7 +112,7 @@ impl Call {
             }
             methods::SUBSCRIBE_TO_TASK => {
                 let GetTaskRequest { id, .. } = parse(params)?;
-                let task = attempt(|| desk.served_task(&client, &id))?;
+                let task = attempt(|| desk.served_task(&client, &id.into()))?;
                 return match task.state.has_ended() {
                     true => Err(A2AError::unsupported_operation("The task has ended. Read it with GetTask.")),
                     false => Ok(stream::open(self, task, TaskState::has_ended)),
@@ -120,15 +121,17 @@ impl Call {
             methods::GET_TASK => {
                 let GetTaskRequest { id, history_length, .. } = parse(params)?;
                 self.keep_history(history_length)?;
-                json!(self.render.task(&attempt(|| desk.served_task(&client, &id))?))
+                json!(self.render.task(&attempt(|| desk.served_task(&client, &id.into()))?))
             }
             methods::CANCEL_TASK => {
                 let CancelTaskRequest { id, .. } = parse(params)?;
                 let task =
-                    attempt(|| desk.cancel_served(&client, &id)).map_err(|error| match error.code {
-                        a2a::error_code::UNSUPPORTED_OPERATION => A2AError::task_not_cancelable(&id),
-                        _ => error,
-                    })?;
+                    attempt(|| desk.cancel_served(&client, &id.as_str().into())).map_err(
+                        |error| match error.code {
+                            a2a::error_code::UNSUPPORTED_OPERATION => A2AError::task_not_cancelable(&id),
+                            _ => error,
+                        },
+                    )?;
                 json!(self.render.task(&task))
             }
             methods::LIST_TASKS => self.list(parse(params)?)?,
@@ -201,7 +204,7 @@ fn incoming(message: Message) -> Answer<Incoming> {
     let named = |id: Option<String>| id.filter(|id| !id.is_empty());
     Ok(Incoming {
         message: message.message_id,
-        task: named(message.task_id),
+        task: named(message.task_id).map(TaskId::from),
         context: named(message.context_id),
         ..incoming
     })

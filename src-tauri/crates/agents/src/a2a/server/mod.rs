@@ -14,6 +14,7 @@ use countersign_core::api::AgentDesk;
 use countersign_core::features::a2a::Phase;
 use countersign_core::features::clients::Client;
 use countersign_core::{Code, Error, Result};
+use countersign_model::id::TaskId;
 use guard::Limits;
 use serde_json::{Value, json};
 use std::net::{Ipv4Addr, TcpListener};
@@ -84,7 +85,7 @@ impl Server {
             }
         });
         let lister = desk.clone();
-        background.tend(move || lister.open_jobs(), move |task, pulse| work(desk.clone(), task, pulse));
+        background.tend(move || lister.open_served(), move |task, pulse| work(desk.clone(), task, pulse));
         Ok(Self { address: address(port), _background: background })
     }
 
@@ -94,8 +95,8 @@ impl Server {
     }
 }
 
-async fn work(desk: AgentDesk, task: String, mut pulse: Pulse) -> Result<()> {
-    let Some(mut job) = block_in_place(|| desk.take_job(&task))? else { return Ok(()) };
+async fn work(desk: AgentDesk, task: TaskId, mut pulse: Pulse) -> Result<()> {
+    let Some(mut job) = block_in_place(|| desk.take_served(&task))? else { return Ok(()) };
     while !block_in_place(|| job.advance())? {
         tokio::join!(pulse.next(), tokio::time::sleep(BETWEEN_LOOKS));
     }

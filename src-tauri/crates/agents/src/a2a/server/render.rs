@@ -57,7 +57,7 @@ impl Render {
             json!({"phase": task.phase, "plan": task.plan.as_ref().map(|it| &it.0), "run": task.run});
         standing.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
         a2a::Task {
-            id: task.id.clone(),
+            id: task.id.to_string(),
             context_id: task.context().into(),
             status: current.map_or(
                 TaskStatus { state: on_the_wire(task.state), message: None, timestamp: None },
@@ -83,7 +83,7 @@ impl Render {
         Message {
             message_id: turn.message.clone(),
             context_id: Some(task.context().into()),
-            task_id: Some(task.id.clone()),
+            task_id: Some(task.id.to_string()),
             role: if turn.by == Speaker::Client { Role::User } else { Role::Agent },
             parts: [Part::text(&turn.text)].into_iter().chain(data).collect(),
             extensions: payload.is_some().then(|| vec![URI.into()]),

@@ -44,7 +44,7 @@ impl Watch {
     /// Queues what comes after that many turns and products. The products go before the end.
     fn queue(&mut self, turns: usize, products: usize) {
         let (task, render) = (&self.task, self.call.render);
-        let (task_id, context_id) = (|| task.id.clone(), || task.context().to_owned());
+        let (task_id, context_id) = (|| task.id.to_string(), || task.context().to_owned());
         let news =
             task.turns[turns..].iter().filter(|it| it.by == Speaker::Agent || it.state == TaskState::Working);
         for turn in news {

@@ -3,6 +3,7 @@
 use super::{Held, clock};
 use crate::record::{Db, Tx, events};
 use crate::{ErrorKind, Result};
+use countersign_model::id::ApprovalId;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
@@ -43,7 +44,7 @@ fn was_outlived(conn: &Db, held: &Held, end: Timestamp) -> Result<bool> {
     Ok(false)
 }
 
-fn is_noted(conn: &Db, approval: &str) -> Result<bool> {
+fn is_noted(conn: &Db, approval: &ApprovalId) -> Result<bool> {
     Ok(conn
         .prepare_cached("SELECT 1 FROM events WHERE stream = ?1")?
         .exists([format!("{PREFIX}{approval}")])?)
@@ -77,7 +78,7 @@ pub(crate) fn note_unused(tx: &Tx) -> Result<()> {
          AND uses < statement ->> '$.subject.approval.terms.runs'
          AND NOT EXISTS (SELECT 1 FROM events WHERE stream = '{PREFIX}' || id)"
     ))?;
-    let ids = query.query_map([clock::believed(tx)?.as_millisecond()], |row| row.get::<_, String>(0))?;
+    let ids = query.query_map([clock::believed(tx)?.as_millisecond()], |row| row.get(0))?;
     for id in ids.collect::<Result<Vec<_>, _>>()? {
         match Held::load(tx, &id) {
             // One that was tampered with is for `verify` to report.

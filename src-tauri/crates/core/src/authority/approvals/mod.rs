@@ -12,6 +12,7 @@ use crate::plans::PlanHistory;
 use crate::record::{Db, Tx, events};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
+use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::policy::PolicyVerdict;
 use countersign_model::run::RunEvent;
 use countersign_model::signed::{Approval, Signed};
@@ -31,7 +32,7 @@ pub(crate) enum ApprovalEvent {
     /// A further person signed the same.
     Countersigned(Signed),
     Used {
-        run: String,
+        run: RunId,
     },
     Withdrawn {
         by: String,
@@ -66,18 +67,18 @@ pub(crate) struct Held {
     pub by: String,
     pub signed_at: Timestamp,
     /// The runs that it started.
-    pub runs: Vec<String>,
+    pub runs: Vec<RunId>,
     pub withdrawn: bool,
 }
 
 impl Held {
-    pub(crate) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, id: &ApprovalId) -> Result<Self> {
         let what = format!("The approval {id}");
         let recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?;
         let mut query = conn.prepare_cached(
             "SELECT statement, signature, plan, version, run, expires_at, uses, withdrawn FROM approvals WHERE id = ?1",
         )?;
-        type Columns = (String, String, String, u32, Option<String>, i64, u32, bool);
+        type Columns = (String, String, PlanId, u32, Option<RunId>, i64, u32, bool);
         let row: Option<Columns> = query.query_row([id], |row| row.try_into()).optional()?;
         let Some((statement, signature, plan, version, run, expires, uses, withdrawn)) = row else {
             let hint = "List a plan's approvals with `countersign plan show`.";
@@ -170,7 +171,7 @@ impl Held {
         RunEvent::RunApproved { approval: self.approval.id.clone(), renews: self.approval.terms.is_some() }
     }
 
-    pub(crate) fn spend(&self, tx: &Tx, run: &str) -> Result<()> {
+    pub(crate) fn spend(&self, tx: &Tx, run: &RunId) -> Result<()> {
         tx.execute("UPDATE approvals SET uses = uses + 1 WHERE id = ?1", [&self.approval.id])?;
         self.record(tx, &ApprovalEvent::Used { run: run.into() })
     }
@@ -193,15 +194,18 @@ pub(crate) fn hash_of(signed: &Signed) -> String {
 }
 
 /// The plan's approvals that start runs, newest first. Each is checked only when it is reached.
-pub(crate) fn of_plan<'a>(conn: &'a Db, plan: &str) -> Result<impl Iterator<Item = Result<Held>> + use<'a>> {
+pub(crate) fn of_plan<'a>(
+    conn: &'a Db,
+    plan: &PlanId,
+) -> Result<impl Iterator<Item = Result<Held>> + use<'a>> {
     let mut query =
         conn.prepare_cached("SELECT id FROM approvals WHERE plan = ?1 AND run IS NULL ORDER BY rowid DESC")?;
-    let ids: Vec<String> = query.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let ids: Vec<ApprovalId> = query.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?;
     Ok(ids.into_iter().map(|id| Held::load(conn, &id)))
 }
 
 /// The newest of them that is no schedule's.
-pub(crate) fn newest_single(conn: &Db, plan: &str) -> Result<Option<Held>> {
+pub(crate) fn newest_single(conn: &Db, plan: &PlanId) -> Result<Option<Held>> {
     of_plan(conn, plan)?.find(|held| !held.as_ref().is_ok_and(Held::is_standing)).transpose()
 }
 
@@ -212,7 +216,7 @@ pub(crate) fn live(conn: &Db, history: &PlanHistory) -> Result<Vec<Held>> {
         .prepare_cached("SELECT id FROM approvals WHERE plan = ?1 AND NOT withdrawn AND expires_at > ?2")?;
     let mut unfinished = conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND ended_at IS NULL")?;
     let mut live = Vec::new();
-    for id in query.query_map(params![history.plan, now.as_millisecond()], |row| row.get::<_, String>(0))? {
+    for id in query.query_map(params![history.plan, now.as_millisecond()], |row| row.get(0))? {
         let held = Held::load(conn, &id?)?;
         let mut is_used = held.runs_left() > 0;
         for run in held.runs.iter().chain(&held.approval.run) {

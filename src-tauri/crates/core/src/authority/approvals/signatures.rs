@@ -6,6 +6,7 @@ use crate::plans::PlanHistory;
 use crate::record::{Db, Tx, events};
 use crate::{Code, Error, Result};
 use countersign_model::digest::canonical;
+use countersign_model::id::ApprovalId;
 use countersign_model::plan::Span;
 use countersign_model::policy::Policy;
 use countersign_model::signed::{Approval, Signed, Subject};
@@ -67,7 +68,7 @@ pub(crate) fn pending(conn: &Db, approval: &Approval) -> Result<Option<Held>> {
     )?;
     let wanted = substance(approval)?;
     for id in query.query_map(params![approval.plan, approval.run, now.as_millisecond()], |row| row.get(0))? {
-        let id: String = id?;
+        let id: ApprovalId = id?;
         let held = Held::load(conn, &id)?;
         if held.state(&history, now) == ApprovalState::Incomplete && substance(&held.approval)? == wanted {
             return Ok(Some(held));

@@ -5,6 +5,7 @@ use crate::tools::{self, Toolbox};
 use crate::{Code, Error, Result, record};
 use countersign_model::assess::StepAssessment;
 use countersign_model::digest::of_value;
+use countersign_model::id::PlanId;
 use countersign_model::plan::Span;
 use countersign_model::signed::{Approval, CodeDigests, SignedStep, Terms};
 use std::path::Path;
@@ -98,7 +99,7 @@ pub(crate) fn difference(
 /// An approval of this version that allows nothing yet.
 pub(crate) fn blank(
     now: jiff::Timestamp,
-    plan: &str,
+    plan: &PlanId,
     version: &VersionInfo,
     lasts: Span,
     note: &str,

@@ -12,6 +12,7 @@ use crate::record::{self, Clock, Db, values};
 use crate::tools::Toolbox;
 use crate::{Error, Result};
 use countersign_model::assess::StepAssessment;
+use countersign_model::id::RunId;
 use countersign_model::plan::{Budget, CheckKind, Money};
 use countersign_model::policy::{Policy, amount_of};
 use countersign_model::risk::Effect;
@@ -71,7 +72,7 @@ impl<'a> Place<'a> {
 impl Authority {
     pub(crate) fn load(
         conn: &Db,
-        run: &str,
+        run: &RunId,
         state: &RunState,
         tools: Toolbox,
         goal: Option<Bounds>,
@@ -184,7 +185,7 @@ impl Authority {
             needs.extend(self.over_budget(place, proposal));
         }
         if !proposal.action.is_read() || proposal.reversing.is_some() {
-            needs.extend(self.standing(place));
+            needs.extend(self.lack_of_approval(place));
             if let Some(terms) = self.terms() {
                 needs.extend(self.setup_changes(place, proposal, terms));
             }
@@ -210,7 +211,7 @@ impl Authority {
     }
 
     /// Whether an approval covers the run at this moment.
-    pub(crate) fn standing(&self, place: &Place) -> Option<Need> {
+    pub(crate) fn lack_of_approval(&self, place: &Place) -> Option<Need> {
         use WaitReason::*;
         if let Some(version) = self.replaced_by {
             let message = format!("Version {version} changed the plan, which voided the approval.");

@@ -7,6 +7,7 @@ use crate::record::Db;
 use crate::tools::Toolbox;
 use crate::{Code, Error, Result};
 use countersign_model::assess::Assessment;
+use countersign_model::id::{ApprovalId, RunId};
 use countersign_model::material::is_material;
 use countersign_model::plan::Args;
 use countersign_model::policy::Stakes;
@@ -15,7 +16,7 @@ use countersign_model::signed::Approval;
 use std::path::Path;
 
 /// A run that is asked for.
-pub(crate) struct Job<'a> {
+pub(crate) struct WantedRun<'a> {
     pub history: &'a PlanHistory,
     pub version: u32,
     pub inputs: &'a Args,
@@ -25,7 +26,7 @@ pub(crate) struct Job<'a> {
     pub tools: &'a Toolbox,
     pub data_folder: &'a Path,
     /// The time of a schedule that an earlier run was for.
-    pub slot_of: &'a dyn Fn(&str) -> Result<Option<Slot>>,
+    pub slot_of: &'a dyn Fn(&RunId) -> Result<Option<Slot>>,
 }
 
 /// Whether the approval is for this version, or for one that differs from it only cosmetically.
@@ -44,11 +45,15 @@ pub(crate) fn covers(conn: &Db, history: &PlanHistory, approval: &Approval, vers
 }
 
 /// The newest approval that allows the job, or why the newest of all does not. `only` names the one to use.
-pub(crate) fn find_approval(conn: &Db, job: &Job, only: Option<&str>) -> Result<Result<Held, Error>> {
+pub(crate) fn find_approval(
+    conn: &Db,
+    job: &WantedRun,
+    only: Option<&ApprovalId>,
+) -> Result<Result<Held, Error>> {
     let mut first_refusal = None;
     for held in approvals::of_plan(conn, &job.history.plan)? {
         let held = held?;
-        if only.map_or(!held.is_standing(), |id| id == held.approval.id) {
+        if only.map_or(!held.is_standing(), |id| *id == held.approval.id) {
             match refusal(conn, job, &held)? {
                 None => return Ok(Ok(held)),
                 Some(refusal) => first_refusal.get_or_insert(refusal),
@@ -61,12 +66,12 @@ pub(crate) fn find_approval(conn: &Db, job: &Job, only: Option<&str>) -> Result<
     ))
 }
 
-fn how_to_approve(job: &Job) -> String {
+fn how_to_approve(job: &WantedRun) -> String {
     let (plan, latest) = (&job.history.plan, job.history.latest().number);
     format!("Approve it in the inbox, or with `countersign approve {plan} --version {latest}`.")
 }
 
-fn refusal(conn: &Db, job: &Job, held: &Held) -> Result<Option<Error>> {
+fn refusal(conn: &Db, job: &WantedRun, held: &Held) -> Result<Option<Error>> {
     let refuse = |code, message: String| Ok(Some(Error::refused(code, message, how_to_approve(job))));
     let (by, signed) = (&held.by, held.approval.version);
     let voided = |old: u32| {
@@ -135,7 +140,7 @@ fn refusal(conn: &Db, job: &Job, held: &Held) -> Result<Option<Error>> {
 }
 
 /// Whether the job is for a time that has come, and that is later than the last one that the approval was used for.
-fn is_due(conn: &Db, job: &Job, held: &Held) -> Result<bool> {
+fn is_due(conn: &Db, job: &WantedRun, held: &Held) -> Result<bool> {
     let last = held.runs.last().map(|run| (job.slot_of)(run)).transpose()?.flatten();
     Ok(job.slot.is_some_and(|slot| slot.due <= conn.now() && last.is_none_or(|last| last.due < slot.due)))
 }

@@ -12,10 +12,10 @@ mod task;
 mod turn;
 mod view;
 
-pub use given::{Errand, Heard, Letter};
+pub use given::{Heard, Letter, OwnedTask};
 pub use prompt::{Ask, Asked, Condition, Item, Phase, Preview, PreviewStep, Prompt, Reply};
 pub use remote::{Card, Line, RemoteAgent, Skill};
-pub use served::{Incoming, Job, ServedFilter, ServedPage};
+pub use served::{Incoming, OwnedServedTask, ServedFilter, ServedPage};
 pub use task::Task;
 pub(crate) use task::{PREFIX, runs_done_elsewhere, verify};
 pub use turn::{Piece, Product, Speaker, TaskState, Trouble, Turn};

@@ -5,19 +5,20 @@ use crate::Result;
 use crate::features::agents::AgentDesk;
 use crate::home::Home;
 use crate::runs::{Approvals, OwnedRun, RunFilter, RunView, Runs};
+use countersign_model::id::PlanId;
 use countersign_model::run::Stop;
 use jiff::SignedDuration;
 
 /// How long after a signature the approver's own "Approve and run" gets to start the run.
 const HEAD_START: SignedDuration = SignedDuration::from_millis(1_500);
 
-pub(super) fn latest_run(home: &Home, plan: &str) -> Result<Option<RunView>> {
+pub(super) fn latest_run(home: &Home, plan: &PlanId) -> Result<Option<RunView>> {
     let last = Runs::of(home).list(&RunFilter { plan: Some(plan.into()), limit: Some(1) })?.pop();
     last.map(|run| Runs::of(home).get(&run.run)).transpose()
 }
 
 /// Starts the approved plan, unless the approver may be about to.
-pub(super) fn start_if_due(agent: &AgentDesk, plan: &str) -> Result<Option<OwnedRun>> {
+pub(super) fn start_if_due(agent: &AgentDesk, plan: &PlanId) -> Result<Option<OwnedRun>> {
     let signed_at = Approvals::of(&agent.home).of_plan(plan)?.first().map(|approval| approval.signed_at);
     match signed_at.is_some_and(|at| agent.home.now().duration_since(at).abs() < HEAD_START) {
         true => Ok(None),

@@ -5,6 +5,7 @@ use super::{Ask, Item, Phase, Product, Prompt, Speaker, TaskState, Trouble, Turn
 use crate::plans::requests::{self, RequestState};
 use crate::record::{self, Db, Tx, events};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId, TaskId};
 use countersign_model::plan::Plan;
 use countersign_model::schedule::Timing;
 use jiff::Timestamp;
@@ -47,11 +48,11 @@ pub(super) enum Event {
         trouble: Option<Trouble>,
     },
     Filed {
-        plan: String,
+        plan: PlanId,
         version: u32,
     },
     Ran {
-        run: Option<String>,
+        run: Option<RunId>,
     },
     Staged {
         stage: Stage,
@@ -61,15 +62,15 @@ pub(super) enum Event {
 
 #[derive(Debug, Clone)]
 pub struct Task {
-    pub id: String,
+    pub id: TaskId,
     pub state: TaskState,
     pub phase: Option<Phase>,
     /// Oldest first.
     pub turns: Vec<Turn>,
     pub products: Vec<Product>,
     /// The plan that stands for it here, and the version that the task made.
-    pub plan: Option<(String, u32)>,
-    pub run: Option<String>,
+    pub plan: Option<(PlanId, u32)>,
+    pub run: Option<RunId>,
     pub(super) opening: Opening,
     /// The other agent's ids for the task and its context.
     pub(super) remote: Option<(String, String)>,
@@ -83,7 +84,7 @@ pub struct Task {
     seq: i64,
 }
 
-pub(super) fn unknown(id: &str) -> Error {
+pub(super) fn unknown(id: &TaskId) -> Error {
     Error::bad_input(
         Code::UnknownTask,
         format!("There is no task “{id}”."),
@@ -92,7 +93,7 @@ pub(super) fn unknown(id: &str) -> Error {
 }
 
 impl Task {
-    fn blank(id: &str, opening: Opening, seq: i64) -> Self {
+    fn blank(id: &TaskId, opening: Opening, seq: i64) -> Self {
         Self {
             id: id.into(),
             state: TaskState::Working,
@@ -121,7 +122,7 @@ impl Task {
         Ok(task)
     }
 
-    pub(super) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(super) fn load(conn: &Db, id: &TaskId) -> Result<Self> {
         let mut recorded =
             events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter().map(|it| (it.seq, it.event));
         let Some((seq, Event::Opened(opening))) = recorded.next() else { return Err(unknown(id)) };
@@ -235,17 +236,21 @@ impl Task {
     }
 }
 
-pub(super) fn ids(conn: &Db, query: &str, params: impl rusqlite::Params) -> Result<Vec<String>> {
+pub(super) fn ids<Id: rusqlite::types::FromSql>(
+    conn: &Db,
+    query: &str,
+    params: impl rusqlite::Params,
+) -> Result<Vec<Id>> {
     Ok(conn.prepare_cached(query)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// The runs whose steps another agent is doing, so that they wait for nobody here.
-pub(crate) fn runs_done_elsewhere(conn: &Db) -> Result<Vec<String>> {
+pub(crate) fn runs_done_elsewhere(conn: &Db) -> Result<Vec<RunId>> {
     ids(conn, "SELECT run FROM tasks WHERE open AND run NOT NULL", [])
 }
 
 /// Compares the tables with the record.
-pub(crate) fn verify(conn: &Db, id: &str) -> Result<()> {
+pub(crate) fn verify(conn: &Db, id: &TaskId) -> Result<()> {
     let altered = || Error::altered(format!("The task {id}"));
     let task =
         Task::load(conn, id).map_err(|error| if error.is(Code::UnknownTask) { altered() } else { error })?;

@@ -5,6 +5,7 @@ use super::{Item, Phase, Product, Prompt, Speaker, TaskState, Tasks, Trouble};
 use crate::Result;
 use crate::plans::requests;
 use crate::record::Db;
+use countersign_model::id::{PlanId, RunId, TaskId};
 use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
@@ -14,7 +15,7 @@ const MOST_ENDED: u32 = 50;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct TaskSummary {
-    pub task: String,
+    pub task: TaskId,
     pub title: String,
     /// The agent that it was given to, or the client that sent it.
     pub peer: String,
@@ -25,7 +26,7 @@ pub struct TaskSummary {
     /// It cannot go on without the person at this computer.
     pub needs_person: bool,
     /// The plan whose request in the inbox is what it waits for.
-    pub waits_as_plan: Option<String>,
+    pub waits_as_plan: Option<PlanId>,
     pub trouble: Option<Trouble>,
     #[specta(type = String)]
     pub updated_at: Timestamp,
@@ -46,8 +47,8 @@ pub struct TaskView {
     pub asked_in: Option<String>,
     pub found: Vec<Item>,
     pub results: Vec<Product>,
-    pub plan: Option<String>,
-    pub run: Option<String>,
+    pub plan: Option<PlanId>,
+    pub run: Option<RunId>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -91,7 +92,7 @@ impl Tasks {
         })
     }
 
-    pub fn get(&self, id: &str) -> Result<TaskView> {
+    pub fn get(&self, id: &TaskId) -> Result<TaskView> {
         let (summary, task) = self.store.read(|conn| {
             let task = Task::load(conn, id)?;
             Ok((summary(conn, &task)?, task))

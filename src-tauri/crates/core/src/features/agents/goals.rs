@@ -3,6 +3,7 @@
 use super::AgentDesk;
 use crate::Result;
 use crate::features::goals::{GoalSummary, GoalView, Goals};
+use countersign_model::id::GoalId;
 
 impl AgentDesk {
     /// Stores the YAML as a goal that waits in the inbox to be started, whatever status it states.
@@ -11,7 +12,7 @@ impl AgentDesk {
         Goals::of(&self.home).get(&Goals::of(&self.home).create_as(Some(&self.name), &goal)?)
     }
 
-    pub fn goal(&self, id: &str) -> Result<GoalView> {
+    pub fn goal(&self, id: &GoalId) -> Result<GoalView> {
         Goals::of(&self.home).get(id)
     }
 

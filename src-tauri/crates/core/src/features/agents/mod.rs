@@ -17,6 +17,7 @@ use crate::home::Home;
 use crate::runs::Runs;
 use crate::tools::connections::{McpTool, Service};
 use crate::{Code, Error, Result};
+use countersign_model::id::{FormId, PlanId};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::ToolSpec;
@@ -50,7 +51,7 @@ impl AgentDesk {
     }
 
     /// Puts questions in the inbox, and gives the form's id. They are kept with `plan`, if there is one yet.
-    pub fn ask(&self, title: &str, questions: Vec<Question>, plan: Option<&str>) -> Result<String> {
+    pub fn ask(&self, title: &str, questions: Vec<Question>, plan: Option<&PlanId>) -> Result<FormId> {
         self.home.store.write(|tx| {
             let form = questions::ask(tx, &self.name, title, questions)?;
             plan.iter().try_for_each(|plan| questions::keep_with(tx, &form, plan))?;
@@ -58,12 +59,12 @@ impl AgentDesk {
         })
     }
 
-    pub fn form(&self, form: &str) -> Result<Form> {
+    pub fn form(&self, form: &FormId) -> Result<Form> {
         Questions::of(&self.home).form(form)
     }
 
     /// Keeps questions that were asked before the plan existed with it.
-    pub fn keep_form(&self, form: &str, plan: &str) -> Result<()> {
+    pub fn keep_form(&self, form: &FormId, plan: &PlanId) -> Result<()> {
         self.home.store.write(|tx| questions::keep_with(tx, form, plan))
     }
 

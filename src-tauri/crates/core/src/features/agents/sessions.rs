@@ -7,6 +7,7 @@ use crate::Result;
 use crate::plans::{PlanHistory, Saved};
 use crate::record::{Db, Tx, events};
 use countersign_model::digest::sha256;
+use countersign_model::id::PlanId;
 use rusqlite::{OptionalExtension, params};
 use serde_json::json;
 
@@ -99,7 +100,7 @@ impl AgentDesk {
 
     fn conversation(&self, conn: &Db, session: &str) -> Result<Option<Conversation>> {
         let query = "SELECT plan, version, briefed FROM agent_sessions WHERE session = ?1 AND plan NOT NULL";
-        let row: Option<(String, u32, Option<String>)> =
+        let row: Option<(PlanId, u32, Option<String>)> =
             conn.query_row(query, [self.key(session)], |row| row.try_into()).optional()?;
         row.map(|(plan, sent, briefed)| {
             Ok(Conversation { history: PlanHistory::load(conn, &plan)?, sent, briefed })

@@ -7,6 +7,7 @@ use crate::record::Tx;
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::format::{ImportOptions, import};
+use countersign_model::id::PlanId;
 use countersign_model::problem::Problem;
 
 const FILE_NAME: &str = "plan.md";
@@ -37,7 +38,7 @@ impl AgentDesk {
     ///
     /// `base` is the version that the revision starts from, by default this agent's last. If there is a later
     /// one, the error's code is `stale`, so that nobody's edits are lost unseen.
-    pub fn revise(&self, plan: &str, base: Option<u32>, markdown: &str, note: &str) -> Result<Saved> {
+    pub fn revise(&self, plan: &PlanId, base: Option<u32>, markdown: &str, note: &str) -> Result<Saved> {
         let saved = self.home.store.write(|tx| {
             let history = PlanHistory::load(tx, plan)?;
             if history.archived {
@@ -109,7 +110,7 @@ impl AgentDesk {
             },
         };
         let version = NewVersion {
-            plan: plan.as_deref(),
+            plan: plan.as_ref(),
             content: &imported.plan,
             base: new.base.filter(|_| previous.as_ref() != Some(&imported.plan)),
             author: &self.name,

@@ -9,6 +9,7 @@ use crate::plans::requests::{self, RequestState};
 use crate::plans::{Decision, PlanHistory};
 use crate::record::Db;
 use countersign_model::format::to_markdown;
+use countersign_model::id::PlanId;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -29,7 +30,7 @@ pub enum Standing {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
-    pub plan: String,
+    pub plan: PlanId,
     pub version: u32,
     pub decision: Standing,
     pub by: Option<String>,
@@ -43,7 +44,7 @@ pub struct Verdict {
 }
 
 impl AgentDesk {
-    pub fn verdict(&self, plan: &str) -> Result<Verdict> {
+    pub fn verdict(&self, plan: &PlanId) -> Result<Verdict> {
         let verdict = self.home.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             decide(conn, &history, self.last_version_in(&history).map(|version| version.number))

@@ -6,6 +6,7 @@ use crate::features::schedules;
 use crate::plans::PlanHistory;
 use crate::runs::{OwnedRun, RunFilter, RunSummary, Runs, StartOptions, StepStatus};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::{Node, Outline};
 use countersign_model::run::{Failure, RunStatus, WaitReason};
 use countersign_model::schedule::Timing;
@@ -18,10 +19,10 @@ const LONGEST_EVIDENCE: usize = 20_000;
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Todo {
-    pub plan: String,
+    pub plan: PlanId,
     pub version: u32,
     /// The last run of this version, if it has had one.
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     pub status: Option<RunStatus>,
     /// A step that the run waits for the agent to do and report.
     pub next: Option<TodoStep>,
@@ -58,7 +59,7 @@ pub enum Doer {
 }
 
 impl AgentDesk {
-    pub fn todo(&self, plan: &str) -> Result<Todo> {
+    pub fn todo(&self, plan: &PlanId) -> Result<Todo> {
         let run = self.current_run(plan)?.map(|it| Runs::of(&self.home).get(&it.run)).transpose()?;
         let (version, content) = self.home.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
@@ -87,7 +88,7 @@ impl AgentDesk {
     ///
     /// It is `None` when there is nothing to take up: the run is under way, or is over and the approval is used.
     /// Without `inputs`, those that were signed are used.
-    pub fn start(&self, plan: &str, inputs: &BTreeMap<String, String>) -> Result<Option<OwnedRun>> {
+    pub fn start(&self, plan: &PlanId, inputs: &BTreeMap<String, String>) -> Result<Option<OwnedRun>> {
         let last = self.current_run(plan)?;
         if let Some(run) = last.as_ref().filter(|run| !run.status.has_ended()) {
             require_unpaused(run)?;
@@ -109,7 +110,7 @@ impl AgentDesk {
     }
 
     /// Ticks off a step that has no tool and no owner. The run shows it as reported, and not observed.
-    pub fn report(&self, plan: &str, step: &str, evidence: &str) -> Result<OwnedRun> {
+    pub fn report(&self, plan: &PlanId, step: &str, evidence: &str) -> Result<OwnedRun> {
         if !(1..=LONGEST_EVIDENCE).contains(&evidence.trim().chars().count()) {
             let hint = "Say what you did and how a person can check it.";
             return Err(Error::bad_input(Code::Evidence, "Evidence has 1 to 20,000 characters.", hint));
@@ -126,16 +127,16 @@ impl AgentDesk {
     }
 
     /// Suggests running a plan at these times, and gives the schedule's id. A person accepts, edits or declines it.
-    pub fn propose_schedule(&self, plan: &str, timing: Timing) -> Result<String> {
+    pub fn propose_schedule(&self, plan: &PlanId, timing: Timing) -> Result<ScheduleId> {
         self.home.store.write(|tx| schedules::propose(tx, plan, &self.name, timing))
     }
 
-    pub fn schedule_outcome(&self, schedule: &str) -> Result<schedules::Outcome> {
+    pub fn schedule_outcome(&self, schedule: &ScheduleId) -> Result<schedules::Outcome> {
         self.home.store.read(|conn| schedules::outcome(conn, schedule))
     }
 
     /// The plan's last run, unless a material version has come since.
-    fn current_run(&self, plan: &str) -> Result<Option<RunSummary>> {
+    fn current_run(&self, plan: &PlanId) -> Result<Option<RunSummary>> {
         let last = Runs::of(&self.home).list(&RunFilter { plan: Some(plan.into()), limit: Some(1) })?.pop();
         let history = self.home.store.read(|conn| PlanHistory::load(conn, plan))?;
         Ok(last.filter(|run| history.replaced_by(run.version).is_none()))

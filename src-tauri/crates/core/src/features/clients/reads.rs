@@ -6,6 +6,7 @@ use crate::authority::settings;
 use crate::record::Db;
 use crate::tools::{BY_MODEL, Toolbox, is_inside};
 use countersign_model::assess::assess;
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan};
 use countersign_model::tool::UNKNOWN_OPEN;
 use serde::{Deserialize, Serialize};
@@ -63,7 +64,7 @@ pub(crate) struct Sight {
 
 impl Sight {
     /// `client` is its id. A token that no person made here has no grant.
-    pub(crate) fn load(conn: &Db, client: &str, plan: Option<&str>) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, client: &str, plan: Option<&PlanId>) -> Result<Self> {
         let folder = plan
             .map_or_else(|| settings::get(conn, settings::FOLDER), |plan| settings::folder_of(conn, plan))?;
         let client = settings::all::<Client>(conn, CLIENT)?.into_iter().find(|it| it.id == client);

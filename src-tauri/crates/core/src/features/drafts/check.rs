@@ -5,6 +5,7 @@ use crate::Result;
 use crate::plans::{PlanHistory, VersionInfo};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::format::{ImportOptions, import};
+use countersign_model::id::PlanId;
 use countersign_model::material::is_material;
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
@@ -36,7 +37,7 @@ pub struct SourceReading {
 
 impl Drafts {
     /// Judges the draft as it was last saved.
-    pub fn check(&self, plan: &str) -> Result<DraftCheck> {
+    pub fn check(&self, plan: &PlanId) -> Result<DraftCheck> {
         let (content, base, latest, tools) = self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             let Draft { base, content, .. } = load(conn, &history)?;

@@ -4,6 +4,7 @@ use super::{Drafts, positions};
 use crate::authority::people;
 use crate::plans::{self, NewVersion, PlanHistory, Saved};
 use crate::{Code, Error, Result};
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Plan, Section, SectionKind};
 use serde::Deserialize;
 use specta::Type;
@@ -16,7 +17,7 @@ pub enum Start {
     /// The ten sections, empty.
     Blank,
     /// A version of another plan, or its latest. Approvals, comments and runs stay with that plan.
-    Copy { plan: String, version: Option<u32> },
+    Copy { plan: PlanId, version: Option<u32> },
 }
 
 impl Drafts {

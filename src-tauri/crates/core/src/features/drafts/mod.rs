@@ -18,6 +18,7 @@ use crate::record::changes::{self, Topic};
 use crate::record::{Db, Tx};
 use crate::{Code, Error, Result};
 use countersign_model::edit::{keep_order_of_needs, keep_places};
+use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
 use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -30,7 +31,7 @@ handle! {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Draft {
-    pub plan: String,
+    pub plan: PlanId,
     /// A save names the revision that it started from, and is refused if the draft has moved on.
     pub revision: u32,
     /// The version that the edit started from.
@@ -42,7 +43,7 @@ pub struct Draft {
 
 impl Drafts {
     /// The plan's draft. While nothing is edited, that is its latest version.
-    pub fn get(&self, plan: &str) -> Result<Draft> {
+    pub fn get(&self, plan: &PlanId) -> Result<Draft> {
         self.store.read(|conn| load(conn, &plans::editable(conn, plan)?))
     }
 
@@ -81,7 +82,7 @@ fn load(conn: &Db, history: &PlanHistory) -> Result<Draft> {
 }
 
 /// Starts an edit of a version with this content, unless someone's unsaved edit is in the way.
-pub(crate) fn begin(tx: &Tx, plan: &str, base: u32, content: &Plan) -> Result<()> {
+pub(crate) fn begin(tx: &Tx, plan: &PlanId, base: u32, content: &Plan) -> Result<()> {
     let history = plans::editable(tx, plan)?;
     let draft = load(tx, &history)?;
     if draft.source.is_some() || draft.content != history.content(tx, draft.base)? {

@@ -5,6 +5,7 @@ use crate::Result;
 use crate::plans::PlanHistory;
 use crate::record::{Db, Tx};
 use countersign_model::edit::Point;
+use countersign_model::id::PlanId;
 use rusqlite::OptionalExtension;
 use std::collections::BTreeMap;
 
@@ -12,25 +13,25 @@ use std::collections::BTreeMap;
 pub type Positions = BTreeMap<String, Point>;
 
 impl Drafts {
-    pub fn positions(&self, plan: &str) -> Result<Positions> {
+    pub fn positions(&self, plan: &PlanId) -> Result<Positions> {
         self.store.read(|conn| read(conn, plan))
     }
 
-    pub fn set_positions(&self, plan: &str, positions: &Positions) -> Result<()> {
+    pub fn set_positions(&self, plan: &PlanId, positions: &Positions) -> Result<()> {
         self.store.write(|tx| write(tx, &PlanHistory::load(tx, plan)?.plan, positions))
     }
 }
 
-pub(super) fn read(conn: &Db, plan: &str) -> Result<Positions> {
+pub(super) fn read(conn: &Db, plan: &PlanId) -> Result<Positions> {
     let mut query = conn.prepare_cached("SELECT points FROM positions WHERE plan = ?1")?;
     let points: Option<String> = query.query_row([plan], |row| row.get(0)).optional()?;
     Ok(points.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
 }
 
-pub(super) fn write(tx: &Tx, plan: &str, positions: &Positions) -> Result<()> {
+pub(super) fn write(tx: &Tx, plan: &PlanId, positions: &Positions) -> Result<()> {
     tx.execute(
         "INSERT OR REPLACE INTO positions VALUES (?1, ?2)",
-        [plan, &serde_json::to_string(positions)?],
+        (plan, &serde_json::to_string(positions)?),
     )?;
     Ok(())
 }

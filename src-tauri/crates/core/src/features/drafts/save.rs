@@ -5,6 +5,7 @@ use crate::authority::people;
 use crate::plans::{self, NewVersion, Saved, VersionInfo};
 use crate::{Code, Error, Result};
 use countersign_model::edit::{Choice, Collision, Merged, merge};
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Plan, Step};
 use countersign_model::problem::Problem;
 use countersign_model::validate::validate;
@@ -42,7 +43,7 @@ impl Drafts {
     /// Saves that revision of the draft as the plan's next version.
     pub fn save_version(
         &self,
-        plan: &str,
+        plan: &PlanId,
         revision: u32,
         note: &str,
         resolution: Option<Resolution>,

@@ -9,6 +9,7 @@ use crate::plans::{self, PlanEvent};
 use crate::record::events::{ERASED, Recorded, hash_body, hash_link};
 use crate::{Code, Error, Result, record, runs};
 use countersign_model::digest::sha256;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::signed::{Approval, Signed};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -117,7 +118,7 @@ fn check(
     }
     for run in contents.streams.iter().filter_map(|stream| stream.strip_prefix(runs::PREFIX)) {
         found.runs += 1;
-        found.problems.extend(pack.run(run, &given).err().map(|error| error.message));
+        found.problems.extend(pack.run(&run.into(), &given).err().map(|error| error.message));
         if pack.streams.contains_key(format!("{ERASED}{}{run}", runs::PREFIX).as_str()) {
             found.notes.push(format!("The contents of {run} were erased, and the erasure is on record."));
         }
@@ -190,7 +191,7 @@ struct Given {
     signatures: Vec<Signature>,
     /// The event that withdrew it.
     withdrawn: Option<i64>,
-    runs: Vec<String>,
+    runs: Vec<RunId>,
 }
 
 impl Given {
@@ -230,7 +231,7 @@ impl Opened<'_> {
     }
 
     /// The hash of a version's stored form, if the pack holds it as the record names it.
-    fn version(&self, plan: &str, number: u32) -> Result<String> {
+    fn version(&self, plan: &PlanId, number: u32) -> Result<String> {
         let saved = self.events(&plans::stream(plan))?.into_iter().find_map(|it| match it.event {
             PlanEvent::VersionSaved(version) if version.number == number => Some(version.content),
             _ => None,
@@ -252,7 +253,7 @@ impl Opened<'_> {
             match event {
                 ApprovalEvent::Signed { hash } => {
                     let file = |name: String| self.files.get(&name).cloned().unwrap_or_default();
-                    let name = signature_file(id, 0);
+                    let name = signature_file(&id.into(), 0);
                     let first = Signed { signature: file(format!("{name}.sig")), statement: file(name) };
                     require(hash_of(&first) == hash, || format!("{what} is not the one on record."))?;
                     signed.push(Signature::check(roster, first, seq, &what)?);
@@ -280,19 +281,19 @@ impl Opened<'_> {
     }
 
     /// Each approval satisfied the policy of its day, and each effect came while one was in force.
-    fn run(&self, run: &str, given: &HashMap<&str, Given>) -> Result<()> {
+    fn run(&self, run: &RunId, given: &HashMap<&str, Given>) -> Result<()> {
         let recorded = self.events::<Value>(&format!("{}{run}", runs::PREFIX))?;
         let start = recorded.first().map(|it| &it.event).filter(|it| it["event"] == "run_started");
         let start = start.ok_or_else(|| problem(format!("The pack lacks the start of {run}.")))?;
         let (plan, version) =
             (start["plan"].as_str().unwrap_or_default(), serde_json::from_value(start["version"].clone())?);
-        self.version(plan, version)?;
+        self.version(&plan.into(), version)?;
         let mut covering: Vec<&Given> = Vec::new();
         for it in &recorded {
             let kind = it.event["event"].as_str().unwrap_or_default();
             if let ("run_started" | "run_approved", Some(id)) = (kind, it.event["approval"].as_str()) {
                 let is_ours = |one: &&Given| {
-                    one.approval.plan == plan
+                    *one.approval.plan == *plan
                         && one
                             .approval
                             .run

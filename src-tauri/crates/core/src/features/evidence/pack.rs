@@ -14,6 +14,7 @@ use crate::record::written::{self, Kind};
 use crate::runs::{self, RunLog, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
+use countersign_model::id::{ApprovalId, RunId};
 use countersign_model::signed::{NAMESPACE, Signed};
 use jiff::Timestamp;
 use rusqlite::{Row, params};
@@ -32,7 +33,7 @@ const MOST_EVENTS: i64 = 500_000;
 /// One run, or else the runs that began from `since` and before `until`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
 pub struct PackScope {
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     #[specta(type = Option<String>)]
     pub since: Option<Timestamp>,
     #[specta(type = Option<String>)]
@@ -91,7 +92,7 @@ pub(super) struct Line {
     pub body: Option<String>,
 }
 
-pub(super) fn signature_file(approval: &str, position: usize) -> String {
+pub(super) fn signature_file(approval: &ApprovalId, position: usize) -> String {
     format!("signatures/{approval}-{}.json", position + 1)
 }
 
@@ -123,7 +124,7 @@ fn too_much() -> Error {
     )
 }
 
-fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<String>> {
+fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<RunId>> {
     if let Some(run) = &scope.run {
         return Ok(vec![run.clone()]);
     }
@@ -131,7 +132,7 @@ fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<String>> {
         .prepare("SELECT id FROM runs WHERE started_at >= ?1 AND started_at < ?2 ORDER BY rowid LIMIT ?3")?;
     let bound = |at: Option<Timestamp>, open| at.map_or(open, |at| at.as_millisecond());
     let period = params![bound(scope.since, i64::MIN), bound(scope.until, i64::MAX), MOST_RUNS as i64 + 1];
-    let runs: Vec<String> = query.query_map(period, |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let runs: Vec<RunId> = query.query_map(period, |row| row.get(0))?.collect::<Result<_, _>>()?;
     match runs.len() {
         0 => Err(Error::bad_input(Code::NoRuns, "No run began in that period.", "Choose another.")),
         1..=MOST_RUNS => Ok(runs),

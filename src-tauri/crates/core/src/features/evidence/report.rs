@@ -103,7 +103,7 @@ pub(super) fn page(roster: &Roster, told: &[Told], lines: &[Line], now: Timestam
         by_run.entry(run).or_default().push(line);
     }
     let runs: String =
-        told.iter().map(|it| run(it, by_run.get(it.view.run.as_str()).map_or(&[], Vec::as_slice))).collect();
+        told.iter().map(|it| run(it, by_run.get(&*it.view.run).map_or(&[], Vec::as_slice))).collect();
     let rules: Vec<String> = team.rules.iter().map(|rule| rule.sentence.clone()).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\

@@ -11,6 +11,7 @@ use crate::record::Db;
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::format::{ImportOptions, import};
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan, SectionKind};
 use countersign_model::risk::Risk;
 use countersign_model::tool::Catalog;
@@ -82,7 +83,7 @@ impl Examples {
             let content = parse(text, &tools)?;
             let (existing, name) = (plans::find_same(tx, &content)?, format!("{SOURCE_PREFIX}{id}.md"));
             let new = NewVersion {
-                plan: existing.as_deref(),
+                plan: existing.as_ref(),
                 content: &content,
                 base: None,
                 author: "Countersign examples",
@@ -99,10 +100,10 @@ impl Examples {
 /// Gives the plans that began as examples their sample data, after a working folder was chosen.
 pub(crate) fn copy_all_samples(conn: &Db) -> Result<()> {
     let mut query = conn.prepare("SELECT id FROM plans WHERE NOT archived")?;
-    query.query_map([], |row| row.get::<_, String>(0))?.try_for_each(|plan| copy_samples(conn, &plan?))
+    query.query_map([], |row| row.get(0))?.try_for_each(|plan| copy_samples(conn, &plan?))
 }
 
-fn copy_samples(conn: &Db, plan: &str) -> Result<()> {
+fn copy_samples(conn: &Db, plan: &PlanId) -> Result<()> {
     let history = PlanHistory::load(conn, plan)?;
     let source = history.versions[0].source.as_ref();
     let example = source.and_then(|source| source.name.strip_prefix(SOURCE_PREFIX)?.strip_suffix(".md"));

@@ -9,6 +9,7 @@ use crate::record::Tx;
 use crate::runs::{RunView, StepStatus, StepView};
 use countersign_model::assess::{Assessment, Reversal, StepAssessment, StepKind, assess};
 use countersign_model::goal::{Milestone, coach};
+use countersign_model::id::RunId;
 use countersign_model::plan::Args;
 use countersign_model::run::Usage;
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,7 @@ pub struct Checkpoint {
     pub remains: Vec<String>,
     pub risks: Vec<String>,
     pub next_action: String,
-    pub run: Option<String>,
+    pub run: Option<RunId>,
 }
 
 impl Checkpoint {

@@ -9,6 +9,7 @@ use crate::record::{Db, Tx, events};
 use crate::runs::Runs;
 use crate::{Code, Error, Result};
 use countersign_model::goal::{GoalStatus, Milestone};
+use countersign_model::id::GoalId;
 use rusqlite::params;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -23,7 +24,7 @@ const AFTER_A_FAULT: Duration = Duration::from_secs(10);
 /// A goal that this process carries on. Dropping it hands the goal back.
 pub struct OwnedGoal {
     pub(super) home: Home,
-    id: String,
+    id: GoalId,
     _ownership: Ownership,
 }
 
@@ -32,7 +33,7 @@ pub(super) type Turn = Result<Option<GoalStop>>;
 
 impl Goals {
     /// Takes a goal that no live process carries on.
-    pub fn take(&self, id: &str) -> Result<OwnedGoal> {
+    pub fn take(&self, id: &GoalId) -> Result<OwnedGoal> {
         self.store.read(|conn| State::load(conn, id))?;
         let ownership = ownership::try_take(&self.data_folder, id)?.ok_or_else(|| {
             let message = "The goal is being carried on in another window or process.";
@@ -46,7 +47,7 @@ impl Goals {
     pub fn carry_goals_on(&self) -> Vec<JoinHandle<()>> {
         let carry = |goal: OwnedGoal| {
             if let Err(error) = goal.work() {
-                tracing::error!(goal = goal.id, code = error.code, "goal interrupted");
+                tracing::error!(goal = %goal.id, code = error.code, "goal interrupted");
                 // Held for a while, so that a lasting fault is not tried again at once.
                 thread::sleep(AFTER_A_FAULT);
             }
@@ -58,13 +59,13 @@ impl Goals {
 
     fn take_due_goals(&self) -> Result<Vec<OwnedGoal>> {
         let until = self.now().as_millisecond() - HEAD_START_MS;
-        let due: Vec<String> = self.store.read(|conn| {
+        let due: Vec<GoalId> = self.store.read(|conn| {
             let mut query =
                 conn.prepare_cached("SELECT id FROM goals WHERE status IN ('active', 'blocked')")?;
-            let ids: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let ids: Vec<GoalId> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
             // One damaged goal must not hold up the others.
             let is_due =
-                |id: &String| State::load(conn, id).and_then(|it| it.is_due(conn, until)).unwrap_or(false);
+                |id: &GoalId| State::load(conn, id).and_then(|it| it.is_due(conn, until)).unwrap_or(false);
             Ok(ids
                 .into_iter()
                 .filter(|id| !ownership::is_owned(&self.data_folder, id))

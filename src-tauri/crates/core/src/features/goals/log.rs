@@ -10,6 +10,7 @@ use crate::tools::Toolbox;
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::goal::{Goal, GoalStatus, total};
+use countersign_model::id::{GoalId, PlanId, PlanningId, RunId};
 use countersign_model::run::Usage;
 use countersign_model::signed::{Answer, Signed, Subject};
 use rusqlite::{OptionalExtension, params};
@@ -51,16 +52,16 @@ pub(super) enum Event {
     },
     Gathered,
     PlanningBegan {
-        planning: String,
+        planning: PlanningId,
     },
     PlanningEnded,
     /// `ready` is the text of the ready-made plan that it was made from.
     PieceBegan {
-        plan: String,
+        plan: PlanId,
         ready: Option<String>,
     },
     PieceEnded {
-        run: String,
+        run: RunId,
         failure: Option<String>,
     },
     PieceDropped,
@@ -73,17 +74,17 @@ pub(super) enum Event {
 /// One plan of the goal.
 #[derive(Clone)]
 pub(super) struct Piece {
-    pub plan: String,
+    pub plan: PlanId,
     pub ready: Option<String>,
     /// The run that it ended with, and why that failed.
-    pub end: Option<(String, Option<String>)>,
+    pub end: Option<(RunId, Option<String>)>,
     /// It was given up, or made for another objective.
     pub is_dropped: bool,
 }
 
 #[derive(Clone)]
 pub(crate) struct State {
-    pub id: String,
+    pub id: GoalId,
     pub goal: Goal,
     pub(super) stop: Option<GoalStop>,
     pub(super) seen: i64,
@@ -95,7 +96,7 @@ pub(crate) struct State {
     pub(super) notes: Vec<String>,
     /// A person has asked for more since the last piece.
     pub(super) wants_more: bool,
-    pub(super) plannings: Vec<String>,
+    pub(super) plannings: Vec<PlanningId>,
     pub(super) is_planning: bool,
     pub(super) pieces: Vec<Piece>,
     pub(super) findings: Option<Findings>,
@@ -111,20 +112,20 @@ pub(crate) struct State {
     checks_used: Usage,
 }
 
-pub(super) fn read(conn: &Db, id: &str) -> Result<Vec<events::Recorded<Event>>> {
+pub(super) fn read(conn: &Db, id: &GoalId) -> Result<Vec<events::Recorded<Event>>> {
     events::read(conn, &format!("{PREFIX}{id}"), 0)
 }
 
 impl State {
     pub(super) fn create(tx: &Tx, goal: &Goal, by: &str) -> Result<Self> {
-        let id = record::new_id("goal")?;
-        tx.execute("INSERT INTO goals VALUES (?1, ?2, 'paused')", [&id, &goal.title()])?;
+        let id: GoalId = record::new_id("goal")?;
+        tx.execute("INSERT INTO goals VALUES (?1, ?2, 'paused')", (&id, goal.title()))?;
         let created = Event::Created { goal: goal.clone(), by: by.into() };
         events::append(tx, &format!("{PREFIX}{id}"), &created)?;
         Self::load(tx, &id)
     }
 
-    pub(crate) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, id: &GoalId) -> Result<Self> {
         let mut recorded = read(conn, id)?.into_iter();
         let Some(events::Recorded { event: Event::Created { goal, .. }, .. }) = recorded.next() else {
             let hint = "List the goals with `countersign goal list`.";
@@ -170,7 +171,8 @@ impl State {
 
     fn subject(&self, step: &str, note: String) -> Subject {
         Subject::Settlement {
-            run: self.id.clone(),
+            // The released format names a goal in this field.
+            run: (*self.id).into(),
             step: step.into(),
             after: self.events,
             answer: Answer::Done,
@@ -196,7 +198,7 @@ impl State {
     /// The state was loaded in the same transaction.
     pub(super) fn append(&mut self, tx: &Tx, event: Event) -> Result<()> {
         if let Event::PieceBegan { plan, .. } = &event {
-            tx.execute("INSERT INTO goal_plans VALUES (?1, ?2)", [plan, &self.id])?;
+            tx.execute("INSERT INTO goal_plans VALUES (?1, ?2)", (plan, &self.id))?;
         }
         let seq = events::append(tx, &format!("{PREFIX}{}", self.id), &event)?;
         self.apply(seq, event);
@@ -299,7 +301,7 @@ impl State {
         self.pieces.last().filter(|piece| piece.end.is_none() && !piece.is_dropped)
     }
 
-    pub(super) fn planning(&self) -> Option<&String> {
+    pub(super) fn planning(&self) -> Option<&PlanningId> {
         self.plannings.last().filter(|_| self.is_planning)
     }
 
@@ -320,14 +322,14 @@ impl State {
     }
 
     /// By all of its planning, checks and runs, except for one run.
-    pub(super) fn used(&self, conn: &Db, except: Option<&str>) -> Result<Usage> {
+    pub(super) fn used(&self, conn: &Db, except: Option<&RunId>) -> Result<Usage> {
         let mut used = vec![self.checks_used];
         for planning in &self.plannings {
             let Planning { cost, took, .. } = Planning::load(conn, planning)?;
             used.push(Usage { steps: 0, cost, time: took });
         }
         for piece in &self.pieces {
-            for run in runs_of(conn, &piece.plan)?.iter().filter(|run| Some(run.as_str()) != except) {
+            for run in runs_of(conn, &piece.plan)?.iter().filter(|run| Some(*run) != except) {
                 used.push(RunLog::load(conn, run)?.state.used);
             }
         }
@@ -336,18 +338,18 @@ impl State {
 }
 
 /// Oldest first.
-pub(super) fn runs_of(conn: &Db, plan: &str) -> Result<Vec<String>> {
+pub(super) fn runs_of(conn: &Db, plan: &PlanId) -> Result<Vec<RunId>> {
     let mut query = conn.prepare_cached("SELECT id FROM runs WHERE plan = ?1 ORDER BY rowid")?;
     Ok(query.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// The goal that the plan was made for.
-pub(crate) fn of_plan(conn: &Db, plan: &str) -> Result<Option<String>> {
+pub(crate) fn of_plan(conn: &Db, plan: &PlanId) -> Result<Option<GoalId>> {
     let mut query = conn.prepare_cached("SELECT goal FROM goal_plans WHERE plan = ?1")?;
     Ok(query.query_row([plan], |row| row.get(0)).optional()?)
 }
 
-pub(crate) fn planning_began(tx: &Tx, goal: &str, planning: &str) -> Result<()> {
+pub(crate) fn planning_began(tx: &Tx, goal: &GoalId, planning: &PlanningId) -> Result<()> {
     let mut state = State::load(tx, goal)?;
     if state.status() != GoalStatus::Active {
         return Err(Error::refused(Code::GoalStopped, "The goal has stopped.", "Let it go on first."));
@@ -356,12 +358,12 @@ pub(crate) fn planning_began(tx: &Tx, goal: &str, planning: &str) -> Result<()> 
 }
 
 /// Makes a planner's plan the goal's next piece, in the transaction that saves it.
-pub(crate) fn adopt(tx: &Tx, goal: &str, plan: &str) -> Result<()> {
+pub(crate) fn adopt(tx: &Tx, goal: &GoalId, plan: &PlanId) -> Result<()> {
     State::load(tx, goal)?.append(tx, Event::PieceBegan { plan: plan.into(), ready: None })
 }
 
 /// Checks the goal's signatures, and its rows against the record.
-pub(crate) fn verify(conn: &Db, id: &str) -> Result<()> {
+pub(crate) fn verify(conn: &Db, id: &GoalId) -> Result<()> {
     let altered = || Error::altered(format!("The goal {id}"));
     let state =
         State::load(conn, id).map_err(|error| if error.is(Code::UnknownGoal) { altered() } else { error })?;
@@ -376,10 +378,15 @@ pub(crate) fn verify(conn: &Db, id: &str) -> Result<()> {
 }
 
 /// For the goal's planner, or else for one run of one of its plans.
-pub(crate) fn bounds(conn: &Db, goal: &str, run: Option<(&str, &str)>, tools: &Toolbox) -> Result<Bounds> {
+pub(crate) fn bounds(
+    conn: &Db,
+    goal: &GoalId,
+    run: Option<(&PlanId, &RunId)>,
+    tools: &Toolbox,
+) -> Result<Bounds> {
     let state = State::load(conn, goal)?;
     let is_dropped =
-        run.is_some_and(|(plan, _)| state.pieces.iter().any(|it| it.plan == plan && it.is_dropped));
+        run.is_some_and(|(plan, _)| state.pieces.iter().any(|it| it.plan == *plan && it.is_dropped));
     let ended = match state.status() {
         GoalStatus::Cancelled => Some("The goal of this plan was cancelled."),
         _ => is_dropped.then_some("The goal has changed, and this plan no longer serves it."),

@@ -13,6 +13,7 @@ use crate::runs::Runs;
 use crate::{Code, Error, Result};
 use countersign_model::format::goal as yaml;
 use countersign_model::goal::{Coaching, Goal, GoalStatus, Milestone, coach};
+use countersign_model::id::{GoalId, RunId};
 use countersign_model::problem::Problem;
 use countersign_model::run::Stop;
 use std::path::PathBuf;
@@ -42,17 +43,17 @@ impl Goals {
         self.store.read(|conn| yaml::read(bytes, &self.toolbox(conn)?).map_err(invalid))
     }
 
-    pub fn export(&self, id: &str) -> Result<String> {
+    pub fn export(&self, id: &GoalId) -> Result<String> {
         let state = self.store.read(|conn| State::load(conn, id))?;
         Ok(yaml::write(&state.goal, state.status(), id))
     }
 
     /// Stores the goal, paused, and gives its id.
-    pub fn create(&self, goal: &Goal) -> Result<String> {
+    pub fn create(&self, goal: &Goal) -> Result<GoalId> {
         self.create_as(None, goal)
     }
 
-    pub(crate) fn create_as(&self, agent: Option<&str>, goal: &Goal) -> Result<String> {
+    pub(crate) fn create_as(&self, agent: Option<&str>, goal: &Goal) -> Result<GoalId> {
         self.store.write(|tx| {
             self.require_sound(tx, goal)?;
             let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
@@ -61,7 +62,7 @@ impl Goals {
     }
 
     /// Makes the worked example a goal, and copies its sample data to the working folder.
-    pub fn open_example(&self, example: &str) -> Result<String> {
+    pub fn open_example(&self, example: &str) -> Result<GoalId> {
         let (_, text) = example_goals().find(|(id, _)| *id == example).ok_or_else(|| {
             let hint =
                 format!("There is: {}.", example_goals().map(|(id, _)| id).collect::<Vec<_>>().join(", "));
@@ -80,7 +81,7 @@ impl Goals {
     /// Changes a goal. Once it has been started that takes a signer, and the error's code is `signature_needed`.
     ///
     /// `base` is the goal that the change started from. If that is no longer the goal, nothing is saved.
-    pub fn edit(&self, signer: Option<&Signer>, id: &str, goal: &Goal, base: Option<&Goal>) -> Result<()> {
+    pub fn edit(&self, signer: Option<&Signer>, id: &GoalId, goal: &Goal, base: Option<&Goal>) -> Result<()> {
         self.change(id, |state, tx| {
             self.require_sound(tx, goal)?;
             if state.goal == *goal {
@@ -106,7 +107,7 @@ impl Goals {
     /// Starts a goal, or lets one go on. The note tells the planner what is missing.
     ///
     /// The work is done by whoever takes the goal: see [`Goals::take`].
-    pub fn resume(&self, id: &str, note: &str) -> Result<()> {
+    pub fn resume(&self, id: &GoalId, note: &str) -> Result<()> {
         Installation::of(self).setup()?.person.ok_or_else(people::setup_needed)?;
         let note = checked_note(note)?;
         self.change(id, |state, tx| match state.status() {
@@ -116,7 +117,7 @@ impl Goals {
     }
 
     /// Its run pauses after the step that is under way.
-    pub fn pause(&self, id: &str) -> Result<()> {
+    pub fn pause(&self, id: &GoalId) -> Result<()> {
         self.change(id, |state, tx| {
             let stop = GoalStop::paused(format!("{} paused it.", people::author(tx)?));
             state.append(tx, Event::Stopped { stop, seen: 0 })
@@ -130,7 +131,7 @@ impl Goals {
         live.try_for_each(|goal| self.pause(&goal.goal))
     }
 
-    pub fn cancel(&self, id: &str) -> Result<()> {
+    pub fn cancel(&self, id: &GoalId) -> Result<()> {
         self.change(id, |state, tx| {
             let why = format!("{} cancelled it. What was done stays done.", people::author(tx)?);
             state.append(tx, Event::Stopped { stop: GoalStop::new(StopReason::Cancelled, why, ""), seen: 0 })
@@ -138,7 +139,7 @@ impl Goals {
     }
 
     /// A person decides that the goal is done. What its checks last found is recorded beside that.
-    pub fn complete(&self, signer: &Signer, id: &str, note: &str) -> Result<()> {
+    pub fn complete(&self, signer: &Signer, id: &GoalId, note: &str) -> Result<()> {
         let note = checked_note(note)?;
         self.change(id, |state, tx| {
             let (by, signed) = (people::author(tx)?, signer.sign(state.acceptance_subject(&note))?);
@@ -155,7 +156,7 @@ impl Goals {
     }
 
     /// Makes the change, and then stops whatever work the goal no longer wants.
-    fn change(&self, id: &str, change: impl FnOnce(&mut State, &Tx) -> Result<()>) -> Result<()> {
+    fn change(&self, id: &GoalId, change: impl FnOnce(&mut State, &Tx) -> Result<()>) -> Result<()> {
         let run = self.store.write(|tx| {
             let mut state = State::load(tx, id)?;
             if state.status().has_ended() {
@@ -187,7 +188,7 @@ impl Goals {
 
 impl Goals {
     /// Pauses every goal, breaks off every run that is under way, and gives the runs' ids.
-    pub fn stop_everything(&self) -> Result<Vec<String>> {
+    pub fn stop_everything(&self) -> Result<Vec<RunId>> {
         // A goal would start its next run.
         let paused = self.pause_all();
         let stopped = Runs::of(self).halt_all();

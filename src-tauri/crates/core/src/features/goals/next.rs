@@ -10,6 +10,7 @@ use crate::plans::{self, NewVersion};
 use crate::runs::Runs;
 use crate::{Code, Error, ErrorKind, Result};
 use countersign_model::format::{ImportOptions, import};
+use countersign_model::id::PlanningId;
 use countersign_model::plan::Budget;
 use std::thread;
 use std::time::Duration;
@@ -78,7 +79,7 @@ impl OwnedGoal {
     }
 
     /// A planning that gives a plan makes it the goal's piece by itself.
-    pub(super) fn follow_planning(&self, state: &State, id: &str) -> Turn {
+    pub(super) fn follow_planning(&self, state: &State, id: &PlanningId) -> Turn {
         let planning = Plannings::of(&self.home).get(id)?;
         let stop = match planning.state {
             PlanningState::Working => {

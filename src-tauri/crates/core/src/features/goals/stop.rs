@@ -1,6 +1,7 @@
 //! Why a goal stopped, and what would let it go on.
 
 use countersign_model::goal::GoalStatus;
+use countersign_model::id::{PlanId, RunId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -13,8 +14,8 @@ pub struct GoalStop {
     pub to_go_on: String,
     /// Who has the matter in their inbox, as a request, a question or a waiting run.
     pub waits_for: Option<String>,
-    pub plan: Option<String>,
-    pub run: Option<String>,
+    pub plan: Option<PlanId>,
+    pub run: Option<RunId>,
     /// It looks again by itself when its plan, its run or a setting changes.
     pub watches: bool,
     /// Going on gives up the present piece, and asks the planner for another.

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::plans::PlanHistory;
 use crate::record::{self, Db, ownership};
 use countersign_model::goal::{Coaching, Goal, GoalStatus, coach};
+use countersign_model::id::{GoalId, PlanId, PlanningId, RunId};
 use countersign_model::run::{RunStatus, Usage};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -14,7 +15,7 @@ use specta::Type;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct GoalSummary {
-    pub goal: String,
+    pub goal: GoalId,
     pub title: String,
     pub status: GoalStatus,
     pub stop: Option<GoalStop>,
@@ -44,7 +45,7 @@ pub struct GoalView {
     /// What its checks last found.
     pub findings: Option<Findings>,
     /// The planning that is under way.
-    pub planning: Option<String>,
+    pub planning: Option<PlanningId>,
     pub pieces: Vec<GoalPiece>,
     /// The progress log, oldest first.
     pub log: Vec<GoalEntry>,
@@ -53,10 +54,10 @@ pub struct GoalView {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct GoalPiece {
-    pub plan: String,
+    pub plan: PlanId,
     pub title: String,
     /// Its last run.
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     pub status: Option<RunStatus>,
     /// It was given up, or made for another objective.
     pub dropped: bool,
@@ -98,20 +99,18 @@ impl Goals {
     pub fn list(&self) -> Result<Vec<GoalSummary>> {
         self.store.read(|conn| {
             let mut query = conn.prepare_cached("SELECT id FROM goals ORDER BY rowid DESC")?;
-            query
-                .query_and_then([], |row| Ok(State::load(conn, &row.get::<_, String>(0)?)?.summary()))?
-                .collect()
+            query.query_and_then([], |row| Ok(State::load(conn, &row.get(0)?)?.summary()))?.collect()
         })
     }
 
     /// The goal that the plan was made for.
-    pub fn of_plan(&self, plan: &str) -> Result<Option<GoalSummary>> {
+    pub fn of_plan(&self, plan: &PlanId) -> Result<Option<GoalSummary>> {
         self.store.read(|conn| {
             super::of_plan(conn, plan)?.map(|id| Ok(State::load(conn, &id)?.summary())).transpose()
         })
     }
 
-    pub fn get(&self, id: &str) -> Result<GoalView> {
+    pub fn get(&self, id: &GoalId) -> Result<GoalView> {
         self.store.read(|conn| {
             let state = State::load(conn, id)?;
             let pieces = state.pieces.iter().map(|piece| {
@@ -137,7 +136,7 @@ impl Goals {
         })
     }
 
-    fn status_of(&self, conn: &Db, run: &str) -> Result<RunStatus> {
+    fn status_of(&self, conn: &Db, run: &RunId) -> Result<RunStatus> {
         let recorded = conn.query_row("SELECT status FROM runs WHERE id = ?1", [run], |row| row.get(0))?;
         Ok(ownership::true_status(&self.data_folder, run, record::from_word(recorded)?))
     }

@@ -2,6 +2,7 @@
 
 use super::{History, RunQuery, StepRef};
 use crate::{Result, record};
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Money, Span};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, civil};
@@ -67,7 +68,7 @@ pub struct ChartBar {
 #[non_exhaustive]
 pub struct FailingStep {
     pub title: String,
-    pub plan: String,
+    pub plan: PlanId,
     /// The runs in which it failed at least once.
     pub runs: u32,
     pub query: RunQuery,

@@ -4,6 +4,7 @@ use super::History;
 use crate::Result;
 use crate::runs::{RunView, Runs, StepStatus, StepView};
 use countersign_model::assess::StepKind;
+use countersign_model::id::RunId;
 use countersign_model::plan::Span;
 use countersign_model::run::{RunStatus, Usage};
 use jiff::Timestamp;
@@ -28,7 +29,7 @@ pub struct RunComparison {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct ComparedRun {
-    pub run: String,
+    pub run: RunId,
     pub title: String,
     pub version: u32,
     pub status: RunStatus,
@@ -66,7 +67,7 @@ pub struct RunDifference {
 }
 
 impl History {
-    pub fn compare_runs(&self, first: &str, second: &str) -> Result<RunComparison> {
+    pub fn compare_runs(&self, first: &RunId, second: &RunId) -> Result<RunComparison> {
         let (first, second) = (Runs::of(self).get_in_full(first)?, Runs::of(self).get_in_full(second)?);
         let is_work = |step: &&StepView| step.kind != StepKind::Phase;
         let mut unpaired: HashMap<&str, &StepView> =

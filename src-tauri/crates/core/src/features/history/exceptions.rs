@@ -7,6 +7,7 @@ use super::words::Search;
 use super::{History, ListedRun, RunQuery};
 use crate::record::{Db, events, word};
 use crate::{ErrorKind, Result};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::{AfterFailure, RunEvent, Target, WaitReason};
 use countersign_model::signed::Answer;
 use jiff::Timestamp;
@@ -36,10 +37,10 @@ pub struct Exception {
     #[specta(type = String)]
     pub at: Timestamp,
     pub kind: ExceptionKind,
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     pub title: Option<String>,
     pub version: Option<u32>,
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     /// Its number and title.
     pub step: Option<String>,
     pub message: String,
@@ -133,7 +134,7 @@ pub(super) fn of_run(row: &ListedRun, story: &Story, names: &Names) -> Vec<(i64,
 }
 
 /// Refusals that belong to no run. `plan` is empty for those that belong to no plan either.
-pub(super) fn take_in_refusals(index: &Connection, record: &Db, plan: &str, after: i64) -> Result<()> {
+pub(super) fn take_in_refusals(index: &Connection, record: &Db, plan: &PlanId, after: i64) -> Result<()> {
     let refusals = match events::read::<Value>(record, &format!("{REFUSALS}{plan}"), after) {
         // Events that were tampered with are for `verify` to report.
         Err(error) if error.kind != ErrorKind::Failed => return Ok(()),
@@ -194,7 +195,7 @@ impl History {
 fn conditions(index: &Db, query: &RunQuery, kinds: &[ExceptionKind]) -> Result<Conditions> {
     let mut all = Conditions::default();
     all.any_of("e.kind", kinds)?;
-    all.add("e.plan = ?", query.plan.clone());
+    all.add("e.plan = ?", query.plan.clone().map(String::from));
     all.add("e.version = ?", query.version);
     all.add("e.at >= ?", query.start(index.now()).map(Timestamp::as_millisecond));
     all.add("e.at < ?", query.until.map(Timestamp::as_millisecond));

@@ -9,6 +9,7 @@ use crate::authority::approvals::Held;
 use crate::plans::PlanHistory;
 use crate::record::{self, Db, artifacts, events, word};
 use crate::{ErrorKind, Result, runs};
+use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::{RunEvent, RunStatus, Stored};
@@ -21,8 +22,8 @@ const LONGEST_FAILURE: usize = 1000;
 /// What many runs have in common, read once for them all.
 #[derive(Default)]
 pub(super) struct Lookups {
-    versions: HashMap<(String, u32), (Risk, Names)>,
-    approvals: HashMap<String, Signature>,
+    versions: HashMap<(PlanId, u32), (Risk, Names)>,
+    approvals: HashMap<ApprovalId, Signature>,
 }
 
 struct Signature {
@@ -33,7 +34,7 @@ struct Signature {
 }
 
 impl Signature {
-    fn load(record: &Db, approval: &str) -> Result<Self> {
+    fn load(record: &Db, approval: &ApprovalId) -> Result<Self> {
         let held = Held::load(record, approval)?;
         let mut asked = record.prepare_cached("SELECT asked_at FROM requests WHERE id = ?1")?;
         let asked: Option<i64> = asked.query_row([&held.approval.request], |row| row.get(0)).optional()?;
@@ -59,7 +60,7 @@ pub(super) struct Facts {
 impl Facts {
     pub(super) fn read(
         record: &Db,
-        run: &str,
+        run: &RunId,
         lookups: &mut Lookups,
         is_owned: impl Fn() -> bool,
     ) -> Result<Option<Self>> {
@@ -132,7 +133,7 @@ impl Facts {
         let kinds = [
             (tag::TOOL, row.tools.clone()),
             (tag::APPROVER, row.approvers.clone()),
-            (tag::GOAL, Vec::from_iter(row.goal.clone())),
+            (tag::GOAL, Vec::from_iter(row.goal.clone().map(String::from))),
             (tag::FAILED_STEP, self.failed_steps.keys().map(step_tag).collect()),
         ];
         kinds.into_iter().flat_map(|(kind, values)| values.into_iter().map(move |it| (kind, it))).collect()
@@ -202,7 +203,7 @@ impl Facts {
 }
 
 /// What the list of runs alone says.
-fn listed(record: &Db, run: &str) -> Result<Option<ListedRun>> {
+fn listed(record: &Db, run: &RunId) -> Result<Option<ListedRun>> {
     let mut query = record.prepare_cached(
         "SELECT plan, title, version, status, started_at, ended_at FROM runs WHERE id = ?1",
     )?;

@@ -4,6 +4,7 @@ use super::facts::{Facts, Lookups};
 use super::{History, exceptions};
 use crate::record::{self, Db, events, ownership};
 use crate::{Code, Error, Result, runs};
+use countersign_model::id::RunId;
 use rusqlite::{Connection, OptionalExtension, params};
 use std::fs::{self, File};
 use std::time::{Duration, Instant};
@@ -76,7 +77,7 @@ impl History {
             let mut index = self.open_index()?;
             let tx = index.transaction()?;
             self.store.read(|record| note_new_events(&tx, record))?;
-            let batch: Vec<(String, i64)> = tx
+            let batch: Vec<(RunId, i64)> = tx
                 .prepare("SELECT run, seq FROM pending WHERE seq > ?1 ORDER BY seq LIMIT ?2")?
                 .query_map(params![after, RUNS_AT_ONCE], |row| row.try_into())?
                 .collect::<Result<_, _>>()?;
@@ -120,7 +121,7 @@ impl History {
         Ok(index)
     }
 
-    fn index_run(&self, index: &Connection, run: &str, lookups: &mut Lookups) -> Result<()> {
+    fn index_run(&self, index: &Connection, run: &RunId, lookups: &mut Lookups) -> Result<()> {
         let was_owned = ownership::is_owned(&self.data_folder, run);
         let mut known = index.prepare_cached(
             "SELECT key, status = 'running' FROM details JOIN facts USING (key) WHERE run = ?1",
@@ -163,7 +164,12 @@ fn note_new_events(index: &Connection, record: &Db) -> Result<()> {
             mark.execute(params![run, seq])?;
         } else if let Some(plan) = changed.strip_prefix(exceptions::REFUSALS) {
             // After an erasure, each is taken in anew.
-            exceptions::take_in_refusals(index, record, plan, if changed == stream { seen } else { 0 })?;
+            exceptions::take_in_refusals(
+                index,
+                record,
+                &plan.into(),
+                if changed == stream { seen } else { 0 },
+            )?;
         }
     }
     index

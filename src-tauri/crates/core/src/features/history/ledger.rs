@@ -7,6 +7,7 @@ use crate::record::{events, values};
 use crate::runs::executor::Session;
 use crate::runs::{PREFIX, StepStatus};
 use countersign_model::assess::{PlannedCall, StepAssessment, StepKind};
+use countersign_model::id::RunId;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::{CallRecord, Progress, Target, Track};
 use countersign_model::signed::Grant;
@@ -80,7 +81,7 @@ pub struct LedgerArgument {
 }
 
 impl History {
-    pub fn ledger(&self, run: &str) -> Result<Ledger> {
+    pub fn ledger(&self, run: &RunId) -> Result<Ledger> {
         let is_erased = self.store.read(|conn| events::erasure(conn, &format!("{PREFIX}{run}")))?.is_some();
         Session::with(self, run, |session| {
             let mut moved: HashMap<&str, Vec<(&Target, &Track)>> = HashMap::new();

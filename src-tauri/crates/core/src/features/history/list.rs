@@ -5,6 +5,7 @@ use super::words::Search;
 use super::{History, RunQuery};
 use crate::Result;
 use crate::plans::PlanHistory;
+use countersign_model::id::{GoalId, PlanId, RunId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
@@ -20,8 +21,8 @@ const EXCERPT_REACH: u32 = 200_000;
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct ListedRun {
-    pub run: String,
-    pub plan: String,
+    pub run: RunId,
+    pub plan: PlanId,
     pub title: String,
     pub version: u32,
     pub status: RunStatus,
@@ -30,7 +31,7 @@ pub struct ListedRun {
     #[specta(type = Option<String>)]
     pub ended_at: Option<Timestamp>,
     pub risk: Risk,
-    pub goal: Option<String>,
+    pub goal: Option<GoalId>,
     pub started_by: String,
     pub approvers: Vec<String>,
     pub tools: Vec<String>,

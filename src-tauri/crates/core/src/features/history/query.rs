@@ -4,6 +4,7 @@ use super::story::millis;
 use super::words::Search;
 use crate::Result;
 use crate::record::{self, Db, word};
+use countersign_model::id::{GoalId, PlanId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
@@ -33,9 +34,9 @@ pub(super) mod tag {
 pub struct RunQuery {
     /// Words and "quoted phrases" in the run's steps, inputs, outputs and errors.
     pub search: String,
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     pub version: Option<u32>,
-    pub goal: Option<String>,
+    pub goal: Option<GoalId>,
     /// Any of these.
     pub status: Vec<RunStatus>,
     pub risk: Vec<Risk>,
@@ -59,7 +60,7 @@ pub struct RunQuery {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct StepRef {
-    pub plan: String,
+    pub plan: PlanId,
     pub step: String,
 }
 
@@ -137,7 +138,7 @@ impl RunQuery {
     fn select(&self, index: &Db, by_tag: bool) -> Result<Selection> {
         let tags = [
             (tag::FAILED_STEP, self.failed_step.as_ref().map(StepRef::tag)),
-            (tag::GOAL, self.goal.clone()),
+            (tag::GOAL, self.goal.clone().map(String::from)),
             (tag::APPROVER, self.approver.clone()),
             (tag::TOOL, self.tool.clone()),
         ];
@@ -157,7 +158,7 @@ impl RunQuery {
         for (kind, value) in tags {
             all.add("instr(f.tags, ?)", value.map(|value| tag::line(kind, &value)));
         }
-        all.add("f.plan = ?", self.plan.clone());
+        all.add("f.plan = ?", self.plan.clone().map(String::from));
         all.add("f.version = ?", self.version);
         all.any_of("f.status", &self.status)?;
         all.any_of("f.risk", &self.risk)?;

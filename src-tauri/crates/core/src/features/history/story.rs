@@ -5,6 +5,7 @@ use crate::record::Db;
 use crate::record::events::{self, Recorded};
 use crate::runs::{PREFIX, RunLog};
 use crate::{Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::material::plain;
 use countersign_model::plan::{Node, Outline, Plan, Span};
 use countersign_model::run::{
@@ -53,7 +54,7 @@ impl Try<'_> {
 
 impl Story {
     /// Checks the events' hashes. Unlike [`RunLog::load`], it leaves signatures alone.
-    pub(crate) fn load(conn: &Db, run: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, run: &RunId) -> Result<Self> {
         let events: Vec<Recorded<RunEvent>> = events::read(conn, &format!("{PREFIX}{run}"), 0)?;
         let Some(Recorded { at, event: RunEvent::RunStarted(start), .. }) = events.first() else {
             return RunLog::load(conn, run).and(Err(Error::altered(format!("The run {run}"))));

@@ -8,6 +8,7 @@ use crate::authority::approvals::Held;
 use crate::record::events::Recorded;
 use crate::record::{Db, ownership};
 use crate::runs::{ArtifactRef, shown};
+use countersign_model::id::RunId;
 use countersign_model::plan::Span;
 use countersign_model::run::{AfterFailure, RunEvent, RunStatus, Stop};
 use jiff::Timestamp;
@@ -105,7 +106,7 @@ impl TimelineEntry {
 }
 
 impl History {
-    pub fn timeline(&self, run: &str) -> Result<RunTimeline> {
+    pub fn timeline(&self, run: &RunId) -> Result<RunTimeline> {
         let is_live = ownership::is_owned(&self.data_folder, run);
         let mut moments = self.store.read(|conn| {
             let story = Story::load(conn, run)?;

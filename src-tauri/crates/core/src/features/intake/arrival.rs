@@ -10,6 +10,7 @@ use crate::record::{Db, Tx};
 use crate::runs::Runs;
 use crate::{ErrorKind, Result};
 use countersign_model::digest::sha256;
+use countersign_model::id::PlanId;
 use countersign_model::material::plain;
 use countersign_model::plan::{Outline, Plan};
 use countersign_model::problem::Problem;
@@ -23,7 +24,7 @@ pub const AUTHOR: &str = "Watched folder";
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Arrival {
-    pub plan: String,
+    pub plan: PlanId,
     pub title: String,
     pub kind: ArrivalKind,
 }
@@ -81,7 +82,7 @@ impl Intake {
 
         let reading = content
             .clone()
-            .and_then(|_| self.read_for(record.plan.as_deref(), &name, bytes, None)?.without_errors());
+            .and_then(|_| self.read_for(record.plan.as_ref(), &name, bytes, None)?.without_errors());
         let reading = match reading {
             Ok(reading) if record.plan.is_none() && reading.imported.is_guess && !walk::is_markdown(path) => {
                 Err(Problem::error(
@@ -133,7 +134,7 @@ impl Intake {
     /// Whether Markdown stops in the middle of a line, or has lost much of its length since the last version.
     fn looks_cut_off(&self, record: &Record, bytes: &[u8]) -> Result<bool> {
         let source = self.store.read(|conn| {
-            let history = record.plan.as_deref().map(|plan| PlanHistory::load(conn, plan)).transpose()?;
+            let history = record.plan.as_ref().map(|plan| PlanHistory::load(conn, plan)).transpose()?;
             Ok(history.and_then(|history| history.latest().source.clone()))
         })?;
         let before =
@@ -167,7 +168,7 @@ fn most_alike(conn: &Db, gone: Vec<Record>, new: &Plan) -> Result<Option<Record>
     };
     let (new_titles, mut best) = (titles(new), None);
     for record in gone {
-        let history = PlanHistory::load(conn, record.plan.as_deref().unwrap_or_default())?;
+        let history = PlanHistory::load(conn, &record.plan.clone().unwrap_or_default())?;
         let old = history.content(conn, record.version)?;
         let old_titles = titles(&old);
         let shared =
@@ -212,7 +213,7 @@ fn store_reading(
             }
         }
     }
-    let saved = reading.save(tx, record.plan.as_deref(), None, source, Some(AUTHOR))?;
+    let saved = reading.save(tx, record.plan.as_ref(), None, source, Some(AUTHOR))?;
     record.is_guess |= reading.imported.is_guess;
     (record.plan, record.version) = (Some(saved.plan), saved.version);
     Ok(saved.added.then_some(if saved.version == 1 {

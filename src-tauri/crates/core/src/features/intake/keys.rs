@@ -8,6 +8,7 @@ use crate::features::maintenance::Maintenance;
 use crate::plans::Saved;
 use crate::{Code, Error, Result};
 use countersign_model::format::to_markdown;
+use countersign_model::id::PlanId;
 use countersign_model::validate::is_about_secret;
 use std::path::Path;
 
@@ -17,7 +18,7 @@ impl Intake {
     /// The connections that would take the keys in the file. None, unless it could be imported then.
     pub fn keys_in_import(&self, request: &ImportRequest) -> Result<Vec<KeyMove>> {
         let (name, bytes) = self.content_of(&request.source)?;
-        let reading = self.read_for(request.plan.as_deref(), &name, &bytes, request.steps)?;
+        let reading = self.read_for(request.plan.as_ref(), &name, &bytes, request.steps)?;
         Ok(self.without_keys(reading).map(|moving| moving.moves()).unwrap_or_default())
     }
 
@@ -29,8 +30,8 @@ impl Intake {
         seen: &str,
     ) -> Result<Saved> {
         let (name, bytes) = self.content_as_seen(&request.source, seen)?;
-        let reading = self.read_for(request.plan.as_deref(), &name, &bytes, request.steps)?;
-        self.move_and_import(signer, request.plan.as_deref(), reading, None)
+        let reading = self.read_for(request.plan.as_ref(), &name, &bytes, request.steps)?;
+        self.move_and_import(signer, request.plan.as_ref(), reading, None)
     }
 
     /// Like [`Intake::import_plan`], once the keys are in the keychain, or else each in a file in `folder`.
@@ -38,7 +39,7 @@ impl Intake {
     pub fn import_without_keys(
         &self,
         signer: &Signer,
-        plan: Option<&str>,
+        plan: Option<&PlanId>,
         (file_name, bytes): (&str, &[u8]),
         folder: Option<&Path>,
     ) -> Result<Saved> {
@@ -48,7 +49,7 @@ impl Intake {
     fn move_and_import(
         &self,
         signer: &Signer,
-        plan: Option<&str>,
+        plan: Option<&PlanId>,
         reading: Reading,
         folder: Option<&Path>,
     ) -> Result<Saved> {
@@ -74,13 +75,13 @@ impl Intake {
     }
 
     /// The connections that would take the keys in the plan's draft.
-    pub fn keys_in_draft(&self, plan: &str) -> Result<Vec<KeyMove>> {
+    pub fn keys_in_draft(&self, plan: &PlanId) -> Result<Vec<KeyMove>> {
         let draft = Drafts::of(self).get(plan)?;
         Ok(self.store.read(|conn| Moving::of(conn, &draft.content))?.moves())
     }
 
     /// Puts them in the keychain, and gives the draft as it is then.
-    pub fn move_draft_keys(&self, signer: &Signer, plan: &str) -> Result<Draft> {
+    pub fn move_draft_keys(&self, signer: &Signer, plan: &PlanId) -> Result<Draft> {
         let draft = Drafts::of(self).get(plan)?;
         let moving = self.store.read(|conn| Moving::of(conn, &draft.content))?;
         Connections::of(self).move_keys(signer, &moving, None)?;

@@ -11,6 +11,7 @@ use crate::{Code, Error, Result};
 use countersign_model::changes::{Comparison, compare};
 use countersign_model::digest::sha256;
 use countersign_model::format::to_markdown;
+use countersign_model::id::PlanId;
 use countersign_model::problem::Problem;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,7 @@ pub enum FileState {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct LinkedFile {
-    pub plan: String,
+    pub plan: PlanId,
     pub title: String,
     pub path: String,
     pub name: String,
@@ -97,7 +98,7 @@ fn token(record: &Record, latest: u32) -> String {
 }
 
 /// The plan's record, if a draft waits and is the one that was shown.
-fn waiting(conn: &Db, plan: &str, seen: &str) -> Result<Record> {
+fn waiting(conn: &Db, plan: &PlanId, seen: &str) -> Result<Record> {
     let latest = PlanHistory::load(conn, plan)?.latest().number;
     let record =
         log::of_plan(conn, plan)?.filter(|record| has_draft(record) && token(record, latest) == seen);
@@ -110,7 +111,7 @@ fn has_draft(record: &Record) -> bool {
 
 impl Intake {
     /// The file in a watched folder that the plan follows, if any.
-    pub fn linked_file(&self, plan: &str) -> Result<Option<LinkedFile>> {
+    pub fn linked_file(&self, plan: &PlanId) -> Result<Option<LinkedFile>> {
         self.store.read(|conn| log::of_plan(conn, plan)?.map_or(Ok(None), |record| describe(conn, record)))
     }
 
@@ -127,7 +128,7 @@ impl Intake {
     }
 
     /// The save that waits, or that was declined and can still be accepted.
-    pub fn file_draft(&self, plan: &str) -> Result<Option<FileDraft>> {
+    pub fn file_draft(&self, plan: &PlanId) -> Result<Option<FileDraft>> {
         let Some((record, _, reading)) = self.read_draft(plan)? else { return Ok(None) };
         let Some((latest, old)) = &reading.previous else { return Ok(None) };
         let comparison = compare(old, &reading.imported.plan, &reading.tools);
@@ -137,7 +138,7 @@ impl Intake {
     }
 
     /// Makes the draft the plan's next version. `seen` is that of the [`FileDraft`] that was shown.
-    pub fn accept_file_draft(&self, plan: &str, seen: &str) -> Result<Saved> {
+    pub fn accept_file_draft(&self, plan: &PlanId, seen: &str) -> Result<Saved> {
         let (read, bytes, reading) = self.read_draft(plan)?.ok_or_else(changed_again)?;
         let reading = reading.without_errors()?;
         self.store.write(|tx| {
@@ -153,7 +154,7 @@ impl Intake {
     }
 
     /// Leaves the plan and the file as they are. The file's next save is a new draft.
-    pub fn decline_file_draft(&self, plan: &str, seen: &str) -> Result<()> {
+    pub fn decline_file_draft(&self, plan: &PlanId, seen: &str) -> Result<()> {
         self.store.write(|tx| {
             let record = waiting(tx, plan, seen)?;
             log::put(
@@ -165,7 +166,7 @@ impl Intake {
     }
 
     /// Replaces the file with the plan's latest version, unless the file holds anything that the plan has not seen.
-    pub fn write_back(&self, plan: &str) -> Result<()> {
+    pub fn write_back(&self, plan: &PlanId) -> Result<()> {
         // The transaction keeps a watcher from taking the new content for somebody's save.
         self.store.write(|tx| {
             let record = log::of_plan(tx, plan)?.ok_or_else(|| {
@@ -202,7 +203,7 @@ impl Intake {
         })
     }
 
-    fn read_draft(&self, plan: &str) -> Result<Option<(Record, Vec<u8>, Reading)>> {
+    fn read_draft(&self, plan: &PlanId) -> Result<Option<(Record, Vec<u8>, Reading)>> {
         let stored = self.store.read(|conn| {
             let record = log::of_plan(conn, plan)?.filter(has_draft);
             record.map(|record| Ok((log::draft(conn, &record.path)?, record))).transpose()
@@ -220,7 +221,7 @@ fn replace(path: &Path, bytes: &[u8], is_unchanged: impl Fn() -> bool) -> Result
     if permissions.readonly() {
         return Err(failed(std::io::ErrorKind::PermissionDenied.into()));
     }
-    let temporary = path.with_file_name(format!(".{}", record::new_id("countersign")?));
+    let temporary = path.with_file_name(format!(".{}", record::new_id::<String>("countersign")?));
     let written = File::create_new(&temporary).and_then(|mut file| {
         file.set_permissions(permissions)?;
         file.write_all(bytes)?;

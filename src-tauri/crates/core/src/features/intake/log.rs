@@ -6,6 +6,7 @@ use crate::plans::Saved;
 use crate::record::changes::{self, Topic};
 use crate::record::{self, Db, Tx};
 use countersign_model::digest::sha256;
+use countersign_model::id::PlanId;
 use countersign_model::problem::Problem;
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
@@ -13,7 +14,7 @@ use rusqlite::{Params, Row, params};
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Record {
     pub path: String,
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     /// The last version that the file held, or 0.
     pub version: u32,
     pub is_guess: bool,
@@ -55,7 +56,7 @@ pub(super) fn at(conn: &Db, path: &str) -> Result<Option<Record>> {
     Ok(select(conn, "path = ?1", [path])?.pop())
 }
 
-pub(super) fn of_plan(conn: &Db, plan: &str) -> Result<Option<Record>> {
+pub(super) fn of_plan(conn: &Db, plan: &PlanId) -> Result<Option<Record>> {
     Ok(select(conn, "plan = ?1", [plan])?.pop())
 }
 

@@ -18,13 +18,14 @@ pub use preview::{ImportPreview, ImportRequest, ImportSource, Namesake, Original
 pub use watcher::Watcher;
 
 use crate::authority::people;
-use crate::home::{Home, handle};
+use crate::home::handle;
 use crate::plans::{self, NewVersion, PlanHistory, Saved};
 use crate::record::Tx;
 use crate::tools::Toolbox;
 use crate::{Error, Result};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::format::{ImportOptions, Imported, MAX_BYTES, import};
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
 use std::fs::{self, File};
@@ -67,7 +68,7 @@ impl Reading {
     fn save(
         &self,
         tx: &Tx,
-        plan: Option<&str>,
+        plan: Option<&PlanId>,
         base: Option<u32>,
         source: (&str, &[u8]),
         author: Option<&str>,
@@ -82,7 +83,7 @@ impl Reading {
 
 impl Intake {
     /// Stores the file as the next version of `plan`, or else as a new plan. Unchanged content adds nothing.
-    pub fn import_plan(&self, plan: Option<&str>, file_name: &str, bytes: &[u8]) -> Result<Saved> {
+    pub fn import_plan(&self, plan: Option<&PlanId>, file_name: &str, bytes: &[u8]) -> Result<Saved> {
         self.import_steps(plan, file_name, bytes, None, None)
     }
 
@@ -90,7 +91,7 @@ impl Intake {
     pub fn import_plan_as(
         &self,
         author: &str,
-        plan: Option<&str>,
+        plan: Option<&PlanId>,
         file_name: &str,
         bytes: &[u8],
     ) -> Result<Saved> {
@@ -99,7 +100,7 @@ impl Intake {
 
     fn import_steps(
         &self,
-        plan: Option<&str>,
+        plan: Option<&PlanId>,
         file_name: &str,
         bytes: &[u8],
         steps: Option<u32>,
@@ -108,7 +109,7 @@ impl Intake {
         let read = self.read_for(plan, file_name, bytes, steps)?.without_errors()?;
         self.store.write(|tx| {
             let same = plans::find_same(tx, &read.imported.plan)?;
-            let saved = read.save(tx, plan.or(same.as_deref()), None, (file_name, bytes), author)?;
+            let saved = read.save(tx, plan.or(same.as_ref()), None, (file_name, bytes), author)?;
             log::note_import(tx, &saved, bytes, read.imported.is_guess)?;
             Ok(saved)
         })
@@ -116,7 +117,7 @@ impl Intake {
 
     fn read_for(
         &self,
-        plan: Option<&str>,
+        plan: Option<&PlanId>,
         file_name: &str,
         bytes: &[u8],
         steps: Option<u32>,

@@ -8,6 +8,7 @@ use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::sha256;
 use countersign_model::format::{Candidate, text, to_markdown};
+use countersign_model::id::PlanId;
 use countersign_model::material::{is_material, plain};
 use countersign_model::plan::{Args, Outline, SectionKind};
 use countersign_model::problem::Problem;
@@ -32,7 +33,7 @@ pub enum ImportSource {
     },
     /// The file that a version was imported from.
     Original {
-        plan: String,
+        plan: PlanId,
         version: u32,
     },
 }
@@ -41,7 +42,7 @@ pub enum ImportSource {
 pub struct ImportRequest {
     pub source: ImportSource,
     /// The plan to add a version to, or none for a new plan.
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     /// Which of the candidates are the steps, or none for the likeliest.
     pub steps: Option<u32>,
 }
@@ -81,7 +82,7 @@ pub struct PreviewStep {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Namesake {
-    pub plan: String,
+    pub plan: PlanId,
     pub latest: u32,
 }
 
@@ -97,7 +98,7 @@ impl Intake {
     /// What importing would give. Nothing is stored.
     pub fn preview_import(&self, request: &ImportRequest) -> Result<ImportPreview> {
         let (name, bytes) = self.content_of(&request.source)?;
-        let reading = self.read_for(request.plan.as_deref(), &name, &bytes, request.steps)?;
+        let reading = self.read_for(request.plan.as_ref(), &name, &bytes, request.steps)?;
         let (plan, outline) = (&reading.imported.plan, Outline::new(&reading.imported.plan));
         let (title, assessment) = (plain(&plan.title), assess(plan, &Args::new(), &reading.tools));
         let (namesake, is_approved) = self.store.read(|conn| {
@@ -106,7 +107,7 @@ impl Intake {
             let namesake = conn
                 .query_row(query, [&title], |row| Ok(Namesake { plan: row.get(0)?, latest: row.get(1)? }));
             let live =
-                request.plan.as_deref().map(|plan| approvals::live(conn, &PlanHistory::load(conn, plan)?));
+                request.plan.as_ref().map(|plan| approvals::live(conn, &PlanHistory::load(conn, plan)?));
             Ok((namesake.optional()?, live.transpose()?.is_some_and(|live| !live.is_empty())))
         })?;
         let steps =
@@ -141,7 +142,7 @@ impl Intake {
     /// Imports what a preview showed. `seen` is that preview's.
     pub fn import_previewed(&self, request: &ImportRequest, seen: &str) -> Result<Saved> {
         let (name, bytes) = self.content_as_seen(&request.source, seen)?;
-        self.import_steps(request.plan.as_deref(), &name, &bytes, request.steps, None)
+        self.import_steps(request.plan.as_ref(), &name, &bytes, request.steps, None)
     }
 
     pub(super) fn content_as_seen(&self, source: &ImportSource, seen: &str) -> Result<(String, Vec<u8>)> {
@@ -154,22 +155,22 @@ impl Intake {
     }
 
     /// The file that a version was imported from.
-    pub fn original(&self, plan: &str, version: u32) -> Result<Original> {
+    pub fn original(&self, plan: &PlanId, version: u32) -> Result<Original> {
         let (name, bytes) = self.original_bytes(plan, version)?;
         Ok(Original { name, text: text::decode(&bytes).ok().map(Into::into) })
     }
 
     /// Writes the file that a version was imported from, byte for byte.
-    pub fn save_original(&self, plan: &str, version: u32, file: &Path) -> Result<()> {
+    pub fn save_original(&self, plan: &PlanId, version: u32, file: &Path) -> Result<()> {
         write(file, &self.original_bytes(plan, version)?.1)
     }
 
-    pub fn save_markdown(&self, plan: &str, version: u32, file: &Path) -> Result<()> {
+    pub fn save_markdown(&self, plan: &PlanId, version: u32, file: &Path) -> Result<()> {
         let content = self.store.read(|conn| PlanHistory::load(conn, plan)?.content(conn, version))?;
         write(file, to_markdown(&content).as_bytes())
     }
 
-    fn original_bytes(&self, plan: &str, version: u32) -> Result<(String, Vec<u8>)> {
+    fn original_bytes(&self, plan: &PlanId, version: u32) -> Result<(String, Vec<u8>)> {
         let source = self
             .store
             .read(|conn| Ok(PlanHistory::load(conn, plan)?.version(Some(version))?.source.clone()))?;

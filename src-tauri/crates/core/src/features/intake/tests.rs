@@ -2,13 +2,15 @@ use super::watcher::{LONG_QUIET, Lookout, QUIET};
 use super::*;
 use crate::api::Desk;
 use crate::runs::Choices;
+use countersign_model::id::PlanId;
 use notify::event::{AccessKind, AccessMode, DataChange, ModifyKind};
 use notify::{Event, EventKind};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
-const PLAN: &str = "month-end";
+static PLAN: LazyLock<PlanId> = LazyLock::new(|| "month-end".into());
 
 fn plan_with(steps: &[&str]) -> String {
     format!(
@@ -72,22 +74,22 @@ impl Office {
     }
 
     fn versions(&self) -> usize {
-        self.desk.plan(PLAN, None).unwrap().versions.len()
+        self.desk.plan(&PLAN, None).unwrap().versions.len()
     }
 
     fn file(&self) -> LinkedFile {
-        self.desk.intake().linked_file(PLAN).unwrap().unwrap()
+        self.desk.intake().linked_file(&PLAN).unwrap().unwrap()
     }
 
     fn approve(&self) {
         let signer = self.desk.init("Test Approver", "correct horse battery", &self.path("")).unwrap();
-        self.desk.approve(&signer, PLAN, 1, &Choices::default(), None).unwrap();
+        self.desk.approve(&signer, &PLAN, 1, &Choices::default(), None).unwrap();
     }
 
     fn edit_in_app(&self) {
         self.desk
             .import_plan(
-                Some(PLAN),
+                Some(&PLAN),
                 "edit.md",
                 plan_with(&["Export the ledger", "Lock the period"]).as_bytes(),
             )
@@ -100,7 +102,7 @@ fn a_save_is_a_version_with_its_original_and_an_unchanged_one_is_nothing() {
     let mut office = Office::new();
     assert_eq!(office.save("close.md", &first_draft().replace('\n', "\r\n")), []);
     assert_eq!(office.save("close.md", &second_draft()), [ArrivalKind::NewVersion(2)]);
-    let original = office.desk.intake().original(PLAN, 2).unwrap();
+    let original = office.desk.intake().original(&PLAN, 2).unwrap();
     assert_eq!((original.name.as_str(), original.text), ("close.md", Some(second_draft())));
 }
 
@@ -114,7 +116,7 @@ fn a_burst_of_saves_and_an_atomic_one_give_one_version() {
     office.write(".close.md.tmp", &second_draft());
     fs::rename(office.path(".close.md.tmp"), office.path("close.md")).unwrap();
     assert_eq!(office.pass(QUIET), [ArrivalKind::NewVersion(2)]);
-    assert_eq!(office.desk.plan(PLAN, None).unwrap().content.steps.len(), 4);
+    assert_eq!(office.desk.plan(&PLAN, None).unwrap().content.steps.len(), 4);
 }
 
 #[test]
@@ -213,17 +215,17 @@ fn under_a_live_approval_a_save_is_a_draft_and_voids_nothing_until_accepted() {
     let mut office = Office::new();
     office.approve();
     assert_eq!(office.save("close.md", &(first_draft() + "1. File\n")), [ArrivalKind::Draft]);
-    let earlier = office.desk.intake().file_draft(PLAN).unwrap().unwrap();
+    let earlier = office.desk.intake().file_draft(&PLAN).unwrap().unwrap();
     assert_eq!(office.save("close.md", &second_draft()), []);
     assert_eq!((office.versions(), office.desk.intake().waiting_files().unwrap().len()), (1, 1));
-    assert_eq!(office.desk.intake().accept_file_draft(PLAN, &earlier.seen).unwrap_err().code, "stale");
+    assert_eq!(office.desk.intake().accept_file_draft(&PLAN, &earlier.seen).unwrap_err().code, "stale");
 
-    let draft = office.desk.intake().file_draft(PLAN).unwrap().unwrap();
+    let draft = office.desk.intake().file_draft(&PLAN).unwrap().unwrap();
     assert!(draft.voids_approval);
-    office.desk.intake().decline_file_draft(PLAN, &draft.seen).unwrap();
+    office.desk.intake().decline_file_draft(&PLAN, &draft.seen).unwrap();
     assert_eq!(office.save("close.md", &second_draft()), []);
     assert!(office.desk.intake().waiting_files().unwrap().is_empty());
-    let saved = office.desk.intake().accept_file_draft(PLAN, &draft.seen).unwrap();
+    let saved = office.desk.intake().accept_file_draft(&PLAN, &draft.seen).unwrap();
     assert_eq!((saved.version, saved.material, office.file().state), (2, true, FileState::Taken));
 }
 
@@ -233,7 +235,7 @@ fn a_draft_goes_away_when_the_file_is_put_back() {
     office.approve();
     office.save("close.md", &second_draft());
     assert_eq!(office.save("close.md", &first_draft()), []);
-    assert!(office.desk.intake().file_draft(PLAN).unwrap().is_none());
+    assert!(office.desk.intake().file_draft(&PLAN).unwrap().is_none());
 }
 
 #[test]
@@ -245,7 +247,7 @@ fn edits_are_written_back_only_on_request() {
         office.file().can_write_back
             && fs::read_to_string(office.path("close.md")).unwrap().contains("auditor")
     );
-    office.desk.intake().write_back(PLAN).unwrap();
+    office.desk.intake().write_back(&PLAN).unwrap();
     assert!(fs::read_to_string(office.path("close.md")).unwrap().contains("2. Lock the period"));
     assert_eq!(
         (office.pass(LONG_QUIET), office.versions(), office.file().can_write_back),
@@ -258,9 +260,9 @@ fn a_newer_file_is_never_written_over() {
     let mut office = Office::new();
     office.edit_in_app();
     office.write("close.md", &second_draft());
-    assert_eq!(office.desk.intake().write_back(PLAN).unwrap_err().code, "newer_file");
+    assert_eq!(office.desk.intake().write_back(&PLAN).unwrap_err().code, "newer_file");
     office.save("close.md", "# Month end\n\nHalf a thought\n");
-    assert_eq!(office.desk.intake().write_back(PLAN).unwrap_err().code, "newer_file");
+    assert_eq!(office.desk.intake().write_back(&PLAN).unwrap_err().code, "newer_file");
     assert_eq!(fs::read_to_string(office.path("close.md")).unwrap(), "# Month end\n\nHalf a thought\n");
     assert_eq!(fs::read_dir(office.path("")).unwrap().count(), 1);
 }
@@ -273,7 +275,7 @@ fn chosen_steps_hold_for_later_saves_and_a_changed_file_is_not_imported_unseen()
     assert!(office.file().is_guess);
     let mut request = ImportRequest {
         source: ImportSource::File { path: office.path("close.md") },
-        plan: Some(PLAN.into()),
+        plan: Some(PLAN.clone()),
         steps: None,
     };
     let preview = office.desk.intake().preview_import(&request).unwrap();
@@ -283,7 +285,7 @@ fn chosen_steps_hold_for_later_saves_and_a_changed_file_is_not_imported_unseen()
     assert!(!office.file().is_guess);
 
     assert_eq!(office.save("close.md", &format!("{text}3. Leave\n")), [ArrivalKind::NewVersion(3)]);
-    let steps = office.desk.plan(PLAN, None).unwrap().content.steps;
+    let steps = office.desk.plan(&PLAN, None).unwrap().content.steps;
     assert_eq!(steps.iter().map(|step| step.title.as_str()).collect::<Vec<_>>(), ["Sweep", "Lock", "Leave"]);
     assert_eq!(office.desk.intake().import_previewed(&request, &preview.seen).unwrap_err().code, "stale");
 }
@@ -311,5 +313,5 @@ fn the_real_watcher_announces_a_slowly_written_file_once_and_whole() {
     slow.write_all(b"1. Go home\n").unwrap();
     drop(slow);
     assert_eq!(next().kind, ArrivalKind::NewVersion(2));
-    assert_eq!(office.desk.plan(PLAN, None).unwrap().content.steps.len(), 5);
+    assert_eq!(office.desk.plan(&PLAN, None).unwrap().content.steps.len(), 5);
 }

@@ -11,6 +11,7 @@ use crate::authority::people::Signer;
 use crate::authority::team_log::TeamLog;
 use crate::runs::{EarlierRun, Rehearsal, RunRequest};
 use countersign_model::changes::Place;
+use countersign_model::id::RequestId;
 use countersign_model::plan::{Args, Span};
 use countersign_model::policy::Identity;
 use countersign_model::signed::{Approval, Signed, Subject};
@@ -35,7 +36,7 @@ pub(crate) enum Letter {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ErasureLetter {
     pub team: TeamLog,
-    pub requests: Vec<String>,
+    pub requests: Vec<RequestId>,
 }
 
 /// What the tools said of each call, by the digest of the tool and its arguments.
@@ -44,7 +45,7 @@ pub(crate) type Judgements = BTreeMap<String, Result<Action, String>>;
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RequestLetter {
-    pub id: String,
+    pub id: RequestId,
     pub team: TeamLog,
     /// The ids of the people that it is for.
     pub to: Vec<String>,
@@ -69,7 +70,7 @@ pub(crate) struct RequestLetter {
 #[serde(deny_unknown_fields)]
 pub(crate) struct DecisionLetter {
     pub team: TeamLog,
-    pub request: String,
+    pub request: RequestId,
     /// Of the request's statement, so of all that was shown.
     pub request_hash: String,
     pub answer: RemoteAnswer,

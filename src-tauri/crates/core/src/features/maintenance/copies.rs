@@ -12,6 +12,7 @@ use crate::record::events::{self, ERASED, StandIns};
 use crate::record::{Db, Tx, artifacts};
 use crate::{Result, runs};
 use countersign_model::digest::of_value;
+use countersign_model::id::RunId;
 use countersign_model::run::{ERASED as GONE, RunState};
 use countersign_model::signed::Signed;
 use jiff::Timestamp;
@@ -54,7 +55,7 @@ enum Ground {
     /// A person signed this very erasure.
     Signature,
     /// Retention erased this run.
-    Run(String),
+    Run(RunId),
     /// A request from another computer was as old as retention allows.
     Age,
     /// The computer that sent the request erased it.
@@ -84,7 +85,7 @@ pub(super) struct Copies {
 /// Call it before the run itself is erased. Without a signer, retention does it.
 pub(super) fn erase_of_run(
     tx: &Tx,
-    run: &str,
+    run: &RunId,
     state: &RunState,
     signer: Option<&Signer>,
     found: &mut Copies,
@@ -115,12 +116,12 @@ pub(super) fn erase_of_run(
          UNION SELECT 'planning:' || id FROM plannings WHERE plan = ?1
          UNION SELECT stream FROM events WHERE ?2 != '' AND stream >= 'planning:' AND stream < 'planning;'
              AND json_extract(body, '$.request.serves') = ?2";
-    for stream in names(tx, related, [plan.as_str(), goal])? {
+    for stream in names(tx, related, (plan, goal))? {
         erase(&stream, emptied(tx, &stream, |_| true)?)?;
     }
     let tasks = "SELECT DISTINCT substr(stream, 6) FROM events WHERE stream >= 'task:' AND stream < 'task;'
          AND (json_extract(body, '$.plan') = ?1 OR json_extract(body, '$.run') = ?2)";
-    for task in names(tx, tasks, [plan.as_str(), run])? {
+    for task in names(tx, tasks, (plan, run))? {
         let is_open = tx.prepare_cached("SELECT 1 FROM tasks WHERE id = ?1 AND open")?.exists([&task])?;
         let is_report = |event: &Value| {
             event["event"] == "produced" || (event["by"] == "agent" && event["prompt"].is_null())
@@ -199,7 +200,7 @@ fn words_of_refusal(event: &Value) -> impl Iterator<Item = String> {
 }
 
 /// The words of refused calls that are also among the run's inputs and outputs.
-fn words_shared_with(conn: &Db, run: &str) -> Result<HashSet<String>> {
+fn words_shared_with(conn: &Db, run: &RunId) -> Result<HashSet<String>> {
     fn visit(value: &Value, see: &mut dyn FnMut(&str)) {
         match value {
             Value::String(text) => see(text),

@@ -16,6 +16,7 @@ use crate::record::{self, Db, Tx};
 use crate::runs::{PREFIX, RunLog};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
+use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, RunState};
 use countersign_model::signed::{Signed, Statement, Subject};
 use jiff::Timestamp;
@@ -47,7 +48,7 @@ struct ErasureEvent {
 #[non_exhaustive]
 pub struct Erased {
     /// With the runs that are linked to those asked for, which hold copies of their values.
-    pub runs: Vec<String>,
+    pub runs: Vec<RunId>,
     /// Whether the files are rid of the contents already. If not, [`Maintenance::do_chores`] finishes it.
     pub wiped: bool,
     /// How many backups still hold them.
@@ -59,19 +60,19 @@ pub struct Erased {
 /// What an erasure did in the record.
 #[derive(Default)]
 pub(super) struct InRecord {
-    erased: Vec<String>,
+    erased: Vec<RunId>,
     /// With those that were erased before.
-    runs: Vec<String>,
+    runs: Vec<RunId>,
     copies: Copies,
 }
 
-fn signature_key(run: &str) -> String {
+fn signature_key(run: &RunId) -> String {
     format!("erasure/{run}")
 }
 
 impl Maintenance {
     /// Who erased the run's contents and why, if anyone did.
-    pub fn erasure(&self, run: &str) -> Result<Option<Erasure>> {
+    pub fn erasure(&self, run: &RunId) -> Result<Option<Erasure>> {
         self.store.read(|conn| erasure_of(conn, run))
     }
 
@@ -79,7 +80,7 @@ impl Maintenance {
     pub fn erase(
         &self,
         signer: &Signer,
-        runs: &[String],
+        runs: &[RunId],
         reason: &str,
         replace_backups: bool,
     ) -> Result<Erased> {
@@ -96,7 +97,7 @@ impl Maintenance {
         Ok(Erased { runs: erased, wiped, backups: backups.len().try_into().unwrap_or(u32::MAX), left })
     }
 
-    pub(super) fn erase_unwiped(&self, signer: &Signer, runs: &[String], reason: &str) -> Result<InRecord> {
+    pub(super) fn erase_unwiped(&self, signer: &Signer, runs: &[RunId], reason: &str) -> Result<InRecord> {
         self.store.write(|tx| {
             let mut done = InRecord::default();
             for run in runs {
@@ -138,7 +139,7 @@ impl Maintenance {
     }
 }
 
-fn ended_before(conn: &Db, time: i64) -> Result<Vec<String>> {
+fn ended_before(conn: &Db, time: i64) -> Result<Vec<RunId>> {
     let mut query = conn.prepare(&format!(
         "SELECT id FROM runs WHERE NOT open AND ended_at <= ?1
          AND NOT EXISTS (SELECT 1 FROM events WHERE stream = '{ERASED}{PREFIX}' || id)"
@@ -146,7 +147,7 @@ fn ended_before(conn: &Db, time: i64) -> Result<Vec<String>> {
     Ok(query.query_map([time], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
-fn erase_expired(tx: &Tx, runs: &[String], days: u32, reason: &str) -> Result<u32> {
+fn erase_expired(tx: &Tx, runs: &[RunId], days: u32, reason: &str) -> Result<u32> {
     // A person may have lengthened the time since the runs were listed.
     if settings::get::<CareSettings>(tx, care_settings::KEY)?.and_then(|it| it.erase_after_days) != Some(days)
     {
@@ -154,7 +155,7 @@ fn erase_expired(tx: &Tx, runs: &[String], days: u32, reason: &str) -> Result<u3
     }
     let (mut erased, now) = (0, clock::believed(tx)?);
     for run in runs {
-        let is_due = |(_, state): &(String, RunState)| has_expired(state, days, now) && !state.is_open();
+        let is_due = |(_, state): &(RunId, RunState)| has_expired(state, days, now) && !state.is_open();
         // A run that was tampered with is evidence, and is left for `verify` to report.
         if family(tx, run).is_ok_and(|family| family.iter().all(is_due)) {
             copies::erase_of_run(tx, run, &RunLog::load(tx, run)?.state, None, &mut Copies::default())?;
@@ -171,8 +172,8 @@ fn has_expired(state: &RunState, days: u32, now: Timestamp) -> bool {
 }
 
 /// The run, those that it carried on from, and those that carried on from it.
-fn family(conn: &Db, run: &str) -> Result<Vec<(String, RunState)>> {
-    let (mut family, mut waiting) = (Vec::<(String, RunState)>::new(), vec![run.to_owned()]);
+fn family(conn: &Db, run: &RunId) -> Result<Vec<(RunId, RunState)>> {
+    let (mut family, mut waiting) = (Vec::<(RunId, RunState)>::new(), vec![run.to_owned()]);
     while let Some(run) = waiting.pop() {
         if family.iter().all(|(known, _)| *known != run) {
             let state = RunLog::load(conn, &run)?.state;
@@ -183,13 +184,13 @@ fn family(conn: &Db, run: &str) -> Result<Vec<(String, RunState)>> {
     Ok(family)
 }
 
-pub(super) fn erasure_of(conn: &Db, run: &str) -> Result<Option<Erasure>> {
+pub(super) fn erasure_of(conn: &Db, run: &RunId) -> Result<Option<Erasure>> {
     let recorded = events::read::<ErasureEvent>(conn, &format!("{ERASED}{PREFIX}{run}"), 0)?;
     Ok(recorded.into_iter().next().map(|it| it.event.erasure))
 }
 
 /// False if it was erased before.
-fn erase_run(tx: &Tx, run: &str, signer: Option<&Signer>, reason: &str) -> Result<bool> {
+fn erase_run(tx: &Tx, run: &RunId, signer: Option<&Signer>, reason: &str) -> Result<bool> {
     if erasure_of(tx, run)?.is_some() {
         return Ok(false);
     }
@@ -202,7 +203,7 @@ fn erase_run(tx: &Tx, run: &str, signer: Option<&Signer>, reason: &str) -> Resul
         if let RunEvent::RunStarted(start) = &it.event {
             tx.execute(
                 "UPDATE runs SET inputs = ?2 WHERE id = ?1",
-                [run, &serde_json::to_string(&start.inputs)?],
+                (run, &serde_json::to_string(&start.inputs)?),
             )?;
         }
         let stand_in = serde_json::to_value(&it.event)?;
@@ -224,7 +225,7 @@ fn erase_run(tx: &Tx, run: &str, signer: Option<&Signer>, reason: &str) -> Resul
 
 /// One outcome for each erasure: it must have been signed, or have been due under the retention of its day.
 pub(crate) fn check_erasures(conn: &Db) -> Result<Vec<Result<()>>> {
-    let streams = events::streams_under(conn, ERASED)?;
+    let streams: Vec<String> = events::streams_under(conn, ERASED)?;
     Ok(streams.iter().map(|stream| check_erasure(conn, stream)).collect())
 }
 
@@ -236,9 +237,9 @@ fn check_erasure(conn: &Db, stream: &str) -> Result<()> {
     let recorded = events::read::<ErasureEvent>(conn, &format!("{ERASED}{stream}"), 0)?;
     let [it] = recorded.as_slice() else { return Err(unfounded()) };
     let is_founded = match it.event.erasure.by {
-        Some(_) => settings::get(conn, &signature_key(run))? == Some(of_value(&json!(it.event))),
+        Some(_) => settings::get(conn, &signature_key(&run.into()))? == Some(of_value(&json!(it.event))),
         None => {
-            let state = Story::load(conn, run)?.state;
+            let state = Story::load(conn, &run.into())?.state;
             retention_at(conn, it.seq)?.is_some_and(|days| has_expired(&state, days, it.at))
         }
     };

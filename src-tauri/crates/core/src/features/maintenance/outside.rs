@@ -10,6 +10,7 @@ use crate::record::written::{self, Kind};
 use crate::record::{self, FILE_NAME, files};
 use crate::runs::RunLog;
 use crate::{Error, Result};
+use countersign_model::id::{RequestId, RunId};
 use rusqlite::TransactionBehavior;
 use serde::Serialize;
 use specta::Type;
@@ -117,7 +118,7 @@ impl Maintenance {
     pub(super) fn reach_outside(
         &self,
         signer: &Signer,
-        runs: &[String],
+        runs: &[RunId],
         copies: &Copies,
         backups: &[Backup],
     ) -> Result<Vec<Unreached>> {
@@ -164,7 +165,7 @@ impl Maintenance {
     }
 
     fn tell_other_computers(&self, signer: &Signer, copies: &Copies) -> Result<Option<Unreached>> {
-        let requests: BTreeSet<String> = copies.requests.iter().map(|it| it.request.clone()).collect();
+        let requests: BTreeSet<RequestId> = copies.requests.iter().map(|it| it.request.clone()).collect();
         if requests.is_empty() {
             return Ok(None);
         }

@@ -17,6 +17,7 @@ use crate::record::{Db, FILE_NAME, Tx, files};
 use crate::runs::executor::Session;
 use crate::runs::{self, RunLog};
 use crate::{Code, Error, Result};
+use countersign_model::id::{ApprovalId, RunId};
 use rusqlite::backup::{Backup as Copying, StepResult};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -28,13 +29,13 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 pub struct Restored {
     /// The approvals that were in force in the backup, and are not now.
-    pub withdrawn: Vec<String>,
+    pub withdrawn: Vec<ApprovalId>,
     /// The runs that were unfinished in it.
-    pub unknown: Vec<String>,
+    pub unknown: Vec<RunId>,
     /// How many runs were newer than the backup, if the old database could say.
     pub lost: u32,
     /// The runs whose erased contents the backup brought back, and that could not be erased again.
-    pub unerased: Vec<String>,
+    pub unerased: Vec<RunId>,
     /// The folder that holds the database as it was before.
     pub set_aside: Option<PathBuf>,
     /// The old database could not be used, so programs that have it open must be started again.
@@ -174,7 +175,7 @@ fn count_runs(conn: &Db) -> Result<u32> {
     Ok(conn.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?)
 }
 
-fn end_unfinished(home: &Home) -> Result<Vec<String>> {
+fn end_unfinished(home: &Home) -> Result<Vec<RunId>> {
     let mut ended = Vec::new();
     for run in home.store.read(runs::open_ids)? {
         if !home.store.read(|conn| RunLog::load(conn, &run))?.state.status.has_ended() {
@@ -186,11 +187,11 @@ fn end_unfinished(home: &Home) -> Result<Vec<String>> {
 }
 
 /// Gives the runs for which that was not possible.
-fn erase_again(current: &Home, staged: &Home, signer: &Signer) -> Result<Vec<String>> {
+fn erase_again(current: &Home, staged: &Home, signer: &Signer) -> Result<Vec<RunId>> {
     let mut erased =
         current.store.read(|conn| events::streams_under(conn, &format!("{ERASED}{}", runs::PREFIX)))?;
     let is_whole =
-        |conn: &Db, run: &str| Ok(RunLog::load(conn, run).is_ok() && erasure_of(conn, run)?.is_none());
+        |conn: &Db, run: &RunId| Ok(RunLog::load(conn, run).is_ok() && erasure_of(conn, run)?.is_none());
     erased.retain(|run| staged.store.read(|conn| is_whole(conn, run)).unwrap_or(true));
     let reason = "It had been erased before a backup was restored.";
     erased.retain(|run| {
@@ -205,9 +206,9 @@ fn erase_again(current: &Home, staged: &Home, signer: &Signer) -> Result<Vec<Str
 }
 
 /// Also asks each open request anew, so that no answer that was given to it counts a second time.
-fn void_approvals(tx: &Tx, by: &str) -> Result<Vec<String>> {
+fn void_approvals(tx: &Tx, by: &str) -> Result<Vec<ApprovalId>> {
     let mut query = tx.prepare("SELECT id FROM approvals WHERE NOT withdrawn AND expires_at > ?1")?;
-    let ids = query.query_map([tx.now().as_millisecond()], |row| row.get::<_, String>(0))?;
+    let ids = query.query_map([tx.now().as_millisecond()], |row| row.get(0))?;
     let mut withdrawn = Vec::new();
     for id in ids.collect::<Result<Vec<_>, _>>()? {
         let held = approvals::Held::load(tx, &id)?;

@@ -75,7 +75,8 @@ impl Maintenance {
         let since = self.now().as_millisecond() - SECRETS_KEPT_MS;
         for run in Vault::runs(&self.data_folder) {
             let is_needed = |conn: &Db| {
-                Ok(conn.prepare_cached(query)?.exists((&run, since))? && erasure_of(conn, &run)?.is_none())
+                Ok(conn.prepare_cached(query)?.exists((&run, since))?
+                    && erasure_of(conn, &run.as_str().into())?.is_none())
             };
             if !self.store.read(is_needed)? {
                 Vault::discard(&self.data_folder, &run)?;

@@ -8,6 +8,7 @@ use crate::features::library::{Library, PlanView};
 use crate::runs::Runs;
 use crate::{Code, Error, Result};
 use countersign_model::assess::{Reversal, StepAssessment, StepKind};
+use countersign_model::id::PlanId;
 use countersign_model::material::plain;
 use countersign_model::plan::{Outline, Section, SectionKind};
 use countersign_model::risk::{Effect, Risk};
@@ -52,7 +53,7 @@ impl Plannings {
     /// Answers with the strategy's model, or with the usual one. Any other strategy searches the plan.
     pub fn ask_about_plan(
         &self,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         question: &str,
         strategy: Option<Strategy>,

@@ -14,6 +14,7 @@ use crate::tools::{Toolbox, most_cost};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::format::{ImportOptions, import};
+use countersign_model::id::GoalId;
 use countersign_model::plan::{Args, Money, Outline, Plan};
 use countersign_model::problem::Problem;
 use countersign_model::risk::Effect;
@@ -61,7 +62,7 @@ impl<'a> Context<'a> {
         let (toolbox, connections) =
             home.store.read(|conn| Ok((home.toolbox(conn)?, connections::load(conn)?)))?;
         let bounds_of =
-            |goal: &String| home.store.read(|conn| (home.hooks.goal_bounds)(conn, goal, None, &toolbox));
+            |goal: &GoalId| home.store.read(|conn| (home.hooks.goal_bounds)(conn, goal, None, &toolbox));
         let bounds = planning.request.serves.as_ref().map(bounds_of).transpose()?;
         let sight_of = |client: &String| home.store.read(|conn| Sight::load(conn, client, None));
         Ok(Self {

@@ -4,6 +4,7 @@ use super::{PlanRequest, Plannings, Strategy};
 use crate::features::questions::{self, Form, FormState};
 use crate::record::{Db, Tx, events, ownership};
 use crate::{Code, Error, Result};
+use countersign_model::id::{FormId, PlanId, PlanningId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::problem::Problem;
 use jiff::Timestamp;
@@ -14,7 +15,7 @@ use specta::Type;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Planning {
-    pub planning: String,
+    pub planning: PlanningId,
     /// For a revision, its goal holds all the feedback.
     pub request: PlanRequest,
     /// The planner's name.
@@ -29,7 +30,7 @@ pub struct Planning {
     pub cost: Money,
     /// Leaves out waiting for answers, and the time that no process worked on it.
     pub took: Span,
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     /// The version that it revises.
     pub base: Option<u32>,
     /// The version that it made.
@@ -100,24 +101,24 @@ pub(super) enum Event {
     Resumed,
     Noted(PlanningNote),
     Spent { cost: Money },
-    Asked { form: String },
-    Planned { plan: String, version: u32 },
-    NeedsRepair { plan: String, problems: Vec<Problem> },
+    Asked { form: FormId },
+    Planned { plan: PlanId, version: u32 },
+    NeedsRepair { plan: PlanId, problems: Vec<Problem> },
     Failed(PlanningFailure),
     Cancelled,
 }
 
-fn stream(id: &str) -> String {
+fn stream(id: &PlanningId) -> String {
     format!("planning:{id}")
 }
 
-pub(super) fn append(tx: &Tx, id: &str, event: &Event) -> Result<()> {
+pub(super) fn append(tx: &Tx, id: &PlanningId, event: &Event) -> Result<()> {
     events::append(tx, &stream(id), event).map(drop)
 }
 
 impl Planning {
     /// As recorded: one whose process has died still says that it is working.
-    pub(crate) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(crate) fn load(conn: &Db, id: &PlanningId) -> Result<Self> {
         let mut recorded = events::read(conn, &stream(id), 0)?.into_iter().map(|it| (it.at, it.event));
         let Some((started_at, Event::Started { request, planner, base })) = recorded.next() else {
             let message = format!("No planning is called “{id}”.");
@@ -185,7 +186,7 @@ impl Planning {
 }
 
 impl Plannings {
-    pub fn get(&self, id: &str) -> Result<Planning> {
+    pub fn get(&self, id: &PlanningId) -> Result<Planning> {
         // Asked before and after, since its owner may start or finish in between.
         let was_owned = ownership::is_owned(&self.data_folder, id);
         let mut planning = self.store.read(|conn| Planning::load(conn, id))?;
@@ -199,8 +200,8 @@ impl Plannings {
     }
 
     /// Those that made or revised the plan. Without one, those that are unfinished or have failed. Newest first.
-    pub fn list(&self, plan: Option<&str>) -> Result<Vec<Planning>> {
-        let ids: Vec<String> = self.store.read(|conn| {
+    pub fn list(&self, plan: Option<&PlanId>) -> Result<Vec<Planning>> {
+        let ids: Vec<PlanningId> = self.store.read(|conn| {
             let query = "SELECT id FROM plannings WHERE iif(?1 IS NULL, open, plan = ?1) ORDER BY rowid DESC";
             Ok(conn.prepare_cached(query)?.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?)
         })?;

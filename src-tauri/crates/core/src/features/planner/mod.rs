@@ -23,6 +23,7 @@ pub(crate) use text::shortened;
 
 use crate::home::handle;
 use crate::{Code, Error, Result};
+use countersign_model::id::{GoalId, PlanId};
 use countersign_model::plan::{Money, Plan};
 use countersign_model::validate::secret_in_text;
 use rust_decimal::Decimal;
@@ -56,14 +57,14 @@ pub struct PlanRequest {
     pub goal: String,
     pub constraints: String,
     /// The plan to revise.
-    pub revise: Option<String>,
+    pub revise: Option<PlanId>,
     /// Absent for [`PlannerChoices::usual`].
     pub strategy: Option<Strategy>,
     pub options: PlanOptions,
     /// The lasting goal that the plan is a piece of.
     #[serde(default)]
     #[specta(skip)]
-    pub(crate) serves: Option<String>,
+    pub(crate) serves: Option<GoalId>,
     /// How that goal stands.
     #[serde(default)]
     #[specta(skip)]

@@ -16,6 +16,7 @@ use crate::record::changes::{self, Topic};
 use crate::record::ownership::{self, Ownership};
 use crate::record::{self, Tx};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, PlanningId};
 use countersign_model::plan::Plan;
 use countersign_model::validate::is_about_secret;
 use rusqlite::params;
@@ -24,7 +25,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// A planning that this process owns. Dropping it leaves it interrupted.
 pub struct OwnedPlanning {
     home: Home,
-    id: String,
+    id: PlanningId,
     _ownership: Ownership,
 }
 
@@ -52,7 +53,7 @@ impl Plannings {
     }
 
     /// Takes up a planning whose questions were answered, or that was interrupted.
-    pub fn resume(&self, id: &str) -> Result<OwnedPlanning> {
+    pub fn resume(&self, id: &PlanningId) -> Result<OwnedPlanning> {
         let planning = self.get(id)?;
         if planning.strategy() == &Strategy::Custom {
             // Another program's planning must not be failed for want of its planner.
@@ -67,11 +68,11 @@ impl Plannings {
     }
 
     /// Ends a planning at once, from any process. One that has failed leaves the list.
-    pub fn cancel(&self, id: &str) -> Result<()> {
+    pub fn cancel(&self, id: &PlanningId) -> Result<()> {
         self.store.write(|tx| cancel(tx, id))
     }
 
-    fn own_planning(&self, id: &str) -> Result<OwnedPlanning> {
+    fn own_planning(&self, id: &PlanningId) -> Result<OwnedPlanning> {
         let ownership = ownership::try_take(&self.data_folder, id)?.ok_or_else(|| {
             let message = "The planner is at work on this in another window or process.";
             Error::refused(Code::PlanningOwned, message, "Wait for it, or cancel it.")
@@ -80,7 +81,7 @@ impl Plannings {
     }
 
     /// What a revision has to work through: the note, the last request for changes, and the open comments.
-    pub fn revision_feedback(&self, plan: &str, note: &str) -> Result<String> {
+    pub fn revision_feedback(&self, plan: &PlanId, note: &str) -> Result<String> {
         let (view, comments) = (Library::of(self).get(plan, None)?, Reviews::of(self).feedback(plan, "")?);
         let decision = view.decisions.iter().rfind(|decision| decision.version == view.version.number);
         let decided = decision.map_or("", |decision| &decision.note);
@@ -113,7 +114,7 @@ impl Plannings {
     }
 }
 
-pub(crate) fn cancel(tx: &Tx, id: &str) -> Result<()> {
+pub(crate) fn cancel(tx: &Tx, id: &PlanningId) -> Result<()> {
     let planning = Planning::load(tx, id)?;
     planning.forms.iter().try_for_each(|form| questions::withdraw(tx, &form.form))?;
     tx.execute("UPDATE plannings SET open = 0 WHERE id = ?1", [id])?;
@@ -124,7 +125,7 @@ pub(crate) fn cancel(tx: &Tx, id: &str) -> Result<()> {
 }
 
 impl OwnedPlanning {
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> &PlanningId {
         &self.id
     }
 
@@ -158,7 +159,7 @@ impl OwnedPlanning {
 
     /// Saves a sound draft as a version. Any other goes to the editor, where it cannot be approved or run.
     fn keep(&self, tx: &Tx, planning: &Planning, context: &Context, content: &Plan) -> Result<Event> {
-        let (problems, revised) = (context.problems(content), planning.request.revise.as_deref());
+        let (problems, revised) = (context.problems(content), planning.request.revise.as_ref());
         let purpose = if revised.is_some() { "Revised with the feedback" } else { "Planned from the goal" };
         let note = format!("{purpose} “{}”", text::shortened(&text::one_line(context.goal()), 200));
         let save = |content, note: &str| {
@@ -195,7 +196,7 @@ impl OwnedPlanning {
             }
             let event = outcome(tx)?;
             if let Event::Planned { plan, .. } | Event::NeedsRepair { plan, .. } = &event {
-                tx.execute("UPDATE plannings SET plan = ?2, open = 0 WHERE id = ?1", [&self.id, plan])?;
+                tx.execute("UPDATE plannings SET plan = ?2, open = 0 WHERE id = ?1", (&self.id, plan))?;
                 planning.forms.iter().try_for_each(|form| questions::keep_with(tx, &form.form, plan))?;
                 planning
                     .request

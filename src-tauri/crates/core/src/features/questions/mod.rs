@@ -11,6 +11,7 @@ use crate::plans::PlanHistory;
 use crate::record::changes::{self, Topic};
 use crate::record::{self, Db, Tx, events};
 use crate::{Code, Error, Result};
+use countersign_model::id::{FormId, PlanId};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ const LONGEST_TITLE: usize = 200;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Form {
-    pub form: String,
+    pub form: FormId,
     /// What the questions are about, such as the goal.
     pub title: String,
     pub asked_by: String,
@@ -37,7 +38,7 @@ pub struct Form {
     pub asked_at: Timestamp,
     pub questions: Vec<Question>,
     /// The plan that they are kept with, once there is one.
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     pub state: FormState,
     #[specta(type = HashMap<String, Unknown>)]
     pub answers: Answers,
@@ -62,16 +63,16 @@ pub enum FormState {
 enum FormEvent {
     Asked { title: String, by: String, questions: Vec<Question> },
     Closed { state: FormState, by: String, answers: Answers },
-    Kept { plan: String },
+    Kept { plan: PlanId },
 }
 
-fn record(tx: &Tx, form: &str, event: &FormEvent) -> Result<()> {
+fn record(tx: &Tx, form: &FormId, event: &FormEvent) -> Result<()> {
     events::append(tx, &format!("form:{form}"), event)?;
     changes::touch(tx, Topic::Plans)
 }
 
 /// Puts a form in the inbox and gives its id. Questions that nobody could answer are refused as `bad_question`.
-pub(crate) fn ask(tx: &Tx, by: &str, title: &str, questions: Vec<Question>) -> Result<String> {
+pub(crate) fn ask(tx: &Tx, by: &str, title: &str, questions: Vec<Question>) -> Result<FormId> {
     let (form, questions) = (record::new_id("form")?, answerable(questions)?);
     let title: String = title.trim().chars().take(LONGEST_TITLE).collect();
     let title =
@@ -82,17 +83,17 @@ pub(crate) fn ask(tx: &Tx, by: &str, title: &str, questions: Vec<Question>) -> R
 }
 
 /// Keeps the form with the plan, whose page then shows it. A form stays with its first plan.
-pub(crate) fn keep_with(tx: &Tx, form: &str, plan: &str) -> Result<()> {
+pub(crate) fn keep_with(tx: &Tx, form: &FormId, plan: &PlanId) -> Result<()> {
     PlanHistory::load(tx, plan)?;
     if load(tx, form)?.plan.is_some() {
         return Ok(());
     }
-    tx.execute("UPDATE forms SET plan = ?2 WHERE id = ?1", [form, plan])?;
+    tx.execute("UPDATE forms SET plan = ?2 WHERE id = ?1", (form, plan))?;
     record(tx, form, &FormEvent::Kept { plan: plan.into() })
 }
 
 /// Takes a form out of the inbox, if it is still there.
-pub(crate) fn withdraw(tx: &Tx, form: &str) -> Result<()> {
+pub(crate) fn withdraw(tx: &Tx, form: &FormId) -> Result<()> {
     let form = load(tx, form)?;
     match form.state {
         FormState::Open => close(tx, &form, FormState::Withdrawn, form.asked_by.clone(), Answers::new()),
@@ -101,7 +102,7 @@ pub(crate) fn withdraw(tx: &Tx, form: &str) -> Result<()> {
 }
 
 /// An agent's answers to the questions that its own request led to. A person's earlier ones stand.
-pub(crate) fn answer_if_open(tx: &Tx, form: &str, by: &str, answers: &Answers) -> Result<()> {
+pub(crate) fn answer_if_open(tx: &Tx, form: &FormId, by: &str, answers: &Answers) -> Result<()> {
     let form = load(tx, form)?;
     match form.state {
         FormState::Open => {
@@ -116,7 +117,7 @@ fn close(tx: &Tx, form: &Form, state: FormState, by: String, answers: Answers) -
     record(tx, &form.form, &FormEvent::Closed { state, by, answers })
 }
 
-pub(crate) fn load(conn: &Db, id: &str) -> Result<Form> {
+pub(crate) fn load(conn: &Db, id: &FormId) -> Result<Form> {
     let mut recorded = events::read(conn, &format!("form:{id}"), 0)?.into_iter().map(|it| (it.at, it.event));
     let Some((asked_at, FormEvent::Asked { title, by, questions })) = recorded.next() else {
         let hint = "List the open ones with `countersign questions`.";
@@ -151,10 +152,10 @@ pub(crate) fn load(conn: &Db, id: &str) -> Result<Form> {
 
 fn load_all(conn: &Db, query: &str, params: impl Params) -> Result<Vec<Form>> {
     let mut query = conn.prepare_cached(query)?;
-    query.query_and_then(params, |row| load(conn, &row.get::<_, String>(0)?))?.collect()
+    query.query_and_then(params, |row| load(conn, &row.get(0)?))?.collect()
 }
 
-fn load_open(conn: &Db, id: &str) -> Result<Form> {
+fn load_open(conn: &Db, id: &FormId) -> Result<Form> {
     let form = load(conn, id)?;
     let what = match form.state {
         FormState::Open => return Ok(form),
@@ -173,19 +174,19 @@ impl Questions {
     }
 
     /// The forms that are kept with the plan, oldest first.
-    pub fn forms_of(&self, plan: &str) -> Result<Vec<Form>> {
+    pub fn forms_of(&self, plan: &PlanId) -> Result<Vec<Form>> {
         self.store.read(|conn| {
             PlanHistory::load(conn, plan)?;
             load_all(conn, "SELECT id FROM forms WHERE plan = ?1 ORDER BY rowid", params![plan])
         })
     }
 
-    pub fn form(&self, form: &str) -> Result<Form> {
+    pub fn form(&self, form: &FormId) -> Result<Form> {
         self.store.read(|conn| load(conn, form))
     }
 
     /// Answers every question, or none. An answer may be text as typed, such as `yes` or `12`.
-    pub fn answer_form(&self, form: &str, answers: &Answers) -> Result<Form> {
+    pub fn answer_form(&self, form: &FormId, answers: &Answers) -> Result<Form> {
         self.store.write(|tx| {
             let open = load_open(tx, form)?;
             let answers = question::accept(&open.questions, answers)?;
@@ -195,7 +196,7 @@ impl Questions {
     }
 
     /// Tells whoever asked that there will be no answer.
-    pub fn decline_form(&self, form: &str) -> Result<Form> {
+    pub fn decline_form(&self, form: &FormId) -> Result<Form> {
         self.store.write(|tx| {
             close(tx, &load_open(tx, form)?, FormState::Declined, people::author(tx)?, Answers::new())?;
             load(tx, form)

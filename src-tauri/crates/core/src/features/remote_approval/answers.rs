@@ -14,6 +14,7 @@ use crate::record::Tx;
 use crate::runs::RunLog;
 use crate::{Code, Error, Result};
 use countersign_model::changes::Place;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::signed::Subject;
 use serde::Serialize;
 use specta::Type;
@@ -24,8 +25,8 @@ const CLOCK_SLACK_MS: i64 = 5 * 60_000;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Answered {
-    pub plan: String,
-    pub run: Option<String>,
+    pub plan: PlanId,
+    pub run: Option<RunId>,
     pub title: String,
     pub by: String,
     pub answer: RemoteAnswer,

@@ -9,6 +9,7 @@ use crate::features::letters::{Envelope, ErasureLetter, Letter, RequestLetter, p
 use crate::record::events::{self, StandIns};
 use crate::record::{Db, Tx};
 use crate::{Code, Error, Result};
+use countersign_model::id::{RequestId, RunId};
 use countersign_model::run::RunStart;
 use countersign_model::signed::Signed;
 use jiff::Timestamp;
@@ -58,7 +59,7 @@ impl RequestLetter {
 
 /// A request that holds data of a run, or did.
 pub(crate) struct SentCopy {
-    pub request: String,
+    pub request: RequestId,
     pub stream: String,
     /// The ids of the people that it went to.
     pub to: Vec<String>,
@@ -67,12 +68,12 @@ pub(crate) struct SentCopy {
 }
 
 /// The requests about the run, and those for its plan that were sent by `until`. One that is open is cancelled.
-pub(crate) fn close_sent(tx: &Tx, run: &str, start: &RunStart, until: Timestamp) -> Result<Vec<SentCopy>> {
+pub(crate) fn close_sent(tx: &Tx, run: &RunId, start: &RunStart, until: Timestamp) -> Result<Vec<SentCopy>> {
     let mut query = tx.prepare_cached(
         "SELECT DISTINCT substr(stream, length(?1) + 1) FROM events
          WHERE stream >= ?1 AND stream < ?1 || char(1114111) AND (body IS NULL OR instr(body, ?2))",
     )?;
-    let ids = query.query_map(params![sent::PREFIX, start.plan], |row| row.get::<_, String>(0))?;
+    let ids = query.query_map(params![sent::PREFIX, start.plan], |row| row.get::<_, RequestId>(0))?;
     let mut copies = Vec::new();
     for request in ids.collect::<Result<Vec<_>, _>>()? {
         let sent = Sent::load(tx, &request)?;
@@ -83,7 +84,7 @@ pub(crate) fn close_sent(tx: &Tx, run: &str, start: &RunStart, until: Timestamp)
         let is_open = sent.state(tx)? == SentState::Open;
         let is_about_run = match (&letter.approval.run, &letter.earlier) {
             (Some(about), _) => about == run,
-            (None, Some(earlier)) if earlier.run == run => true,
+            (None, Some(earlier)) if earlier.run == *run => true,
             // One that waits with other inputs is for another job.
             (None, _) => sent.at <= until && (!is_open || letter.inputs == start.inputs),
         };
@@ -108,7 +109,7 @@ pub(crate) fn close_sent(tx: &Tx, run: &str, start: &RunStart, until: Timestamp)
 pub(crate) fn post_notice(
     conn: &Db,
     signer: &Signer,
-    requests: Vec<String>,
+    requests: Vec<RequestId>,
     folder: Option<&Path>,
 ) -> Result<PathBuf> {
     let letter = Letter::Erasure(ErasureLetter { team: TeamLog::of(&Roster::load(conn)?.team), requests });
@@ -119,7 +120,7 @@ pub(crate) fn post_notice(
 pub(crate) struct Notice {
     pub signed: Signed,
     installation: String,
-    requests: Vec<String>,
+    requests: Vec<RequestId>,
 }
 
 impl Notice {
@@ -145,7 +146,7 @@ impl Notice {
         Ok(is_new)
     }
 
-    pub(super) fn names(&self, installation: &str, request: &str) -> bool {
+    pub(super) fn names(&self, installation: &str, request: &RequestId) -> bool {
         self.installation == installation && self.requests.iter().any(|it| it == request)
     }
 
@@ -210,7 +211,7 @@ fn emptied(received: Received) -> Option<(String, StandIns)> {
 }
 
 pub(crate) fn has_erased_requests(conn: &Db) -> Result<bool> {
-    let erased = |prefix| events::streams_under(conn, &format!("{}{prefix}", events::ERASED));
+    let erased = |prefix| events::streams_under::<String>(conn, &format!("{}{prefix}", events::ERASED));
     Ok(!(erased(sent::PREFIX)?.is_empty() && erased(received::PREFIX)?.is_empty()))
 }
 

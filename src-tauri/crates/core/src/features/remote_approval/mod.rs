@@ -24,6 +24,7 @@ use crate::features::team::{Card, Invitation};
 use crate::home::handle;
 use crate::record::written::{self, Kind};
 use crate::{Code, Error, Result};
+use countersign_model::id::RequestId;
 use serde::Serialize;
 use specta::Type;
 use std::path::Path;
@@ -47,7 +48,7 @@ pub enum OpenedFile {
     },
     /// For [`RemoteApproval::review`].
     Request {
-        request: String,
+        request: RequestId,
         title: String,
         is_new: bool,
     },

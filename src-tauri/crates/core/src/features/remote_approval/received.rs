@@ -12,6 +12,7 @@ use crate::features::team::Signing;
 use crate::record::{self, Db, Tx, events};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
+use countersign_model::id::RequestId;
 use countersign_model::material::plain;
 use countersign_model::risk::Risk;
 use countersign_model::signed::{Approval, Signed, Subject};
@@ -48,7 +49,7 @@ pub(super) enum ReceivedEvent {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct ReceivedRequest {
-    pub request: String,
+    pub request: RequestId,
     pub title: String,
     pub version: u32,
     pub from: String,
@@ -119,14 +120,14 @@ impl Received {
         Ok(Some(Self { name, seq, hash, is_erased, signer, installation, sent_at, letter, later }))
     }
 
-    pub(super) fn find(conn: &Db, request: &str) -> Result<Option<Self>> {
-        let name = events::streams_under(conn, PREFIX)?
+    pub(super) fn find(conn: &Db, request: &RequestId) -> Result<Option<Self>> {
+        let name = events::streams_under::<String>(conn, PREFIX)?
             .into_iter()
             .find(|name| name.ends_with(&format!("/{request}")));
         name.map_or(Ok(None), |name| Self::named(conn, &name))
     }
 
-    pub(super) fn load(conn: &Db, request: &str) -> Result<Self> {
+    pub(super) fn load(conn: &Db, request: &RequestId) -> Result<Self> {
         let unknown = || {
             Error::bad_input(
                 Code::UnknownRequest,
@@ -140,7 +141,7 @@ impl Received {
     /// The requests about the same plan that were sent before it, newest first.
     pub(super) fn earlier(&self, conn: &Db) -> Result<Vec<Self>> {
         let plan = format!("{}/", self.name.split('/').next().unwrap_or_default());
-        let names = events::streams_under(conn, &format!("{PREFIX}{plan}"))?;
+        let names = events::streams_under::<String>(conn, &format!("{PREFIX}{plan}"))?;
         let all = names.iter().filter_map(|id| Self::named(conn, &format!("{plan}{id}")).transpose());
         let mut all = all.collect::<Result<Vec<_>>>()?;
         all.retain(|other| other.sent_at < self.sent_at);
@@ -249,7 +250,7 @@ impl RemoteApproval {
     }
 
     /// Takes a request out of the inbox without answering it.
-    pub fn dismiss_request(&self, request: &str) -> Result<()> {
+    pub fn dismiss_request(&self, request: &RequestId) -> Result<()> {
         self.store.write(|tx| Received::load(tx, request)?.record(tx, &ReceivedEvent::Dismissed))
     }
 
@@ -258,7 +259,7 @@ impl RemoteApproval {
     pub fn decide(
         &self,
         signer: &Signer,
-        request: &str,
+        request: &RequestId,
         decision: &RemoteDecision,
         file: Option<&Path>,
     ) -> Result<PathBuf> {

@@ -12,6 +12,7 @@ use crate::{Code, Error, Result};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::changes::{Comparison, Place, compare};
 use countersign_model::digest::{canonical, sha256};
+use countersign_model::id::RequestId;
 use countersign_model::material::material_digest;
 use countersign_model::plan::{Args, Outline, Plan};
 use countersign_model::policy::Stakes;
@@ -182,7 +183,7 @@ fn terms(letter: &RequestLetter) -> Vec<(String, String)> {
 
 impl RemoteApproval {
     /// A request that has arrived, in full. It notes that this person has looked at it.
-    pub fn review(&self, request: &str) -> Result<RemoteReview> {
+    pub fn review(&self, request: &RequestId) -> Result<RemoteReview> {
         self.store.write(|tx| {
             let (roster, received) = (Roster::load(tx)?, Received::load(tx, request)?);
             let was_seen =

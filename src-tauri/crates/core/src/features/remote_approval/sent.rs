@@ -14,6 +14,7 @@ use crate::record::{self, Db, Tx, events};
 use crate::runs::{Approvals, Choices, EarlierRun, Rehearsal, RunLog, RunRequest, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
+use countersign_model::id::{PlanId, RequestId, RunId};
 use countersign_model::plan::Span;
 use countersign_model::policy::PolicyVerdict;
 use countersign_model::signed::{Approval, Signed};
@@ -44,7 +45,7 @@ pub struct Sending {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Posted {
-    pub request: String,
+    pub request: RequestId,
     pub file: PathBuf,
 }
 
@@ -61,10 +62,10 @@ pub enum SentState {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct SentRequest {
-    pub request: String,
-    pub plan: String,
+    pub request: RequestId,
+    pub plan: PlanId,
     pub version: u32,
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     pub title: String,
     pub state: SentState,
     pub policy: PolicyVerdict,
@@ -111,7 +112,7 @@ pub(super) fn recent(conn: &Db, prefix: &str) -> Result<Vec<String>> {
 }
 
 impl Sent {
-    pub(super) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(super) fn load(conn: &Db, id: &RequestId) -> Result<Self> {
         let mut recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter();
         let Some(events::Recorded { seq, at, event }) = recorded.next() else {
             let message = format!("This computer has no record of sending the request {id}.");
@@ -142,9 +143,9 @@ impl Sent {
             "SELECT id FROM approvals WHERE plan = ?1 AND run IS ?2 AND expires_at > ?3 ORDER BY rowid",
         )?;
         let wanted = signatures::substance(asked)?;
-        for id in query.query_map(params![asked.plan, asked.run, self.at.as_millisecond()], |row| {
-            row.get::<_, String>(0)
-        })? {
+        for id in
+            query.query_map(params![asked.plan, asked.run, self.at.as_millisecond()], |row| row.get(0))?
+        {
             let held = Held::load(conn, &id?)?;
             if held.signatures.iter().any(|it| it.seq > self.seq)
                 && signatures::substance(&held.approval)? == wanted
@@ -213,7 +214,7 @@ impl RemoteApproval {
     pub fn send(
         &self,
         signer: &Signer,
-        plan: &str,
+        plan: &PlanId,
         version: u32,
         choices: &Choices,
         seen: Option<&str>,
@@ -237,7 +238,7 @@ impl RemoteApproval {
     pub fn send_run(
         &self,
         signer: &Signer,
-        run: &str,
+        run: &RunId,
         left_out: Option<&[u32]>,
         choices: &Choices,
         sending: &Sending,
@@ -308,7 +309,7 @@ impl RemoteApproval {
         };
         let stored = "SELECT content FROM versions WHERE plan = ?1 AND number = ?2";
         let pending = signatures::pending(tx, &approval)?;
-        let request = record::new_id("request")?;
+        let request: RequestId = record::new_id("request")?;
         let letter = RequestLetter {
             id: request.clone(),
             team: TeamLog::of(&roster.team),
@@ -336,12 +337,16 @@ impl RemoteApproval {
     pub fn sent_requests(&self) -> Result<Vec<SentRequest>> {
         self.store.read(|conn| {
             let Some(roster) = Roster::find(conn)? else { return Ok(Vec::new()) };
-            recent(conn, PREFIX)?.iter().rev().map(|id| Sent::load(conn, id)?.view(conn, &roster)).collect()
+            recent(conn, PREFIX)?
+                .iter()
+                .rev()
+                .map(|id| Sent::load(conn, &id.as_str().into())?.view(conn, &roster))
+                .collect()
         })
     }
 
     /// No signature that arrives for it afterwards is taken. Saying no takes no key.
-    pub fn cancel_request(&self, request: &str) -> Result<()> {
+    pub fn cancel_request(&self, request: &RequestId) -> Result<()> {
         self.store.write(|tx| Sent::load(tx, request)?.record(tx, &SentEvent::Cancelled))
     }
 }

@@ -7,6 +7,7 @@ use crate::record::changes::{self, Topic};
 use crate::record::{Db, Tx};
 use crate::{Code, Error, Result};
 use countersign_model::changes::Place;
+use countersign_model::id::PlanId;
 use countersign_model::plan::Outline;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -31,7 +32,7 @@ pub enum CommentTarget {
 
 impl Reviews {
     /// Keeps what has been typed so far, through a crash too. Empty text discards it.
-    pub fn keep_unsent(&self, plan: &str, target: &CommentTarget, text: &str) -> Result<()> {
+    pub fn keep_unsent(&self, plan: &PlanId, target: &CommentTarget, text: &str) -> Result<()> {
         self.store.write(|tx| {
             match target {
                 _ if text.is_empty() => return forget_unsent(tx, plan, target),
@@ -47,7 +48,7 @@ impl Reviews {
     }
 
     /// Sends a comment and gives its thread. A reply reopens a resolved thread.
-    pub fn comment(&self, plan: &str, target: &CommentTarget, text: &str) -> Result<u32> {
+    pub fn comment(&self, plan: &PlanId, target: &CommentTarget, text: &str) -> Result<u32> {
         let text = text.trim();
         if text.is_empty() {
             return Err(Error::bad_input(
@@ -76,7 +77,7 @@ impl Reviews {
     }
 
     /// Resolves a thread, or opens it again.
-    pub fn resolve_thread(&self, plan: &str, thread: u32, resolved: bool) -> Result<()> {
+    pub fn resolve_thread(&self, plan: &PlanId, thread: u32, resolved: bool) -> Result<()> {
         self.store.write(|tx| {
             set_resolved_by(tx, plan, thread, resolved.then(|| people::author(tx)).transpose()?)?;
             changes::touch(tx, Topic::Comments)
@@ -87,7 +88,7 @@ impl Reviews {
 /// A comment from someone at another computer.
 pub(crate) fn add_comment(
     tx: &Tx,
-    plan: &str,
+    plan: &PlanId,
     version: u32,
     place: &Place,
     author: &str,
@@ -102,7 +103,7 @@ fn append(tx: &Tx, thread: u32, author: &str, text: &str) -> Result<()> {
     changes::touch(tx, Topic::Comments)
 }
 
-fn start_thread(tx: &Tx, plan: &str, version: u32, place: &Place, quote: Option<&str>) -> Result<u32> {
+fn start_thread(tx: &Tx, plan: &PlanId, version: u32, place: &Place, quote: Option<&str>) -> Result<u32> {
     let content = PlanHistory::load(tx, plan)?.content(tx, version)?;
     let exists = match place {
         Place::Plan => true,
@@ -121,13 +122,13 @@ fn start_thread(tx: &Tx, plan: &str, version: u32, place: &Place, quote: Option<
     Ok(tx.query_row(insert, params![plan, version, serde_json::to_string(place)?, quote], |row| row.get(0))?)
 }
 
-fn set_resolved_by(tx: &Tx, plan: &str, thread: u32, person: Option<String>) -> Result<()> {
+fn set_resolved_by(tx: &Tx, plan: &PlanId, thread: u32, person: Option<String>) -> Result<()> {
     check_thread(tx, plan, thread)?;
     tx.execute("UPDATE threads SET resolved_by = ?2 WHERE id = ?1", params![thread, person])?;
     Ok(())
 }
 
-fn check_thread(conn: &Db, plan: &str, thread: u32) -> Result<()> {
+fn check_thread(conn: &Db, plan: &PlanId, thread: u32) -> Result<()> {
     match conn
         .prepare_cached("SELECT 1 FROM threads WHERE id = ?1 AND plan = ?2")?
         .exists(params![thread, plan])?
@@ -141,7 +142,7 @@ fn check_thread(conn: &Db, plan: &str, thread: u32) -> Result<()> {
     }
 }
 
-fn forget_unsent(tx: &Tx, plan: &str, target: &CommentTarget) -> Result<()> {
+fn forget_unsent(tx: &Tx, plan: &PlanId, target: &CommentTarget) -> Result<()> {
     let forget = "DELETE FROM unsent_comments WHERE plan = ?1 AND target = ?2";
     tx.execute(forget, params![plan, serde_json::to_string(target)?])?;
     Ok(())

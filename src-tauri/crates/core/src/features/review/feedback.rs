@@ -4,10 +4,11 @@ use super::{Reviews, Thread};
 use crate::Result;
 use crate::plans::PlanHistory;
 use countersign_model::changes::{PartStatus, Place};
+use countersign_model::id::PlanId;
 
 impl Reviews {
     /// The note, then every open comment with its place in the latest version. It is Markdown.
-    pub fn feedback(&self, plan: &str, note: &str) -> Result<String> {
+    pub fn feedback(&self, plan: &PlanId, note: &str) -> Result<String> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             let latest = history.latest();

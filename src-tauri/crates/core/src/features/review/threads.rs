@@ -5,6 +5,7 @@ use crate::Result;
 use crate::plans::PlanHistory;
 use crate::record::{self, Db};
 use countersign_model::changes::{Comparison, PartStatus, Place, compare};
+use countersign_model::id::PlanId;
 use jiff::Timestamp;
 use rusqlite::params;
 use serde::Serialize;
@@ -63,7 +64,7 @@ pub struct Unsent {
 
 impl Reviews {
     /// The comments on a version, or the latest, and on those before it.
-    pub fn discussion(&self, plan: &str, version: Option<u32>) -> Result<Discussion> {
+    pub fn discussion(&self, plan: &PlanId, version: Option<u32>) -> Result<Discussion> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             let threads = self.threads(conn, &history, history.version(version)?.number)?;

@@ -9,6 +9,7 @@ use crate::record::changes::{self, Topic};
 use crate::record::{Db, Tx};
 use crate::runs::{ApprovalView, Approvals};
 use countersign_model::changes::{Comparison, compare, merged, page};
+use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
 use jiff::Timestamp;
 use rusqlite::params;
@@ -70,7 +71,7 @@ fn saved_by(version: &VersionInfo) -> String {
 
 impl Reviews {
     /// What changed from one version to another. `old` may also be the later one.
-    pub fn compare(&self, plan: &str, old: u32, new: u32) -> Result<Comparison> {
+    pub fn compare(&self, plan: &PlanId, old: u32, new: u32) -> Result<Comparison> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             Ok(compare(&history.content(conn, old)?, &history.content(conn, new)?, &self.toolbox(conn)?))
@@ -78,7 +79,7 @@ impl Reviews {
     }
 
     /// Both versions as one plan, to draw the changes on a graph.
-    pub fn overlay(&self, plan: &str, old: u32, new: u32) -> Result<Plan> {
+    pub fn overlay(&self, plan: &PlanId, old: u32, new: u32) -> Result<Plan> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             Ok(merged(&history.content(conn, old)?, &history.content(conn, new)?))
@@ -86,7 +87,7 @@ impl Reviews {
     }
 
     /// What to compare a version with. A first version has nothing.
-    pub fn baseline(&self, plan: &str, version: u32) -> Result<Option<Baseline>> {
+    pub fn baseline(&self, plan: &PlanId, version: u32) -> Result<Option<Baseline>> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             let reviewed = last_reviewed(conn, &history, history.version(Some(version))?.number)?;
@@ -101,7 +102,7 @@ impl Reviews {
 
     /// Notes that a version was opened. Only the first one that a person reads counts as reviewed:
     /// a glance at a later one does not show them what changed.
-    pub fn mark_opened(&self, plan: &str, version: u32) -> Result<()> {
+    pub fn mark_opened(&self, plan: &PlanId, version: u32) -> Result<()> {
         self.store.write(|tx| {
             let history = PlanHistory::load(tx, plan)?;
             match last_reviewed(tx, &history, u32::MAX)? {
@@ -112,7 +113,7 @@ impl Reviews {
     }
 
     /// Notes that the changes from `old` to `new` were shown. `new` counts as reviewed if they leave no gap.
-    pub fn mark_compared(&self, plan: &str, old: u32, new: u32) -> Result<()> {
+    pub fn mark_compared(&self, plan: &PlanId, old: u32, new: u32) -> Result<()> {
         self.store.write(|tx| {
             let history = PlanHistory::load(tx, plan)?;
             match old < new && last_reviewed(tx, &history, new)?.is_none_or(|last| old <= last) {
@@ -123,7 +124,7 @@ impl Reviews {
     }
 
     /// Saves an old version's content as the newest. `latest` is the newest that the person has seen.
-    pub fn restore_version(&self, plan: &str, version: u32, latest: u32) -> Result<Saved> {
+    pub fn restore_version(&self, plan: &PlanId, version: u32, latest: u32) -> Result<Saved> {
         self.store.write(|tx| {
             let content = &plans::editable(tx, plan)?.content(tx, version)?;
             let note = &format!("Restored version {version}");
@@ -140,7 +141,7 @@ impl Reviews {
     }
 
     /// A version, or the latest, as one HTML page; with `since`, the changes from that version to it.
-    pub fn export_page(&self, plan: &str, version: Option<u32>, since: Option<u32>) -> Result<String> {
+    pub fn export_page(&self, plan: &PlanId, version: Option<u32>, since: Option<u32>) -> Result<String> {
         let approvals = Approvals::of(self).of_plan(plan)?;
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;

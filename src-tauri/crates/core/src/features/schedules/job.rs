@@ -9,6 +9,7 @@ use crate::plans::PlanHistory;
 use crate::record::{Db, Tx};
 use crate::runs::{OwnedRun, Reading, RunLog, lookup};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::{Args, Outline, resolve_inputs};
 use countersign_model::run::{Earlier, RunStatus};
 use countersign_model::schedule::IfFailed;
@@ -22,7 +23,7 @@ const MOST_SHOWN: usize = 5;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct JobQuestion {
-    pub run: String,
+    pub run: RunId,
     pub message: String,
     /// The first few things that it did.
     pub done: Vec<String>,
@@ -43,7 +44,7 @@ pub(super) enum Job {
     Passes(Fate),
 }
 
-fn answer_key(schedule: &str, run: &str) -> String {
+fn answer_key(schedule: &ScheduleId, run: &RunId) -> String {
     format!("job/{schedule}/{run}")
 }
 
@@ -53,12 +54,12 @@ impl Schedules {
     pub fn answer_job(
         &self,
         signer: &Signer,
-        schedule: &str,
-        run: &str,
+        schedule: &ScheduleId,
+        run: &RunId,
         continues: bool,
     ) -> Result<Option<OwnedRun>> {
         self.write(schedule, |tx, log, _| {
-            if question(tx, log)?.is_none_or(|question| question.run != run) {
+            if question(tx, log)?.is_none_or(|question| question.run != *run) {
                 let message = "The schedule does not ask about that run.";
                 return Err(Error::bad_input(Code::NotAsked, message, "Look at the schedule again."));
             }
@@ -124,10 +125,10 @@ pub(super) fn choose(tx: &Tx, log: &mut Log, due: Timestamp, continues: bool) ->
 /// The job's last run and whether the next continues it, from that choice until the schedule's next event.
 pub(crate) fn chosen_job(
     conn: &Db,
-    plan: &str,
+    plan: &PlanId,
     inputs: &Args,
     folder: &str,
-) -> Result<Option<(String, bool)>> {
+) -> Result<Option<(RunId, bool)>> {
     let Some(last) = last_incomplete(conn, plan, inputs, folder)? else { return Ok(None) };
     for id in Log::ids(conn)? {
         if let Some(Event::JobChosen { run, continues }) = Log::last_event(conn, &id)?
@@ -139,8 +140,8 @@ pub(crate) fn chosen_job(
     Ok(None)
 }
 
-fn last_incomplete(conn: &Db, plan: &str, inputs: &Args, folder: &str) -> Result<Option<String>> {
-    let last = |run: &str| Ok(Some((!lookup::is_completed(conn, run)?).then(|| run.to_owned())));
+fn last_incomplete(conn: &Db, plan: &PlanId, inputs: &Args, folder: &str) -> Result<Option<RunId>> {
+    let last = |run: &RunId| Ok(Some((!lookup::is_completed(conn, run)?).then(|| run.to_owned())));
     lookup::find_in_job(conn, plan, inputs, folder, last).map(Option::flatten)
 }
 
@@ -153,7 +154,7 @@ fn job_of(conn: &Db, log: &Log, due: Timestamp) -> Result<(Args, String)> {
 }
 
 struct EarlierJob {
-    run: String,
+    run: RunId,
     time: Timestamp,
     is_by_hand: bool,
     is_unfinished: bool,
@@ -205,7 +206,7 @@ fn earlier_job(conn: &Db, log: &Log, due: Timestamp) -> Result<Option<EarlierJob
 }
 
 /// The time of a schedule that the run was for. A retry is for the time of the run that it follows.
-fn scheduled_time(conn: &Db, log: &Log, run: &str) -> Result<Option<Timestamp>> {
+fn scheduled_time(conn: &Db, log: &Log, run: &RunId) -> Result<Option<Timestamp>> {
     let mut next = Some(run.to_owned());
     while let Some(run) = next {
         let start = RunLog::replay(conn, &run, Reading::First(1), &mut |_, _| Ok(()))?.state.start;

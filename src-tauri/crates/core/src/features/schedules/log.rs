@@ -3,6 +3,7 @@
 use crate::authority::approvals::Held;
 use crate::record::{self, Db, Tx, events};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::schedule::{Recurrence, Timing};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ const PREFIX: &str = "schedule:";
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(super) enum Event {
     #[serde(rename = "schedule_added")]
-    Added { plan: String, recurrence: Recurrence, by: String, since: Timestamp, is_proposal: bool },
+    Added { plan: PlanId, recurrence: Recurrence, by: String, since: Timestamp, is_proposal: bool },
     /// With `since`, only times after it count.
     #[serde(rename = "schedule_changed")]
     Changed { recurrence: Recurrence, by: String, since: Option<Timestamp> },
@@ -26,12 +27,12 @@ pub(super) enum Event {
     #[serde(rename = "schedule_removed")]
     Removed { by: String },
     #[serde(rename = "failure_dismissed")]
-    Dismissed { run: String, by: String },
+    Dismissed { run: RunId, by: String },
     #[serde(rename = "time_passed")]
     Passed(Passed),
     /// The run that is about to start continues this one's job, or leaves it behind.
     #[serde(rename = "job_chosen")]
-    JobChosen { run: String, continues: bool },
+    JobChosen { run: RunId, continues: bool },
     /// The times after `to` had been passed by a clock that was ahead. Those that were not run count again.
     #[serde(rename = "schedule_rewound")]
     Rewound { to: Timestamp, by: Option<String> },
@@ -55,7 +56,7 @@ pub struct Passed {
 #[non_exhaustive]
 pub enum Fate {
     Started {
-        run: String,
+        run: RunId,
     },
     /// Neither the window nor a worker was running.
     Missed,
@@ -75,7 +76,7 @@ pub enum Fate {
     Undecided,
     /// A person said that their own run was this time's job.
     DoneByHand {
-        run: String,
+        run: RunId,
     },
 }
 
@@ -87,8 +88,8 @@ impl Fate {
 
 #[derive(Default)]
 pub(super) struct Log {
-    pub id: String,
-    pub plan: String,
+    pub id: ScheduleId,
+    pub plan: PlanId,
     pub recurrence: Recurrence,
     pub added_by: String,
     /// Every time up to this one has been dealt with.
@@ -105,7 +106,7 @@ pub(super) struct Log {
     pub is_removed: bool,
     /// When and why a time was last refused, unless there has been a run since.
     pub refusal: Option<(Timestamp, String)>,
-    pub dismissed: Option<String>,
+    pub dismissed: Option<RunId>,
     /// Oldest first, as they were recorded.
     passed: Vec<Passed>,
     /// When the last question was recorded, by the real clock.
@@ -116,22 +117,22 @@ impl Log {
     /// Gives the id.
     pub(super) fn create(
         tx: &Tx,
-        plan: &str,
+        plan: &PlanId,
         recurrence: Recurrence,
         by: String,
         since: Timestamp,
         is_proposal: bool,
-    ) -> Result<String> {
+    ) -> Result<ScheduleId> {
         let mut log = Self { id: record::new_id("schedule")?, ..Self::default() };
         log.append(tx, Event::Added { plan: plan.into(), recurrence, by, since, is_proposal })?;
         Ok(log.id)
     }
 
-    pub(super) fn ids(conn: &Db) -> Result<Vec<String>> {
+    pub(super) fn ids(conn: &Db) -> Result<Vec<ScheduleId>> {
         events::streams_under(conn, PREFIX)
     }
 
-    pub(super) fn load(conn: &Db, id: &str) -> Result<Self> {
+    pub(super) fn load(conn: &Db, id: &ScheduleId) -> Result<Self> {
         let mut log = Self { id: id.into(), ..Self::default() };
         events::read(conn, &format!("{PREFIX}{id}"), 0)?
             .into_iter()
@@ -147,7 +148,7 @@ impl Log {
         Ok(log)
     }
 
-    pub(super) fn last_event(conn: &Db, id: &str) -> Result<Option<Event>> {
+    pub(super) fn last_event(conn: &Db, id: &ScheduleId) -> Result<Option<Event>> {
         let stream = format!("{PREFIX}{id}");
         let mut query = conn.prepare_cached("SELECT coalesce(max(seq), 0) FROM events WHERE stream = ?1")?;
         let last: i64 = query.query_row([&stream], |row| row.get(0))?;
@@ -234,7 +235,7 @@ impl Log {
     }
 
     /// The time that this run was started for.
-    pub(super) fn time_of(&self, run: &str) -> Option<Timestamp> {
+    pub(super) fn time_of(&self, run: &RunId) -> Option<Timestamp> {
         let is_its = |passed: &&Passed| matches!(&passed.fate, Fate::Started { run: its } if its == run);
         self.passed.iter().rfind(is_its).map(|passed| passed.due)
     }
@@ -278,7 +279,7 @@ impl Log {
         let mut query = conn.prepare_cached(
             "SELECT id FROM approvals WHERE plan = ?1 AND run IS NULL AND instr(statement, ?2) ORDER BY rowid DESC",
         )?;
-        for id in query.query_map([&self.plan, &self.id], |row| row.get::<_, String>(0))? {
+        for id in query.query_map((&self.plan, &self.id), |row| row.get(0))? {
             let held = Held::load(conn, &id?)?;
             let standing = held.approval.terms.as_ref().and_then(|terms| terms.standing.as_ref());
             if standing.is_some_and(|standing| standing.schedule == self.id) {

@@ -25,6 +25,7 @@ use crate::plans::PlanHistory;
 use crate::record::{Db, Tx};
 use crate::runs::executor::start::{bad_inputs, require_runnable};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::resolve_inputs;
 use countersign_model::problem::Problem;
 use countersign_model::schedule::{Recurrence, Timing};
@@ -58,7 +59,7 @@ impl Schedules {
     }
 
     /// Gives the new schedule's id. Unless it asks each time, nothing runs until it is [signed](Self::sign).
-    pub fn add(&self, plan: &str, recurrence: &Recurrence) -> Result<String> {
+    pub fn add(&self, plan: &PlanId, recurrence: &Recurrence) -> Result<ScheduleId> {
         self.home.store.write(|tx| {
             let recurrence = self.checked(tx, plan, recurrence)?;
             Log::create(tx, plan, recurrence, people::author(tx)?, self.now, false)
@@ -66,7 +67,7 @@ impl Schedules {
     }
 
     /// Changes a schedule, or accepts a proposed one. What its approval does not cover needs a new signature.
-    pub fn change(&self, schedule: &str, recurrence: &Recurrence) -> Result<()> {
+    pub fn change(&self, schedule: &ScheduleId, recurrence: &Recurrence) -> Result<()> {
         self.write(schedule, |tx, log, by| {
             let recurrence = self.checked(tx, &log.plan, recurrence)?;
             let was = &log.recurrence;
@@ -84,7 +85,7 @@ impl Schedules {
     }
 
     /// Times that pass while it is paused are not made up.
-    pub fn set_paused(&self, schedule: &str, paused: bool) -> Result<()> {
+    pub fn set_paused(&self, schedule: &ScheduleId, paused: bool) -> Result<()> {
         self.write(schedule, |tx, log, by| match (log.is_paused, paused) {
             (false, true) => {
                 self.let_pass(tx, log, Fate::Missed).and_then(|()| log.append(tx, Event::Paused { by }))
@@ -95,7 +96,7 @@ impl Schedules {
     }
 
     /// Ends a schedule and withdraws its approval, or declines a proposed one.
-    pub fn remove(&self, schedule: &str) -> Result<()> {
+    pub fn remove(&self, schedule: &ScheduleId) -> Result<()> {
         self.write(schedule, |tx, log, by| {
             self.let_pass(tx, log, Fate::Missed)?;
             log.withdraw_approval(tx, &by)?;
@@ -104,11 +105,15 @@ impl Schedules {
     }
 
     /// Takes the news that this run failed out of the inbox.
-    pub fn dismiss(&self, schedule: &str, run: &str) -> Result<()> {
+    pub fn dismiss(&self, schedule: &ScheduleId, run: &RunId) -> Result<()> {
         self.write(schedule, |tx, log, by| log.append(tx, Event::Dismissed { run: run.into(), by }))
     }
 
-    fn write<T>(&self, schedule: &str, work: impl FnOnce(&Tx, &mut Log, String) -> Result<T>) -> Result<T> {
+    fn write<T>(
+        &self,
+        schedule: &ScheduleId,
+        work: impl FnOnce(&Tx, &mut Log, String) -> Result<T>,
+    ) -> Result<T> {
         self.home.store.write(|tx| {
             let mut log = Log::load(tx, schedule)?;
             if log.is_removed {
@@ -123,7 +128,7 @@ impl Schedules {
         })
     }
 
-    fn checked(&self, conn: &Db, plan: &str, recurrence: &Recurrence) -> Result<Recurrence> {
+    fn checked(&self, conn: &Db, plan: &PlanId, recurrence: &Recurrence) -> Result<Recurrence> {
         let history = PlanHistory::load(conn, plan)?;
         let content = history.content(conn, history.latest().number)?;
         require_runnable(&history, &content)?;

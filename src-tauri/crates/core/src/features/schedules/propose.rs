@@ -4,6 +4,7 @@ use super::{Event, Log, bad_timing, next_time};
 use crate::Result;
 use crate::plans::PlanHistory;
 use crate::record::{Db, Tx};
+use countersign_model::id::{PlanId, ScheduleId};
 use countersign_model::schedule::{Recurrence, Timing};
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -17,13 +18,13 @@ pub enum Outcome {
 }
 
 /// Puts the proposal in the inbox, in place of this agent's earlier one for the plan, and gives the schedule's id.
-pub(crate) fn propose(tx: &Tx, plan: &str, by: &str, timing: Timing) -> Result<String> {
+pub(crate) fn propose(tx: &Tx, plan: &PlanId, by: &str, timing: Timing) -> Result<ScheduleId> {
     PlanHistory::load(tx, plan)?;
     let (timing, now) = (timing.checked().map_err(bad_timing)?, tx.now());
     next_time(&timing, now)?;
     for id in Log::ids(tx)? {
         let mut log = Log::load(tx, &id)?;
-        if log.is_proposal && !log.is_removed && log.plan == plan && log.added_by == by {
+        if log.is_proposal && !log.is_removed && log.plan == *plan && log.added_by == by {
             if log.recurrence.timing == timing {
                 return Ok(id);
             }
@@ -33,7 +34,7 @@ pub(crate) fn propose(tx: &Tx, plan: &str, by: &str, timing: Timing) -> Result<S
     Log::create(tx, plan, Recurrence { timing, ..Recurrence::default() }, by.into(), now, true)
 }
 
-pub(crate) fn outcome(conn: &Db, schedule: &str) -> Result<Outcome> {
+pub(crate) fn outcome(conn: &Db, schedule: &ScheduleId) -> Result<Outcome> {
     let log = Log::load(conn, schedule)?;
     Ok(match log.proposed {
         Some((_, None)) if log.is_removed => Outcome::Declined,

@@ -10,6 +10,7 @@ use crate::record::Db;
 use crate::runs::{ApprovalView, Approvals, Choices, Request, lookup};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
+use countersign_model::id::ScheduleId;
 use countersign_model::plan::Budget;
 use countersign_model::schedule::{Recurrence, Timing};
 use countersign_model::signed::{Approval, Terms};
@@ -53,7 +54,7 @@ pub struct Allowance {
 }
 
 impl Schedules {
-    pub fn request(&self, schedule: &str) -> Result<ScheduleRequest> {
+    pub fn request(&self, schedule: &ScheduleId) -> Result<ScheduleRequest> {
         self.home.store.read(|conn| self.draft(conn, &Log::load(conn, schedule)?))
     }
 
@@ -90,7 +91,7 @@ impl Schedules {
     }
 
     /// How many of its times come until the end of that day, up to the most that one approval allows.
-    pub fn times_until(&self, schedule: &str, until: &str) -> Result<u32> {
+    pub fn times_until(&self, schedule: &ScheduleId, until: &str) -> Result<u32> {
         let timing = self.home.store.read(|conn| Log::load(conn, schedule))?.recurrence.timing;
         let end = self.end(&timing, until)?;
         let times = timing.times_after(self.now).take_while(|time| *time < end);
@@ -112,7 +113,7 @@ impl Schedules {
     pub fn sign(
         &self,
         signer: &Signer,
-        schedule: &str,
+        schedule: &ScheduleId,
         allowance: &Allowance,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
@@ -145,7 +146,7 @@ impl Schedules {
     pub fn send(
         &self,
         signer: &Signer,
-        schedule: &str,
+        schedule: &ScheduleId,
         allowance: &Allowance,
         seen: Option<&str>,
         sending: &Sending,

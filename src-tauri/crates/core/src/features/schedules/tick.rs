@@ -10,6 +10,7 @@ use crate::plans::requests::{self, RequestState};
 use crate::record::Tx;
 use crate::runs::{OwnedRun, Runs, StartOptions};
 use crate::{Code, Error, ErrorKind, Result};
+use countersign_model::id::{ApprovalId, ScheduleId};
 use countersign_model::schedule::{IfMissed, Slot};
 use jiff::{SignedDuration, Timestamp};
 
@@ -50,7 +51,7 @@ impl Schedules {
                 }
                 // One damaged schedule must not stop the others.
                 Err(error) => {
-                    tracing::error!(schedule = id, code = error.code, "a schedule could not be kept")
+                    tracing::error!(schedule = %id, code = error.code, "a schedule could not be kept")
                 }
             }
         }
@@ -58,7 +59,7 @@ impl Schedules {
     }
 
     /// Answers the question whether a missed time is to be run now, or skips a time that waits. Drive the result.
-    pub fn answer(&self, schedule: &str, runs: bool) -> Result<Option<OwnedRun>> {
+    pub fn answer(&self, schedule: &ScheduleId, runs: bool) -> Result<Option<OwnedRun>> {
         self.write(schedule, |tx, log, _| {
             let due = log.asked().filter(|_| !log.recurrence.asks_each_time).or(log.waiting()).ok_or_else(
                 || {
@@ -187,7 +188,7 @@ impl Schedules {
         tx: &Tx,
         log: &mut Log,
         due: Timestamp,
-        approval: String,
+        approval: ApprovalId,
         continues: bool,
     ) -> Result<Option<OwnedRun>> {
         match self.start_under(tx, log, due, approval, continues).flatten() {
@@ -202,7 +203,7 @@ impl Schedules {
         tx: &Tx,
         log: &mut Log,
         due: Timestamp,
-        approval: String,
+        approval: ApprovalId,
         continues: bool,
     ) -> Result<Result<OwnedRun>> {
         job::choose(tx, log, due, continues)?;

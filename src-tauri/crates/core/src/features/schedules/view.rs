@@ -6,6 +6,7 @@ use crate::authority::approvals::Held;
 use crate::plans::PlanHistory;
 use crate::record::{self, Db, ownership};
 use crate::runs::{ApprovalView, lookup};
+use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::Budget;
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
@@ -22,8 +23,8 @@ const WARNING: SignedDuration = SignedDuration::from_hours(7 * 24);
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct ScheduleView {
-    pub schedule: String,
-    pub plan: String,
+    pub schedule: ScheduleId,
+    pub plan: PlanId,
     pub title: String,
     pub risk: Risk,
     pub added_by: String,
@@ -66,7 +67,7 @@ pub struct Attention {
     pub kind: AttentionKind,
     pub message: String,
     /// The run that it is about.
-    pub run: Option<String>,
+    pub run: Option<RunId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -126,7 +127,7 @@ impl Schedules {
         Ok(views)
     }
 
-    pub fn get(&self, schedule: &str) -> Result<ScheduleView> {
+    pub fn get(&self, schedule: &ScheduleId) -> Result<ScheduleView> {
         self.home.store.read(|conn| self.view(conn, Log::load(conn, schedule)?))
     }
 

@@ -6,6 +6,7 @@ use crate::home::Home;
 use crate::record::changes::{self, Cursor, Topic};
 use crate::record::{events, ownership};
 use crate::runs::{self, OwnedRun, RunLog, Runs};
+use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, RunStatus, Stop};
 use jiff::{SignedDuration, Timestamp};
 
@@ -44,11 +45,11 @@ impl Worker {
 
     /// Takes over the runs that need no person: those that were interrupted, that a worker [put down](Self::put_down),
     /// or that have just been signed for. It passes over those that `is_wanted` does not want.
-    pub fn stranded_runs(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<OwnedRun>> {
+    pub fn stranded_runs(&self, is_wanted: impl Fn(&RunId) -> bool) -> Result<Vec<OwnedRun>> {
         let mut taken = Vec::new();
         for status in [RunStatus::Running, RunStatus::Paused] {
             let runs = self.home.store.read(|conn| runs::with_status(conn, status))?;
-            let is_stranded = |run: &str| self.is_stranded(run).unwrap_or(false);
+            let is_stranded = |run: &RunId| self.is_stranded(run).unwrap_or(false);
             for run in
                 runs.iter().filter(|run| is_wanted(run) && !ownership::is_owned(&self.home.data_folder, run))
             {
@@ -60,7 +61,7 @@ impl Worker {
         Ok(taken)
     }
 
-    fn is_stranded(&self, run: &str) -> Result<bool> {
+    fn is_stranded(&self, run: &RunId) -> Result<bool> {
         let state = self.home.store.read(|conn| RunLog::load(conn, run))?.state;
         if state.status != RunStatus::Paused {
             return Ok(state.status == RunStatus::Running && state.stop.is_none_or(|(_, by)| by == NAME));

@@ -7,6 +7,7 @@ use crate::plans::PlanHistory;
 use crate::record::Db;
 use crate::runs::{ApprovalView, Approvals, Choices};
 use crate::{Code, Error, Result};
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::policy::PolicyVerdict;
 use countersign_model::signed::Approval;
 use serde::Serialize;
@@ -60,14 +61,14 @@ impl Signing {
 
 impl People {
     /// Which rules apply to approving with these choices, and who has yet to sign.
-    pub fn signing(&self, plan: &str, version: u32, choices: &Choices) -> Result<Signing> {
+    pub fn signing(&self, plan: &PlanId, version: u32, choices: &Choices) -> Result<Signing> {
         self.store.read(|conn| {
             Signing::here(conn, &Approvals::of(self).draft_approval(conn, plan, version, choices, None)?.1)
         })
     }
 
     /// The same for what a run waits for.
-    pub fn run_signing(&self, run: &str, left_out: Option<&[u32]>) -> Result<Signing> {
+    pub fn run_signing(&self, run: &RunId, left_out: Option<&[u32]>) -> Result<Signing> {
         let (_, approval) =
             Approvals::of(self).draft_run_approval(run, left_out, Choices::default().expires_in)?;
         self.store.read(|conn| Signing::here(conn, &approval))
@@ -80,7 +81,7 @@ impl People {
             let mut query = conn.prepare_cached(
                 "SELECT DISTINCT plan FROM approvals WHERE NOT withdrawn AND expires_at > ?1",
             )?;
-            for plan in query.query_map([now.as_millisecond()], |row| row.get::<_, String>(0))? {
+            for plan in query.query_map([now.as_millisecond()], |row| row.get(0))? {
                 let history = PlanHistory::load(conn, &plan?)?;
                 for held in approvals::live(conn, &history)?.iter().filter(|held| now < held.approval.expires)
                 {

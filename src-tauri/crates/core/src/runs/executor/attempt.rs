@@ -1,7 +1,7 @@
 //! One try at one call: intent, effect, result.
 
 use super::retry::Failed;
-use super::under_way::{Errand, Landed};
+use super::under_way::{OwnedTask, Returned};
 use super::{Next, Session};
 use crate::authority::gate::{self, Mode, Proposal, Spot};
 use crate::record::{Tx, events, values};
@@ -48,18 +48,18 @@ impl Session<'_> {
         if !delay.is_zero() {
             return self.sleep(delay);
         }
-        let mut errand = self.errand(spot, proposal);
+        let mut owned = self.owned(spot, proposal);
         let wants_undo =
             !spot.undo && proposal.action.undoable && self.program.step(spot.index).undo.is_none();
-        let prepared = match errand.folder.canonicalize() {
-            Ok(real) if real == errand.folder && wants_undo => {
-                errand.on_site(|site| permit.prepare_undo(site)).0
+        let prepared = match owned.folder.canonicalize() {
+            Ok(real) if real == owned.folder && wants_undo => {
+                owned.on_site(|site| permit.prepare_undo(site)).0
             }
-            Ok(real) if real == errand.folder => Ok(None),
+            Ok(real) if real == owned.folder => Ok(None),
             _ => Err(ToolError::not_done(
                 format!(
                     "The working folder {} is gone, or now leads somewhere else.",
-                    errand.folder.display()
+                    owned.folder.display()
                 ),
                 "Put the folder back.",
             )),
@@ -78,13 +78,13 @@ impl Session<'_> {
                 Ok(Some(permit))
             })?;
             let Some(admitted) = admitted else { return Ok(()) };
-            (permit, errand.has_intent) = (admitted, true);
+            (permit, owned.has_intent) = (admitted, true);
             self.log.observe().into_iter().for_each(report);
         }
         if prepared.is_ok() && self.may_overlap(spot, proposal) {
-            return self.flights.launch(errand, permit.into_owned(), proposal.clone());
+            return self.under_way.launch(owned, permit.into_owned(), proposal.clone());
         }
-        self.record_results(vec![errand.run(prepared.map(|_| permit), proposal.clone())])
+        self.record_results(vec![owned.run(prepared.map(|_| permit), proposal.clone())])
     }
 
     /// Whether making the call twice does no harm, whatever the service remembers.
@@ -149,12 +149,12 @@ impl Session<'_> {
                 call.action.is_read()
                     && program.workers(spot.index) > 1
                     && (!self.is_local_read(call) || program.written_workers(spot.index).is_some())
-                    && (!self.flights.is_empty() || !program.is_awaited_at_once(spot.index))
+                    && (!self.under_way.is_empty() || !program.is_awaited_at_once(spot.index))
             }
         }
     }
 
-    fn errand(&self, spot: Spot, proposal: &Proposal) -> Errand {
+    fn owned(&self, spot: Spot, proposal: &Proposal) -> OwnedTask {
         let (start, tools) = (&self.log.state.start, self.authority.tools.clone());
         let (Spot { undo, part, .. }, step) = (spot, &self.program.step(spot.index).id);
         // The item, and not its place in the list, which the next run may find changed.
@@ -168,7 +168,7 @@ impl Session<'_> {
         key.truncate(32);
         let own = self.program.timeout(spot.index, &proposal.tool, &tools);
         let budget = self.time_left().filter(|(_, left)| !undo && *left < own);
-        Errand {
+        OwnedTask {
             home: self.home.clone(),
             run: self.log.id.clone(),
             seen: self.seen,
@@ -184,12 +184,15 @@ impl Session<'_> {
     }
 
     /// One commit takes all the calls that came back together.
-    pub(super) fn record_results(&mut self, mut landed: Vec<Landed>) -> Result<()> {
-        let judged: Vec<Judgement> = landed.iter_mut().map(|it| self.judge(it)).collect::<Result<_>>()?;
-        let (store, has_intent) = (&self.home.store, landed.iter().any(|it| it.has_intent));
+    pub(super) fn record_results(&mut self, mut returned: Vec<Returned>) -> Result<()> {
+        let judged: Vec<Judgement> = returned.iter_mut().map(|it| self.judge(it)).collect::<Result<_>>()?;
+        let (store, has_intent) = (&self.home.store, returned.iter().any(|it| it.has_intent));
         let mut record = |tx: &Tx| {
             self.refresh(tx)?;
-            landed.iter().zip(&judged).try_for_each(|(landed, judged)| self.record_result(tx, landed, judged))
+            returned
+                .iter()
+                .zip(&judged)
+                .try_for_each(|(returned, judged)| self.record_result(tx, returned, judged))
         };
         for _ in 1..RESULT_PATIENCE {
             match store.write(&mut record) {
@@ -200,20 +203,20 @@ impl Session<'_> {
         store.write(record)
     }
 
-    fn record_result(&mut self, tx: &Tx, landed: &Landed, (output, setback): &Judgement) -> Result<()> {
-        let Landed { spot, proposal, .. } = landed;
+    fn record_result(&mut self, tx: &Tx, returned: &Returned, (output, setback): &Judgement) -> Result<()> {
+        let Returned { spot, proposal, .. } = returned;
         let attempt = Attempt {
             target: self.program.target(*spot),
-            call: (!landed.has_intent)
+            call: (!returned.has_intent)
                 .then(|| self.call_record(tx, *spot, proposal, None, None))
                 .transpose()?,
             output: output.as_ref().map(|output| values::put(tx, &output.value)).transpose()?,
             cost: output.as_ref().map(|output| output.cost).unwrap_or_default(),
-            took: landed.took.into(),
-            files: landed.files.clone(),
+            took: returned.took.into(),
+            files: returned.files.clone(),
         };
         let is_inline = !matches!(attempt.output, Some(Stored::Artifact { .. }));
-        let in_doubt = landed.result.as_ref().is_err_and(|error| error.verdict == Verdict::Unknown)
+        let in_doubt = returned.result.as_ref().is_err_and(|error| error.verdict == Verdict::Unknown)
             && is_deed(*spot, proposal);
         self.append(
             tx,
@@ -263,9 +266,9 @@ impl Session<'_> {
         })
     }
 
-    fn judge(&self, landed: &mut Landed) -> Result<Judgement> {
-        let (spot, proposal) = (landed.spot, &landed.proposal);
-        match &mut landed.result {
+    fn judge(&self, returned: &mut Returned) -> Result<Judgement> {
+        let (spot, proposal) = (returned.spot, &returned.proposal);
+        match &mut returned.result {
             Ok(output) if !values::is_storable(&output.value) => {
                 let failure =
                     Failure::new("The result is nested more than 100 deep.", "Ask the service for less.");
@@ -288,7 +291,7 @@ impl Session<'_> {
                     was_in_doubt: self.track(spot).in_doubt,
                     is_read: !is_deed(spot, proposal),
                     is_idempotent: proposal.action.idempotent,
-                    was_stopped: landed.was_stopped && error.verdict != Verdict::Failed,
+                    was_stopped: returned.was_stopped && error.verdict != Verdict::Failed,
                 };
                 let setback = (Failure::from(&*error), failed.next(self.home.now()));
                 let output = error.output.take().map(|output| *output);

@@ -151,7 +151,7 @@ impl Session<'_> {
         }
         // Nobody is told to do a step that is not approved.
         let mut needs = self.authority.checkpoints(&place);
-        needs.extend(self.authority.standing(&place));
+        needs.extend(self.authority.lack_of_approval(&place));
         if needs.is_empty() {
             let owner = step.owner.as_deref().unwrap_or("a person");
             let message = format!("{} waits for {owner}.", self.program.name(&step.id));

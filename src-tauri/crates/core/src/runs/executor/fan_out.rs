@@ -83,12 +83,16 @@ impl Session<'_> {
             fan.failed[sweep.failures_passed..].iter().take_while(|it| self.then_after(it) == Then::Skip);
         sweep.failures_passed += passed.count();
         if let Some(target) = fan.failed.get(sweep.failures_passed) {
-            return if self.flights.is_empty() { self.stopped_by(sweep.fan, target) } else { Ok(Next::Land) };
+            return if self.under_way.is_empty() {
+                self.stopped_by(sweep.fan, target)
+            } else {
+                Ok(Next::AwaitCalls)
+            };
         }
         let workers = self.program.workers(sweep.fan);
         sweep.in_hand.retain(|packet| fan.end_of(*packet).is_none());
         let (mut at, mut wake) = (0, None);
-        while self.flights.len() < workers {
+        while self.under_way.len() < workers {
             if at == sweep.in_hand.len() {
                 let open =
                     (sweep.reached + 1..=fan.counts.total).find(|packet| fan.end_of(*packet).is_none());
@@ -97,7 +101,7 @@ impl Session<'_> {
                 sweep.in_hand.push(packet);
             }
             match self.next_in_packet(sweep.fan, sweep.in_hand[at])? {
-                Next::Land => at += 1,
+                Next::AwaitCalls => at += 1,
                 Next::Sleep(until) => (at, wake) = (at + 1, Some(until.min(wake.unwrap_or(until)))),
                 Next::Call(spot, call) => match self.denial(spot, &call) {
                     // The others go on, so that a person is asked once, about all of them.
@@ -112,7 +116,7 @@ impl Session<'_> {
         }
         Ok(match wake {
             Some(until) => Next::Sleep(until),
-            None if !self.flights.is_empty() => Next::Land,
+            None if !self.under_way.is_empty() => Next::AwaitCalls,
             None if sweep.put_aside.is_empty() => self.pass_over_all(sweep.fan, self.gather(sweep.fan)?),
             None => {
                 Next::Wait(sweep.put_aside.iter().map(|(need, count)| self.for_all(need, *count)).collect())
@@ -149,14 +153,14 @@ impl Session<'_> {
         self.program.members(fan).iter().rev().fold(next, |next, member| self.pass_over(*member, next))
     }
 
-    /// What one packet that has not ended does next. [`Next::Land`] says that its call is under way.
+    /// What one packet that has not ended does next. [`Next::AwaitCalls`] says that its call is under way.
     pub(crate) fn next_in_packet(&self, fan: usize, packet: u32) -> Result<Next> {
         let step = self.program.step(fan);
         let ended =
             |end, cause| Next::Record(RunEvent::PacketEnded { step: step.id.clone(), packet, end, cause });
         let spots = || self.program.members(fan).iter().map(|index| Spot { packet, ..Spot::work(*index) });
-        if spots().any(|spot| self.flights.has(spot)) {
-            return Ok(Next::Land);
+        if spots().any(|spot| self.under_way.has(spot)) {
+            return Ok(Next::AwaitCalls);
         }
         if let Some((cause, _)) = spots().find_map(|spot| self.failure_at(spot)) {
             return Ok(ended(PacketEnd::Failed, Some(cause)));

@@ -11,6 +11,7 @@ use crate::runs::{self, Runs};
 use crate::tools::Output;
 use crate::{Code, Error, Result};
 use countersign_model::assess::{StepAssessment, assess};
+use countersign_model::id::RunId;
 use countersign_model::plan::Args;
 use countersign_model::run::{Progress, RunStatus, Target, WaitReason};
 use countersign_model::validate::ArgumentChecker;
@@ -95,7 +96,7 @@ impl Runs {
             return refuse(Code::PlanningMode, "No approved step that is still unspent matches this call.");
         };
         let (run, offer) =
-            (owned.id().to_string(), RefCell::new(Offer { digest: call.digest.clone(), taken_by: None }));
+            (owned.id().clone(), RefCell::new(Offer { digest: call.digest.clone(), taken_by: None }));
         owned.drive_for(Some(&offer), drop)?;
         let state = self.store.read(|conn| runs::RunLog::load(conn, &run))?.state;
         let track =
@@ -118,7 +119,7 @@ impl Runs {
     }
 
     /// The guard's unfinished run that still has such a step. Countersign makes the calls of any other run itself.
-    fn open_run_with_step(&self, connection: &str, call: &Proposal) -> Result<Option<(String, RunStatus)>> {
+    fn open_run_with_step(&self, connection: &str, call: &Proposal) -> Result<Option<(RunId, RunStatus)>> {
         for run in self.store.read(runs::open_ids)? {
             let status = Session::with(self, &run, |session| {
                 let (state, mut steps) =
@@ -146,7 +147,7 @@ impl Runs {
                 "SELECT DISTINCT plan FROM approvals JOIN plans ON plans.id = plan
                  WHERE NOT withdrawn AND NOT archived AND expires_at > ?1",
             )?;
-            for plan in query.query_map([conn.now().as_millisecond()], |row| row.get::<_, String>(0))? {
+            for plan in query.query_map([conn.now().as_millisecond()], |row| row.get(0))? {
                 let history = PlanHistory::load(conn, &plan?)?;
                 let (content, tools) = (history.content(conn, history.latest().number)?, self.toolbox(conn)?);
                 for held in approvals::live(conn, &history)?

@@ -8,6 +8,7 @@ use crate::tools::Host;
 use crate::tools::connections::secrets;
 use crate::{Code, Error, Result};
 use countersign_model::credentials;
+use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, Stop};
 use std::cell::Cell;
 use std::time::Instant;
@@ -52,7 +53,7 @@ pub(super) struct StopWatcher<'a> {
 }
 
 impl<'a> StopWatcher<'a> {
-    pub(super) fn new(home: &'a Home, run: &str, after: i64) -> Self {
+    pub(super) fn new(home: &'a Home, run: &RunId, after: i64) -> Self {
         let (last_look, has_seen_stop) = (Instant::now().into(), false.into());
         Self { home, stream: format!("{PREFIX}{run}"), after, last_look, has_seen_stop }
     }

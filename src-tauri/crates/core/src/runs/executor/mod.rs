@@ -32,6 +32,7 @@ use crate::home::Home;
 use crate::record::events;
 use crate::record::ownership::{self, Ownership};
 use crate::{Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, RunStatus};
 use guarded::Offer;
 use jiff::Timestamp;
@@ -45,7 +46,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// A run that this process owns. Dropping it hands the run back.
 pub struct OwnedRun {
     pub(crate) home: Home,
-    id: String,
+    id: RunId,
     /// Whether its first events are still to be reported.
     is_new: bool,
     _ownership: Ownership,
@@ -55,7 +56,7 @@ pub struct OwnedRun {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    pub run: String,
+    pub run: RunId,
     pub seq: i64,
     pub at: Timestamp,
     #[serde(flatten)]
@@ -64,7 +65,7 @@ pub struct Report {
 
 impl OwnedRun {
     /// Takes over a run that no live process owns.
-    pub(crate) fn take(home: &Home, id: &str) -> Result<Self> {
+    pub(crate) fn take(home: &Home, id: &RunId) -> Result<Self> {
         let exists =
             home.store.read(|conn| Ok(conn.prepare("SELECT 1 FROM runs WHERE id = ?1")?.exists([id])?))?;
         if !exists {
@@ -79,7 +80,7 @@ impl OwnedRun {
         })
     }
 
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> &RunId {
         &self.id
     }
 
@@ -120,8 +121,8 @@ impl OwnedRun {
             }
         });
         match &driven {
-            Ok(status) => tracing::info!(run = self.id, status = status.label(), "run stopped"),
-            Err(error) => tracing::error!(run = self.id, code = error.code, "run interrupted"),
+            Ok(status) => tracing::info!(run = %self.id, status = status.label(), "run stopped"),
+            Err(error) => tracing::error!(run = %self.id, code = error.code, "run interrupted"),
         }
         driven
     }
@@ -133,13 +134,13 @@ impl Session<'_> {
         offer: Option<&RefCell<Offer>>,
         report: &mut dyn FnMut(events::Recorded<RunEvent>),
     ) -> Result<()> {
-        if self.land(Duration::ZERO)? {
+        if self.record_returned(Duration::ZERO)? {
             return Ok(());
         }
         match self.next_for(offer)? {
             Next::Record(event) => self.record_unless_changed(event, None),
             Next::RecordWith(event, artifact) => self.record_unless_changed(event, Some(&artifact)),
-            Next::Land => self.sleep(LOOK_EVERY),
+            Next::AwaitCalls => self.sleep(LOOK_EVERY),
             Next::Call(spot, proposal) => self.attempt(spot, &proposal, report),
             Next::Wait(needs) => self.wait_for(needs),
             Next::Sleep(until) => {
@@ -149,14 +150,14 @@ impl Session<'_> {
     }
 
     /// Records the calls that come back within this time, and says whether there were any.
-    fn land(&mut self, patience: Duration) -> Result<bool> {
-        let landed = self.flights.take_landed(patience);
-        if landed.is_empty() { Ok(false) } else { self.record_results(landed).map(|()| true) }
+    fn record_returned(&mut self, patience: Duration) -> Result<bool> {
+        let returned = self.under_way.take_returned(patience);
+        if returned.is_empty() { Ok(false) } else { self.record_results(returned).map(|()| true) }
     }
 
     /// Sleeps a slice of the time, so that a request to stop is soon seen. A call that comes back wakes it.
     fn sleep(&mut self, time: Duration) -> Result<()> {
-        if !self.land(time.min(LOOK_EVERY))? {
+        if !self.record_returned(time.min(LOOK_EVERY))? {
             self.home.store.read(|conn| self.refresh(conn))?;
         }
         Ok(())

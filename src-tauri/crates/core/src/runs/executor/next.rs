@@ -24,7 +24,7 @@ pub(crate) enum Next {
     /// An event, and the artifact that it names.
     RecordWith(RunEvent, String),
     /// Nothing, until a call that is under way comes back.
-    Land,
+    AwaitCalls,
     Call(Spot, Proposal),
     Sleep(Timestamp),
     Wait(Vec<Need>),
@@ -74,8 +74,8 @@ impl Session<'_> {
         self.authority.compare_sources(&self.home.store, &self.log.state)?;
         self.recall_for_rollback()?;
         let stop = self.log.state.stop.as_ref();
-        if stop.is_some() && !self.flights.is_empty() {
-            return Ok(Next::Land);
+        if stop.is_some() && !self.under_way.is_empty() {
+            return Ok(Next::AwaitCalls);
         }
         if let Some((Stop::Cancel, by)) = stop {
             return Ok(Next::Record(cancelled(by)));
@@ -102,7 +102,7 @@ impl Session<'_> {
         let mut before = self.program.outline.nodes[index].after.iter().copied();
         fan.is_none_or(|fan| fan == index)
             && !self.is_behind_us(index)
-            && !self.flights.has(Spot::work(index))
+            && !self.under_way.has(Spot::work(index))
             && before.all(|it| self.is_behind_us(it) || (fan.is_some() && self.program.fan_of(it) == fan))
     }
 
@@ -111,12 +111,12 @@ impl Session<'_> {
         let mut ahead = self.program.order[self.passed..].iter().copied().take(LOOK_AHEAD);
         let spot = ahead.find(|index| self.is_ready(*index)).map(Spot::work).filter(|spot| {
             self.program.fan_of(spot.index).is_none()
-                && self.flights.len() < self.program.workers(spot.index)
+                && self.under_way.len() < self.program.workers(spot.index)
                 && self.failure_at(*spot).is_none()
         });
         Ok(match spot.map(|spot| self.consider(spot)).transpose()? {
             Some(Next::Call(spot, call)) if self.may_overlap(spot, &call) => Next::Call(spot, call),
-            _ => Next::Land,
+            _ => Next::AwaitCalls,
         })
     }
 
@@ -137,13 +137,13 @@ impl Session<'_> {
         if let Some(checked) = self.due_check(CheckKind::Assumption)? {
             return Ok(checked);
         }
-        if self.flights.has_plain_steps() {
+        if self.under_way.has_plain_steps() {
             return self.next_beside_reads();
         }
         let mut for_people = Vec::new();
         for &index in &order[self.passed..] {
             // The packets that are under way are of a later step, which this one must not interrupt.
-            if !self.is_ready(index) || !(self.flights.is_empty() || self.fan(index).is_some()) {
+            if !self.is_ready(index) || !(self.under_way.is_empty() || self.fan(index).is_some()) {
                 continue;
             }
             match self.next_of(index)? {
@@ -153,7 +153,7 @@ impl Session<'_> {
                 }
                 Next::Wait(needs) => return Ok(Next::Wait([for_people, needs].concat())),
                 Next::Call(spot, call) => match self.left_to_agent(spot, &call, offer) {
-                    Some(_) if !self.flights.is_empty() => return Ok(Next::Land),
+                    Some(_) if !self.under_way.is_empty() => return Ok(Next::AwaitCalls),
                     Some(need) => for_people.push(need),
                     None => return Ok(Next::Call(spot, call)),
                 },

@@ -65,7 +65,7 @@ impl Runs {
             tools: &tools,
             folder: &folder.ok_or_else(people::setup_needed)?,
             data_folder: &self.data_folder,
-            idempotency_key: &record::new_id("read")?,
+            idempotency_key: &record::new_id::<String>("read")?,
             timeout: tools.spec(tool).map(|spec| spec.timeout.duration()).unwrap_or_default(),
             host: &HomeHost { home: self, is_cancelled },
         };

@@ -10,6 +10,7 @@ use crate::plans::PlanHistory;
 use crate::record::{self, events};
 use crate::runs::Runs;
 use crate::tools::Preview;
+use countersign_model::id::PlanId;
 use countersign_model::plan::{Money, resolve_inputs};
 use countersign_model::run::Failure;
 
@@ -88,7 +89,7 @@ impl Runs {
     /// Rehearses a version in planning mode, where the gate lets only reads through.
     pub fn rehearse(
         &self,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
     ) -> Result<Rehearsal> {
@@ -98,7 +99,7 @@ impl Runs {
     pub(crate) fn rehearse_to(
         &self,
         depth: Depth,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
     ) -> Result<Rehearsal> {
@@ -110,7 +111,8 @@ impl Runs {
         })?;
         let program =
             Program::new(&content, resolve_inputs(&content.inputs, inputs).map_err(bad_inputs)?, &tools);
-        let (host, key) = (HomeHost { home: self, is_cancelled: &|| false }, record::new_id("rehearsal")?);
+        let (host, key) =
+            (HomeHost { home: self, is_cancelled: &|| false }, record::new_id::<String>("rehearsal")?);
         let mut stage = Stage {
             program: &program,
             depth,

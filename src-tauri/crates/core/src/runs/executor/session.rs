@@ -2,7 +2,7 @@
 
 use super::fan_out::Sweep;
 use super::items::Items;
-use super::under_way::Flights;
+use super::under_way::CallsUnderWay;
 use crate::authority::gate::{Authority, Need, Place, Program, Spot};
 use crate::home::Home;
 use crate::plans::{self, VersionInfo};
@@ -10,6 +10,7 @@ use crate::record::{Db, Tx, artifacts, events};
 use crate::runs::{Reading, RunLog};
 use crate::tools::hiding::Vault;
 use crate::{Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::plan::Step;
 use countersign_model::risk::Effect;
 use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent, Track};
@@ -32,17 +33,21 @@ pub(crate) struct Session<'a> {
     pub(super) sweep: Option<Sweep>,
     /// The lists of the fan-outs, once they have been read.
     pub(super) lists: RefCell<HashMap<usize, Rc<Items>>>,
-    pub(super) flights: Flights,
+    pub(super) under_way: CallsUnderWay,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn with<T>(home: &Home, run: &str, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+    pub(crate) fn with<T>(
+        home: &Home,
+        run: &RunId,
+        work: impl FnOnce(&mut Session) -> Result<T>,
+    ) -> Result<T> {
         Self::reading(home, run, Reading::Whole, work)
     }
 
     pub(crate) fn reading<T>(
         home: &Home,
-        run: &str,
+        run: &RunId,
         reading: Reading,
         work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
@@ -76,7 +81,7 @@ impl<'a> Session<'a> {
             undoing: Vec::new(),
             sweep: None,
             lists: RefCell::default(),
-            flights: Flights::new(),
+            under_way: CallsUnderWay::new(),
         };
         session.recall_for_rollback()?;
         work(&mut session)
@@ -99,7 +104,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn place(&self, spot: Spot) -> Place<'_> {
-        Place { program: self.program, state: &self.log.state, spot, reserved: self.flights.reserved() }
+        Place { program: self.program, state: &self.log.state, spot, reserved: self.under_way.reserved() }
     }
 
     pub(crate) fn track(&self, spot: Spot) -> &Track {
@@ -114,8 +119,8 @@ impl<'a> Session<'a> {
         }
         let state = &self.log.state;
         let concerns_us = |stream: &String| match stream.split_once(':') {
-            Some(("run", id)) => id == self.log.id,
-            Some(("approval", id)) => state.approvals.iter().any(|ours| ours == id),
+            Some(("run", id)) => *id == *self.log.id,
+            Some(("approval", id)) => state.approvals.iter().any(|ours| **ours == *id),
             Some(("plan", _)) => *stream == plans::stream(&state.start.plan),
             Some(("refusal" | "rehearsal", _)) => false,
             _ => true,
@@ -163,7 +168,7 @@ impl<'a> Session<'a> {
 
     /// The calls that are under way come back first, and the run then decides anew.
     pub(super) fn wait_for(&mut self, needs: Vec<Need>) -> Result<()> {
-        if !self.flights.is_empty() {
+        if !self.under_way.is_empty() {
             return self.sleep(super::LOOK_EVERY);
         }
         let waits = self.with_batch(needs)?.into_iter().map(|need| need.wait).collect();

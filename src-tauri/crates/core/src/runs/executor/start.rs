@@ -2,7 +2,7 @@
 
 use super::{OwnedRun, recovery};
 use crate::authority::approvals::Held;
-use crate::authority::gate::start::{Job, find_approval};
+use crate::authority::gate::start::{WantedRun, find_approval};
 use crate::authority::{people, settings};
 use crate::home::Home;
 use crate::plans::{PlanHistory, requests};
@@ -11,6 +11,7 @@ use crate::runs::again::{Inheritance, inheritance, run_before};
 use crate::runs::{RunLog, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
+use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::plan::{Args, Plan, resolve_inputs};
 use countersign_model::problem::Problem;
 use countersign_model::run::{Earlier, Failure, RunEvent, RunStart, RunStatus};
@@ -29,7 +30,7 @@ pub struct StartOptions {
     /// As typed. Those left out take their defaults.
     pub inputs: BTreeMap<String, String>,
     /// Use this approval, with the inputs that it was signed for.
-    pub approval: Option<String>,
+    pub approval: Option<ApprovalId>,
     /// The run to do again in part. Where the plan needs an approval, that says which, and what to carry over.
     #[serde(default)]
     pub again: Option<Again>,
@@ -71,24 +72,29 @@ pub(crate) fn require_runnable(history: &PlanHistory, content: &Plan) -> Result<
 
 impl Runs {
     /// Starts a run and spends one run of its approval. A refusal is recorded, and asks for approval in the inbox.
-    pub fn start(&self, plan: &str, options: &StartOptions) -> Result<OwnedRun> {
+    pub fn start(&self, plan: &PlanId, options: &StartOptions) -> Result<OwnedRun> {
         self.store.write(|tx| self.start_in(tx, plan, options))?
     }
 
     /// The inner error is the gate's refusal, whose record is to be committed.
-    pub(crate) fn start_in(&self, tx: &Tx, plan: &str, options: &StartOptions) -> Result<Result<OwnedRun>> {
+    pub(crate) fn start_in(
+        &self,
+        tx: &Tx,
+        plan: &PlanId,
+        options: &StartOptions,
+    ) -> Result<Result<OwnedRun>> {
         let history = PlanHistory::load(tx, plan)?;
         let version = history.version(options.version)?;
         let (content, tools) = (history.content(tx, version.number)?, self.toolbox(tx)?);
         require_runnable(&history, &content)?;
-        let named = options.approval.as_deref().map(|id| Held::load(tx, id)).transpose()?;
+        let named = options.approval.as_ref().map(|id| Held::load(tx, id)).transpose()?;
         let inputs: Args = match named.and_then(|held| held.approval.terms) {
             Some(terms) => signed_inputs(terms, options),
             None => resolve_inputs(&content.inputs, &options.inputs).map_err(bad_inputs)?,
         };
         let folder = settings::folder_of(tx, plan)?.ok_or_else(people::setup_needed)?;
         let (folder, assessment) = (folder.to_string_lossy(), assess(&content, &inputs, &tools));
-        let job = Job {
+        let job = WantedRun {
             history: &history,
             version: version.number,
             inputs: &inputs,
@@ -100,7 +106,7 @@ impl Runs {
             slot_of: &|run| Ok(RunLog::load(tx, run)?.state.start.slot),
         };
         let by = options.by.clone().map_or_else(|| people::author(tx), Ok)?;
-        let held = match find_approval(tx, &job, options.approval.as_deref())? {
+        let held = match find_approval(tx, &job, options.approval.as_ref())? {
             Ok(held) => Some(held),
             Err(_) if !assessment.needs_approval() && options.slot.is_none() => None,
             Err(refusal) => {
@@ -114,7 +120,7 @@ impl Runs {
                 return Ok(Err(refusal));
             }
         };
-        let id = record::new_id("run")?;
+        let id: RunId = record::new_id("run")?;
         let start = RunStart {
             plan: plan.into(),
             version: version.number,
@@ -123,7 +129,7 @@ impl Runs {
             by,
             approval: held.as_ref().map(|held| held.approval.id.clone()),
             follows: None,
-            key: id.clone(),
+            key: id.to_string(),
             guard: options.guard.clone(),
             slot: options.slot.clone(),
             goal: (self.hooks.goal_of_plan)(tx, plan)?,
@@ -140,7 +146,7 @@ impl Runs {
     fn take_over(
         &self,
         tx: &Tx,
-        id: &str,
+        id: &RunId,
         mut start: RunStart,
         held: Option<&Held>,
         options: &StartOptions,

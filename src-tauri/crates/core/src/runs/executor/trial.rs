@@ -8,6 +8,7 @@ use crate::authority::gate::{Program, Site};
 use crate::authority::settings;
 use crate::features::drafts::Drafts;
 use crate::runs::Runs;
+use countersign_model::id::PlanId;
 use countersign_model::problem::Problem;
 use countersign_model::run::Failure;
 use countersign_model::validate::validate;
@@ -18,7 +19,7 @@ const LOCAL_TOOLS: [&str; 3] = ["file.", "table.", "data."];
 
 impl Runs {
     /// Why a step of the draft would stop, as far as local reads and the inputs' defaults can tell. Nothing is stored.
-    pub fn try_draft_step(&self, plan: &str, step: &str) -> Result<Option<Failure>> {
+    pub fn try_draft_step(&self, plan: &PlanId, step: &str) -> Result<Option<Failure>> {
         let content = Drafts::of(self).get(plan)?.content;
         let (tools, folder) =
             self.store.read(|conn| Ok((self.toolbox(conn)?, settings::folder_of(conn, plan)?)))?;

@@ -5,6 +5,7 @@ use crate::authority::gate::{Permit, Proposal, Site, Spot};
 use crate::home::Home;
 use crate::tools::{Output, ToolError, Toolbox};
 use crate::{Code, Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::plan::Span;
 use countersign_model::run::{FileUse, Handling, Usage};
 use std::path::PathBuf;
@@ -14,10 +15,10 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 /// All that a call needs besides its permit.
-pub(super) struct Errand {
+pub(super) struct OwnedTask {
     pub home: Home,
     pub tools: Arc<Toolbox>,
-    pub run: String,
+    pub run: RunId,
     /// The last event that the run had seen.
     pub seen: i64,
     pub folder: PathBuf,
@@ -32,7 +33,7 @@ pub(super) struct Errand {
 }
 
 /// A call that has come back, and is not recorded yet.
-pub(super) struct Landed {
+pub(super) struct Returned {
     pub spot: Spot,
     pub proposal: Proposal,
     pub has_intent: bool,
@@ -43,7 +44,7 @@ pub(super) struct Landed {
     pub files: Vec<FileUse>,
 }
 
-impl Errand {
+impl OwnedTask {
     /// Also says whether a person asked to break the work off meanwhile.
     pub(super) fn on_site<T>(&self, work: impl FnOnce(&Site) -> T) -> (T, bool) {
         let watcher = StopWatcher::new(&self.home, &self.run, self.seen);
@@ -58,7 +59,7 @@ impl Errand {
         (result, watcher.has_seen_stop())
     }
 
-    pub(super) fn run(self, permit: Result<Permit, ToolError>, proposal: Proposal) -> Landed {
+    pub(super) fn run(self, permit: Result<Permit, ToolError>, proposal: Proposal) -> Returned {
         let began = Instant::now();
         let watch = self.tools.watch(&self.folder, &self.home.data_folder);
         let before: Vec<_> = self.files.iter().map(|(path, _)| watch.digest(path)).collect();
@@ -75,7 +76,7 @@ impl Errand {
             let after = if proposal.action.is_read() { before.clone() } else { watch.digest(&path) };
             FileUse { path, how, before, after }
         });
-        Landed {
+        Returned {
             files: files.collect(),
             spot: self.spot,
             proposal,
@@ -87,19 +88,19 @@ impl Errand {
     }
 }
 
-struct Flight {
+struct CallUnderWay {
     spot: Spot,
     /// What it may yet take of the budget.
     reserved: Usage,
     thread: JoinHandle<()>,
 }
 
-pub(super) struct Flights {
-    under_way: Vec<Flight>,
-    landings: (Sender<Landed>, Receiver<Landed>),
+pub(super) struct CallsUnderWay {
+    under_way: Vec<CallUnderWay>,
+    landings: (Sender<Returned>, Receiver<Returned>),
 }
 
-impl Flights {
+impl CallsUnderWay {
     pub(super) fn new() -> Self {
         Self { under_way: Vec::new(), landings: channel() }
     }
@@ -119,11 +120,11 @@ impl Flights {
 
     /// Whether steps are under way that belong to no packet.
     pub(super) fn has_plain_steps(&self) -> bool {
-        self.under_way.first().is_some_and(|flight| flight.spot.packet == 0)
+        self.under_way.first().is_some_and(|call| call.spot.packet == 0)
     }
 
     pub(super) fn reserved(&self) -> Usage {
-        self.under_way.iter().fold(Usage::default(), |all, Flight { reserved, .. }| Usage {
+        self.under_way.iter().fold(Usage::default(), |all, CallUnderWay { reserved, .. }| Usage {
             steps: all.steps + reserved.steps,
             cost: all.cost + reserved.cost,
             ..all
@@ -132,16 +133,15 @@ impl Flights {
 
     pub(super) fn launch(
         &mut self,
-        errand: Errand,
+        owned: OwnedTask,
         permit: Permit<'static>,
         proposal: Proposal,
     ) -> Result<()> {
-        let (spot, sender) = (errand.spot, self.landings.0.clone());
+        let (spot, sender) = (owned.spot, self.landings.0.clone());
         // An intent has been counted as a step already.
         let reserved =
-            Usage { steps: u32::from(!errand.has_intent), cost: proposal.most_cost, ..Usage::default() };
-        let thread =
-            thread::Builder::new().spawn(move || drop(sender.send(errand.run(Ok(permit), proposal))));
+            Usage { steps: u32::from(!owned.has_intent), cost: proposal.most_cost, ..Usage::default() };
+        let thread = thread::Builder::new().spawn(move || drop(sender.send(owned.run(Ok(permit), proposal))));
         let thread = thread.map_err(|cause| {
             Error::failed(
                 Code::NoThread,
@@ -149,22 +149,22 @@ impl Flights {
                 "Close some programs.",
             )
         })?;
-        self.under_way.push(Flight { spot, reserved, thread });
+        self.under_way.push(CallUnderWay { spot, reserved, thread });
         Ok(())
     }
 
     /// All the calls that have come back, after waiting at most this long for the first.
-    pub(super) fn take_landed(&mut self, patience: Duration) -> Vec<Landed> {
+    pub(super) fn take_returned(&mut self, patience: Duration) -> Vec<Returned> {
         let first = self.landings.1.recv_timeout(patience).ok();
-        let landed: Vec<Landed> = first.into_iter().chain(self.landings.1.try_iter()).collect();
-        self.under_way.retain(|flight| landed.iter().all(|it| it.spot != flight.spot));
-        landed
+        let returned: Vec<Returned> = first.into_iter().chain(self.landings.1.try_iter()).collect();
+        self.under_way.retain(|call| returned.iter().all(|it| it.spot != call.spot));
+        returned
     }
 }
 
-impl Drop for Flights {
+impl Drop for CallsUnderWay {
     // The run must not pass to another owner while one of its calls is still being made.
     fn drop(&mut self) {
-        self.under_way.drain(..).for_each(|flight| drop(flight.thread.join()));
+        self.under_way.drain(..).for_each(|call| drop(call.thread.join()));
     }
 }

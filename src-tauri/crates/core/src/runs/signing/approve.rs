@@ -7,6 +7,7 @@ use crate::plans::requests::{self, RequestState};
 use crate::record::Db;
 use crate::runs::{Approvals, Binding, Request};
 use crate::{Code, Error, Result};
+use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::plan::{Args, Outline, Plan, Span};
 use countersign_model::policy::{PolicyVerdict, Stakes};
 use countersign_model::run::Target;
@@ -57,12 +58,12 @@ impl Default for Choices {
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct ApprovalView {
-    pub approval: String,
-    pub plan: String,
+    pub approval: ApprovalId,
+    pub plan: PlanId,
     /// The version that was signed. A live approval of an earlier one was carried over by cosmetic changes.
     pub version: u32,
     /// The run that it was signed for, if it starts none.
-    pub run: Option<String>,
+    pub run: Option<RunId>,
     pub by: String,
     #[specta(type = String)]
     pub signed_at: Timestamp,
@@ -73,7 +74,7 @@ pub struct ApprovalView {
     pub policy: PolicyVerdict,
     pub runs_left: u32,
     /// The runs that it started.
-    pub runs: Vec<String>,
+    pub runs: Vec<RunId>,
     #[specta(type = HashMap<String, Unknown>)]
     pub inputs: Args,
     pub scope: Option<Vec<String>>,
@@ -119,7 +120,7 @@ impl Approvals {
     pub fn approve(
         &self,
         signer: &Signer,
-        plan: &str,
+        plan: &PlanId,
         version: u32,
         choices: &Choices,
         seen: Option<&str>,
@@ -138,7 +139,7 @@ impl Approvals {
     pub(crate) fn draft_approval(
         &self,
         conn: &Db,
-        plan: &str,
+        plan: &PlanId,
         version: u32,
         choices: &Choices,
         seen: Option<&str>,
@@ -178,7 +179,13 @@ impl Approvals {
     }
 
     /// Says no to the latest version, and withdraws its approvals. Saying no takes no key.
-    pub fn answer_request(&self, plan: &str, version: u32, objection: Objection, note: &str) -> Result<()> {
+    pub fn answer_request(
+        &self,
+        plan: &PlanId,
+        version: u32,
+        objection: Objection,
+        note: &str,
+    ) -> Result<()> {
         self.store.write(|tx| {
             let (history, by) = (PlanHistory::load(tx, plan)?, people::author(tx)?);
             if version != history.latest().number {
@@ -197,12 +204,12 @@ impl Approvals {
     }
 
     /// Withdraws an approval. A run under it stops before its next effect.
-    pub fn revoke(&self, approval: &str) -> Result<()> {
+    pub fn revoke(&self, approval: &ApprovalId) -> Result<()> {
         self.store.write(|tx| Held::load(tx, approval)?.withdraw(tx, &people::author(tx)?))
     }
 
     /// The plan's approvals that start runs, newest first.
-    pub fn of_plan(&self, plan: &str) -> Result<Vec<ApprovalView>> {
+    pub fn of_plan(&self, plan: &PlanId) -> Result<Vec<ApprovalView>> {
         self.store.read(|conn| {
             let history = PlanHistory::load(conn, plan)?;
             approvals::of_plan(conn, plan)?
@@ -212,7 +219,7 @@ impl Approvals {
     }
 
     /// An approval's first statement and signature, as `ssh-keygen -Y verify` takes them, and the signer's public key.
-    pub fn signature(&self, approval: &str) -> Result<(countersign_model::signed::Signed, String)> {
+    pub fn signature(&self, approval: &ApprovalId) -> Result<(countersign_model::signed::Signed, String)> {
         self.store.read(|conn| {
             let (first, roster) =
                 (Held::load(conn, approval)?.signatures.swap_remove(0), people::Roster::load(conn)?);

@@ -6,6 +6,7 @@ use crate::record::values;
 use crate::runs::Reading;
 use crate::runs::executor::{Next, Session};
 use crate::{Code, Error, Result, tools};
+use countersign_model::id::ApprovalId;
 use countersign_model::plan::Money;
 use countersign_model::risk::{Effect, Risk};
 use countersign_model::run::{PacketEnd, WaitReason};
@@ -132,8 +133,8 @@ impl Session<'_> {
             let mut query = conn.prepare_cached(
                 "SELECT id FROM approvals WHERE plan = ?1 AND run = ?2 ORDER BY rowid DESC",
             )?;
-            let id: Option<String> =
-                query.query_row([&self.log.state.start.plan, &self.log.id], |row| row.get(0)).optional()?;
+            let id: Option<ApprovalId> =
+                query.query_row((&self.log.state.start.plan, &self.log.id), |row| row.get(0)).optional()?;
             id.filter(|id| !self.log.state.approvals.contains(id)).map(|id| Held::load(conn, &id)).transpose()
         })?;
         let left_out =

@@ -5,6 +5,7 @@ use crate::authority::people::Roster;
 use crate::features::connections::Connections;
 use crate::runs::executor::rehearsal::Depth;
 use crate::runs::{Approvals, Rehearsal, Rehearsed, Request, Runs, counted};
+use countersign_model::id::PlanId;
 use countersign_model::plan::Money;
 use countersign_model::policy::Stakes;
 use serde::Serialize;
@@ -39,7 +40,7 @@ impl Approvals {
     /// It tries each connection, and makes the reads that come before any effect, except those that cost money.
     pub fn readiness(
         &self,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
     ) -> Result<Vec<Readiness>> {

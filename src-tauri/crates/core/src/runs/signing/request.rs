@@ -11,6 +11,7 @@ use crate::runs::executor::start::{bad_inputs, require_runnable};
 use crate::{Code, Error, Result};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::digest::of_value;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Budget, Input, Outline, Plan, SectionKind, resolve_inputs};
 use countersign_model::run::{Earlier, RunStatus};
 use countersign_model::signed::{Again, Carry, Terms};
@@ -23,7 +24,7 @@ use std::collections::BTreeMap;
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Request {
-    pub plan: String,
+    pub plan: PlanId,
     pub version: VersionInfo,
     pub latest_version: u32,
     /// The last version before this one that was approved.
@@ -50,7 +51,7 @@ pub struct Request {
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct EarlierRun {
-    pub run: String,
+    pub run: RunId,
     pub version: u32,
     pub status: RunStatus,
     pub done: Vec<DoneBefore>,
@@ -79,7 +80,7 @@ impl Approvals {
     /// What approving the version with these inputs would allow. It needs no setup.
     pub fn request(
         &self,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
     ) -> Result<Request> {
@@ -89,7 +90,7 @@ impl Approvals {
     /// The same, for a run that does another again. See [`Runs::rerun`].
     pub fn request_again(
         &self,
-        plan: &str,
+        plan: &PlanId,
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
         again: Option<&Again>,
@@ -152,7 +153,7 @@ impl Approvals {
     fn earlier_run(
         &self,
         conn: &Db,
-        plan: &str,
+        plan: &PlanId,
         content: &Plan,
         terms: &Terms,
     ) -> Result<Option<EarlierRun>> {

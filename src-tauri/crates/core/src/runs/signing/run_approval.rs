@@ -12,6 +12,7 @@ use crate::runs::{ApprovalView, Approvals, Batch, Choices, OwnedRun, Reading};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::of_value;
+use countersign_model::id::RunId;
 use countersign_model::plan::{Args, Budget, Money, Span};
 use countersign_model::policy::{Stakes, amount_of};
 use countersign_model::risk::{Effect, Risk};
@@ -86,12 +87,12 @@ struct Draft {
 
 impl Approvals {
     /// What the run needs signed as things are now.
-    pub fn run_request(&self, run: &str) -> Result<RunRequest> {
+    pub fn run_request(&self, run: &RunId) -> Result<RunRequest> {
         self.batch_request(run, None)
     }
 
     /// The same, with these items left out of its batch in place of those that are by default.
-    pub fn batch_request(&self, run: &str, left_out: Option<&[u32]>) -> Result<RunRequest> {
+    pub fn batch_request(&self, run: &RunId, left_out: Option<&[u32]>) -> Result<RunRequest> {
         Session::reading(self, run, Reading::Lean, |session| Ok(session.request(left_out)?.0))
     }
 
@@ -99,7 +100,7 @@ impl Approvals {
     pub fn approve_run(
         &self,
         signer: &Signer,
-        run: &str,
+        run: &RunId,
         expires_in: Span,
         note: &str,
         seen: Option<&str>,
@@ -111,7 +112,7 @@ impl Approvals {
     pub fn approve_batch(
         &self,
         signer: &Signer,
-        run: &str,
+        run: &RunId,
         left_out: Option<&[u32]>,
         expires_in: Span,
         note: &str,
@@ -127,7 +128,7 @@ impl Approvals {
     /// What is shown and what would be signed for a waiting run, at another computer too.
     pub(crate) fn draft_run_approval(
         &self,
-        run: &str,
+        run: &RunId,
         left_out: Option<&[u32]>,
         lasts: Span,
     ) -> Result<(RunRequest, Approval)> {
@@ -137,12 +138,12 @@ impl Approvals {
         })
     }
 
-    pub fn rollback_preview(&self, run: &str) -> Result<RollbackPreview> {
+    pub fn rollback_preview(&self, run: &RunId) -> Result<RollbackPreview> {
         Session::with(self, run, |session| Ok(session.rollback()?.0))
     }
 
     /// Signs the undo steps and begins the rollback. Drive the result to carry it out.
-    pub fn roll_back(&self, signer: &Signer, run: &str, seen: Option<&str>) -> Result<OwnedRun> {
+    pub fn roll_back(&self, signer: &Signer, run: &RunId, seen: Option<&str>) -> Result<OwnedRun> {
         let owned = OwnedRun::take(self, run)?;
         Session::with(self, run, |session| {
             let (preview, draft) = session.rollback()?;

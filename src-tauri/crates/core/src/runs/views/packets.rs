@@ -6,6 +6,7 @@ use crate::runs::again::unknown_step;
 use crate::runs::executor::Session;
 use crate::runs::{Reading, Runs, StepView, Values};
 use crate::{Code, Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::risk::Effect;
 use countersign_model::run::{PacketCounts, PacketEnd, Progress, Target};
 use serde::{Deserialize, Serialize};
@@ -44,7 +45,7 @@ pub struct PacketRow {
     /// A verification looked at its finding, and agreed.
     pub verified: bool,
     /// The earlier run that really did it.
-    pub kept_from: Option<String>,
+    pub kept_from: Option<RunId>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, Type)]
@@ -70,7 +71,7 @@ pub struct PacketPage {
 
 impl Runs {
     /// `step` is the id or the number of a repeated step.
-    pub fn packets(&self, run: &str, step: &str, query: &PacketQuery) -> Result<PacketPage> {
+    pub fn packets(&self, run: &RunId, step: &str, query: &PacketQuery) -> Result<PacketPage> {
         self.with_packets(run, query.after_events, |session| {
             let fan = session.fan_named(step)?;
             let counts = session.fan(fan).map(|fan| fan.counts).unwrap_or_default();
@@ -96,7 +97,7 @@ impl Runs {
     /// The steps of one packet, with their inputs and outputs.
     pub fn packet(
         &self,
-        run: &str,
+        run: &RunId,
         step: &str,
         packet: u32,
         after_events: Option<u32>,
@@ -121,7 +122,7 @@ impl Runs {
 
     pub(crate) fn with_packets<T>(
         &self,
-        run: &str,
+        run: &RunId,
         after_events: Option<u32>,
         work: impl FnOnce(&Session) -> Result<T>,
     ) -> Result<T> {

@@ -4,6 +4,7 @@ use crate::record::events::{self, Recorded};
 use crate::runs::executor::Session;
 use crate::runs::{PREFIX, Reading, RunView, Runs, counted};
 use crate::{Code, Error, Result};
+use countersign_model::id::RunId;
 use countersign_model::run::{AfterFailure, PacketEnd, RunEvent, Stop, Target};
 use countersign_model::signed::Answer;
 use jiff::Timestamp;
@@ -34,7 +35,7 @@ pub struct Replay {
 
 impl Runs {
     /// All that happened in the run, in order.
-    pub fn moments(&self, run: &str) -> Result<Vec<ReplayMoment>> {
+    pub fn moments(&self, run: &RunId) -> Result<Vec<ReplayMoment>> {
         let recorded = self.store.read(|conn| events::read(conn, &format!("{PREFIX}{run}"), 0))?;
         Session::reading(self, run, Reading::Lean, |session| {
             Ok((1..).zip(&recorded).map(|(position, recorded)| session.moment(position, recorded)).collect())
@@ -42,7 +43,7 @@ impl Runs {
     }
 
     /// The run as it stood after one of its [`Runs::moments`].
-    pub fn replay(&self, run: &str, position: u32) -> Result<Replay> {
+    pub fn replay(&self, run: &RunId, position: u32) -> Result<Replay> {
         Session::reading(self, run, Reading::First(position), |session| {
             if session.log.state.events != position {
                 let message = format!("The run has no moment {position}.");

@@ -6,6 +6,7 @@ use crate::authority::gate::Spot;
 use crate::record::values;
 use crate::runs::executor::Session;
 use crate::runs::{PacketRow, Runs, counted};
+use countersign_model::id::RunId;
 use countersign_model::plan::Verify;
 use countersign_model::risk::Effect;
 use countersign_model::run::{CallRecord, Fan, PacketCounts, PacketEnd, Progress, Target};
@@ -45,7 +46,7 @@ pub struct Remark {
 
 impl Runs {
     /// One part for each step that fans out. `most` limits each list of results and of failures.
-    pub fn report(&self, run: &str, most: Option<u32>) -> Result<Vec<FanReport>> {
+    pub fn report(&self, run: &RunId, most: Option<u32>) -> Result<Vec<FanReport>> {
         self.with_packets(run, None, |session| {
             let fans = session.program.order.iter().filter(|it| session.program.fan_of(**it) == Some(**it));
             fans.map(|fan| session.fan_report(*fan, most.map_or(usize::MAX, |most| most as usize))).collect()

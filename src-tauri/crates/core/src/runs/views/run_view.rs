@@ -8,6 +8,7 @@ use crate::runs::executor::{Next, Session, recovery};
 use crate::runs::{
     ApprovalView, ArtifactRef, Audit, Reading, ResultField, Runs, StepStatus, StepView, Values,
 };
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Budget};
 use countersign_model::risk::Risk;
 use countersign_model::run::{
@@ -22,8 +23,8 @@ use std::collections::{HashMap, HashSet};
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct RunView {
-    pub run: String,
-    pub plan: String,
+    pub run: RunId,
+    pub plan: PlanId,
     pub title: String,
     pub version: u32,
     pub status: RunStatus,
@@ -57,8 +58,8 @@ pub struct RunView {
     pub used: Usage,
     pub approvals: Vec<ApprovalView>,
     /// The unfinished run whose work this one took over.
-    pub follows: Option<String>,
-    pub continued_by: Option<String>,
+    pub follows: Option<RunId>,
+    pub continued_by: Option<RunId>,
     pub audit: Audit,
 }
 
@@ -85,16 +86,16 @@ pub struct WaitView {
 }
 
 impl Runs {
-    pub fn get(&self, run: &str) -> Result<RunView> {
+    pub fn get(&self, run: &RunId) -> Result<RunView> {
         self.run_with(run, Values::Shown)
     }
 
     /// The same, without the steps' inputs and outputs.
-    pub fn get_in_brief(&self, run: &str) -> Result<RunView> {
+    pub fn get_in_brief(&self, run: &RunId) -> Result<RunView> {
         self.run_with(run, Values::LeftOut)
     }
 
-    fn run_with(&self, run: &str, values: Values) -> Result<RunView> {
+    fn run_with(&self, run: &RunId, values: Values) -> Result<RunView> {
         // Asked before and after reading, so that a run which ends in between is not called interrupted.
         let was_owned = ownership::is_owned(&self.data_folder, run);
         Session::reading(self, run, Reading::Lean, |session| {
@@ -106,7 +107,7 @@ impl Runs {
     }
 
     /// [`Runs::get`], with large inputs and outputs in place.
-    pub fn get_in_full(&self, run: &str) -> Result<RunView> {
+    pub fn get_in_full(&self, run: &RunId) -> Result<RunView> {
         let mut view = self.get(run)?;
         for step in &mut view.steps {
             for (value, artifact) in

@@ -3,6 +3,7 @@
 use crate::authority::gate::Spot;
 use crate::runs::executor::Session;
 use countersign_model::assess::{Reversal, StepKind};
+use countersign_model::id::RunId;
 use countersign_model::plan::Span;
 use countersign_model::risk::Risk;
 use countersign_model::run::{Failure, PacketCounts, Progress, Settled, Stored, Target, Track};
@@ -44,7 +45,7 @@ pub struct StepView {
     /// Why it was skipped.
     pub reason: Option<String>,
     /// The earlier run that really did it.
-    pub kept_from: Option<String>,
+    pub kept_from: Option<RunId>,
     pub settled: Option<Settled>,
     /// Its own result was lost, and `output` is what a person supplied.
     pub is_supplied: bool,

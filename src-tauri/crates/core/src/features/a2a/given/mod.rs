@@ -1,10 +1,10 @@
-//! Tasks that a person gives to another agent. Each message is recorded first, and an [`Errand`] carries it.
+//! Tasks that a person gives to another agent. Each message is recorded first, and an [`OwnedTask`] carries it.
 
 mod owned;
 mod preview;
 mod signing;
 
-pub use owned::{Errand, Heard, Letter};
+pub use owned::{Heard, Letter, OwnedTask};
 
 use super::task::{self, Event, Opening, Task};
 use super::{Ask, Reply, Speaker, TaskState, Tasks, Turn, one_line, prompt};
@@ -14,13 +14,14 @@ use crate::features::agents::{AgentDesk, Standing};
 use crate::features::schedules::bad_timing;
 use crate::record::{Db, Tx, ownership};
 use crate::{Code, Error, Result};
+use countersign_model::id::TaskId;
 use serde_json::json;
 
 const LONGEST_TITLE: usize = 100;
 
 impl Tasks {
-    /// Records the task and gives its id. It is sent by whoever takes its [`Errand`].
-    pub fn give(&self, agent: &str, text: &str) -> Result<String> {
+    /// Records the task and gives its id. It is sent by whoever takes its [`OwnedTask`].
+    pub fn give(&self, agent: &str, text: &str) -> Result<TaskId> {
         let (agent, text) = (self.remote_agent(agent)?, prompt::words(text)?);
         let opening = Opening {
             peer: agent.name,
@@ -38,7 +39,7 @@ impl Tasks {
     ///
     /// A preview is answered on its plan, never here. Agreeing to a schedule takes a signer, and without one
     /// the error's code is `signature_needed`.
-    pub fn answer(&self, signer: Option<&Signer>, id: &str, asked_in: &str, reply: Reply) -> Result<()> {
+    pub fn answer(&self, signer: Option<&Signer>, id: &TaskId, asked_in: &str, reply: Reply) -> Result<()> {
         self.store.write(|tx| {
             let mut task = load_given(tx, id)?;
             let is_current = task.last_asked().is_some_and(|(turn, _)| turn.message == asked_in);
@@ -70,7 +71,7 @@ impl Tasks {
     }
 
     /// Ends a task of either direction, in any phase. Another agent is told as soon as it can be reached.
-    pub fn cancel(&self, id: &str) -> Result<()> {
+    pub fn cancel(&self, id: &TaskId) -> Result<()> {
         let (mut task, by) = self.store.read(|conn| Ok((Task::load(conn, id)?, people::author(conn)?)))?;
         if task.opening.client.is_some() {
             return super::served::cancel(self, &mut task, &by).map(drop);
@@ -83,7 +84,7 @@ impl Tasks {
     }
 
     /// Lets a task that is stuck try again. A message that may have arrived is sent once more, under its old id.
-    pub fn retry(&self, id: &str) -> Result<()> {
+    pub fn retry(&self, id: &TaskId) -> Result<()> {
         self.store.write(|tx| {
             let mut task = load_given(tx, id)?;
             if task.remote.is_none() {
@@ -94,7 +95,7 @@ impl Tasks {
     }
 
     /// Whether people have answered the previewed plan, and the agent has yet to be told.
-    pub fn is_decided(&self, id: &str) -> Result<bool> {
+    pub fn is_decided(&self, id: &TaskId) -> Result<bool> {
         let task = self.store.read(|conn| load_given(conn, id))?;
         let (Some(Ask::Preview { .. }), Some((plan, _))) = (task.asked(), &task.plan) else {
             return Ok(task.state != TaskState::Asking);
@@ -103,18 +104,18 @@ impl Tasks {
     }
 
     /// Whether the task has ended, and the process that carried it has put its run in order.
-    pub fn is_wound_up(&self, id: &str) -> Result<bool> {
+    pub fn is_wound_up(&self, id: &TaskId) -> Result<bool> {
         Ok(self.store.read(|conn| load_given(conn, id))?.state.has_ended()
             && !ownership::is_owned(&self.data_folder, id))
     }
 
     /// The ids of the tasks that were given to other agents, and have not ended.
-    pub fn open_given(&self) -> Result<Vec<String>> {
+    pub fn open_given(&self) -> Result<Vec<TaskId>> {
         self.store.read(|conn| task::ids(conn, "SELECT id FROM tasks WHERE open AND client IS NULL", []))
     }
 }
 
-fn load_given(conn: &Db, id: &str) -> Result<Task> {
+fn load_given(conn: &Db, id: &TaskId) -> Result<Task> {
     let task = Task::load(conn, id)?;
     match task.opening.client {
         None => Ok(task),

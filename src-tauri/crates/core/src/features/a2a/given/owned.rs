@@ -12,6 +12,7 @@ use crate::record::ownership::{self, Ownership};
 use crate::record::{Tx, artifacts};
 use crate::tools::connections::secrets;
 use countersign_model::digest::sha256;
+use countersign_model::id::TaskId;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
@@ -20,7 +21,7 @@ const MOST_TURNS: usize = 10_000;
 const MOST_BYTES: usize = 50_000_000;
 
 /// A given task that this process alone carries. After an error, drop it and take it again.
-pub struct Errand {
+pub struct OwnedTask {
     home: Home,
     task: Task,
     /// About how much of the record the task takes.
@@ -56,7 +57,7 @@ pub struct Heard {
 
 impl Tasks {
     /// `None` if a live process has it.
-    pub fn take_given(&self, id: &str) -> Result<Option<Errand>> {
+    pub fn take_given(&self, id: &TaskId) -> Result<Option<OwnedTask>> {
         if self.is_wound_up(id)? {
             return Ok(None);
         }
@@ -65,12 +66,17 @@ impl Tasks {
             let size = "SELECT total(octet_length(body)) FROM events WHERE stream = ?1";
             let bytes: f64 = conn.query_row(size, [format!("{PREFIX}{id}")], |row| row.get(0))?;
             let task = super::load_given(conn, id)?;
-            Ok(Some(Errand { home: Home::clone(self), task, bytes: bytes as usize, _ownership: ownership }))
+            Ok(Some(OwnedTask {
+                home: Home::clone(self),
+                task,
+                bytes: bytes as usize,
+                _ownership: ownership,
+            }))
         })
     }
 }
 
-impl Errand {
+impl OwnedTask {
     pub fn agent(&self) -> Result<RemoteAgent> {
         Tasks::of(&self.home).remote_agent(&self.task.opening.peer)
     }

@@ -28,7 +28,7 @@ pub(super) fn file(
     }
     let agent = AgentDesk::new(home, &task.opening.peer).name;
     let new = NewVersion {
-        plan: task.plan.as_ref().map(|(plan, _)| plan.as_str()),
+        plan: task.plan.as_ref().map(|(plan, _)| plan),
         content: &as_plan(task, preview),
         base: None,
         author: &agent,

@@ -9,6 +9,7 @@ use crate::home::Home;
 use crate::plans::PlanHistory;
 use crate::runs::{ApprovalView, RunView, Runs};
 use crate::{Code, Result};
+use countersign_model::id::RunId;
 use countersign_model::run::{RunStatus, WaitReason};
 use std::{thread, time::Duration};
 
@@ -47,7 +48,7 @@ fn decision(
     task: &Task,
     verdict: Verdict,
     previewed: u32,
-) -> Result<Option<(Reply, Option<String>)>> {
+) -> Result<Option<(Reply, Option<RunId>)>> {
     let Verdict { plan, decision, mut feedback, edited_plan, approved_steps, .. } = verdict;
     let is_edited = home.store.read(|conn| PlanHistory::load(conn, &plan))?.replaced_by(previewed).is_some();
     match decision {

@@ -1,6 +1,6 @@
 //! Takes a served task through the five phases. Each move is one transaction, so a restart goes on from it.
 
-use super::{Job, draft, times, words};
+use super::{OwnedServedTask, draft, times, words};
 use crate::features::a2a::task::{Event, Task};
 use crate::features::a2a::{Ask, Prompt, Reply, Speaker, TaskState, Turn, timing_in_words};
 use crate::features::clients::Sight;
@@ -13,6 +13,7 @@ use crate::plans::{self, NewVersion};
 use crate::record::{self, Tx};
 use crate::tools::Toolbox;
 use crate::{Code, Error, ErrorKind, Result};
+use countersign_model::id::{PlanId, PlanningId};
 use countersign_model::plan::{Args, Plan, SectionKind};
 use countersign_model::schedule::Timing;
 use jiff::Timestamp;
@@ -24,7 +25,7 @@ pub(in crate::features::a2a) enum Stage {
     /// It waits for a goal or a plan.
     New,
     Planning {
-        planning: String,
+        planning: PlanningId,
     },
     Inputs,
     Selecting,
@@ -59,7 +60,7 @@ impl Move {
     }
 }
 
-impl Job {
+impl OwnedServedTask {
     /// Does what can be done now, and gives whether the task has ended. It blocks while a planner works.
     pub fn advance(&mut self) -> Result<bool> {
         self.agent.home.store.read(|conn| self.task.refresh(conn))?;
@@ -157,7 +158,7 @@ impl Job {
     /// Why the client may not see what this plan reads, if it may not.
     pub(super) fn beyond_grant(&self, plan: &Plan, inputs: &Args) -> Result<Option<String>> {
         let client = self.task.opening.client.as_deref().unwrap_or_default();
-        let filed = self.task.plan.as_ref().map(|(plan, _)| plan.as_str());
+        let filed = self.task.plan.as_ref().map(|(plan, _)| plan);
         let sight = self.agent.home.store.read(|conn| Sight::load(conn, client, filed))?;
         Ok(sight.exceeded_by(plan, inputs, &self.tools()?))
     }
@@ -204,7 +205,7 @@ impl Job {
         self.set_planner(PlanRequest::new(goal, feedback))
     }
 
-    fn tell_planner(&mut self, planning: String, answers: &Answers) -> Result<()> {
+    fn tell_planner(&mut self, planning: PlanningId, answers: &Answers) -> Result<()> {
         let (form, by) =
             (Plannings::of(&self.agent.home).get(&planning)?.forms.pop(), self.agent.name.clone());
         self.change(|tx, task| {
@@ -213,7 +214,7 @@ impl Job {
         })
     }
 
-    fn follow_planner(&mut self, id: &str) -> Result<()> {
+    fn follow_planner(&mut self, id: &PlanningId) -> Result<()> {
         let mut planning = Plannings::of(&self.agent.home).get(id)?;
         if matches!(planning.state, PlanningState::Answered | PlanningState::Interrupted) {
             planning = match Plannings::of(&self.agent.home).resume(id) {
@@ -225,12 +226,12 @@ impl Job {
         match (state, forms.pop(), plan) {
             (PlanningState::Asking, Some(form), _) => {
                 if self.task.asked().is_some()
-                    && self.task.last_asked().is_some_and(|(_, it)| it.id == form.form)
+                    && self.task.last_asked().is_some_and(|(_, it)| *it.id == *form.form)
                 {
                     return Ok(());
                 }
                 let ask = Ask::Questions { questions: form.questions.into_iter().map(Into::into).collect() };
-                self.make(Move::prompting(self.task.stage.clone(), "", Prompt { id: form.form, ask })?)
+                self.make(Move::prompting(self.task.stage.clone(), "", Prompt { id: form.form.into(), ask })?)
             }
             (PlanningState::Planned, _, Some(plan)) => self.take_planned(plan, version),
             (PlanningState::NeedsRepair, ..) => Err(Error::invalid_plan(problems)),
@@ -246,7 +247,7 @@ impl Job {
     }
 
     /// No approver is asked until the client has seen the plan.
-    fn take_planned(&mut self, plan: String, version: Option<u32>) -> Result<()> {
+    fn take_planned(&mut self, plan: PlanId, version: Option<u32>) -> Result<()> {
         let (view, by) = (Library::of(&self.agent.home).get(&plan, version)?, self.agent.name.clone());
         let open = view.content.inputs.iter().filter(|input| input.default.is_none());
         let questions = open.map(Question::about_input).collect();
@@ -269,7 +270,7 @@ impl Job {
         }
         self.change(|tx, task| {
             let note = format!("Sent as the task {}", task.id);
-            let plan = task.plan.as_ref().map(|(plan, _)| plan.as_str());
+            let plan = task.plan.as_ref().map(|(plan, _)| plan);
             let new =
                 NewVersion { plan, content: &task.draft, base: None, author: &by, note: &note, source: None };
             let saved = plans::save(tx, &tools, new)?;

@@ -20,6 +20,7 @@ use crate::record::changes::{self, Cursor};
 use crate::record::ownership::{self, Ownership};
 use crate::record::{self, Db, Tx};
 use crate::{Code, Error, Result};
+use countersign_model::id::TaskId;
 use countersign_model::schedule::Timing;
 use countersign_model::validate::secret_in_text;
 use jiff::Timestamp;
@@ -35,7 +36,7 @@ const LONGEST_TITLE: usize = 100;
 pub struct Incoming {
     pub message: String,
     /// Absent for a new task.
-    pub task: Option<String>,
+    pub task: Option<TaskId>,
     pub context: Option<String>,
     pub text: String,
     /// What it says as data. A new task's plan comes as [`Reply::Changes`].
@@ -64,16 +65,16 @@ pub struct ServedPage {
 }
 
 /// A served task that this process alone works on. After an error, drop it and take it again.
-pub struct Job {
+pub struct OwnedServedTask {
     agent: AgentDesk,
     task: Task,
     _ownership: Ownership,
 }
 
 /// Another client's task looks exactly like one that does not exist.
-fn load_own(conn: &Db, client: &Client, id: &str) -> Result<Task> {
+fn load_own(conn: &Db, client: &Client, id: &TaskId) -> Result<Task> {
     let mut own = conn.prepare_cached("SELECT 1 FROM tasks WHERE id = ?1 AND client = ?2")?;
-    let task = own.exists([id, &client.id])?.then(|| Task::load(conn, id)).transpose()?;
+    let task = own.exists((id, &client.id))?.then(|| Task::load(conn, id)).transpose()?;
     task.filter(|task| task.opening.client.as_ref() == Some(&client.id)).ok_or_else(|| task::unknown(id))
 }
 
@@ -103,9 +104,7 @@ impl AgentDesk {
         }
         self.home.store.write(|tx| {
             let seen = "SELECT task FROM task_messages WHERE client = ?1 AND message = ?2";
-            if let Some(task) =
-                tx.query_row(seen, [&client.id, &message], |row| row.get::<_, String>(0)).optional()?
-            {
+            if let Some(task) = tx.query_row(seen, [&client.id, &message], |row| row.get(0)).optional()? {
                 return load_own(tx, client, &task);
             }
             let said = Turn::new(Speaker::Client, TaskState::Working, text)?;
@@ -114,12 +113,12 @@ impl AgentDesk {
                 None => open(tx, client, context, timing, said)?,
                 Some(id) => add(tx, load_own(tx, client, &id)?, context, said)?,
             };
-            tx.execute("INSERT INTO task_messages VALUES (?1, ?2, ?3)", [&client.id, &message, &task.id])?;
+            tx.execute("INSERT INTO task_messages VALUES (?1, ?2, ?3)", (&client.id, &message, &task.id))?;
             Ok(task)
         })
     }
 
-    pub fn served_task(&self, client: &Client, id: &str) -> Result<Task> {
+    pub fn served_task(&self, client: &Client, id: &TaskId) -> Result<Task> {
         self.home.store.read(|conn| load_own(conn, client, id))
     }
 
@@ -159,25 +158,29 @@ impl AgentDesk {
     }
 
     /// Cancels the client's task, with its planning and its run. One that has ended otherwise is refused.
-    pub fn cancel_served(&self, client: &Client, id: &str) -> Result<Task> {
+    pub fn cancel_served(&self, client: &Client, id: &TaskId) -> Result<Task> {
         let mut task = self.served_task(client, id)?;
         cancel(&self.home, &mut task, &self.named(&client.name).name)?;
         if task.state == TaskState::Cancelled { Ok(task) } else { Err(has_ended()) }
     }
 
     /// The ids of the served tasks that have not ended.
-    pub fn open_jobs(&self) -> Result<Vec<String>> {
+    pub fn open_served(&self) -> Result<Vec<TaskId>> {
         self.home
             .store
             .read(|conn| task::ids(conn, "SELECT id FROM tasks WHERE open AND client NOT NULL", []))
     }
 
     /// `None` if a live process has it.
-    pub fn take_job(&self, id: &str) -> Result<Option<Job>> {
+    pub fn take_served(&self, id: &TaskId) -> Result<Option<OwnedServedTask>> {
         let task = self.home.store.read(|conn| Task::load(conn, id))?;
         task.opening.client.as_ref().ok_or_else(|| task::unknown(id))?;
         let agent = self.named(&task.opening.peer);
-        Ok(ownership::try_take(&self.home.data_folder, id)?.map(|_ownership| Job { agent, task, _ownership }))
+        Ok(ownership::try_take(&self.home.data_folder, id)?.map(|_ownership| OwnedServedTask {
+            agent,
+            task,
+            _ownership,
+        }))
     }
 
     /// Whether any process has changed anything since the cursor. Without one, the answer is yes.

@@ -1,6 +1,6 @@
 //! A filed plan: waiting for its approver, running it, and handing over what it made.
 
-use super::Job;
+use super::OwnedServedTask;
 use super::flow::{Move, Stage};
 use crate::features::a2a::runs::{latest_run, start_if_due};
 use crate::features::a2a::task::Event;
@@ -11,6 +11,7 @@ use crate::plans::PlanHistory;
 use crate::runs::{RunView, Runs, StepStatus, StepView};
 use crate::{Code, Result};
 use countersign_model::assess::StepKind;
+use countersign_model::id::PlanId;
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
 use jiff::Timestamp;
@@ -21,7 +22,7 @@ const LARGEST_OUTPUT: u64 = 1_000_000;
 const MOST_OUTPUTS: usize = 200;
 const WAITS_FOR_APPROVER: &str = "The plan waits for an approver in Countersign. No message can approve it.";
 
-impl Job {
+impl OwnedServedTask {
     pub(super) fn follow_run(&mut self, since: Timestamp) -> Result<()> {
         let Some((plan, _)) = self.task.plan.clone() else { return Ok(()) };
         let history = self.agent.home.store.read(|conn| PlanHistory::load(conn, &plan))?;
@@ -56,7 +57,7 @@ impl Job {
     }
 
     /// The run gets a thread of its own, and is then watched like one that a person started.
-    fn set_going(&mut self, plan: &str) -> Result<()> {
+    fn set_going(&mut self, plan: &PlanId) -> Result<()> {
         match start_if_due(&self.agent, plan) {
             Ok(Some(run)) => drop(thread::spawn(|| run.drive(|_| {}))),
             // The gate has recorded its refusal and asked for approval again, or someone else has the run.

@@ -33,7 +33,7 @@ async fn converse(mut client: TcpStream, folder: &Path) -> io::Result<()> {
                         line => message.extend([line.strip_prefix('.').unwrap_or(line), "\r\n"]),
                     }
                 }
-                let name = record::new_id("message").map_err(io::Error::other)?;
+                let name = record::new_id::<String>("message").map_err(io::Error::other)?;
                 tokio::fs::write(folder.join(format!("{name}.eml")), message).await?;
             }
             _ => {}

@@ -13,6 +13,7 @@ use crate::tools::connections::{
     Connection, EmailSecurity, EmailService, HttpAuth, HttpService, Service, SqliteService,
 };
 use crate::{Code, Error, Result};
+use countersign_model::id::PlanId;
 use countersign_model::risk::Effect;
 use countersign_model::value::money::AmountUnit;
 use std::io;
@@ -46,7 +47,7 @@ impl Drop for Practice {
 
 impl Examples {
     /// Whether a plan's steps name a practice connection.
-    pub fn uses_practice(&self, plan: &str) -> Result<bool> {
+    pub fn uses_practice(&self, plan: &PlanId) -> Result<bool> {
         let steps = Approvals::of(self).request(plan, None, &Default::default())?.assessment.steps;
         let mut named = steps
             .iter()

@@ -10,6 +10,7 @@ use super::chores::Chore;
 use crate::record::{self, Db, events, files};
 use crate::runs::PREFIX;
 use crate::{Code, Error, ErrorKind, Result, tools};
+use countersign_model::id::RunId;
 use percent_encoding::percent_decode_str;
 use prost::Message;
 use std::{env, time::Duration};
@@ -20,7 +21,7 @@ const BYTES_AT_ONCE: usize = 1_000_000;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A run's id, and the number and time of the event that ended it.
-type Ending = (String, i64, i64);
+type Ending = (RunId, i64, i64);
 
 impl Maintenance {
     /// Gives the number of traces that were sent.

@@ -11,6 +11,7 @@ use crate::record::events::Recorded;
 use crate::record::{values, word};
 use crate::tools::connections::Service;
 use countersign_model::digest::sha256;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::{Failure, RunEvent, RunStatus, Stored};
 use serde_json::{Value, json};
 
@@ -35,7 +36,7 @@ pub(super) struct Tracer<'a> {
 
 impl Tracer<'_> {
     /// Adds the run up to its ending at `seq`. A later rollback ends it again, as a second root of the same trace.
-    pub(super) fn add(&mut self, run: &str, seq: i64) -> Result<()> {
+    pub(super) fn add(&mut self, run: &RunId, seq: i64) -> Result<()> {
         let (story, (title, _)) = self.home.store.read(|conn| {
             let story = Story::load(conn, run)?;
             story.names(conn).map(|names| (story, names))
@@ -89,7 +90,7 @@ impl Tracer<'_> {
         stored.and_then(|stored| values::get(&self.home.store, stored).ok()).unwrap_or_default()
     }
 
-    fn span_of(&mut self, it: &Try, run: &str, plan: &str, root: &Span) -> Result<Span> {
+    fn span_of(&mut self, it: &Try, run: &RunId, plan: &PlanId, root: &Span) -> Result<Span> {
         let (tool, is_chat) = (&it.call.tool, it.call.tool.starts_with("llm."));
         let read = |stored| if is_chat || self.with_contents { self.value(stored) } else { Value::Null };
         let (input, output) = (read(Some(&it.call.input)), read(it.result.and_then(|it| it.output.as_ref())));

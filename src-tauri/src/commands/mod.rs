@@ -1,0 +1,116 @@
+//! What the window can ask for. Each command is a short adapter, and is listed here.
+
+pub(crate) mod agents;
+pub(crate) mod approvals;
+pub(crate) mod care;
+pub(crate) mod connections;
+pub(crate) mod distance;
+pub(crate) mod doctor;
+pub(crate) mod editor;
+pub(crate) mod goals;
+pub(crate) mod history;
+pub(crate) mod identity;
+pub(crate) mod intake;
+pub(crate) mod keys;
+pub(crate) mod notices;
+pub(crate) mod numbers;
+pub(crate) mod outside;
+pub(crate) mod planner;
+pub(crate) mod plans;
+pub(crate) mod questions;
+pub(crate) mod review;
+pub(crate) mod rules;
+pub(crate) mod runs;
+pub(crate) mod schedules;
+pub(crate) mod tasks;
+pub(crate) mod team;
+pub(crate) mod tray;
+pub(crate) mod workflows;
+pub(crate) mod zoom;
+
+pub(crate) const STARTS: &[fn(&tauri::AppHandle)] = &[
+    care::start,
+    distance::start,
+    goals::start,
+    intake::start,
+    notices::start,
+    schedules::start,
+    tasks::start,
+];
+
+/// Gives the one list to Tauri, and to the writer of the window's types.
+macro_rules! commands {
+    ($($module:ident::$command:ident,)*) => {
+        pub(crate) fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool + Send + Sync + 'static {
+            tauri::generate_handler![$($module::$command),*]
+        }
+
+        #[cfg(debug_assertions)]
+        pub(crate) fn with_types() -> tauri_specta::Commands<tauri::Wry> {
+            tauri_specta::collect_commands![$($module::$command),*]
+        }
+    };
+}
+
+commands! {
+    agents::agents, agents::preview_agent, agents::change_agent,
+    approvals::inbox, approvals::request, approvals::rehearse, approvals::approve,
+    approvals::answer_request, approvals::approvals, approvals::revoke, approvals::verify,
+    care::care_status, care::set_care, care::back_up, care::known_backups, care::restore_backup,
+    care::restart, care::erasure, care::erase_run,
+    connections::connections, connections::test_connection, connections::save_connection,
+    connections::remove_connection,
+    distance::shared_files, distance::set_shared_folder, distance::open_team_file, distance::send_request,
+    distance::send_run_request, distance::sent_requests, distance::cancel_request,
+    distance::received_requests, distance::review_request, distance::dismiss_request,
+    distance::decide_request, distance::reminders,
+    doctor::examine,
+    editor::lay_out, editor::positions, editor::set_positions, editor::new_plan, editor::draft,
+    editor::drafted_plans, editor::save_draft, editor::check_draft, editor::try_draft_step,
+    editor::save_version, editor::write_source, editor::read_source,
+    goals::goals, goals::goal, goals::goal_of_plan, goals::blank_goal, goals::coach_goal, goals::read_goal,
+    goals::export_goal, goals::plan_for_goal, goals::create_goal, goals::open_example_goal,
+    goals::edit_goal, goals::resume_goal, goals::pause_goal, goals::cancel_goal, goals::complete_goal,
+    history::prepare_history, history::find_runs, history::exceptions, history::charts,
+    history::filter_choices, history::saved_views, history::save_view, history::remove_view,
+    history::export_history, history::run_timeline, history::run_ledger, history::compare_runs,
+    identity::setup, identity::init, identity::unlock, identity::lock, identity::is_unlocked,
+    identity::set_folder, identity::set_plan_folder,
+    intake::preview_import, intake::import_previewed, intake::original, intake::save_original,
+    intake::save_markdown, intake::watched_folders, intake::suggested_folders, intake::watch_folder,
+    intake::unwatch_folder, intake::linked_file, intake::waiting_files, intake::file_draft,
+    intake::accept_file_draft, intake::decline_file_draft, intake::write_back,
+    keys::keys_in_import, keys::import_without_keys, keys::keys_in_draft, keys::move_draft_keys,
+    notices::show_badge,
+    numbers::read_number,
+    outside::open_link, outside::reveal, outside::take_opened_files,
+    planner::planner_choices, planner::usual_plan_options, planner::find_ollama,
+    planner::set_planner_command, planner::advise, planner::start_planning, planner::resume_planning,
+    planner::cancel_planning, planner::planning, planner::plannings, planner::revision_feedback,
+    planner::ask_about_plan,
+    plans::plans, plans::plan, plans::set_archived, plans::tools, plans::examples, plans::open_example,
+    questions::open_forms, questions::forms_of, questions::answer_form, questions::decline_form,
+    review::compare, review::overlay, review::baseline, review::mark_opened, review::mark_compared,
+    review::restore_version, review::export_page, review::discussion, review::keep_unsent, review::comment,
+    review::resolve_thread, review::review_feedback,
+    rules::read_formulas, rules::write_check, rules::write_placeholder, rules::restructure,
+    rules::link_refusals, rules::usable_results, rules::pattern_of_timing, rules::timing_of_pattern,
+    runs::runs, runs::run, runs::artifact, runs::start_run, runs::resume_run, runs::stop_run,
+    runs::dismiss_failures, runs::stop_everything, runs::settle, runs::supply_result, runs::look_up_result,
+    runs::run_request, runs::approve_run, runs::rollback_preview, runs::roll_back, runs::stop_and_close,
+    schedules::schedules, schedules::local_zone, schedules::preview_timing, schedules::add_schedule,
+    schedules::change_schedule, schedules::pause_schedule, schedules::remove_schedule,
+    schedules::dismiss_failed_run, schedules::schedule_request, schedules::times_until,
+    schedules::sign_schedule, schedules::send_schedule, schedules::answer_missed, schedules::answer_job,
+    tasks::server_status, tasks::set_serving, tasks::add_client, tasks::grantable, tasks::grant_reads,
+    tasks::remove_client, tasks::agent_card, tasks::remote_agents, tasks::save_remote_agent,
+    tasks::remove_remote_agent, tasks::tasks, tasks::task, tasks::give_task, tasks::answer_task,
+    tasks::cancel_task, tasks::retry_task, tasks::save_task_file,
+    team::team, team::write_card, team::export_team, team::admit, team::join_team, team::assign_person,
+    team::remove_person, team::revoke_key, team::new_key, team::change_policy, team::read_rule,
+    team::signing, team::run_signing, team::in_force, team::write_pack,
+    tray::hide_in_tray,
+    workflows::readiness, workflows::add_up, workflows::packets, workflows::packet, workflows::fan_reports,
+    workflows::replay, workflows::rerun, workflows::practice_is_open, workflows::open_practice,
+    zoom::set_zoom,
+}
