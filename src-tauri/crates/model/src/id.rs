@@ -70,4 +70,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(PlanId, RunId, ApprovalId, RequestId, GoalId, ScheduleId, TaskId, PlanningId, FormId);
+ids!(PlanId, RunId, ApprovalId, OutcomeId, RequestId, GoalId, ScheduleId, TaskId, PlanningId, FormId);

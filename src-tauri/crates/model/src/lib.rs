@@ -11,6 +11,7 @@ pub mod format;
 pub mod goal;
 pub mod id;
 pub mod material;
+pub mod outcome;
 pub mod plan;
 pub mod policy;
 pub mod problem;

@@ -6,7 +6,7 @@ use specta::Type;
 use std::{fmt, ops::Add, str::FromStr};
 
 /// An exact amount in the installation's currency. It is text in JSON, so that no float touches it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Type)]
 #[serde(transparent)]
 pub struct Money(#[specta(type = String)] pub Decimal);
 
