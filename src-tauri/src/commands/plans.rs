@@ -3,8 +3,8 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::examples::Example;
-use countersign_core::features::library::{PlanSummary, PlanView};
-use countersign_core::plans::Saved;
+use countersign_core::features::library::PlanView;
+use countersign_core::plans::{PlanSummary, Saved};
 use countersign_model::id::PlanId;
 use countersign_model::tool::ToolSpec;
 use tauri::State;

@@ -131,7 +131,7 @@ fn every_command_and_option_that_is_mentioned_exists() {
             // The further names may be arguments, so each level is asked for as long as it has commands.
             let (mut known, mut last) = (help(&[]), help(&[]));
             for depth in 1..=names.len() {
-                if last.contains("\nCommands:") && !last.contains("\nArguments:") {
+                if depth == 1 || (last.contains("\nCommands:") && !last.contains("\nArguments:")) {
                     last = help(&names[..depth]);
                     known += &last;
                 }

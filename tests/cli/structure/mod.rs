@@ -1,6 +1,7 @@
 //! Holds the source to what `docs/architecture.md` says of it.
 
 mod source;
+mod tables;
 
 use source::{SourceFile, crate_source, files_in};
 use std::collections::{BTreeMap, BTreeSet};
@@ -113,5 +114,21 @@ fn no_error_code_is_a_loose_string() {
         {
             assert_eq!(places(&files, pattern), BTreeSet::new(), "{pattern} in {folder}");
         }
+    }
+}
+
+#[test]
+fn the_help_lists_every_command_under_a_job_and_the_main_job_first() {
+    let help = crate::support::Desk::bare().text(&["--help"]);
+    let headings: Vec<&str> =
+        help.lines().filter(|line| line.ends_with(':') && !line.starts_with(' ')).collect();
+    assert_eq!(headings[0], "Read, sign and run a plan:");
+    assert!(!headings.contains(&"More:") && help.contains("\n  rehearse "), "{help}");
+}
+
+#[test]
+fn the_core_names_no_command() {
+    for file in core() {
+        assert!(!file.tokens.iter().any(|token| token.contains("`countersign ")), "{}", file.name);
     }
 }

@@ -7,6 +7,8 @@ mod args;
 mod connections;
 mod diff;
 mod goals;
+mod help;
+mod hints;
 mod history;
 mod inbox;
 mod output;
@@ -24,7 +26,7 @@ mod team;
 mod workflow;
 
 use args::{Cli, Command, Program};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use countersign_core::api::{Desk, host};
 use countersign_core::{Code, Error, Result};
 use countersign_model::run::Stop;
@@ -32,7 +34,7 @@ use output::Reply;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
             let text = usage.render().to_string();
@@ -51,6 +53,14 @@ fn main() -> ExitCode {
             Err(error) => output::fail(&error, cli.json),
         },
     }
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    // Laying out the list takes time, which a hook that is called for every tool does not have.
+    let shows_list =
+        std::env::args_os().skip(1).all(|it| it == "help" || it.as_encoded_bytes().starts_with(b"-"));
+    let program = if shows_list { help::grouped(Cli::command()) } else { Cli::command() };
+    Cli::from_arg_matches(&program.try_get_matches()?)
 }
 
 fn open_desk() -> Result<Desk> {

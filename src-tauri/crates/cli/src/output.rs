@@ -57,7 +57,7 @@ pub fn tell(text: &str) {
 }
 
 pub fn fail(error: &Error, json: bool) -> ExitCode {
-    let Error { code, message, hint, problems, .. } = error;
+    let (Error { code, message, problems, .. }, hint) = (error, crate::hints::of(error));
     let exit = match error.kind {
         ErrorKind::BadInput => BAD_INPUT,
         ErrorKind::Refused => REFUSED,

@@ -234,7 +234,14 @@ fn outcome(desk: &Desk, planning: Planning) -> Result<Reply> {
         (_, Some(failure), _) => {
             json["error"] = json!(failure);
             let exit = if Code::NoRecipe.is_named(&failure.code) { BAD_INPUT } else { FAILED };
-            (format!("error: {}\nhint: {}\n", failure.message, failure.hint), exit)
+            (
+                format!(
+                    "error: {}\nhint: {}\n",
+                    failure.message,
+                    crate::hints::worded(&failure.code, &failure.hint)
+                ),
+                exit,
+            )
         }
         (PlanningState::Cancelled, ..) => ("The planning was cancelled.\n".into(), FAILED),
         _ => (format!("It can go on: countersign plan continue {id}\n"), WAITING),

@@ -25,7 +25,11 @@ pub fn dispatch(command: SystemCommand) -> Result<Reply> {
         SystemCommand::Doctor => {
             let checkup = setup::examine(&host::default_home()?);
             let row = |it: &doctor::PartChecked| {
-                [words(it.health), it.part.clone(), format!("{} {}", it.message, it.hint)]
+                [
+                    words(it.health),
+                    it.part.clone(),
+                    format!("{} {}", it.message, crate::hints::worded(&it.code, &it.hint)),
+                ]
             };
             let text = table(checkup.checks.iter().map(row)).join("\n");
             Ok(Reply::new(&checkup, text)?.exit(if checkup.ok { 0 } else { FAILED }))

@@ -104,7 +104,7 @@ pub fn work(desk: &Desk, once: bool) -> Result<Reply> {
     let mut last_error = None;
     while !(is_ending.load(Ordering::SeqCst) || once && crew.is_idle()) {
         let error = (!once).then(|| crew.take_on(desk, &mut worker).err()).flatten();
-        let said = error.map(|error| format!("error: {}\nhint: {}", error.message, error.hint));
+        let said = error.map(|error| format!("error: {}\nhint: {}", error.message, crate::hints::of(&error)));
         said.iter().filter(|_| said != last_error).for_each(|text| tell(text));
         last_error = said;
         thread::sleep(if once { INTERVAL / 10 } else { INTERVAL });

@@ -28,6 +28,9 @@ pub struct PartChecked {
     pub message: String,
     /// What to do. Empty when all is well.
     pub hint: String,
+    /// The error's code.
+    #[serde(skip)]
+    pub code: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -51,11 +54,11 @@ impl Checkup {
 impl PartChecked {
     /// `otherwise` is its health if the outcome is an error.
     pub fn new(part: impl Into<String>, otherwise: Health, outcome: Result<String>) -> Self {
-        let (health, message, hint) = match outcome {
-            Ok(message) => (Health::Good, message, String::new()),
-            Err(error) => (otherwise, error.message, error.hint),
+        let (health, message, hint, code) = match outcome {
+            Ok(message) => (Health::Good, message, String::new(), String::new()),
+            Err(error) => (otherwise, error.message, error.hint, error.code),
         };
-        Self { part: part.into(), health, message, hint }
+        Self { part: part.into(), health, message, hint, code }
     }
 }
 
@@ -98,7 +101,7 @@ fn sandbox(home: &Path) -> Result<String> {
 }
 
 fn working_folder(desk: &Desk) -> PartChecked {
-    let choose = "Choose one in Settings, or with `countersign folder`.";
+    let choose = "Choose another working folder.";
     let (fault, outcome) = match desk.installation().setup().map(|setup| setup.folder) {
         Ok(Some(folder)) if folder.is_dir() => (Health::Good, Ok(folder.display().to_string())),
         Ok(Some(folder)) => {
@@ -106,8 +109,8 @@ fn working_folder(desk: &Desk) -> PartChecked {
             (Health::Failed, Err(Error::failed(Code::NoFolder, message, choose)))
         }
         Ok(None) => {
-            let hint = "Choose Set up in Settings, or run `countersign init`.";
-            (Health::Warning, Err(Error::failed(Code::NoFolder, "None has been chosen yet.", hint)))
+            let hint = "Set Countersign up first.";
+            (Health::Warning, Err(Error::failed(Code::SetupNeeded, "None has been chosen yet.", hint)))
         }
         Err(error) => (Health::Failed, Err(error)),
     };

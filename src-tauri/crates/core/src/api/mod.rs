@@ -9,8 +9,8 @@ pub mod host;
 pub use crate::authority::people::Signer;
 pub use crate::features::Verification;
 pub use crate::features::agents::AgentDesk;
-pub use crate::features::library::{PlanSummary, PlanView};
-pub use crate::plans::Saved;
+pub use crate::features::library::PlanView;
+pub use crate::plans::{PlanSummary, Saved};
 pub use crate::runs::{ApprovalView, Choices, OwnedRun, Report, RunView, StartOptions, StepReport, StepView};
 
 use crate::features::planner::{OwnedPlanning, PlanRequest, Planner, Planning, PlanningState};

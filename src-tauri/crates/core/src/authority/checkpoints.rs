@@ -2,11 +2,10 @@
 
 use super::keys;
 use super::people::{Roster, Signer};
-use crate::record::Db;
+use crate::record::{Db, events};
 use crate::{Code, Error, Result};
 use countersign_model::signed::{Signed, Subject};
 use jiff::Timestamp;
-use rusqlite::OptionalExtension;
 use std::collections::BTreeMap;
 
 pub(crate) struct Checkpoint {
@@ -59,16 +58,15 @@ impl Checkpoint {
 }
 
 pub(crate) fn checkpoint(conn: &Db, signer: &Signer, files: BTreeMap<String, String>) -> Result<Signed> {
-    let (seq, hash) =
-        conn.query_row("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1", [], |row| row.try_into())?;
-    signer.sign(Subject::Checkpoint { seq, hash, files })
+    let seq = events::last_seq(conn)?;
+    signer.sign(Subject::Checkpoint { seq, hash: events::hash_at(conn, seq)?, files })
 }
 
 /// Refuses unless this record still holds the event that the checkpoint names.
 pub(crate) fn require_checkpoint(conn: &Db, roster: &Roster, signed: &Signed) -> Result<()> {
     let checkpoint = Checkpoint::open(signed)?;
     checkpoint.require_of(&roster.installation)?;
-    let query = "SELECT hash FROM events WHERE seq = ?1";
-    let hash: Option<String> = conn.query_row(query, [checkpoint.seq], |row| row.get(0)).optional()?;
-    (hash.as_ref() == Some(&checkpoint.hash)).then_some(()).ok_or_else(|| checkpoint.cut_short())
+    (events::hash_at(conn, checkpoint.seq)? == checkpoint.hash && !checkpoint.hash.is_empty())
+        .then_some(())
+        .ok_or_else(|| checkpoint.cut_short())
 }

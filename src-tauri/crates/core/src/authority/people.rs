@@ -179,7 +179,7 @@ pub(crate) fn setup_needed() -> Error {
     Error::refused(
         Code::SetupNeeded,
         "Countersign is not set up yet.",
-        "Choose a name, a passphrase and a working folder, in the window or with `countersign init`.",
+        "Choose a name, a passphrase and a working folder.",
     )
 }
 
@@ -187,7 +187,7 @@ fn key_ended() -> Error {
     Error::refused(
         Code::KeyEnded,
         "Your key was replaced or revoked, so it signs nothing more.",
-        "If you have no newer one, make one in Settings → People or with `countersign key new`.",
+        "If you have no newer one, make one.",
     )
 }
 

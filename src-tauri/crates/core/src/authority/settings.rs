@@ -1,7 +1,7 @@
 //! Settings that decide what can run, such as working folders and connections. Each change is signed.
 
 use super::people::{Roster, Signer};
-use crate::record::{Db, Tx, events};
+use crate::record::{Db, Tx, events, streams};
 use crate::{Error, Result};
 use countersign_model::id::PlanId;
 use countersign_model::signed::{Signed, Subject};
@@ -38,7 +38,7 @@ fn value_of<T: DeserializeOwned>(conn: &Db, key: &str, change: &Signed) -> Resul
 
 /// The values of all keys that start with `prefix`, by key.
 pub(crate) fn all<T: DeserializeOwned>(conn: &Db, prefix: &str) -> Result<Vec<T>> {
-    let names: Vec<String> = events::streams_under(conn, &format!("{PREFIX}{prefix}"))?;
+    let names: Vec<String> = streams::under(conn, &format!("{PREFIX}{prefix}"))?;
     names.iter().filter_map(|name| get(conn, &format!("{prefix}{name}")).transpose()).collect()
 }
 

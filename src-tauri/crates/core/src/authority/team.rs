@@ -206,6 +206,6 @@ impl Team {
 }
 
 pub(crate) fn not_in_team(what: &str) -> Error {
-    let hint = "Look in Settings → People, or run `countersign team show`.";
+    let hint = "Choose from the list of people.";
     Error::bad_input(Code::NotInTeam, format!("The team has no such {what}."), hint)
 }

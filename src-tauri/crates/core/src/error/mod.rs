@@ -4,6 +4,7 @@ mod codes;
 
 pub use codes::Code;
 
+use countersign_model::id::PlanId;
 use countersign_model::problem::Problem;
 use rusqlite::ErrorCode;
 use serde::Serialize;
@@ -23,6 +24,10 @@ pub struct Error {
     pub hint: String,
     /// What is wrong with the plan, when that is the cause.
     pub problems: Vec<Problem>,
+    /// The version that an approval would have to be for.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub to_approve: Option<Box<(PlanId, u32)>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -39,7 +44,7 @@ pub enum ErrorKind {
 
 impl Error {
     fn new(kind: ErrorKind, code: impl Into<String>, message: String, hint: String) -> Self {
-        Self { kind, code: code.into(), message, hint, problems: Vec::new() }
+        Self { kind, code: code.into(), message, hint, problems: Vec::new(), to_approve: None }
     }
 
     pub fn bad_input(code: impl Into<String>, message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -86,7 +91,7 @@ impl Error {
         Self::refused(
             Code::Altered,
             format!("{what} was changed outside Countersign."),
-            "Check the record (`countersign verify`) to see what was changed, and restore a backup.",
+            "Check the record to see what was changed, and restore a backup.",
         )
     }
 
@@ -94,7 +99,7 @@ impl Error {
         Self::failed(
             Code::DatabaseDamaged,
             "The database is damaged. It was left as it is.",
-            "Restore a backup, in the window or with `countersign backup restore`. The damaged file is kept.",
+            "Restore a backup. The damaged file is kept.",
         )
     }
 
@@ -141,7 +146,7 @@ impl From<serde_json::Error> for Error {
         Self::refused(
             Code::UnreadableRecord,
             format!("A stored record cannot be read: {cause}."),
-            "If a newer Countersign wrote it, update this one. If not, check the record (`countersign verify`).",
+            "If a newer Countersign wrote it, update this one. If not, check the record.",
         )
     }
 }

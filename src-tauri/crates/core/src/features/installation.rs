@@ -56,7 +56,7 @@ impl Installation {
         self.store.write(|tx| {
             if let Some(roster) = Roster::find(tx)? {
                 let message = format!("Countersign is already set up for {}.", roster.person.name);
-                let hint = "To change the working folder, use Settings or `countersign folder`.";
+                let hint = "The working folder can be changed by itself.";
                 return Err(Error::bad_input(Code::AlreadySetUp, message, hint));
             }
             let folder = self.usable_folder(folder)?;

@@ -3,19 +3,15 @@
 use crate::Result;
 use crate::authority::{people, settings};
 use crate::home::handle;
-use crate::plans::requests::{self, OpenRequest, RequestState};
-use crate::plans::{self, Decision, PlanEvent, PlanHistory, VersionInfo};
-use crate::record::{self, events};
+use crate::plans::requests::{self, OpenRequest};
+use crate::plans::{Decision, PlanHistory, PlanSummary, VersionInfo, rows};
 use crate::runs::executor::start::bad_inputs;
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan};
 use countersign_model::problem::Problem;
-use countersign_model::risk::Risk;
 use countersign_model::tool::{Catalog, ToolSpec};
 use countersign_model::validate::validate;
-use jiff::Timestamp;
-use rusqlite::params;
 use serde::Serialize;
 use specta::Type;
 use std::path::PathBuf;
@@ -23,18 +19,6 @@ use std::path::PathBuf;
 handle! {
     /// The plans and their versions.
     Library
-}
-
-#[derive(Debug, Clone, Serialize, Type)]
-#[non_exhaustive]
-pub struct PlanSummary {
-    pub plan: PlanId,
-    pub title: String,
-    pub version: u32,
-    pub risk: Risk,
-    pub archived: bool,
-    #[specta(type = String)]
-    pub updated_at: Timestamp,
 }
 
 /// One version, with all that its page shows.
@@ -72,24 +56,15 @@ impl Library {
         let search = search.to_lowercase();
         let words: Vec<&str> = search.split_whitespace().collect();
         self.store.read(|conn| {
-            let mut query = conn.prepare_cached(
-                "SELECT id, title, latest, risk, updated_at,
-                        iif(?2, (SELECT content FROM versions WHERE plan = id AND number = latest), 'null')
-                 FROM plans WHERE archived = ?1 ORDER BY updated_at DESC",
-            )?;
-            let mut rows = query.query(params![archived, !words.is_empty()])?;
             let mut found = Vec::new();
-            while let Some(row) = rows.next()? {
-                let content = serde_json::from_str(&row.get::<_, String>(5)?)?;
-                if words.iter().all(|word| mentions(&content, word)) {
-                    found.push(PlanSummary {
-                        plan: row.get(0)?,
-                        title: row.get(1)?,
-                        version: row.get(2)?,
-                        risk: record::from_word(row.get(3)?)?,
-                        archived,
-                        updated_at: record::time(row.get(4)?),
-                    });
+            for plan in rows::list(conn, archived)? {
+                let content = || -> Result<serde_json::Value> {
+                    Ok(serde_json::from_str(&rows::stored_form(conn, &plan.plan, plan.version)?)?)
+                };
+                if words.is_empty()
+                    || content().map(|content| words.iter().all(|word| mentions(&content, word)))?
+                {
+                    found.push(plan);
                 }
             }
             Ok(found)
@@ -138,15 +113,7 @@ impl Library {
 
     /// An archived plan leaves the lists, starts no run and cannot be edited. Nothing is deleted.
     pub fn set_archived(&self, plan: &PlanId, archived: bool) -> Result<()> {
-        self.store.write(|tx| {
-            if PlanHistory::load(tx, plan)?.archived != archived {
-                let by = people::author(tx)?;
-                requests::close(tx, plan, RequestState::Replaced, &by, "")?;
-                tx.execute("UPDATE plans SET archived = ?2 WHERE id = ?1", params![plan, archived])?;
-                events::append(tx, &plans::stream(plan), &PlanEvent::Archived { archived, by })?;
-            }
-            Ok(())
-        })
+        self.store.write(|tx| rows::set_archived(tx, plan, archived, people::author(tx)?))
     }
 
     /// Every tool that a step can use.

@@ -4,13 +4,13 @@ mod reminders;
 
 pub use reminders::Reminder;
 
-use crate::Result;
 use crate::authority::approvals::ApprovalState;
 use crate::features::a2a;
 use crate::home::handle;
-use crate::plans::requests;
-use crate::record::{self, ownership};
-use crate::runs::{self, RunView, Runs};
+use crate::plans::{self, PlanSummary, requests};
+use crate::record::{ownership, run_rows};
+use crate::runs::{self, RunSummary, RunView, Runs};
+use crate::{Error, Result};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::risk::Risk;
 use countersign_model::run::{RunStatus, WaitReason};
@@ -63,9 +63,9 @@ impl Inbox {
     /// Soonest deadline first.
     pub fn list(&self) -> Result<Vec<InboxItem>> {
         let (mut items, open_runs) = self.store.read(|conn| {
-            let mut plan = conn.prepare_cached("SELECT title, risk FROM plans WHERE id = ?1")?;
             let items = requests::all_open(conn)?.into_iter().map(|request| {
-                let (title, risk) = plan.query_row([&request.plan], |row| row.try_into())?;
+                let PlanSummary { title, risk, .. } =
+                    plans::rows::find(conn, &request.plan)?.ok_or_else(|| Error::altered("A request"))?;
                 Ok(InboxItem {
                     kind: InboxKind::Request,
                     message: format!("Version {} waits for approval.", request.version),
@@ -74,13 +74,13 @@ impl Inbox {
                     title,
                     run: None,
                     reason: None,
-                    risk: record::from_word(risk)?,
+                    risk,
                     asked_by: request.asked_by,
                     since: request.asked_at,
                     deadline: Some(request.expires_at),
                 })
             });
-            let (mut open, elsewhere) = (runs::open_ids(conn)?, a2a::runs_done_elsewhere(conn)?);
+            let (mut open, elsewhere) = (run_rows::open_ids(conn)?, a2a::runs_done_elsewhere(conn)?);
             open.extend(runs::failed::ids(conn)?);
             open.retain(|run| !elsewhere.contains(run));
             Ok((items.collect::<Result<Vec<_>>>()?, open))
@@ -100,14 +100,15 @@ impl Inbox {
 
     /// An owner holds its lock for a moment after it has recorded that it waits.
     fn is_idle(&self, run: &RunId) -> bool {
-        let running = self.store.read(|conn| runs::with_status(conn, RunStatus::Running));
+        let running = self.store.read(|conn| run_rows::with_status(conn, RunStatus::Running));
         !running.is_ok_and(|running| running.iter().any(|it| it == run))
     }
 
     fn damaged(&self, run: RunId, message: String) -> Result<InboxItem> {
-        let query = "SELECT plan, version, title, started_at FROM runs WHERE id = ?1";
-        let (plan, version, title, at) =
-            self.store.read(|conn| Ok(conn.query_row(query, [&run], |row| row.try_into())?))?;
+        let RunSummary { plan, version, title, started_at, .. } = self
+            .store
+            .read(|conn| run_rows::find(conn, &run))?
+            .ok_or_else(|| Error::altered(format!("The run {run}")))?;
         Ok(InboxItem {
             kind: InboxKind::Damaged,
             plan,
@@ -118,7 +119,7 @@ impl Inbox {
             message,
             risk: Risk::NotAssessed,
             asked_by: "Countersign".into(),
-            since: record::time(at),
+            since: started_at,
             deadline: None,
         })
     }

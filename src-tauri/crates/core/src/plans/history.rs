@@ -76,7 +76,7 @@ impl PlanHistory {
     pub(crate) fn load(conn: &Db, plan: &PlanId) -> Result<Self> {
         let mut history =
             Self { plan: plan.into(), versions: Vec::new(), decisions: Vec::new(), archived: false };
-        for recorded in events::read(conn, &super::stream(plan), 0)? {
+        events::follow(conn, &super::stream(plan), 0, |recorded| {
             match recorded.event {
                 PlanEvent::VersionSaved(version) => {
                     history.versions.push(version);
@@ -88,7 +88,8 @@ impl PlanHistory {
                 }
                 PlanEvent::Requested { .. } | PlanEvent::RequestClosed { .. } => {}
             }
-        }
+            Ok(())
+        })?;
         let mut count = conn.prepare_cached("SELECT count(*) FROM versions WHERE plan = ?1")?;
         let stored: u32 = count.query_row([plan], |row| row.get(0))?;
         if !history.versions.iter().map(|version| version.number).eq(1..=stored) {
@@ -96,11 +97,7 @@ impl PlanHistory {
         }
         if stored == 0 {
             let message = format!("There is no plan called “{plan}”.");
-            return Err(Error::bad_input(
-                Code::UnknownPlan,
-                message,
-                "List the plans with `countersign plan list`.",
-            ));
+            return Err(Error::bad_input(Code::UnknownPlan, message, "Choose one from the list of plans."));
         }
         Ok(history)
     }

@@ -2,9 +2,11 @@
 
 mod history;
 pub mod requests;
+pub(crate) mod rows;
 
 pub use history::{Decision, Source, VersionInfo};
 pub(crate) use history::{PlanEvent, PlanHistory};
+pub use rows::PlanSummary;
 
 use crate::record::{self, Db, Tx, artifacts, events};
 use crate::{Code, Error, Result};

@@ -109,3 +109,7 @@ pub(crate) fn close(
     events::append(tx, &super::stream(plan), &event)?;
     Ok(Some(id))
 }
+
+pub(crate) fn asked_at(conn: &Db, request: Option<&RequestId>) -> Result<Option<i64>> {
+    Ok(conn.column("SELECT asked_at FROM requests WHERE id = ?1", [request])?.pop())
+}

@@ -16,3 +16,15 @@ pub(crate) fn get(conn: &Db, hash: &str) -> Result<Vec<u8>> {
     let bytes: Option<Vec<u8>> = query.query_row([hash], |row| row.get(0)).optional()?;
     bytes.filter(|bytes| sha256(&[bytes]) == hash).ok_or_else(|| Error::altered(format!("Artifact {hash}")))
 }
+
+pub(crate) fn names(conn: &Db) -> Result<Vec<String>> {
+    conn.column("SELECT hash FROM artifacts", [])
+}
+
+pub(crate) fn exists(conn: &Db, name: &str) -> Result<bool> {
+    Ok(conn.prepare_cached("SELECT 1 FROM artifacts WHERE hash = ?1")?.exists([name])?)
+}
+
+pub(crate) fn remove(tx: &Tx, name: &str) -> Result<()> {
+    Ok(tx.execute("DELETE FROM artifacts WHERE hash = ?1", [name]).map(drop)?)
+}

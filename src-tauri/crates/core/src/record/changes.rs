@@ -1,6 +1,6 @@
 //! Tells an open window what to read again.
 
-use super::{Db, Store, Tx, events};
+use super::{Db, Store, Tx, events, streams};
 use crate::Result;
 use serde::Serialize;
 use specta::Type;
@@ -57,7 +57,7 @@ pub(crate) fn since(conn: &Db, cursor: Cursor) -> Result<Vec<Topic>> {
         _ => Topic::Settings,
     };
     let mut topics: BTreeSet<Topic> =
-        events::streams_since(conn, cursor.event)?.into_iter().map(of_stream).collect();
+        streams::since(conn, cursor.event)?.into_iter().map(of_stream).collect();
     let mut touched = conn.prepare_cached("SELECT topic FROM changes WHERE seq > ?1")?;
     for topic in touched.query_map([cursor.change], |row| row.get(0))? {
         topics.insert(super::from_word(topic?)?);

@@ -2,7 +2,8 @@
 
 use crate::Result;
 use jiff::Timestamp;
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -30,6 +31,23 @@ pub(crate) struct Db {
 impl Db {
     pub(crate) fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    /// The one value that the query gives.
+    pub(crate) fn value<T: FromSql>(&self, query: &str, values: impl Params) -> Result<T> {
+        Ok(self.prepare_cached(query)?.query_row(values, |row| row.get(0))?)
+    }
+
+    pub(crate) fn column<T: FromSql>(&self, query: &str, values: impl Params) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Each row as a tuple.
+    pub(crate) fn rows<T>(&self, query: &str, values: impl Params) -> Result<Vec<T>>
+    where
+        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
+    {
+        Ok(self.prepare_cached(query)?.query_map(values, |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
     pub(crate) fn transact<T>(

@@ -6,7 +6,6 @@ use super::{Db, Tx, random, time};
 use crate::{Error, Result};
 use countersign_model::digest::sha256;
 use jiff::Timestamp;
-use rusqlite::types::FromSql;
 use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -109,6 +108,36 @@ pub(crate) fn read_some<T: DeserializeOwned>(
     rows.take(most).collect()
 }
 
+/// What a stream's events add up to: `begin` takes the first, and `apply` each later one. `None` if it has none.
+pub(crate) fn fold<E: DeserializeOwned, S>(
+    conn: &Db,
+    stream: &str,
+    begin: impl FnOnce(Recorded<E>) -> Result<S>,
+    mut apply: impl FnMut(&mut S, Recorded<E>) -> Result<()>,
+) -> Result<Option<S>> {
+    let Some(first) = read_some(conn, stream, 0, 1)?.pop() else { return Ok(None) };
+    let (after, mut state) = (first.seq, begin(first)?);
+    follow(conn, stream, after, |recorded| apply(&mut state, recorded))?;
+    Ok(Some(state))
+}
+
+/// Hands over the events after `after`, a page at a time, so that a long stream is never in memory.
+pub(crate) fn follow<E: DeserializeOwned>(
+    conn: &Db,
+    stream: &str,
+    mut after: i64,
+    mut apply: impl FnMut(Recorded<E>) -> Result<()>,
+) -> Result<()> {
+    const PAGE: usize = 256;
+    loop {
+        let page = read_some(conn, stream, after, PAGE)?;
+        let next = page.get(PAGE - 1).map(|last| last.seq);
+        page.into_iter().try_for_each(&mut apply)?;
+        let Some(next) = next else { return Ok(()) };
+        after = next;
+    }
+}
+
 /// Empty where there is no such event.
 pub(crate) fn hash_at(conn: &Db, seq: i64) -> Result<String> {
     let mut query = conn.prepare_cached("SELECT hash FROM events WHERE seq = ?1")?;
@@ -117,20 +146,6 @@ pub(crate) fn hash_at(conn: &Db, seq: i64) -> Result<String> {
 
 pub(crate) fn last_seq(conn: &Db) -> Result<i64> {
     Ok(conn.prepare_cached("SELECT coalesce(max(seq), 0) FROM events")?.query_row([], |row| row.get(0))?)
-}
-
-/// The streams that got an event after `after`.
-pub(crate) fn streams_since(conn: &Db, after: i64) -> Result<Vec<String>> {
-    let mut query = conn.prepare_cached("SELECT DISTINCT stream FROM events NOT INDEXED WHERE seq > ?1")?;
-    Ok(query.query_map([after], |row| row.get(0))?.collect::<Result<_, _>>()?)
-}
-
-/// What follows `prefix` in the name of each stream that starts with it.
-pub(crate) fn streams_under<Id: FromSql>(conn: &Db, prefix: &str) -> Result<Vec<Id>> {
-    let mut query = conn.prepare_cached(
-        "SELECT DISTINCT substr(stream, length(?1) + 1) FROM events WHERE stream >= ?1 AND stream < ?1 || char(1114111)",
-    )?;
-    Ok(query.query_map([prefix], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// Walks the whole chain, and names each event that was changed or removed.

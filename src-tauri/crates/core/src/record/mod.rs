@@ -2,12 +2,16 @@
 
 pub(crate) mod artifacts;
 pub mod changes;
+pub(crate) mod chores;
 mod db;
 pub(crate) mod events;
 pub(crate) mod files;
+pub(crate) mod links;
 mod migrate;
 pub(crate) mod ownership;
+pub(crate) mod run_rows;
 pub(crate) mod sealed;
+pub(crate) mod streams;
 pub(crate) mod values;
 pub(crate) mod written;
 

@@ -5,7 +5,7 @@ mod changes;
 use super::{RunLog, Runs};
 use crate::home::Home;
 use crate::plans::PlanHistory;
-use crate::record::{Db, values};
+use crate::record::{Db, run_rows, values};
 use crate::{Code, Error, Result, runs};
 use changes::Changes;
 use countersign_model::assess::assess;
@@ -64,11 +64,7 @@ impl Runs {
 }
 
 pub(crate) fn unknown_step(name: &str) -> Error {
-    Error::bad_input(
-        Code::UnknownStep,
-        format!("The run has no step “{name}”."),
-        "See its steps with `countersign show`.",
-    )
+    Error::bad_input(Code::UnknownStep, format!("The run has no step “{name}”."), "Choose one of its steps.")
 }
 
 /// The run that a new run of this job follows: the one that is named, or else the last if it is unfinished,
@@ -127,12 +123,7 @@ pub(crate) fn run_before(
 
 /// A run that went on past a failed step, or without some items, leaves work only to its retry.
 fn is_last_and_left_work(conn: &Db, run: &RunId) -> Result<bool> {
-    let mut query = conn.prepare_cached(
-        "SELECT 1 FROM runs r WHERE id = ?1 AND NOT EXISTS (
-             SELECT 1 FROM runs later WHERE later.plan = r.plan AND later.rowid > r.rowid
-             AND (later.inputs, later.folder) = (r.inputs, r.folder))",
-    )?;
-    if !query.exists([run])? {
+    if !run_rows::is_last_of_job(conn, run)? {
         return Ok(false);
     }
     let state = RunLog::load(conn, run)?.state;

@@ -5,8 +5,8 @@ use super::{OwnedRun, RunLog, Runs};
 use crate::authority::approvals::terms;
 use crate::authority::gate::Spot;
 use crate::authority::people::{self, Signer};
-use crate::record::ownership;
-use crate::{Code, Error, Result, runs};
+use crate::record::{ownership, run_rows};
+use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
 use countersign_model::signed::{Answer, Subject};
@@ -66,7 +66,7 @@ impl Runs {
     pub(crate) fn halt_all(&self) -> Result<Vec<RunId>> {
         let mut stopped = Vec::new();
         let mut first_error = None;
-        for run in self.store.read(|conn| runs::with_status(conn, RunStatus::Running))? {
+        for run in self.store.read(|conn| run_rows::with_status(conn, RunStatus::Running))? {
             // One damaged run must not keep the others going.
             match self.stop(&run, Stop::Halt) {
                 Ok(()) => stopped.push(run),
@@ -181,7 +181,7 @@ impl Session<'_> {
         let item = item.and_then(|(step, packet)| Some((step, packet.parse::<u32>().ok()?)));
         let name = item.map_or(name, |(step, _)| step);
         let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
-        let hint = "See what the run waits for with `countersign show`.";
+        let hint = "See what the run waits for.";
         let index = index.ok_or_else(|| {
             Error::bad_input(Code::UnknownStep, format!("The run has no step “{name}”."), hint)
         })?;

@@ -1,7 +1,7 @@
 //! The runs that ended with failures which nobody has dealt with.
 
 use super::RunLog;
-use crate::record::{Db, Store, Tx};
+use crate::record::{Db, Store, Tx, run_rows};
 use crate::{ErrorKind, Result};
 use countersign_model::id::RunId;
 
@@ -20,14 +20,15 @@ pub(crate) fn is_listed(conn: &Db, run: &RunId) -> Result<bool> {
 
 /// Those for the inbox. A plan that only reads leaves nothing undone, so only its last run of a job counts.
 pub(crate) fn ids(conn: &Db) -> Result<Vec<RunId>> {
-    let mut query = conn.prepare_cached(
-        "SELECT r.id FROM failed_runs f CROSS JOIN runs r ON r.id = f.run
-         WHERE NOT r.open AND NOT (
-             (SELECT body ->> 'approval' FROM events WHERE stream = 'run:' || r.id ORDER BY seq LIMIT 1) IS NULL
-             AND EXISTS (SELECT 1 FROM runs later WHERE later.plan = r.plan AND later.rowid > r.rowid
-                         AND (later.inputs, later.folder) = (r.inputs, r.folder)))",
-    )?;
-    Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    let mut ids = Vec::new();
+    for run in conn.column("SELECT run FROM failed_runs", [])? {
+        // One whose record cannot be read stays, and is shown as damaged.
+        let only_reads = || RunLog::start(conn, &run).is_ok_and(|start| start.approval.is_none());
+        if !run_rows::is_open(conn, &run)? && (run_rows::is_last_of_job(conn, &run)? || !only_reads()) {
+            ids.push(run);
+        }
+    }
+    Ok(ids)
 }
 
 /// Works out again the rows of the runs that an update of the format has marked.

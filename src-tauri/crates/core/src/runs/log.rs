@@ -1,24 +1,19 @@
 //! A run as it is stored: its events, and its row.
 
-use super::{failed, lookup};
+use super::failed;
 use crate::authority::gate::Authority;
 use crate::authority::people::Roster;
 use crate::home::Home;
 use crate::plans::{PlanHistory, VersionInfo};
 use crate::record::events::{self, Recorded};
-use crate::record::{Db, Tx, word};
+use crate::record::run_rows::{self, PREFIX};
+use crate::record::{Db, Tx};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Plan};
-use countersign_model::run::{RunEvent, RunStart, RunState, RunStatus, Stored};
+use countersign_model::run::{RunEvent, RunStart, RunState, Stored};
 use countersign_model::signed::Subject;
-use rusqlite::params;
-
-pub(crate) const PREFIX: &str = "run:";
-
-/// A long run is read this many events at a time.
-const PAGE: usize = 256;
 
 /// How much of a run is kept in memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,11 +41,7 @@ pub(crate) struct RunLog {
 impl RunLog {
     pub(crate) fn create(tx: &Tx, id: &RunId, title: &str, start: RunStart) -> Result<Self> {
         let (stream, at) = (format!("{PREFIX}{id}"), tx.now());
-        let inputs = serde_json::to_string(&start.inputs)?;
-        tx.execute(
-            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'running', ?7, NULL, 1)",
-            params![id, start.plan, start.version, title, inputs, start.folder, at.as_millisecond()],
-        )?;
+        run_rows::insert(tx, id, title, &start, at)?;
         let last_seq = events::append_at(tx, &stream, at, &RunEvent::RunStarted(start.clone()))?;
         Ok(Self { id: id.into(), state: RunState::new(at, start), stream, last_seq, unseen: None })
     }
@@ -61,30 +52,35 @@ impl RunLog {
 
     pub(crate) fn replay(conn: &Db, id: &RunId, reading: Reading, visit: Visitor) -> Result<Self> {
         let stream = format!("{PREFIX}{id}");
-        let mut log = match events::read_some(conn, &stream, 0, 1)?.pop() {
-            Some(Recorded { seq, at, event: RunEvent::RunStarted(start) }) => {
-                Self { id: id.into(), state: RunState::new(at, start), stream, last_seq: seq, unseen: None }
-            }
-            Some(_) => return Err(Error::altered(format!("The run {id}"))),
-            None => {
-                let hint = "List the runs with `countersign runs`.";
-                return Err(Error::bad_input(Code::UnknownRun, format!("There is no run “{id}”."), hint));
-            }
+        let begin = |Recorded { seq, at, event }| {
+            let RunEvent::RunStarted(start) = event else {
+                return Err(Error::altered(format!("The run {id}")));
+            };
+            let mut state = RunState::new(at, start);
+            state.forgets_packets = reading == Reading::Lean;
+            Ok(Self { id: id.into(), state, stream: stream.clone(), last_seq: seq, unseen: None })
         };
-        log.state.forgets_packets = reading == Reading::Lean;
-        loop {
-            let page = events::read_some(conn, &log.stream, log.last_seq, PAGE)?;
-            let is_last = page.len() < PAGE;
-            for recorded in page {
-                if matches!(reading, Reading::First(most) if log.state.events >= most) {
-                    return Ok(log);
-                }
-                visit(&log.state, &recorded.event)?;
-                log.take_in(conn, recorded)?;
+        let log = events::fold(conn, &stream, begin, |log, recorded| {
+            if matches!(reading, Reading::First(most) if log.state.events >= most) {
+                return Ok(());
             }
-            if is_last {
-                return Ok(log);
-            }
+            visit(&log.state, &recorded.event)?;
+            log.take_in(conn, recorded)
+        })?;
+        log.ok_or_else(|| {
+            Error::bad_input(
+                Code::UnknownRun,
+                format!("There is no run “{id}”."),
+                "Choose one from the list of runs.",
+            )
+        })
+    }
+
+    /// How the run began, which takes one event to read.
+    pub(crate) fn start(conn: &Db, id: &RunId) -> Result<RunStart> {
+        match events::read_some(conn, &format!("{PREFIX}{id}"), 0, 1)?.pop() {
+            Some(Recorded { event: RunEvent::RunStarted(start), .. }) => Ok(start),
+            _ => Err(Error::altered(format!("The run {id}"))),
         }
     }
 
@@ -109,7 +105,7 @@ impl RunLog {
 
     /// Reads what other processes have added.
     pub(crate) fn catch_up(&mut self, conn: &Db) -> Result<()> {
-        events::read(conn, &self.stream, self.last_seq)?.into_iter().try_for_each(|it| self.take_in(conn, it))
+        events::follow(conn, &self.stream.clone(), self.last_seq, |it| self.take_in(conn, it))
     }
 
     fn take_in(&mut self, conn: &Db, recorded: Recorded<RunEvent>) -> Result<()> {
@@ -165,11 +161,8 @@ impl RunLog {
     }
 
     pub(super) fn update_rows(&self, tx: &Tx) -> Result<()> {
-        let state = &self.state;
-        let ended_at = state.ended_at.map(|at| at.as_millisecond());
-        tx.prepare_cached("UPDATE runs SET status = ?2, ended_at = ?3, open = ?4 WHERE id = ?1")?
-            .execute(params![self.id, word(state.status)?, ended_at, state.is_open()])?;
-        failed::list(tx, &self.id, state.needs_attention())
+        run_rows::update(tx, &self.id, &self.state)?;
+        failed::list(tx, &self.id, self.state.needs_attention())
     }
 
     /// The events since the last call. The first call gives none.
@@ -185,19 +178,6 @@ pub(crate) fn unfinished_before(
     inputs: &Args,
     folder: &str,
 ) -> Result<Option<RunLog>> {
-    let last = lookup::find_in_job(conn, plan, inputs, folder, |run| RunLog::load(conn, run).map(Some))?;
+    let last = run_rows::find_in_job(conn, plan, inputs, folder, |run| RunLog::load(conn, run).map(Some))?;
     Ok(last.filter(|log| log.state.is_unfinished()))
-}
-
-/// The ids of the runs that are unfinished or have an unknown outcome, oldest first.
-pub(crate) fn open_ids(conn: &Db) -> Result<Vec<RunId>> {
-    let mut query = conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open")?;
-    Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
-}
-
-/// The ids of the unfinished runs whose recorded status is this.
-pub(crate) fn with_status(conn: &Db, status: RunStatus) -> Result<Vec<RunId>> {
-    let mut query =
-        conn.prepare_cached("SELECT id FROM runs INDEXED BY open_runs WHERE open AND status = ?1")?;
-    Ok(query.query_map([word(status)?], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }

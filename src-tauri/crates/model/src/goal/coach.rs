@@ -74,9 +74,7 @@ pub fn coach(goal: &Goal, tools: &dyn Catalog) -> Coaching {
     let known = || tools.specs().into_iter().map(|spec| spec.name.as_str());
     for name in goal.allowed_tools.iter().filter(|name| !known().any(|tool| fits(name, tool))) {
         let hint = closest(name, known())
-            .map_or("List the tools with `countersign tools`.".into(), |meant| {
-                format!("Did you mean “{meant}”?")
-            });
+            .map_or("Choose one from the list of tools.".into(), |meant| format!("Did you mean “{meant}”?"));
         problems.push(
             Problem::error(format!("There is no tool called “{name}”."), hint).in_field("allowed_tools"),
         );

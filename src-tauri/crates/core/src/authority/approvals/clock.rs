@@ -4,9 +4,9 @@
 //! from it for a while, and until then nothing is done on its account that cannot be undone.
 
 use crate::Result;
-use crate::record::{self, Db, Store};
+use crate::authority::settings;
+use crate::record::{self, Db, Store, chores, streams};
 use jiff::{SignedDuration, Timestamp};
-use rusqlite::{OptionalExtension, params};
 
 /// Keeps an idle program from writing all the time.
 const NOTE_EVERY: SignedDuration = SignedDuration::from_mins(10);
@@ -29,8 +29,8 @@ struct Sightings {
 
 impl Sightings {
     fn load(conn: &Db) -> Result<Self> {
-        let mut query = conn.prepare_cached("SELECT reached FROM chores WHERE name = ?1 AND reached != 0")?;
-        let [believed, seen, leapt] = ROWS.map(|name| query.query_row([name], |row| row.get(0)).optional());
+        let [believed, seen, leapt] =
+            ROWS.map(|name| chores::reached(conn, name).map(|at| Some(at).filter(|at| *at != 0)));
         if let (Some(believed), Some(seen)) = (believed?, seen?) {
             return Ok(Self {
                 believed: record::time(believed),
@@ -39,8 +39,7 @@ impl Sightings {
             });
         }
         // Before the first look, the time at which a person last signed something will do.
-        let signed = "SELECT at FROM events WHERE stream GLOB 'setting:*' OR stream GLOB 'approval:*' ORDER BY seq DESC";
-        let at = conn.query_row(signed, [], |row| row.get(0)).optional()?.map_or(conn.now(), record::time);
+        let at = streams::last_time(conn, [settings::PREFIX, super::PREFIX])?.unwrap_or(conn.now());
         Ok(Self { believed: at, seen: at, leapt: None })
     }
 
@@ -68,9 +67,8 @@ pub(crate) fn believed(conn: &Db) -> Result<Timestamp> {
 /// Notes the time, if it has moved enough since the last note. Says whether it had.
 pub(crate) fn look(store: &Store) -> Result<bool> {
     let is_noted = |conn: &Db| -> Result<bool> {
-        let mut query =
-            conn.prepare_cached("SELECT 1 FROM chores WHERE name = ?1 AND abs(reached - ?2) < ?3")?;
-        Ok(query.exists(params![ROWS[1], conn.now().as_millisecond(), NOTE_EVERY.as_secs() * 1000])?)
+        let noted = record::time(chores::reached(conn, ROWS[1])?);
+        Ok(conn.now().duration_since(noted).abs() < NOTE_EVERY)
     };
     if store.read(is_noted)? {
         return Ok(false);
@@ -78,9 +76,7 @@ pub(crate) fn look(store: &Store) -> Result<bool> {
     store.write(|tx| {
         let Sightings { believed, seen, leapt } = Sightings::load(tx)?.after(tx.now());
         for (name, time) in ROWS.into_iter().zip([believed, seen, leapt.unwrap_or_default()]) {
-            let put =
-                "INSERT INTO chores (name, reached) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET reached = ?2";
-            tx.execute(put, params![name, time.as_millisecond()])?;
+            chores::reach(tx, name, time.as_millisecond())?;
         }
         Ok(true)
     })

@@ -1,7 +1,7 @@
 //! An approval that was found to have expired stays so, whatever the clock says later.
 
 use super::{Held, clock};
-use crate::record::{Db, Tx, events};
+use crate::record::{Db, Tx, events, run_rows, streams};
 use crate::{ErrorKind, Result};
 use countersign_model::id::ApprovalId;
 use jiff::{SignedDuration, Timestamp};
@@ -25,29 +25,21 @@ pub(super) fn end(conn: &Db, held: &Held, signed_end: Timestamp) -> Result<Times
 
 /// Whether the record has a refusal to start, or an event of a run that relies on it, from after its end.
 fn was_outlived(conn: &Db, held: &Held, end: Timestamp) -> Result<bool> {
-    let (mut streams, mut open) =
-        (Vec::new(), conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND open")?);
+    let mut streams = Vec::new();
     let may_start = !held.is_standing() && held.runs_left() > 0;
     streams.extend(may_start.then(|| format!("refusal:{}", held.approval.plan)));
     // A schedule's runs never overlap, so only its last can be open.
     let latest = held.runs.iter().rev().take(if held.is_standing() { 1 } else { usize::MAX });
     for run in latest.chain(&held.approval.run) {
-        streams.extend((may_start || open.exists([run])?).then(|| format!("run:{run}")));
+        streams.extend((may_start || run_rows::is_open(conn, run)?).then(|| format!("run:{run}")));
     }
-    let mut later =
-        conn.prepare_cached("SELECT 1 FROM events WHERE stream = ?1 AND seq > ?2 AND at >= ?3")?;
+
     for stream in streams {
-        if later.exists((stream, held.signatures[0].seq, end.as_millisecond()))? {
+        if streams::goes_on(conn, &stream, held.signatures[0].seq, end)? {
             return Ok(true);
         }
     }
     Ok(false)
-}
-
-fn is_noted(conn: &Db, approval: &ApprovalId) -> Result<bool> {
-    Ok(conn
-        .prepare_cached("SELECT 1 FROM events WHERE stream = ?1")?
-        .exists([format!("{PREFIX}{approval}")])?)
 }
 
 impl Held {
@@ -71,15 +63,18 @@ impl Held {
     }
 }
 
+fn is_noted(conn: &Db, approval: &ApprovalId) -> Result<bool> {
+    streams::exists(conn, &format!("{PREFIX}{approval}"))
+}
+
 /// Notes the approvals that have surely expired with runs left, although nothing has asked for them since.
 pub(crate) fn note_unused(tx: &Tx) -> Result<()> {
-    let mut query = tx.prepare(&format!(
-        "SELECT id FROM approvals WHERE NOT withdrawn AND run IS NULL AND expires_at <= ?1
-         AND uses < statement ->> '$.subject.approval.terms.runs'
-         AND NOT EXISTS (SELECT 1 FROM events WHERE stream = '{PREFIX}' || id)"
-    ))?;
-    let ids = query.query_map([clock::believed(tx)?.as_millisecond()], |row| row.get(0))?;
-    for id in ids.collect::<Result<Vec<_>, _>>()? {
+    let query = "SELECT id FROM approvals WHERE NOT withdrawn AND run IS NULL AND expires_at <= ?1
+         AND uses < statement ->> '$.subject.approval.terms.runs'";
+    for id in tx.column(query, [clock::believed(tx)?.as_millisecond()])? {
+        if is_noted(tx, &id)? {
+            continue;
+        }
         match Held::load(tx, &id) {
             // One that was tampered with is for `verify` to report.
             Err(error) if error.kind != ErrorKind::Failed => {}

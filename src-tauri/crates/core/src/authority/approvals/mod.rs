@@ -2,6 +2,7 @@
 
 pub(crate) mod clock;
 pub(crate) mod expiry;
+pub(crate) mod rows;
 pub(crate) mod signatures;
 pub(crate) mod terms;
 
@@ -9,7 +10,7 @@ pub(crate) use signatures::{Signature, sign};
 
 use super::people::Roster;
 use crate::plans::PlanHistory;
-use crate::record::{Db, Tx, events};
+use crate::record::{Db, Tx, events, run_rows};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::{ApprovalId, PlanId, RunId};
@@ -81,7 +82,7 @@ impl Held {
         type Columns = (String, String, PlanId, u32, Option<RunId>, i64, u32, bool);
         let row: Option<Columns> = query.query_row([id], |row| row.try_into()).optional()?;
         let Some((statement, signature, plan, version, run, expires, uses, withdrawn)) = row else {
-            let hint = "List a plan's approvals with `countersign plan show`.";
+            let hint = "Choose one from the list of approvals.";
             let unknown =
                 Error::bad_input(Code::UnknownApproval, format!("There is no approval “{id}”."), hint);
             return Err(if recorded.is_empty() { unknown } else { Error::altered(what) });
@@ -214,13 +215,12 @@ pub(crate) fn live(conn: &Db, history: &PlanHistory) -> Result<Vec<Held>> {
     let now = conn.now();
     let mut query = conn
         .prepare_cached("SELECT id FROM approvals WHERE plan = ?1 AND NOT withdrawn AND expires_at > ?2")?;
-    let mut unfinished = conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND ended_at IS NULL")?;
     let mut live = Vec::new();
     for id in query.query_map(params![history.plan, now.as_millisecond()], |row| row.get(0))? {
         let held = Held::load(conn, &id?)?;
         let mut is_used = held.runs_left() > 0;
         for run in held.runs.iter().chain(&held.approval.run) {
-            is_used = is_used || unfinished.exists([run])?;
+            is_used = is_used || run_rows::is_unended(conn, run)?;
         }
         if is_used && now < held.approval.expires && held.state(history, now) != ApprovalState::Voided {
             live.push(held);

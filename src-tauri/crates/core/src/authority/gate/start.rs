@@ -61,18 +61,16 @@ pub(crate) fn find_approval(
         }
     }
     let message = format!("Version {} of “{}” has not been approved.", job.version, job.history.plan);
-    Ok(Err(
-        first_refusal.unwrap_or_else(|| Error::refused(Code::ApprovalMissing, message, how_to_approve(job)))
-    ))
+    Ok(Err(first_refusal.unwrap_or_else(|| unapproved(job, Code::ApprovalMissing, message))))
 }
 
-fn how_to_approve(job: &WantedRun) -> String {
-    let (plan, latest) = (&job.history.plan, job.history.latest().number);
-    format!("Approve it in the inbox, or with `countersign approve {plan} --version {latest}`.")
+fn unapproved(job: &WantedRun, code: Code, message: String) -> Error {
+    let to_approve = Some(Box::new((job.history.plan.clone(), job.history.latest().number)));
+    Error { to_approve, ..Error::refused(code, message, "Approve it first.") }
 }
 
 fn refusal(conn: &Db, job: &WantedRun, held: &Held) -> Result<Option<Error>> {
-    let refuse = |code, message: String| Ok(Some(Error::refused(code, message, how_to_approve(job))));
+    let refuse = |code, message: String| Ok(Some(unapproved(job, code, message)));
     let (by, signed) = (&held.by, held.approval.version);
     let voided = |old: u32| {
         let new = job.history.replaced_by(old).unwrap_or(job.version);

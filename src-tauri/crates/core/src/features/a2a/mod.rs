@@ -17,7 +17,7 @@ pub use prompt::{Ask, Asked, Condition, Item, Phase, Preview, PreviewStep, Promp
 pub use remote::{Card, Line, RemoteAgent, Skill};
 pub use served::{Incoming, OwnedServedTask, ServedFilter, ServedPage};
 pub use task::Task;
-pub(crate) use task::{PREFIX, runs_done_elsewhere, verify};
+pub(crate) use task::{PREFIX, every_id, is_open, runs_done_elsewhere, verify};
 pub use turn::{Piece, Product, Speaker, TaskState, Trouble, Turn};
 pub use view::{Remark, TaskSummary, TaskView};
 
@@ -55,7 +55,7 @@ impl Tasks {
     pub fn remove_client(&self, signer: &Signer, name: &str) -> Result<()> {
         let open = self.store.write(|tx| {
             let client = Clients::remove(tx, signer, name)?;
-            task::ids(tx, "SELECT id FROM tasks WHERE open AND client = ?1", [client])
+            tx.column("SELECT id FROM tasks WHERE open AND client = ?1", [client])
         })?;
         open.iter().try_for_each(|task| self.cancel(task))
     }

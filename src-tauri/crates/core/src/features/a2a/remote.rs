@@ -129,7 +129,7 @@ impl Tasks {
 
     pub fn remote_agent(&self, name: &str) -> Result<RemoteAgent> {
         self.store.read(|conn| settings::get(conn, &key(name)))?.ok_or_else(|| {
-            let hint = "Add it in Settings, under Agents, or with `countersign remote add`.";
+            let hint = "Add it first.";
             Error::bad_input(Code::UnknownAgent, format!("There is no agent called “{name}”."), hint)
         })
     }

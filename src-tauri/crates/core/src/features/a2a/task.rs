@@ -3,7 +3,7 @@
 use super::served::Stage;
 use super::{Ask, Item, Phase, Product, Prompt, Speaker, TaskState, Trouble, Turn};
 use crate::plans::requests::{self, RequestState};
-use crate::record::{self, Db, Tx, events};
+use crate::record::{self, Db, Tx, events, streams};
 use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId, TaskId};
 use countersign_model::plan::Plan;
@@ -88,7 +88,7 @@ pub(super) fn unknown(id: &TaskId) -> Error {
     Error::bad_input(
         Code::UnknownTask,
         format!("There is no task “{id}”."),
-        "List them with `countersign task list`.",
+        "Choose one from the list of tasks.",
     )
 }
 
@@ -123,19 +123,21 @@ impl Task {
     }
 
     pub(super) fn load(conn: &Db, id: &TaskId) -> Result<Self> {
-        let mut recorded =
-            events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter().map(|it| (it.seq, it.event));
-        let Some((seq, Event::Opened(opening))) = recorded.next() else { return Err(unknown(id)) };
-        let mut task = Self::blank(id, opening, seq);
-        recorded.for_each(|(seq, event)| task.apply(seq, event));
-        Ok(task)
+        let begin = |events::Recorded { seq, event, .. }| match event {
+            Event::Opened(opening) => Ok(Self::blank(id, opening, seq)),
+            _ => Err(unknown(id)),
+        };
+        events::fold(conn, &format!("{PREFIX}{id}"), begin, Self::take_in)?.ok_or_else(|| unknown(id))
+    }
+
+    fn take_in(&mut self, recorded: events::Recorded<Event>) -> Result<()> {
+        self.apply(recorded.seq, recorded.event);
+        Ok(())
     }
 
     /// Reads only what any process has recorded since.
     pub(super) fn refresh(&mut self, conn: &Db) -> Result<()> {
-        let recorded = events::read(conn, &format!("{PREFIX}{}", self.id), self.seq)?;
-        recorded.into_iter().for_each(|it| self.apply(it.seq, it.event));
-        Ok(())
+        events::follow(conn, &format!("{PREFIX}{}", self.id), self.seq, |it| self.take_in(it))
     }
 
     /// The task must be fresh in this transaction, and must be dropped if that fails.
@@ -236,17 +238,9 @@ impl Task {
     }
 }
 
-pub(super) fn ids<Id: rusqlite::types::FromSql>(
-    conn: &Db,
-    query: &str,
-    params: impl rusqlite::Params,
-) -> Result<Vec<Id>> {
-    Ok(conn.prepare_cached(query)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?)
-}
-
 /// The runs whose steps another agent is doing, so that they wait for nobody here.
 pub(crate) fn runs_done_elsewhere(conn: &Db) -> Result<Vec<RunId>> {
-    ids(conn, "SELECT run FROM tasks WHERE open AND run NOT NULL", [])
+    conn.column("SELECT run FROM tasks WHERE open AND run NOT NULL", [])
 }
 
 /// Compares the tables with the record.
@@ -257,11 +251,20 @@ pub(crate) fn verify(conn: &Db, id: &TaskId) -> Result<()> {
     let same = "SELECT 1 FROM tasks WHERE id = ?1
                 AND (client, context, state, open, run, updated_at) IS (?2, ?3, ?4, ?5, ?6, ?7)";
     let listed = "SELECT message FROM task_messages WHERE task = ?1 AND client IS ?2";
-    let listed = BTreeSet::from_iter(ids(conn, listed, params![id, task.opening.client])?);
+    let listed = BTreeSet::from_iter(conn.column(listed, params![id, task.opening.client])?);
     let received =
         task.turns.iter().filter(|turn| turn.by == Speaker::Client && task.opening.client.is_some());
     let is_whole = listed == received.map(|turn| turn.message.clone()).collect();
     (is_whole && task.with_row(|row| conn.prepare_cached(same)?.exists(row))?)
         .then_some(())
         .ok_or_else(altered)
+}
+
+/// Those that the table or the record knows, so that one missing from either is noticed.
+pub(crate) fn every_id(conn: &Db) -> Result<BTreeSet<TaskId>> {
+    Ok(conn.column("SELECT id FROM tasks", [])?.into_iter().chain(streams::under(conn, PREFIX)?).collect())
+}
+
+pub(crate) fn is_open(conn: &Db, task: &TaskId) -> Result<bool> {
+    Ok(conn.prepare_cached("SELECT 1 FROM tasks WHERE id = ?1 AND open")?.exists([task])?)
 }

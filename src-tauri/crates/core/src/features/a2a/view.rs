@@ -1,6 +1,6 @@
 //! Tasks as a person sees them.
 
-use super::task::{self, Task};
+use super::task::Task;
 use super::{Item, Phase, Product, Prompt, Speaker, TaskState, Tasks, Trouble};
 use crate::Result;
 use crate::plans::requests;
@@ -87,7 +87,7 @@ impl Tasks {
                      (SELECT id FROM tasks WHERE NOT open ORDER BY updated_at DESC LIMIT ?1)
                      ORDER BY updated_at DESC";
         self.store.read(|conn| {
-            let ids = task::ids(conn, query, [if ended { MOST_ENDED } else { 0 }])?;
+            let ids = conn.column(query, [if ended { MOST_ENDED } else { 0 }])?;
             ids.iter().map(|id| summary(conn, &Task::load(conn, id)?)).collect()
         })
     }

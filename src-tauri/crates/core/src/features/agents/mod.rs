@@ -90,7 +90,7 @@ impl AgentDesk {
             _ => Err(Error::bad_input(
                 Code::NotAPlugin,
                 format!("The connection “{connection}” is not an MCP server."),
-                "List the connections with `countersign connection list`.",
+                "Choose another connection.",
             )),
         }
     }

@@ -90,7 +90,7 @@ pub struct Serving {
 }
 
 fn unknown_client(name: &str) -> Error {
-    let hint = "List them with `countersign client list`.";
+    let hint = "Choose one from the list of clients.";
     Error::bad_input(Code::UnknownClient, format!("There is no client called “{name}”."), hint)
 }
 

@@ -8,16 +8,15 @@ use crate::authority::people::{self, Roster, Signer};
 use crate::features::letters::write_whole;
 use crate::features::review::Reviews;
 use crate::plans::{self, PlanHistory};
-use crate::record::Db;
 use crate::record::events::ERASED;
 use crate::record::written::{self, Kind};
+use crate::record::{Db, links, run_rows};
 use crate::runs::{self, RunLog, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::{ApprovalId, RunId};
 use countersign_model::signed::{NAMESPACE, Signed};
 use jiff::Timestamp;
-use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::{BTreeMap, BTreeSet};
@@ -128,11 +127,10 @@ fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<RunId>> {
     if let Some(run) = &scope.run {
         return Ok(vec![run.clone()]);
     }
-    let mut query = conn
-        .prepare("SELECT id FROM runs WHERE started_at >= ?1 AND started_at < ?2 ORDER BY rowid LIMIT ?3")?;
+
     let bound = |at: Option<Timestamp>, open| at.map_or(open, |at| at.as_millisecond());
-    let period = params![bound(scope.since, i64::MIN), bound(scope.until, i64::MAX), MOST_RUNS as i64 + 1];
-    let runs: Vec<RunId> = query.query_map(period, |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let period = bound(scope.since, i64::MIN)..bound(scope.until, i64::MAX);
+    let runs = run_rows::started_in(conn, period, MOST_RUNS as u32 + 1)?;
     match runs.len() {
         0 => Err(Error::bad_input(Code::NoRuns, "No run began in that period.", "Choose another.")),
         1..=MOST_RUNS => Ok(runs),
@@ -142,21 +140,12 @@ fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<RunId>> {
 
 /// Every event of the streams, and the links of all events from the first approval to the last of a run.
 fn lines(conn: &Db, streams: &BTreeSet<String>) -> Result<(Vec<Line>, (i64, i64))> {
-    let select = |filter: &str| {
-        conn.prepare(&format!(
-            "SELECT e.seq, e.stream, e.at, coalesce(p.hash, ''), e.body_hash, e.hash, e.salt, e.body
-             FROM events e LEFT JOIN events p ON p.seq = e.seq - 1 WHERE {filter}"
-        ))
+    let line = |(seq, stream, at, previous, body_hash, hash, salt, body)| {
+        (seq, Line { seq, stream, at, previous, body_hash, hash, salt, body })
     };
-    let line = |row: &Row| {
-        let (seq, stream, at, previous, body_hash, hash) = row.try_into()?;
-        let is_shown = streams.contains::<String>(&stream);
-        let (salt, body) = if is_shown { (row.get(6)?, row.get(7)?) } else { (None, None) };
-        Ok((seq, Line { seq, stream, at, previous, body_hash, hash, salt, body }))
-    };
-    let (mut all, mut of_stream) = (BTreeMap::<i64, Line>::new(), select("e.stream = ?1")?);
+    let mut all = BTreeMap::<i64, Line>::new();
     for stream in streams {
-        all.extend(of_stream.query_map([stream], line)?.collect::<Result<Vec<_>, _>>()?);
+        all.extend(links::of_stream(conn, stream)?.into_iter().map(line));
     }
     let first = all
         .values()
@@ -166,7 +155,9 @@ fn lines(conn: &Db, streams: &BTreeSet<String>) -> Result<(Vec<Line>, (i64, i64)
     if stretch.1 - stretch.0 > MOST_EVENTS {
         return Err(too_much());
     }
-    all.extend(select("e.seq BETWEEN ?1 AND ?2")?.query_map(stretch, line)?.collect::<Result<Vec<_>, _>>()?);
+    for (seq, link) in links::between(conn, stretch)?.into_iter().map(line) {
+        all.entry(seq).or_insert(link);
+    }
     Ok((all.into_values().collect(), stretch))
 }
 
@@ -215,10 +206,9 @@ impl Evidence {
                 for number in held.iter().map(|one| one.approval.version).chain([start.version]) {
                     let content = &history.version(Some(number))?.content;
                     if !files.contains_key(&version_file(content, "json")) {
-                        let stored = "SELECT content FROM versions WHERE plan = ?1 AND number = ?2";
                         files.insert(
                             version_file(content, "json"),
-                            conn.query_row(stored, params![start.plan, number], |row| row.get(0))?,
+                            plans::rows::stored_form(conn, &start.plan, number)?,
                         );
                         files.insert(
                             version_file(content, "html"),

@@ -99,8 +99,7 @@ impl Examples {
 
 /// Gives the plans that began as examples their sample data, after a working folder was chosen.
 pub(crate) fn copy_all_samples(conn: &Db) -> Result<()> {
-    let mut query = conn.prepare("SELECT id FROM plans WHERE NOT archived")?;
-    query.query_map([], |row| row.get(0))?.try_for_each(|plan| copy_samples(conn, &plan?))
+    plans::rows::list(conn, false)?.iter().try_for_each(|it| copy_samples(conn, &it.plan))
 }
 
 fn copy_samples(conn: &Db, plan: &PlanId) -> Result<()> {

@@ -3,14 +3,14 @@
 use super::checks::Checker;
 use super::log::Event;
 use super::{Checkpoint, Finding, Findings, GoalStop, GoalView, Goals, Holds, State, StopReason};
+use crate::authority::approvals;
 use crate::home::Home;
 use crate::record::ownership::{self, Ownership};
-use crate::record::{Db, Tx, events};
-use crate::runs::Runs;
-use crate::{Code, Error, Result};
+use crate::record::{Db, Tx, events, run_rows, streams};
+use crate::runs::{self, Runs};
+use crate::{Code, Error, Result, plans};
 use countersign_model::goal::{GoalStatus, Milestone};
 use countersign_model::id::GoalId;
-use rusqlite::params;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ impl Goals {
         self.store.read(|conn| State::load(conn, id))?;
         let ownership = ownership::try_take(&self.data_folder, id)?.ok_or_else(|| {
             let message = "The goal is being carried on in another window or process.";
-            Error::refused(Code::GoalOwned, message, "Follow it with `countersign goal show`.")
+            Error::refused(Code::GoalOwned, message, "Follow it on its page.")
         })?;
         Ok(OwnedGoal { home: Home::clone(self), id: id.into(), _ownership: ownership })
     }
@@ -80,12 +80,23 @@ impl State {
     /// Whether it is active, or something that it watches had changed by then.
     fn is_due(&self, conn: &Db, until: i64) -> Result<bool> {
         let Some(stop) = &self.stop else { return Ok(true) };
-        let query = "SELECT 1 FROM events WHERE seq > ?1 AND at <= ?2 AND (
-                         stream GLOB 'setting:*' OR stream GLOB 'form:*' OR stream IN ('plan:' || ?3, 'planning:' || ?4)
-                         OR stream IN (SELECT 'approval:' || id FROM approvals WHERE plan = ?3)
-                         OR stream IN (SELECT 'run:' || id FROM runs WHERE plan = ?3))";
-        let watched = params![self.seen, until, self.piece().map(|piece| &piece.plan), self.planning()];
-        Ok(stop.watches && conn.prepare_cached(query)?.exists(watched)?)
+        if !stop.watches {
+            return Ok(false);
+        }
+        let mut watched = Vec::from_iter(self.planning().map(|planning| format!("planning:{planning}")));
+        if let Some(plan) = self.piece().map(|piece| &piece.plan) {
+            watched.push(plans::stream(plan));
+            watched.extend(
+                approvals::rows::all_of(conn, plan)?.iter().map(|id| format!("{}{id}", approvals::PREFIX)),
+            );
+            watched.extend(run_rows::of_plan(conn, plan)?.iter().map(|id| format!("{}{id}", runs::PREFIX)));
+        }
+        let is_watched = |stream: &String| {
+            stream.starts_with("setting:") || stream.starts_with("form:") || watched.contains(stream)
+        };
+        Ok(streams::first_since(conn, self.seen)?
+            .iter()
+            .any(|(stream, _, at)| *at <= until && is_watched(stream)))
     }
 
     /// All that a check can decide holds, work was done, and no person has asked for more since.

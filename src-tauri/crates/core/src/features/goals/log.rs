@@ -4,7 +4,7 @@ use super::{Checkpoint, Findings, GoalStop, StopReason};
 use crate::authority::gate::Bounds;
 use crate::authority::people::Roster;
 use crate::features::planner::Planning;
-use crate::record::{self, Db, Tx, events, word};
+use crate::record::{self, Db, Tx, events, run_rows, streams, word};
 use crate::runs::RunLog;
 use crate::tools::Toolbox;
 use crate::{Code, Error, Result};
@@ -16,6 +16,7 @@ use countersign_model::signed::{Answer, Signed, Subject};
 use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 pub(crate) const PREFIX: &str = "goal:";
 
@@ -126,38 +127,44 @@ impl State {
     }
 
     pub(crate) fn load(conn: &Db, id: &GoalId) -> Result<Self> {
-        let mut recorded = read(conn, id)?.into_iter();
-        let Some(events::Recorded { event: Event::Created { goal, .. }, .. }) = recorded.next() else {
-            let hint = "List the goals with `countersign goal list`.";
-            return Err(Error::bad_input(Code::UnknownGoal, format!("There is no goal “{id}”."), hint));
+        let unknown = || {
+            Error::bad_input(
+                Code::UnknownGoal,
+                format!("There is no goal “{id}”."),
+                "Choose one from the list of goals.",
+            )
         };
-        let mut state = Self {
-            id: id.into(),
-            goal,
-            stop: Some(GoalStop::new(StopReason::Paused, "It has not been started.", "Start it.")),
-            seen: 0,
-            events: 1,
-            has_begun: false,
-            has_context: false,
-            urged: 0,
-            notes: Vec::new(),
-            wants_more: false,
-            plannings: Vec::new(),
-            is_planning: false,
-            pieces: Vec::new(),
-            findings: None,
-            must_check: true,
-            after_piece: false,
-            failures: 0,
-            unattended: 0,
-            checkpoints: Vec::new(),
-            checks_used: Usage::default(),
+        let begin = |first: events::Recorded<Event>| {
+            let Event::Created { goal, .. } = first.event else { return Err(unknown()) };
+            Ok(Self {
+                id: id.into(),
+                goal,
+                stop: Some(GoalStop::new(StopReason::Paused, "It has not been started.", "Start it.")),
+                seen: 0,
+                events: 1,
+                has_begun: false,
+                has_context: false,
+                urged: 0,
+                notes: Vec::new(),
+                wants_more: false,
+                plannings: Vec::new(),
+                is_planning: false,
+                pieces: Vec::new(),
+                findings: None,
+                must_check: true,
+                after_piece: false,
+                failures: 0,
+                unattended: 0,
+                checkpoints: Vec::new(),
+                checks_used: Usage::default(),
+            })
         };
-        for it in recorded {
+        let state = events::fold(conn, &format!("{PREFIX}{id}"), begin, |state, it| {
             state.check_signature(conn, &it.event)?;
             state.apply(it.seq, it.event);
-        }
-        Ok(state)
+            Ok(())
+        })?;
+        state.ok_or_else(unknown)
     }
 
     /// What a person signs to change the goal. It holds for this point of its record only.
@@ -329,18 +336,12 @@ impl State {
             used.push(Usage { steps: 0, cost, time: took });
         }
         for piece in &self.pieces {
-            for run in runs_of(conn, &piece.plan)?.iter().filter(|run| Some(*run) != except) {
+            for run in run_rows::of_plan(conn, &piece.plan)?.iter().filter(|run| Some(*run) != except) {
                 used.push(RunLog::load(conn, run)?.state.used);
             }
         }
         Ok(total(used))
     }
-}
-
-/// Oldest first.
-pub(super) fn runs_of(conn: &Db, plan: &PlanId) -> Result<Vec<RunId>> {
-    let mut query = conn.prepare_cached("SELECT id FROM runs WHERE plan = ?1 ORDER BY rowid")?;
-    Ok(query.query_map([plan], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// The goal that the plan was made for.
@@ -393,4 +394,18 @@ pub(crate) fn bounds(
     };
     let used_elsewhere = state.used(conn, run.map(|(_, run)| run))?;
     Ok(Bounds::new(state.goal, used_elsewhere, ended, tools))
+}
+
+/// Those that a table or the record knows, so that one missing from either is noticed.
+pub(crate) fn every_id(conn: &Db) -> Result<BTreeSet<GoalId>> {
+    let listed = conn.column("SELECT id FROM goals UNION SELECT goal FROM goal_plans", [])?;
+    Ok(listed.into_iter().chain(streams::under(conn, PREFIX)?).collect())
+}
+
+pub(crate) fn title(conn: &Db, goal: &GoalId) -> Result<String> {
+    conn.value("SELECT title FROM goals WHERE id = ?1", [goal])
+}
+
+pub(crate) fn plans_of(conn: &Db, goal: &GoalId) -> Result<Vec<PlanId>> {
+    conn.column("SELECT plan FROM goal_plans WHERE goal = ?1", [goal])
 }

@@ -1,6 +1,6 @@
 //! What people do with goals: write, change, start, stop and accept them.
 
-use super::log::{Event, runs_of};
+use super::log::Event;
 use super::{Checkpoint, Finding, GoalStop, Goals, State, StopReason};
 use crate::authority::people::{self, Signer};
 use crate::authority::settings;
@@ -8,7 +8,7 @@ use crate::features::examples::{copy_files as copy_example_files, goals as examp
 use crate::features::installation::Installation;
 use crate::features::planner;
 use crate::plans::requests::{self, RequestState};
-use crate::record::{Db, Tx};
+use crate::record::{Db, Tx, run_rows};
 use crate::runs::Runs;
 use crate::{Code, Error, Result};
 use countersign_model::format::goal as yaml;
@@ -178,7 +178,7 @@ impl Goals {
             if is_given_up {
                 requests::close(tx, &plan, RequestState::Replaced, &people::author(tx)?, "")?;
             }
-            Ok(runs_of(tx, &plan)?
+            Ok(run_rows::of_plan(tx, &plan)?
                 .pop()
                 .map(|run| (run, if is_given_up { Stop::Cancel } else { Stop::Pause })))
         })?;

@@ -16,7 +16,9 @@ use crate::home::handle;
 pub use checkpoints::Checkpoint;
 pub use checks::{Finding, Findings, Holds};
 pub use drive::OwnedGoal;
-pub(crate) use log::{PREFIX, State, adopt, bounds, of_plan, planning_began, verify};
+pub(crate) use log::{
+    PREFIX, State, adopt, bounds, every_id, of_plan, planning_began, plans_of, title, verify,
+};
 pub use stop::{GoalStop, StopReason};
 pub use view::{GoalEntry, GoalPiece, GoalSummary, GoalView, Stage};
 

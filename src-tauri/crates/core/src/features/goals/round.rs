@@ -1,13 +1,14 @@
 //! Carrying one piece through its approval and its run, whoever starts that.
 
 use super::drive::Turn;
-use super::log::{Event, Piece, runs_of};
+use super::log::{Event, Piece};
 use super::next::{LOOK_EVERY, nothing_safe};
 use super::{Checkpoint, GoalStop, OwnedGoal, State, StopReason};
 use crate::authority::approvals::ApprovalState;
 use crate::features::library::{Library, PlanView};
 use crate::features::planner::Plannings;
 use crate::plans::requests::{self, RequestState};
+use crate::record::{run_rows, streams};
 use crate::runs::{Approvals, OwnedRun, PREFIX, RunView, Runs, StartOptions, StepStatus};
 use crate::{Code, Error, ErrorKind, Result};
 use countersign_model::assess::StepAssessment;
@@ -21,7 +22,7 @@ const WHO: &str = "A goal";
 impl OwnedGoal {
     pub(super) fn carry(&self, state: &State, piece: &Piece) -> Turn {
         let plan = Library::of(&self.home).get(&piece.plan, None)?;
-        let run = self.home.store.read(|conn| runs_of(conn, &piece.plan))?.pop();
+        let run = self.home.store.read(|conn| run_rows::of_plan(conn, &piece.plan))?.pop();
         let run = run.map(|run| Runs::of(&self.home).get(&run)).transpose()?;
         let stop = match &run {
             Some(run) => self.follow_run(state, piece, &plan, run)?,
@@ -149,11 +150,8 @@ impl OwnedGoal {
         if state.open_milestone(Milestone::PlanApproved).is_some() {
             return self.note_approval(state, run);
         }
-        let query = "SELECT seq, body ->> 'event' FROM events WHERE stream = ?1 ORDER BY seq DESC LIMIT 1";
-        let (last, event): (i64, Option<String>) = self
-            .home
-            .store
-            .read(|conn| Ok(conn.query_row(query, [format!("{PREFIX}{}", run.run)], |it| it.try_into())?))?;
+        let (last, event) =
+            self.home.store.read(|conn| streams::last(conn, &format!("{PREFIX}{}", run.run)))?;
         let is_urged = state.urged > last;
         let is_replaced =
             plan.versions.iter().any(|version| version.number > run.version && version.material);

@@ -1,10 +1,10 @@
 //! A goal as its page shows it.
 
-use super::log::{self, Event, runs_of};
+use super::log::{self, Event};
 use super::{Checkpoint, Findings, GoalStop, Goals, State, StopReason};
-use crate::Result;
 use crate::plans::PlanHistory;
-use crate::record::{self, Db, ownership};
+use crate::record::{Db, ownership, run_rows};
+use crate::{Error, Result};
 use countersign_model::goal::{Coaching, Goal, GoalStatus, coach};
 use countersign_model::id::{GoalId, PlanId, PlanningId, RunId};
 use countersign_model::run::{RunStatus, Usage};
@@ -114,7 +114,7 @@ impl Goals {
         self.store.read(|conn| {
             let state = State::load(conn, id)?;
             let pieces = state.pieces.iter().map(|piece| {
-                let run = runs_of(conn, &piece.plan)?.pop();
+                let run = run_rows::of_plan(conn, &piece.plan)?.pop();
                 let status = run.as_ref().map(|run| self.status_of(conn, run)).transpose()?;
                 let title = PlanHistory::load(conn, &piece.plan)?.latest().title.clone();
                 Ok(GoalPiece { plan: piece.plan.clone(), title, run, status, dropped: piece.is_dropped })
@@ -137,8 +137,9 @@ impl Goals {
     }
 
     fn status_of(&self, conn: &Db, run: &RunId) -> Result<RunStatus> {
-        let recorded = conn.query_row("SELECT status FROM runs WHERE id = ?1", [run], |row| row.get(0))?;
-        Ok(ownership::true_status(&self.data_folder, run, record::from_word(recorded)?))
+        let recorded =
+            run_rows::status(conn, run)?.ok_or_else(|| Error::altered(format!("The run {run}")))?;
+        Ok(ownership::true_status(&self.data_folder, run, recorded))
     }
 }
 

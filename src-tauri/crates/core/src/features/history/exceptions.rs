@@ -6,12 +6,12 @@ use super::story::{Names, Story, passed_over};
 use super::words::Search;
 use super::{History, ListedRun, RunQuery};
 use crate::record::{Db, events, word};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, plans};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::{AfterFailure, RunEvent, Target, WaitReason};
 use countersign_model::signed::Answer;
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+use rusqlite::{Connection, params, params_from_iter};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -140,8 +140,7 @@ pub(super) fn take_in_refusals(index: &Connection, record: &Db, plan: &PlanId, a
         Err(error) if error.kind != ErrorKind::Failed => return Ok(()),
         refusals => refusals?,
     };
-    let title: Option<String> =
-        record.query_row("SELECT title FROM plans WHERE id = ?1", [plan], |row| row.get(0)).optional()?;
+    let title = plans::rows::find(record, plan)?.map(|it| it.title);
     for recorded in refusals {
         let text = |field: &str| recorded.event[field].as_str();
         let by = text("by").unwrap_or("An agent");

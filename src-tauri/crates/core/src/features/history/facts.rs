@@ -6,14 +6,15 @@ use super::story::{Names, Story, between, millis};
 use super::words::{self, Text};
 use super::{ListedRun, TryOutcome};
 use crate::authority::approvals::Held;
-use crate::plans::PlanHistory;
-use crate::record::{self, Db, artifacts, events, word};
-use crate::{ErrorKind, Result, runs};
+use crate::plans::{PlanHistory, requests};
+use crate::record::{self, Db, artifacts, events, run_rows, word};
+use crate::runs::{self, RunSummary};
+use crate::{ErrorKind, Result};
 use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
 use countersign_model::run::{RunEvent, RunStatus, Stored};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -36,8 +37,7 @@ struct Signature {
 impl Signature {
     fn load(record: &Db, approval: &ApprovalId) -> Result<Self> {
         let held = Held::load(record, approval)?;
-        let mut asked = record.prepare_cached("SELECT asked_at FROM requests WHERE id = ?1")?;
-        let asked: Option<i64> = asked.query_row([&held.approval.request], |row| row.get(0)).optional()?;
+        let asked = requests::asked_at(record, held.approval.request.as_ref())?;
         Ok(Self {
             risk: held.approval.terms.iter().flat_map(|terms| terms.steps.values()).map(|it| it.risk).max(),
             took: asked
@@ -204,18 +204,15 @@ impl Facts {
 
 /// What the list of runs alone says.
 fn listed(record: &Db, run: &RunId) -> Result<Option<ListedRun>> {
-    let mut query = record.prepare_cached(
-        "SELECT plan, title, version, status, started_at, ended_at FROM runs WHERE id = ?1",
-    )?;
-    let mut rows = query.query_and_then([run], |row| {
-        Ok(ListedRun {
-            run: run.into(),
-            plan: row.get(0)?,
-            title: row.get(1)?,
-            version: row.get(2)?,
-            status: record::from_word(row.get(3)?)?,
-            started_at: record::time(row.get(4)?),
-            ended_at: row.get::<_, Option<i64>>(5)?.map(record::time),
+    Ok(run_rows::find(record, run)?.map(
+        |RunSummary { run, plan, title, version, status, started_at, ended_at }| ListedRun {
+            run,
+            plan,
+            title,
+            version,
+            status,
+            started_at,
+            ended_at,
             risk: Risk::NotAssessed,
             goal: None,
             started_by: String::new(),
@@ -228,9 +225,8 @@ fn listed(record: &Db, run: &RunId) -> Result<Option<ListedRun>> {
             failure: None,
             erased: false,
             excerpt: None,
-        })
-    })?;
-    rows.next().transpose()
+        },
+    ))
 }
 
 /// The words that the run is found by. Values come last, so that a huge one crowds out no error.

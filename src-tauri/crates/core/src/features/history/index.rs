@@ -2,9 +2,10 @@
 
 use super::facts::{Facts, Lookups};
 use super::{History, exceptions};
-use crate::record::{self, Db, events, ownership};
+use crate::record::{self, Db, events, ownership, run_rows, streams};
 use crate::{Code, Error, Result, runs};
 use countersign_model::id::RunId;
+use countersign_model::run::RunStatus;
 use rusqlite::{Connection, OptionalExtension, params};
 use std::fs::{self, File};
 use std::time::{Duration, Instant};
@@ -128,10 +129,9 @@ impl History {
         )?;
         let known: Option<(i64, bool)> = known.query_row([run], |row| row.try_into()).optional()?;
         let is_running = self.store.read(|record| {
-            let mut running =
-                record.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND status = 'running'")?;
+            let is_running = || run_rows::status(record, run).map(|it| it == Some(RunStatus::Running));
             // A run is read whole, so it is not read again for every step while it is under way.
-            if was_owned && known.is_some_and(|(_, is_listed_so)| is_listed_so) && running.exists([run])? {
+            if was_owned && known.is_some_and(|(_, is_listed_so)| is_listed_so) && is_running()? {
                 return Ok(true);
             }
             let is_owned = || was_owned || ownership::is_owned(&self.data_folder, run);
@@ -154,11 +154,9 @@ fn note_new_events(index: &Connection, record: &Db) -> Result<()> {
     if seen == last {
         return Ok(());
     }
-    let mut streams =
-        record.prepare_cached("SELECT stream, min(seq) FROM events NOT INDEXED WHERE seq > ?1 GROUP BY 1")?;
+
     let mut mark = index.prepare("INSERT OR IGNORE INTO pending VALUES (?1, ?2)")?;
-    for found in streams.query_map([seen], |row| <(String, i64)>::try_from(row))? {
-        let (stream, seq) = found?;
+    for (stream, seq, _) in streams::first_since(record, seen)? {
         let changed = stream.strip_prefix(events::ERASED).unwrap_or(&stream);
         if let Some(run) = changed.strip_prefix(runs::PREFIX) {
             mark.execute(params![run, seq])?;

@@ -4,7 +4,9 @@ use super::query::tag;
 use super::words::Search;
 use super::{History, RunQuery};
 use crate::Result;
-use crate::plans::PlanHistory;
+use crate::features::goals;
+use crate::plans::{self, PlanHistory};
+use crate::record::Db;
 use countersign_model::id::{GoalId, PlanId, RunId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;
@@ -112,11 +114,11 @@ impl History {
     pub fn filter_choices(&self) -> Result<FilterChoices> {
         self.with_index(|index| {
             let tagged = |kind| distinct(index, "value", &format!("tags WHERE kind = '{kind}'"));
-            let named = |ids: Vec<String>, sql: &str| {
+            let named = |ids: Vec<String>, choice: fn(&Db, &str) -> Result<(String, u32)>| {
                 self.store.read(|record| {
-                    let (mut query, mut choices) = (record.prepare(sql)?, Vec::new());
+                    let mut choices = Vec::new();
                     for id in ids {
-                        let (title, versions) = query.query_row([&id], |row| row.try_into())?;
+                        let (title, versions) = choice(record, &id)?;
                         choices.push(FilterChoice { id, title, versions });
                     }
                     choices.sort_by_key(|choice| choice.title.to_lowercase());
@@ -124,11 +126,12 @@ impl History {
                 })
             };
             Ok(FilterChoices {
-                plans: named(
-                    distinct(index, "plan", "facts WHERE 1")?,
-                    "SELECT title, latest FROM plans WHERE id = ?1",
-                )?,
-                goals: named(tagged(tag::GOAL)?, "SELECT title, 0 FROM goals WHERE id = ?1")?,
+                plans: named(distinct(index, "plan", "facts WHERE 1")?, |record, id| {
+                    Ok(plans::rows::find(record, &id.into())?
+                        .map(|it| (it.title, it.version))
+                        .unwrap_or_default())
+                })?,
+                goals: named(tagged(tag::GOAL)?, |record, id| Ok((goals::title(record, &id.into())?, 0)))?,
                 tools: tagged(tag::TOOL)?,
                 approvers: tagged(tag::APPROVER)?,
             })

@@ -17,7 +17,7 @@ pub struct SavedView {
 
 fn unknown(name: &str) -> Error {
     let message = format!("There is no view called “{name}”.");
-    Error::bad_input(Code::UnknownView, message, "List the views with `countersign history views`.")
+    Error::bad_input(Code::UnknownView, message, "Choose one from the list of views.")
 }
 
 impl History {

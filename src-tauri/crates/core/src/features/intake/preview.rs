@@ -2,7 +2,7 @@
 
 use super::{Intake, name_of, read_file};
 use crate::authority::approvals;
-use crate::plans::{PlanHistory, Saved};
+use crate::plans::{self, PlanHistory, Saved};
 use crate::runs::Runs;
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
@@ -13,7 +13,6 @@ use countersign_model::material::{is_material, plain};
 use countersign_model::plan::{Args, Outline, SectionKind};
 use countersign_model::problem::Problem;
 use countersign_model::risk::Risk;
-use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::path::{Path, PathBuf};
@@ -102,13 +101,11 @@ impl Intake {
         let (plan, outline) = (&reading.imported.plan, Outline::new(&reading.imported.plan));
         let (title, assessment) = (plain(&plan.title), assess(plan, &Args::new(), &reading.tools));
         let (namesake, is_approved) = self.store.read(|conn| {
-            let query =
-                "SELECT id, latest FROM plans WHERE title = ?1 AND NOT archived ORDER BY updated_at DESC";
-            let namesake = conn
-                .query_row(query, [&title], |row| Ok(Namesake { plan: row.get(0)?, latest: row.get(1)? }));
+            let namesake = plans::rows::list(conn, false)?.into_iter().find(|it| it.title == title);
+            let namesake = namesake.map(|it| Namesake { plan: it.plan, latest: it.version });
             let live =
                 request.plan.as_ref().map(|plan| approvals::live(conn, &PlanHistory::load(conn, plan)?));
-            Ok((namesake.optional()?, live.transpose()?.is_some_and(|live| !live.is_empty())))
+            Ok((namesake, live.transpose()?.is_some_and(|live| !live.is_empty())))
         })?;
         let steps =
             assessment.steps.into_iter().zip(&outline.nodes).take(MOST_STEPS_SHOWN).map(|(step, node)| {

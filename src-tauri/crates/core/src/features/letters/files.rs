@@ -35,7 +35,7 @@ impl Envelope {
         let statement = keys::open(&signed, "The file")
             .map_err(|it| if it.is(Code::Altered) { altered() } else { it })?;
         let Subject::Letter(letter) = statement.subject else {
-            let hint = "If it is a checkpoint, check it with `countersign verify --checkpoint FILE`.";
+            let hint = "If it is a checkpoint, check the record against it.";
             return Err(Error::bad_input(
                 Code::WrongFile,
                 "The file is no request, decision, card or team.",
@@ -122,7 +122,7 @@ pub(crate) fn post(conn: &Db, signed: &Signed, kind: &str, file: Option<&Path>) 
                 Error::bad_input(
                     Code::NoDestination,
                     "There is no shared folder to put the file in.",
-                    "Name a file with --out, or choose a shared folder.",
+                    "Name a file, or choose a shared folder.",
                 )
             },
         )?,

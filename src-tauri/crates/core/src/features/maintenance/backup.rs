@@ -5,7 +5,7 @@ use super::chores::Chore;
 use super::settings::{CareSettings, DEFAULT_FOLDER, KEY};
 use crate::authority::settings;
 use crate::record::written::{self, Kind};
-use crate::record::{self, Db, FILE_NAME, events, files};
+use crate::record::{self, Db, FILE_NAME, events, files, run_rows};
 use crate::{Error, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -165,7 +165,7 @@ impl Maintenance {
         self.store.alone(|conn| Ok(conn.execute("VACUUM INTO ?1", [file.to_string_lossy()])?))?;
         let copy = files::connect(&file)?;
         files::check(&copy)?;
-        let runs = copy.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?;
+        let runs = run_rows::count(&copy)?;
         let size = copy_keys(&self.data_folder, folder).and_then(|()| fs::metadata(&file));
         Ok((runs, size.map_err(|cause| Error::file("write a backup to", folder, &cause))?.len()))
     }

@@ -1,9 +1,8 @@
-//! How far each recurring piece of work has come.
+//! The recurring work of keeping the data.
 
 use crate::record::changes::{self, Topic};
-use crate::record::{Db, Store, Tx, word};
+use crate::record::{Db, Store, Tx, chores, word};
 use crate::{Error, Result};
-use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Serialize)]
@@ -22,19 +21,16 @@ pub(super) enum Chore {
 
 impl Chore {
     pub(super) fn reached(self, conn: &Db) -> Result<i64> {
-        let mut query = conn.prepare_cached("SELECT reached FROM chores WHERE name = ?1")?;
-        Ok(query.query_row([word(self)?], |row| row.get(0)).optional()?.unwrap_or(0))
+        chores::reached(conn, &word(self)?)
     }
 
     pub(super) fn reach(self, tx: &Tx, point: i64) -> Result<()> {
-        let put = "INSERT INTO chores (name, reached) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET reached = ?2";
-        tx.execute(put, params![word(self)?, point])?;
+        chores::reach(tx, &word(self)?, point)?;
         changes::touch(tx, Topic::Settings)
     }
 
     pub(super) fn problem(self, conn: &Db) -> Result<Option<String>> {
-        let mut query = conn.prepare_cached("SELECT problem FROM chores WHERE name = ?1")?;
-        Ok(query.query_row([word(self)?], |row| row.get(0)).optional()?.flatten())
+        chores::problem(conn, &word(self)?)
     }
 
     /// Writes only when the outcome is another than last time.
@@ -44,9 +40,7 @@ impl Chore {
             return Ok(());
         }
         store.write(|tx| {
-            let put =
-                "INSERT INTO chores (name, problem) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET problem = ?2";
-            tx.execute(put, params![word(self)?, problem])?;
+            chores::note_problem(tx, &word(self)?, problem.as_deref())?;
             changes::touch(tx, Topic::Settings)
         })
     }

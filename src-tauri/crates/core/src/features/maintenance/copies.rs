@@ -7,16 +7,16 @@ use super::wipe;
 use crate::authority::people::Signer;
 use crate::authority::settings;
 use crate::features::remote_approval::{self, Notice, SentCopy};
+use crate::features::{a2a, goals, planner, questions};
 use crate::record::changes::{self, Topic};
 use crate::record::events::{self, ERASED, StandIns};
-use crate::record::{Db, Tx, artifacts};
+use crate::record::{Db, Tx, artifacts, links, streams};
 use crate::{Result, runs};
 use countersign_model::digest::of_value;
-use countersign_model::id::RunId;
+use countersign_model::id::{RunId, TaskId};
 use countersign_model::run::{ERASED as GONE, RunState};
 use countersign_model::signed::Signed;
 use jiff::Timestamp;
-use rusqlite::Params;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
@@ -90,7 +90,7 @@ pub(super) fn erase_of_run(
     signer: Option<&Signer>,
     found: &mut Copies,
 ) -> Result<()> {
-    let (plan, goal) = (&state.start.plan, state.start.goal.as_deref().unwrap_or_default());
+    let (plan, goal) = (&state.start.plan, state.start.goal.as_ref());
     // Retention leaves what is younger than the run, which goes with a later one.
     let until = state.ended_at.filter(|_| signer.is_none()).unwrap_or(Timestamp::MAX);
     let ground = if signer.is_some() { Ground::Signature } else { Ground::Run(run.into()) };
@@ -110,25 +110,28 @@ pub(super) fn erase_of_run(
     };
     erase(REFUSED_CALLS, emptied(tx, REFUSED_CALLS, |it| it.at <= until && quotes(it))?)?;
 
-    let related = "SELECT 'goal:' || id FROM goals WHERE id = ?2
-         UNION SELECT 'form:' || id FROM forms WHERE NOT open
-             AND (plan = ?1 OR plan IN (SELECT plan FROM goal_plans WHERE goal = ?2))
-         UNION SELECT 'planning:' || id FROM plannings WHERE plan = ?1
-         UNION SELECT stream FROM events WHERE ?2 != '' AND stream >= 'planning:' AND stream < 'planning;'
-             AND json_extract(body, '$.request.serves') = ?2";
-    for stream in names(tx, related, (plan, goal))? {
+    let (mut related, mut plans) = (BTreeSet::new(), vec![plan.clone()]);
+    if let Some(goal) = goal {
+        related.insert(format!("{}{goal}", goals::PREFIX));
+        plans.extend(goals::plans_of(tx, goal)?);
+    }
+    for plan in &plans {
+        related.extend(questions::closed_of(tx, plan)?.iter().map(|form| format!("form:{form}")));
+    }
+    related.extend(planner::plannings_of(tx, plan, goal)?.iter().map(|id| format!("planning:{id}")));
+    for stream in related {
         erase(&stream, emptied(tx, &stream, |_| true)?)?;
     }
-    let tasks = "SELECT DISTINCT substr(stream, 6) FROM events WHERE stream >= 'task:' AND stream < 'task;'
-         AND (json_extract(body, '$.plan') = ?1 OR json_extract(body, '$.run') = ?2)";
-    for task in names(tx, tasks, (plan, run))? {
-        let is_open = tx.prepare_cached("SELECT 1 FROM tasks WHERE id = ?1 AND open")?.exists([&task])?;
+    let mut tasks = BTreeSet::<TaskId>::from_iter(streams::under_with(tx, a2a::PREFIX, "$.plan", plan)?);
+    tasks.extend(streams::under_with::<TaskId>(tx, a2a::PREFIX, "$.run", run)?);
+    for task in tasks {
+        let is_open = a2a::is_open(tx, &task)?;
         let is_report = |event: &Value| {
             event["event"] == "produced" || (event["by"] == "agent" && event["prompt"].is_null())
         };
         let stream = format!("task:{task}");
         erase(&stream, emptied(tx, &stream, |it| !is_open || is_report(&it.event))?)?;
-        found.open_tasks.extend(is_open.then_some(task));
+        found.open_tasks.extend(is_open.then(|| task.into()));
     }
     Ok(())
 }
@@ -149,10 +152,6 @@ pub(super) fn follow_notices(tx: &Tx, notices: &[Notice]) -> Result<u32> {
         }
     }
     Ok(erased)
-}
-
-fn names(conn: &Db, query: &str, params: impl Params) -> Result<Vec<String>> {
-    Ok(conn.prepare_cached(query)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// What stands in for those of the stream's chosen events that can quote data.
@@ -234,9 +233,7 @@ fn record(tx: &Tx, stream: &str, ground: Ground, stand_ins: StandIns, signer: Op
         return Ok(());
     }
     for seq in stand_ins.keys() {
-        let body: Option<String> =
-            tx.query_row("SELECT body FROM events WHERE seq = ?1", [seq], |row| row.get(0))?;
-        wipe::note_artifacts(tx, &body.unwrap_or_default())?;
+        wipe::note_artifacts(tx, &links::body(tx, *seq)?)?;
     }
     let event = CopyErasure { ground, stand_ins };
     if let Some(signer) = signer {

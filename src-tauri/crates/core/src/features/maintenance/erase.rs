@@ -12,7 +12,7 @@ use crate::authority::settings;
 use crate::features::history::story::Story;
 use crate::record::changes::{self, Topic};
 use crate::record::events::{self, ERASED, StandIns};
-use crate::record::{self, Db, Tx};
+use crate::record::{self, Db, Tx, run_rows, streams};
 use crate::runs::{PREFIX, RunLog};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
@@ -23,6 +23,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
+use std::collections::BTreeSet;
 
 const DAY_MS: i64 = 86_400_000;
 /// Retention erases this many runs to a commit, so that no step waits long for the database.
@@ -140,11 +141,8 @@ impl Maintenance {
 }
 
 fn ended_before(conn: &Db, time: i64) -> Result<Vec<RunId>> {
-    let mut query = conn.prepare(&format!(
-        "SELECT id FROM runs WHERE NOT open AND ended_at <= ?1
-         AND NOT EXISTS (SELECT 1 FROM events WHERE stream = '{ERASED}{PREFIX}' || id)"
-    ))?;
-    Ok(query.query_map([time], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    let erased = BTreeSet::<RunId>::from_iter(streams::under(conn, &format!("{ERASED}{PREFIX}"))?);
+    Ok(run_rows::ended_by(conn, time)?.into_iter().filter(|run| !erased.contains(run)).collect())
 }
 
 fn erase_expired(tx: &Tx, runs: &[RunId], days: u32, reason: &str) -> Result<u32> {
@@ -201,10 +199,7 @@ fn erase_run(tx: &Tx, run: &RunId, signer: Option<&Signer>, reason: &str) -> Res
         let whole = serde_json::to_value(&it.event)?;
         it.event.erase_contents(may_go_on);
         if let RunEvent::RunStarted(start) = &it.event {
-            tx.execute(
-                "UPDATE runs SET inputs = ?2 WHERE id = ?1",
-                (run, &serde_json::to_string(&start.inputs)?),
-            )?;
+            run_rows::replace_inputs(tx, run, &start.inputs)?;
         }
         let stand_in = serde_json::to_value(&it.event)?;
         if stand_in != whole {
@@ -225,7 +220,7 @@ fn erase_run(tx: &Tx, run: &RunId, signer: Option<&Signer>, reason: &str) -> Res
 
 /// One outcome for each erasure: it must have been signed, or have been due under the retention of its day.
 pub(crate) fn check_erasures(conn: &Db) -> Result<Vec<Result<()>>> {
-    let streams: Vec<String> = events::streams_under(conn, ERASED)?;
+    let streams: Vec<String> = streams::under(conn, ERASED)?;
     Ok(streams.iter().map(|stream| check_erasure(conn, stream)).collect())
 }
 

@@ -13,7 +13,7 @@ use crate::home::Home;
 use crate::plans::PlanHistory;
 use crate::plans::requests::{self, RequestState};
 use crate::record::events::{self, ERASED};
-use crate::record::{Db, FILE_NAME, Tx, files};
+use crate::record::{Db, FILE_NAME, Tx, files, run_rows, streams};
 use crate::runs::executor::Session;
 use crate::runs::{self, RunLog};
 use crate::{Code, Error, Result};
@@ -47,8 +47,7 @@ type Open<'a> = &'a dyn Fn(&Path) -> Result<Home>;
 pub(crate) fn restore(data_folder: &Path, from: &Path, passphrase: &str, open: Open) -> Result<Restored> {
     let from = if from.is_file() { from.parent().unwrap_or(from) } else { from };
     if !from.join(FILE_NAME).is_file() || from.canonicalize().ok() == data_folder.canonicalize().ok() {
-        let hint =
-            "Choose a backup's folder, which holds countersign.db. `countersign backup list` names them.";
+        let hint = "Choose a backup's folder, which holds countersign.db.";
         return Err(Error::bad_input(Code::NotABackup, format!("{} is not a backup.", from.display()), hint));
     }
     let staging = data_folder.join("restoring");
@@ -91,7 +90,10 @@ fn restore_through(
     Goals::of(&staged).pause_all()?;
     if let Some(current) = &current {
         restored.unerased = erase_again(current, &staged, &signer)?;
-        restored.lost = current.store.read(count_runs)?.saturating_sub(staged.store.read(count_runs)?);
+        restored.lost = current
+            .store
+            .read(|conn| run_rows::count(conn))?
+            .saturating_sub(staged.store.read(|conn| run_rows::count(conn))?);
     }
     let replaced =
         current.as_ref().zip(seen).map(|(home, seq)| home.store.read(|conn| events::hash_at(conn, seq)));
@@ -171,13 +173,9 @@ fn keep_people(current: &Home, staged: &Home) -> Result<()> {
     })
 }
 
-fn count_runs(conn: &Db) -> Result<u32> {
-    Ok(conn.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?)
-}
-
 fn end_unfinished(home: &Home) -> Result<Vec<RunId>> {
     let mut ended = Vec::new();
-    for run in home.store.read(runs::open_ids)? {
+    for run in home.store.read(run_rows::open_ids)? {
         if !home.store.read(|conn| RunLog::load(conn, &run))?.state.status.has_ended() {
             Session::with(home, &run, |session| home.store.write(|tx| session.end_as_unknown(tx)))?;
             ended.push(run);
@@ -188,8 +186,7 @@ fn end_unfinished(home: &Home) -> Result<Vec<RunId>> {
 
 /// Gives the runs for which that was not possible.
 fn erase_again(current: &Home, staged: &Home, signer: &Signer) -> Result<Vec<RunId>> {
-    let mut erased =
-        current.store.read(|conn| events::streams_under(conn, &format!("{ERASED}{}", runs::PREFIX)))?;
+    let mut erased = current.store.read(|conn| streams::under(conn, &format!("{ERASED}{}", runs::PREFIX)))?;
     let is_whole =
         |conn: &Db, run: &RunId| Ok(RunLog::load(conn, run).is_ok() && erasure_of(conn, run)?.is_none());
     erased.retain(|run| staged.store.read(|conn| is_whole(conn, run)).unwrap_or(true));
@@ -207,10 +204,9 @@ fn erase_again(current: &Home, staged: &Home, signer: &Signer) -> Result<Vec<Run
 
 /// Also asks each open request anew, so that no answer that was given to it counts a second time.
 fn void_approvals(tx: &Tx, by: &str) -> Result<Vec<ApprovalId>> {
-    let mut query = tx.prepare("SELECT id FROM approvals WHERE NOT withdrawn AND expires_at > ?1")?;
-    let ids = query.query_map([tx.now().as_millisecond()], |row| row.get(0))?;
+    let ids = approvals::rows::unended(tx)?;
     let mut withdrawn = Vec::new();
-    for id in ids.collect::<Result<Vec<_>, _>>()? {
+    for id in ids {
         let held = approvals::Held::load(tx, &id)?;
         // Every run has ended by now, so only an approval with runs left could allow anything.
         if held.runs_left() > 0

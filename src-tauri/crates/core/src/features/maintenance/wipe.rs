@@ -3,10 +3,10 @@
 use super::Maintenance;
 use super::chores::Chore;
 use super::erase::erasure_of;
+use crate::Result;
 use crate::features::history::History;
-use crate::record::{Db, Tx, events, files, ownership};
+use crate::record::{Db, Tx, artifacts, events, files, links, ownership, run_rows};
 use crate::tools::hiding::Vault;
-use crate::{Result, runs};
 use countersign_model::run::RunStatus;
 use std::collections::HashSet;
 
@@ -19,27 +19,26 @@ fn hashes(body: &str) -> impl Iterator<Item = &str> {
 
 /// Notes the artifacts that an event names before it is erased.
 pub(super) fn note_artifacts(tx: &Tx, body: &str) -> Result<()> {
-    let mut note = tx.prepare_cached(
-        "INSERT OR IGNORE INTO erased_artifacts SELECT hash FROM artifacts WHERE hash = ?1",
-    )?;
-    hashes(body).try_for_each(|hash| Ok(note.execute([hash]).map(drop)?))
+    for hash in hashes(body) {
+        if artifacts::exists(tx, hash)? {
+            tx.execute("INSERT OR IGNORE INTO erased_artifacts VALUES (?1)", [hash])?;
+        }
+    }
+    Ok(())
 }
 
 /// Takes out of `unused` what an event after `after` names, and gives the last event that was read.
 fn spare_used(conn: &Db, unused: &mut HashSet<String>, after: i64) -> Result<i64> {
-    let mut query = conn.prepare("SELECT body FROM events WHERE seq > ?1 AND body IS NOT NULL")?;
-    let mut rows = query.query([after])?;
-    while !unused.is_empty()
-        && let Some(row) = rows.next()?
-    {
-        hashes(row.get_ref(0)?.as_str().unwrap_or_default()).for_each(|hash| _ = unused.remove(hash));
-    }
+    links::visit_bodies(conn, after, |body| {
+        hashes(body).for_each(|hash| _ = unused.remove(hash));
+        !unused.is_empty()
+    })?;
     events::last_seq(conn)
 }
 
 impl Maintenance {
     pub(super) fn has_run_under_way(&self, conn: &Db) -> Result<bool> {
-        let running = runs::with_status(conn, RunStatus::Running)?;
+        let running = run_rows::with_status(conn, RunStatus::Running)?;
         Ok(running.iter().any(|run| ownership::is_owned(&self.data_folder, run)))
     }
 
@@ -71,12 +70,14 @@ impl Maintenance {
 
     /// A run that has ended keeps its secrets for a week, in which it may be carried on or rolled back.
     fn discard_vaults(&self) -> Result<()> {
-        let query = "SELECT 1 FROM runs WHERE id = ?1 AND (open OR ended_at > ?2)";
         let since = self.now().as_millisecond() - SECRETS_KEPT_MS;
         for run in Vault::runs(&self.data_folder) {
             let is_needed = |conn: &Db| {
-                Ok(conn.prepare_cached(query)?.exists((&run, since))?
-                    && erasure_of(conn, &run.as_str().into())?.is_none())
+                let run = &run.as_str().into();
+                let ended = run_rows::find(conn, run)?.and_then(|it| it.ended_at);
+                let is_recent =
+                    run_rows::is_open(conn, run)? || ended.is_some_and(|at| at.as_millisecond() > since);
+                Ok(is_recent && erasure_of(conn, run)?.is_none())
             };
             if !self.store.read(is_needed)? {
                 Vault::discard(&self.data_folder, &run)?;
@@ -100,7 +101,7 @@ impl Maintenance {
             }
             spare_used(tx, &mut unused, seen)?;
             for hash in &unused {
-                tx.execute("DELETE FROM artifacts WHERE hash = ?1", [hash])?;
+                artifacts::remove(tx, hash)?;
             }
             tx.execute("DELETE FROM erased_artifacts", [])?;
             Ok(true)

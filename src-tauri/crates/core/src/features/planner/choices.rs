@@ -78,10 +78,7 @@ impl Plannings {
             Strategy::Model { connection } => Ok(Arc::new(ModelPlanner(self.planning_model(connection)?))),
             Strategy::Command => match self.choices()?.command {
                 Some(argv) => Ok(Arc::new(CommandPlanner(argv))),
-                None => Err(missing(
-                    "No program is set up as a planner.",
-                    "Choose one in the window, or with `countersign plan command`.",
-                )),
+                None => Err(missing("No program is set up as a planner.", "Choose the program first.")),
             },
             Strategy::Custom => {
                 (self.custom_planner.as_ref().and_then(|it| it.downcast_ref::<Arc<dyn Planner>>()).cloned())
@@ -101,7 +98,7 @@ impl Plannings {
                 format!(
                     "The model “{name}” may not see your data before a plan is approved, so it cannot plan."
                 ),
-                "If you trust it with that, say so on its connection in Settings (or add it with --is-read).",
+                "If you trust it with that, say so on its connection.",
             )),
             _ => Err(Error::bad_input(
                 Code::NotAModel,

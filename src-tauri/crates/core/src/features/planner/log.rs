@@ -2,9 +2,9 @@
 
 use super::{PlanRequest, Plannings, Strategy};
 use crate::features::questions::{self, Form, FormState};
-use crate::record::{Db, Tx, events, ownership};
+use crate::record::{Db, Tx, events, ownership, streams};
 use crate::{Code, Error, Result};
-use countersign_model::id::{FormId, PlanId, PlanningId};
+use countersign_model::id::{FormId, GoalId, PlanId, PlanningId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::problem::Problem;
 use jiff::Timestamp;
@@ -119,41 +119,51 @@ pub(super) fn append(tx: &Tx, id: &PlanningId, event: &Event) -> Result<()> {
 impl Planning {
     /// As recorded: one whose process has died still says that it is working.
     pub(crate) fn load(conn: &Db, id: &PlanningId) -> Result<Self> {
-        let mut recorded = events::read(conn, &stream(id), 0)?.into_iter().map(|it| (it.at, it.event));
-        let Some((started_at, Event::Started { request, planner, base })) = recorded.next() else {
-            let message = format!("No planning is called “{id}”.");
-            return Err(Error::bad_input(
+        let unknown = || {
+            Error::bad_input(
                 Code::UnknownPlanning,
-                message,
-                "Use the name that `plan new` printed.",
-            ));
+                format!("No planning is called “{id}”."),
+                "Check its name.",
+            )
         };
-        let mut planning = Self {
-            planning: id.into(),
-            plan: request.revise.clone(),
-            request,
-            planner,
-            state: PlanningState::Working,
-            started_at,
-            notes: Vec::new(),
-            forms: Vec::new(),
-            cost: Money::default(),
-            took: Span::default(),
-            base,
-            version: None,
-            problems: Vec::new(),
-            failure: None,
+        let begin = |events::Recorded { at: started_at, event, .. }| {
+            let Event::Started { request, planner, base } = event else { return Err(unknown()) };
+            Ok((
+                Self {
+                    planning: id.into(),
+                    plan: request.revise.clone(),
+                    request,
+                    planner,
+                    state: PlanningState::Working,
+                    started_at,
+                    notes: Vec::new(),
+                    forms: Vec::new(),
+                    cost: Money::default(),
+                    took: Span::default(),
+                    base,
+                    version: None,
+                    problems: Vec::new(),
+                    failure: None,
+                },
+                started_at,
+            ))
         };
-        let mut last = started_at;
-        for (at, event) in recorded {
-            if planning.state == PlanningState::Working && !matches!(event, Event::Resumed | Event::Cancelled)
-            {
-                planning.took = (planning.took.duration() + at.duration_since(last).unsigned_abs()).into();
-            }
-            last = at;
-            planning.apply(conn, event)?;
-        }
-        Ok(planning)
+        let folded = events::fold(
+            conn,
+            &stream(id),
+            begin,
+            |(planning, last), events::Recorded { at, event, .. }| {
+                if planning.state == PlanningState::Working
+                    && !matches!(event, Event::Resumed | Event::Cancelled)
+                {
+                    planning.took =
+                        (planning.took.duration() + at.duration_since(*last).unsigned_abs()).into();
+                }
+                *last = at;
+                planning.apply(conn, event)
+            },
+        )?;
+        Ok(folded.ok_or_else(unknown)?.0)
     }
 
     fn apply(&mut self, conn: &Db, event: Event) -> Result<()> {
@@ -207,4 +217,13 @@ impl Plannings {
         })?;
         ids.iter().map(|id| self.get(id)).collect()
     }
+}
+
+/// Those that made or revised the plan, and those that worked for the goal.
+pub(crate) fn plannings_of(conn: &Db, plan: &PlanId, goal: Option<&GoalId>) -> Result<Vec<PlanningId>> {
+    let mut ids = conn.column("SELECT id FROM plannings WHERE plan = ?1", [plan])?;
+    if let Some(goal) = goal {
+        ids.extend(streams::under_with(conn, "planning:", "$.request.serves", goal)?);
+    }
+    Ok(ids)
 }

@@ -16,6 +16,7 @@ pub use advice::{Advice, Factor, Fit, Reason, advise};
 pub use ask::{PlanAnswer, StepPointer};
 pub use choices::{ModelChoice, Ollama, PlannerChoices, Strategy, find_ollama};
 pub use context::Context;
+pub(crate) use log::plannings_of;
 pub use log::{NoteKind, Planning, PlanningFailure, PlanningNote, PlanningState};
 pub use session::OwnedPlanning;
 pub(crate) use session::cancel;

@@ -118,36 +118,38 @@ fn close(tx: &Tx, form: &Form, state: FormState, by: String, answers: Answers) -
 }
 
 pub(crate) fn load(conn: &Db, id: &FormId) -> Result<Form> {
-    let mut recorded = events::read(conn, &format!("form:{id}"), 0)?.into_iter().map(|it| (it.at, it.event));
-    let Some((asked_at, FormEvent::Asked { title, by, questions })) = recorded.next() else {
-        let hint = "List the open ones with `countersign questions`.";
-        return Err(Error::bad_input(
+    let unknown = || {
+        Error::bad_input(
             Code::UnknownForm,
             format!("There are no questions called “{id}”."),
-            hint,
-        ));
+            "See the inbox for the open ones.",
+        )
     };
-    let mut form = Form {
-        form: id.into(),
-        title,
-        asked_by: by,
-        asked_at,
-        questions,
-        plan: None,
-        state: FormState::Open,
-        answers: Answers::new(),
-        closed_by: None,
+    let begin = |events::Recorded { at: asked_at, event, .. }| {
+        let FormEvent::Asked { title, by, questions } = event else { return Err(unknown()) };
+        Ok(Form {
+            form: id.into(),
+            title,
+            asked_by: by,
+            asked_at,
+            questions,
+            plan: None,
+            state: FormState::Open,
+            answers: Answers::new(),
+            closed_by: None,
+        })
     };
-    for (_, event) in recorded {
-        match event {
+    let form = events::fold(conn, &format!("form:{id}"), begin, |form, it| {
+        match it.event {
             FormEvent::Closed { state, by, answers } => {
                 (form.state, form.closed_by, form.answers) = (state, Some(by), answers)
             }
             FormEvent::Kept { plan } => form.plan = Some(plan),
             FormEvent::Asked { .. } => return Err(Error::altered(format!("The form {id}"))),
         }
-    }
-    Ok(form)
+        Ok(())
+    })?;
+    form.ok_or_else(unknown)
 }
 
 fn load_all(conn: &Db, query: &str, params: impl Params) -> Result<Vec<Form>> {
@@ -202,4 +204,8 @@ impl Questions {
             load(tx, form)
         })
     }
+}
+
+pub(crate) fn closed_of(conn: &Db, plan: &PlanId) -> Result<Vec<FormId>> {
+    conn.column("SELECT id FROM forms WHERE NOT open AND plan = ?1", [plan])
 }

@@ -7,13 +7,12 @@ use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
 use crate::features::letters::{Envelope, ErasureLetter, Letter, RequestLetter, post};
 use crate::record::events::{self, StandIns};
-use crate::record::{Db, Tx};
+use crate::record::{Db, Tx, streams};
 use crate::{Code, Error, Result};
 use countersign_model::id::{RequestId, RunId};
 use countersign_model::run::RunStart;
 use countersign_model::signed::Signed;
 use jiff::Timestamp;
-use rusqlite::params;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -69,13 +68,9 @@ pub(crate) struct SentCopy {
 
 /// The requests about the run, and those for its plan that were sent by `until`. One that is open is cancelled.
 pub(crate) fn close_sent(tx: &Tx, run: &RunId, start: &RunStart, until: Timestamp) -> Result<Vec<SentCopy>> {
-    let mut query = tx.prepare_cached(
-        "SELECT DISTINCT substr(stream, length(?1) + 1) FROM events
-         WHERE stream >= ?1 AND stream < ?1 || char(1114111) AND (body IS NULL OR instr(body, ?2))",
-    )?;
-    let ids = query.query_map(params![sent::PREFIX, start.plan], |row| row.get::<_, RequestId>(0))?;
+    let ids: Vec<RequestId> = streams::under_that_may_hold(tx, sent::PREFIX, &start.plan)?;
     let mut copies = Vec::new();
-    for request in ids.collect::<Result<Vec<_>, _>>()? {
+    for request in ids {
         let sent = Sent::load(tx, &request)?;
         let letter = &sent.letter;
         if letter.approval.plan != start.plan || !(sent.is_erased || letter.has_data()) {
@@ -188,14 +183,12 @@ pub(super) fn take_in(tx: &Tx, roster: &Roster, envelope: &Envelope) -> Result<(
 
 /// Like [`Notice::copies`], for the requests that arrived by this time and have lapsed.
 pub(crate) fn received_by(conn: &Db, until: Timestamp) -> Result<Vec<(String, StandIns)>> {
-    let mut query = conn.prepare_cached(
-        "SELECT substr(stream, length(?1) + 1) FROM events WHERE stream >= ?1 AND stream < ?1 || char(1114111)
-         GROUP BY stream HAVING min(at) <= ?2 AND count(body) = count(*)",
-    )?;
     let mut copies = Vec::new();
-    let period = params![received::PREFIX, until.as_millisecond()];
-    for name in query.query_map(period, |row| row.get::<_, String>(0))? {
-        let found = Received::named(conn, &name?)?.filter(|it| it.letter.lapses <= conn.now());
+    for stream in streams::extents(conn, received::PREFIX)?
+        .iter()
+        .filter(|it| it.first_at <= until && !it.has_erased_bodies)
+    {
+        let found = Received::named(conn, &stream.name)?.filter(|it| it.letter.lapses <= conn.now());
         copies.extend(found.and_then(emptied));
     }
     Ok(copies)
@@ -211,7 +204,7 @@ fn emptied(received: Received) -> Option<(String, StandIns)> {
 }
 
 pub(crate) fn has_erased_requests(conn: &Db) -> Result<bool> {
-    let erased = |prefix| events::streams_under::<String>(conn, &format!("{}{prefix}", events::ERASED));
+    let erased = |prefix| streams::under::<String>(conn, &format!("{}{prefix}", events::ERASED));
     Ok(!(erased(sent::PREFIX)?.is_empty() && erased(received::PREFIX)?.is_empty()))
 }
 

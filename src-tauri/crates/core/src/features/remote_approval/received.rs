@@ -9,7 +9,7 @@ use crate::features::letters::{
     DecisionLetter, Envelope, Letter, RemoteAnswer, RemoteComment, RequestLetter, is_plain_id, post,
 };
 use crate::features::team::Signing;
-use crate::record::{self, Db, Tx, events};
+use crate::record::{self, Db, Tx, events, streams};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::RequestId;
@@ -100,28 +100,45 @@ fn answered() -> Error {
 
 impl Received {
     pub(super) fn named(conn: &Db, name: &str) -> Result<Option<Self>> {
-        let mut recorded = events::read(conn, &format!("{PREFIX}{name}"), 0)?.into_iter();
-        let Some(events::Recorded { seq, event, .. }) = recorded.next() else { return Ok(None) };
-        let (name, later) = (name.to_owned(), recorded.map(|it| it.event).collect());
-        let is_erased = matches!(event, ReceivedEvent::Erased { .. });
-        let (Remains { hash, letter }, signer, installation, sent_at) = match event {
-            ReceivedEvent::Received(signed) => match Envelope::open(signed)? {
-                Envelope { signed, letter: Letter::Request(letter), installation, signer, signed_at } => {
-                    let hash = sha256(&[signed.statement.as_bytes()]);
-                    (Remains { hash, letter: *letter }, signer, installation, signed_at)
+        let begin = |events::Recorded { seq, event, .. }| {
+            let is_erased = matches!(event, ReceivedEvent::Erased { .. });
+            let (Remains { hash, letter }, signer, installation, sent_at) = match event {
+                ReceivedEvent::Received(signed) => match Envelope::open(signed)? {
+                    Envelope { signed, letter: Letter::Request(letter), installation, signer, signed_at } => {
+                        let hash = sha256(&[signed.statement.as_bytes()]);
+                        (Remains { hash, letter: *letter }, signer, installation, signed_at)
+                    }
+                    _ => return Err(Error::altered(format!("The request {name}"))),
+                },
+                ReceivedEvent::Erased { remains, signer, installation, sent_at } => {
+                    (*remains, signer, installation, sent_at)
                 }
-                _ => return Err(Error::altered(format!("The request {name}"))),
-            },
-            ReceivedEvent::Erased { remains, signer, installation, sent_at } => {
-                (*remains, signer, installation, sent_at)
-            }
-            _ => return Ok(None),
+                _ => return Ok(None),
+            };
+            Ok(Some(Self {
+                name: name.into(),
+                seq,
+                hash,
+                is_erased,
+                signer,
+                installation,
+                sent_at,
+                letter,
+                later: Vec::new(),
+            }))
         };
-        Ok(Some(Self { name, seq, hash, is_erased, signer, installation, sent_at, letter, later }))
+        let received =
+            events::fold(conn, &format!("{PREFIX}{name}"), begin, |received: &mut Option<Self>, it| {
+                if let Some(received) = received {
+                    received.later.push(it.event);
+                }
+                Ok(())
+            })?;
+        Ok(received.flatten())
     }
 
     pub(super) fn find(conn: &Db, request: &RequestId) -> Result<Option<Self>> {
-        let name = events::streams_under::<String>(conn, PREFIX)?
+        let name = streams::under::<String>(conn, PREFIX)?
             .into_iter()
             .find(|name| name.ends_with(&format!("/{request}")));
         name.map_or(Ok(None), |name| Self::named(conn, &name))
@@ -141,7 +158,7 @@ impl Received {
     /// The requests about the same plan that were sent before it, newest first.
     pub(super) fn earlier(&self, conn: &Db) -> Result<Vec<Self>> {
         let plan = format!("{}/", self.name.split('/').next().unwrap_or_default());
-        let names = events::streams_under::<String>(conn, &format!("{PREFIX}{plan}"))?;
+        let names = streams::under::<String>(conn, &format!("{PREFIX}{plan}"))?;
         let all = names.iter().filter_map(|id| Self::named(conn, &format!("{plan}{id}")).transpose());
         let mut all = all.collect::<Result<Vec<_>>>()?;
         all.retain(|other| other.sent_at < self.sent_at);

@@ -3,14 +3,14 @@
 use super::RemoteApproval;
 use super::erasing::Remains;
 use super::review::judgements;
-use crate::authority::approvals::{Held, signatures, terms};
+use crate::authority::approvals::{self, Held, signatures, terms};
 use crate::authority::checkpoints;
 use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
 use crate::features::letters::{Envelope, Letter, RemoteAnswer, RequestLetter, post};
-use crate::plans::PlanHistory;
+use crate::plans::{self, PlanHistory};
 use crate::record::written::{self, Kind};
-use crate::record::{self, Db, Tx, events};
+use crate::record::{self, Db, Tx, events, streams};
 use crate::runs::{Approvals, Choices, EarlierRun, Rehearsal, RunLog, RunRequest, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
@@ -19,7 +19,6 @@ use countersign_model::plan::Span;
 use countersign_model::policy::PolicyVerdict;
 use countersign_model::signed::{Approval, Signed};
 use jiff::Timestamp;
-use rusqlite::params;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::path::PathBuf;
@@ -103,33 +102,36 @@ pub(super) struct Sent {
 
 /// What follows the prefix in each stream that is recent enough to matter, oldest first.
 pub(super) fn recent(conn: &Db, prefix: &str) -> Result<Vec<String>> {
-    let mut query = conn.prepare_cached(
-        "SELECT substr(stream, length(?1) + 1) FROM events WHERE stream >= ?1 AND stream < ?1 || char(1114111)
-         GROUP BY stream HAVING max(at) > ?2 ORDER BY min(seq)",
-    )?;
-    let since = conn.now().as_millisecond() - FORGOTTEN_AFTER_MS;
-    Ok(query.query_map(params![prefix, since], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    let since = record::time(conn.now().as_millisecond() - FORGOTTEN_AFTER_MS);
+    Ok(streams::extents(conn, prefix)?
+        .into_iter()
+        .filter(|it| it.last_at > since)
+        .map(|it| it.name)
+        .collect())
 }
 
 impl Sent {
     pub(super) fn load(conn: &Db, id: &RequestId) -> Result<Self> {
-        let mut recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter();
-        let Some(events::Recorded { seq, at, event }) = recorded.next() else {
-            let message = format!("This computer has no record of sending the request {id}.");
-            return Err(Error::refused(Code::UnknownRequest, message, "Send the request again."));
-        };
-        let altered = || Error::altered(format!("The request {id}"));
-        let (hash, letter, is_erased) = match event {
-            SentEvent::Sent(signed) => match Envelope::open(signed)? {
-                Envelope { signed, letter: Letter::Request(letter), .. } => {
-                    (sha256(&[signed.statement.as_bytes()]), *letter, false)
-                }
+        let begin = |events::Recorded { seq, at, event }| {
+            let altered = || Error::altered(format!("The request {id}"));
+            let (hash, letter, is_erased) = match event {
+                SentEvent::Sent(signed) => match Envelope::open(signed)? {
+                    Envelope { signed, letter: Letter::Request(letter), .. } => {
+                        (sha256(&[signed.statement.as_bytes()]), *letter, false)
+                    }
+                    _ => return Err(altered()),
+                },
+                SentEvent::Erased { remains } => (remains.hash, remains.letter, true),
                 _ => return Err(altered()),
-            },
-            SentEvent::Erased { remains } => (remains.hash, remains.letter, true),
-            _ => return Err(altered()),
+            };
+            Ok(Self { hash, letter, is_erased, later: Vec::new(), seq, at })
         };
-        Ok(Self { hash, letter, is_erased, later: recorded.map(|it| it.event).collect(), seq, at })
+        let sent = events::fold(conn, &format!("{PREFIX}{id}"), begin, |sent, it| {
+            sent.later.push(it.event);
+            Ok(())
+        })?;
+        let message = format!("This computer has no record of sending the request {id}.");
+        sent.ok_or_else(|| Error::refused(Code::UnknownRequest, message, "Send the request again."))
     }
 
     pub(super) fn record(&self, tx: &Tx, event: &SentEvent) -> Result<()> {
@@ -139,14 +141,9 @@ impl Sent {
     /// The first approval of the same substance that anyone has signed since.
     pub(super) fn approval(&self, conn: &Db) -> Result<Option<Held>> {
         let asked = &self.letter.approval;
-        let mut query = conn.prepare_cached(
-            "SELECT id FROM approvals WHERE plan = ?1 AND run IS ?2 AND expires_at > ?3 ORDER BY rowid",
-        )?;
         let wanted = signatures::substance(asked)?;
-        for id in
-            query.query_map(params![asked.plan, asked.run, self.at.as_millisecond()], |row| row.get(0))?
-        {
-            let held = Held::load(conn, &id?)?;
+        for id in approvals::rows::lasting(conn, &asked.plan, asked.run.as_ref(), self.at)? {
+            let held = Held::load(conn, &id)?;
             if held.signatures.iter().any(|it| it.seq > self.seq)
                 && signatures::substance(&held.approval)? == wanted
             {
@@ -307,7 +304,6 @@ impl RemoteApproval {
             Some(run) => RunLog::load(tx, run)?.state.start.inputs,
             None => approval.terms.as_ref().map(|terms| terms.inputs.clone()).unwrap_or_default(),
         };
-        let stored = "SELECT content FROM versions WHERE plan = ?1 AND number = ?2";
         let pending = signatures::pending(tx, &approval)?;
         let request: RequestId = record::new_id("request")?;
         let letter = RequestLetter {
@@ -317,7 +313,7 @@ impl RemoteApproval {
             lapses: record::time(now.as_millisecond() + wait.millis() as i64),
             lasts,
             signed_by: pending.iter().flat_map(|held| held.signers()).map(String::from).collect(),
-            content: tx.query_row(stored, params![approval.plan, approval.version], |row| row.get(0))?,
+            content: plans::rows::stored_form(tx, &approval.plan, approval.version)?,
             judgements: judgements(&plan, &inputs, &self.toolbox(tx)?),
             inputs,
             approval,

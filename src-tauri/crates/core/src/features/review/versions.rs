@@ -2,7 +2,7 @@
 
 use super::Reviews;
 use crate::Result;
-use crate::authority::approvals::ApprovalState;
+use crate::authority::approvals::{self, ApprovalState};
 use crate::authority::people;
 use crate::plans::{self, NewVersion, PlanHistory, Saved, VersionInfo};
 use crate::record::changes::{self, Topic};
@@ -29,13 +29,9 @@ pub struct Baseline {
 
 /// The last version below `before` that was looked through, answered or signed.
 fn last_reviewed(conn: &Db, history: &PlanHistory, before: u32) -> Result<Option<u32>> {
-    let mut query = conn.prepare_cached(
-        "SELECT max(version) FROM (
-             SELECT version FROM reviewed WHERE plan = ?1
-             UNION SELECT version FROM approvals WHERE plan = ?1
-         ) WHERE version < ?2",
-    )?;
-    let stored: Option<u32> = query.query_row(params![history.plan, before], |row| row.get(0))?;
+    let query = "SELECT max(version) FROM reviewed WHERE plan = ?1 AND version < ?2";
+    let looked_through: Option<u32> = conn.value(query, (&history.plan, before))?;
+    let stored = looked_through.max(approvals::rows::signed_before(conn, &history.plan, before)?);
     let answered =
         history.decisions.iter().map(|decision| decision.version).filter(|number| *number < before);
     Ok(answered.chain(stored).max())

@@ -6,8 +6,8 @@ use super::{Event, Fate, Log, Schedules};
 use crate::authority::people::Signer;
 use crate::authority::settings;
 use crate::plans::PlanHistory;
-use crate::record::{Db, Tx};
-use crate::runs::{OwnedRun, Reading, RunLog, lookup};
+use crate::record::{Db, Tx, run_rows, streams};
+use crate::runs::{OwnedRun, Reading, RunLog};
 use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::{Args, Outline, resolve_inputs};
@@ -75,7 +75,7 @@ impl Schedules {
 }
 
 pub(super) fn at(conn: &Db, log: &Log, due: Timestamp) -> Result<Job> {
-    if lookup::open_run_of(conn, &log.plan)?.is_some() {
+    if run_rows::open_run_of(conn, &log.plan)?.is_some() {
         return Ok(Job::Passes(Fate::Queued));
     }
     let Some(earlier) = earlier_job(conn, log, due)? else { return Ok(Job::Runs(false)) };
@@ -90,7 +90,8 @@ pub(super) fn at(conn: &Db, log: &Log, due: Timestamp) -> Result<Job> {
 /// What is asked about the time that waits, or else about the next.
 pub(super) fn question(conn: &Db, log: &Log) -> Result<Option<JobQuestion>> {
     let is_requested = log.recurrence.asks_each_time && log.asked().is_some();
-    if log.is_proposal || log.is_removed || is_requested || lookup::open_run_of(conn, &log.plan)?.is_some() {
+    if log.is_proposal || log.is_removed || is_requested || run_rows::open_run_of(conn, &log.plan)?.is_some()
+    {
         return Ok(None);
     }
     let Some(due) = log.waiting().or(log.asked()).or_else(|| log.next()) else { return Ok(None) };
@@ -141,8 +142,10 @@ pub(crate) fn chosen_job(
 }
 
 fn last_incomplete(conn: &Db, plan: &PlanId, inputs: &Args, folder: &str) -> Result<Option<RunId>> {
-    let last = |run: &RunId| Ok(Some((!lookup::is_completed(conn, run)?).then(|| run.to_owned())));
-    lookup::find_in_job(conn, plan, inputs, folder, last).map(Option::flatten)
+    let last = |run: &RunId| {
+        Ok(Some((run_rows::status(conn, run)? != Some(RunStatus::Completed)).then(|| run.to_owned())))
+    };
+    run_rows::find_in_job(conn, plan, inputs, folder, last).map(Option::flatten)
 }
 
 /// The inputs and the working folder of the run at `due`.
@@ -179,15 +182,15 @@ impl EarlierJob {
 fn earlier_job(conn: &Db, log: &Log, due: Timestamp) -> Result<Option<EarlierJob>> {
     let (inputs, folder) = job_of(conn, log, due)?;
     let mut is_last = true;
-    lookup::find_in_job(conn, &log.plan, &inputs, &folder, |run| {
+    run_rows::find_in_job(conn, &log.plan, &inputs, &folder, |run| {
         let is_last = std::mem::take(&mut is_last);
-        let is_new = lookup::first_seq(conn, run)? > log.settled_seq;
+        let is_new = streams::first_seq(conn, &format!("{}{run}", run_rows::PREFIX))? > log.settled_seq;
         if !is_last && !is_new {
             return Ok(Some(None));
         }
         let slot = scheduled_time(conn, log, run)?;
         let is_new_by_hand = is_new && slot.is_none();
-        if !is_new_by_hand && (!is_last || lookup::is_completed(conn, run)?) {
+        if !is_new_by_hand && (!is_last || run_rows::status(conn, run)? == Some(RunStatus::Completed)) {
             return Ok(None);
         }
         let earlier = RunLog::load(conn, run)?;

@@ -1,7 +1,7 @@
 //! A schedule's events, and the state that they give.
 
-use crate::authority::approvals::Held;
-use crate::record::{self, Db, Tx, events};
+use crate::authority::approvals::{self, Held};
+use crate::record::{self, Db, Tx, events, streams};
 use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::schedule::{Recurrence, Timing};
@@ -129,16 +129,17 @@ impl Log {
     }
 
     pub(super) fn ids(conn: &Db) -> Result<Vec<ScheduleId>> {
-        events::streams_under(conn, PREFIX)
+        streams::under(conn, PREFIX)
     }
 
     pub(super) fn load(conn: &Db, id: &ScheduleId) -> Result<Self> {
         let mut log = Self { id: id.into(), ..Self::default() };
-        events::read(conn, &format!("{PREFIX}{id}"), 0)?
-            .into_iter()
-            .for_each(|it| log.apply(it.seq, it.at, it.event));
+        events::follow(conn, &format!("{PREFIX}{id}"), 0, |it| {
+            log.apply(it.seq, it.at, it.event);
+            Ok(())
+        })?;
         if log.plan.is_empty() {
-            let hint = "List them with `countersign schedule list`.";
+            let hint = "Choose one from the list of schedules.";
             return Err(Error::bad_input(
                 Code::UnknownSchedule,
                 format!("There is no schedule “{id}”."),
@@ -150,8 +151,7 @@ impl Log {
 
     pub(super) fn last_event(conn: &Db, id: &ScheduleId) -> Result<Option<Event>> {
         let stream = format!("{PREFIX}{id}");
-        let mut query = conn.prepare_cached("SELECT coalesce(max(seq), 0) FROM events WHERE stream = ?1")?;
-        let last: i64 = query.query_row([&stream], |row| row.get(0))?;
+        let (last, _) = streams::last(conn, &stream)?;
         Ok(events::read(conn, &stream, last - 1)?.pop().map(|it| it.event))
     }
 
@@ -276,11 +276,8 @@ impl Log {
 
     /// The newest approval that names it, wherever that was signed.
     pub(super) fn held(&self, conn: &Db) -> Result<Option<Held>> {
-        let mut query = conn.prepare_cached(
-            "SELECT id FROM approvals WHERE plan = ?1 AND run IS NULL AND instr(statement, ?2) ORDER BY rowid DESC",
-        )?;
-        for id in query.query_map((&self.plan, &self.id), |row| row.get(0))? {
-            let held = Held::load(conn, &id?)?;
+        for id in approvals::rows::mentioning(conn, &self.plan, &self.id)? {
+            let held = Held::load(conn, &id)?;
             let standing = held.approval.terms.as_ref().and_then(|terms| terms.standing.as_ref());
             if standing.is_some_and(|standing| standing.schedule == self.id) {
                 return Ok(Some(held));

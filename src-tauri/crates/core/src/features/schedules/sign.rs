@@ -6,8 +6,8 @@ use crate::authority::people::Signer;
 use crate::features::remote_approval::{Posted, RemoteApproval, Sending};
 use crate::plans::requests::{self, RequestState};
 use crate::plans::{COMMAND_LINE, PlanHistory};
-use crate::record::Db;
-use crate::runs::{ApprovalView, Approvals, Choices, Request, lookup};
+use crate::record::{Db, run_rows};
+use crate::runs::{ApprovalView, Approvals, Choices, Request};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::ScheduleId;
@@ -128,7 +128,7 @@ impl Schedules {
             let held = approvals::sign(tx, signer, approval)?;
             // A run may still rely on the earlier approval. The schedule uses it no more either way.
             if let Some(before) = before.filter(|before| before.approval.id != held.approval.id)
-                && lookup::open_run_of(tx, &log.plan)?.is_none()
+                && run_rows::open_run_of(tx, &log.plan)?.is_none()
             {
                 before.withdraw(tx, &by)?;
             }

@@ -4,15 +4,14 @@ use super::{Fate, JobQuestion, Log, Passed, Schedules, bad_timing, job, next_tim
 use crate::Result;
 use crate::authority::approvals::Held;
 use crate::plans::PlanHistory;
-use crate::record::{self, Db, ownership};
-use crate::runs::{ApprovalView, lookup};
+use crate::record::{Db, ownership, run_rows};
+use crate::runs::ApprovalView;
 use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::plan::Budget;
 use countersign_model::risk::Risk;
 use countersign_model::run::RunStatus;
 use countersign_model::schedule::{Recurrence, Timing};
 use jiff::{SignedDuration, Timestamp};
-use rusqlite::OptionalExtension;
 use serde::Serialize;
 use specta::Type;
 
@@ -203,7 +202,7 @@ impl Schedules {
     /// A run that is under way needs nobody, so a time that waits for it is no news.
     fn held_up(&self, conn: &Db, log: &Log) -> Result<Option<Attention>> {
         let Some(due) = log.waiting() else { return Ok(None) };
-        let run = lookup::open_run_of(conn, &log.plan)?
+        let run = run_rows::open_run_of(conn, &log.plan)?
             .filter(|run| !ownership::is_owned(&self.home.data_folder, run));
         let time = log.recurrence.timing.show(due);
         Ok(run.map(|run| Attention {
@@ -227,12 +226,7 @@ impl Schedules {
         let mut status = None;
         let message = match &passed.fate {
             Fate::Started { run } => {
-                let mut query = conn.prepare_cached("SELECT status FROM runs WHERE id = ?1")?;
-                let recorded = query
-                    .query_row([run], |row| row.get(0))
-                    .optional()?
-                    .map(record::from_word)
-                    .transpose()?;
+                let recorded = run_rows::status(conn, run)?;
                 status =
                     recorded.map(|recorded| ownership::true_status(&self.home.data_folder, run, recorded));
                 "A run was started.".into()

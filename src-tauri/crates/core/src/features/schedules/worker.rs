@@ -4,7 +4,7 @@ use super::Schedules;
 use crate::Result;
 use crate::home::Home;
 use crate::record::changes::{self, Cursor, Topic};
-use crate::record::{events, ownership};
+use crate::record::{events, ownership, run_rows};
 use crate::runs::{self, OwnedRun, RunLog, Runs};
 use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, RunStatus, Stop};
@@ -48,7 +48,7 @@ impl Worker {
     pub fn stranded_runs(&self, is_wanted: impl Fn(&RunId) -> bool) -> Result<Vec<OwnedRun>> {
         let mut taken = Vec::new();
         for status in [RunStatus::Running, RunStatus::Paused] {
-            let runs = self.home.store.read(|conn| runs::with_status(conn, status))?;
+            let runs = self.home.store.read(|conn| run_rows::with_status(conn, status))?;
             let is_stranded = |run: &RunId| self.is_stranded(run).unwrap_or(false);
             for run in
                 runs.iter().filter(|run| is_wanted(run) && !ownership::is_owned(&self.home.data_folder, run))
@@ -83,7 +83,7 @@ impl Worker {
     /// until it says that none is under way.
     pub fn put_down(&self) -> Result<bool> {
         self.home.store.write(|tx| {
-            let mut ours = runs::with_status(tx, RunStatus::Running)?;
+            let mut ours = run_rows::with_status(tx, RunStatus::Running)?;
             ours.retain(|run| ownership::is_ours(&self.home.data_folder, run));
             for run in &ours {
                 let mut log = RunLog::load(tx, run)?;

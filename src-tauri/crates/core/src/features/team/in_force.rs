@@ -78,11 +78,8 @@ impl People {
     pub fn in_force(&self) -> Result<Vec<InForce>> {
         self.store.read(|conn| {
             let (mut all, now) = (Vec::new(), conn.now());
-            let mut query = conn.prepare_cached(
-                "SELECT DISTINCT plan FROM approvals WHERE NOT withdrawn AND expires_at > ?1",
-            )?;
-            for plan in query.query_map([now.as_millisecond()], |row| row.get(0))? {
-                let history = PlanHistory::load(conn, &plan?)?;
+            for plan in approvals::rows::plans_with_unended(conn)? {
+                let history = PlanHistory::load(conn, &plan)?;
                 for held in approvals::live(conn, &history)?.iter().filter(|held| now < held.approval.expires)
                 {
                     all.push(InForce {

@@ -6,7 +6,7 @@ use super::{OwnedRun, Session};
 use crate::authority::approvals;
 use crate::authority::gate::{self, Mode, Need, Proposal, Remedy, Spot};
 use crate::plans::PlanHistory;
-use crate::record::values;
+use crate::record::{run_rows, values};
 use crate::runs::{self, Runs};
 use crate::tools::Output;
 use crate::{Code, Error, Result};
@@ -120,7 +120,7 @@ impl Runs {
 
     /// The guard's unfinished run that still has such a step. Countersign makes the calls of any other run itself.
     fn open_run_with_step(&self, connection: &str, call: &Proposal) -> Result<Option<(RunId, RunStatus)>> {
-        for run in self.store.read(runs::open_ids)? {
+        for run in self.store.read(run_rows::open_ids)? {
             let status = Session::with(self, &run, |session| {
                 let (state, mut steps) =
                     (&session.log.state, session.program.assessment.steps.iter().enumerate());
@@ -143,12 +143,11 @@ impl Runs {
     /// A new run, under an approval that has such a step.
     fn start_run_with_step(&self, who: &str, connection: &str, call: &Proposal) -> Result<Option<OwnedRun>> {
         let approved = self.store.read(|conn| {
-            let mut query = conn.prepare_cached(
-                "SELECT DISTINCT plan FROM approvals JOIN plans ON plans.id = plan
-                 WHERE NOT withdrawn AND NOT archived AND expires_at > ?1",
-            )?;
-            for plan in query.query_map([conn.now().as_millisecond()], |row| row.get(0))? {
-                let history = PlanHistory::load(conn, &plan?)?;
+            for plan in approvals::rows::plans_with_unended(conn)? {
+                let history = PlanHistory::load(conn, &plan)?;
+                if history.archived {
+                    continue;
+                }
                 let (content, tools) = (history.content(conn, history.latest().number)?, self.toolbox(conn)?);
                 for held in approvals::live(conn, &history)?
                     .into_iter()

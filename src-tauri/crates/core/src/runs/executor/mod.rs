@@ -29,8 +29,8 @@ pub(crate) use session::{Session, recovery};
 
 use super::{PREFIX, Reading, RunLog};
 use crate::home::Home;
-use crate::record::events;
 use crate::record::ownership::{self, Ownership};
+use crate::record::{events, run_rows};
 use crate::{Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, RunStatus};
@@ -66,9 +66,7 @@ pub struct Report {
 impl OwnedRun {
     /// Takes over a run that no live process owns.
     pub(crate) fn take(home: &Home, id: &RunId) -> Result<Self> {
-        let exists =
-            home.store.read(|conn| Ok(conn.prepare("SELECT 1 FROM runs WHERE id = ?1")?.exists([id])?))?;
-        if !exists {
+        if home.store.read(|conn| run_rows::find(conn, id))?.is_none() {
             home.store.read(|conn| RunLog::load(conn, id))?;
             return Err(Error::altered(format!("The run {id}")));
         }

@@ -6,7 +6,7 @@ use super::under_way::CallsUnderWay;
 use crate::authority::gate::{Authority, Need, Place, Program, Spot};
 use crate::home::Home;
 use crate::plans::{self, VersionInfo};
-use crate::record::{Db, Tx, artifacts, events};
+use crate::record::{Db, Tx, artifacts, events, streams};
 use crate::runs::{Reading, RunLog};
 use crate::tools::hiding::Vault;
 use crate::{Error, Result};
@@ -125,7 +125,7 @@ impl<'a> Session<'a> {
             Some(("refusal" | "rehearsal", _)) => false,
             _ => true,
         };
-        let has_changed = events::streams_since(conn, self.seen)?.iter().any(concerns_us);
+        let has_changed = streams::since(conn, self.seen)?.iter().any(concerns_us);
         if has_changed {
             self.log.catch_up(conn)?;
             (self.sweep, self.undoing) = Default::default();

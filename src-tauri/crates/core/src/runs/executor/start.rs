@@ -103,7 +103,7 @@ impl Runs {
             assessment: &assessment,
             tools: &tools,
             data_folder: &self.data_folder,
-            slot_of: &|run| Ok(RunLog::load(tx, run)?.state.start.slot),
+            slot_of: &|run| Ok(RunLog::start(tx, run)?.slot),
         };
         let by = options.by.clone().map_or_else(|| people::author(tx), Ok)?;
         let held = match find_approval(tx, &job, options.approval.as_ref())? {
@@ -155,11 +155,7 @@ impl Runs {
         let again = terms.map_or(&options.again, |terms| &terms.again).as_ref();
         if options.again.as_ref().is_some_and(|asked| Some(asked) != again) {
             let message = "The approval is not for doing that run again.";
-            return Err(Error::refused(
-                Code::ApprovalMissing,
-                message,
-                "Approve it from the run's page, or with `countersign retry`.",
-            ));
+            return Err(Error::refused(Code::ApprovalMissing, message, "Approve the retry itself."));
         }
         // A run that needs no approval has no effects to repeat.
         if terms.is_none() && again.is_none() {

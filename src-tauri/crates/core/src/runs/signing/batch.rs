@@ -1,19 +1,17 @@
 //! The calls of a fan-out that wait for a person, as one request with a table of their real values.
 
-use crate::authority::approvals::Held;
+use crate::authority::approvals::{self, Held};
 use crate::authority::gate::{Need, Proposal, Spot};
 use crate::record::values;
 use crate::runs::Reading;
 use crate::runs::executor::{Next, Session};
 use crate::{Code, Error, Result, tools};
-use countersign_model::id::ApprovalId;
 use countersign_model::plan::Money;
 use countersign_model::risk::{Effect, Risk};
 use countersign_model::run::{PacketEnd, WaitReason};
 use countersign_model::signed::Grant;
 use countersign_model::tool::{Action, Decides};
 use countersign_model::value::money;
-use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -130,11 +128,13 @@ impl Session<'_> {
     /// Where the policy asks for several people, the later ones start from what the first has signed.
     fn left_out_by_first_signer(&self) -> Result<Option<HashSet<u32>>> {
         let latest = self.home.store.read(|conn| {
-            let mut query = conn.prepare_cached(
-                "SELECT id FROM approvals WHERE plan = ?1 AND run = ?2 ORDER BY rowid DESC",
-            )?;
-            let id: Option<ApprovalId> =
-                query.query_row((&self.log.state.start.plan, &self.log.id), |row| row.get(0)).optional()?;
+            let id = approvals::rows::lasting(
+                conn,
+                &self.log.state.start.plan,
+                Some(&self.log.id),
+                jiff::Timestamp::UNIX_EPOCH,
+            )?
+            .pop();
             id.filter(|id| !self.log.state.approvals.contains(id)).map(|id| Held::load(conn, &id)).transpose()
         })?;
         let left_out =

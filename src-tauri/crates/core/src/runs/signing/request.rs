@@ -1,6 +1,6 @@
 //! What an approver is shown before signing a version.
 
-use crate::authority::approvals::terms;
+use crate::authority::approvals::{self, terms};
 use crate::authority::settings;
 use crate::plans::requests::{self, OpenRequest};
 use crate::plans::{PlanHistory, VersionInfo};
@@ -124,14 +124,12 @@ impl Approvals {
         };
         terms::bind(&mut terms, &assessment.steps, &tools, &self.data_folder);
         let earlier = self.earlier_run(conn, plan, &content, &terms)?;
-        let mut before =
-            conn.prepare_cached("SELECT max(version) FROM approvals WHERE plan = ?1 AND version < ?2")?;
         let section = |kind| content.section(kind).map(String::from);
         let request = Request {
             seen: of_value(&json!([version.content, history.latest().number, terms, earlier])),
             plan: plan.clone(),
             latest_version: history.latest().number,
-            approved_before: before.query_row((plan, version.number), |row| row.get(0))?,
+            approved_before: approvals::rows::signed_before(conn, plan, version.number)?,
             version,
             asked: requests::find_open(conn, plan)?,
             summary: section(SectionKind::Objective)

@@ -190,7 +190,7 @@ impl Session<'_> {
         }
         needs.retain(|need| need.remedy != Remedy::Settlement);
         if needs.is_empty() {
-            let hint = "See what it waits for with `countersign show`.";
+            let hint = "See what it waits for.";
             return Err(Error::bad_input(
                 Code::NothingToApprove,
                 "The run is not waiting for an approval.",

@@ -106,11 +106,7 @@ impl Runs {
             let fan = session.fan_named(step)?;
             if !(1..=session.fan(fan).map_or(0, |fan| fan.counts.total)).contains(&packet) {
                 let message = format!("The step has no item {packet}.");
-                return Err(Error::bad_input(
-                    Code::UnknownItem,
-                    message,
-                    "List its items with `countersign packets`.",
-                ));
+                return Err(Error::bad_input(Code::UnknownItem, message, "Choose one of its items."));
             }
             let spots = session.spots_in(fan, packet);
             let shown = spots.filter(|it| {
@@ -142,11 +138,7 @@ impl Session<'_> {
         let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
         self.program.fan_of(index.ok_or_else(|| unknown_step(name))?).ok_or_else(|| {
             let message = format!("The step “{name}” is not repeated for each item of a list.");
-            Error::bad_input(
-                Code::NotRepeated,
-                message,
-                "See the run's repeated steps with `countersign report`.",
-            )
+            Error::bad_input(Code::NotRepeated, message, "Choose one of the run's repeated steps.")
         })
     }
 

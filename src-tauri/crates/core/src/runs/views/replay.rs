@@ -47,11 +47,7 @@ impl Runs {
         Session::reading(self, run, Reading::First(position), |session| {
             if session.log.state.events != position {
                 let message = format!("The run has no moment {position}.");
-                return Err(Error::bad_input(
-                    Code::UnknownMoment,
-                    message,
-                    "List its moments with `countersign replay`.",
-                ));
+                return Err(Error::bad_input(Code::UnknownMoment, message, "Choose one of its moments."));
             }
             let recorded = self.store.read(|conn| session.log.last_event(conn))?;
             Ok(Replay { moment: session.moment(position, &recorded), run: session.view_as_recorded()? })

@@ -6,7 +6,7 @@ mod signing;
 
 pub use owned::{Heard, Letter, OwnedTask};
 
-use super::task::{self, Event, Opening, Task};
+use super::task::{Event, Opening, Task};
 use super::{Ask, Reply, Speaker, TaskState, Tasks, Turn, one_line, prompt};
 use crate::authority::people::{self, Signer};
 use crate::authority::settings;
@@ -111,7 +111,7 @@ impl Tasks {
 
     /// The ids of the tasks that were given to other agents, and have not ended.
     pub fn open_given(&self) -> Result<Vec<TaskId>> {
-        self.store.read(|conn| task::ids(conn, "SELECT id FROM tasks WHERE open AND client IS NULL", []))
+        self.store.read(|conn| conn.column("SELECT id FROM tasks WHERE open AND client IS NULL", []))
     }
 }
 

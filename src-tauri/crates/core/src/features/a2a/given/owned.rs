@@ -9,7 +9,7 @@ use crate::features::a2a::{
 use crate::features::questions;
 use crate::home::Home;
 use crate::record::ownership::{self, Ownership};
-use crate::record::{Tx, artifacts};
+use crate::record::{Tx, artifacts, streams};
 use crate::tools::connections::secrets;
 use countersign_model::digest::sha256;
 use countersign_model::id::TaskId;
@@ -63,8 +63,7 @@ impl Tasks {
         }
         let Some(ownership) = ownership::try_take(&self.data_folder, id)? else { return Ok(None) };
         self.store.read(|conn| {
-            let size = "SELECT total(octet_length(body)) FROM events WHERE stream = ?1";
-            let bytes: f64 = conn.query_row(size, [format!("{PREFIX}{id}")], |row| row.get(0))?;
+            let bytes = streams::bytes(conn, &format!("{PREFIX}{id}"))?;
             let task = super::load_given(conn, id)?;
             Ok(Some(OwnedTask {
                 home: Home::clone(self),

@@ -148,7 +148,7 @@ impl AgentDesk {
             let total = conn.query_row(&count, params![id, context, state, since], |row| row.get(0))?;
             let page =
                 format!("SELECT id {MATCHING} AND (updated_at, id) < (?5, ?6) ORDER BY updated_at DESC, id DESC LIMIT ?7");
-            let ids = task::ids(conn, &page, params![id, context, state, since, before, before_id, filter.limit + 1])?;
+            let ids = conn.column(&page, params![id, context, state, since, before, before_id, filter.limit + 1])?;
             let tasks = ids.iter().take(filter.limit as usize).map(|id| load_own(conn, client, id));
             let tasks: Vec<Task> = tasks.collect::<Result<_>>()?;
             let last = tasks.last().filter(|_| ids.len() > tasks.len());
@@ -166,9 +166,7 @@ impl AgentDesk {
 
     /// The ids of the served tasks that have not ended.
     pub fn open_served(&self) -> Result<Vec<TaskId>> {
-        self.home
-            .store
-            .read(|conn| task::ids(conn, "SELECT id FROM tasks WHERE open AND client NOT NULL", []))
+        self.home.store.read(|conn| conn.column("SELECT id FROM tasks WHERE open AND client NOT NULL", []))
     }
 
     /// `None` if a live process has it.

@@ -7,7 +7,7 @@ mod trace;
 
 use super::Maintenance;
 use super::chores::Chore;
-use crate::record::{self, Db, events, files};
+use crate::record::{self, Db, events, files, links, streams};
 use crate::runs::PREFIX;
 use crate::{Code, Error, ErrorKind, Result, tools};
 use countersign_model::id::RunId;
@@ -67,14 +67,10 @@ impl Maintenance {
 /// The time of the last event that the collector knows of, and the next endings after it.
 fn unsent(conn: &Db) -> Result<(i64, Vec<Ending>)> {
     let reached = Chore::Telemetry.reached(conn)?.min(events::last_seq(conn)?);
-    let since =
-        conn.query_row("SELECT coalesce(max(at), 0) FROM events WHERE seq = ?1", [reached], |it| it.get(0))?;
-    let mut query = conn.prepare_cached(&format!(
-        r#"SELECT substr(stream, length('{PREFIX}') + 1), seq, at FROM events NOT INDEXED
-           WHERE seq > ?1 AND stream GLOB '{PREFIX}*' AND body GLOB '{{"event":"run_ended"*'
-           ORDER BY seq LIMIT {RUNS_AT_ONCE}"#
-    ))?;
-    Ok((since, query.query_map([reached], |row| row.try_into())?.collect::<Result<_, _>>()?))
+    Ok((
+        links::time_of(conn, reached)?,
+        streams::next_named(conn, PREFIX, "run_ended", reached, RUNS_AT_ONCE as u32)?,
+    ))
 }
 
 /// OpenTelemetry's way to write a list in a variable: `name=value,name=value`, with percent escapes.
