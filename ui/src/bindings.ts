@@ -9,12 +9,12 @@ export const commands = {
 	previewAgent: (agent: Agent, wish: Wish) => __TAURI_INVOKE<SettingsChange>("preview_agent", { agent, wish }),
 	changeAgent: (agent: Agent, wish: Wish, seen: string) => __TAURI_INVOKE<SettingsChange>("change_agent", { agent, wish, seen }),
 	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
-	request: (plan: string, version: number, inputs: { [key in string]: string }, again: Again | null) => __TAURI_INVOKE<Request>("request", { plan, version, inputs, again }),
-	rehearse: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
-	approve: (plan: string, version: number, choices: Choices, seen: string, ticket: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen, ticket }),
-	answerRequest: (plan: string, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
-	approvals: (plan: string) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
-	revoke: (approval: string) => __TAURI_INVOKE<null>("revoke", { approval }),
+	request: (plan: PlanId, version: number, inputs: { [key in string]: string }, again: Again | null) => __TAURI_INVOKE<Request>("request", { plan, version, inputs, again }),
+	rehearse: (plan: PlanId, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
+	approve: (plan: PlanId, version: number, choices: Choices, seen: string, ticket: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen, ticket }),
+	answerRequest: (plan: PlanId, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
+	approvals: (plan: PlanId) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
+	revoke: (approval: ApprovalId) => __TAURI_INVOKE<null>("revoke", { approval }),
 	verify: () => __TAURI_INVOKE<Verification>("verify"),
 	careStatus: () => __TAURI_INVOKE<CareStatus>("care_status"),
 	setCare: (settings: CareSettings) => __TAURI_INVOKE<null>("set_care", { settings }),
@@ -23,8 +23,8 @@ export const commands = {
 	knownBackups: () => __TAURI_INVOKE<Backup[]>("known_backups"),
 	restoreBackup: (folder: string, passphrase: string) => __TAURI_INVOKE<Restored>("restore_backup", { folder, passphrase }),
 	restart: () => __TAURI_INVOKE<void>("restart"),
-	erasure: (run: string) => __TAURI_INVOKE<Erasure | null>("erasure", { run }),
-	eraseRun: (run: string, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
+	erasure: (run: RunId) => __TAURI_INVOKE<Erasure | null>("erasure", { run }),
+	eraseRun: (run: RunId, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
 	connections: () => __TAURI_INVOKE<Connection[]>("connections"),
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
@@ -32,44 +32,44 @@ export const commands = {
 	sharedFiles: () => __TAURI_INVOKE<SharedFiles>("shared_files"),
 	setSharedFolder: (folder: string | null) => __TAURI_INVOKE<null>("set_shared_folder", { folder }),
 	openTeamFile: (file: string) => __TAURI_INVOKE<OpenedFile>("open_team_file", { file }),
-	sendRequest: (plan: string, version: number, choices: Choices, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_request", { plan, version, choices, seen, sending }),
-	sendRunRequest: (run: string, leftOut: number[] | null, sending: Sending) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending }),
+	sendRequest: (plan: PlanId, version: number, choices: Choices, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_request", { plan, version, choices, seen, sending }),
+	sendRunRequest: (run: RunId, leftOut: number[] | null, sending: Sending) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending }),
 	sentRequests: () => __TAURI_INVOKE<SentRequest[]>("sent_requests"),
-	cancelRequest: (request: string) => __TAURI_INVOKE<null>("cancel_request", { request }),
+	cancelRequest: (request: RequestId) => __TAURI_INVOKE<null>("cancel_request", { request }),
 	receivedRequests: () => __TAURI_INVOKE<ReceivedRequest[]>("received_requests"),
-	reviewRequest: (request: string) => __TAURI_INVOKE<RemoteReview>("review_request", { request }),
-	dismissRequest: (request: string) => __TAURI_INVOKE<null>("dismiss_request", { request }),
-	decideRequest: (request: string, decision: RemoteDecision, file: string | null) => __TAURI_INVOKE<string>("decide_request", { request, decision, file }),
+	reviewRequest: (request: RequestId) => __TAURI_INVOKE<RemoteReview>("review_request", { request }),
+	dismissRequest: (request: RequestId) => __TAURI_INVOKE<null>("dismiss_request", { request }),
+	decideRequest: (request: RequestId, decision: RemoteDecision, file: string | null) => __TAURI_INVOKE<string>("decide_request", { request, decision, file }),
 	reminders: () => __TAURI_INVOKE<Reminder[]>("reminders"),
 	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
-	positions: (plan: string) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
-	setPositions: (plan: string, positions: { [key in string]: Point }) => __TAURI_INVOKE<null>("set_positions", { plan, positions }),
+	positions: (plan: PlanId) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
+	setPositions: (plan: PlanId, positions: { [key in string]: Point }) => __TAURI_INVOKE<null>("set_positions", { plan, positions }),
 	newPlan: (title: string, start: Start) => __TAURI_INVOKE<Saved>("new_plan", { title, start }),
-	draft: (plan: string) => __TAURI_INVOKE<Draft>("draft", { plan }),
+	draft: (plan: PlanId) => __TAURI_INVOKE<Draft>("draft", { plan }),
 	draftedPlans: () => __TAURI_INVOKE<string[]>("drafted_plans"),
 	saveDraft: (draft: Draft) => __TAURI_INVOKE<number>("save_draft", { draft }),
-	checkDraft: (plan: string) => __TAURI_INVOKE<DraftCheck>("check_draft", { plan }),
-	tryDraftStep: (plan: string, step: string) => __TAURI_INVOKE<Failure | null>("try_draft_step", { plan, step }),
-	saveVersion: (plan: string, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
+	checkDraft: (plan: PlanId) => __TAURI_INVOKE<DraftCheck>("check_draft", { plan }),
+	tryDraftStep: (plan: PlanId, step: string) => __TAURI_INVOKE<Failure | null>("try_draft_step", { plan, step }),
+	saveVersion: (plan: PlanId, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
 	goals: () => __TAURI_INVOKE<GoalSummary[]>("goals"),
-	goal: (goal: string) => __TAURI_INVOKE<GoalView>("goal", { goal }),
-	goalOfPlan: (plan: string) => __TAURI_INVOKE<GoalSummary | null>("goal_of_plan", { plan }),
+	goal: (goal: GoalId) => __TAURI_INVOKE<GoalView>("goal", { goal }),
+	goalOfPlan: (plan: PlanId) => __TAURI_INVOKE<GoalSummary | null>("goal_of_plan", { plan }),
 	blankGoal: () => __TAURI_INVOKE<Goal>("blank_goal"),
 	coachGoal: (goal: Goal) => __TAURI_INVOKE<Coaching>("coach_goal", { goal }),
 	readGoal: (bytes: number[]) => __TAURI_INVOKE<Goal>("read_goal", { bytes }),
-	exportGoal: (goal: string, file: string) => __TAURI_INVOKE<null>("export_goal", { goal, file }),
+	exportGoal: (goal: GoalId, file: string) => __TAURI_INVOKE<null>("export_goal", { goal, file }),
 	/**  A plan's latest version, as a goal keeps it. */
-	planForGoal: (plan: string) => __TAURI_INVOKE<string>("plan_for_goal", { plan }),
-	createGoal: (definition: Goal) => __TAURI_INVOKE<string>("create_goal", { definition }),
-	openExampleGoal: (example: string) => __TAURI_INVOKE<string>("open_example_goal", { example }),
-	editGoal: (goal: string, definition: Goal, base: Goal) => __TAURI_INVOKE<null>("edit_goal", { goal, definition, base }),
-	resumeGoal: (goal: string, note: string) => __TAURI_INVOKE<null>("resume_goal", { goal, note }),
-	pauseGoal: (goal: string) => __TAURI_INVOKE<null>("pause_goal", { goal }),
-	cancelGoal: (goal: string) => __TAURI_INVOKE<null>("cancel_goal", { goal }),
-	completeGoal: (goal: string, note: string) => __TAURI_INVOKE<null>("complete_goal", { goal, note }),
+	planForGoal: (plan: PlanId) => __TAURI_INVOKE<string>("plan_for_goal", { plan }),
+	createGoal: (definition: Goal) => __TAURI_INVOKE<GoalId>("create_goal", { definition }),
+	openExampleGoal: (example: string) => __TAURI_INVOKE<GoalId>("open_example_goal", { example }),
+	editGoal: (goal: GoalId, definition: Goal, base: Goal) => __TAURI_INVOKE<null>("edit_goal", { goal, definition, base }),
+	resumeGoal: (goal: GoalId, note: string) => __TAURI_INVOKE<null>("resume_goal", { goal, note }),
+	pauseGoal: (goal: GoalId) => __TAURI_INVOKE<null>("pause_goal", { goal }),
+	cancelGoal: (goal: GoalId) => __TAURI_INVOKE<null>("cancel_goal", { goal }),
+	completeGoal: (goal: GoalId, note: string) => __TAURI_INVOKE<null>("complete_goal", { goal, note }),
 	/**  Returns how many runs are not in the index yet. */
 	prepareHistory: () => __TAURI_INVOKE<number>("prepare_history"),
 	findRuns: (query: RunQuery, after: PageStart | null) => __TAURI_INVOKE<FoundRuns>("find_runs", { query, after }),
@@ -81,35 +81,35 @@ export const commands = {
 	removeView: (name: string) => __TAURI_INVOKE<null>("remove_view", { name }),
 	/**  Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending. */
 	exportHistory: (query: RunQuery, kinds: ExceptionKind[] | null, format: ExportFormat, file: string) => __TAURI_INVOKE<string>("export_history", { query, kinds, format, file }),
-	runTimeline: (run: string) => __TAURI_INVOKE<RunTimeline>("run_timeline", { run }),
-	runLedger: (run: string) => __TAURI_INVOKE<Ledger>("run_ledger", { run }),
-	compareRuns: (first: string, second: string) => __TAURI_INVOKE<RunComparison>("compare_runs", { first, second }),
+	runTimeline: (run: RunId) => __TAURI_INVOKE<RunTimeline>("run_timeline", { run }),
+	runLedger: (run: RunId) => __TAURI_INVOKE<Ledger>("run_ledger", { run }),
+	compareRuns: (first: RunId, second: RunId) => __TAURI_INVOKE<RunComparison>("compare_runs", { first, second }),
 	setup: () => __TAURI_INVOKE<Setup>("setup"),
 	init: (name: string, passphrase: string, folder: string) => __TAURI_INVOKE<null>("init", { name, passphrase, folder }),
 	unlock: (passphrase: string) => __TAURI_INVOKE<null>("unlock", { passphrase }),
 	lock: () => __TAURI_INVOKE<void>("lock"),
 	isUnlocked: () => __TAURI_INVOKE<boolean>("is_unlocked"),
 	setFolder: (folder: string) => __TAURI_INVOKE<null>("set_folder", { folder }),
-	setPlanFolder: (plan: string, folder: string | null) => __TAURI_INVOKE<null>("set_plan_folder", { plan, folder }),
+	setPlanFolder: (plan: PlanId, folder: string | null) => __TAURI_INVOKE<null>("set_plan_folder", { plan, folder }),
 	previewImport: (request: ImportRequest) => __TAURI_INVOKE<ImportPreview>("preview_import", { request }),
 	importPreviewed: (request: ImportRequest, seen: string) => __TAURI_INVOKE<Saved>("import_previewed", { request, seen }),
-	original: (plan: string, version: number) => __TAURI_INVOKE<Original>("original", { plan, version }),
-	saveOriginal: (plan: string, version: number, file: string) => __TAURI_INVOKE<null>("save_original", { plan, version, file }),
-	saveMarkdown: (plan: string, version: number, file: string) => __TAURI_INVOKE<null>("save_markdown", { plan, version, file }),
+	original: (plan: PlanId, version: number) => __TAURI_INVOKE<Original>("original", { plan, version }),
+	saveOriginal: (plan: PlanId, version: number, file: string) => __TAURI_INVOKE<null>("save_original", { plan, version, file }),
+	saveMarkdown: (plan: PlanId, version: number, file: string) => __TAURI_INVOKE<null>("save_markdown", { plan, version, file }),
 	watchedFolders: () => __TAURI_INVOKE<WatchedFolder[]>("watched_folders"),
 	suggestedFolders: () => __TAURI_INVOKE<SuggestedFolder[]>("suggested_folders"),
 	watchFolder: (folder: string) => __TAURI_INVOKE<null>("watch_folder", { folder }),
 	unwatchFolder: (folder: string) => __TAURI_INVOKE<null>("unwatch_folder", { folder }),
-	linkedFile: (plan: string) => __TAURI_INVOKE<LinkedFile | null>("linked_file", { plan }),
+	linkedFile: (plan: PlanId) => __TAURI_INVOKE<LinkedFile | null>("linked_file", { plan }),
 	waitingFiles: () => __TAURI_INVOKE<LinkedFile[]>("waiting_files"),
-	fileDraft: (plan: string) => __TAURI_INVOKE<FileDraft | null>("file_draft", { plan }),
-	acceptFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<Saved>("accept_file_draft", { plan, seen }),
-	declineFileDraft: (plan: string, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
-	writeBack: (plan: string) => __TAURI_INVOKE<null>("write_back", { plan }),
+	fileDraft: (plan: PlanId) => __TAURI_INVOKE<FileDraft | null>("file_draft", { plan }),
+	acceptFileDraft: (plan: PlanId, seen: string) => __TAURI_INVOKE<Saved>("accept_file_draft", { plan, seen }),
+	declineFileDraft: (plan: PlanId, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
+	writeBack: (plan: PlanId) => __TAURI_INVOKE<null>("write_back", { plan }),
 	keysInImport: (request: ImportRequest) => __TAURI_INVOKE<KeyMove[]>("keys_in_import", { request }),
 	importWithoutKeys: (request: ImportRequest, seen: string) => __TAURI_INVOKE<Saved>("import_without_keys", { request, seen }),
-	keysInDraft: (plan: string) => __TAURI_INVOKE<KeyMove[]>("keys_in_draft", { plan }),
-	moveDraftKeys: (plan: string) => __TAURI_INVOKE<Draft>("move_draft_keys", { plan }),
+	keysInDraft: (plan: PlanId) => __TAURI_INVOKE<KeyMove[]>("keys_in_draft", { plan }),
+	moveDraftKeys: (plan: PlanId) => __TAURI_INVOKE<Draft>("move_draft_keys", { plan }),
 	showBadge: (waiting: number) => __TAURI_INVOKE<void>("show_badge", { waiting }),
 	/**  Reads a number as a person types it, and gives it in plain digits, such as `1200.50`. */
 	readNumber: (text: string) => __TAURI_INVOKE<string>("read_number", { text }),
@@ -122,37 +122,37 @@ export const commands = {
 	findOllama: () => __TAURI_INVOKE<Ollama | null>("find_ollama"),
 	setPlannerCommand: (argv: string[] | null) => __TAURI_INVOKE<null>("set_planner_command", { argv }),
 	advise: (goal: string, constraints: string) => __TAURI_INVOKE<Advice>("advise", { goal, constraints }),
-	startPlanning: (request: PlanRequest) => __TAURI_INVOKE<string>("start_planning", { request }),
-	resumePlanning: (planning: string) => __TAURI_INVOKE<string>("resume_planning", { planning }),
-	cancelPlanning: (planning: string) => __TAURI_INVOKE<null>("cancel_planning", { planning }),
-	planning: (planning: string) => __TAURI_INVOKE<Planning>("planning", { planning }),
-	plannings: (plan: string | null) => __TAURI_INVOKE<Planning[]>("plannings", { plan }),
-	revisionFeedback: (plan: string) => __TAURI_INVOKE<string>("revision_feedback", { plan }),
-	askAboutPlan: (plan: string, version: number, question: string, strategy: Strategy | null) => __TAURI_INVOKE<PlanAnswer>("ask_about_plan", { plan, version, question, strategy }),
+	startPlanning: (request: PlanRequest) => __TAURI_INVOKE<PlanningId>("start_planning", { request }),
+	resumePlanning: (planning: PlanningId) => __TAURI_INVOKE<PlanningId>("resume_planning", { planning }),
+	cancelPlanning: (planning: PlanningId) => __TAURI_INVOKE<null>("cancel_planning", { planning }),
+	planning: (planning: PlanningId) => __TAURI_INVOKE<Planning>("planning", { planning }),
+	plannings: (plan: PlanId | null) => __TAURI_INVOKE<Planning[]>("plannings", { plan }),
+	revisionFeedback: (plan: PlanId) => __TAURI_INVOKE<string>("revision_feedback", { plan }),
+	askAboutPlan: (plan: PlanId, version: number, question: string, strategy: Strategy | null) => __TAURI_INVOKE<PlanAnswer>("ask_about_plan", { plan, version, question, strategy }),
 	plans: (search: string, archived: boolean) => __TAURI_INVOKE<PlanSummary[]>("plans", { search, archived }),
-	plan: (plan: string, version: number | null) => __TAURI_INVOKE<PlanView>("plan", { plan, version }),
-	setArchived: (plan: string, archived: boolean) => __TAURI_INVOKE<null>("set_archived", { plan, archived }),
+	plan: (plan: PlanId, version: number | null) => __TAURI_INVOKE<PlanView>("plan", { plan, version }),
+	setArchived: (plan: PlanId, archived: boolean) => __TAURI_INVOKE<null>("set_archived", { plan, archived }),
 	tools: () => __TAURI_INVOKE<ToolSpec[]>("tools"),
 	examples: () => __TAURI_INVOKE<Example[]>("examples"),
 	openExample: (id: string) => __TAURI_INVOKE<Saved>("open_example", { id }),
 	openForms: () => __TAURI_INVOKE<Form[]>("open_forms"),
-	formsOf: (plan: string) => __TAURI_INVOKE<Form[]>("forms_of", { plan }),
+	formsOf: (plan: PlanId) => __TAURI_INVOKE<Form[]>("forms_of", { plan }),
 	/**  Each answer is what was chosen or typed: one text, or one for each of several options. */
-	answerForm: (form: string, answers: { [key in string]: string[] }) => __TAURI_INVOKE<Form>("answer_form", { form, answers }),
-	declineForm: (form: string) => __TAURI_INVOKE<Form>("decline_form", { form }),
-	compare: (plan: string, from: number, to: number) => __TAURI_INVOKE<Comparison>("compare", { plan, from, to }),
-	overlay: (plan: string, from: number, to: number) => __TAURI_INVOKE<Plan>("overlay", { plan, from, to }),
-	baseline: (plan: string, version: number) => __TAURI_INVOKE<Baseline | null>("baseline", { plan, version }),
-	markOpened: (plan: string, version: number) => __TAURI_INVOKE<null>("mark_opened", { plan, version }),
-	markCompared: (plan: string, from: number, to: number) => __TAURI_INVOKE<null>("mark_compared", { plan, from, to }),
-	restoreVersion: (plan: string, version: number, latest: number) => __TAURI_INVOKE<Saved>("restore_version", { plan, version, latest }),
+	answerForm: (form: FormId, answers: { [key in string]: string[] }) => __TAURI_INVOKE<Form>("answer_form", { form, answers }),
+	declineForm: (form: FormId) => __TAURI_INVOKE<Form>("decline_form", { form }),
+	compare: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<Comparison>("compare", { plan, from, to }),
+	overlay: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<Plan>("overlay", { plan, from, to }),
+	baseline: (plan: PlanId, version: number) => __TAURI_INVOKE<Baseline | null>("baseline", { plan, version }),
+	markOpened: (plan: PlanId, version: number) => __TAURI_INVOKE<null>("mark_opened", { plan, version }),
+	markCompared: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<null>("mark_compared", { plan, from, to }),
+	restoreVersion: (plan: PlanId, version: number, latest: number) => __TAURI_INVOKE<Saved>("restore_version", { plan, version, latest }),
 	/**  Writes the page, and gives the file's name, which always ends in `.html`. */
-	exportPage: (plan: string, version: number, since: number | null, file: string) => __TAURI_INVOKE<string>("export_page", { plan, version, since, file }),
-	discussion: (plan: string, version: number) => __TAURI_INVOKE<Discussion>("discussion", { plan, version }),
-	keepUnsent: (plan: string, target: CommentTarget, text: string) => __TAURI_INVOKE<null>("keep_unsent", { plan, target, text }),
-	comment: (plan: string, target: CommentTarget, text: string) => __TAURI_INVOKE<number>("comment", { plan, target, text }),
-	resolveThread: (plan: string, thread: number, resolved: boolean) => __TAURI_INVOKE<null>("resolve_thread", { plan, thread, resolved }),
-	reviewFeedback: (plan: string, note: string) => __TAURI_INVOKE<string>("review_feedback", { plan, note }),
+	exportPage: (plan: PlanId, version: number, since: number | null, file: string) => __TAURI_INVOKE<string>("export_page", { plan, version, since, file }),
+	discussion: (plan: PlanId, version: number) => __TAURI_INVOKE<Discussion>("discussion", { plan, version }),
+	keepUnsent: (plan: PlanId, target: CommentTarget, text: string) => __TAURI_INVOKE<null>("keep_unsent", { plan, target, text }),
+	comment: (plan: PlanId, target: CommentTarget, text: string) => __TAURI_INVOKE<number>("comment", { plan, target, text }),
+	resolveThread: (plan: PlanId, thread: number, resolved: boolean) => __TAURI_INVOKE<null>("resolve_thread", { plan, thread, resolved }),
+	reviewFeedback: (plan: PlanId, note: string) => __TAURI_INVOKE<string>("review_feedback", { plan, note }),
 	readFormulas: (texts: string[]) => __TAURI_INVOKE<Formula[]>("read_formulas", { texts }),
 	writeCheck: (conditions: Condition[]) => __TAURI_INVOKE<Formula>("write_check", { conditions }),
 	writePlaceholder: (reference: Reference) => __TAURI_INVOKE<Formula>("write_placeholder", { reference }),
@@ -164,45 +164,45 @@ export const commands = {
 	patternOfTiming: (timing: Timing) => __TAURI_INVOKE<TimingPattern>("pattern_of_timing", { timing }),
 	timingOfPattern: (pattern: TimingPattern, zone: string) => __TAURI_INVOKE<PatternTiming>("timing_of_pattern", { pattern, zone }),
 	runs: (filter: RunFilter) => __TAURI_INVOKE<RunSummary[]>("runs", { filter }),
-	run: (run: string) => __TAURI_INVOKE<RunView>("run", { run }),
+	run: (run: RunId) => __TAURI_INVOKE<RunView>("run", { run }),
 	/**  A large input or output, as JSON. */
 	artifact: (name: string) => __TAURI_INVOKE<string>("artifact", { name }),
 	/**  Returns the new run's id. */
-	startRun: (plan: string, options: StartOptions, ticket: string) => __TAURI_INVOKE<string>("start_run", { plan, options, ticket }),
-	resumeRun: (run: string) => __TAURI_INVOKE<null>("resume_run", { run }),
-	stopRun: (run: string, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
-	dismissFailures: (run: string) => __TAURI_INVOKE<null>("dismiss_failures", { run }),
+	startRun: (plan: PlanId, options: StartOptions, ticket: string) => __TAURI_INVOKE<RunId>("start_run", { plan, options, ticket }),
+	resumeRun: (run: RunId) => __TAURI_INVOKE<null>("resume_run", { run }),
+	stopRun: (run: RunId, stop: Stop) => __TAURI_INVOKE<null>("stop_run", { run, stop }),
+	dismissFailures: (run: RunId) => __TAURI_INVOKE<null>("dismiss_failures", { run }),
 	/**  Returns the ids of the runs that were under way. */
-	stopEverything: () => __TAURI_INVOKE<string[]>("stop_everything"),
+	stopEverything: () => __TAURI_INVOKE<RunId[]>("stop_everything"),
 	/**  The answer is signed if the key is unlocked. The run then goes on. */
-	settle: (run: string, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
+	settle: (run: RunId, step: string, answer: Answer, note: string) => __TAURI_INVOKE<null>("settle", { run, step, answer, note }),
 	/**  Signs the values that a person gives for a lost result. The run then goes on. */
-	supplyResult: (run: string, step: string, typed: { [key in string]: string }) => __TAURI_INVOKE<null>("supply_result", { run, step, typed }),
-	lookUpResult: (run: string, step: string) => __TAURI_INVOKE<{ [key in string]: string }>("look_up_result", { run, step }),
-	runRequest: (run: string) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
+	supplyResult: (run: RunId, step: string, typed: { [key in string]: string }) => __TAURI_INVOKE<null>("supply_result", { run, step, typed }),
+	lookUpResult: (run: RunId, step: string) => __TAURI_INVOKE<{ [key in string]: string }>("look_up_result", { run, step }),
+	runRequest: (run: RunId) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
 	/**  Signs what the run waits for, without the items that are left out of its batch. The run then goes on. */
-	approveRun: (run: string, leftOut: number[], note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen }),
-	rollbackPreview: (run: string) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
-	rollBack: (run: string, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
+	approveRun: (run: RunId, leftOut: number[], note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen }),
+	rollbackPreview: (run: RunId) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
+	rollBack: (run: RunId, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
 	/**  Stops the runs that this window drives, waits until they have stopped, and ends the program. */
 	stopAndClose: (stop: Stop) => __TAURI_INVOKE<null>("stop_and_close", { stop }),
 	schedules: () => __TAURI_INVOKE<ScheduleView[]>("schedules"),
 	localZone: () => __TAURI_INVOKE<string>("local_zone"),
 	previewTiming: (timing: Timing) => __TAURI_INVOKE<TimingPreview>("preview_timing", { timing }),
 	/**  Returns the schedule's id. */
-	addSchedule: (plan: string, recurrence: Recurrence) => __TAURI_INVOKE<string>("add_schedule", { plan, recurrence }),
-	changeSchedule: (schedule: string, recurrence: Recurrence) => __TAURI_INVOKE<null>("change_schedule", { schedule, recurrence }),
-	pauseSchedule: (schedule: string, paused: boolean) => __TAURI_INVOKE<null>("pause_schedule", { schedule, paused }),
-	removeSchedule: (schedule: string) => __TAURI_INVOKE<null>("remove_schedule", { schedule }),
-	dismissFailedRun: (schedule: string, run: string) => __TAURI_INVOKE<null>("dismiss_failed_run", { schedule, run }),
-	scheduleRequest: (schedule: string) => __TAURI_INVOKE<ScheduleRequest>("schedule_request", { schedule }),
-	timesUntil: (schedule: string, until: string) => __TAURI_INVOKE<number>("times_until", { schedule, until }),
-	signSchedule: (schedule: string, allowance: Allowance, seen: string) => __TAURI_INVOKE<ApprovalView>("sign_schedule", { schedule, allowance, seen }),
-	sendSchedule: (schedule: string, allowance: Allowance, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_schedule", { schedule, allowance, seen, sending }),
+	addSchedule: (plan: PlanId, recurrence: Recurrence) => __TAURI_INVOKE<ScheduleId>("add_schedule", { plan, recurrence }),
+	changeSchedule: (schedule: ScheduleId, recurrence: Recurrence) => __TAURI_INVOKE<null>("change_schedule", { schedule, recurrence }),
+	pauseSchedule: (schedule: ScheduleId, paused: boolean) => __TAURI_INVOKE<null>("pause_schedule", { schedule, paused }),
+	removeSchedule: (schedule: ScheduleId) => __TAURI_INVOKE<null>("remove_schedule", { schedule }),
+	dismissFailedRun: (schedule: ScheduleId, run: RunId) => __TAURI_INVOKE<null>("dismiss_failed_run", { schedule, run }),
+	scheduleRequest: (schedule: ScheduleId) => __TAURI_INVOKE<ScheduleRequest>("schedule_request", { schedule }),
+	timesUntil: (schedule: ScheduleId, until: string) => __TAURI_INVOKE<number>("times_until", { schedule, until }),
+	signSchedule: (schedule: ScheduleId, allowance: Allowance, seen: string) => __TAURI_INVOKE<ApprovalView>("sign_schedule", { schedule, allowance, seen }),
+	sendSchedule: (schedule: ScheduleId, allowance: Allowance, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_schedule", { schedule, allowance, seen, sending }),
 	/**  Returns the id of the run, if one is started. */
-	answerMissed: (schedule: string, runs: boolean) => __TAURI_INVOKE<string | null>("answer_missed", { schedule, runs }),
+	answerMissed: (schedule: ScheduleId, runs: boolean) => __TAURI_INVOKE<RunId | null>("answer_missed", { schedule, runs }),
 	/**  Returns the id of the run, if one is started. */
-	answerJob: (schedule: string, run: string, continues: boolean) => __TAURI_INVOKE<string | null>("answer_job", { schedule, run, continues }),
+	answerJob: (schedule: ScheduleId, run: RunId, continues: boolean) => __TAURI_INVOKE<RunId | null>("answer_job", { schedule, run, continues }),
 	serverStatus: () => __TAURI_INVOKE<ServerStatus>("server_status"),
 	setServing: (port: number | null) => __TAURI_INVOKE<ServerStatus>("set_serving", { port }),
 	addClient: (name: string) => __TAURI_INVOKE<string>("add_client", { name }),
@@ -215,11 +215,11 @@ export const commands = {
 	saveRemoteAgent: (agent: RemoteAgent, token: string | null) => __TAURI_INVOKE<null>("save_remote_agent", { agent, token }),
 	removeRemoteAgent: (name: string) => __TAURI_INVOKE<null>("remove_remote_agent", { name }),
 	tasks: (ended: boolean) => __TAURI_INVOKE<TaskSummary[]>("tasks", { ended }),
-	task: (task: string) => __TAURI_INVOKE<TaskView>("task", { task }),
-	giveTask: (agent: string, text: string) => __TAURI_INVOKE<string>("give_task", { agent, text }),
-	answerTask: (task: string, askedIn: string, reply: TaskReply) => __TAURI_INVOKE<null>("answer_task", { task, askedIn, reply }),
-	cancelTask: (task: string) => __TAURI_INVOKE<null>("cancel_task", { task }),
-	retryTask: (task: string) => __TAURI_INVOKE<null>("retry_task", { task }),
+	task: (task: TaskId) => __TAURI_INVOKE<TaskView>("task", { task }),
+	giveTask: (agent: string, text: string) => __TAURI_INVOKE<TaskId>("give_task", { agent, text }),
+	answerTask: (task: TaskId, askedIn: string, reply: TaskReply) => __TAURI_INVOKE<null>("answer_task", { task, askedIn, reply }),
+	cancelTask: (task: TaskId) => __TAURI_INVOKE<null>("cancel_task", { task }),
+	retryTask: (task: TaskId) => __TAURI_INVOKE<null>("retry_task", { task }),
 	/**  Asks where to put a file that an agent sent. False if the person declines. */
 	saveTaskFile: (name: string, artifact: string) => __TAURI_INVOKE<boolean>("save_task_file", { name, artifact }),
 	team: () => __TAURI_INVOKE<TeamView | null>("team"),
@@ -234,21 +234,21 @@ export const commands = {
 	changePolicy: (remove: string | null, add: string | null) => __TAURI_INVOKE<null>("change_policy", { remove, add }),
 	/**  The sentence as it would be signed, or how to write it. */
 	readRule: (sentence: string) => __TAURI_INVOKE<[boolean, string]>("read_rule", { sentence }),
-	signing: (plan: string, version: number, choices: Choices) => __TAURI_INVOKE<Signing>("signing", { plan, version, choices }),
-	runSigning: (run: string, leftOut: number[] | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut }),
+	signing: (plan: PlanId, version: number, choices: Choices) => __TAURI_INVOKE<Signing>("signing", { plan, version, choices }),
+	runSigning: (run: RunId, leftOut: number[] | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut }),
 	inForce: () => __TAURI_INVOKE<InForce[]>("in_force"),
-	writePack: (run: string | null, firstDay: string | null, lastDay: string | null, folder: string) => __TAURI_INVOKE<Pack>("write_pack", { run, firstDay, lastDay, folder }),
+	writePack: (run: RunId | null, firstDay: string | null, lastDay: string | null, folder: string) => __TAURI_INVOKE<Pack>("write_pack", { run, firstDay, lastDay, folder }),
 	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
 	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
-	readiness: (plan: string, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
+	readiness: (plan: PlanId, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
 	addUp: (amounts: BatchTotal[]) => __TAURI_INVOKE<BatchTotal[]>("add_up", { amounts }),
-	packets: (run: string, step: string, query: PacketQuery) => __TAURI_INVOKE<PacketPage>("packets", { run, step, query }),
-	packet: (run: string, step: string, packet: number, afterEvents: number | null) => __TAURI_INVOKE<StepView[]>("packet", { run, step, packet, afterEvents }),
-	fanReports: (run: string, most: number) => __TAURI_INVOKE<FanReport[]>("fan_reports", { run, most }),
-	replay: (run: string, position: number) => __TAURI_INVOKE<Replay>("replay", { run, position }),
-	rerun: (run: string, from: string | null) => __TAURI_INVOKE<Rerun>("rerun", { run, from }),
+	packets: (run: RunId, step: string, query: PacketQuery) => __TAURI_INVOKE<PacketPage>("packets", { run, step, query }),
+	packet: (run: RunId, step: string, packet: number, afterEvents: number | null) => __TAURI_INVOKE<StepView[]>("packet", { run, step, packet, afterEvents }),
+	fanReports: (run: RunId, most: number) => __TAURI_INVOKE<FanReport[]>("fan_reports", { run, most }),
+	replay: (run: RunId, position: number) => __TAURI_INVOKE<Replay>("replay", { run, position }),
+	rerun: (run: RunId, from: string | null) => __TAURI_INVOKE<Rerun>("rerun", { run, from }),
 	/**  Whether the practice shop is open, or nothing if the plan does not use it. */
-	practiceIsOpen: (plan: string) => __TAURI_INVOKE<boolean | null>("practice_is_open", { plan }),
+	practiceIsOpen: (plan: PlanId) => __TAURI_INVOKE<boolean | null>("practice_is_open", { plan }),
 	/**  Its connections are signed if the key is unlocked. */
 	openPractice: () => __TAURI_INVOKE<null>("open_practice"),
 	setZoom: (percent: number) => __TAURI_INVOKE<null>("set_zoom", { percent }),
@@ -312,7 +312,7 @@ export type Advice = {
 
 /**  A new run that starts from what an ended one has done. */
 export type Again = {
-	run: string,
+	run: RunId,
 	/**  The id of the first step to do anew. Without one, only what failed or was not reached is done. */
 	from: string | null,
 };
@@ -378,8 +378,8 @@ export type AmountUnit =
 export type Answer = "done" | "retry" | "stop";
 
 export type Answered = {
-	plan: string,
-	run: string | null,
+	plan: PlanId,
+	run: RunId | null,
 	title: string,
 	by: string,
 	answer: RemoteAnswer,
@@ -388,6 +388,8 @@ export type Answered = {
 	/**  The request now has all its signatures. */
 	complete: boolean,
 };
+
+export type ApprovalId = string;
 
 export type ApprovalState = "live" | 
 /**  Its signatures do not satisfy the policy, so it allows nothing yet. */
@@ -398,12 +400,12 @@ export type ApprovalState = "live" |
 "voided";
 
 export type ApprovalView = {
-	approval: string,
-	plan: string,
+	approval: ApprovalId,
+	plan: PlanId,
 	/**  The version that was signed. A live approval of an earlier one was carried over by cosmetic changes. */
 	version: number,
 	/**  The run that it was signed for, if it starts none. */
-	run: string | null,
+	run: RunId | null,
 	by: string,
 	signed_at: string,
 	expires_at: string,
@@ -412,7 +414,7 @@ export type ApprovalView = {
 	policy: PolicyVerdict,
 	runs_left: number,
 	/**  The runs that it started. */
-	runs: string[],
+	runs: RunId[],
 	inputs: { [key in string]: unknown },
 	scope: string[] | null,
 	note: string,
@@ -453,7 +455,7 @@ export type Attention = {
 	kind: AttentionKind,
 	message: string,
 	/**  The run that it is about. */
-	run: string | null,
+	run: RunId | null,
 };
 
 export type AttentionKind = "proposed" | "needs_signature" | "missed" | "run_failed" | "running_out" | 
@@ -665,7 +667,7 @@ export type Checkpoint = {
 	remains: string[],
 	risks: string[],
 	next_action: string,
-	run: string | null,
+	run: RunId | null,
 };
 
 export type Checkup = {
@@ -688,7 +690,7 @@ export type Choices = {
 	expires_in: Span,
 	limits: Limits,
 	carry: Carry,
-	/**  From [`Desk::rerun`]. The approval then covers that one run. */
+	/**  From [`Runs::rerun`]. The approval then covers that one run. */
 	again?: Again | null,
 	/**  From a rehearsal. */
 	binding: Binding | null,
@@ -715,6 +717,8 @@ export type Coaching = {
 	/**  Errors. A goal with any cannot be saved. */
 	problems: Problem[],
 };
+
+export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -752,7 +756,7 @@ export type CommentTarget =
 { kind: "new"; version: number; place: Place; quote: string | null } | { kind: "reply"; thread: number };
 
 export type ComparedRun = {
-	run: string,
+	run: RunId,
 	title: string,
 	version: number,
 	status: RunStatus,
@@ -871,7 +875,7 @@ export type Doubt = {
 };
 
 export type Draft = {
-	plan: string,
+	plan: PlanId,
 	/**  A save names the revision that it started from, and is refused if the draft has moved on. */
 	revision: number,
 	/**  The version that the edit started from. */
@@ -894,7 +898,7 @@ export type DraftCheck = {
 
 /**  An unfinished run whose work the next run takes over. */
 export type EarlierRun = {
-	run: string,
+	run: RunId,
 	version: number,
 	status: RunStatus,
 	done: DoneBefore[],
@@ -934,8 +938,8 @@ export type Enforcement = {
 
 export type Erased = {
 	/**  With the runs that are linked to those asked for, which hold copies of their values. */
-	runs: string[],
-	/**  Whether the files are rid of the contents already. If not, [`Desk::care`] finishes it. */
+	runs: RunId[],
+	/**  Whether the files are rid of the contents already. If not, [`Maintenance::do_chores`] finishes it. */
 	wiped: boolean,
 	/**  How many backups still hold them. */
 	backups: number,
@@ -952,8 +956,8 @@ export type Erasure = {
 
 export type Error = {
 	kind: ErrorKind,
-	/**  A stable name for programs, such as `wrong_passphrase`. */
-	code: string,
+	/**  A stable name for programs, such as `wrong_passphrase`: a [`Code`], or one that a program's own planner gave. */
+	code: Code,
 	message: string,
 	hint: string,
 	/**  What is wrong with the plan, when that is the cause. */
@@ -980,10 +984,10 @@ export type Example = {
 export type Exception = {
 	at: string,
 	kind: ExceptionKind,
-	plan: string | null,
+	plan: PlanId | null,
 	title: string | null,
 	version: number | null,
-	run: string | null,
+	run: RunId | null,
 	/**  Its number and title. */
 	step: string | null,
 	message: string,
@@ -1016,7 +1020,7 @@ export type Factor = "strategies" | "parties" | "hard_to_undo" | "preferences" |
 
 export type FailingStep = {
 	title: string,
-	plan: string,
+	plan: PlanId,
 	/**  The runs in which it failed at least once. */
 	runs: number,
 	query: RunQuery,
@@ -1055,7 +1059,7 @@ export type FanReport = {
 	evidence: string[],
 };
 
-export type Fate = { kind: "started"; run: string } | 
+export type Fate = { kind: "started"; run: RunId } | 
 /**  Neither the window nor a worker was running. */
 { kind: "missed" } | 
 /**  An earlier run of the plan had not finished. */
@@ -1069,7 +1073,7 @@ export type Fate = { kind: "started"; run: string } |
 /**  It waits to hear whether it continues an earlier run's job. One of the other fates follows. */
 { kind: "undecided" } | 
 /**  A person said that their own run was this time's job. */
-{ kind: "done_by_hand"; run: string };
+{ kind: "done_by_hand"; run: RunId };
 
 export type FieldStyle = 
 /**  Running text, which needs no label. */
@@ -1136,19 +1140,21 @@ export type Fit =
 
 /**  Questions that were asked together. */
 export type Form = {
-	form: string,
+	form: FormId,
 	/**  What the questions are about, such as the goal. */
 	title: string,
 	asked_by: string,
 	asked_at: string,
 	questions: Question[],
 	/**  The plan that they are kept with, once there is one. */
-	plan: string | null,
+	plan: PlanId | null,
 	state: FormState,
 	answers: { [key in string]: unknown },
 	/**  Who answered, declined or withdrew it. */
 	closed_by: string | null,
 };
+
+export type FormId = string;
 
 export type FormState = "open" | "answered" | 
 /**  The person chose not to answer. */
@@ -1217,13 +1223,15 @@ export type GoalEntry = {
 	checkpoint: Checkpoint | null,
 };
 
+export type GoalId = string;
+
 export type GoalPart = "objective" | "scope" | "sources" | "allowed_tools" | "forbidden_actions" | "budget" | "checkpoints" | "validation" | "stopping_condition";
 
 export type GoalPiece = {
-	plan: string,
+	plan: PlanId,
 	title: string,
 	/**  Its last run. */
-	run: string | null,
+	run: RunId | null,
 	status: RunStatus | null,
 	/**  It was given up, or made for another objective. */
 	dropped: boolean,
@@ -1238,8 +1246,8 @@ export type GoalStop = {
 	to_go_on: string,
 	/**  Who has the matter in their inbox, as a request, a question or a waiting run. */
 	waits_for: string | null,
-	plan: string | null,
-	run: string | null,
+	plan: PlanId | null,
+	run: RunId | null,
 	/**  It looks again by itself when its plan, its run or a setting changes. */
 	watches: boolean,
 	/**  Going on gives up the present piece, and asks the planner for another. */
@@ -1247,7 +1255,7 @@ export type GoalStop = {
 };
 
 export type GoalSummary = {
-	goal: string,
+	goal: GoalId,
 	title: string,
 	status: GoalStatus,
 	stop: GoalStop | null,
@@ -1265,7 +1273,7 @@ export type GoalView = {
 	/**  What its checks last found. */
 	findings: Findings | null,
 	/**  The planning that is under way. */
-	planning: string | null,
+	planning: PlanningId | null,
 	pieces: GoalPiece[],
 	/**  The progress log, oldest first. */
 	log: GoalEntry[],
@@ -1351,14 +1359,14 @@ export type ImportPreview = {
 export type ImportRequest = {
 	source: ImportSource,
 	/**  The plan to add a version to, or none for a new plan. */
-	plan: string | null,
+	plan: PlanId | null,
 	/**  Which of the candidates are the steps, or none for the likeliest. */
 	steps: number | null,
 };
 
 export type ImportSource = { kind: "file"; path: string } | { kind: "pasted"; text: string } | 
 /**  The file that a version was imported from. */
-{ kind: "original"; plan: string; version: number };
+{ kind: "original"; plan: PlanId; version: number };
 
 export type InForce = {
 	title: string,
@@ -1367,10 +1375,10 @@ export type InForce = {
 
 export type InboxItem = {
 	kind: InboxKind,
-	plan: string,
+	plan: PlanId,
 	version: number,
 	title: string,
-	run: string | null,
+	run: RunId | null,
 	/**  The first thing that the run waits for. */
 	reason: WaitReason | null,
 	message: string,
@@ -1419,7 +1427,7 @@ export type Invitation = {
 
 /**  An earlier run has done things that the schedule's next run would do too. */
 export type JobQuestion = {
-	run: string,
+	run: RunId,
 	message: string,
 	/**  The first few things that it did. */
 	done: string[],
@@ -1507,7 +1515,7 @@ export type LinkEnd =
 { end: "to"; step: string };
 
 export type LinkedFile = {
-	plan: string,
+	plan: PlanId,
 	title: string,
 	path: string,
 	name: string,
@@ -1523,15 +1531,15 @@ export type LinkedFile = {
 };
 
 export type ListedRun = {
-	run: string,
-	plan: string,
+	run: RunId,
+	plan: PlanId,
 	title: string,
 	version: number,
 	status: RunStatus,
 	started_at: string,
 	ended_at: string | null,
 	risk: Risk,
-	goal: string | null,
+	goal: GoalId | null,
 	started_by: string,
 	approvers: string[],
 	tools: string[],
@@ -1613,7 +1621,7 @@ export type Money = string;
 
 /**  A plan of the same title, of which the file may be the next version. */
 export type Namesake = {
-	plan: string,
+	plan: PlanId,
 	latest: number,
 };
 
@@ -1646,8 +1654,8 @@ export type Ollama = {
 };
 
 export type OpenRequest = {
-	id: string,
-	plan: string,
+	id: RequestId,
+	plan: PlanId,
 	version: number,
 	asked_by: string,
 	/**  The inputs that were asked for, as typed. */
@@ -1658,18 +1666,18 @@ export type OpenRequest = {
 
 /**  What a file turned out to be. */
 export type OpenedFile = 
-/**  For [`Desk::admit`]. */
+/**  For [`People::admit`]. */
 {
 	kind: "card",
 } & Card | 
-/**  For [`Desk::join`]. */
+/**  For [`People::join`]. */
 {
 	kind: "invitation",
 } & Invitation | 
 /**  The team's file, which brought this many changes. */
 ({ kind: "team"; changes: number }) & { from?: never; is_new?: never; left?: never; request?: never; title?: never } | 
-/**  For [`Desk::review`]. */
-({ kind: "request"; request: string; title: string; is_new: boolean }) & { changes?: never; from?: never; left?: never } | {
+/**  For [`RemoteApproval::review`]. */
+({ kind: "request"; request: RequestId; title: string; is_new: boolean }) & { changes?: never; from?: never; left?: never } | {
 	kind: "decision",
 } & Answered | 
 /**  The sender erased the data in their requests, and so it was erased here. */
@@ -1744,7 +1752,7 @@ export type PacketRow = {
 	/**  A verification looked at its finding, and agreed. */
 	verified: boolean,
 	/**  The earlier run that really did it. */
-	kept_from: string | null,
+	kept_from: RunId | null,
 };
 
 export type PacketStatus = "pending" | "begun" | "outcome_unknown" | "done" | "failed" | "skipped" | "left_out" | "undone";
@@ -1883,6 +1891,8 @@ export type PlanCheck = {
 	check: string,
 };
 
+export type PlanId = string;
+
 export type PlanOptions = {
 	/**  Phases do not count. */
 	max_steps: number,
@@ -1903,14 +1913,14 @@ export type PlanRequest = {
 	goal: string,
 	constraints: string,
 	/**  The plan to revise. */
-	revise: string | null,
+	revise: PlanId | null,
 	/**  Absent for [`PlannerChoices::usual`]. */
 	strategy: Strategy | null,
 	options: PlanOptions,
 };
 
 export type PlanSummary = {
-	plan: string,
+	plan: PlanId,
 	title: string,
 	version: number,
 	risk: Risk,
@@ -1920,7 +1930,7 @@ export type PlanSummary = {
 
 /**  One version, with all that its page shows. */
 export type PlanView = {
-	plan: string,
+	plan: PlanId,
 	version: VersionInfo,
 	content: Plan,
 	assessment: Assessment,
@@ -1961,7 +1971,7 @@ export type PlannerChoices = {
 
 /**  One piece of a planner's work, from the request to its outcome. */
 export type Planning = {
-	planning: string,
+	planning: PlanningId,
 	/**  For a revision, its goal holds all the feedback. */
 	request: PlanRequest,
 	/**  The planner's name. */
@@ -1975,7 +1985,7 @@ export type Planning = {
 	cost: Money,
 	/**  Leaves out waiting for answers, and the time that no process worked on it. */
 	took: Span,
-	plan: string | null,
+	plan: PlanId | null,
 	/**  The version that it revises. */
 	base: number | null,
 	/**  The version that it made. */
@@ -1990,6 +2000,8 @@ export type PlanningFailure = {
 	message: string,
 	hint: string,
 };
+
+export type PlanningId = string;
 
 export type PlanningNote = {
 	kind: NoteKind,
@@ -2031,7 +2043,7 @@ export type PolicyVerdict = {
 };
 
 export type Posted = {
-	request: string,
+	request: RequestId,
 	file: string,
 };
 
@@ -2143,7 +2155,7 @@ export type Reason = {
 };
 
 export type ReceivedRequest = {
-	request: string,
+	request: RequestId,
 	title: string,
 	version: number,
 	from: string,
@@ -2213,7 +2225,7 @@ export type Remark = {
 };
 
 export type Reminder = {
-	request: string,
+	request: RequestId,
 	title: string,
 	lapses_at: string,
 };
@@ -2288,7 +2300,7 @@ export type ReplayMoment = {
 
 /**  All that an approver is shown. */
 export type Request = {
-	plan: string,
+	plan: PlanId,
 	version: VersionInfo,
 	latest_version: number,
 	/**  The last version before this one that was approved. */
@@ -2307,9 +2319,11 @@ export type Request = {
 	earlier: EarlierRun | null,
 	/**  Why it cannot be signed as it stands, such as an input without a value. */
 	obstacle: Error | null,
-	/**  Pass this to [`Desk::approve`], which then signs nothing if any of the above has changed. */
+	/**  Pass this to [`Approvals::approve`], which then signs nothing if any of the above has changed. */
 	seen: string,
 };
+
+export type RequestId = string;
 
 export type RequestState = "open" | "approved" | "changes_requested" | "rejected" | 
 /**  A later version or request took its place, or the plan was archived. */
@@ -2317,7 +2331,7 @@ export type RequestState = "open" | "approved" | "changes_requested" | "rejected
 
 /**  How to do a run again. Approve and start the plan with this version, these inputs and `again`. */
 export type Rerun = {
-	plan: string,
+	plan: PlanId,
 	/**  The latest, which may have mended what failed. */
 	version: number,
 	inputs: { [key in string]: string },
@@ -2334,13 +2348,13 @@ export type Resolution = {
 
 export type Restored = {
 	/**  The approvals that were in force in the backup, and are not now. */
-	withdrawn: string[],
+	withdrawn: ApprovalId[],
 	/**  The runs that were unfinished in it. */
-	unknown: string[],
+	unknown: RunId[],
 	/**  How many runs were newer than the backup, if the old database could say. */
 	lost: number,
 	/**  The runs whose erased contents the backup brought back, and that could not be erased again. */
-	unerased: string[],
+	unerased: RunId[],
 	/**  The folder that holds the database as it was before. */
 	set_aside: string | null,
 	/**  The old database could not be used, so programs that have it open must be started again. */
@@ -2441,18 +2455,20 @@ export type RunDifference = {
 };
 
 export type RunFilter = {
-	plan: string | null,
+	plan: PlanId | null,
 	/**  At most this many, or all. */
 	limit: number | null,
 };
+
+export type RunId = string;
 
 /**  A run must fit all that is given. Every range includes its start and leaves out its end. */
 export type RunQuery = {
 	/**  Words and "quoted phrases" in the run's steps, inputs, outputs and errors. */
 	search?: string,
-	plan?: string | null,
+	plan?: PlanId | null,
 	version?: number | null,
-	goal?: string | null,
+	goal?: GoalId | null,
 	/**  Any of these. */
 	status?: RunStatus[],
 	risk?: Risk[],
@@ -2505,8 +2521,8 @@ export type RunStatus = "running" | "waiting" | "paused" |
 "partly_rolled_back" | "cancelled";
 
 export type RunSummary = {
-	run: string,
-	plan: string,
+	run: RunId,
+	plan: PlanId,
 	title: string,
 	version: number,
 	status: RunStatus,
@@ -2523,8 +2539,8 @@ export type RunTimeline = {
 };
 
 export type RunView = {
-	run: string,
-	plan: string,
+	run: RunId,
+	plan: PlanId,
 	title: string,
 	version: number,
 	status: RunStatus,
@@ -2555,8 +2571,8 @@ export type RunView = {
 	used: Usage,
 	approvals: ApprovalView[],
 	/**  The unfinished run whose work this one took over. */
-	follows: string | null,
-	continued_by: string | null,
+	follows: RunId | null,
+	continued_by: RunId | null,
 	audit: Audit,
 };
 
@@ -2567,7 +2583,7 @@ export type SaveOutcome = { outcome: "saved"; saved: Saved; merged_with: number 
 { outcome: "merged_with_errors"; draft: Draft };
 
 export type Saved = {
-	plan: string,
+	plan: PlanId,
 	version: number,
 	/**  False when the content was that of the latest version. */
 	added: boolean,
@@ -2580,6 +2596,8 @@ export type SavedView = {
 	name: string,
 	query: RunQuery,
 };
+
+export type ScheduleId = string;
 
 /**  All that the signer of a standing approval is shown. */
 export type ScheduleRequest = {
@@ -2606,8 +2624,8 @@ export type ScheduleState =
 "finished" | "removed";
 
 export type ScheduleView = {
-	schedule: string,
-	plan: string,
+	schedule: ScheduleId,
+	plan: PlanId,
 	title: string,
 	risk: Risk,
 	added_by: string,
@@ -2655,10 +2673,10 @@ export type Sending = {
 };
 
 export type SentRequest = {
-	request: string,
-	plan: string,
+	request: RequestId,
+	plan: PlanId,
 	version: number,
-	run: string | null,
+	run: RunId | null,
 	title: string,
 	state: SentState,
 	policy: PolicyVerdict,
@@ -2724,7 +2742,7 @@ export type Settled = {
 };
 
 export type Setup = {
-	/**  `None` until [`Desk::init`]. */
+	/**  `None` until [`Installation::init`]. */
 	person: Person | null,
 	folder: string | null,
 	/**  What to offer a newcomer as the working folder. */
@@ -2795,12 +2813,12 @@ export type Stage = {
 	reached: boolean,
 };
 
-/**  What a new plan starts from. For an example, see [`Desk::open_example`]. */
+/**  What a new plan starts from. For an example, see [`Examples::open`]. */
 export type Start = 
 /**  The ten sections, empty. */
 { from: "blank" } | 
 /**  A version of another plan, or its latest. Approvals, comments and runs stay with that plan. */
-{ from: "copy"; plan: string; version: number | null };
+{ from: "copy"; plan: PlanId; version: number | null };
 
 export type StartOptions = {
 	/**  The latest, if absent. */
@@ -2808,7 +2826,7 @@ export type StartOptions = {
 	/**  As typed. Those left out take their defaults. */
 	inputs: { [key in string]: string },
 	/**  Use this approval, with the inputs that it was signed for. */
-	approval: string | null,
+	approval: ApprovalId | null,
 	/**  The run to do again in part. Where the plan needs an approval, that says which, and what to carry over. */
 	again?: Again | null,
 	carry?: Carry,
@@ -2909,7 +2927,7 @@ export type StepPointer = {
 };
 
 export type StepRef = {
-	plan: string,
+	plan: PlanId,
 	step: string,
 };
 
@@ -2942,7 +2960,7 @@ export type StepView = {
 	/**  Why it was skipped. */
 	reason: string | null,
 	/**  The earlier run that really did it. */
-	kept_from: string | null,
+	kept_from: RunId | null,
 	settled: Settled | null,
 	/**  Its own result was lost, and `output` is what a person supplied. */
 	is_supplied: boolean,
@@ -2976,7 +2994,7 @@ export type StopReason = "done" | "budget_reached" | "validation_failed" | "appr
 export type Strategy = 
 /**  The closest of the person's own plans and the examples. */
 { use: "recipes" } | { use: "model"; connection: string } | 
-/**  The program that [`Desk::set_planner_command`] names. */
+/**  The program that [`Plannings::set_planner_command`] names. */
 { use: "command" } | 
 /**  The planner that [`Desk::with_planner`] was given. */
 { use: "custom" };
@@ -3002,6 +3020,8 @@ export type TaskAsk =
 { kind: "words" } | { kind: "questions"; questions: TaskQuestion[] } | { kind: "selection"; items: FoundItem[]; min: number; max: number } | { kind: "preview"; preview: TaskPreview } | 
 /**  `timing` is absent when its times cannot be worked out, and only `wording` then says what it is. */
 { kind: "schedule"; name: string; wording: string; timing: Timing | null };
+
+export type TaskId = string;
 
 export type TaskPhase = "clarification" | "discovery" | "selection" | "preview" | "schedule" | 
 /**  What follows the five phases. */
@@ -3067,7 +3087,7 @@ export type TaskState = "working" |
 "cancelling" | "completed" | "failed" | "rejected" | "cancelled";
 
 export type TaskSummary = {
-	task: string,
+	task: TaskId,
 	title: string,
 	/**  The agent that it was given to, or the client that sent it. */
 	peer: string,
@@ -3078,7 +3098,7 @@ export type TaskSummary = {
 	/**  It cannot go on without the person at this computer. */
 	needs_person: boolean,
 	/**  The plan whose request in the inbox is what it waits for. */
-	waits_as_plan: string | null,
+	waits_as_plan: PlanId | null,
 	trouble: TaskTrouble | null,
 	updated_at: string,
 };
@@ -3102,8 +3122,8 @@ export type TaskView = {
 	asked_in: string | null,
 	found: FoundItem[],
 	results: Product[],
-	plan: string | null,
-	run: string | null,
+	plan: PlanId | null,
+	run: RunId | null,
 } & TaskSummary;
 
 export type TeamLogLine = {
@@ -3343,7 +3363,7 @@ export type WaitView = {
 	due: string | null,
 	/**  For a lost result: what to supply. */
 	fields: ResultField[],
-	/**  [`Desk::look_up_result`] may find them. */
+	/**  [`Runs::look_up_result`] may find them. */
 	can_look_up: boolean,
 };
 
