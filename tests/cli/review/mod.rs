@@ -3,3 +3,4 @@
 mod desk;
 mod diff;
 mod plans;
+mod sentences;

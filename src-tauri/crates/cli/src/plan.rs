@@ -6,7 +6,8 @@ use clap::Subcommand;
 use countersign_core::api::{Desk, host};
 use countersign_core::features::intake::check_plan;
 use countersign_core::{Error, Result};
-use countersign_model::assess::Assessment;
+use countersign_model::assess::{Assessment, PlannedCall};
+use countersign_model::details::Detail;
 use countersign_model::format::to_markdown;
 use countersign_model::id::PlanId;
 use countersign_model::material::plain;
@@ -117,7 +118,9 @@ fn check(file: &Path) -> Result<Reply> {
     let (imported, assessment) = check_plan(desk.map(|desk| desk.intake()).as_ref(), &name, &bytes)?;
     let (plan, problems) = (&imported.plan, &imported.problems);
     let title = plain(&plan.title);
-    let text = format!("{title}\n{}\n{}", describe(&assessment), list_problems(problems));
+    // The steps would repeat the secret.
+    let steps = if problems.iter().any(is_about_secret) { String::new() } else { describe(&assessment) };
+    let text = format!("{title}\n{steps}\n{}", list_problems(problems));
     let mut json = json!({
         "title": title,
         "risk": assessment.risk,
@@ -142,23 +145,42 @@ fn outline(steps: &[Step]) -> Value {
     steps.iter().map(step).collect()
 }
 
-/// The risk, and each step as a sentence.
+/// The risk, and under each step's title all that the step does.
 pub fn describe(assessment: &Assessment) -> String {
     let steps = assessment.steps.iter().map(|step| {
-        let mut line = format!("{}. {} [{}]", step.number, step.sentence, step.risk.label());
+        let heading = if step.call.is_some() { &step.title } else { &step.sentence };
+        let mut lines = vec![format!("{}. {heading} [{}]", step.number, step.risk.label())];
+        lines.extend(step.for_each.iter().chain(&step.condition).cloned());
+        lines.extend(step.call.iter().map(|call| describe_call("", call)));
+        lines.extend(step.verify.iter().map(|call| describe_call("To verify: ", call)));
+        lines.extend(step.details.iter().map(describe_detail));
         if step.approval_point {
-            line += "\nThe run stops here for a signature.";
+            lines.push("The run stops here for a signature.".into());
         }
         if assessment.first_irreversible.as_ref() == Some(&step.id) {
-            line += "\nThis is the first step that cannot be undone.";
+            lines.push("This is the first step that cannot be undone.".into());
         }
-        line.extend(step.undo.iter().map(|undo| format!("\nTo undo: {}", undo.action.sentence)));
-        line.extend(
-            step.calls().flat_map(|call| &call.action.warnings).map(|warning| format!("\n{warning}")),
-        );
-        line
+        lines.extend(step.undo.iter().map(|call| describe_call("To undo: ", call)));
+        lines.extend(step.calls().flat_map(|call| &call.action.warnings).cloned());
+        lines.join("\n")
     });
-    format!("Risk: {}. {}\n{}", assessment.risk.label(), assessment.reason, section("Steps", steps))
+    let whole_run = section("For the whole run", assessment.details.iter().map(describe_detail));
+    format!(
+        "Risk: {}. {}\n{}{whole_run}",
+        assessment.risk.label(),
+        assessment.reason,
+        section("Steps", steps)
+    )
+}
+
+fn describe_call(lead: &str, call: &PlannedCall) -> String {
+    let details = call.details.iter().map(|it| format!("\n  {}", describe_detail(it).replace('\n', "\n  ")));
+    format!("{lead}{}{}", call.action.sentence, details.collect::<String>())
+}
+
+/// The bar keeps a line of the plan's own text from passing for one of ours.
+fn describe_detail(Detail { label, text }: &Detail) -> String {
+    format!("{label}: {}", text.replace('\n', "\n  | "))
 }
 
 fn import(

@@ -64,7 +64,7 @@ impl Tool for BookRoom {
     }
 
     fn action(&self, with: &Args, _: Option<&Connection>) -> Result<Action, String> {
-        Ok(Action::new(Effect::Commitment, format!("Book the room {}", room(with))))
+        Ok(Action::new(Effect::Commitment, format!("Book the room {}", room(with))).quoting(["room"]))
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {

@@ -1,5 +1,6 @@
 //! What a plan would do, and how risky that is. The answer comes from the tools, not from the plan's words.
 
+use crate::details::{self, Detail};
 use crate::material::plain;
 use crate::plan::{ASK_MODEL, Args, Node, Outline, Plan};
 use crate::risk::{Effect, Risk};
@@ -19,6 +20,8 @@ pub struct Assessment {
     pub steps: Vec<StepAssessment>,
     /// The id of the first step to run that cannot be undone.
     pub first_irreversible: Option<String>,
+    /// What the plan sets for the whole run: its checks, what happens on failure, and its budget.
+    pub details: Vec<Detail>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -45,6 +48,8 @@ pub struct StepAssessment {
     pub for_each: Option<String>,
     /// Its `when`, as a sentence.
     pub condition: Option<String>,
+    /// All else that is set on it, such as its check and its place in the order.
+    pub details: Vec<Detail>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -78,6 +83,8 @@ pub struct PlannedCall {
     /// JSON pointers to the arguments that are filled in at run time.
     pub open: Vec<String>,
     pub action: Action,
+    /// The arguments that the action's sentence does not give in full.
+    pub details: Vec<Detail>,
     /// The run will stop here and ask with the real values, unless they fit signed limits.
     pub asks: bool,
     /// Of those values, the fields that an approver can allow by name.
@@ -122,8 +129,10 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
     let planned = |tool: &str, with: &Args| planned_call(tool, with, &bare, &filled, tools);
     let mut steps: Vec<_> = outline.nodes.iter().map(|node| assess_step(node, &planned)).collect();
 
+    let mut latest_in = HashMap::new();
     for (index, step) in steps.iter_mut().enumerate() {
-        let written = outline.nodes[index].step;
+        let Node { step: written, parent, .. } = outline.nodes[index];
+        step.details = details::of_step(&outline, index, latest_in.insert(parent, written), &filled);
         let overlap = if written.parallel_effects { ", several at a time" } else { "" };
         step.for_each = written
             .for_each
@@ -148,7 +157,8 @@ pub fn assess(plan: &Plan, inputs: &Args, tools: &dyn Catalog) -> Assessment {
         }
     }
     let first = outline.order().into_iter().find(|index| steps[*index].reversal == Reversal::Impossible);
-    Assessment { risk, reason, first_irreversible: first.map(|index| steps[index].id.clone()), steps }
+    let first_irreversible = first.map(|index| steps[index].id.clone());
+    Assessment { risk, reason, first_irreversible, steps, details: details::of_plan(plan, &outline) }
 }
 
 fn planned_call(
@@ -169,8 +179,17 @@ fn planned_call(
             (Action::new(Effect::Commitment, title), Some(why))
         }
     };
-    let call =
-        PlannedCall { tool: tool.into(), with, open, action, asks: false, fields: Vec::new(), obstacle };
+    let details = details::of_call(tools.spec(tool), &with, &action);
+    let call = PlannedCall {
+        tool: tool.into(),
+        with,
+        open,
+        action,
+        details,
+        asks: false,
+        fields: Vec::new(),
+        obstacle,
+    };
     let asks = call.unseen(&call.action).next().is_some();
     let others =
         call.unseen(&call.action).filter(|it| it.decides == Decides::Other && !it.pointer.is_empty());
@@ -224,6 +243,7 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
         repeated: false,
         for_each: None,
         condition: None,
+        details: Vec::new(),
     }
 }
 

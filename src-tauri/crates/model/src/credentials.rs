@@ -52,12 +52,13 @@ const SHORTEST_MATCH: usize = 10;
 static PATTERNS: LazyLock<Option<[Regex; 3]>> =
     LazyLock::new(|| Some([Regex::new(SHAPES).ok()?, Regex::new(IN_PLACE).ok()?, Regex::new(NAMED).ok()?]));
 
-fn squashed(name: &str) -> String {
+/// `nextpagetoken` for `nextPageToken` and `next_page_token`.
+pub fn plain_name(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }
 
 pub fn names_session(name: &str) -> bool {
-    let name = squashed(name);
+    let name = plain_name(name);
     SESSIONS.split(' ').any(|it| it == name)
 }
 
@@ -69,7 +70,7 @@ pub fn is_about_purchase(text: &str) -> bool {
 
 /// Whether a request signs in with what it sends under this name, in a header or else in its address.
 pub fn signs_in(name: &str, is_header: bool) -> bool {
-    let short = squashed(name);
+    let short = plain_name(name);
     let ends_in = |endings: &str| endings.split(' ').any(|ending| short.ends_with(ending));
     let is_ordinary = is_about_purchase(name) || ["support", "helpdesk"].iter().any(|it| short.contains(it));
     naming(name).is_some()
@@ -78,7 +79,7 @@ pub fn signs_in(name: &str, is_header: bool) -> bool {
 }
 
 pub fn naming(name: &str) -> Option<Naming> {
-    let name = squashed(name);
+    let name = plain_name(name);
     let ends_in = |endings: &str| endings.split(' ').any(|ending| name.ends_with(ending));
     if ends_in(SURE_ENDINGS) {
         return Some(Naming::Sure);

@@ -5,6 +5,7 @@
 pub mod assess;
 pub mod changes;
 pub mod credentials;
+pub mod details;
 pub mod digest;
 pub mod edit;
 pub mod format;
@@ -24,3 +25,4 @@ pub mod tool;
 pub mod validate;
 pub mod value;
 pub mod visible;
+pub mod words;

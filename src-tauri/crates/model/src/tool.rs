@@ -11,6 +11,22 @@ use specta_typescript::Unknown;
 pub const UNKNOWN_OPEN: char = '‹';
 pub const UNKNOWN_CLOSE: char = '›';
 
+/// Whether any of the text stands for a value not known yet.
+pub fn is_unknown(text: &str) -> bool {
+    text.contains(UNKNOWN_OPEN)
+}
+
+/// Whether the text is one value not known yet, with nothing around it.
+pub fn is_only_unknown(text: &str) -> bool {
+    let inside = text.trim().strip_prefix(UNKNOWN_OPEN).and_then(|rest| rest.strip_suffix(UNKNOWN_CLOSE));
+    inside.is_some_and(|inside| !is_unknown(inside))
+}
+
+/// One step of a JSON pointer.
+pub fn pointer_to(parent: &str, key: &str) -> String {
+    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
 #[derive(Debug, Clone, Serialize, Type)]
 pub struct ToolSpec {
     /// As a plan writes it: `file.write`.
@@ -68,6 +84,12 @@ pub struct Action {
     pub other_effects: Vec<Effect>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
+    /// Set by [`Action::quoting`].
+    #[serde(skip)]
+    pub quoted: Vec<String>,
+    /// Set by [`Action::implying`].
+    #[serde(skip)]
+    pub implied: Vec<String>,
 }
 
 impl Action {
@@ -87,7 +109,23 @@ impl Action {
             uncounted: Vec::new(),
             other_effects: Vec::new(),
             doubt: None,
+            quoted: Vec::new(),
+            implied: Vec::new(),
         }
+    }
+
+    /// Names the arguments whose values the sentence spells out, as `path` or `body/amount`. An approval shows every
+    /// other argument beside the sentence, and these too if the sentence turns out not to hold all of one.
+    pub fn quoting(mut self, arguments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.quoted.extend(arguments.into_iter().map(|it| format!("/{}", it.as_ref())));
+        self
+    }
+
+    /// Names the arguments that the sentence puts in words of its own, which differ for every value. The tool is
+    /// taken at its word, unless the whole argument is not known yet.
+    pub fn implying(mut self, arguments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.implied.extend(arguments.into_iter().map(|it| format!("/{}", it.as_ref())));
+        self
     }
 
     /// The same call, with these effects too.

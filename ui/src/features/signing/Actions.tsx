@@ -32,16 +32,15 @@ import {
 import { ensureSetUp } from "../identity";
 import { type Choosing, workSteps } from "../approval";
 import { ApprovalPointBadge } from "../plan/StepBadges";
+import { Details } from "./Details";
 import { Flag } from "./Part";
 import { RehearsalView } from "./Rehearsal";
+import css from "./signing.module.css";
 
 const TABS = [
   { value: "actions", label: "Exact actions", icon: ListChecks },
   { value: "rehearsal", label: "Rehearsal", icon: FlaskConical },
 ];
-
-/** With no more than this many, there is room for the plan's own name for each. */
-const FEW_STEPS = 6;
 
 /** What will happen: as it is signed, or with the real values of a rehearsal. */
 export function Actions({ request, choices, choose }: Choosing & { request: Request }) {
@@ -90,12 +89,12 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
             <Action
               key={step.id}
               step={step}
-              titled={assessment.steps.length <= FEW_STEPS}
               included={chosen.has(step.id)}
               onInclude={(included) => include(step.id, included)}
             />
           )}
         </LongList>
+        <Details details={assessment.details} />
       </TabPanel>
       <TabPanel value="rehearsal">
         <RehearsalView
@@ -112,12 +111,10 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
 
 export function Action({
   step,
-  titled,
   included,
   onInclude,
 }: {
   step: StepAssessment;
-  titled: boolean;
   included: boolean;
   onInclude?: (included: boolean) => void;
 }) {
@@ -141,11 +138,16 @@ export function Action({
         )
       }
       number={number}
-      text={<VisibleText text={step.sentence} />}
+      text={call ? <strong>{reveal(step.title)}</strong> : <VisibleText text={step.sentence} />}
       struck={!included}
       remarks={
         <>
-          {titled && call && step.title !== step.sentence && <p className="muted">{reveal(step.title)}</p>}
+          {call && (
+            <p className={css.sentence}>
+              <VisibleText text={step.sentence} />
+            </p>
+          )}
+          {call && <Details details={call.details} />}
           <Manner step={step} />
           {[...warnings].map((warning) => (
             <Flag key={warning} tone="serious" icon={TriangleAlert}>
@@ -153,9 +155,12 @@ export function Action({
             </Flag>
           ))}
           {undo && (
-            <Flag tone="neutral" icon={Undo2}>
-              To undo: <VisibleText text={undo.action.sentence} />
-            </Flag>
+            <>
+              <Flag tone="neutral" icon={Undo2}>
+                To undo: <VisibleText text={undo.action.sentence} />
+              </Flag>
+              <Details details={undo.details} />
+            </>
           )}
         </>
       }
@@ -169,34 +174,33 @@ export function Action({
         </>
       }
       details={
-        call && (
-          <Facts
-            facts={[
-              ["The plan calls it", reveal(step.title)],
-              ...callFacts("Tool", call),
-              ...(undo ? callFacts("Undone by", undo) : []),
-            ]}
-          />
-        )
+        call && <Facts facts={[...callFacts("Tool", call), ...(undo ? callFacts("Undone by", undo) : [])]} />
       }
     />
   );
 }
 
-/** Whether the step is repeated, conditional or verified. */
-function Manner({ step: { for_each, condition, verify } }: { step: StepAssessment }) {
+/** Whether the step is repeated, conditional or verified, and all else that is set on it. */
+function Manner({ step: { for_each, condition, verify, details } }: { step: StepAssessment }) {
   const flags = [
     [Repeat, for_each],
     [Split, condition],
     [BadgeCheck, verify && `To verify: ${verify.action.sentence}`],
   ] as const;
-  return flags.map(
+  const set = flags.map(
     ([icon, text], at) =>
       text && (
         <Flag key={at} tone="neutral" icon={icon}>
           <VisibleText text={text} />
         </Flag>
       ),
+  );
+  return (
+    <>
+      {set}
+      {verify && <Details details={verify.details} />}
+      <Details details={details} />
+    </>
   );
 }
 

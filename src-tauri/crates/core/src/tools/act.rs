@@ -2,13 +2,14 @@
 //!
 //! This file says what the step may come to. The executor makes its calls, one at a time, through the gate.
 
-use super::args::{Arguments, is_unknown};
+use super::args::Arguments;
 use super::connections::Connection;
 use super::spec::{Field, Group};
-use super::{Call, Output, Tool, ToolError, Toolbox, words};
+use super::{Call, Output, Tool, ToolError, Toolbox};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Args;
-use countersign_model::tool::{Action, Catalog, Decisive, ToolSpec, UNKNOWN_CLOSE, UNKNOWN_OPEN};
+use countersign_model::tool::{Action, Catalog, Decisive, ToolSpec, UNKNOWN_CLOSE, UNKNOWN_OPEN, is_unknown};
+use countersign_model::words;
 use serde_json::{Value, json};
 
 pub(crate) const NAME: &str = "llm.act";
@@ -193,6 +194,7 @@ pub(super) fn action(tools: &Toolbox, with: &Args) -> Result<Action, String> {
             worst.effect,
             format!("Let the model “{}” do this, with {means}: {task}", with.text("connection")),
         )
+        .quoting(["connection", "instructions"])
     })
 }
 

@@ -1,11 +1,10 @@
 //! Puts the amounts of any tool's call into whole units, so that all that is shown, added up or limited agrees.
 
-use super::args::is_unknown;
 use super::connections::Connection;
 use super::fields::words_of;
 use super::{breakdown, figures};
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, Decisive};
+use countersign_model::tool::{Action, Decides, Decisive, is_unknown};
 use countersign_model::value::money::{self, AmountUnit, MIXED};
 use countersign_model::value::number;
 use rust_decimal::Decimal;

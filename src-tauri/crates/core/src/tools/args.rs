@@ -1,19 +1,9 @@
 //! Reading a call's arguments. Before a run any of them may be text that stands for a value not known yet.
 
 use countersign_model::plan::Args;
-use countersign_model::tool::{Decides, Decisive, UNKNOWN_CLOSE, UNKNOWN_OPEN};
+use countersign_model::tool::{Decides, Decisive, is_unknown, pointer_to};
 use serde_json::Value;
 use std::borrow::Cow;
-
-pub(super) fn is_unknown(text: &str) -> bool {
-    text.contains(UNKNOWN_OPEN)
-}
-
-/// Whether the text is one value not known yet, with nothing around it.
-pub(super) fn is_only_unknown(text: &str) -> bool {
-    let inside = text.trim().strip_prefix(UNKNOWN_OPEN).and_then(|rest| rest.strip_suffix(UNKNOWN_CLOSE));
-    inside.is_some_and(|inside| !is_unknown(inside))
-}
 
 /// Text as it is, nothing as empty text, and anything else as JSON.
 pub(super) fn as_text(value: &Value) -> Cow<'_, str> {
@@ -22,11 +12,6 @@ pub(super) fn as_text(value: &Value) -> Cow<'_, str> {
         Value::Null => "".into(),
         other => other.to_string().into(),
     }
-}
-
-/// One step of a JSON pointer.
-pub(super) fn pointer_to(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 pub(super) trait Arguments {

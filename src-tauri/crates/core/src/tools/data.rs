@@ -3,9 +3,9 @@
 use super::args::Arguments;
 use super::reader::Reader;
 use super::spec::{Field, Group};
-use super::words;
 use countersign_model::risk::Effect;
 use countersign_model::tool::Action;
+use countersign_model::words;
 use serde_json::{Value, json};
 
 const DATA: Group = Group { name: "Values", timeout_seconds: 30, calls_per_minute: 600_000 };
@@ -24,6 +24,7 @@ pub(super) fn value() -> Reader {
                 _ => format!("the value {}", words::quoted(&words::excerpt(&with.text("value"), 80))),
             };
             Action::new(Effect::Read, format!("Note {what}"))
+                .quoting(with.get("value").filter(|it| !it.is_array()).map(|_| "value"))
         },
         read: |call| Ok(json!({ "value": call.with.get("value") })),
     }

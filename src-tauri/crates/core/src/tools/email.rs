@@ -1,16 +1,17 @@
 //! `email.send`, over SMTP. A message goes to all of its recipients or to none.
 
-use super::args::{Arguments, is_unknown};
+use super::args::Arguments;
 use super::connections::{Connection, EmailSecurity, EmailService, Service};
 use super::files::Folder;
 use super::http::client::header_text;
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, words};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, root_cause};
 use countersign_model::digest::sha256;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, Decisive, ToolSpec};
+use countersign_model::tool::{Action, Decides, Decisive, ToolSpec, is_unknown};
+use countersign_model::words;
 use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, Mailboxes, Message, MultiPart, SinglePart};
 use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
@@ -114,7 +115,7 @@ impl Tool for EmailSend {
         }
         action.bound_files = attached.into_iter().filter(|path| !is_unknown(path)).collect();
         action.how_to_check = format!("Ask a recipient, or look for {subject} in the mail server's log.");
-        Ok(action)
+        Ok(action.quoting(["to", "cc", "bcc", "subject", "attachments"]))
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
@@ -194,7 +195,7 @@ fn bad_step(why: impl ToString) -> ToolError {
 
 fn not_sent(what: &str) -> impl Fn(smtp::Error) -> ToolError {
     move |cause| {
-        let why = words::root_cause(&cause);
+        let why = root_cause(&cause);
         let message = match cause.status() {
             Some(_) => format!("The mail server refused {what}: {why}."),
             None => format!("The mail server could not be given {what}: {why}."),

@@ -1,10 +1,10 @@
 //! The values that a call sends. A name says which limit can cover one, and never whether a person sees it.
 
-use super::args::{as_text, pointer_to};
+use super::args::as_text;
 use super::connections::Connection;
-use super::words;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Decides, Decisive};
+use countersign_model::tool::{Decides, Decisive, pointer_to};
+use countersign_model::words;
 use serde_json::Value;
 
 const AMOUNTS: &[&str] = &[
@@ -154,16 +154,35 @@ pub(super) fn decisive(sent: &[Sent], effect: Effect) -> Vec<Decisive> {
     if effect == Effect::Read { Vec::new() } else { sent.iter().map(one).collect() }
 }
 
-/// ", with amount 20 and customer Ana": the values that decide most come first.
-pub(super) fn in_words(sent: &[Sent]) -> String {
+/// The values that a sentence has room for, each as it is shown there. Those that decide most come first.
+fn foremost(sent: &[Sent]) -> impl Iterator<Item = (&Sent, String)> {
     let mut ordered: Vec<&Sent> = sent.iter().collect();
     ordered.sort_by_key(|sent| sent.decides.is_none());
-    let mut parts: Vec<String> = (ordered.iter().take(MOST_IN_A_SENTENCE))
-        .map(|sent| {
-            let value = words::excerpt(&sent.value, if sent.decides.is_some() { 300 } else { 80 });
-            format!("{} {}", sent.name.replace('_', " "), words::quoted(&value)).trim_start().to_owned()
-        })
-        .collect();
+    let shown = |sent: &Sent| words::excerpt(&sent.value, if sent.decides.is_some() { 300 } else { 80 });
+    ordered.into_iter().take(MOST_IN_A_SENTENCE).map(move |sent| (sent, shown(sent)))
+}
+
+/// Whether [`in_words`] leaves none of the values out, and cuts none short.
+pub(super) fn are_all_said(sent: &[Sent]) -> bool {
+    foremost(sent).filter(|(sent, shown)| sent.value == *shown).count() == sent.len()
+}
+
+/// The values that [`in_words`] gives in full and under their own names, for `Action::quoting`.
+pub(super) fn said(sent: &[Sent]) -> impl Iterator<Item = &str> {
+    let is_named = |sent: &Sent| {
+        let is_plain = sent.name.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
+        is_plain && (sent.name.is_empty() || sent.pointer.ends_with(&pointer_to("", &sent.name)))
+    };
+    let whole = foremost(sent).filter(move |(sent, shown)| sent.value == *shown && is_named(sent));
+    whole.filter_map(|(sent, _)| sent.pointer.strip_prefix('/'))
+}
+
+/// ", with amount 20 and customer Ana"
+pub(super) fn in_words(sent: &[Sent]) -> String {
+    let part = |(sent, shown): (&Sent, String)| {
+        format!("{} {}", sent.name.replace('_', " "), words::quoted(&shown)).trim_start().to_owned()
+    };
+    let mut parts: Vec<String> = foremost(sent).map(part).collect();
     if sent.len() > MOST_IN_A_SENTENCE {
         parts.push(words::count(sent.len() - MOST_IN_A_SENTENCE, "more value"));
     }

@@ -1,7 +1,8 @@
 //! The rate limit and the cap on output, which every tool has.
 
 use super::connections::Connection;
-use super::{ToolError, Verdict, words};
+use super::{ToolError, Verdict};
+use countersign_model::words;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, PoisonError};

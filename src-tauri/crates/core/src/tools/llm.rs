@@ -5,10 +5,11 @@ use super::connections::{Connection, ModelApi, ModelService, Service, secrets};
 use super::http::client::Request;
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, words};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict};
 use countersign_model::plan::{Args, Money};
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, ToolSpec};
+use countersign_model::words;
 use reqwest::Method;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
@@ -130,6 +131,7 @@ impl Tool for LlmGenerate {
                 "Look at the provider's list of usage. Asking again costs again, and changes nothing else."
                     .into(),
             ..Action::new(if service.is_read { Effect::Read } else { Effect::Send }, sentence)
+                .quoting(["prompt"])
         })
     }
 

@@ -27,7 +27,6 @@ mod spec;
 mod tables;
 mod temporal;
 mod toolbox;
-mod words;
 
 pub(crate) use act::{Assignment, NAME as BY_MODEL};
 pub(crate) use amounts::{is_unit_word, unreadable_amount};
@@ -38,9 +37,8 @@ pub(crate) use figures::is_quantity;
 pub(crate) use files::{hash_file, is_inside};
 pub(crate) use http::{client::post_protobuf, parse_url};
 pub(crate) use llm::{most_cost, offered_models};
-pub(crate) use net::{http_client, is_this_computer};
+pub(crate) use net::{http_client, is_this_computer, root_cause};
 pub(crate) use sandbox::WARNING as NO_SANDBOX;
 pub(crate) use shell::apart::run_apart;
 pub(crate) use tables::spreadsheet;
 pub(crate) use toolbox::Toolbox;
-pub(crate) use words::root_cause;

@@ -2,7 +2,7 @@
 
 use super::connections::secrets;
 use super::toolbox::POLL;
-use super::{Call, Host, ToolError, Verdict, words};
+use super::{Call, Host, ToolError, Verdict};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
 use rustls_platform_verifier::BuilderVerifierExt;
@@ -164,7 +164,7 @@ pub(crate) fn is_this_computer(host: &str) -> bool {
 }
 
 pub(super) fn unreachable(host: &str, cause: &dyn std::error::Error) -> ToolError {
-    let cause = words::root_cause(cause);
+    let cause = root_cause(cause);
     let hint = if cause.contains("certificate") {
         "Nothing was sent. The server's certificate is not trusted: check the address and the certificate."
     } else {
@@ -176,4 +176,14 @@ pub(super) fn unreachable(host: &str, cause: &dyn std::error::Error) -> ToolErro
 /// The gate lets no call through without the connection that its tool needs.
 pub(super) fn no_connection() -> ToolError {
     ToolError::not_done("The step names no connection of the right kind.", "Choose one for it.")
+}
+
+/// An error's innermost cause, which is the one that says what happened.
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+    let mut cause = error;
+    while let Some(deeper) = cause.source() {
+        cause = deeper;
+    }
+    let text = cause.to_string();
+    text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_owned()
 }

@@ -3,8 +3,9 @@
 use super::connections::{Service, Tested};
 use super::hiding::Finder;
 use super::net::Deadline;
-use super::{db, email, http, llm, mcp, temporal, words};
+use super::{db, email, http, llm, mcp, temporal};
 use crate::{Code, Error, Result};
+use countersign_model::words;
 use std::path::Path;
 use std::time::Duration;
 

@@ -3,10 +3,10 @@
 mod wording;
 
 use super::NO_SANDBOX;
-use super::args::{Arguments, is_unknown};
+use super::args::Arguments;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Doubt};
+use countersign_model::tool::{Action, Doubt, is_unknown};
 
 /// Where many servers look for the method that a request really means.
 const OVERRIDING_FIELD: &str = "_method";

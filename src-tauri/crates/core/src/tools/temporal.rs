@@ -72,6 +72,8 @@ impl Tool for TemporalRun {
                 .collect(),
             how_to_check: "Look in Temporal for a workflow whose ID starts with “countersign-”.".into(),
             ..Action::new(effect, fields::classed(effect, &[Effect::Write], None, sentence))
+                .quoting(["connection", "workflow", "task_queue"])
+                .quoting(fields::said(&sent))
         })
     }
 

@@ -3,7 +3,7 @@
 use super::align::Pairs;
 use super::{ChangeVerdict, FieldStyle, Gravity, PartField, PartStatus, PieceMark, readable, words};
 use crate::material::prose;
-use crate::plan::{FailurePolicy, Then};
+use crate::plan::FailurePolicy;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
@@ -75,22 +75,8 @@ impl Fact {
     }
 
     pub(super) fn failure_policy(policy: FailurePolicy) -> Self {
-        let FailurePolicy { retries, backoff, repeatable, then } = policy;
-        let words = [
-            (retries > 0).then(|| format!("try again {}", super::sentences::count(retries as usize, "time"))),
-            backoff.map(|wait| format!("waiting {} at first", wait.in_words())),
-            repeatable.then(|| "even if it may have happened already".into()),
-            Some(
-                match then {
-                    Then::Stop => "stop the run",
-                    Then::Skip => "skip the step",
-                    Then::Rollback => "undo the finished steps",
-                }
-                .into(),
-            ),
-        ];
-        let shown = words.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        Self::new("If it fails", serde_json::json!(policy), shown, GUARDS).called("what happens on failure")
+        Self::new("If it fails", serde_json::json!(policy), policy.in_words(), GUARDS)
+            .called("what happens on failure")
     }
 
     fn source(&self) -> &str {

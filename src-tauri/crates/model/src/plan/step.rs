@@ -1,6 +1,7 @@
 use super::key::Governs::{Safeguard, WhatRuns, Who, Wording};
 use super::key::{About, Holds, Key, Slot, keys};
 use super::{Span, Verify};
+use crate::words::count;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Unknown;
@@ -100,6 +101,26 @@ pub struct FailurePolicy {
     /// The author's word that doing the step twice does no harm.
     pub repeatable: bool,
     pub then: Then,
+}
+
+impl FailurePolicy {
+    pub fn in_words(self) -> String {
+        let FailurePolicy { retries, backoff, repeatable, then } = self;
+        let words = [
+            (retries > 0).then(|| format!("try again {}", count(retries, "time"))),
+            backoff.map(|wait| format!("waiting {} at first", wait.in_words())),
+            repeatable.then(|| "even if it may have happened already".into()),
+            Some(
+                match then {
+                    Then::Stop => "stop the run",
+                    Then::Skip => "skip the step",
+                    Then::Rollback => "undo the finished steps",
+                }
+                .into(),
+            ),
+        ];
+        words.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// What follows when a step has failed for good.

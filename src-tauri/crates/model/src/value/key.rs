@@ -36,7 +36,7 @@ pub(super) fn normalised(text: &str) -> Cow<'_, str> {
 }
 
 /// In lower case, with `between` in place of each run of spaces.
-pub(super) fn folded(text: &str, between: &str) -> String {
+pub fn folded(text: &str, between: &str) -> String {
     normalised(text)
         .replace(INVISIBLE, "")
         .to_lowercase()

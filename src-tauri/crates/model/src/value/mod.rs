@@ -14,7 +14,7 @@ mod order;
 
 pub use arithmetic::{Operator, average, sum};
 pub use compare::Test;
-pub use key::{Key, Matching};
+pub use key::{Key, Matching, folded};
 pub use marks::{Marks, Origin, Part};
 pub use meaning::is_gap;
 pub use order::{Rank, ranks};

@@ -16,6 +16,7 @@ import {
   TextArea,
 } from "../../../kit";
 import { Action } from "../Actions";
+import { Details } from "../Details";
 import { RehearsedSteps } from "../Rehearsal";
 import { PlanGraph } from "../../graph";
 import { findingsOf } from "../../plan/findings";
@@ -70,10 +71,9 @@ export function RemoteViews(props: Props) {
             </Notice>
           )}
           <LongList label="Exact actions" items={assessment.steps}>
-            {(step) => (
-              <Action key={step.id} step={step} titled included={scope?.includes(step.id) ?? true} />
-            )}
+            {(step) => <Action key={step.id} step={step} included={scope?.includes(step.id) ?? true} />}
           </LongList>
+          <Details details={assessment.details} />
         </Stack>
       </TabPanel>
       <TabPanel value="read">

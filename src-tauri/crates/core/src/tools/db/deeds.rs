@@ -2,8 +2,8 @@
 
 use super::columns::last_name;
 use super::sql::{Dialect, Piece, joined};
-use crate::tools::words;
 use countersign_model::risk::Effect::{self, Delete, Permission, Write};
+use countersign_model::words;
 use sqlparser::ast::{
     AlterTableOperation, Expr, FromTable, MergeAction, ObjectName, ObjectType, OnConflict, OnConflictAction,
     OnInsert, Select, Set as Setting, SqliteOnConflict, Statement, TableFactor, Visit, Visitor,

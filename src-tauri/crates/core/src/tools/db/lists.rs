@@ -2,7 +2,7 @@
 
 use super::columns::Role;
 use super::sql::{Dialect, Piece, Statement};
-use crate::tools::args::is_unknown;
+use countersign_model::tool::is_unknown;
 use serde_json::Value;
 use sqlparser::tokenizer::Token;
 use std::collections::HashMap;

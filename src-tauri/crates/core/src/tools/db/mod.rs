@@ -14,16 +14,17 @@ pub(super) mod postgres;
 mod sql;
 pub(super) mod sqlite;
 
-use super::args::{Arguments, as_text, is_unknown};
+use super::args::{Arguments, as_text};
 use super::connections::{Connection, Service};
 use super::fields::{self, Sent};
 use super::spec::{Field, Group, MAX_OUTPUT_BYTES};
 use super::tables::{self, PREVIEW_ROWS, Row};
-use super::{Call, Output, Preview, Tool, ToolError, limits, net, words};
+use super::{Call, Output, Preview, Tool, ToolError, limits, net};
 use columns::{Column, Use};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, Doubt, ToolSpec};
+use countersign_model::tool::{Action, Decides, Doubt, ToolSpec, is_unknown};
+use countersign_model::words;
 use deeds::Deed;
 use lists::Bound;
 use serde_json::{Value, json};
@@ -193,6 +194,26 @@ fn in_words(deeds: &[&Deed], expected_rows: Option<u64>) -> String {
     format!("{}{rest}", first.to_uppercase())
 }
 
+/// Says which arguments the sentence gives. It puts the SQL on one line, which only some SQL means the same on.
+fn citing(action: Action, with: &Args, sent: &[Sent]) -> Action {
+    let sql = with.text("sql");
+    let has_loose_spaces =
+        |quoted: &str| words::one_line(quoted) != quoted.trim_matches(' ') || quoted.contains("  ");
+    let needs_its_spacing = sql.contains("--")
+        || sql.contains(['\\', '[', '`'])
+        || sql.split('$').skip(1).any(|rest| !rest.starts_with(|it: char| it.is_ascii_digit()))
+        || ['\'', '"'].iter().any(|mark| sql.split(*mark).skip(1).step_by(2).any(has_loose_spaces));
+    let line = words::one_line(&sql);
+    let is_whole =
+        !needs_its_spacing && action.sentence.contains(&format!("“{}”", line.trim_end_matches(';')));
+    let is_used = |place| sent.iter().any(|it| it.pointer == format!("/params/{place}"));
+    let has_all_values = fields::are_all_said(sent) && (0..values_of(with).len()).all(is_used);
+    action
+        .quoting(["connection", "sql"])
+        .quoting(has_all_values.then_some("params"))
+        .implying(is_whole.then_some("sql"))
+}
+
 /// SQLite has no permissions and reaches nothing but its file. Code in PostgreSQL can even run programs.
 fn doubt(statement: &Statement) -> Option<Doubt> {
     let what = statement.deeds.iter().find_map(|deed| deed.unknown.as_ref())?;
@@ -232,11 +253,9 @@ impl Tool for DbQuery {
     fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
         let statements = statements(with, connection)?;
         let [query] = &statements[..] else { return Err("A look-up is one statement.".into()) };
-        let (name, values) = (with.text("connection"), fields::in_words(&sent(with, &statements)));
-        Ok(Action::new(
-            Effect::Read,
-            format!("Look up rows in {name}: “{}”{values}", words::excerpt(&query.text, 200)),
-        ))
+        let (name, sent) = (with.text("connection"), sent(with, &statements));
+        let (sql, values) = (words::excerpt(&query.text, 200), fields::in_words(&sent));
+        Ok(citing(Action::new(Effect::Read, format!("Look up rows in {name}: “{sql}”{values}")), with, &sent))
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
@@ -281,7 +300,8 @@ impl Tool for DbExecute {
             ..Action::new(effect, fields::classed(effect, &[Effect::Write, Effect::Delete], None, sentence))
         };
         // The class that a person gave the connection holds too, unless it is only "changes data".
-        Ok(action
+        Ok(citing(action, with, &sent)
+            .implying(with.number("expect_rows").map(|_| "expect_rows"))
             .also(deeds.iter().map(|deed| deed.effect).chain(Some(class).filter(|it| *it != Effect::Write))))
     }
 

@@ -6,7 +6,7 @@ use super::{Rows, check_count, correct_the_step, decimals, functions, refused};
 use crate::tools::args::as_text;
 use crate::tools::connections::PostgresService;
 use crate::tools::net::{self, Deadline};
-use crate::tools::{Call, ToolError, Verdict, words};
+use crate::tools::{Call, ToolError, Verdict, root_cause};
 use serde_json::Value;
 use std::time::Duration;
 use tokio_postgres::config::SslMode;
@@ -29,7 +29,7 @@ pub(super) fn failure(cause: tokio_postgres::Error) -> ToolError {
             &[Some(error.message()), error.detail()].into_iter().flatten().collect::<Vec<_>>().join(". "),
         ),
         None => {
-            let message = format!("The connection to the database broke: {}.", words::root_cause(&cause));
+            let message = format!("The connection to the database broke: {}.", root_cause(&cause));
             ToolError::not_done(message, "Nothing was changed. Try again.")
         }
     }
@@ -185,10 +185,7 @@ pub(super) fn change(call: &Call, service: &PostgresService, statements: &[Bound
             }
             Some(Err(cause)) => Err(ToolError::new(
                 Verdict::Unknown,
-                format!(
-                    "The connection broke while the change was being saved: {}.",
-                    words::root_cause(&cause)
-                ),
+                format!("The connection broke while the change was being saved: {}.", root_cause(&cause)),
                 "Check in the database whether the change is there.",
             )),
             None => Err(deadline.error(Verdict::Unknown, "Saving the change")),

@@ -6,7 +6,8 @@ use super::{Rows, check_count, decimals, meant, refused};
 use crate::tools::connections::SqliteService;
 use crate::tools::net::Deadline;
 use crate::tools::toolbox::POLL;
-use crate::tools::{Call, ToolError, Verdict, words};
+use crate::tools::{Call, ToolError, Verdict, root_cause};
+use countersign_model::words;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::types::{Value as Stored, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -42,11 +43,8 @@ fn failure(cause: rusqlite::Error) -> ToolError {
 
 fn open(service: &SqliteService, data_folder: &Path, flags: OpenFlags) -> Result<Connection, ToolError> {
     let path = service.path.canonicalize().map_err(|cause| {
-        let message = format!(
-            "The database {} cannot be opened: {}.",
-            service.path.display(),
-            words::root_cause(&cause)
-        );
+        let message =
+            format!("The database {} cannot be opened: {}.", service.path.display(), root_cause(&cause));
         ToolError::not_done(message, "Check the file in the connection's settings.")
     })?;
     if path.starts_with(data_folder) {

@@ -5,10 +5,11 @@ use super::{FILES, reading};
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
-use crate::tools::{Call, ToolError, Verdict, words};
+use crate::tools::{Call, ToolError, Verdict};
 use cap_std::fs::Metadata;
 use countersign_model::format::text;
 use countersign_model::plan::Args;
+use countersign_model::words;
 use serde_json::{Value, json};
 
 const MAX_FOUND: usize = 50_000;
@@ -46,7 +47,7 @@ pub(super) fn list() -> Reader {
                 Field::whole_number("count", "Number of files", "How many there are."),
             ],
         ),
-        action: |with| reading(format!("List {}", files_in_words(with)), with, "path"),
+        action: |with| reading(format!("List {}", files_in_words(with)), with, "path").quoting(["pattern"]),
         read: |call| {
             let found = find(call, &Folder::of(call)?, false)?;
             let describe = |(path, file): &(String, Metadata)| {
@@ -84,7 +85,7 @@ pub(super) fn search() -> Reader {
         action: |with| {
             let sentence =
                 format!("Search {} for {}", files_in_words(with), words::quoted(&with.text("text")));
-            reading(sentence, with, "path")
+            reading(sentence, with, "path").quoting(["pattern", "text"])
         },
         read: search_files,
     }

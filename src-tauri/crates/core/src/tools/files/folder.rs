@@ -5,7 +5,7 @@
 
 use super::digests::sha256_of;
 use crate::tools::connections::secrets;
-use crate::tools::{Call, ToolError, Verdict, limits, words};
+use crate::tools::{Call, ToolError, Verdict, limits, root_cause};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions, Permissions};
 use sha2::{Digest, Sha256};
 use std::io::{self, ErrorKind, Read, Write};
@@ -67,7 +67,7 @@ impl Folder {
                 format!(
                     "The working folder {} cannot be opened: {}.",
                     call.folder.display(),
-                    words::root_cause(&cause)
+                    root_cause(&cause)
                 ),
                 "Check that it still exists, and that its drive is connected.",
             )
@@ -119,7 +119,7 @@ impl Place<'_> {
                 (format!("The disk is too full to {verb} {name}."), "Free some space and try again.")
             }
             _ => (
-                format!("Cannot {verb} {name}: {}.", words::root_cause(cause)),
+                format!("Cannot {verb} {name}: {}.", root_cause(cause)),
                 "Check that you may use it, and that no other program has it open.",
             ),
         };

@@ -10,13 +10,14 @@ mod transfer;
 mod uses;
 mod write;
 
-use super::args::{Arguments, is_unknown};
+use super::args::Arguments;
 use super::spec::Group;
 use super::{Tool, ToolError, Verdict};
 use countersign_model::plan::Args;
 use countersign_model::problem::Problem;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides};
+use countersign_model::tool::{Action, Decides, is_unknown};
+use countersign_model::words;
 use std::sync::Arc;
 
 pub(super) use change::{Change, FileChanger};
@@ -41,7 +42,7 @@ pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
 
 /// The action of a call that only reads the path in `key`.
 pub(super) fn reading(sentence: String, with: &Args, key: &str) -> Action {
-    Action { warnings: outside_warnings(with, &[key]), ..Action::new(Effect::Read, sentence) }
+    Action { warnings: outside_warnings(with, &[key]), ..Action::new(Effect::Read, sentence).quoting([key]) }
 }
 
 /// The action of a call that changes the paths in `keys`, and can undo it.
@@ -51,8 +52,8 @@ pub(super) fn changing(effect: Effect, sentence: String, with: &Args, keys: &[&s
         undoable: true,
         decisive: keys.iter().map(|key| with.decisive(key, Decides::File)).collect(),
         warnings: outside_warnings(with, keys),
-        how_to_check: format!("Look at {} in the working folder.", super::words::list(&paths)),
-        ..Action::new(effect, sentence)
+        how_to_check: format!("Look at {} in the working folder.", words::list(&paths)),
+        ..Action::new(effect, sentence).quoting(keys)
     }
 }
 

@@ -7,10 +7,11 @@ use crate::platform::mode_of;
 use crate::tools::args::Arguments;
 use crate::tools::connections::Connection;
 use crate::tools::spec::Field;
-use crate::tools::{Call, Output, Preview, Tool, ToolError, words};
+use crate::tools::{Call, Output, Preview, Tool, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, ToolSpec};
+use countersign_model::words;
 use serde_json::{Value, json};
 
 fn spec(names: [&str; 3]) -> ToolSpec {
@@ -28,7 +29,8 @@ fn spec(names: [&str; 3]) -> ToolSpec {
 fn action(verb: &str, with: &Args, changed: &[&str]) -> Action {
     let replacing = if with.may_be_on("overwrite") { ", replacing any file there" } else { "" };
     let sentence = format!("{verb} {} to {}{replacing}", with.text("from"), with.text("to"));
-    let mut action = changing(Effect::Write, sentence, with, changed);
+    let mut action =
+        changing(Effect::Write, sentence, with, changed).quoting(["from", "to"]).implying(["overwrite"]);
     action
         .decisive
         .extend(with.contains_key("overwrite").then(|| with.decisive("overwrite", Decides::Command)));

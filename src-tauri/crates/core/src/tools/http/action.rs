@@ -2,13 +2,16 @@
 
 use super::address::{self, is_under};
 use super::{METHODS, NAME, RESERVED_HEADERS, method_of, parse_url, service_of};
-use crate::tools::args::{Arguments, is_unknown, pointer_to};
+use crate::tools::args::Arguments;
 use crate::tools::connections::Connection;
 use crate::tools::fields::{self, Sent};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, Decisive};
+use countersign_model::tool::{Action, Decides, Decisive, is_unknown, pointer_to};
 use serde_json::Value;
+
+/// The classes that a sentence about a request need not name.
+const PLAIN: [Effect; 2] = [Effect::Read, Effect::Send];
 
 /// Another connection whose address the call reaches, and whose class is higher than the call's own.
 pub(in crate::tools) fn stricter_connection<'a>(
@@ -77,9 +80,14 @@ pub(super) fn describe(
         "DELETE" => format!("Delete {shown}"),
         _ => format!("Send a request ({method}) to {shown}"),
     } + &fields::in_words(&sent);
-    let sentence = fields::classed(effect, &[Effect::Read, Effect::Send], connection, request);
+    let sentence = fields::classed(effect, &PLAIN, connection, request);
 
-    let mut action = Action::new(effect, sentence);
+    // A header reads like a field of the body, HEAD like GET, and PATCH like PUT.
+    let in_body = fields::said(&sent).filter(|field| field.starts_with("body"));
+    let mut action = Action::new(effect, sentence)
+        .quoting(in_body.chain(["url"]))
+        .implying((!matches!(method.as_str(), "HEAD" | "PATCH")).then_some("method"))
+        .implying((!PLAIN.contains(&effect) && connection.is_some()).then_some("connection"));
     let host = url.as_ref().and_then(|url| url.host_str()).map_or(shown, String::from);
     action.how_to_check = format!("Look in the records of the service at {host}.");
     if effect != Effect::Read {

@@ -1,9 +1,10 @@
 //! The address of a request. What is shown for signing and what is sent both come from here.
 
 use super::form::{self, Place};
-use crate::tools::args::{Arguments, is_unknown};
+use crate::tools::args::Arguments;
 use crate::tools::connections::HttpService;
 use countersign_model::plan::Args;
+use countersign_model::tool::is_unknown;
 use serde_json::Value;
 use url::Url;
 

@@ -3,7 +3,7 @@
 use super::decode;
 pub(in crate::tools) use super::reply::Reply;
 use crate::tools::net::{self, Deadline};
-use crate::tools::{ToolError, Verdict, words};
+use crate::tools::{ToolError, Verdict, root_cause};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method};
 use serde_json::Value;
@@ -142,7 +142,7 @@ impl Request {
                 format!(
                     "The request went to {}, but its reply was lost: {}.",
                     self.host(),
-                    words::root_cause(&cause)
+                    root_cause(&cause)
                 ),
                 "Check in that service whether it was carried out.",
             )

@@ -1,7 +1,8 @@
 //! Named values as a form or an address writes them: `a[]=1&a[]=2&b[c]=3`.
 
-use crate::tools::args::{Arguments, as_text, is_unknown};
+use crate::tools::args::{Arguments, as_text};
 use countersign_model::plan::Args;
+use countersign_model::tool::is_unknown;
 use serde_json::Value;
 
 /// Where the values go.

@@ -1,8 +1,10 @@
 //! How a reply shows that its list goes on, and how to ask for the rest. Services have many conventions.
 
 use super::owed::Count;
-use super::signs::{HEADER_POSITION, Signs, is_paging, lists, plain_name};
-use crate::tools::args::{as_text, pointer_to};
+use super::signs::{HEADER_POSITION, Signs, is_paging, lists};
+use crate::tools::args::as_text;
+use countersign_model::credentials::plain_name;
+use countersign_model::tool::pointer_to;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use url::Url;

@@ -1,6 +1,6 @@
 //! What the pages so far have said is still to come, so that a list which breaks off is noticed.
 
-use crate::tools::words;
+use countersign_model::words;
 
 /// What one page holds, and how much it says comes after it.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Replies whose status says that all is well, and whose content says that it is not.
 
-use super::signs::plain_name;
 use crate::tools::args::as_text;
+use countersign_model::credentials::plain_name;
 use serde_json::{Map, Value};
 
 const SUCCESS: &[&str] = &["ok", "success", "succeeded", "successful", "issuccess", "issuccessful"];

@@ -3,7 +3,8 @@
 use super::decode::Unreadable;
 use super::refusal::{self, Purpose};
 use crate::tools::connections::secrets;
-use crate::tools::{ToolError, Verdict, words};
+use crate::tools::{ToolError, Verdict};
+use countersign_model::words;
 use reqwest::StatusCode;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};

@@ -1,6 +1,8 @@
 //! What a reply says about its pages, gathered from wherever services put it, and the lists that it is about.
 
-use crate::tools::args::{as_text, pointer_to};
+use crate::tools::args::as_text;
+use countersign_model::credentials::plain_name;
+use countersign_model::tool::pointer_to;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -39,11 +41,6 @@ const HEADERS: &[(&str, &str)] = &[
 ];
 /// The sign for a position that a header gives in an unknown way.
 pub(super) const HEADER_POSITION: &str = "headerposition";
-
-/// `nextpagetoken` for `nextPageToken` and `next_page_token`.
-pub(super) fn plain_name(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
-}
 
 pub(super) fn is_paging(name: &str) -> bool {
     let name = plain_name(name);

@@ -1,6 +1,7 @@
 //! The pages of a reply, put together as if the service had sent everything at once.
 
-use super::signs::{is_paging, lists, plain_name};
+use super::signs::{is_paging, lists};
+use countersign_model::credentials::plain_name;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashSet};
 

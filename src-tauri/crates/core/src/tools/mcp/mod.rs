@@ -7,10 +7,11 @@ use super::connections::{Connection, McpService, McpTool, Service, secrets};
 use super::net::{self, Deadline};
 use super::shell::scripts;
 use super::spec::{Field, Group};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields, words};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Doubt, ToolSpec};
+use countersign_model::words;
 use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, ErrorCode};
 use serde_json::{Value, json};
@@ -99,8 +100,12 @@ impl Tool for PluginTool {
             connection.map(|it| &it.name).zip(service_of(connection)).ok_or("The plug-in was removed.")?;
         let (effect, sent) =
             (self.signed.effect.unwrap_or(Effect::Write), fields::sent("", &with.clone().into()));
+        let has_twin = service.tools.iter().filter(|tool| tool.title == self.signed.title).count() > 1;
+        let which = if has_twin { format!(" ({})", self.signed.name) } else { String::new() };
         let sentence =
-            format!("Use “{}” of the plug-in {name}{}", self.signed.title, fields::in_words(&sent));
+            format!("Use “{}”{which} of the plug-in {name}{}", self.signed.title, fields::in_words(&sent));
+        // The sentence does not name the argument that a field is inside.
+        let said = fields::said(&sent).filter(|argument| !argument.contains('/'));
         let unclassed =
             format!("Nobody has said what “{}” does, so it counts as High risk.", self.signed.title);
         let mut scripts = scripts::run_by(&service.command, "");
@@ -115,6 +120,7 @@ impl Tool for PluginTool {
             warnings: self.signed.effect.is_none().then_some(unclassed).into_iter().collect(),
             how_to_check: format!("Look in the system that the plug-in {name} works on."),
             ..Action::new(effect, fields::classed(effect, &[Effect::Read, Effect::Write], None, sentence))
+                .quoting(said)
         })
     }
 

@@ -1,10 +1,11 @@
 //! Running plug-ins. A server stays up between calls, since starting one is slow and some keep state.
 
+use crate::tools::ToolError;
 use crate::tools::connections::{McpService, McpTool, secrets};
 use crate::tools::net::{self, Deadline};
 use crate::tools::sandbox::{Policy, Process};
-use crate::tools::{ToolError, words};
 use countersign_model::digest;
+use countersign_model::words;
 use rmcp::RoleClient;
 use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, Peer};

@@ -10,7 +10,7 @@ mod group;
 mod readable;
 
 use super::connections::secrets;
-use super::{ToolError, words};
+use super::{ToolError, root_cause};
 use group::Group;
 pub(super) use group::{changed_at, exit_code, is_executable};
 pub(super) use readable::is_system;
@@ -178,7 +178,7 @@ impl Process {
             )
         })?;
         let cannot_start = |cause: std::io::Error| {
-            let message = format!("“{name}” could not be started: {}.", words::root_cause(&cause));
+            let message = format!("“{name}” could not be started: {}.", root_cause(&cause));
             ToolError::not_done(message, "Check the command.")
         };
         let scratch = tempfile::Builder::new().prefix("countersign-").tempdir().map_err(cannot_start)?;

@@ -6,14 +6,15 @@ mod kinds;
 mod loads;
 pub(super) mod scripts;
 
-use super::args::{Arguments, is_unknown};
+use super::args::Arguments;
 use super::connections::Connection;
 use super::sandbox::{self, Policy, Process};
 use super::spec::{Field, Group};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, words};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Decides, Decisive, ToolSpec};
+use countersign_model::tool::{Action, Decides, Decisive, ToolSpec, is_unknown};
+use countersign_model::words;
 use serde_json::{Value, json};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -101,6 +102,8 @@ impl Tool for ShellRun {
             sentence +=
                 &format!(", letting it read all that is in {}", words::list(&with.texts(READ_FOLDERS)));
         }
+        // These marks would read like those that the sentence adds, and it drops a last line break.
+        let is_exact = argv.iter().all(|word| !word.contains(['”', '↵']) && !word.ends_with('\n'));
         Ok(Action {
             decisive,
             bound_files: scripts::run_by(&argv, &with.text("stdin")),
@@ -108,6 +111,9 @@ impl Tool for ShellRun {
             how_to_check: "Look at the files that the command changes. It may have done part of its work."
                 .into(),
             ..Action::new(Effect::Write, sentence)
+                .quoting(["stdin", READ_FOLDERS])
+                .implying(["network"])
+                .implying(is_exact.then_some("argv"))
         })
     }
 

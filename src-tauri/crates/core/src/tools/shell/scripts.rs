@@ -1,6 +1,6 @@
 //! Which scripts a command or a line of shell names, and how much more it can load.
 
-use crate::tools::args::{is_only_unknown, is_unknown};
+use countersign_model::tool::{is_only_unknown, is_unknown};
 use std::collections::BTreeSet;
 
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "pwsh", "powershell", "cmd"];

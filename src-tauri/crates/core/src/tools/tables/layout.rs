@@ -3,10 +3,10 @@
 use super::header;
 use super::lines::{Doubt, EMPTY, Line, Look};
 use crate::tools::args::Arguments;
-use crate::tools::words;
 use countersign_model::format::table::{HEADER_WITHIN_ROWS, Looks};
 use countersign_model::plan::Args;
 use countersign_model::tool::Answer;
+use countersign_model::words;
 
 const NOTE_STARTS: &[&str] =
     &["* ", "# ", "source:", "note:", "notes:", "generated ", "exported ", "printed ", "end of "];

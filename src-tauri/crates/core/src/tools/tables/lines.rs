@@ -1,12 +1,13 @@
 //! The lines of a sheet, with what each cell looks like.
 
+use crate::tools::ToolError;
 use crate::tools::files::unreadable;
-use crate::tools::{ToolError, words};
 use countersign_model::format::table::Row;
 use countersign_model::problem::Problem;
 use countersign_model::tool::Answer;
 use countersign_model::value::number::{self, Written};
 use countersign_model::value::{date, is_gap};
+use countersign_model::words;
 use serde_json::Value;
 
 /// How many lines are enough to tell what a column holds.

@@ -23,8 +23,10 @@ mod write;
 
 use super::args::as_text;
 use super::spec::{Field, Group};
-use super::{Call, Preview, Tool, ToolError, Verdict, words};
+use super::{Call, Preview, Tool, ToolError, Verdict};
 use countersign_model::plan::Args;
+use countersign_model::value::folded;
+use countersign_model::words;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -92,9 +94,9 @@ fn cell<'a>(row: &'a Row, column: &str) -> &'a Value {
     row.get(column).unwrap_or(&Value::Null)
 }
 
-/// How names and texts are compared: without regard to case or spacing.
-fn folded(text: &str) -> String {
-    words::one_line(text).to_lowercase()
+/// Those of the arguments that [`rows_in_words`] names. Rows that are written out it only counts.
+fn tables_named<'a>(with: &'a Args, keys: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    keys.iter().copied().filter(|key| with.get(*key).is_some_and(Value::is_string))
 }
 
 fn failed(message: String, hint: impl Into<String>) -> ToolError {
@@ -103,7 +105,7 @@ fn failed(message: String, hint: impl Into<String>) -> ToolError {
 
 /// The column as the table spells it.
 fn find_column(columns: &[String], wanted: &str) -> Result<String, ToolError> {
-    let loosely = |name: &str| folded(&name.replace('_', " "));
+    let loosely = |name: &str| folded(&name.replace('_', " "), " ");
     let found = columns.iter().find(|name| *name == wanted);
     found.or_else(|| columns.iter().find(|name| loosely(name) == loosely(wanted))).cloned().ok_or_else(|| {
         failed(

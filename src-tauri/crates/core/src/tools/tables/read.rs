@@ -17,6 +17,7 @@ use countersign_model::digest::sha256;
 use countersign_model::format::table::{self, Looks, Workbook};
 use countersign_model::format::text;
 use countersign_model::plan::Args;
+use countersign_model::words;
 use serde_json::{Value, json};
 
 pub(super) fn read() -> Reader {
@@ -165,7 +166,7 @@ fn check_widths(layout: &Layout, looks: &Looks, separator: Option<char>) -> Resu
         let message = format!(
             "The row has {} cells, but the table has only {}.",
             long.cells.len(),
-            crate::tools::words::count(most, "column")
+            words::count(most, "column")
         );
         let hint = "Name every column, and put quotation marks around a cell that holds the separator.";
         return Err(Doubt::new(long.number, message, hint, []));

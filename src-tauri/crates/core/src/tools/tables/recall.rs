@@ -3,10 +3,11 @@
 use super::spelling::{self, Column, Spelling};
 use super::style::{Spelt, Style, number_in};
 use super::units::two_currencies;
-use super::{Row, Table, cell, failed, folded};
+use super::{Row, Table, cell, failed};
 use crate::tools::args::as_text;
 use crate::tools::{Call, ToolError};
 use countersign_model::tool::Answer;
+use countersign_model::value::folded;
 use serde::Deserialize;
 use serde_json::Value;
 use std::borrow::Cow;
@@ -245,7 +246,8 @@ fn sources_of<'a>(name: &str, table: &Table, reads: &'a [Read<'a>]) -> Vec<Sourc
     let columns =
         reads.iter().flat_map(|read| read.spelling.columns.iter().map(move |column| (read, column)));
     let is_named = |column: &Column| {
-        column.name == name || (folded(&column.name) == folded(name) && !table.columns.contains(&column.name))
+        column.name == name
+            || (folded(&column.name, " ") == folded(name, " ") && !table.columns.contains(&column.name))
     };
     let named = columns.clone().filter(|(_, column)| is_named(column));
     let mut scored: Vec<_> =

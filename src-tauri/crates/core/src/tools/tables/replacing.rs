@@ -1,14 +1,16 @@
 //! What a file holds besides its table, which writing over it would lose.
 
+use super::Table;
 use super::layout::Layout;
 use super::lines::Line;
 use super::recall::Read;
-use super::{Table, folded};
-use crate::tools::{ToolError, words};
+use crate::tools::ToolError;
 use countersign_model::digest::sha256;
 use countersign_model::format::table::{self, Sheet, Workbook};
 use countersign_model::plan::Args;
 use countersign_model::tool::Answer;
+use countersign_model::value::folded;
+use countersign_model::words;
 
 /// The file that is there.
 #[derive(Default)]
@@ -39,7 +41,7 @@ impl Existing {
                 if sheet.is_empty() { names.first().cloned().unwrap_or_default() } else { sheet.into() };
             let others: Vec<String> = names
                 .iter()
-                .filter(|name| folded(name) != folded(&existing.sheet))
+                .filter(|name| folded(name, " ") != folded(&existing.sheet, " "))
                 .map(|name| format!("“{name}”"))
                 .collect();
             if !others.is_empty() {

@@ -1,14 +1,16 @@
 //! A workbook as it looks: which sheet, its merged cells, its hidden rows, and formulas without a result.
 
+use super::failed;
 use super::layout::Layout;
 use super::lines::{Doubt, EMPTY, Line, Look};
-use super::{failed, folded};
+use crate::tools::ToolError;
 use crate::tools::args::Arguments;
 use crate::tools::files::unreadable;
-use crate::tools::{ToolError, words};
 use countersign_model::format::table::{Looks, Merged, Sheet, Workbook};
 use countersign_model::plan::Args;
 use countersign_model::tool::Answer;
+use countersign_model::value::folded;
+use countersign_model::words;
 
 const COVERS: &[&str] =
     &["cover", "readme", "read me", "info", "about", "instructions", "notes", "deckblatt"];
@@ -25,7 +27,7 @@ pub(super) fn choose(book: &mut Workbook, wanted: &str, path: &str) -> Result<Sh
     let hint = format!("Name the sheet in the step. Its sheets are {}.", words::list(&shown));
     let mut read = |name: &str| book.sheet(name).map_err(|problem| unreadable(path, problem));
     if !wanted.is_empty() {
-        return match tabs.iter().find(|tab| folded(&tab.name) == folded(wanted)) {
+        return match tabs.iter().find(|tab| folded(&tab.name, " ") == folded(wanted, " ")) {
             Some(tab) => read(&tab.name),
             None => Err(failed(format!("{path} has no sheet called “{wanted}”."), hint).offering(answers)),
         };
@@ -61,7 +63,7 @@ fn is_cover(sheet: &Sheet) -> bool {
         && !lines.iter().any(is_prose);
     is_narrow
         && !is_list
-        && (is_titled || lines.iter().any(is_prose) || COVERS.contains(&&*folded(&sheet.name)))
+        && (is_titled || lines.iter().any(is_prose) || COVERS.contains(&&*folded(&sheet.name, " ")))
 }
 
 /// The lines that merged cells cover, if the first of them is among these.

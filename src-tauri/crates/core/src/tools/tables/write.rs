@@ -3,7 +3,7 @@
 use super::recall::{Read, Recalled};
 use super::replacing::{Existing, is_unchanged};
 use super::to_csv::Csv;
-use super::{TABLES, Table, preview, rows_in_words, to_xlsx};
+use super::{TABLES, Table, preview, rows_in_words, tables_named, to_xlsx};
 use crate::tools::args::Arguments;
 use crate::tools::files::{Change, FileChanger, Folder, changing};
 use crate::tools::spec::Field;
@@ -60,6 +60,8 @@ pub(super) fn write() -> FileChanger {
                 with,
                 &["path"],
             )
+            .quoting(tables_named(with, &["rows"]))
+            .implying(["overwrite"])
         },
         change,
     }

@@ -6,12 +6,13 @@ use super::{
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
-use crate::tools::tables::{TABLES, Table, failed, output, output_fields, rows_in_words};
-use crate::tools::{Call, ToolError, words};
+use crate::tools::tables::{TABLES, Table, failed, output, output_fields, rows_in_words, tables_named};
+use crate::tools::{Call, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Answer};
 use countersign_model::value::{Cause, Content, Kind, Matching, Misfit, Test, Value};
+use countersign_model::words;
 use serde_json::Value as Json;
 use std::collections::HashMap;
 
@@ -56,11 +57,14 @@ pub(in crate::tools::tables) fn filter() -> Reader {
             let values: Vec<String> = with.texts("value").iter().map(|value| words::quoted(value)).collect();
             let test = test_of(with);
             let (rows, column) = (rows_in_words(with, "rows"), with.text("column"));
-            let sentence = format!(
-                "From {rows}, keep those with {column} {test} {}",
-                words::excerpt(&values.join(", "), 200)
-            );
+            let listed = words::excerpt(&values.join(", "), 200);
+            let is_list_of_one = values.len() == 1 && with.get("value").is_some_and(Json::is_array);
+            let is_value_clear = listed == values.join(", ") && !is_list_of_one;
+            let sentence = format!("From {rows}, keep those with {column} {test} {listed}");
             Action::new(Effect::Read, sentence.trim_end().to_owned() + matching_in_words(with))
+                .quoting(tables_named(with, &["rows"]).chain(["column"]))
+                .quoting(is_value_clear.then_some("value"))
+                .implying(["is", "keys"])
         },
         read: filter_rows,
     }

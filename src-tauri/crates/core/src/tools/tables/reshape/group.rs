@@ -7,12 +7,13 @@ use crate::tools::spec::Field;
 use crate::tools::tables::recall::{Read, currencies, currencies_in};
 use crate::tools::tables::units::two_currencies;
 use crate::tools::tables::{
-    Row, TABLES, Table, cell, distinct, failed, output, output_fields, rows_in_words,
+    Row, TABLES, Table, cell, distinct, failed, output, output_fields, rows_in_words, tables_named,
 };
-use crate::tools::{Call, ToolError, words};
+use crate::tools::{Call, ToolError};
 use countersign_model::risk::Effect;
 use countersign_model::tool::Action;
 use countersign_model::value::{Kind, Matching, Misfit, Rank, Value, average, number, ranks, sum};
+use countersign_model::words;
 use serde_json::Value as Json;
 use std::collections::HashMap;
 
@@ -49,13 +50,19 @@ pub(in crate::tools::tables) fn group() -> Reader {
                     .map(|_| format!(" {lead} {}", words::list(&with.texts(key))))
                     .unwrap_or_default()
             };
-            let sentence = format!(
-                "Count {}{}{}",
-                rows_in_words(with, "rows"),
-                part("by", "by"),
-                part("sum", "and add up")
-            );
-            Action::new(Effect::Read, sentence + matching_in_words(with))
+            let parts = [
+                ("by", "by"),
+                ("sum", "and add up"),
+                ("average", "and average"),
+                ("min", "and find the lowest"),
+                ("max", "and find the highest"),
+            ];
+            let figures = parts.map(|(key, lead)| part(key, lead)).concat();
+            let sentence =
+                format!("Count {}{figures}{}", rows_in_words(with, "rows"), matching_in_words(with));
+            Action::new(Effect::Read, sentence)
+                .quoting(tables_named(with, &["rows"]).chain(parts.map(|(key, _)| key)))
+                .implying(["keys"])
         },
         read: group_rows,
     }

@@ -6,11 +6,14 @@ use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
 use crate::tools::tables::recall::{Read, currencies, currencies_in};
 use crate::tools::tables::units::two_currencies;
-use crate::tools::tables::{Row, TABLES, Table, distinct, failed, output, output_fields, rows_in_words};
-use crate::tools::{Call, ToolError, words};
+use crate::tools::tables::{
+    Row, TABLES, Table, distinct, failed, output, output_fields, rows_in_words, tables_named,
+};
+use crate::tools::{Call, ToolError};
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Answer};
 use countersign_model::value::Matching;
+use countersign_model::words;
 use serde_json::Value as Json;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -57,7 +60,15 @@ pub(in crate::tools::tables) fn join() -> Reader {
                 _ => "",
             };
             let (on, matching) = (words::list(&with.texts("on")), matching_in_words(with));
-            Action::new(Effect::Read, format!("Match {left} with {right} by {on}{matching}{several}"))
+            let kept = match &*with.text("keep") {
+                "" | "matched" => ", and keep those that have a match",
+                "unmatched" => ", and keep only those that have no match",
+                "all" => ", and keep them all, matched or not",
+                _ => "",
+            };
+            Action::new(Effect::Read, format!("Match {left} with {right} by {on}{matching}{several}{kept}"))
+                .quoting(tables_named(with, &["left", "right"]).chain(["on"]))
+                .implying(["keep", "keys", "several_matches"])
         },
         read: join_rows,
     }

@@ -9,12 +9,13 @@ pub(super) use group::group;
 pub(super) use join::join;
 
 use super::{Row, cell, failed};
+use crate::tools::ToolError;
 use crate::tools::args::{Arguments, as_text};
 use crate::tools::spec::Field;
-use crate::tools::{ToolError, words};
 use countersign_model::plan::Args;
 use countersign_model::tool::Answer;
 use countersign_model::value::{Key, Matching, Misfit, Origin, Value, number};
+use countersign_model::words;
 use std::collections::{HashMap, HashSet};
 
 const EXACT: &str = "exact";
