@@ -1,13 +1,13 @@
 //! The events that join the UI to the backend, and the TypeScript types of those and of the commands.
 
-use crate::{instance, refresh, runner, window};
+use crate::{instance, news, window};
 use tauri_specta::{Builder, collect_events};
 
 pub(crate) fn events() -> Builder<tauri::Wry> {
     Builder::new().events(collect_events![
         instance::FilesOpened,
-        refresh::Changed,
-        runner::RunBrokeOff,
+        news::Changed,
+        news::WorkBrokeOff,
         window::CloseAsked
     ])
 }

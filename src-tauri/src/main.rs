@@ -6,9 +6,8 @@ mod bridge;
 mod commands;
 mod instance;
 mod key;
+mod news;
 mod platform;
-mod refresh;
-mod runner;
 mod shell;
 #[cfg(debug_assertions)]
 mod ui_folder;
@@ -62,12 +61,9 @@ fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
         .on_window_event(window::ask_before_closing)
         .setup(move |app| {
             bridge::events().mount_events(app);
-            app.manage(shell::Shell::new(desk.clone()));
-            if let Ok(desk) = &desk {
-                refresh::start(app.handle(), desk.clone())?;
-                commands::STARTS.iter().for_each(|start| start(app.handle()));
-            }
-            Ok(window::open(app.handle(), desk.ok().as_ref().map(Desk::home))?)
+            app.manage(shell::Shell::new(app.handle(), desk.clone()));
+            window::open(app.handle(), desk.as_ref().ok().map(Desk::home))?;
+            Ok(app.state::<shell::Shell>().start_work()?)
         })
         .build(context)?
         .run(platform::take_files_from_the_system);

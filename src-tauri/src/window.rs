@@ -42,8 +42,8 @@ pub(crate) fn ask_before_closing(window: &Window, event: &WindowEvent) {
     }
 }
 
-/// Asks the person what is to become of the runs under way, if there are any.
+/// Asks the person what is to become of the runs under way, whoever started them, if there are any.
 pub(crate) fn asks_about_runs(app: &AppHandle) -> bool {
-    let runs = app.state::<Shell>().runner.under_way().len();
+    let runs = app.state::<Shell>().supervisor().and_then(|it| it.runs_under_way()).unwrap_or_default().len();
     runs > 0 && CloseAsked(runs.try_into().unwrap_or(u32::MAX)).emit(app).is_ok()
 }

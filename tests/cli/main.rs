@@ -14,6 +14,7 @@ mod review;
 mod runs;
 mod schedules;
 mod structure;
+mod supervisor;
 mod support;
 mod system;
 mod team;

@@ -1,4 +1,4 @@
-//! Goals. While the window is open, it carries on each one that can go on.
+//! Goals.
 
 use crate::shell::Shell;
 use countersign_core::features::goals::{GoalSummary, GoalView};
@@ -6,20 +6,8 @@ use countersign_core::{Error, Result};
 use countersign_model::format::to_markdown;
 use countersign_model::goal::{Coaching, Goal};
 use countersign_model::id::{GoalId, PlanId};
-use std::{fs, path::PathBuf, thread, time::Duration};
-use tauri::{AppHandle, Manager, State};
-
-const LOOK_EVERY: Duration = Duration::from_millis(700);
-
-pub(crate) fn start(app: &AppHandle) {
-    let Ok(desk) = app.state::<Shell>().desk() else { return };
-    thread::spawn(move || {
-        loop {
-            desk.goals().carry_goals_on();
-            thread::sleep(LOOK_EVERY);
-        }
-    });
-}
+use std::{fs, path::PathBuf};
+use tauri::State;
 
 #[tauri::command]
 #[specta::specta]

@@ -3,43 +3,12 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::intake::{
-    Arrival, ArrivalKind, FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder,
-    WatchedFolder,
+    FileDraft, ImportPreview, ImportRequest, LinkedFile, Original, SuggestedFolder, WatchedFolder,
 };
 use countersign_core::plans::Saved;
 use countersign_model::id::PlanId;
 use std::path::PathBuf;
-use tauri::{AppHandle, Manager, State};
-
-/// More than this at once, as when a folder is first watched, make one notification.
-const MOST_NOTIFICATIONS: usize = 3;
-
-pub(crate) fn start(app: &AppHandle) {
-    let Ok(desk) = app.state::<Shell>().desk() else { return };
-    let handle = app.clone();
-    app.manage(desk.intake().start_watching(move |arrivals| {
-        for (title, body) in notifications(arrivals) {
-            super::notices::notify(&handle, &title, &body);
-        }
-    }));
-}
-
-/// A plan's title goes in the heading, which no desktop reads as markup.
-fn notifications(arrivals: &[Arrival]) -> Vec<(String, String)> {
-    if arrivals.len() > MOST_NOTIFICATIONS {
-        return vec![(
-            format!("{} plans arrived or changed", arrivals.len()),
-            "They came from your watched folders.".into(),
-        )];
-    }
-    let body = |kind| match kind {
-        ArrivalKind::NewPlan => "A new plan arrived in a watched folder.".into(),
-        ArrivalKind::NewVersion(number) => format!("Its file was saved, and is now version {number}."),
-        ArrivalKind::Draft => "Its file changed. The approval stands until you accept the changes.".into(),
-        ArrivalKind::Unreadable => "Its file was saved with a problem, so the plan is as it was.".into(),
-    };
-    arrivals.iter().map(|arrival| (arrival.title.clone(), body(arrival.kind))).collect()
-}
+use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
@@ -113,12 +82,6 @@ pub(crate) async fn unwatch_folder(shell: State<'_, Shell>, folder: String) -> R
 #[specta::specta]
 pub(crate) async fn linked_file(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<LinkedFile>> {
     shell.call(move |desk| desk.intake().linked_file(&plan)).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub(crate) async fn waiting_files(shell: State<'_, Shell>) -> Result<Vec<LinkedFile>> {
-    shell.call(|desk| desk.intake().waiting_files()).await
 }
 
 #[tauri::command]

@@ -2,9 +2,7 @@
 
 pub(crate) mod agents;
 pub(crate) mod approvals;
-pub(crate) mod care;
 pub(crate) mod connections;
-pub(crate) mod distance;
 pub(crate) mod doctor;
 pub(crate) mod editor;
 pub(crate) mod goals;
@@ -12,12 +10,13 @@ pub(crate) mod history;
 pub(crate) mod identity;
 pub(crate) mod intake;
 pub(crate) mod keys;
-pub(crate) mod notices;
+pub(crate) mod maintenance;
 pub(crate) mod numbers;
 pub(crate) mod outside;
 pub(crate) mod planner;
 pub(crate) mod plans;
 pub(crate) mod questions;
+pub(crate) mod remote_approval;
 pub(crate) mod review;
 pub(crate) mod rules;
 pub(crate) mod runs;
@@ -27,16 +26,6 @@ pub(crate) mod team;
 pub(crate) mod tray;
 pub(crate) mod workflows;
 pub(crate) mod zoom;
-
-pub(crate) const STARTS: &[fn(&tauri::AppHandle)] = &[
-    care::start,
-    distance::start,
-    goals::start,
-    intake::start,
-    notices::start,
-    schedules::start,
-    tasks::start,
-];
 
 /// Gives the one list to Tauri, and to the writer of the window's types.
 macro_rules! commands {
@@ -56,14 +45,8 @@ commands! {
     agents::agents, agents::preview_agent, agents::change_agent,
     approvals::inbox, approvals::request, approvals::rehearse, approvals::approve,
     approvals::answer_request, approvals::approvals, approvals::revoke, approvals::verify,
-    care::care_status, care::set_care, care::back_up, care::known_backups, care::restore_backup,
-    care::restart, care::erasure, care::erase_run,
     connections::connections, connections::test_connection, connections::save_connection,
     connections::remove_connection,
-    distance::shared_files, distance::set_shared_folder, distance::open_team_file, distance::send_request,
-    distance::send_run_request, distance::sent_requests, distance::cancel_request,
-    distance::received_requests, distance::review_request, distance::dismiss_request,
-    distance::decide_request, distance::reminders,
     doctor::examine,
     editor::lay_out, editor::positions, editor::set_positions, editor::new_plan, editor::draft,
     editor::drafted_plans, editor::save_draft, editor::check_draft, editor::try_draft_step,
@@ -78,10 +61,11 @@ commands! {
     identity::set_folder, identity::set_plan_folder,
     intake::preview_import, intake::import_previewed, intake::original, intake::save_original,
     intake::save_markdown, intake::watched_folders, intake::suggested_folders, intake::watch_folder,
-    intake::unwatch_folder, intake::linked_file, intake::waiting_files, intake::file_draft,
+    intake::unwatch_folder, intake::linked_file, intake::file_draft,
     intake::accept_file_draft, intake::decline_file_draft, intake::write_back,
     keys::keys_in_import, keys::import_without_keys, keys::keys_in_draft, keys::move_draft_keys,
-    notices::show_badge,
+    maintenance::care_status, maintenance::set_care, maintenance::back_up, maintenance::known_backups,
+    maintenance::restore_backup, maintenance::restart, maintenance::erasure, maintenance::erase_run,
     numbers::read_number,
     outside::open_link, outside::reveal, outside::take_opened_files,
     planner::planner_choices, planner::usual_plan_options, planner::find_ollama,
@@ -90,6 +74,10 @@ commands! {
     planner::ask_about_plan,
     plans::plans, plans::plan, plans::set_archived, plans::tools, plans::examples, plans::open_example,
     questions::open_forms, questions::forms_of, questions::answer_form, questions::decline_form,
+    remote_approval::shared_files, remote_approval::set_shared_folder, remote_approval::open_team_file,
+    remote_approval::send_request, remote_approval::send_run_request, remote_approval::sent_requests,
+    remote_approval::cancel_request, remote_approval::received_requests, remote_approval::review_request,
+    remote_approval::dismiss_request, remote_approval::decide_request,
     review::compare, review::overlay, review::baseline, review::mark_opened, review::mark_compared,
     review::restore_version, review::export_page, review::discussion, review::keep_unsent, review::comment,
     review::resolve_thread, review::review_feedback,

@@ -4,20 +4,10 @@ use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::planner;
 use countersign_core::planner::{
-    Advice, Ollama, OwnedPlanning, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy,
+    Advice, Ollama, PlanAnswer, PlanOptions, PlanRequest, PlannerChoices, Planning, Strategy,
 };
 use countersign_model::id::{PlanId, PlanningId};
 use tauri::State;
-
-fn in_background(owned: OwnedPlanning) -> PlanningId {
-    let id = owned.id().to_owned();
-    std::thread::spawn(move || {
-        if let Err(error) = owned.drive(|_| {}) {
-            tracing::error!(code = error.code, "planning interrupted");
-        }
-    });
-    id
-}
 
 #[tauri::command]
 #[specta::specta]
@@ -52,13 +42,13 @@ pub(crate) async fn advise(goal: String, constraints: String) -> Result<Advice> 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn start_planning(shell: State<'_, Shell>, request: PlanRequest) -> Result<PlanningId> {
-    shell.call(move |desk| desk.start_planning(&request).map(in_background)).await
+    Ok(shell.supervisor()?.plan(shell.call(move |desk| desk.start_planning(&request)).await?))
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn resume_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<PlanningId> {
-    shell.call(move |desk| desk.plannings().resume(&planning).map(in_background)).await
+    Ok(shell.supervisor()?.plan(shell.call(move |desk| desk.plannings().resume(&planning)).await?))
 }
 
 #[tauri::command]

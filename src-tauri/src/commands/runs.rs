@@ -8,7 +8,6 @@ use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::Stop;
 use countersign_model::signed::Answer;
 use std::collections::BTreeMap;
-use std::time::Duration;
 use tauri::{AppHandle, State};
 
 #[tauri::command]
@@ -34,22 +33,18 @@ pub(crate) async fn artifact(shell: State<'_, Shell>, name: String) -> Result<St
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn start_run(
-    app: AppHandle,
     shell: State<'_, Shell>,
     plan: PlanId,
     options: StartOptions,
     ticket: String,
 ) -> Result<RunId> {
-    Ok(shell
-        .runner
-        .drive(app, shell.once(ticket, shell.call(move |desk| desk.start(&plan, &options))).await?))
+    shell.drive(shell.once(ticket, shell.call(move |desk| desk.start(&plan, &options))).await?)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn resume_run(app: AppHandle, shell: State<'_, Shell>, run: RunId) -> Result<()> {
-    shell.runner.drive(app, shell.call(move |desk| desk.resume(&run)).await?);
-    Ok(())
+pub(crate) async fn resume_run(shell: State<'_, Shell>, run: RunId) -> Result<()> {
+    shell.drive(shell.call(move |desk| desk.resume(&run)).await?).map(drop)
 }
 
 #[tauri::command]
@@ -75,7 +70,6 @@ pub(crate) async fn stop_everything(shell: State<'_, Shell>) -> Result<Vec<RunId
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn settle(
-    app: AppHandle,
     shell: State<'_, Shell>,
     run: RunId,
     step: String,
@@ -84,25 +78,21 @@ pub(crate) async fn settle(
 ) -> Result<()> {
     let signer = shell.key.signer();
     let owned = shell.call(move |desk| desk.settle(signer.as_deref(), &run, &step, answer, &note)).await?;
-    shell.runner.drive(app, owned);
-    Ok(())
+    shell.drive(owned).map(drop)
 }
 
 /// Signs the values that a person gives for a lost result. The run then goes on.
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn supply_result(
-    app: AppHandle,
     shell: State<'_, Shell>,
     run: RunId,
     step: String,
     typed: BTreeMap<String, String>,
 ) -> Result<()> {
-    shell.runner.drive(
-        app,
-        shell.sign(move |desk, signer| desk.runs().supply_result(signer, &run, &step, &typed)).await?,
-    );
-    Ok(())
+    shell
+        .drive(shell.sign(move |desk, signer| desk.runs().supply_result(signer, &run, &step, &typed)).await?)
+        .map(drop)
 }
 
 #[tauri::command]
@@ -125,7 +115,6 @@ pub(crate) async fn run_request(shell: State<'_, Shell>, run: RunId) -> Result<R
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn approve_run(
-    app: AppHandle,
     shell: State<'_, Shell>,
     run: RunId,
     left_out: Vec<u32>,
@@ -143,8 +132,7 @@ pub(crate) async fn approve_run(
         )?;
         desk.resume(&run)
     });
-    shell.runner.drive(app, signed.await?);
-    Ok(())
+    shell.drive(signed.await?).map(drop)
 }
 
 #[tauri::command]
@@ -155,28 +143,18 @@ pub(crate) async fn rollback_preview(shell: State<'_, Shell>, run: RunId) -> Res
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn roll_back(
-    app: AppHandle,
-    shell: State<'_, Shell>,
-    run: RunId,
-    seen: String,
-) -> Result<()> {
-    shell.runner.drive(
-        app,
-        shell.sign(move |desk, signer| desk.approvals().roll_back(signer, &run, Some(&seen))).await?,
-    );
-    Ok(())
+pub(crate) async fn roll_back(shell: State<'_, Shell>, run: RunId, seen: String) -> Result<()> {
+    shell
+        .drive(shell.sign(move |desk, signer| desk.approvals().roll_back(signer, &run, Some(&seen))).await?)
+        .map(drop)
 }
 
 /// Stops the runs that this window drives, waits until they have stopped, and ends the program.
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn stop_and_close(app: AppHandle, shell: State<'_, Shell>, stop: Stop) -> Result<()> {
-    let runs = shell.runner.under_way();
-    shell.call(move |desk| runs.iter().try_for_each(|run| desk.runs().stop(run, stop))).await?;
-    while !shell.runner.under_way().is_empty() {
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
+    let supervisor = shell.supervisor()?;
+    shell.call(move |_| supervisor.wind_down(stop)).await?;
     app.exit(0);
     Ok(())
 }

@@ -1,35 +1,14 @@
-//! Schedules. The window keeps them for as long as it runs, in the tray too.
+//! Schedules.
 
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::remote_approval::{Posted, Sending};
 use countersign_core::features::schedules as core;
-use countersign_core::features::schedules::{
-    Allowance, ScheduleRequest, ScheduleView, TimingPreview, Worker,
-};
+use countersign_core::features::schedules::{Allowance, ScheduleRequest, ScheduleView, TimingPreview};
 use countersign_core::runs::ApprovalView;
 use countersign_model::id::{PlanId, RunId, ScheduleId};
 use countersign_model::schedule::{Recurrence, Timing};
-use std::{thread, time::Duration};
-use tauri::{AppHandle, Manager, State};
-
-const INTERVAL: Duration = Duration::from_secs(1);
-
-pub(crate) fn start(app: &AppHandle) {
-    let Ok(mut worker) = app.state::<Shell>().desk().and_then(|desk| Worker::new(&desk.runs())) else {
-        return;
-    };
-    let app = app.clone();
-    thread::spawn(move || {
-        loop {
-            thread::sleep(INTERVAL);
-            // What fails now is still due the next time.
-            for run in worker.due_runs().unwrap_or_default() {
-                app.state::<Shell>().runner.drive(app.clone(), run);
-            }
-        }
-    });
-}
+use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
@@ -140,20 +119,18 @@ pub(crate) async fn send_schedule(
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn answer_missed(
-    app: AppHandle,
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     runs: bool,
 ) -> Result<Option<RunId>> {
     let run = shell.call(move |desk| desk.schedules().answer(&schedule, runs)).await?;
-    Ok(run.map(|run| shell.runner.drive(app, run)))
+    run.map(|run| shell.drive(run)).transpose()
 }
 
 /// Returns the id of the run, if one is started.
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn answer_job(
-    app: AppHandle,
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     run: RunId,
@@ -162,5 +139,5 @@ pub(crate) async fn answer_job(
     let run = shell
         .sign(move |desk, signer| desk.schedules().answer_job(signer, &schedule, &run, continues))
         .await?;
-    Ok(run.map(|run| shell.runner.drive(app, run)))
+    run.map(|run| shell.drive(run)).transpose()
 }

@@ -1,7 +1,7 @@
 //! Other agents, the tasks that are exchanged with them, and the server that takes theirs.
 
 use crate::shell::Shell;
-use countersign_agents::a2a::{Courier, DEFAULT_PORT, Server, read_card};
+use countersign_agents::a2a::{DEFAULT_PORT, Serving, read_card};
 use countersign_core::api::Desk;
 use countersign_core::features::a2a::{Card, RemoteAgent, Reply, TaskSummary, TaskView};
 use countersign_core::features::clients::Reads;
@@ -11,25 +11,8 @@ use countersign_model::schedule::Timing;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use tauri::{AppHandle, Manager, State};
+use tauri::{AppHandle, State};
 use tauri_plugin_dialog::DialogExt;
-
-/// The server and its port, or why it did not start. `None` while it is switched off.
-fn server() -> MutexGuard<'static, Option<(u16, Result<Server>)>> {
-    static SERVER: Mutex<Option<(u16, Result<Server>)>> = Mutex::new(None);
-    SERVER.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn start(app: &AppHandle) {
-    let started = app.state::<Shell>().desk().and_then(|desk| {
-        app.manage(Courier::start(&desk)?);
-        serve_as_set(&desk)
-    });
-    if let Err(error) = started {
-        tracing::error!(code = error.code, "tasks cannot be exchanged with other agents");
-    }
-}
 
 #[derive(Serialize, Type)]
 pub(crate) struct ServerStatus {
@@ -47,19 +30,13 @@ pub(crate) struct ClientStatus {
     reads_in_words: String,
 }
 
-/// Starts or stops the server to match the setting. One that failed to start is tried again.
-fn serve_as_set(desk: &Desk) -> Result<ServerStatus> {
-    let (mut server, serving) = (server(), desk.tasks().clients().serving()?);
-    if !server.as_ref().is_some_and(|(port, started)| Some(*port) == serving.port && started.is_ok()) {
-        let token = Server::token_from_environment();
-        *server = serving.port.map(|port| (port, Server::start(desk.for_agent(""), port, token.as_deref())));
-    }
-    let started = server.as_ref().map(|(_, started)| started.as_ref());
+fn serve_as_set(desk: &Desk, server: &Serving) -> Result<ServerStatus> {
+    let (started, serving) = (server.match_setting()?, desk.tasks().clients().serving()?);
     Ok(ServerStatus {
         is_on: serving.port.is_some(),
         port: serving.port.unwrap_or(DEFAULT_PORT),
-        address: started.and_then(|it| Some(it.ok()?.address().into())),
-        failure: started.and_then(|it| it.err().cloned()),
+        address: started.clone().and_then(Result::ok),
+        failure: started.and_then(Result::err),
         clients: (serving.reads.into_iter())
             .map(|(name, reads)| ClientStatus { name, reads_in_words: reads.in_words(), reads })
             .collect(),
@@ -69,15 +46,17 @@ fn serve_as_set(desk: &Desk) -> Result<ServerStatus> {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn server_status(shell: State<'_, Shell>) -> Result<ServerStatus> {
-    shell.call(serve_as_set).await
+    let server = shell.serving()?;
+    shell.call(move |desk| serve_as_set(desk, &server)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> Result<ServerStatus> {
+    let server = shell.serving()?;
     shell
         .sign(move |desk, signer| {
-            desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk))
+            desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk, &server))
         })
         .await
 }

@@ -103,7 +103,10 @@ fn all_five_phases_across_restarts_and_a_dropped_stream() {
 fn a_plain_agent_works_and_every_phase_can_be_cancelled() {
     let desk = Desk::new();
     let _agents = python_agents(&desk);
+    let window = crate::supervisor::Window::open(&desk);
     let plain = id(&asks(&desk, "words", &["give", "greeter", "Write a card"]), "task");
+    window.hears("Write a card: An agent waits for your answer.");
+    drop(window);
     assert_eq!(column(&desk.ok(&["inbox"]), "task"), [&plain]);
     let done = desk.ok(&["task", "answer", &plain, "the team"]);
     assert_eq!(done["results"][0]["pieces"][0]["text"], "Dear the team, thank you.");

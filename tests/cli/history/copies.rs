@@ -43,6 +43,29 @@ fn rehearsals_and_the_refusals_that_quote_the_run_go_with_it() {
 }
 
 #[test]
+fn an_agents_reads_are_recorded_without_the_data_and_go_with_the_run_that_they_quote() {
+    let desk = Desk::new();
+    let mut agent = crate::agents::client::Client::start(&desk, &[]);
+    for path in ["quagga.txt", "okapi.txt"] {
+        desk.write(path, "tapir");
+        agent.ok("read_data", json!({ "tool": "file.read", "with": { "path": path } }));
+    }
+    let reads = || desk.ok(&["history", "exceptions", "--kind", "read"]).to_string();
+    assert!(
+        reads().contains("Test (agent) was allowed to: Read") && reads().contains("quagga.txt"),
+        "{}",
+        reads()
+    );
+    assert!(!desk.ok(&["history", "exceptions"]).to_string().contains("quagga"));
+    assert_eq!(files_holding(&desk.home(), "tapir"), NOWHERE);
+
+    let run =
+        desk.run(&desk.import(&plan(&["tool: data.value\nwith: { value: \"{{ 'qua' ~ 'gga' }}\" }"])), 0);
+    erase_all_of(&desk, &run, "quagga");
+    assert!(reads().contains("okapi.txt"));
+}
+
+#[test]
 fn a_goal_and_its_plannings_keep_no_excerpt() {
     let desk = Desk::new();
     desk.write("customer.txt", "quagga.txt");

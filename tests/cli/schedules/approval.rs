@@ -3,7 +3,7 @@
 use super::clock::{Clocked, daily, every};
 use crate::support::{FAILING, log, plan, wait_until};
 use countersign_core::api::StartOptions;
-use countersign_core::features::agents::Standing;
+use countersign_core::features::agents::PlanStatus;
 use countersign_core::features::schedules::{Outcome, ScheduleState};
 use countersign_core::runs::Objection;
 use countersign_model::schedule::{IfFailed, IfMissed, InputRule, Recurrence, RelativeDate, Timing};
@@ -50,7 +50,7 @@ fn it_starts_only_its_schedules_runs_and_none_early() {
     let schedule = desk.at(START).add(&plan, &daily(IfMissed::Skip)).unwrap();
     assert_eq!(desk.tick("2024-01-01T09:00Z"), 0);
     let approval = desk.sign("2024-01-01T09:01Z", &schedule, |_| {}).approval;
-    assert_eq!(agent.verdict(&plan).unwrap().decision, Standing::Lapsed);
+    assert_eq!(agent.verdict(&plan).unwrap().decision, PlanStatus::Lapsed);
 
     desk.cli.fails(&["run", &plan], 3, "approval_missing");
     assert!(agent.start(&plan, &Default::default()).is_err());

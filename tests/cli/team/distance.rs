@@ -147,3 +147,30 @@ fn a_worker_takes_signatures_and_withdrawals_from_the_shared_folder() {
     }
     asker.fails(&["run", &plan_id], 3, "approval_withdrawn");
 }
+
+#[test]
+fn a_windows_first_pass_reads_a_withdrawal_before_it_starts_anything() {
+    let asker = person("Asker");
+    let other = joined(&asker, "Other", &[]);
+    let shared = asker.root().join("shared");
+    [&asker, &other].iter().for_each(|desk| drop(desk.ok(&["shared-folder", shared.to_str().unwrap()])));
+    let goal =
+        json!({"objective": "Log it", "done_condition": "It is logged", "plans": [plan(&[log("never")])]});
+    fs::write(asker.root().join("goal.yaml"), goal.to_string()).unwrap();
+    let goal = id(&asker.ok(&["goal", "import", "goal.yaml"]), "goal");
+    let plan_id = id(&asker.call(&["goal", "run", &goal]).expect(4)["stop"], "plan");
+    let request = id(&asker.ok(&["send", &plan_id, "--version", "1"]), "request");
+    other.ok(&["collect"]);
+    other.ok(&["decide", &request, "--as", "approve"]);
+    asker.ok(&["collect"]);
+    assert_eq!(asker.ok(&["approvals"])["in_force"].as_array().unwrap().len(), 1);
+    let desk = countersign_core::api::Desk::open(&asker.home()).unwrap();
+    desk.goals().resume(&goal.as_str().into(), "").unwrap();
+    other.ok(&["decide", &request, "--as", "withdraw"]);
+
+    let window = crate::supervisor::Window::of(&asker);
+    window.supervisor.pass_once().unwrap();
+    wait_until("the goal has had its turn", || window.supervisor.is_idle());
+    assert_eq!(asker.ok(&["goal", "show", &goal])["stop"]["reason"], "approval_missing");
+    assert_eq!(asker.ok(&["runs"]), json!([]));
+}

@@ -63,6 +63,15 @@ fn an_item_that_stops_the_run_reaches_the_inbox_too() {
 }
 
 #[test]
+fn a_step_that_stops_the_run_is_in_the_inbox_until_it_is_dismissed() {
+    let desk = Desk::new();
+    let run = desk.run(&desk.approved(&plan(&[log("first"), FAILING.into()])), 1);
+    assert_eq!(column(&desk.ok(&["inbox"]), "run"), [&run]);
+    desk.ok(&["dismiss", &run]);
+    assert_eq!((desk.ok(&["inbox"]), &desk.ok(&["verify"])["ok"]), (json!([]), &json!(true)));
+}
+
+#[test]
 fn a_failed_step_that_was_passed_over_counts_and_can_be_retried_while_a_new_run_does_everything() {
     let desk = Desk::new();
     let plan = desk.approved(&plan(&[

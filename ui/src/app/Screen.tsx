@@ -1,4 +1,4 @@
-import { InboxPage } from "../features/inbox";
+import { InboxPage, InboxSection, useInbox } from "../features/inbox";
 import { onDemand } from "../kit";
 import type { Route } from "../shell/router";
 
@@ -30,7 +30,7 @@ export function Screen({ route }: { route: Route }) {
     case "run":
       return <RunPage key={route.run} run={route.run} />;
     case "approvals":
-      return <ApprovalsPage />;
+      return <Approvals />;
     case "goals":
       return <GoalsPage route={route} />;
     case "schedules":
@@ -40,4 +40,14 @@ export function Screen({ route }: { route: Route }) {
     case "settings":
       return <SettingsPage route={route} />;
   }
+}
+
+function Approvals() {
+  const title = "From your team";
+  return (
+    <ApprovalsPage waiting={useInbox(title).length}>
+      <InboxSection title="Reminders" />
+      <InboxSection title={title} />
+    </ApprovalsPage>
+  );
 }

@@ -10,10 +10,8 @@ import {
   Settings,
   Target,
 } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
-import { commands } from "../bindings";
-
-import { useWaitingCount } from "../features/inbox";
+import type { ReactNode } from "react";
+import { useInbox } from "../features/inbox";
 import { openPalette, useCommands } from "../features/palette";
 
 import { useRunningCount, useStopEverything } from "../features/runs";
@@ -39,10 +37,7 @@ const PLACE_OF: Record<Route["page"], Place> = {
 };
 
 export function Sidebar() {
-  const waiting = useWaitingCount();
-  useEffect(() => {
-    void commands.showBadge(waiting);
-  }, [waiting]);
+  const waiting = useInbox().filter((item) => item.counts).length;
   const running = useRunningCount();
   const stop = useStopEverything();
   useCommands([

@@ -31,6 +31,9 @@ pub mod features;
 #[doc(hidden)]
 pub mod inbox;
 
+#[doc(hidden)]
+pub mod supervisor;
+
 pub mod api;
 
 #[cfg(test)]

@@ -2,51 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { FileClock, FilePen, FileX } from "lucide-react";
 import { useState } from "react";
 import { commands, type LinkedFile } from "../../bindings";
-import {
-  Badge,
-  Button,
-  ListRow,
-  Notice,
-  onDemand,
-  reveal,
-  revealAsText,
-  Time,
-  toast,
-  useAction,
-} from "../../kit";
+import { Button, Notice, onDemand, reveal, revealAsText, Time, toast, useAction } from "../../kit";
 import { preview, ProblemWords } from "../import";
 
-const DraftDialog = onDemand(async () => (await import("./DraftDialog")).DraftDialog);
+export const DraftDialog = onDemand(async () => (await import("./DraftDialog")).DraftDialog);
 
 const TOPICS = ["folders", "plans"];
-
-/** The saves that wait to be accepted, oldest first. */
-export function useWaitingFiles() {
-  return useQuery({ queryKey: [TOPICS, "waiting"], queryFn: () => commands.waitingFiles() }).data ?? [];
-}
-
-/** A save that waits, as a row of the inbox. */
-export function WaitingFileRow({ file }: { file: LinkedFile }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <>
-      <ListRow
-        icon={FileClock}
-        title={reveal(file.title)}
-        detail={
-          <>
-            {reveal(file.name)} was saved <Time at={file.seen_at} />. The plan stays as it is until you
-            accept.
-          </>
-        }
-        onOpen={() => setOpen(true)}
-      >
-        <Badge icon={FilePen}>Draft</Badge>
-      </ListRow>
-      {isOpen && <DraftDialog file={file} onClose={() => setOpen(false)} />}
-    </>
-  );
-}
 
 /** Says where a plan and its watched file differ. Shows nothing while they agree. */
 export function FileNotice({ plan }: { plan: string }) {

@@ -1,2 +1,2 @@
-export { FileNotice, useWaitingFiles, WaitingFileRow } from "./FileNotice";
+export { DraftDialog, FileNotice } from "./FileNotice";
 export { WatchedFolders } from "./WatchedFolders";

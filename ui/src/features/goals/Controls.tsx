@@ -117,7 +117,7 @@ export function Status({ view }: { view: GoalView }) {
   const { tone, icon } = lookOf(view);
   if (!stop)
     return (
-      <Notice tone="accent" title={view.planning ? "It is planning the next piece." : "It is at work."}>
+      <Notice tone="accent" title={view.planning ? "It is planning the next round." : "It is at work."}>
         It goes on for as long as Countersign is open, and picks up again after a restart.
       </Notice>
     );

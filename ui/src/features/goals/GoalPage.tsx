@@ -126,12 +126,12 @@ function Checks({ view: { findings, definition, title } }: { view: GoalView }) {
   );
 }
 
-function Rounds({ view: { pieces } }: { view: GoalView }) {
-  if (pieces.length === 0) return null;
+function Rounds({ view: { pieces: rounds } }: { view: GoalView }) {
+  if (rounds.length === 0) return null;
   return (
     <Section title="Plans and runs">
       <List label="Plans and runs">
-        {pieces.map(({ plan, title, run, status, dropped }) => (
+        {rounds.map(({ plan, title, run, status, dropped }) => (
           <ListRow
             key={plan}
             icon={FileText}

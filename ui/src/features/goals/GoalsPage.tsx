@@ -66,7 +66,7 @@ function AllGoals() {
         {(all) =>
           all.length === 0 ? (
             <EmptyState icon={Target} title="No goals yet" actions={tryIt}>
-              A goal says what must become true. Countersign plans and runs it piece by piece, with your
+              A goal says what must become true. Countersign plans and runs it round by round, with your
               approval, until a check or a person says that it is done.
             </EmptyState>
           ) : (

@@ -1,1 +1,1 @@
-export { GoalOfPlan, useWaitingGoals, WaitingGoals } from "./WaitingGoals";
+export { GoalOfPlan } from "./GoalOfPlan";

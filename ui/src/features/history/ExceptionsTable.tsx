@@ -1,4 +1,4 @@
-import { CircleCheck, CircleHelp, ShieldX, SkipForward, Undo2 } from "lucide-react";
+import { CircleCheck, CircleHelp, Eye, ShieldX, SkipForward, Undo2 } from "lucide-react";
 import { useMemo, useState } from "react";
 import { navigate } from "../../shell/router";
 import type { Exception, ExceptionKind } from "../../bindings";
@@ -14,6 +14,7 @@ const LOOKS: Record<ExceptionKind, Look> = {
   unknown_outcome: { label: "Outcome unknown", tone: "serious", icon: CircleHelp },
   skipped: { label: "Skipped", tone: "neutral", icon: SkipForward },
   failed_rollback: { label: "Not undone", tone: "danger", icon: Undo2 },
+  read: { label: "Read", tone: "neutral", icon: Eye },
 };
 
 const KINDS = [
@@ -22,6 +23,7 @@ const KINDS = [
   { value: "unknown_outcome", label: "Unknown outcomes" },
   { value: "skipped", label: "Skipped steps" },
   { value: "failed_rollback", label: "Failed rollbacks" },
+  { value: "read", label: "Agents’ reads" },
 ] as const;
 
 export function ExceptionsTable() {

@@ -1,21 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { useEffect } from "react";
-import { commands, type Form, type InboxItem } from "../../bindings";
-import { EmptyState, List, Loaded, LongList, Page, Section, Stack } from "../../kit";
-import { BackupAlert } from "../maintenance";
-import { useWaitingFiles, WaitingFileRow } from "../folders";
-import { WaitingGoals } from "../goals";
+import { commands, type InboxItem } from "../../bindings";
+import { EmptyState, List, Loaded, Page, Section, Stack } from "../../kit";
 import { ImportButton } from "../import";
-import { UnfinishedPlannings } from "../planner";
-import { OpenForms, useOpenForms } from "../questions";
+import { PlanningsUnderWay } from "../planner";
 import { RunRow, useRuns } from "../runs";
-import { WaitingSchedules } from "../schedules";
-import { WaitingTasks } from "../tasks";
-import { WaitingRemote } from "../team";
-import { InboxRow } from "./InboxRow";
-import { useInbox } from "./queries";
-import { useWaitingCount } from "./useWaitingCount";
+import { TasksUnderWay } from "../tasks";
+import { InboxSection } from "./InboxSection";
+import { SECTIONS } from "./kinds";
+import { useInboxQuery } from "./queries";
 import { Examples, Welcome } from "./Welcome";
 
 const RECENT_RUNS = 3;
@@ -23,9 +17,7 @@ const RECENT_RUNS = 3;
 const FEW_PLANS = 3;
 
 export function InboxPage() {
-  const inbox = useInbox();
-  const forms = useOpenForms().data ?? [];
-  const waiting = useWaitingCount();
+  const inbox = useInboxQuery();
   const plans = useQuery({
     queryKey: ["plans", "list", "", false],
     queryFn: () => commands.plans("", false),
@@ -41,14 +33,14 @@ export function InboxPage() {
         {(items) => (
           <Loaded query={plans}>
             {({ length }) =>
-              length + waiting === 0 ? (
+              length + items.length === 0 ? (
                 <>
-                  <UnfinishedPlannings />
-                  <WaitingTasks />
+                  <PlanningsUnderWay />
+                  <TasksUnderWay />
                   <Welcome />
                 </>
               ) : (
-                <Home items={items} forms={forms} isNew={length <= FEW_PLANS} />
+                <Home items={items} isNew={length <= FEW_PLANS} />
               )
             }
           </Loaded>
@@ -58,33 +50,17 @@ export function InboxPage() {
   );
 }
 
-function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNew: boolean }) {
+function Home({ items, isNew }: { items: InboxItem[]; isNew: boolean }) {
   const runs = useRuns(RECENT_RUNS).data ?? [];
-  const files = useWaitingFiles();
-  const waiting = useWaitingCount();
-  const recent = runs.filter(({ run }) => items.every((item) => item.run !== run));
-  const isInterrupted = (item: InboxItem) => item.kind === "interrupted";
+  const recent = runs.filter(({ run }) => items.every((item) => item.id !== run));
   return (
     <Stack gap={6}>
-      <BackupAlert />
-      <Items title="Interrupted" items={items.filter(isInterrupted)} />
-      <OpenForms forms={forms} />
-      <Items title="Waiting for you" items={items.filter((item) => !isInterrupted(item))} />
-      <WaitingRemote />
-      <WaitingTasks />
-      <WaitingGoals />
-      <WaitingSchedules />
-      <UnfinishedPlannings />
-      {files.length > 0 && (
-        <Section title="Changed on disk">
-          <List label="Changed on disk">
-            {files.map((file) => (
-              <WaitingFileRow key={file.plan} file={file} />
-            ))}
-          </List>
-        </Section>
-      )}
-      {waiting === 0 && (
+      {SECTIONS.map((title) => (
+        <InboxSection key={title} title={title} />
+      ))}
+      <TasksUnderWay />
+      <PlanningsUnderWay />
+      {items.length === 0 && (
         <EmptyState icon={CheckCheck} title="Nothing waits for you" actions={<ImportButton />}>
           Plans to approve and runs that need an answer arrive here. To bring a plan in, drop its file on this
           window.
@@ -101,16 +77,5 @@ function Home({ items, forms, isNew }: { items: InboxItem[]; forms: Form[]; isNe
       )}
       {isNew && <Examples />}
     </Stack>
-  );
-}
-
-function Items({ title, items }: { title: string; items: InboxItem[] }) {
-  if (items.length === 0) return null;
-  return (
-    <Section title={title}>
-      <LongList label={title} items={items}>
-        {(item) => <InboxRow key={item.run ?? item.plan} item={item} />}
-      </LongList>
-    </Section>
   );
 }

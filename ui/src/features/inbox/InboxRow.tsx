@@ -1,16 +1,5 @@
-import {
-  CircleAlert,
-  CircleHelp,
-  CirclePause,
-  Clock,
-  Hand,
-  type LucideIcon,
-  PenLine,
-  TriangleAlert,
-  Unplug,
-} from "lucide-react";
-import { navigate } from "../../shell/router";
-import { commands, type InboxItem, type InboxKind, type WaitReason } from "../../bindings";
+import { Clock } from "lucide-react";
+import type { InboxItem } from "../../bindings";
 import {
   Badge,
   Button,
@@ -19,56 +8,43 @@ import {
   ListRow,
   reveal,
   RiskBadge,
+  Time,
   useAction,
   useNow,
 } from "../../kit";
-import { openApproval } from "../approval";
-import { DismissButton } from "../runs";
 import css from "./InboxRow.module.css";
+import { lookOf, type ShowDialog } from "./kinds";
 
-const BY_KIND: Record<InboxKind, [LucideIcon, string]> = {
-  request: [PenLine, "Review"],
-  waiting: [PenLine, "Sign"],
-  paused: [CirclePause, "Resume"],
-  interrupted: [Unplug, "Resume"],
-  failures: [CircleAlert, "Open"],
-  damaged: [TriangleAlert, "Check"],
-};
-const BY_REASON: Partial<Record<WaitReason, [LucideIcon, string]>> = {
-  manual_step: [Hand, "Open"],
-  outcome_unknown: [CircleHelp, "Answer"],
-  result_missing: [CircleHelp, "Answer"],
-  undo_conflict: [CircleHelp, "Answer"],
-  file_changed: [CircleHelp, "Answer"],
-  approval_voided: [TriangleAlert, "Open"],
-  goal_rule: [TriangleAlert, "Open"],
-};
-
-export function InboxRow({ item }: { item: InboxItem }) {
-  const { kind, plan, run, reason } = item;
-  const [icon, verb] = (reason && BY_REASON[reason]) ?? BY_KIND[kind];
-  const open = () => navigate(run ? { page: "run", run } : { page: "plan", plan });
-  const act = useAction(async () => {
-    if (kind === "request") return openApproval(await commands.plan(plan, null));
-    if (kind === "damaged") return navigate({ page: "settings" });
-    if (run && (kind === "paused" || kind === "interrupted")) await commands.resumeRun(run);
-    open();
-  });
+export function InboxRow({ item, show }: { item: InboxItem; show: ShowDialog }) {
+  const { icon, lead, open, verb, act, buttons } = lookOf(item);
+  const action = useAction((work: typeof open) => Promise.resolve(work?.(show)));
+  const { title, asked_by, headline, message, deadline, since, risk } = item;
   return (
     <ListRow
       icon={icon}
-      title={reveal(item.title)}
-      detail={reveal(`${item.asked_by} · ${item.message}`)}
-      onOpen={open}
+      title={reveal(title)}
+      detail={reveal([lead ?? asked_by, headline ?? message].filter(Boolean).join(" · "))}
+      onOpen={() => action.mutate(open)}
     >
-      {run && kind === "failures" && <DismissButton run={run} />}
-      {item.deadline && <TimeLeft until={item.deadline} />}
-      <div className={css.risk}>
-        <RiskBadge risk={item.risk} />
-      </div>
-      <Button small className={css.verb} busy={act.isPending} onClick={() => act.mutate()}>
-        {verb}
-      </Button>
+      {verb && buttons}
+      {deadline && <TimeLeft until={deadline} />}
+      {!risk && since && (
+        <span className={css.left}>
+          <Time at={since} />
+        </span>
+      )}
+      {risk && (
+        <div className={css.risk}>
+          <RiskBadge risk={risk} />
+        </div>
+      )}
+      {verb ? (
+        <Button small className={css.verb} busy={action.isPending} onClick={() => action.mutate(act ?? open)}>
+          {verb}
+        </Button>
+      ) : (
+        buttons
+      )}
     </ListRow>
   );
 }

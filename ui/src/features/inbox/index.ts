@@ -1,2 +1,3 @@
 export { InboxPage } from "./InboxPage";
-export { useWaitingCount } from "./useWaitingCount";
+export { InboxSection } from "./InboxSection";
+export { useInbox } from "./kinds";

@@ -1,14 +1,29 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { commands } from "../../bindings";
+import { commands, type Topic } from "../../bindings";
 import { useRunningCount } from "../runs";
 
-export function useInbox() {
+const TOPICS: Topic[] = [
+  "plans",
+  "approvals",
+  "runs",
+  "settings",
+  "folders",
+  "goals",
+  "schedules",
+  "tasks",
+  "planning",
+];
+/** Requests lapse and approvals run out without anything being written. */
+const AGEING = 30_000;
+
+export function useInboxQuery() {
   // A run whose process dies writes nothing, but it stops counting as running.
   const running = useRunningCount();
   return useQuery({
-    queryKey: [["plans", "approvals", "runs"], "inbox", running],
+    queryKey: [TOPICS, "inbox", running],
     queryFn: commands.inbox,
     placeholderData: keepPreviousData,
+    refetchInterval: AGEING,
     gcTime: 0,
   });
 }

@@ -1,4 +1,3 @@
-export { BackupAlert } from "./BackupAlert";
 export { EraseButton, ErasedNotice } from "./Erasing";
 export { Maintenance } from "./Maintenance";
 export { Recovery } from "./Recovery";

@@ -1,5 +1,5 @@
 export { AskButton } from "./Ask";
 export { HowItWasPlanned, PlannerNotices } from "./OnAPlan";
 export { PlannerHost } from "./PlannerHost";
-export { UnfinishedPlannings } from "./Plannings";
-export { planFromGoal, useStalledPlannings } from "./state";
+export { PlanningsUnderWay } from "./Plannings";
+export { planFromGoal, show as showPlanner } from "./state";

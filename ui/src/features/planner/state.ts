@@ -28,11 +28,6 @@ export function usePlannings(plan: string | null) {
   );
 }
 
-/** How many plannings go no further without a person. Those that ask are counted as forms. */
-export function useStalledPlannings() {
-  return usePlannings(null).filter(({ state }) => state === "failed" || state === "interrupted").length;
-}
-
 export function usePlannerChoices() {
   return useQuery({ queryKey: ["settings", "planners"], queryFn: commands.plannerChoices });
 }

@@ -1,10 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { commands } from "../../bindings";
 
-export function useOpenForms() {
-  return useQuery({ queryKey: ["plans", "forms"], queryFn: commands.openForms });
-}
-
 export function useFormsOf(plan: string) {
   return useQuery({ queryKey: ["plans", "forms", plan], queryFn: () => commands.formsOf(plan) });
 }

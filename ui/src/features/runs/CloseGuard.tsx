@@ -2,13 +2,13 @@ import { useEffect, useState } from "react";
 import { commands, events, type Stop } from "../../bindings";
 import { Button, count, Dialog, ErrorNotice, Notice, Stack, toastError, useAction } from "../../kit";
 
-/** Asks before the window closes on a run, and reports a run that could not go on. */
+/** Asks before the window closes on a run, and reports work that could not go on. */
 export function CloseGuard() {
   const [runs, setRuns] = useState(0);
   useEffect(() => {
     const listeners = [
       events.closeAsked.listen(({ payload }) => setRuns(payload)),
-      events.runBrokeOff.listen(({ payload }) => toastError(payload)),
+      events.workBrokeOff.listen(({ payload }) => toastError(payload)),
     ];
     return () => listeners.forEach((listener) => void listener.then((stop) => stop()));
   }, []);
@@ -44,8 +44,8 @@ function CloseDialog({ runs, onKeepOpen }: { runs: number; onKeepOpen: () => voi
     >
       <Stack>
         <p>
-          Closing pauses the work, and the inbox offers to resume it next time. If you break a step off, you
-          may have to check whether it happened.
+          Closing pauses the work, and the inbox offers to resume it next time. A goal goes on by itself. If
+          you break a step off, you may have to check whether it happened.
         </p>
         {hide.data === false && <Notice tone="caution" title="This desktop has no tray." />}
         <ErrorNotice error={close.error} />

@@ -4,6 +4,7 @@ import { commands, type ScheduleView } from "../../bindings";
 import { Button, onDemand, toast, useAction } from "../../kit";
 import { askToSign } from "../approval";
 import { JobButton } from "./JobButton";
+import { useSchedules } from "./queries";
 
 const ScheduleDialog = onDemand(async () => (await import("./ScheduleDialog")).ScheduleDialog);
 
@@ -61,4 +62,10 @@ export function AttentionButtons({ view }: { view: ScheduleView }) {
     case "needs_signature":
       return button("Review and sign", sign);
   }
+}
+
+/** The same, for the inbox, which has only the schedule's id. */
+export function ScheduleAnswers({ schedule }: { schedule: string }) {
+  const view = useSchedules().data?.find((view) => view.schedule === schedule);
+  return view && <AttentionButtons view={view} />;
 }

@@ -11,7 +11,3 @@ export const SCHEDULES = {
 export function useSchedules() {
   return useQuery(SCHEDULES);
 }
-
-export function useWaitingSchedules() {
-  return useSchedules().data?.filter((view) => view.attention).length ?? 0;
-}

@@ -18,7 +18,7 @@ import { AddAgentDialog, CardFacts } from "./AddAgentDialog";
 import { GiveTaskDialog } from "./GiveTaskDialog";
 import { useRemoteAgents, useTasks } from "./queries";
 import { Serving } from "./Serving";
-import { TaskList } from "./WaitingTasks";
+import { TaskList } from "./TaskList";
 
 /** The part of Settings, Agents, that is about A2A. */
 export function RemoteAgents() {

@@ -1,5 +1,5 @@
 import { Download } from "lucide-react";
-import { commands, type ProductPiece, type TaskView } from "../../bindings";
+import { commands, type ProductPart, type TaskView } from "../../bindings";
 import { Button, Card, Markdown, reveal, Row, Section, Stack, toast, useAction, ValueView } from "../../kit";
 
 /** What the agent handed over, or else its last word. */
@@ -27,7 +27,7 @@ export function Results({ view: { results, conversation } }: { view: TaskView })
   ));
 }
 
-function ResultPart({ part }: { part: ProductPiece }) {
+function ResultPart({ part }: { part: ProductPart }) {
   switch (part.kind) {
     case "text":
       return <Markdown text={part.text} />;

@@ -1,4 +1,4 @@
 export { TaskWarnings } from "./PlanPreview";
-export { useTaskOfPlan, useWaitingTasks } from "./queries";
+export { useTaskOfPlan } from "./queries";
 export { RemoteAgents } from "./RemoteAgents";
-export { WaitingTasks } from "./WaitingTasks";
+export { TasksUnderWay } from "./TaskList";

@@ -11,11 +11,6 @@ export function useTask(task: string) {
   return useQuery({ queryKey: [["tasks", "plans"], "task", task], queryFn: () => commands.task(task) });
 }
 
-/** A task that waits for its plan's approval is counted as that plan. */
-export function useWaitingTasks() {
-  return useTasks(false).data?.filter((task) => task.needs_person && !task.waits_as_plan).length;
-}
-
 /** The task that goes on by itself once this plan is approved. */
 export function useTaskOfPlan(plan: string) {
   return useTasks(false).data?.find((task) => task.waits_as_plan === plan);

@@ -30,10 +30,10 @@ import { EvidenceButton } from "./EvidenceButton";
 import { pickTeamFile } from "./files";
 import { useInForce, useReceived, useSent } from "./queries";
 import { answer } from "./answer";
-import { useWaitingRemote, WaitingRemote } from "./WaitingRemote";
 
-export function ApprovalsPage() {
-  const [inForce, sent, received, waiting] = [useInForce(), useSent(), useReceived(), useWaitingRemote()];
+/** Its children are the inbox's items from the team, of which there are `waiting`. */
+export function ApprovalsPage({ waiting, children }: { waiting: number; children: ReactNode }) {
+  const [inForce, sent, received] = [useInForce(), useSent(), useReceived()];
   const pick = useAction(pickTeamFile);
   const open = sent.data?.filter((it) => it.state === "open") ?? [];
   const given = received.data?.filter((it) => it.approved_until) ?? [];
@@ -53,7 +53,7 @@ export function ApprovalsPage() {
         {(all) => (
           <Stack gap={6}>
             <ErrorNotice error={sent.error ?? received.error} />
-            <WaitingRemote />
+            {children}
             <Group title="In force" items={all.filter(isWhole)}>
               {held}
             </Group>

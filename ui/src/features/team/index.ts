@@ -4,4 +4,3 @@ export { openTeamFile } from "./files";
 export { People } from "./People";
 export { Policy } from "./Policy";
 export { TeamHost } from "./TeamHost";
-export { useWaitingRemote, WaitingRemote } from "./WaitingRemote";

@@ -20,21 +20,6 @@ export const useReceived = () =>
     refetchInterval: AGEING,
   });
 
-export const useReminders = () =>
-  useQuery({
-    queryKey: [["settings", "plans"], "reminders"],
-    queryFn: commands.reminders,
-    refetchInterval: AGEING,
-  });
-
-/** What the backend last found in the shared folder. */
-export function useSharedFiles() {
-  const enabled = Boolean(useTeam().data?.shared_folder);
-  const query = useQuery({
-    queryKey: ["settings", "shared"],
-    queryFn: commands.sharedFiles,
-    refetchInterval: 2000,
-    enabled,
-  });
-  return enabled ? query.data : undefined;
-}
+/** What was last found in the shared folder. */
+export const useSharedFiles = () =>
+  useQuery({ queryKey: ["settings", "shared"], queryFn: commands.sharedFiles }).data;

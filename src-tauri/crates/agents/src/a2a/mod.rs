@@ -7,8 +7,10 @@ mod background;
 mod client;
 mod plan_mode;
 mod server;
+mod supervised;
 
 pub use client::{Courier, read_card};
 pub use server::{DEFAULT_PORT, Server, TOKEN_VARIABLE};
+pub use supervised::{Giving, Serving};
 
 const CARD_PATH: &str = "/.well-known/agent-card.json";

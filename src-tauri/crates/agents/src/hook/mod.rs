@@ -10,7 +10,7 @@ mod words;
 
 use crate::{Agent, mcp, wait};
 use countersign_core::api::AgentDesk;
-use countersign_core::features::agents::{Clearance, Standing};
+use countersign_core::features::agents::{Clearance, PlanStatus};
 use countersign_core::{Code, Error, Result};
 use event::{Event, Moment};
 use serde_json::Value;
@@ -131,14 +131,14 @@ fn review(desk: &AgentDesk, event: &Event, markdown: &str, limit: Duration) -> R
         saved => saved?,
     };
     let look = || desk.verdict_in(session)?.map_or_else(|| desk.verdict(&saved.plan), Ok);
-    let verdict = wait::until(limit, look, |verdict| verdict.decision != Standing::Pending)?;
+    let verdict = wait::until(limit, look, |verdict| verdict.decision != PlanStatus::Pending)?;
     Ok(match verdict.decision {
-        Standing::Approved if event.agent == Agent::Codex => match desk.clearance(session)? {
+        PlanStatus::Approved if event.agent == Agent::Codex => match desk.clearance(session)? {
             Clearance::Briefing(verdict) => Outcome::Redirect(words::briefing(&verdict)),
             _ => Outcome::Approve(None),
         },
-        Standing::Approved => Outcome::Approve(verdict.edited_plan),
-        Standing::ChangesRequested => redirect(!saved.added, words::standing(&verdict)),
+        PlanStatus::Approved => Outcome::Approve(verdict.edited_plan),
+        PlanStatus::ChangesRequested => redirect(!saved.added, words::standing(&verdict)),
         _ => Outcome::Halt(words::standing(&verdict)),
     })
 }

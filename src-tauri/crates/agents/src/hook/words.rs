@@ -1,7 +1,7 @@
 //! What a hook tells the agent.
 
 use countersign_core::Error;
-use countersign_core::features::agents::{Standing, Verdict};
+use countersign_core::features::agents::{PlanStatus, Verdict};
 
 pub(super) fn fault(error: &Error) -> String {
     format!("Countersign could not check this, so it is denied. {} {}", error.message, error.hint)
@@ -28,19 +28,19 @@ pub(super) fn held(tool: &str, verdict: Option<&Verdict>) -> String {
 pub(super) fn standing(verdict: &Verdict) -> String {
     let by = verdict.by.as_deref().unwrap_or("A person");
     let opening = match verdict.decision {
-        Standing::Pending => {
+        PlanStatus::Pending => {
             return "The plan waits in the Countersign inbox, and nobody has decided yet. Tell the user, and change \
                     nothing. Hand in the same plan again to get the decision."
                 .into();
         }
-        Standing::ChangesRequested => {
+        PlanStatus::ChangesRequested => {
             format!("{by} requested changes. Revise the plan and hand it in again.")
         }
-        Standing::Rejected => format!("{by} rejected the plan. Do not carry it out."),
+        PlanStatus::Rejected => format!("{by} rejected the plan. Do not carry it out."),
         _ => "The plan's approval is used up, has expired or was withdrawn. Hand in a plan to ask again."
             .into(),
     };
-    let edited = verdict.edited_plan.as_ref().filter(|_| verdict.decision == Standing::ChangesRequested);
+    let edited = verdict.edited_plan.as_ref().filter(|_| verdict.decision == PlanStatus::ChangesRequested);
     paragraphs([
         Some(opening),
         Some(verdict.feedback.clone()),

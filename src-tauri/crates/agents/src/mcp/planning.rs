@@ -3,7 +3,7 @@
 use super::{Call, Offer, catalog};
 use crate::wait;
 use countersign_core::api::AgentDesk;
-use countersign_core::features::agents::{Standing, Todo};
+use countersign_core::features::agents::{PlanStatus, Todo};
 use countersign_core::features::schedules::{Outcome, bad_timing, local_zone};
 use countersign_core::questions::{FormState, Question};
 use countersign_core::runs::OwnedRun;
@@ -143,19 +143,23 @@ fn submit_plan(call: &Call) -> Result<Value> {
 fn wait_for_decision(call: &Call) -> Result<Value> {
     let plan: PlanId = call.get("plan")?;
     let verdict =
-        call.wait(call.patience()?, || call.desk.verdict(&plan), |it| it.decision != Standing::Pending)?;
+        call.wait(call.patience()?, || call.desk.verdict(&plan), |it| it.decision != PlanStatus::Pending)?;
     let advice = match (verdict.decision, verdict.edited_plan.is_some()) {
-        (Standing::Pending, _) => "Nobody has decided yet. Call wait_for_decision again, and change nothing.",
-        (Standing::Approved, false) => "Call start_run.",
-        (Standing::Approved, true) => "What was approved is edited_plan, and not your text. Call start_run.",
-        (Standing::ChangesRequested, false) => {
+        (PlanStatus::Pending, _) => {
+            "Nobody has decided yet. Call wait_for_decision again, and change nothing."
+        }
+        (PlanStatus::Approved, false) => "Call start_run.",
+        (PlanStatus::Approved, true) => {
+            "What was approved is edited_plan, and not your text. Call start_run."
+        }
+        (PlanStatus::ChangesRequested, false) => {
             "Deal with the feedback, and call submit_plan with this plan's id."
         }
-        (Standing::ChangesRequested, true) => {
+        (PlanStatus::ChangesRequested, true) => {
             "Revise edited_plan to deal with the feedback. Call submit_plan with this plan's id, and its version \
              as based_on."
         }
-        (Standing::Rejected, _) => "Do not carry out this plan. Tell the user.",
+        (PlanStatus::Rejected, _) => "Do not carry out this plan. Tell the user.",
         _ => "No approval counts now. To ask for one, call submit_plan with this plan's id.",
     };
     Ok(with_advice(verdict, advice))

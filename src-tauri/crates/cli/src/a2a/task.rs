@@ -6,7 +6,7 @@ use crate::passphrase;
 use clap::{Args, Subcommand};
 use countersign_agents::a2a::Courier;
 use countersign_core::api::Desk;
-use countersign_core::features::a2a::{self, Ask, Piece, Speaker, TaskState, TaskView};
+use countersign_core::features::a2a::{self, Ask, ProductPart, Speaker, TaskState, TaskView};
 use countersign_core::features::schedules::bad_timing;
 use countersign_core::{Code, Error, Result};
 use countersign_model::id::TaskId;
@@ -172,15 +172,15 @@ fn shown(view: &TaskView) -> Result<Reply> {
         Speaker::Agent if summary.is_served => "Countersign",
         _ => &summary.peer,
     };
-    let piece = |piece: &Piece| match piece {
-        Piece::Text { text } | Piece::Link { url: text } => text.clone(),
-        Piece::Data { value } => value.to_string(),
-        Piece::File { name, .. } => format!("The file {name}, which the window can save"),
+    let part = |part: &ProductPart| match part {
+        ProductPart::Text { text } | ProductPart::Link { url: text } => text.clone(),
+        ProductPart::Data { value } => value.to_string(),
+        ProductPart::File { name, .. } => format!("The file {name}, which the window can save"),
     };
     let results = view
         .results
         .iter()
-        .map(|it| format!("{}\n{}", it.name, it.pieces.iter().map(piece).collect::<Vec<_>>().join("\n")));
+        .map(|it| format!("{}\n{}", it.name, it.parts.iter().map(part).collect::<Vec<_>>().join("\n")));
     let asked = view.prompt.as_ref().filter(|_| !summary.is_served).map(|prompt| asking(view, &prompt.ask));
     let trouble = summary.trouble.as_ref().map(|trouble| {
         let retry = if trouble.needs_person { " --retry" } else { "" };

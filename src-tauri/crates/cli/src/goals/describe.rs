@@ -27,11 +27,11 @@ pub fn goal(view: &GoalView) -> String {
     text += &section("Checkpoints", stages);
     let findings = view.findings.iter().flat_map(|it| [&it.done].into_iter().chain(&it.validation));
     text += &section("Checks", table(findings.map(|it| [words(it.holds), it.text.clone()])));
-    let pieces = view.pieces.iter().map(|piece| {
-        let status = piece.status.map_or("not run", |status| status.label());
-        [piece.plan.to_string(), piece.run.as_deref().unwrap_or_default().into(), status.into()]
+    let rounds = view.rounds.iter().map(|round| {
+        let status = round.status.map_or("not run", |status| status.label());
+        [round.plan.to_string(), round.run.as_deref().unwrap_or_default().into(), status.into()]
     });
-    text += &section("Plans and runs", table(pieces));
+    text += &section("Plans and runs", table(rounds));
     let of = |most: Option<String>| most.map(|most| format!(" of {most}")).unwrap_or_default();
     let budget = definition.budget;
     let usage = [

@@ -12,7 +12,7 @@ use std::path::Path;
 
 #[derive(Args)]
 pub struct Exceptions {
-    /// Any of refusal, unknown_outcome, skipped, failed_rollback
+    /// Any of refusal, unknown_outcome, skipped, failed_rollback, read (by agents; only if named)
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = named::<ExceptionKind>)]
     kind: Vec<ExceptionKind>,
     #[command(flatten)]

@@ -1,130 +1,58 @@
 //! `countersign worker`: what the window does by itself, with no display.
 
 use crate::output::{Reply, tell};
-use countersign_agents::a2a::Courier;
-use countersign_core::api::Desk;
-use countersign_core::features::remote_approval::Mailbox;
-use countersign_core::features::schedules::Worker;
-use countersign_core::runs::OwnedRun;
+use countersign_agents::a2a::Giving;
+use countersign_core::api::{Desk, host};
+use countersign_core::supervisor::{Host, News};
 use countersign_core::{Code, Error, Result};
-use countersign_model::id::RunId;
-use countersign_model::run::RunStatus;
+use countersign_model::run::Stop;
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::{thread, time::Duration};
 
-const INTERVAL: Duration = Duration::from_millis(500);
-/// A run that broke off, as on a full disk, is left alone for this long.
-const REST: Duration = Duration::from_secs(60);
+const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
-struct Crew {
-    under_way: HashMap<RunId, JoinHandle<Result<RunStatus>>>,
-    broke_off: HashMap<RunId, Instant>,
-    goals: Vec<JoinHandle<()>>,
-    driven: u64,
-    post: Post,
-}
-
-/// The team's shared folder, through which signatures and withdrawals arrive.
-#[derive(Default)]
-struct Post {
-    mailbox: Mailbox,
-    looked_at: Option<Instant>,
-    problem: Option<String>,
-}
-
-impl Post {
-    fn look(&mut self, desk: &Desk) {
-        if self.looked_at.is_some_and(|then| then.elapsed() < Mailbox::LOOK_EVERY) {
-            return;
+fn say(news: News, driven: &AtomicU64) {
+    match news {
+        News::RunBegan(run) => {
+            driven.fetch_add(1, Ordering::SeqCst);
+            tell(&format!("{run}: running"));
         }
-        let problem = desk.remote_approval().collect(&mut self.mailbox).err().map(|error| error.message);
-        problem.iter().filter(|_| problem != self.problem).for_each(|text| tell(&format!("warning: {text}")));
-        (self.looked_at, self.problem) = (Some(Instant::now()), problem);
-    }
-}
-
-impl Crew {
-    fn drive(&mut self, runs: Vec<OwnedRun>) {
-        // A run that is given again has left its earlier thread.
-        self.collect();
-        for run in runs {
-            tell(&format!("{}: running", run.id()));
-            self.driven += 1;
-            self.under_way.insert(run.id().into(), thread::spawn(move || run.drive(drop)));
+        News::RunStopped(run, status) => tell(&format!("{run}: {}", status.label())),
+        News::Problem { heading, error } => {
+            tell(&format!("warning: {heading}. {}\nhint: {}", error.message, crate::hints::of(&error)));
         }
-    }
-
-    fn collect(&mut self) {
-        self.goals.retain(|goal| !goal.is_finished());
-        self.broke_off.retain(|_, since| since.elapsed() < REST);
-        for (run, driver) in self.under_way.extract_if(|_, driver| driver.is_finished()) {
-            match driver.join() {
-                Ok(Ok(status)) => tell(&format!("{run}: {}", status.label())),
-                fault => {
-                    let why = fault.ok().and_then(Result::err).map(|error| error.message).unwrap_or_default();
-                    tell(&format!("{run}: interrupted. {why}"));
-                    self.broke_off.insert(run, Instant::now());
-                }
-            }
-        }
-    }
-
-    fn is_idle(&self) -> bool {
-        self.under_way.is_empty() && self.goals.is_empty()
-    }
-
-    fn take_on(&mut self, desk: &Desk, worker: &mut Worker) -> Result<()> {
-        // First, so that nothing starts on a signature whose withdrawal has arrived.
-        self.post.look(desk);
-        self.goals.extend(desk.goals().carry_goals_on());
-        let is_wanted = |run: &RunId| !self.broke_off.contains_key(run) && !self.under_way.contains_key(run);
-        let stranded = worker.stranded_runs(is_wanted)?;
-        self.drive(stranded);
-        self.drive(worker.due_runs()?);
-        Ok(())
+        News::Notice { title, line } => tell(&format!("{title}: {line}")),
+        News::Changed(_) | News::Waiting(_) => {}
     }
 }
 
 pub fn work(desk: &Desk, once: bool) -> Result<Reply> {
-    let (is_ending, mut worker, mut crew) = (watch_signals()?, Worker::new(&desk.runs())?, Crew::default());
-    let _courier = (!once).then(|| Courier::start(desk)).transpose()?;
-    if once {
-        crew.take_on(desk, &mut worker)?;
+    let (is_ending, driven) = (watch_signals()?, Arc::new(AtomicU64::new(0)));
+    let counter = driven.clone();
+    let supervisor = host::supervisor(desk, Host::Worker, move |news| say(news, &counter));
+    let passed = if once {
+        supervisor.pass_once()
     } else {
-        desk.maintenance().start_chores();
         tell(&format!("Working on {}. Press Ctrl+C to stop.", desk.home().display()));
+        supervisor.start(vec![Box::new(Giving::new(desk))])
+    };
+    while !(is_ending.load(Ordering::SeqCst) || once && supervisor.is_idle()) {
+        thread::sleep(if once { LOOK_FOR_SIGNALS / 10 } else { LOOK_FOR_SIGNALS });
     }
-    let mut last_error = None;
-    while !(is_ending.load(Ordering::SeqCst) || once && crew.is_idle()) {
-        let error = (!once).then(|| crew.take_on(desk, &mut worker).err()).flatten();
-        let said = error.map(|error| format!("error: {}\nhint: {}", error.message, crate::hints::of(&error)));
-        said.iter().filter(|_| said != last_error).for_each(|text| tell(text));
-        last_error = said;
-        thread::sleep(if once { INTERVAL / 10 } else { INTERVAL });
-        crew.collect();
-    }
-    if worker.put_down()? {
+    if !supervisor.runs_under_way()?.is_empty() {
         tell("Finishing the steps that are under way. The next worker goes on from there.");
     }
-    while worker.put_down()? || !crew.under_way.is_empty() {
-        thread::sleep(INTERVAL);
-        crew.collect();
-    }
+    supervisor.wind_down(Stop::Pause).and(passed)?;
     if once {
-        desk.maintenance()
-            .do_chores()
-            .problems
-            .iter()
-            .for_each(|problem| tell(&format!("warning: {}", problem.message)));
+        let problems = desk.maintenance().do_chores().problems;
+        problems.iter().for_each(|problem| tell(&format!("warning: {}", problem.message)));
     }
-    Reply::new(json!({ "runs": crew.driven }), format!("Runs carried on: {}.", crew.driven))
+    let driven = driven.load(Ordering::SeqCst);
+    Reply::new(json!({ "runs": driven }), format!("Runs carried on: {driven}."))
 }
 
 /// The first signal asks the worker to end, and a second ends it at once.

@@ -226,7 +226,7 @@ pub fn collect(desk: &Desk) -> Result<Reply> {
     arrived.extend(desk.remote_approval().collect(&mut mailbox)?);
     let (waiting, unused) = (mailbox.waiting(), mailbox.unused());
     let text = section("Arrived", arrived.iter().chain(&waiting).map(in_words))
-        + &section("Not used", unused.iter().map(|it| format!("{}: {}", it.file.display(), it.reason)));
+        + &section("Not used", unused.iter().map(|it| format!("{}: {}", it.file, it.reason)));
     let text = if text.is_empty() { "Nothing new has arrived." } else { text.trim_start() };
     Reply::new(json!({"arrived": arrived, "waiting": waiting, "unused": unused}), text)
 }

@@ -1,7 +1,8 @@
-//! What a whole program needs around its desk: the usual data folder, and a log.
+//! What a whole program needs around its desk: the usual data folder, a supervisor, and a log.
 
 use super::Desk;
 use crate::features::maintenance::{self, Restored};
+use crate::supervisor::{Host, News, Supervisor};
 use crate::{Code, Error, Result, record};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -17,6 +18,11 @@ pub fn default_home() -> Result<PathBuf> {
 /// Opens the data folder only if it has been used before.
 pub fn open_existing(home: &Path) -> Result<Option<Desk>> {
     home.join(record::FILE_NAME).exists().then(|| Desk::open(home)).transpose()
+}
+
+/// It does nothing by itself until it is started. The listener is called from its threads.
+pub fn supervisor(desk: &Desk, host: Host, listener: impl Fn(News) + Send + Sync + 'static) -> Supervisor {
+    Supervisor::new(&desk.0, host, listener)
 }
 
 /// Sends `tracing` output to a daily file in the data folder's `logs`, and keeps a week of them.

@@ -4,6 +4,7 @@ pub mod a2a;
 pub mod agents;
 pub mod clients;
 pub mod connections;
+pub mod contract;
 pub mod drafts;
 pub mod evidence;
 pub mod examples;
@@ -25,7 +26,22 @@ mod verify;
 pub use verify::Verification;
 pub(crate) use verify::verify;
 
-use crate::home::Hooks;
+use crate::home::{Home, Hooks};
+use contract::Feature;
+
+/// Those that have background work, or anything for the inbox. Both ask them in this order.
+pub(crate) fn all(home: &Home) -> Vec<Box<dyn Feature>> {
+    vec![
+        Box::new(questions::Questions::of(home)),
+        Box::new(remote_approval::SharedFolder::of(home)),
+        Box::new(a2a::Tasks::of(home)),
+        Box::new(goals::Goals::of(home)),
+        Box::new(schedules::Timetable::of(home)),
+        Box::new(planner::Plannings::of(home)),
+        Box::new(intake::Folders::of(home)),
+        Box::new(maintenance::Routine::of(home)),
+    ]
+}
 
 pub(crate) static HOOKS: Hooks = Hooks {
     goal_of_plan: goals::of_plan,

@@ -1,6 +1,6 @@
 //! Requests that are about to lapse.
 
-use super::Inbox;
+use super::{About, Inbox, InboxItem};
 use crate::Result;
 use crate::features::remote_approval::{RemoteApproval, SentState};
 use crate::plans::{PlanHistory, requests};
@@ -21,6 +21,17 @@ pub struct Reminder {
 }
 
 impl Inbox {
+    /// They do not count: each request is an item of its own, here or on another computer.
+    pub(super) fn reminder_items(&self) -> Result<Vec<InboxItem>> {
+        let item = |it: Reminder| InboxItem {
+            deadline: Some(it.lapses_at),
+            counts: false,
+            notice: Some("This request is unanswered, and lapses soon."),
+            ..InboxItem::new(About::Reminder, &it.request, it.title, "The request is unanswered.")
+        };
+        Ok(self.reminders()?.into_iter().map(item).collect())
+    }
+
     /// The unanswered requests in their last day, or in the last half of their time if that is shorter.
     pub fn reminders(&self) -> Result<Vec<Reminder>> {
         let mut open = self.store.read(|conn| {

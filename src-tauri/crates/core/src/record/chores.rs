@@ -1,6 +1,9 @@
 //! How far each recurring piece of work has come, and why it last failed.
+//!
+//! None of it is in the chain, so nothing that is allowed may depend on it.
 
-use super::{Db, Tx};
+use super::changes::{self, Topic};
+use super::{Db, Store, Tx};
 use crate::Result;
 use rusqlite::OptionalExtension;
 
@@ -20,7 +23,21 @@ pub(crate) fn problem(conn: &Db, chore: &str) -> Result<Option<String>> {
     Ok(query.query_row([chore], |row| row.get(0)).optional()?.flatten())
 }
 
-pub(crate) fn note_problem(tx: &Tx, chore: &str, problem: Option<&str>) -> Result<()> {
-    let put = "INSERT INTO chores (name, problem) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET problem = ?2";
-    Ok(tx.execute(put, (chore, problem)).map(drop)?)
+/// Writes only when it is another than last time.
+pub(crate) fn note_problem(store: &Store, chore: &str, now: Option<&str>) -> Result<()> {
+    if store.read(|conn| problem(conn, chore))?.as_deref() == now {
+        return Ok(());
+    }
+    store.write(|tx| {
+        let put = "INSERT INTO chores (name, problem) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET problem = ?2";
+        tx.execute(put, (chore, now))?;
+        changes::touch(tx, Topic::Settings)
+    })
+}
+
+/// The problems of those whose names start with `prefix`, under the rest of their names.
+pub(crate) fn problems_under(conn: &Db, prefix: &str) -> Result<Vec<(String, String)>> {
+    let query = "SELECT substr(name, length(?1) + 1), problem FROM chores
+                 WHERE substr(name, 1, length(?1)) = ?1 AND problem NOT NULL";
+    conn.rows(query, [prefix])
 }

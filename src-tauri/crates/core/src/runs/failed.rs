@@ -1,9 +1,50 @@
-//! The runs that ended with failures which nobody has dealt with.
+//! The runs that ended with failures which nobody has dealt with, and those that were left without an end.
 
-use super::RunLog;
-use crate::record::{Db, Store, Tx, run_rows};
+use super::{PREFIX, RunLog};
+use crate::record::{Db, Store, Tx, events, run_rows};
 use crate::{ErrorKind, Result};
 use countersign_model::id::RunId;
+use countersign_model::run::RunEvent;
+
+/// Whom the record names when a host that is ending pauses a run, for the next to take up.
+pub(crate) const WORKER: &str = "Worker";
+pub(crate) const WINDOW: &str = "Countersign";
+/// A run that was taken up this often and got no further may be what ends the process.
+const MOST_ATTEMPTS: u32 = 3;
+
+/// Why a run that nobody owns is not going on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Left {
+    /// A host that was ending stopped it.
+    PutDown,
+    /// It last stopped for an answer or a signature.
+    Waiting,
+    /// It breaks off each time that it is taken up, so only a person resumes it.
+    BreakingOff,
+    Otherwise,
+}
+
+pub(crate) fn is_host(name: &str) -> bool {
+    [WORKER, WINDOW].contains(&name)
+}
+
+/// An owner records that it takes over before it does anything, so the count survives whatever follows.
+pub(crate) fn how_left(conn: &Db, run: &RunId) -> Result<Left> {
+    use RunEvent::*;
+    let (mut left, mut attempts) = (Left::Otherwise, 0);
+    events::follow(conn, &format!("{PREFIX}{run}"), 0, |recorded| {
+        match recorded.event {
+            RunResumed => attempts += 1,
+            StopRequested { by, .. } => left = if is_host(&by) { Left::PutDown } else { Left::Otherwise },
+            RunWaiting { .. } => (left, attempts) = (Left::Waiting, 0),
+            // A run that breaks off records these anew at each attempt.
+            StepStarted { .. } | StepFailed { .. } | PlanChecked { .. } => {}
+            _ => attempts = 0,
+        }
+        Ok(())
+    })?;
+    Ok(if attempts >= MOST_ATTEMPTS { Left::BreakingOff } else { left })
+}
 
 pub(super) fn list(tx: &Tx, run: &RunId, needs_attention: bool) -> Result<()> {
     let change = match needs_attention {

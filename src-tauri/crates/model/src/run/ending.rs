@@ -17,10 +17,19 @@ impl RunState {
     pub fn needs_attention(&self) -> bool {
         let is_left_wrong = match self.status {
             RunStatus::FinishedWithFailures | RunStatus::PartlyRolledBack => true,
-            RunStatus::Failed => self.rolling_back || self.has_failed_packets(),
+            // A schedule or a goal reports that of its own runs.
+            RunStatus::Failed if self.stopped_at_a_step() => {
+                self.start.slot.is_none() && self.start.goal.is_none()
+            }
+            RunStatus::Failed => true,
             _ => false,
         };
         is_left_wrong && !self.failures_seen && self.continued_by.is_none()
+    }
+
+    /// Whether a failed step ended it, and neither an item nor a rollback.
+    pub fn stopped_at_a_step(&self) -> bool {
+        self.status == RunStatus::Failed && !self.rolling_back && !self.has_failed_packets()
     }
 
     /// The failed items, and the failed steps that the run went on without, in one sentence.

@@ -124,7 +124,7 @@ export function GoalForm({ id, draft }: { id?: string; draft: Draft }) {
               onChange={(done_condition) => set({ done_condition })}
             />
           </Section>
-          <Section title="Validation" description="Checked after every piece. All must hold at the end.">
+          <Section title="Validation" description="Checked after every round. All must hold at the end.">
             <CheckList
               noun="validation"
               value={goal.validation}
@@ -187,7 +187,7 @@ export function GoalForm({ id, draft }: { id?: string; draft: Draft }) {
           </Section>
           <Section
             title="Checkpoints"
-            description="It reports at each. One of your own is reached with each finished piece."
+            description="It reports at each. One of your own is reached with each finished round."
           >
             <Lines
               noun="checkpoint"

@@ -3,7 +3,7 @@
 use crate::a2a::plan_mode::{data_in, payloads, prompts, words_in};
 use a2a::{Artifact, Message, PartContent, Role, StreamResponse, TaskStatus};
 use countersign_core::Result;
-use countersign_core::features::a2a::{Heard, OwnedTask, Piece, Product, TaskState};
+use countersign_core::features::a2a::{Heard, OwnedTask, Product, ProductPart, TaskState};
 
 /// The first answer to a message, which shows that it arrived.
 pub(super) fn first(owned: &mut OwnedTask, answer: StreamResponse) -> Result<()> {
@@ -74,7 +74,7 @@ fn heard_as(status: &TaskStatus) -> Heard {
 /// Items may arrive as an artifact too.
 fn keep(owned: &mut OwnedTask, artifact: Artifact, continues: bool) -> Result<()> {
     let name = artifact.name.unwrap_or_else(|| "Result".into());
-    let mut product = Product { id: artifact.artifact_id, name, pieces: Vec::new() };
+    let mut product = Product { id: artifact.artifact_id, name, parts: Vec::new() };
     let mut heard = Heard { message: a2a::new_message_id(), ..Heard::default() };
     for part in artifact.parts {
         product.push(match part.content {
@@ -82,15 +82,15 @@ fn keep(owned: &mut OwnedTask, artifact: Artifact, continues: bool) -> Result<()
                 prompts::read(&data, &mut heard);
                 continue;
             }
-            PartContent::Data(value) => Piece::Data { value },
-            PartContent::Text(text) => Piece::Text { text },
-            PartContent::Url(url) => Piece::Link { url },
-            PartContent::Raw(bytes) => Piece::File {
+            PartContent::Data(value) => ProductPart::Data { value },
+            PartContent::Text(text) => ProductPart::Text { text },
+            PartContent::Url(url) => ProductPart::Link { url },
+            PartContent::Raw(bytes) => ProductPart::File {
                 name: part.filename.unwrap_or_else(|| "file".into()),
                 artifact: owned.keep_file(&bytes)?,
             },
         });
     }
     owned.hear(heard)?;
-    if product.pieces.is_empty() { Ok(()) } else { owned.produce(product, continues) }
+    if product.parts.is_empty() { Ok(()) } else { owned.produce(product, continues) }
 }

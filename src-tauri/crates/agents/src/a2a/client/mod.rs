@@ -39,6 +39,10 @@ impl Courier {
         Self::carrying(desk, move || Ok(vec![task.clone()]))
     }
 
+    pub(super) fn health(&self) -> Result<()> {
+        self.background.health()
+    }
+
     /// Stops, once what the agent has said so far has been acted on. Dropping it does not wait for that.
     pub fn finish(self) {
         self.background.finish();
@@ -93,9 +97,9 @@ impl Trip {
 
     /// Returns when there is something new to tell the agent.
     async fn news_from_people(&mut self) -> Result<()> {
-        let standing = |owned: &OwnedTask| (owned.state(), owned.trouble().is_some());
-        let before = standing(&self.owned);
-        while standing(&self.owned) == before {
+        let progress = |owned: &OwnedTask| (owned.state(), owned.trouble().is_some());
+        let before = progress(&self.owned);
+        while progress(&self.owned) == before {
             self.pulse.next().await;
             block_in_place(|| self.owned.catch_up())?;
         }

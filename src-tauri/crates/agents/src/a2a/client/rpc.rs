@@ -3,10 +3,15 @@
 use a2a::{JsonRpcId, JsonRpcRequest, JsonRpcResponse, SVC_PARAM_EXTENSIONS, SVC_PARAM_VERSION};
 use countersign_core::features::a2a::{Card, Line, RemoteAgent};
 use countersign_core::{Error, Result};
+use eventsource_stream::{EventStreamError, Eventsource};
+use futures_util::{Stream, StreamExt, stream};
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{Response, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use tokio::time::timeout;
 
@@ -101,27 +106,72 @@ impl Rpc {
     }
 }
 
-pub(super) struct Answers {
+/// Each event's data, or else the whole body.
+pub(super) struct Answers(Pin<Box<dyn Stream<Item = Result<Vec<u8>, Fault>> + Send>>);
+
+/// A response that is read in parts.
+struct Body {
     response: Response,
-    is_stream: bool,
     unread: Vec<u8>,
-    /// How much of `unread` is known to hold no line end.
-    searched: usize,
-    /// The data lines of the event so far.
-    event: Vec<u8>,
+    /// How much has come since the last whole answer.
+    size: Arc<AtomicUsize>,
+}
+
+impl Body {
+    /// Reads on until `is_enough` says so of a chunk. False at the end of the body.
+    async fn read_until(&mut self, is_enough: impl Fn(&[u8]) -> bool) -> Result<bool, Fault> {
+        while let Some(chunk) = patiently(self.response.chunk()).await? {
+            if self.size.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len() > LARGEST_ANSWER {
+                return Err(Fault::Lost("it is larger than 16 MB".into()));
+            }
+            self.unread.extend_from_slice(&chunk);
+            if is_enough(&chunk) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn whole(mut self) -> Result<Vec<u8>, Fault> {
+        self.read_until(|_| false).await.map(|_| self.unread)
+    }
+
+    /// The parser would scan half a line again with each chunk, and panics at a byte order mark.
+    async fn whole_lines(mut self) -> Result<Option<(String, Self)>, Fault> {
+        let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let has_more = self.read_until(|chunk| chunk.iter().any(is_end)).await?;
+        let rest = self.unread.split_off(self.unread.iter().rposition(is_end).map_or(0, |end| end + 1));
+        let lines = String::from_utf8(std::mem::replace(&mut self.unread, rest)).map_err(unreadable)?;
+        Ok(has_more.then(|| (lines.trim_start_matches('\u{feff}').into(), self)))
+    }
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Fault {
+    Fault::Lost(format!("it is not A2A 1.0 ({cause})"))
 }
 
 impl Answers {
     pub(super) fn new(response: Response) -> Self {
         let kind = response.headers().get(CONTENT_TYPE);
         let is_stream = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
-        Self { response, is_stream, unread: Vec::new(), searched: 0, event: Vec::new() }
+        let size = Arc::<AtomicUsize>::default();
+        let body = Body { response, unread: Vec::new(), size: size.clone() };
+        if !is_stream {
+            return Self(Box::pin(stream::once(body.whole())));
+        }
+        Self(Box::pin(stream::try_unfold(body, Body::whole_lines).eventsource().map(move |event| {
+            size.store(0, Ordering::Relaxed);
+            event.map(|event| event.data.into()).map_err(|error| match error {
+                EventStreamError::Transport(fault) => fault,
+                EventStreamError::Utf8(cause) => unreadable(cause),
+                EventStreamError::Parser(_) => unreadable("no stream of events"),
+            })
+        })))
     }
 
     /// Safe to break off: nothing that was read is lost.
     pub(super) async fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>, Fault> {
         let Some(bytes) = self.next_bytes().await? else { return Ok(None) };
-        let unreadable = |cause| Fault::Lost(format!("it is not A2A 1.0 ({cause})"));
         match serde_json::from_slice::<JsonRpcResponse>(&bytes).map_err(unreadable)? {
             JsonRpcResponse { error: Some(error), .. } => {
                 Err(Fault::Answered { code: error.code, message: error.message.chars().take(500).collect() })
@@ -132,34 +182,12 @@ impl Answers {
         }
     }
 
-    /// The next event's data, or the whole body.
     pub(super) async fn next_bytes(&mut self) -> Result<Option<Vec<u8>>, Fault> {
-        loop {
-            if let Some(event) = self.is_stream.then(|| self.whole_event()).flatten() {
-                return Ok(Some(event));
-            }
-            let Some(chunk) = patiently(self.response.chunk()).await? else {
-                return Ok(
-                    Some(std::mem::take(&mut self.unread)).filter(|body| !self.is_stream && !body.is_empty())
-                );
-            };
-            self.unread.extend(chunk);
-            if self.unread.len() + self.event.len() > LARGEST_ANSWER {
-                return Err(Fault::Lost("it is larger than 16 MB".into()));
+        while let Some(bytes) = self.0.next().await.transpose()? {
+            if !bytes.trim_ascii().is_empty() {
+                return Ok(Some(bytes));
             }
         }
-    }
-
-    fn whole_event(&mut self) -> Option<Vec<u8>> {
-        while let Some(end) = self.unread[self.searched..].iter().position(|byte| *byte == b'\n') {
-            let line: Vec<u8> = self.unread.drain(..=std::mem::take(&mut self.searched) + end).collect();
-            if let Some(data) = line.strip_prefix(b"data:") {
-                self.event.extend(data);
-            } else if line.trim_ascii().is_empty() && !self.event.trim_ascii().is_empty() {
-                return Some(std::mem::take(&mut self.event));
-            }
-        }
-        self.searched = self.unread.len();
-        None
+        Ok(None)
     }
 }

@@ -30,7 +30,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 /// Serves for as long as it is kept. Its tasks outlive it, and go on when a server starts again.
 pub struct Server {
     address: String,
-    _background: Background,
+    background: Background,
 }
 
 struct Shared {
@@ -86,7 +86,11 @@ impl Server {
         });
         let lister = desk.clone();
         background.tend(move || lister.open_served(), move |task, pulse| work(desk.clone(), task, pulse));
-        Ok(Self { address: address(port), _background: background })
+        Ok(Self { address: address(port), background })
+    }
+
+    pub(super) fn health(&self) -> Result<()> {
+        self.background.health()
     }
 
     /// Such as `http://127.0.0.1:7450`.

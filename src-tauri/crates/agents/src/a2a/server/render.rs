@@ -2,7 +2,7 @@
 
 use crate::a2a::plan_mode::{URI, joined, prompts, state_of};
 use a2a::{Artifact, Message, Part, Role, TaskStatus};
-use countersign_core::features::a2a::{Piece, Product, Speaker, Task, TaskState, Turn};
+use countersign_core::features::a2a::{Product, ProductPart, Speaker, Task, TaskState, Turn};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -94,16 +94,16 @@ impl Render {
 }
 
 pub(super) fn artifact(product: &Product) -> Artifact {
-    let part = |piece: &Piece| match piece {
-        Piece::Text { text } => Some(Part::text(text)),
-        Piece::Data { value } => Some(Part::data(value.clone())),
-        Piece::Link { .. } | Piece::File { .. } => None,
+    let part = |part: &ProductPart| match part {
+        ProductPart::Text { text } => Some(Part::text(text)),
+        ProductPart::Data { value } => Some(Part::data(value.clone())),
+        ProductPart::Link { .. } | ProductPart::File { .. } => None,
     };
     Artifact {
         artifact_id: product.id.clone(),
         name: Some(product.name.clone()),
         description: None,
-        parts: product.pieces.iter().filter_map(part).collect(),
+        parts: product.parts.iter().filter_map(part).collect(),
         metadata: None,
         extensions: None,
     }

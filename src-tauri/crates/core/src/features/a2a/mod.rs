@@ -18,7 +18,7 @@ pub use remote::{Card, Line, RemoteAgent, Skill};
 pub use served::{Incoming, OwnedServedTask, ServedFilter, ServedPage};
 pub use task::Task;
 pub(crate) use task::{PREFIX, every_id, is_open, runs_done_elsewhere, verify};
-pub use turn::{Piece, Product, Speaker, TaskState, Trouble, Turn};
+pub use turn::{Product, ProductPart, Speaker, TaskState, Trouble, Turn};
 pub use view::{Remark, TaskSummary, TaskView};
 
 use crate::Result;

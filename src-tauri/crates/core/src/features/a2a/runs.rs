@@ -3,14 +3,11 @@
 use super::{Task, TaskState};
 use crate::Result;
 use crate::features::agents::AgentDesk;
+use crate::features::contract::is_signers_turn;
 use crate::home::Home;
 use crate::runs::{Approvals, OwnedRun, RunFilter, RunView, Runs};
 use countersign_model::id::PlanId;
 use countersign_model::run::Stop;
-use jiff::SignedDuration;
-
-/// How long after a signature the approver's own "Approve and run" gets to start the run.
-const HEAD_START: SignedDuration = SignedDuration::from_millis(1_500);
 
 pub(super) fn latest_run(home: &Home, plan: &PlanId) -> Result<Option<RunView>> {
     let last = Runs::of(home).list(&RunFilter { plan: Some(plan.into()), limit: Some(1) })?.pop();
@@ -20,7 +17,7 @@ pub(super) fn latest_run(home: &Home, plan: &PlanId) -> Result<Option<RunView>> 
 /// Starts the approved plan, unless the approver may be about to.
 pub(super) fn start_if_due(agent: &AgentDesk, plan: &PlanId) -> Result<Option<OwnedRun>> {
     let signed_at = Approvals::of(&agent.home).of_plan(plan)?.first().map(|approval| approval.signed_at);
-    match signed_at.is_some_and(|at| agent.home.now().duration_since(at).abs() < HEAD_START) {
+    match signed_at.is_some_and(|at| is_signers_turn(at, agent.home.now())) {
         true => Ok(None),
         false => agent.start(plan, &Default::default()),
     }

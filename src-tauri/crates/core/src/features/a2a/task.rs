@@ -211,7 +211,7 @@ impl Task {
         match self.products.iter_mut().find(|known| known.id == product.id) {
             None => self.products.push(product),
             Some(known) if !continues => *known = product,
-            Some(known) => product.pieces.into_iter().for_each(|piece| known.push(piece)),
+            Some(known) => product.parts.into_iter().for_each(|part| known.push(part)),
         }
     }
 

@@ -80,13 +80,13 @@ impl Turn {
 pub struct Product {
     pub id: String,
     pub name: String,
-    pub pieces: Vec<Piece>,
+    #[serde(rename = "pieces")]
+    pub parts: Vec<ProductPart>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[serde(rename = "ProductPiece")]
-pub enum Piece {
+pub enum ProductPart {
     Text {
         text: String,
     },
@@ -117,10 +117,10 @@ pub struct Trouble {
 
 impl Product {
     /// Text that arrives in chunks is one text.
-    pub fn push(&mut self, piece: Piece) {
-        match (self.pieces.last_mut(), piece) {
-            (Some(Piece::Text { text }), Piece::Text { text: more }) => text.push_str(&more),
-            (_, piece) => self.pieces.push(piece),
+    pub fn push(&mut self, part: ProductPart) {
+        match (self.parts.last_mut(), part) {
+            (Some(ProductPart::Text { text }), ProductPart::Text { text: more }) => text.push_str(&more),
+            (_, part) => self.parts.push(part),
         }
     }
 }

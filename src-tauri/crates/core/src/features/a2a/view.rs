@@ -3,6 +3,7 @@
 use super::task::Task;
 use super::{Item, Phase, Product, Prompt, Speaker, TaskState, Tasks, Trouble};
 use crate::Result;
+use crate::features::contract::{About, Feature, InboxItem};
 use crate::plans::requests;
 use crate::record::Db;
 use countersign_model::id::{PlanId, RunId, TaskId};
@@ -116,5 +117,31 @@ impl Tasks {
             plan: task.plan.map(|(plan, _)| plan),
             run: task.run,
         })
+    }
+}
+
+/// What is due is found by the code that speaks the protocol, which a host plugs in.
+impl Feature for Tasks {
+    fn trouble(&self) -> &'static str {
+        "Tasks with agents could not be read"
+    }
+
+    /// One that waits for its plan's approval is there as that plan.
+    fn waiting(&self) -> Result<Vec<InboxItem>> {
+        let item = |it: TaskSummary| {
+            let stuck = it.trouble.filter(|trouble| trouble.needs_person).map(|trouble| trouble.message);
+            let about = About::Task { task: it.task.clone(), is_stuck: stuck.is_some() };
+            let line =
+                if stuck.is_some() { "This task is stuck." } else { "An agent waits for your answer." };
+            let message = stuck.unwrap_or_else(|| "Waits for your answer.".into());
+            InboxItem {
+                asked_by: Some(it.peer),
+                since: Some(it.updated_at),
+                notice: Some(line),
+                ..InboxItem::new(about, &it.task, it.title, message)
+            }
+        };
+        let tasks = self.list(false)?.into_iter();
+        Ok(tasks.filter(|it| it.needs_person && it.waits_as_plan.is_none()).map(item).collect())
     }
 }

@@ -7,7 +7,7 @@ mod verdict;
 mod work;
 
 pub use sessions::Clearance;
-pub use verdict::{Standing, Verdict};
+pub use verdict::{PlanStatus, Verdict};
 pub use work::{Doer, Todo, TodoStep};
 
 use crate::features::connections::Connections;
@@ -78,9 +78,9 @@ impl AgentDesk {
         Ok(Connections::of(&self.home).list()?.into_iter().map(|it| (it.name, it.service.kind())).collect())
     }
 
-    /// Calls a tool in planning mode: a read is made, and any other call is refused and recorded.
+    /// Calls a tool in planning mode: a read is made, and any other call is refused. Both are recorded.
     pub fn read(&self, tool: &str, with: Args, is_cancelled: &dyn Fn() -> bool) -> Result<Value> {
-        Ok(Runs::of(&self.home).call_while_planning(&self.name, tool, with, is_cancelled)?.value)
+        Ok(Runs::of(&self.home).read_for_agent(&self.name, tool, with, is_cancelled)?.value)
     }
 
     /// The tools of an MCP connection, as a person last saved them.

@@ -16,7 +16,7 @@ use serde::Serialize;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Standing {
+pub enum PlanStatus {
     Pending,
     Approved,
     ChangesRequested,
@@ -32,7 +32,7 @@ pub enum Standing {
 pub struct Verdict {
     pub plan: PlanId,
     pub version: u32,
-    pub decision: Standing,
+    pub decision: PlanStatus,
     pub by: Option<String>,
     /// The note that came with the decision, then the open comments. It is Markdown.
     pub feedback: String,
@@ -53,7 +53,7 @@ impl AgentDesk {
     }
 
     pub(super) fn with_comments(&self, mut verdict: Verdict) -> Result<Verdict> {
-        if verdict.decision != Standing::Pending {
+        if verdict.decision != PlanStatus::Pending {
             verdict.feedback = Reviews::of(&self.home).feedback(&verdict.plan, &verdict.feedback)?;
         }
         Ok(verdict)
@@ -64,17 +64,17 @@ impl AgentDesk {
 pub(super) fn decide(conn: &Db, history: &PlanHistory, sent: Option<u32>) -> Result<Verdict> {
     let undecided = |decision| undecided(conn, history, sent, decision);
     if history.archived {
-        return Ok(Verdict { feedback: "The plan was archived.".into(), ..undecided(Standing::Rejected)? });
+        return Ok(Verdict { feedback: "The plan was archived.".into(), ..undecided(PlanStatus::Rejected)? });
     }
     if requests::find_open(conn, &history.plan)?.is_some() {
-        return undecided(Standing::Pending);
+        return undecided(PlanStatus::Pending);
     }
     if let Some(held) = live_approval(conn, history)? {
         return approved(conn, history, sent, held);
     }
     if let Some(Decision { state, by, note, .. }) = standing_objection(conn, history)? {
         let decision =
-            if state == RequestState::Rejected { Standing::Rejected } else { Standing::ChangesRequested };
+            if state == RequestState::Rejected { PlanStatus::Rejected } else { PlanStatus::ChangesRequested };
         return Ok(Verdict { by: Some(by), feedback: note, ..undecided(decision)? });
     }
     // "Approve and run" can be over before the agent looks.
@@ -84,11 +84,11 @@ pub(super) fn decide(conn: &Db, history: &PlanHistory, sent: Option<u32>) -> Res
         {
             approved(conn, history, sent, held)
         }
-        _ => undecided(Standing::Lapsed),
+        _ => undecided(PlanStatus::Lapsed),
     }
 }
 
-fn undecided(conn: &Db, history: &PlanHistory, sent: Option<u32>, decision: Standing) -> Result<Verdict> {
+fn undecided(conn: &Db, history: &PlanHistory, sent: Option<u32>, decision: PlanStatus) -> Result<Verdict> {
     let version = history.latest().number;
     let edited = (sent != Some(version)).then(|| history.content(conn, version)).transpose()?;
     Ok(Verdict {
@@ -109,7 +109,7 @@ pub(super) fn approved(conn: &Db, history: &PlanHistory, sent: Option<u32>, held
         feedback: held.approval.note,
         approved_steps: held.approval.terms.and_then(|terms| terms.scope),
         expires_at: Some(held.approval.expires),
-        ..undecided(conn, history, sent, Standing::Approved)?
+        ..undecided(conn, history, sent, PlanStatus::Approved)?
     })
 }
 

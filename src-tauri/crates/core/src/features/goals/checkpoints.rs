@@ -20,7 +20,7 @@ const MOST_STEPS_NAMED: usize = 8;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct Checkpoint {
-    /// Which of the goal's checkpoints this reaches. There is also a report after every piece.
+    /// Which of the goal's checkpoints this reaches. There is also a report after every round.
     pub name: Option<String>,
     pub done: String,
     pub evidence: Vec<String>,
@@ -74,7 +74,7 @@ impl State {
         }
     }
 
-    /// Reports on the piece that has just ended, if one has, and on each checkpoint that the findings reach.
+    /// Reports on the round that has just ended, if one has, and on each checkpoint that the findings reach.
     pub(super) fn report_findings(&mut self, home: &Home, tx: &Tx, run: Option<&RunView>) -> Result<()> {
         let Some(findings) = self.findings.clone() else { return Ok(()) };
         let validated = || findings.validation.iter().filter(|it| it.holds != Holds::ForAPerson);
@@ -125,13 +125,13 @@ impl State {
                 }
                 None => vec![self.goal.title()],
             };
-            report.next_action = match (self.piece(), plans.first()) {
+            report.next_action = match (self.round(), plans.first()) {
                 (Some(_), _) => "Finish the run, and validate what it did.".into(),
                 _ if self.findings.is_none() => "Check whether the goal is already met.".into(),
                 _ if open.is_empty() => "Close the goal.".into(),
                 (_, Some(next)) => next.clone(),
                 _ if self.is_up_for_review() => "Ask a person whether it is done.".into(),
-                _ => "Plan the next piece.".into(),
+                _ => "Plan the next round.".into(),
             };
             report.remains = plans.into_iter().filter(|_| !open.is_empty()).chain(open.clone()).collect();
             let rules = self.goal.forbidden_actions.iter().zip(&coaching.forbidden_actions);

@@ -11,15 +11,10 @@ use crate::runs::{self, Runs};
 use crate::{Code, Error, Result, plans};
 use countersign_model::goal::{GoalStatus, Milestone};
 use countersign_model::id::GoalId;
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 const MOST_FAILURES: u32 = 3;
 /// Keeps a goal that has no budget from planning for ever.
 const MOST_UNATTENDED: u32 = 25;
-/// Whoever has just signed usually starts the run themselves, and must not find it taken.
-const HEAD_START_MS: i64 = 1_500;
-const AFTER_A_FAULT: Duration = Duration::from_secs(10);
 
 /// A goal that this process carries on. Dropping it hands the goal back.
 pub struct OwnedGoal {
@@ -41,50 +36,17 @@ impl Goals {
         })?;
         Ok(OwnedGoal { home: Home::clone(self), id: id.into(), _ownership: ownership })
     }
-
-    /// Carries on each goal that can go on and that nobody else does, on a thread of its own. Call it every
-    /// second or so. The threads end when their goals stop.
-    pub fn carry_goals_on(&self) -> Vec<JoinHandle<()>> {
-        let carry = |goal: OwnedGoal| {
-            if let Err(error) = goal.work() {
-                tracing::error!(goal = %goal.id, code = error.code, "goal interrupted");
-                // Held for a while, so that a lasting fault is not tried again at once.
-                thread::sleep(AFTER_A_FAULT);
-            }
-        };
-        let due =
-            self.take_due_goals().inspect_err(|error| tracing::error!(code = error.code, "goals not read"));
-        due.into_iter().flatten().map(|goal| thread::spawn(move || carry(goal))).collect()
-    }
-
-    fn take_due_goals(&self) -> Result<Vec<OwnedGoal>> {
-        let until = self.now().as_millisecond() - HEAD_START_MS;
-        let due: Vec<GoalId> = self.store.read(|conn| {
-            let mut query =
-                conn.prepare_cached("SELECT id FROM goals WHERE status IN ('active', 'blocked')")?;
-            let ids: Vec<GoalId> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-            // One damaged goal must not hold up the others.
-            let is_due =
-                |id: &GoalId| State::load(conn, id).and_then(|it| it.is_due(conn, until)).unwrap_or(false);
-            Ok(ids
-                .into_iter()
-                .filter(|id| !ownership::is_owned(&self.data_folder, id))
-                .filter(is_due)
-                .collect())
-        })?;
-        Ok(due.iter().filter_map(|id| self.take(id).ok()).collect())
-    }
 }
 
 impl State {
     /// Whether it is active, or something that it watches had changed by then.
-    fn is_due(&self, conn: &Db, until: i64) -> Result<bool> {
+    pub(super) fn is_due(&self, conn: &Db, until: i64) -> Result<bool> {
         let Some(stop) = &self.stop else { return Ok(true) };
         if !stop.watches {
             return Ok(false);
         }
         let mut watched = Vec::from_iter(self.planning().map(|planning| format!("planning:{planning}")));
-        if let Some(plan) = self.piece().map(|piece| &piece.plan) {
+        if let Some(plan) = self.round().map(|round| &round.plan) {
             watched.push(plans::stream(plan));
             watched.extend(
                 approvals::rows::all_of(conn, plan)?.iter().map(|id| format!("{}{id}", approvals::PREFIX)),
@@ -113,18 +75,19 @@ impl State {
 impl OwnedGoal {
     /// Works until the goal stops. An error leaves it as it was, with nothing lost.
     pub fn drive(self) -> Result<GoalView> {
-        self.work()?;
+        self.work(&|| false)?;
         Goals::of(&self.home).get(&self.id)
     }
 
-    fn work(&self) -> Result<()> {
+    /// Once `is_ending`, it leaves the goal as it is for the next owner.
+    pub(super) fn work(&self, is_ending: &dyn Fn() -> bool) -> Result<()> {
         loop {
             let (state, seen, is_due) = self.home.store.read(|conn| {
                 let state = State::load(conn, &self.id)?;
                 let is_due = state.is_due(conn, i64::MAX)?;
                 Ok((state, events::last_seq(conn)?, is_due))
             })?;
-            if !is_due {
+            if !is_due || is_ending() {
                 return Ok(());
             }
             let stop = match state.status() {
@@ -150,9 +113,9 @@ impl OwnedGoal {
     }
 
     fn turn(&self, state: &State) -> Turn {
-        match (state.planning(), state.piece(), &state.findings) {
+        match (state.planning(), state.round(), &state.findings) {
             (Some(planning), ..) => self.follow_planning(state, planning),
-            (_, Some(piece), _) => self.carry(state, piece),
+            (_, Some(round), _) => self.carry(state, round),
             _ if !state.has_context => self.gather(state),
             (.., Some(findings)) if !state.must_check => self.decide(state, findings),
             _ => self.check(state),
@@ -180,7 +143,7 @@ impl OwnedGoal {
     fn check(&self, state: &State) -> Turn {
         let findings = Checker::new(&self.home)?.findings(state);
         let ended =
-            state.finished().next_back().and_then(|piece| piece.end.as_ref()).filter(|_| state.after_piece);
+            state.finished().next_back().and_then(|round| round.end.as_ref()).filter(|_| state.after_round);
         let run = ended.map(|(run, _)| Runs::of(&self.home).get(run)).transpose()?;
         self.commit(state, |state, tx| {
             state.append(tx, Event::Checked { findings })?;
@@ -219,15 +182,15 @@ impl OwnedGoal {
                 .map(Finding::in_words)
                 .or(state.last_failure().cloned())
                 .unwrap_or_default();
-            let why = format!("{MOST_FAILURES} pieces in a row failed or did not pass validation. {last}");
+            let why = format!("{MOST_FAILURES} rounds in a row failed or did not pass validation. {last}");
             GoalStop::new(ValidationFailed, why, "Say what to do differently, or correct the check.")
         } else if let Some(why) = state.goal.used_up(used) {
             GoalStop::budget(why)
         } else if state.unattended >= MOST_UNATTENDED {
-            let why = format!("It has planned {MOST_UNATTENDED} pieces in a row, and is not done.");
+            let why = format!("It has planned {MOST_UNATTENDED} rounds in a row, and is not done.");
             GoalStop::new(BudgetReached, why, "Look at its progress, then let it go on.")
         } else {
-            return self.begin_piece(state, findings, state.goal.left(used));
+            return self.begin_round(state, findings, state.goal.left(used));
         };
         Ok(Some(stop))
     }

@@ -57,15 +57,18 @@ pub(super) enum Event {
     },
     PlanningEnded,
     /// `ready` is the text of the ready-made plan that it was made from.
-    PieceBegan {
+    #[serde(rename = "piece_began")]
+    RoundBegan {
         plan: PlanId,
         ready: Option<String>,
     },
-    PieceEnded {
+    #[serde(rename = "piece_ended")]
+    RoundEnded {
         run: RunId,
         failure: Option<String>,
     },
-    PieceDropped,
+    #[serde(rename = "piece_dropped")]
+    RoundDropped,
     Checked {
         findings: Findings,
     },
@@ -74,7 +77,7 @@ pub(super) enum Event {
 
 /// One plan of the goal.
 #[derive(Clone)]
-pub(super) struct Piece {
+pub(super) struct Round {
     pub plan: PlanId,
     pub ready: Option<String>,
     /// The run that it ended with, and why that failed.
@@ -95,19 +98,19 @@ pub(crate) struct State {
     /// The event with which a person last let it go on, or changed it.
     pub(super) urged: i64,
     pub(super) notes: Vec<String>,
-    /// A person has asked for more since the last piece.
+    /// A person has asked for more since the last round.
     pub(super) wants_more: bool,
     pub(super) plannings: Vec<PlanningId>,
     pub(super) is_planning: bool,
-    pub(super) pieces: Vec<Piece>,
+    pub(super) rounds: Vec<Round>,
     pub(super) findings: Option<Findings>,
     /// Something has happened since the findings were made.
     pub(super) must_check: bool,
-    /// The last piece has ended, and has not been validated.
-    pub(super) after_piece: bool,
-    /// How many pieces in a row have failed, or failed their validation.
+    /// The last round has ended, and has not been validated.
+    pub(super) after_round: bool,
+    /// How many rounds in a row have failed, or failed their validation.
     pub(super) failures: u32,
-    /// How many pieces a planner has made since a person last had a say in the goal.
+    /// How many rounds a planner has made since a person last had a say in the goal.
     pub(super) unattended: u32,
     pub(super) checkpoints: Vec<Checkpoint>,
     checks_used: Usage,
@@ -149,10 +152,10 @@ impl State {
                 wants_more: false,
                 plannings: Vec::new(),
                 is_planning: false,
-                pieces: Vec::new(),
+                rounds: Vec::new(),
                 findings: None,
                 must_check: true,
-                after_piece: false,
+                after_round: false,
                 failures: 0,
                 unattended: 0,
                 checkpoints: Vec::new(),
@@ -204,7 +207,7 @@ impl State {
 
     /// The state was loaded in the same transaction.
     pub(super) fn append(&mut self, tx: &Tx, event: Event) -> Result<()> {
-        if let Event::PieceBegan { plan, .. } = &event {
+        if let Event::RoundBegan { plan, .. } = &event {
             tx.execute("INSERT INTO goal_plans VALUES (?1, ?2)", (plan, &self.id))?;
         }
         let seq = events::append(tx, &format!("{PREFIX}{}", self.id), &event)?;
@@ -221,7 +224,7 @@ impl State {
             Event::Edited { goal, .. } => self.edit(seq, goal),
             Event::Resumed { note, .. } => {
                 if self.stop.take().is_some_and(|stop| stop.replans) {
-                    self.drop_piece();
+                    self.drop_round();
                 }
                 self.wants_more |= !note.is_empty();
                 self.notes.extend(Some(note).filter(|note| !note.is_empty()));
@@ -240,25 +243,25 @@ impl State {
                 (self.is_planning, self.unattended) = (true, self.unattended + 1);
             }
             Event::PlanningEnded => self.is_planning = false,
-            Event::PieceBegan { plan, ready } => {
+            Event::RoundBegan { plan, ready } => {
                 self.is_planning = false;
-                self.pieces.push(Piece { plan, ready, end: None, is_dropped: false });
+                self.rounds.push(Round { plan, ready, end: None, is_dropped: false });
             }
-            Event::PieceEnded { run, failure } => {
-                if let Some(piece) = self.pieces.last_mut() {
-                    piece.end = Some((run, failure));
+            Event::RoundEnded { run, failure } => {
+                if let Some(round) = self.rounds.last_mut() {
+                    round.end = Some((run, failure));
                 }
-                (self.must_check, self.after_piece, self.wants_more) = (true, true, false);
+                (self.must_check, self.after_round, self.wants_more) = (true, true, false);
             }
-            Event::PieceDropped => self.drop_piece(),
+            Event::RoundDropped => self.drop_round(),
             Event::Checked { findings } => {
-                if self.after_piece {
+                if self.after_round {
                     let has_failed = findings.failing().is_some() || self.last_failure().is_some();
                     self.failures = if has_failed { self.failures + 1 } else { 0 };
                 }
                 self.checks_used =
                     total([self.checks_used, Usage { steps: 0, cost: findings.cost, time: findings.took }]);
-                (self.findings, self.must_check, self.after_piece) = (Some(findings), false, false);
+                (self.findings, self.must_check, self.after_round) = (Some(findings), false, false);
             }
             Event::Checkpoint(checkpoint) => self.checkpoints.push(checkpoint),
         }
@@ -266,18 +269,18 @@ impl State {
 
     fn edit(&mut self, seq: i64, goal: Goal) {
         if self.changes_objective(&goal) {
-            self.pieces.iter_mut().for_each(|piece| piece.is_dropped = true);
+            self.rounds.iter_mut().for_each(|round| round.is_dropped = true);
             (self.checkpoints, self.notes, self.findings) = Default::default();
-            (self.has_context, self.is_planning, self.after_piece) = (false, false, false);
+            (self.has_context, self.is_planning, self.after_round) = (false, false, false);
             let why = "The objective was changed, so the work for the old one has stopped.";
             let to_go_on = "Check that the rest of the goal fits the new objective, then let it go on.";
             self.stop = Some(GoalStop::new(StopReason::ObjectiveChanged, why, to_go_on));
         } else if self
-            .piece()
-            .and_then(|piece| piece.ready.as_ref())
+            .round()
+            .and_then(|round| round.ready.as_ref())
             .is_some_and(|it| !goal.plans.contains(it))
         {
-            self.drop_piece();
+            self.drop_round();
         }
         self.has_context &= goal.source_materials == self.goal.source_materials;
         self.stop.take_if(|stop| stop.status() == GoalStatus::Blocked);
@@ -293,9 +296,9 @@ impl State {
         (self.urged, self.must_check, self.failures, self.unattended) = (seq, true, 0, 0);
     }
 
-    fn drop_piece(&mut self) {
-        if let Some(piece) = self.pieces.last_mut().filter(|piece| piece.end.is_none()) {
-            piece.is_dropped = true;
+    fn drop_round(&mut self) {
+        if let Some(round) = self.rounds.last_mut().filter(|round| round.end.is_none()) {
+            round.is_dropped = true;
         }
     }
 
@@ -303,18 +306,18 @@ impl State {
         self.stop.as_ref().map_or(GoalStatus::Active, GoalStop::status)
     }
 
-    /// The piece that is under way.
-    pub(super) fn piece(&self) -> Option<&Piece> {
-        self.pieces.last().filter(|piece| piece.end.is_none() && !piece.is_dropped)
+    /// The round that is under way.
+    pub(super) fn round(&self) -> Option<&Round> {
+        self.rounds.last().filter(|round| round.end.is_none() && !round.is_dropped)
     }
 
     pub(super) fn planning(&self) -> Option<&PlanningId> {
         self.plannings.last().filter(|_| self.is_planning)
     }
 
-    /// The pieces that were carried to an end for this objective.
-    pub(super) fn finished(&self) -> impl DoubleEndedIterator<Item = &Piece> {
-        self.pieces.iter().filter(|piece| piece.end.is_some() && !piece.is_dropped)
+    /// The rounds that were carried to an end for this objective.
+    pub(super) fn finished(&self) -> impl DoubleEndedIterator<Item = &Round> {
+        self.rounds.iter().filter(|round| round.end.is_some() && !round.is_dropped)
     }
 
     pub(super) fn last_failure(&self) -> Option<&String> {
@@ -324,7 +327,7 @@ impl State {
     /// The ready-made plans that have not been finished. One that has is not repeated for a new objective.
     pub(super) fn plans_left(&self) -> impl Iterator<Item = &String> {
         let is_done =
-            |text: &String| self.pieces.iter().any(|it| it.end.is_some() && it.ready.as_ref() == Some(text));
+            |text: &String| self.rounds.iter().any(|it| it.end.is_some() && it.ready.as_ref() == Some(text));
         self.goal.plans.iter().filter(move |text| !is_done(text))
     }
 
@@ -335,8 +338,8 @@ impl State {
             let Planning { cost, took, .. } = Planning::load(conn, planning)?;
             used.push(Usage { steps: 0, cost, time: took });
         }
-        for piece in &self.pieces {
-            for run in run_rows::of_plan(conn, &piece.plan)?.iter().filter(|run| Some(*run) != except) {
+        for round in &self.rounds {
+            for run in run_rows::of_plan(conn, &round.plan)?.iter().filter(|run| Some(*run) != except) {
                 used.push(RunLog::load(conn, run)?.state.used);
             }
         }
@@ -358,9 +361,9 @@ pub(crate) fn planning_began(tx: &Tx, goal: &GoalId, planning: &PlanningId) -> R
     state.append(tx, Event::PlanningBegan { planning: planning.into() })
 }
 
-/// Makes a planner's plan the goal's next piece, in the transaction that saves it.
+/// Makes a planner's plan the goal's next round, in the transaction that saves it.
 pub(crate) fn adopt(tx: &Tx, goal: &GoalId, plan: &PlanId) -> Result<()> {
-    State::load(tx, goal)?.append(tx, Event::PieceBegan { plan: plan.into(), ready: None })
+    State::load(tx, goal)?.append(tx, Event::RoundBegan { plan: plan.into(), ready: None })
 }
 
 /// Checks the goal's signatures, and its rows against the record.
@@ -370,10 +373,10 @@ pub(crate) fn verify(conn: &Db, id: &GoalId) -> Result<()> {
         State::load(conn, id).map_err(|error| if error.is(Code::UnknownGoal) { altered() } else { error })?;
     let query = "SELECT 1 FROM goals WHERE (id, title, status) = (?1, ?2, ?3)
                  AND ?4 = (SELECT count(*) FROM goal_plans WHERE goal = ?1)";
-    let row = params![id, state.goal.title(), word(state.status())?, state.pieces.len() as u32];
+    let row = params![id, state.goal.title(), word(state.status())?, state.rounds.len() as u32];
     let mut is_sound = conn.prepare_cached(query)?.exists(row)?;
-    for piece in &state.pieces {
-        is_sound &= of_plan(conn, &piece.plan)?.as_deref() == Some(id);
+    for round in &state.rounds {
+        is_sound &= of_plan(conn, &round.plan)?.as_deref() == Some(id);
     }
     is_sound.then_some(()).ok_or_else(altered)
 }
@@ -387,7 +390,7 @@ pub(crate) fn bounds(
 ) -> Result<Bounds> {
     let state = State::load(conn, goal)?;
     let is_dropped =
-        run.is_some_and(|(plan, _)| state.pieces.iter().any(|it| it.plan == *plan && it.is_dropped));
+        run.is_some_and(|(plan, _)| state.rounds.iter().any(|it| it.plan == *plan && it.is_dropped));
     let ended = match state.status() {
         GoalStatus::Cancelled => Some("The goal of this plan was cancelled."),
         _ => is_dropped.then_some("The goal has changed, and this plan no longer serves it."),

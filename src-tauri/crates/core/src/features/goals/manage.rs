@@ -166,10 +166,10 @@ impl Goals {
                     "Export it, and import it as a new goal.",
                 ));
             }
-            let (planning, plan) = (state.planning().cloned(), state.piece().map(|piece| piece.plan.clone()));
+            let (planning, plan) = (state.planning().cloned(), state.round().map(|round| round.plan.clone()));
             change(&mut state, tx)?;
             let is_idle = !matches!(state.status(), GoalStatus::Active | GoalStatus::Blocked);
-            let is_given_up = state.piece().is_none() || state.status().has_ended();
+            let is_given_up = state.round().is_none() || state.status().has_ended();
             if let Some(planning) = planning.as_ref().filter(|_| is_idle) {
                 planner::cancel(tx, planning)?;
                 state.append(tx, Event::PlanningEnded)?;

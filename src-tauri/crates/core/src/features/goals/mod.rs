@@ -1,7 +1,8 @@
-//! Goals: check, plan the next piece, get approval, run, validate, record, and again until it must stop.
+//! Goals: check, plan the next round, get approval, run, validate, record, and again until it must stop.
 //!
 //! A goal approves nothing. Its plans pass the gate like any other, and under its own rules as well.
 
+mod attention;
 mod checkpoints;
 mod checks;
 mod drive;
@@ -20,7 +21,7 @@ pub(crate) use log::{
     PREFIX, State, adopt, bounds, every_id, of_plan, planning_began, plans_of, title, verify,
 };
 pub use stop::{GoalStop, StopReason};
-pub use view::{GoalEntry, GoalPiece, GoalSummary, GoalView, Stage};
+pub use view::{GoalEntry, GoalRound, GoalSummary, GoalView, Stage};
 
 handle! {
     /// Lasting goals.

@@ -1,4 +1,4 @@
-//! The next piece: a ready-made plan, or else a planner's.
+//! The next round: a ready-made plan, or else a planner's.
 
 use super::drive::Turn;
 use super::log::Event;
@@ -20,12 +20,12 @@ const LONGEST_RESULT: usize = 2_000;
 const LONGEST_CONSTRAINTS: usize = 10_000;
 
 impl OwnedGoal {
-    pub(super) fn begin_piece(&self, state: &State, findings: &Findings, left: Budget) -> Turn {
+    pub(super) fn begin_round(&self, state: &State, findings: &Findings, left: Budget) -> Turn {
         if let Some(text) = state.plans_left().next() {
             return self.begin_ready(state, text).or_else(unavailable);
         }
         let usual = Plannings::of(&self.home).choices()?.usual;
-        // A recipe would only be the last piece again.
+        // A recipe would only be the last round again.
         if usual == Strategy::Recipes && state.finished().next().is_some() {
             let to_go_on = "Add a plan to the goal, or set up a model and let it go on.";
             return Ok(Some(match findings.failing() {
@@ -55,15 +55,15 @@ impl OwnedGoal {
             let new =
                 NewVersion { plan: None, content: &content, base: None, author, note: &note, source: None };
             let plan = plans::save(tx, &tools, new)?.plan;
-            state.append(tx, Event::PieceBegan { plan, ready: Some(text.into()) })
+            state.append(tx, Event::RoundBegan { plan, ready: Some(text.into()) })
         })
     }
 
     /// How things stand, for the planner.
     fn background(&self, state: &State, findings: &Findings) -> Result<String> {
         let mut lines =
-            vec!["Plan only the next piece of this goal. Repeat nothing that is done.".to_owned()];
-        for (run, failure) in state.finished().filter_map(|piece| piece.end.as_ref()) {
+            vec!["Plan only the next round of this goal. Repeat nothing that is done.".to_owned()];
+        for (run, failure) in state.finished().filter_map(|round| round.end.as_ref()) {
             let run = Runs::of(&self.home).get(run)?;
             let result = match run.steps.iter().rfind(|step| step.ended_at.is_some()) {
                 Some(step) if step.output_artifact.is_none() => step.output.to_string(),
@@ -78,7 +78,7 @@ impl OwnedGoal {
         Ok(lines.join("\n"))
     }
 
-    /// A planning that gives a plan makes it the goal's piece by itself.
+    /// A planning that gives a plan makes it the goal's round by itself.
     pub(super) fn follow_planning(&self, state: &State, id: &PlanningId) -> Turn {
         let planning = Plannings::of(&self.home).get(id)?;
         let stop = match planning.state {
@@ -150,7 +150,7 @@ pub(super) fn nothing_safe(planning: &Planning) -> GoalStop {
     let wanted =
         planning.notes.iter().filter(|note| note.kind == NoteKind::Refused).map(|note| note.text.as_str());
     let why = match wanted.collect::<Vec<_>>().join("; ").as_str() {
-        "" => "The planner only repeats a piece that has run, so it has nothing safe left to try.".into(),
+        "" => "The planner only repeats a round that has run, so it has nothing safe left to try.".into(),
         wanted => {
             format!("It cannot learn more by reading. The planner wanted this, and was refused: {wanted}.")
         }

@@ -1,7 +1,7 @@
-//! Carrying one piece through its approval and its run, whoever starts that.
+//! Carrying one round through its approval and its run, whoever starts that.
 
 use super::drive::Turn;
-use super::log::{Event, Piece};
+use super::log::{Event, Round};
 use super::next::{LOOK_EVERY, nothing_safe};
 use super::{Checkpoint, GoalStop, OwnedGoal, State, StopReason};
 use crate::authority::approvals::ApprovalState;
@@ -9,6 +9,7 @@ use crate::features::library::{Library, PlanView};
 use crate::features::planner::Plannings;
 use crate::plans::requests::{self, RequestState};
 use crate::record::{run_rows, streams};
+use crate::runs::failed::{self, Left};
 use crate::runs::{Approvals, OwnedRun, PREFIX, RunView, Runs, StartOptions, StepStatus};
 use crate::{Code, Error, ErrorKind, Result};
 use countersign_model::assess::StepAssessment;
@@ -20,29 +21,29 @@ use std::thread;
 const WHO: &str = "A goal";
 
 impl OwnedGoal {
-    pub(super) fn carry(&self, state: &State, piece: &Piece) -> Turn {
-        let plan = Library::of(&self.home).get(&piece.plan, None)?;
-        let run = self.home.store.read(|conn| run_rows::of_plan(conn, &piece.plan))?.pop();
+    pub(super) fn carry(&self, state: &State, round: &Round) -> Turn {
+        let plan = Library::of(&self.home).get(&round.plan, None)?;
+        let run = self.home.store.read(|conn| run_rows::of_plan(conn, &round.plan))?.pop();
         let run = run.map(|run| Runs::of(&self.home).get(&run)).transpose()?;
         let stop = match &run {
-            Some(run) => self.follow_run(state, piece, &plan, run)?,
-            None => self.start(state, piece, &plan)?,
+            Some(run) => self.follow_run(state, round, &plan, run)?,
+            None => self.start(state, round, &plan)?,
         };
         Ok(stop.map(|stop| GoalStop {
             run: run.filter(|_| stop.plan.is_none()).map(|run| run.run),
             plan: Some(plan.plan),
-            replans: stop.replans && piece.ready.is_none(),
+            replans: stop.replans && round.ready.is_none(),
             ..stop
         }))
     }
 
     /// A stop that names the plan is about the plan, and not about its last run.
-    fn start(&self, state: &State, piece: &Piece, plan: &PlanView) -> Turn {
-        if piece.ready.is_none() && self.repeats(state, plan)? {
+    fn start(&self, state: &State, round: &Round, plan: &PlanView) -> Turn {
+        if round.ready.is_none() && self.repeats(state, plan)? {
             let planning = state.plannings.last().map(|id| Plannings::of(&self.home).get(id)).transpose()?;
             return self.commit(state, |state, tx| {
                 requests::close(tx, &plan.plan, RequestState::Replaced, WHO, "")?;
-                state.append(tx, Event::PieceDropped)?;
+                state.append(tx, Event::RoundDropped)?;
                 planning
                     .iter()
                     .try_for_each(|it| state.append(tx, Event::Stopped { stop: nothing_safe(it), seen: 0 }))
@@ -52,7 +53,7 @@ impl OwnedGoal {
         let lacks_signatures = approvals.iter().any(|it| it.state == ApprovalState::Incomplete);
         let approval =
             approvals.into_iter().find(|it| it.state == ApprovalState::Live && it.standing.is_none());
-        let stop = match self.hindrance(state, piece, plan, approval.is_some())? {
+        let stop = match self.hindrance(state, round, plan, approval.is_some())? {
             Some(stop) => stop,
             None => {
                 let approval = approval.map(|it| it.approval);
@@ -83,14 +84,14 @@ impl OwnedGoal {
     }
 
     /// What is wrong with the plan, found before anybody is asked to run it. The gate does not rely on this.
-    fn hindrance(&self, state: &State, piece: &Piece, plan: &PlanView, is_approved: bool) -> Turn {
+    fn hindrance(&self, state: &State, round: &Round, plan: &PlanView, is_approved: bool) -> Turn {
         use StopReason::*;
         let (bounds, used) = self.home.store.read(|conn| {
             Ok((super::bounds(conn, &state.id, None, &self.home.toolbox(conn)?)?, state.used(conn, None)?))
         })?;
         let title = &plan.version.title;
         let or_replan =
-            if piece.ready.is_none() { " Or let the goal go on, and it plans again." } else { "" };
+            if round.ready.is_none() { " Or let the goal go on, and it plans again." } else { "" };
         let about_plan = |reason, why: String, to_go_on: &str| {
             let stop = GoalStop::new(reason, why, format!("{to_go_on}{or_replan}"));
             Ok(Some(GoalStop { replans: true, ..stop.watching() }))
@@ -146,7 +147,7 @@ impl OwnedGoal {
         self.commit(state, |state, tx| state.reach(&self.home, tx, Milestone::PlanApproved, report))
     }
 
-    fn follow_run(&self, state: &State, piece: &Piece, plan: &PlanView, run: &RunView) -> Turn {
+    fn follow_run(&self, state: &State, round: &Round, plan: &PlanView, run: &RunView) -> Turn {
         if state.open_milestone(Milestone::PlanApproved).is_some() {
             return self.note_approval(state, run);
         }
@@ -155,16 +156,24 @@ impl OwnedGoal {
         let is_urged = state.urged > last;
         let is_replaced =
             plan.versions.iter().any(|version| version.number > run.version && version.material);
-        let end = |failure| self.record(state, Event::PieceEnded { run: run.run.clone(), failure });
+        let end = |failure| self.record(state, Event::RoundEnded { run: run.run.clone(), failure });
+        let left = || self.home.store.read(|conn| failed::how_left(conn, &run.run));
         match run.status {
             RunStatus::Running => {
                 thread::sleep(LOOK_EVERY);
                 Ok(None)
             }
             RunStatus::Completed => end(None),
-            _ if is_replaced => self.start(state, piece, plan),
-            RunStatus::Paused if event.as_deref() == Some("run_paused") && !is_urged => {
+            _ if is_replaced => self.start(state, round, plan),
+            RunStatus::Paused
+                if event.as_deref() == Some("run_paused") && !is_urged && left()? != Left::PutDown =>
+            {
                 Ok(Some(GoalStop::paused(format!("The run of “{}” was paused.", run.title))))
+            }
+            RunStatus::Interrupted if !is_urged && left()? == Left::BreakingOff => {
+                let why = format!("The run of “{}” keeps breaking off at the same place.", run.title);
+                let to_go_on = "Resume or cancel it on the run's page.";
+                Ok(Some(GoalStop::new(StopReason::AnswerMissing, why, to_go_on).waiting_for("you")))
             }
             RunStatus::Waiting if !is_urged => self.waiting(state, run),
             RunStatus::Waiting | RunStatus::Paused | RunStatus::Interrupted => {
@@ -173,7 +182,7 @@ impl OwnedGoal {
                     owned => owned?.drive(|_| {}).map(|_| None),
                 }
             }
-            _ if is_urged => self.start(state, piece, plan),
+            _ if is_urged => self.start(state, round, plan),
             RunStatus::Cancelled => {
                 Ok(Some(GoalStop::paused(format!("The run of “{}” was cancelled.", run.title))))
             }
@@ -183,7 +192,7 @@ impl OwnedGoal {
                 let reason = match lacks_a_tool(plan, run) {
                     true => StopReason::ToolUnavailable,
                     // The plans after a ready-made one count on it.
-                    false if piece.ready.is_some() => StopReason::ValidationFailed,
+                    false if round.ready.is_some() => StopReason::ValidationFailed,
                     false => return end(Some(why)),
                 };
                 let to_go_on = "Put that right, then let the goal go on. Finished steps are not repeated.";

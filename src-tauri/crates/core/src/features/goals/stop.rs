@@ -18,7 +18,7 @@ pub struct GoalStop {
     pub run: Option<RunId>,
     /// It looks again by itself when its plan, its run or a setting changes.
     pub watches: bool,
-    /// Going on gives up the present piece, and asks the planner for another.
+    /// Going on gives up the present round, and asks the planner for another.
     pub replans: bool,
 }
 

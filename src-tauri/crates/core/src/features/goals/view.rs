@@ -46,14 +46,15 @@ pub struct GoalView {
     pub findings: Option<Findings>,
     /// The planning that is under way.
     pub planning: Option<PlanningId>,
-    pub pieces: Vec<GoalPiece>,
+    #[serde(rename = "pieces")]
+    pub rounds: Vec<GoalRound>,
     /// The progress log, oldest first.
     pub log: Vec<GoalEntry>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
-pub struct GoalPiece {
+pub struct GoalRound {
     pub plan: PlanId,
     pub title: String,
     /// Its last run.
@@ -73,7 +74,7 @@ pub struct GoalEntry {
 }
 
 impl State {
-    fn summary(&self) -> GoalSummary {
+    pub(super) fn summary(&self) -> GoalSummary {
         let stage = |name: &String| Stage { name: name.clone(), reached: self.has_reached(name) };
         let needs_attention = self.stop.as_ref().is_some_and(|stop| match stop.status() {
             GoalStatus::Blocked => stop.waits_for.is_none(),
@@ -113,22 +114,22 @@ impl Goals {
     pub fn get(&self, id: &GoalId) -> Result<GoalView> {
         self.store.read(|conn| {
             let state = State::load(conn, id)?;
-            let pieces = state.pieces.iter().map(|piece| {
-                let run = run_rows::of_plan(conn, &piece.plan)?.pop();
+            let rounds = state.rounds.iter().map(|round| {
+                let run = run_rows::of_plan(conn, &round.plan)?.pop();
                 let status = run.as_ref().map(|run| self.status_of(conn, run)).transpose()?;
-                let title = PlanHistory::load(conn, &piece.plan)?.latest().title.clone();
-                Ok(GoalPiece { plan: piece.plan.clone(), title, run, status, dropped: piece.is_dropped })
+                let title = PlanHistory::load(conn, &round.plan)?.latest().title.clone();
+                Ok(GoalRound { plan: round.plan.clone(), title, run, status, dropped: round.is_dropped })
             });
-            let pieces = pieces.collect::<Result<Vec<_>>>()?;
+            let rounds = rounds.collect::<Result<Vec<_>>>()?;
             let mut log: Vec<_> =
-                log::read(conn, id)?.into_iter().filter_map(|it| entry(it.at, it.event, &pieces)).collect();
+                log::read(conn, id)?.into_iter().filter_map(|it| entry(it.at, it.event, &rounds)).collect();
             log.dedup_by(|later, earlier| later.text == earlier.text && later.checkpoint.is_none());
             Ok(GoalView {
                 summary: state.summary(),
                 coaching: coach(&state.goal, &self.toolbox(conn)?),
                 used: state.used(conn, None)?,
                 planning: state.planning().cloned(),
-                pieces,
+                rounds,
                 log,
                 findings: state.findings,
                 definition: state.goal,
@@ -143,16 +144,17 @@ impl Goals {
     }
 }
 
-fn entry(at: Timestamp, event: Event, pieces: &[GoalPiece]) -> Option<GoalEntry> {
+fn entry(at: Timestamp, event: Event, rounds: &[GoalRound]) -> Option<GoalEntry> {
     let text = match &event {
         Event::Created { by, .. } => format!("{by} wrote the goal."),
         Event::Edited { by, .. } => format!("{by} changed the goal."),
         Event::Resumed { by, note } => format!("{by} set it going. {note}"),
         Event::Stopped { stop, .. } => stop.why.clone(),
         Event::Accepted { by, note, .. } => format!("{by} signed that it is done. {note}"),
-        Event::PlanningBegan { .. } => "Asked the planner for the next piece.".into(),
-        Event::PieceBegan { plan, .. } => {
-            format!("The next piece is “{}”.", pieces.iter().find(|piece| piece.plan == *plan)?.title)
+        Event::PlanningBegan { .. } => "Asked the planner for the next round.".into(),
+        Event::RoundBegan { plan, .. } => {
+            // Released answers hold this sentence.
+            format!("The next piece is “{}”.", rounds.iter().find(|round| round.plan == *plan)?.title)
         }
         Event::Checkpoint(report) => report.name.as_ref().unwrap_or(&report.done).clone(),
         _ => return None,

@@ -6,6 +6,7 @@ use super::story::{Names, Story, passed_over};
 use super::words::Search;
 use super::{History, ListedRun, RunQuery};
 use crate::record::{Db, events, word};
+use crate::runs::executor::READS;
 use crate::{ErrorKind, Result, plans};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::{AfterFailure, RunEvent, Target, WaitReason};
@@ -29,6 +30,8 @@ pub enum ExceptionKind {
     UnknownOutcome,
     Skipped,
     FailedRollback,
+    /// An agent read something outside any run. That is ordinary, so it is listed only when asked for.
+    Read,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
@@ -133,9 +136,11 @@ pub(super) fn of_run(row: &ListedRun, story: &Story, names: &Names) -> Vec<(i64,
     found
 }
 
-/// Refusals that belong to no run. `plan` is empty for those that belong to no plan either.
-pub(super) fn take_in_refusals(index: &Connection, record: &Db, plan: &PlanId, after: i64) -> Result<()> {
-    let refusals = match events::read::<Value>(record, &format!("{REFUSALS}{plan}"), after) {
+/// Refusals and reads that belong to no run. The stream names their plan, if they have one.
+pub(super) fn take_in_calls(index: &Connection, record: &Db, stream: &str, after: i64) -> Result<()> {
+    let plan = &PlanId::from(stream.strip_prefix(REFUSALS).unwrap_or_default());
+    let kind = if stream == READS { ExceptionKind::Read } else { ExceptionKind::Refusal };
+    let refusals = match events::read::<Value>(record, stream, after) {
         // Events that were tampered with are for `verify` to report.
         Err(error) if error.kind != ErrorKind::Failed => return Ok(()),
         refusals => refusals?,
@@ -146,12 +151,13 @@ pub(super) fn take_in_refusals(index: &Connection, record: &Db, plan: &PlanId, a
         let by = text("by").unwrap_or("An agent");
         let message = match (text("message"), text("sentence"), text("tool")) {
             (Some(message), ..) => message.into(),
+            (None, Some(call), _) if kind == ExceptionKind::Read => format!("{by} was allowed to: {call}"),
             (None, Some(call), _) => format!("{by} was not allowed to: {call}"),
             (None, None, tool) => format!("{by} was not allowed to use {}.", tool.unwrap_or("a tool")),
         };
         let exception = Exception {
             at: recorded.at,
-            kind: ExceptionKind::Refusal,
+            kind,
             plan: title.as_ref().map(|_| plan.into()),
             title: title.clone(),
             version: recorded.event["version"].as_u64().and_then(|version| version.try_into().ok()),
@@ -166,7 +172,7 @@ pub(super) fn take_in_refusals(index: &Connection, record: &Db, plan: &PlanId, a
 }
 
 impl History {
-    /// Newest first, and of all kinds if none is named. Dates are those of the exceptions, not of their runs.
+    /// Newest first, and of all kinds but reads if none is named. Dates are those of the exceptions, not of their runs.
     pub fn exceptions(
         &self,
         query: &RunQuery,
@@ -194,6 +200,7 @@ impl History {
 fn conditions(index: &Db, query: &RunQuery, kinds: &[ExceptionKind]) -> Result<Conditions> {
     let mut all = Conditions::default();
     all.any_of("e.kind", kinds)?;
+    all.add("e.kind != ?", kinds.is_empty().then(|| word(ExceptionKind::Read)).transpose()?);
     all.add("e.plan = ?", query.plan.clone().map(String::from));
     all.add("e.version = ?", query.version);
     all.add("e.at >= ?", query.start(index.now()).map(Timestamp::as_millisecond));

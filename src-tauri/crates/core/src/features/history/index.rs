@@ -147,7 +147,7 @@ impl History {
     }
 }
 
-/// Marks the runs that got events since the last look, and takes in the refusals.
+/// Marks the runs that got events since the last look, and takes in the refusals and reads.
 fn note_new_events(index: &Connection, record: &Db) -> Result<()> {
     let (seen, last): (i64, i64) =
         (index.query_row("SELECT seq FROM progress", [], |row| row.get(0))?, events::last_seq(record)?);
@@ -160,14 +160,9 @@ fn note_new_events(index: &Connection, record: &Db) -> Result<()> {
         let changed = stream.strip_prefix(events::ERASED).unwrap_or(&stream);
         if let Some(run) = changed.strip_prefix(runs::PREFIX) {
             mark.execute(params![run, seq])?;
-        } else if let Some(plan) = changed.strip_prefix(exceptions::REFUSALS) {
+        } else if changed.starts_with(exceptions::REFUSALS) || changed == runs::executor::READS {
             // After an erasure, each is taken in anew.
-            exceptions::take_in_refusals(
-                index,
-                record,
-                &plan.into(),
-                if changed == stream { seen } else { 0 },
-            )?;
+            exceptions::take_in_calls(index, record, changed, if changed == stream { seen } else { 0 })?;
         }
     }
     index

@@ -1,6 +1,7 @@
 //! Plans that arrive as files: imports and watched folders.
 
 mod arrival;
+mod attention;
 mod folders;
 mod keys;
 mod linked;
@@ -12,6 +13,7 @@ mod walk;
 mod watcher;
 
 pub use arrival::{AUTHOR, Arrival, ArrivalKind};
+pub(crate) use attention::Folders;
 pub use folders::{SkippedFile, SuggestedFolder, WatchedFolder};
 pub use linked::{FileDraft, FileState, LinkedFile};
 pub use preview::{ImportPreview, ImportRequest, ImportSource, Namesake, Original, PreviewStep};

@@ -6,14 +6,15 @@
 use super::arrival::{Arrival, Outcome};
 use super::walk::{self, Seen};
 use super::{Intake, folders, log};
-use crate::Result;
 use crate::home::Home;
 use crate::record::changes::{self, Topic};
+use crate::{Error, Result};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,14 @@ const LOOK_ANYWAY: Duration = Duration::from_secs(10);
 pub struct Watcher {
     stop: Option<mpsc::Sender<()>>,
     thread: Option<JoinHandle<()>>,
+    problem: Arc<Mutex<Option<Error>>>,
+}
+
+impl Watcher {
+    /// The error that keeps a folder or a file from being taken in, if there is one.
+    pub(super) fn health(&self) -> Result<()> {
+        self.problem.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
+    }
 }
 
 impl Drop for Watcher {
@@ -45,6 +54,8 @@ impl Intake {
     /// `announce` is given the arrivals that came together.
     pub fn start_watching(&self, announce: impl Fn(&[Arrival]) + Send + 'static) -> Watcher {
         let (home, (stop, stopped)) = (self.clone(), mpsc::channel());
+        let problem = Arc::<Mutex<Option<Error>>>::default();
+        let noted = problem.clone();
         let thread = thread::spawn(move || {
             let (sender, events) = mpsc::channel();
             let mut system = notify::recommended_watcher(sender)
@@ -60,6 +71,7 @@ impl Intake {
                     }
                 }
                 let arrivals = lookout.look(Instant::now());
+                *noted.lock().unwrap_or_else(PoisonError::into_inner) = lookout.problem();
                 if let Some(system) = system.as_mut().filter(|_| attached != lookout.folders) {
                     attach(system, &attached, &lookout.folders);
                     attached.clone_from(&lookout.folders);
@@ -71,7 +83,7 @@ impl Intake {
                 }
             }
         });
-        Watcher { stop: Some(stop), thread: Some(thread) }
+        Watcher { stop: Some(stop), thread: Some(thread), problem }
     }
 }
 
@@ -91,6 +103,8 @@ struct Changing {
     still_since: Instant,
     /// It was read, and did not look finished.
     is_doubtful: bool,
+    /// Why it could not be taken in last time.
+    problem: Option<Error>,
 }
 
 pub(super) struct Lookout {
@@ -102,12 +116,18 @@ pub(super) struct Lookout {
     changing: BTreeMap<String, Changing>,
     /// Files that were written to and not closed since. Only Linux tells.
     open: BTreeSet<PathBuf>,
+    /// Why the folders could not be looked at last time.
+    problem: Option<Error>,
 }
 
 impl Lookout {
     pub fn new(home: Home) -> Self {
         let (roots, folders, files, looked_at, changing, open) = Default::default();
-        Self { home, roots, folders, files, looked_at, changing, open }
+        Self { home, roots, folders, files, looked_at, changing, open, problem: None }
+    }
+
+    fn problem(&self) -> Option<Error> {
+        self.problem.clone().or_else(|| self.changing.values().find_map(|file| file.problem.clone()))
     }
 
     pub fn hear(&mut self, event: &Event) {
@@ -129,8 +149,8 @@ impl Lookout {
     }
 
     pub fn look(&mut self, now: Instant) -> Vec<Arrival> {
-        if let Err(cause) = self.compare(now) {
-            tracing::warn!("the watched folders could not be looked at: {cause}");
+        self.problem = self.compare(now).err();
+        if self.problem.is_some() {
             return Vec::new();
         }
         let mut arrivals = Vec::new();
@@ -150,10 +170,7 @@ impl Lookout {
                     return false;
                 }
                 Ok(Outcome::Unfinished) => {}
-                Err(cause) => {
-                    tracing::warn!("a watched file could not be taken in: {cause}");
-                    file.still_since = now;
-                }
+                Err(cause) => (file.problem, file.still_since) = (Some(cause), now),
             }
             file.is_doubtful = true;
             true
@@ -179,6 +196,7 @@ impl Lookout {
                 seen: seen.clone(),
                 still_since: now,
                 is_doubtful: false,
+                problem: None,
             });
             changing.entry(seen.path.clone()).or_insert(file);
         }

@@ -1,5 +1,6 @@
 //! The recurring work of keeping the data.
 
+use crate::features::contract::in_words;
 use crate::record::changes::{self, Topic};
 use crate::record::{Db, Store, Tx, chores, word};
 use crate::{Error, Result};
@@ -33,15 +34,7 @@ impl Chore {
         chores::problem(conn, &word(self)?)
     }
 
-    /// Writes only when the outcome is another than last time.
     pub(super) fn note_outcome(self, store: &Store, failure: Option<&Error>) -> Result<()> {
-        let problem = failure.map(|error| format!("{} {}", error.message, error.hint));
-        if store.read(|conn| self.problem(conn))? == problem {
-            return Ok(());
-        }
-        store.write(|tx| {
-            chores::note_problem(tx, &word(self)?, problem.as_deref())?;
-            changes::touch(tx, Topic::Settings)
-        })
+        chores::note_problem(store, &word(self)?, failure.map(in_words).as_deref())
     }
 }

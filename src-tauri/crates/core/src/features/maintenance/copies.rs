@@ -1,4 +1,4 @@
-//! The copies of a run's data in other streams of the record: requests, rehearsals, refusals, goals, plannings
+//! The copies of a run's data in other streams of the record: requests, rehearsals, refusals, reads, goals, plannings
 //! and tasks. Each is erased as a run is, under an event that says on what ground.
 
 use super::chores::Chore;
@@ -11,6 +11,7 @@ use crate::features::{a2a, goals, planner, questions};
 use crate::record::changes::{self, Topic};
 use crate::record::events::{self, ERASED, StandIns};
 use crate::record::{Db, Tx, artifacts, links, streams};
+use crate::runs::executor::READS;
 use crate::{Result, runs};
 use countersign_model::digest::of_value;
 use countersign_model::id::{RunId, TaskId};
@@ -21,14 +22,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
 
-/// The refusals of calls that agents and planners made outside any run.
-const REFUSED_CALLS: &str = "refusal:";
+/// The calls that agents and planners made outside any run: those that were refused, and agents' reads.
+const LOOSE_CALLS: [&str; 2] = ["refusal:", READS];
 const SHORTEST_WORD: usize = 4;
 
 /// Where each kind of stream can quote data, as paths into its events. `*` is every item or field.
-const QUOTING: [(&str, &[&str]); 6] = [
+const QUOTING: [(&str, &[&str]); 7] = [
     ("rehearsal:", &["inputs/*"]),
     ("refusal:", &["message", "sentence"]),
+    (READS, &["sentence"]),
     (
         "goal:",
         &[
@@ -103,12 +105,14 @@ pub(super) fn erase_of_run(
     for stream in [format!("rehearsal:{plan}"), format!("refusal:{plan}")] {
         erase(&stream, emptied(tx, &stream, |it| it.at <= until)?)?;
     }
-    // A refused call belongs to no run, so it goes by its age or by the words that it shares with this one.
+    // Such a call belongs to no run, so it goes by its age or by the words that it shares with this one.
     let quoted = signer.map(|_| words_shared_with(tx, run)).transpose()?;
     let quotes = |it: &events::Recorded<Value>| {
-        quoted.as_ref().is_none_or(|quoted| words_of_refusal(&it.event).any(|word| quoted.contains(&word)))
+        quoted.as_ref().is_none_or(|quoted| words_of_call(&it.event).any(|word| quoted.contains(&word)))
     };
-    erase(REFUSED_CALLS, emptied(tx, REFUSED_CALLS, |it| it.at <= until && quotes(it))?)?;
+    for stream in LOOSE_CALLS {
+        erase(stream, emptied(tx, stream, |it| it.at <= until && quotes(it))?)?;
+    }
 
     let (mut related, mut plans) = (BTreeSet::new(), vec![plan.clone()]);
     if let Some(goal) = goal {
@@ -194,11 +198,11 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Without the verb that its sentence begins with.
-fn words_of_refusal(event: &Value) -> impl Iterator<Item = String> {
+fn words_of_call(event: &Value) -> impl Iterator<Item = String> {
     words(event["sentence"].as_str().and_then(|it| it.split_once(' ')).unwrap_or_default().1)
 }
 
-/// The words of refused calls that are also among the run's inputs and outputs.
+/// The words of calls outside any run that are also among the run's inputs and outputs.
 fn words_shared_with(conn: &Db, run: &RunId) -> Result<HashSet<String>> {
     fn visit(value: &Value, see: &mut dyn FnMut(&str)) {
         match value {
@@ -209,8 +213,10 @@ fn words_shared_with(conn: &Db, run: &RunId) -> Result<HashSet<String>> {
             _ => {}
         }
     }
-    let refusals = events::read::<Value>(conn, REFUSED_CALLS, 0)?;
-    let said: HashSet<String> = refusals.iter().flat_map(|it| words_of_refusal(&it.event)).collect();
+    let mut said = HashSet::new();
+    for stream in LOOSE_CALLS {
+        said.extend(events::read::<Value>(conn, stream, 0)?.iter().flat_map(|it| words_of_call(&it.event)));
+    }
     let mut shared = HashSet::new();
     if said.is_empty() {
         return Ok(shared);

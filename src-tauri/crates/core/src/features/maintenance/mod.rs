@@ -1,4 +1,4 @@
-//! Care of the data: backups, restoring, retention, erasing and telemetry.
+//! Backups, restoring, retention, erasing and telemetry.
 //!
 //! All of it works from the record after the fact, and none of it is on a step's path.
 
@@ -8,6 +8,7 @@ mod copies;
 mod erase;
 mod outside;
 mod restore;
+mod routine;
 mod settings;
 mod telemetry;
 mod unknown;
@@ -19,6 +20,7 @@ pub use erase::{Erased, Erasure};
 pub use outside::Unreached;
 pub use restore::Restored;
 pub(crate) use restore::restore;
+pub(crate) use routine::Routine;
 pub use settings::CareSettings;
 
 use crate::authority::approvals::{clock, expiry};
@@ -31,15 +33,12 @@ use serde::Serialize;
 use specta::Type;
 use std::fs::File;
 use std::path::PathBuf;
-use std::{thread, time::Duration};
+use std::time::Duration;
 
 handle! {
     /// Backups, erasing and telemetry.
     Maintenance
 }
-
-const INTERVAL: Duration = Duration::from_secs(30);
-const LONGEST_PAUSE: Duration = Duration::from_mins(15);
 
 /// What one pass of [`Maintenance::do_chores`] did.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -69,23 +68,6 @@ pub struct CareStatus {
 }
 
 impl Maintenance {
-    /// Calls [`Maintenance::do_chores`] on a thread of its own: twice a minute, and less often while a chore fails.
-    pub fn start_chores(&self) {
-        let home = self.clone();
-        thread::spawn(move || {
-            let mut pause = INTERVAL;
-            loop {
-                thread::sleep(pause);
-                let problems = home.do_chores().problems;
-                problems
-                    .iter()
-                    .for_each(|problem| tracing::warn!(code = problem.code, "a chore was not done"));
-                // A backup that does not fit must not fill the disk twice a minute.
-                pause = if problems.is_empty() { INTERVAL } else { LONGEST_PAUSE.min(pause * 2) };
-            }
-        });
-    }
-
     /// Does whatever is due. It is quick when nothing is, and any number of processes may call it.
     pub fn do_chores(&self) -> Cared {
         let mut problems = Vec::new();

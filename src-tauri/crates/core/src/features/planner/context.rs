@@ -105,7 +105,7 @@ impl<'a> Context<'a> {
         tools
     }
 
-    /// When it plans one piece of a lasting goal, what was done so far and what the checks found.
+    /// When it plans one round of a lasting goal, what was done so far and what the checks found.
     pub fn background(&self) -> &str {
         &self.planning.request.background
     }

@@ -1,6 +1,7 @@
 //! What a planner did, kept in the record.
 
 use super::{PlanRequest, Plannings, Strategy};
+use crate::features::contract::{About, Feature, InboxItem};
 use crate::features::questions::{self, Form, FormState};
 use crate::record::{Db, Tx, events, ownership, streams};
 use crate::{Code, Error, Result};
@@ -11,7 +12,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-/// One piece of a planner's work, from the request to its outcome.
+/// A planner's work on one plan, from the request to its outcome.
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Planning {
@@ -226,4 +227,32 @@ pub(crate) fn plannings_of(conn: &Db, plan: &PlanId, goal: Option<&GoalId>) -> R
         ids.extend(streams::under_with(conn, "planning:", "$.request.serves", goal)?);
     }
     Ok(ids)
+}
+
+impl Feature for Plannings {
+    fn trouble(&self) -> &'static str {
+        "Plannings could not be read"
+    }
+
+    /// One that asks is there as its questions.
+    fn waiting(&self) -> Result<Vec<InboxItem>> {
+        let item = |it: Planning| {
+            let title = if it.request.revise.is_some() { "A revision".into() } else { it.request.goal };
+            let message =
+                it.failure.map_or("The planning was interrupted, and can go on.".into(), |it| it.message);
+            InboxItem {
+                asked_by: Some(it.planner),
+                since: Some(it.started_at),
+                ..InboxItem::new(
+                    About::Planning { planning: it.planning.clone() },
+                    &it.planning,
+                    title,
+                    message,
+                )
+            }
+        };
+        let is_stalled =
+            |it: &Planning| matches!(it.state, PlanningState::Failed | PlanningState::Interrupted);
+        Ok(self.list(None)?.into_iter().filter(is_stalled).map(item).collect())
+    }
 }

@@ -62,7 +62,7 @@ pub struct PlanRequest {
     /// Absent for [`PlannerChoices::usual`].
     pub strategy: Option<Strategy>,
     pub options: PlanOptions,
-    /// The lasting goal that the plan is a piece of.
+    /// The lasting goal that the plan is a round of.
     #[serde(default)]
     #[specta(skip)]
     pub(crate) serves: Option<GoalId>,

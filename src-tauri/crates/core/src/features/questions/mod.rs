@@ -6,6 +6,7 @@ pub use question::{Answers, Question, QuestionKind};
 pub(crate) use question::{accept, answerable};
 
 use crate::authority::people;
+use crate::features::contract::{About, Feature, InboxItem};
 use crate::home::handle;
 use crate::plans::PlanHistory;
 use crate::record::changes::{self, Topic};
@@ -208,4 +209,29 @@ impl Questions {
 
 pub(crate) fn closed_of(conn: &Db, plan: &PlanId) -> Result<Vec<FormId>> {
     conn.column("SELECT id FROM forms WHERE NOT open AND plan = ?1", [plan])
+}
+
+impl Feature for Questions {
+    fn trouble(&self) -> &'static str {
+        "Questions could not be read"
+    }
+
+    fn waiting(&self) -> Result<Vec<InboxItem>> {
+        let item = |form: Form| {
+            let count = form.questions.len();
+            let message = format!("{count} question{}", if count == 1 { "" } else { "s" });
+            InboxItem {
+                asked_by: Some(form.asked_by),
+                since: Some(form.asked_at),
+                notice: Some("There are questions for you."),
+                ..InboxItem::new(
+                    About::Questions { form: form.form.clone() },
+                    &form.form,
+                    form.title,
+                    message,
+                )
+            }
+        };
+        Ok(self.open_forms()?.into_iter().map(item).collect())
+    }
 }

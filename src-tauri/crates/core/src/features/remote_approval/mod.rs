@@ -3,6 +3,7 @@
 //! Opening a file records what others signed. It signs nothing and starts nothing.
 
 mod answers;
+mod attention;
 mod erasing;
 mod received;
 mod review;
@@ -10,13 +11,14 @@ mod sent;
 mod shared;
 
 pub use answers::Answered;
+pub(crate) use attention::SharedFolder;
 pub(crate) use erasing::{
     Notice, SentCopy, close_sent, has_erased_requests, is_erased_request, post_notice, received_by,
 };
 pub use received::{ReceivedRequest, RemoteDecision};
 pub use review::RemoteReview;
 pub use sent::{Posted, Sending, SentRequest, SentState};
-pub use shared::{Mailbox, UnusedFile};
+pub use shared::{JoiningFile, Mailbox, SharedFiles, UnusedFile};
 
 use crate::authority::people::Roster;
 use crate::features::letters::{Envelope, Letter, altered, unknown_key};

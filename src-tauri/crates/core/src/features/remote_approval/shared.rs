@@ -5,22 +5,60 @@ use crate::authority::people::{Roster, Signer};
 use crate::authority::settings;
 use crate::features::installation::Installation;
 use crate::features::letters::{EXTENSION, SHARED_FOLDER};
+use crate::record::chores;
 use crate::{Code, Error, ErrorKind, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use specta::Type;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 /// What every shared folder comes to hold: copies, old files, and files for others.
 const ORDINARY: [Code; 5] =
     [Code::Replayed, Code::OtherInstallation, Code::Expired, Code::KeyEnded, Code::RequestClosed];
 
-#[derive(Debug, Clone, Serialize, Type)]
+/// The name under which the last look is noted, for every process to read.
+const LAST_LOOK: &str = "shared_folder";
+
+/// What was last found in the shared folder. It only says where to look: opening a file checks it anew.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct SharedFiles {
+    pub joining: Vec<JoiningFile>,
+    pub unused: Vec<UnusedFile>,
+    /// Why the folder could not be read.
+    pub problem: Option<String>,
+}
+
+/// A card or an invitation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[non_exhaustive]
+pub struct JoiningFile {
+    pub file: String,
+    pub title: String,
+    /// Only an administrator admits one.
+    pub is_card: bool,
+}
+
+impl JoiningFile {
+    fn of(opened: OpenedFile) -> Option<Self> {
+        let (file, title, is_card) = match opened {
+            OpenedFile::Card(card) => match card.owner {
+                Some(owner) => (card.file, format!("{owner} asks for a new key"), true),
+                None => (card.file, format!("{} asks to join", card.name), true),
+            },
+            OpenedFile::Invitation(it) => (it.file, format!("{}'s team has added you", it.from), false),
+            _ => return None,
+        };
+        Some(Self { file: file.to_string_lossy().into(), title, is_card })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[non_exhaustive]
 pub struct UnusedFile {
-    pub file: PathBuf,
+    pub file: String,
     pub reason: String,
 }
 
@@ -34,9 +72,6 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    /// The folder is polled, since network drives announce no changes.
-    pub const LOOK_EVERY: Duration = Duration::from_secs(2);
-
     /// The cards and invitations that wait for a person, each once however many copies there are.
     pub fn waiting(&self) -> Vec<OpenedFile> {
         let opened = self.seen.values().filter_map(|(_, outcome)| outcome.as_ref().ok());
@@ -52,7 +87,7 @@ impl Mailbox {
     pub fn unused(&self) -> Vec<UnusedFile> {
         let unused = self.seen.iter().filter_map(|(file, (_, outcome))| {
             let error = outcome.as_ref().err().filter(|error| !error.is_among(&ORDINARY))?;
-            Some(UnusedFile { file: file.clone(), reason: error.message.clone() })
+            Some(UnusedFile { file: file.to_string_lossy().into(), reason: error.message.clone() })
         });
         unused.collect()
     }
@@ -86,6 +121,23 @@ impl RemoteApproval {
 
     /// Opens what is new in the shared folder, and gives what arrived.
     pub fn collect(&self, mailbox: &mut Mailbox) -> Result<Vec<OpenedFile>> {
+        let arrived = self.open_new_files(mailbox);
+        let found = SharedFiles {
+            joining: mailbox.waiting().into_iter().filter_map(JoiningFile::of).collect(),
+            unused: mailbox.unused(),
+            problem: arrived.as_ref().err().map(|error| error.message.clone()),
+        };
+        let note = (found != SharedFiles::default()).then(|| serde_json::to_string(&found)).transpose()?;
+        chores::note_problem(&self.store, LAST_LOOK, note.as_deref()).and(arrived)
+    }
+
+    pub fn shared_files(&self) -> Result<SharedFiles> {
+        let note = self.store.read(|conn| chores::problem(conn, LAST_LOOK))?;
+        let is_shared = self.shared_folder()?.is_some();
+        Ok(note.filter(|_| is_shared).map(|it| serde_json::from_str(&it)).transpose()?.unwrap_or_default())
+    }
+
+    fn open_new_files(&self, mailbox: &mut Mailbox) -> Result<Vec<OpenedFile>> {
         let Some(folder) = self.shared_folder()? else {
             mailbox.seen.clear();
             return Ok(Vec::new());

@@ -7,8 +7,8 @@ mod log;
 mod propose;
 mod sign;
 mod tick;
+mod timetable;
 mod view;
-mod worker;
 
 pub use job::JobQuestion;
 pub(crate) use job::chosen_job;
@@ -16,8 +16,8 @@ pub use log::{Fate, Passed};
 pub use propose::Outcome;
 pub(crate) use propose::{outcome, propose};
 pub use sign::{Allowance, ScheduleRequest};
+pub(crate) use timetable::Timetable;
 pub use view::{Attention, AttentionKind, NextTime, PastTime, ScheduleState, ScheduleView, TimingPreview};
-pub use worker::Worker;
 
 use crate::authority::people;
 use crate::home::Home;

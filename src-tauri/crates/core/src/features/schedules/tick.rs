@@ -5,6 +5,7 @@
 use super::job::{self, Job};
 use super::{Event, Fate, Log, Passed, Schedules};
 use crate::authority::approvals::{self, ApprovalState, clock};
+use crate::features::contract::{SIGNERS_TURN, is_signers_turn};
 use crate::plans::PlanHistory;
 use crate::plans::requests::{self, RequestState};
 use crate::record::Tx;
@@ -18,18 +19,24 @@ use jiff::{SignedDuration, Timestamp};
 pub(super) const NAME: &str = "Schedule";
 /// A time that is seen later than this was missed.
 const GRACE: SignedDuration = SignedDuration::from_mins(5);
-/// "Approve and run" starts its own run a moment after signing, and must not find the approval spent.
-const HEAD_START: SignedDuration = SignedDuration::from_secs(3);
+
+#[derive(Default)]
+pub(super) struct Tick {
+    pub runs: Vec<OwnedRun>,
+    /// The next moment at which a tick could find something to do.
+    pub waking: Option<Timestamp>,
+    /// Of the first schedule that could not be kept.
+    pub problem: Option<Error>,
+}
 
 impl Schedules {
     /// Starts what is due, and records every other time that has passed. Drive the results.
     pub fn tick(&self) -> Result<Vec<OwnedRun>> {
-        Ok(self.tick_and_look_ahead()?.0)
+        Ok(self.tick_and_look_ahead()?.runs)
     }
 
-    /// Also gives the next moment at which a tick could find something to do.
-    pub(super) fn tick_and_look_ahead(&self) -> Result<(Vec<OwnedRun>, Option<Timestamp>)> {
-        let (mut runs, mut wakings) = (Vec::new(), Vec::new());
+    pub(super) fn tick_and_look_ahead(&self) -> Result<Tick> {
+        let mut tick = Tick::default();
         for id in self.home.store.read(Log::ids)? {
             let ticked = self.home.store.write(|tx| {
                 let mut log = Log::load(tx, &id)?;
@@ -41,21 +48,22 @@ impl Schedules {
                 let answered = self.follow_request(tx, &mut log, &history)?;
                 let run = answered.or(self.fire(tx, &mut log, &history, false)?);
                 let is_asking = log.recurrence.asks_each_time && log.asked().is_some();
-                let soon = self.now.checked_add(HEAD_START).ok().filter(|_| is_asking);
+                let soon = self.now.checked_add(SIGNERS_TURN).ok().filter(|_| is_asking);
                 Ok((run, log.next().into_iter().chain(soon).min()))
             });
             match ticked {
                 Ok((run, waking)) => {
-                    runs.extend(run);
-                    wakings.extend(waking);
+                    tick.runs.extend(run);
+                    tick.waking = tick.waking.into_iter().chain(waking).min();
                 }
                 // One damaged schedule must not stop the others.
                 Err(error) => {
-                    tracing::error!(schedule = %id, code = error.code, "a schedule could not be kept")
+                    tracing::error!(schedule = %id, code = error.code, "a schedule could not be kept");
+                    tick.problem.get_or_insert(error);
                 }
             }
         }
-        Ok((runs, wakings.into_iter().min()))
+        Ok(tick)
     }
 
     /// Answers the question whether a missed time is to be run now, or skips a time that waits. Drive the result.
@@ -168,8 +176,7 @@ impl Schedules {
         {
             Some((Some(run), ..)) => Fate::Started { run },
             Some((None, ApprovalState::Live, held)) => {
-                let is_ready =
-                    held.signatures.iter().all(|it| tx.now().duration_since(it.signed_at).abs() > HEAD_START);
+                let is_ready = held.signatures.iter().all(|it| !is_signers_turn(it.signed_at, tx.now()));
                 return match job::at(tx, log, due)? {
                     Job::Runs(continues) if is_ready => self.start(tx, log, due, held.approval.id, continues),
                     Job::Runs(_) | Job::Passes(Fate::Queued) => Ok(None),

@@ -25,6 +25,7 @@ mod verification;
 
 pub(crate) use lost_result::Lacking;
 pub(crate) use next::{Next, cancelled};
+pub(crate) use planning::READS;
 pub(crate) use session::{Session, recovery};
 
 use super::{PREFIX, Reading, RunLog};

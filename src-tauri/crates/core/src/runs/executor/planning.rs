@@ -14,7 +14,27 @@ use countersign_model::validate::ArgumentChecker;
 use serde_json::json;
 use std::sync::Arc;
 
+/// The stream of what agents have read outside any run.
+pub(crate) const READS: &str = "read:";
+
 impl Runs {
+    /// For an agent, which has no run or planning to hold its reads. The data is not kept, and is given only
+    /// once the read is in the record.
+    pub(crate) fn read_for_agent(
+        &self,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Output> {
+        let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
+        let (output, proposal) = self.propose_read(folder, who, tool, with, is_cancelled)?;
+        let event =
+            json!({"event": "call_read", "by": who, "tool": tool, "sentence": proposal.action.sentence});
+        self.store.write(|tx| events::append(tx, READS, &event))?;
+        Ok(output)
+    }
+
     /// Makes the call if it is a read. Any other is recorded and refused, with the code `planning_mode`.
     pub(crate) fn call_while_planning(
         &self,
@@ -47,6 +67,18 @@ impl Runs {
         with: Args,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<(Output, Arc<Vault>)> {
+        let (output, proposal) = self.propose_read(folder, who, tool, with, is_cancelled)?;
+        Ok((output, proposal.concealed.vault.clone()))
+    }
+
+    fn propose_read(
+        &self,
+        folder: Option<std::path::PathBuf>,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<(Output, Proposal)> {
         let tools = self.store.read(|conn| self.toolbox(conn))?;
         let proposal =
             Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
@@ -69,10 +101,11 @@ impl Runs {
             timeout: tools.spec(tool).map(|spec| spec.timeout.duration()).unwrap_or_default(),
             host: &HomeHost { home: self, is_cancelled },
         };
-        permit.perform(&site).map(|output| (output, proposal.concealed.vault.clone())).map_err(|error| {
+        let output = permit.perform(&site).map_err(|error| {
             let code = if error.verdict == Verdict::Failed { Code::ToolFailed } else { Code::ToolNotDone };
             Error::failed(code, error.message, error.hint)
-        })
+        })?;
+        Ok((output, proposal))
     }
 
     /// Records the refusal, and gives it.

@@ -10,7 +10,7 @@ use super::task::{Event, Opening, Task};
 use super::{Ask, Reply, Speaker, TaskState, Tasks, Turn, one_line, prompt};
 use crate::authority::people::{self, Signer};
 use crate::authority::settings;
-use crate::features::agents::{AgentDesk, Standing};
+use crate::features::agents::{AgentDesk, PlanStatus};
 use crate::features::schedules::bad_timing;
 use crate::record::{Db, Tx, ownership};
 use crate::{Code, Error, Result};
@@ -100,7 +100,10 @@ impl Tasks {
         let (Some(Ask::Preview { .. }), Some((plan, _))) = (task.asked(), &task.plan) else {
             return Ok(task.state != TaskState::Asking);
         };
-        Ok(!matches!(AgentDesk::new(self, "").verdict(plan)?.decision, Standing::Pending | Standing::Lapsed))
+        Ok(!matches!(
+            AgentDesk::new(self, "").verdict(plan)?.decision,
+            PlanStatus::Pending | PlanStatus::Lapsed
+        ))
     }
 
     /// Whether the task has ended, and the process that carried it has put its run in order.

@@ -4,7 +4,7 @@ use super::{preview, signing};
 use crate::Result;
 use crate::features::a2a::task::{Event, PREFIX, Task};
 use crate::features::a2a::{
-    Ask, Item, Piece, Product, Prompt, RemoteAgent, Reply, Speaker, TaskState, Tasks, Trouble, Turn,
+    Ask, Item, Product, ProductPart, Prompt, RemoteAgent, Reply, Speaker, TaskState, Tasks, Trouble, Turn,
 };
 use crate::features::questions;
 use crate::home::Home;
@@ -147,8 +147,9 @@ impl OwnedTask {
     /// Stores a file that the agent sent, and gives its name as an artifact.
     pub fn keep_file(&mut self, bytes: &[u8]) -> Result<String> {
         let name = sha256(&[bytes]);
-        let mut pieces = self.task.products.iter().flat_map(|product| &product.pieces);
-        let is_kept = pieces.any(|piece| matches!(piece, Piece::File { artifact, .. } if *artifact == name));
+        let mut parts = self.task.products.iter().flat_map(|product| &product.parts);
+        let is_kept =
+            parts.any(|part| matches!(part, ProductPart::File { artifact, .. } if *artifact == name));
         if is_kept || !self.has_room(bytes.len())? {
             return Ok(name);
         }

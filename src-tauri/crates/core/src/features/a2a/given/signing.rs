@@ -4,7 +4,7 @@ use crate::authority::approvals::ApprovalState;
 use crate::features::a2a::runs::{latest_run, start_if_due, wind_up};
 use crate::features::a2a::task::{Event, Task};
 use crate::features::a2a::{Ask, Prompt, Reply, Speaker, TaskState, Turn, one_line};
-use crate::features::agents::{AgentDesk, Standing, Verdict};
+use crate::features::agents::{AgentDesk, PlanStatus, Verdict};
 use crate::home::Home;
 use crate::plans::PlanHistory;
 use crate::runs::{ApprovalView, RunView, Runs};
@@ -52,9 +52,9 @@ fn decision(
     let Verdict { plan, decision, mut feedback, edited_plan, approved_steps, .. } = verdict;
     let is_edited = home.store.read(|conn| PlanHistory::load(conn, &plan))?.replaced_by(previewed).is_some();
     match decision {
-        Standing::Pending | Standing::Lapsed => return Ok(None),
-        Standing::Rejected => return Ok(Some((Reply::No { reason: feedback }, None))),
-        Standing::Approved if !is_edited && approved_steps.is_none() => {
+        PlanStatus::Pending | PlanStatus::Lapsed => return Ok(None),
+        PlanStatus::Rejected => return Ok(Some((Reply::No { reason: feedback }, None))),
+        PlanStatus::Approved if !is_edited && approved_steps.is_none() => {
             let since = task.last_asked().map_or(home.now(), |(turn, _)| turn.at);
             let is_for_this = |run: &RunView| run.started_at >= since && !run.approvals.is_empty();
             return Ok(match latest_run(home, &plan)?.filter(is_for_this) {
@@ -69,7 +69,7 @@ fn decision(
             });
         }
         // What was signed is not what the agent would do, so it has to propose that first.
-        Standing::Approved | Standing::ChangesRequested => {}
+        PlanStatus::Approved | PlanStatus::ChangesRequested => {}
     }
     if let Some(steps) = approved_steps {
         feedback = format!("Do only these steps: {}.\n\n{feedback}", steps.join(", "));

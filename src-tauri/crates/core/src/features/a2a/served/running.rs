@@ -4,10 +4,11 @@ use super::OwnedServedTask;
 use super::flow::{Move, Stage};
 use crate::features::a2a::runs::{latest_run, start_if_due};
 use crate::features::a2a::task::Event;
-use crate::features::a2a::{Ask, Piece, Product, Speaker, TaskState, Turn};
-use crate::features::agents::Standing;
+use crate::features::a2a::{Ask, Product, ProductPart, Speaker, TaskState, Turn};
+use crate::features::agents::PlanStatus;
 use crate::features::library::Library;
 use crate::plans::PlanHistory;
+use crate::runs::failed::{self, Left};
 use crate::runs::{RunView, Runs, StepStatus, StepView};
 use crate::{Code, Result};
 use countersign_model::assess::StepKind;
@@ -41,19 +42,24 @@ impl OwnedServedTask {
         let said = |what: &str| {
             format!("{} {what}\n\n{}", verdict.by.as_deref().unwrap_or("A person"), verdict.feedback)
         };
-        let is_free = history.latest().risk == Risk::Low && verdict.decision == Standing::Lapsed;
+        let is_free = history.latest().risk == Risk::Low && verdict.decision == PlanStatus::Lapsed;
         match (verdict.decision, run) {
-            (Standing::Rejected, _) => self.end(TaskState::Rejected, said("rejected the plan.").trim()),
-            (Standing::ChangesRequested, _) => {
+            (PlanStatus::Rejected, _) => self.end(TaskState::Rejected, said("rejected the plan.").trim()),
+            (PlanStatus::ChangesRequested, _) => {
                 let lead = format!("{}\n\nSend the changed plan.", said("asks for changes.").trim());
                 self.make(Move::asking(Stage::Previewing, &lead, Ask::Words)?)
             }
-            (_, Some(run)) if run.status != RunStatus::Interrupted => self.report(TaskState::Held, &run),
-            (decision, run) if decision == Standing::Approved || is_free || run.is_some() => {
+            (_, Some(run)) if self.needs_person(&run)? => self.report(TaskState::Held, &run),
+            (decision, run) if decision == PlanStatus::Approved || is_free || run.is_some() => {
                 self.set_going(&plan)
             }
             _ => self.tell(TaskState::Held, WAITS_FOR_APPROVER.into(), Vec::new()),
         }
+    }
+
+    fn needs_person(&self, run: &RunView) -> Result<bool> {
+        let left = || self.agent.home.store.read(|conn| failed::how_left(conn, &run.run));
+        Ok(run.status != RunStatus::Interrupted || left()? == Left::BreakingOff)
     }
 
     /// The run gets a thread of its own, and is then watched like one that a person started.
@@ -62,7 +68,7 @@ impl OwnedServedTask {
             Ok(Some(run)) => drop(thread::spawn(|| run.drive(|_| {}))),
             // The gate has recorded its refusal and asked for approval again, or someone else has the run.
             Err(error)
-                if error.is(Code::RunOwned) || self.agent.verdict(plan)?.decision == Standing::Pending => {}
+                if error.is(Code::RunOwned) || self.agent.verdict(plan)?.decision == PlanStatus::Pending => {}
             other => drop(other?),
         }
         Ok(())
@@ -77,6 +83,9 @@ impl OwnedServedTask {
                 "The run waits for a person in Countersign.".into()
             }
             (_, Some(wait)) => format!("The run waits for a person in Countersign. {}", wait.message),
+            (_, None) if run.status == RunStatus::Interrupted => {
+                "The run waits for a person in Countersign.".into()
+            }
             (_, None) => "A person has paused the run.".into(),
         };
         self.tell(state, text, self.newly_done(run))
@@ -143,17 +152,17 @@ impl OwnedServedTask {
 
     fn output_of(&self, step: &StepView) -> Result<Product> {
         let output = match &step.output_artifact {
-            None => Piece::Data { value: step.output.clone() },
-            Some(large) if large.bytes <= LARGEST_OUTPUT => Piece::Data {
+            None => ProductPart::Data { value: step.output.clone() },
+            Some(large) if large.bytes <= LARGEST_OUTPUT => ProductPart::Data {
                 value: serde_json::from_slice(&Runs::of(&self.agent.home).artifact(&large.name)?)?,
             },
             Some(_) => {
-                Piece::Text { text: "Its output is larger than 1 MB, and stays in Countersign.".into() }
+                ProductPart::Text { text: "Its output is larger than 1 MB, and stays in Countersign.".into() }
             }
         };
-        let mut pieces = vec![Piece::Text { text: step.sentence.clone() }, output];
-        pieces.retain(|piece| *piece != Piece::Data { value: Value::Null });
-        Ok(Product { id: format!("step-{}", step.id), name: step.title.clone(), pieces })
+        let mut parts = vec![ProductPart::Text { text: step.sentence.clone() }, output];
+        parts.retain(|part| *part != ProductPart::Data { value: Value::Null });
+        Ok(Product { id: format!("step-{}", step.id), name: step.title.clone(), parts })
     }
 }
 
@@ -169,5 +178,5 @@ fn summary(run: &RunView) -> Product {
         "approvedBy": approvers,
         "steps": steps.collect::<Vec<_>>(),
     });
-    Product { id: "run".into(), name: "The run".into(), pieces: vec![Piece::Data { value }] }
+    Product { id: "run".into(), name: "The run".into(), parts: vec![ProductPart::Data { value }] }
 }

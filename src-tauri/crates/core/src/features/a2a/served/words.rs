@@ -142,9 +142,9 @@ fn answers_in(text: &str, asked: &[Asked]) -> Result<Answers> {
     };
     let lines: Vec<&str> =
         text.lines().map(|line| line.trim().trim_start_matches("- ")).filter(|it| !it.is_empty()).collect();
-    let pieces = lines.iter().flat_map(|line| line.split([',', ';'])).map(|piece| named(piece.trim()));
+    let parts = lines.iter().flat_map(|line| line.split([',', ';'])).map(|part| named(part.trim()));
     if let Some(answers) =
-        pieces.collect::<Option<_>>().or_else(|| lines.iter().map(|line| named(line)).collect())
+        parts.collect::<Option<_>>().or_else(|| lines.iter().map(|line| named(line)).collect())
     {
         return Ok(answers);
     }
@@ -183,18 +183,18 @@ fn choice_in(text: &str, items: &[Item]) -> Vec<String> {
         "none" | "nothing" => return Vec::new(),
         _ => {}
     }
-    let meant = |piece: &str| {
-        let (first, last) = piece.split_once(['-', '–']).unwrap_or((piece, piece));
+    let meant = |part: &str| {
+        let (first, last) = part.split_once(['-', '–']).unwrap_or((part, part));
         let by_number =
             || items.get(first.trim().parse::<usize>().ok()?.checked_sub(1)?..last.trim().parse().ok()?);
-        let by_name = || items.iter().find(|it| it.id == piece || it.name.eq_ignore_ascii_case(piece));
+        let by_name = || items.iter().find(|it| it.id == part || it.name.eq_ignore_ascii_case(part));
         let found = by_number().or_else(|| by_name().map(std::slice::from_ref))?;
         Some(found.iter().map(|item| item.id.clone()).collect::<Vec<_>>())
     };
-    let ids = |piece: &str| {
+    let ids = |part: &str| {
         let spaced =
-            || piece.split_whitespace().filter(|word| *word != "and").map(meant).collect::<Option<Vec<_>>>();
-        meant(piece).or_else(|| Some(spaced()?.concat())).unwrap_or_else(|| vec![piece.into()])
+            || part.split_whitespace().filter(|word| *word != "and").map(meant).collect::<Option<Vec<_>>>();
+        meant(part).or_else(|| Some(spaced()?.concat())).unwrap_or_else(|| vec![part.into()])
     };
     text.trim_end_matches('.').split([',', ';', '\n']).map(str::trim).flat_map(ids).collect()
 }

@@ -8,9 +8,10 @@ import { GiveTaskDialog } from "./GiveTaskDialog";
 import { hasEnded, PHASES, TaskBadge } from "./looks";
 import { useRemoteAgents, useTasks } from "./queries";
 
-/** The unfinished tasks, those that wait for the person first. Nothing until there is an agent or a task. */
-export function WaitingTasks() {
-  const tasks = useTasks(false).data ?? [];
+/** The unfinished tasks that have no item in the inbox. Nothing until there is an agent or a task. */
+export function TasksUnderWay() {
+  const unfinished = useTasks(false).data ?? [];
+  const tasks = unfinished.filter((task) => !task.needs_person || task.waits_as_plan);
   const canGive = Boolean(useRemoteAgents().data?.length);
   const [isGiving, setGiving] = useState(false);
   const give = () => setGiving(true);
@@ -19,7 +20,7 @@ export function WaitingTasks() {
   return (
     <Section
       title="Tasks with agents"
-      description={tasks.length === 0 && "None is under way."}
+      description={unfinished.length === 0 && "None is under way."}
       actions={
         canGive && (
           <Button small icon={Send} onClick={give}>

@@ -1,72 +1,19 @@
-//! Requests and decisions that travel as files, the shared folder, and reminders.
+//! Requests and decisions that travel as files, and the shared folder.
 
 use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::api::{Choices, Desk};
+use countersign_core::api::Choices;
 use countersign_core::features::remote_approval::{
-    Mailbox, OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest,
-    UnusedFile,
+    OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest, SharedFiles,
 };
-use countersign_core::inbox::Reminder;
 use countersign_model::id::{PlanId, RequestId, RunId};
-use serde::Serialize;
-use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
-use tauri::{AppHandle, Manager, State};
-
-const LOOKS_PER_REMINDER: u32 = 30;
-
-#[derive(Clone, Default, Serialize, specta::Type)]
-pub(crate) struct SharedFiles {
-    waiting: Vec<OpenedFile>,
-    unused: Vec<UnusedFile>,
-    /// Why the folder could not be read.
-    problem: Option<String>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct LastLook(Arc<Mutex<SharedFiles>>);
-
-pub(crate) fn start(app: &AppHandle) {
-    let (Ok(desk), last) = (app.state::<Shell>().desk(), LastLook::default()) else { return };
-    app.manage(last.clone());
-    let app = app.clone();
-    thread::spawn(move || watch(&app, &desk, &last));
-}
-
-fn watch(app: &AppHandle, desk: &Desk, last: &LastLook) {
-    let (mut mailbox, mut reminded) = (Mailbox::default(), HashSet::new());
-    let notify = |title: &str, line: &str| super::notices::notify(app, title, line);
-    for look in (0..LOOKS_PER_REMINDER).cycle() {
-        let arrived = desk.remote_approval().collect(&mut mailbox);
-        for opened in arrived.iter().flatten() {
-            match opened {
-                OpenedFile::Request { title, .. } => notify(title, "A request waits for your approval."),
-                OpenedFile::Decision(it) if it.complete => notify(&it.title, "It has all its signatures."),
-                OpenedFile::Decision(it) => notify(&it.title, "An answer to your request has arrived."),
-                OpenedFile::Erasure { left, .. } => {
-                    left.iter().for_each(|copy| notify("A copy of erased data is left", copy))
-                }
-                _ => {}
-            }
-        }
-        let problem = arrived.err().map(|error| error.message);
-        *last.0.lock().unwrap_or_else(PoisonError::into_inner) =
-            SharedFiles { waiting: mailbox.waiting(), unused: mailbox.unused(), problem };
-        let due = if look == 0 { desk.inbox().reminders().unwrap_or_default() } else { Vec::new() };
-        for reminder in due.iter().filter(|it| reminded.insert(it.request.clone())) {
-            notify(&reminder.title, "This request is unanswered, and lapses soon.");
-        }
-        thread::sleep(Mailbox::LOOK_EVERY);
-    }
-}
+use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) fn shared_files(last: State<'_, LastLook>) -> SharedFiles {
-    last.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+pub(crate) async fn shared_files(shell: State<'_, Shell>) -> Result<SharedFiles> {
+    shell.call(|desk| desk.remote_approval().shared_files()).await
 }
 
 #[tauri::command]
@@ -154,10 +101,4 @@ pub(crate) async fn decide_request(
     shell
         .sign(move |desk, signer| desk.remote_approval().decide(signer, &request, &decision, file.as_deref()))
         .await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub(crate) async fn reminders(shell: State<'_, Shell>) -> Result<Vec<Reminder>> {
-    shell.call(|desk| desk.inbox().reminders()).await
 }

@@ -8,11 +8,7 @@ use countersign_core::features::maintenance::{
 use countersign_core::{Code, Error, Result};
 use countersign_model::id::RunId;
 use std::path::PathBuf;
-use tauri::{AppHandle, Manager, State};
-
-pub(crate) fn start(app: &AppHandle) {
-    app.state::<Shell>().desk().iter().for_each(|desk| desk.maintenance().start_chores());
-}
+use tauri::{AppHandle, State};
 
 #[tauri::command]
 #[specta::specta]

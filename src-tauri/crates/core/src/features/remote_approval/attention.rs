@@ -1,0 +1,82 @@
+//! What arrives through the shared folder, and what from other computers waits for a person here.
+
+use super::{JoiningFile, Mailbox, OpenedFile, ReceivedRequest, RemoteApproval};
+use crate::Result;
+use crate::authority::people::Roster;
+use crate::features::contract::{About, Feature, InboxItem, Line};
+use crate::home::Home;
+use countersign_model::policy::Role;
+
+pub(crate) struct SharedFolder {
+    remote: RemoteApproval,
+    mailbox: Mailbox,
+}
+
+impl SharedFolder {
+    pub(crate) fn of(home: &Home) -> Self {
+        Self { remote: RemoteApproval::of(home), mailbox: Mailbox::default() }
+    }
+
+    fn is_administrator(&self) -> Result<bool> {
+        let roster = self.remote.store.read(Roster::load)?;
+        Ok(roster.team.holder(&roster.person.fingerprint).is_some_and(|me| me.role == Role::Administrator))
+    }
+}
+
+impl Feature for SharedFolder {
+    fn trouble(&self) -> &'static str {
+        "Files from your team could not be read"
+    }
+
+    /// The folder is polled, since network drives announce no changes.
+    fn take_in(&mut self, line: &Line) -> Result<()> {
+        let mut arrived = self.remote.collect(&mut self.mailbox)?;
+        // A file may have come before the one that brought its sender's key.
+        if !arrived.is_empty() {
+            arrived.extend(self.remote.collect(&mut self.mailbox)?);
+        }
+        for opened in arrived {
+            match opened {
+                OpenedFile::Decision(it) if it.complete => {
+                    line.notify(it.title, "It has all its signatures.")
+                }
+                OpenedFile::Decision(it) => line.notify(it.title, "An answer to your request has arrived."),
+                OpenedFile::Erasure { left, .. } => {
+                    left.into_iter().for_each(|copy| line.notify("A copy of erased data is left", copy));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn waiting(&self) -> Result<Vec<InboxItem>> {
+        // Without a shared folder, the person has just opened the file themselves.
+        let is_news = self.remote.shared_folder()?.is_some();
+        let request = |it: ReceivedRequest| {
+            let about = About::Received { request: it.request.clone() };
+            InboxItem {
+                risk: Some(it.risk),
+                asked_by: Some(it.from),
+                since: Some(it.sent_at),
+                deadline: Some(it.lapses_at),
+                notice: is_news.then_some("A request waits for your approval."),
+                ..InboxItem::new(
+                    about,
+                    &it.request,
+                    it.title,
+                    format!("Version {} waits for approval.", it.version),
+                )
+            }
+        };
+        let received = self.remote.received_requests()?.into_iter();
+        let mut items: Vec<_> = received.filter(|it| it.waits).map(request).collect();
+        for JoiningFile { file, title, is_card } in self.remote.shared_files()?.joining {
+            if !is_card || self.is_administrator()? {
+                let about = About::Joining { file: file.clone() };
+                items.push(InboxItem::new(about, &file, title, "Compare a short code with them."));
+            }
+        }
+        Ok(items)
+    }
+}
