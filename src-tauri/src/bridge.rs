@@ -18,6 +18,8 @@ pub(crate) fn write_bindings(file: &std::path::Path) -> Result<(), Box<dyn std::
     let bridge = events()
         .commands(crate::commands::with_types())
         .typ::<countersign_core::Error>()
+        .constant("DEFAULT_CHOICES", countersign_core::api::Choices::default())
+        .constant("DEFAULT_BUDGET", countersign_model::plan::Budget::default())
         .disable_serde_phases()
         .error_handling(tauri_specta::ErrorHandlingMode::Throw);
     Ok(bridge.export(specta_typescript::Typescript::default(), file)?)
