@@ -1,7 +1,12 @@
 //! Histograms of the steps in one delivery.
 
-use super::otlp::{self, Attribute, Histogram, Metric, Point, Span, text};
+use super::otlp::text;
 use crate::features::history::story::Try;
+use opentelemetry_proto::tonic::common::v1::KeyValue;
+use opentelemetry_proto::tonic::metrics::v1::{
+    AggregationTemporality, Histogram, HistogramDataPoint as Point, Metric, metric::Data,
+};
+use opentelemetry_proto::tonic::trace::v1::Span;
 use serde_json::Value;
 
 /// A histogram's name, its unit, its first bound, and the factor from each bound to the next.
@@ -34,30 +39,39 @@ impl Metrics {
         }
     }
 
-    fn observe(&mut self, kind: Kind, attributes: Vec<Attribute>, value: f64) {
+    fn observe(&mut self, kind: Kind, attributes: Vec<KeyValue>, value: f64) {
         let known = self.0.iter().position(|(of, point)| of.0 == kind.0 && point.attributes == attributes);
         let at = known.unwrap_or_else(|| {
             let bounds: Vec<f64> = (0..BOUNDS).map(|power| kind.2 * kind.3.powi(power)).collect();
             let bucket_counts = vec![0; bounds.len() + 1];
-            self.0.push((kind, Point { attributes, bounds, bucket_counts, ..Point::default() }));
+            self.0.push((
+                kind,
+                Point { attributes, explicit_bounds: bounds, bucket_counts, ..Point::default() },
+            ));
             self.0.len() - 1
         });
         let point = &mut self.0[at].1;
-        point.bucket_counts[point.bounds.partition_point(|bound| *bound < value)] += 1;
+        point.bucket_counts[point.explicit_bounds.partition_point(|bound| *bound < value)] += 1;
         (point.count, point.sum) = (point.count + 1, Some(point.sum.unwrap_or_default() + value));
     }
 
     /// As what was added between two times.
     pub(super) fn between(self, start: u64, end: u64) -> Vec<Metric> {
-        let metrics =
-            [STEP_TIME, STEP_COST, MODEL_TIME, TOKENS].into_iter().filter_map(|(name, unit, ..)| {
-                let own = self.0.iter().filter(|(kind, _)| kind.0 == name);
-                let points: Vec<Point> =
-                    own.map(|(_, point)| Point { start, end, ..point.clone() }).collect();
-                let histogram =
-                    (!points.is_empty()).then_some(Histogram { points, temporality: otlp::DELTA })?;
-                Some(Metric { name: name.into(), unit: unit.into(), histogram: Some(histogram) })
-            });
-        metrics.collect()
+        let timed =
+            |point: &Point| Point { start_time_unix_nano: start, time_unix_nano: end, ..point.clone() };
+        let metric = |(name, unit, ..): Kind| {
+            let own = self.0.iter().filter(|(kind, _)| kind.0 == name);
+            let data_points: Vec<Point> = own.map(|(_, point)| timed(point)).collect();
+            let aggregation_temporality = AggregationTemporality::Delta.into();
+            let histogram =
+                (!data_points.is_empty()).then_some(Histogram { data_points, aggregation_temporality })?;
+            Some(Metric {
+                name: name.into(),
+                unit: unit.into(),
+                data: Some(Data::Histogram(histogram)),
+                ..Metric::default()
+            })
+        };
+        [STEP_TIME, STEP_COST, MODEL_TIME, TOKENS].into_iter().filter_map(metric).collect()
     }
 }

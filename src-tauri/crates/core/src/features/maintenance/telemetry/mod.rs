@@ -11,6 +11,8 @@ use crate::record::{self, Db, events, files, links, streams};
 use crate::runs::PREFIX;
 use crate::{Code, Error, ErrorKind, Result, tools};
 use countersign_model::id::RunId;
+use opentelemetry_proto::tonic::resource::v1::Resource;
+use opentelemetry_proto::tonic::trace::v1::Span;
 use percent_encoding::percent_decode_str;
 use prost::Message;
 use std::{env, time::Duration};
@@ -43,16 +45,18 @@ impl Maintenance {
                 }
             }
             let mut size = 0;
-            let is_full = |span: &otlp::Span| {
+            let is_full = |span: &Span| {
                 size += span.encoded_len();
                 size > BYTES_AT_ONCE && std::mem::take(&mut size) > 0
             };
             for spans in tracer.spans.split_inclusive(is_full) {
-                post(collector, "traces", spans)?;
+                post(collector, "traces", otlp::traces(resource(), spans.to_vec()))?;
             }
             let time = |millis| otlp::nanos(record::time(millis));
             let metrics = tracer.metrics.between(time(since), time(*until));
-            match post(collector, "metrics", &metrics) {
+            let delivery =
+                (!metrics.is_empty()).then(|| post(collector, "metrics", otlp::metrics(resource(), metrics)));
+            match delivery.transpose() {
                 // Many collectors take traces only.
                 Err(error) if !error.is(Code::CollectorRefused) => return Err(error),
                 _ => self
@@ -83,25 +87,28 @@ fn pairs(variable: &str) -> Vec<(String, String)> {
         .collect()
 }
 
-fn post(collector: &str, signal: &str, items: &[impl Message]) -> Result<()> {
-    if items.is_empty() {
-        return Ok(());
-    }
+fn resource() -> Resource {
     let mut resource = std::collections::BTreeMap::from([("service.name".into(), "countersign".into())]);
     resource.extend(pairs("OTEL_RESOURCE_ATTRIBUTES"));
     resource.extend(env::var("OTEL_SERVICE_NAME").ok().map(|name| ("service.name".into(), name)));
-    let body = otlp::request(resource.iter().map(|(name, value)| otlp::text(name, value)).collect(), items);
+    let attributes = resource.iter().map(|(name, value)| otlp::text(name, value)).collect();
+    Resource { attributes, ..Resource::default() }
+}
+
+fn post(collector: &str, signal: &str, request: impl Message) -> Result<()> {
     let headers = pairs("OTEL_EXPORTER_OTLP_HEADERS");
-    tools::post_protobuf(collector, ["v1", signal], &headers, body, TIMEOUT).map_err(|error| {
-        let code = if error.verdict == tools::Verdict::Failed {
-            Code::CollectorRefused
-        } else {
-            Code::CollectorAway
-        };
-        let hint =
-            "Check the collector and its address. Runs are not held up, and their traces are sent later.";
-        // What the collector said is left out: it is stored, and may quote a key.
-        let message = error.message.split(" It said: ").next().unwrap_or_default();
-        Error::failed(code, message, hint)
-    })
+    tools::post_protobuf(collector, ["v1", signal], &headers, request.encode_to_vec(), TIMEOUT).map_err(
+        |error| {
+            let code = if error.verdict == tools::Verdict::Failed {
+                Code::CollectorRefused
+            } else {
+                Code::CollectorAway
+            };
+            let hint =
+                "Check the collector and its address. Runs are not held up, and their traces are sent later.";
+            // What the collector said is left out: it is stored, and may quote a key.
+            let message = error.message.split(" It said: ").next().unwrap_or_default();
+            Error::failed(code, message, hint)
+        },
+    )
 }

@@ -1,7 +1,7 @@
 //! A run as a trace, by OpenTelemetry's conventions for generative AI.
 
 use super::metrics::Metrics;
-use super::otlp::{self, Attribute, Span, Status, nanos, text, whole};
+use super::otlp::{nanos, text, whole};
 use crate::Result;
 use crate::features::connections::Connections;
 use crate::features::history::TryOutcome;
@@ -13,6 +13,8 @@ use crate::tools::connections::Service;
 use countersign_model::digest::sha256;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::{Failure, RunEvent, RunStatus, Stored};
+use opentelemetry_proto::tonic::common::v1::KeyValue;
+use opentelemetry_proto::tonic::trace::v1::{Span, Status, span::SpanKind, status::StatusCode};
 use serde_json::{Value, json};
 
 /// Collectors refuse large requests.
@@ -23,7 +25,7 @@ fn id(of: &str, bytes: usize) -> Vec<u8> {
     hex::decode(&sha256(&[of.as_bytes()])[..bytes * 2]).unwrap_or_default()
 }
 
-fn content(key: &str, value: &Value) -> Attribute {
+fn content(key: &str, value: &Value) -> KeyValue {
     text(key, value.to_string().chars().take(LONGEST_CONTENT).collect::<String>())
 }
 
@@ -53,9 +55,9 @@ impl Tracer<'_> {
             trace_id: id(run, 16),
             span_id: id(&format!("{run}/{seq}"), 8),
             name: format!("invoke_workflow {title}"),
-            kind: otlp::INTERNAL,
-            start: nanos(first.at),
-            end: nanos(last.at),
+            kind: SpanKind::Internal.into(),
+            start_time_unix_nano: nanos(first.at),
+            end_time_unix_nano: nanos(last.at),
             attributes: vec![
                 text("gen_ai.operation.name", "invoke_workflow"),
                 text("gen_ai.agent.name", &title),
@@ -83,7 +85,7 @@ impl Tracer<'_> {
         // An error's words can quote the data.
         let message = failure.filter(|_| self.with_contents).map(|it| it.message.clone()).unwrap_or_default();
         span.attributes.push(text("error.type", kind));
-        span.status = Some(Status { message, code: otlp::ERROR });
+        span.status = Some(Status { message, code: StatusCode::Error.into() });
     }
 
     fn value(&self, stored: Option<&Stored>) -> Value {
@@ -99,11 +101,11 @@ impl Tracer<'_> {
             span_id: id(&format!("{run}/{}", it.seq), 8),
             parent_span_id: root.span_id.clone(),
             name: format!("execute_tool {tool}"),
-            kind: otlp::INTERNAL,
-            start: nanos(it.began),
-            end: nanos(it.began.checked_add(it.took().duration()).unwrap_or(it.began)),
+            kind: SpanKind::Internal.into(),
+            start_time_unix_nano: nanos(it.began),
+            end_time_unix_nano: nanos(it.began.checked_add(it.took().duration()).unwrap_or(it.began)),
             attributes: vec![text("gen_ai.operation.name", "execute_tool"), text("gen_ai.tool.name", tool)],
-            status: None,
+            ..Span::default()
         };
         if is_chat {
             self.make_chat(&mut span, &input, &output);
@@ -157,7 +159,8 @@ impl Tracer<'_> {
         };
         let answered = output["model"].as_str();
         let model = asked.as_deref().or(answered);
-        (span.name, span.kind) = (format!("chat {}", model.unwrap_or_default()).trim().into(), otlp::CLIENT);
+        (span.name, span.kind) =
+            (format!("chat {}", model.unwrap_or_default()).trim().into(), SpanKind::Client.into());
         let known = [
             ("gen_ai.operation.name", Some("chat")),
             ("gen_ai.provider.name", provider.as_deref()),
