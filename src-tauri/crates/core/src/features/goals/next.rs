@@ -3,15 +3,14 @@
 use super::drive::Turn;
 use super::log::Event;
 use super::{Finding, Findings, GoalStop, OwnedGoal, State, StopReason};
-use crate::features::planner::{
-    NoteKind, PlanRequest, Planning, PlanningState, Plannings, Strategy, shortened,
-};
+use crate::features::planner::{NoteKind, PlanRequest, Planning, PlanningState, Plannings, Strategy};
 use crate::plans::{self, NewVersion};
 use crate::runs::Runs;
 use crate::{Code, Error, ErrorKind, Result};
 use countersign_model::format::{ImportOptions, import};
 use countersign_model::id::PlanningId;
 use countersign_model::plan::Budget;
+use countersign_model::words::shortened;
 use std::thread;
 use std::time::Duration;
 

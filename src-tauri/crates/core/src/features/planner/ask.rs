@@ -2,7 +2,7 @@
 
 use super::context::GENERATE;
 use super::model::schema;
-use super::text::{Keywords, keywords, one_line, shortened};
+use super::text::{Keywords, keywords};
 use super::{Plannings, Strategy};
 use crate::features::library::{Library, PlanView};
 use crate::runs::Runs;
@@ -12,6 +12,7 @@ use countersign_model::id::PlanId;
 use countersign_model::material::plain;
 use countersign_model::plan::{Outline, Section, SectionKind};
 use countersign_model::risk::{Effect, Risk};
+use countersign_model::words::{one_line, shortened};
 use serde::Serialize;
 use specta::Type;
 

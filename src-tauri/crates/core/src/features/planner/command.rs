@@ -1,12 +1,13 @@
 //! Any program as a planner: one JSON value in, one out, and again until it gives a plan.
 
-use super::{Context, Planner, Plannings, text};
+use super::{Context, Planner, Plannings};
 use crate::authority::people::Signer;
 use crate::authority::settings;
 use crate::features::questions::{Answers, Question};
 use crate::{Code, Error, Result, tools};
 use countersign_model::format::to_markdown;
 use countersign_model::plan::{Args, Plan};
+use countersign_model::words::shortened;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -63,7 +64,7 @@ impl Planner for CommandPlanner {
             input["cost_left"] = json!(context.cost_left());
             match self.run(context, &input)? {
                 Reply::Error(message) => {
-                    let message = text::shortened(&message, 1_000);
+                    let message = shortened(&message, 1_000);
                     return Err(Error::failed(
                         Code::PlannerDeclined,
                         message,

@@ -1,7 +1,7 @@
 //! All that a planner can do: read through the gate, ask, and report.
 
 use super::log::{self, Event};
-use super::{NoteKind, PlanOptions, Planning, PlanningNote, Revision, text};
+use super::{NoteKind, PlanOptions, Planning, PlanningNote, Revision};
 use crate::authority::connections;
 use crate::authority::gate::Bounds;
 use crate::features::clients::Sight;
@@ -20,6 +20,7 @@ use countersign_model::problem::Problem;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Catalog, ToolSpec};
 use countersign_model::validate::validate;
+use countersign_model::words::shortened;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
@@ -281,7 +282,7 @@ impl<'a> Context<'a> {
         let [text, detail] = [text, detail].map(|text| {
             let mut text = text.to_owned();
             secrets::scrub(&mut text);
-            text::shortened(&text, LONGEST_NOTE)
+            shortened(&text, LONGEST_NOTE)
         });
         let note = PlanningNote { kind, text, detail };
         self.record(&Event::Noted(note.clone()))?;

@@ -20,7 +20,6 @@ pub(crate) use log::plannings_of;
 pub use log::{NoteKind, Planning, PlanningFailure, PlanningNote, PlanningState};
 pub use session::OwnedPlanning;
 pub(crate) use session::cancel;
-pub(crate) use text::shortened;
 
 use crate::home::handle;
 use crate::{Code, Error, Result};

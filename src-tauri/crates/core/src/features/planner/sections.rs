@@ -4,6 +4,7 @@ use super::{Context, text};
 use countersign_model::assess::{Assessment, Reversal, StepAssessment, assess};
 use countersign_model::plan::{Args, Outline, Plan, Section, SectionKind};
 use countersign_model::tool::Catalog;
+use countersign_model::words::{one_line, shortened};
 
 const LONGEST_TITLE: usize = 80;
 pub(super) const DERIVED: [SectionKind; 3] =
@@ -28,7 +29,7 @@ pub(super) fn complete(plan: &mut Plan, context: &Context) {
         return;
     }
     if plan.title.trim().is_empty() {
-        plan.title = text::shortened(&text::one_line(context.goal()), LONGEST_TITLE);
+        plan.title = shortened(&one_line(context.goal()), LONGEST_TITLE);
     }
     for (kind, _) in SectionKind::STANDARD {
         if plan.section(kind).is_none() {

@@ -3,7 +3,7 @@
 use super::log::{self, Event};
 use super::{
     Context, PlanRequest, Planning, PlanningFailure, PlanningNote, PlanningState, Plannings, Strategy,
-    sections, text,
+    sections,
 };
 use crate::authority::people;
 use crate::features::installation::Installation;
@@ -19,6 +19,7 @@ use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, PlanningId};
 use countersign_model::plan::Plan;
 use countersign_model::validate::is_about_secret;
+use countersign_model::words::{one_line, shortened};
 use rusqlite::params;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -148,7 +149,7 @@ impl OwnedPlanning {
         });
         if let Some(asked) = context.questions.take() {
             return self.conclude(|tx| {
-                let title = text::shortened(&text::one_line(context.goal()), 150);
+                let title = shortened(&one_line(context.goal()), 150);
                 Ok(Event::Asked { form: questions::ask(tx, &planning.planner, &title, asked)? })
             });
         }
@@ -161,7 +162,7 @@ impl OwnedPlanning {
     fn keep(&self, tx: &Tx, planning: &Planning, context: &Context, content: &Plan) -> Result<Event> {
         let (problems, revised) = (context.problems(content), planning.request.revise.as_ref());
         let purpose = if revised.is_some() { "Revised with the feedback" } else { "Planned from the goal" };
-        let note = format!("{purpose} “{}”", text::shortened(&text::one_line(context.goal()), 200));
+        let note = format!("{purpose} “{}”", shortened(&one_line(context.goal()), 200));
         let save = |content, note: &str| {
             let author = &planning.planner;
             let new = NewVersion { plan: revised, content, base: planning.base, author, note, source: None };

@@ -1,5 +1,7 @@
 //! Words: comparing them, and keeping them from being taken for anything else.
 
+use countersign_model::words::one_line;
+use rust_stemmers::{Algorithm, Stemmer};
 use std::collections::BTreeSet;
 
 const FILLERS: &str = "a about all an and any are as at be by can could do does for from has have how i if in \
@@ -18,36 +20,16 @@ pub(super) fn words(text: &str) -> Vec<String> {
 
 /// The telling words, without their endings. Scripts that have no spaces give pairs of characters.
 pub(super) fn keywords(text: &str) -> Keywords {
-    let mut found = Keywords::new();
+    let (stemmer, mut found) = (Stemmer::create(Algorithm::English), Keywords::new());
     for word in words(text).iter().filter(|word| !FILLERS.split(' ').any(|filler| filler == *word)) {
         let letters: Vec<char> = word.chars().collect();
         if letters.iter().any(|letter| ('\u{3040}'..='\u{9fff}').contains(letter)) {
             found.extend(letters.windows(2).map(String::from_iter));
         } else if letters.len() > 1 {
-            found.insert(stem(word).into());
+            found.insert(stemmer.stem(word).into());
         }
     }
     found
-}
-
-fn stem(word: &str) -> &str {
-    let without = |word, endings: &[&str]| {
-        let stems = endings.iter().filter_map(|ending| str::strip_suffix(word, ending));
-        stems.into_iter().find(|stem: &&str| stem.len() > 2).unwrap_or(word)
-    };
-    let word = if word.ends_with("ss") { word } else { without(word, &["ing", "ies", "ed", "es", "s"]) };
-    without(word, &["e", "y", "s"])
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-pub(crate) fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }
 
 /// A template that gives exactly this text.

@@ -7,6 +7,7 @@ use crate::features::planner::text::{self, bullets};
 use crate::features::planner::{Planner, recipes, sections};
 use countersign_model::plan::{Args, Outline, Plan, SectionKind, Step};
 use countersign_model::template::Scope;
+use countersign_model::words::shortened;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -239,7 +240,7 @@ fn example(similar: Option<&Plan>, most: usize) -> String {
     let steps = outline.nodes.iter().map(|node| node.step).filter(|step| step.children.is_empty()).map(|step| {
         json!({
             "title": step.title,
-            "description": text::shortened(if step.description.is_empty() { &step.title } else { &step.description }, 150),
+            "description": shortened(if step.description.is_empty() { &step.title } else { &step.description }, 150),
             "tool": step.tool.as_deref().unwrap_or(PERSON),
             "expect": step.expect.as_deref().unwrap_or("It is done"),
         })

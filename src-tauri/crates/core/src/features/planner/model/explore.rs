@@ -4,9 +4,10 @@ use super::Work;
 use super::schema::{self, choice, items, line, list, object, texts, words};
 use crate::Result;
 use crate::features::planner::context::GENERATE;
-use crate::features::planner::text::{bullets, keywords, shortened};
+use crate::features::planner::text::{bullets, keywords};
 use crate::features::questions::{self, Question, QuestionKind};
 use countersign_model::plan::Args;
+use countersign_model::words::shortened;
 use serde_json::{Value, json};
 
 const NOTHING: &str = "nothing";

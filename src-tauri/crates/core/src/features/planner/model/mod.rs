@@ -14,6 +14,7 @@ use crate::tools::connections::{ModelApi, Service};
 use crate::{Code, Error, Result};
 use countersign_model::plan::{Args, Plan};
 use countersign_model::tool::ToolSpec;
+use countersign_model::words::shortened;
 use serde_json::Value;
 use std::cell::Cell;
 
@@ -73,7 +74,7 @@ impl<'a> Work<'a> {
             _ => spec.name != "data.value",
         };
         let tools: Vec<_> = context.tools().into_iter().filter(is_usable).collect();
-        let listed = tools.iter().map(|it| format!("{}: {}", it.name, text::shortened(&it.description, 200)));
+        let listed = tools.iter().map(|it| format!("{}: {}", it.name, shortened(&it.description, 200)));
         let mut work = Self {
             model,
             context,

@@ -5,8 +5,8 @@ use super::draft::{find, free_id, ids};
 use super::schema::{self, choice, items, list, object};
 use crate::Result;
 use crate::features::planner::sections::{self, DERIVED};
-use crate::features::planner::text::{one_line, shortened};
 use countersign_model::plan::{Outline, Plan, SectionKind, Step};
+use countersign_model::words::{one_line, shortened};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 

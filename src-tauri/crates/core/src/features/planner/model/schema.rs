@@ -1,6 +1,6 @@
 //! The shapes that a model must answer in. They are small and bounded, so that a small model can fill them.
 
-use crate::features::planner::text::one_line;
+use countersign_model::words::one_line;
 use serde_json::{Map, Value, json};
 
 pub(in crate::features::planner) fn text(longest: usize) -> Value {

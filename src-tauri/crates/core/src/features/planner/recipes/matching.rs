@@ -4,9 +4,10 @@ use crate::Result;
 use crate::features::examples::plans as example_plans;
 use crate::features::library::Library;
 use crate::features::planner::Context;
-use crate::features::planner::text::{Keywords, keywords, one_line, shortened};
+use crate::features::planner::text::{Keywords, keywords};
 use crate::plans::PlanHistory;
 use countersign_model::plan::{Outline, Plan, SectionKind};
+use countersign_model::words::{one_line, shortened};
 use std::collections::HashSet;
 
 /// Recipes that need connections, and so cannot be examples.

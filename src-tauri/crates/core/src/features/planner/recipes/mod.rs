@@ -4,11 +4,12 @@ mod matching;
 
 pub(super) use matching::{Recipe, fitting};
 
-use super::{Context, Planner, sections, text};
+use super::{Context, Planner, sections};
 use crate::features::questions::{Answers, Question, QuestionKind};
 use crate::{Code, Error, Result};
 use countersign_model::plan::{Input, InputType, Plan, SectionKind, Step};
 use countersign_model::tool::Catalog;
+use countersign_model::words::one_line;
 use std::collections::BTreeMap;
 
 const NONE_OF_THESE: &str = "None of these";
@@ -50,7 +51,7 @@ impl Planner for RecipePlanner {
             let assumed = plan.section(SectionKind::Assumptions).unwrap_or_default();
             let unchecked = format!(
                 "{assumed}\n- The steps meet these constraints, which a recipe cannot check: {}",
-                text::one_line(context.constraints())
+                one_line(context.constraints())
             );
             sections::set(&mut plan, SectionKind::Assumptions, &unchecked);
         }
