@@ -2,8 +2,30 @@
 
 use crate::shell::Shell;
 use countersign_core::Result;
+use countersign_core::connections::kind::Kind;
 use countersign_core::connections::{Connection, Service, Tested};
+use serde::Serialize;
+use specta::Type;
 use tauri::State;
+
+/// A kind of connection, with what the window needs to add one.
+#[derive(Serialize, Type)]
+pub(crate) struct KindToAdd {
+    kind: Kind,
+    blank: Service,
+    /// Testing it runs a program, which a person signs first.
+    runs_program: bool,
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn connection_kinds() -> Result<Vec<KindToAdd>> {
+    let to_add = |kind: Kind| {
+        let blank: Service = serde_json::from_value(kind.blank())?;
+        Ok(KindToAdd { kind, runs_program: blank.program().is_some(), blank })
+    };
+    Service::kinds().into_iter().map(to_add).collect()
+}
 
 #[tauri::command]
 #[specta::specta]
@@ -18,7 +40,7 @@ pub(crate) async fn test_connection(
     connection: Connection,
     secret: Option<String>,
 ) -> Result<Tested> {
-    if matches!(connection.service, Service::Mcp(_)) {
+    if connection.service.program().is_some() {
         return shell
             .sign(move |desk, signer| {
                 desk.connections().sign_and_test(signer, &connection, secret.as_deref())

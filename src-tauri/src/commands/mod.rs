@@ -46,7 +46,7 @@ commands! {
     approvals::inbox, approvals::request, approvals::rehearse, approvals::approve,
     approvals::answer_request, approvals::approvals, approvals::revoke, approvals::verify,
     connections::connections, connections::test_connection, connections::save_connection,
-    connections::remove_connection,
+    connections::remove_connection, connections::connection_kinds,
     doctor::examine,
     editor::lay_out, editor::positions, editor::set_positions, editor::new_plan, editor::draft,
     editor::drafted_plans, editor::save_draft, editor::check_draft, editor::try_draft_step,

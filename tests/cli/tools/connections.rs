@@ -100,3 +100,64 @@ fn a_call_past_the_rate_limit_waits_its_turn() {
     desk.ok(&["cancel", &run]);
     assert_eq!((finish(runner).json["status"].as_str(), server.received().len()), (Some("cancelled"), 2));
 }
+
+/// Approvals bind the digest of these settings, so any other form would void them.
+#[test]
+fn the_options_of_every_kind_are_stored_as_they_always_were() {
+    let desk = Desk::new();
+    let root = desk.root().canonicalize().unwrap();
+    let web = |auth, effect, is_vouched_for| {
+        json!({ "kind": "http", "url": "http://127.0.0.1:9", "auth": auth, "effect": effect,
+                "get_is_read": is_vouched_for, "honours_idempotency_key": is_vouched_for })
+    };
+    let cases = [
+        ("http --url http://127.0.0.1:9", web(json!({ "as": "bearer" }), "send", false)),
+        (
+            "http --url http://127.0.0.1:9 --user ana",
+            web(json!({ "as": "basic", "user": "ana" }), "send", false),
+        ),
+        (
+            "http --url http://127.0.0.1:9 --header X-Key --effect payment --get-is-read --honours-idempotency-key",
+            web(json!({ "as": "header", "name": "X-Key" }), "payment", true),
+        ),
+        (
+            "sqlite --path shop.db",
+            json!({ "kind": "sqlite", "path": root.join("shop.db"), "effect": "write" }),
+        ),
+        (
+            "postgres --host 127.0.0.1 --database shop --user ana --no-tls",
+            json!({ "kind": "postgres", "host": "127.0.0.1", "port": 5432, "database": "shop", "user": "ana",
+                    "encrypted": false, "certificate": null, "effect": "write" }),
+        ),
+        (
+            "email --host 127.0.0.1 --port 465 --security tls --certificate ca.pem --from a@example.com",
+            json!({ "kind": "email", "host": "127.0.0.1", "port": 465, "security": "tls",
+                    "certificate": root.join("ca.pem"), "user": "", "from": "a@example.com" }),
+        ),
+        (
+            "model --url http://127.0.0.1:9 --model small --anthropic --output-price 1.50",
+            json!({ "kind": "model", "api": "anthropic", "url": "http://127.0.0.1:9", "model": "small",
+                    "input_price": "0", "output_price": "1.50", "is_read": false }),
+        ),
+        (
+            "temporal --url http://127.0.0.1:9 --task-queue jobs",
+            json!({ "kind": "temporal", "url": "http://127.0.0.1:9", "namespace": "default",
+                    "task_queue": "jobs", "effect": "write" }),
+        ),
+    ];
+    for (at, (options, _)) in cases.iter().enumerate() {
+        desk.connect(&format!("c{at}"), options);
+    }
+    let saved = desk.ok(&["connection", "list"]);
+    for (at, (options, settings)) in cases.iter().enumerate() {
+        assert_eq!(saved[at]["service"].to_string(), settings.to_string(), "{options}");
+    }
+    for wrong in [
+        "http --url http://127.0.0.1:9 --header X-Key --user ana",
+        "postgres --host 127.0.0.1 --database shop --user ana --no-tls --certificate ca.pem",
+        "email --host 127.0.0.1 --from a@example.com --port 70000",
+        "temporal --url http://127.0.0.1:9",
+    ] {
+        desk.fails(&format!("connection add other {wrong}").split(' ').collect::<Vec<_>>(), 2, "usage");
+    }
+}

@@ -1,17 +1,18 @@
 //! The `connection` commands, and `tools`.
 
+mod kinds;
 mod settings;
 
 use crate::output::{Reply, section, table, words};
 use crate::passphrase;
 use clap::Subcommand;
 use countersign_core::api::{Desk, Signer};
-use countersign_core::connections::{Connection, McpTool, SecretSource, Service};
+use countersign_core::connections::{Connection, McpTool, SecretSource};
 use countersign_core::{Code, Error, Result};
 use countersign_model::problem::closest;
 use serde_json::{Value, json};
 pub use settings::Secret;
-use settings::{Class, Habits, Kind};
+use settings::{Class, Habits};
 use std::io::{self, IsTerminal};
 use zeroize::Zeroizing;
 
@@ -29,7 +30,7 @@ pub enum ConnectionCommand {
         #[command(flatten)]
         secret: Secret,
         #[command(subcommand)]
-        kind: Kind,
+        kind: kinds::Typed,
     },
     /// List the connections
     List,
@@ -74,7 +75,7 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
             }
             let signer = passphrase::unlock(desk)?;
             let connection =
-                habits.of(Connection { secret: secret.source(), ..Connection::new(name, kind.into()) });
+                habits.of(Connection { secret: secret.source(), ..Connection::new(name, kind.0) });
             let typed = matches!(connection.secret, Some(SecretSource::Keychain { .. }))
                 .then(ask_secret)
                 .transpose()?;
@@ -123,10 +124,7 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
 }
 
 fn tools_of(connection: &mut Connection) -> &mut [McpTool] {
-    match &mut connection.service {
-        Service::Mcp(service) => &mut service.tools,
-        _ => &mut [],
-    }
+    connection.service.tools_mut().map_or(&mut [], Vec::as_mut_slice)
 }
 
 fn list_tools(tools: &[McpTool]) -> String {
@@ -140,11 +138,9 @@ fn save_with_current_tools(
     mut connection: Connection,
     secret: Option<&str>,
 ) -> Result<Reply> {
-    let is_plugin = matches!(connection.service, Service::Mcp(_));
-    let tested =
-        is_plugin.then(|| desk.connections().sign_and_test(signer, &connection, secret)).transpose()?;
-    if let (Service::Mcp(service), Some(tested)) = (&mut connection.service, tested) {
-        service.tools = tested.tools;
+    let asked = connection.clone();
+    if let Some(tools) = connection.service.tools_mut() {
+        *tools = desk.connections().sign_and_test(signer, &asked, secret)?.tools;
     }
     save(desk, signer, connection, secret)
 }

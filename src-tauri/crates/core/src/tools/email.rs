@@ -1,10 +1,12 @@
 //! `email.send`, over SMTP. A message goes to all of its recipients or to none.
 
+pub(super) mod connection;
+
 use super::args::Arguments;
 use super::connections::{Connection, EmailSecurity, EmailService, Service};
 use super::files::Folder;
 use super::http::client::header_text;
-use super::net::{self, Deadline};
+use super::net;
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, root_cause};
 use countersign_model::digest::sha256;
@@ -281,18 +283,4 @@ async fn sign_in(service: &EmailService, secret: Option<&str>) -> Result<AsyncSm
             .map_err(not_sent("the user name and password"))?;
     }
     Ok(server)
-}
-
-pub(super) fn probe(
-    service: &EmailService,
-    secret: Option<&str>,
-    deadline: Deadline,
-) -> Result<String, ToolError> {
-    net::block_on(deadline.before_effect("Reaching the mail server", async {
-        drop(sign_in(service, secret).await?.quit().await);
-        Ok(format!(
-            "The mail server {}. No email was sent.",
-            if secret.is_some() { "accepted the password" } else { "answered" }
-        ))
-    }))
 }

@@ -1,5 +1,7 @@
 //! `llm.generate`, for OpenAI-compatible servers and Anthropic.
 
+pub(super) mod connection;
+
 use super::args::Arguments;
 use super::connections::{Connection, ModelApi, ModelService, Service, secrets};
 use super::http::client::Request;
@@ -333,21 +335,4 @@ fn models(
 /// The models of a server that needs no key, if it answers at once.
 pub(crate) fn offered_models(service: &ModelService) -> Option<Vec<String>> {
     models(service, None, Deadline::after(std::time::Duration::from_secs(5))).ok()
-}
-
-pub(super) fn probe(
-    service: &ModelService,
-    secret: Option<&str>,
-    deadline: Deadline,
-) -> Result<String, ToolError> {
-    let names = models(service, secret, deadline)?;
-    Ok(if names.contains(&service.model) {
-        format!("The server answered, and offers {}.", service.model)
-    } else {
-        format!(
-            "The server answered, but does not list {}. It lists: {}",
-            service.model,
-            words::excerpt(&names.join(", "), 200)
-        )
-    })
 }

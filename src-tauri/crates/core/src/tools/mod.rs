@@ -1,4 +1,4 @@
-//! The tools that steps call.
+//! The tools that steps call, and the lists of all tools and all kinds of connection.
 
 mod act;
 mod amounts;
@@ -42,3 +42,30 @@ pub(crate) use sandbox::WARNING as NO_SANDBOX;
 pub(crate) use shell::apart::run_apart;
 pub(crate) use tables::spreadsheet;
 pub(crate) use toolbox::Toolbox;
+
+use std::sync::Arc;
+
+/// The tools that every plan can name, in the order of the picker.
+fn built_in() -> Vec<Arc<dyn Tool>> {
+    let mut tools: Vec<Arc<dyn Tool>> = vec![Arc::new(data::value())];
+    tools.extend(files::tools());
+    tools.extend(tables::tools());
+    tools.extend(db::tools());
+    tools.push(Arc::new(email::EmailSend::new()));
+    tools.push(Arc::new(http::HttpRequest::new()));
+    tools.push(Arc::new(llm::LlmGenerate::new()));
+    tools.push(Arc::new(act::LlmAct::new()));
+    tools.push(Arc::new(shell::ShellRun::new()));
+    tools.push(Arc::new(temporal::TemporalRun::new()));
+    tools
+}
+
+connections::kind::list_kinds! {
+    Email(EmailService) in email::connection, "email" for "email";
+    Http(HttpService) in http::connection, "http" for "http";
+    Postgres(PostgresService) in db::postgres, "postgres" for "database";
+    Sqlite(SqliteService) in db::sqlite, "sqlite" for "database";
+    Model(ModelService) in llm::connection, "model" for "model";
+    Mcp(McpService) in mcp::connection, "mcp" for "mcp";
+    Temporal(TemporalService) in temporal, "temporal" for "temporal";
+}

@@ -4,7 +4,8 @@
 //! Repeating the call therefore only waits again for the one that is there.
 
 use super::args::Arguments;
-use super::connections::{Connection, Service, TemporalService};
+use super::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use super::connections::{Connection, Service, Tested, check};
 use super::http::client::{Reply, Request};
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
@@ -13,7 +14,9 @@ use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Doubt, ToolSpec};
 use reqwest::{Method, StatusCode};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use specta::Type;
 use std::time::Duration;
 
 const WORKFLOWS: Group = Group { name: "Workflows", timeout_seconds: 86_400, calls_per_minute: 600 };
@@ -232,11 +235,59 @@ impl Workflow<'_> {
     }
 }
 
-pub(super) fn probe(
-    service: &TemporalService,
-    secret: Option<&str>,
-    deadline: Deadline,
-) -> Result<String, ToolError> {
-    net::block_on(request(Method::GET, service, secret, &[])?.send(deadline))?.into_json()?;
-    Ok(format!("The cluster answered, and has the namespace {}.", service.namespace))
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct TemporalService {
+    /// The cluster's HTTP API, usually on port 7243.
+    pub url: String,
+    pub namespace: String,
+    pub task_queue: String,
+    pub effect: Effect,
+}
+
+impl Settings for TemporalService {
+    fn describe() -> Kind {
+        Kind {
+            label: "Temporal cluster",
+            icon: Icon::Workflow,
+            purpose: "Hand long or heavy work to a workflow",
+            help: "A Temporal cluster, for temporal.run",
+            example_name: "batch-jobs",
+            summary: "{url}",
+            fields: vec![
+                Setting::new("url", "Address of its HTTP API", Input::Word)
+                    .wide()
+                    .example("http://localhost:7243")
+                    .required_flag("url URL", "The address of its HTTP API, such as http://localhost:7243"),
+                Setting::new("namespace", "Namespace", Input::Word)
+                    .default("default")
+                    .flag("namespace NAMESPACE", "The namespace"),
+                Setting::new("task_queue", "Task queue", Input::Word)
+                    .required_flag("task-queue TASK_QUEUE", "The task queue that its workers listen on"),
+                Setting::secret("Key"),
+                Setting::class("The class of its workflows"),
+                Setting::key_lifetime(),
+            ],
+            ..Kind::default()
+        }
+    }
+
+    fn address(&self) -> String {
+        self.url.clone()
+    }
+
+    fn check(&self, _: bool) -> crate::Result<()> {
+        check::address(&self.url)
+            .and(check::filled(&self.namespace, "namespace"))
+            .and(check::filled(&self.task_queue, "task queue"))
+    }
+
+    fn test(&self, Trial { secret, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+        net::block_on(request(Method::GET, self, secret, &[])?.send(deadline))?.into_json()?;
+        Ok(format!("The cluster answered, and has the namespace {}.", self.namespace).into())
+    }
+
+    fn effect(&self) -> Option<Effect> {
+        Some(self.effect)
+    }
 }

@@ -3,10 +3,7 @@
 use super::args::Arguments;
 use super::connections::{Connection, secrets};
 use super::limits::{self, RateLimit};
-use super::{
-    Call, Output, Preview, Tool, ToolError, Verdict, act, amounts, data, db, email, files, http, llm, mcp,
-    reach, shell, tables, temporal,
-};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, act, amounts, http, mcp, reach};
 use countersign_model::digest;
 use countersign_model::plan::{Args, Money};
 use countersign_model::tool::{Action, Catalog, ToolSpec};
@@ -18,19 +15,7 @@ use std::time::{Duration, Instant};
 /// How often a wait looks whether it should stop.
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
-static BUILT_IN: LazyLock<Vec<Arc<dyn Tool>>> = LazyLock::new(|| {
-    let mut tools: Vec<Arc<dyn Tool>> = vec![Arc::new(data::value())];
-    tools.extend(files::tools());
-    tools.extend(tables::tools());
-    tools.extend(db::tools());
-    tools.push(Arc::new(email::EmailSend::new()));
-    tools.push(Arc::new(http::HttpRequest::new()));
-    tools.push(Arc::new(llm::LlmGenerate::new()));
-    tools.push(Arc::new(act::LlmAct::new()));
-    tools.push(Arc::new(shell::ShellRun::new()));
-    tools.push(Arc::new(temporal::TemporalRun::new()));
-    tools
-});
+static BUILT_IN: LazyLock<Vec<Arc<dyn Tool>>> = LazyLock::new(super::built_in);
 
 pub(crate) struct Toolbox {
     tools: Vec<Arc<dyn Tool>>,

@@ -10,7 +10,7 @@ use crate::authority::connections::{PREFIX, load};
 use crate::authority::people::Signer;
 use crate::authority::settings;
 use crate::home::handle;
-use crate::tools::connections::{Connection, McpService, SecretSource, Service, Tested, check, secrets};
+use crate::tools::connections::{Connection, SecretSource, Tested, check, secrets};
 use crate::tools::probe::probe;
 use crate::{Code, Error, Result};
 use zeroize::Zeroizing;
@@ -21,12 +21,6 @@ handle! {
 }
 
 const TESTED_PLUGIN: &str = "tested-plugin";
-
-/// All that decides what runs when a plug-in starts.
-fn start_of(connection: &Connection) -> Option<McpService> {
-    let Service::Mcp(service) = &connection.service else { return None };
-    Some(McpService { tools: Vec::new(), ..service.clone() })
-}
 
 impl Connections {
     /// In order of name.
@@ -76,8 +70,9 @@ impl Connections {
     /// A plug-in is started only as it was saved, and so signed. [`Connections::sign_and_test`] tries any other.
     pub fn test(&self, connection: &Connection, secret: Option<&str>) -> Result<Tested> {
         check::settings(connection)?;
-        if let Some(start) = start_of(connection)
-            && self.saved_connection(&connection.name)?.as_ref().and_then(start_of) != Some(start)
+        if let Some(start) = connection.service.program()
+            && self.saved_connection(&connection.name)?.and_then(|saved| saved.service.program())
+                != Some(start)
         {
             let message = "Testing a plug-in runs its command, and nobody has signed this one.";
             return Err(Error::refused(
@@ -97,7 +92,7 @@ impl Connections {
         secret: Option<&str>,
     ) -> Result<Tested> {
         check::settings(connection)?;
-        if let Some(start) = start_of(connection) {
+        if let Some(start) = connection.service.program() {
             self.store.write(|tx| settings::put(tx, signer, TESTED_PLUGIN, Some(&start)))?;
         }
         self.try_connection(connection, secret)

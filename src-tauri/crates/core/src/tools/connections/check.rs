@@ -1,22 +1,22 @@
 //! What a connection's settings must be before they are saved or tried.
 
-use super::{Connection, EmailSecurity, HttpAuth, SecretSource, Service};
-use crate::tools::{is_this_computer, parse_url};
+use super::{Connection, SecretSource};
+use crate::tools::parse_url;
 use crate::{Code, Error, Result};
 use countersign_model::risk::Effect;
 use std::path::Path;
 
 const LONGEST_NAME: usize = 40;
 
-fn require(holds: bool, message: &str, hint: &str) -> Result<()> {
+pub(in crate::tools) fn require(holds: bool, message: &str, hint: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::bad_input(Code::BadConnection, message, hint)) }
 }
 
-fn filled(value: &str, what: &str) -> Result<()> {
+pub(in crate::tools) fn filled(value: &str, what: &str) -> Result<()> {
     require(!value.trim().is_empty(), &format!("The connection has no {what}."), "Fill it in.")
 }
 
-fn host(name: &str) -> Result<()> {
+pub(in crate::tools) fn host(name: &str) -> Result<()> {
     filled(name, "server")?;
     let is_bare = url::Host::parse(name).is_ok() || name.parse::<std::net::IpAddr>().is_ok();
     require(
@@ -26,7 +26,7 @@ fn host(name: &str) -> Result<()> {
     )
 }
 
-fn address(text: &str) -> Result<()> {
+pub(in crate::tools) fn address(text: &str) -> Result<()> {
     filled(text, "address")?;
     let url =
         parse_url(text).map_err(|why| Error::bad_input(Code::BadConnection, why, "Correct the address."))?;
@@ -37,7 +37,7 @@ fn address(text: &str) -> Result<()> {
     )
 }
 
-fn full_path(path: &Path, what: &str) -> Result<()> {
+pub(in crate::tools) fn full_path(path: &Path, what: &str) -> Result<()> {
     require(
         path.is_absolute(),
         &format!("The {what} is not given with its whole path."),
@@ -45,7 +45,7 @@ fn full_path(path: &Path, what: &str) -> Result<()> {
     )
 }
 
-fn variable(name: &str) -> Result<()> {
+pub(in crate::tools) fn variable(name: &str) -> Result<()> {
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     require(
         is_name,
@@ -74,7 +74,6 @@ pub(crate) fn name(name: &str, whose: &str) -> Result<()> {
 }
 
 pub(crate) fn settings(connection: &Connection) -> Result<()> {
-    let has_secret = connection.secret.is_some();
     require(
         connection.max_calls_per_minute != Some(0),
         "The rate limit allows no calls.",
@@ -92,61 +91,5 @@ pub(crate) fn settings(connection: &Connection) -> Result<()> {
         "Use its three letters, such as EUR.",
     )?;
     secret(connection.secret.as_ref())?;
-    match &connection.service {
-        Service::Http(service) => {
-            if let HttpAuth::Header { name } = &service.auth {
-                let is_name = reqwest::header::HeaderName::try_from(name).is_ok();
-                require(
-                    is_name,
-                    &format!("“{name}” is not the name of a header."),
-                    "Use one such as X-Api-Key.",
-                )?;
-            }
-            address(&service.url)
-        }
-        Service::Sqlite(service) => full_path(&service.path, "database"),
-        Service::Postgres(service) => {
-            service.certificate.iter().try_for_each(|path| full_path(path, "certificate"))?;
-            host(&service.host)
-                .and(filled(&service.database, "database"))
-                .and(filled(&service.user, "user name"))
-        }
-        Service::Email(service) => {
-            service.certificate.iter().try_for_each(|path| full_path(path, "certificate"))?;
-            host(&service.host).and(filled(&service.from, "sender"))?;
-            let is_sender = service.from.parse::<lettre::message::Mailbox>().is_ok();
-            require(
-                is_sender,
-                &format!("“{}” is not a sender.", service.from),
-                "Write it like Billing <billing@example.com>.",
-            )?;
-            let is_exposed = service.security == EmailSecurity::None && !is_this_computer(&service.host);
-            require(
-                !(has_secret && is_exposed),
-                "The password would travel unencrypted.",
-                "Turn encryption on.",
-            )?;
-            if has_secret { filled(&service.user, "user name") } else { Ok(()) }
-        }
-        Service::Model(service) => {
-            let is_priced =
-                !service.input_price.0.is_sign_negative() && !service.output_price.0.is_sign_negative();
-            address(&service.url).and(filled(&service.model, "model")).and(require(
-                is_priced,
-                "A price is below zero.",
-                "Correct it.",
-            ))
-        }
-        Service::Mcp(service) => {
-            filled(service.command.first().map_or("", String::as_str), "program")?;
-            service
-                .variables
-                .keys()
-                .chain(has_secret.then_some(&service.secret_variable))
-                .try_for_each(|name| variable(name))
-        }
-        Service::Temporal(service) => address(&service.url)
-            .and(filled(&service.namespace, "namespace"))
-            .and(filled(&service.task_queue, "task queue")),
-    }
+    connection.service.settings().check(connection.secret.is_some())
 }

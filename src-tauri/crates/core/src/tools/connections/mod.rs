@@ -1,17 +1,20 @@
 //! A connection's settings. They say where its secret is kept, and never hold it.
 
 pub(crate) mod check;
+#[doc(hidden)]
+pub mod kind;
 pub(crate) mod secrets;
 
+pub use super::kinds::*;
+
 use countersign_model::digest::canonical;
-use countersign_model::plan::{Money, Span};
+use countersign_model::plan::Span;
 use countersign_model::risk::Effect;
 use countersign_model::value::money::AmountUnit;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 use specta_typescript::Unknown;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// A named, configured way out.
@@ -51,10 +54,8 @@ impl Connection {
     }
 
     pub fn makes_payments(&self) -> bool {
-        match &self.service {
-            Service::Mcp(service) => service.tools.iter().any(|tool| tool.effect == Some(Effect::Payment)),
-            service => service.effect() == Some(Effect::Payment),
-        }
+        let of_tools = self.service.settings().tools().iter().filter_map(|tool| tool.effect);
+        of_tools.chain(self.service.effect()).any(|effect| effect == Effect::Payment)
     }
 
     pub(crate) fn remembers_keys_for(&self) -> Span {
@@ -62,54 +63,27 @@ impl Connection {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Service {
-    Http(HttpService),
-    Sqlite(SqliteService),
-    Postgres(PostgresService),
-    Email(EmailService),
-    Model(ModelService),
-    Mcp(McpService),
-    Temporal(TemporalService),
-}
-
 impl Service {
-    /// The name that a tool's `x-connection` uses.
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Http(_) => "http",
-            Self::Sqlite(_) | Self::Postgres(_) => "database",
-            Self::Email(_) => "email",
-            Self::Model(_) => "model",
-            Self::Mcp(_) => "mcp",
-            Self::Temporal(_) => "temporal",
-        }
-    }
-
     /// Where it leads, and so where its secret goes.
     pub fn address(&self) -> String {
-        match self {
-            Self::Http(HttpService { url, .. })
-            | Self::Model(ModelService { url, .. })
-            | Self::Temporal(TemporalService { url, .. }) => url.clone(),
-            Self::Sqlite(service) => service.path.display().to_string(),
-            Self::Postgres(service) => format!("{}:{}/{}", service.host, service.port, service.database),
-            Self::Email(service) => format!("{}:{}", service.host, service.port),
-            Self::Mcp(service) => service.command.join(" "),
-        }
+        self.settings().address()
+    }
+
+    /// Its own tools as a person last saved them, for the kinds that bring any.
+    #[doc(hidden)]
+    pub fn tools_mut(&mut self) -> Option<&mut Vec<McpTool>> {
+        self.settings_mut().tools_mut()
+    }
+
+    /// If it runs a program on this computer, all that decides which.
+    #[doc(hidden)]
+    pub fn program(&self) -> Option<Value> {
+        self.settings().program()
     }
 
     /// The class that a person gave its changes, for the kinds that have one class for all.
     pub(crate) fn effect(&self) -> Option<Effect> {
-        match self {
-            Self::Http(HttpService { effect, .. })
-            | Self::Sqlite(SqliteService { effect, .. })
-            | Self::Postgres(PostgresService { effect, .. })
-            | Self::Temporal(TemporalService { effect, .. }) => Some(*effect),
-            Self::Email(_) | Self::Model(_) | Self::Mcp(_) => None,
-        }
+        self.settings().effect()
     }
 }
 
@@ -128,116 +102,6 @@ pub enum SecretSource {
     File {
         path: PathBuf,
     },
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct HttpService {
-    /// Every request stays under this address.
-    pub url: String,
-    pub auth: HttpAuth,
-    /// The class of every call that is not a read.
-    pub effect: Effect,
-    /// A person's word that GET and HEAD change nothing here, and that the service may see what they carry.
-    pub get_is_read: bool,
-    pub honours_idempotency_key: bool,
-}
-
-/// How a request carries the connection's secret, if it has one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(tag = "as", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum HttpAuth {
-    Bearer,
-    Header { name: String },
-    Basic { user: String },
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct SqliteService {
-    pub path: PathBuf,
-    pub effect: Effect,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct PostgresService {
-    pub host: String,
-    pub port: u16,
-    pub database: String,
-    pub user: String,
-    /// TLS with a checked certificate. It never falls back to plain text.
-    pub encrypted: bool,
-    /// The authority to trust, if this computer does not know it.
-    pub certificate: Option<PathBuf>,
-    pub effect: Effect,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct EmailService {
-    pub host: String,
-    pub port: u16,
-    pub security: EmailSecurity,
-    /// The authority to trust, if this computer does not know it.
-    pub certificate: Option<PathBuf>,
-    /// Signs in with the connection's secret, if it has one.
-    pub user: String,
-    /// The sender of every message: `Billing <billing@example.com>`.
-    pub from: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum EmailSecurity {
-    Starttls,
-    Tls,
-    None,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct ModelService {
-    pub api: ModelApi,
-    pub url: String,
-    pub model: String,
-    /// For a million tokens read.
-    pub input_price: Money,
-    /// For a million tokens written.
-    pub output_price: Money,
-    /// A person's word that the model may see data before a plan is approved.
-    pub is_read: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ModelApi {
-    Openai,
-    Anthropic,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct McpService {
-    /// The program, then its arguments.
-    pub command: Vec<String>,
-    /// Environment variables that are not secret.
-    pub variables: BTreeMap<String, String>,
-    /// The environment variable that gets the connection's secret, if it has one.
-    pub secret_variable: String,
-    /// As the server described them when a person last saved the connection.
-    pub tools: Vec<McpTool>,
-}
-
-impl McpService {
-    /// The offered tools, with the classes of those that have not changed.
-    pub(crate) fn with_classes(&self, offered: Vec<McpTool>) -> Vec<McpTool> {
-        let class_of = |tool: &McpTool| self.tools.iter().find(|known| known.is_same_tool(tool))?.effect;
-        offered.into_iter().map(|tool| McpTool { effect: class_of(&tool), ..tool }).collect()
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -265,16 +129,6 @@ impl McpTool {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(deny_unknown_fields)]
-pub struct TemporalService {
-    /// The cluster's HTTP API, usually on port 7243.
-    pub url: String,
-    pub namespace: String,
-    pub task_queue: String,
-    pub effect: Effect,
-}
-
 /// What a successful test of a connection found.
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
@@ -282,4 +136,10 @@ pub struct Tested {
     pub message: String,
     /// What a plug-in offers now. A tool that has not changed keeps its class.
     pub tools: Vec<McpTool>,
+}
+
+impl From<String> for Tested {
+    fn from(message: String) -> Self {
+        Self { message, tools: Vec::new() }
+    }
 }

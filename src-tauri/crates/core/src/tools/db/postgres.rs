@@ -4,15 +4,19 @@ use super::lists::{self, Bound};
 use super::sql::Dialect;
 use super::{Rows, check_count, correct_the_step, decimals, functions, refused};
 use crate::tools::args::as_text;
-use crate::tools::connections::PostgresService;
+use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use crate::tools::connections::{Tested, check};
 use crate::tools::net::{self, Deadline};
 use crate::tools::{Call, ToolError, Verdict, root_cause};
+use countersign_model::risk::Effect;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::path::PathBuf;
 use std::time::Duration;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::Severity;
 use tokio_postgres::types::private::BytesMut;
-use tokio_postgres::types::{Format, IsNull, Kind, ToSql, Type, to_sql_checked};
+use tokio_postgres::types::{Format, IsNull, Kind as TypeKind, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Column, Config, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
@@ -193,14 +197,70 @@ pub(super) fn change(call: &Call, service: &PostgresService, statements: &[Bound
     })
 }
 
-pub(in crate::tools) fn probe(
-    service: &PostgresService,
-    secret: Option<&str>,
-    deadline: Deadline,
-) -> Result<String, ToolError> {
-    net::block_on(Session::open(service, secret, deadline))?;
-    let how = if service.encrypted { "encrypted" } else { "not encrypted" };
-    Ok(format!("Signed in to {} as {} ({how}).", service.database, service.user))
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, specta::Type)]
+#[serde(deny_unknown_fields)]
+pub struct PostgresService {
+    pub host: String,
+    pub port: u16,
+    pub database: String,
+    pub user: String,
+    /// TLS with a checked certificate. It never falls back to plain text.
+    pub encrypted: bool,
+    /// The authority to trust, if this computer does not know it.
+    pub certificate: Option<PathBuf>,
+    pub effect: Effect,
+}
+
+impl Settings for PostgresService {
+    fn describe() -> Kind {
+        Kind {
+            label: "PostgreSQL database",
+            icon: Icon::Database,
+            purpose: "Look up and change rows on a database server",
+            help: "A PostgreSQL database, for db.query and db.execute",
+            example_name: "orders",
+            summary: "{database} on {host}",
+            fields: vec![
+                Setting::server("db.example.com"),
+                Setting::port(5432),
+                Setting::new("database", "Database", Input::Text)
+                    .required_flag("database DATABASE", "The database's name"),
+                Setting::new("user", "User name", Input::Word)
+                    .required_flag("user USER", "The user to sign in as"),
+                Setting::secret("Password"),
+                Setting::class("The class of its changes"),
+                Setting::new("encrypted", "Encrypt the connection", Input::Tick).default(true).switch(
+                    "no-tls",
+                    false,
+                    "Connect without encryption",
+                ),
+                Setting::certificate("Trust the authority in this PEM file, instead of the system's")
+                    .only_if("encrypted", true),
+            ],
+            ..Kind::default()
+        }
+    }
+
+    fn address(&self) -> String {
+        format!("{}:{}/{}", self.host, self.port, self.database)
+    }
+
+    fn check(&self, _: bool) -> crate::Result<()> {
+        self.certificate.iter().try_for_each(|path| check::full_path(path, "certificate"))?;
+        check::host(&self.host)
+            .and(check::filled(&self.database, "database"))
+            .and(check::filled(&self.user, "user name"))
+    }
+
+    fn test(&self, Trial { secret, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+        net::block_on(Session::open(self, secret, deadline))?;
+        let how = if self.encrypted { "encrypted" } else { "not encrypted" };
+        Ok(format!("Signed in to {} as {} ({how}).", self.database, self.user).into())
+    }
+
+    fn effect(&self) -> Option<Effect> {
+        Some(self.effect)
+    }
 }
 
 fn value_of(text: &str, column: &Column) -> Value {
@@ -222,14 +282,14 @@ fn value_of(text: &str, column: &Column) -> Value {
 struct AsText<'a>(&'a Value);
 
 fn without_domain(kind: &Type) -> &Type {
-    if let Kind::Domain(base) = kind.kind() { without_domain(base) } else { kind }
+    if let TypeKind::Domain(base) = kind.kind() { without_domain(base) } else { kind }
 }
 
 /// Whether the server would take a list as a list, and not as one text.
 fn fits(value: &Value, kind: &Type) -> bool {
     let is_json = |kind: &Type| [Type::JSON, Type::JSONB].contains(without_domain(kind));
     match (value, without_domain(kind).kind()) {
-        (Value::Array(items), Kind::Array(item)) => is_json(item) || !items.iter().any(Value::is_object),
+        (Value::Array(items), TypeKind::Array(item)) => is_json(item) || !items.iter().any(Value::is_object),
         (Value::Array(_), _) => is_json(kind),
         _ => true,
     }
@@ -238,7 +298,7 @@ fn fits(value: &Value, kind: &Type) -> bool {
 fn spelt(value: &Value, kind: &Type) -> String {
     let kind = without_domain(kind);
     match (value, kind.kind()) {
-        (Value::Array(items), Kind::Array(item_kind)) => {
+        (Value::Array(items), TypeKind::Array(item_kind)) => {
             let one = |item: &Value| match item {
                 Value::Null => "NULL".into(),
                 Value::Array(_) => spelt(item, kind),

@@ -3,16 +3,20 @@
 use super::declared::Declared;
 use super::lists::Bound;
 use super::{Rows, check_count, decimals, meant, refused};
-use crate::tools::connections::SqliteService;
+use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use crate::tools::connections::{Tested, check};
 use crate::tools::net::Deadline;
 use crate::tools::toolbox::POLL;
 use crate::tools::{Call, ToolError, Verdict, root_cause};
+use countersign_model::risk::Effect;
 use countersign_model::words;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::types::{Value as Stored, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::path::Path;
+use specta::Type;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -193,9 +197,48 @@ pub(super) fn change(call: &Call, service: &SqliteService, statements: &[Bound])
     })
 }
 
-pub(in crate::tools) fn probe(service: &SqliteService, data_folder: &Path) -> Result<String, ToolError> {
-    let count = "SELECT count(*) FROM sqlite_schema WHERE type = 'table'";
-    let tables = open(service, data_folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?
-        .query_row(count, [], |row| row.get::<_, u32>(0));
-    Ok(format!("The database opened. It has {}.", words::count(tables.map_err(failure)?, "table")))
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct SqliteService {
+    pub path: PathBuf,
+    pub effect: Effect,
+}
+
+impl Settings for SqliteService {
+    fn describe() -> Kind {
+        Kind {
+            label: "SQLite database",
+            icon: Icon::Disk,
+            purpose: "Look up and change rows in a database file",
+            help: "An SQLite database, for db.query and db.execute",
+            example_name: "stock",
+            summary: "{path}",
+            fields: vec![
+                Setting::new("path", "Database file", Input::File)
+                    .wide()
+                    .required_flag("path PATH", "The database file"),
+                Setting::class("The class of its changes"),
+            ],
+            ..Kind::default()
+        }
+    }
+
+    fn address(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    fn check(&self, _: bool) -> crate::Result<()> {
+        check::full_path(&self.path, "database")
+    }
+
+    fn test(&self, Trial { data_folder, .. }: Trial) -> Result<Tested, ToolError> {
+        let count = "SELECT count(*) FROM sqlite_schema WHERE type = 'table'";
+        let tables = open(self, data_folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?
+            .query_row(count, [], |row| row.get::<_, u32>(0));
+        Ok(format!("The database opened. It has {}.", words::count(tables.map_err(failure)?, "table")).into())
+    }
+
+    fn effect(&self) -> Option<Effect> {
+        Some(self.effect)
+    }
 }

@@ -3,6 +3,7 @@
 mod action;
 mod address;
 pub(super) mod client;
+pub(super) mod connection;
 mod decode;
 mod form;
 mod graphql;
@@ -200,24 +201,5 @@ fn authorise(request: &mut Request, service: &HttpService, secret: Option<&str>)
             crate::tools::connections::secrets::learn(&pair);
             request.header("authorization", &format!("Basic {pair}"))
         }
-    }
-}
-
-/// Fetches the connection's own address. Most services have nothing there, which still shows that they answer.
-pub(super) fn probe(
-    service: &HttpService,
-    secret: Option<&str>,
-    deadline: net::Deadline,
-) -> Result<String, ToolError> {
-    let mut request = Request::to(Method::GET, &service.url, [])?;
-    authorise(&mut request, service, secret)?;
-    let reply = net::block_on(request.send(deadline))?;
-    match reply.failure().or_else(|| reply.refusal(refusal::Purpose::Look)) {
-        None => Ok("The service answered.".into()),
-        Some(_) if matches!(reply.status.as_u16(), 400 | 404 | 405) => {
-            Ok("The service answered. It has no page at this exact address, so the key may be unchecked."
-                .into())
-        }
-        Some(error) => Err(ToolError { hint: "Check the address and the key.".into(), ..error }),
     }
 }

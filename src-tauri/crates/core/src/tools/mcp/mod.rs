@@ -1,10 +1,11 @@
 //! Plug-ins: the tools of MCP servers, which plans call `mcp.CONNECTION.TOOL`.
 
+pub(super) mod connection;
 mod session;
 
 use super::args::as_text;
 use super::connections::{Connection, McpService, McpTool, Service, secrets};
-use super::net::{self, Deadline};
+use super::net;
 use super::shell::scripts;
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, fields};
@@ -203,16 +204,4 @@ impl PluginTool {
         let message = format!("“{}” failed. It said: {}", self.signed.title, words::excerpt(&said, 300));
         ToolError::new(Verdict::Failed, message, "Correct the step, or what the plug-in may do.")
     }
-}
-
-/// Starts the server afresh, and asks for its tools.
-pub(super) fn probe(
-    service: &McpService,
-    secret: Option<&str>,
-    data_folder: &Path,
-    deadline: Deadline,
-) -> Result<Vec<McpTool>, ToolError> {
-    net::block_on(async {
-        Session::start(service, secret, data_folder, deadline).await?.tools(deadline).await
-    })
 }
