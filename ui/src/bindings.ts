@@ -16,31 +16,10 @@ export const commands = {
 	approvals: (plan: PlanId) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
 	revoke: (approval: ApprovalId) => __TAURI_INVOKE<null>("revoke", { approval }),
 	verify: () => __TAURI_INVOKE<Verification>("verify"),
-	careStatus: () => __TAURI_INVOKE<CareStatus>("care_status"),
-	setCare: (settings: CareSettings) => __TAURI_INVOKE<null>("set_care", { settings }),
-	backUp: () => __TAURI_INVOKE<Backup>("back_up"),
-	/**  For when the database cannot be opened. */
-	knownBackups: () => __TAURI_INVOKE<Backup[]>("known_backups"),
-	restoreBackup: (folder: string, passphrase: string) => __TAURI_INVOKE<Restored>("restore_backup", { folder, passphrase }),
-	restart: () => __TAURI_INVOKE<void>("restart"),
-	erasure: (run: RunId) => __TAURI_INVOKE<Erasure | null>("erasure", { run }),
-	eraseRun: (run: RunId, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
 	connections: () => __TAURI_INVOKE<Connection[]>("connections"),
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
 	removeConnection: (name: string) => __TAURI_INVOKE<null>("remove_connection", { name }),
-	sharedFiles: () => __TAURI_INVOKE<SharedFiles>("shared_files"),
-	setSharedFolder: (folder: string | null) => __TAURI_INVOKE<null>("set_shared_folder", { folder }),
-	openTeamFile: (file: string) => __TAURI_INVOKE<OpenedFile>("open_team_file", { file }),
-	sendRequest: (plan: PlanId, version: number, choices: Choices, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_request", { plan, version, choices, seen, sending }),
-	sendRunRequest: (run: RunId, leftOut: number[] | null, sending: Sending) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending }),
-	sentRequests: () => __TAURI_INVOKE<SentRequest[]>("sent_requests"),
-	cancelRequest: (request: RequestId) => __TAURI_INVOKE<null>("cancel_request", { request }),
-	receivedRequests: () => __TAURI_INVOKE<ReceivedRequest[]>("received_requests"),
-	reviewRequest: (request: RequestId) => __TAURI_INVOKE<RemoteReview>("review_request", { request }),
-	dismissRequest: (request: RequestId) => __TAURI_INVOKE<null>("dismiss_request", { request }),
-	decideRequest: (request: RequestId, decision: RemoteDecision, file: string | null) => __TAURI_INVOKE<string>("decide_request", { request, decision, file }),
-	reminders: () => __TAURI_INVOKE<Reminder[]>("reminders"),
 	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: PlanId) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
@@ -101,7 +80,6 @@ export const commands = {
 	watchFolder: (folder: string) => __TAURI_INVOKE<null>("watch_folder", { folder }),
 	unwatchFolder: (folder: string) => __TAURI_INVOKE<null>("unwatch_folder", { folder }),
 	linkedFile: (plan: PlanId) => __TAURI_INVOKE<LinkedFile | null>("linked_file", { plan }),
-	waitingFiles: () => __TAURI_INVOKE<LinkedFile[]>("waiting_files"),
 	fileDraft: (plan: PlanId) => __TAURI_INVOKE<FileDraft | null>("file_draft", { plan }),
 	acceptFileDraft: (plan: PlanId, seen: string) => __TAURI_INVOKE<Saved>("accept_file_draft", { plan, seen }),
 	declineFileDraft: (plan: PlanId, seen: string) => __TAURI_INVOKE<null>("decline_file_draft", { plan, seen }),
@@ -110,7 +88,15 @@ export const commands = {
 	importWithoutKeys: (request: ImportRequest, seen: string) => __TAURI_INVOKE<Saved>("import_without_keys", { request, seen }),
 	keysInDraft: (plan: PlanId) => __TAURI_INVOKE<KeyMove[]>("keys_in_draft", { plan }),
 	moveDraftKeys: (plan: PlanId) => __TAURI_INVOKE<Draft>("move_draft_keys", { plan }),
-	showBadge: (waiting: number) => __TAURI_INVOKE<void>("show_badge", { waiting }),
+	careStatus: () => __TAURI_INVOKE<CareStatus>("care_status"),
+	setCare: (settings: CareSettings) => __TAURI_INVOKE<null>("set_care", { settings }),
+	backUp: () => __TAURI_INVOKE<Backup>("back_up"),
+	/**  For when the database cannot be opened. */
+	knownBackups: () => __TAURI_INVOKE<Backup[]>("known_backups"),
+	restoreBackup: (folder: string, passphrase: string) => __TAURI_INVOKE<Restored>("restore_backup", { folder, passphrase }),
+	restart: () => __TAURI_INVOKE<void>("restart"),
+	erasure: (run: RunId) => __TAURI_INVOKE<Erasure | null>("erasure", { run }),
+	eraseRun: (run: RunId, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
 	/**  Reads a number as a person types it, and gives it in plain digits, such as `1200.50`. */
 	readNumber: (text: string) => __TAURI_INVOKE<string>("read_number", { text }),
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
@@ -140,6 +126,17 @@ export const commands = {
 	/**  Each answer is what was chosen or typed: one text, or one for each of several options. */
 	answerForm: (form: FormId, answers: { [key in string]: string[] }) => __TAURI_INVOKE<Form>("answer_form", { form, answers }),
 	declineForm: (form: FormId) => __TAURI_INVOKE<Form>("decline_form", { form }),
+	sharedFiles: () => __TAURI_INVOKE<SharedFiles>("shared_files"),
+	setSharedFolder: (folder: string | null) => __TAURI_INVOKE<null>("set_shared_folder", { folder }),
+	openTeamFile: (file: string) => __TAURI_INVOKE<OpenedFile>("open_team_file", { file }),
+	sendRequest: (plan: PlanId, version: number, choices: Choices, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_request", { plan, version, choices, seen, sending }),
+	sendRunRequest: (run: RunId, leftOut: number[] | null, sending: Sending) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending }),
+	sentRequests: () => __TAURI_INVOKE<SentRequest[]>("sent_requests"),
+	cancelRequest: (request: RequestId) => __TAURI_INVOKE<null>("cancel_request", { request }),
+	receivedRequests: () => __TAURI_INVOKE<ReceivedRequest[]>("received_requests"),
+	reviewRequest: (request: RequestId) => __TAURI_INVOKE<RemoteReview>("review_request", { request }),
+	dismissRequest: (request: RequestId) => __TAURI_INVOKE<null>("dismiss_request", { request }),
+	decideRequest: (request: RequestId, decision: RemoteDecision, file: string | null) => __TAURI_INVOKE<string>("decide_request", { request, decision, file }),
 	compare: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<Comparison>("compare", { plan, from, to }),
 	overlay: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<Plan>("overlay", { plan, from, to }),
 	baseline: (plan: PlanId, version: number) => __TAURI_INVOKE<Baseline | null>("baseline", { plan, version }),
@@ -259,7 +256,7 @@ export const events = {
 	changed: makeEvent<Changed, Changed>("changed"),
 	closeAsked: makeEvent<CloseAsked, CloseAsked>("close-asked"),
 	filesOpened: makeEvent<FilesOpened, FilesOpened>("files-opened"),
-	runBrokeOff: makeEvent<RunBrokeOff, RunBrokeOff>("run-broke-off"),
+	workBrokeOff: makeEvent<WorkBrokeOff, WorkBrokeOff>("work-broke-off"),
 };
 
 /* Types */
@@ -449,6 +446,8 @@ export type Assessment = {
 	steps: StepAssessment[],
 	/**  The id of the first step to run that cannot be undone. */
 	first_irreversible: string | null,
+	/**  What the plan sets for the whole run: its checks, what happens on failure, and its budget. */
+	details: StepDetail[],
 };
 
 export type Attention = {
@@ -626,6 +625,7 @@ export type ChangeVerdict = {
 	reason: string,
 };
 
+/**  What this or any other process has changed. */
 export type Changed = Topic[];
 
 export type ChartBar = {
@@ -660,7 +660,7 @@ export type CheckKind =
 "validation";
 
 export type Checkpoint = {
-	/**  Which of the goal's checkpoints this reaches. There is also a report after every piece. */
+	/**  Which of the goal's checkpoints this reaches. There is also a report after every round. */
 	name: string | null,
 	done: string,
 	evidence: string[],
@@ -997,7 +997,9 @@ export type Exception = {
 
 export type ExceptionKind = 
 /**  The gate let a run not start, not go on, or an agent not make a call. */
-"refusal" | "unknown_outcome" | "skipped" | "failed_rollback";
+"refusal" | "unknown_outcome" | "skipped" | "failed_rollback" | 
+/**  An agent read something outside any run. That is ordinary, so it is listed only when asked for. */
+"read";
 
 export type ExecutedCall = {
 	/**  Where the step is repeated for a list, the number of the item. Otherwise 0. */
@@ -1227,7 +1229,7 @@ export type GoalId = string;
 
 export type GoalPart = "objective" | "scope" | "sources" | "allowed_tools" | "forbidden_actions" | "budget" | "checkpoints" | "validation" | "stopping_condition";
 
-export type GoalPiece = {
+export type GoalRound = {
 	plan: PlanId,
 	title: string,
 	/**  Its last run. */
@@ -1250,7 +1252,7 @@ export type GoalStop = {
 	run: RunId | null,
 	/**  It looks again by itself when its plan, its run or a setting changes. */
 	watches: boolean,
-	/**  Going on gives up the present piece, and asks the planner for another. */
+	/**  Going on gives up the present round, and asks the planner for another. */
 	replans: boolean,
 };
 
@@ -1274,7 +1276,7 @@ export type GoalView = {
 	findings: Findings | null,
 	/**  The planning that is under way. */
 	planning: PlanningId | null,
-	pieces: GoalPiece[],
+	pieces: GoalRound[],
 	/**  The progress log, oldest first. */
 	log: GoalEntry[],
 } & GoalSummary;
@@ -1374,30 +1376,60 @@ export type InForce = {
 };
 
 export type InboxItem = {
-	kind: InboxKind,
-	plan: PlanId,
-	version: number,
+	/**  What commands call the thing. No two items of a kind share it. */
+	id: string,
 	title: string,
-	run: RunId | null,
-	/**  The first thing that the run waits for. */
-	reason: WaitReason | null,
 	message: string,
-	risk: Risk,
-	asked_by: string,
-	since: string,
+	/**  What a request would do, in one sentence. */
+	headline: string | null,
+	risk: Risk | null,
+	asked_by: string | null,
+	since: string | null,
 	/**  When the request lapses, the step is due, or the run's approval expires. It may have passed. */
 	deadline: string | null,
-};
+	/**  Whether badges count it. */
+	counts: boolean,
+} & InboxKind;
 
 export type InboxKind = 
 /**  A plan waits for approval. */
-"request" | 
+{
+	kind: "request",
+} & OfPlan | 
 /**  A run waits for an answer or a signature. */
-"waiting" | "paused" | "interrupted" | 
+{
+	kind: "waiting",
+} & OfPlan | {
+	kind: "paused",
+} & OfPlan | {
+	kind: "interrupted",
+} & OfPlan | 
 /**  A run ended with failed items or steps, or with a rollback that left something. */
-"failures" | 
+{
+	kind: "failures",
+} & OfPlan | 
 /**  A run's record cannot be read. */
-"damaged";
+{
+	kind: "damaged",
+} & OfPlan | ({ kind: "questions"; form: FormId }) & { file?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+/**  A request from another computer. */
+({ kind: "received"; request: RequestId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; schedule?: never; task?: never; times?: never } | 
+/**  A card or an invitation in the shared folder. */
+({ kind: "joining"; file: string }) & { form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+/**  A request is about to lapse. */
+({ kind: "reminder" }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | ({ kind: "task"; task: TaskId; 
+/**  It cannot go on, and asks nothing. */
+is_stuck: boolean }) & { file?: never; form?: never; goal?: never; plan?: never; planning?: never; request?: never; schedule?: never; times?: never } | ({ kind: "goal"; goal: GoalId }) & { file?: never; form?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | ({ kind: "schedule"; schedule: ScheduleId; 
+/**  "Every weekday at 09:00", unless the message names a time. */
+times: string | null }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; task?: never } | 
+/**  A planning has failed, or was interrupted. */
+({ kind: "planning"; planning: PlanningId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+/**  A watched file was saved while its plan had a live approval. */
+({ kind: "file"; plan: PlanId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+/**  Backing up, erasing or telemetry has failed. */
+({ kind: "maintenance" }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+/**  Other work that nobody watches has failed. */
+({ kind: "problem" }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never };
 
 /**  A value that is chosen when the plan is approved. */
 export type Input = {
@@ -1438,6 +1470,14 @@ export type JobQuestion = {
 	is_due: boolean,
 	/**  The answer, once there is one. */
 	continues: boolean | null,
+};
+
+/**  A card or an invitation. */
+export type JoiningFile = {
+	file: string,
+	title: string,
+	/**  Only an administrator admits one. */
+	is_card: boolean,
 };
 
 /**  A connection that a key in a plan can be moved into. */
@@ -1644,6 +1684,14 @@ export type NoteKind = "progress" | "read" |
 "failed";
 
 export type Objection = "request_changes" | "reject";
+
+export type OfPlan = {
+	plan: PlanId,
+	version: number,
+	run: RunId | null,
+	/**  The first thing that the run waits for. */
+	reason: WaitReason | null,
+};
 
 /**  A running Ollama. */
 export type Ollama = {
@@ -1952,6 +2000,8 @@ export type PlannedCall = {
 	/**  JSON pointers to the arguments that are filled in at run time. */
 	open: string[],
 	action: Action,
+	/**  The arguments that the action's sentence does not give in full. */
+	details: StepDetail[],
 	/**  The run will stop here and ask with the real values, unless they fit signed limits. */
 	asks: boolean,
 	/**  Of those values, the fields that an approver can allow by name. */
@@ -1969,7 +2019,7 @@ export type PlannerChoices = {
 	command_warning: string | null,
 };
 
-/**  One piece of a planner's work, from the request to its outcome. */
+/**  A planner's work on one plan, from the request to its outcome. */
 export type Planning = {
 	planning: PlanningId,
 	/**  For a revision, its goal holds all the feedback. */
@@ -2093,10 +2143,10 @@ export type Problem = {
 export type Product = {
 	id: string,
 	name: string,
-	pieces: ProductPiece[],
+	pieces: ProductPart[],
 };
 
-export type ProductPiece = { kind: "text"; text: string } | { kind: "data"; value: unknown } | 
+export type ProductPart = { kind: "text"; text: string } | { kind: "data"; value: unknown } | 
 /**  It is shown, and never fetched. */
 { kind: "link"; url: string } | 
 /**  [`Desk::artifact`](crate::api::Desk::artifact) gives its bytes. */
@@ -2222,12 +2272,6 @@ export type RelativeDate = "today" | "yesterday" | "tomorrow" | "start_of_last_w
 export type Remark = {
 	message: string,
 	packets: number[],
-};
-
-export type Reminder = {
-	request: RequestId,
-	title: string,
-	lapses_at: string,
 };
 
 export type RemoteAgent = {
@@ -2435,9 +2479,6 @@ export type RuleView = {
 	/**  Why the team as it is cannot satisfy it. */
 	warning: string | null,
 };
-
-/**  A run could not go on, as when the disk is full. It is left interrupted. */
-export type RunBrokeOff = Error;
 
 export type RunComparison = {
 	first: ComparedRun,
@@ -2756,8 +2797,9 @@ export type Severity =
 /**  Worth a reviewer's look. */
 "warning";
 
+/**  What was last found in the shared folder. It only says where to look: opening a file checks it anew. */
 export type SharedFiles = {
-	waiting: OpenedFile[],
+	joining: JoiningFile[],
 	unused: UnusedFile[],
 	/**  Why the folder could not be read. */
 	problem: string | null,
@@ -2908,6 +2950,15 @@ export type StepAssessment = {
 	for_each: string | null,
 	/**  Its `when`, as a sentence. */
 	condition: string | null,
+	/**  All else that is set on it, such as its check and its place in the order. */
+	details: StepDetail[],
+};
+
+/**  One labelled fact: "Sheet", "May". */
+export type StepDetail = {
+	label: string,
+	/**  In full. `‹…›` stands for a value that is filled in at run time. */
+	text: string,
 };
 
 export type StepKind = "tool" | "manual" | "phase";
@@ -3381,6 +3432,9 @@ export type WatchedFolder = {
 };
 
 export type Wish = { to: "connect"; holds_effects: boolean } | { to: "disconnect" };
+
+/**  A run or other background work could not go on, as when the disk is full. */
+export type WorkBrokeOff = Error;
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

@@ -26,7 +26,7 @@ export function Screen({ route }: { route: Route }) {
     case "editor":
       return <EditorPage key={route.plan} route={route} />;
     case "runs":
-      return <RunsPage />;
+      return <RunsPage problems={<InboxSection title="Problems" />} />;
     case "run":
       return <RunPage key={route.run} run={route.run} />;
     case "approvals":

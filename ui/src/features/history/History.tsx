@@ -1,7 +1,6 @@
 import { ChartColumn } from "lucide-react";
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { count, IconButton, Loaded, Loading, Row, SearchInput, Segmented, Spacer } from "../../kit";
-import { BackupAlert } from "../maintenance";
 import { Charts } from "./Charts";
 import { Chips } from "./Chips";
 import { ExceptionsTable } from "./ExceptionsTable";
@@ -20,7 +19,7 @@ const LISTS = [
 const TYPING_PAUSE = 150;
 
 /** The body of the Runs page. */
-export function History() {
+export function History({ problems }: { problems: ReactNode }) {
   const { list, withCharts } = useShown();
   return (
     <Loaded query={useRunsToIndex()}>
@@ -29,9 +28,7 @@ export function History() {
           <Loading>{`Preparing the history for searching: ${count(left, "run")} to go…`}</Loading>
         ) : (
           <>
-            <div className={css.alert}>
-              <BackupAlert />
-            </div>
+            <div className={css.alert}>{problems}</div>
             <Row className={css.toolbar}>
               <Segmented
                 label="What to list"

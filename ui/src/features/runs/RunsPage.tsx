@@ -1,10 +1,11 @@
 import { OctagonX } from "lucide-react";
+import type { ReactNode } from "react";
 import { Button, Page } from "../../kit";
 import { History } from "../history";
 import { EvidenceButton } from "../team";
 import { useStopEverything } from "./stopEverything";
 
-export function RunsPage() {
+export function RunsPage({ problems }: { problems: ReactNode }) {
   const stop = useStopEverything();
   return (
     <Page
@@ -19,7 +20,7 @@ export function RunsPage() {
         </>
       }
     >
-      <History />
+      <History problems={problems} />
     </Page>
   );
 }
