@@ -27,6 +27,7 @@ fn material_parts(plan: &Plan, steps: Vec<Value>) -> Value {
         inputs,
         on_failure,
         risk,
+        recurring,
         front_matter,
         intro,
         sections,
@@ -35,13 +36,18 @@ fn material_parts(plan: &Plan, steps: Vec<Value>) -> Value {
     } = plan;
     let section = |Section { kind, heading, body }: &Section| json!([kind, prose(heading), prose(body)]);
     let check = |PlanCheck { kind, text, check }: &PlanCheck| json!([kind, prose(text), check]);
-    json!({
+    let mut parts = json!({
         "inputs": inputs, "on_failure": on_failure, "risk": risk, "front_matter": front_matter,
         "intro": prose(intro),
         "sections": sections.iter().map(section).collect::<Vec<_>>(),
         "steps": steps,
         "checks": checks.iter().map(check).collect::<Vec<_>>(),
-    })
+    });
+    // Only where it is set, so that stored digests stay as they are.
+    if recurring.is_some() {
+        parts["recurring"] = json!(recurring);
+    }
+    parts
 }
 
 /// Stored digests name these keys even where a step leaves them out. A later key counts only where it is set, so

@@ -272,7 +272,19 @@ pub(crate) fn plan() -> impl Strategy<Value = Plan> {
                     sections.insert(sections.len() / 2, section);
                 }
                 let (front_matter, checks) = (front_matter.into(), checks.unwrap_or_default());
-                Plan { title, budget, inputs, on_failure, risk, front_matter, intro, sections, steps, checks }
+                Plan {
+                    title,
+                    budget,
+                    inputs,
+                    on_failure,
+                    risk,
+                    recurring: None,
+                    front_matter,
+                    intro,
+                    sections,
+                    steps,
+                    checks,
+                }
             },
         )
 }

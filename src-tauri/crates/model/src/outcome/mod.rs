@@ -5,9 +5,13 @@
 //!
 //! A *row* is a position in [`Outcome::effects`]. People untick items, and name them by [`OutcomeItem::number`].
 
+pub mod concerns;
+mod difference;
 mod totals;
 pub mod view;
 
+pub use concerns::{Past, concerns};
+pub use difference::difference;
 pub use totals::{Amount, Deed, Total, identity};
 
 use crate::id::{OutcomeId, PlanId, RunId};

@@ -4,6 +4,7 @@ mod budget;
 mod input;
 mod key;
 mod outline;
+mod period;
 mod span;
 mod step;
 mod verify;
@@ -12,6 +13,7 @@ pub use budget::{Budget, Money};
 pub use input::{Input, InputType, resolve_inputs};
 pub(crate) use key::{Governs, Holds, Key};
 pub use outline::{Node, Outline};
+pub use period::Period;
 pub use span::Span;
 pub(crate) use step::KEYS;
 pub use step::{Args, FailurePolicy, Step, Then, ToolCall};
@@ -31,6 +33,9 @@ pub struct Plan {
     pub on_failure: Option<FailurePolicy>,
     /// The class that the plan claims. It can only raise the one that its tools give.
     pub risk: Option<Risk>,
+    /// It is meant to do the same again in each such period, so that doing so is no concern.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recurring: Option<Period>,
     /// Front matter that means nothing to Countersign, as YAML.
     pub front_matter: String,
     /// Markdown that stands before the first section.
