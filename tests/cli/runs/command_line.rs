@@ -95,8 +95,20 @@ fn every_command_has_help() {
     fn visit(desk: &Desk, path: &[&str]) -> usize {
         let help = desk.text(&[path, &["--help"]].concat());
         assert!(!help.starts_with("Usage:") && help.contains("Usage:"), "{path:?} does not say what it does");
-        let listed =
-            help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+        let is_list = |part: &&str| {
+            !["Usage:", "Arguments:", "Options:", "Environment:", "Exit status:"]
+                .iter()
+                .any(|it| part.starts_with(it))
+        };
+        let lists = help
+            .split(
+                "
+
+",
+            )
+            .filter(|part| part.lines().next().is_some_and(|it| it.ends_with(':')));
+        let is_commands = |part: &&str| part.starts_with("Commands:") || (path.is_empty() && is_list(part));
+        let listed = lists.filter(is_commands).flat_map(|part| part.lines().skip(1));
         let names =
             listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
         1 + names

@@ -8,6 +8,7 @@ use crate::features::letters::RemoteAnswer;
 use crate::features::remote_approval::{RemoteDecision, Sending};
 use crate::features::team::Admission;
 use crate::runs::{Choices, StartOptions};
+use countersign_model::digest::sha256;
 use countersign_model::id::ApprovalId;
 use countersign_model::plan::Span;
 use countersign_model::policy::Role;
@@ -15,9 +16,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::fs;
+use std::{env, fs};
 use tempfile::TempDir;
 
+/// Any text in this variable gives other stories. `scripts/gate-model` sets it.
+const SEED: &str = "GATE_MODEL_SEED";
 /// Clocks move in steps of 25 minutes and approvals last 60, so a slow test never lands on the edge.
 const TICK_MS: i64 = 25 * 60_000;
 const LASTS_TICKS: i64 = 3;
@@ -180,6 +183,11 @@ fn play(root: &TempDir, people: &[(Desk, Signer)], case: u32, moves: &[Move]) ->
     expected.lines().count()
 }
 
+fn seeded() -> TestRng {
+    let Ok(seed) = env::var(SEED) else { return TestRng::deterministic_rng(RngAlgorithm::ChaCha) };
+    TestRng::from_seed(RngAlgorithm::ChaCha, &hex::decode(sha256(&[seed.as_bytes()])).unwrap())
+}
+
 #[test]
 fn no_effect_without_a_valid_approval() {
     let root = TempDir::new().unwrap();
@@ -203,15 +211,14 @@ fn no_effect_without_a_valid_approval() {
             .collect::<Vec<_>>()
     });
     let config = Config { cases: 20, failure_persistence: None, max_shrink_iters: 0, ..Config::default() };
-    let outcome = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha)).run(
-        &story,
-        |moves| {
-            cases.set(cases.get() + 1);
-            effects.set(effects.get() + play(&root, &people, cases.get(), &moves));
-            Ok(())
-        },
-    );
+    let outcome = TestRunner::new_with_rng(config, seeded()).run(&story, |moves| {
+        cases.set(cases.get() + 1);
+        effects.set(effects.get() + play(&root, &people, cases.get(), &moves));
+        Ok(())
+    });
     outcome.unwrap();
-    assert!(effects.get() >= 10, "only {} effects, so the stories show too little", effects.get());
+    println!("{} cases, {} effects", cases.get(), effects.get());
+    // Another seed may well give a dull set of stories.
+    assert!(effects.get() >= 10 || env::var_os(SEED).is_some(), "the stories show too little");
     assert_eq!(people[0].0.verify().unwrap().problems, Vec::<String>::new());
 }
