@@ -1,6 +1,6 @@
 //! The rules of plans and schedules that the window asks about while a person edits. None reads the record.
 
-use countersign_core::{Error, Result};
+use countersign_core::{Code, Error, Result};
 use countersign_model::edit::{self, LinkEnd, Restructuring};
 use countersign_model::plan::Plan;
 use countersign_model::schedule::{PatternTiming, Timing, TimingPattern};
@@ -28,7 +28,7 @@ pub(crate) async fn write_placeholder(reference: Reference) -> Result<Formula> {
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn restructure(plan: Plan, change: Restructuring) -> Result<Plan> {
-    edit::restructure(plan, &change).map_err(|why| Error::bad_input("refused_edit", why.message, why.hint))
+    edit::restructure(plan, &change).map_err(|why| Error::bad_input(Code::RefusedEdit, why.message, why.hint))
 }
 
 /// The steps that cannot be the link's other end, each with the reason.

@@ -173,6 +173,7 @@ pub enum Code {
     Question,
     QuestionsOpen,
     Random,
+    RefusedEdit,
     Replayed,
     RequestClosed,
     Resources,

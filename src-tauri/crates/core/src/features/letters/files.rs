@@ -106,6 +106,10 @@ pub(crate) fn read_signed(file: &Path) -> Result<Signed> {
     })
 }
 
+pub(crate) fn shared_folder(conn: &Db) -> Result<Option<PathBuf>> {
+    settings::get(conn, SHARED_FOLDER)
+}
+
 /// Writes to `file`, or else into the shared folder, under a name that no other file has.
 pub(crate) fn post(conn: &Db, signed: &Signed, kind: &str, file: Option<&Path>) -> Result<PathBuf> {
     let text = serde_json::to_string_pretty(signed)? + "\n";
@@ -117,15 +121,13 @@ pub(crate) fn post(conn: &Db, signed: &Signed, kind: &str, file: Option<&Path>) 
         Some(folder) if folder.is_dir() => folder.join(name),
         Some(file) if file.extension().is_none() => file.with_extension(EXTENSION),
         Some(file) => file.into(),
-        None => settings::get::<PathBuf>(conn, SHARED_FOLDER)?.map(|folder| folder.join(name)).ok_or_else(
-            || {
-                Error::bad_input(
-                    Code::NoDestination,
-                    "There is no shared folder to put the file in.",
-                    "Name a file, or choose a shared folder.",
-                )
-            },
-        )?,
+        None => shared_folder(conn)?.map(|folder| folder.join(name)).ok_or_else(|| {
+            Error::bad_input(
+                Code::NoDestination,
+                "There is no shared folder to put the file in.",
+                "Name a file, or choose a shared folder.",
+            )
+        })?,
     };
     write_whole(&path, text.as_bytes()).map_err(|cause| Error::file("write", &path, &cause))?;
     Ok(path)

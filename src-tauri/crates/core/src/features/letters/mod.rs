@@ -3,7 +3,7 @@
 mod files;
 
 pub(crate) use files::{
-    EXTENSION, Envelope, SHARED_FOLDER, altered, post, read_signed, unknown_key, write_whole,
+    EXTENSION, Envelope, SHARED_FOLDER, altered, post, read_signed, shared_folder, unknown_key, write_whole,
 };
 
 use crate::Result;

@@ -5,8 +5,7 @@ use crate::authority::keys;
 use crate::authority::people::{PeopleEvent, Roster, Signer};
 use crate::authority::team::{Member, Team, not_in_team};
 use crate::authority::team_log::TeamLog;
-use crate::features::letters::{Letter, post};
-use crate::features::remote_approval::RemoteApproval;
+use crate::features::letters::{Letter, post, shared_folder};
 use crate::record::Tx;
 use crate::{Code, Error, Result};
 use countersign_model::policy::{Role, Rule, TeamChange};
@@ -83,7 +82,7 @@ impl People {
     /// Where the shared folder cannot be written, the next request or decision carries the change.
     fn tell_the_team(&self, signer: &Signer) {
         if let Some(Err(error)) =
-            RemoteApproval::of(self).shared_folder().ok().flatten().map(|_| self.export_team(signer, None))
+            self.store.read(shared_folder).ok().flatten().map(|_| self.export_team(signer, None))
         {
             tracing::warn!(code = error.code, "the team's file was not written");
         }

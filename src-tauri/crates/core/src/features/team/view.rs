@@ -5,7 +5,7 @@ use crate::Result;
 use crate::authority::keys;
 use crate::authority::people::Roster;
 use crate::authority::team::{Member, Team};
-use crate::features::remote_approval::RemoteApproval;
+use crate::features::letters;
 use countersign_model::policy::{Role, Rule, TeamChange};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -176,7 +176,7 @@ fn log(team: &Team) -> Vec<TeamLogLine> {
 impl People {
     /// `None` until [`Installation::init`].
     pub fn team(&self) -> Result<Option<TeamView>> {
-        let shared_folder = RemoteApproval::of(self).shared_folder()?;
+        let shared_folder = self.store.read(letters::shared_folder)?;
         Ok(self.store.read(Roster::find)?.map(|roster| TeamView { shared_folder, ..TeamView::new(&roster) }))
     }
 }
