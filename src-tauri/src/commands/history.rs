@@ -13,11 +13,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 use tauri::State;
 
-const PAGE: u32 = 100;
+pub(super) const PAGE: u32 = 100;
 
 /// Where a page starts: the `next` of the page before it.
 #[derive(Deserialize, specta::Type)]
-pub(crate) struct PageStart(#[specta(type = specta_typescript::Number)] i64);
+pub(crate) struct PageStart(#[specta(type = specta_typescript::Number)] pub(super) i64);
 
 /// Returns how many runs are not in the index yet.
 #[tauri::command]

@@ -11,6 +11,7 @@ const OWNERS: &[(&str, &[&str])] = &[
     ("plans/", &["plans", "versions", "requests"]),
     ("authority/approvals/", &["approvals"]),
     ("runs/failed.rs", &["failed_runs", "stale_runs"]),
+    ("runs/register/", &["effects", "effect_texts", "effect_vocabulary"]),
     ("features/a2a/", &["tasks", "task_messages"]),
     ("features/agents/", &["agent_sessions"]),
     ("features/drafts/", &["drafts", "positions"]),

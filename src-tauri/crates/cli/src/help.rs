@@ -6,7 +6,10 @@ const JOBS: &[(&str, &str)] = &[
     ("Read, sign and run a plan", "init plan inbox rehearse approve run show"),
     ("Before signing", "ready questions answer batch revoke"),
     ("Steer a run", "resume settle supply pause cancel stop-all retry rerun rollback dismiss"),
-    ("Look back and prove", "runs history report packets replay verify evidence checkpoint signature"),
+    (
+        "Look back and prove",
+        "runs register history report packets replay verify evidence checkpoint signature",
+    ),
     ("Work that goes on by itself", "schedule goal worker"),
     ("Sign with a team", "team key policy approvals send unsend open review decide shared-folder collect"),
     ("Agents", "agent mcp hook remote task serve client"),

@@ -46,15 +46,8 @@ pub struct Filters {
     /// Only those in which the plan's step with this id failed at least once
     #[arg(long, value_name = "ID", requires = "plan")]
     failed_step: Option<String>,
-    /// From this day or time on, such as 2026-11-01 or "2026-11-01 14:00"
-    #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
-    since: Option<Timestamp>,
-    /// Up to this time, or to the end of this day
-    #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, true))]
-    until: Option<Timestamp>,
-    /// In the last so many days
-    #[arg(long, value_name = "N")]
-    last_days: Option<u32>,
+    #[command(flatten)]
+    period: Period,
     /// Only those that worked for at least this long
     #[arg(long, value_name = "TIME")]
     min_duration: Option<Span>,
@@ -64,6 +57,28 @@ pub struct Filters {
     /// Only those whose request waited at least this long for its signature
     #[arg(long, value_name = "TIME")]
     min_approval_time: Option<Span>,
+}
+
+#[derive(Args)]
+pub struct Period {
+    /// From this day or time on, such as 2026-11-01 or "2026-11-01 14:00"
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
+    pub since: Option<Timestamp>,
+    /// Up to this time, or to the end of this day
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, true))]
+    pub until: Option<Timestamp>,
+    /// In the last so many days
+    #[arg(long, value_name = "N")]
+    pub last_days: Option<u32>,
+}
+
+impl Period {
+    pub fn check(since: Option<Timestamp>, until: Option<Timestamp>) -> Result<()> {
+        if since.zip(until).is_some_and(|(since, until)| since >= until) {
+            return Err(Error::bad_input(Code::Dates, "--until is not after --since.", "Swap them."));
+        }
+        Ok(())
+    }
 }
 
 impl Filters {
@@ -80,15 +95,13 @@ impl Filters {
         query.risk = if self.risk.is_empty() { query.risk } else { self.risk };
         query.tool = self.tool.or(query.tool);
         query.approver = self.approver.or(query.approver);
-        query.since = self.since.or(query.since);
-        query.until = self.until.or(query.until);
-        query.last_days = self.last_days.or(query.last_days);
+        query.since = self.period.since.or(query.since);
+        query.until = self.period.until.or(query.until);
+        query.last_days = self.period.last_days.or(query.last_days);
         query.min_duration = self.min_duration.or(query.min_duration);
         query.min_cost = self.min_cost.or(query.min_cost);
         query.min_approval_time = self.min_approval_time.or(query.min_approval_time);
-        if query.since.zip(query.until).is_some_and(|(since, until)| since >= until) {
-            return Err(Error::bad_input(Code::Dates, "--until is not after --since.", "Swap them."));
-        }
+        Period::check(query.since, query.until)?;
         Ok(query)
     }
 }
@@ -112,6 +125,14 @@ fn moment(text: &str, is_end: bool) -> Result<Timestamp, String> {
 
 #[derive(Args)]
 pub struct Listing {
+    #[command(flatten)]
+    pub writing: Writing,
+    #[command(flatten)]
+    pub filters: Filters,
+}
+
+#[derive(Args)]
+pub struct Writing {
     /// At most this many [default: all]
     #[arg(long, value_name = "N")]
     pub limit: Option<u32>,
@@ -121,8 +142,6 @@ pub struct Listing {
     /// Write it to this file, replacing it
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub filters: Filters,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,6 +1,6 @@
 //! What is said of many runs: the list, the exceptions and the charts.
 
-use super::filters::{Filters, Format, Listing, named};
+use super::filters::{Filters, Format, Listing, Writing, named};
 use crate::output::{Reply, section, table, words};
 use clap::{Args, ValueEnum};
 use countersign_core::api::Desk;
@@ -8,7 +8,6 @@ use countersign_core::features::history::{ExceptionKind, ExportFormat, Exported,
 use countersign_core::{Code, Error, Result};
 use serde_json::json;
 use std::fs;
-use std::path::Path;
 
 #[derive(Args)]
 pub struct Exceptions {
@@ -19,11 +18,11 @@ pub struct Exceptions {
     listing: Listing,
 }
 
-pub fn runs(desk: &Desk, Listing { limit, format, output, filters }: Listing) -> Result<Reply> {
+pub fn runs(desk: &Desk, Listing { writing, filters }: Listing) -> Result<Reply> {
     let query = filters.query(desk)?;
-    let runs = desk.history().find_runs(&query, None, limit.unwrap_or(u32::MAX))?.rows;
+    let runs = desk.history().find_runs(&query, None, writing.limit.unwrap_or(u32::MAX))?.rows;
     let none = if query == RunQuery::default() { "There are no runs yet." } else { "No run fits." };
-    list(&runs, format, output.as_deref(), none, |it| {
+    list(&runs, &writing, none, |it| {
         let (started, title) =
             (format!("{:.0}", it.started_at), format!("{}, version {}", it.title, it.version));
         [it.run.to_string(), it.status.label().into(), started, title, it.excerpt.clone().unwrap_or_default()]
@@ -31,10 +30,12 @@ pub fn runs(desk: &Desk, Listing { limit, format, output, filters }: Listing) ->
 }
 
 pub fn exceptions(desk: &Desk, Exceptions { kind, listing }: Exceptions) -> Result<Reply> {
-    let Listing { limit, format, output, filters } = listing;
-    let found =
-        desk.history().exceptions(&filters.query(desk)?, &kind, None, limit.unwrap_or(u32::MAX))?.rows;
-    list(&found, format, output.as_deref(), "There are no exceptions.", |it| {
+    let Listing { writing, filters } = listing;
+    let found = desk
+        .history()
+        .exceptions(&filters.query(desk)?, &kind, None, writing.limit.unwrap_or(u32::MAX))?
+        .rows;
+    list(&found, &writing, "There are no exceptions.", |it| {
         let place = it.run.as_deref().or(it.plan.as_deref()).unwrap_or_default().to_owned();
         let step = it.step.as_ref().map(|step| format!("{step}: ")).unwrap_or_default();
         let text = format!("{step}{} {}", it.message, it.answer.as_deref().unwrap_or(""));
@@ -42,13 +43,13 @@ pub fn exceptions(desk: &Desk, Exceptions { kind, listing }: Exceptions) -> Resu
     })
 }
 
-fn list<T: Exported, const N: usize>(
+pub fn list<T: Exported, const N: usize>(
     rows: &[T],
-    format: Option<Format>,
-    output: Option<&Path>,
+    writing: &Writing,
     none: &str,
     cells: impl Fn(&T) -> [String; N],
 ) -> Result<Reply> {
+    let (format, output) = (writing.format, writing.output.as_deref());
     let by_ending = || Format::from_str(output?.extension()?.to_str()?, true).ok();
     let format = match (format.or_else(by_ending).unwrap_or(Format::Table), output) {
         (Format::Table, None) if rows.is_empty() => return Reply::new(rows, none),

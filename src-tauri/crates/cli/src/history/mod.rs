@@ -4,6 +4,7 @@ mod care;
 mod filters;
 mod lists;
 mod one_run;
+mod register;
 
 use crate::open_desk;
 use crate::output::{Reply, table};
@@ -18,6 +19,8 @@ use serde_json::json;
 pub enum HistoryCommand {
     /// List, search and export runs, newest first
     Runs(Box<Listing>),
+    /// Search, add up and export the payments, messages and changes of all runs
+    Register(Box<register::Register>),
     /// Chart runs, list exceptions, explain one run or compare two
     #[command(subcommand)]
     History(Box<Inquiry>),
@@ -77,6 +80,7 @@ pub enum Inquiry {
 pub fn dispatch(command: HistoryCommand, _json: bool) -> Result<Reply> {
     match command {
         HistoryCommand::Runs(listing) => lists::runs(&open_desk()?, *listing),
+        HistoryCommand::Register(asked) => register::list(&open_desk()?, *asked),
         HistoryCommand::History(inquiry) => inquire(&open_desk()?, *inquiry),
         HistoryCommand::Backup(command) => care::backup(command),
         HistoryCommand::Erase(erase) => care::erase(&open_desk()?, &erase),

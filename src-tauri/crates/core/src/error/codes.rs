@@ -224,6 +224,7 @@ pub enum Code {
     UnknownPlan,
     UnknownPlanning,
     UnknownRequest,
+    UnknownRow,
     UnknownRule,
     UnknownRun,
     UnknownSchedule,

@@ -7,7 +7,7 @@ use crate::features::{a2a, goals};
 use crate::home::Home;
 use crate::plans::{self, PlanHistory};
 use crate::record::{Db, artifacts, events, links, run_rows, streams};
-use crate::runs::{self, RunLog};
+use crate::runs::{self, RunLog, register};
 use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::Stored;
@@ -35,7 +35,9 @@ pub(crate) fn verify(home: &Home) -> Result<Verification> {
         crate::features::maintenance::check_erasures(conn)?.into_iter().for_each(&mut check);
         plans::rows::every_id(conn)?.iter().for_each(|id| check(plans::rows::verify(conn, id)));
         approvals::rows::every_id(conn)?.iter().for_each(|id| check(Held::load(conn, id).map(drop)));
-        run_rows::every_id(conn)?.iter().for_each(|id| check(verify_run(home, conn, id)));
+        let mut runs = run_rows::every_id(conn)?;
+        runs.extend(register::runs(conn)?);
+        runs.iter().for_each(|id| check(verify_run(home, conn, id)));
         goals::every_id(conn)?.iter().for_each(|id| check(goals::verify(conn, id)));
         a2a::every_id(conn)?.iter().for_each(|id| check(a2a::verify(conn, id)));
         streams::under::<String>(conn, settings::PREFIX)?.iter().for_each(|key| check(setting(conn, key)));
@@ -68,7 +70,7 @@ fn verify_run(home: &Home, conn: &Db, id: &RunId) -> Result<()> {
             }
         }
     }
-    Ok(())
+    register::verify(conn, id)
 }
 
 fn database(conn: &Db) -> Result<()> {

@@ -11,6 +11,7 @@ mod migrate;
 pub(crate) mod ownership;
 pub(crate) mod run_rows;
 pub(crate) mod sealed;
+pub(crate) mod search;
 pub(crate) mod streams;
 pub(crate) mod values;
 pub(crate) mod written;

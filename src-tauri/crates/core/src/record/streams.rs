@@ -70,6 +70,14 @@ pub(crate) fn first_seq(conn: &Db, stream: &str) -> Result<i64> {
     conn.value("SELECT coalesce(min(seq), 0) FROM events WHERE stream = ?1", [stream])
 }
 
+/// The number of the last event before that one in any stream that starts with `prefix`, or 0.
+pub(crate) fn last_before(conn: &Db, prefix: &str, before: i64) -> Result<i64> {
+    let query = format!(
+        "SELECT coalesce(max(seq), 0) FROM events INDEXED BY events_by_stream WHERE {UNDER} AND seq < ?2"
+    );
+    conn.value(&query, (prefix, before))
+}
+
 /// The number of its last event and that event's name.
 pub(crate) fn last(conn: &Db, stream: &str) -> Result<(i64, Option<String>)> {
     let query = "SELECT seq, body ->> 'event' FROM events WHERE stream = ?1 ORDER BY seq DESC LIMIT 1";

@@ -1,6 +1,6 @@
 //! Inputs and outputs on their way into the record and back.
 
-use super::{Store, Tx, artifacts};
+use super::{Db, Store, Tx, artifacts};
 use crate::Result;
 use countersign_model::run::Stored;
 use serde_json::Value;
@@ -34,9 +34,15 @@ pub(crate) fn put(tx: &Tx, value: &Value) -> Result<Stored> {
 pub(crate) fn get(store: &Store, stored: &Stored) -> Result<Value> {
     match stored {
         Stored::Value(value) => Ok(value.clone()),
-        Stored::Artifact { name, .. } => {
-            Ok(serde_json::from_slice(&store.read(|conn| artifacts::get(conn, name))?)?)
-        }
+        Stored::Artifact { .. } => store.read(|conn| read(conn, stored)),
+    }
+}
+
+/// The same, inside a transaction.
+pub(crate) fn read(conn: &Db, stored: &Stored) -> Result<Value> {
+    match stored {
+        Stored::Value(value) => Ok(value.clone()),
+        Stored::Artifact { name, .. } => Ok(serde_json::from_slice(&artifacts::get(conn, name)?)?),
     }
 }
 

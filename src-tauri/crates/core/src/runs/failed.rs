@@ -1,6 +1,6 @@
 //! The runs that ended with failures which nobody has dealt with, and those that were left without an end.
 
-use super::{PREFIX, RunLog};
+use super::{PREFIX, RunLog, register};
 use crate::record::{Db, Store, Tx, events, run_rows};
 use crate::{ErrorKind, Result};
 use countersign_model::id::RunId;
@@ -82,10 +82,11 @@ pub(crate) fn retell_stale(store: &Store) -> Result<()> {
     while !store.read(some)?.is_empty() {
         store.write(|tx| {
             for run in some(tx)? {
-                match RunLog::load(tx, &run) {
+                let retold = RunLog::load(tx, &run).and_then(|log| log.update_rows(tx));
+                match retold.and_then(|()| register::retell(tx, &run)) {
                     // A run that was tampered with is for `verify` to report.
                     Err(error) if error.kind != ErrorKind::Failed => {}
-                    log => log?.update_rows(tx)?,
+                    retold => retold?,
                 }
                 tx.execute("DELETE FROM stale_runs WHERE run = ?1", [run])?;
             }

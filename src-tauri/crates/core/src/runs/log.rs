@@ -1,6 +1,7 @@
 //! A run as it is stored: its events, and its row.
 
 use super::failed;
+use super::register::{Clerk, Movement};
 use crate::authority::gate::Authority;
 use crate::authority::people::Roster;
 use crate::home::Home;
@@ -36,6 +37,7 @@ pub(crate) struct RunLog {
     last_seq: i64,
     /// Events that no observer has been given yet, once [`RunLog::observe`] asked for them.
     unseen: Option<Vec<Recorded<RunEvent>>>,
+    clerk: Clerk,
 }
 
 impl RunLog {
@@ -43,7 +45,14 @@ impl RunLog {
         let (stream, at) = (format!("{PREFIX}{id}"), tx.now());
         run_rows::insert(tx, id, title, &start, at)?;
         let last_seq = events::append_at(tx, &stream, at, &RunEvent::RunStarted(start.clone()))?;
-        Ok(Self { id: id.into(), state: RunState::new(at, start), stream, last_seq, unseen: None })
+        Ok(Self {
+            id: id.into(),
+            state: RunState::new(at, start),
+            stream,
+            last_seq,
+            unseen: None,
+            clerk: Clerk::default(),
+        })
     }
 
     pub(crate) fn load(conn: &Db, id: &RunId) -> Result<Self> {
@@ -58,7 +67,14 @@ impl RunLog {
             };
             let mut state = RunState::new(at, start);
             state.forgets_packets = reading == Reading::Lean;
-            Ok(Self { id: id.into(), state, stream: stream.clone(), last_seq: seq, unseen: None })
+            Ok(Self {
+                id: id.into(),
+                state,
+                stream: stream.clone(),
+                last_seq: seq,
+                unseen: None,
+                clerk: Clerk::default(),
+            })
         };
         let log = events::fold(conn, &stream, begin, |log, recorded| {
             if matches!(reading, Reading::First(most) if log.state.events >= most) {
@@ -153,7 +169,9 @@ impl RunLog {
     pub(crate) fn append(&mut self, tx: &Tx, event: RunEvent) -> Result<i64> {
         let (at, before) = (tx.now(), self.state.status);
         let seq = events::append_at(tx, &self.stream, at, &event)?;
+        let movement = Movement::of(&event, &self.state, seq, at);
         self.apply(Recorded { seq, at, event });
+        movement.map(|it| self.clerk.enter(tx, &self.id, &self.state, &it)).transpose()?;
         if self.state.status != before || before.has_ended() {
             self.update_rows(tx)?;
         }

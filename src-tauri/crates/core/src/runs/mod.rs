@@ -7,6 +7,7 @@ pub(crate) mod failed;
 mod finish;
 mod list;
 mod log;
+pub mod register;
 pub(crate) mod signing;
 mod supply;
 mod views;

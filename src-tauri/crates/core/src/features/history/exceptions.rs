@@ -3,8 +3,8 @@
 use super::list::paged;
 use super::query::Conditions;
 use super::story::{Names, Story, passed_over};
-use super::words::Search;
 use super::{History, ListedRun, RunQuery};
+use crate::record::search::Search;
 use crate::record::{Db, events, word};
 use crate::runs::executor::READS;
 use crate::{ErrorKind, Result, plans};

@@ -1,6 +1,7 @@
-//! Runs and exceptions as files for other programs.
+//! Runs, exceptions and the register as files for other programs.
 
 use super::{Exception, ListedRun};
+use crate::runs::register::RegisterRow;
 use crate::tools::spreadsheet;
 use crate::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,33 @@ impl Exported for Exception {
     ];
 }
 
+impl Exported for RegisterRow {
+    const SHEET: &str = "Register";
+    const COLUMNS: &[(&str, &str)] = &[
+        ("row", "row"),
+        ("happened_at", "at"),
+        ("kind", "kind"),
+        ("to", "to"),
+        ("item", "label"),
+        ("amount", "amount"),
+        ("currency", "currency"),
+        ("result", "result"),
+        ("signed_by", "signers"),
+        ("signed_at", "signed_at"),
+        ("what_they_saw", "seen"),
+        ("sentence", "sentence"),
+        ("is_undo", "is_undo"),
+        ("title", "title"),
+        ("plan", "plan"),
+        ("run", "run"),
+        ("step", "step"),
+        ("item_key", "item"),
+        ("approval", "approval"),
+        ("outcome", "outcome"),
+        ("erased", "erased"),
+    ];
+}
+
 impl ExportFormat {
     /// The ending of a file's name, without the dot.
     pub fn extension(self) -> &'static str {
@@ -103,7 +131,9 @@ fn as_cell(field: &str, value: Value) -> Value {
     match value {
         Value::Array(names) => names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ").into(),
         // A spreadsheet can only add up a number.
-        Value::String(amount) if field == "cost" => amount.parse().map_or(amount.into(), Value::Number),
+        Value::String(amount) if matches!(field, "cost" | "amount") => {
+            amount.parse().map_or(amount.into(), Value::Number)
+        }
         Value::String(text) => text.chars().take(LONGEST_CELL).collect::<String>().into(),
         other => other,
     }

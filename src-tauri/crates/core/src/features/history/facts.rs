@@ -3,10 +3,10 @@
 use super::exceptions::{self, Exception};
 use super::query::{StepRef, tag};
 use super::story::{Names, Story, between, millis};
-use super::words::{self, Text};
 use super::{ListedRun, TryOutcome};
 use crate::authority::approvals::Held;
 use crate::plans::{PlanHistory, requests};
+use crate::record::search::{self, Text};
 use crate::record::{self, Db, artifacts, events, run_rows, word};
 use crate::runs::{self, RunSummary};
 use crate::{ErrorKind, Result};
@@ -174,7 +174,7 @@ impl Facts {
         run("INSERT INTO texts VALUES (?1, ?2)", params![key, self.text.as_str()])?;
         run(
             "INSERT INTO search (rowid, words) VALUES (?1, ?2)",
-            params![key, words::spaced(self.text.as_str())],
+            params![key, search::spaced(self.text.as_str())],
         )?;
 
         for (kind, value) in tags {

@@ -1,12 +1,12 @@
 //! The table of runs, a page at a time, and what it can be filtered by.
 
 use super::query::tag;
-use super::words::Search;
 use super::{History, RunQuery};
 use crate::Result;
 use crate::features::goals;
 use crate::plans::{self, PlanHistory};
 use crate::record::Db;
+use crate::record::search::Search;
 use countersign_model::id::{GoalId, PlanId, RunId};
 use countersign_model::plan::{Money, Span};
 use countersign_model::risk::Risk;

@@ -15,9 +15,9 @@ mod query;
 pub(crate) mod story;
 mod timeline;
 mod views;
-mod words;
 
 use crate::home::handle;
+use crate::runs::register::Register;
 pub use charts::{ChartBar, Charts, FailingStep, OutcomePeriod, Spread};
 pub use compare::{ComparedRun, ComparedStep, RunComparison, RunDifference};
 pub use exceptions::{Exception, ExceptionKind, FoundExceptions};
@@ -32,4 +32,10 @@ pub use views::SavedView;
 handle! {
     /// Finding and explaining runs.
     History
+}
+
+impl History {
+    pub fn register(&self) -> Register {
+        Register::of(self)
+    }
 }

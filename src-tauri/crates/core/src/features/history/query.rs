@@ -1,8 +1,8 @@
 //! Which runs are meant, and the SQL that finds them.
 
 use super::story::millis;
-use super::words::Search;
 use crate::Result;
+use crate::record::search::Search;
 use crate::record::{self, Db, word};
 use countersign_model::id::{GoalId, PlanId};
 use countersign_model::plan::{Money, Span};
@@ -145,7 +145,7 @@ impl RunQuery {
         let mut tags = tags.into_iter().filter(|(_, value)| value.is_some());
         let mut all = Conditions::default();
         let (tables, key) = if let Some(search) = Search::parse(&self.search)? {
-            all.add("search MATCH ?", Some(search.expression(index)?));
+            all.add("search MATCH ?", Some(search.expression(index, "vocabulary")?));
             ("search CROSS JOIN facts f ON f.key = search.rowid", "search.rowid")
         } else if let Some((kind, value)) = by_tag.then(|| tags.next()).flatten() {
             all.add(format!("t.kind = '{kind}' AND t.value = ?"), value);

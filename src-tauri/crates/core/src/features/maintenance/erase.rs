@@ -13,7 +13,7 @@ use crate::features::history::story::Story;
 use crate::record::changes::{self, Topic};
 use crate::record::events::{self, ERASED, StandIns};
 use crate::record::{self, Db, Tx, run_rows, streams};
-use crate::runs::{PREFIX, RunLog};
+use crate::runs::{PREFIX, RunLog, register};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::RunId;
@@ -214,6 +214,7 @@ fn erase_run(tx: &Tx, run: &RunId, signer: Option<&Signer>, reason: &str) -> Res
     }
     events::erase_bodies(tx, event.stand_ins.keys())?;
     events::append_at(tx, &format!("{ERASED}{PREFIX}{run}"), event.erasure.at, &event)?;
+    register::retell(tx, run)?;
     changes::touch(tx, Topic::Runs)?;
     Chore::Wipe.reach(tx, 1).map(|()| true)
 }

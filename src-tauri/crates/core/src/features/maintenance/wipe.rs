@@ -6,6 +6,7 @@ use super::erase::erasure_of;
 use crate::Result;
 use crate::features::history::History;
 use crate::record::{Db, Tx, artifacts, events, files, links, ownership, run_rows};
+use crate::runs::register;
 use crate::tools::hiding::Vault;
 use countersign_model::run::RunStatus;
 use std::collections::HashSet;
@@ -53,7 +54,7 @@ impl Maintenance {
         let is_due = |chore: Chore| Ok::<_, crate::Error>(self.store.read(|conn| chore.reached(conn))? != 0);
         self.discard_vaults()?;
         if is_due(Chore::Wipe)? {
-            if !(self.remove_artifacts()?
+            if !(self.remove_leftovers()?
                 && self.store.alone(|conn| files::compact(conn))?
                 && History::of(self).wipe_index()?)
             {
@@ -86,7 +87,7 @@ impl Maintenance {
         Ok(())
     }
 
-    fn remove_artifacts(&self) -> Result<bool> {
+    fn remove_leftovers(&self) -> Result<bool> {
         if self.store.read(|conn| self.has_run_under_way(conn))? {
             return Ok(false);
         }
@@ -104,6 +105,7 @@ impl Maintenance {
                 artifacts::remove(tx, hash)?;
             }
             tx.execute("DELETE FROM erased_artifacts", [])?;
+            register::forget_removed_words(tx)?;
             Ok(true)
         })
     }

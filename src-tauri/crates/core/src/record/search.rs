@@ -1,4 +1,4 @@
-//! The text that a run is found by, and what a person's search means.
+//! The text that a run or an effect is found by, and what a person's search means.
 
 use crate::{Code, Error, Result};
 use rusqlite::{Connection, OptionalExtension};
@@ -15,25 +15,25 @@ const EXCERPT_LENGTH: usize = 140;
 
 /// Lines of a label, a tab and words.
 #[derive(Default)]
-pub(super) struct Text(String);
+pub(crate) struct Text(String);
 
 impl Text {
-    pub(super) fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
 
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.0.len() >= MOST_BYTES
     }
 
-    pub(super) fn line<'a>(&mut self, label: &str, parts: impl IntoIterator<Item = &'a str>) {
+    pub(crate) fn line<'a>(&mut self, label: &str, parts: impl IntoIterator<Item = &'a str>) {
         self.0.extend([label, "\t"]);
         parts.into_iter().for_each(|part| self.add(part));
         self.0.push('\n');
     }
 
     /// The texts and numbers in the value, without the names of its fields.
-    pub(super) fn value(&mut self, label: &str, value: &Value) {
+    pub(crate) fn value(&mut self, label: &str, value: &Value) {
         self.0.extend([label, "\t"]);
         self.leaves(value);
         self.0.push('\n');
@@ -60,7 +60,7 @@ impl Text {
 }
 
 /// Chinese, Japanese and Thai are written without spaces, so each of their characters counts as a word.
-pub(super) fn spaced(text: &str) -> String {
+pub(crate) fn spaced(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
@@ -74,7 +74,7 @@ pub(super) fn spaced(text: &str) -> String {
 }
 
 /// What a person typed: words and "quoted phrases" that must all be there. Nothing in it is an operator.
-pub(super) struct Search {
+pub(crate) struct Search {
     terms: Vec<String>,
     /// The last term is a word that may not be typed to its end.
     is_open_ended: bool,
@@ -82,7 +82,7 @@ pub(super) struct Search {
 
 impl Search {
     /// `None` if there is no word in it.
-    pub(super) fn parse(typed: &str) -> Result<Option<Self>> {
+    pub(crate) fn parse(typed: &str) -> Result<Option<Self>> {
         let typed = typed.to_lowercase().replace(char::is_control, " ");
         let mut terms = Vec::new();
         for (position, part) in typed.split(['"', '“', '”', '„']).enumerate() {
@@ -103,15 +103,15 @@ impl Search {
         Ok(Some(Self { terms: terms.into_iter().map(|(term, _)| term).collect(), is_open_ended }))
     }
 
-    /// In the query language of FTS5. No term holds a quotation mark.
-    pub(super) fn expression(&self, index: &Connection) -> Result<String> {
+    /// In the query language of FTS5. No term holds a quotation mark. `vocabulary` is the table of indexed words.
+    pub(crate) fn expression(&self, index: &Connection, vocabulary: &str) -> Result<String> {
         let quote = |term: &String| format!("\"{}\"", spaced(term));
         let mut parts: Vec<String> = self.terms.iter().map(quote).collect();
         if self.is_open_ended
             && let (Some(beginning), Some(last)) = (self.terms.last(), parts.last_mut())
         {
             // FTS5 gathers every match of a beginning before it gives the first, but reads whole words lazily.
-            *last = match completions(index, beginning)?.as_slice() {
+            *last = match completions(index, vocabulary, beginning)?.as_slice() {
                 [] => format!("{last}*"),
                 words => format!("({})", words.iter().map(quote).collect::<Vec<_>>().join(" OR ")),
             };
@@ -119,12 +119,12 @@ impl Search {
         Ok(parts.join(" AND "))
     }
 
-    pub(super) fn terms(&self) -> &[String] {
+    pub(crate) fn terms(&self) -> &[String] {
         &self.terms
     }
 
     /// Where the run's text holds a term, unless that is only in its title, which is shown anyway.
-    pub(super) fn excerpt(&self, text: &str) -> Option<String> {
+    pub(crate) fn excerpt(&self, text: &str) -> Option<String> {
         text.lines().skip(1).find_map(|line| {
             let (label, words) = line.split_once('\t')?;
             let lower = words.to_lowercase();
@@ -138,8 +138,8 @@ impl Search {
 }
 
 /// All indexed words that begin so. None if they are many, or if only the tokenizer knows the spelling.
-fn completions(index: &Connection, beginning: &str) -> Result<Vec<String>> {
-    let mut next = index.prepare("SELECT term FROM vocabulary WHERE term >= ?1 LIMIT 1")?;
+fn completions(index: &Connection, vocabulary: &str, beginning: &str) -> Result<Vec<String>> {
+    let mut next = index.prepare(&format!("SELECT term FROM {vocabulary} WHERE term >= ?1 LIMIT 1"))?;
     let (mut words, mut from) = (Vec::new(), beginning.to_owned());
     while beginning.bytes().all(|byte| byte.is_ascii_alphanumeric()) && words.len() <= MOST_COMPLETIONS {
         let found: Option<String> = next.query_row([&from], |row| row.get(0)).optional()?;
