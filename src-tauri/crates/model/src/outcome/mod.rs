@@ -10,7 +10,7 @@ mod difference;
 mod totals;
 pub mod view;
 
-pub use concerns::{Past, concerns};
+pub use concerns::{Made, Paid, Past, concerns, places};
 pub use difference::difference;
 pub use totals::{Amount, Deed, Total, identity};
 

@@ -7,11 +7,13 @@
 mod clerk;
 mod entry;
 mod find;
+mod past;
 mod table;
 
 pub(super) use clerk::{Clerk, Movement};
 pub use entry::EffectResult;
 pub use find::{RegisterPage, RegisterQuery, RegisterRow, RegisterTotals};
+pub(crate) use past::past;
 pub(crate) use table::{forget_removed_words, runs};
 
 use super::PREFIX;
@@ -19,12 +21,20 @@ use crate::home::handle;
 use crate::record::{Db, Tx, events};
 use crate::{Error, Result};
 use countersign_model::id::RunId;
+use countersign_model::outcome::{Outcome, Past};
 use entry::Entry;
 use std::collections::HashMap;
 
 handle! {
     /// Finding, adding up and exporting the effects of all runs.
     Register
+}
+
+impl Register {
+    /// What the concerns about this outcome are judged by.
+    pub fn past(&self, outcome: &Outcome) -> Result<Past> {
+        self.store.read(|conn| past(conn, outcome))
+    }
 }
 
 /// The rows that the run should have, beside those that it has, each in the order of their events.
