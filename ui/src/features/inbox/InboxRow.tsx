@@ -19,11 +19,18 @@ export function InboxRow({ item, show }: { item: InboxItem; show: ShowDialog }) 
   const { icon, lead, open, verb, act, buttons } = lookOf(item);
   const action = useAction((work: typeof open) => Promise.resolve(work?.(show)));
   const { title, asked_by, headline, message, deadline, since, risk } = item;
+  const first = lead ?? (asked_by && reveal(asked_by));
   return (
     <ListRow
       icon={icon}
       title={reveal(title)}
-      detail={reveal([lead ?? asked_by, headline ?? message].filter(Boolean).join(" · "))}
+      detail={
+        <>
+          {first}
+          {first && " · "}
+          {reveal(headline ?? message)}
+        </>
+      }
       onOpen={() => action.mutate(open)}
     >
       {verb && buttons}

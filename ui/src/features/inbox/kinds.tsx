@@ -28,6 +28,7 @@ import { showPlanner } from "../planner";
 import { FormDialog } from "../questions";
 import { DismissButton } from "../runs";
 import { ScheduleAnswers } from "../schedules";
+import { PeerAndPhase } from "../tasks";
 import { openTeamFile } from "../team";
 import { useInboxQuery } from "./queries";
 
@@ -52,7 +53,7 @@ interface Look {
   section: SectionTitle;
   icon: LucideIcon;
   /** Stands before the message, in place of who asked. */
-  lead?: string | null;
+  lead?: ReactNode;
   /** Without it, the item is a notice that shows its whole message, and not a row. */
   open?: (show: ShowDialog) => unknown;
   /** The main button. It opens the item, unless there is `act`. */
@@ -113,6 +114,7 @@ export function lookOf(item: InboxItem): Look {
       return {
         section: "Questions for you",
         icon: Bot,
+        lead: <PeerAndPhase task={item.task} />,
         verb: item.is_stuck ? "Open" : "Answer",
         open: () => navigate({ page: "task", task: item.task }),
       };

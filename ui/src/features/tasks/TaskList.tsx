@@ -47,16 +47,21 @@ export function TaskList({ label, tasks }: { label: string; tasks: TaskSummary[]
   );
 }
 
+function peerAndPhase(task: TaskSummary) {
+  const phase = task.phase && !hasEnded(task) ? ` · ${PHASES[task.phase]}` : "";
+  return reveal(`${task.is_served ? "From" : "With"} ${task.peer}${phase}`);
+}
+
+/** For the inbox, which has only the task's id. */
+export function PeerAndPhase({ task }: { task: string }) {
+  const summary = useTasks(false).data?.find((it) => it.task === task);
+  return summary && peerAndPhase(summary);
+}
+
 function TaskRow({ task }: { task: TaskSummary }) {
   const open = () => navigate({ page: "task", task: task.task });
-  const phase = task.phase && !hasEnded(task) ? ` · ${PHASES[task.phase]}` : "";
   return (
-    <ListRow
-      icon={Bot}
-      title={reveal(task.title)}
-      detail={reveal(`${task.is_served ? "From" : "With"} ${task.peer}${phase}`)}
-      onOpen={open}
-    >
+    <ListRow icon={Bot} title={reveal(task.title)} detail={peerAndPhase(task)} onOpen={open}>
       <span className="muted small">
         <Time at={task.updated_at} />
       </span>

@@ -1,4 +1,4 @@
 export { TaskWarnings } from "./PlanPreview";
 export { useTaskOfPlan } from "./queries";
 export { RemoteAgents } from "./RemoteAgents";
-export { TasksUnderWay } from "./TaskList";
+export { PeerAndPhase, TasksUnderWay } from "./TaskList";
