@@ -20,7 +20,9 @@ export function TasksUnderWay() {
   return (
     <Section
       title="Tasks with agents"
-      description={unfinished.length === 0 && "None is under way."}
+      description={
+        tasks.length === 0 && (unfinished.length ? "No other is under way." : "None is under way.")
+      }
       actions={
         canGive && (
           <Button small icon={Send} onClick={give}>
