@@ -4,7 +4,8 @@
 
 use super::args::Arguments;
 use super::connections::Connection;
-use super::spec::{Field, Group};
+use super::llm::{MODELS, longest_answer};
+use super::spec::Field;
 use super::{Call, Output, Tool, ToolError, Toolbox};
 use countersign_model::digest::of_value;
 use countersign_model::plan::Args;
@@ -14,7 +15,6 @@ use serde_json::{Value, json};
 
 pub(crate) const NAME: &str = "llm.act";
 const ASK: &str = "llm.generate";
-const MODELS: Group = Group { name: "Language models", timeout_seconds: 300, calls_per_minute: 600 };
 const DEFAULT_CALLS: u64 = 5;
 const MOST_CALLS: u64 = 50;
 
@@ -47,13 +47,7 @@ impl LlmAct {
                         .with("maximum", MOST_CALLS)
                         .with("default", DEFAULT_CALLS)
                         .optional(),
-                    Field::whole_number(
-                        "max_tokens",
-                        "Longest answer",
-                        "In tokens. Four are about three words.",
-                    )
-                    .with("minimum", 1)
-                    .optional(),
+                    longest_answer(),
                 ],
                 [Field::text("text", "Answer", "What the model reports at the end.")],
             ),

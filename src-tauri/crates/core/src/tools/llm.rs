@@ -16,7 +16,8 @@ use reqwest::Method;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-const MODELS: Group = Group { name: "Language models", timeout_seconds: 300, calls_per_minute: 600 };
+pub(super) const MODELS: Group =
+    Group { name: "Language models", timeout_seconds: 300, calls_per_minute: 600 };
 const ANTHROPIC_VERSION: &str = "2026-10-21";
 const DEFAULT_MAX_TOKENS: u64 = 1024;
 /// Few enough that a guess at the cost errs on the high side.
@@ -49,14 +50,7 @@ impl LlmGenerate {
                         json!({ "type": "object" }),
                     )
                     .optional(),
-                    Field::whole_number(
-                        "max_tokens",
-                        "Longest answer",
-                        "In tokens. Four are about three words.",
-                    )
-                    .with("minimum", 1)
-                    .with("default", DEFAULT_MAX_TOKENS)
-                    .optional(),
+                    longest_answer().with("default", DEFAULT_MAX_TOKENS),
                 ],
                 [
                     Field::text("text", "Answer", "What the model wrote."),
@@ -75,6 +69,11 @@ impl LlmGenerate {
             ),
         )
     }
+}
+
+pub(super) fn longest_answer() -> Field {
+    let field = Field::whole_number("max_tokens", "Longest answer", "In tokens. Four are about three words.");
+    field.with("minimum", 1).optional()
 }
 
 fn service_of(connection: Option<&Connection>) -> Option<&ModelService> {
