@@ -47,11 +47,20 @@ windowTest("a web service is tested, signed, classed as payments and removed", a
   await app.choose("It takes amounts in", "Cents or the like: 1250");
   await app.fill("Currency", "gbp");
   await app.checkScreen("connections-payments");
+  await app.click("button", "More settings");
+  await app.choose("Send the key as", "A user's password");
+  await app.fill("User name", "ana");
+  await app.choose("Send the key as", "A header of its own");
+  await app.fill("Header", "X-Key");
   await app.click("button", "Sign and save");
   await app.unlock();
   await app.see("Makes payments", await app.find("list", "Connections"));
-  const [saved] = await home.cli<{ amounts: string; currency: string }[]>(["connection", "list"]);
+  const [saved] = await home.cli<{ amounts: string; currency: string; service: { auth: object } }[]>([
+    "connection",
+    "list",
+  ]);
   assert.deepEqual([saved?.amounts, saved?.currency], ["minor", "GBP"]);
+  assert.deepEqual(saved?.service.auth, { as: "header", name: "X-Key" });
   const refund = {
     tool: "http.request",
     with: { connection: "Card-payments", method: "POST", url: "/refunds" },

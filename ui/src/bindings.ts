@@ -20,6 +20,7 @@ export const commands = {
 	testConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<Tested>("test_connection", { connection, secret }),
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
 	removeConnection: (name: string) => __TAURI_INVOKE<null>("remove_connection", { name }),
+	connectionKinds: () => __TAURI_INVOKE<KindToAdd[]>("connection_kinds"),
 	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: PlanId) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
@@ -258,6 +259,11 @@ export const events = {
 	filesOpened: makeEvent<FilesOpened, FilesOpened>("files-opened"),
 	workBrokeOff: makeEvent<WorkBrokeOff, WorkBrokeOff>("work-broke-off"),
 };
+
+/* Constants */
+export const DEFAULT_BUDGET = {"max_steps":null,"max_cost":null,"max_wall_time":null} as const;
+
+export const DEFAULT_CHOICES = {"inputs":{},"scope":null,"runs":1,"expires_in":86400000,"limits":{"recipients":[],"max_amount":null,"max_count":null,"folder":null},"carry":"keep","again":null,"binding":null,"note":""} as const;
 
 /* Types */
 /**  What one call would do, in the tool's own judgement. */
@@ -825,6 +831,44 @@ export type Connection = {
 	currency?: string | null,
 	/**  How long the service remembers an idempotency key, if not for 24 hours. */
 	key_lifetime?: Span | null,
+};
+
+export type ConnectionIcon = "plug" | "mail" | "globe" | "database" | "disk" | "sparkles" | "puzzle" | "workflow";
+
+/**  A kind of connection, as a person meets it. */
+export type ConnectionKind = {
+	/**  The `kind` of its stored settings, and its word on the command line. The list of kinds fills it in. */
+	name: string,
+	/**  The `x-connection` of the tools that can use it. The list of kinds fills it in. */
+	serves: string,
+	label: string,
+	icon: ConnectionIcon,
+	purpose: string,
+	example_name: string,
+	/**  What tells one from others of its kind, with keys in braces: `{database} on {host}`. */
+	summary: string,
+	/**  In the order of the form. */
+	fields: ConnectionSetting[],
+};
+
+/**  One field of the form, with its option on the command line. */
+export type ConnectionSetting = {
+	/**  In the stored settings, with a dot for one inside another: `auth.name`. Empty for what every connection has. */
+	key: string,
+	label: string,
+	input: SettingInput,
+	default: unknown,
+	hint: string | null,
+	/**  The first whose condition holds is shown in the empty field. */
+	examples: ([SettingCondition | null, string])[],
+	/**  It takes the whole width of the form, instead of half. */
+	is_wide: boolean,
+	/**  Few people need it, so it is under "More settings". */
+	is_rare: boolean,
+	/**  It is asked for only when the connection has a secret. */
+	goes_with_secret: boolean,
+	/**  It exists only then. To give its option on the command line makes the condition hold. */
+	only_if: SettingCondition | null,
 };
 
 export type Decides = "file" | "recipient" | "amount" | 
@@ -1494,6 +1538,14 @@ export type KeyView = {
 	state: KeyState,
 };
 
+/**  A kind of connection, with what the window needs to add one. */
+export type KindToAdd = {
+	kind: ConnectionKind,
+	blank: Service,
+	/**  Testing it runs a program, which a person signs first. */
+	runs_program: boolean,
+};
+
 export type Layout = {
 	width: number,
 	height: number,
@@ -1875,6 +1927,9 @@ export type PatternTiming = {
 	wanting: Wanting | null,
 };
 
+/**  How often a plan is meant to do the same again. Periods are those of the calendar, and weeks start on Monday. */
+export type Period = "hourly" | "daily" | "weekly" | "monthly" | "quarterly" | "yearly";
+
 export type Person = {
 	name: string,
 	/**  As `ssh-keygen -l` prints it. */
@@ -1912,6 +1967,8 @@ export type Plan = {
 	on_failure: FailurePolicy | null,
 	/**  The class that the plan claims. It can only raise the one that its tools give. */
 	risk: Risk | null,
+	/**  It is meant to do the same again in each such period, so that doing so is no concern. */
+	recurring?: Period | null,
 	/**  Front matter that means nothing to Countersign, as YAML. */
 	front_matter: string,
 	/**  Markdown that stands before the first section. */
@@ -2738,20 +2795,46 @@ export type ServerStatus = {
 };
 
 export type Service = {
-	kind: "http",
-} & HttpService | {
-	kind: "sqlite",
-} & SqliteService | {
-	kind: "postgres",
-} & PostgresService | {
 	kind: "email",
 } & EmailService | {
+	kind: "http",
+} & HttpService | {
+	kind: "postgres",
+} & PostgresService | {
+	kind: "sqlite",
+} & SqliteService | {
 	kind: "model",
 } & ModelService | {
 	kind: "mcp",
 } & McpService | {
 	kind: "temporal",
 } & TemporalService;
+
+/**  That a setting has a certain value. */
+export type SettingCondition = {
+	key: string,
+	is: unknown,
+};
+
+export type SettingInput = 
+/**  A name or an address, without spaces at its ends. */
+{ type: "word" } | { type: "text" } | { type: "port" } | { type: "price" } | 
+/**  Stored with its whole path. */
+{ type: "file" } | { type: "tick" } | 
+/**  Each stored value with its label. */
+{ type: "choice"; options: ([string, string])[] } | 
+/**  What its changes count as. */
+{ type: "class" } | 
+/**  A program and its arguments. */
+{ type: "command" } | 
+/**  Names with values. */
+{ type: "variables" } | 
+/**  The tools that a test finds, each with its class. */
+{ type: "tools" } | 
+/**  Where the password or key is kept. */
+{ type: "secret" } | 
+/**  How long the service remembers a request. */
+{ type: "key_lifetime" };
 
 export type SettingsChange = {
 	/**  Only those that would change. */

@@ -1,6 +1,13 @@
 import { PlugZap } from "lucide-react";
-import { useState } from "react";
-import { commands, type Connection, type Service } from "../../bindings";
+import { Fragment, useState } from "react";
+import {
+  commands,
+  type Connection,
+  type ConnectionKind,
+  type ConnectionSetting,
+  type KindToAdd,
+  type Service,
+} from "../../bindings";
 import {
   Button,
   CountField,
@@ -17,12 +24,14 @@ import { withKey } from "../identity";
 import { AmountFields } from "./AmountFields";
 import css from "./Connections.module.css";
 import { TextField } from "./fields";
-import { MoreFields, ServiceFields } from "./forms";
-import { KINDS, makesPayments } from "./kinds";
-import { PluginKeyName, PluginTools } from "./Plugin";
+import { makesPayments, toolsOf } from "./kinds";
+import { PluginTools } from "./PluginTools";
 import { SecretField } from "./SecretField";
+import { SettingField } from "./SettingField";
+import { holds, valueOf, withValue } from "./settings";
 
 interface Props {
+  of: KindToAdd;
   /** Without a name, it is new. */
   initial: Connection;
   taken: string[];
@@ -31,17 +40,20 @@ interface Props {
 
 const HOUR = 3_600_000;
 
-const startedBy = (service: Service) =>
-  JSON.stringify(service.kind === "mcp" && [service.command, service.variables]);
+/** The settings that decide which tools a connection brings. */
+function toolSource({ fields }: ConnectionKind, service: Service) {
+  const deciding = fields.filter((it) => it.input.type !== "tools" && !it.goes_with_secret);
+  return JSON.stringify(deciding.map(({ key }) => valueOf(service, key)));
+}
 
-export function ConnectionDialog({ initial, taken, onClose }: Props) {
+export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, onClose }: Props) {
   const [draft, setDraft] = useState(initial);
   const [typedSecret, setTypedSecret] = useState("");
   const [isUnitAsked, setUnitAsked] = useState(false);
   const isNew = !initial.name;
-  const [listedFor, setListedFor] = useState(isNew ? null : startedBy(initial.service));
+  const [listedFor, setListedFor] = useState(isNew ? null : toolSource(kind, initial.service));
   const { service } = draft;
-  const kind = KINDS[service.kind];
+  const tools = toolsOf(service);
   const hasSavedSecret = !isNew && initial.secret?.from === "keychain";
   const hasNoSecret = draft.secret?.from === "keychain" && !typedSecret && !hasSavedSecret;
   const connection = hasNoSecret ? { ...draft, secret: null } : draft;
@@ -49,7 +61,7 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const test = useAction(
     (tried: Connection) => {
       const run = () => commands.testConnection(tried, typedSecret || null);
-      return tried.service.kind === "mcp" ? withKey("run this plug-in's command", run) : run();
+      return runs_program ? withKey("run this plug-in's command", run) : run();
     },
     {
       inline: true,
@@ -75,14 +87,14 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const runTest = () => {
     save.reset();
     test.mutate(connection, {
-      onSuccess({ tools }) {
-        if (service.kind !== "mcp") return;
-        setDraft({ ...draft, service: { ...service, tools } });
-        setListedFor(startedBy(service));
+      onSuccess(tested) {
+        if (!tools) return;
+        setDraft({ ...draft, service: withValue(kind, service, "tools", tested.tools) });
+        setListedFor(toolSource(kind, service));
       },
     });
   };
-  const mustList = service.kind === "mcp" && listedFor !== startedBy(service);
+  const mustList = tools !== undefined && listedFor !== toolSource(kind, service);
   const isTaken = isNew && taken.includes(draft.name);
   const submit = () => {
     if (mustList) runTest();
@@ -92,9 +104,49 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
   const amounts = (makesPayments(service) || draft.amounts) && (
     <AmountFields connection={draft} isAsked={isUnitAsked} onChange={edit} />
   );
-  const remembersRequests =
-    service.kind === "temporal" || (service.kind === "http" && service.honours_idempotency_key);
-  const form = { service, onChange: (next: Service) => edit({ service: next }) };
+  const set = (key: string, value: unknown) => edit({ service: withValue(kind, service, key, value) });
+  const input = (setting: ConnectionSetting) => {
+    switch (setting.input.type) {
+      case "secret":
+        return (
+          <SecretField
+            label={setting.label}
+            source={draft.secret}
+            typed={typedSecret}
+            isSaved={hasSavedSecret}
+            onChange={(secret, typed) => {
+              setTypedSecret(typed);
+              edit({ secret });
+            }}
+          />
+        );
+      case "key_lifetime":
+        return (
+          <CountField
+            label={setting.label}
+            hint={setting.hint ?? undefined}
+            placeholder={setting.examples[0]?.[1]}
+            most={87_600}
+            value={draft.key_lifetime ? draft.key_lifetime / HOUR : null}
+            onChange={(hours) => edit({ key_lifetime: hours && hours * HOUR })}
+          />
+        );
+      default:
+        return (
+          <SettingField setting={setting} service={service} onValue={(value) => set(setting.key, value)} />
+        );
+    }
+  };
+  const fields = (areRare: boolean) =>
+    kind.fields
+      .filter((it) => it.is_rare === areRare && holds(service, it.only_if))
+      .filter((it) => connection.secret || !it.goes_with_secret)
+      .map((setting) => (
+        <Fragment key={setting.key || setting.label}>
+          {input(setting)}
+          {setting.input.type === "class" && amounts}
+        </Fragment>
+      ));
 
   const footer = (
     <Stack className={css.footer}>
@@ -140,38 +192,18 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
           <TextField
             label="Name"
             wide
-            placeholder={kind.exampleName}
+            placeholder={kind.example_name}
             error={isTaken && "There is already a connection with this name."}
             autoFocus
             value={draft.name}
             onValue={(name) => edit({ name: name.trimStart().replace(/\s/g, "-") })}
           />
         )}
-        <ServiceFields
-          {...form}
-          amounts={amounts}
-          secret={
-            kind.secret && (
-              <SecretField
-                label={kind.secret}
-                source={draft.secret}
-                typed={typedSecret}
-                isSaved={hasSavedSecret}
-                onChange={(secret, typed) => {
-                  setTypedSecret(typed);
-                  edit({ secret });
-                }}
-              />
-            )
-          }
-        />
-        {service.kind === "mcp" && connection.secret && (
-          <PluginKeyName service={service} onChange={form.onChange} />
-        )}
+        {fields(false)}
         <div className={css.wide}>
           <Disclosure label="More settings">
             <div className={css.grid}>
-              <MoreFields {...form} />
+              {fields(true)}
               <CountField
                 label="Most calls in a minute"
                 placeholder="The tool's own limit"
@@ -179,23 +211,11 @@ export function ConnectionDialog({ initial, taken, onClose }: Props) {
                 value={draft.max_calls_per_minute}
                 onChange={(limit) => edit({ max_calls_per_minute: limit })}
               />
-              {remembersRequests && (
-                <CountField
-                  label="Hours that it remembers a request"
-                  hint="After that, you are asked before one is sent again."
-                  placeholder="24"
-                  most={87_600}
-                  value={draft.key_lifetime ? draft.key_lifetime / HOUR : null}
-                  onChange={(hours) => edit({ key_lifetime: hours && hours * HOUR })}
-                />
-              )}
             </div>
           </Disclosure>
         </div>
-        {service.kind === "mcp" && (
-          <PluginTools service={service} isListed={!mustList} onChange={form.onChange} />
-        )}
-        {service.kind === "mcp" && amounts}
+        {tools && <PluginTools tools={tools} isListed={!mustList} onChange={(next) => set("tools", next)} />}
+        {tools && amounts}
       </div>
     </Dialog>
   );

@@ -1,15 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleHelp, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { commands, type Connection, type Service } from "../../bindings";
+import { commands, type Connection, type KindToAdd, type Service } from "../../bindings";
 import { ActionDialog, Badge, IconButton, List, ListRow, Loaded, Section, Stack, toast } from "../../kit";
 import { withKey } from "../identity";
 import { ConnectionDialog } from "./ConnectionDialog";
-import { blankConnection, CHANGES, KINDS, makesPayments, summary } from "./kinds";
+import { blankConnection, CHANGES, ICONS, makesPayments, summary, toolsOf, useKinds } from "./kinds";
 
 export function Connections() {
+  return <Loaded query={useKinds()}>{(kinds) => <ConnectionLists kinds={kinds} />}</Loaded>;
+}
+
+function ConnectionLists({ kinds }: { kinds: KindToAdd[] }) {
   const query = useQuery({ queryKey: ["settings", "connections"], queryFn: () => commands.connections() });
-  const [editing, setEditing] = useState<Connection>();
+  const [editing, setEditing] = useState<{ of: KindToAdd; initial: Connection }>();
   const [removing, setRemoving] = useState<string>();
   return (
     <Loaded query={query}>
@@ -20,21 +24,27 @@ export function Connections() {
               <List label="Connections">
                 {connections.map((connection) => {
                   const { name, service } = connection;
-                  const { icon, label } = KINDS[service.kind];
+                  const of = kinds.find(({ kind }) => kind.name === service.kind);
                   return (
-                    <ListRow
-                      key={name}
-                      icon={icon}
-                      title={name}
-                      detail={`${label} · ${summary(service)}`}
-                      onOpen={() => setEditing(connection)}
-                    >
-                      {makesPayments(service) && !connection.amounts && (
-                        <Badge icon={CircleHelp}>Whole amounts or cents?</Badge>
-                      )}
-                      <ClassBadge service={service} />
-                      <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />
-                    </ListRow>
+                    of && (
+                      <ListRow
+                        key={name}
+                        icon={ICONS[of.kind.icon]}
+                        title={name}
+                        detail={`${of.kind.label} · ${summary(of.kind, service)}`}
+                        onOpen={() => setEditing({ of, initial: connection })}
+                      >
+                        {makesPayments(service) && !connection.amounts && (
+                          <Badge icon={CircleHelp}>Whole amounts or cents?</Badge>
+                        )}
+                        <ClassBadge service={service} />
+                        <IconButton
+                          icon={Trash2}
+                          label={`Remove ${name}`}
+                          onClick={() => setRemoving(name)}
+                        />
+                      </ListRow>
+                    )
                   );
                 })}
               </List>
@@ -45,13 +55,13 @@ export function Connections() {
             description="A plan names a connection, and never sees its password or key."
           >
             <List label="Kinds of connection">
-              {Object.values(KINDS).map((kind) => (
+              {kinds.map((of) => (
                 <ListRow
-                  key={kind.label}
-                  icon={kind.icon}
-                  title={kind.label}
-                  detail={kind.purpose}
-                  onOpen={() => setEditing(blankConnection(kind))}
+                  key={of.kind.name}
+                  icon={ICONS[of.kind.icon]}
+                  title={of.kind.label}
+                  detail={of.kind.purpose}
+                  onOpen={() => setEditing({ of, initial: blankConnection(of) })}
                 >
                   <Plus />
                 </ListRow>
@@ -60,7 +70,7 @@ export function Connections() {
           </Section>
           {editing && (
             <ConnectionDialog
-              initial={editing}
+              {...editing}
               taken={connections.map(({ name }) => name)}
               onClose={() => setEditing(undefined)}
             />
@@ -75,7 +85,7 @@ export function Connections() {
 function ClassBadge({ service }: { service: Service }) {
   if ("effect" in service)
     return <Badge>{CHANGES.find(({ value }) => value === service.effect)?.label}</Badge>;
-  const open = service.kind === "mcp" ? service.tools.filter(({ effect }) => !effect).length : 0;
+  const open = toolsOf(service)?.filter(({ effect }) => !effect).length ?? 0;
   return open > 0 && <Badge icon={CircleHelp}>{open} not classed</Badge>;
 }
 

@@ -1,9 +1,8 @@
 import { open } from "@tauri-apps/plugin-dialog";
-import type { ComponentProps, ReactNode } from "react";
-import type { Effect } from "../../bindings";
-import { AmountField, Button, Checkbox, CountField, Field, Input, Row, Select, useAction } from "../../kit";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { Button, Field, Input, Row, Select, TextArea, useAction } from "../../kit";
 import css from "./Connections.module.css";
-import { CHANGES } from "./kinds";
+import { joinCommand, splitCommand, splitVariables } from "./typed";
 
 interface Labelled {
   label: string;
@@ -28,20 +27,26 @@ export function WordField({ onValue, ...field }: Typed<string>) {
   return <TextField {...field} onValue={(text) => onValue(text.trim())} />;
 }
 
-export function PortField({ value, onValue }: { value: number; onValue: (port: number) => void }) {
-  return (
-    <CountField
-      label="Port"
-      required
-      most={65_535}
-      value={value}
-      onChange={(port) => onValue(port ?? value)}
-    />
-  );
+export function CommandField({ value, onValue, ...field }: Typed<string[]>) {
+  const [text, setText] = useState(() => joinCommand(value));
+  const change = (typed: string) => {
+    setText(typed);
+    onValue(splitCommand(typed));
+  };
+  return <TextField {...field} value={text} onValue={change} />;
 }
 
-export function PriceField({ label, value, onValue }: Typed<string>) {
-  return <AmountField label={label} required value={value} onChange={(price) => onValue(price ?? value)} />;
+export function VariablesField({ label, hint, value, onValue }: Typed<Record<string, string>>) {
+  const lines = Object.entries(value).map(([name, text]) => `${name}=${text}`);
+  return (
+    <Field label={label} hint={hint} className={css.wide}>
+      <TextArea
+        spellCheck={false}
+        defaultValue={lines.join("\n")}
+        onValue={(text) => onValue(splitVariables(text))}
+      />
+    </Field>
+  );
 }
 
 export function FileField({
@@ -73,18 +78,5 @@ export function ChoiceField<T extends string>({
     <Field label={label} hint={hint} error={error} className={wide ? css.wide : undefined}>
       <Select {...select} />
     </Field>
-  );
-}
-
-export function ClassField(props: { value: Effect; onChange: (effect: Effect) => void }) {
-  const hint = "Payments, permissions and deployments are Critical risk. The others are High.";
-  return <ChoiceField label="What it does" hint={hint} wide options={CHANGES} {...props} />;
-}
-
-export function TickField(props: ComponentProps<typeof Checkbox>) {
-  return (
-    <div className={css.wide}>
-      <Checkbox {...props} />
-    </div>
   );
 }

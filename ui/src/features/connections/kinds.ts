@@ -1,114 +1,51 @@
-import { Database, Globe, HardDrive, type LucideIcon, Mail, Puzzle, Sparkles, Workflow } from "lucide-react";
-import type { Connection, Effect, SecretSource, Service } from "../../bindings";
+import { useQuery } from "@tanstack/react-query";
+import {
+  Database,
+  Globe,
+  HardDrive,
+  type LucideIcon,
+  Mail,
+  Plug,
+  Puzzle,
+  Sparkles,
+  Workflow,
+} from "lucide-react";
+import {
+  commands,
+  type Connection,
+  type ConnectionIcon,
+  type ConnectionKind,
+  type Effect,
+  type KindToAdd,
+  type McpTool,
+  type SecretSource,
+  type Service,
+} from "../../bindings";
 import { count } from "../../kit";
+import { valueOf } from "./settings";
 
-export type ServiceOf<K extends Service["kind"]> = Extract<Service, { kind: K }>;
-
-interface Kind {
-  label: string;
-  icon: LucideIcon;
-  purpose: string;
-  exampleName: string;
-  /** What this kind calls its secret, if it can have one. */
-  secret?: string;
-  blank: Service;
+/** Every kind of connection, as the backend describes it. */
+export function useKinds() {
+  return useQuery({ queryKey: ["connection kinds"], queryFn: commands.connectionKinds, staleTime: Infinity });
 }
 
-export const KINDS: Record<Service["kind"], Kind> = {
-  email: {
-    label: "Mail account",
-    icon: Mail,
-    purpose: "Send emails, with attachments",
-    exampleName: "billing-mail",
-    secret: "Password",
-    blank: {
-      kind: "email",
-      host: "",
-      port: 587,
-      security: "starttls",
-      certificate: null,
-      user: "",
-      from: "",
-    },
-  },
-  http: {
-    label: "Web service",
-    icon: Globe,
-    purpose: "Call a payment provider, a shop, a help desk or any other API",
-    exampleName: "payments",
-    secret: "Key",
-    blank: {
-      kind: "http",
-      url: "",
-      auth: { as: "bearer" },
-      effect: "send",
-      get_is_read: false,
-      honours_idempotency_key: false,
-    },
-  },
-  postgres: {
-    label: "PostgreSQL database",
-    icon: Database,
-    purpose: "Look up and change rows on a database server",
-    exampleName: "orders",
-    secret: "Password",
-    blank: {
-      kind: "postgres",
-      host: "",
-      port: 5432,
-      database: "",
-      user: "",
-      encrypted: true,
-      certificate: null,
-      effect: "write",
-    },
-  },
-  sqlite: {
-    label: "SQLite database",
-    icon: HardDrive,
-    purpose: "Look up and change rows in a database file",
-    exampleName: "stock",
-    blank: { kind: "sqlite", path: "", effect: "write" },
-  },
-  model: {
-    label: "Language model",
-    icon: Sparkles,
-    purpose: "Draft and sort text, on this computer or with a provider",
-    exampleName: "assistant",
-    secret: "Key",
-    blank: {
-      kind: "model",
-      api: "openai",
-      url: "",
-      model: "",
-      input_price: "0",
-      output_price: "0",
-      is_read: false,
-    },
-  },
-  mcp: {
-    label: "Plug-in",
-    icon: Puzzle,
-    purpose: "Add the tools of an MCP server",
-    exampleName: "shared-drive",
-    secret: "Key",
-    blank: { kind: "mcp", command: [], variables: {}, secret_variable: "", tools: [] },
-  },
-  temporal: {
-    label: "Temporal cluster",
-    icon: Workflow,
-    purpose: "Hand long or heavy work to a workflow",
-    exampleName: "batch-jobs",
-    secret: "Key",
-    blank: { kind: "temporal", url: "", namespace: "default", task_queue: "", effect: "write" },
-  },
+export const ICONS: Record<ConnectionIcon, LucideIcon> = {
+  plug: Plug,
+  mail: Mail,
+  globe: Globe,
+  database: Database,
+  disk: HardDrive,
+  sparkles: Sparkles,
+  puzzle: Puzzle,
+  workflow: Workflow,
 };
 
 /** The backend names the entry when it saves. */
 export const IN_KEYCHAIN: SecretSource = { from: "keychain", entry: "" };
 
-export function blankConnection({ blank, secret }: Kind): Connection {
-  return { name: "", service: blank, secret: secret ? IN_KEYCHAIN : null, max_calls_per_minute: null };
+export function blankConnection({ kind, blank }: KindToAdd): Connection {
+  const hasSecret = kind.fields.some(({ input }) => input.type === "secret");
+  return { name: "", service: blank, secret: hasSecret ? IN_KEYCHAIN : null, max_calls_per_minute: null };
 }
 
 export const CHANGES: { value: Effect; label: string }[] = [
@@ -121,25 +58,19 @@ export const CHANGES: { value: Effect; label: string }[] = [
   { value: "deploy", label: "Deploys" },
 ];
 
+/** Its own tools, for the kinds that bring any. */
+export function toolsOf(service: Service): McpTool[] | undefined {
+  return "tools" in service ? service.tools : undefined;
+}
+
 export function makesPayments(service: Service) {
-  const classed = service.kind === "mcp" ? service.tools : [service];
+  const classed = toolsOf(service) ?? [service];
   return classed.some((it) => "effect" in it && it.effect === "payment");
 }
 
 /** What tells a connection from others of its kind. */
-export function summary(service: Service) {
-  switch (service.kind) {
-    case "email":
-      return service.from;
-    case "postgres":
-      return `${service.database} on ${service.host}`;
-    case "sqlite":
-      return service.path;
-    case "model":
-      return service.model;
-    case "mcp":
-      return count(service.tools.length, "tool");
-    default:
-      return service.url;
-  }
+export function summary(kind: ConnectionKind, service: Service) {
+  return kind.summary.replace(/\{([\w.]+)\}/g, (_, key: string) =>
+    key === "tools" ? count(toolsOf(service)?.length ?? 0, "tool") : String(valueOf(service, key)),
+  );
 }

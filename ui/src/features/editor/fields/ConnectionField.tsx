@@ -2,8 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { navigate } from "../../../shell/router";
 import { commands } from "../../../bindings";
 import { Button, Row, Select } from "../../../kit";
-
-const DATABASES = ["sqlite", "postgres"];
+import { useKinds } from "../../connections";
 
 interface ConnectionFieldProps {
   label: string;
@@ -13,11 +12,11 @@ interface ConnectionFieldProps {
 }
 
 export function ConnectionField({ label, kind, value, onChange }: ConnectionFieldProps) {
-  const all = useQuery({ queryKey: ["settings", "connections"], queryFn: commands.connections }).data;
+  const saved = useQuery({ queryKey: ["settings", "connections"], queryFn: commands.connections }).data;
+  const fitting = useKinds().data?.filter((it) => it.kind.serves === kind);
+  const all = fitting && saved;
   const options = (all ?? [])
-    .filter(
-      ({ service }) => service.kind === kind || (kind === "database" && DATABASES.includes(service.kind)),
-    )
+    .filter(({ service }) => fitting?.some((it) => it.kind.name === service.kind))
     .map(({ name }) => ({ value: name, label: name }));
   if (value && !options.some((option) => option.value === value))
     options.push({ value, label: all ? `${value} (not set up here)` : value });
