@@ -42,6 +42,9 @@ const TABS = [
   { value: "rehearsal", label: "Rehearsal", icon: FlaskConical },
 ];
 
+/** With no more than this many, there is room for each title, sentence and detail on a line of its own. */
+const FEW_STEPS = 6;
+
 /** What will happen: as it is signed, or with the real values of a rehearsal. */
 export function Actions({ request, choices, choose }: Choosing & { request: Request }) {
   const [tab, setTab] = useState("actions");
@@ -89,6 +92,7 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
             <Action
               key={step.id}
               step={step}
+              dense={assessment.steps.length > FEW_STEPS}
               included={chosen.has(step.id)}
               onInclude={(included) => include(step.id, included)}
             />
@@ -111,10 +115,12 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
 
 export function Action({
   step,
+  dense = false,
   included,
   onInclude,
 }: {
   step: StepAssessment;
+  dense?: boolean;
   included: boolean;
   onInclude?: (included: boolean) => void;
 }) {
@@ -129,6 +135,8 @@ export function Action({
       />
     );
   }
+  const isTitled = call && step.title !== step.sentence;
+  const sentence = <VisibleText text={step.sentence} />;
   const warnings = new Set([call, undo].flatMap((it) => it?.action.warnings ?? []));
   return (
     <StepRow
@@ -138,16 +146,23 @@ export function Action({
         )
       }
       number={number}
-      text={call ? <strong>{reveal(step.title)}</strong> : <VisibleText text={step.sentence} />}
+      text={
+        <>
+          {isTitled && <strong>{reveal(step.title)}</strong>}
+          {isTitled && dense && " · "}
+          {(dense || !isTitled) && sentence}
+          {dense && call && (
+            <span className={css.runOn}>
+              <Details details={call.details} />
+            </span>
+          )}
+        </>
+      }
       struck={!included}
       remarks={
         <>
-          {call && (
-            <p className={css.sentence}>
-              <VisibleText text={step.sentence} />
-            </p>
-          )}
-          {call && <Details details={call.details} />}
+          {isTitled && !dense && <p className={css.sentence}>{sentence}</p>}
+          {call && !dense && <Details details={call.details} />}
           <Manner step={step} />
           {[...warnings].map((warning) => (
             <Flag key={warning} tone="serious" icon={TriangleAlert}>

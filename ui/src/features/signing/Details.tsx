@@ -14,7 +14,7 @@ export function Details({ details }: { details: StepDetail[] }) {
 function Detail({ label, text }: StepDetail) {
   const [shown, setShown] = useState(FIRST_CHARACTERS);
   return (
-    <p className={css.detail}>
+    <span className={css.detail}>
       <span className="muted">{reveal(label)}: </span>
       <VisibleText text={text.slice(0, shown)} />
       {text.length > shown && (
@@ -22,6 +22,6 @@ function Detail({ label, text }: StepDetail) {
           {count(text.length - shown, "more character")}
         </Button>
       )}
-    </p>
+    </span>
   );
 }
