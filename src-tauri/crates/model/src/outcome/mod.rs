@@ -364,6 +364,10 @@ pub enum ConcernKind {
     ReplacesSource,
     Unusual,
     ChosenOutside,
+    NewHost,
+    Confidential,
+    RuledOut,
+    Sweeping,
 }
 
 /// How an outcome differs from an earlier one. Rows are those of the later.

@@ -1,26 +1,68 @@
 //! What a careful colleague would point at. Each rule is one small function over the outcome and its [`Past`].
+//!
+//! One cause gives one concern. Its key names the cause, such as a formula or a fixed address, so that a person
+//! accepts it once for the plan. Where the cause lies in the data, the key names the very effects.
 
+mod amounts;
+mod carried;
+pub(super) mod case;
+mod columns;
+mod destruction;
+#[cfg(test)]
+pub(super) mod examples;
+mod links;
+mod lists;
+pub(super) mod mentions;
+mod outside;
 mod past;
+mod phrases;
+mod recipients;
+mod repeats;
+mod ruled_out;
+mod unusual;
 
 pub use past::{Made, Paid, Past, places};
 
 use super::{Concern, ConcernKind, Outcome};
-use crate::digest::sha256;
+use case::Case;
+
+/// The weightiest first.
+const RULES: [fn(&Case) -> Vec<Concern>; 21] = [
+    repeats::made_before,
+    repeats::twice,
+    amounts::not_the_items_amount,
+    amounts::not_the_items_currency_or_key,
+    recipients::strangers,
+    unusual::changed_account,
+    carried::others_data,
+    carried::confidential_column,
+    links::new_host,
+    links::unknown_mentions,
+    amounts::misstated,
+    ruled_out::marked,
+    ruled_out::listed_elsewhere,
+    destruction::sweeping,
+    destruction::replaces_source,
+    unusual::far_from_the_others,
+    unusual::far_from_earlier_runs,
+    lists::holds_nothing_back,
+    lists::never_checked,
+    outside::chosen_outside,
+    repeats::may_repeat,
+];
 
 /// The weightiest first. Those that a person has accepted for the plan are left out.
 pub fn concerns(outcome: &Outcome, past: &Past) -> Vec<Concern> {
-    let made_before = outcome.steps.iter().filter_map(|step| {
-        let again = outcome.rows().filter(|(_, it)| it.step == step.id);
-        let again = again.filter(|(_, it)| past.made.get(&it.identity).is_some_and(|it| past.counts(it)));
-        let (rows, effects): (Vec<u32>, Vec<_>) = again.unzip();
-        let were = if rows.len() == 1 { "was" } else { "were" };
-        Some(Concern {
-            kind: ConcernKind::MadeBefore,
-            step: step.id.clone(),
-            sentence: format!("{} {were} made before.", effects.first()?.deed.counted(rows.len() as u32)),
-            key: sha256(&effects.iter().map(|it| it.identity.as_bytes()).collect::<Vec<_>>()),
-            rows,
-        })
-    });
-    made_before.collect()
+    let case = Case::new(outcome, past);
+    let mut all: Vec<Concern> = RULES.iter().flat_map(|rule| rule(&case)).collect();
+    carried::absorb_destinations(&case, &mut all);
+    all.retain(|it| !(it.kind.can_be_accepted() && past.accepted.contains(&it.key)));
+    all
+}
+
+impl ConcernKind {
+    /// Whether an acknowledgement holds for the plan's later outcomes too.
+    pub fn can_be_accepted(self) -> bool {
+        !matches!(self, Self::Duplicate | Self::MadeBefore | Self::Unusual)
+    }
 }

@@ -1,7 +1,9 @@
 //! All that the concerns know from outside the outcome.
 
+use super::case::{each_text, is_fixed, is_host};
+use super::mentions::{Mentioned, mentions};
 use crate::id::{PlanId, RunId};
-use crate::outcome::{Amount, OriginKind, Outcome, Total};
+use crate::outcome::{Amount, DecidingValue, Outcome, Total};
 use crate::plan::Period;
 use jiff::{Timestamp, tz::TimeZone};
 use std::collections::{HashMap, HashSet};
@@ -69,10 +71,16 @@ impl Past {
 /// The hosts and the fixed recipients that a signature on the outcome makes known, for [`Past::approved`]. They are
 /// digests, so they can be kept when the outcome is erased.
 pub fn places(outcome: &Outcome) -> HashSet<String> {
-    let recipients = outcome.effects.iter().flat_map(|effect| effect.recipients());
-    let fixed = recipients.filter(|it| outcome.origin_of(it).is_some_and(|it| it.kind == OriginKind::Typed));
-    let fixed: HashSet<&str> = fixed.map(|it| it.value.as_str()).collect();
-    fixed.into_iter().map(place).collect()
+    let mut names = HashSet::new();
+    for effect in &outcome.effects {
+        let is_fixed = |it: &&DecidingValue| is_host(it) || outcome.origin_of(it).is_some_and(is_fixed);
+        names.extend(effect.recipients().filter(is_fixed).map(|it| it.value.clone()));
+        each_text(effect, &mut |_, text| {
+            let hosts = mentions(text).into_iter().filter(|it| it.kind == Mentioned::Host);
+            names.extend(hosts.map(|it| it.name));
+        });
+    }
+    names.iter().map(|name| place(name)).collect()
 }
 
 pub(super) fn place(name: &str) -> String {

@@ -1,0 +1,162 @@
+//! An effect that happens twice: in this outcome, after an earlier run, or through a second try.
+
+use super::case::{Case, Group, by_count, distinct, grouped, leaves_the_house, some_of};
+use super::mentions::squashed;
+use super::past::Made;
+use crate::outcome::{Concern, ConcernKind, Deed, OutcomeEffect, OutcomeStep};
+use crate::risk::Effect;
+use jiff::Timestamp;
+use std::collections::{HashMap, HashSet};
+
+/// To write a file again, or to ask a model again, leaves things as they were.
+fn adds_up(effect: &OutcomeEffect) -> bool {
+    use Deed::*;
+    effect.tool == "file.append"
+        || !matches!(effect.deed, ModelCall | FileDeleted | FileMoved | FileCopied | FileWritten)
+}
+
+/// "29 December", with the year if it is another.
+pub(super) fn day(case: &Case, at: Timestamp) -> String {
+    let (then, now) = (case.past.zone.to_datetime(at), case.past.zone.to_datetime(case.past.now));
+    then.strftime(if then.year() == now.year() { "%-d %B" } else { "%-d %B %Y" }).to_string()
+}
+
+/// The last payment for the same item, though its wording or even its amount was another.
+fn paid_before<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a Made> {
+    let all = case.past.paid.get(effect.key.as_ref().filter(|_| effect.effect == Effect::Payment)?)?;
+    // Where two steps pay for each item, what one paid says nothing about the other.
+    let own = case.step(&effect.step)?;
+    let is_rival = |it: &&OutcomeStep| !it.is_read && it.connection == own.connection;
+    let pays_alone = case.outcome.steps.iter().filter(is_rival).count() == 1;
+    let same = all.iter().filter(|paid| {
+        let is_same_sum = effect.amount.as_ref() == Some(&paid.amount);
+        match paid.made.plan == case.outcome.plan {
+            true => pays_alone || is_same_sum,
+            false => is_same_sum && effect.recipients().any(|it| paid.recipients.contains(&it.value)),
+        }
+    });
+    same.map(|it| &it.made).filter(|it| case.outcome.run.as_ref() != Some(&it.run)).max_by_key(|it| it.at)
+}
+
+pub(super) fn made_before(case: &Case) -> Vec<Concern> {
+    let findings = case.outcome.rows().filter(|(_, it)| adds_up(it)).filter_map(|(row, effect)| {
+        let earlier = case.past.made.get(&effect.identity).into_iter().chain(paid_before(case, effect));
+        earlier.max_by_key(|it| it.at).filter(|it| case.past.counts(it)).map(|made| ((), row, made))
+    });
+    let concern = |Group { rows, found, .. }: Group<(), &Made>| {
+        let times = || found.iter().map(|it| it.at);
+        let [first, last] = [times().min(), times().max()].map(|at| day(case, at.unwrap_or_default()));
+        let when = if first == last { format!("on {last}") } else { format!("between {first} and {last}") };
+        let paid = rows.iter().filter(|row| case.effect(**row).effect == Effect::Payment);
+        let labels = distinct(paid.filter_map(|row| case.label(*row)));
+        let is_all_paid = rows
+            .iter()
+            .all(|row| case.label(*row).is_some_and(|it| labels.iter().take(3).any(|label| *label == it)));
+        let sentence = match case.effect(rows[0]).deed {
+            deed if is_all_paid && labels.len() <= 3 => {
+                let done = if deed == Deed::Refund { "refunded" } else { "paid" };
+                format!("{} {} {done} {when}.", some_of(&labels), by_count(&labels, "was", "were"))
+            }
+            _ => format!("{} what was already done {when}.", case.subject(&rows, "repeats", "repeat")),
+        };
+        // With the runs in it, a standing approval that knows this key does not cover the next repeat.
+        let runs = distinct(found.iter().map(|it| &*it.run));
+        let effects: String = rows.iter().map(|row| case.effect(*row).identity.as_str()).collect();
+        case.concern(ConcernKind::MadeBefore, rows, sentence, &[vec![effects.as_str()], runs].concat())
+    };
+    grouped(findings).map(concern).collect()
+}
+
+/// Its rows are the later ones, since their items start unticked.
+pub(super) fn twice(case: &Case) -> Vec<Concern> {
+    let (mut calls, mut payments) = (HashSet::new(), HashMap::new());
+    let findings = case.outcome.rows().filter(|(_, it)| adds_up(it)).filter(|(row, effect)| {
+        // Blanks that read alike are filled in differently for different items.
+        let is_repeat = !calls.insert((&effect.identity, effect.item.filter(|_| !effect.blanks.is_empty())));
+        let paid = effect.amount.as_ref().filter(|_| effect.effect == Effect::Payment).zip(case.label(*row));
+        let is_paid_again = paid.is_some_and(|(amount, label)| {
+            let first = *payments.entry((amount, squashed(label))).or_insert(*row);
+            // One label for two items means that it is not their key.
+            first != *row && (case.effect(first).item == effect.item || case.label(first) != Some(label))
+        });
+        is_repeat || is_paid_again
+    });
+    let concern = |Group { rows, .. }: Group<(), ()>| {
+        let labels = distinct(rows.iter().filter_map(|row| case.label(*row)));
+        let which = if labels.is_empty() { String::new() } else { format!(": {}", some_of(&labels)) };
+        let sentence = format!("{} in this run twice{which}.", case.subject(&rows, "is", "are"));
+        case.one_off(ConcernKind::Duplicate, rows, sentence)
+    };
+    grouped(findings.map(|(row, _)| ((), row, ()))).map(concern).collect()
+}
+
+pub(super) fn may_repeat(case: &Case) -> Vec<Concern> {
+    let is_risky = |it: &OutcomeEffect| {
+        let is_felt = matches!(it.effect, Effect::Payment | Effect::Send | Effect::Commitment);
+        it.may_repeat && !it.has_key && is_felt && (leaves_the_house(it) || it.effect == Effect::Payment)
+    };
+    let findings = case.outcome.rows().filter(|(_, it)| is_risky(it)).map(|(row, it)| (&it.step, row, ()));
+    let concern = |Group { rows, .. }: Group<_, ()>| {
+        let sentence = format!(
+            "{} may go out twice, since the plan tries again when it gets no answer.",
+            case.counted(&rows)
+        );
+        case.concern(ConcernKind::MayRepeat, rows, sentence, &[])
+    };
+    grouped(findings).map(concern).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::examples::*;
+    use crate::plan::Period;
+
+    fn paying() -> Example {
+        Example::new().paying(|_| {})
+    }
+
+    #[test]
+    fn a_payment_is_known_again_whatever_its_wording() {
+        let mut earlier = Example::new().paying(|pay| pay.invoice += " (December)");
+        earlier.outcome.effects.truncate(1);
+        let again = paying().after_running(&earlier, "2026-12-29T10:00Z");
+        again.raises("NW-71 was paid on 29 December.");
+        let acknowledged = paying().after_running(&earlier, "2026-12-29T10:00Z").after_signing(&again);
+        acknowledged.raises("NW-71 was paid on 29 December.");
+    }
+
+    #[test]
+    fn a_recurring_plan_starts_afresh_in_each_period() {
+        let after = |at, period| {
+            let both = || paying().mailing(|_| {});
+            let mut example = both().after_running(&both(), at);
+            example.past.recurring = period;
+            example
+        };
+        after("2026-11-30T10:00Z", Some(Period::Monthly)).raises_none();
+        after("2026-12-27T10:00Z", Some(Period::Weekly)).raises_none();
+        after("2026-12-01T10:00Z", Some(Period::Monthly))
+            .raises("6 payments and 6 emails repeat what was already done on 1 December.");
+        after("2025-11-30T10:00Z", None)
+            .raises("6 payments and 6 emails repeat what was already done on 30 November 2025.");
+    }
+
+    #[test]
+    fn a_second_step_pays_again() {
+        paying()
+            .paying(|pay| pay.invoice += " again")
+            .raises("6 payments are in this run twice: NW-71, NW-72 and 4 more.");
+    }
+
+    #[test]
+    fn a_second_try_is_safe_only_with_a_key() {
+        let trying = |has_key| {
+            let mut example = paying();
+            example.outcome.effects.iter_mut().for_each(|it| (it.may_repeat, it.has_key) = (true, has_key));
+            example
+        };
+        trying(false)
+            .raises("6 payments may go out twice, since the plan tries again when it gets no answer.");
+        trying(true).raises_none();
+    }
+}
