@@ -196,5 +196,6 @@ pub(crate) fn of_plan(plan: &Plan, outline: &Outline) -> Vec<Detail> {
     let limits: Vec<String> = limits.into_iter().flatten().collect();
     let budget = (!limits.is_empty()).then(|| Detail::new("A run stops at", limits.join(", or ")));
     let policy = plan.on_failure.map(|policy| Detail::new("If a step fails", policy.in_words()));
-    plan.checks.iter().map(check).chain(policy).chain(budget).collect()
+    let recurring = plan.recurring.map(|period| Detail::new("It may do the same again", period.name()));
+    plan.checks.iter().map(check).chain(policy).chain(recurring).chain(budget).collect()
 }

@@ -70,6 +70,8 @@ fn settings(plan: &Plan) -> Vec<Fact> {
         plan.on_failure
             .map(|policy| Fact { label: "If a step fails".into(), ..Fact::failure_policy(policy) }),
         plan.risk.map(|risk| Fact::text("Stated risk", risk.label(), Rule::Exact(WORDING))),
+        plan.recurring
+            .map(|period| Fact::text("Recurring", period.name(), GUARDS).called("how often it recurs")),
     ];
     let details = Fact::text("Other details", &plan.front_matter, Rule::Exact(WORDING));
     [Fact::text("Title", "Limits and inputs", Rule::PlanTitle)]

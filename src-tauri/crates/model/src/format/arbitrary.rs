@@ -3,8 +3,8 @@
 //! Ids are unique and needs name earlier steps, but arguments need not fit their tools.
 
 use crate::plan::{
-    Args, Budget, CheckKind, FailurePolicy, Holds, Input, InputType, KEYS, Key, Money, Plan, PlanCheck,
-    Section, SectionKind, Span, Step, Then, ToolCall, Verify,
+    Args, Budget, CheckKind, FailurePolicy, Holds, Input, InputType, KEYS, Key, Money, Period, Plan,
+    PlanCheck, Section, SectionKind, Span, Step, Then, ToolCall, Verify,
 };
 use crate::risk::Risk;
 use proptest::collection::vec;
@@ -243,6 +243,7 @@ pub(crate) fn plan() -> impl Strategy<Value = Plan> {
         inputs(),
         seldom(policy()),
         seldom(select(&[Risk::Low, Risk::High, Risk::Critical][..])),
+        seldom(select(&Period::ALL[..])),
     );
     let front_matter = select(&["", "", "author: Ana\ntags:\n  - money"][..]);
     let steps = (vec(step(), 0..5), vec(seldom(any::<Index>()), 12));
@@ -257,7 +258,7 @@ pub(crate) fn plan() -> impl Strategy<Value = Plan> {
     )
         .prop_map(
             |(
-                (title, budget, inputs, on_failure, risk),
+                (title, budget, inputs, on_failure, risk, recurring),
                 front_matter,
                 intro,
                 mut sections,
@@ -278,7 +279,7 @@ pub(crate) fn plan() -> impl Strategy<Value = Plan> {
                     inputs,
                     on_failure,
                     risk,
-                    recurring: None,
+                    recurring,
                     front_matter,
                     intro,
                     sections,

@@ -150,9 +150,12 @@ impl<'a> Writer<'a> {
         );
         let checks = Some(&plan.checks)
             .filter(|checks| !checks.is_empty() && self.form == Form::MarkedWithChecksInFrontMatter);
-        entries.extend(lines(
-            json!({ "on_failure": plan.on_failure.map(policy), "risk": plan.risk, "checks": checks }),
-        ));
+        entries.extend(lines(json!({
+            "on_failure": plan.on_failure.map(policy),
+            "risk": plan.risk,
+            "recurring": plan.recurring,
+            "checks": checks,
+        })));
         if entries.is_empty() { String::new() } else { format!("---\n{}\n---\n", entries.join("\n")) }
     }
 

@@ -4,7 +4,7 @@ use super::arguments::{Wanted, split_number};
 use super::reading::{Found, Needs};
 use super::yaml::{Entry, Node};
 use crate::plan::{
-    Args, Budget, CheckKind, FailurePolicy, Governs, Holds, Input, InputType, KEYS, Key, Money, Plan,
+    Args, Budget, CheckKind, FailurePolicy, Governs, Holds, Input, InputType, KEYS, Key, Money, Period, Plan,
     PlanCheck, Span, Step, Then, ToolCall,
 };
 use crate::problem::{Problem, closest};
@@ -24,7 +24,7 @@ pub(super) static STEP_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     ["id", "needs"].into_iter().chain(names).chain(["title", "description"]).collect()
 });
 
-pub(super) const PLAN_KEYS: [&str; 5] = ["budget", "inputs", "on_failure", "risk", "checks"];
+pub(super) const PLAN_KEYS: [&str; 6] = ["budget", "inputs", "on_failure", "risk", "recurring", "checks"];
 
 /// Reads keys, and collects what is wrong with them and the line of each.
 #[derive(Default)]
@@ -67,6 +67,7 @@ pub(super) fn is_plan_key(entry: &Entry) -> bool {
         "budget" | "on_failure" => true,
         "inputs" => entry.value.entries().is_some(),
         "risk" => entry.value.text().and_then(variant::<Risk>).is_some(),
+        "recurring" => entry.value.text().and_then(variant::<Period>).is_some(),
         "checks" => {
             entry.value.items().is_some_and(|items| items.iter().any(|item| item.get("check").is_some()))
         }
@@ -295,6 +296,7 @@ impl Keys {
             "budget" => plan.budget = self.budget(field),
             "on_failure" => plan.on_failure = Some(self.policy(field)),
             "risk" => plan.risk = self.one_of(field, "low, medium, high or critical"),
+            "recurring" => plan.recurring = self.one_of(field, &Period::choices()),
             "inputs" => {
                 let entries =
                     self.wants(field, field.node.entries(), "names with types", "inputs: { month: text }");

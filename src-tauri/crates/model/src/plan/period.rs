@@ -30,6 +30,12 @@ impl Period {
         }
     }
 
+    /// "hourly, daily, … or yearly"
+    pub(crate) fn choices() -> String {
+        let [first @ .., last] = Self::ALL.map(Self::name);
+        format!("{} or {last}", first.join(", "))
+    }
+
     /// The same for two times in one period, and greater for a later period.
     pub fn number(self, time: DateTime) -> (i16, i16) {
         let date = time.date();

@@ -54,6 +54,7 @@ const MATERIAL: &[Edit] = &[
     |plan, _| plan.intro.insert_str(0, "Not "),
     |plan, _| plan.front_matter.push_str("team: sales\n"),
     |plan, _| plan.risk = if plan.risk.is_some() { None } else { Some(Risk::High) },
+    |plan, _| plan.recurring = plan.recurring.xor(Some(crate::plan::Period::Monthly)),
     |plan, _| plan.on_failure.get_or_insert_default().repeatable ^= true,
     |plan, _| plan.budget.max_steps = plan.budget.max_steps.map(|steps| steps.saturating_add(1)),
     |plan, _| plan.budget.max_cost = None,

@@ -7,6 +7,7 @@ use crate::format::limits::{MAX_DEPTH, is_limit};
 use crate::format::reading::Reading;
 use crate::format::text::{line_number, with_ordinary_spaces};
 use crate::format::yaml::{Entry, Node, Parsed, write};
+use crate::plan::Period;
 use crate::problem::{Problem, Severity, closest};
 use std::collections::HashSet;
 
@@ -138,6 +139,11 @@ impl Foreign {
             "name" => self.title = self.title.take().or(text),
             "overview" | "objective" | "goal" => self.overview = text,
             "todos" | "steps" | "tasks" => self.todos = entry.value.items().unwrap_or_default().to_vec(),
+            "recurring" => {
+                let message = "“recurring” names no period, so it is kept as text and does nothing.";
+                let hint = format!("Write {}.", Period::choices());
+                reading.report(Problem::warning(message, hint).on_line(entry.line));
+            }
             name if entry.value.entries().is_some() => {
                 if let Some(meant) = closest(name, ["budget", "inputs", "on_failure"]) {
                     let message =
