@@ -68,7 +68,7 @@ pub(crate) async fn try_draft_step(
     plan: PlanId,
     step: String,
 ) -> Result<Option<Failure>> {
-    shell.call(move |desk| desk.runs().try_draft_step(&plan, &step)).await
+    shell.call(move |desk| desk.runs().try_draft_step(&plan, &desk.drafts().get(&plan)?.content, &step)).await
 }
 
 #[tauri::command]

@@ -12,6 +12,7 @@ pub(crate) mod intake;
 pub(crate) mod keys;
 pub(crate) mod maintenance;
 pub(crate) mod numbers;
+pub(crate) mod outcome;
 pub(crate) mod outside;
 pub(crate) mod planner;
 pub(crate) mod plans;
@@ -68,6 +69,8 @@ commands! {
     maintenance::care_status, maintenance::set_care, maintenance::back_up, maintenance::known_backups,
     maintenance::restore_backup, maintenance::restart, maintenance::erasure, maintenance::erase_run,
     numbers::read_number,
+    outcome::work_out_outcome, outcome::outcome_progress, outcome::cancel_outcome, outcome::outcome_summary,
+    outcome::outcome_rows, outcome::tick_items, outcome::dropped_rows, outcome::export_outcome,
     outside::open_link, outside::reveal, outside::take_opened_files,
     planner::planner_choices, planner::usual_plan_options, planner::find_ollama,
     planner::set_planner_command, planner::advise, planner::start_planning, planner::resume_planning,

@@ -6,7 +6,9 @@ use countersign_core::api::Choices;
 use countersign_core::features::remote_approval::{
     OpenedFile, Posted, ReceivedRequest, RemoteDecision, RemoteReview, Sending, SentRequest, SharedFiles,
 };
+use countersign_core::runs::Ticks;
 use countersign_model::id::{PlanId, RequestId, RunId};
+use countersign_model::outcome::SignedOutcome;
 use std::path::PathBuf;
 use tauri::State;
 
@@ -52,10 +54,17 @@ pub(crate) async fn send_run_request(
     run: RunId,
     left_out: Option<Vec<u32>>,
     sending: Sending,
+    outcome: Option<SignedOutcome>,
 ) -> Result<Posted> {
     shell
         .sign(move |desk, signer| {
-            desk.remote_approval().send_run(signer, &run, left_out.as_deref(), &Choices::default(), &sending)
+            desk.remote_approval().send_run(
+                signer,
+                &run,
+                Ticks::of(left_out.as_deref(), outcome.as_ref()),
+                &Choices::default(),
+                &sending,
+            )
         })
         .await
 }

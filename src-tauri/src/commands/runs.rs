@@ -3,8 +3,10 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{Choices, StartOptions};
+use countersign_core::runs::Ticks;
 use countersign_core::runs::{RollbackPreview, RunFilter, RunRequest, RunSummary, RunView};
 use countersign_model::id::{PlanId, RunId};
+use countersign_model::outcome::SignedOutcome;
 use countersign_model::run::Stop;
 use countersign_model::signed::Answer;
 use std::collections::BTreeMap;
@@ -120,12 +122,13 @@ pub(crate) async fn approve_run(
     left_out: Vec<u32>,
     note: String,
     seen: String,
+    outcome: Option<SignedOutcome>,
 ) -> Result<()> {
     let signed = shell.sign(move |desk, signer| {
         desk.approvals().approve_batch(
             signer,
             &run,
-            Some(&left_out),
+            Ticks::of(Some(&left_out), outcome.as_ref()),
             Choices::default().expires_in,
             &note,
             Some(&seen),

@@ -5,7 +5,9 @@ use countersign_core::Result;
 use countersign_core::api::Choices;
 use countersign_core::features::evidence::{Pack, PackScope};
 use countersign_core::features::team::{Admission, InForce, NewKey, Signing, TeamView};
+use countersign_core::runs::Ticks;
 use countersign_model::id::{PlanId, RunId};
+use countersign_model::outcome::SignedOutcome;
 use countersign_model::policy::{Role, Rule};
 use std::path::PathBuf;
 use tauri::State;
@@ -119,8 +121,11 @@ pub(crate) async fn run_signing(
     shell: State<'_, Shell>,
     run: RunId,
     left_out: Option<Vec<u32>>,
+    outcome: Option<SignedOutcome>,
 ) -> Result<Signing> {
-    shell.call(move |desk| desk.people().run_signing(&run, left_out.as_deref())).await
+    shell
+        .call(move |desk| desk.people().run_signing(&run, Ticks::of(left_out.as_deref(), outcome.as_ref())))
+        .await
 }
 
 #[tauri::command]

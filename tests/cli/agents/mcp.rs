@@ -136,3 +136,14 @@ fn an_agent_proposes_and_follows_a_goal_and_cannot_start_it() {
     assert_eq!(agent.ok("get_goal", json!({ "goal": goal }))["stop"]["reason"], "tool_unavailable");
     assert_eq!(column(&agent.ok("get_goal", json!({}))["goals"], "goal"), [goal]);
 }
+
+#[test]
+fn an_agent_sees_its_drafts_outcome_and_the_inbox_then_has_the_headline() {
+    let desk = Desk::new();
+    let mut agent = Client::start(&desk, &[]);
+    let plan = submit(&mut agent, &plan(&[format!("for_each: [a, b]\n{}", log("{{ item }}"))]));
+    assert_eq!(desk.ok(&["inbox"])[0]["headline"], Value::Null);
+    let outcome = agent.ok("get_outcome", json!({ "plan": plan }));
+    assert_eq!((column(&outcome["effects"], "item"), desk.read("log.txt")), (vec!["a", "b"], None));
+    assert_eq!(desk.ok(&["inbox"])[0]["headline"], id(&outcome, "headline"));
+}

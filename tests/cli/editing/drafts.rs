@@ -120,10 +120,12 @@ fn trying_a_draft_reads_files_and_does_nothing_else() {
     let steps = [server.post("/pay"), log("one"), "id: read\ntool: table.read\nwith: { path: a.csv }".into()];
     let editor = Editor::of(&plan(&steps));
     editor.cli.write("a.csv", "name\nAna\n");
-    assert!(editor.desk.runs().try_draft_step(&editor.plan, "read").unwrap().is_none());
+    let tried = || {
+        let draft = editor.desk.drafts().get(&editor.plan).unwrap().content;
+        editor.desk.runs().try_draft_step(&editor.plan, &draft, "read").unwrap()
+    };
+    assert!(tried().is_none());
     editor.edit(|plan| plan.steps[2].with["path"] = "b.csv".into());
-    assert!(
-        editor.desk.runs().try_draft_step(&editor.plan, "read").unwrap().unwrap().message.contains("b.csv")
-    );
+    assert!(tried().unwrap().message.contains("b.csv"));
     assert!(server.calls().is_empty() && editor.cli.logged().is_empty());
 }

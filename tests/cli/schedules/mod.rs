@@ -4,5 +4,6 @@ mod approval;
 mod clock;
 mod command_line;
 mod jobs;
+mod outcome;
 mod times;
 mod worker;

@@ -174,3 +174,20 @@ fn a_windows_first_pass_reads_a_withdrawal_before_it_starts_anything() {
     assert_eq!(asker.ok(&["goal", "show", &goal])["stop"]["reason"], "approval_missing");
     assert_eq!(asker.ok(&["runs"]), json!([]));
 }
+
+#[test]
+fn the_outcome_travels_with_the_request_and_two_people_sign_its_hash() {
+    let [asker, first, second] = team(&[TWO_FROM_FINANCE]);
+    let bank = bank(&asker);
+    asker.write("due.csv", "id,amount\na,700\nb,800\nc,900\n");
+    let each = format!("for_each: steps.due.output.rows\n{}", pay("{{ item.amount }}"));
+    let plan = asker.import(&plan(&["id: due\ntool: table.read\nwith: { path: due.csv }", &each]));
+    let request = send(&asker, &plan, &["--bind-rehearsal", "--accept-concerns", "--leave-out", "3"]);
+    assert_eq!(first.ok(&["open", &request])["review"]["outcome"]["headline"], "Pays 1,500 in 2 payments.");
+    for (approver, is_complete) in [(&first, false), (&second, true)] {
+        let decision = decide(approver, &request, &["approve", "--accept-concerns"]);
+        assert_eq!(asker.ok(&["open", &decision])["complete"], is_complete);
+    }
+    asker.run(&plan, 0);
+    assert_eq!(bank.calls().len(), 2);
+}

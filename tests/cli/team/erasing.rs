@@ -109,14 +109,16 @@ fn a_request_holds_no_credential_that_the_rehearsal_or_the_run_was_given() {
     ]));
     let answer = |file: String| {
         assert!(!std::fs::read_to_string(&file).unwrap().contains(MARKER));
-        asker.ok(&["open", &decide(&approver, &file, &["approve"])]);
+        asker.ok(&["open", &decide(&approver, &file, &["approve", "--accept-concerns"])]);
     };
-    answer(send(&asker, &plan, &["--bind-rehearsal"]));
+    // A new token is no change of the outcome, whose signature also answers the approval point.
+    answer(send(&asker, &plan, &["--bind-rehearsal", "--accept-concerns"]));
+    asker.run(&plan, 0);
+    answer(send(&asker, &plan, &["--no-rehearsal"]));
     let run = asker.run(&plan, 4);
-    assert!(!asker.waits(&run).contains("source_changed"));
     answer(written(&asker, &["send", "--run", &run]).1);
     asker.ok(&["resume", &run]);
     // Binding and sending each rehearse, so the run's own token is the third.
-    assert_eq!(shop.calls()[3..], ["/pay?access_token=quagga-2"]);
+    assert_eq!(shop.calls()[3..], ["/pay?access_token=quagga-2", "/token", "/pay?access_token=quagga-3"]);
     assert_clean(&[&asker.home(), &approver.home()]);
 }

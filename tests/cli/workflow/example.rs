@@ -47,7 +47,24 @@ fn duplicate_charges_are_refunded_once_and_their_customers_told() {
 
     // The shop remembers its refunds, so only the one that was left out is still due.
     drop(shop);
-    let _shop = open_shop(&desk);
+    let shop = open_shop(&desk);
     desk.approve(&plan, &[]);
     assert_eq!(column(&desk.ok(&["batch", &desk.run(&plan, 4)])["tables"][0]["rows"], "label"), ["ch-5021b"]);
+
+    // The shop's port is fixed, so the same test goes on: one signature on the outcome does it all.
+    drop(shop);
+    let desk = Desk::new();
+    let (_shop, plan) = open_shop(&desk);
+    let outcome = desk.ok(&["rehearse", &plan]);
+    assert_eq!(outcome["headline"], "Pays 3,479.06 EUR in 40 refunds, sends 40 emails and writes 1 file.");
+    assert_eq!(
+        (outcome["effects"].as_array().unwrap().len(), &outcome["concerns"]),
+        (81, &serde_json::json!([]))
+    );
+    let counts = outcome["funnels"][0]["stages"].as_array().unwrap().iter().map(|it| it["count"].to_string());
+    assert_eq!(counts.collect::<Vec<_>>(), ["43", "41", "40"]);
+    desk.approve(&plan, &["--bind-rehearsal", "--leave-out", "2"]);
+    desk.run(&plan, 0);
+    assert_eq!(desk.read("refunds/summary.txt").unwrap().trim_end(), summary);
+    assert_eq!(std::fs::read_dir(desk.folder().join("refunds/sent")).unwrap().count(), 39);
 }

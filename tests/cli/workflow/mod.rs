@@ -6,6 +6,7 @@ mod batch;
 mod changed;
 mod endings;
 mod example;
+mod outcome;
 mod packets;
 mod parallel;
 

@@ -1,14 +1,16 @@
-//! `approve`, `revoke`, `rehearse` and `signature`.
+//! `approve`, `revoke` and `signature`.
 
-use crate::args::{Approve, Job, Terms};
+use crate::args::{Approve, OutcomeChoice, Terms};
+use crate::outcome::{self, describe_concerns, describe_rehearsal};
 use crate::output::{Reply, section, tell};
 use crate::workflow::{describe_batch, describe_readiness};
 use crate::{passphrase, plan};
 use countersign_core::api::{Choices, Desk};
-use countersign_core::runs::{ApprovalView, AskedCall, Rehearsal, Rehearsed, Request, RunRequest};
-use countersign_core::tools::Preview;
+use countersign_core::runs::{ApprovalView, AskedCall, Request, RunRequest, Ticks};
 use countersign_core::{Code, Error, Result};
-use countersign_model::id::ApprovalId;
+use countersign_model::id::{ApprovalId, PlanId, RunId};
+use countersign_model::outcome::SignedOutcome;
+use countersign_model::outcome::view::{OutcomeOf, OutcomeRef};
 use countersign_model::signed::{Carry, NAMESPACE};
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -19,16 +21,12 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     let (plan, version) = match (&asked.run, &asked.plan, asked.version) {
         (None, Some(plan), Some(version)) => (plan, version),
         (Some(run), ..) => {
-            let mut request = desk.approvals().run_request(run)?;
-            let left_out = left_out(&request, &asked);
-            if !(asked.leave_out.is_empty() && asked.include.is_empty()) {
-                request = desk.approvals().batch_request(run, Some(&left_out))?;
-            }
-            show(&describe_run_request(&request));
+            let ForRun { request, left_out, outcome, text } = for_run(desk, run, &asked)?;
+            show(&text);
             let approval = desk.approvals().approve_batch(
                 &passphrase::unlock(desk)?,
                 run,
-                Some(&left_out),
+                Ticks::of(Some(&left_out), outcome.as_ref()),
                 asked.expires,
                 &asked.note,
                 Some(&request.seen),
@@ -61,10 +59,8 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     if is_workflow {
         show(&describe_readiness(&checks));
     }
-    if asked.terms.bind_rehearsal {
-        let rehearsal = desk.runs().rehearse(plan, Some(version), &choices.inputs)?;
-        show(&describe_rehearsal(&rehearsal));
-        choices.binding = Some(rehearsal.binding);
+    if asked.outcome.bind_rehearsal {
+        show(&bind(desk, plan, version, &mut choices, &asked.outcome)?);
     }
     let approval = desk.approve(&passphrase::unlock(desk)?, plan, version, &choices, Some(&request.seen))?;
     let (runs, lasts) =
@@ -78,6 +74,58 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     json["earlier"] = json!(request.earlier);
     json["checks"] = json!(checks);
     Reply::new(json, text)
+}
+
+/// Makes the choices those of a signature on the outcome, and gives that in words.
+pub fn bind(
+    desk: &Desk,
+    plan: &PlanId,
+    version: u32,
+    choices: &mut Choices,
+    asked: &OutcomeChoice,
+) -> Result<String> {
+    let (mut open, rehearsal) = outcome::work_out(desk, &outcome::of_choices(plan, version, choices))?;
+    choices.outcome = Some(asked.apply(&mut open));
+    let text = describe_rehearsal(&rehearsal) + &outcome::describe(&open);
+    choices.binding = Some(rehearsal.binding);
+    Ok(text)
+}
+
+/// What is signed for a waiting run, and that in words.
+pub struct ForRun {
+    request: RunRequest,
+    pub left_out: Vec<u32>,
+    pub outcome: Option<SignedOutcome>,
+    text: String,
+}
+
+pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approve) -> Result<ForRun> {
+    let mut request = desk.approvals().run_request(run)?;
+    let open = match &request.moved {
+        _ if asked.bind_rehearsal => Some(outcome::work_out(desk, &OutcomeOf::Run { run: run.clone() })?.0),
+        Some(id) => desk.runs().open_outcome(&OutcomeRef::Draft { id: id.clone() })?,
+        None => None,
+    };
+    if let Some(mut open) = open {
+        let outcome = Some(asked.apply(&mut open));
+        let waits = section("The run waits because:", request.waits.iter().map(|wait| &wait.message));
+        return Ok(ForRun {
+            request,
+            left_out: Vec::new(),
+            outcome,
+            text: waits + &outcome::describe(&open),
+        });
+    }
+    let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
+    let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
+    let left_out: Vec<u32> =
+        by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect();
+    if !(asked.leave_out.is_empty() && asked.include.is_empty()) {
+        request = desk.approvals().batch_request(run, Some(&left_out))?;
+    }
+    let concerns = request.batch.as_ref().map(|_| desk.runs().concerns(run)).transpose()?.unwrap_or_default();
+    let text = describe_run_request(&request) + &describe_concerns(&concerns);
+    Ok(ForRun { request, left_out, outcome: None, text })
 }
 
 pub fn describe_run_request(request: &RunRequest) -> String {
@@ -132,51 +180,11 @@ pub fn signature(desk: &Desk, approval: &ApprovalId) -> Result<Reply> {
     Ok(Reply::new(json, "")?.always_json())
 }
 
-pub fn rehearse(desk: &Desk, job: &Job) -> Result<Reply> {
-    let rehearsal =
-        desk.runs().rehearse(&job.plan, job.version, &job.inputs.checked(desk, &job.plan, job.version)?)?;
-    Reply::new(&rehearsal, format!("{}\nNothing was changed.", describe_rehearsal(&rehearsal).trim_start()))
-}
-
-pub fn describe_rehearsal(rehearsal: &Rehearsal) -> String {
-    let steps = rehearsal.steps.iter().map(|step| {
-        let detail = match &step.outcome {
-            Rehearsed::Read { .. } => "This was read.".into(),
-            Rehearsed::WouldDo { preview: Some(preview) } => describe_preview(preview),
-            Rehearsed::Skipped => "This would be skipped.".into(),
-            Rehearsed::Unknown { reason } => format!("Not known yet. {reason}"),
-            Rehearsed::WouldFail { failure } => format!("This would fail. {}", failure.message),
-            _ => String::new(),
-        };
-        let among = rehearsal
-            .items
-            .get(&step.id)
-            .map(|count| format!(" (the first of {count} items)"))
-            .unwrap_or_default();
-        format!("{}. {}{among}\n{detail}", step.number, step.sentence).trim_end().to_string()
-    });
-    let verdict = |(text, holds): &(String, bool)| {
-        format!("{}: {text}", if *holds { "Holds" } else { "Does not hold" })
-    };
-    section("Rehearsal", steps) + &section("Assumptions", rehearsal.assumptions.iter().map(verdict))
-}
-
-fn describe_preview(preview: &Preview) -> String {
-    match preview {
-        Preview::Diff { diff: text, .. } | Preview::Text { text } => text.clone(),
-        Preview::Message { fields, body } => {
-            fields.iter().map(|(label, value)| format!("{label}: {value}\n")).collect::<String>() + body
-        }
-        Preview::Rows { columns, rows, total } => {
-            let lines: String = [columns].into_iter().chain(rows).map(|row| row.join(" | ") + "\n").collect();
-            format!("{lines}Rows: {total}")
-        }
-        _ => String::new(),
-    }
-}
-
 pub fn choices(asked: &Approve) -> Result<Choices> {
-    let Terms { runs, steps, bind_rehearsal: _, start_over, read_again } = asked.terms.clone();
+    if asked.run.is_none() {
+        asked.outcome.require_outcome()?;
+    }
+    let Terms { runs, steps, start_over, read_again } = asked.terms.clone();
     let mut choices = Choices::default();
     (choices.inputs, choices.scope, choices.runs) = (asked.inputs.typed()?, steps, runs);
     (choices.expires_in, choices.note) = (asked.expires, asked.note.clone());
@@ -187,14 +195,6 @@ pub fn choices(asked: &Approve) -> Result<Choices> {
         _ => Carry::Keep,
     };
     Ok(choices)
-}
-
-/// The items of the batch that are left out by default or by choice.
-pub fn left_out(request: &RunRequest, asked: &Approve) -> Vec<u32> {
-    let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
-    let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
-
-    by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect()
 }
 
 /// What to do next, which depends on whether the policy wants more signatures.

@@ -70,7 +70,7 @@ pub enum Command {
     },
     /// Answer a planner's or an agent's questions
     Answer(crate::questions::Answer),
-    /// Do a plan's reads for real and show what its other steps would do
+    /// Do a plan's reads for real and show its outcome: every effect, the totals and any concerns
     Rehearse(Job),
     /// Sign a version of a plan, or what a run waits for
     Approve(Box<Approve>),
@@ -226,12 +226,8 @@ pub struct Approve {
     /// Sign what this run waits for, instead of a plan
     #[arg(long, conflicts_with_all = ["plan", "version", "input", "Terms", "LimitArgs"])]
     pub run: Option<RunId>,
-    /// Leave these items out of the run's batch, by their numbers
-    #[arg(long, requires = "run", value_name = "N,…", value_delimiter = ',')]
-    pub leave_out: Vec<u32>,
-    /// Include these items of the batch, although they were done or left out before
-    #[arg(long, requires = "run", value_name = "N,…", value_delimiter = ',')]
-    pub include: Vec<u32>,
+    #[command(flatten)]
+    pub outcome: OutcomeChoice,
     /// How long the approval lasts
     #[arg(long, default_value = "24h", value_name = "TIME")]
     pub expires: Span,
@@ -246,6 +242,22 @@ pub struct Approve {
     pub limits: LimitArgs,
 }
 
+#[derive(Args)]
+pub struct OutcomeChoice {
+    /// Sign the outcome: the run makes exactly its effects without asking, and pauses if the data has moved
+    #[arg(long)]
+    pub bind_rehearsal: bool,
+    /// Acknowledge the outcome's concerns, which is signed with it
+    #[arg(long)]
+    pub accept_concerns: bool,
+    /// Leave these items of the outcome or the batch out, by their numbers
+    #[arg(long, value_name = "N,…", value_delimiter = ',')]
+    pub leave_out: Vec<u32>,
+    /// Include these items, although they were done or left out before
+    #[arg(long, value_name = "N,…", value_delimiter = ',')]
+    pub include: Vec<u32>,
+}
+
 #[derive(Args, Clone)]
 pub struct Terms {
     /// How many runs it allows
@@ -254,9 +266,6 @@ pub struct Terms {
     /// Allow only these steps, by id; the others are skipped
     #[arg(long, value_name = "ID,…", value_delimiter = ',')]
     pub steps: Option<Vec<String>>,
-    /// Rehearse first, and pause the run if it reads other data than the rehearsal did
-    #[arg(long)]
-    pub bind_rehearsal: bool,
     /// Do again what an unfinished run has already done
     #[arg(long, conflicts_with = "read_again")]
     pub start_over: bool,

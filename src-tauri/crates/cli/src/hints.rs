@@ -32,6 +32,7 @@ fn command(code: Code) -> Option<&'static str> {
         NoPlanner => "plan command",
         UnknownRun => "runs",
         UnknownStep | NotWaiting | NothingToApprove | NoBatch => "show RUN",
+        Concerns => "… --accept-concerns",
         UnknownItem => "packets RUN",
         NotRepeated => "report RUN",
         UnknownMoment => "replay RUN",

@@ -1,6 +1,7 @@
 //! What people sign. Every type refuses fields that it does not know, so an older program denies.
 
 use crate::id::{ApprovalId, PlanId, RequestId, RunId};
+use crate::outcome::{OutcomeBounds, SignedOutcome};
 use crate::plan::{Args, Budget, Money};
 use crate::policy::{Identity, Stakes, TeamChange};
 use crate::risk::Risk;
@@ -99,6 +100,16 @@ pub struct Approval {
     /// What the policy judges it by. The gate works it out again from the tools.
     pub stakes: Stakes,
     pub note: String,
+}
+
+impl Approval {
+    pub fn outcome(&self) -> Option<&SignedOutcome> {
+        self.grants.iter().find_map(|grant| if let Grant::Outcome(it) = grant { Some(it) } else { None })
+    }
+
+    pub fn bounds(&self) -> Option<&OutcomeBounds> {
+        self.grants.iter().find_map(|grant| if let Grant::Bounds(it) = grant { Some(it) } else { None })
+    }
 }
 
 /// What a run may do.
@@ -251,6 +262,10 @@ pub enum Grant {
         path: String,
         digest: Option<String>,
     },
+    /// The ticked effects of this outcome, and no others.
+    Outcome(SignedOutcome),
+    /// The effects of a run's own outcome, if that keeps within these bounds.
+    Bounds(OutcomeBounds),
     /// Undoing the run.
     Rollback,
 }

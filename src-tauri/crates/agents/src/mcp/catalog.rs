@@ -7,9 +7,10 @@ pub(crate) const SUBMIT_PLAN: &str = "submit_plan";
 
 pub(super) const INSTRUCTIONS: &str = "\
 Countersign lets a person read, edit and sign your plan before anything with an effect happens. Look around with \
-list_tools and read_data. If an answer would change the plan, use ask_questions. Then submit_plan, and call \
-wait_for_decision until it is no longer pending. Revise when changes are requested. Once it is approved, call \
-start_run, do each step that comes back as `next`, and report_progress. Only a person can approve.";
+list_tools and read_data. If an answer would change the plan, use ask_questions. Then submit_plan, check it with \
+get_outcome, and call wait_for_decision until it is no longer pending. Revise when changes are requested. \
+Once it is approved, call start_run, do each step that comes back as `next`, and report_progress. \
+Only a person can approve.";
 
 pub(crate) fn is_own_tool(name: &str) -> bool {
     tools().iter().any(|tool| tool.name == name)
@@ -41,6 +42,18 @@ pub(super) fn tools() -> Vec<Tool> {
             &["markdown"],
         )
         .with_annotations(harmless()),
+        tool(
+            [
+                "get_outcome",
+                "See what a plan would really do",
+                "Do a submitted plan's reads and work out its effects, as the approver will see them. Nothing is \
+                 changed or sent. Compare `headline` and `totals` with what you meant, and revise the plan if there \
+                 are `concerns` or `failures`. `effects` and `failures` hold the first 50.",
+            ],
+            json!({"plan": plan(), "inputs": {"type": "object", "description": "Values for the plan's inputs."}}),
+            &["plan"],
+        )
+        .with_annotations(ToolAnnotations::new().read_only(true)),
         tool(
             [
                 "wait_for_decision",

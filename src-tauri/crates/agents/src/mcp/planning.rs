@@ -6,7 +6,7 @@ use countersign_core::api::AgentDesk;
 use countersign_core::features::agents::{PlanStatus, Todo};
 use countersign_core::features::schedules::{Outcome, bad_timing, local_zone};
 use countersign_core::questions::{FormState, Question};
-use countersign_core::runs::OwnedRun;
+use countersign_core::runs::{OutcomeWork, OwnedRun};
 use countersign_core::{Code, Error, Result};
 use countersign_model::id::{FormId, PlanId, ScheduleId};
 use countersign_model::plan::Args;
@@ -47,6 +47,7 @@ impl Offer for Planning {
             "propose_schedule" => propose_schedule(&call),
             "wait_for_schedule" => wait_for_schedule(&call),
             "list_tools" => list_tools(&call),
+            "get_outcome" => get_outcome(&call),
             "read_data" => read_data(&call),
             "propose_goal" => propose_goal(&call),
             "get_goal" => get_goal(&call),
@@ -88,6 +89,12 @@ impl Call<'_> {
     /// Models often send an empty text for what they mean to leave out.
     fn text_if_any(&self, name: &str) -> Result<Option<String>> {
         Ok(self.get::<Option<String>>(name)?.filter(|text| !text.is_empty()))
+    }
+
+    fn typed_inputs(&self) -> Result<BTreeMap<String, String>> {
+        let typed =
+            |(name, value): (String, Value)| (name, value.as_str().map_or(value.to_string(), String::from));
+        Ok(self.or_default::<Args>("inputs")?.into_iter().map(typed).collect())
     }
 
     fn patience(&self) -> Result<Duration> {
@@ -234,6 +241,21 @@ fn read_data(call: &Call) -> Result<Value> {
     Ok(json!({"output": call.desk.read(&tool, call.or_default("with")?, &gives_up)?}))
 }
 
+fn get_outcome(call: &Call) -> Result<Value> {
+    const MOST_LISTED: usize = 50;
+    let (desk, plan, inputs) = (call.desk, call.get("plan")?, call.typed_inputs()?);
+    let work = OutcomeWork::default();
+    let outcome = thread::scope(|scope| {
+        let worker = scope.spawn(|| desk.outcome(&plan, inputs, &work));
+        let waited = call.wait(LONGEST_WAIT, || Ok(worker.is_finished()), |is_finished| *is_finished);
+        work.cancel();
+        waited.and(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let mut report = outcome?.report();
+    report.values_mut().filter_map(Value::as_array_mut).for_each(|list| list.truncate(MOST_LISTED));
+    Ok(report.into())
+}
+
 fn get_todo(call: &Call) -> Result<Value> {
     Ok(describe(call.settled_todo(&call.get("plan")?, call.patience()?)?))
 }
@@ -259,9 +281,7 @@ fn describe(todo: Todo) -> Value {
 impl Planning {
     fn start_run(&self, call: &Call) -> Result<Value> {
         let (plan, patience): (PlanId, _) = (call.get("plan")?, call.patience()?);
-        let typed =
-            |(name, value): (String, Value)| (name, value.as_str().map_or(value.to_string(), String::from));
-        let inputs: BTreeMap<_, _> = call.or_default::<Args>("inputs")?.into_iter().map(typed).collect();
+        let inputs = call.typed_inputs()?;
         Ok(describe(self.drive(call, &plan, call.desk.start(&plan, &inputs)?, patience)?))
     }
 

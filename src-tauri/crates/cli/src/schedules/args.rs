@@ -143,6 +143,13 @@ pub struct Sign {
     /// A note that is signed with it
     #[arg(long, default_value = "", hide_default_value = true)]
     pub note: String,
+    /// Cover each run whose outcome is like today's: values from the same places, no new concern, and no more
+    /// paid than today, or than --max-amount
+    #[arg(long)]
+    pub like_today: bool,
+    /// Acknowledge the concerns of today's outcome, for every run
+    #[arg(long, requires = "like_today")]
+    pub accept_concerns: bool,
     #[command(flatten)]
     pub limits: LimitArgs,
 }

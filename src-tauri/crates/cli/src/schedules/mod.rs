@@ -7,6 +7,7 @@ mod worker;
 pub use args::SchedulesCommand;
 pub use show::next_command;
 
+use crate::outcome;
 use crate::output::{Reply, section, tell};
 use crate::progress::Mode;
 use crate::{approve, open_desk, passphrase, run};
@@ -154,7 +155,19 @@ fn with_rules(mut recurrence: Recurrence, rules: Rules) -> Result<Recurrence> {
 
 /// Shows what is to be signed, and gives the schedule, its allowance, and the token of what was shown.
 fn review(desk: &Desk, asked: Sign, json: bool) -> Result<(ScheduleId, Allowance, String)> {
-    let Sign { schedule, version, until, runs, max_steps, max_cost, max_time, note, limits } = asked;
+    let Sign {
+        schedule,
+        version,
+        until,
+        runs,
+        max_steps,
+        max_cost,
+        max_time,
+        note,
+        like_today,
+        accept_concerns,
+        limits,
+    } = asked;
     let shown = desk.schedules().request(&schedule)?;
     if shown.request.version.number != version {
         let message =
@@ -166,10 +179,16 @@ fn review(desk: &Desk, asked: Sign, json: bool) -> Result<(ScheduleId, Allowance
     allowance.choices.runs = runs.map_or_else(|| desk.schedules().times_until(&schedule, &until), Ok)?;
     (allowance.choices.limits, allowance.choices.note) = (limits.into(), note);
     allowance.budget = Budget { max_steps, max_cost, max_wall_time: max_time };
+    let mut covered = String::new();
+    if like_today {
+        allowance.choices.inputs = shown.inputs.clone();
+        covered =
+            outcome::bound(desk, &shown.request.plan, version, &mut allowance.choices, accept_concerns)?;
+    }
     if !json || stderr().is_terminal() {
         let extent = format!("At most {} runs, until the end of {until}.", allowance.choices.runs);
         let terms = section("It runs by itself", shown.terms.iter().chain([&extent]));
-        tell(&(approve::describe(&shown.request, Carry::ReadAgain) + &terms));
+        tell(&(approve::describe(&shown.request, Carry::ReadAgain) + &covered + &terms));
     }
     allowance.until = until;
     Ok((schedule, allowance, shown.seen))

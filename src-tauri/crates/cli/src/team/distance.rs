@@ -1,8 +1,9 @@
 //! Sending requests, opening files, and answering.
 
 use super::people::Out;
-use crate::approve::{choices, describe_rehearsal, describe_run_request, left_out};
+use crate::approve::{ForRun, bind, choices, describe_run_request, for_run};
 use crate::args::{Approve, key_and_value};
+use crate::outcome::{self, describe_rehearsal};
 use crate::output::{Reply, section, table, tell, words};
 use crate::passphrase::unlock;
 use crate::plan;
@@ -12,9 +13,11 @@ use countersign_core::features::letters::{RemoteAnswer, RemoteComment};
 use countersign_core::features::remote_approval::{
     Mailbox, OpenedFile, RemoteDecision, RemoteReview, Sending, SentState,
 };
+use countersign_core::runs::{Ticks, unacknowledged};
 use countersign_core::{Code, Error, Result};
 use countersign_model::changes::Place;
 use countersign_model::id::RequestId;
+use countersign_model::outcome::view::OutcomeRef;
 use countersign_model::plan::Span;
 use serde_json::json;
 use std::io::{IsTerminal, stderr};
@@ -64,6 +67,9 @@ pub struct Decide {
     /// A comment on a step, by its id; repeat it for more
     #[arg(long, value_name = "STEP=TEXT", value_parser = key_and_value)]
     comment: Vec<(String, String)>,
+    /// Acknowledge the concerns of the request's outcome
+    #[arg(long)]
+    accept_concerns: bool,
     #[command(flatten)]
     file: Out,
 }
@@ -73,13 +79,19 @@ pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: 
         (Sending { to, file: file.out, answer_within, rehearse: !no_rehearsal }, choices(&asked)?);
     let posted = match (&asked.run, &asked.plan, asked.version) {
         (Some(run), ..) => {
-            let left_out = left_out(&desk.approvals().run_request(run)?, &asked);
-            desk.remote_approval().send_run(&unlock(desk)?, run, Some(&left_out), &choices, &sending)?
+            let ForRun { left_out, outcome, .. } = for_run(desk, run, &asked)?;
+            desk.remote_approval().send_run(
+                &unlock(desk)?,
+                run,
+                Ticks::of(Some(&left_out), outcome.as_ref()),
+                &choices,
+                &sending,
+            )?
         }
         (None, Some(plan), Some(version)) => {
             desk.library().check_typed_inputs(plan, Some(version), &choices.inputs)?;
-            if asked.terms.bind_rehearsal {
-                choices.binding = Some(desk.runs().rehearse(plan, Some(version), &choices.inputs)?.binding);
+            if asked.outcome.bind_rehearsal {
+                bind(desk, plan, version, &mut choices, &asked.outcome)?;
             }
             desk.remote_approval().send(&unlock(desk)?, plan, version, &choices, None, &sending)?
         }
@@ -105,7 +117,7 @@ pub fn unsend(desk: &Desk, request: &RequestId) -> Result<Reply> {
     Reply::new(json!({"request": request, "state": "closed"}), "The request is cancelled.")
 }
 
-fn describe(review: &RemoteReview) -> String {
+fn describe(desk: &Desk, review: &RemoteReview) -> Result<String> {
     let RemoteReview { about, signing, .. } = review;
     let mut text = format!("{}, version {}, from {}\n", about.title, about.version, about.from);
     text += &section(
@@ -126,11 +138,14 @@ fn describe(review: &RemoteReview) -> String {
         text += &section(heading, done.map(|it| &it.sentence));
     }
     text += &review.rehearsal.as_ref().map(describe_rehearsal).unwrap_or_default();
+    let open =
+        desk.remote_approval().open_outcome(&OutcomeRef::Received { request: about.request.clone() })?;
+    text += &open.as_ref().map(outcome::describe).unwrap_or_default();
     text += &review.run.as_ref().map(describe_run_request).unwrap_or_default();
     text += &section("Terms", review.terms.iter().map(|(label, value)| format!("{label}: {value}")));
     text +=
         &section("Policy", signing.policy.rules.iter().map(|it| format!("{}. {}", it.sentence, it.detail)));
-    text + &section("You cannot approve", signing.obstacle.iter().map(|it| &it.message))
+    Ok(text + &section("You cannot approve", signing.obstacle.iter().map(|it| &it.message)))
 }
 
 fn review_reply(desk: &Desk, request: &RequestId, mut json: serde_json::Value) -> Result<Reply> {
@@ -138,7 +153,10 @@ fn review_reply(desk: &Desk, request: &RequestId, mut json: serde_json::Value) -
     json["review"] = json!(review);
     Reply::new(
         json,
-        format!("{}\nNext: countersign decide {request} --as approve|changes|reject", describe(&review)),
+        format!(
+            "{}\nNext: countersign decide {request} --as approve|changes|reject",
+            describe(desk, &review)?
+        ),
     )
 }
 
@@ -179,7 +197,7 @@ pub fn decide(desk: &Desk, asked: Decide, json: bool) -> Result<Reply> {
     let review = desk.remote_approval().review(&asked.request)?;
     // What is signed is shown first, unless a program is listening.
     if !json || stderr().is_terminal() {
-        tell(&describe(&review));
+        tell(&describe(desk, &review)?);
     }
     let answer = match asked.answer {
         Answer::Approve => RemoteAnswer::Approve,
@@ -188,6 +206,10 @@ pub fn decide(desk: &Desk, asked: Decide, json: bool) -> Result<Reply> {
         Answer::Comment => RemoteAnswer::Comment,
         Answer::Withdraw => RemoteAnswer::Withdraw,
     };
+    let concern = review.outcome.iter().flat_map(|it| &it.concerns).next();
+    if let Some(concern) = concern.filter(|_| answer == RemoteAnswer::Approve && !asked.accept_concerns) {
+        return Err(unacknowledged(concern));
+    }
     let comments =
         asked.comment.into_iter().map(|(id, text)| RemoteComment { place: Place::Step { id }, text });
     let decision = RemoteDecision { answer, note: asked.note, comments: comments.collect() };

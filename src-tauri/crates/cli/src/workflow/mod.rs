@@ -4,9 +4,9 @@ mod words;
 
 pub use words::{describe_batch, describe_counts, describe_readiness};
 
-use crate::args::{Job, Watch};
+use crate::args::{Job, OutcomeChoice, Watch};
 use crate::output::{FAILED, Reply, section, table, tell};
-use crate::{approve, open_desk, passphrase, run, show};
+use crate::{approve, open_desk, outcome, passphrase, run, show};
 use clap::{Args, Subcommand, ValueEnum};
 use countersign_core::api::{Choices, Desk, StartOptions};
 use countersign_core::features::examples::Practice;
@@ -95,6 +95,8 @@ pub struct Ended {
     #[arg(long)]
     read_again: bool,
     #[command(flatten)]
+    outcome: OutcomeChoice,
+    #[command(flatten)]
     watch: Watch,
 }
 
@@ -129,7 +131,10 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
                 });
             }
             let next = format!("Next: countersign approve --run {run} [--leave-out N,…]");
-            Reply::new(&batch, format!("{}\n{next}", describe_batch(&batch).trim_start()))
+            let (concerns, mut json) = (desk.runs().concerns(&run)?, serde_json::to_value(&batch)?);
+            json["concerns"] = json!(concerns);
+            let text = describe_batch(&batch) + &outcome::describe_concerns(&concerns);
+            Reply::new(json, format!("{}\n{next}", text.trim_start()))
         }
         WorkflowCommand::Report { run } => {
             let steps = desk.runs().report(&run, None)?;
@@ -193,11 +198,16 @@ fn again(desk: &Desk, asked: &Ended, from: Option<&str>, json: bool) -> Result<R
             Some(&rerun.again),
         )?;
         request.obstacle.clone().map_or(Ok(()), Err)?;
-        if !json || stderr().is_terminal() {
-            tell(&approve::describe(&request, carry));
-        }
         let mut choices = Choices::default();
         (choices.inputs, choices.again, choices.carry) = (rerun.inputs, Some(rerun.again), carry);
+        let mut text = approve::describe(&request, carry);
+        asked.outcome.require_outcome()?;
+        if asked.outcome.bind_rehearsal {
+            text += &approve::bind(desk, &rerun.plan, rerun.version, &mut choices, &asked.outcome)?;
+        }
+        if !json || stderr().is_terminal() {
+            tell(&text);
+        }
         let signed = desk.approve(
             &passphrase::unlock(desk)?,
             &rerun.plan,

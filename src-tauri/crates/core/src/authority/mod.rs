@@ -5,6 +5,7 @@ pub(crate) mod checkpoints;
 pub(crate) mod connections;
 pub(crate) mod gate;
 pub(crate) mod keys;
+pub(crate) mod outcomes;
 pub mod people;
 pub(crate) mod settings;
 pub(crate) mod team;

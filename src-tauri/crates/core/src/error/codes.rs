@@ -46,6 +46,7 @@ pub enum Code {
     Collector,
     CollectorAway,
     CollectorRefused,
+    Concerns,
     ConnectionExists,
     ConnectionFailed,
     CostLimit,

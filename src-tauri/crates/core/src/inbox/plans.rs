@@ -9,7 +9,7 @@ use crate::plans::requests::{self, OpenRequest};
 use crate::plans::{self, PlanSummary};
 use crate::record::{Db, ownership, run_rows};
 use crate::runs::failed::{self, Left};
-use crate::runs::{RunSummary, RunView, Runs};
+use crate::runs::{RunSummary, RunView, Runs, outcome};
 use crate::{Error, Result};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::risk::Risk;
@@ -130,6 +130,7 @@ fn request_item(conn: &Db, request: OpenRequest) -> Result<InboxItem> {
         plans::rows::find(conn, &plan)?.ok_or_else(|| Error::altered("A request"))?;
     let about = About::Request(OfPlan { plan: plan.clone(), version, run: None, reason: None });
     Ok(InboxItem {
+        headline: outcome::headline(conn, &plan, version, None)?,
         risk: Some(risk),
         asked_by: Some(asked_by),
         since: Some(asked_at),

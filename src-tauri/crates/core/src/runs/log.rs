@@ -15,6 +15,7 @@ use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Plan};
 use countersign_model::run::{RunEvent, RunStart, RunState, Stored};
 use countersign_model::signed::Subject;
+use jiff::Timestamp;
 
 /// How much of a run is kept in memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +54,30 @@ impl RunLog {
             unseen: None,
             clerk: Clerk::default(),
         })
+    }
+
+    /// The log of a run that is only imagined. It has no id, and is never stored.
+    pub(crate) fn unstarted(at: Timestamp, start: RunStart) -> Self {
+        Self {
+            id: RunId::default(),
+            state: RunState::new(at, start),
+            stream: String::new(),
+            last_seq: 0,
+            unseen: None,
+            clerk: Clerk::default(),
+        }
+    }
+
+    /// To imagine how the run goes on.
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            state: self.state.clone(),
+            stream: String::new(),
+            last_seq: 0,
+            unseen: None,
+            clerk: Clerk::default(),
+        }
     }
 
     pub(crate) fn load(conn: &Db, id: &RunId) -> Result<Self> {

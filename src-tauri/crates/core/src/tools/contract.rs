@@ -1,12 +1,11 @@
 //! What a tool promises the executor, and what it is given.
 
 use super::connections::Connection;
+use countersign_model::outcome::Preview;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::Failure;
 use countersign_model::tool::{Action, Answer, ToolSpec};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use specta::Type;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -136,32 +135,6 @@ impl From<&ToolError> for Failure {
     fn from(error: &ToolError) -> Self {
         Self { answers: error.answers.to_vec(), ..Self::new(&error.message, &error.hint) }
     }
-}
-
-/// What a rehearsal shows of a call, beyond its sentence.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Preview {
-    /// A change to a file, as a unified diff.
-    Diff {
-        path: String,
-        diff: String,
-    },
-    /// A message or a request: labelled lines such as its recipients, then its body.
-    Message {
-        fields: Vec<(String, String)>,
-        body: String,
-    },
-    /// The first rows of a table, and how many there are or would be affected.
-    Rows {
-        columns: Vec<String>,
-        rows: Vec<Vec<String>>,
-        total: u32,
-    },
-    Text {
-        text: String,
-    },
 }
 
 /// What an earlier step gave, from which an argument of the call was made.

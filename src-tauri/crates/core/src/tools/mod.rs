@@ -30,8 +30,10 @@ mod toolbox;
 
 pub(crate) use act::{Assignment, NAME as BY_MODEL};
 pub(crate) use amounts::{is_unit_word, unreadable_amount};
-pub use contract::{Call, Output, Preview, Tool, ToolError, Verdict};
+pub use contract::{Call, Output, Tool, ToolError, Verdict};
 pub(crate) use contract::{Host, Source};
+pub use countersign_model::outcome::Preview;
+pub(crate) use db::column_source;
 pub(crate) use fields::words_of;
 pub(crate) use figures::is_quantity;
 pub(crate) use files::{hash_file, is_inside};
@@ -40,7 +42,7 @@ pub(crate) use llm::{most_cost, offered_models};
 pub(crate) use net::{http_client, is_this_computer, root_cause};
 pub(crate) use sandbox::WARNING as NO_SANDBOX;
 pub(crate) use shell::apart::run_apart;
-pub(crate) use tables::spreadsheet;
+pub(crate) use tables::{distinct, spreadsheet};
 pub(crate) use toolbox::Toolbox;
 
 use std::sync::Arc;

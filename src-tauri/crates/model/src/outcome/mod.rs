@@ -6,12 +6,17 @@
 //! A *row* is a position in [`Outcome::effects`]. People untick items, and name them by [`OutcomeItem::number`].
 
 pub mod concerns;
+mod covering;
 mod difference;
+mod sheet;
+mod summary;
 mod totals;
 pub mod view;
 
 pub use concerns::{Made, Paid, Past, concerns, places};
+pub use covering::{Indexed, decided};
 pub use difference::difference;
+pub use sheet::{Sheet, argument_at, cell_text};
 pub use totals::{Amount, Deed, Total, identity};
 
 use crate::id::{OutcomeId, PlanId, RunId};
@@ -49,6 +54,8 @@ pub struct Outcome {
     pub unknowns: Vec<NotKnown>,
     /// The ids of the approval points that it wholly shows, and that a signature on it answers.
     pub points: Vec<String>,
+    /// The same, as people know them.
+    pub point_names: Vec<String>,
     /// The plan's assumptions that could be tested, and whether each holds.
     pub assumptions: Vec<(String, bool)>,
     /// The run uses these, and does not ask the model again.
@@ -60,6 +67,8 @@ pub struct Outcome {
     /// "Pays 3,479.06 EUR in 40 refunds, sends 40 emails and writes 1 file."
     pub headline: String,
     pub concerns: Vec<Concern>,
+    /// From what was signed for the run, or else from the last outcome of an earlier version.
+    pub difference: Option<OutcomeDifference>,
 }
 
 /// What all the calls of one step have in common.
@@ -69,8 +78,10 @@ pub struct OutcomeStep {
     pub number: String,
     /// The plan's own words.
     pub title: String,
-    /// Absent for a step that a person does.
+    /// Absent for a step that a person does, and for a group that will fail.
     pub tool: Option<String>,
+    #[serde(default)]
+    pub by_hand: bool,
     pub connection: Option<String>,
     /// The id of the step whose list it is repeated for.
     pub repeated_by: Option<String>,
@@ -81,7 +92,7 @@ pub struct OutcomeStep {
     pub only_if: Option<String>,
     /// The address that its emails are from.
     pub sender: Option<String>,
-    /// The stretches of its emails' subject and body that are typed in the plan, in order.
+    /// The stretches of its emails' subject and body that are typed in the plan, with an empty one between the two.
     pub typed_text: Vec<String>,
 }
 
@@ -445,6 +456,25 @@ impl OutcomeEffect {
     /// Whether the run asks about it again, so that no signature on this outcome covers it.
     pub fn asks(&self) -> bool {
         self.blanks.iter().any(|blank| blank.filling == Filling::Asks)
+    }
+}
+
+impl Preview {
+    /// All in it that can come from the data.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Diff { path, diff } => vec![path, diff],
+            Self::Text { text } => vec![text],
+            Self::Message { fields, body } => {
+                fields.iter_mut().map(|(_, value)| value).chain([body]).collect()
+            }
+            Self::Rows { columns, rows, .. } => rows.iter_mut().flatten().chain(columns).collect(),
+            Self::Changes { text, columns, rows, .. } => {
+                let cells =
+                    rows.iter_mut().flat_map(|row| row.before.iter_mut().chain(&mut row.after)).flatten();
+                cells.chain(columns).chain([text]).collect()
+            }
+        }
     }
 }
 

@@ -105,6 +105,10 @@ impl Deed {
         }
     }
 
+    pub fn plural(self) -> String {
+        format!("{}s", self.words().1)
+    }
+
     /// "40 emails"
     pub fn counted(self, count: u32) -> String {
         counted(count, self.words().1)
@@ -157,9 +161,13 @@ pub(super) fn listed(mut parts: Vec<String>) -> String {
     }
 }
 
+pub(super) fn capitalised(text: &str) -> String {
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
 pub(super) fn as_sentence(clause: &str) -> String {
-    let (first, rest) = clause.split_at(clause.ceil_char_boundary(1));
-    format!("{}{rest}.", first.to_uppercase())
+    capitalised(clause) + "."
 }
 
 impl Outcome {
@@ -205,7 +213,7 @@ impl Outcome {
     pub fn headline_without(&self, left_out: &HashSet<u32>) -> String {
         let totals = self.totals_without(left_out);
         let mut clauses: Vec<String> = totals.chunk_by(|a, b| a.deed == b.deed).map(clause).collect();
-        let by_hand = self.steps.iter().filter(|step| step.tool.is_none()).count() as u32;
+        let by_hand = self.steps.iter().filter(|step| step.by_hand).count() as u32;
         clauses.extend((by_hand > 0).then(|| format!("has {} done by hand", counted(by_hand, "step"))));
         let number = |id: &str| self.step(id).map_or(id.to_owned(), |step| step.number.clone());
         let failures: Vec<_> = self.failures.iter().filter(|it| self.is_ticked(it.item, left_out)).collect();

@@ -176,7 +176,7 @@ pub struct EffectPage {
     pub items: Vec<u32>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Default, Serialize, Type)]
 pub struct EffectRow {
     /// Absent if it will fail.
     pub row: Option<u32>,

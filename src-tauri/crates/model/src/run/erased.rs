@@ -30,6 +30,10 @@ impl RunEvent {
             }
             Self::FannedOut(fan) => fan.items = Stored::Value(Value::Null),
             Self::ResultSupplied { result, .. } => *result = Stored::Value(Value::Null),
+            Self::OutcomeChecked(check) => {
+                check.outcome = None;
+                check.misfit.iter_mut().for_each(|why| *why = ERASED.into());
+            }
             Self::StepSkipped { reason, .. } => *reason = ERASED.into(),
             Self::StepSettled { note, signed: None, .. } if !note.is_empty() => *note = ERASED.into(),
             Self::RunWaiting { waits } => waits.iter_mut().for_each(|wait| wait.message = ERASED.into()),

@@ -1,5 +1,5 @@
 use super::{Earlier, FanOut, FileUse, PacketEnd, RunStatus};
-use crate::id::{ApprovalId, GoalId, PlanId, RunId};
+use crate::id::{ApprovalId, GoalId, OutcomeId, PlanId, RunId};
 use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
 use crate::schedule::Slot;
@@ -78,6 +78,8 @@ pub enum RunEvent {
         check: u32,
         holds: bool,
     },
+    /// Before its first effect, the run worked its outcome out and compared it with what was signed.
+    OutcomeChecked(OutcomeCheck),
     RunWaiting {
         waits: Vec<Wait>,
     },
@@ -133,6 +135,16 @@ pub struct RunStart {
     /// The goal that the plan was made for, and whose rules the run is under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<GoalId>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct OutcomeCheck {
+    /// Absent once it is erased.
+    pub outcome: Option<OutcomeId>,
+    /// It is the one that was signed. Otherwise it was stored for this check.
+    pub is_signed: bool,
+    /// Why the run does not go on, if it does not.
+    pub misfit: Option<String>,
 }
 
 /// A step's own work, or its undo.

@@ -1,9 +1,10 @@
 use super::{
-    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, FileUse, KnownFiles, LimitUse, PacketEnd,
-    RunEvent, RunStart, RunStatus, Stop, Stored, Target, Wait, WaitReason,
+    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, FileUse, KnownFiles, LimitUse,
+    OutcomeCheck, PacketEnd, RunEvent, RunStart, RunStatus, Stop, Stored, Target, Wait, WaitReason,
 };
 use crate::id::{ApprovalId, RunId};
 use crate::plan::{Money, Span};
+use crate::risk::Effect;
 use crate::signed::Answer;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -92,6 +93,9 @@ pub struct RunState {
     /// The position in `approvals` of the one whose terms hold.
     pub terms: Option<usize>,
     pub checks: BTreeMap<u32, bool>,
+    pub outcome_check: Option<OutcomeCheck>,
+    /// This run has begun an effect of its own.
+    pub has_acted: bool,
     pub used: Usage,
     pub limits_used: LimitUse,
     pub earlier: EarlierWork,
@@ -134,6 +138,8 @@ impl RunState {
             stop: None,
             rolling_back: false,
             checks: BTreeMap::new(),
+            outcome_check: None,
+            has_acted: false,
             used: Usage::default(),
             limits_used: LimitUse::default(),
             earlier: EarlierWork::default(),
@@ -249,6 +255,7 @@ impl RunState {
                 self.supplied.push((target, by));
             }
             RunEvent::PlanChecked { check, holds } => drop(self.checks.insert(check, holds)),
+            RunEvent::OutcomeChecked(check) => self.outcome_check = Some(check),
             RunEvent::RunWaiting { waits } => {
                 self.met_changed_file = waits.iter().any(|wait| wait.reason == WaitReason::FileChanged);
                 (self.status, self.waits, self.stop) = (RunStatus::Waiting, waits, None)
@@ -256,6 +263,8 @@ impl RunState {
             RunEvent::RunApproved { approval, renews } => {
                 self.terms = if renews { Some(self.approvals.len()) } else { self.terms };
                 self.approvals.push(approval);
+                // What was just signed is compared in its turn.
+                self.outcome_check.take_if(|check| check.misfit.is_some() || check.is_signed);
                 self.answered(|wait| !wait.reason.is_settled());
             }
             RunEvent::StopRequested { stop, by } => self.stop = self.stop.take().max(Some((stop, by))),
@@ -323,6 +332,7 @@ impl RunState {
 
     fn begin(&mut self, at: Timestamp, target: &Target, call: CallRecord) {
         self.met_changed_file = false;
+        self.has_acted |= call.effect != Effect::Read && target.is_work();
         if self.track(target).attempts == 0 {
             self.used.steps += u32::from(!target.undo);
         }

@@ -43,7 +43,7 @@ impl Object for Single {
         let origin = self.value.marks.origin.as_ref();
         Some(match key.as_str() {
             Some(name) => expected(&self.shape["properties"][name], origin.map(|origin| origin.field(name))),
-            None => expected(&self.shape["items"], None),
+            None => expected(&self.shape["items"], origin.filter(|it| it.as_blank().is_some()).cloned()),
         })
     }
 
@@ -78,6 +78,7 @@ pub(super) struct Data {
     origin: Origin,
     secrets: Option<Revealing>,
     missed: Missed,
+    has_blanks: bool,
 }
 
 /// The last name that was looked for in vain, which MiniJinja's own error leaves out.
@@ -106,8 +107,15 @@ impl fmt::Debug for Data {
 }
 
 impl Data {
-    pub(super) fn of(whole: Arc<Json>, origin: Origin, secrets: Option<Revealing>, missed: Missed) -> Jinja {
-        let data = Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets, missed };
+    pub(super) fn of(
+        whole: Arc<Json>,
+        origin: Origin,
+        secrets: Option<Revealing>,
+        missed: Missed,
+        has_blanks: bool,
+    ) -> Jinja {
+        let data =
+            Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets, missed, has_blanks };
         data.part(&data.whole, origin)
     }
 
@@ -127,7 +135,11 @@ impl Data {
                 origin,
                 secrets,
                 missed: self.missed.clone(),
+                has_blanks: self.has_blanks,
             });
+        } else if let Some(step) = json.as_str().filter(|_| self.has_blanks).and_then(Origin::of_blank_result)
+        {
+            return expected(&Json::Null, Some(step));
         }
         let secret = self.secrets.as_ref().and_then(|secrets| secrets.secret_for(json));
         // An error inside a value is raised when a template uses it.

@@ -10,6 +10,7 @@ mod engine;
 mod formula;
 mod held;
 mod limits;
+mod lineage;
 mod lists;
 mod numbers;
 mod operators;
@@ -23,6 +24,7 @@ pub(crate) use describe::Describer;
 pub(crate) use doubts::{blank_search, doubtful_number};
 pub(crate) use formula::both;
 pub use formula::{Condition, ConditionTest, Formula, Operand, Reference, Term};
+pub use lineage::{Lineage, typed_stretches};
 pub(crate) use rename::Renaming;
 pub use scan::{References, text_leaves};
 pub(crate) use scan::{is_template, pointer_to};
@@ -56,6 +58,7 @@ pub struct Scope {
     secrets: Option<Revealing>,
     /// It holds the JSON Schemas of values that are not known yet.
     is_foreseen: bool,
+    has_blanks: bool,
 }
 
 impl Scope {
@@ -72,6 +75,11 @@ impl Scope {
     /// A scope that is given JSON Schemas in place of values, to find faults before a run.
     pub(crate) fn foreseen() -> Self {
         Self { is_foreseen: true, ..Self::default() }
+    }
+
+    /// The same scope, in which a [`crate::value::blank_result`] is a value that is not known yet.
+    pub fn with_blanks(self) -> Self {
+        Self { has_blanks: true, ..self }
     }
 
     pub fn with(mut self, name: &'static str, value: &Value) -> Self {
@@ -100,7 +108,7 @@ impl Scope {
     fn context(&self, missed: &Missed) -> Jinja {
         let seen = |json: &Arc<Value>, origin: Origin, secrets: Option<&Revealing>| match self.is_foreseen {
             true => held::expected(json, Some(origin)),
-            false => Data::of(json.clone(), origin, secrets.cloned(), missed.clone()),
+            false => Data::of(json.clone(), origin, secrets.cloned(), missed.clone(), self.has_blanks),
         };
         let step = |(id, output): (&String, _)| {
             let origin = Origin::root("steps").field(id).field("output");

@@ -1,5 +1,6 @@
 //! What a value carries besides its content: where it came from, and that it is secret.
 
+use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use std::fmt;
 use std::sync::Arc;
 
@@ -22,7 +23,38 @@ pub enum Part {
     Row(usize),
 }
 
+/// What stands for the result of the step with this number, until it has run.
+pub fn blank_result(number: &str) -> String {
+    format!("{UNKNOWN_OPEN}result from step {number}{UNKNOWN_CLOSE}")
+}
+
+/// Each blank in the text, and the number of the step that it is copied from, unless it is worked out.
+pub fn blanks_in(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    text.match_indices(UNKNOWN_OPEN).filter_map(|(start, _)| {
+        let words = text[start..].split_once(UNKNOWN_CLOSE)?.0;
+        let name = &text[start..start + words.len() + UNKNOWN_CLOSE.len_utf8()];
+        Some((name, words.rsplit_once(" from step ").map(|(_, number)| number)))
+    })
+}
+
 impl Origin {
+    /// The root for the parts of a [`blank_result`].
+    pub(crate) fn of_blank_result(text: &str) -> Option<Self> {
+        let step =
+            text.strip_prefix(UNKNOWN_OPEN)?.strip_suffix(UNKNOWN_CLOSE)?.strip_prefix("result from ")?;
+        step.starts_with("step ").then(|| Self::root(step))
+    }
+
+    /// "‹id from step 6.1›", if it is such a part.
+    pub(crate) fn as_blank(&self) -> Option<String> {
+        let (step, name) = match self.parts()[..] {
+            [Part::Name(step)] => (step, "result"),
+            [Part::Name(step), .., Part::Name(name)] => (step, &**name),
+            _ => return None,
+        };
+        step.starts_with("step ").then(|| format!("{UNKNOWN_OPEN}{name} from {step}{UNKNOWN_CLOSE}"))
+    }
+
     pub fn root(name: &str) -> Self {
         Self(Arc::new((None, Part::Name(name.into()))))
     }

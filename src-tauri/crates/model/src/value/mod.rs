@@ -15,7 +15,7 @@ mod order;
 pub use arithmetic::{Operator, average, sum};
 pub use compare::Test;
 pub use key::{Key, Matching, folded};
-pub use marks::{Marks, Origin, Part};
+pub use marks::{Marks, Origin, Part, blank_result, blanks_in};
 pub use meaning::is_gap;
 pub use order::{Rank, ranks};
 
@@ -212,7 +212,10 @@ impl fmt::Display for Value {
             Content::Blank => Ok(()),
             Content::Text(text) => f.write_str(text),
             Content::Unknown(_) if self.marks.is_secret => f.write_str(HIDDEN),
-            Content::Unknown(_) => write!(f, "{UNKNOWN_OPEN}a value worked out in the run{UNKNOWN_CLOSE}"),
+            Content::Unknown(_) => match self.marks.origin.as_ref().and_then(Origin::as_blank) {
+                Some(name) => f.write_str(&name),
+                None => write!(f, "{UNKNOWN_OPEN}a value worked out in the run{UNKNOWN_CLOSE}"),
+            },
             _ => write!(f, "{}", self.to_json()),
         }
     }

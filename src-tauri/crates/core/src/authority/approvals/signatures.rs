@@ -1,6 +1,7 @@
 //! Several people sign one approval. Each signs the same substance, with an id, an expiry and a note of their own.
 
 use super::{ApprovalEvent, ApprovalState, Held, PREFIX, hash_of};
+use crate::authority::outcomes;
 use crate::authority::people::{Roster, Signer};
 use crate::plans::PlanHistory;
 use crate::record::{Db, Tx, events};
@@ -106,6 +107,7 @@ pub(crate) fn policy_denies(why: String) -> Error {
 
 /// Signs as the person at this computer. The result may still wait for others.
 pub(crate) fn sign(tx: &Tx, signer: &Signer, approval: Approval) -> Result<Held> {
+    outcomes::require_all_acknowledged(tx, &approval)?;
     add(tx, signer.sign(Subject::Approval(Box::new(approval)))?)
 }
 

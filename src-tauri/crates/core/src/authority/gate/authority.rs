@@ -2,6 +2,7 @@
 
 mod changes;
 mod code;
+mod outcome;
 
 use super::{Bounds, Need, Program, Proposal, Remedy, Spot, limits, start};
 use crate::authority::approvals::Held;
@@ -9,7 +10,7 @@ use crate::authority::gate::sources;
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::{self, Clock, Db, values};
-use crate::tools::Toolbox;
+use crate::tools::{self, Toolbox};
 use crate::{Error, Result};
 use countersign_model::assess::StepAssessment;
 use countersign_model::id::RunId;
@@ -20,6 +21,7 @@ use countersign_model::run::{LimitUse, Progress, RunState, Target, Usage, Wait, 
 use countersign_model::signed::{Grant, Terms};
 use countersign_model::tool::Decides;
 use jiff::Timestamp;
+use outcome::Outcomes;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -36,6 +38,7 @@ pub(crate) struct Authority {
     pub(super) goal: Option<Bounds>,
     /// Until when each grant holds.
     grants: HashMap<Grant, Timestamp>,
+    outcomes: Outcomes,
     scope: Option<HashSet<String>>,
     replaced_by: Option<u32>,
     pub budget: Budget,
@@ -116,6 +119,7 @@ impl Authority {
             current: state.terms.filter(|_| terms.is_some()),
             scope: terms.and_then(|terms| terms.scope.as_ref()).map(|ids| ids.iter().cloned().collect()),
             policy: Roster::load(conn)?.policy(),
+            outcomes: Outcomes::load(conn, run, state, &held)?,
             held,
             grants,
             replaced_by,
@@ -124,6 +128,31 @@ impl Authority {
             data_folder,
             clock: conn.clock.clone(),
         })
+    }
+
+    /// That of a run which nobody has signed, so that it allows no effect.
+    pub(crate) fn unsigned(
+        conn: &Db,
+        tools: Toolbox,
+        scope: Option<Vec<String>>,
+        budget: Budget,
+        data_folder: Arc<Path>,
+    ) -> Self {
+        Self {
+            tools: Arc::new(tools),
+            held: Vec::new(),
+            current: None,
+            policy: Policy::default(),
+            goal: None,
+            grants: HashMap::new(),
+            outcomes: Outcomes::default(),
+            scope: scope.map(HashSet::from_iter),
+            replaced_by: None,
+            budget,
+            sources: BTreeMap::new(),
+            data_folder,
+            clock: conn.clock.clone(),
+        }
     }
 
     pub(crate) fn terms(&self) -> Option<&Terms> {
@@ -239,7 +268,12 @@ impl Authority {
     pub(crate) fn checkpoints(&self, place: &Place) -> Vec<Need> {
         let program = place.program;
         let mut needs = self.approval_points(place);
-        for (step, output) in self.sources.iter().filter_map(|(step, now)| Some((step, now.as_ref()?))) {
+        needs.extend(Self::misfit(place));
+        // An outcome that was worked out during the run shows what its changed data comes to.
+        let is_shown = place.state.outcome_check.as_ref().is_some_and(|check| check.misfit.is_some())
+            || self.coverings().any(|it| it.outcome.run.is_some());
+        let changed = self.sources.iter().filter_map(|(step, now)| Some((step, now.as_ref()?)));
+        for (step, output) in changed.filter(|_| !is_shown) {
             let message = format!("{} read something else than in the rehearsal.", program.name(step));
             let grant = Grant::Source { step: step.clone(), output: output.clone() };
             needs.extend(self.unless_granted(place, WaitReason::SourceChanged, grant, message));
@@ -327,6 +361,13 @@ impl Authority {
                 }
                 (None, None) => return None,
             };
+        // Such an item starts unticked, so whoever signed it has ticked it.
+        if self
+            .signed_effect(&step.id, proposal)
+            .is_some_and(|it| it.item.is_some() && it.done_before.is_some())
+        {
+            return None;
+        }
         let grant = Grant::Repeat { step: step.id.clone(), packet, call: proposal.digest.clone() };
         self.unless_granted(place, WaitReason::Repeat, grant, message)
     }
@@ -340,9 +381,15 @@ impl Authority {
     ) -> Result<Option<LimitUse>, Box<Need>> {
         let (step, action) = (place.step(), &proposal.action);
         let grant = Grant::Values { target: place.target(), call: proposal.digest.clone() };
-        if self.has(&grant) {
+        // Undoing, verifying and a model's own choices are in no outcome.
+        let is_bound = self.outcomes.is_bound
+            && place.spot.part == 0
+            && !place.spot.undo
+            && proposal.tool != tools::BY_MODEL;
+        if self.has(&grant) || (is_bound && self.signed_effect(&step.id, proposal).is_some()) {
             return Ok(None);
         }
+        let is_unsigned = is_bound && !self.coverings().any(|it| it.outcome.asks_at(&step.id));
         let (terms, name) = (self.terms(), place.program.name(&step.id));
         let ask =
             |reason, message: String| Err(place.need(reason, Remedy::Grant(grant.clone()), message).into());
@@ -364,7 +411,7 @@ impl Authority {
             0 => planned.iter().flat_map(|planned| planned.unseen(action)).collect(),
             _ => action.decisive.iter().collect(),
         };
-        if unseen.is_empty() && !is_models_choice && !is_in_batch {
+        if unseen.is_empty() && !is_models_choice && !is_in_batch && !is_bound {
             return Ok(None);
         }
         let (all, own) = (place.state.limits_used.clone(), place.state.limits_share(&place.target()));
@@ -375,6 +422,12 @@ impl Authority {
             true => terms.limits.max_count.is_some() && !unseen.is_empty(),
             false => terms.limits.max_count.is_some() || !unseen.is_empty(),
         };
+        if is_unsigned {
+            return ask(
+                WaitReason::RunTimeValues,
+                format!("{name} is not in the signed outcome: {}", action.sentence),
+            );
+        }
         let terms = terms.filter(|_| by_limits).filter(is_bounded);
         if let Some(share) =
             terms.and_then(|it| limits::fit(&it.limits, &used, action, &unseen, Path::new(&it.folder)))
@@ -384,6 +437,7 @@ impl Authority {
         let telling = unseen.iter().map(|it| it.decides).min_by_key(|it| *it == Decides::Other);
         let what = match telling.filter(|_| !is_models_choice) {
             None if is_in_batch => "its items",
+            None if !is_models_choice => "all its values",
             None => "what the model wants to do",
             Some(Decides::File) => "which file it changes",
             Some(Decides::Recipient) => "who it goes to",

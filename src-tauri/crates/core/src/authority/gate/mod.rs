@@ -19,6 +19,7 @@ use crate::record::values;
 use crate::tools::hiding::Concealed;
 use crate::tools::{Call, Host, Output, Preview, Source, ToolError, Toolbox};
 use countersign_model::digest::of_value;
+use countersign_model::id::OutcomeId;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::{LimitUse, Wait, WaitReason};
 use countersign_model::signed::Grant;
@@ -167,6 +168,8 @@ pub(crate) enum Remedy {
     /// Nothing helps this run. Approving the new version starts a linked one.
     NewRun,
     Settlement,
+    /// A signature on this outcome, which the run found in place of the one that was signed.
+    Outcome(OutcomeId),
 }
 
 impl Remedy {

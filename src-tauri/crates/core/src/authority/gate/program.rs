@@ -88,6 +88,20 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The same program, for a run that is only imagined and whose effects give blanks.
+    pub(crate) fn with_blanks(self) -> Self {
+        Self { with_inputs: self.with_inputs.with_blanks(), ..self }
+    }
+
+    pub(crate) fn share_vault(&mut self, vault: &Arc<Vault>) {
+        (self.vault, self.with_inputs) = (vault.clone(), self.scope().with_secrets(vault.clone()));
+    }
+
+    /// In the order of execution.
+    pub(crate) fn is_before(&self, one: usize, other: usize) -> bool {
+        self.places[one] < self.places[other]
+    }
+
     pub(crate) fn fan_of(&self, index: usize) -> Option<usize> {
         self.assessment.steps[index].repeated.then(|| self.outline.fan_of(index))?
     }

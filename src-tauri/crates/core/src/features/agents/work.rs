@@ -4,10 +4,13 @@ use super::AgentDesk;
 use super::verdict::live_approval;
 use crate::features::schedules;
 use crate::plans::PlanHistory;
-use crate::runs::{OwnedRun, RunFilter, RunSummary, Runs, StartOptions, StepStatus};
+use crate::runs::{
+    OpenOutcome, OutcomeWork, OwnedRun, RunFilter, RunSummary, Runs, Spend, StartOptions, StepStatus,
+};
 use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId, ScheduleId};
-use countersign_model::plan::{Node, Outline};
+use countersign_model::outcome::view::{NewRun, OutcomeOf};
+use countersign_model::plan::{Money, Node, Outline};
 use countersign_model::run::{Failure, RunStatus, WaitReason};
 use countersign_model::schedule::Timing;
 use serde::Serialize;
@@ -82,6 +85,17 @@ impl AgentDesk {
             run: run.map(|run| run.run),
             steps,
         })
+    }
+
+    /// What the plan's latest version would do now. No model that costs money is asked.
+    pub fn outcome(
+        &self,
+        plan: &PlanId,
+        inputs: BTreeMap<String, String>,
+        work: &OutcomeWork,
+    ) -> Result<OpenOutcome> {
+        let of = OutcomeOf::Plan(NewRun { plan: plan.clone(), inputs, ..NewRun::default() });
+        Ok(Runs::of(&self.home).work_out(&of, Spend::UpTo(Money::default()), work)?.0)
     }
 
     /// Takes up the plan's unfinished run, or starts one under its approval. Drive the result to go on.

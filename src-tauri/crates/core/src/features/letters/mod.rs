@@ -61,6 +61,9 @@ pub(crate) struct RequestLetter {
     /// The approver's computer has neither the connections nor the plug-ins.
     pub judgements: Judgements,
     pub rehearsal: Option<Rehearsal>,
+    /// The outcome's stored form, whose hash the approval names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
     pub earlier: Option<EarlierRun>,
     pub run: Option<RunRequest>,
     pub checkpoint: Signed,

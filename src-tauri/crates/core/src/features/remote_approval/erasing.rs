@@ -30,13 +30,14 @@ pub(super) struct Remains {
 
 impl RequestLetter {
     fn has_data(&self) -> bool {
-        self.rehearsal.is_some() || self.run.is_some() || self.earlier.is_some()
+        self.rehearsal.is_some() || self.outcome.is_some() || self.run.is_some() || self.earlier.is_some()
     }
 
     fn without_data(mut self) -> Self {
         // Each is named, so that a new field cannot be forgotten here.
         let Self {
             rehearsal,
+            outcome,
             earlier,
             run,
             id: _,
@@ -51,7 +52,7 @@ impl RequestLetter {
             judgements: _,
             checkpoint: _,
         } = &mut self;
-        (*rehearsal, *earlier, *run) = (None, None, None);
+        (*rehearsal, *outcome, *earlier, *run) = (None, None, None, None);
         self
     }
 }

@@ -3,10 +3,11 @@
 use super::received::{Received, ReceivedEvent};
 use super::{ReceivedRequest, RemoteApproval};
 use crate::authority::checkpoints::Checkpoint;
+use crate::authority::outcomes;
 use crate::authority::people::Roster;
 use crate::features::letters::{Judgements, RemoteComment, RequestLetter};
 use crate::features::team::Signing;
-use crate::runs::{EarlierRun, Rehearsal, RunRequest};
+use crate::runs::{EarlierRun, OpenOutcome, Rehearsal, RunRequest, Runs};
 use crate::tools::Toolbox;
 use crate::{Code, Error, Result};
 use countersign_model::assess::{Assessment, assess};
@@ -14,9 +15,10 @@ use countersign_model::changes::{Comparison, Place, compare};
 use countersign_model::digest::{canonical, sha256};
 use countersign_model::id::RequestId;
 use countersign_model::material::material_digest;
-use countersign_model::plan::{Args, Outline, Plan};
+use countersign_model::outcome::view::{OutcomeRef, OutcomeSummary};
+use countersign_model::plan::{Args, Money, Outline, Plan};
 use countersign_model::policy::Stakes;
-use countersign_model::signed::Carry;
+use countersign_model::signed::{Carry, Grant};
 use countersign_model::tool::{Action, Catalog, ToolSpec};
 use serde::Serialize;
 use specta::Type;
@@ -35,6 +37,8 @@ pub struct RemoteReview {
     /// How far the signature goes, as labelled lines.
     pub terms: Vec<(String, String)>,
     pub rehearsal: Option<Rehearsal>,
+    /// Present when the signature is on an outcome.
+    pub outcome: Option<OutcomeSummary>,
     pub earlier: Option<EarlierRun>,
     /// Present when it is about a run that waits.
     pub run: Option<RunRequest>,
@@ -86,15 +90,34 @@ pub(super) fn plan_of(letter: &RequestLetter) -> Result<Plan> {
     serde_json::from_str(&letter.content).map_err(|_| crate::authority::keys::unknown_terms("The request"))
 }
 
+/// The outcome that the letter asks a signature for, if it holds just that and leaves no concern out.
+fn outcome_of(letter: &RequestLetter) -> Result<Option<OpenOutcome>> {
+    let approval = &letter.approval;
+    let Some((json, signed)) = letter.outcome.as_ref().zip(approval.outcome()) else { return Ok(None) };
+    let outcome = outcomes::received(json, &signed.outcome)?.filter(|it| {
+        (&it.plan, it.version, &it.run) == (&approval.plan, approval.version, &approval.run)
+            && outcomes::require_acknowledged(it, signed).is_ok()
+    });
+    let reference = OutcomeRef::Received { request: letter.id.clone() };
+    Ok(outcome.map(|outcome| OpenOutcome { reference, outcome, to_sign: signed.clone() }))
+}
+
 /// The plan and its actions, if they are what the approval would bind.
 pub(super) fn checked(letter: &RequestLetter) -> Result<(Plan, Assessment)> {
     let (plan, approval) = (plan_of(letter)?, &letter.approval);
     let assessment = assess(&plan, &letter.inputs, &replaying(letter.judgements.clone()));
-    let shown = Stakes::of_run(&assessment, approval.terms.as_ref());
+    let (shown, outcome) = (Stakes::of_run(&assessment, approval.terms.as_ref()), outcome_of(letter)?);
+    let shown = match (&outcome, approval.bounds()) {
+        (Some(it), _) => it.outcome.raise(shown, &it.left_out(), Money::default()),
+        (None, Some(bounds)) => bounds.raise(shown),
+        (None, None) => shown,
+    };
+    let outcomes_signed = approval.grants.iter().filter(|it| matches!(it, Grant::Outcome(_))).count();
     let is_whole = approval.run.is_some() || (approval.terms.is_some() && shown == approval.stakes);
     let is_bound = sha256(&[letter.content.as_bytes()]) == approval.content
         && material_digest(&plan) == approval.digest
         && approval.terms.as_ref().is_none_or(|terms| terms.inputs == letter.inputs)
+        && outcomes_signed == usize::from(outcome.is_some())
         && approval.run.is_some() == letter.run.is_some();
     if !(is_whole && is_bound) {
         let message = "What the request shows is not what it asks you to sign.";
@@ -167,7 +190,9 @@ fn terms(letter: &RequestLetter) -> Vec<(String, String)> {
             ("Folder", terms.folder.clone()),
             ("Unchanged files", terms.files.keys().cloned().collect::<Vec<_>>().join(", ")),
         ]);
-        if approval.run.is_none() && !(terms.sources.is_empty() && approval.grants.is_empty()) {
+        if let Some(bounds) = approval.bounds() {
+            lines.push(("Each run", bounds.in_words()));
+        } else if approval.run.is_none() && !(terms.sources.is_empty() && approval.grants.is_empty()) {
             lines.push(("Data", "Exactly as rehearsed".into()));
         }
         lines.extend(terms.standing.as_ref().map(|standing| ("Schedule", standing.in_words().join(" "))));
@@ -182,6 +207,16 @@ fn terms(letter: &RequestLetter) -> Vec<(String, String)> {
 }
 
 impl RemoteApproval {
+    /// Any outcome: a draft, a signed one, or one that came with a request.
+    pub fn open_outcome(&self, reference: &OutcomeRef) -> Result<Option<OpenOutcome>> {
+        match reference {
+            OutcomeRef::Received { request } => {
+                self.store.read(|conn| outcome_of(&Received::load(conn, request)?.letter))
+            }
+            _ => Runs::of(self).open_outcome(reference),
+        }
+    }
+
     /// A request that has arrived, in full. It notes that this person has looked at it.
     pub fn review(&self, request: &RequestId) -> Result<RemoteReview> {
         self.store.write(|tx| {
@@ -209,6 +244,7 @@ impl RemoteApproval {
                 scope: letter.approval.terms.as_ref().and_then(|terms| terms.scope.clone()),
                 terms: terms(letter),
                 rehearsal: letter.rehearsal.clone(),
+                outcome: outcome_of(letter)?.map(|it| it.summary()),
                 earlier: letter.earlier.clone(),
                 run: letter.run.clone(),
                 signing: received.signing(&roster),

@@ -5,13 +5,14 @@ use super::erasing::Remains;
 use super::review::judgements;
 use crate::authority::approvals::{self, Held, signatures, terms};
 use crate::authority::checkpoints;
+use crate::authority::outcomes;
 use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
 use crate::features::letters::{Envelope, Letter, RemoteAnswer, RequestLetter, post};
 use crate::plans::{self, PlanHistory};
 use crate::record::written::{self, Kind};
 use crate::record::{self, Db, Tx, events, streams};
-use crate::runs::{Approvals, Choices, EarlierRun, Rehearsal, RunLog, RunRequest, Runs};
+use crate::runs::{Approvals, Choices, EarlierRun, Rehearsal, RunLog, RunRequest, Runs, Ticks};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::{PlanId, RequestId, RunId};
@@ -218,7 +219,7 @@ impl RemoteApproval {
         sending: &Sending,
     ) -> Result<Posted> {
         // An approver must see the data that their signature is to be bound to.
-        let rehearses = sending.rehearse || choices.binding.is_some();
+        let rehearses = (sending.rehearse && choices.outcome.is_none()) || choices.binding.is_some();
         let rehearsal =
             rehearses.then(|| Runs::of(self).rehearse(plan, Some(version), &choices.inputs)).transpose()?;
         if choices.binding.is_some() && choices.binding.as_ref() != rehearsal.as_ref().map(|it| &it.binding) {
@@ -236,12 +237,11 @@ impl RemoteApproval {
         &self,
         signer: &Signer,
         run: &RunId,
-        left_out: Option<&[u32]>,
+        ticks: Ticks,
         choices: &Choices,
         sending: &Sending,
     ) -> Result<Posted> {
-        let (request, approval) =
-            Approvals::of(self).draft_run_approval(run, left_out, choices.expires_in)?;
+        let (request, approval) = Approvals::of(self).draft_run_approval(run, ticks, choices.expires_in)?;
         let (approval, shown) = (
             Approval { note: choices.note.clone(), ..approval },
             Shown { run: Some(request), ..Shown::default() },
@@ -306,6 +306,8 @@ impl RemoteApproval {
         };
         let pending = signatures::pending(tx, &approval)?;
         let request: RequestId = record::new_id("request")?;
+        outcomes::require_all_acknowledged(tx, &approval)?;
+        let outcome = approval.outcome().map(|it| record::artifacts::get(tx, &it.outcome)).transpose()?;
         let letter = RequestLetter {
             id: request.clone(),
             team: TeamLog::of(&roster.team),
@@ -318,6 +320,7 @@ impl RemoteApproval {
             inputs,
             approval,
             rehearsal: shown.rehearsal,
+            outcome: outcome.map(|json| String::from_utf8_lossy(&json).into()),
             earlier: shown.earlier,
             run: shown.run,
             checkpoint: checkpoints::checkpoint(tx, signer, Default::default())?,

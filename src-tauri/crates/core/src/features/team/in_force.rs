@@ -5,7 +5,7 @@ use crate::authority::approvals::{self, signatures};
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::Db;
-use crate::runs::{ApprovalView, Approvals, Choices};
+use crate::runs::{ApprovalView, Approvals, Choices, Ticks};
 use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::policy::PolicyVerdict;
@@ -68,9 +68,9 @@ impl People {
     }
 
     /// The same for what a run waits for.
-    pub fn run_signing(&self, run: &RunId, left_out: Option<&[u32]>) -> Result<Signing> {
+    pub fn run_signing(&self, run: &RunId, ticks: Ticks) -> Result<Signing> {
         let (_, approval) =
-            Approvals::of(self).draft_run_approval(run, left_out, Choices::default().expires_in)?;
+            Approvals::of(self).draft_run_approval(run, ticks, Choices::default().expires_in)?;
         self.store.read(|conn| Signing::here(conn, &approval))
     }
 

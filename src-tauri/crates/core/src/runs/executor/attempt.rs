@@ -8,11 +8,12 @@ use crate::record::{Tx, events, values};
 use crate::tools::{Output, ToolError, Verdict};
 use crate::{Code, Result};
 use countersign_model::digest::sha256;
-use countersign_model::plan::Span;
+use countersign_model::plan::{Money, Span};
 use countersign_model::run::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, Stored, Target,
 };
 use countersign_model::template::References;
+use serde::Deserialize;
 use serde_json::Value;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -43,6 +44,17 @@ impl Session<'_> {
             Ok(permit) => permit,
             Err(needs) => return self.wait_for(needs),
         };
+        if !proposal.action.is_read() && self.check_outcome()? {
+            return Ok(());
+        }
+        if let Some(answer) = self.authority.signed_answer(proposal).filter(|_| proposal.action.is_read()) {
+            let cost = Money::deserialize(&answer["cost"]).unwrap_or_default();
+            return self.record_results(vec![Returned::known(
+                spot,
+                proposal.clone(),
+                Output { value: answer.clone(), cost },
+            )]);
+        }
         // A rate limit is waited out before the intent, so that a crash meanwhile leaves nothing in doubt.
         let delay = self.authority.tools.delay(&proposal.tool, proposal.real());
         if !delay.is_zero() {

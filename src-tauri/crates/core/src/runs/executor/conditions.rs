@@ -94,7 +94,7 @@ impl Session<'_> {
     /// An approval point also guards what follows it, so it holds even where its own step is not run.
     pub(super) fn pass_over(&self, index: usize, next: Next) -> Next {
         let needs = self.authority.approval_points(&self.place(Spot::work(index)));
-        if needs.is_empty() {
+        if needs.is_empty() || self.imagined.is_some() {
             return next;
         }
         let later =

@@ -46,7 +46,9 @@ impl Session<'_> {
         let settle =
             |reason, message: String| Next::Wait(vec![place.need(reason, Remedy::Settlement, message)]);
         match track.progress {
-            Progress::Retrying(at) if at > self.home.now() => Some(Next::Sleep(at)),
+            Progress::Retrying(at) if at > self.home.now() && self.imagined.is_none() => {
+                Some(Next::Sleep(at))
+            }
             Progress::Unknown | Progress::Running => Some(settle(
                 WaitReason::OutcomeUnknown,
                 format!("Nobody knows whether “{sentence}” happened. {cause}"),
@@ -100,6 +102,15 @@ impl Session<'_> {
     pub(super) fn call_or_keep(&self, spot: Spot, proposal: Proposal) -> Result<Next> {
         let proposal = self.for_item(spot, proposal)?;
         let Some((work, earlier)) = self.done_before(spot, &proposal) else {
+            if self.imagined.is_some() {
+                return Ok(Next::Call(spot, proposal));
+            } else if let Some(failure) = self
+                .authority
+                .foretold_failure(&self.program.step(spot.index).id, &proposal)
+                .filter(|_| spot.part == 0)
+            {
+                return Ok(self.pass_over(spot.index, give_up(self.program.target(spot), failure.clone())));
+            }
             let is_by_model = spot.part == 0 && proposal.tool == tools::BY_MODEL;
             return if is_by_model { self.by_model(spot, proposal) } else { Ok(Next::Call(spot, proposal)) };
         };
@@ -152,6 +163,7 @@ impl Session<'_> {
         // Nobody is told to do a step that is not approved.
         let mut needs = self.authority.checkpoints(&place);
         needs.extend(self.authority.lack_of_approval(&place));
+        needs.retain(|_| self.imagined.is_none());
         if needs.is_empty() {
             let owner = step.owner.as_deref().unwrap_or("a person");
             let message = format!("{} waits for {owner}.", self.program.name(&step.id));

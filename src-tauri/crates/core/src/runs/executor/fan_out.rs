@@ -79,8 +79,9 @@ impl Session<'_> {
 
     fn sweep_on(&self, sweep: &mut Sweep) -> Result<Next> {
         let Some(fan) = self.fan(sweep.fan) else { return self.fan_out(sweep.fan) };
-        let passed =
-            fan.failed[sweep.failures_passed..].iter().take_while(|it| self.then_after(it) == Then::Skip);
+        // An outcome lists the items after one that fails, since the approver may untick that.
+        let is_passed = |failed: &&Target| self.imagined.is_some() || self.then_after(failed) == Then::Skip;
+        let passed = fan.failed[sweep.failures_passed..].iter().take_while(is_passed);
         sweep.failures_passed += passed.count();
         if let Some(target) = fan.failed.get(sweep.failures_passed) {
             return if self.under_way.is_empty() {
@@ -103,7 +104,7 @@ impl Session<'_> {
             match self.next_in_packet(sweep.fan, sweep.in_hand[at])? {
                 Next::AwaitCalls => at += 1,
                 Next::Sleep(until) => (at, wake) = (at + 1, Some(until.min(wake.unwrap_or(until)))),
-                Next::Call(spot, call) => match self.denial(spot, &call) {
+                Next::Call(spot, call) if self.imagined.is_none() => match self.denial(spot, &call) {
                     // The others go on, so that a person is asked once, about all of them.
                     needs if needs.iter().any(Need::is_about_item) => {
                         sweep.put_aside(needs);
@@ -167,7 +168,8 @@ impl Session<'_> {
         }
         // Leaving a packet out must not hide an outcome that nobody knows.
         let is_in_doubt = || spots().any(|spot| self.after_attempt(spot).is_some());
-        if self.authority.leaves_out(&step.id, packet) && !is_in_doubt() {
+        let is_unticked = || self.authority.has_unticked(&step.id, || self.items(fan).ok()?.key(packet));
+        if (self.authority.leaves_out(&step.id, packet) || is_unticked()) && !is_in_doubt() {
             return Ok(ended(PacketEnd::LeftOut, None));
         }
         if self.fan(fan).is_some_and(|fan| fan.targets_of(packet).is_empty()) {

@@ -65,29 +65,52 @@ impl Program<'_> {
     }
 }
 
+/// The results of the packets that have ended.
+#[derive(Clone, Default)]
+pub(super) struct Gathered {
+    results: Vec<(u32, Box<str>)>,
+    bytes: usize,
+    in_part: u32,
+    left_out_in_part: u32,
+}
+
+impl Gathered {
+    /// `state` is as it was before the event.
+    pub(super) fn take_in(
+        &mut self,
+        program: &Program,
+        store: &Store,
+        state: &RunState,
+        fan: usize,
+        event: &RunEvent,
+    ) -> Result<()> {
+        if let RunEvent::PacketEnded { step, packet, end, .. } = event
+            && *step == program.step(fan).id
+            && self.bytes <= MAX_RESULT_BYTES
+            && (*end == PacketEnd::Done || program.is_done_in_part(state, fan, *packet, *end))
+        {
+            self.in_part += u32::from(*end != PacketEnd::Done);
+            self.left_out_in_part += u32::from(*end == PacketEnd::LeftOut);
+            let result = program.result_at(store, state, Spot { packet: *packet, ..Spot::work(fan) })?;
+            let result = result.to_string().into_boxed_str();
+            self.bytes += result.len();
+            self.results.push((*packet, result));
+        }
+        Ok(())
+    }
+}
+
 impl Session<'_> {
     /// The packets are no longer in memory, so their results are read from the record, one at a time.
     pub(super) fn gather(&self, fan: usize) -> Result<Next> {
-        let (id, items, store) = (&self.program.step(fan).id, self.items(fan)?, &self.home.store);
-        let (mut results, mut bytes) = (Vec::new(), 0);
-        let (mut in_part, mut left_out_in_part) = (0, 0);
-        let mut collect = |state: &RunState, event: &RunEvent| {
-            if let RunEvent::PacketEnded { step, packet, end, .. } = event
-                && step == id
-                && bytes <= MAX_RESULT_BYTES
-                && (*end == PacketEnd::Done || self.program.is_done_in_part(state, fan, *packet, *end))
-            {
-                in_part += u32::from(*end != PacketEnd::Done);
-                left_out_in_part += u32::from(*end == PacketEnd::LeftOut);
-                let result =
-                    self.program.result_at(store, state, Spot { packet: *packet, ..Spot::work(fan) })?;
-                let result = result.to_string().into_boxed_str();
-                bytes += result.len();
-                results.push((*packet, result));
-            }
-            Ok(())
-        };
-        store.read(|conn| RunLog::replay(conn, &self.log.id, Reading::Lean, &mut collect))?;
+        let (items, store, imagined) = (self.items(fan)?, &self.home.store, self.imagined.as_ref());
+        let mut gathered = imagined.and_then(|it| it.gathered.get(&fan)).cloned().unwrap_or_default();
+        if imagined.is_none_or(|it| it.is_continued) {
+            let mut take_in =
+                |state: &RunState, event: &RunEvent| gathered.take_in(self.program, store, state, fan, event);
+            store.read(|conn| RunLog::replay(conn, &self.log.id, Reading::Lean, &mut take_in))?;
+        }
+        let Gathered { mut results, bytes, in_part, left_out_in_part } = gathered;
         if bytes > MAX_RESULT_BYTES {
             let message = "Its items' results together are larger than the 32 MB that a step can give.";
             let failure = Failure::new(message, "Split the list, or keep less of each item.");

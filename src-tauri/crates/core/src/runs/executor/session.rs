@@ -1,6 +1,7 @@
 //! One process's view of a run: its log, its program and its authority, kept current together.
 
 use super::fan_out::Sweep;
+use super::foresight::Imagined;
 use super::items::Items;
 use super::under_way::CallsUnderWay;
 use crate::authority::gate::{Authority, Need, Place, Program, Spot};
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::plan::Step;
 use countersign_model::risk::Effect;
-use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent, Track};
+use countersign_model::run::{AfterFailure, Attempt, Failure, Progress, RunEvent, Track, WaitReason};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -34,9 +35,35 @@ pub(crate) struct Session<'a> {
     /// The lists of the fan-outs, once they have been read.
     pub(super) lists: RefCell<HashMap<usize, Rc<Items>>>,
     pub(super) under_way: CallsUnderWay,
+    /// Present while an outcome is worked out. The gate then holds nothing up, since nothing but reads is done.
+    pub(super) imagined: Option<Imagined>,
 }
 
 impl<'a> Session<'a> {
+    pub(super) fn new(
+        home: &'a Home,
+        version: &'a VersionInfo,
+        program: &'a Program<'a>,
+        log: RunLog,
+        authority: Authority,
+        seen: i64,
+    ) -> Self {
+        Self {
+            home,
+            version,
+            program,
+            log,
+            authority,
+            seen,
+            passed: 0,
+            undoing: Vec::new(),
+            sweep: None,
+            lists: RefCell::default(),
+            under_way: CallsUnderWay::new(),
+            imagined: None,
+        }
+    }
+
     pub(crate) fn with<T>(
         home: &Home,
         run: &RunId,
@@ -70,19 +97,7 @@ impl<'a> Session<'a> {
         if let Some(step) = program.outline.nodes.iter().map(|node| node.step).find(lacks_signature) {
             return Err(Error::altered(format!("The answer to the step “{}” of the run {run}", step.id)));
         }
-        let mut session = Session {
-            home,
-            version: &version,
-            program: &program,
-            log,
-            authority,
-            seen,
-            passed: 0,
-            undoing: Vec::new(),
-            sweep: None,
-            lists: RefCell::default(),
-            under_way: CallsUnderWay::new(),
-        };
+        let mut session = Session::new(home, &version, &program, log, authority, seen);
         session.recall_for_rollback()?;
         work(&mut session)
     }
@@ -170,6 +185,11 @@ impl<'a> Session<'a> {
     pub(super) fn wait_for(&mut self, needs: Vec<Need>) -> Result<()> {
         if !self.under_way.is_empty() {
             return self.sleep(super::LOOK_EVERY);
+        }
+        let is_about_data =
+            |it: &Need| matches!(it.wait.reason, WaitReason::RunTimeValues | WaitReason::SourceChanged);
+        if needs.iter().any(is_about_data) && self.check_outcome()? {
+            return Ok(());
         }
         let waits = self.with_batch(needs)?.into_iter().map(|need| need.wait).collect();
         self.record_unless_changed(RunEvent::RunWaiting { waits }, None)

@@ -8,7 +8,7 @@ use crate::home::Home;
 use crate::plans::{PlanHistory, requests};
 use crate::record::{self, Tx, events, ownership};
 use crate::runs::again::{Inheritance, inheritance, run_before};
-use crate::runs::{RunLog, Runs};
+use crate::runs::{RunLog, Runs, outcome};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::id::{ApprovalId, PlanId, RunId};
@@ -139,6 +139,9 @@ impl Runs {
         let mut log = RunLog::create(tx, &id, &version.title, start)?;
         work.into_iter().try_for_each(|work| log.append(tx, RunEvent::WorkCarried(work)).map(drop))?;
         held.iter().try_for_each(|held| held.spend(tx, &id))?;
+        if held.is_some_and(|held| held.approval.outcome().is_some()) {
+            outcome::note_used(tx, plan)?;
+        }
         Ok(Ok(OwnedRun { home: Home::clone(self), id, is_new: true, _ownership: ownership }))
     }
 

@@ -44,6 +44,21 @@ pub(super) struct Returned {
     pub files: Vec<FileUse>,
 }
 
+impl Returned {
+    /// A read that need not be made, since its result was signed.
+    pub(super) fn known(spot: Spot, proposal: Proposal, output: Output) -> Self {
+        Self {
+            spot,
+            proposal,
+            has_intent: false,
+            result: Ok(output),
+            took: Duration::ZERO,
+            was_stopped: false,
+            files: Vec::new(),
+        }
+    }
+}
+
 impl OwnedTask {
     /// Also says whether a person asked to break the work off meanwhile.
     pub(super) fn on_site<T>(&self, work: impl FnOnce(&Site) -> T) -> (T, bool) {

@@ -1,5 +1,6 @@
 //! Answering a request: signing it, saying no, and withdrawing.
 
+use super::outcome::Job;
 use crate::authority::approvals::{self, ApprovalState, Held, terms};
 use crate::authority::people::{self, Signer};
 use crate::plans::PlanHistory;
@@ -8,7 +9,8 @@ use crate::record::Db;
 use crate::runs::{Approvals, Binding, Request};
 use crate::{Code, Error, Result};
 use countersign_model::id::{ApprovalId, PlanId, RunId};
-use countersign_model::plan::{Args, Outline, Plan, Span};
+use countersign_model::outcome::{OutcomeBounds, SignedOutcome};
+use countersign_model::plan::{Args, Money, Outline, Plan, Span};
 use countersign_model::policy::{PolicyVerdict, Stakes};
 use countersign_model::run::Target;
 use countersign_model::signed::{Again, Approval, Carry, Grant, Limits};
@@ -36,6 +38,14 @@ pub struct Choices {
     pub again: Option<Again>,
     /// From a rehearsal.
     pub binding: Option<Binding>,
+    /// The run may then make these effects without asking, and no others.
+    #[serde(default)]
+    #[specta(optional)]
+    pub outcome: Option<SignedOutcome>,
+    /// Each run may then make the effects of its own outcome, if that keeps within these.
+    #[serde(default)]
+    #[specta(optional)]
+    pub bounds: Option<OutcomeBounds>,
     pub note: String,
 }
 
@@ -50,6 +60,8 @@ impl Default for Choices {
             carry: Carry::Keep,
             again: None,
             binding: None,
+            outcome: None,
+            bounds: None,
             note: String::new(),
         }
     }
@@ -81,6 +93,8 @@ pub struct ApprovalView {
     pub note: String,
     /// When it lets a schedule run, and which inputs vary, as sentences. Nothing else can then start its runs.
     pub standing: Option<Vec<String>>,
+    /// The outcome that it signs, with what was unticked and acknowledged.
+    pub outcome: Option<SignedOutcome>,
 }
 
 impl ApprovalView {
@@ -101,7 +115,11 @@ impl ApprovalView {
             inputs: terms.map(|terms| terms.inputs.clone()).unwrap_or_default(),
             scope: terms.and_then(|terms| terms.scope.clone()),
             note: approval.note.clone(),
-            standing: terms.and_then(|terms| Some(terms.standing.as_ref()?.in_words())),
+            standing: terms.and_then(|terms| terms.standing.as_ref()).map(|standing| {
+                let bounds = approval.bounds().map(|it| format!("It covers: {}.", it.in_words()));
+                standing.in_words().into_iter().chain(bounds).collect()
+            }),
+            outcome: approval.outcome().cloned(),
         }
     }
 }
@@ -174,6 +192,13 @@ impl Approvals {
             .map(|(step, call)| Grant::Values { target: Target::work(&step), call })
             .collect();
         approval.stakes = Stakes::of_run(&request.assessment, Some(&terms));
+        if let Some(chosen) = &choices.outcome {
+            let job = Job { plan, version: request.version.number, inputs: &terms.inputs, run: None };
+            job.add_outcome(conn, chosen, Money::default(), &mut approval.grants, &mut approval.stakes)?;
+        } else if let Some(bounds) = &choices.bounds {
+            approval.stakes = bounds.raise(approval.stakes);
+            approval.grants.push(Grant::Bounds(bounds.clone()));
+        }
         approval.terms = Some(terms);
         Ok((request, approval))
     }
@@ -232,7 +257,7 @@ impl Approvals {
 }
 
 /// The chosen steps, with the steps inside them and the phases around them.
-fn whole_scope(content: &Plan, chosen: &[String]) -> Result<Vec<String>> {
+pub(crate) fn whole_scope(content: &Plan, chosen: &[String]) -> Result<Vec<String>> {
     let outline = Outline::new(content);
     let unfit = |message: String| Error::bad_input(Code::Scope, message, "Choose other steps.");
     let index = |id: &String| outline.index(id).ok_or_else(|| unfit(format!("The plan has no step “{id}”.")));

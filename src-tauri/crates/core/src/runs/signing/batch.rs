@@ -163,7 +163,12 @@ impl Session<'_> {
                 return Ok(HashSet::new());
             };
             let (items, left_out) = (before.items(index)?, before.last_left_out(index));
-            let picked = items.packets().filter(|it| pick(left_out.contains(it), fan.end_of(*it)));
+            let picked = items.packets().filter(|it| {
+                pick(
+                    left_out.contains(it) || before.authority.has_unticked(id, || items.key(*it)),
+                    fan.end_of(*it),
+                )
+            });
             Ok(picked.filter_map(|packet| items.key(packet)).collect())
         })
     }

@@ -127,6 +127,7 @@ impl Session<'_> {
                 && self.authority.has(grant))
         };
         step.call.as_ref().is_some_and(|call| call.asks)
+            && !self.authority.has_signed_effects(&step.id)
             && self.authority.terms().is_none_or(|terms| terms.limits == Limits::default())
             && !self.authority.held.iter().flat_map(|held| &held.approval.grants).any(is_signed)
     }

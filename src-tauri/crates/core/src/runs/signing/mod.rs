@@ -4,6 +4,7 @@ pub(crate) mod approve;
 pub(crate) mod batch;
 pub(crate) mod going_ahead;
 pub(crate) mod left_out;
+mod outcome;
 pub(crate) mod readiness;
 pub(crate) mod request;
 pub(crate) mod run_approval;

@@ -3,11 +3,14 @@
 use crate::Result;
 use crate::authority::people::Roster;
 use crate::features::connections::Connections;
-use crate::runs::executor::rehearsal::Depth;
+use crate::runs::executor::foresight::{Depth, Foreseeing, Foreseen, Spend};
+use crate::runs::outcome::note_reads;
 use crate::runs::{Approvals, Rehearsal, Rehearsed, Request, Runs, counted};
 use countersign_model::id::PlanId;
+use countersign_model::outcome::view::NewRun;
 use countersign_model::plan::Money;
 use countersign_model::policy::Stakes;
+use countersign_model::signed::Carry;
 use serde::Serialize;
 use specta::Type;
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,7 +48,16 @@ impl Approvals {
         inputs: &BTreeMap<String, String>,
     ) -> Result<Vec<Readiness>> {
         let request = self.request(plan, version, inputs)?;
-        let rehearsal = Runs::of(self).rehearse_to(Depth::Sources, plan, version, inputs)?;
+        let new = NewRun {
+            plan: plan.clone(),
+            version,
+            inputs: inputs.clone(),
+            carry: Carry::StartOver,
+            ..NewRun::default()
+        };
+        let Foreseen { outcome, rehearsal } =
+            Runs::of(self).foresee_new(&new, &Foreseeing::new(Depth::Sources, Spend::Nothing))?;
+        self.store.write(|tx| note_reads(tx, &outcome, &rehearsal.read(), None))?;
         Ok([
             permissions(&request),
             self.policy_findings(&request)?,

@@ -2,17 +2,20 @@
 
 use super::batch::leave_out;
 use super::going_ahead::{Asked, Remaining};
+use super::outcome::Job;
 use crate::authority::approvals::{self, terms};
 use crate::authority::gate::{Need, Proposal, Remedy, Spot};
 use crate::authority::people::Signer;
 use crate::plans::PlanHistory;
 use crate::record::Tx;
 use crate::runs::executor::Session;
-use crate::runs::{ApprovalView, Approvals, Batch, Choices, OwnedRun, Reading};
+use crate::runs::{ApprovalView, Approvals, Batch, Choices, OwnedRun, Reading, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::of_value;
-use countersign_model::id::RunId;
+use countersign_model::id::{OutcomeId, RunId};
+use countersign_model::outcome::SignedOutcome;
+use countersign_model::outcome::view::OutcomeRef;
 use countersign_model::plan::{Args, Budget, Money, Span};
 use countersign_model::policy::{Stakes, amount_of};
 use countersign_model::risk::{Effect, Risk};
@@ -43,6 +46,9 @@ pub struct RunRequest {
     pub limits: Option<String>,
     /// The calls of a fan-out that are asked about.
     pub batch: Option<Batch>,
+    /// The outcome that the run found in place of the signed one. The signature is on that.
+    #[serde(default)]
+    pub moved: Option<OutcomeId>,
     /// The signature renews the approval for all that remains.
     pub renews: bool,
     /// The new budget, if the old one is used up.
@@ -78,6 +84,24 @@ pub struct RollbackPreview {
     pub seen: String,
 }
 
+/// Which of a waiting run's effects a signature is for.
+#[derive(Clone, Copy, Default)]
+pub enum Ticks<'a> {
+    /// What it waits for, without the items that are left out by default.
+    #[default]
+    Default,
+    /// The same, without these items instead.
+    LeftOut(&'a [u32]),
+    /// All that remains of it, as this outcome shows.
+    Outcome(&'a SignedOutcome),
+}
+
+impl<'a> Ticks<'a> {
+    pub fn of(left_out: Option<&'a [u32]>, outcome: Option<&'a SignedOutcome>) -> Self {
+        outcome.map(Self::Outcome).or(left_out.map(Self::LeftOut)).unwrap_or_default()
+    }
+}
+
 /// What a signature for a run would hold.
 struct Draft {
     terms: Option<Terms>,
@@ -105,21 +129,21 @@ impl Approvals {
         note: &str,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
-        self.approve_batch(signer, run, None, expires_in, note, seen)
+        self.approve_batch(signer, run, Ticks::Default, expires_in, note, seen)
     }
 
-    /// The same, with these items left out of its batch in place of those that are by default.
+    /// The same, for the effects that are ticked.
     pub fn approve_batch(
         &self,
         signer: &Signer,
         run: &RunId,
-        left_out: Option<&[u32]>,
+        ticks: Ticks,
         expires_in: Span,
         note: &str,
         seen: Option<&str>,
     ) -> Result<ApprovalView> {
         Session::reading(self, run, Reading::Lean, |session| {
-            let (request, draft) = session.request(left_out)?;
+            let (request, draft) = session.draft(ticks)?;
             terms::require_seen(seen, &request.seen)?;
             self.store.write(|tx| session.sign(tx, signer, draft, expires_in, note))
         })
@@ -129,11 +153,11 @@ impl Approvals {
     pub(crate) fn draft_run_approval(
         &self,
         run: &RunId,
-        left_out: Option<&[u32]>,
+        ticks: Ticks,
         lasts: Span,
     ) -> Result<(RunRequest, Approval)> {
         Session::reading(self, run, Reading::Lean, |session| {
-            let (request, draft) = session.request(left_out)?;
+            let (request, draft) = session.draft(ticks)?;
             Ok((request, session.approval(draft, lasts, "")?))
         })
     }
@@ -178,6 +202,37 @@ impl Approvals {
 }
 
 impl Session<'_> {
+    fn draft(&mut self, ticks: Ticks) -> Result<(RunRequest, Draft)> {
+        let left_out = if let Ticks::LeftOut(items) = ticks { Some(items) } else { None };
+        let (mut request, mut draft) = self.request(left_out)?;
+        let chosen = match (ticks, &request.moved) {
+            (Ticks::Outcome(chosen), _) => chosen.clone(),
+            (_, None) => return Ok((request, draft)),
+            (_, Some(id)) => {
+                let found = Runs::of(self.home).open_outcome(&OutcomeRef::Draft { id: id.clone() })?;
+                let mut by_default = found.ok_or_else(terms::stale)?.to_sign;
+                by_default.left_out.extend(left_out.unwrap_or_default());
+                by_default
+            }
+        };
+        // The outcome stands in for the batch, and for each call that it could show.
+        request.batch = None;
+        draft.grants.retain(|grant| match grant {
+            Grant::Values { target, .. } => target.undo || target.part > 0,
+            Grant::Repeat { packet, .. } => *packet == 0,
+            grant => !matches!(grant, Grant::LeftOut { .. }),
+        });
+        let (state, start) = (&self.log.state, &self.log.state.start);
+        let job =
+            Job { plan: &start.plan, version: start.version, inputs: &start.inputs, run: Some(&self.log.id) };
+        draft.stakes.paid = self.stakes().paid;
+        let Draft { grants, stakes, .. } = &mut draft;
+        self.home
+            .store
+            .read(|conn| job.add_outcome(conn, &chosen, state.limits_used.paid, grants, stakes))?;
+        Ok((request, draft))
+    }
+
     fn request(&mut self, left_out: Option<&[u32]>) -> Result<(RunRequest, Draft)> {
         let is_idle = matches!(self.log.state.status, RunStatus::Waiting | RunStatus::Paused);
         let (mut needs, held_up) = if is_idle { self.needs()? } else { Default::default() };
@@ -199,6 +254,13 @@ impl Session<'_> {
         }
         let renews = needs.iter().any(|need| need.remedy == Remedy::Renewal);
         let is_used_up = needs.iter().any(|need| need.wait.reason == WaitReason::BudgetReached);
+        let moved = needs
+            .iter()
+            .find_map(|it| if let Remedy::Outcome(id) = &it.remedy { Some(id.clone()) } else { None });
+        // The outcome that has moved shows those calls.
+        needs.retain(|need| {
+            moved.is_none() || !(need.is_about_item() || need.wait.reason == WaitReason::RunTimeValues)
+        });
         let waits = needs.iter().map(|need| need.wait.clone()).collect();
         let fan = needs
             .iter()
@@ -255,7 +317,7 @@ impl Session<'_> {
         draft.stakes = draft.stakes.paying(paid);
         let batch =
             fan.map(|fan| self.batch(fan, &items)).transpose()?.map(|it| it.noting_left_out(&declined));
-        Ok((RunRequest { waits, seen, calls, later, risk, limits, batch, renews, budget }, draft))
+        Ok((RunRequest { waits, seen, calls, later, risk, limits, batch, moved, renews, budget }, draft))
     }
 
     fn rollback(&self) -> Result<(RollbackPreview, Draft)> {

@@ -177,6 +177,16 @@ impl Session<'_> {
                     parts.push(format!("going ahead without a later change to {path}"))
                 }
                 Grant::Assumption { .. } => parts.push("going on after a failed assumption".into()),
+                Grant::Outcome(signed) => {
+                    let concerns = counted(signed.concerns.len(), "concern");
+                    let despite =
+                        (!signed.concerns.is_empty()).then(|| format!(", acknowledging {concerns}"));
+                    parts.push(format!("its outcome{}", despite.unwrap_or_default()));
+                    left_out += signed.left_out.len();
+                }
+                Grant::Bounds(bounds) => {
+                    parts.push(format!("any outcome within bounds ({})", bounds.in_words()))
+                }
                 Grant::Values { .. } => values += 1,
                 Grant::Rollback => {}
             }

@@ -167,6 +167,10 @@ impl Session<'_> {
                     .trim_end()
                     .into()
             }
+            RunEvent::OutcomeChecked(check) => check
+                .misfit
+                .clone()
+                .unwrap_or("The outcome was worked out again, and is covered by what was signed.".into()),
             RunEvent::FailuresDismissed { by } => format!("{by} dismissed the failures."),
             RunEvent::RunContinued { by_run } => format!("The run {by_run} took this one's work over."),
             _ => "Something was recorded that this version of Countersign cannot put into words.".into(),

@@ -7,12 +7,15 @@ mod declared;
 mod deeds;
 mod functions;
 mod grammar;
+mod lineage;
 mod lists;
 mod meant;
 mod operands;
 pub(super) mod postgres;
 mod sql;
 pub(super) mod sqlite;
+
+pub(crate) use lineage::column_source;
 
 use super::args::{Arguments, as_text};
 use super::connections::{Connection, Service};

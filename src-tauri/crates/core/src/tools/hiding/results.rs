@@ -184,14 +184,7 @@ impl Concealed {
     pub(crate) fn hide_preview(&self, mut preview: Preview) -> Preview {
         let finder = self.finder();
         let hide = |text: &mut String| *text = finder.text(text);
-        match &mut preview {
-            Preview::Diff { path, diff } => [path, diff].into_iter().for_each(hide),
-            Preview::Text { text } => hide(text),
-            Preview::Message { fields, body } => {
-                fields.iter_mut().map(|(_, value)| value).chain([body]).for_each(hide);
-            }
-            Preview::Rows { columns, rows, .. } => rows.iter_mut().flatten().chain(columns).for_each(hide),
-        }
+        preview.texts_mut().into_iter().for_each(hide);
         preview
     }
 }

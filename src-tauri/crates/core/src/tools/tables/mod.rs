@@ -77,7 +77,7 @@ pub(super) fn preview<'a>(
 }
 
 /// The names, with a number after each that came before: `total`, `total 2`.
-pub(super) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
+pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut taken = HashSet::new();
     let free = |name: String| {
         let (mut candidate, mut number) = (name.clone(), 1);

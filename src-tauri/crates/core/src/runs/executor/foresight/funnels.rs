@@ -1,0 +1,145 @@
+//! How each list came to be, by following it back through the steps that reshaped it.
+
+use crate::Result;
+use crate::runs::executor::Session;
+use countersign_model::outcome::{DataTable, Funnel, FunnelStage, Outcome, StageKind, cell_text};
+use countersign_model::plan::Step;
+use countersign_model::run::PacketEnd;
+use countersign_model::template::References;
+use serde_json::Value;
+use std::collections::{HashMap, HashSet};
+
+/// The step that an expression or a template takes its list from, and the names that lead to it in the result.
+pub(super) fn list_in(text: &str) -> Option<(String, Vec<String>)> {
+    let expression = text.trim().trim_start_matches("{{").trim_end_matches("}}");
+    let path = References::paths_in_check(expression).into_iter().find(|path| path[0] == "steps")?;
+    Some((path.get(1)?.clone(), path.get(3..).unwrap_or_default().to_vec()))
+}
+
+pub(super) fn list_in_argument(step: &Step, name: &str) -> Option<(String, Vec<String>)> {
+    list_in(step.with.get(name)?.as_str()?)
+}
+
+fn columns_of<'a>(rows: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let names = rows.into_iter().filter_map(Value::as_object).flat_map(|row| row.keys());
+    names.filter(|name| seen.insert(*name)).cloned().collect()
+}
+
+fn cells(row: &Value, columns: &[String]) -> Vec<String> {
+    if row.is_object() {
+        columns.iter().map(|name| cell_text(&row[name])).collect()
+    } else {
+        vec![cell_text(row)]
+    }
+}
+
+pub(super) fn table_of(rows: &[Value]) -> DataTable {
+    let columns = Some(columns_of(rows)).filter(|it| !it.is_empty()).unwrap_or_else(|| vec!["item".into()]);
+    DataTable { rows: rows.iter().map(|row| cells(row, &columns)).collect(), columns }
+}
+
+/// The rows of `before` that are not among those after, which may have gained columns.
+fn dropped(before: &[Value], after: &[Value]) -> DataTable {
+    let (mut table, mut left) = (table_of(before), HashMap::<_, u32>::new());
+    after.iter().for_each(|row| *left.entry(cells(row, &table.columns)).or_default() += 1);
+    table.rows.retain(|row| left.get_mut(row).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
+    table
+}
+
+/// The stages that lead to the list, and its rows. Nothing, if it is not known yet.
+fn stages(
+    session: &Session,
+    (id, path): (String, Vec<String>),
+) -> Result<Option<(Vec<FunnelStage>, Vec<Value>)>> {
+    let program = session.program;
+    let (Some(index), Some(mut output)) = (program.outline.index(&id), session.output_of(&id, 0)?) else {
+        return Ok(None);
+    };
+    let pointer: String = path.iter().map(|name| format!("/{name}")).collect();
+    let Some(Value::Array(rows)) = output.pointer_mut(&pointer).map(Value::take) else { return Ok(None) };
+    let (step, planned) = (program.step(index), &program.assessment.steps[index]);
+    let written = |name: &str| {
+        planned.call.as_ref().and_then(|it| it.with.get(name)).map(cell_text).unwrap_or_default()
+    };
+    let other = list_in_argument(step, "right").and_then(|(id, _)| program.outline.node(&id));
+    let (on, other) =
+        (written("on"), other.map_or("the second table".into(), |it| format!("step {}", it.number)));
+    let (kind, from, why) = match (step.tool.as_deref(), written("keep").as_str()) {
+        _ if step.for_each.is_some() => (StageKind::Source, "", String::new()),
+        (Some("table.join"), "all") => (StageKind::Reshaped, "left", String::new()),
+        (Some("table.join"), "unmatched") => {
+            (StageKind::Unmatched, "left", format!("They match a row of {other} by {on}."))
+        }
+        (Some("table.join"), _) => {
+            (StageKind::Matched, "left", format!("No row of {other} matches them by {on}."))
+        }
+        (Some("table.filter"), _) => {
+            let test = Some(written("is")).filter(|it| !it.is_empty()).unwrap_or("equal to".into());
+            let test = format!("{} {test} {}", written("column"), written("value"));
+            (StageKind::Filter, "rows", format!("They fail the test: {}.", test.trim_end()))
+        }
+        (Some("table.group"), _) => (StageKind::Reshaped, "rows", String::new()),
+        _ => (StageKind::Source, "", String::new()),
+    };
+    let earlier = list_in_argument(step, from).map(|list| stages(session, list)).transpose()?.flatten();
+    let (kind, dropped) = match &earlier {
+        None => (StageKind::Source, DataTable::default()),
+        Some(_) if kind == StageKind::Reshaped => (kind, DataTable::default()),
+        Some((_, before)) => (kind, dropped(before, &rows)),
+    };
+    let mut stages = earlier.map(|(stages, _)| stages).unwrap_or_default();
+    stages.push(FunnelStage {
+        step: id,
+        title: planned.title.clone(),
+        kind,
+        count: rows.len() as u32,
+        why,
+        dropped,
+    });
+    Ok(Some((stages, rows)))
+}
+
+/// One for each list that effects are repeated for, or that one writes.
+pub(super) fn all(session: &Session, outcome: &Outcome) -> Result<Vec<Funnel>> {
+    let (program, mut funnels) = (session.program, Vec::new());
+    for &index in &program.order {
+        let step = program.step(index);
+        let list = match &step.for_each {
+            Some(list) => list_in(list).filter(|_| program.has_effects(index)),
+            None if program.fan_of(index).is_some() => None,
+            None => {
+                list_in_argument(step, "rows").filter(|_| outcome.effects.iter().any(|it| it.step == step.id))
+            }
+        };
+        let Some((mut stages, rows)) = list.map(|list| stages(session, list)).transpose()?.flatten() else {
+            continue;
+        };
+        if let Some(fan) =
+            session.fan(index).filter(|it| it.counts.skipped > 0 || it.counts.total as usize != rows.len())
+        {
+            let (items, planned) = (session.items(index)?, &program.assessment.steps[index]);
+            let is_wanted = |packet: &u32| {
+                !matches!(fan.end_of(*packet), Some(PacketEnd::Skipped | PacketEnd::Duplicate))
+            };
+            let wanted: Vec<Value> =
+                items.packets().filter(is_wanted).map(|packet| items.item(packet)).collect();
+            let why = planned.condition.as_ref().map_or_else(
+                || "They are there twice, or the step picks others.".into(),
+                |condition| format!("{condition}, and each item once."),
+            );
+            let (title, count, dropped) =
+                (planned.title.clone(), wanted.len() as u32, dropped(&rows, &wanted));
+            stages.push(FunnelStage {
+                step: step.id.clone(),
+                title,
+                kind: StageKind::Condition,
+                count,
+                why,
+                dropped,
+            });
+        }
+        funnels.push(Funnel { step: step.id.clone(), stages });
+    }
+    Ok(funnels)
+}
