@@ -1,19 +1,23 @@
-//! Generates a large history, and times the Runs page's questions on it. `scripts/benchmark` runs it.
+//! Generates a large history, and times the Runs page's and the register's questions on it. `scripts/benchmark` runs it.
 //!
 //! Each plan is approved and run once for real. All further runs are copies of that one, with other times,
 //! values and failures, so the generated record verifies like any other.
 
 use countersign_core::api::{Choices, Desk, StartOptions};
 use countersign_core::features::history::RunQuery;
+use countersign_core::runs::register::{EffectResult, RegisterQuery};
 use countersign_model::digest::sha256;
 use countersign_model::id::{ApprovalId, RunId};
+use countersign_model::outcome::Deed;
 use countersign_model::run::RunStatus;
 use rusqlite::{Connection, Transaction, params};
 use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -28,15 +32,20 @@ const CUSTOMER: &str = "CUSTOMER";
 const YEAR_MS: i64 = 365 * 86_400_000;
 /// About how many runs one approval is for.
 const RUNS_PER_APPROVAL: u64 = 50;
+const PAYMENTS_PER_RUN: u64 = 100;
 const TARGET_MS: f64 = 100.0;
 
 fn main() -> Result<ExitCode> {
     match env::args().skip(1).collect::<Vec<_>>().as_slice() {
         [task, home, runs] if task == "generate" => {
-            generate(home.as_ref(), runs.parse()?).map(|()| ExitCode::SUCCESS)
+            generate(home.as_ref(), runs.parse()?, false).map(|()| ExitCode::SUCCESS)
         }
+        [task, home, runs] if task == "generate-payments" => {
+            generate(home.as_ref(), runs.parse()?, true).map(|()| ExitCode::SUCCESS)
+        }
+        [task, home] if task == "measure-register" => measure_register(home.as_ref()),
         [task, tenth, full] if task == "measure" => measure(tenth.as_ref(), full.as_ref()),
-        _ => Err("usage: history_speed generate DATA_FOLDER RUNS | measure TENTH FULL".into()),
+        _ => Err("usage: history_speed generate[-payments] DATA_FOLDER RUNS | measure TENTH FULL | measure-register DATA_FOLDER".into()),
     }
 }
 
@@ -56,22 +65,66 @@ fn markdown(title: &str, writes: &str) -> String {
     format!("# Plan: {title}\n\n## Steps\n{}", (0..15).map(step).collect::<String>())
 }
 
-fn generate(home: &Path, runs: u64) -> Result<()> {
+fn paying_markdown(title: &str, currency: &str) -> String {
+    let item = |at| format!("'{CUSTOMER}-{at}@example.com'");
+    let payees = (0..PAYMENTS_PER_RUN).map(item).collect::<Vec<_>>().join(", ");
+    let body = json!({"payee": "{{ item }}", "amount": "84.20", "currency": currency});
+    let with = json!({"connection": "bank", "method": "POST", "url": "/invoice", "body": body});
+    let step = json!({"for_each": format!("[{payees}]"), "tool": "http.request", "with": with});
+    format!("# Plan: {title}\n\n## Steps\n1. Pay\n   ```yaml step\n   {step}\n   ```\n")
+}
+
+/// Accepts every payment, on loopback.
+fn open_bank() -> Result<Value> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let url = format!("http://{}", listener.local_addr()?);
+    thread::spawn(move || {
+        for mut stream in listener.incoming().flatten().map(BufReader::new) {
+            let head = stream.by_ref().lines().map_while(|line| line.ok().filter(|line| !line.is_empty()));
+            let length = head
+                .filter_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok())
+                .last();
+            let answer = b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\nconnection: close\r\n\r\n{}";
+            // The run reports a request that went wrong.
+            drop(
+                stream
+                    .read_exact(&mut vec![0; length.unwrap_or(0)])
+                    .and_then(|()| stream.get_mut().write_all(answer)),
+            );
+        }
+    });
+    let service = json!({
+        "kind": "http", "url": url, "auth": {"as": "bearer"}, "effect": "payment", "get_is_read": false,
+        "honours_idempotency_key": false,
+    });
+    Ok(json!({"name": "bank", "service": service}))
+}
+
+fn generate(home: &Path, runs: u64, pays: bool) -> Result<()> {
     let desk = Desk::open(home)?;
     let signer = desk.init("Test Approver", PASSPHRASE, &home.with_extension("work"))?;
     let mut database = Connection::open(home.join("countersign.db"))?;
     let titles = JOBS.iter().flat_map(|job| REGIONS.map(|region| format!("{job}, {region}")));
     let mut originals = Vec::new();
+    if pays {
+        desk.connections().save(&signer, serde_json::from_value(open_bank()?)?, None)?;
+    }
     for (at, title) in titles.enumerate() {
         let writes = if at % 4 == 0 { "file.append" } else { "file.write" };
-        let plan = desk.import_plan(None, "plan.md", markdown(&title, writes).as_bytes())?.plan;
+        let text =
+            if pays { paying_markdown(&title, ["EUR", "GBP"][at % 2]) } else { markdown(&title, writes) };
+        let plan = desk.import_plan(None, "plan.md", text.as_bytes())?.plan;
         let mut choices = Choices::default();
         choices.runs = u32::MAX;
+        choices.limits.recipients.extend(pays.then(|| "@example.com".into()));
         let approve = || Ok(desk.approve(&signer, &plan, 1, &choices, None)?.approval);
         let mut approvals = vec![approve()?];
         let run = desk.start(&plan, &StartOptions::default())?;
         let id = run.id().to_owned();
         run.drive(|_| {})?;
+        if desk.runs().get_in_brief(&id)?.status != RunStatus::Completed {
+            return Err(format!("the run of “{title}” did not complete").into());
+        }
         let more = (0..runs / RUNS_PER_APPROVAL / 20).map(|_| approve());
         approvals.extend(more.collect::<Result<Vec<_>>>()?);
         let mut query =
@@ -88,7 +141,12 @@ fn generate(home: &Path, runs: u64) -> Result<()> {
             .copy(&mut chain, copy, started)?;
     }
     let events = chain.seq;
+    // Opening the data folder then gives the copies their rows in the register.
+    tx.execute("INSERT INTO stale_runs SELECT id FROM runs", [])?;
     tx.commit()?;
+    let began = Instant::now();
+    Desk::open(home)?;
+    println!("Filling the register took {:.1?}", began.elapsed());
     let began = Instant::now();
     desk.history().prepare_history(Duration::MAX)?;
     println!("{runs} runs and {events} events; indexing them took {:.1?}", began.elapsed());
@@ -224,5 +282,46 @@ fn measure(tenth: &Path, full: &Path) -> Result<ExitCode> {
         megabytes("countersign.db")?,
         megabytes("history.db")?
     );
+    Ok(if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn measure_register(home: &Path) -> Result<ExitCode> {
+    let register = Desk::open(home)?.history().register();
+    let query = |change: &dyn Fn(&mut RegisterQuery)| {
+        let mut query = RegisterQuery::default();
+        change(&mut query);
+        query
+    };
+    let long_ago = jiff::Timestamp::now().checked_sub(Duration::from_hours(300 * 24)).ok();
+    let signer = || Some("Test Approver".to_owned());
+    println!("{} Target: a page under {TARGET_MS} ms.", register.totals(&query(&|_| {}))?.sentence);
+    println!("{:50} {:>8} {:>8}", "Median of 21, ms", "a page", "totals");
+    let mut is_met = true;
+    for (name, query) in [
+        ("no filter", query(&|_| {})),
+        ("ten months back", query(&|it| it.until = long_ago)),
+        (
+            "plan and signer",
+            query(&|it| (it.plan, it.signer) = (Some("refund-orders-north".into()), signer())),
+        ),
+        (
+            "failed payments",
+            query(&|it| (it.kind, it.result) = (vec![Deed::Payment], vec![EffectResult::Failed])),
+        ),
+        ("a kind that no row has", query(&|it| it.kind = vec![Deed::Email])),
+        (
+            "a word and the signer of every row",
+            query(&|it| (it.search, it.signer) = ("invoice".into(), signer())),
+        ),
+        (
+            "one supplier's last month",
+            query(&|it| (it.search, it.last_days) = ("customer1234".into(), Some(30))),
+        ),
+        ("an address, as it is typed", query(&|it| it.search = "customer1234-7@example.com".into())),
+    ] {
+        let (page, totals) = (time(|| register.find(&query, None, 100))?, time(|| register.totals(&query))?);
+        println!("{name:50} {page:8.1} {totals:8.1}  {}", if page < TARGET_MS { "met" } else { "MISSED" });
+        is_met &= page < TARGET_MS;
+    }
     Ok(if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -108,12 +108,15 @@ impl Search {
         let quote = |term: &String| format!("\"{}\"", spaced(term));
         let mut parts: Vec<String> = self.terms.iter().map(quote).collect();
         if self.is_open_ended
-            && let (Some(beginning), Some(last)) = (self.terms.last(), parts.last_mut())
+            && let (Some(term), Some(last)) = (self.terms.last(), parts.last_mut())
         {
             // FTS5 gathers every match of a beginning before it gives the first, but reads whole words lazily.
-            *last = match completions(index, vocabulary, beginning)?.as_slice() {
+            // An address is several words, of which only the last can go on.
+            let before = term.trim_end_matches(|c: char| !c.is_ascii_punctuation());
+            let complete = |word: &String| quote(&format!("{before}{word}"));
+            *last = match completions(index, vocabulary, &term[before.len()..])?.as_slice() {
                 [] => format!("{last}*"),
-                words => format!("({})", words.iter().map(quote).collect::<Vec<_>>().join(" OR ")),
+                words => format!("({})", words.iter().map(complete).collect::<Vec<_>>().join(" OR ")),
             };
         }
         Ok(parts.join(" AND "))
