@@ -1,7 +1,10 @@
 /** The work of scripts/store-sample: makes every kind of record, and notes what the command line says of each. */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join, resolve } from "node:path";
 import { App, binary, freePort, Home, until } from "../tests/window/support/index.ts";
 import { appends, planOf, reads, writes } from "../tests/window/support/plans.ts";
@@ -53,6 +56,43 @@ async function makeRuns() {
   await run(planOf("Waiting", [["Ask the bank"]]), 4);
   const erased = await run(planOf("Erased", [reads("private", "private.txt"), writes("b.txt", "b")]), 0);
   await cli(["erase", erased.run, "--reason", "A sample"]);
+}
+
+/** A signed outcome, whose rows in the register only the connection gives a unit and a currency. */
+async function makePayments() {
+  const bank = createServer((_, response) => response.end("{}"));
+  await once(bank.listen(0, "127.0.0.1").unref(), "listening");
+  const url = `http://127.0.0.1:${(bank.address() as AddressInfo).port}`;
+  await cli([
+    "connection",
+    "add",
+    "bank",
+    "http",
+    "--url",
+    url,
+    "--effect",
+    "payment",
+    "--amounts",
+    "minor",
+    "--currency",
+    "EUR",
+  ]);
+  home.write("due.csv", "payee,cents\nana@example.com,950\nben@example.com,1200\n");
+  const body = { payee: "{{ item.payee }}", amount: "{{ item.cents }}" };
+  const pay = {
+    for_each: "steps.due.output.rows",
+    tool: "http.request",
+    with: { connection: "bank", method: "POST", url: "/pay", body },
+  };
+  const due = { id: "due", tool: "table.read", with: { path: "due.csv" } };
+  const { plan } = await home.importPlan(
+    planOf("Paid", [
+      ["Read", due],
+      ["Pay", pay],
+    ]),
+  );
+  await cli(["approve", plan, "--version", "1", "--bind-rehearsal", "--accept-concerns"]);
+  await cli(["evidence", (await cli(["run", plan])).run, "--out", join(home.root, "pack")]);
 }
 
 async function makeDecisions() {
@@ -151,6 +191,7 @@ async function readings() {
   const plans = await listed(["plan", "list"], "plan");
   const commands = [
     ["runs"],
+    ["register"],
     ["plan", "list"],
     ["connection", "list"],
     ["questions"],
@@ -170,10 +211,11 @@ async function readings() {
 
 try {
   await home.init();
-  for (const make of [makeRuns, makeDecisions, makeAgentsWork, makeReviews]) await make();
+  for (const make of [makeRuns, makePayments, makeDecisions, makeAgentsWork, makeReviews]) await make();
   mkdirSync(FOLDER);
   writeFileSync(join(FOLDER, "readings.json"), await readings());
   cpSync(join(home.data, "keys"), join(FOLDER, "keys"), { recursive: true });
+  cpSync(join(home.root, "pack"), join(FOLDER, "pack"), { recursive: true });
   const sqlite = (sql: string) =>
     execFileSync("sqlite3", [join(home.data, "countersign.db"), sql], { encoding: "utf8" })
       .split("\n")

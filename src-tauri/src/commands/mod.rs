@@ -79,6 +79,7 @@ commands! {
     plans::plans, plans::plan, plans::set_archived, plans::tools, plans::examples, plans::open_example,
     questions::open_forms, questions::forms_of, questions::answer_form, questions::decline_form,
     register::register_rows, register::register_totals, register::export_register,
+    register::write_pack_of_rows,
     remote_approval::shared_files, remote_approval::set_shared_folder, remote_approval::open_team_file,
     remote_approval::send_request, remote_approval::send_run_request, remote_approval::sent_requests,
     remote_approval::cancel_request, remote_approval::received_requests, remote_approval::review_request,

@@ -3,9 +3,10 @@
 use super::history::{PAGE, PageStart};
 use super::outside::save_as;
 use crate::shell::Shell;
-use countersign_core::Result;
+use countersign_core::features::evidence::{Pack, PackScope};
 use countersign_core::features::history::ExportFormat;
 use countersign_core::runs::register::{RegisterPage, RegisterQuery, RegisterTotals};
+use countersign_core::{Code, Error, Result};
 use std::path::PathBuf;
 use tauri::State;
 
@@ -40,4 +41,23 @@ pub(crate) async fn export_register(
             save_as(file, format.extension(), &format.encode(&rows)?)
         })
         .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn write_pack_of_rows(
+    shell: State<'_, Shell>,
+    rows: Vec<u32>,
+    folder: PathBuf,
+) -> Result<Pack> {
+    // Without any, the scope would be every run.
+    if rows.is_empty() {
+        return Err(Error::bad_input(
+            Code::UnknownRow,
+            "No row is ticked.",
+            "Tick those that the pack is for.",
+        ));
+    }
+    let scope = PackScope { rows: rows.into_iter().map(i64::from).collect(), ..PackScope::default() };
+    shell.sign(move |desk, signer| desk.evidence().write_pack(signer, &scope, &folder)).await
 }

@@ -12,6 +12,8 @@ fn backdate(desk: &Desk, days: i64) {
     let (database, by) = (desk.database(), days * 86_400_000);
     database.execute("UPDATE events SET at = at - ?1 WHERE stream LIKE 'run:%'", [by]).unwrap();
     database.execute("UPDATE runs SET started_at = started_at - ?1, ended_at = ended_at - ?1", [by]).unwrap();
+    // The register follows when the data folder is next opened.
+    database.execute("INSERT INTO stale_runs SELECT id FROM runs", []).unwrap();
     relink(desk);
 }
 

@@ -6,6 +6,7 @@ mod erasing;
 mod explaining;
 mod finding;
 mod lists;
+mod register;
 mod telemetry;
 
 use crate::support::{Desk, column};

@@ -50,6 +50,11 @@ fn every_stored_data_folder_opens_whole_and_can_be_worked_on() {
             );
         }
 
+        let undone = desk.ok(&["register", "--search", "a.txt", "--result", "undone"])["rows"].take();
+        assert_eq!((column(&undone, "title"), column(&undone, "to")), (vec!["Rolled back"], vec!["a.txt"]));
+        let fingerprint = id(&desk.ok(&["team", "show"]), "fingerprint");
+        desk.ok(&["verify", folder.join("pack").to_str().unwrap(), "--fingerprint", &fingerprint]);
+
         let window = countersign_core::api::Desk::open(&desk.home()).unwrap();
         assert_eq!(window.drafts().get(&"reviewed".into()).unwrap().content.title, "A draft");
         assert_eq!(

@@ -118,9 +118,12 @@ fn a_rollback_that_leaves_a_payment_says_so() {
 fn a_run_that_the_last_format_listed_as_completed_is_told_truly_after_the_update() {
     let (desk, _server, run) = refused(&[2]);
     let format_9 = "DROP TABLE failed_runs; DROP TABLE stale_runs; UPDATE runs SET status = 'completed';
-                    PRAGMA user_version = 9";
+                    DROP TABLE effects; DROP TABLE effect_vocabulary; DROP TABLE effect_texts; PRAGMA user_version = 9";
+    let register = desk.ok(&["register"]);
+    assert!(register["totals"]["paid"][0]["amount"].is_string(), "{register}");
     desk.database().execute_batch(format_9).unwrap();
     assert_eq!(desk.ok(&["runs"])[0]["status"], "finished_with_failures");
+    assert_eq!(desk.ok(&["register"]), register);
     assert_eq!(column(&desk.ok(&["inbox"]), "run"), [&run]);
     assert_eq!(desk.ok(&["verify"])["ok"], true);
 }

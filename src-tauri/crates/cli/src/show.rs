@@ -54,6 +54,10 @@ pub fn outcome(view: &RunView) -> String {
     if view.needs_attention {
         text += &format!("Take it out of the inbox: countersign dismiss {}\n", view.run);
     }
+    if let Some(as_signed) = &view.as_signed {
+        text += &format!("\n{}\n", as_signed.line);
+        text.extend(as_signed.differences.iter().map(|difference| format!("  {difference}\n")));
+    }
     let audit = &view.audit;
     let parts = [
         ("Approved", &audit.approved),

@@ -8,7 +8,7 @@ use countersign_core::Result;
 use countersign_core::api::Desk;
 use countersign_core::runs::register::{EffectResult, RegisterQuery, RegisterRow};
 use countersign_model::id::{PlanId, RunId};
-use countersign_model::outcome::{Amount, Deed};
+use countersign_model::outcome::Deed;
 use serde_json::json;
 
 #[derive(Args)]
@@ -68,8 +68,6 @@ pub fn list(desk: &Desk, Register { writing, filters }: Register) -> Result<Repl
 }
 
 fn cells(row: &RegisterRow) -> [String; 8] {
-    let amount =
-        row.amount.map(|amount| Amount { amount, currency: row.currency.clone().unwrap_or_default() });
     let (kind, undo) = (crate::output::words(row.kind), if row.is_undo { " (undo)" } else { "" });
     [
         row.row.to_string(),
@@ -77,7 +75,7 @@ fn cells(row: &RegisterRow) -> [String; 8] {
         kind + undo,
         if row.erased { row.sentence.clone() } else { row.to.replace('\n', " ") },
         row.label.replace('\n', " "),
-        amount.map(|it| it.to_string()).unwrap_or_default(),
+        row.paid().map(|it| it.to_string()).unwrap_or_default(),
         row.result.label().into(),
         row.signers.join(" and "),
     ]

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 #[derive(Args)]
 pub struct Evidence {
     /// The run's id
-    #[arg(required_unless_present_any = ["since", "until"], conflicts_with_all = ["since", "until"])]
+    #[arg(required_unless_present_any = ["since", "until", "rows"], conflicts_with_all = ["since", "until", "rows"])]
     run: Option<RunId>,
     /// The period's first day, such as 2026-11-01
     #[arg(long, value_name = "DATE")]
@@ -22,6 +22,9 @@ pub struct Evidence {
     /// The period's last day
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
+    /// Only these rows of the register, without the data of any other
+    #[arg(long, value_name = "ROW,…", value_delimiter = ',', conflicts_with_all = ["since", "until"])]
+    rows: Vec<i64>,
     /// The new folder to write
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -39,8 +42,8 @@ pub struct Verify {
     checkpoint: Vec<PathBuf>,
 }
 
-pub fn pack(desk: &Desk, Evidence { run, since, until, out }: Evidence) -> Result<Reply> {
-    let scope = PackScope { run, ..PackScope::days(since.as_deref(), until.as_deref())? };
+pub fn pack(desk: &Desk, Evidence { run, since, until, rows, out }: Evidence) -> Result<Reply> {
+    let scope = PackScope { run, rows, ..PackScope::days(since.as_deref(), until.as_deref())? };
     let pack = desk.evidence().write_pack(&unlock(desk)?, &scope, &out)?;
     let text = format!(
         "Wrote {}. Read report.html in it.\nGive the auditor this fingerprint by another way: {}",
@@ -77,8 +80,8 @@ pub fn verify(Verify { pack, fingerprint, checkpoint }: Verify) -> Result<Reply>
     let found = verify_pack(&pack, &fingerprint, &checkpoint)?;
     let text = match (&found.sealed_by, found.ok) {
         (Some(by), true) => format!(
-            "The pack is intact, and {by} sealed it.\nRuns: {}. Signatures: {}. Events: {}.\n",
-            found.runs, found.signatures, found.events
+            "The pack is intact, and {by} sealed it.\nRuns: {}. Signatures: {}. Signed outcomes: {}. Events: {}.\n",
+            found.runs, found.signatures, found.outcomes, found.events
         ),
         _ => section("The pack does not hold.", &found.problems),
     } + &section("Notes", &found.notes);

@@ -33,12 +33,13 @@ pub(crate) fn count(conn: &Db) -> Result<u32> {
     conn.value("SELECT count(*) FROM events", [])
 }
 
-/// Shows each body after `after`, for as long as `visit` asks for more.
-pub(crate) fn visit_bodies(conn: &Db, after: i64, mut visit: impl FnMut(&str) -> bool) -> Result<()> {
-    let mut query = conn.prepare("SELECT body FROM events WHERE seq > ?1 AND body IS NOT NULL")?;
+/// Shows each stream and body after `after`, for as long as `visit` asks for more.
+pub(crate) fn visit_bodies(conn: &Db, after: i64, mut visit: impl FnMut(&str, &str) -> bool) -> Result<()> {
+    let mut query = conn.prepare("SELECT stream, body FROM events WHERE seq > ?1 AND body IS NOT NULL")?;
     let mut rows = query.query([after])?;
     while let Some(row) = rows.next()?
-        && visit(row.get_ref(0)?.as_str().unwrap_or_default())
-    {}
+        && visit(row.get_ref(0)?.as_str().unwrap_or_default(), row.get_ref(1)?.as_str().unwrap_or_default())
+    {
+    }
     Ok(())
 }

@@ -55,3 +55,13 @@ pub(crate) fn plans_with_unended(conn: &Db) -> Result<Vec<PlanId>> {
 pub(crate) fn signed_before(conn: &Db, plan: &PlanId, before: u32) -> Result<Option<u32>> {
     conn.value("SELECT max(version) FROM approvals WHERE plan = ?1 AND version < ?2", (plan, before))
 }
+
+pub(crate) fn statements_of(conn: &Db, plan: &PlanId) -> Result<Vec<String>> {
+    conn.column("SELECT statement FROM approvals WHERE plan = ?1", [plan])
+}
+
+pub(crate) fn whose_statement(conn: &Db, fits: impl Fn(&str) -> bool) -> Result<Vec<ApprovalId>> {
+    let mut query = conn.prepare("SELECT id, statement FROM approvals")?;
+    let ids = query.query_map([], |row| fits(&row.get::<_, String>(1)?).then(|| row.get(0)).transpose())?;
+    Ok(ids.filter_map(rusqlite::Result::transpose).collect::<Result<_, _>>()?)
+}

@@ -1,18 +1,22 @@
 //! Checks a pack with nothing but the pack and a fingerprint. It opens no data folder.
 
-use super::pack::{CONTENTS, Contents, EVENTS, Line, SEAL, read_seal, signature_file, version_file};
+use super::excerpt::{Excerpt, PROVES, ROWS};
+use super::pack::{
+    CONTENTS, Contents, EVENTS, Line, SEAL, excerpt_file, outcome_file, read_seal, signature_file,
+    version_file,
+};
 use crate::authority::approvals::{self, ApprovalEvent, Signature, hash_of, signatures};
 use crate::authority::checkpoints::Checkpoint;
-use crate::authority::keys;
 use crate::authority::people::{self, Roster};
+use crate::authority::{keys, outcomes};
 use crate::plans::{self, PlanEvent};
 use crate::record::events::{ERASED, Recorded, hash_body, hash_link};
 use crate::{Code, Error, Result, record, runs};
 use countersign_model::digest::sha256;
-use countersign_model::id::{PlanId, RunId};
+use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::signed::{Approval, Signed};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -32,6 +36,8 @@ pub struct PackVerification {
     pub sealed_by: Option<String>,
     pub runs: u32,
     pub signatures: u32,
+    /// The whole outcomes that it holds, each of which is the one that was signed.
+    pub outcomes: u32,
     pub events: u32,
 }
 
@@ -76,8 +82,13 @@ fn check(
     let contents: Contents = serde_json::from_str(file(CONTENTS)?)?;
     let lines: Vec<Line> = file(EVENTS)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
     check_chain(&lines, contents.stretch)?;
-    let mut pack = Opened { files: &files, streams: HashMap::new() };
-    lines.iter().for_each(|line| pack.streams.entry(&line.stream).or_default().push(line));
+    let (mut pack, rows) = (Opened { files: &files, streams: HashMap::new() }, &contents.scope.rows);
+    // Nothing may be withheld that could weaken a signature, such as a withdrawal or a key's end.
+    let may_be_withheld = |line: &Line| {
+        !rows.is_empty() && [runs::PREFIX, "plan:"].iter().any(|it| line.stream.starts_with(it))
+    };
+    let shown = lines.iter().filter(|line| line.body.is_some() || !may_be_withheld(line));
+    shown.for_each(|line| pack.streams.entry(&line.stream).or_default().push(line));
 
     let roster = pack.roster(i64::MAX)?;
     require(keys::is_named(&roster.team.fingerprint, fingerprint), || {
@@ -114,6 +125,13 @@ fn check(
     for id in contents.streams.iter().filter_map(|stream| stream.strip_prefix(approvals::PREFIX)) {
         let one = pack.approval(&roster, id)?;
         found.signatures += one.signatures.len() as u32;
+        match pack.has_outcome(&one.approval)? {
+            Some(true) => found.outcomes += 1,
+            Some(false) if rows.is_empty() => {
+                found.notes.push(format!("The outcome that {id} signed was erased, so the pack lacks it."));
+            }
+            _ => {}
+        }
         given.insert(id, one);
     }
     for run in contents.streams.iter().filter_map(|stream| stream.strip_prefix(runs::PREFIX)) {
@@ -123,18 +141,22 @@ fn check(
             found.notes.push(format!("The contents of {run} were erased, and the erasure is on record."));
         }
     }
+    if !rows.is_empty() {
+        pack.rows(serde_json::from_str(file(ROWS)?)?, &given)?;
+        found.notes.extend(PROVES.map(String::from));
+    }
     Ok(())
 }
 
 /// The text of each sealed file. None may be changed or missing, and none added.
 fn sealed_files(folder: &Path, sealed: &Checkpoint) -> Result<BTreeMap<String, String>> {
-    for inner in ["", "signatures/", "versions/"] {
+    for inner in ["", "signatures/", "versions/", "outcomes/"] {
         for entry in fs::read_dir(folder.join(inner)).into_iter().flatten().flatten() {
             let own = entry.file_name().to_string_lossy().into_owned();
             let name = format!("{inner}{own}");
             // File managers leave notes of their own in folders.
             let is_expected = own.starts_with('.')
-                || [SEAL, "seal.json.sig", "signatures", "versions", "Thumbs.db", "desktop.ini"]
+                || [SEAL, "seal.json.sig", "signatures", "versions", "outcomes", "Thumbs.db", "desktop.ini"]
                     .contains(&&*name);
             require(is_expected || sealed.files.contains_key(&name), || {
                 format!("{name} was added after the pack was sealed.")
@@ -183,6 +205,14 @@ fn check_chain(lines: &[Line], (first, last): (i64, i64)) -> Result<()> {
 struct Opened<'a> {
     files: &'a BTreeMap<String, String>,
     streams: HashMap<&'a str, Vec<&'a Line>>,
+}
+
+#[derive(Deserialize)]
+struct ListedRow {
+    row: i64,
+    sentence: String,
+    run: RunId,
+    approval: ApprovalId,
 }
 
 /// An approval as the pack shows it.
@@ -278,6 +308,58 @@ impl Opened<'_> {
         let allowed = approval.terms.as_ref().map_or(0, |terms| terms.runs) as usize;
         require(runs.len() <= allowed, || format!("{what} started more runs than it allowed."))?;
         Ok(Given { approval, signatures, withdrawn, runs })
+    }
+
+    /// Whether the pack holds the whole outcome that the approval signs, if it signs one.
+    fn has_outcome(&self, approval: &Approval) -> Result<Option<bool>> {
+        let Some(signed) = approval.outcome() else { return Ok(None) };
+        let name = outcome_file(&signed.outcome);
+        let Some(json) = self.files.get(&name) else { return Ok(Some(false)) };
+        let is_signed = outcomes::received(json, &signed.outcome)?.is_some_and(|outcome| {
+            (&outcome.plan, &outcome.run) == (&approval.plan, &approval.run)
+                && outcomes::to_sign(&outcome, signed).is_ok()
+        });
+        require(is_signed, || format!("{name} is not the outcome that {} signed.", approval.id))
+            .map(|()| Some(true))
+    }
+
+    /// Each chosen row is a recorded call of its run, under one of that run's approvals, and is what the excerpt shows.
+    fn rows(&self, mut rows: Vec<ListedRow>, given: &HashMap<&str, Given>) -> Result<()> {
+        rows.sort_by(|a, b| (&a.run, &a.approval).cmp(&(&b.run, &b.approval)));
+        for rows in rows.chunk_by(|a, b| (&a.run, &a.approval) == (&b.run, &b.approval)) {
+            let ListedRow { run, approval, .. } = &rows[0];
+            let recorded = self.events::<Value>(&format!("{}{run}", runs::PREFIX))?;
+            let events: HashMap<i64, &Value> = recorded.iter().map(|it| (it.seq, &it.event)).collect();
+            let one =
+                given.get(&**approval).filter(|_| events.values().any(|it| it["approval"] == **approval));
+            let one =
+                one.ok_or_else(|| problem(format!("The pack lacks the approval {approval} of {run}.")))?;
+            let excerpt = self
+                .files
+                .get(&excerpt_file(approval))
+                .map(|it| serde_json::from_str::<Excerpt>(it))
+                .transpose()?;
+            let signed = one.approval.outcome().map(|it| &it.outcome);
+            require(excerpt.as_ref().is_none_or(|it| Some(&it.outcome) == signed), || {
+                format!("The excerpt for {approval} is of another outcome than was signed.")
+            })?;
+            let shown: HashMap<_, _> = (excerpt.iter().flat_map(|it| &it.effects).map(|it| &it.effect))
+                .map(|effect| ((Some(effect.step.as_str()), effect.key.as_deref()), effect))
+                .collect();
+            for ListedRow { row, sentence, .. } in rows {
+                let is_as_shown = events.get(row).is_some_and(|began| {
+                    let (call, is_own) = (&began["call"], began["undo"] == false && began["part"] == 0);
+                    let effect =
+                        shown.get(&(began["step"].as_str(), call["item"].as_str())).filter(|_| is_own);
+                    call["sentence"] == *sentence
+                        && effect.is_none_or(|it| call["digest"] == it.digest || !it.blanks.is_empty())
+                });
+                require(is_as_shown, || {
+                    format!("Row {row} is not what the record and the signed outcome say.")
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Each approval satisfied the policy of its day, and each effect came while one was in force.

@@ -2,6 +2,7 @@
 
 mod check;
 mod checkpoints;
+mod excerpt;
 mod pack;
 mod report;
 

@@ -1,25 +1,29 @@
 //! Writes an evidence pack: a folder of plain files, sealed by one signature over all their hashes.
 
+use super::excerpt::{self, Excerpt, ROWS};
 use super::{Evidence, report};
 use crate::authority::approvals::{self, Held};
 use crate::authority::checkpoints::checkpoint;
-use crate::authority::keys;
 use crate::authority::people::{self, Roster, Signer};
+use crate::authority::{keys, outcomes};
 use crate::features::letters::write_whole;
 use crate::features::review::Reviews;
-use crate::plans::{self, PlanHistory};
+use crate::plans::{self, PlanEvent, PlanHistory};
 use crate::record::events::ERASED;
 use crate::record::written::{self, Kind};
-use crate::record::{Db, links, run_rows};
+use crate::record::{Db, artifacts, links, run_rows};
+use crate::runs::register::{self, RegisterRow};
 use crate::runs::{self, RunLog, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
-use countersign_model::id::{ApprovalId, RunId};
+use countersign_model::id::{ApprovalId, OutcomeId, RunId};
+use countersign_model::outcome::OutcomeEffect;
 use countersign_model::signed::{NAMESPACE, Signed};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use std::collections::{BTreeMap, BTreeSet};
+use specta_typescript::Number;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -29,9 +33,12 @@ pub(super) const EVENTS: &str = "events.jsonl";
 const MOST_RUNS: usize = 2_000;
 const MOST_EVENTS: i64 = 500_000;
 
-/// One run, or else the runs that began from `since` and before `until`.
+/// Rows of the register, or else one run, or else the runs that began from `since` and before `until`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
 pub struct PackScope {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[specta(type = Vec<Number>)]
+    pub rows: Vec<i64>,
     pub run: Option<RunId>,
     #[specta(type = Option<String>)]
     pub since: Option<Timestamp>,
@@ -54,6 +61,7 @@ impl PackScope {
             })
         };
         Ok(Self {
+            rows: Vec::new(),
             run: None,
             since: first.map(|day| start(day, false)).transpose()?,
             until: last.map(|day| start(day, true)).transpose()?,
@@ -66,6 +74,8 @@ impl PackScope {
 pub struct Pack {
     pub folder: PathBuf,
     pub runs: u32,
+    /// 0 unless it is for chosen rows of the register.
+    pub rows: u32,
     /// What the auditor must get by another way than the pack.
     pub fingerprint: String,
 }
@@ -89,6 +99,20 @@ pub(super) struct Line {
     pub hash: String,
     pub salt: Option<String>,
     pub body: Option<String>,
+}
+
+impl Line {
+    pub(super) fn withhold(&mut self) {
+        (self.salt, self.body) = (None, None);
+    }
+}
+
+pub(super) fn outcome_file(outcome: &OutcomeId) -> String {
+    format!("outcomes/{outcome}.json")
+}
+
+pub(super) fn excerpt_file(approval: &ApprovalId) -> String {
+    format!("outcomes/{approval}-excerpt.json")
 }
 
 pub(super) fn signature_file(approval: &ApprovalId, position: usize) -> String {
@@ -119,15 +143,31 @@ fn too_much() -> Error {
     Error::bad_input(
         Code::PackTooLarge,
         "A pack holds up to 2,000 runs and 500,000 events.",
-        "Choose a shorter period.",
+        "Choose a shorter period, or rows that are closer in time.",
     )
 }
 
-fn runs_in(conn: &Db, scope: &PackScope) -> Result<Vec<RunId>> {
-    if let Some(run) = &scope.run {
-        return Ok(vec![run.clone()]);
+fn rows_in(conn: &Db, scope: &PackScope) -> Result<Vec<RegisterRow>> {
+    let numbers = Vec::from_iter(BTreeSet::from_iter(scope.rows.iter().copied()));
+    let rows = register::numbered(conn, &numbers)?;
+    if let Some(RegisterRow { row, run, .. }) = rows.iter().find(|row| row.erased) {
+        let message = format!("Row {row} is erased, so it has nothing to show.");
+        return Err(Error::bad_input(
+            Code::UnknownRow,
+            message,
+            format!("Leave it out, or make a pack of {run}."),
+        ));
     }
+    Ok(rows)
+}
 
+fn runs_in(conn: &Db, scope: &PackScope, rows: &[RegisterRow]) -> Result<Vec<RunId>> {
+    let named: BTreeSet<&RunId> = rows.iter().map(|row| &row.run).chain(&scope.run).collect();
+    match named.len() {
+        0 => {}
+        1..=MOST_RUNS => return Ok(named.into_iter().cloned().collect()),
+        _ => return Err(too_much()),
+    }
     let bound = |at: Option<Timestamp>, open| at.map_or(open, |at| at.as_millisecond());
     let period = bound(scope.since, i64::MIN)..bound(scope.until, i64::MAX);
     let runs = run_rows::started_in(conn, period, MOST_RUNS as u32 + 1)?;
@@ -161,6 +201,36 @@ fn lines(conn: &Db, streams: &BTreeSet<String>) -> Result<(Vec<Line>, (i64, i64)
     Ok((all.into_values().collect(), stretch))
 }
 
+/// A plan's other events are about requests, whose inputs may be anyone's.
+fn withhold_requests(lines: &mut [Line], plans: &BTreeSet<String>) {
+    let is_version = |body: &String| matches!(serde_json::from_str(body), Ok(PlanEvent::VersionSaved(_)));
+    let others =
+        lines.iter_mut().filter(|it| plans.contains(&it.stream) && !it.body.as_ref().is_some_and(is_version));
+    others.for_each(Line::withhold);
+}
+
+/// Adds the outcome that was signed, or with `rows` their part of it, and gives what the report shows of it.
+fn add_outcome(
+    conn: &Db,
+    held: &Held,
+    rows: &[RegisterRow],
+    files: &mut BTreeMap<String, String>,
+) -> Result<Option<Excerpt>> {
+    let (approval, Some(signed)) = (&held.approval.id, held.approval.outcome()) else { return Ok(None) };
+    let Some(outcome) = outcomes::find(conn, &signed.outcome)? else { return Ok(None) };
+    if rows.is_empty() {
+        let json = String::from_utf8_lossy(&artifacts::get(conn, &signed.outcome)?).into();
+        files.insert(outcome_file(&signed.outcome), json);
+        return Ok(Some(Excerpt::of(&outcome, signed, |_| true)));
+    }
+    let under_it = rows.iter().filter(|row| row.approval.as_ref() == Some(approval));
+    let places: HashSet<_> = under_it.map(|row| (row.step_id(), row.item.as_deref())).collect();
+    let is_chosen = |effect: &OutcomeEffect| places.contains(&(effect.step.as_str(), effect.key.as_deref()));
+    let excerpt = Excerpt::of(&outcome, signed, is_chosen);
+    files.insert(excerpt_file(approval), serde_json::to_string_pretty(&excerpt)?);
+    Ok(Some(excerpt))
+}
+
 /// As `ssh-keygen -Y verify` reads it. Each key goes by its code.
 fn allowed_signers(roster: &Roster) -> String {
     let members = [&roster.team].into_iter().chain(&roster.former).flat_map(|team| &team.members);
@@ -182,11 +252,12 @@ impl Evidence {
                 "Choose a new name. A pack never overwrites anything.",
             ));
         }
-        let (files, ids, fingerprint) = self.store.read(|conn| {
-            let (roster, ids) = (Roster::load(conn)?, runs_in(conn, scope)?);
+        let (files, ids, rows, fingerprint) = self.store.read(|conn| {
+            let (roster, rows) = (Roster::load(conn)?, rows_in(conn, scope)?);
+            let ids = runs_in(conn, scope, &rows)?;
             let mut files = BTreeMap::from([("allowed_signers".to_owned(), allowed_signers(&roster))]);
             let mut streams = BTreeSet::from([people::STREAM.to_owned(), "restore".into()]);
-            let mut told = Vec::new();
+            let (mut told, mut seen, mut of_plans) = (Vec::new(), HashMap::new(), BTreeSet::new());
             for id in &ids {
                 let log = RunLog::load(conn, id)?;
                 let start = &log.state.start;
@@ -194,8 +265,14 @@ impl Evidence {
                     log.state.approvals.iter().map(|id| Held::load(conn, id)).collect::<Result<_>>()?;
                 let stream = format!("{}{id}", runs::PREFIX);
                 streams.extend([format!("{ERASED}{stream}"), stream, plans::stream(&start.plan)]);
+                of_plans.insert(plans::stream(&start.plan));
                 for one in &held {
-                    streams.insert(format!("{}{}", approvals::PREFIX, one.approval.id));
+                    if streams.insert(format!("{}{}", approvals::PREFIX, one.approval.id)) {
+                        seen.extend(
+                            add_outcome(conn, one, &rows, &mut files)?
+                                .map(|it| (one.approval.id.clone(), it)),
+                        );
+                    }
                     for (position, signature) in one.signatures.iter().enumerate() {
                         let name = signature_file(&one.approval.id, position);
                         files.insert(format!("{name}.sig"), signature.signed.signature.clone());
@@ -222,8 +299,14 @@ impl Evidence {
                     held,
                 });
             }
-            let (lines, stretch) = lines(conn, &streams)?;
-            files.insert("report.html".into(), report::page(&roster, &told, &lines, self.now()));
+            let (mut lines, stretch) = lines(conn, &streams)?;
+            if !rows.is_empty() {
+                excerpt::withhold_others(&mut lines, &rows);
+                withhold_requests(&mut lines, &of_plans);
+                files.insert(ROWS.into(), serde_json::to_string_pretty(&rows)?);
+            }
+            let shown = report::Shown { told: &told, seen: &seen, rows: &rows, lines: &lines };
+            files.insert("report.html".into(), report::page(&roster, &shown, self.now()));
             let text = lines.iter().map(|line| Ok(serde_json::to_string(line)? + "\n"));
             files.insert(EVENTS.into(), text.collect::<Result<_>>()?);
             files.insert(
@@ -237,7 +320,7 @@ impl Evidence {
                 .into_iter()
                 .chain([(format!("{SEAL}.sig"), signature), (SEAL.into(), statement)])
                 .collect();
-            Ok((files, ids, roster.team.fingerprint))
+            Ok((files, ids, rows.len() as u32, roster.team.fingerprint))
         })?;
         // The seal comes last, so a pack that was not finished is no pack.
         for (name, text) in files {
@@ -246,7 +329,7 @@ impl Evidence {
                 .and_then(|()| write_whole(&path, text.as_bytes()));
             done.map_err(|cause| Error::file("write", &path, &cause))?;
         }
-        let pack = Pack { folder: folder.into(), runs: ids.len() as u32, fingerprint };
+        let pack = Pack { folder: folder.into(), runs: ids.len() as u32, rows, fingerprint };
         written::note(&self.data_folder, Kind::Pack, folder, ids);
         Ok(pack)
     }

@@ -1,5 +1,6 @@
 //! The pack's readable part: one page that needs no other program and runs no script.
 
+use super::excerpt::{Excerpt, PROVES};
 use super::pack::{Line, signature_file, version_file};
 use crate::authority::approvals::Held;
 use crate::authority::keys;
@@ -7,8 +8,10 @@ use crate::authority::people::Roster;
 use crate::features::team::TeamView;
 use crate::plans::VersionInfo;
 use crate::record;
+use crate::runs::register::RegisterRow;
 use crate::runs::{self, RunView};
 use countersign_model::changes::{PAGE_STYLE, html_text as text};
+use countersign_model::id::ApprovalId;
 use jiff::Timestamp;
 use serde_json::Value;
 use std::collections::HashMap;
@@ -17,6 +20,15 @@ pub(super) struct Told {
     pub view: RunView,
     pub version: VersionInfo,
     pub held: Vec<Held>,
+}
+
+pub(super) struct Shown<'a> {
+    pub told: &'a [Told],
+    /// What the signers of each approval saw.
+    pub seen: &'a HashMap<ApprovalId, Excerpt>,
+    /// Empty unless the pack is for chosen rows.
+    pub rows: &'a [RegisterRow],
+    pub lines: &'a [Line],
 }
 
 fn moment(at: Timestamp) -> String {
@@ -50,7 +62,31 @@ fn event(line: &Line) -> [String; 3] {
     [line.seq.to_string(), moment(record::time(line.at)), what.into()]
 }
 
-fn run(Told { view, version, held }: &Told, lines: &[&Line]) -> String {
+fn outcome(held: &Held, seen: &Excerpt) -> String {
+    let effects = seen.effects.iter().map(|it| {
+        let signed = if it.is_ticked { "Signed" } else { "Left out" };
+        [it.label.clone(), signed.into(), it.effect.sentence.clone()]
+    });
+    let others = (seen.other_concerns > 0)
+        .then(|| format!("Not shown, as they are about other rows: {}", seen.other_concerns));
+    format!(
+        "<h3>The outcome that {} signed</h3><p>{}</p>\n{}{}",
+        text(&held.by),
+        text(&seen.headline),
+        list(
+            "Concerns that were acknowledged",
+            &seen.concerns.iter().cloned().chain(others).collect::<Vec<_>>()
+        ),
+        table("Its effects", ["Item", "Ticked", "Effect"], effects),
+    )
+}
+
+fn row(row: &RegisterRow) -> [String; 6] {
+    let (paid, result) = (row.paid().map(|it| it.to_string()).unwrap_or_default(), row.result.label().into());
+    [row.row.to_string(), moment(row.at), paid, result, row.signers.join(" and "), row.sentence.clone()]
+}
+
+fn run(Told { view, version, held }: &Told, shown: &Shown, lines: &[&Line]) -> String {
     let signatures = held.iter().flat_map(|one| {
         one.signatures.iter().enumerate().map(|(position, it)| {
             let file = signature_file(&one.approval.id, position);
@@ -64,6 +100,18 @@ fn run(Told { view, version, held }: &Told, lines: &[&Line]) -> String {
         list("Checked", &it.checked),
         list("What differed", &it.differed),
     ];
+    let as_signed = view.as_signed.iter().map(|it| {
+        format!("<p><strong>{}</strong></p>\n{}", text(&it.line), list("The differences", &it.differences))
+    });
+    // The summary speaks of every item.
+    let summary = match shown.rows {
+        [] => as_signed.chain(audit).collect(),
+        rows => {
+            let columns = ["Row", "When", "Amount", "Result", "Signed by", "What"];
+            table("The chosen rows", columns, rows.iter().filter(|it| it.run == view.run).map(row))
+        }
+    };
+    let outcomes = held.iter().filter_map(|one| Some(outcome(one, shown.seen.get(&one.approval.id)?)));
     format!(
         "<section><h2>{}</h2><dl class=\"facts\"><dt>Run</dt><dd>{}</dd><dt>Outcome</dt><dd>{}</dd>\
          <dt>Started</dt><dd>{}, by {}</dd><dt>Risk</dt><dd>{}</dd>\
@@ -78,13 +126,16 @@ fn run(Told { view, version, held }: &Told, lines: &[&Line]) -> String {
         version.number,
         text(&version.author),
         moment(version.saved_at),
-        audit.concat(),
+        summary + &outcomes.collect::<String>(),
         table("Signatures", ["Who", "Key", "Signed", "Until", "File"], signatures),
         table("Events", ["No.", "When", "What"], lines.iter().map(|line| event(line))),
     )
 }
 
-pub(super) fn page(roster: &Roster, told: &[Told], lines: &[Line], now: Timestamp) -> String {
+pub(super) fn page(roster: &Roster, shown: &Shown, now: Timestamp) -> String {
+    let (told, is_whole) = (shown.told, shown.rows.is_empty());
+    let lines = shown.lines.iter().filter(|line| is_whole || line.body.is_some());
+    let proves = if is_whole { String::new() } else { PROVES.map(|it| format!("<p>{it}</p>\n")).concat() };
     let team = TeamView::new(roster);
     let people = team.members.iter().flat_map(|member| {
         let role = if member.removed { "Removed".into() } else { format!("{:?}", member.role) };
@@ -99,11 +150,11 @@ pub(super) fn page(roster: &Roster, told: &[Told], lines: &[Line], now: Timestam
         })
     });
     let mut by_run: HashMap<&str, Vec<&Line>> = HashMap::new();
-    for (run, line) in lines.iter().filter_map(|line| Some((line.stream.strip_prefix(runs::PREFIX)?, line))) {
+    for (run, line) in lines.filter_map(|line| Some((line.stream.strip_prefix(runs::PREFIX)?, line))) {
         by_run.entry(run).or_default().push(line);
     }
     let runs: String =
-        told.iter().map(|it| run(it, by_run.get(&*it.view.run).map_or(&[], Vec::as_slice))).collect();
+        told.iter().map(|it| run(it, shown, by_run.get(&*it.view.run).map_or(&[], Vec::as_slice))).collect();
     let rules: Vec<String> = team.rules.iter().map(|rule| rule.sentence.clone()).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
@@ -114,7 +165,7 @@ pub(super) fn page(roster: &Roster, told: &[Told], lines: &[Line], now: Timestam
          <dt>Team</dt><dd>{}<br>{}</dd></dl>\
          <p>This page proves nothing by itself. Get the team's fingerprint from someone you trust, not from here, and run \
          <code>countersign verify FOLDER --fingerprint FINGERPRINT</code>, which checks every file of this folder.</p>\n\
-         {runs}<section><h2>People and policy</h2>{}{}{}</section></main></body></html>\n",
+         {proves}{runs}<section><h2>People and policy</h2>{}{}{}</section></main></body></html>\n",
         told.len(),
         moment(now),
         text(&roster.person.name),

@@ -28,7 +28,7 @@ const SHORTEST_WORD: usize = 4;
 
 /// Where each kind of stream can quote data, as paths into its events. `*` is every item or field.
 const QUOTING: [(&str, &[&str]); 7] = [
-    ("rehearsal:", &["inputs/*", "outcome!", "headline!"]),
+    ("rehearsal:", &["inputs/*", "outcome!", "headline!", "items"]),
     ("refusal:", &["message", "sentence"]),
     (READS, &["sentence"]),
     (

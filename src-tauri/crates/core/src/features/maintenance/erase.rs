@@ -109,6 +109,7 @@ impl Maintenance {
                     return Err(Error::refused(Code::RunOpen, message, "Finish, cancel or settle it first."));
                 }
                 for (run, state) in family {
+                    wipe::note_signed(tx, &state.start.plan)?;
                     copies::erase_of_run(tx, &run, &state, Some(signer), &mut done.copies)?;
                     if erase_run(tx, &run, Some(signer), reason.trim())? {
                         done.erased.push(run.clone());
@@ -151,15 +152,18 @@ fn erase_expired(tx: &Tx, runs: &[RunId], days: u32, reason: &str) -> Result<u32
     {
         return Ok(0);
     }
-    let (mut erased, now) = (0, clock::believed(tx)?);
+    let (mut erased, now, mut plans) = (0, clock::believed(tx)?, BTreeSet::new());
     for run in runs {
         let is_due = |(_, state): &(RunId, RunState)| has_expired(state, days, now) && !state.is_open();
         // A run that was tampered with is evidence, and is left for `verify` to report.
         if family(tx, run).is_ok_and(|family| family.iter().all(is_due)) {
-            copies::erase_of_run(tx, run, &RunLog::load(tx, run)?.state, None, &mut Copies::default())?;
+            let state = RunLog::load(tx, run)?.state;
+            copies::erase_of_run(tx, run, &state, None, &mut Copies::default())?;
+            plans.insert(state.start.plan);
             erased += u32::from(erase_run(tx, run, None, reason)?);
         }
     }
+    plans.iter().try_for_each(|plan| wipe::note_signed(tx, plan))?;
     Ok(erased)
 }
 

@@ -4,10 +4,12 @@ use super::Maintenance;
 use super::chores::Chore;
 use super::erase::erasure_of;
 use crate::Result;
+use crate::authority::approvals::{self, Held};
 use crate::features::history::History;
 use crate::record::{Db, Tx, artifacts, events, files, links, ownership, run_rows};
 use crate::runs::register;
 use crate::tools::hiding::Vault;
+use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::RunStatus;
 use std::collections::HashSet;
 
@@ -30,11 +32,36 @@ pub(super) fn note_artifacts(tx: &Tx, body: &str) -> Result<()> {
 
 /// Takes out of `unused` what an event after `after` names, and gives the last event that was read.
 fn spare_used(conn: &Db, unused: &mut HashSet<String>, after: i64) -> Result<i64> {
-    links::visit_bodies(conn, after, |body| {
-        hashes(body).for_each(|hash| _ = unused.remove(hash));
+    links::visit_bodies(conn, after, |stream, body| {
+        // What is left of an erased request still names its outcome, and has no more use for it.
+        if !["erased:sent:", "erased:received:"].iter().any(|remains| stream.starts_with(remains)) {
+            hashes(body).for_each(|hash| _ = unused.remove(hash));
+        }
         !unused.is_empty()
     })?;
     events::last_seq(conn)
+}
+
+/// Notes the outcomes that were signed for the plan. [`spare_signed`] says which of them stay.
+pub(super) fn note_signed(tx: &Tx, plan: &PlanId) -> Result<()> {
+    approvals::rows::statements_of(tx, plan)?.iter().try_for_each(|statement| note_artifacts(tx, statement))
+}
+
+/// Takes out of `unused` the signed outcomes of runs that are not erased, and of a first run that can still start.
+fn spare_signed(conn: &Db, unused: &mut HashSet<String>) -> Result<()> {
+    let is_named = |statement: &str| hashes(statement).any(|hash| unused.contains(hash));
+    for id in approvals::rows::whose_statement(conn, is_named)? {
+        let held = Held::load(conn, &id)?;
+        let runs: Vec<&RunId> = held.runs.iter().chain(&held.approval.run).collect();
+        let mut is_needed = runs.is_empty() && !held.withdrawn && conn.now() < held.approval.expires;
+        for run in runs {
+            is_needed = is_needed || erasure_of(conn, run)?.is_none();
+        }
+        if let Some(signed) = held.approval.outcome().filter(|_| is_needed) {
+            unused.remove(&*signed.outcome);
+        }
+    }
+    Ok(())
 }
 
 impl Maintenance {
@@ -101,6 +128,7 @@ impl Maintenance {
                 return Ok(false);
             }
             spare_used(tx, &mut unused, seen)?;
+            spare_signed(tx, &mut unused)?;
             for hash in &unused {
                 artifacts::remove(tx, hash)?;
             }

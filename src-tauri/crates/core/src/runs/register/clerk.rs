@@ -229,7 +229,7 @@ impl Clerk {
                 let signed = held.signatures.iter().filter(|it| it.seq < moved.seq);
                 return Ok(Some(Authorised {
                     approval: id.clone(),
-                    outcome: None,
+                    outcome: held.approval.outcome().map(|signed| signed.outcome.clone()),
                     keys: signed.map(|it| it.key.clone()).collect(),
                     signed_at: held.signed_at,
                 }));
@@ -265,7 +265,8 @@ impl Covering {
             Grant::ApprovalPoint { step } => Some(Target::work(step)),
             _ => None,
         });
-        Self { named: named.collect(), is_for_all: held.approval.terms.is_some(), held, read_at }
+        let is_for_all = held.approval.terms.is_some() || held.approval.outcome().is_some();
+        Self { named: named.collect(), is_for_all, held, read_at }
     }
 }
 

@@ -3,6 +3,8 @@
 use super::Register;
 use super::entry::{EffectResult, Entry, Tag, tag};
 use super::table::{self, KEYS_PER_MS};
+use crate::authority::approvals::Held;
+use crate::authority::outcomes;
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::run_rows::{self, RunSummary};
@@ -74,8 +76,7 @@ pub struct RegisterRow {
     pub approval: Option<ApprovalId>,
     /// The outcome that they signed, if they signed one.
     pub outcome: Option<OutcomeId>,
-    /// In an export only: that outcome's headline and concerns.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// In an export only: what they were shown, such as that outcome's headline and concerns.
     pub seen: Option<String>,
     pub plan: PlanId,
     pub title: String,
@@ -83,6 +84,16 @@ pub struct RegisterRow {
     /// As a person types it: the step's id, and `#` with the item's number.
     pub step: String,
     pub erased: bool,
+}
+
+impl RegisterRow {
+    pub fn paid(&self) -> Option<Amount> {
+        Some(Amount { amount: self.amount?, currency: self.currency.clone().unwrap_or_default() })
+    }
+
+    pub(crate) fn step_id(&self) -> &str {
+        self.step.rsplit_once('#').filter(|_| self.item.is_some()).map_or(&self.step, |(id, _)| id)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -261,7 +272,8 @@ fn page(conn: &Db, query: &RegisterQuery, after: Option<i64>, limit: u32) -> Res
     Ok(RegisterPage { rows, next: keys.pop().filter(|_| has_more) })
 }
 
-fn numbered(conn: &Db, numbers: &[i64]) -> Result<Vec<RegisterRow>> {
+/// The rows with these numbers.
+pub(crate) fn numbered(conn: &Db, numbers: &[i64]) -> Result<Vec<RegisterRow>> {
     let mut names = Names::new(conn)?;
     let row = |number: &i64| {
         let first = links::time_of(conn, *number)? * KEYS_PER_MS;
@@ -274,15 +286,26 @@ fn numbered(conn: &Db, numbers: &[i64]) -> Result<Vec<RegisterRow>> {
     numbers.iter().map(row).collect()
 }
 
+fn shown_to_signers(conn: &Db, approval: &ApprovalId) -> Result<String> {
+    let approval = Held::load(conn, approval)?.approval;
+    let Some(signed) = approval.outcome() else {
+        return Ok(match (approval.bounds(), &approval.terms) {
+            (Some(bounds), _) => format!("The bounds of a standing approval: {}.", bounds.in_words()),
+            (None, Some(_)) => format!("The steps of version {}.", approval.version),
+            (None, None) => "What the run waited to do, with its values.".into(),
+        });
+    };
+    let Some(outcome) = outcomes::find(conn, &signed.outcome)? else {
+        return Ok("An outcome that is erased.".into());
+    };
+    let concerns = outcome.concerns.iter().map(|concern| format!(" Acknowledged: {}", concern.sentence));
+    Ok(outcome.headline_without(&signed.left_out.iter().copied().collect()) + &concerns.collect::<String>())
+}
+
 impl Register {
     /// Newest first. A page costs the same however deep it lies.
     pub fn find(&self, query: &RegisterQuery, after: Option<i64>, limit: u32) -> Result<RegisterPage> {
         self.store.read(|conn| page(conn, query, after, limit))
-    }
-
-    /// The rows with these numbers.
-    pub fn rows(&self, numbers: &[i64]) -> Result<Vec<RegisterRow>> {
-        self.store.read(|conn| numbered(conn, numbers))
     }
 
     /// Of all the rows that fit, so it takes longer the more do.
@@ -323,6 +346,16 @@ impl Register {
 
     /// The newest rows that fit, for an export.
     pub fn export(&self, query: &RegisterQuery, limit: u32) -> Result<Vec<RegisterRow>> {
-        self.store.read(|conn| Ok(page(conn, query, None, limit)?.rows))
+        self.store.read(|conn| {
+            let (mut rows, mut seen) = (page(conn, query, None, limit)?.rows, HashMap::new());
+            for row in &mut rows {
+                let Some(approval) = &row.approval else { continue };
+                if !seen.contains_key(approval) {
+                    seen.insert(approval.clone(), shown_to_signers(conn, approval)?);
+                }
+                row.seen = seen.get(approval).cloned();
+            }
+            Ok(rows)
+        })
     }
 }

@@ -4,14 +4,17 @@
 //! holds no secret, `verify` can work it out again, and an erased run's rows lose what its events lose. A release
 //! that reads a call differently must mark the runs as stale in a migration.
 
+mod as_signed;
 mod clerk;
 mod entry;
 mod find;
 mod past;
 mod table;
 
+pub use as_signed::AsSigned;
 pub(super) use clerk::{Clerk, Movement};
 pub use entry::EffectResult;
+pub(crate) use find::numbered;
 pub use find::{RegisterPage, RegisterQuery, RegisterRow, RegisterTotals};
 pub(crate) use past::past;
 pub(crate) use table::{forget_removed_words, runs};
@@ -21,20 +24,12 @@ use crate::home::handle;
 use crate::record::{Db, Tx, events};
 use crate::{Error, Result};
 use countersign_model::id::RunId;
-use countersign_model::outcome::{Outcome, Past};
 use entry::Entry;
 use std::collections::HashMap;
 
 handle! {
     /// Finding, adding up and exporting the effects of all runs.
     Register
-}
-
-impl Register {
-    /// What the concerns about this outcome are judged by.
-    pub fn past(&self, outcome: &Outcome) -> Result<Past> {
-        self.store.read(|conn| past(conn, outcome))
-    }
 }
 
 /// The rows that the run should have, beside those that it has, each in the order of their events.

@@ -3,18 +3,22 @@
 use super::entry::EffectResult;
 use super::table;
 use crate::Result;
+use crate::authority::approvals::{self, Held};
+use crate::authority::outcomes;
 use crate::plans::PlanHistory;
 use crate::record::{Db, from_word, run_rows, time};
 use countersign_model::id::RunId;
-use countersign_model::outcome::{Made, Outcome, OutcomeEffect, Paid, Past, Total};
+use countersign_model::outcome::{Made, Outcome, OutcomeEffect, Paid, Past, Total, places};
 use countersign_model::risk::Effect;
 use jiff::tz::TimeZone;
+use std::collections::HashSet;
 
 /// The rows of what stands, or may. A call that takes another back is not one that a plan would repeat.
 const STANDING: &str = "e.result IN ('done', 'settled', 'unknown', 'under_way') AND NOT e.undo";
 /// What a waiting run is about to try again is not something that it did before.
 const OTHER_WORK: &str = "(e.run, e.step, e.item) IS NOT (?2, ?3, ?4)";
 const PAYMENTS_OF_AN_ITEM: u32 = 5;
+const OUTCOMES_READ: usize = 10;
 const RUNS_COMPARED: usize = 10;
 /// Among this many of the plan's last runs, the others of which failed or did nothing.
 const RUNS_LOOKED_AT: u32 = 100;
@@ -35,7 +39,29 @@ pub(crate) fn past(conn: &Db, outcome: &Outcome) -> Result<Past> {
             past.totals.extend(Some(totals(conn, &run.run)?).filter(|totals| !totals.is_empty()));
         }
     }
+    add_signed(conn, outcome, &mut past)?;
     Ok(past)
+}
+
+/// An outcome can be large, so earlier ones are read only until they have named every place that this one has.
+fn add_signed(conn: &Db, outcome: &Outcome, past: &mut Past) -> Result<()> {
+    let (wanted, mut read) = (places(outcome), HashSet::new());
+    for id in approvals::rows::all_of(conn, &outcome.plan)?.iter().rev() {
+        let held = Held::load(conn, id)?;
+        if held.withdrawn || !held.verdict.is_met() {
+            continue;
+        }
+        past.accepted.extend(held.approval.bounds().into_iter().flat_map(|it| it.concerns.clone()));
+        let Some(signed) = held.approval.outcome() else { continue };
+        past.accepted.extend(signed.concerns.iter().cloned());
+        if !wanted.is_subset(&past.approved)
+            && read.len() < OUTCOMES_READ
+            && read.insert(signed.outcome.clone())
+        {
+            past.approved.extend(outcomes::find(conn, &signed.outcome)?.iter().flat_map(|it| places(it)));
+        }
+    }
+    Ok(())
 }
 
 fn made(conn: &Db, run: RunId, at: i64) -> Result<Made> {
@@ -66,7 +92,7 @@ fn paid(conn: &Db, outcome: &Outcome, effect: &OutcomeEffect) -> Result<Vec<Paid
 }
 
 /// What the run did, added up as an outcome is.
-pub(super) fn totals(conn: &Db, run: &RunId) -> Result<Vec<Total>> {
+fn totals(conn: &Db, run: &RunId) -> Result<Vec<Total>> {
     let query = "SELECT effect, deed, result, amount, currency, count(*) FROM effects
         WHERE run = ?1 AND NOT undo AND identity IS NOT NULL GROUP BY 1, 2, 3, 4, 5";
     let mut totals = Vec::<Total>::new();

@@ -5,6 +5,7 @@ use crate::authority::gate::Spot;
 use crate::plans::PlanHistory;
 use crate::record::{ownership, values};
 use crate::runs::executor::{Next, Session, recovery};
+use crate::runs::register::AsSigned;
 use crate::runs::{
     ApprovalView, ArtifactRef, Audit, Reading, ResultField, Runs, StepStatus, StepView, Values,
 };
@@ -61,6 +62,8 @@ pub struct RunView {
     pub follows: Option<RunId>,
     pub continued_by: Option<RunId>,
     pub audit: Audit,
+    /// Whether what happened is what was signed, once it has ended.
+    pub as_signed: Option<AsSigned>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -198,6 +201,7 @@ impl Session<'_> {
             inputs: start.inputs.clone(),
             folder: start.folder.clone(),
             audit: self.audit(&steps, &not_undone),
+            as_signed: self.as_signed()?,
             steps,
             waiting,
             failure: state.failure.clone(),
