@@ -14,8 +14,8 @@ const RETURNS_BY_ACCIDENT =
 const FEATURES = [
   // What many features use.
   ...["identity", "palette", "connections", "questions", "comments", "maintenance", "agents"],
-  // How a plan is shown.
-  ...["plan", "graph", "changes"],
+  // How a plan is shown, and what it would do.
+  ...["plan", "graph", "changes", "outcome"],
   // Asking for a signature, and the people who give one.
   ...["approval", "team"],
   // Where plans come from.

@@ -48,31 +48,26 @@ windowTest("the editor asks about ids that differ by case, and one click answers
   assert.deepEqual(saved(home), ["AB-1,10,Ana", "AB-2,20,Bo"]);
 });
 
-windowTest(
-  "a failed run and a rehearsal lead to the editor with the answer given",
-  async ({ home, open }) => {
-    await home.init();
-    const { plan } = await importJoin(home, "AB-1,Ana\nAB-1,Anna\nAB-2,Bo\n");
-    const app = await open();
-    await openApproval(app, TITLE);
-    await app.click("tab", "Rehearsal");
-    await app.click("button", "Rehearse");
-    await app.find("group", "Answers");
-    await app.checkScreen("rehearsal-stop");
-    await app.click("button", "Repeat the row for each match");
-    await app.see("The answer is in the step.");
-    await app.click("button", "Discard all changes");
-    await app.find("group", "Answers");
+windowTest("a failed run and an outcome lead to the editor with the answer given", async ({ home, open }) => {
+  await home.init();
+  const { plan } = await importJoin(home, "AB-1,Ana\nAB-1,Anna\nAB-2,Bo\n");
+  const app = await open();
+  await openApproval(app, TITLE);
+  await app.find("group", "Answers");
+  await app.checkScreen("outcome-stop");
+  await app.click("button", "Repeat the row for each match");
+  await app.see("The answer is in the step.");
+  await app.click("button", "Discard all changes");
+  await app.find("group", "Answers");
 
-    await approveAndRun(app, TITLE);
-    await app.find("group", "Answers");
-    await app.checkScreen("run-stop");
-    await app.click("button", "Take the first match");
-    await saveVersion(app);
-    await app.see("Saved as version 2");
-    assert.match(await exported(home, plan), /several_matches: first/);
-    await home.cli(["approve", plan, "--version", "2"]);
-    await home.cli(["run", plan]);
-    assert.deepEqual(saved(home), ["AB-1,10,Ana", "AB-2,20,Bo"]);
-  },
-);
+  await approveAndRun(app, TITLE);
+  await app.find("group", "Answers");
+  await app.checkScreen("run-stop");
+  await app.click("button", "Take the first match");
+  await saveVersion(app);
+  await app.see("Saved as version 2");
+  assert.match(await exported(home, plan), /several_matches: first/);
+  await home.cli(["approve", plan, "--version", "2"]);
+  await home.cli(["run", plan]);
+  assert.deepEqual(saved(home), ["AB-1,10,Ana", "AB-2,20,Bo"]);
+});

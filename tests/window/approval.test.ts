@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { type App, NAME, windowTest } from "./support/index.ts";
-import { appends, openApproval, planOf, reads, type StepSketch, writes } from "./support/plans.ts";
+import {
+  appends,
+  changeTerms,
+  openApproval,
+  openSteps,
+  outcomeOf,
+  planOf,
+  reads,
+  type StepSketch,
+  writes,
+} from "./support/plans.ts";
 
 const SECTIONS = `
 ## Rollback or recovery
@@ -31,44 +41,58 @@ function tenSteps(hours: string) {
   return planOf("Change the opening hours", steps, frontMatter) + SECTIONS;
 }
 
-/** The boxes of the open dialog that have more content than room. */
+/** The boxes that have more content than room, but for the open tab's own. */
 function scrolling(app: App) {
   return app.driver.executeScript<string[]>(`
-    return [...document.querySelectorAll("[role=dialog], [role=dialog] *")]
+    return [...document.querySelectorAll("[role=dialog], [role=dialog] *:not([role=tabpanel] *)")]
       .filter((box) => /auto|scroll/.test(getComputedStyle(box).overflow))
       .filter((box) => box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth)
       .map((box) => box.className + ": " + box.scrollHeight + " in " + box.clientHeight)`);
 }
 
-windowTest("a ten-step request shows whole at 1280 × 800, revised or not", async ({ home, open }) => {
-  await home.init();
-  const { plan } = await home.importPlan(tenSteps("9 to 5"));
-  const app = await open();
-  await app.resize(1280, 800);
-  const dialog = await openApproval(app, "Change the opening hours");
-  assert.equal((await app.all("checkbox", /^Include step/, dialog)).length, 10);
-  for (const part of [
-    "Show what a test needs.",
-    "branches/harbour/opening-hours-winter.txt",
-    "High risk Step 8 makes a change that Countersign cannot undo by itself.",
-    "Every branch has the new opening hours",
-    "The branch files are put back",
-    "Step 8 is the first that cannot be undone.",
-    "The whole plan, 10 steps",
-    "24 hours",
-    "At most 30 steps, 10 minutes, a cost of 2.5",
-  ]) {
-    await app.see(part, dialog);
-  }
-  await app.checkScreen("approval-ten-steps");
-  assert.deepEqual(await scrolling(app), []);
+windowTest(
+  "a ten-step request shows its consequences at 1024 × 700, revised or not",
+  async ({ home, open }) => {
+    await home.init();
+    home.write("hours.txt", "9 to 5");
+    const { plan } = await home.importPlan(tenSteps("9 to 5"));
+    const app = await open();
+    await app.resize(1024, 700);
+    const dialog = await openApproval(app, "Change the opening hours");
+    await app.see(
+      /Runs 1 command, writes 7 files.* High risk Commands cannot be undone/,
+      await outcomeOf(app),
+    );
+    await app.see("branches/harbour/opening-hours-winter.txt", dialog);
+    await app.see("The whole plan, 10 steps · once · expires in 24 hours · your signature is enough", dialog);
+    assert.deepEqual(await scrolling(app), []);
+    await app.checkScreen("approval-ten-steps");
 
-  await home.importPlan(tenSteps("8 to 6"), plan);
-  await app.click("button", "Review version 2");
-  await app.see("since", await app.find("region", "Changes"));
-  await app.checkScreen("approval-revised");
-  assert.deepEqual(await scrolling(app), []);
-});
+    await openSteps(app);
+    assert.equal((await app.all("checkbox", /^Include step/, dialog)).length, 10);
+    for (const part of [
+      "Show what a test needs.",
+      "branches/harbour/opening-hours-winter.txt",
+      "High risk Step 8 makes a change that Countersign cannot undo by itself.",
+      "Every branch has the new opening hours",
+      "The branch files are put back",
+      "Step 8 is the first that cannot be undone.",
+      "At most 30 steps, 10 minutes, a cost of 2.5",
+    ]) {
+      await app.see(part, dialog);
+    }
+    await app.checkScreen("approval-steps");
+
+    await home.importPlan(tenSteps("8 to 6"), plan);
+    await app.resize(1024, 700);
+    await app.click("button", "Review version 2");
+    await app.see(/6 files/, await app.find("region", "How the outcome differs"));
+    assert.deepEqual(await scrolling(app), []);
+    await app.checkScreen("approval-revised");
+    await openSteps(app);
+    await app.see("since", await app.find("region", "Changes"));
+  },
+);
 
 windowTest(
   "a version that arrives while the dialog is open is announced, and nothing is signed",
@@ -100,10 +124,15 @@ windowTest("the approver narrows the scope, sets expiry and runs, and withdraws"
   );
   const app = await open();
   await openApproval(app, "Keep two logs");
-  await app.click("checkbox", "Include step 2");
-  await app.see("1 of 2 steps");
+  await app.see("Writes 2 files.");
+  await app.click("button", "Change");
   await app.choose("Expires in", "8 hours");
   await app.fill("Number of runs", "3");
+  await app.checkScreen("approval-terms");
+  await app.click("button", "Choose the steps");
+  await app.click("checkbox", "Include step 2");
+  await app.see("1 of 2 steps; the rest is skipped · 3 runs · expires in 8 hours");
+  await app.see("Writes 1 file.");
   await app.fill("Note", "Only the first log");
   await app.click("button", "Approve");
   await app.unlock();
@@ -152,7 +181,7 @@ windowTest(
 );
 
 windowTest(
-  "a rehearsal shows the real change, and a signature bound to it pauses on other data",
+  "the outcome shows the real change, and a run stops on other data to show the difference",
   async ({ home, open }) => {
     await home.init();
     home.write("draft.csv", "Paper,22\nToner,54\n");
@@ -162,11 +191,8 @@ windowTest(
     );
     const app = await open();
     await openApproval(app, "Publish");
-    await app.click("tab", "Rehearsal");
-    await app.click("button", "Rehearse");
     await app.see("− Paper,21 + Paper,22");
-    await app.click("checkbox", "Sign for exactly this data");
-    await app.checkScreen("approval-rehearsal");
+    await app.checkScreen("approval-file");
     assert.equal(home.read("prices.csv"), "Paper,21\nToner,54\n");
 
     home.write("draft.csv", "Paper,99\nToner,54\n");
@@ -175,6 +201,9 @@ windowTest(
     await app.find("group", "The run needs your signature to go on");
     assert.equal(home.read("prices.csv"), "Paper,21\nToner,54\n");
     await app.click("button", "Review and sign");
+    await app.find("region", "How the outcome differs");
+    await app.see("− Paper,21 + Paper,99");
+    await app.checkScreen("run-data-moved");
     await app.click("button", "Approve and go on");
     await app.see("The run is complete.");
     assert.equal(home.read("prices.csv"), "Paper,99\nToner,54\n");
@@ -183,33 +212,37 @@ windowTest(
 
 windowTest("run-time values pass within the signed limits, and ask beyond them", async ({ home, open }) => {
   await home.init();
-  home.write("name.txt", "march");
-  const name = "{{ steps.name.output.text }}";
+  const name = "{{ steps.name.output.stdout }}";
   await home.importPlan(
     planOf("File it", [
-      reads("name", "name.txt"),
+      ["Ask for the name", { id: "name", tool: "shell.run", with: { argv: ["printf", "march"] } }],
       writes(`archive/${name}.txt`, "in"),
       writes(`public/${name}.txt`, "out"),
     ]),
   );
   const app = await open();
   await openApproval(app, "File it");
-  await app.click("button", "Set limits");
-  await app.fill("Files in the folder", "archive");
-  await app.checkScreen("approval-limits");
-  await app.click("button", "Use these limits");
-  await app.see("Allowed: in archive.");
+  await app.see("cannot be known yet, so the run asks again there", await outcomeOf(app));
+  await app.checkScreen("approval-not-known");
+  await changeTerms(app, async () => {
+    await app.click("button", "Set limits");
+    await app.fill("Files in the folder", "archive");
+    await app.checkScreen("approval-limits");
+    await app.click("button", "Use these limits");
+    await app.see("Allowed: in archive.");
+  });
+  await app.see("allowed: in archive", await app.find("region", "Terms"));
   await app.click("button", "Approve and run");
   await app.unlock();
 
   await app.find("button", "Review and sign");
   await app.checkScreen("run-waiting");
   await app.click("button", "Review and sign");
-  await app.see("public/march.txt", await app.find("list", "What will happen"));
+  await app.see("public/march.txt", await app.find("list", "What it does"));
   await app.fill("Note", "Enter does not sign.");
   await app.press(Key.ENTER);
   await app.checkScreen("run-go-on");
-  assert.deepEqual(readdirSync(home.workspace).sort(), ["archive", "name.txt"]);
+  assert.deepEqual(readdirSync(home.workspace).sort(), ["archive"]);
   await app.click("button", "Approve and go on");
   await app.see("The run is complete.");
   assert.equal(home.read("public/march.txt"), "out");

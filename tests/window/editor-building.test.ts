@@ -189,7 +189,7 @@ windowTest(
     await app.press("First draft", Key.ENTER);
     await app.see("Saved as version 2");
     await activate(/^Review and approve$/);
-    await app.find("button", "Approve and run");
+    await until("the outcome", async () => (await app.find("button", "Approve and run")).isEnabled());
     await activate(/^Approve and run$/);
     await seeFocus(app, /^Passphrase$/);
     await app.press(PASSPHRASE, Key.ENTER);

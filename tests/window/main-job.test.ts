@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { tabTo } from "./editor-support.ts";
 import { type App, Key, NAME, ownWebViewTest, PASSPHRASE, until, windowTest } from "./support/index.ts";
-import { approveAndRun, planOf, writes } from "./support/plans.ts";
+import { approveAndRun, openSteps, outcomeOf, planOf, writes } from "./support/plans.ts";
 
 async function findInHistory(app: App, title: string, status: string) {
   await app.goTo("Runs");
@@ -25,9 +25,9 @@ windowTest(
     await app.find("group", /^Step 4: Replace the published list/);
 
     await app.click("button", "Review and approve");
-    await app.see("You choose it when you sign");
-    await app.checkScreen("approval-example");
-    await app.click("button", "Approve and run");
+    await app.see("You choose it when you set up");
+    await app.checkScreen("approval-newcomer");
+    await app.click("button", "Set up and see it");
     await app.fill("Your name", NAME);
     await app.fill("Passphrase", PASSPHRASE);
     await app.fill("Passphrase again", "a slip");
@@ -35,6 +35,9 @@ windowTest(
     await app.see("The two passphrases differ.");
     await app.checkScreen("set-up");
     await app.fill("Passphrase again", PASSPHRASE + Key.ENTER);
+    await app.see("Writes 2 files. Medium risk All of it can be undone.", await outcomeOf(app));
+    await app.checkScreen("approval-example");
+    await app.click("button", "Approve and run");
 
     await app.see("The run is complete.");
     assert.equal(home.read("price-list/prices.csv"), home.read("price-list/draft-2026-11.csv"));
@@ -68,7 +71,8 @@ windowTest("the other two examples run on their sample data", async ({ home, ope
   await app.click("button", "Check the expenses export");
   await app.click("button", "Review and approve");
   await app.fill("Limit", "500");
-  await app.see(/more than .?500/);
+  await app.see("Claims above 500");
+  await app.see(/more than .?500/, await openSteps(app));
   await app.click("button", "Approve and run");
   await app.find("group", /^Step 6: /);
   await app.fill("Note", "The stand has its receipt.");
@@ -118,7 +122,7 @@ windowTest("a plan is approved and run with the keyboard alone", async ({ home, 
   await home.importPlan(planOf("Post the notice", [writes("notice.txt", "Closed on Friday")]));
   const app = await open();
   for (const name of ["Post the notice", "Review and approve", "Approve and run"]) {
-    await app.find("button", name);
+    await until(`“${name}” to be ready`, async () => (await app.find("button", name)).isEnabled());
     await tabTo(app, new RegExp(`^${name}$`));
     await app.press(Key.ENTER);
   }
@@ -178,7 +182,7 @@ ownWebViewTest("at 200% in a small window, a plan is still read, signed and run"
   await press("Plans");
   await press(title);
   await press("Review and approve");
-  await app.find("list", "Exact actions");
+  await outcomeOf(app);
   await press("Approve and run");
   await (await app.find("textbox", "Passphrase")).sendKeys(PASSPHRASE + Key.ENTER);
   await app.see("The run is complete.");
@@ -221,10 +225,12 @@ windowTest("HTML in a plan is text, and nothing remote is loaded", async ({ home
   await app.see(picture);
   await app.see("Picture not loaded: A chart");
   await app.click("button", "Review and approve");
-  await app.see(/report ?(direction mark|⟦U\+202E⟧) ?txt\.exe/, await app.find("list", "Exact actions"));
   const live =
     "return document.querySelectorAll('#root script, b, img:not(nav img), a[href^=javascript]').length";
-  assert.equal(await app.driver.executeScript(live), 0);
+  for (const list of [() => app.find("list", "What it does"), () => openSteps(app)]) {
+    await app.see(/report ?(direction mark|⟦U\+202E⟧) ?txt\.exe/, await list());
+    assert.equal(await app.driver.executeScript(live), 0);
+  }
   assert.equal(await app.driver.getTitle(), "Countersign");
 
   // The content security policy holds by itself, should a picture ever get into the page.

@@ -64,8 +64,8 @@ windowTest("one asks, two sign, one of them in the window, and only then it runs
     await app.checkScreen("team-review");
     await app.click("tab", "Graph");
     await app.checkScreen("team-graph");
-    await app.click("tab", "Rehearsal");
-    await app.see(/Open from nine/);
+    await app.click("tab", "Files 1");
+    await app.see(/Open from nine/, await app.find("list", "What it does"));
     assert.ok(!existsSync(join(asker.workspace, "board.txt")));
     await app.click("button", "Approve");
     await app.gone("dialog");

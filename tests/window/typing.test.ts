@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { exported, openEditor, saveVersion } from "./editor-support.ts";
 import { type App, Key, windowTest } from "./support/index.ts";
-import { appends, openApproval, planOf, writes } from "./support/plans.ts";
+import { appends, changeTerms, openApproval, planOf, writes } from "./support/plans.ts";
 
 const typedIn = async (app: App, label: string) => (await app.find("textbox", label)).getAttribute("value");
 
@@ -44,10 +44,13 @@ windowTest("nothing is signed while a typed number is in doubt", async ({ home, 
   assert.deepEqual(await app.all("textbox", "Passphrase"), []);
 
   await app.fill("Limit", "10.000,25");
-  await app.fill("Number of runs", "2,5");
-  await app.click("button", "Approve and run");
-  await app.see("Type a whole number");
-  await app.fill("Number of runs", "1");
+  await changeTerms(app, async () => {
+    await app.fill("Number of runs", "2,5");
+    await app.click("button", "Done");
+    await app.see("Type a whole number");
+    await app.fill("Number of runs", "1");
+  });
+  await app.see("Up to 10000.25");
   await app.click("button", "Approve and run");
   await app.unlock();
   await app.see("The run is complete.");

@@ -1,64 +1,7 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { card, exported, openEditor, saveVersion } from "./editor-support.ts";
-import { Key, until, windowTest } from "./support/index.ts";
-import { approveAndRun, openApproval, planOf } from "./support/plans.ts";
-
-const REFUNDS = "Refund duplicate charges";
-
-windowTest("the refund example is approved in batches, reported on and replayed", async ({ home, open }) => {
-  await home.init();
-  const app = await open();
-  await app.click("button", REFUNDS);
-  await app.see("This plan runs against a practice shop.");
-  await app.checkScreen("workflow-plan");
-  await app.click("button", "Open the practice shop");
-  await app.unlock();
-  await app.gone("button", "Open the practice shop");
-  await openApproval(app, REFUNDS);
-  await app.see(
-    /Sources\. 5 reads worked, and 3 connections answered/,
-    await app.find("region", "Checked just now"),
-  );
-  await app.checkScreen("workflow-approval");
-  await app.click("button", "Approve and run");
-
-  await app.see("has 40 items to approve");
-  await app.click("button", "Review and sign");
-  await app.see(/40 of 40 items will go ahead\s*Total [\d,]+\.\d\d EUR/);
-  await app.fill("Search the items", "ch-5021");
-  await app.press(Key.ENTER);
-  await app.click("button", "Leave out the 1 found");
-  await app.fill("Search the items", "ch-");
-  await app.click("checkbox", "Include item 4");
-  await app.see("38 of 40 items will go ahead");
-  await app.checkScreen("workflow-batch");
-  await app.click("button", "Approve and go on");
-
-  await app.see("has 38 items to approve");
-  await app.click("button", "Review and sign");
-  await app.see("customer14@example.com");
-  await app.checkScreen("workflow-batch-emails");
-  await app.click("button", "Approve and go on");
-  await app.see("The run is complete.");
-  assert.match(home.read("refunds/summary.txt"), /Refunded and told now: 38\nLeft out: 2/);
-  assert.equal(readdirSync(join(home.workspace, "refunds/sent")).length, 38);
-
-  await app.click("button", "Details of step 6");
-  await app.click("button", "Details of item 1");
-  await app.see("Verified", await app.find("list", "Steps of item 1"));
-  await app.checkScreen("workflow-run");
-  await app.click("tab", "Report");
-  await app.see("Left out by the approver: 2 items. (Items 2 and 4)");
-  await app.checkScreen("workflow-report");
-
-  await app.click("button", "Replay");
-  await app.see("started version 1");
-  await app.press(Key.ARROW_RIGHT);
-  await app.see("Step 1 (Read the reported duplicates): done.");
-  await app.checkScreen("workflow-replay");
-});
+import { until, windowTest } from "./support/index.ts";
+import { approveAndRun, planOf } from "./support/plans.ts";
 
 windowTest(
   "failed items are found on the graph and retried, and a run is done again from a step",

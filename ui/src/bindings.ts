@@ -100,6 +100,15 @@ export const commands = {
 	eraseRun: (run: RunId, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
 	/**  Reads a number as a person types it, and gives it in plain digits, such as `1200.50`. */
 	readNumber: (text: string) => __TAURI_INVOKE<string>("read_number", { text }),
+	/**  A model that costs money is asked only within `spend`. */
+	workOutOutcome: (of: OutcomeOf, spend: Money | null, ticket: string) => __TAURI_INVOKE<OutcomeSummary>("work_out_outcome", { of, spend, ticket }),
+	outcomeProgress: (ticket: string) => __TAURI_INVOKE<OutcomeProgress | null>("outcome_progress", { ticket }),
+	cancelOutcome: (ticket: string) => __TAURI_INVOKE<null>("cancel_outcome", { ticket }),
+	outcomeSummary: (outcome: OutcomeRef) => __TAURI_INVOKE<OutcomeSummary | null>("outcome_summary", { outcome }),
+	outcomeRows: (outcome: OutcomeRef, query: EffectQuery) => __TAURI_INVOKE<EffectPage>("outcome_rows", { outcome, query }),
+	tickItems: (outcome: OutcomeRef, items: number[], ticked: boolean) => __TAURI_INVOKE<OutcomeSummary>("tick_items", { outcome, items, ticked }),
+	droppedRows: (outcome: OutcomeRef, funnel: number, stage: number, offset: number, limit: number) => __TAURI_INVOKE<DataTable>("dropped_rows", { outcome, funnel, stage, offset, limit }),
+	exportOutcome: (outcome: OutcomeRef, step: string, file: string) => __TAURI_INVOKE<null>("export_outcome", { outcome, step, file }),
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
 	/**  Shows a folder, or the one that holds a file. It never opens a file, which could be a program. */
 	reveal: (path: string) => __TAURI_INVOKE<null>("reveal", { path }),
@@ -127,11 +136,15 @@ export const commands = {
 	/**  Each answer is what was chosen or typed: one text, or one for each of several options. */
 	answerForm: (form: FormId, answers: { [key in string]: string[] }) => __TAURI_INVOKE<Form>("answer_form", { form, answers }),
 	declineForm: (form: FormId) => __TAURI_INVOKE<Form>("decline_form", { form }),
+	registerRows: (query: RegisterQuery, after: PageStart | null) => __TAURI_INVOKE<RegisterPage>("register_rows", { query, after }),
+	registerTotals: (query: RegisterQuery) => __TAURI_INVOKE<RegisterTotals>("register_totals", { query }),
+	/**  Writes all rows that fit. Returns the file, which has the format's ending. */
+	exportRegister: (query: RegisterQuery, format: ExportFormat, file: string) => __TAURI_INVOKE<string>("export_register", { query, format, file }),
 	sharedFiles: () => __TAURI_INVOKE<SharedFiles>("shared_files"),
 	setSharedFolder: (folder: string | null) => __TAURI_INVOKE<null>("set_shared_folder", { folder }),
 	openTeamFile: (file: string) => __TAURI_INVOKE<OpenedFile>("open_team_file", { file }),
 	sendRequest: (plan: PlanId, version: number, choices: Choices, seen: string, sending: Sending) => __TAURI_INVOKE<Posted>("send_request", { plan, version, choices, seen, sending }),
-	sendRunRequest: (run: RunId, leftOut: number[] | null, sending: Sending) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending }),
+	sendRunRequest: (run: RunId, leftOut: number[] | null, sending: Sending, outcome: SignedOutcome | null) => __TAURI_INVOKE<Posted>("send_run_request", { run, leftOut, sending, outcome }),
 	sentRequests: () => __TAURI_INVOKE<SentRequest[]>("sent_requests"),
 	cancelRequest: (request: RequestId) => __TAURI_INVOKE<null>("cancel_request", { request }),
 	receivedRequests: () => __TAURI_INVOKE<ReceivedRequest[]>("received_requests"),
@@ -179,7 +192,7 @@ export const commands = {
 	lookUpResult: (run: RunId, step: string) => __TAURI_INVOKE<{ [key in string]: string }>("look_up_result", { run, step }),
 	runRequest: (run: RunId) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
 	/**  Signs what the run waits for, without the items that are left out of its batch. The run then goes on. */
-	approveRun: (run: RunId, leftOut: number[], note: string, seen: string) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen }),
+	approveRun: (run: RunId, leftOut: number[], note: string, seen: string, outcome: SignedOutcome | null) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen, outcome }),
 	rollbackPreview: (run: RunId) => __TAURI_INVOKE<RollbackPreview>("rollback_preview", { run }),
 	rollBack: (run: RunId, seen: string) => __TAURI_INVOKE<null>("roll_back", { run, seen }),
 	/**  Stops the runs that this window drives, waits until they have stopped, and ends the program. */
@@ -233,7 +246,7 @@ export const commands = {
 	/**  The sentence as it would be signed, or how to write it. */
 	readRule: (sentence: string) => __TAURI_INVOKE<[boolean, string]>("read_rule", { sentence }),
 	signing: (plan: PlanId, version: number, choices: Choices) => __TAURI_INVOKE<Signing>("signing", { plan, version, choices }),
-	runSigning: (run: RunId, leftOut: number[] | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut }),
+	runSigning: (run: RunId, leftOut: number[] | null, outcome: SignedOutcome | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut, outcome }),
 	inForce: () => __TAURI_INVOKE<InForce[]>("in_force"),
 	writePack: (run: RunId | null, firstDay: string | null, lastDay: string | null, folder: string) => __TAURI_INVOKE<Pack>("write_pack", { run, firstDay, lastDay, folder }),
 	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
@@ -263,7 +276,7 @@ export const events = {
 /* Constants */
 export const DEFAULT_BUDGET = {"max_steps":null,"max_cost":null,"max_wall_time":null} as const;
 
-export const DEFAULT_CHOICES = {"inputs":{},"scope":null,"runs":1,"expires_in":86400000,"limits":{"recipients":[],"max_amount":null,"max_count":null,"folder":null},"carry":"keep","again":null,"binding":null,"note":""} as const;
+export const DEFAULT_CHOICES = {"inputs":{},"scope":null,"runs":1,"expires_in":86400000,"limits":{"recipients":[],"max_amount":null,"max_count":null,"folder":null},"carry":"keep","again":null,"binding":null,"outcome":null,"bounds":null,"note":""} as const;
 
 /* Types */
 /**  What one call would do, in the tool's own judgement. */
@@ -371,6 +384,13 @@ export type Allowance = {
 	choices: Choices,
 };
 
+export type Amount = {
+	/**  In whole units. */
+	amount: Money,
+	/**  As the call names it, or empty. */
+	currency: string,
+};
+
 /**  How a service writes 12.50 EUR. */
 export type AmountUnit = 
 /**  As 12.50. */
@@ -423,6 +443,8 @@ export type ApprovalView = {
 	note: string,
 	/**  When it lets a schedule run, and which inputs vary, as sentences. Nothing else can then start its runs. */
 	standing: string[] | null,
+	/**  The outcome that it signs, with what was unticked and acknowledged. */
+	outcome: SignedOutcome | null,
 };
 
 /**  A large value, as JSON. [`Desk::artifact`] gives it. */
@@ -634,6 +656,12 @@ export type ChangeVerdict = {
 /**  What this or any other process has changed. */
 export type Changed = Topic[];
 
+export type ChangedEffect = {
+	row: number,
+	/**  What each value is called, what it was, and what it is now. */
+	values: ([string, string, string])[],
+};
+
 export type ChartBar = {
 	label: string,
 	runs: number,
@@ -700,6 +728,10 @@ export type Choices = {
 	again?: Again | null,
 	/**  From a rehearsal. */
 	binding: Binding | null,
+	/**  The run may then make these effects without asking, and no others. */
+	outcome?: SignedOutcome | null,
+	/**  Each run may then make the effects of its own outcome, if that keeps within these. */
+	bounds?: OutcomeBounds | null,
 	note: string,
 };
 
@@ -724,7 +756,7 @@ export type Coaching = {
 	problems: Problem[],
 };
 
-export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
+export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -797,6 +829,22 @@ export type Comparison = {
 	/**  The dependencies that were added or removed. */
 	edges: EdgeChange[],
 };
+
+/**  What a careful colleague would point at. */
+export type Concern = {
+	kind: ConcernKind,
+	/**  The step's id. */
+	step: string,
+	sentence: string,
+	rows: number[],
+	/**
+	 *  The same for the same concern in a later outcome of the plan. It is signed and cannot be erased, so
+	 *  anything from the data goes into it only as a digest.
+	 */
+	key: string,
+};
+
+export type ConcernKind = "differs_from_item" | "not_in_data" | "hidden_copy" | "unknown_link" | "others_data" | "duplicate" | "made_before" | "may_repeat" | "holds_nothing_back" | "never_checked" | "replaces_source" | "unusual" | "chosen_outside" | "new_host" | "confidential" | "ruled_out" | "sweeping";
 
 export type Condition = {
 	subject: Reference,
@@ -871,6 +919,11 @@ export type ConnectionSetting = {
 	only_if: SettingCondition | null,
 };
 
+export type DataTable = {
+	columns: string[],
+	rows: string[][],
+};
+
 export type Decides = "file" | "recipient" | "amount" | 
 /**  Which command or statement runs. No limit covers it. */
 "command" | 
@@ -893,6 +946,9 @@ export type Decisive = {
 	/**  What limits are compared with: the paths, addresses, hosts or amounts that the argument holds. */
 	values: string[],
 };
+
+/**  What a person would call an effect. It comes from the call, and never from a step's title. */
+export type Deed = "refund" | "payment" | "permission" | "deployment" | "email" | "command" | "database_change" | "deletion" | "request" | "model_call" | "file_deleted" | "file_moved" | "file_copied" | "file_written";
 
 export type Discussion = {
 	/**  In the order of the plan. */
@@ -960,6 +1016,87 @@ export type EdgeChange = {
 
 export type Effect = "read" | "write" | "send" | "delete" | "payment" | "permission" | "deploy" | "commitment";
 
+export type EffectColumn = {
+	name: string,
+	/**  It is sent. Otherwise it is one of the person's own. */
+	is_sent: boolean,
+	is_number: boolean,
+	/**  Where its values come from, if they decide something. */
+	origins: ValueOrigin[],
+};
+
+export type EffectPage = {
+	/**  How many rows match. */
+	total: number,
+	rows: EffectRow[],
+	/**  The numbers of the items of all that match, to tick or untick them together. */
+	items: number[],
+};
+
+export type EffectQuery = {
+	/**  Which table. */
+	step: string,
+	/**  Words that a row must all hold. */
+	search: string,
+	/**
+	 *  A position among the columns. Without one, rows that will fail, raise a concern or differ from the rest
+	 *  come first.
+	 */
+	sort: number | null,
+	descending: boolean,
+	/**  Only these rows, such as a concern's or a difference's. */
+	only: number[] | null,
+	offset: number,
+	limit: number,
+};
+
+export type EffectResult = "done" | 
+/**  Its own result never came, and a person said that it happened. */
+"settled" | 
+/**  It is known not to have happened. */
+"failed" | "unknown" | "undone" | 
+/**  It has begun. If its run was interrupted, nobody knows more. */
+"under_way" | 
+/**  Its outcome was unknown, and a later run sent the same request again. That run's row says how it ended. */
+"tried_again";
+
+export type EffectRow = {
+	/**  Absent if it will fail. */
+	row: number | null,
+	/**  The number to tick it by. Absent if it is for no item, and so cannot be unticked. */
+	item: number | null,
+	label: string,
+	ticked: boolean,
+	sentence: string,
+	/**  One for each column. */
+	cells: string[],
+	amount: Amount | null,
+	email: EmailView | null,
+	preview: Preview | null,
+	/**  The keys of its concerns. */
+	concerns: string[],
+	/**  What else to know: that it was done before, that the run asks again, what the tool warns of. */
+	notes: string[],
+	failure: Failure | null,
+};
+
+/**  A tab: "Refunds 40". */
+export type EffectTable = {
+	step: string,
+	number: string,
+	title: string,
+	/**  Absent if all of it will fail. */
+	deed: Deed | null,
+	/**  "Refunds" */
+	label: string,
+	ticked: number,
+	unticked: number,
+	failing: number,
+	only_if: string | null,
+	/**  The item's own, then the values to be sent. */
+	columns: EffectColumn[],
+};
+
 export type EmailSecurity = "starttls" | "tls" | "none";
 
 export type EmailService = {
@@ -972,6 +1109,18 @@ export type EmailService = {
 	user: string,
 	/**  The sender of every message: `Billing <billing@example.com>`. */
 	from: string,
+};
+
+export type EmailView = {
+	from: string,
+	to: string[],
+	cc: string[],
+	bcc: string[],
+	subject: TextPart[],
+	body: TextPart[],
+	attachments: string[],
+	/**  It is worded or addressed otherwise than most of the step's emails. */
+	is_odd: boolean,
 };
 
 /**  What becomes of one line of `forbidden_actions` or `approval_required_for`. */
@@ -1236,6 +1385,11 @@ export type FoundRuns = {
 	rows: ListedRun[],
 	/**  What to pass as `after` for the next page, if there is one. */
 	next: number | null,
+};
+
+export type FunnelSummary = {
+	step: string,
+	stages: StageSummary[],
 };
 
 export type Gap = {
@@ -1723,10 +1877,30 @@ export type NewKey = {
 	card: string | null,
 };
 
+/**  The choices of an approval that bear on what its run does. */
+export type NewRun = {
+	plan: PlanId,
+	/**  The latest, if absent. */
+	version: number | null,
+	/**  As typed. */
+	inputs: { [key in string]: string },
+	scope: string[] | null,
+	carry: Carry,
+	again: Again | null,
+};
+
 export type NextTime = {
 	at: string,
 	/**  On the schedule's own clocks. */
 	local: string,
+};
+
+export type NotKnown = {
+	step: string,
+	/**  "Who step 4 goes to is known only after step 3." */
+	why: string,
+	/**  The run stops there and asks. Otherwise the call is known, and only what it brings about is not. */
+	asks: boolean,
 };
 
 export type NoteKind = "progress" | "read" | 
@@ -1787,11 +1961,49 @@ left: string[] }) & { changes?: never; is_new?: never; request?: never; title?: 
 
 export type Operand = string | number | Reference;
 
+/**  From the most trusted to the least. */
+export type OriginKind = "typed" | "input" | "file" | "database" | 
+/**  A service's answer to a read. */
+"reply" | "model" | 
+/**  It exists only once an earlier step has run. */
+"later";
+
 export type Original = {
 	name: string,
 	/**  A workbook has none. */
 	text: string | null,
 };
+
+/**  What a standing approval lets each firing do: "recipients from this column of this file, up to this total". */
+export type OutcomeBounds = {
+	/**  Where recipients and files may come from: a step's id, and a [`ValueOrigin::sentence`]. */
+	origins: ([string, string])[],
+	/**  For one run, in each currency. No other currency may be paid. */
+	totals: Amount[],
+	/**  The keys of the concerns that hold no firing up. */
+	concerns: string[],
+};
+
+/**  How an outcome differs from an earlier one. Rows are those of the later. */
+export type OutcomeDifference = {
+	/**  The weightiest first: "Total rises from 3,479.06 to 34,790.60 EUR." Empty if the effects are the same. */
+	sentences: string[],
+	added: number[],
+	changed: ChangedEffect[],
+	/**  The sentences of the effects that are gone. */
+	removed: string[],
+};
+
+export type OutcomeId = string;
+
+/**  What to work the outcome out for. */
+export type OutcomeOf = 
+/**  A new run, a retry, or a schedule's next firing. Work it out again when one of these changes. */
+{
+	kind: "plan",
+} & NewRun | 
+/**  What remains of a run that waits: at an approval point, for a renewal, or because its data has moved. */
+{ kind: "run"; run: RunId };
 
 /**  The runs that started in an hour, a day, a week, a month or a year of this computer's time zone. */
 export type OutcomePeriod = {
@@ -1802,6 +2014,59 @@ export type OutcomePeriod = {
 	cancelled: number,
 	unfinished: number,
 	query: RunQuery,
+};
+
+export type OutcomeProgress = {
+	/**  The title of the step that is being worked out. */
+	step: string,
+	/**  Of its items, if it is repeated. Otherwise both are 0. */
+	done: number,
+	total: number,
+};
+
+/**  An outcome that has been worked out. Only a draft can be unticked. */
+export type OutcomeRef = { kind: "draft"; id: OutcomeId } | 
+/**  As it was signed. */
+{ kind: "approval"; approval: ApprovalId } | 
+/**  As it came from another computer. */
+{ kind: "received"; request: RequestId };
+
+/**  The first screen. Its counts and sums leave unticked items out. */
+export type OutcomeSummary = {
+	outcome: OutcomeRef,
+	headline: string,
+	totals: OutcomeTotal[],
+	/**  Absent if there are no effects. */
+	risk: Risk | null,
+	/**  "Refunds and emails cannot be undone; files can." Empty if there are no effects. */
+	undoing: string,
+	concerns: Concern[],
+	/**  One for each step that has effects or will fail, in order. */
+	tables: EffectTable[],
+	funnels: FunnelSummary[],
+	unknowns: NotKnown[],
+	/**  The plan's assumptions that do not hold. */
+	untrue: string[],
+	/**  The approval points that the signature answers: "Step 4 (Pay the suppliers)". */
+	points: string[],
+	/**  The most that it costs to ask the models whose answers are missing. */
+	cost_to_know: Money | null,
+	/**  From what was signed for the run, or else from the last outcome of an earlier version. Lead with it. */
+	difference: OutcomeDifference | null,
+	/**  With the ticks as they are. Its `concerns` are empty in a draft. */
+	to_sign: SignedOutcome,
+	/**  What a standing approval like this outcome would cover, unless part of it is not known. */
+	bounds: OutcomeBounds | null,
+};
+
+/**  The effects of one kind in one currency. */
+export type OutcomeTotal = {
+	effect: Effect,
+	deed: Deed,
+	count: number,
+	/**  Absent for effects that pay nothing, or whose amount cannot be read yet. */
+	amount: Money | null,
+	currency: string | null,
 };
 
 export type Pack = {
@@ -2166,14 +2431,16 @@ export type PostgresService = {
 	effect: Effect,
 };
 
-/**  What a rehearsal shows of a call, beyond its sentence. */
+/**  What a call would change, beyond its sentence. */
 export type Preview = 
 /**  A change to a file, as a unified diff. */
 { kind: "diff"; path: string; diff: string } | 
 /**  A message or a request: labelled lines such as its recipients, then its body. */
 { kind: "message"; fields: ([string, string])[]; body: string } | 
 /**  The first rows of a table, and how many there are or would be affected. */
-{ kind: "rows"; columns: string[]; rows: string[][]; total: number } | { kind: "text"; text: string };
+{ kind: "rows"; columns: string[]; rows: string[][]; total: number } | 
+/**  The first rows of a table or a database that change, and how many do. `text` says the same in words. */
+{ kind: "changes"; text: string; columns: string[]; rows: RowChange[]; total: number } | { kind: "text"; text: string };
 
 export type PreviewStep = {
 	number: string,
@@ -2290,12 +2557,78 @@ export type Recurrence = {
 /**  A value that is only known when the plan runs. In a path, digits are a place in a list. */
 export type Reference = { from: "input"; name: string } | { from: "step"; id: string; path: string[] } | { from: "this_step"; path: string[] } | { from: "item"; path: string[] } | { from: "evidence"; path: string[] };
 
+export type RegisterPage = {
+	rows: RegisterRow[],
+	/**  What to pass as `after` for the next page, if there is one. */
+	next: number | null,
+};
+
+/**  A row must fit all that is given. The period includes its start and leaves out its end. */
+export type RegisterQuery = {
+	/**  Words and "quoted phrases" in what was sent, in its item, in the run's inputs and in the plan's title. */
+	search?: string,
+	plan?: PlanId | null,
+	run?: RunId | null,
+	/**  Any of these. */
+	kind?: Deed[],
+	/**  Any of these. What is under way counts as unknown too. */
+	result?: EffectResult[],
+	/**  A person's name. */
+	signer?: string | null,
+	since?: string | null,
+	until?: string | null,
+	/**  Counts back from now. */
+	last_days?: number | null,
+};
+
+export type RegisterRow = {
+	/**  The number of the event that began it. */
+	row: number,
+	at: string,
+	kind: Deed,
+	sentence: string,
+	/**  The people, accounts or files, or else the service. */
+	to: string,
+	/**  Of a payment, in whole units. */
+	amount: Money | null,
+	currency: string | null,
+	/**  What tells its item from any other, and what a person calls that item. */
+	item: string | null,
+	label: string,
+	result: EffectResult,
+	/**  It is a call that the plan makes to take another back. No total has it. */
+	is_undo: boolean,
+	signers: string[],
+	signed_at: string | null,
+	approval: ApprovalId | null,
+	/**  The outcome that they signed, if they signed one. */
+	outcome: OutcomeId | null,
+	/**  In an export only: that outcome's headline and concerns. */
+	seen?: string | null,
+	plan: PlanId,
+	title: string,
+	run: RunId,
+	/**  As a person types it: the step's id, and `#` with the item's number. */
+	step: string,
+	erased: boolean,
+};
+
+export type RegisterTotals = {
+	rows: number,
+	/**  By currency, the payments that happened and were not undone. */
+	paid: Amount[],
+	/**  By currency, those that may have. */
+	in_doubt: Amount[],
+	/**  All of it in words: "41 rows. Paid: 3,479.06 EUR." */
+	sentence: string,
+};
+
 export type Rehearsal = {
 	/**  One for each step that has a tool, in the order of execution. */
 	steps: RehearsedStep[],
 	/**  The plan's assumptions that the reads were enough to test, and whether each holds. */
 	assumptions: ([string, boolean])[],
-	/**  For each repeated step whose list could be read, how many items it has. Only the first is rehearsed. */
+	/**  For each repeated step whose list could be read, how many items it has. `steps` tells of the first. */
 	items: { [key in string]: number },
 	/**  Give this to an approval to bind the signature to what was read and shown. */
 	binding: Binding,
@@ -2304,7 +2637,7 @@ export type Rehearsal = {
 export type Rehearsed = 
 /**  The read was done. A large output is left out. */
 { kind: "read"; output: unknown } | { kind: "would_do"; preview: Preview | null } | 
-/**  Its condition does not hold, or its list has no item for it. */
+/**  Its condition does not hold, its list has no item for it, or an earlier run did it. */
 { kind: "skipped" } | 
 /**  Only a real run can tell. */
 { kind: "unknown"; reason: string } | { kind: "would_fail"; failure: Failure };
@@ -2370,6 +2703,8 @@ export type RemoteReview = {
 	/**  How far the signature goes, as labelled lines. */
 	terms: ([string, string])[],
 	rehearsal: Rehearsal | null,
+	/**  Present when the signature is on an outcome. */
+	outcome: OutcomeSummary | null,
 	earlier: EarlierRun | null,
 	/**  Present when it is about a run that waits. */
 	run: RunRequest | null,
@@ -2522,6 +2857,12 @@ export type Route = {
 	via: Point[],
 };
 
+/**  A new row has no `before`, and a removed one no `after`. */
+export type RowChange = {
+	before: string[] | null,
+	after: string[] | null,
+};
+
 export type RuleOutcome = {
 	sentence: string,
 	state: RuleState,
@@ -2602,6 +2943,8 @@ export type RunRequest = {
 	limits?: string | null,
 	/**  The calls of a fan-out that are asked about. */
 	batch: Batch | null,
+	/**  The outcome that the run found in place of the signed one. The signature is on that. */
+	moved?: OutcomeId | null,
 	/**  The signature renews the approval for all that remains. */
 	renews: boolean,
 	/**  The new budget, if the old one is used up. */
@@ -2888,6 +3231,16 @@ export type SharedFiles = {
 	problem: string | null,
 };
 
+/**  What a signature on an outcome holds. */
+export type SignedOutcome = {
+	/**  The name of its artifact, which is the outcome as JSON. */
+	outcome: OutcomeId,
+	/**  The numbers of the unticked items. */
+	left_out: number[],
+	/**  The keys of the concerns that were acknowledged. It must hold all of the outcome's. */
+	concerns: string[],
+};
+
 /**  What the policy makes of something that is about to be signed. */
 export type Signing = {
 	/**  With the signatures that the same terms have already. */
@@ -2936,6 +3289,14 @@ export type SqliteService = {
 export type Stage = {
 	name: string,
 	reached: boolean,
+};
+
+export type StageSummary = {
+	step: string,
+	title: string,
+	count: number,
+	dropped: number,
+	why: string,
 };
 
 /**  What a new plan starts from. For an example, see [`Examples::open`]. */
@@ -3305,6 +3666,12 @@ export type Tested = {
 	tools: McpTool[],
 };
 
+export type TextPart = {
+	text: string,
+	/**  It is filled in, and not typed in the plan. */
+	varies: boolean,
+};
+
 /**  What follows when a step has failed for good. */
 export type Then = "stop" | "skip" | "rollback";
 
@@ -3421,6 +3788,21 @@ export type Usage = {
 	cost: Money,
 	/**  Leaves out waiting for people, and the time that no process owned the run. */
 	time: Span,
+};
+
+export type ValueOrigin = {
+	/**  A value that is worked out has the kind of the least trusted thing that goes into it. */
+	kind: OriginKind,
+	/**  "copied from amount in the database practice-shop", "worked out as amount × 10", "typed in the plan". */
+	sentence: string,
+	/**  The id of the step that read it. */
+	step: string | null,
+	/**  The file or connection that it was read from. */
+	source: string | null,
+	/**  The column, field or input. */
+	column: string | null,
+	/**  Present if it is no plain copy: "amount × 10". */
+	formula: string | null,
 };
 
 export type Verification = {

@@ -35,11 +35,37 @@ export const WAITS_FOR_GO: StepSketch = [
   },
 ];
 
+/** Waits for the open approval's outcome, and gives its headline, risk and way back. */
+export function outcomeOf(app: App) {
+  return app.find("region", "What will happen");
+}
+
 export async function openApproval(app: App, title: string) {
   await app.openPlan(title);
   await app.click("button", "Review and approve");
-  await app.find("list", "Exact actions");
+  await outcomeOf(app);
   return app.find("dialog", /^Approve/);
+}
+
+export async function openSteps(app: App) {
+  await app.click("tab", "Steps", await app.find("dialog"));
+  return app.find("list", "Exact actions");
+}
+
+/** Opens the terms of the open approval, and closes them after `change`. */
+export async function changeTerms(app: App, change: () => Promise<void>) {
+  await app.click("button", "Change");
+  await change();
+  await app.click("button", "Done");
+  await app.gone("dialog", "How far your signature goes");
+}
+
+export async function acceptConcern(app: App, sentence: RegExp) {
+  await app.click(
+    "checkbox",
+    "Accept",
+    await app.find("listitem", sentence, await app.find("list", "Concerns")),
+  );
 }
 
 /** For a window whose key is still locked. */

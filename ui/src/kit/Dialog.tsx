@@ -13,7 +13,8 @@ import { useAction } from "./useAction";
 interface DialogProps {
   title: ReactNode;
   description?: ReactNode;
-  size?: "small" | "medium" | "large";
+  /** `full` keeps one height, whatever it holds. */
+  size?: "small" | "medium" | "large" | "full";
   /** The body has no padding. */
   flush?: boolean;
   /** The buttons, with the main one last. */

@@ -33,12 +33,19 @@ function Labelled({ label, hint, hideLabel, control }: Labels & { control: (aria
   );
 }
 
-export function Checkbox({ checked, disabled, onChange, ...labels }: ToggleProps) {
+export function Checkbox({
+  checked,
+  disabled,
+  tabIndex,
+  onChange,
+  ...labels
+}: ToggleProps & { tabIndex?: number }) {
   const control = (aria: object) => (
     <RadixCheckbox.Root
       className={css.box}
       checked={checked}
       disabled={disabled}
+      tabIndex={tabIndex}
       onCheckedChange={(next) => onChange(next === true)}
       {...aria}
     >

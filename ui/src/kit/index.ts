@@ -7,6 +7,7 @@ export * from "./Clamped";
 export * from "./Dialog";
 export * from "./errors";
 export * from "./Field";
+export * from "./Flag";
 export * from "./Layout";
 export * from "./List";
 export * from "./Markdown";

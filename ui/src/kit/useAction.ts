@@ -38,7 +38,11 @@ export function useAction<Argument = void, Result = unknown>(
   return { ...state, mutate };
 }
 
+export function newTicket() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 /** Names one showing of a dialog or a button. The backend signs, or starts a run, at most once for it. */
 export function useTicket() {
-  return useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"))[0];
+  return useState(newTicket)[0];
 }

@@ -1,38 +1,20 @@
-/** Every default and bound of an approval that the window states itself. */
-import type { Budget, Choices, StepAssessment } from "../../bindings";
+import { type Choices, DEFAULT_CHOICES, type StepAssessment } from "../../bindings";
+import { formatDuration } from "../../kit";
 
 const HOUR = 3_600_000;
 
+/** What the window offers. The backend takes any length, and has the default. */
 export const EXPIRIES = [
-  { value: `${HOUR / 4}`, label: "15 minutes" },
-  { value: `${HOUR}`, label: "1 hour" },
-  { value: `${8 * HOUR}`, label: "8 hours" },
-  { value: `${24 * HOUR}`, label: "24 hours" },
-  { value: `${3 * 24 * HOUR}`, label: "3 days" },
-  { value: `${7 * 24 * HOUR}`, label: "7 days" },
-  { value: `${30 * 24 * HOUR}`, label: "30 days" },
-];
+  ...new Set([1 / 4, 1, 8, 24, 72, 168, 720].map((hours) => hours * HOUR)).add(DEFAULT_CHOICES.expires_in),
+]
+  .sort((a, b) => a - b)
+  .map((span) => ({ value: String(span), label: span === HOUR ? "1 hour" : formatDuration(span) }));
 
-export const DEFAULT_CHOICES: Choices = {
-  inputs: {},
-  scope: null,
-  runs: 1,
-  expires_in: 24 * HOUR,
-  limits: { recipients: [], max_amount: null, max_count: null, folder: null },
-  carry: "keep",
-  binding: null,
-  note: "",
-};
-
-/** A schedule's budget for each run: no tighter than the plan's own. */
-export const DEFAULT_BUDGET: Budget = { max_steps: null, max_cost: null, max_wall_time: null };
-export const MOST_MINUTES = 365 * 24 * 60;
-
-export const DEFAULT_SENDING = { answer_within: null, rehearse: true };
-
-// The backend decides these two. They only put it into words.
-export const RENEWAL_LASTS = "24 hours";
-export const ANSWER_WITHIN = "a week";
+/** The backend's, in a form that can be changed. */
+export function defaultChoices(): Choices {
+  const { limits } = DEFAULT_CHOICES;
+  return { ...DEFAULT_CHOICES, limits: { ...limits, recipients: [...limits.recipients] } };
+}
 
 export interface Choosing {
   choices: Choices;

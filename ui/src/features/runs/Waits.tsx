@@ -1,4 +1,5 @@
-import { Bot, PenLine } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { Bot, PenLine, Play } from "lucide-react";
 import { type ReactNode, useEffect, useId, useState } from "react";
 import { navigate } from "../../shell/router";
 import {
@@ -16,6 +17,7 @@ import {
   Facts,
   Field,
   Input,
+  isDeskError,
   Markdown,
   Notice,
   reveal,
@@ -88,6 +90,27 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
   // Once the run no longer waits, there is nothing to sign.
   useEffect(() => () => closeApproval("run"), []);
   const isReplaced = waits.some((wait) => wait.reason === "approval_voided" && !wait.undo);
+  // The waits are those that the run stopped with. Whether they still hold is asked as the dialog would ask it.
+  const { error } = useQuery({
+    queryKey: [["settings", "approvals"], "still waits", view.run, waits],
+    queryFn: () => commands.runSigning(view.run, null, null),
+    gcTime: 0,
+  });
+  const resume = useAction(() => commands.resumeRun(view.run));
+  if (isDeskError(error) && error.code === "nothing_to_approve")
+    return (
+      <Ask title="There is nothing to sign any more">
+        <p>
+          Since the run stopped, it was signed elsewhere, or a connection that it needs was removed. Put back
+          any that is missing, then resume. The run goes on, or says what it lacks.
+        </p>
+        <Row>
+          <Button variant="primary" icon={Play} busy={resume.isPending} onClick={() => resume.mutate()}>
+            Resume
+          </Button>
+        </Row>
+      </Ask>
+    );
   if (waits.some((wait) => wait.reason === "goal_rule"))
     return (
       <Ask title="The plan's goal does not let the run go on">

@@ -1,66 +1,31 @@
-import { useQuery } from "@tanstack/react-query";
-import {
-  BadgeCheck,
-  FlaskConical,
-  Hand,
-  ListChecks,
-  MessageCircleQuestion,
-  Repeat,
-  Split,
-  TriangleAlert,
-  Undo2,
-} from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { commands, type PlannedCall, type Request, type StepAssessment } from "../../bindings";
+import { BadgeCheck, Hand, MessageCircleQuestion, Repeat, Split, TriangleAlert, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import type { PlannedCall, Request, StepAssessment } from "../../bindings";
 import {
   Badge,
   Button,
   Checkbox,
   Facts,
+  Flag,
   LongList,
   reveal,
   RiskBadge,
   Row,
   Spacer,
   StepRow,
-  TabList,
-  TabPanel,
-  Tabs,
   ValueView,
   VisibleText,
 } from "../../kit";
-import { ensureSetUp } from "../identity";
 import { type Choosing, workSteps } from "../approval";
 import { ApprovalPointBadge } from "../plan/StepBadges";
 import { Details } from "./Details";
-import { Flag } from "./Part";
-import { RehearsalView } from "./Rehearsal";
 import css from "./signing.module.css";
-
-const TABS = [
-  { value: "actions", label: "Exact actions", icon: ListChecks },
-  { value: "rehearsal", label: "Rehearsal", icon: FlaskConical },
-];
 
 /** With no more than this many, there is room for each title, sentence and detail on a line of its own. */
 const FEW_STEPS = 6;
 
-/** What will happen: as it is signed, or with the real values of a rehearsal. */
-export function Actions({ request, choices, choose }: Choosing & { request: Request }) {
-  const [tab, setTab] = useState("actions");
-  const { plan, version, assessment } = request;
-  const rehearsal = useQuery({
-    queryKey: ["rehearsal", plan, version.number, choices.inputs],
-    queryFn: () => ensureSetUp().then(() => commands.rehearse(plan, version.number, choices.inputs)),
-    // It reads for real, so only a click starts it.
-    enabled: false,
-    gcTime: 0,
-  });
-  const rehearse = () => {
-    choose({ binding: null });
-    void rehearsal.refetch();
-  };
-
+/** The steps as they are signed. Each can be left out. */
+export function Actions({ request: { assessment }, choices, choose }: Choosing & { request: Request }) {
   const work = workSteps(assessment.steps);
   const chosen = new Set(choices.scope ?? work.map((step) => step.id));
   const include = (id: string, included: boolean) => {
@@ -71,45 +36,29 @@ export function Actions({ request, choices, choose }: Choosing & { request: Requ
   };
 
   return (
-    <Tabs value={tab} onChange={setTab}>
-      <Row>
-        <TabList label="What will happen" tabs={TABS} />
-        <Spacer />
-        {tab === "actions" && work.length > 1 && (
+    <>
+      {work.length > 1 && (
+        <Row>
+          <h3 className={css.label}>Unticked steps are skipped</h3>
+          <Spacer />
           <Button small variant="ghost" onClick={() => choose({ scope: choices.scope ? null : [] })}>
             {choices.scope ? "Include all steps" : "Untick all steps"}
           </Button>
+        </Row>
+      )}
+      <LongList label="Exact actions" items={assessment.steps}>
+        {(step) => (
+          <Action
+            key={step.id}
+            step={step}
+            dense={assessment.steps.length > FEW_STEPS}
+            included={chosen.has(step.id)}
+            onInclude={(included) => include(step.id, included)}
+          />
         )}
-        {tab === "rehearsal" && rehearsal.data && (
-          <Button small variant="ghost" busy={rehearsal.isFetching} onClick={rehearse}>
-            Rehearse again
-          </Button>
-        )}
-      </Row>
-      <TabPanel value="actions">
-        <LongList label="Exact actions" items={assessment.steps}>
-          {(step) => (
-            <Action
-              key={step.id}
-              step={step}
-              dense={assessment.steps.length > FEW_STEPS}
-              included={chosen.has(step.id)}
-              onInclude={(included) => include(step.id, included)}
-            />
-          )}
-        </LongList>
-        <Details details={assessment.details} />
-      </TabPanel>
-      <TabPanel value="rehearsal">
-        <RehearsalView
-          plan={request.plan}
-          query={rehearsal}
-          onRehearse={rehearse}
-          choices={choices}
-          choose={choose}
-        />
-      </TabPanel>
-    </Tabs>
+      </LongList>
+      <Details details={assessment.details} />
+    </>
   );
 }
 

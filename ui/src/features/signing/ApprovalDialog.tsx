@@ -3,19 +3,18 @@ import type { Signing } from "../../bindings";
 import {
   Button,
   type ButtonProps,
-  Clamped,
   Dialog,
   ErrorNotice,
   Input,
   Loading,
-  Markdown,
+  Row,
   Stack,
   useAction,
 } from "../../kit";
 import { withKey } from "../identity";
-import { PolicyStatus } from "./PolicyStatus";
 import { SendButton, type Sendable } from "./SendButton";
 import css from "./signing.module.css";
+import { TermsBar, type TermsInBrief } from "./TermsBar";
 
 /** A button of the footer. `sign` is called once the key is unlocked; `open` needs no key. */
 type Answer = { label: string; disabled?: boolean } & (
@@ -29,20 +28,14 @@ interface ToSign {
   origin?: ReactNode;
   /** One line of ours on what the signature does. */
   description?: string;
-  /** The plan's own words, in Markdown. */
-  summary?: string;
   /** What must be read first. */
   notices?: ReactNode;
-  /** How it differs from the version that was last reviewed. */
-  changes?: ReactNode;
-  /** What the outcome depends on: inputs, and earlier work. */
-  premises?: ReactNode;
   /** What will happen. */
   outcome: ReactNode;
-  /** The consequences, and how far the signature goes. They stand beside the outcome. */
-  terms?: ReactNode;
-  /** The outcome needs a large dialog even without terms. */
-  wide?: boolean;
+  /** How far the signature goes. With them, the dialog takes the window's height. */
+  terms?: TermsInBrief;
+  /** How many concerns have yet to be accepted. */
+  unaccepted?: number;
 
   /** Who must sign, and whether this person can. */
   signing?: Signing;
@@ -87,7 +80,7 @@ export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
   );
   if (!toSign) {
     return (
-      <Dialog title="Approve" size="large" onClose={onClose}>
+      <Dialog title="Approve" size="full" onClose={onClose}>
         {error ? <ErrorNotice error={error} /> : <Loading />}
       </Dialog>
     );
@@ -110,8 +103,8 @@ export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
       </Button>
     );
   };
-  const footer = (
-    <>
+  const buttons = (
+    <Row wrap className={css.buttons}>
       {note && <Input className={css.note} aria-label="Note" placeholder="Add a note" {...note} />}
       {objections?.map((answer) => button(answer, { variant: "ghost" })) ?? (
         <Button variant="ghost" onClick={onClose}>
@@ -126,7 +119,20 @@ export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
           disabled: !isReady || Boolean(signing?.obstacle),
         }),
       )}
-    </>
+    </Row>
+  );
+  const footer = (
+    <Stack gap={2} className={css.footer}>
+      {terms && (
+        <TermsBar
+          {...terms}
+          signing={signing}
+          policyLabel={toSign.policyLabel}
+          unaccepted={toSign.unaccepted ?? 0}
+        />
+      )}
+      {buttons}
+    </Stack>
   );
 
   const refusal = decide.variables?.chosen === chosen ? decide.error : null;
@@ -134,7 +140,6 @@ export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
     decide.reset();
     readAgain?.();
   };
-  const policy = <PolicyStatus signing={signing} label={toSign.policyLabel} />;
   return (
     <Dialog
       title={
@@ -143,19 +148,12 @@ export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
         </>
       }
       description={toSign.description}
-      size={terms || toSign.wide ? "large" : "medium"}
+      size={terms ? "full" : "medium"}
       flush
       footer={footer}
       onClose={onClose}
     >
-      <Stack gap={2} className={css.opening}>
-        {toSign.summary && (
-          <section aria-label="Summary">
-            <Clamped lines={2}>
-              <Markdown text={toSign.summary} />
-            </Clamped>
-          </section>
-        )}
+      <Stack gap={2} className={css.body}>
         {toSign.notices}
         {toSign.outdated || (
           <ErrorNotice
@@ -163,21 +161,8 @@ export function ApprovalDialog({ toSign, error, onClose, children }: Props) {
             actions={Boolean(refusal && readAgain) && <ShowAgain onClick={showAgain} />}
           />
         )}
-        {toSign.changes}
+        {toSign.outcome}
       </Stack>
-      <div className={terms ? css.columns : css.column}>
-        <Stack className={css.main} tabIndex={0} role="group" aria-label="What you are asked">
-          {toSign.premises}
-          {toSign.outcome}
-          {!terms && policy}
-        </Stack>
-        {terms && (
-          <Stack className={css.side} tabIndex={0} role="group" aria-label="Consequences and terms">
-            {policy}
-            {terms}
-          </Stack>
-        )}
-      </div>
       {children}
     </Dialog>
   );

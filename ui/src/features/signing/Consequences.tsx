@@ -1,16 +1,20 @@
 import { Hand, TriangleAlert, Undo2 } from "lucide-react";
 import type { Assessment, Request } from "../../bindings";
-import { Clamped, Markdown, RiskBadge } from "../../kit";
-import { Flag, Part } from "./Part";
+import { Clamped, Flag, Markdown, RiskBadge } from "../../kit";
+import { Part } from "./Part";
 
-/** The risk, the expected outcome and the way back. */
+/** What the plan is for, its risk, the expected outcome and the way back. */
 export function Consequences({
+  summary,
   assessment,
   expected_outcome,
   rollback,
-}: Pick<Request, "assessment" | "expected_outcome" | "rollback">) {
+}: Pick<Request, "summary" | "assessment" | "expected_outcome" | "rollback">) {
   return (
     <>
+      <Part label="Summary">
+        <Prose text={summary} />
+      </Part>
       <Part label="Risk">
         <p>
           <RiskBadge risk={assessment.risk} /> {assessment.reason}

@@ -25,11 +25,11 @@ export function Limits({ steps, choices, choose }: Choosing & { steps: StepAsses
   if (asking.length === 0) return null;
   const decided = new Set(asking.flatMap((call) => call?.action.decisive.map((it) => it.decides) ?? []));
   const named = [...new Set(asking.flatMap((call) => call?.fields ?? []))];
-  const words = inWords(choices.limits);
+  const words = limitsInWords(choices.limits);
   return (
-    <Part label="Values filled in at run time">
+    <Part label="Values that the outcome does not show">
       <Row>
-        <p>{words ? <>Allowed: {reveal(words)}.</> : "The run will ask you about them."}</p>
+        <p>{words ? <>Allowed: {reveal(words)}.</> : "The run will ask you about any."}</p>
         <Spacer />
         {[...decided].some((it) => (it === "other" ? named.length > 0 : it !== "command")) && (
           <Button small onClick={() => setEditing(true)}>
@@ -52,7 +52,7 @@ export function Limits({ steps, choices, choose }: Choosing & { steps: StepAsses
 
 const inPlainWords = (field: string) => (field === "body" ? "Content" : humanize(field.replaceAll(".", " ")));
 
-function inWords({ recipients, max_amount, max_count, folder, fields = [] }: Signed) {
+export function limitsInWords({ recipients, max_amount, max_count, folder, fields = [] }: Signed) {
   return [
     recipients.length > 0 && `to ${recipients.join(", ")}`,
     max_amount !== null && `up to ${max_amount} in all`,

@@ -1,7 +1,7 @@
 import { Ban, CircleCheck, Clock } from "lucide-react";
 import type { Signing } from "../../bindings";
-import { reveal, Stack } from "../../kit";
-import { Flag, Part } from "./Part";
+import { Flag, reveal } from "../../kit";
+import css from "./signing.module.css";
 
 const LOOKS = {
   met: { tone: "good", icon: CircleCheck },
@@ -20,24 +20,21 @@ export function PolicyStatus({
   if (!signing || (signing.policy.rules.length === 0 && !signing.obstacle)) return null;
   const { policy, obstacle } = signing;
   return (
-    <Part label={label}>
-      <Stack gap={1}>
-        {policy.rules.map(({ sentence, state, detail }) => (
-          <Flag key={sentence} {...LOOKS[state]}>
-            {reveal(sentence)}.<br />
-            <span className="muted">{reveal(detail)}</span>
-          </Flag>
-        ))}
-        {policy.signed.length > 0 && <p>Signed: {reveal(policy.signed.join(", "))}</p>}
-        {!policy.denial && policy.yet_to_sign.length > 0 && (
-          <p>Yet to sign: {reveal(policy.yet_to_sign.join(", "))}</p>
-        )}
-        {!policy.denial && obstacle && (
-          <p className="muted">
-            {obstacle.code === "own_version" ? "You cannot approve it yourself." : reveal(obstacle.message)}
-          </p>
-        )}
-      </Stack>
-    </Part>
+    <section className={css.policy} aria-label={label}>
+      {policy.rules.map(({ sentence, state, detail }) => (
+        <Flag key={sentence} {...LOOKS[state]}>
+          {reveal(sentence)}. <span className="muted">{reveal(detail)}</span>
+        </Flag>
+      ))}
+      {policy.signed.length > 0 && <p>Signed: {reveal(policy.signed.join(", "))}.</p>}
+      {!policy.denial && policy.yet_to_sign.length > 0 && (
+        <p>Yet to sign: {reveal(policy.yet_to_sign.join(", "))}.</p>
+      )}
+      {!policy.denial && obstacle && (
+        <p>
+          {obstacle.code === "own_version" ? "You cannot approve it yourself." : reveal(obstacle.message)}
+        </p>
+      )}
+    </section>
   );
 }

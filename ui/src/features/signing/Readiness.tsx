@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import { commands, type Request } from "../../bindings";
-import { ErrorNotice, humanize, Loading, reveal, Stack } from "../../kit";
-import { Flag, Part } from "./Part";
+import { ErrorNotice, Flag, humanize, Loading, reveal, Stack } from "../../kit";
+import { Part } from "./Part";
 
 /** A workflow against its permissions, the policy, its sources and its budget. */
 export function Readiness({ request, inputs }: { request: Request; inputs: Record<string, string> }) {

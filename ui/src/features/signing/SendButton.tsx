@@ -2,7 +2,6 @@ import { Send } from "lucide-react";
 import { useState } from "react";
 import type { Posted, Sending, Signing } from "../../bindings";
 import { ActionDialog, Button, Checkbox, reveal, Stack } from "../../kit";
-import { ANSWER_WITHIN, DEFAULT_SENDING } from "../approval";
 import { withKey } from "../identity";
 import { announce, askWhereToSave } from "../team/files";
 import { ROLES } from "../team/Joining";
@@ -11,7 +10,6 @@ import { useTeam } from "../team/queries";
 export interface Sendable {
   /** For the file. */
   name: string;
-  rehearsable?: boolean;
   send: (sending: Sending) => Promise<Posted>;
 }
 
@@ -41,30 +39,25 @@ export function SendButton({ signing, disabled, ...dialog }: Props) {
   );
 }
 
-function SendDialog({
-  name,
-  rehearsable,
-  send,
-  onSent,
-  onClose,
-}: Omit<Props, "signing"> & { onClose: () => void }) {
+function SendDialog({ name, send, onSent, onClose }: Omit<Props, "signing"> & { onClose: () => void }) {
   const team = useTeam().data;
   const others = team?.members.filter((member) => !member.removed && !member.is_me) ?? [];
   const [leftOut, setLeftOut] = useState<string[]>([]);
-  const [rehearse, setRehearse] = useState(DEFAULT_SENDING.rehearse);
   const [asFile, setAsFile] = useState(false);
   const isShared = Boolean(team?.shared_folder) && !asFile;
   const to = others.map((member) => member.id).filter((id) => !leftOut.includes(id));
   const post = async () => {
     const file = isShared ? null : await askWhereToSave(`request-${name}`);
-    const posted = await withKey("send this request", () => send({ ...DEFAULT_SENDING, to, file, rehearse }));
+    const posted = await withKey("send this request", () =>
+      send({ to, file, answer_within: null, rehearse: false }),
+    );
     announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
     onSent();
   };
   return (
     <ActionDialog
       title="Send for approval"
-      description={`They are shown exactly this, and have ${ANSWER_WITHIN} to answer. Sending approves nothing.`}
+      description="They are shown exactly this, with its data. Sending approves nothing. The Approvals page says when the request lapses."
       confirm={isShared ? "Send the request" : "Save the request…"}
       disabled={to.length === 0 && others.length > 0}
       action={post}
@@ -83,14 +76,6 @@ function SendDialog({
           />
         ))}
       </Stack>
-      {rehearsable && (
-        <Checkbox
-          label="Include a rehearsal"
-          hint="It shows them the data that the plan reads."
-          checked={rehearse}
-          onChange={setRehearse}
-        />
-      )}
       {team?.shared_folder && (
         <Checkbox label="Save it as a file, not in the shared folder" checked={asFile} onChange={setAsFile} />
       )}

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import type { Request } from "../../bindings";
-import { budgetInWords, count, CountField, Facts, Field, reveal, Select } from "../../kit";
-import css from "./signing.module.css";
+import type { Choices, Request, Signing } from "../../bindings";
+import { budgetInWords, count, CountField, Facts, Field, formatDuration, reveal, Select } from "../../kit";
 import { type Choosing, EXPIRIES, workSteps } from "../approval";
-import { Limits } from "./Limits";
+import { Limits, limitsInWords } from "./Limits";
+import css from "./signing.module.css";
 
 const MOST_NAMED = 8;
 
@@ -13,27 +13,30 @@ export function boundFacts({ budget, folder, files }: Request) {
   const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : "";
   const facts: [string, ReactNode][] = [
     ["Budget", budgetInWords(budget)],
-    ["Folder", path(folder ?? "You choose it when you sign")],
+    ["Folder", path(folder ?? "You choose it when you set up")],
   ];
   if (files.length > 0)
     facts.push(["Files", path(`${files.slice(0, MOST_NAMED).join(", ")}${more}, unchanged`)]);
   return facts;
 }
 
+export function scopeInWords({ assessment }: Pick<Request, "assessment">, scope: Choices["scope"]) {
+  const all = count(workSteps(assessment.steps).length, "step");
+  return scope ? `${scope.length} of ${all}; the rest is skipped` : `The whole plan, ${all}`;
+}
+
+export function termsInWords(request: Request, choices: Choices, signing: Signing | undefined) {
+  const limits = limitsInWords(choices.limits);
+  return [
+    scopeInWords(request, choices.scope),
+    choices.runs === 1 || choices.again ? "once" : count(choices.runs, "run"),
+    `expires in ${formatDuration(Math.min(choices.expires_in, signing?.policy.longest ?? Infinity))}`,
+    ...(limits ? [`allowed: ${limits}`] : []),
+  ];
+}
+
 /** How far the signature goes. */
 export function Terms({ request, choices, choose }: Choosing & { request: Request }) {
-  const work = workSteps(request.assessment.steps);
-  const facts: [string, ReactNode][] = [
-    [
-      "Scope",
-      choices.scope
-        ? `${choices.scope.length} of ${count(work.length, "step")}; the rest is skipped`
-        : `The whole plan, ${count(work.length, "step")}`,
-    ],
-    ...boundFacts(request),
-  ];
-  if (choices.binding) facts.push(["Data", "Exactly as rehearsed"]);
-
   return (
     <>
       <div className={css.pair}>
@@ -51,8 +54,8 @@ export function Terms({ request, choices, choose }: Choosing & { request: Reques
           onChange={(runs) => runs && choose({ runs })}
         />
       </div>
-      <Facts facts={facts} />
-      <Limits steps={work} choices={choices} choose={choose} />
+      <Limits steps={workSteps(request.assessment.steps)} choices={choices} choose={choose} />
+      <Facts facts={[["Scope", scopeInWords(request, choices.scope)], ...boundFacts(request)]} />
     </>
   );
 }

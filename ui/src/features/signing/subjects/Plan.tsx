@@ -1,9 +1,23 @@
 import { useState } from "react";
-import { type Choices, commands, type Objection, type Request } from "../../../bindings";
-import { Button, Notice, reveal, Time, toast, toastError, useOnceTrue, useTicket } from "../../../kit";
+import { type Choices, commands, type Objection } from "../../../bindings";
+import {
+  Button,
+  Facts,
+  Notice,
+  reveal,
+  Time,
+  toast,
+  toastError,
+  useAction,
+  useOnceTrue,
+  useTicket,
+} from "../../../kit";
 import { navigate } from "../../../shell/router";
-import { DEFAULT_CHOICES, InputFields, openApproval, type SubjectProps, useStartRun } from "../../approval";
+import { defaultChoices, InputFields, openApproval, type SubjectProps, useStartRun } from "../../approval";
 import { ChangesSummary, useChangesSince } from "../../changes";
+import { ensureSetUp } from "../../identity";
+import { OutcomeScreen } from "../../outcome";
+import { answerInEditor } from "../../plan/Answers";
 import { TaskWarnings, useTaskOfPlan } from "../../tasks";
 import { Actions } from "../Actions";
 import { ApprovalDialog, ShowAgain } from "../ApprovalDialog";
@@ -13,28 +27,23 @@ import { ObjectionDialog } from "../ObjectionDialog";
 import { usePlanSigning, useRequestAsRead } from "../queries";
 import { Readiness } from "../Readiness";
 import css from "../signing.module.css";
-import { Terms } from "../Terms";
-
-async function sign(shown: Request, choices: Choices, ticket: string) {
-  const { plan, version } = shown;
-  // A newcomer has just chosen the working folder, which is part of what is signed.
-  const now =
-    shown.folder === null ? await commands.request(plan, version.number, choices.inputs, null) : shown;
-  const { seen } = now.latest_version === shown.latest_version ? now : shown;
-  return commands.approve(plan, version.number, choices, seen, ticket);
-}
+import { STEPS, stepsTab } from "../StepsTab";
+import { boundFacts, Terms, termsInWords } from "../Terms";
+import { outcomeOfPlan, useOutcome } from "../useOutcome";
 
 /** A whole version of a plan. */
 export function Plan({ subject: { plan, version, inputs, again }, onClose }: SubjectProps<"plan">) {
-  const [choices, setChoices] = useState<Choices>({ ...DEFAULT_CHOICES, inputs, again });
-  const choose = (change: Partial<Choices>) => setChoices((before) => ({ ...before, ...change }));
+  const [chosen, setChosen] = useState<Choices>({ ...defaultChoices(), inputs, again });
+  const choose = (change: Partial<Choices>) => setChosen((before) => ({ ...before, ...change }));
   const [objection, setObjection] = useState<Objection | null>(null);
   const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
     plan,
     version,
-    choices.inputs,
+    chosen.inputs,
     again ?? null,
   );
+  const outcome = useOutcome(request ? outcomeOfPlan(request, chosen) : null, request?.seen);
+  const choices = { ...chosen, outcome: outcome.toSign };
   const { signing, isJudging } = usePlanSigning(plan, version, choices);
   const changes = useChangesSince(plan, version);
   // Such a plan is started by its task.
@@ -47,7 +56,7 @@ export function Plan({ subject: { plan, version, inputs, again }, onClose }: Sub
   if (!request || !hasOpened) return <ApprovalDialog error={error} onClose={onClose} />;
 
   const approve = async (andRun: boolean) => {
-    const { approval, state } = await sign(request, choices, ticket);
+    const { approval, state } = await commands.approve(plan, version, choices, request.seen, ticket);
     onClose();
     if (state === "incomplete") toast("Signed. It needs more signatures before it can run.");
     else if (task) navigate({ page: "task", task });
@@ -62,6 +71,35 @@ export function Plan({ subject: { plan, version, inputs, again }, onClose }: Sub
   const note = { value: choices.note, onValue: (note: string) => choose({ note }) };
   const { asked, version: saved } = request;
   const choosing = { choices, choose };
+  const changed = <ChangesSummary plan={plan} version={version} changes={changes} />;
+  // How the outcome differs says more than how the steps do, so where it does, those are with the steps.
+  const leadsWithSteps = !outcome.screen.isWorking && !outcome.summary?.difference?.sentences.length;
+  const premises = (
+    <>
+      {leadsWithSteps && changed}
+      {request.inputs.length > 0 && (
+        <div className={css.inputs}>
+          <InputFields
+            inputs={request.inputs}
+            typed={choices.inputs}
+            onChange={(inputs) => choose({ inputs })}
+          />
+        </div>
+      )}
+      {request.earlier && <EarlierWork earlier={request.earlier} {...choosing} />}
+    </>
+  );
+  const steps = stepsTab(
+    <>
+      {!leadsWithSteps && changed}
+      <Actions request={request} {...choosing} />
+    </>,
+    <>
+      <Consequences {...request} />
+      <Readiness request={request} inputs={choices.inputs} />
+      <Facts facts={boundFacts(request)} />
+    </>,
+  );
 
   return (
     <ApprovalDialog
@@ -74,45 +112,38 @@ export function Plan({ subject: { plan, version, inputs, again }, onClose }: Sub
             <Time at={asked?.asked_at ?? saved.saved_at} />
           </>
         ),
-        summary: request.summary ?? "The plan does not say what it is for.",
-        notices: task && <TaskWarnings task={task} />,
-        changes: <ChangesSummary plan={plan} version={version} changes={changes} />,
-        premises: (
+        notices: (
           <>
-            {request.inputs.length > 0 && (
-              <div className={css.inputs}>
-                <InputFields
-                  inputs={request.inputs}
-                  typed={choices.inputs}
-                  onChange={(inputs) => choose({ inputs, binding: null })}
-                />
-              </div>
-            )}
-            {request.earlier && <EarlierWork earlier={request.earlier} {...choosing} />}
+            {task && <TaskWarnings task={task} />}
+            {request.folder === null && <SetUpFirst />}
           </>
         ),
-        outcome: <Actions request={request} {...choosing} />,
-        terms: (
-          <>
-            <Consequences {...request} />
-            <Readiness request={request} inputs={choices.inputs} />
-            <Terms request={request} {...choosing} />
-          </>
+        outcome: (
+          <OutcomeScreen
+            {...outcome.screen}
+            premises={premises}
+            otherTabs={[steps]}
+            onAnswer={(step, answer) => {
+              onClose();
+              answerInEditor(plan, step, answer);
+            }}
+          />
         ),
+        terms: {
+          words: termsInWords(request, choices, signing),
+          form: <Terms request={request} {...choosing} />,
+          onChooseSteps: () => outcome.screen.onTab(STEPS),
+        },
+        unaccepted: outcome.screen.accepting.left,
         signing,
-        isReady:
-          isForTheseInputs &&
-          !newerVersion &&
-          !hasChanged &&
-          !request.obstacle &&
-          choices.scope?.length !== 0,
+        isReady: outcome.isReady && isForTheseInputs && !newerVersion && !hasChanged,
         obstacle: error ?? request.obstacle,
         outdated: newerVersion ? (
           <Newer plan={plan} version={newerVersion} />
         ) : (
           hasChanged && <Changed onReadAgain={readAgain} />
         ),
-        chosen: choices,
+        chosen,
         note,
         objections: [
           { label: "Reject", disabled: Boolean(newerVersion), open: () => setObjection("reject") },
@@ -124,7 +155,6 @@ export function Plan({ subject: { plan, version, inputs, again }, onClose }: Sub
         ],
         sendable: {
           name: plan,
-          rehearsable: true,
           send: (sending) => commands.sendRequest(plan, version, choices, request.seen, sending),
         },
         approvals: [
@@ -145,6 +175,24 @@ export function Plan({ subject: { plan, version, inputs, again }, onClose }: Sub
         />
       )}
     </ApprovalDialog>
+  );
+}
+
+/** A newcomer has no working folder yet, and the outcome is worked out from its files. */
+function SetUpFirst() {
+  const setUp = useAction(ensureSetUp);
+  return (
+    <Notice
+      tone="accent"
+      title="See what will happen before you sign."
+      actions={
+        <Button variant="primary" onClick={() => setUp.mutate()}>
+          Set up and see it
+        </Button>
+      }
+    >
+      That takes your name, a passphrase and a working folder, once.
+    </Notice>
   );
 }
 

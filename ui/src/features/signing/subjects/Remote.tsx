@@ -1,26 +1,55 @@
 import { useState } from "react";
 import { commands, type RemoteAnswer } from "../../../bindings";
-import { Facts, Notice, reveal, Time } from "../../../kit";
+import { Notice, reveal, Sentences, Time } from "../../../kit";
 import type { SubjectProps } from "../../approval";
 import { ChangesSince } from "../../changes/ChangesSummary";
+import { OutcomeScreen, useAccepting } from "../../outcome";
 import { answer, type Comments } from "../../team";
 import { ApprovalDialog } from "../ApprovalDialog";
-import { Consequences } from "../Consequences";
 import { useReadOnce } from "../queries";
-import css from "../signing.module.css";
-import { RemoteViews } from "./RemoteViews";
+import { WhyItAsks } from "../RunRequestView";
+import { remoteTabs } from "./RemoteViews";
+
+/** The terms that are long, and say where and not how far. */
+const WITH_THE_STEPS = ["Folder", "Unchanged files", "Budget", "Schedule"];
 
 /** A request from another computer. All that it shows comes from the signed file. */
 export function Remote({ subject: { request }, onClose }: SubjectProps<"remote">) {
   const [note, setNote] = useState("");
   const [comments, setComments] = useState<Comments>(new Map());
   const { shown: review, error, isReady } = useReadOnce(() => commands.reviewRequest(request));
+  const summary = review?.outcome ?? undefined;
+  const accepting = useAccepting(summary);
+  const [tab, setTab] = useState<string | null>(null);
   if (!review) return <ApprovalDialog error={error} onClose={onClose} />;
 
-  const { about, content, changes } = review;
-  const section = (kind: string) => content.sections.find((it) => it.kind === kind)?.body || null;
+  const { about, changes, earlier, run } = review;
   const sign = (how: RemoteAnswer) => () => answer(request, how, note, comments).then(onClose);
   const hasWords = [note, ...comments.values()].some((text) => text.trim());
+  const premises = (
+    <>
+      {run && <WhyItAsks request={run} />}
+      {changes && (
+        <ChangesSince
+          since={`version ${changes[0]}, which you last reviewed`}
+          comparison={changes[1]}
+          pair={{ plan: request, from: changes[0], to: about.version }}
+        />
+      )}
+      {earlier && (
+        <Notice tone="caution" title="An earlier run has already done this:">
+          <Sentences
+            sentences={earlier.done.map(
+              (it) =>
+                it.sentence +
+                (it.unknown ? " (tried, with an unknown outcome)" : "") +
+                (it.repeated ? " (will be done again)" : ""),
+            )}
+          />
+        </Notice>
+      )}
+    </>
+  );
   return (
     <ApprovalDialog
       onClose={onClose}
@@ -31,7 +60,6 @@ export function Remote({ subject: { request }, onClose }: SubjectProps<"remote">
             Version {about.version} · sent by {reveal(about.from)} <Time at={about.sent_at} />
           </>
         ),
-        summary: section("objective") ?? content.intro,
         notices: (
           <>
             {review.note && <Notice>{reveal(`${about.from}: ${review.note}`)}</Notice>}
@@ -42,29 +70,28 @@ export function Remote({ subject: { request }, onClose }: SubjectProps<"remote">
             )}
           </>
         ),
-        changes: changes && (
-          <ChangesSince
-            since={`version ${changes[0]}, which you last reviewed`}
-            comparison={changes[1]}
-            pair={{ plan: request, from: changes[0], to: about.version }}
+        outcome: (
+          <OutcomeScreen
+            summary={summary}
+            status={
+              !summary && (
+                <Notice title="This request is for the plan's steps, and came without an outcome.">
+                  Read the steps before you sign.
+                </Notice>
+              )
+            }
+            premises={premises}
+            otherTabs={remoteTabs({ review, comments, onComments: setComments })}
+            differenceOnly={run !== null}
+            accepting={accepting}
+            tab={tab}
+            onTab={setTab}
           />
         ),
-        outcome: <RemoteViews review={review} comments={comments} onComments={setComments} />,
-        terms: (
-          <>
-            <Consequences
-              assessment={review.assessment}
-              expected_outcome={section("done_condition") ?? section("validation")}
-              rollback={section("rollback")}
-            />
-            <Facts
-              facts={review.terms.map(([label, value]) => [
-                label,
-                <span className={css.path}>{reveal(value)}</span>,
-              ])}
-            />
-          </>
-        ),
+        terms: {
+          words: review.terms.filter(([label]) => !WITH_THE_STEPS.includes(label)).map((it) => it.join(": ")),
+        },
+        unaccepted: accepting.left,
         signing: review.signing,
         policyLabel: "Policy, with the signatures when it was sent",
         isReady,
@@ -74,7 +101,7 @@ export function Remote({ subject: { request }, onClose }: SubjectProps<"remote">
           { label: "Reject", sign: sign("reject") },
           { label: "Request changes", disabled: !hasWords, sign: sign("request_changes") },
         ],
-        approvals: [{ label: "Approve", sign: sign("approve") }],
+        approvals: [{ label: "Approve", disabled: accepting.left > 0, sign: sign("approve") }],
         purpose: "sign your answer",
       }}
     />

@@ -1,31 +1,21 @@
-import { BookOpen, FlaskConical, Hourglass, ListChecks, MessageSquarePlus, Workflow } from "lucide-react";
-import { useState } from "react";
+import { MessageSquarePlus } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import type { RemoteReview } from "../../../bindings";
-import {
-  IconButton,
-  LongList,
-  Markdown,
-  Notice,
-  reveal,
-  Row,
-  Sentences,
-  Stack,
-  TabList,
-  TabPanel,
-  Tabs,
-  TextArea,
-} from "../../../kit";
-import { Action } from "../Actions";
-import { Details } from "../Details";
-import { RehearsedSteps } from "../Rehearsal";
+import { Facts, IconButton, LongList, Markdown, reveal, Stack, TextArea } from "../../../kit";
 import { PlanGraph } from "../../graph";
+import type { OtherTab } from "../../outcome";
 import { findingsOf } from "../../plan/findings";
 import { outlineOf } from "../../plan/outline";
 import { ReadStep } from "../../plan/ReadStep";
 import { sectionsOf } from "../../plan/sections";
-import { RunRequestView } from "../RunRequestView";
 import type { Comments } from "../../team";
+import { Action } from "../Actions";
+import { Consequences } from "../Consequences";
+import { Details } from "../Details";
+import { RunSteps } from "../RunRequestView";
 import css from "../signing.module.css";
+import { stepsTab } from "../StepsTab";
+import { SentRehearsal } from "./SentRehearsal";
 
 interface Props {
   review: RemoteReview;
@@ -33,69 +23,75 @@ interface Props {
   onComments: (comments: Comments) => void;
 }
 
-export function RemoteViews(props: Props) {
-  const { about, assessment, content, earlier, rehearsal, run, scope } = props.review;
-  const [tab, setTab] = useState(run ? "run" : "actions");
-  const [selected, setSelected] = useState<string[]>([]);
-  const tabs = [
-    ...(run ? [{ value: "run", label: "What the run asks", icon: Hourglass }] : []),
-    { value: "actions", label: "Exact actions", icon: ListChecks },
-    { value: "read", label: "Read and comment", icon: BookOpen },
-    { value: "graph", label: "Graph", icon: Workflow },
-    ...(rehearsal ? [{ value: "rehearsal", label: "Rehearsal", icon: FlaskConical }] : []),
-  ];
-  return (
-    <Tabs value={tab} onChange={setTab}>
-      <Row>
-        <TabList label="What will happen" tabs={tabs} />
-      </Row>
-      {run && (
-        <TabPanel value="run">
-          <Stack>
-            <RunRequestView request={run} chosen={new Map()} />
-          </Stack>
-        </TabPanel>
-      )}
-      <TabPanel value="actions">
-        <Stack>
-          {earlier && (
-            <Notice tone="caution" title="An earlier run has already done this:">
-              <Sentences
-                sentences={earlier.done.map(
-                  (it) =>
-                    it.sentence +
-                    (it.unknown ? " (tried, with an unknown outcome)" : "") +
-                    (it.repeated ? " (will be done again)" : ""),
-                )}
-              />
-            </Notice>
-          )}
-          <LongList label="Exact actions" items={assessment.steps}>
-            {(step) => <Action key={step.id} step={step} included={scope?.includes(step.id) ?? true} />}
-          </LongList>
-          <Details details={assessment.details} />
-        </Stack>
-      </TabPanel>
-      <TabPanel value="read">
-        <Reading {...props} />
-      </TabPanel>
-      <TabPanel value="graph" className={css.fill}>
-        <PlanGraph
-          planId={about.request}
-          plan={content}
+/** The plan behind a request: its steps, its text and its graph. */
+export function remoteTabs(props: Props): OtherTab[] {
+  const { review } = props;
+  const { assessment, content, rehearsal, run, scope } = review;
+  const section = (kind: string) => content.sections.find((it) => it.kind === kind)?.body || null;
+  const scrolling = (label: string, children: ReactNode) => (
+    <Stack className={css.main} tabIndex={0} role="group" aria-label={label}>
+      {children}
+    </Stack>
+  );
+  const asks = "What the run asks";
+  return [
+    ...(run
+      ? [
+          {
+            value: "run",
+            label: asks,
+            content: scrolling(asks, <RunSteps request={review.outcome ? { ...run, batch: null } : run} />),
+          },
+        ]
+      : []),
+    stepsTab(
+      <>
+        <LongList label="Exact actions" items={assessment.steps}>
+          {(step) => <Action key={step.id} step={step} included={scope?.includes(step.id) ?? true} />}
+        </LongList>
+        <Details details={assessment.details} />
+      </>,
+      <>
+        <Consequences
+          summary={section("objective") ?? content.intro}
           assessment={assessment}
-          selected={selected}
-          onSelect={setSelected}
+          expected_outcome={section("done_condition") ?? section("validation")}
+          rollback={section("rollback")}
         />
-      </TabPanel>
-      {rehearsal && (
-        <TabPanel value="rehearsal">
-          <Stack>
-            <RehearsedSteps rehearsal={rehearsal} />
-          </Stack>
-        </TabPanel>
-      )}
-    </Tabs>
+        <Facts
+          facts={review.terms.map(([label, value]) => [
+            label,
+            <span className={css.path}>{reveal(value)}</span>,
+          ])}
+        />
+      </>,
+    ),
+    ...(rehearsal
+      ? [
+          {
+            value: "rehearsal",
+            label: "Rehearsal",
+            content: scrolling("Rehearsal", <SentRehearsal rehearsal={rehearsal} />),
+          },
+        ]
+      : []),
+    { value: "read", label: "Read and comment", content: scrolling("The plan", <Reading {...props} />) },
+    { value: "graph", label: "Graph", content: <Graph review={review} /> },
+  ];
+}
+
+function Graph({ review: { about, content, assessment } }: Pick<Props, "review">) {
+  const [selected, setSelected] = useState<string[]>([]);
+  return (
+    <div className={css.fill}>
+      <PlanGraph
+        planId={about.request}
+        plan={content}
+        assessment={assessment}
+        selected={selected}
+        onSelect={setSelected}
+      />
+    </div>
   );
 }
 

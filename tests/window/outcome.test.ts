@@ -1,0 +1,209 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { type App, type Home, Key, until, windowTest } from "./support/index.ts";
+import { acceptConcern, openApproval, openSteps, outcomeOf, planOf } from "./support/plans.ts";
+
+const REFUNDS = "Refund duplicate charges";
+
+async function wordsBeforeTheTable(app: App) {
+  const [all, table] = [await app.text(await app.find("dialog")), await app.text(await app.find("grid"))];
+  return all.slice(0, all.indexOf(table.trim().slice(0, 40))).match(/\S*[\p{L}\d]\S*/gu) ?? [];
+}
+
+/** Whether all of it is on the screen, with nothing over it. */
+async function isInSight(app: App, ...wanted: Parameters<App["find"]>) {
+  const look = `
+    const { left, top, right, bottom } = arguments[0].getBoundingClientRect();
+    return [[left + 3, top + 3], [right - 3, bottom - 3]].every((at) => arguments[0].contains(document.elementFromPoint(...at)));`;
+  return app.driver.executeScript<boolean>(look, await app.find(...wanted));
+}
+
+const canSign = async (app: App) => (await app.find("button", "Approve and run")).isEnabled();
+
+windowTest(
+  "one signature runs the refund example, without the customers that were unticked",
+  async ({ home, open }) => {
+    await home.init();
+    const app = await open();
+    await app.click("button", REFUNDS);
+    await app.see("This plan runs against a practice shop.");
+    await app.checkScreen("workflow-plan");
+    await app.click("button", "Open the practice shop");
+    await app.unlock();
+    await app.gone("button", "Open the practice shop");
+    await app.resize(1024, 700);
+    await openApproval(app, REFUNDS);
+    await app.see("Pays 3,479.06 EUR in 40 refunds, sends 40 emails and writes 1 file.");
+    await app.see("Critical risk Refunds and emails cannot be undone; files can.");
+    await app.find("row", /ch-5021/);
+    const words = await wordsBeforeTheTable(app);
+    assert.ok(words.length > 30 && words.length <= 80, `${words.length} words: ${words.join(" ")}`);
+    assert.ok(await isInSight(app, "button", "Sort by Amount, to be sent"));
+    assert.ok(await isInSight(app, "region", "Terms"));
+    assert.ok(await isInSight(app, "button", "Approve and run"));
+    assert.deepEqual(await app.all("list", "Concerns"), []);
+    await app.see(/Amount is copied from amount/, await app.find("list", "Where the values come from"));
+    await app.checkScreen("outcome-refunds");
+
+    await app.click("button", /^41 /, await app.find("list", "How the list came to be"));
+    await app.find("row", /ch-/, await app.find("dialog", /^2 rows dropped/));
+    await app.checkScreen("outcome-dropped");
+    await app.press(Key.ESCAPE);
+
+    await app.fill("Search", "ch-5021");
+    await app.press(Key.ENTER);
+    await until("the search", async () => (await app.all("row")).length === 2);
+    await app.click("checkbox", "Include all that are shown");
+    await app.see("in 39 refunds, sends 39 emails");
+    await app.fill("Search", "");
+    await until("every row", async () => (await app.all("row")).length > 5);
+    await (await app.find("grid")).sendKeys(Key.DOWN, Key.DOWN, Key.DOWN, Key.SPACE);
+    await app.see("in 38 refunds, sends 38 emails");
+    const headline = await app.text(await outcomeOf(app));
+    assert.doesNotMatch(headline, /3,479\.06/);
+
+    await app.click("button", "Export the table");
+    await app.chooseFile("Export the table", join(home.workspace, "to-refund.csv"));
+    await app.see("The table is exported.");
+    assert.equal(home.read("to-refund.csv").match(/No: unticked/g)?.length, 2);
+
+    await app.click("button", "Close");
+    await app.click("button", "Review and approve");
+    assert.equal(await app.text(await outcomeOf(app)), headline);
+    await app.click("tab", "Emails 38 of 40");
+    await app.see(/To customer\d+@example\.com Dear /, await app.find("group", "The chosen row"));
+    await app.checkScreen("outcome-emails");
+    await openSteps(app);
+    await app.see(
+      /Sources\. 5 reads worked, and 3 connections answered/,
+      await app.find("region", "Checked just now"),
+    );
+    await app.click("button", "Approve and run");
+
+    await app.see("The run is complete.");
+    assert.match(home.read("refunds/summary.txt"), /Refunded and told now: 38\nLeft out: 2/);
+    assert.ok(
+      headline.replace(",", "").includes(/Total: (.*)/.exec(home.read("refunds/summary.txt"))?.[1] ?? "none"),
+    );
+    assert.equal(readdirSync(join(home.workspace, "refunds/sent")).length, 38);
+
+    await app.click("button", "Details of step 6");
+    await app.click("button", "Details of item 1");
+    await app.see("Verified", await app.find("list", "Steps of item 1"));
+    await app.checkScreen("workflow-run");
+    await app.click("tab", "Report");
+    await app.see("Left out by the approver: 2 items. (Items 2 and 4)");
+    await app.checkScreen("workflow-report");
+
+    await app.click("button", "Replay");
+    await app.see("started version 1");
+    await app.press(Key.ARROW_RIGHT);
+    await app.see("Step 1 (Read the reported duplicates): done.");
+    await app.checkScreen("workflow-replay");
+  },
+);
+
+/** A bank that notes what it is paid. While `holds`, it does not answer a read. */
+async function openBank(home: Home) {
+  const bank = { paid: 0, holds: false };
+  const server = createServer(({ method }, reply) => {
+    if (method === "POST") bank.paid++;
+    if (method === "POST" || !bank.holds) reply.setHeader("content-type", "application/json").end("{}");
+  });
+  server.on("connection", (socket) => socket.unref());
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await home.init();
+  await home.cli(["connection", "add", "bank", "http", "--url", url, "--effect", "payment", "--get-is-read"]);
+  return bank;
+}
+
+function paying(amount: string) {
+  const body = { invoice: "{{ item.invoice }}", amount, currency: "EUR" };
+  const pay = { connection: "bank", method: "POST", url: "/pay", body };
+  return planOf("Pay the invoices", [
+    [
+      "See that the bank is open",
+      { tool: "http.request", with: { connection: "bank", url: "/status" }, check: "output.status == 200" },
+    ],
+    ["Read the invoices", { id: "due", tool: "table.read", with: { path: "due.csv" } }],
+    [
+      "Pay each",
+      { for_each: "steps.due.output.rows", item_key: "item.invoice", tool: "http.request", with: pay },
+    ],
+  ]);
+}
+
+const invoices = (count: number) =>
+  `invoice,amount\n${Array.from({ length: count }, (_, at) => `NW-${at + 1},${20 + (at % 7)}.50\n`).join("")}`;
+
+windowTest(
+  "nothing is signed before the outcome is known and its concerns are accepted",
+  async ({ home, open }) => {
+    const bank = await openBank(home);
+    home.write("due.csv", invoices(3));
+    const { plan } = await home.importPlan(paying("{{ item.amount }}"));
+    bank.holds = true;
+    const app = await open();
+    await app.click("button", "Review");
+    await app.see("Working out what will happen… Cancel See that the bank is open");
+    await app.checkScreen("outcome-working");
+    assert.equal(await canSign(app), false);
+    await app.click("button", "Cancel");
+    await app.see("Nothing can be signed until it is.");
+    await app.find("list", "Exact actions");
+    assert.equal(await canSign(app), false);
+    bank.holds = false;
+    await app.click("button", "Work it out");
+    await app.see("Pays 64.50 EUR in 3 payments.");
+
+    await home.importPlan(paying("{{ item.amount * 10 }}"), plan);
+    await app.click("button", "Review version 2");
+    await app.see(
+      "Total rises from 64.50 to 645.00 EUR.",
+      await app.find("region", "How the outcome differs"),
+    );
+    await app.see("amount × 10", await app.find("list", "Where the values come from"));
+    await app.see("Accept 1 concern to sign");
+    assert.equal(await canSign(app), false);
+    await app.click("button", "Show 3 rows");
+    await app.find("row", /Concern NW-1 .*205/);
+    await app.checkScreen("outcome-concern");
+    await acceptConcern(app, /amount/);
+    assert.equal(bank.paid, 0);
+    await app.click("button", "Approve and run");
+    await app.unlock();
+    await app.see("The run is complete.");
+    assert.equal(bank.paid, 3);
+
+    home.write("due.csv", invoices(Number(process.env.OUTCOME_ROWS ?? 1000)));
+    await home.importPlan(paying("{{ item.amount }}"), plan);
+    await openApproval(app, "Pay the invoices");
+    await (await app.find("grid")).sendKeys(Key.END);
+    await app.find("row", new RegExp(`NW-${process.env.OUTCOME_ROWS ?? 1000} `));
+    assert.ok((await app.all("row")).length < 50);
+  },
+);
+
+windowTest("a run whose connection was removed no longer asks for a signature", async ({ home, open }) => {
+  const bank = await openBank(home);
+  home.write("due.csv", invoices(2));
+  const { plan } = await home.importPlan(paying("{{ item.amount }}"));
+  await home.cli(["approve", plan, "--version", "1"]);
+  await home.cli(["run", plan], 4);
+  const app = await open();
+  await app.goTo("Runs");
+  await app.click("button", "Pay the invoices", await app.find("list", "Runs"));
+  await app.find("group", "The run needs your signature to go on");
+
+  await home.cli(["connection", "remove", "bank"]);
+  await app.find("group", "There is nothing to sign any more");
+  assert.deepEqual(await app.all("button", "Review and sign"), []);
+  await app.click("button", "Resume");
+  await app.see(/no connection.*bank/i);
+  assert.equal(bank.paid, 0);
+});

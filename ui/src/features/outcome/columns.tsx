@@ -1,0 +1,90 @@
+import { ArrowDown, ArrowUp } from "lucide-react";
+import type { EffectColumn, EffectQuery, EffectRow, EffectTable } from "../../bindings";
+import { reveal, revealAsText, VisibleText } from "../../kit";
+import css from "./effects.module.css";
+import { type GridColumn, widthFor } from "./Grid";
+import type { Differing } from "./marks";
+import { Changed } from "./Preview";
+
+/** The deciding columns share this much, which leaves the smallest window room for the person's own. */
+const PINNED_WIDTH = 520;
+/** They are set heavier, and must not be cut short. */
+const PINNED_ROOM = 16;
+
+export type Sorting = Pick<EffectQuery, "sort" | "descending">;
+type Shown = GridColumn & { column: EffectColumn; at: number };
+
+interface Options {
+  /** Only what tells the rows apart, since each is read whole beside the list. */
+  brief: boolean;
+  differing: Differing;
+  sorting: Sorting;
+  onSort: (sorting: Sorting) => void;
+}
+
+const decides = (column: EffectColumn) => column.origins.length > 0;
+
+const valueBefore = (row: EffectRow, { name, is_sent }: EffectColumn, differing: Differing) =>
+  is_sent ? differing.get(row.row)?.find(([it]) => it.toLowerCase() === name.toLowerCase())?.[1] : undefined;
+
+/** The person's own columns, then those that are sent, with the deciding ones last and always in sight. */
+export function columnsOf({ columns }: EffectTable, rows: EffectRow[], options: Options): Shown[] {
+  const { brief, differing, sorting, onSort } = options;
+  const all = columns.map((column, at) => ({ column, at }));
+  const own = all.filter(({ column }) => !column.is_sent);
+  const deciding = all.filter(({ column }) => decides(column));
+  const others = all.filter(({ column }) => column.is_sent && !decides(column));
+  const chosen = brief ? [...own.slice(0, 1), ...deciding.slice(0, 1)] : [...own, ...others, ...deciding];
+
+  return chosen.map(({ column, at }, place) => {
+    const { name, is_sent, is_number } = column;
+    const isPinned = !brief && decides(column);
+    const sorted = sorting.sort !== at ? undefined : sorting.descending ? "descending" : "ascending";
+    const beginsGroup = chosen[place - 1]?.column.is_sent !== is_sent;
+    const group = beginsGroup && (is_sent ? "To be sent" : "Your data");
+    const texts = rows.map((row) =>
+      [valueBefore(row, column, differing), row.cells[at]].filter(Boolean).join(" → "),
+    );
+    const heading = (
+      <button
+        type="button"
+        className={css.heading}
+        aria-label={`Sort by ${revealAsText(name)}${is_sent ? ", to be sent" : ""}`}
+        onClick={() =>
+          onSort({ sort: sorted === "descending" ? null : at, descending: sorted === "ascending" })
+        }
+      >
+        {group && <small>{group}</small>}
+        <span>
+          <span className="truncate">{reveal(name)}</span>
+          {sorted && (sorted === "ascending" ? <ArrowUp /> : <ArrowDown />)}
+        </span>
+      </button>
+    );
+    const most = isPinned ? Math.min(280, PINNED_WIDTH / deciding.length) : brief ? 180 : undefined;
+    const width = widthFor([name, group || "", ...texts], most) + (isPinned ? PINNED_ROOM : 0);
+    return { column, at, heading, width, sorted, isPinned, isNumber: is_number, isTinted: is_sent && !brief };
+  });
+}
+
+/** A row that will fail sends nothing, and says why in that place. */
+export function cellsOf(row: EffectRow, shown: Shown[], differing: Differing) {
+  const cell = ({ column, at }: Shown) => {
+    const [before, text] = [valueBefore(row, column, differing), row.cells[at] ?? ""];
+    if (before !== undefined)
+      return (
+        <span title={revealAsText(`${before} → ${text}`)}>
+          <Changed before={before} after={text} />
+        </span>
+      );
+    return (
+      <span title={revealAsText(text)}>{column.is_sent ? <VisibleText text={text} /> : reveal(text)}</span>
+    );
+  };
+  if (!row.failure) return shown.map(cell);
+  const own = shown.filter(({ column }) => !column.is_sent).slice(0, Math.min(2, shown.length - 1));
+  return [
+    ...own.map(cell),
+    <span title={revealAsText(row.failure.message)}>{reveal(row.failure.message)}</span>,
+  ];
+}
