@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { type App, NAME, windowTest } from "./support/index.ts";
 import {
+  acceptConcern,
   appends,
   changeTerms,
   openApproval,
@@ -86,7 +87,10 @@ windowTest(
     await home.importPlan(tenSteps("8 to 6"), plan);
     await app.resize(1024, 700);
     await app.click("button", "Review version 2");
-    await app.see(/6 files/, await app.find("region", "How the outcome differs"));
+    await app.see(
+      /“9 to 5” to “8 to 6”.*4 more differences/,
+      await app.find("region", "How the outcome differs"),
+    );
     assert.deepEqual(await scrolling(app), []);
     await app.checkScreen("approval-revised");
     await openSteps(app);
@@ -257,7 +261,10 @@ for (const [choice, paid] of [
     async ({ home, open }) => {
       await home.init();
       const { plan } = await home.importPlan(
-        planOf("Pay out", [appends("paid.txt", "x"), reads("receipt", "receipt.txt")]),
+        planOf("Pay out", [
+          appends("paid.txt", "x"),
+          ["Read the receipt", { tool: "file.read", with: { path: "receipt.txt" }, check: "output.text" }],
+        ]),
       );
       await home.cli(["approve", plan, "--version", "1"]);
       await home.cli(["run", plan], 1);
@@ -266,6 +273,7 @@ for (const [choice, paid] of [
       await openApproval(app, "Pay out");
       await app.see(/paid\.txt.* will be skipped/, await app.find("list", "Already done"));
       await app.choose("Work already done", choice);
+      if (paid === "xx") await acceptConcern(app, /repeats what was already done/);
       await app.checkScreen("approval-earlier-run");
       await app.click("button", "Approve and run");
       await app.unlock();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Home, windowTest } from "./support/index.ts";
-import { appends, approveAndRun, planOf, type StepSketch } from "./support/plans.ts";
+import { appends, approveAndRun, outcomeOf, planOf, type StepSketch } from "./support/plans.ts";
 
 /** A bank that loses the reply to `/lost`, refuses `/refused`, and knows one refund. */
 async function withBank(home: Home, work: () => Promise<void>) {
@@ -58,19 +58,24 @@ windowTest("a lost result is looked up and signed, and the run goes on", ({ home
 windowTest("a renewal shows the payment that follows, and a partial rollback says so", ({ home, open }) =>
   withBank(home, async () => {
     const point = (line: string) => appends("log.txt", line, { approval: true });
-    const { plan } = await home.importPlan(planOf("Refund", [point("one"), pays("/pay"), point("two")]));
+    // A point after a person's step is not answered in advance.
+    const steps: StepSketch[] = [point("one"), pays("/pay"), ["Ring the customer"], point("two")];
+    const { plan } = await home.importPlan(planOf("Refund", steps));
     const { approval } = await home.cli<{ approval: string }>(["approve", plan, "--version", "1"]);
     await home.cli(["run", plan], 4);
     await home.cli(["revoke", approval]);
     const app = await open();
     await app.click("button", "Sign");
     await app.click("button", "Review and sign");
+    await app.see(/Pays 84\.20 EUR.*Critical/s, await outcomeOf(app));
+    await app.checkScreen("run-renewal");
+    await app.click("tab", "Steps", await app.find("dialog"));
     await app.see(/84\.20.*Critical/s, await app.find("list", "What will happen"));
     await app.see("log.txt", await app.find("list", "The run asks again before"));
-    await app.checkScreen("run-renewal");
     await app.click("button", "Approve and go on");
     await app.unlock();
-    await app.see("Step 3 (Add to log.txt) is an approval point.");
+    await app.click("button", "Mark as done");
+    await app.see("Step 4 (Add to log.txt) is an approval point.");
     await app.click("button", "Roll back");
     await app.click("button", "Sign and roll back");
     await app.see(/The run was only partly rolled back\..*Step 2: .*84\.20/s);

@@ -18,7 +18,7 @@ async function wordsBeforeTheTable(app: App) {
 async function isInSight(app: App, ...wanted: Parameters<App["find"]>) {
   const look = `
     const { left, top, right, bottom } = arguments[0].getBoundingClientRect();
-    return [[left + 3, top + 3], [right - 3, bottom - 3]].every((at) => arguments[0].contains(document.elementFromPoint(...at)));`;
+    return right <= innerWidth && [[left + 3, top + 3], [(left + right) / 2, bottom - 3]].every((at) => arguments[0].contains(document.elementFromPoint(...at)));`;
   return app.driver.executeScript<boolean>(look, await app.find(...wanted));
 }
 
@@ -42,7 +42,7 @@ windowTest(
     await app.find("row", /ch-5021/);
     const words = await wordsBeforeTheTable(app);
     assert.ok(words.length > 30 && words.length <= 80, `${words.length} words: ${words.join(" ")}`);
-    assert.ok(await isInSight(app, "button", "Sort by Amount, to be sent"));
+    assert.ok(await isInSight(app, "button", "To be sent Amount"));
     assert.ok(await isInSight(app, "region", "Terms"));
     assert.ok(await isInSight(app, "button", "Approve and run"));
     assert.deepEqual(await app.all("list", "Concerns"), []);
@@ -180,11 +180,14 @@ windowTest(
     await app.see("The run is complete.");
     assert.equal(bank.paid, 3);
 
-    home.write("due.csv", invoices(Number(process.env.OUTCOME_ROWS ?? 1000)));
+    home.write("due.csv", `${invoices(1000)}NW-late,\n`);
     await home.importPlan(paying("{{ item.amount }}"), plan);
     await openApproval(app, "Pay the invoices");
+    await app.see("1 item will fail", await outcomeOf(app));
+    await app.find("row", /^Will fail NW-late /);
+    await app.checkScreen("outcome-failing");
     await (await app.find("grid")).sendKeys(Key.END);
-    await app.find("row", new RegExp(`NW-${process.env.OUTCOME_ROWS ?? 1000} `));
+    await app.find("row", /NW-1000 /);
     assert.ok((await app.all("row")).length < 50);
   },
 );

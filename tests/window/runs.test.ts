@@ -72,7 +72,7 @@ windowTest("a run that was killed between tries is offered at the next start", a
   const late = { tool: "file.read", with: { path: "late.txt" }, on_failure: { retries: 20, backoff: "2s" } };
   await home.importPlan(planOf("Patient job", [appends("log.txt", "1"), ["Read it when it comes", late]]));
   const first = await open();
-  await approveAndRun(first, "Patient job");
+  await approveAndRun(first, "Patient job", /what step 2 finds/);
   await first.see("The next try is in");
   await first.screenshot("run-retrying");
   await first.kill();
@@ -122,7 +122,7 @@ windowTest("a rollback is previewed, and asks before it loses a later edit", asy
     ]),
   );
   const app = await open();
-  await approveAndRun(app, "Publish");
+  await approveAndRun(app, "Publish", /what step 4 finds/);
   await app.find("alert", /lost\.txt/);
   await app.checkScreen("run-failed");
 
@@ -145,15 +145,19 @@ windowTest(
   async ({ home, open }) => {
     await home.init();
     const steps = [appends("log.txt", "1", { approval: true }), appends("log.txt", "2")];
-    await home.importPlan(
+    const { plan } = await home.importPlan(
       planOf("Careful job", [...steps, ["Count the till", { owner: NAME }]], { budget: { max_steps: 1 } }),
     );
+    // A signature on the outcome would answer the approval point too.
+    await home.cli(["approve", plan, "--version", "1"]);
+    await home.cli(["run", plan], 4);
     const app = await open();
-    await approveAndRun(app, "Careful job");
+    await app.click("button", "Sign");
     await app.click("button", "Review and sign");
-    await app.see("log.txt", await app.find("list", "What will happen"));
+    await app.see("log.txt", await app.find("list", "What it does"));
     assert.ok(!existsSync(join(home.workspace, "log.txt")));
     await app.click("button", "Approve and go on");
+    await app.unlock();
 
     await app.see("Steps: 1 of 1");
     await app.see(/budget/i, await app.find("group", "The run needs your signature to go on"));

@@ -5,7 +5,11 @@ import { Home, NAME, until, windowTest } from "./support/index.ts";
 import { appends, openApproval, planOf, reads } from "./support/plans.ts";
 
 const TITLE = "Post the opening hours";
-const hours = (line: string) => planOf(TITLE, [reads("hours", "hours.txt"), appends("board.txt", line)]);
+const hours = (line: string) =>
+  planOf(TITLE, [
+    reads("hours", "hours.txt"),
+    appends("board.txt", `${line}: {{ steps.hours.output.text }}`),
+  ]);
 
 async function person(name: string, shared: string) {
   const home = new Home();
@@ -43,6 +47,8 @@ windowTest("one asks, two sign, one of them in the window, and only then it runs
     const { plan } = await asker.importPlan(hours("Open"));
     await asker.cli(["send", plan, "--version", "1"]);
     await app.click("button", TITLE);
+    await app.click("tab", "Rehearsal");
+    await app.see(/\+ Open/, await app.find("list", "Rehearsed steps"));
     await app.click("tab", "Read and comment");
     await app.click("button", "Comment on step 2");
     await app.fill("Your comment on step 2", "Say when.");
@@ -52,7 +58,13 @@ windowTest("one asks, two sign, one of them in the window, and only then it runs
     assert.match(JSON.stringify(await asker.cli(["collect"])), /asked for changes/);
 
     await asker.importPlan(hours("Open from nine"), plan);
-    const { request } = await asker.cli<{ request: string }>(["send", plan, "--version", "2"]);
+    const { request } = await asker.cli<{ request: string }>([
+      "send",
+      plan,
+      "--version",
+      "2",
+      "--bind-rehearsal",
+    ]);
     await first.cli(["collect"]);
     await first.cli(["decide", request, "--as", "approve"]);
     await asker.cli(["collect"]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { card, exported, openEditor, saveVersion } from "./editor-support.ts";
 import { until, windowTest } from "./support/index.ts";
-import { approveAndRun, planOf } from "./support/plans.ts";
+import { acceptConcern, approveAndRun, planOf } from "./support/plans.ts";
 
 windowTest(
   "failed items are found on the graph and retried, and a run is done again from a step",
@@ -12,6 +12,7 @@ windowTest(
       for_each: ["a", "b", "c"],
       on_failure: "skip",
       tool: "file.read",
+      check: "output.text",
       with: { path: "{{ item }}.txt" },
     };
     const note = { tool: "file.append", with: { path: "log.txt", content: "done\n" } };
@@ -45,6 +46,7 @@ windowTest(
 
     await app.click("button", "Run again from step 2");
     await app.see("1 action that the earlier run already did will be done a second time");
+    await acceptConcern(app, /repeats what was already done/);
     await app.checkScreen("workflow-again");
     await app.click("button", "Approve and run");
     await until("the step to be done again", () => home.read("log.txt") === "done\ndone\n");

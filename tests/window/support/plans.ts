@@ -68,9 +68,10 @@ export async function acceptConcern(app: App, sentence: RegExp) {
   );
 }
 
-/** For a window whose key is still locked. */
-export async function approveAndRun(app: App, title: string) {
+/** For a window whose key is still locked. The outcome must raise just these concerns. */
+export async function approveAndRun(app: App, title: string, ...concerns: RegExp[]) {
   await openApproval(app, title);
+  for (const concern of concerns) await acceptConcern(app, concern);
   await app.click("button", "Approve and run");
   await app.unlock();
   await app.find("region", "About this run");

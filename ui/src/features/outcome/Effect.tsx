@@ -2,6 +2,7 @@ import { CircleX, Info, Split, TriangleAlert } from "lucide-react";
 import type { EffectColumn, EffectRow, EffectTable, OutcomeSummary, StepAnswer } from "../../bindings";
 import { Facts, Flag, RealValues, reveal, Stack, VisibleText } from "../../kit";
 import { Answers } from "../plan/Answers";
+import { amountInWords, isTheAmount } from "./amounts";
 import css from "./effects.module.css";
 import { Email } from "./Email";
 import { Changed, PreviewView } from "./Preview";
@@ -67,7 +68,11 @@ export function Effect({ summary, table, row, onAnswer }: Showing & { table: Eff
 
 /** The values that are sent, or the person's own. */
 export function Values({ columns, row, sent }: { columns: EffectColumn[]; row: EffectRow; sent: boolean }) {
-  const cells = columns.map((column, at) => ({ ...column, text: row.cells[at] ?? "" }));
+  const cells = columns.map((column, at) =>
+    row.amount && isTheAmount(column, at, [row])
+      ? { ...column, name: "Amount", text: amountInWords(row.amount) }
+      : { ...column, text: row.cells[at] ?? "" },
+  );
   return (
     <Facts
       facts={cells

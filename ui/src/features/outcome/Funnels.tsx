@@ -69,7 +69,7 @@ function Dropped({ outcome, place, stage, onClose }: DroppedProps) {
         </>
       }
       description={reveal(stage.why)}
-      size="large"
+      size={first && first.columns.length > 4 ? "large" : "medium"}
       onClose={onClose}
     >
       <ErrorNotice error={error} />

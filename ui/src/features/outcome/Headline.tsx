@@ -1,4 +1,4 @@
-import { CircleHelp, CircleX, Sparkles } from "lucide-react";
+import { CircleHelp, CircleX, PenLine, Sparkles } from "lucide-react";
 import type { Money, OutcomeSummary } from "../../bindings";
 import { Button, Flag, Notice, reveal, RiskBadge, Row, Sentences } from "../../kit";
 import css from "./outcome.module.css";
@@ -20,9 +20,9 @@ export function Headline({ summary: { headline, risk, undoing } }: { summary: Ou
   );
 }
 
-/** Where the outcome stops being known, and what the plan takes for granted wrongly. */
+/** What the plan takes for granted wrongly, where the run will not ask, and where it stops being known. */
 export function Doubts({ summary, onSpend }: { summary: OutcomeSummary; onSpend?: (most: Money) => void }) {
-  const { untrue, unknowns, cost_to_know: cost } = summary;
+  const { untrue, unknowns, points, cost_to_know: cost } = summary;
   const ask = cost !== null && onSpend && (
     <Button small icon={Sparkles} onClick={() => onSpend(cost)}>
       Ask the model, for at most {cost}
@@ -35,6 +35,12 @@ export function Doubts({ summary, onSpend }: { summary: OutcomeSummary; onSpend?
           The plan assumes this, and it does not hold: {reveal(assumption)}
         </Flag>
       ))}
+      {points.length > 0 && (
+        <Flag tone="neutral" icon={PenLine}>
+          This also answers {points.length === 1 ? "the approval point" : "the approval points"}:{" "}
+          {reveal(points.join(", "))}.
+        </Flag>
+      )}
       {(unknowns.length > 0 || ask) && (
         <Notice icon={CircleHelp} actions={ask}>
           <Sentences sentences={[...new Set(unknowns.map((it) => it.why))]} />

@@ -5,9 +5,16 @@ import { Effect, Origins, type Showing } from "./Effect";
 import css from "./effects.module.css";
 import { EVERY_ROW } from "./tabs";
 
-/** The steps that do one thing each, in order, after those that will fail. */
+/** The steps that do one thing each, the weightiest first, so that none of those is below the fold. */
 export function SingleEffects({ tables, ...showing }: Showing & { tables: EffectTable[] }) {
-  const inOrder = [...tables].sort((a, b) => b.failing - a.failing);
+  const { concerns, totals } = showing.summary;
+  const place = ({ step, failing, deed }: EffectTable) =>
+    failing > 0
+      ? -2
+      : concerns.some((it) => it.step === step)
+        ? -1
+        : totals.findIndex((it) => it.deed === deed);
+  const inOrder = [...tables].sort((a, b) => place(a) - place(b));
   return (
     <div className={css.singles} tabIndex={0} role="group" aria-label="Each action">
       <LongList label="What it does" items={inOrder}>

@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { EffectColumn, EffectQuery, EffectRow, EffectTable } from "../../bindings";
 import { reveal, revealAsText, VisibleText } from "../../kit";
+import { amountInWords, isTheAmount } from "./amounts";
 import css from "./effects.module.css";
 import { type GridColumn, widthFor } from "./Grid";
 import type { Differing } from "./marks";
@@ -12,7 +13,7 @@ const PINNED_WIDTH = 520;
 const PINNED_ROOM = 16;
 
 export type Sorting = Pick<EffectQuery, "sort" | "descending">;
-type Shown = GridColumn & { column: EffectColumn; at: number };
+type Shown = GridColumn & { column: EffectColumn; textOf: (row: EffectRow) => string };
 
 interface Options {
   /** Only what tells the rows apart, since each is read whole beside the list. */
@@ -37,24 +38,28 @@ export function columnsOf({ columns }: EffectTable, rows: EffectRow[], options: 
   const chosen = brief ? [...own.slice(0, 1), ...deciding.slice(0, 1)] : [...own, ...others, ...deciding];
 
   return chosen.map(({ column, at }, place) => {
-    const { name, is_sent, is_number } = column;
+    const { is_sent, is_number } = column;
+    const isAmount = isTheAmount(column, at, rows);
+    const name = isAmount ? "Amount" : column.name;
+    const textOf = ({ amount, cells }: EffectRow) =>
+      isAmount && amount ? amountInWords(amount) : (cells[at] ?? "");
     const isPinned = !brief && decides(column);
     const sorted = sorting.sort !== at ? undefined : sorting.descending ? "descending" : "ascending";
     const beginsGroup = chosen[place - 1]?.column.is_sent !== is_sent;
-    const group = beginsGroup && (is_sent ? "To be sent" : "Your data");
+    const group = is_sent ? "To be sent" : "Your data";
     const texts = rows.map((row) =>
-      [valueBefore(row, column, differing), row.cells[at]].filter(Boolean).join(" → "),
+      [valueBefore(row, column, differing), textOf(row)].filter(Boolean).join(" → "),
     );
     const heading = (
       <button
         type="button"
         className={css.heading}
-        aria-label={`Sort by ${revealAsText(name)}${is_sent ? ", to be sent" : ""}`}
+        title="Sort by this column"
         onClick={() =>
           onSort({ sort: sorted === "descending" ? null : at, descending: sorted === "ascending" })
         }
       >
-        {group && <small>{group}</small>}
+        <small className={beginsGroup ? undefined : "sr-only"}>{group}</small>
         <span>
           <span className="truncate">{reveal(name)}</span>
           {sorted && (sorted === "ascending" ? <ArrowUp /> : <ArrowDown />)}
@@ -62,15 +67,24 @@ export function columnsOf({ columns }: EffectTable, rows: EffectRow[], options: 
       </button>
     );
     const most = isPinned ? Math.min(280, PINNED_WIDTH / deciding.length) : brief ? 180 : undefined;
-    const width = widthFor([name, group || "", ...texts], most) + (isPinned ? PINNED_ROOM : 0);
-    return { column, at, heading, width, sorted, isPinned, isNumber: is_number, isTinted: is_sent && !brief };
+    const width = widthFor([name, beginsGroup ? group : "", ...texts], most) + (isPinned ? PINNED_ROOM : 0);
+    return {
+      column,
+      textOf,
+      heading,
+      width,
+      sorted,
+      isPinned,
+      isNumber: is_number,
+      isTinted: is_sent && !brief,
+    };
   });
 }
 
 /** A row that will fail sends nothing, and says why in that place. */
 export function cellsOf(row: EffectRow, shown: Shown[], differing: Differing) {
-  const cell = ({ column, at }: Shown) => {
-    const [before, text] = [valueBefore(row, column, differing), row.cells[at] ?? ""];
+  const cell = ({ column, textOf }: Shown) => {
+    const [before, text] = [valueBefore(row, column, differing), textOf(row)];
     if (before !== undefined)
       return (
         <span title={revealAsText(`${before} → ${text}`)}>

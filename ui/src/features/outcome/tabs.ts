@@ -25,11 +25,11 @@ const isRepeated = ({ ticked, unticked, failing, columns }: EffectTable) =>
 export function tabsOf(tables: EffectTable[]): EffectTab[] {
   const [repeated, single] = [tables.filter(isRepeated), tables.filter((it) => !isRepeated(it))];
   return tables.flatMap((table): EffectTab[] => {
-    const { step, label, number } = table;
+    const { label, number } = table;
     if (repeated.includes(table)) {
       const isShared = tables.some((other) => other !== table && other.label === label);
       const name = isShared ? `${label} of step ${number}` : label;
-      return [{ value: `of ${step}`, name, tables: [table], isRepeated: true }];
+      return [{ value: `step-${number}`, name, tables: [table], isRepeated: true }];
     }
     if (table !== single[0]) return [];
     const areAlike = single.every((it) => it.deed !== null && it.label === label);
