@@ -1,6 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
-import type { Budget, Input as PlanInput, InputType, Risk } from "../../../bindings";
+import type { Budget, Input as PlanInput, InputType, Period, Risk } from "../../../bindings";
 import {
   AmountField,
   Button,
@@ -31,6 +31,15 @@ const TYPES: { value: InputType; label: string }[] = [
   { value: "date", label: "Date" },
   { value: "boolean", label: "Yes or no" },
 ];
+const PERIODS: { value: Period | "never"; label: string }[] = [
+  { value: "never", label: "Never" },
+  { value: "hourly", label: "Every hour" },
+  { value: "daily", label: "Every day" },
+  { value: "weekly", label: "Every week" },
+  { value: "monthly", label: "Every month" },
+  { value: "quarterly", label: "Every quarter" },
+  { value: "yearly", label: "Every year" },
+];
 const YES_OR_NO = [
   { value: "null", label: "None" },
   { value: "true", label: "Yes" },
@@ -42,6 +51,7 @@ export function PlanSettings() {
   const inputs = usePlan((plan) => plan.inputs);
   const policy = usePlan((plan) => plan.on_failure);
   const claimed = usePlan((plan) => plan.risk);
+  const recurring = usePlan((plan) => plan.recurring);
   const addInput = () => {
     let turn = inputs.length + 1;
     while (inputs.some(({ name }) => name === `input_${turn}`)) turn++;
@@ -73,6 +83,19 @@ export function PlanSettings() {
           label="If a step fails"
           value={policy}
           onChange={(next, field) => session.edit((plan) => ({ ...plan, on_failure: next }), field)}
+        />
+      </Part>
+      <Part
+        title="Does the same again"
+        hint="Such as rent, every month. The approver is warned of any repeat that comes sooner. This starts no run."
+      >
+        <Select
+          aria-label="Does the same again"
+          value={recurring ?? "never"}
+          options={PERIODS}
+          onChange={(period) =>
+            session.edit((plan) => ({ ...plan, recurring: period === "never" ? undefined : period }))
+          }
         />
       </Part>
       <Part title="Risk" hint="The actions decide the risk class. A plan can raise it, but never lower it.">
