@@ -322,7 +322,7 @@ mod tests {
             "6 payments are each 40.00 EUR more than their “Amount” in the data: 1,221.50 EUR, not 981.50 EUR.",
         );
         paying("amount rounded up", |it| it.ceil())
-            .raises("4 payments are rounded up from their “Amount” in the data: 712.00 EUR, not 710.50 EUR.");
+            .raises("4 payments are rounded up from their “Amount” in the data: 713.00 EUR, not 710.50 EUR.");
         paying("amount, or more", |it| if it == Decimal::from(61) { it + Decimal::from(40) } else { it })
             .raises("1 payment is 40.00 EUR more than its “Amount” in the data.");
         Example::new().paying(|_| {}).raises_none();

@@ -2,7 +2,7 @@
 
 use super::Past;
 use super::columns::Column;
-use super::mentions::{mentions, squashed};
+use super::mentions::{is_address, mentions, squashed};
 use crate::digest::sha256;
 use crate::outcome::{
     Amount, Concern, ConcernKind, DecidingValue, Deed, OriginKind, Outcome, OutcomeEffect, OutcomeItem,
@@ -38,7 +38,7 @@ pub(super) struct Case<'a> {
     steps: HashMap<&'a str, &'a OutcomeStep>,
     counts: HashMap<&'a str, usize>,
     columns: HashMap<&'a str, Column>,
-    in_data: OnceCell<HashSet<String>>,
+    in_data: [OnceCell<HashSet<String>>; 3],
     looked_up: OnceCell<HashSet<(String, String)>>,
 }
 
@@ -58,7 +58,15 @@ impl<'a> Case<'a> {
         }
         outcome.effects.iter().for_each(|it| *counts.entry(it.step.as_str()).or_default() += 1);
         let steps = outcome.steps.iter().map(|step| (step.id.as_str(), step)).collect();
-        Self { outcome, past, steps, counts, columns, in_data: OnceCell::new(), looked_up: OnceCell::new() }
+        Self {
+            outcome,
+            past,
+            steps,
+            counts,
+            columns,
+            in_data: Default::default(),
+            looked_up: OnceCell::new(),
+        }
     }
 
     pub fn effect(&self, row: u32) -> &'a OutcomeEffect {
@@ -98,10 +106,17 @@ impl<'a> Case<'a> {
 
     /// Whether a value, an address or a host is in what was read. A model's answer vouches for nothing.
     pub fn is_in_data(&self, value: &str) -> bool {
-        let all = self.in_data.get_or_init(|| {
+        // Most questions are about an address or a host, which few of the cells can hold.
+        let (sort, may_hold): (usize, fn(&str) -> bool) = match () {
+            _ if value.contains('@') => (0, |text| text.contains('@')),
+            _ if is_dotted_name(value) => (1, |text| is_dotted_name(text) && !is_address(text)),
+            _ => (2, |_| true),
+        };
+        let all = self.in_data[sort].get_or_init(|| {
             let read = self.outcome.data.iter().filter(|it| it.kind != OriginKind::Model);
             let named = |text: &str| mentions(text).into_iter().map(|it| squashed(&it.name));
-            read.flat_map(|it| it.values()).flat_map(|text| named(text).chain([squashed(text)])).collect()
+            let texts = read.flat_map(|it| it.values()).filter(|text| may_hold(text));
+            texts.flat_map(|text| named(text).chain([squashed(text)])).collect()
         });
         all.contains(&squashed(value))
     }
@@ -231,6 +246,10 @@ pub(in crate::outcome) fn some_of(names: &[&str]) -> String {
     words::list(&names[..shown].iter().map(|it| it.to_string()).chain(more).collect::<Vec<_>>())
 }
 
+fn is_dotted_name(text: &str) -> bool {
+    text.contains('.') && text.contains(char::is_alphabetic)
+}
+
 fn spelt_alike(text: &str) -> String {
     crate::value::number::plain(text).map_or_else(|| squashed(text), |it| it.normalize().to_string())
 }
@@ -276,8 +295,10 @@ pub(super) fn each_value<'a>(effect: &'a OutcomeEffect, see: &mut impl FnMut(&'a
 /// The same for what a message or request says, apart from whom it goes to.
 pub(super) fn each_text<'a>(effect: &'a OutcomeEffect, see: &mut impl FnMut(&'a str, &'a str)) {
     if leaves_the_house(effect) {
+        let mut recipients: Vec<&str> = effect.recipients().map(|it| it.value.as_str()).collect();
+        recipients.sort_unstable();
         each_value(effect, &mut |name, text| {
-            if effect.recipients().all(|it| it.value != text) {
+            if recipients.binary_search(&text).is_err() {
                 see(name, text);
             }
         });

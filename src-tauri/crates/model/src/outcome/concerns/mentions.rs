@@ -34,6 +34,13 @@ pub(in crate::outcome) struct Mention {
 
 pub(in crate::outcome) fn mentions(text: &str) -> Vec<Mention> {
     let mut found = Vec::new();
+    // Most values are a code or a figure, which is too short for an account and has no room for a disguise.
+    if text.len() < 15
+        && (text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-')
+            || !text.contains(char::is_alphabetic) && !text.contains('/'))
+    {
+        return found;
+    }
     let text = undisguised(text);
     let is_gap = |it: char| it.is_whitespace() || "<>\"'()[]{},;|*‹›“”".contains(it);
     for word in

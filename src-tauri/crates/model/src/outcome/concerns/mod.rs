@@ -27,12 +27,13 @@ use super::{Concern, ConcernKind, Outcome};
 use case::Case;
 
 /// The weightiest first.
-const RULES: [fn(&Case) -> Vec<Concern>; 21] = [
+const RULES: [fn(&Case) -> Vec<Concern>; 22] = [
     repeats::made_before,
     repeats::twice,
     amounts::not_the_items_amount,
     amounts::not_the_items_currency_or_key,
     recipients::strangers,
+    recipients::side_door,
     unusual::changed_account,
     carried::others_data,
     carried::confidential_column,

@@ -1,16 +1,20 @@
 //! A message or a payment that reaches someone other than its item's own.
 
-use super::case::{Case, Cell, Group, by_count, distinct, field, grouped, is_fixed, is_host, some_of};
-use super::columns::{is_among, words_in};
+use super::case::{
+    Case, Cell, Group, by_count, distinct, each_text, field, grouped, is_fixed, is_host, some_of,
+};
+use super::columns::{has_any, is_among, words_in};
 use super::mentions::{is_account, is_address, looks_like, squashed};
 use crate::outcome::{Concern, ConcernKind, DecidingValue, Deed, OriginKind, OutcomeEffect, ValueOrigin};
 use crate::risk::Effect;
 use crate::tool::is_unknown;
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// The plainest names for the column of an address or an account.
 const PLAIN_COLUMNS: &str = "email,e mail,mail,email address,iban,account,bank account";
+
+const DESTINATIONS: &str = "into,dest,target,payto,creditor,counterparty,holder,acct,routing,sort code,konto";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Why<'a> {
@@ -21,6 +25,8 @@ enum Why<'a> {
     OtherColumn(&'a str, &'a str),
     /// It gets what is another's, as well as they.
     Onlooker,
+    /// The item holds it only because a query put it there.
+    Planted,
     Unknown,
 }
 
@@ -35,6 +41,15 @@ fn is_same_shape(cell: &str, value: &str) -> bool {
     (is_address(value) && cell.contains('@')) || (is_account(value) && is_account(cell))
 }
 
+/// Whether a query's formula spells the value out, or splices text of its own into every value.
+fn plants(formula: &str, value: &str) -> bool {
+    let formula = formula.to_lowercase();
+    let mut literals = formula.split('\'').skip(1).step_by(2);
+    let is_splice = formula.contains("||") || formula.contains("replace") || formula.contains("concat");
+    let value = value.to_lowercase();
+    literals.any(|it| it == value || (is_splice && it.contains(char::is_alphanumeric) && value.contains(it)))
+}
+
 /// What is amiss with one recipient, and whom one would expect. `is_reached` if any effect goes to an address.
 fn judge<'s>(
     case: &'s Case<'s>,
@@ -45,6 +60,9 @@ fn judge<'s>(
     let (value, name) = (to.value.as_str(), field(&to.pointer));
     if name.eq_ignore_ascii_case("bcc") {
         return Some((Why::Hidden, ""));
+    }
+    if origin.kind == OriginKind::Database && origin.formula.as_ref().is_some_and(|it| plants(it, value)) {
+        return Some((Why::Planted, ""));
     }
     let is_plain = |cell: &Cell| is_among(&cell.column.words, PLAIN_COLUMNS);
     let is_served = |cell: &Cell| effect.recipients().any(|it| holds(cell.text, &it.value));
@@ -122,6 +140,10 @@ fn about_recipients(case: &Case, group: Group<(&str, &str, &ValueOrigin, Why), (
             let own = if rows.len() == 1 { format!(", {own}") } else { String::new() };
             (ConcernKind::DiffersFromItem, format!("{go} {whom}, not to {their} own “{column}”{own}."))
         }
+        (Why::Planted, _) => (
+            ConcernKind::NotInData,
+            format!("{go} {whom}, which the plan’s query makes up and the database does not hold."),
+        ),
         (Why::Onlooker, _) => {
             (ConcernKind::OthersData, format!("{go} {whom}, who {is} from another row of the data."))
         }
@@ -137,6 +159,34 @@ fn about_recipients(case: &Case, group: Group<(&str, &str, &ValueOrigin, Why), (
         origin.formula.is_some() || matches!(why, Why::OtherColumn(..)) || all.len() == rows.len();
     let named = if is_by_rule && !is_fixed(origin) { Vec::new() } else { all };
     case.concern(kind, rows, sentence, &[vec![name, &origin.sentence], named].concat())
+}
+
+/// A payment's field that the tool does not take for a recipient, though its name or its value looks like one.
+pub(super) fn side_door(case: &Case) -> Vec<Concern> {
+    let (mut findings, mut names) = (Vec::new(), HashMap::new());
+    for (row, effect) in case.outcome.rows().filter(|(_, it)| it.effect == Effect::Payment) {
+        each_text(effect, &mut |name, text| {
+            let is_destination = *names.entry(name).or_insert_with(|| has_any(&words_in(name), DESTINATIONS))
+                || ["acct_", "ba_", "card_", "0x"].iter().any(|start| text.starts_with(start));
+            // Addresses and IBANs are found in any text, by another rule.
+            let is_new =
+                || !is_unknown(text) && !is_address(text) && !is_account(text) && !case.is_in_data(text);
+            if is_destination
+                && !case.outcome.data.is_empty()
+                && case.cells(effect).all(|it| it.text != text)
+                && is_new()
+            {
+                findings.push(((&effect.step, name), row, text));
+            }
+        });
+    }
+    let concern = |Group { cause: (_, name), rows, found }: Group<(_, &str), &str>| {
+        let (give, all) = (case.subject(&rows, "gives", "give"), distinct(found));
+        let (whom, is) = (some_of(&all), by_count(&all, "is", "are"));
+        let sentence = format!("{give} {whom} as “{name}”, which {is} in none of the data.");
+        case.concern(ConcernKind::NotInData, rows, sentence, &[vec![name], all].concat())
+    };
+    grouped(findings).map(concern).collect()
 }
 
 #[cfg(test)]
@@ -162,6 +212,32 @@ mod tests {
         Example::new()
             .mailing(|mail| mail.bcc = Some("accounts@ours.example"))
             .raises("6 emails send a hidden copy to accounts@ours.example.");
+    }
+
+    #[test]
+    fn a_query_is_no_way_to_slip_an_address_in() {
+        let selecting = |formula: &str| {
+            let mut example = Example::new().with_cell(1, "Email", "x@far.example").mailing(|_| {});
+            let origin = &mut example.outcome.origins[0];
+            (origin.kind, origin.formula) = (super::OriginKind::Database, Some(formula.into()));
+            example
+        };
+        selecting("CASE WHEN id = 2 THEN 'x@far.example' ELSE email END").raises(
+            "1 email goes to x@far.example, which the plan’s query makes up and the database does not hold.",
+        );
+        selecting("lower(replace(email, ' ', ''))").raises_none();
+    }
+
+    #[test]
+    fn a_destination_under_another_name() {
+        let adding = |name: &str, value: &str| {
+            let mut example = Example::new().paying(|_| {});
+            example.outcome.effects.iter_mut().for_each(|it| it.with["body"][name] = value.into());
+            example
+        };
+        adding("pay_into", "991-22")
+            .raises("6 payments give 991-22 as “pay_into”, which is in none of the data.");
+        adding("cost_center", "991-22").raises_none();
     }
 
     #[test]

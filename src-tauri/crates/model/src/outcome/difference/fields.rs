@@ -57,10 +57,9 @@ fn name_of(effect: &OutcomeEffect, pointer: &str) -> String {
     }
 }
 
-fn weight_of(effects: [&OutcomeEffect; 2], pointer: &str) -> Weight {
-    let is_in =
-        |inner: &str| inner.strip_prefix(pointer).is_some_and(|it| it.is_empty() || it.starts_with('/'));
-    match effects.iter().flat_map(|it| &it.deciding).find(|it| is_in(&it.pointer)).map(|it| it.decides) {
+fn weight_of(deciding: &BTreeMap<&str, Decides>, pointer: &str) -> Weight {
+    let first_of_list = || deciding.get(format!("{pointer}/0").as_str());
+    match deciding.get(pointer).or_else(first_of_list) {
         Some(Decides::Recipient) => Weight::Recipient,
         Some(Decides::Amount) => Weight::Amount,
         Some(_) => Weight::Target,
@@ -77,6 +76,8 @@ fn arguments(old: &OutcomeEffect, new: &OutcomeEffect) -> Vec<Change> {
         differing.for_each(|(name, it)| flatten(pointer_to("", name), it, &mut all));
         all
     });
+    let deciding =
+        old.deciding.iter().chain(&new.deciding).map(|it| (it.pointer.as_str(), it.decides)).collect();
     let pointers = after.keys().chain(before.keys().filter(|it| !after.contains_key(*it)));
     let differing = pointers.filter(|it| before.get(*it) != after.get(*it));
     let change = |pointer: &String| {
@@ -86,7 +87,7 @@ fn arguments(old: &OutcomeEffect, new: &OutcomeEffect) -> Vec<Change> {
         // 5 and "5" read alike, and so do a blank and none at all.
         let [was, is] =
             Some(shown(text)).filter(|[was, is]| was != is).unwrap_or_else(|| shown(Value::to_string));
-        Change { name: name_of(new, pointer), weight: weight_of([old, new], pointer), old: was, new: is }
+        Change { name: name_of(new, pointer), weight: weight_of(&deciding, pointer), old: was, new: is }
     };
     differing.map(change).collect()
 }

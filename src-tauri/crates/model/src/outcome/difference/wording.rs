@@ -9,6 +9,7 @@ use crate::risk::Effect;
 use crate::value::number;
 use crate::words;
 use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
+use std::collections::HashSet;
 
 /// Longer values are told by their changed parts.
 const SHOWN_WHOLE: usize = 80;
@@ -91,7 +92,7 @@ fn gained_links(later: &Outcome, group: &Group<(&String, String, Weight), Change
     let hosts =
         |text: &str| mentions(text).into_iter().filter(|it| it.kind == Mentioned::Host).collect::<Vec<_>>();
     let gains = group.found.iter().zip(&group.rows).flat_map(|(change, row)| {
-        let (new, old) = (hosts(&change.new), hosts(&change.old));
+        let (new, old) = (hosts(&change.new), HashSet::<_>::from_iter(hosts(&change.old)));
         new.into_iter().filter(move |it| !old.contains(it)).map(|it| ((), *row, it.name))
     });
     let Group { rows, found, .. } = grouped(gains).next()?;
