@@ -9,6 +9,7 @@ mod formats;
 mod gate;
 mod goals;
 mod history;
+mod outcome;
 mod planner;
 mod review;
 mod runs;

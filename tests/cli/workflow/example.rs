@@ -4,7 +4,7 @@ use super::*;
 use std::io::{BufRead, BufReader};
 use std::process::Child;
 
-struct Shop(Child);
+pub struct Shop(Child);
 
 impl Drop for Shop {
     fn drop(&mut self) {
@@ -12,7 +12,7 @@ impl Drop for Shop {
     }
 }
 
-fn open_shop(desk: &Desk) -> (Shop, String) {
+pub fn open_shop(desk: &Desk) -> (Shop, String) {
     let mut shop = Shop(desk.spawn(&["practice"]));
     let ready = BufReader::new(shop.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
     (shop, id(&serde_json::from_str(&ready).unwrap(), "plan"))

@@ -5,7 +5,7 @@ mod again;
 mod batch;
 mod changed;
 mod endings;
-mod example;
+pub mod example;
 mod outcome;
 mod packets;
 mod parallel;
