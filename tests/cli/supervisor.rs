@@ -120,3 +120,16 @@ fn a_run_that_keeps_ending_its_worker_is_left_for_a_person() {
     desk.ok(&["resume", &id(&inbox[0], "run")]);
     assert_eq!(desk.logged(), ["after"]);
 }
+
+#[test]
+fn stopping_everything_holds_a_run_that_has_just_been_signed_for() {
+    let desk = Desk::new();
+    let plan = desk.approved(&plan(&[log("later") + "\napproval: true"]));
+    desk.call(&["run", &plan]).expect(4);
+    let run = desk.latest_run();
+    desk.ok(&["approve", "--run", &run]);
+    assert!(desk.ok(&["stop-all"]).to_string().contains(&run));
+    assert_eq!(desk.ok(&["worker", "--once"])["runs"], 0);
+    desk.ok(&["resume", &run]);
+    assert_eq!(desk.logged(), ["later"]);
+}

@@ -51,6 +51,8 @@ fn an_agents_reads_are_recorded_without_the_data_and_go_with_the_run_that_they_q
         agent.ok("read_data", json!({ "tool": "file.read", "with": { "path": path } }));
     }
     let reads = || desk.ok(&["history", "exceptions", "--kind", "read"]).to_string();
+    agent.fails("read_data", json!({ "tool": "file.read", "with": { "path": "../out" } }), "tool_not_done");
+    assert!(reads().contains("../out (it failed"), "{}", reads());
     assert!(
         reads().contains("Test (agent) was allowed to: Read") && reads().contains("quagga.txt"),
         "{}",

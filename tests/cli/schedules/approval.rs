@@ -121,7 +121,10 @@ fn a_failure_is_reported_and_a_run_that_continues_it_repeats_none_of_its_effects
         desk.signed(START, &plan, &Recurrence { if_failed: IfFailed::Continue, ..daily(IfMissed::Skip) });
     desk.tick("2024-01-01T09:00Z");
     assert!(desk.news(START, &schedule).ends_with("did not complete."));
-    desk.at(START).dismiss(&schedule, &desk.cli.latest_run().into()).unwrap();
+    desk.at("2024-01-01T10:00Z").set_paused(&schedule, true).unwrap();
+    assert!(desk.news(START, &schedule).ends_with("did not complete."));
+    desk.cli.ok(&["dismiss", &desk.cli.latest_run()]);
+    desk.at("2024-01-01T11:00Z").set_paused(&schedule, false).unwrap();
     assert_eq!(desk.news(START, &schedule), "");
     desk.cli.write("missing.txt", "");
     desk.tick("2024-01-02T09:00Z");

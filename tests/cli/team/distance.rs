@@ -137,7 +137,6 @@ fn a_worker_takes_signatures_and_withdrawals_from_the_shared_folder() {
     [&asker, &other].iter().for_each(|desk| drop(desk.ok(&["shared-folder", shared.to_str().unwrap()])));
     let plan_id = asker.import(&plan(&[log("never")]));
     let request = id(&asker.ok(&["send", &plan_id, "--version", "1"]), "request");
-    other.ok(&["collect"]);
     assert_eq!(column(&other.ok(&["inbox"]), "request"), [&request]);
 
     let _worker = Background(asker.spawn(&["worker"]));
@@ -145,6 +144,21 @@ fn a_worker_takes_signatures_and_withdrawals_from_the_shared_folder() {
         other.ok(&["decide", &request, "--as", answer]);
         wait_until(answer, || asker.ok(&["approvals"])["in_force"].as_array().unwrap().len() == in_force);
     }
+    asker.fails(&["run", &plan_id], 3, "approval_withdrawn");
+}
+
+#[test]
+fn a_run_reads_the_shared_folder_before_it_starts() {
+    let asker = person("Asker");
+    let other = joined(&asker, "Other", &[]);
+    let shared = asker.root().join("shared");
+    [&asker, &other].iter().for_each(|desk| drop(desk.ok(&["shared-folder", shared.to_str().unwrap()])));
+    let plan_id = asker.import(&plan(&[log("never")]));
+    let request = id(&asker.ok(&["send", &plan_id, "--version", "1"]), "request");
+    other.ok(&["collect"]);
+    other.ok(&["decide", &request, "--as", "approve"]);
+    asker.ok(&["collect"]);
+    other.ok(&["decide", &request, "--as", "withdraw"]);
     asker.fails(&["run", &plan_id], 3, "approval_withdrawn");
 }
 

@@ -19,6 +19,7 @@ fn line(desk: &Desk, item: &InboxItem) -> Result<[String; 3]> {
 }
 
 pub fn list(desk: &Desk) -> Result<Reply> {
+    desk.remote_approval().take_in_arrivals();
     let items = desk.inbox().list()?;
     let lines = items.iter().map(|item| line(desk, item)).collect::<Result<Vec<_>>>()?;
     let text = if items.is_empty() { "Nothing waits for you.".into() } else { table(lines).join("\n") };

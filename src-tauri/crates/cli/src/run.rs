@@ -5,6 +5,7 @@ use crate::output::{FAILED, Reply, WAITING, section, tell};
 use crate::progress::{Mode, Progress};
 use crate::{passphrase, show};
 use countersign_core::api::{Desk, StartOptions};
+use countersign_core::features::schedules::{Attention, AttentionKind};
 use countersign_core::runs::OwnedRun;
 use countersign_core::{Code, Result};
 use countersign_model::id::RunId;
@@ -95,7 +96,15 @@ pub fn roll_back(desk: &Desk, run: &RunId, only_preview: bool, mode: Mode) -> Re
 }
 
 pub fn dismiss(desk: &Desk, run: &RunId) -> Result<Reply> {
-    desk.runs().dismiss_failures(run)?;
+    // A schedule reports its own run's failure.
+    let is_about_run = |it: &Attention| it.kind == AttentionKind::RunFailed && it.run.as_ref() == Some(run);
+    let schedule =
+        desk.schedules().list()?.into_iter().find(|it| it.attention.as_ref().is_some_and(is_about_run));
+    schedule.iter().try_for_each(|it| desk.schedules().dismiss(&it.schedule, run))?;
+    match desk.runs().dismiss_failures(run) {
+        Err(error) if error.is(Code::NothingToDismiss) && schedule.is_some() => {}
+        dismissed => dismissed?,
+    }
     let status = desk.runs().get_in_brief(run)?.status;
     Reply::new(json!({"run": run, "status": status}), format!("Run {run} is out of the inbox."))
 }

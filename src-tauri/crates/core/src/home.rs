@@ -36,6 +36,8 @@ pub(crate) struct Hooks {
     pub goal_planned: fn(&Tx, &GoalId, &PlanId) -> Result<()>,
     /// The job's last run and whether the next continues it, if a schedule has had that answer.
     pub chosen_job: fn(&Db, &PlanId, &Args, &str) -> Result<Option<(RunId, bool)>>,
+    /// Reads the team's shared folder, where a withdrawal may wait. If it cannot be read, the inbox says so.
+    pub take_in_arrivals: fn(&Home),
     /// Erases what other computers have asked to be erased, and names the copies that it did not reach.
     pub follow_erasures: fn(&Home) -> Result<Vec<String>>,
     /// What in the data folder is not as it was written, as sentences.

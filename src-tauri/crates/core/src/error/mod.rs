@@ -5,6 +5,8 @@ mod codes;
 pub use codes::Code;
 
 use countersign_model::id::PlanId;
+use countersign_model::material::plain;
+use countersign_model::plan::{Outline, Plan};
 use countersign_model::problem::Problem;
 use rusqlite::ErrorCode;
 use serde::Serialize;
@@ -84,6 +86,17 @@ impl Error {
             None => ("The plan has problems.".into(), "Correct them and try again.".into()),
         };
         Self { problems, ..Self::bad_input(Code::InvalidPlan, message, hint) }
+    }
+
+    /// The same for a plan that is no file, whose author may never have seen a step's id.
+    pub(crate) fn invalid_content(plan: &Plan, problems: Vec<Problem>) -> Self {
+        let outline = Outline::new(plan);
+        let titled = problems.iter().find(|problem| problem.is_error()).and_then(|first| {
+            let node = outline.node(first.step.as_ref()?)?;
+            Some(format!("Step {} ({}): {}", node.number, plain(&node.step.title), first.message))
+        });
+        let error = Self::invalid_plan(problems);
+        Self { message: titled.unwrap_or(error.message), ..error }
     }
 
     /// Stored data is not what was written.

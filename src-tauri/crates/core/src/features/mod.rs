@@ -49,6 +49,7 @@ pub(crate) static HOOKS: Hooks = Hooks {
     goal_planning_began: goals::planning_began,
     goal_planned: goals::adopt,
     chosen_job: schedules::chosen_job,
+    take_in_arrivals: |home| remote_approval::RemoteApproval::of(home).take_in_arrivals(),
     follow_erasures: |home| maintenance::Maintenance::of(home).follow_notices(),
     alterations: |home| Ok(verify(home)?.problems),
 };

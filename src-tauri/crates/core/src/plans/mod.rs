@@ -58,7 +58,7 @@ pub struct Saved {
 pub(crate) fn save(tx: &Tx, tools: &dyn Catalog, new: NewVersion) -> Result<Saved> {
     let warnings = validate(new.content, tools);
     if warnings.iter().any(Problem::is_error) {
-        return Err(Error::invalid_plan(warnings));
+        return Err(Error::invalid_content(new.content, warnings));
     }
     let (title, mut content) = (plain(&new.content.title), new.content.clone());
     let (plan, number, material) = match new.plan {

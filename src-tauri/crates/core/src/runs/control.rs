@@ -1,6 +1,7 @@
 //! Resuming, stopping and settling runs, from any process.
 
 use super::executor::{Session, cancelled, recovery};
+use super::failed::{self, Left};
 use super::{OwnedRun, RunLog, Runs};
 use crate::authority::approvals::terms;
 use crate::authority::gate::Spot;
@@ -21,6 +22,7 @@ enum Voice<'a> {
 impl Runs {
     /// Takes over a run that nobody owns. Driving one that has ended does nothing.
     pub fn resume(&self, run: &RunId) -> Result<OwnedRun> {
+        (self.hooks.take_in_arrivals)(self);
         OwnedRun::take(self, run)
     }
 
@@ -70,6 +72,21 @@ impl Runs {
             // One damaged run must not keep the others going.
             match self.stop(&run, Stop::Halt) {
                 Ok(()) => stopped.push(run),
+                Err(error) => drop(first_error.get_or_insert(error)),
+            }
+        }
+        // A worker would take up one that has just been signed for, or that another put down.
+        for run in self.store.read(|conn| run_rows::with_status(conn, RunStatus::Paused))? {
+            let held = self.store.write(|tx| {
+                let would_go_on = matches!(failed::how_left(tx, &run)?, Left::Waiting | Left::PutDown);
+                if would_go_on {
+                    let request = RunEvent::StopRequested { stop: Stop::Halt, by: people::author(tx)? };
+                    RunLog::load(tx, &run)?.append(tx, request)?;
+                }
+                Ok(would_go_on)
+            });
+            match held {
+                Ok(held) => stopped.extend((held && !stopped.contains(&run)).then_some(run)),
                 Err(error) => drop(first_error.get_or_insert(error)),
             }
         }

@@ -15,15 +15,15 @@ mod stranded;
 
 pub use crate::features::contract::{Feature, Host, News};
 
-use crate::authority::people;
-use crate::features::contract::{Job, Line, Pass};
-use crate::features::{self, planner::OwnedPlanning};
+use crate::authority::{approvals, people};
+use crate::features::contract::{Job, Line, Pass, is_signers_turn};
+use crate::features::planner::OwnedPlanning;
 use crate::home::Home;
 use crate::inbox::problems;
 use crate::record::changes::{self, Cursor};
-use crate::record::{ownership, run_rows};
+use crate::record::{ownership, run_rows, streams};
 use crate::runs::{OwnedRun, RunLog, failed};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, features};
 use countersign_model::id::{PlanningId, RunId};
 use countersign_model::run::{RunEvent, RunStatus, Stop};
 use jobs::Jobs;
@@ -76,6 +76,11 @@ impl Supervisor {
 
     /// Makes a single pass. The host is told of every error, and gets back the first that is a fault of the computer.
     pub fn pass_once(&self) -> Result<()> {
+        // There is no later pass to take up what has only just been signed.
+        let signed = self.home.store.read(|conn| streams::last_time(conn, [approvals::PREFIX; 2]))?;
+        while signed.is_some_and(|at| is_signers_turn(at, self.home.now() - BETWEEN_LOOKS)) {
+            thread::sleep(BETWEEN_LOOKS);
+        }
         self.pass(&mut self.begin(Vec::new()))
     }
 

@@ -1,11 +1,12 @@
 //! Sentences about what a step does, from the tools' own judgement.
 
-use super::sentences::{count, list, shortened};
+use super::sentences::{list, shortened};
 use super::{Change, FieldStyle, Gravity, PartField, PartStatus, PieceMark, words};
 use crate::assess::{StepAssessment, assess};
 use crate::plan::{Args, Plan};
 use crate::risk::Risk;
 use crate::tool::{Action, Catalog, Decides, Decisive, UNKNOWN_OPEN};
+use crate::words::count;
 use rust_decimal::Decimal;
 use std::collections::HashSet;
 

@@ -4,6 +4,7 @@ use super::facts::{Compared, Rule};
 use super::{Change, Gravity, PartField, PieceMark};
 use crate::format::text::capitalized;
 use crate::risk::Risk;
+use crate::words::count;
 
 const LONGEST_QUOTE: usize = 60;
 const LONGEST_LIST: usize = 3;
@@ -84,10 +85,6 @@ pub(super) fn shortened(text: &str, longest: usize) -> String {
 
 pub(super) fn quote(text: &str) -> String {
     format!("“{}”", shortened(text, LONGEST_QUOTE))
-}
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// "a, b and c", or "a, b, c and 4 more".

@@ -3,18 +3,19 @@
 //! The plain form is tried first. If reading it gives anything else, the steps are marked, and each
 //! text that Markdown cannot hold is put in a block, where it is exact.
 
+use super::ImportOptions;
 use super::ids::Namer;
 use super::markdown::envelope::Envelope;
 use super::markdown::{self, STEPS_MARK, STEPS_MARK_ALONE, shown_title};
 use super::reading::Reading;
-use super::text::{append, indent};
+use super::text::{self, append, indent};
 use super::yaml::write;
-use super::{ImportOptions, text};
 use crate::material::plain;
 use crate::plan::{
     Args, Budget, CheckKind, FailurePolicy, Holds, KEYS, Key, Outline, Plan, Section, SectionKind, Step,
     Then, Verify,
 };
+use crate::words::one_line;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -362,7 +363,7 @@ fn block(name: &str, keys: Value) -> String {
 /// A plan's title is plain text, so whatever Markdown would make something of is escaped.
 fn escaped_title(title: &str) -> String {
     if plain(title) == title
-        && text::one_line(title) == title
+        && one_line(title) == title
         && !title.ends_with('#')
         && !title.contains("```")
         && !title.contains("~~~")

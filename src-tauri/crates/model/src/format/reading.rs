@@ -8,6 +8,7 @@ use crate::plan::{Plan, Section, SectionKind, Step};
 use crate::problem::Problem;
 use crate::tool::Catalog;
 use crate::validate::{MAX_STEPS, validate};
+use crate::words::one_line;
 use std::collections::{HashMap, HashSet};
 
 /// Where a step's needs come from.
@@ -140,7 +141,7 @@ impl<'a> Reading<'a> {
     pub fn title_from_file_name(&self) -> String {
         let name = self.options.file_name.and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or("");
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).trim_end_matches(".plan");
-        let words = text::one_line(&stem.replace(['_', '-'], " "));
+        let words = one_line(&stem.replace(['_', '-'], " "));
         if words.is_empty() { "Untitled plan".into() } else { text::capitalized(&words) }
     }
 

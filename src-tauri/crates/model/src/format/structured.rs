@@ -5,10 +5,11 @@ use super::keys::{self, Field, PLAN_KEYS, STEP_KEYS};
 use super::limits::MAX_DEPTH;
 use super::names::{self, Role};
 use super::reading::{Needs, Reading};
-use super::text::{append, capitalized, one_line};
+use super::text::{append, capitalized};
 use super::yaml::{Content, Entry, Node};
 use crate::plan::SectionKind;
 use crate::problem::{Problem, closest};
+use crate::words::one_line;
 
 /// Two levels for each level of steps, and then arguments of the greatest depth.
 const DEEPEST: usize = 3 * MAX_DEPTH + 4;

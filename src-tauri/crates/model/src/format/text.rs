@@ -65,10 +65,6 @@ pub(super) fn with_ordinary_spaces(text: &str) -> Cow<'_, str> {
     }
 }
 
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 /// Adds a paragraph to Markdown.
 pub(super) fn append(text: &mut String, paragraph: &str) {
     if !text.is_empty() && !paragraph.is_empty() {

@@ -9,6 +9,7 @@ pub use arguments::ArgumentChecker;
 pub use secrets::{is_about_secret, secret_in_text};
 
 use crate::digest::is_exact;
+use crate::material::plain;
 use crate::plan::{Args, FailurePolicy, Holds, InputType, KEYS, Key, Outline, Plan, Step};
 use crate::problem::{Problem, closest};
 use crate::template::{
@@ -65,15 +66,22 @@ pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
 
 fn cycles(outline: &Outline) -> Vec<Problem> {
     let problem = |cycle: Vec<usize>| {
-        let ids: Vec<&str> =
-            cycle.iter().take(10).map(|index| outline.nodes[*index].step.id.as_str()).collect();
-        let message = match ids.as_slice() {
+        let named = |index: &usize| {
+            let node = &outline.nodes[*index];
+            format!("{} ({})", node.number, plain(&node.step.title))
+        };
+        let message = match cycle.as_slice() {
             [_] => "This step waits for itself, a cycle, so it can never start.".into(),
             _ => {
-                format!("These steps wait for each other in a cycle, so none can start: {}.", ids.join(", "))
+                let steps: Vec<String> = cycle.iter().take(10).map(named).collect();
+                format!(
+                    "These steps wait for each other in a cycle, so none can start: {}.",
+                    steps.join(", ")
+                )
             }
         };
-        Problem::error(message, "Remove one of the links between them.").in_step(ids[0]).in_field("needs")
+        let first = &outline.nodes[cycle[0]].step.id;
+        Problem::error(message, "Remove one of the links between them.").in_step(first).in_field("needs")
     };
     outline.cycles().into_iter().map(problem).collect()
 }
@@ -314,9 +322,10 @@ impl<'a> Validator<'a> {
         let is_inside = self.outline.with_phases(used).any(|phase| phase == index);
         let is_earlier = if is_inside { sees >= Sees::Output } else { (self.finishes_before)(used, index) };
         if !is_earlier {
-            let number = &self.outline.nodes[used].number;
+            let (number, title) =
+                (&self.outline.nodes[used].number, plain(&self.outline.nodes[used].step.title));
             let message =
-                format!("It uses the result of step {number} (“{id}”), which does not come earlier.");
+                format!("It uses the result of step {number} ({title}), which does not come earlier.");
             self.error(field, message, format!("Make this step wait for step {number}."));
         }
     }

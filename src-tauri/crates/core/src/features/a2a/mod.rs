@@ -32,15 +32,6 @@ handle! {
     Tasks
 }
 
-/// The text on one line, cut to that many characters.
-fn one_line(text: &str, longest: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(longest) {
-        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
-        None => line,
-    }
-}
-
 /// "Every weekday at 09:00 (Europe/Berlin)".
 pub fn timing_in_words(timing: &Timing) -> String {
     format!("{} ({})", timing.in_words(), timing.zone)

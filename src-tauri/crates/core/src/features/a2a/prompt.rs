@@ -5,6 +5,7 @@ use crate::features::questions::{self, Answers, Question, QuestionKind};
 use crate::{Code, Error, Result};
 use countersign_model::plan::Args;
 use countersign_model::schedule::Timing;
+use countersign_model::words::excerpt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -298,7 +299,7 @@ fn selected(items: &[Item], min: u32, max: u32, ids: &[String]) -> Result<Vec<St
     let hint = Ask::Selection { items: Vec::new(), min, max }.takes();
     let known: HashSet<&String> = items.iter().map(|item| &item.id).collect();
     if let Some(unknown) = ids.iter().find(|id| !known.contains(id)) {
-        return Err(unfit(format!("“{}” is not on the list.", super::one_line(unknown, 80)), hint));
+        return Err(unfit(format!("“{}” is not on the list.", excerpt(unknown, 80)), hint));
     }
     let chosen: HashSet<&String> = ids.iter().collect();
     match chosen.len() {

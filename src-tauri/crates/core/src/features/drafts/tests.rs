@@ -45,7 +45,9 @@ fn edit(desk: &Desk, change: impl FnOnce(&mut Plan)) -> Draft {
 fn a_draft_with_errors_is_kept_but_makes_no_version() {
     let (home, desk) = desk();
     let draft = edit(&desk, |plan| plan.steps[0].with.clear());
-    assert_eq!(desk.drafts().save_version(&PLAN, draft.revision, "", None).unwrap_err().code, "invalid_plan");
+    let refusal = desk.drafts().save_version(&PLAN, draft.revision, "", None).unwrap_err();
+    assert_eq!(refusal.code, "invalid_plan");
+    assert!(refusal.message.starts_with("Step 1 ("), "{}", refusal.message);
     drop(desk);
     let desk = Desk::open(home.path()).unwrap();
     assert_eq!(

@@ -131,6 +131,15 @@ impl RemoteApproval {
         chores::note_problem(&self.store, LAST_LOOK, note.as_deref()).and(arrived)
     }
 
+    /// For a process that does not watch the folder. A failure is noted by [`Self::collect`].
+    pub fn take_in_arrivals(&self) {
+        let mut mailbox = Mailbox::default();
+        // A file may have come before the one that brought its sender's key.
+        if self.collect(&mut mailbox).is_ok_and(|arrived| !arrived.is_empty()) {
+            drop(self.collect(&mut mailbox));
+        }
+    }
+
     pub fn shared_files(&self) -> Result<SharedFiles> {
         let note = self.store.read(|conn| chores::problem(conn, LAST_LOOK))?;
         let is_shared = self.shared_folder()?.is_some();

@@ -171,7 +171,7 @@ impl Schedules {
                 Some(note(AttentionKind::Proposed, format!("{} proposes it.", log.added_by)))
             }
             ScheduleState::NeedsSignature => lacks.map(|why| note(AttentionKind::NeedsSignature, why)),
-            ScheduleState::Finished => failure(&log, &past),
+            ScheduleState::Finished | ScheduleState::Paused => failure(&log, &past),
             ScheduleState::Active => held_up
                 .or(which_job)
                 .or(missed.map(|due| {

@@ -11,6 +11,7 @@ use crate::{Code, Error, Result};
 use countersign_model::plan::Args;
 use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
+use countersign_model::words;
 use serde_json::json;
 use std::sync::Arc;
 
@@ -28,11 +29,24 @@ impl Runs {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Output> {
         let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
-        let (output, proposal) = self.propose_read(folder, who, tool, with, is_cancelled)?;
+        let read = self.propose_read(folder, who, tool, with.clone(), is_cancelled);
+        let sentence = match &read {
+            Ok((_, proposal)) => proposal.action.sentence.clone(),
+            // That is in the record as a refusal.
+            Err(error) if error.is(Code::PlanningMode) => return Err(error.clone()),
+            // The error is left out, since it can quote the data.
+            Err(_) => {
+                let tools = self.store.read(|conn| self.toolbox(conn))?;
+                let tried = Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default());
+                let tried = tried
+                    .map_or_else(|_| format!("Call {}", words::excerpt(tool, 100)), |it| it.action.sentence);
+                format!("{tried} (it failed, and gave nothing)")
+            }
+        };
         let event =
-            json!({"event": "call_read", "by": who, "tool": tool, "sentence": proposal.action.sentence});
+            json!({"event": "call_read", "by": who, "tool": words::excerpt(tool, 100), "sentence": sentence});
         self.store.write(|tx| events::append(tx, READS, &event))?;
-        Ok(output)
+        Ok(read?.0)
     }
 
     /// Makes the call if it is a read. Any other is recorded and refused, with the code `planning_mode`.

@@ -73,6 +73,7 @@ pub(crate) fn require_runnable(history: &PlanHistory, content: &Plan) -> Result<
 impl Runs {
     /// Starts a run and spends one run of its approval. A refusal is recorded, and asks for approval in the inbox.
     pub fn start(&self, plan: &PlanId, options: &StartOptions) -> Result<OwnedRun> {
+        (self.hooks.take_in_arrivals)(self);
         self.store.write(|tx| self.start_in(tx, plan, options))?
     }
 

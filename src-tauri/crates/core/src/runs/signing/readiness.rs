@@ -1,11 +1,13 @@
 //! Checks a workflow before it is approved: what it may do, whether its sources answer, and whether it fits its budget.
 
 use crate::Result;
+use crate::authority::connections;
 use crate::authority::people::Roster;
-use crate::features::connections::Connections;
 use crate::runs::executor::foresight::{Depth, Foreseeing, Foreseen, Spend};
 use crate::runs::outcome::note_reads;
 use crate::runs::{Approvals, Rehearsal, Rehearsed, Request, Runs, counted};
+use crate::tools::connections::secrets;
+use crate::tools::probe::probe;
 use countersign_model::id::PlanId;
 use countersign_model::outcome::view::NewRun;
 use countersign_model::plan::Money;
@@ -83,9 +85,12 @@ impl Approvals {
         let calls = request.assessment.steps.iter().flat_map(|step| step.calls());
         let names: BTreeSet<&str> =
             calls.filter_map(|call| Some(tools.connection(&call.tool, &call.with)?.name.as_str())).collect();
-        let mut problems = Vec::new();
+        let (connections, mut problems) = (self.store.read(connections::load)?, Vec::new());
         for name in &names {
-            let tested = Connections::of(self).test(&Connections::of(self).get(name)?, None);
+            let tested = connections.iter().filter(|it| it.name == *name).try_for_each(|saved| {
+                let secret = saved.secret.as_ref().map(secrets::reveal).transpose()?;
+                probe(&saved.service, secret.as_deref().map(String::as_str), &self.data_folder).map(drop)
+            });
             problems.extend(
                 tested
                     .err()

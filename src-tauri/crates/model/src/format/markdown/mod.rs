@@ -17,11 +17,12 @@ mod steps;
 mod tables;
 
 use super::reading::Reading;
-use super::text::{append, one_line};
+use super::text::append;
 use super::{Candidate, names, structured};
 use crate::material::plain;
 use crate::plan::{Section, SectionKind};
 use crate::problem::Problem;
+use crate::words::one_line;
 use document::{Document, Kind};
 use envelope::Envelope;
 use fences::Block;

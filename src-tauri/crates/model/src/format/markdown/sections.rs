@@ -7,9 +7,10 @@ use crate::format::keys::{Field, Keys};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::names::{self, Name};
 use crate::format::reading::Reading;
-use crate::format::text::{append, one_line};
+use crate::format::text::append;
 use crate::plan::{CheckKind, PlanCheck, Section, SectionKind};
 use crate::problem::Problem;
+use crate::words::one_line;
 use std::ops::Range;
 
 /// Where the steps stood.

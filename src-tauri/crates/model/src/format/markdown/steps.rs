@@ -10,9 +10,10 @@ use super::{shown_title, tables};
 use crate::format::label::{self, Label};
 use crate::format::limits::{self, MAX_DEPTH};
 use crate::format::reading::Reading;
-use crate::format::text::{append, one_line};
+use crate::format::text::append;
 use crate::problem::Problem;
 use crate::validate::MAX_STEPS;
+use crate::words::one_line;
 use std::ops::Range;
 
 /// The start of a step, up to its description.

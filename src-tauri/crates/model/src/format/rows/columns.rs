@@ -3,7 +3,7 @@
 use crate::format::label::Label;
 use crate::format::names;
 use crate::format::table::Row;
-use crate::format::text::one_line;
+use crate::words::one_line;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Column {

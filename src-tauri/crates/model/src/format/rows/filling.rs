@@ -7,9 +7,10 @@ use crate::format::markdown::numbering::is_first_part;
 use crate::format::needs;
 use crate::format::reading::{Needs, Reading};
 use crate::format::table::Row;
-use crate::format::text::{self, append, one_line};
+use crate::format::text::{self, append};
 use crate::format::yaml::{Content, Entry, Node};
 use crate::problem::Problem;
+use crate::words::one_line;
 use std::collections::HashMap;
 
 const DONE: &str = "done|complete|completed|finished|yes|true|x|✅|✓|✔|☑|[x]|ja|erledigt|oui|fait|sí|hecho|sim|concluído|完成|已完成|完了|済";

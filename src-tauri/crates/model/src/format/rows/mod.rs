@@ -8,10 +8,10 @@ pub(super) use filling::Filling;
 
 use super::reading::Reading;
 use super::table::{HEADER_WITHIN_ROWS, Row, Sheet};
-use super::text::one_line;
 use super::{Candidate, names};
 use crate::plan::SectionKind;
 use crate::problem::Problem;
+use crate::words::one_line;
 use columns::{Column, is_numbering};
 
 /// The header of a sheet that holds steps: the row with the most names that we know.

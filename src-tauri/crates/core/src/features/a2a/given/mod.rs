@@ -7,7 +7,7 @@ mod signing;
 pub use owned::{Heard, Letter, OwnedTask};
 
 use super::task::{Event, Opening, Task};
-use super::{Ask, Reply, Speaker, TaskState, Tasks, Turn, one_line, prompt};
+use super::{Ask, Reply, Speaker, TaskState, Tasks, Turn, prompt};
 use crate::authority::people::{self, Signer};
 use crate::authority::settings;
 use crate::features::agents::{AgentDesk, PlanStatus};
@@ -15,6 +15,7 @@ use crate::features::schedules::bad_timing;
 use crate::record::{Db, Tx, ownership};
 use crate::{Code, Error, Result};
 use countersign_model::id::TaskId;
+use countersign_model::words::excerpt;
 use serde_json::json;
 
 const LONGEST_TITLE: usize = 100;
@@ -27,7 +28,7 @@ impl Tasks {
             peer: agent.name,
             client: None,
             context: String::new(),
-            title: one_line(text.lines().next().unwrap_or_default(), LONGEST_TITLE),
+            title: excerpt(text.lines().next().unwrap_or_default(), LONGEST_TITLE),
             phases: agent.card.phases,
             timing: None,
         };

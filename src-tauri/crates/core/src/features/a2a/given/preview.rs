@@ -2,13 +2,14 @@
 
 use crate::authority::approvals;
 use crate::features::a2a::task::{Event, Task};
-use crate::features::a2a::{Preview, PreviewStep, Speaker, one_line};
+use crate::features::a2a::{Preview, PreviewStep, Speaker};
 use crate::features::agents::AgentDesk;
 use crate::home::Home;
 use crate::plans::{self, NewVersion, PlanHistory, requests};
 use crate::record::Tx;
 use crate::{Code, Error, Result};
 use countersign_model::plan::{Plan, Section, SectionKind, Step};
+use countersign_model::words::excerpt;
 
 const LONGEST_TITLE: usize = 200;
 const LONGEST_LINE: usize = 20_000;
@@ -32,7 +33,7 @@ pub(super) fn file(
         content: &as_plan(task, preview),
         base: None,
         author: &agent,
-        note: &one_line(said, LONGEST_TITLE),
+        note: &excerpt(said, LONGEST_TITLE),
         source: None,
     };
     let saved = match plans::save(tx, &home.toolbox(tx)?, new) {
@@ -80,7 +81,7 @@ fn as_plan(task: &Task, preview: &Preview) -> Plan {
     let title = if preview.title.trim().is_empty() { &task.opening.title } else { &preview.title };
     let befores = [None].into_iter().chain(preview.steps.iter().map(Some));
     Plan {
-        title: literal(&one_line(title, LONGEST_TITLE)),
+        title: literal(&excerpt(title, LONGEST_TITLE)),
         sections: bodies.into_iter().filter_map(section).collect(),
         steps: preview.steps.iter().zip(befores).map(|(step, before)| as_step(step, before)).collect(),
         ..Plan::default()
@@ -88,7 +89,7 @@ fn as_plan(task: &Task, preview: &Preview) -> Plan {
 }
 
 fn as_step(step: &PreviewStep, before: Option<&PreviewStep>) -> Step {
-    let title = one_line(&step.description, LONGEST_TITLE);
+    let title = excerpt(&step.description, LONGEST_TITLE);
     let remarks = [
         (title.ends_with('…')).then(|| step.description.clone()),
         (!step.tool.is_empty()).then(|| format!("The agent says that it uses {}.", step.tool)),
@@ -110,7 +111,7 @@ fn list(lines: impl Iterator<Item = String>) -> String {
 /// One line of Markdown that shows exactly this text, so that it cannot hide a word or start a section.
 fn literal(text: &str) -> String {
     let mut markdown = String::new();
-    for (position, letter) in one_line(text, LONGEST_LINE).char_indices() {
+    for (position, letter) in excerpt(text, LONGEST_LINE).char_indices() {
         if "\\`*_[]<~&".contains(letter) || (position == 0 && "#>-+=|".contains(letter)) {
             markdown.push('\\');
         }

@@ -3,7 +3,7 @@
 use crate::authority::approvals::ApprovalState;
 use crate::features::a2a::runs::{latest_run, start_if_due, wind_up};
 use crate::features::a2a::task::{Event, Task};
-use crate::features::a2a::{Ask, Prompt, Reply, Speaker, TaskState, Turn, one_line};
+use crate::features::a2a::{Ask, Prompt, Reply, Speaker, TaskState, Turn};
 use crate::features::agents::{AgentDesk, PlanStatus, Verdict};
 use crate::home::Home;
 use crate::plans::PlanHistory;
@@ -11,6 +11,7 @@ use crate::runs::{ApprovalView, RunView, Runs};
 use crate::{Code, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::{RunStatus, WaitReason};
+use countersign_model::words::excerpt;
 use std::{thread, time::Duration};
 
 /// Acts on what people have decided about the task's plan, and on the steps that the agent has reported.
@@ -105,7 +106,7 @@ fn tick_off(home: &Home, agent: &AgentDesk, task: &Task, mut run: RunView) -> Re
             let is_finished = |turn: &&Turn| turn.by == Speaker::Agent && turn.state == TaskState::Completed;
             let turn =
                 since_yes().find(|turn| turn.steps_done.contains(step)).or(since_yes().find(is_finished))?;
-            Some(one_line(&format!("The agent reports this as done. {}", turn.text), 2_000))
+            Some(excerpt(&format!("The agent reports this as done. {}", turn.text), 2_000))
         };
         let mut manual = run.waiting.iter().filter(|wait| wait.reason == WaitReason::ManualStep);
         let taken = match manual.find_map(|wait| Some((&wait.step, evidence(&wait.step)?))) {

@@ -2,7 +2,7 @@
 
 use super::flow::{Move, Stage};
 use crate::features::a2a::prompt::texts;
-use crate::features::a2a::{Ask, Item, Preview, PreviewStep, Speaker, TaskState, Turn, one_line};
+use crate::features::a2a::{Ask, Item, Preview, PreviewStep, Speaker, TaskState, Turn};
 use crate::features::questions::{self, Answers, Question};
 use crate::tools::Toolbox;
 use crate::{Code, Error, Result};
@@ -12,6 +12,7 @@ use countersign_model::material::plain;
 use countersign_model::plan::{Args, Outline, Plan};
 use countersign_model::problem::Problem;
 use countersign_model::validate::validate;
+use countersign_model::words::excerpt;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 const ITEMS_PER_MESSAGE: usize = 100;
@@ -84,7 +85,7 @@ fn as_item(step: &StepAssessment) -> Item {
     Item {
         id: step.id.clone(),
         name: step.title.clone(),
-        description: if step.sentence == step.title { String::new() } else { one_line(&step.sentence, 500) },
+        description: if step.sentence == step.title { String::new() } else { excerpt(&step.sentence, 500) },
         details: Args::from_iter([("risk".into(), step.risk.label().into())]),
     }
 }
@@ -134,7 +135,7 @@ pub(super) fn preview(plan: Plan, tools: &Toolbox) -> Result<Move> {
     warnings.extend(general);
     let steps = outline.nodes.iter().zip(&assessment.steps).map(|(node, step)| PreviewStep {
         id: step.id.clone(),
-        description: one_line(&step.sentence, 500),
+        description: excerpt(&step.sentence, 500),
         duration: node.step.timeout.map(|most| format!("at most {}", most.in_words())).unwrap_or_default(),
         tool: node.step.tool.clone().unwrap_or_default(),
         needs: Some(node.step.needs.clone()),

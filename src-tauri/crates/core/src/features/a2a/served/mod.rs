@@ -9,7 +9,7 @@ mod words;
 pub(super) use flow::Stage;
 
 use super::task::{self, Opening, Task};
-use super::{Phase, Reply, Speaker, TaskState, Turn, one_line, runs};
+use super::{Phase, Reply, Speaker, TaskState, Turn, runs};
 use crate::authority::settings;
 use crate::features::agents::AgentDesk;
 use crate::features::clients::{CLIENT, Client};
@@ -23,6 +23,7 @@ use crate::{Code, Error, Result};
 use countersign_model::id::TaskId;
 use countersign_model::schedule::Timing;
 use countersign_model::validate::secret_in_text;
+use countersign_model::words::excerpt;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
 
@@ -202,7 +203,7 @@ fn open(
         _ => &first.text,
     };
     let heading = text.lines().find_map(|line| line.strip_prefix("# "));
-    let title = one_line(heading.map_or(text, |it| it.trim_start_matches("Plan:")), LONGEST_TITLE);
+    let title = excerpt(heading.map_or(text, |it| it.trim_start_matches("Plan:")), LONGEST_TITLE);
     if title.is_empty() {
         return Err(Error::bad_input(
             Code::BadMessage,
