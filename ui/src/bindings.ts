@@ -140,6 +140,7 @@ export const commands = {
 	registerTotals: (query: RegisterQuery) => __TAURI_INVOKE<RegisterTotals>("register_totals", { query }),
 	/**  Writes all rows that fit. Returns the file, which has the format's ending. */
 	exportRegister: (query: RegisterQuery, format: ExportFormat, file: string) => __TAURI_INVOKE<string>("export_register", { query, format, file }),
+	writePackOfRows: (rows: number[], folder: string) => __TAURI_INVOKE<Pack>("write_pack_of_rows", { rows, folder }),
 	sharedFiles: () => __TAURI_INVOKE<SharedFiles>("shared_files"),
 	setSharedFolder: (folder: string | null) => __TAURI_INVOKE<null>("set_shared_folder", { folder }),
 	openTeamFile: (file: string) => __TAURI_INVOKE<OpenedFile>("open_team_file", { file }),
@@ -451,6 +452,13 @@ export type ApprovalView = {
 export type ArtifactRef = {
 	name: string,
 	bytes: number,
+};
+
+export type AsSigned = {
+	/**  Absent if there is no outcome to compare the run with. */
+	holds: boolean | null,
+	line: string,
+	differences: string[],
 };
 
 export type AskedCall = {
@@ -2072,6 +2080,8 @@ export type OutcomeTotal = {
 export type Pack = {
 	folder: string,
 	runs: number,
+	/**  0 unless it is for chosen rows of the register. */
+	rows: number,
 	/**  What the auditor must get by another way than the pack. */
 	fingerprint: string,
 };
@@ -2603,8 +2613,8 @@ export type RegisterRow = {
 	approval: ApprovalId | null,
 	/**  The outcome that they signed, if they signed one. */
 	outcome: OutcomeId | null,
-	/**  In an export only: that outcome's headline and concerns. */
-	seen?: string | null,
+	/**  In an export only: what they were shown, such as that outcome's headline and concerns. */
+	seen: string | null,
 	plan: PlanId,
 	title: string,
 	run: RunId,
@@ -3015,6 +3025,8 @@ export type RunView = {
 	follows: RunId | null,
 	continued_by: RunId | null,
 	audit: Audit,
+	/**  Whether what happened is what was signed, once it has ended. */
+	as_signed: AsSigned | null,
 };
 
 export type SaveOutcome = { outcome: "saved"; saved: Saved; merged_with: number | null } | 

@@ -2,31 +2,43 @@ import { X } from "lucide-react";
 import type { FilterChoices, RunQuery } from "../../bindings";
 import { Button, formatDateTime, formatDuration, reveal, RISKS, Row, STATUSES } from "../../kit";
 import css from "./history.module.css";
-import { lastDaysInWords } from "./Period";
+import { lastDaysInWords, monthInWords } from "./Period";
 import { useCharts, useFilterChoices } from "./queries";
-import { narrow, setQuery, useShownQuery } from "./state";
+import { DEEDS, RESULTS } from "./registerLooks";
+import { clearFilters, narrow, sharedWithRegister, useShown } from "./state";
+
+type Chip = [text: string, remove: () => void];
 
 /** The filters in force, each of which a click takes away. */
 export function Chips() {
-  const query = useShownQuery();
+  const { list, query: ofRuns, deeds, results } = useShown();
+  const query = list === "register" ? sharedWithRegister(ofRuns) : ofRuns;
   const step = useCharts(query).data?.failing_steps[0]?.title;
-  const chips = inWords(query, useFilterChoices().data, step);
+  const chips = inWords(query, useFilterChoices().data, step).map(([text, without]): Chip => [
+    text,
+    () => narrow(without),
+  ]);
+  const own: Chip[] = [
+    [deeds.map((deed) => DEEDS[deed].label).join(" or "), () => useShown.setState({ deeds: [] })],
+    [results.map((result) => RESULTS[result].label).join(" or "), () => useShown.setState({ results: [] })],
+  ];
+  if (list === "register") chips.push(...own.filter(([text]) => text !== ""));
   if (chips.length === 0) return null;
   return (
     <Row wrap gap={1} className={css.chips} role="group" aria-label="Filters in force">
-      {chips.map(([text, without]) => (
+      {chips.map(([text, remove]) => (
         <button
           key={text}
           type="button"
           className={css.chip}
           aria-label={`Remove the filter ${text}`}
-          onClick={() => narrow(without)}
+          onClick={remove}
         >
           <span className="truncate">{reveal(text)}</span>
           <X />
         </button>
       ))}
-      <Button small variant="ghost" onClick={() => setQuery({})}>
+      <Button small variant="ghost" onClick={clearFilters}>
         Clear all
       </Button>
     </Row>
@@ -58,7 +70,10 @@ function inWords(query: RunQuery, choices: FilterChoices | undefined, stepTitle:
     [approver && `Approved by ${approver}`, { approver: null }],
     [failed_step && `Failed at: ${stepTitle ?? failed_step.step}`, { failed_step: null }],
     [last_days && lastDaysInWords(last_days), { last_days: null }],
-    [(since ?? until) && `Date: ${dates.filter(Boolean).join(", ")}`, { since: null, until: null }],
+    [
+      (since ?? until) && (monthInWords(query) ?? `Date: ${dates.filter(Boolean).join(", ")}`),
+      { since: null, until: null },
+    ],
     [
       range("Took", query.min_duration, query.max_duration, formatDuration),
       { min_duration: null, max_duration: null },

@@ -1,5 +1,5 @@
 import { ListFilter } from "lucide-react";
-import type { FilterChoices, Risk, RunQuery, RunStatus } from "../../bindings";
+import type { Deed, EffectResult, FilterChoices, Risk, RunQuery, RunStatus } from "../../bindings";
 import {
   Button,
   Checkbox,
@@ -16,7 +16,8 @@ import {
 import css from "./history.module.css";
 import { Period } from "./Period";
 import { useFilterChoices } from "./queries";
-import { narrow, useShownQuery } from "./state";
+import { DEEDS, RESULTS } from "./registerLooks";
+import { narrow, useShown, useShownQuery } from "./state";
 
 const RUN_STATUSES: RunStatus[] = [
   "completed",
@@ -31,6 +32,7 @@ const RUN_STATUSES: RunStatus[] = [
   "interrupted",
 ];
 const RISK_CLASSES: Risk[] = ["low", "medium", "high", "critical", "not_assessed"];
+const EFFECT_RESULTS: EffectResult[] = ["done", "settled", "failed", "unknown", "undone"];
 
 export function Filters() {
   const [choices, query] = [useFilterChoices(), useShownQuery()];
@@ -45,27 +47,56 @@ function Fields({ choices, query }: { choices: FilterChoices; query: RunQuery })
   const titled = (all: FilterChoices["plans"]) =>
     all.map((it) => ({ value: it.id, label: reveal(it.title) }));
   const plain = (all: string[]) => all.map((value) => ({ value, label: reveal(value) }));
-  const versions = choices.plans.find((plan) => plan.id === query.plan)?.versions ?? 0;
+  const versions = choices.plans.find((it) => it.id === query.plan)?.versions ?? 0;
+  const { list, deeds, results } = useShown();
+  const plan = (
+    <One
+      label="Plan"
+      options={titled(choices.plans)}
+      value={query.plan}
+      onChange={(plan) => narrow({ plan, version: null })}
+    />
+  );
+  const approver = (
+    <One
+      label="Approved by"
+      options={plain(choices.approvers)}
+      value={query.approver}
+      onChange={(approver) => narrow({ approver })}
+    />
+  );
+  if (list === "register")
+    return (
+      <div className={css.filters}>
+        {plan}
+        {approver}
+        <Period query={query} />
+        <Several
+          label="What"
+          all={Object.keys(DEEDS) as Deed[]}
+          looks={DEEDS}
+          chosen={deeds}
+          onChange={(deeds) => useShown.setState({ deeds })}
+        />
+        <Several
+          label="Result"
+          all={EFFECT_RESULTS}
+          looks={RESULTS}
+          chosen={results}
+          onChange={(results) => useShown.setState({ results })}
+        />
+      </div>
+    );
   return (
     <div className={css.filters}>
-      <One
-        label="Plan"
-        options={titled(choices.plans)}
-        value={query.plan}
-        onChange={(plan) => narrow({ plan, version: null })}
-      />
+      {plan}
       <One
         label="Version"
         options={plain(Array.from({ length: versions }, (_, at) => String(versions - at)))}
         value={query.version?.toString()}
         onChange={(version) => narrow({ version: version === null ? null : Number(version) })}
       />
-      <One
-        label="Approved by"
-        options={plain(choices.approvers)}
-        value={query.approver}
-        onChange={(approver) => narrow({ approver })}
-      />
+      {approver}
       <One
         label="Tool"
         options={plain(choices.tools)}
@@ -120,7 +151,7 @@ function One({ label, options, value, onChange }: OneProps) {
 interface SeveralProps<T extends string> {
   label: string;
   all: T[];
-  looks: Record<T, Look>;
+  looks: Record<T, Pick<Look, "label">>;
   chosen: T[] | undefined;
   onChange: (chosen: T[]) => void;
 }

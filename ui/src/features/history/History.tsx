@@ -8,12 +8,14 @@ import { ExportMenu } from "./ExportMenu";
 import { Filters } from "./Filters";
 import css from "./history.module.css";
 import { useRunsToIndex } from "./queries";
+import { RegisterTable } from "./RegisterTable";
 import { RunsTable } from "./RunsTable";
 import { narrow, useShown } from "./state";
 import { Views } from "./Views";
 
 const LISTS = [
   { value: "runs", label: "All runs" },
+  { value: "register", label: "Register" },
   { value: "exceptions", label: "Exceptions" },
 ] as const;
 const TYPING_PAUSE = 150;
@@ -38,7 +40,7 @@ export function History({ problems }: { problems: ReactNode }) {
               />
               <Search />
               <Filters />
-              <Views />
+              {list !== "register" && <Views />}
               <Spacer />
               {list === "runs" && (
                 <IconButton
@@ -51,7 +53,9 @@ export function History({ problems }: { problems: ReactNode }) {
             </Row>
             <Chips />
             {list === "runs" && withCharts && <Charts />}
-            {list === "runs" ? <RunsTable /> : <ExceptionsTable />}
+            {list === "runs" && <RunsTable />}
+            {list === "register" && <RegisterTable />}
+            {list === "exceptions" && <ExceptionsTable />}
           </>
         )
       }
@@ -61,6 +65,7 @@ export function History({ problems }: { problems: ReactNode }) {
 
 function Search() {
   const search = useShown(({ query }) => query.search ?? "");
+  const isRegister = useShown(({ list }) => list === "register");
   const [typed, setTyped] = useState<string | null>(null);
   useEffect(() => {
     if (typed === null) return;
@@ -72,8 +77,8 @@ function Search() {
   }, [typed]);
   return (
     <SearchInput
-      label="Search runs"
-      placeholder="Search in runs"
+      label={isRegister ? "Search the register" : "Search runs"}
+      placeholder={isRegister ? "Supplier, invoice, address" : "Search in runs"}
       value={typed ?? search}
       onValue={setTyped}
     />

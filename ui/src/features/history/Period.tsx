@@ -22,21 +22,42 @@ function midnight(day: string, daysLater: number) {
   return date.getFullYear() >= 1970 && date.getFullYear() < 9999 ? date.toISOString() : null;
 }
 
-export function Period({ query: { since, until, last_days } }: { query: RunQuery }) {
-  const [isCustom, setIsCustom] = useState(Boolean(since ?? until));
+/** This month and the last, on this computer's calendar. */
+function months() {
+  const now = new Date();
+  const start = (later: number) => new Date(now.getFullYear(), now.getMonth() + later).toISOString();
+  return [
+    { label: "This month", since: start(0), until: start(1) },
+    { label: "Last month", since: start(-1), until: start(0) },
+  ];
+}
+
+export function monthInWords({ since, until }: RunQuery) {
+  return months().find((month) => month.since === since && month.until === until)?.label;
+}
+
+export function Period({ query }: { query: RunQuery }) {
+  const { since, until, last_days } = query;
+  const [isCustom, setIsCustom] = useState(Boolean(since ?? until) && !monthInWords(query));
   const options = [
     { value: "", label: "Any time" },
     ...DAYS.map((days) => ({ value: String(days), label: lastDaysInWords(days) })),
+    ...months().map(({ label }) => ({ value: label, label })),
     { value: "custom", label: "Between two days" },
   ];
   const choose = (choice: string) => {
     setIsCustom(choice === "custom");
-    narrow({ since: null, until: null, last_days: Number(choice) || null });
+    const month = months().find(({ label }) => label === choice);
+    narrow({ since: month?.since ?? null, until: month?.until ?? null, last_days: Number(choice) || null });
   };
   return (
     <>
       <Field label="Date">
-        <Select options={options} value={isCustom ? "custom" : String(last_days ?? "")} onChange={choose} />
+        <Select
+          options={options}
+          value={isCustom ? "custom" : (monthInWords(query) ?? String(last_days ?? ""))}
+          onChange={choose}
+        />
       </Field>
       {isCustom && (
         <>

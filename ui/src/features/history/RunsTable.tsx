@@ -19,7 +19,7 @@ import { Comparison } from "./Comparison";
 import css from "./history.module.css";
 import { Opener, PagedList } from "./PagedList";
 import { useFoundRuns } from "./queries";
-import { isEverything, setQuery, useShown, useShownQuery } from "./state";
+import { clearFilters, isEverything, useShown, useShownQuery } from "./state";
 
 export function RunsTable() {
   const query = useShownQuery();
@@ -57,7 +57,7 @@ export function NothingFits({ what }: { what: string }) {
     <EmptyState
       icon={SearchX}
       title={`No ${what} fits`}
-      actions={<Button onClick={() => setQuery({})}>Clear the search and filters</Button>}
+      actions={<Button onClick={clearFilters}>Clear the search and filters</Button>}
     >
       Try fewer words, or take a filter away.
     </EmptyState>

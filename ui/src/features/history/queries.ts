@@ -1,5 +1,5 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { commands, type ExceptionKind, type RunQuery } from "../../bindings";
+import { commands, type ExceptionKind, type RegisterQuery, type RunQuery } from "../../bindings";
 
 /** A process that dies writes nothing, so what is running is looked at again and again. */
 const WHILE_RUNNING = 2000;
@@ -34,6 +34,22 @@ export function useExceptions(query: RunQuery, kinds: ExceptionKind[]) {
     ...PAGED,
     queryKey: [["runs", "plans"], "exceptions", query, kinds],
     queryFn: ({ pageParam }) => commands.exceptions(query, kinds, pageParam),
+  });
+}
+
+export function useRegisterRows(query: RegisterQuery) {
+  return useInfiniteQuery({
+    ...PAGED,
+    queryKey: ["runs", "register", query],
+    queryFn: ({ pageParam }) => commands.registerRows(query, pageParam),
+  });
+}
+
+/** It keeps no earlier answer meanwhile, which would be a sum of other rows than those in sight. */
+export function useRegisterTotals(query: RegisterQuery) {
+  return useQuery({
+    queryKey: ["runs", "register totals", query],
+    queryFn: () => commands.registerTotals(query),
   });
 }
 

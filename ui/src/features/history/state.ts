@@ -1,11 +1,15 @@
+import { useMemo } from "react";
 import { create } from "zustand";
 import { navigate } from "../../shell/router";
-import type { ExceptionKind, RunQuery } from "../../bindings";
+import type { Deed, EffectResult, ExceptionKind, RegisterQuery, RunQuery } from "../../bindings";
 
 interface Shown {
-  list: "runs" | "exceptions";
+  list: "runs" | "register" | "exceptions";
   query: RunQuery;
   kind: ExceptionKind | "all";
+  /** The register's own filters. It shares the others with the runs. */
+  deeds: Deed[];
+  results: EffectResult[];
   withCharts: boolean;
   /** The runs that are ticked, to be compared. */
   ticked: string[];
@@ -16,12 +20,31 @@ export const useShown = create<Shown>(() => ({
   list: "runs",
   query: {},
   kind: "all",
+  deeds: [],
+  results: [],
   withCharts: true,
   ticked: [],
 }));
 
 export function useShownQuery() {
   return useShown((shown) => shown.query);
+}
+
+/** Those of the runs' filters that the register has too. */
+export function sharedWithRegister({ search, plan, approver, since, until, last_days }: RunQuery) {
+  return withoutBlanks({ search, plan, approver, since, until, last_days });
+}
+
+export function useRegisterQuery(): RegisterQuery {
+  const { query, deeds, results } = useShown();
+  return useMemo(() => {
+    const { approver, ...same } = sharedWithRegister(query);
+    return withoutBlanks({ ...same, signer: approver, kind: deeds, result: results });
+  }, [query, deeds, results]);
+}
+
+export function clearFilters() {
+  useShown.setState({ query: {}, deeds: [], results: [] });
 }
 
 export function setQuery(query: RunQuery) {
@@ -39,17 +62,17 @@ export function showRuns(query: RunQuery) {
 }
 
 /** The same filters always give the same object, with the same order of keys. */
-export function withoutBlanks(query: RunQuery): RunQuery {
+export function withoutBlanks<Query extends object>(query: Query): Partial<Query> {
   const isSet = ([, value]: [string, unknown]) =>
     value !== null && value !== undefined && value !== "" && !(Array.isArray(value) && value.length === 0);
   return Object.fromEntries(
     Object.entries(query)
       .filter(isSet)
       .sort(([a], [b]) => a.localeCompare(b)),
-  );
+  ) as Partial<Query>;
 }
 
-export function isEverything(query: RunQuery) {
+export function isEverything(query: RunQuery | RegisterQuery) {
   return Object.keys(query).length === 0;
 }
 

@@ -1,6 +1,6 @@
 import { Copy } from "lucide-react";
-import type { Audit } from "../../bindings";
-import { Button, Card, Section, Sentences, Stack, toast, useAction } from "../../kit";
+import type { AsSigned, Audit, RunView } from "../../bindings";
+import { Button, Card, Notice, Section, Sentences, Stack, toast, useAction } from "../../kit";
 import css from "./runs.module.css";
 
 const PARTS: [keyof Audit, string, string][] = [
@@ -10,11 +10,26 @@ const PARTS: [keyof Audit, string, string][] = [
   ["differed", "What differed from the plan", "Nothing."],
 ];
 
-export function AuditSummary({ title, audit }: { title: string; audit: Audit }) {
+/** For the top of a run's page. With no outcome to compare, only the summary says so. */
+export function AsSignedNotice({ holds, line, differences }: AsSigned) {
+  if (holds === null) return null;
+  return (
+    <Notice tone={holds ? "good" : "caution"} title={line}>
+      {differences.length > 0 && <Sentences sentences={differences} />}
+    </Notice>
+  );
+}
+
+export function AuditSummary({ view: { title, audit, as_signed } }: { view: RunView }) {
   const parts = PARTS.map(([key, heading, none]) => ({
     heading,
     sentences: audit[key].length > 0 ? audit[key] : [none],
   }));
+  if (as_signed)
+    parts.unshift({
+      heading: "Was it what was signed?",
+      sentences: [as_signed.line, ...as_signed.differences],
+    });
   const asText = () =>
     [title, ...parts.map(({ heading, sentences }) => [heading, ...sentences].join("\n- "))].join("\n\n");
   const copy = useAction(() => navigator.clipboard.writeText(asText()), {

@@ -7,7 +7,7 @@ import { RunTabs } from "./RunTabs";
 import { DismissButton, RetryButton, RetryNotice } from "./Again";
 import { PracticeNotice } from "./PracticeNotice";
 import { EvidenceButton } from "../team";
-import { AuditSummary } from "./AuditSummary";
+import { AsSignedNotice, AuditSummary } from "./AuditSummary";
 import { useRun } from "./queries";
 import { RunControls } from "./RunControls";
 import { RunFacts } from "./RunFacts";
@@ -41,6 +41,7 @@ export function RunPage({ run }: { run: string }) {
           <div className={css.columns}>
             <Stack gap={4}>
               <State view={view} />
+              {view.as_signed && <AsSignedNotice {...view.as_signed} />}
               <ErasedNotice run={run} />
               {view.can_retry && view.status !== "finished_with_failures" && <RetryNotice view={view} />}
               {!view.ended_at && <PracticeNotice plan={view.plan} />}
@@ -49,7 +50,7 @@ export function RunPage({ run }: { run: string }) {
               <AnswersGoTo value={askingStep(view) ? null : view.plan}>
                 <RunTabs view={view}>
                   <RunSteps view={view} />
-                  {view.ended_at && <AuditSummary title={view.title} audit={view.audit} />}
+                  {view.ended_at && <AuditSummary view={view} />}
                 </RunTabs>
               </AnswersGoTo>
             </Stack>

@@ -5,20 +5,31 @@ import { Button, ConfirmDialog, count, Dialog, Field, Input, Row, Stack, useActi
 import { FolderField, withKey } from "../identity";
 import css from "./team.module.css";
 
-/** Makes an evidence pack of one run, or without `run` of a period. */
-export function EvidenceButton({ run }: { run?: string }) {
+const WHOLE =
+  "A folder with a readable report, the plans, the signatures, the outcomes that were signed, the people and the events, with their data. An auditor can check it on any computer.";
+const OF_ROWS =
+  "A folder with these rows, who signed them and what they saw of them, and the plans with their inputs. It holds no other row's data, so it cannot show what else the runs did.";
+
+interface Scope {
+  run?: string;
+  /** Of the register. */
+  rows?: number[];
+}
+
+/** Makes an evidence pack of one run or of some rows, or with neither of a period. */
+export function EvidenceButton({ run, rows }: Scope) {
   const [asking, setAsking] = useState(false);
   return (
     <>
-      <Button variant="ghost" icon={PackageCheck} onClick={() => setAsking(true)}>
-        Evidence pack
+      <Button variant={rows ? "primary" : "ghost"} icon={PackageCheck} onClick={() => setAsking(true)}>
+        {rows ? `Evidence for ${count(rows.length, "row")}` : "Evidence pack"}
       </Button>
-      {asking && <EvidenceDialog run={run ?? null} onClose={() => setAsking(false)} />}
+      {asking && <EvidenceDialog run={run} rows={rows} onClose={() => setAsking(false)} />}
     </>
   );
 }
 
-function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => void }) {
+function EvidenceDialog({ run, rows, onClose }: Scope & { onClose: () => void }) {
   const [today] = useState(() => new Date().toLocaleDateString("sv"));
   const [first, setFirst] = useState(`${today.slice(0, 8)}01`);
   const [last, setLast] = useState(today);
@@ -27,7 +38,14 @@ function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => v
   const make = useAction(
     () =>
       withKey("seal the pack", () =>
-        commands.writePack(run, from, to, `${folder}/evidence-${run ?? `${first.trim()}-to-${last.trim()}`}`),
+        rows
+          ? commands.writePackOfRows(rows, `${folder}/evidence-${rows.length}-from-row-${Math.min(...rows)}`)
+          : commands.writePack(
+              run ?? null,
+              from,
+              to,
+              `${folder}/evidence-${run ?? `${first.trim()}-to-${last.trim()}`}`,
+            ),
       ),
     { inline: true },
   );
@@ -37,7 +55,7 @@ function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => v
     return (
       <Dialog
         title="The pack is sealed"
-        description={`It holds ${count(pack.runs, "run")}. Any browser shows its report.`}
+        description={`It holds ${rows ? count(pack.rows, "row") : count(pack.runs, "run")}. Any browser shows its report.`}
         onClose={onClose}
         footer={
           <>
@@ -58,7 +76,7 @@ function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => v
   return (
     <ConfirmDialog
       title="Make an evidence pack"
-      description="A folder with a readable report, the plans, the signatures, the people and the events, with their data. An auditor can check it on any computer."
+      description={rows ? OF_ROWS : WHOLE}
       confirm="Make the pack"
       disabled={!folder.trim()}
       busy={make.isPending}
@@ -66,7 +84,7 @@ function EvidenceDialog({ run, onClose }: { run: string | null; onClose: () => v
       onConfirm={make.mutate}
       onClose={onClose}
     >
-      {!run && (
+      {!run && !rows && (
         <Row gap={3}>
           <Field label="Runs from" className={css.grow}>
             <Input value={first} onValue={setFirst} />
