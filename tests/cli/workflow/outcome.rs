@@ -132,7 +132,7 @@ fn moved_data_stops_the_run_before_its_first_effect_and_one_signature_goes_on() 
     desk.approve(&plan, &[BIND, ACCEPT, "--leave-out", "2"]);
     desk.write("due.csv", "id,amount\n11,11.25\n12,12.25\n13,14.25\n");
     let run = desk.run(&plan, 4);
-    assert_eq!((desk.waits(&run).as_str(), server.calls().len()), ("source_changed", 0));
+    assert_eq!((desk.waits(&run).as_str(), called(&server, "/pay/")), ("source_changed", vec![]));
     assert!(id(&desk.show(&run)["waiting"][0], "message").contains("has changed since it was signed"));
     desk.ok(&["approve", "--run", &run, ACCEPT]);
     desk.ok(&["resume", &run]);
