@@ -1,10 +1,10 @@
-//! Reading, rehearsing and answering requests for approval.
+//! Reading and answering requests for approval.
 
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{Choices, Verification};
 use countersign_core::inbox::InboxItem;
-use countersign_core::runs::{ApprovalView, Objection, Rehearsal, Request};
+use countersign_core::runs::{ApprovalView, Objection, Request};
 use countersign_model::id::{ApprovalId, PlanId};
 use countersign_model::signed::Again;
 use std::collections::BTreeMap;
@@ -28,17 +28,6 @@ pub(crate) async fn request(
     shell
         .call(move |desk| desk.approvals().request_again(&plan, Some(version), &inputs, again.as_ref()))
         .await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub(crate) async fn rehearse(
-    shell: State<'_, Shell>,
-    plan: PlanId,
-    version: u32,
-    inputs: BTreeMap<String, String>,
-) -> Result<Rehearsal> {
-    shell.call(move |desk| desk.runs().rehearse(&plan, Some(version), &inputs)).await
 }
 
 #[tauri::command]

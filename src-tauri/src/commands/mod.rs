@@ -45,7 +45,7 @@ macro_rules! commands {
 
 commands! {
     agents::agents, agents::preview_agent, agents::change_agent,
-    approvals::inbox, approvals::request, approvals::rehearse, approvals::approve,
+    approvals::inbox, approvals::request, approvals::approve,
     approvals::answer_request, approvals::approvals, approvals::revoke, approvals::verify,
     connections::connections, connections::test_connection, connections::save_connection,
     connections::remove_connection, connections::connection_kinds,
@@ -104,7 +104,7 @@ commands! {
     team::remove_person, team::revoke_key, team::new_key, team::change_policy, team::read_rule,
     team::signing, team::run_signing, team::in_force, team::write_pack,
     tray::hide_in_tray,
-    workflows::readiness, workflows::add_up, workflows::packets, workflows::packet, workflows::fan_reports,
+    workflows::readiness, workflows::packets, workflows::packet, workflows::fan_reports,
     workflows::replay, workflows::rerun, workflows::practice_is_open, workflows::open_practice,
     zoom::set_zoom,
 }

@@ -1,11 +1,9 @@
-//! Runs that fan out: their batches, packets and reports; replaying and rerunning; the practice shop.
+//! Runs that fan out: their packets and reports; replaying and rerunning; the practice shop.
 
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::examples::Practice;
-use countersign_core::runs::{
-    self, BatchTotal, FanReport, PacketPage, PacketQuery, Readiness, Replay, Rerun, StepView,
-};
+use countersign_core::runs::{FanReport, PacketPage, PacketQuery, Readiness, Replay, Rerun, StepView};
 use countersign_model::id::{PlanId, RunId};
 
 use std::collections::BTreeMap;
@@ -24,12 +22,6 @@ pub(crate) async fn readiness(
     inputs: BTreeMap<String, String>,
 ) -> Result<Vec<Readiness>> {
     shell.call(move |desk| desk.approvals().readiness(&plan, Some(version), &inputs)).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub(crate) async fn add_up(amounts: Vec<BatchTotal>) -> Result<Vec<BatchTotal>> {
-    Ok(runs::add_up(amounts))
 }
 
 #[tauri::command]
