@@ -263,7 +263,10 @@ for (const [choice, paid] of [
       const { plan } = await home.importPlan(
         planOf("Pay out", [
           appends("paid.txt", "x"),
-          ["Read the receipt", { tool: "file.read", with: { path: "receipt.txt" }, check: "output.text" }],
+          [
+            "Read the receipt",
+            { tool: "file.read", with: { path: "receipt.txt" }, check: "output.text != ''" },
+          ],
         ]),
       );
       await home.cli(["approve", plan, "--version", "1"]);

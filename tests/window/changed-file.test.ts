@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { until, windowTest } from "./support/index.ts";
-import { acceptConcern, approveAndRun, planOf, reads, WAITS_FOR_GO, writes } from "./support/plans.ts";
+import { approveAndRun, planOf, reads, WAITS_FOR_GO, writes } from "./support/plans.ts";
 
 windowTest("a row added while a run waits is kept by reading the file afresh", async ({ home, open }) => {
   await home.init();
@@ -18,7 +18,6 @@ windowTest("a row added while a run waits is kept by reading the file afresh", a
   await app.click("button", "Read it afresh");
   await app.see("will be skipped");
   await app.checkScreen("run-file-afresh");
-  await acceptConcern(app, /replaces guests\.csv/);
   await app.click("button", "Approve and run");
   await until("the file to be written", () => home.read("guests.csv")?.includes("Zoe"));
   assert.equal(home.read("guests.csv"), "Ana\nBen\nZoe\n");

@@ -210,3 +210,63 @@ windowTest("a run whose connection was removed no longer asks for a signature", 
   await app.see(/no connection.*bank/i);
   assert.equal(bank.paid, 0);
 });
+
+windowTest(
+  "a model is paid only after a click, and its answer is the one that is written",
+  async ({ home, open }) => {
+    let asked = 0;
+    const server = createServer((_, reply) => {
+      const message = { content: `Answer ${++asked}` };
+      reply.end(
+        JSON.stringify({ choices: [{ message }], usage: { prompt_tokens: 9, completion_tokens: 2 } }),
+      );
+    });
+    server.on("connection", (socket) => socket.unref());
+    await once(server.listen(0, "127.0.0.1").unref(), "listening");
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+    await home.init();
+    await home.cli([
+      "connection",
+      "add",
+      "writer",
+      "model",
+      "--url",
+      url,
+      "--model",
+      "tiny",
+      "--output-price",
+      "1000",
+      "--is-read",
+    ]);
+    home.write("notes.csv", "id,note\nA1,Old\nA2,Kept\n");
+    const rows = [
+      { id: "A1", note: "{{ steps.ask.output.text }}" },
+      { id: "A2", note: "Kept" },
+    ];
+    await home.importPlan(
+      planOf("Word the note", [
+        [
+          "Ask",
+          {
+            id: "ask",
+            tool: "llm.generate",
+            with: { connection: "writer", prompt: "A note", max_tokens: 100 },
+          },
+        ],
+        ["Save", { tool: "table.write", with: { path: "notes.csv", rows, overwrite: true } }],
+      ]),
+    );
+    const app = await open();
+    await openApproval(app, "Word the note");
+    await app.checkScreen("outcome-model");
+    assert.equal(asked, 0);
+    await app.click("button", /^Ask the model, for at most 0\.1/);
+    await app.see("Answer 1", await app.find("list", "What it does"));
+    await app.checkScreen("outcome-cells");
+    await app.click("button", "Approve and run");
+    await app.unlock();
+    await app.see("The run is complete.");
+    assert.match(home.read("notes.csv"), /A1,Answer 1/);
+    assert.equal(asked, 1);
+  },
+);

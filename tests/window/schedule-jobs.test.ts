@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { until, windowTest } from "./support/index.ts";
-import { appends, planOf, reads } from "./support/plans.ts";
+import { acceptConcern, appends, planOf, reads } from "./support/plans.ts";
 
 windowTest("after a failed run, the inbox asks whether the next is the same job", async ({ home, open }) => {
   await home.init();
@@ -42,6 +42,8 @@ windowTest("after a failed run, the inbox asks whether the next is the same job"
   await app.checkScreen("schedule-edit");
   await app.click("button", "Save");
   await app.see("the next one is a new job and does everything", await app.find("dialog", /^Let/));
+  for (const concern of [/repeats what was already done/, /what step 2 finds/])
+    await acceptConcern(app, concern);
   await app.click("button", "Sign the schedule");
   await app.find("button", "Sign again");
   await app.checkScreen("schedule-signed");

@@ -189,7 +189,7 @@ windowTest("the switch serves, and a remote yes waits for the approver", async (
   await say("yes");
   assert.throws(() => home.read("note.txt"));
   await app.click("button", "Review and approve");
-  await app.see("goodbye", await app.find("region", "Changes"));
+  await app.see("“hello” to “goodbye”", await app.find("region", "How the outcome differs"));
   await app.click("button", "Approve");
   await app.find("heading", "The run");
   assert.equal(home.read("note.txt"), "goodbye");

@@ -12,7 +12,7 @@ windowTest(
       for_each: ["a", "b", "c"],
       on_failure: "skip",
       tool: "file.read",
-      check: "output.text",
+      check: "output.text != ''",
       with: { path: "{{ item }}.txt" },
     };
     const note = { tool: "file.append", with: { path: "log.txt", content: "done\n" } };

@@ -29,12 +29,13 @@ export function BoundsInWords({ when, bounds, steps }: Props) {
   const words = bounds
     ? [
         paying ? `Each run may pay up to ${paying}.` : "No run may pay anything.",
-        origins.length > 0 && `Recipients, amounts and files may only be ${origins.join(", or ")}.`,
-        "A run that does not fit, or raises a new concern, waits for a person.",
+        origins.length > 0 &&
+          `Recipients, amounts and files must come from where they do today: ${origins.join("; ")}.`,
+        "A run waits for a person if it does not fit, repeats an earlier effect or raises a new concern.",
       ]
     : [bounds === null && "Each run waits for a person wherever it fills in a value that no limit allows."];
   return (
-    <Notice tone="accent" icon={CalendarCheck} title={reveal(`${when.join(" ")} This is one such run.`)}>
+    <Notice tone="accent" icon={CalendarCheck} title={reveal(when.join(" "))}>
       <Clamped lines={3}>{reveal(words.filter(Boolean).join(" "))}</Clamped>
     </Notice>
   );

@@ -10,8 +10,8 @@ import { useReadOnce } from "../queries";
 import { WhyItAsks } from "../RunRequestView";
 import { remoteTabs } from "./RemoteViews";
 
-/** The terms that are long, and say where and not how far. */
-const WITH_THE_STEPS = ["Folder", "Unchanged files", "Budget", "Schedule"];
+/** These terms are long, or said elsewhere on the screen. */
+const WITH_THE_STEPS = ["Folder", "Unchanged files", "Budget", "Data", "Schedule"];
 
 /** A request from another computer. All that it shows comes from the signed file. */
 export function Remote({ subject: { request }, onClose }: SubjectProps<"remote">) {

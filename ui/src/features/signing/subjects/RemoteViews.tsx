@@ -66,7 +66,7 @@ export function remoteTabs(props: Props): OtherTab[] {
         />
       </>,
     ),
-    ...(rehearsal
+    ...(rehearsal && !review.outcome
       ? [
           {
             value: "rehearsal",

@@ -171,13 +171,18 @@ function Form({ schedule, shown, readAgain, onClose }: Props) {
       toSign={{
         title: <>Let “{reveal(version.title)}” run by itself</>,
         origin: `Version ${version.number}`,
-        notices: <BoundsInWords when={terms} bounds={bounds} steps={request.assessment.steps} />,
+        description: "Shown here is what one run would do today.",
         outcome: (
           <OutcomeScreen
             {...outcome.screen}
             // Later runs have other items, so unticking one of these would leave nothing out.
             onTick={undefined}
-            premises={<ChangesSummary plan={plan} version={version.number} changes={changes} />}
+            premises={
+              <>
+                <BoundsInWords when={terms} bounds={bounds} steps={request.assessment.steps} />
+                <ChangesSummary plan={plan} version={version.number} changes={changes} />
+              </>
+            }
             otherTabs={[steps]}
           />
         ),
