@@ -1,4 +1,4 @@
-import { Check } from "lucide-react";
+import { Check, Minus } from "lucide-react";
 import { Checkbox as RadixCheckbox, RadioGroup, Switch as RadixSwitch } from "radix-ui";
 import { type ReactNode, useId } from "react";
 import css from "./Field.module.css";
@@ -33,23 +33,23 @@ function Labelled({ label, hint, hideLabel, control }: Labels & { control: (aria
   );
 }
 
-export function Checkbox({
-  checked,
-  disabled,
-  tabIndex,
-  onChange,
-  ...labels
-}: ToggleProps & { tabIndex?: number }) {
+interface CheckboxProps extends ToggleProps {
+  /** Only some of what it stands for is ticked. */
+  partly?: boolean;
+  tabIndex?: number;
+}
+
+export function Checkbox({ partly, checked, disabled, tabIndex, onChange, ...labels }: CheckboxProps) {
   const control = (aria: object) => (
     <RadixCheckbox.Root
       className={css.box}
-      checked={checked}
+      checked={partly ? "indeterminate" : checked}
       disabled={disabled}
       tabIndex={tabIndex}
-      onCheckedChange={(next) => onChange(next === true)}
+      onCheckedChange={() => onChange(!checked)}
       {...aria}
     >
-      {checked && <Check />}
+      {partly ? <Minus /> : checked && <Check />}
     </RadixCheckbox.Root>
   );
   return <Labelled {...labels} control={control} />;

@@ -3,6 +3,8 @@ import type { Money, OutcomeSummary } from "../../bindings";
 import { Button, Flag, Notice, reveal, RiskBadge, Row, Sentences } from "../../kit";
 import css from "./outcome.module.css";
 
+const NOT_ASKED = "A model's answer is missing from what you see, because asking costs money.";
+
 /** The totals, the risk and the way back. */
 export function Headline({ summary: { headline, risk, undoing } }: { summary: OutcomeSummary }) {
   return (
@@ -43,7 +45,7 @@ export function Doubts({ summary, onSpend }: { summary: OutcomeSummary; onSpend?
       )}
       {(unknowns.length > 0 || ask) && (
         <Notice icon={CircleHelp} actions={ask}>
-          <Sentences sentences={[...new Set(unknowns.map((it) => it.why))]} />
+          <Sentences sentences={[...new Set(unknowns.map((it) => it.why)), ...(ask ? [NOT_ASKED] : [])]} />
         </Notice>
       )}
     </>

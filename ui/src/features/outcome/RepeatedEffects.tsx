@@ -35,7 +35,10 @@ export function RepeatedEffects({ table, label, search, only, onTick, ...showing
   const [reached, setReached] = useState({ listing, index: 0 });
   const [opened, setOpened] = useState<EffectRow>();
   const leftOut = useMemo(() => new Set(to_sign.left_out), [to_sign]);
-  const allTicked = useMemo(() => first?.items.every((item) => !leftOut.has(item)), [first, leftOut]);
+  const included = useMemo(
+    () => first?.items.filter((item) => !leftOut.has(item)).length ?? 0,
+    [first, leftOut],
+  );
   const differing = useDiffering(difference);
   if (error) return <ErrorNotice error={error} />;
   if (!first) return <Loading />;
@@ -52,7 +55,9 @@ export function RepeatedEffects({ table, label, search, only, onTick, ...showing
       label={search.trim() || only ? "Include all that are shown" : "Include all"}
       hideLabel
       disabled={!onTick || isStale || first.items.length === 0}
-      checked={Boolean(allTicked)}
+      // With some ticked, a click unticks: it must not bring back what was left out for being paid before.
+      checked={included > 0}
+      partly={included > 0 && included < first.items.length}
       onChange={(ticked) => onTick?.(first.items, ticked)}
     />
   );
