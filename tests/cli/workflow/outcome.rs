@@ -279,3 +279,31 @@ fn ticks_are_kept_and_the_totals_and_the_table_follow_them() {
     cancelled.cancel();
     assert_eq!(runs.work_out(&of, Spend::Nothing, &cancelled).err().unwrap().code, "cancelled");
 }
+
+#[test]
+fn a_table_and_a_database_show_their_rows_before_and_after() {
+    use countersign_core::runs::{OutcomeWork, Spend};
+    use countersign_model::outcome::view::{NewRun, OutcomeOf};
+    let desk = Desk::new();
+    let path = desk.folder().join("shop.db");
+    let shop = rusqlite::Connection::open(&path).unwrap();
+    shop.execute_batch("CREATE TABLE due (id, owed, at); INSERT INTO due VALUES (1, 5, 0), (2, 7, 0)")
+        .unwrap();
+    desk.ok(&["connection", "add", "shop", "sqlite", "--path", path.to_str().unwrap()]);
+    desk.write("list.csv", "name,price\nnut,1\nbolt,2\n");
+    let plan = desk.import(&plan(&[
+        "tool: db.execute\nwith: { connection: shop, sql: \"UPDATE due SET owed = owed * 2, at = random() WHERE owed > 6\" }",
+        "tool: table.write\nwith: { path: list.csv, overwrite: true, rows: [{ name: nut, price: 1 }, { name: bolt, price: 3 }] }",
+    ]));
+    let of = OutcomeOf::Plan(NewRun { plan: plan.as_str().into(), ..NewRun::default() });
+    let runs = countersign_core::api::Desk::open(&desk.home()).unwrap().runs();
+    let open = runs.work_out(&of, Spend::Nothing, &OutcomeWork::default()).unwrap().0;
+    let [update, write] = [0, 1].map(|row| json!(open.outcome.effects[row].preview)["rows"].take());
+    assert_eq!((&update[0]["before"], &update[0]["after"][1]), (&json!(["2", "7", "0"]), &json!("14")));
+    assert_eq!(write, json!([{ "before": ["bolt", "2"], "after": ["bolt", "3"] }]));
+
+    // What the statement writes differs each time. Only other rows are another outcome.
+    desk.approve(&plan, &[BIND, ACCEPT, "--runs", "2"]);
+    desk.run(&plan, 0);
+    assert_eq!(desk.waits(&desk.run(&plan, 4)), "source_changed");
+}

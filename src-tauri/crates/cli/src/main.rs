@@ -80,7 +80,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Inbox => inbox::list(&open_desk()?),
         Command::Questions { plan } => questions::list(&open_desk()?, plan.as_ref()),
         Command::Answer(answer) => questions::answer(&open_desk()?, answer),
-        Command::Rehearse(job) => outcome::rehearse(&open_desk()?, &job),
+        Command::Rehearse(job) => outcome::rehearse(&open_desk()?, &job, json),
         Command::Approve(request) => approve::approve(&open_desk()?, *request, json),
         Command::Revoke { approval } => approve::revoke(&open_desk()?, &approval),
         Command::Signature { approval } => approve::signature(&open_desk()?, &approval),

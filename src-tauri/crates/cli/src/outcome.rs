@@ -7,10 +7,18 @@ use countersign_core::runs::{OpenOutcome, OutcomeWork, Rehearsal, Rehearsed, Spe
 use countersign_core::{Code, Error, Result};
 use countersign_model::id::PlanId;
 use countersign_model::outcome::view::{EffectQuery, EffectRow, EffectTable, NewRun, OutcomeOf};
-use countersign_model::outcome::{Concern, Preview, SignedOutcome};
+use countersign_model::outcome::{Concern, OutcomeReport, Preview, SignedOutcome};
 
 /// `--json` gives all of them.
 const MOST_SHOWN: u32 = 200;
+
+#[derive(serde::Serialize)]
+struct Told<'a> {
+    #[serde(flatten)]
+    outcome: OutcomeReport<'a>,
+    #[serde(flatten)]
+    rehearsal: Rehearsal,
+}
 
 pub fn work_out(desk: &Desk, of: &OutcomeOf) -> Result<(OpenOutcome, Rehearsal)> {
     desk.runs().work_out(of, Spend::WithinBudget, &OutcomeWork::default())
@@ -21,14 +29,17 @@ pub fn of_choices(plan: &PlanId, version: u32, choices: &Choices) -> OutcomeOf {
     OutcomeOf::Plan(NewRun { plan: plan.clone(), version: Some(version), inputs, scope, carry, again })
 }
 
-pub fn rehearse(desk: &Desk, job: &Job) -> Result<Reply> {
+pub fn rehearse(desk: &Desk, job: &Job, json: bool) -> Result<Reply> {
     let inputs = job.inputs.checked(desk, &job.plan, job.version)?;
     let new = NewRun { plan: job.plan.clone(), version: job.version, inputs, ..NewRun::default() };
     let (open, rehearsal) = work_out(desk, &OutcomeOf::Plan(new))?;
-    let text = format!("{}{}\nNothing was changed.", describe(&open), describe_rehearsal(&rehearsal));
-    let mut json = open.report();
-    json.extend(serde_json::from_value::<serde_json::Map<_, _>>(serde_json::to_value(rehearsal)?)?);
-    Reply::new(json, text.trim_start())
+    if json {
+        return Reply::large(&Told { outcome: open.report(usize::MAX), rehearsal });
+    }
+    Reply::new(
+        (),
+        format!("{}{}\nNothing was changed.", describe(&open), describe_rehearsal(&rehearsal)).trim_start(),
+    )
 }
 
 impl OutcomeChoice {

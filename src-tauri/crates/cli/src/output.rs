@@ -4,7 +4,7 @@ use countersign_core::{Error, ErrorKind, Result};
 use countersign_model::problem::Problem;
 use countersign_model::visible::reveal;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -14,7 +14,8 @@ pub const REFUSED: u8 = 3;
 pub const WAITING: u8 = 4;
 
 pub struct Reply {
-    json: Value,
+    /// As it is printed.
+    json: String,
     /// `None` prints the JSON, with or without `--json`.
     text: Option<String>,
     exit: u8,
@@ -28,7 +29,12 @@ impl Reply {
 
     /// `text` is a file's content, and is printed exactly.
     pub fn document(json: impl Serialize, text: String) -> Result<Self> {
-        Ok(Self { json: serde_json::to_value(json)?, text: Some(text), exit: 0 })
+        Ok(Self { json: serde_json::to_value(json)?.to_string(), text: Some(text), exit: 0 })
+    }
+
+    /// JSON that is written out at once, since a tree of it would take many times the memory.
+    pub fn large(json: &impl Serialize) -> Result<Self> {
+        Ok(Self { json: serde_json::to_string(json)?, text: None, exit: 0 })
     }
 
     pub fn always_json(self) -> Self {
@@ -65,7 +71,7 @@ pub fn fail(error: &Error, json: bool) -> ExitCode {
     };
     if json {
         let json = json!({"error": {"code": code, "message": message, "hint": hint, "problems": problems}});
-        return Reply { json, text: None, exit }.print(true);
+        return Reply { json: json.to_string(), text: None, exit }.print(true);
     }
     tell(&if problems.is_empty() {
         format!("error: {message}\nhint: {hint}")

@@ -251,9 +251,7 @@ fn get_outcome(call: &Call) -> Result<Value> {
         work.cancel();
         waited.and(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let mut report = outcome?.report();
-    report.values_mut().filter_map(Value::as_array_mut).for_each(|list| list.truncate(MOST_LISTED));
-    Ok(report.into())
+    Ok(json!(outcome?.report(MOST_LISTED)))
 }
 
 fn get_todo(call: &Call) -> Result<Value> {

@@ -31,6 +31,12 @@ pub trait Tool: Send + Sync {
         Ok(None)
     }
 
+    /// The rows that the call would change, before and after, which an outcome shows in place of the preview.
+    /// It must have no effect.
+    fn changes(&self, _call: &Call) -> Option<Preview> {
+        None
+    }
+
     /// Notes what [`Tool::undo`] will need. It must have no effect: the note is stored before the call runs.
     fn prepare_undo(&self, _call: &Call) -> Result<Option<Value>, ToolError> {
         Ok(None)

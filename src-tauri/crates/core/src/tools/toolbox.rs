@@ -79,6 +79,10 @@ impl Toolbox {
         self.guarded(tool, |tool| tool.preview(call))
     }
 
+    pub(crate) fn changes(&self, tool: &str, call: &Call) -> Option<Preview> {
+        self.guarded(tool, |tool| Ok(tool.changes(call))).ok()?
+    }
+
     pub(crate) fn prepare_undo(&self, tool: &str, call: &Call) -> Result<Option<Value>, ToolError> {
         self.guarded(tool, |tool| tool.prepare_undo(call))
     }

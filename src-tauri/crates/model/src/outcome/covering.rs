@@ -1,6 +1,6 @@
 //! The one test of "this call is what was signed", and what follows from it for whole outcomes.
 
-use super::{Amount, Blank, Filling, Outcome, OutcomeBounds, OutcomeEffect, WillFail};
+use super::{Amount, Blank, Filling, Outcome, OutcomeBounds, OutcomeEffect, Preview, WillFail};
 use crate::digest::of_value;
 use crate::plan::{Args, Money};
 use crate::policy::Stakes;
@@ -63,6 +63,17 @@ fn all_complete(at: &str, shown: &Args, real: &Args, blanks: &[Blank]) -> bool {
     shown.len() == real.len() && shown.iter().all(is_complete)
 }
 
+/// How many rows a change of a database is about, and the first as they are now. What it writes may hold the time.
+fn rows_met(effect: &OutcomeEffect) -> Option<(u32, Vec<&Vec<String>>)> {
+    match effect.preview.as_ref()? {
+        Preview::Changes { rows, total, .. } => {
+            Some((*total, rows.iter().flat_map(|row| &row.before).collect()))
+        }
+        Preview::Rows { total, .. } => Some((*total, Vec::new())),
+        _ => None,
+    }
+}
+
 impl OutcomeEffect {
     /// Whether a call is this effect, with no more filled in than its blanks.
     pub fn covers<'a>(
@@ -84,7 +95,7 @@ impl OutcomeEffect {
         let decided = other.deciding.iter().map(|it| (it.pointer.as_str(), it.decides, it.value.as_str()));
         // The same statement can be about other rows by now.
         let has_same_rows =
-            !self.tool.starts_with("db.") || self.preview.is_none() || self.preview == other.preview;
+            !self.tool.starts_with("db.") || self.preview.is_none() || rows_met(self) == rows_met(other);
         has_same_rows && self.covers(&other.tool, &other.with, &other.digest, decided)
     }
 }

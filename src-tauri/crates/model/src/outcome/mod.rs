@@ -8,6 +8,7 @@
 pub mod concerns;
 mod covering;
 mod difference;
+mod report;
 mod sheet;
 mod summary;
 mod totals;
@@ -16,6 +17,7 @@ pub mod view;
 pub use concerns::{Made, Paid, Past, concerns, places};
 pub use covering::{Indexed, decided};
 pub use difference::difference;
+pub use report::OutcomeReport;
 pub use sheet::{Sheet, argument_at, cell_text};
 pub use totals::{Amount, Deed, Total, identity};
 

@@ -8,17 +8,6 @@ use std::collections::{BTreeSet, HashSet};
 impl Outcome {
     pub fn summary(&self, outcome: OutcomeRef, to_sign: SignedOutcome) -> OutcomeSummary {
         let left_out: HashSet<u32> = to_sign.left_out.iter().copied().collect();
-        let stage = |it: &FunnelStage| StageSummary {
-            step: it.step.clone(),
-            title: it.title.clone(),
-            count: it.count,
-            dropped: it.dropped.rows.len() as u32,
-            why: it.why.clone(),
-        };
-        let funnel = |it: &Funnel| FunnelSummary {
-            step: it.step.clone(),
-            stages: it.stages.iter().map(stage).collect(),
-        };
         OutcomeSummary {
             outcome,
             headline: self.headline_without(&left_out),
@@ -27,7 +16,7 @@ impl Outcome {
             undoing: self.undoing(&left_out),
             concerns: self.concerns.clone(),
             tables: self.steps.iter().filter_map(|step| self.table(step, &left_out)).collect(),
-            funnels: self.funnels.iter().map(funnel).collect(),
+            funnels: self.funnel_summaries(),
             unknowns: self.unknowns.clone(),
             untrue: self
                 .assumptions
@@ -41,6 +30,21 @@ impl Outcome {
             to_sign,
             bounds: self.bounds(),
         }
+    }
+
+    pub(super) fn funnel_summaries(&self) -> Vec<FunnelSummary> {
+        let stage = |it: &FunnelStage| StageSummary {
+            step: it.step.clone(),
+            title: it.title.clone(),
+            count: it.count,
+            dropped: it.dropped.rows.len() as u32,
+            why: it.why.clone(),
+        };
+        let funnel = |it: &Funnel| FunnelSummary {
+            step: it.step.clone(),
+            stages: it.stages.iter().map(stage).collect(),
+        };
+        self.funnels.iter().map(funnel).collect()
     }
 
     fn undoing(&self, left_out: &HashSet<u32>) -> String {

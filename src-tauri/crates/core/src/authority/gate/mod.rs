@@ -235,6 +235,10 @@ impl<'a> Site<'a> {
         let preview = self.tools.preview(&proposal.tool, &call).map_err(|it| concealed.finder().error(it))?;
         Ok(preview.map(|preview| concealed.hide_preview(preview)))
     }
+
+    pub(crate) fn changes(&self, proposal: &'a Proposal) -> Option<Preview> {
+        Some(proposal.concealed.hide_preview(self.tools.changes(&proposal.tool, &self.call(proposal))?))
+    }
 }
 
 impl Permit<'_> {

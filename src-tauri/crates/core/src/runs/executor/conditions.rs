@@ -15,7 +15,11 @@ impl Session<'_> {
     pub(super) fn output_of(&self, id: &str, packet: u32) -> Result<Option<Value>> {
         let track = self.log.state.track(&Target { packet, ..Target::work(id) });
         let output = track.output.as_ref().filter(|_| track.progress == Progress::Done);
-        output.map(|output| values::get(&self.home.store, output)).transpose()
+        let value = |output| match self.imagined_artifact(output) {
+            Some(json) => Ok(serde_json::from_str(json)?),
+            None => values::get(&self.home.store, output),
+        };
+        output.map(value).transpose()
     }
 
     /// What templates see at this spot, or the id of the first of these steps that has no output to give.

@@ -17,11 +17,12 @@ use crate::record::{self, Clock};
 use crate::runs::{Rehearsal, Rehearsed, RunLog};
 use crate::tools::{self, Output, ToolError};
 use crate::{Code, Error, Result};
+use countersign_model::digest::sha256;
 use countersign_model::outcome::view::OutcomeProgress;
 use countersign_model::outcome::{Indexed, Outcome};
 use countersign_model::plan::{ASK_MODEL, CheckKind, Money};
 use countersign_model::run::{
-    AfterFailure, Attempt, CallRecord, Failure, FanOut, RunEvent, RunState, Stored, Target,
+    AfterFailure, Attempt, CallRecord, Failure, RunEvent, RunState, Stored, Target,
 };
 use countersign_model::template::References;
 use countersign_model::value::blank_result;
@@ -91,9 +92,16 @@ pub(super) struct Imagined {
     /// It goes on from a real run, whose record has the results of the earlier packets.
     pub is_continued: bool,
     pub gathered: HashMap<usize, Gathered>,
+    /// Large lists and their results, by name. As text they take a tenth of the memory.
+    pub artifacts: HashMap<String, String>,
 }
 
 impl Session<'_> {
+    pub(super) fn imagined_artifact(&self, stored: &Stored) -> Option<&str> {
+        let Stored::Artifact { name, .. } = stored else { return None };
+        self.imagined.as_ref()?.artifacts.get(name).map(String::as_str)
+    }
+
     /// What remains of this run.
     pub(crate) fn foresee(&self, how: &Foreseeing) -> Result<Foreseen> {
         let authority = self.home.store.read(|conn| self.log.authority(self.home, conn))?;
@@ -115,7 +123,7 @@ pub(crate) fn foresee(
     (log.state.stop, log.state.start.guard, log.state.forgets_packets) = (None, None, true);
     let (program, is_continued) = (program.with_blanks(), !log.id.is_empty());
     let mut session = Session::new(home, version, &program, log, authority, 0);
-    session.imagined = Some(Imagined { is_continued, gathered: HashMap::new() });
+    session.imagined = Some(Imagined { is_continued, gathered: HashMap::new(), artifacts: HashMap::new() });
     let mut foresight = Foresight {
         later: Later::new(&program),
         notes: Notes::new(&session),
@@ -158,11 +166,9 @@ impl Foresight<'_> {
     fn advance(&mut self) -> Result<bool> {
         match self.session.next()? {
             Next::Record(event) => return self.take(event),
-            Next::RecordWith(mut event, json) => {
-                if let RunEvent::FannedOut(FanOut { items: stored, .. })
-                | RunEvent::StepFinished(Attempt { output: Some(stored), .. }) = &mut event
-                {
-                    *stored = Stored::Value(serde_json::from_str(&json)?);
+            Next::RecordWith(event, json) => {
+                if let Some(imagined) = &mut self.session.imagined {
+                    imagined.artifacts.insert(sha256(&[json.as_bytes()]), json);
                 }
                 return self.take(event);
             }
@@ -342,12 +348,15 @@ impl Foresight<'_> {
             Err(_) if self.later.has_changed_anything() => None,
             Err(error) => return self.fail(spot, &error),
         };
+        let changes = (is_shown && preview.is_some())
+            .then(|| self.on_site(spot, call, |site, call| site.changes(call)));
+        let shown = changes.transpose()?.flatten().or_else(|| preview.clone().filter(|_| is_shown));
         let has_named_blank = blanks.iter().any(|blank| !blank.name.is_empty());
         self.notes.step(spot.index, Some(call), || match has_named_blank {
             true => Rehearsed::Unknown { reason: self.later.why(program, spot.index) },
-            false => Rehearsed::WouldDo { preview: preview.clone() },
+            false => Rehearsed::WouldDo { preview },
         });
-        self.notes.effect(&self.session, &self.later, spot, call, blanks, preview.filter(|_| is_shown))?;
+        self.notes.effect(&self.session, &self.later, spot, call, blanks, shown)?;
         self.later.note_effect(&self.session, spot.index, &call.tool, &call.with, Some(&call.action));
         self.leave_blank(spot, later::gives_reference(call));
         Ok(())

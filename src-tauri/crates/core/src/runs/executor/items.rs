@@ -10,6 +10,7 @@ use countersign_model::run::{ERASED, Earlier, Stored};
 use countersign_model::template::{References, Scope};
 use countersign_model::value;
 use serde_json::Value;
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -28,6 +29,8 @@ pub(crate) struct Items {
     pub(super) lost: HashMap<String, String>,
     /// The digests of the items that an earlier run did, and that are no longer in the list with those values.
     pub(super) former_rows: HashSet<String>,
+    /// Each of a packet's effects asks for the digest of its row.
+    last_row: RefCell<(u32, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +46,15 @@ impl Items {
     /// The error is a sentence.
     pub(super) fn new(step: &Step, texts: Vec<String>, shared: Scope) -> Result<Self, String> {
         let (item_key, keys) = (step.item_key.clone(), Vec::with_capacity(texts.len()));
-        let mut items =
-            Self { texts, keys, item_key, shared, lost: HashMap::new(), former_rows: HashSet::new() };
+        let mut items = Self {
+            texts,
+            keys,
+            item_key,
+            shared,
+            lost: HashMap::new(),
+            former_rows: HashSet::new(),
+            last_row: RefCell::default(),
+        };
         let (mut seen, mut firsts) = (HashMap::<u64, u32>::new(), HashMap::new());
         for packet in items.packets() {
             let mut name = items
@@ -73,6 +83,7 @@ impl Items {
             shared,
             lost: HashMap::new(),
             former_rows: HashSet::new(),
+            last_row: RefCell::default(),
         }
     }
 
@@ -118,7 +129,11 @@ impl Items {
                 single => Value::String(value::Value::from(&single).key(false).exact),
             }
         }
-        of_value(&spelt_alike(self.item(packet)))[..16].to_owned()
+        let mut last = self.last_row.borrow_mut();
+        if last.0 != packet || last.1.is_empty() {
+            *last = (packet, of_value(&spelt_alike(self.item(packet)))[..16].to_owned());
+        }
+        last.1.clone()
     }
 
     /// The packet before this one that has the same `item_key`.
@@ -155,7 +170,10 @@ impl Session<'_> {
         let texts = match &reached.items {
             Stored::Value(list) => list.as_array().into_iter().flatten().map(Value::to_string).collect(),
             Stored::Artifact { name, .. } => {
-                let list = String::from_utf8(Runs::of(self.home).artifact(name)?).map_err(|_| altered())?;
+                let list = match self.imagined_artifact(&reached.items) {
+                    Some(list) => list.to_owned(),
+                    None => String::from_utf8(Runs::of(self.home).artifact(name)?).map_err(|_| altered())?,
+                };
                 let inside =
                     list.strip_prefix('[').and_then(|it| it.strip_suffix(']')).ok_or_else(altered)?;
                 inside.split(BETWEEN_ITEMS).map(String::from).collect()

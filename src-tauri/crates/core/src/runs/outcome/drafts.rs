@@ -32,6 +32,9 @@ enum DraftEvent {
         outcome: Option<OutcomeId>,
         #[serde(default)]
         headline: Option<String>,
+        /// It holds a model's answers.
+        #[serde(default)]
+        has_answers: bool,
     },
     /// By the items' keys, which hold in a later outcome too.
     Ticked { run: Option<RunId>, items: Vec<(String, String)>, ticked: bool },
@@ -76,6 +79,7 @@ pub(crate) fn note_reads(tx: &Tx, outcome: &Outcome, read: &[&str], id: Option<O
         read: read.iter().map(ToString::to_string).collect(),
         run: outcome.run.clone(),
         headline: id.as_ref().map(|_| outcome.headline.clone()),
+        has_answers: !outcome.answers.is_empty(),
         outcome: id,
     };
     events::append(tx, &stream(&outcome.plan), &event).map(drop)
@@ -97,11 +101,12 @@ fn last(
     Ok(id.map(|id| outcomes::find(conn, &id)).transpose()?.flatten())
 }
 
-/// The last outcome of the plan or the run, if its models' answers still hold.
+/// The last outcome of the plan or the run that has answers of models, if they still hold.
 pub(super) fn fresh(conn: &Db, plan: &PlanId, run: Option<&RunId>) -> Result<Option<Arc<Indexed>>> {
     let mut recent = unused(conn, plan)?;
     recent.retain(|it| conn.now().duration_since(it.at) < FRESH_FOR);
-    Ok(last(conn, recent, |_, of| of == run)?.filter(|it| !it.answers.is_empty()))
+    recent.retain(|it| matches!(it.event, DraftEvent::Rehearsed { has_answers: true, .. }));
+    last(conn, recent, |_, of| of == run)
 }
 
 pub(super) fn of_earlier_version(conn: &Db, now: &Outcome) -> Result<Option<Arc<Indexed>>> {

@@ -6,8 +6,7 @@ use crate::authority::outcomes;
 use crate::runs::Runs;
 use crate::{Code, Error, Result, tools};
 use countersign_model::outcome::view::{EffectPage, EffectQuery, OutcomeRef, OutcomeSummary};
-use countersign_model::outcome::{DataTable, DecidingValue, Indexed, Sheet, SignedOutcome, Total};
-use serde_json::{Map, Value, json};
+use countersign_model::outcome::{DataTable, Indexed, OutcomeReport, Sheet, SignedOutcome};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -29,52 +28,9 @@ impl OpenOutcome {
         self.outcome.summary(self.reference.clone(), self.to_sign.clone())
     }
 
-    /// All of it, for programs. It leaves nothing out, and `left_out` has the numbers that start unticked.
-    pub fn report(&self) -> Map<String, Value> {
-        let outcome = &self.outcome;
-        let item = |at: Option<u32>| outcome.items.get(at? as usize);
-        let effects = outcome.effects.iter().map(|it| {
-            let (label, number) = item(it.item).map(|item| (&item.label, item.number)).unzip();
-            let origin = |value: &DecidingValue| Some(json!({"pointer": value.pointer, "value": value.value, "origin": outcome.origin_of(value)?.sentence}));
-            let deciding: Vec<Value> = it.deciding.iter().filter_map(origin).collect();
-            json!({
-                "step": it.step, "item": label, "number": number, "effect": it.effect, "sentence": it.sentence,
-                "with": it.with, "deciding": deciding,
-            })
-        });
-        // Emails and requests are both sends.
-        let mut totals = Vec::<Total>::new();
-        for total in &outcome.totals {
-            let kind = |it: &Total| (it.effect, it.currency.clone(), it.amount.is_some());
-            match totals.iter_mut().find(|known| kind(known) == kind(total)) {
-                Some(known) => {
-                    known.count += total.count;
-                    known.amount = known.amount.zip(total.amount).map(|(sum, more)| sum + more);
-                }
-                None => totals.push(total.clone()),
-            }
-        }
-        let totals = totals.iter().map(|it| json!({"effect": it.effect, "count": it.count, "amount": it.amount, "currency": it.currency}));
-        let concerns = outcome
-            .concerns
-            .iter()
-            .map(|it| json!({"kind": it.kind, "step": it.step, "sentence": it.sentence}));
-        let failures = outcome.failures.iter().map(|it| {
-            let (label, number) = item(it.item).map(|item| (&item.label, item.number)).unzip();
-            json!({"step": it.step, "item": label, "number": number, "message": it.failure.message, "hint": it.failure.hint})
-        });
-        let fields = [
-            ("headline", json!(outcome.headline)),
-            ("effects", effects.collect()),
-            ("totals", totals.collect()),
-            ("concerns", concerns.collect()),
-            ("failures", failures.collect()),
-            ("unknowns", json!(outcome.unknowns)),
-            ("funnels", json!(self.summary().funnels)),
-            ("difference", json!(outcome.difference.as_ref().map(|it| &it.sentences))),
-            ("left_out", json!(self.to_sign.left_out)),
-        ];
-        fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    /// For programs, with at most this many effects and failures.
+    pub fn report(&self, most: usize) -> OutcomeReport<'_> {
+        OutcomeReport::new(&self.outcome, &self.to_sign.left_out, most)
     }
 
     pub fn page(&self, query: &EffectQuery) -> EffectPage {

@@ -1,6 +1,37 @@
 //! The query that shows a rehearsal which rows a change is about.
 
-use sqlparser::ast::{Expr, FromTable, SetExpr, Statement, TableWithJoins, UpdateTableFromKind, With};
+use sqlparser::ast::{
+    Assignment, AssignmentTarget, Expr, FromTable, SetExpr, Statement, TableWithJoins, UpdateTableFromKind,
+    With,
+};
+
+/// What becomes of those rows.
+pub(super) enum Fate {
+    Added,
+    Removed,
+    /// Each column that is set, and the SQL of its new value.
+    Updated(Vec<(String, String)>),
+}
+
+/// Nothing where the rows after the change cannot be told from one query.
+pub(super) fn fate(statement: &Statement) -> Option<Fate> {
+    let set = |Assignment { target, value }: &Assignment| match target {
+        AssignmentTarget::ColumnName(name) => {
+            Some((name.0.last()?.as_ident()?.value.clone(), value.to_string()))
+        }
+        AssignmentTarget::Tuple(_) => None,
+    };
+    match statement {
+        Statement::Insert(insert) if insert.on.is_none() && insert.or.is_none() && !insert.replace_into => {
+            Some(Fate::Added)
+        }
+        Statement::Delete(_) => Some(Fate::Removed),
+        Statement::Update(update) if update.from.is_none() => {
+            update.assignments.iter().map(set).collect::<Option<_>>().map(Fate::Updated)
+        }
+        _ => None,
+    }
+}
 
 pub(super) fn rows(statement: &Statement) -> Option<String> {
     let Statement::Query(query) = statement else { return rows_after(None, statement) };

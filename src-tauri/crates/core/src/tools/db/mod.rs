@@ -23,7 +23,9 @@ use super::fields::{self, Sent};
 use super::spec::{Field, Group, MAX_OUTPUT_BYTES};
 use super::tables::{self, PREVIEW_ROWS, Row};
 use super::{Call, Output, Preview, Tool, ToolError, limits, net};
+use affected::Fate;
 use columns::{Column, Use};
+use countersign_model::outcome::RowChange;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Doubt, ToolSpec, is_unknown};
@@ -319,12 +321,38 @@ impl Tool for DbExecute {
         Ok(json!({ "count": changed }).into())
     }
 
+    fn changes(&self, call: &Call) -> Option<Preview> {
+        let statements = statements_of(call).ok()?;
+        let [statement] = statements.as_slice() else { return None };
+        let (query, Some(fate)) = statement.affected_rows.as_ref()? else { return None };
+        let set = if let Fate::Updated(set) = fate { set.as_slice() } else { &[] };
+        let values: String = set.iter().map(|(_, value)| format!(", {value}")).collect();
+        let query = grammar::respelt(query.replacen("SELECT *", &format!("SELECT *{values}"), 1));
+        let mut rows = Rows::keeping(PREVIEW_ROWS);
+        read(call, &sql::split(&query, statement.dialect).ok()?.pop()?, statement, &mut rows).ok()?;
+        let own = rows.columns.get(..rows.columns.len().checked_sub(set.len())?)?;
+        let places: Vec<usize> = set
+            .iter()
+            .map(|(name, _)| own.iter().position(|it| it.eq_ignore_ascii_case(name)))
+            .collect::<Option<_>>()?;
+        let changed = rows.kept.iter().map(|row| {
+            let mut before = tables::changes::cells(row, &rows.columns);
+            let (values, mut after) = (before.split_off(own.len()), before.clone());
+            places.iter().zip(values).for_each(|(at, value)| after[*at] = value);
+            RowChange {
+                before: Some(before).filter(|_| !matches!(fate, Fate::Added)),
+                after: Some(after).filter(|_| !matches!(fate, Fate::Removed)),
+            }
+        });
+        Some(tables::changes::preview(own.to_vec(), changed, rows.count))
+    }
+
     /// Only reads. Running the statement and rolling it back would fire triggers and use up sequence numbers.
     fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
         let statements = statements_of(call)?;
         let affected = |statement: &Statement| {
             let mut rows = Rows::keeping(PREVIEW_ROWS);
-            let query = sql::split(statement.affected_rows.as_ref()?, statement.dialect).ok()?.pop()?;
+            let query = sql::split(&statement.affected_rows.as_ref()?.0, statement.dialect).ok()?.pop()?;
             Some(read(call, &query, statement, &mut rows).map(|()| rows))
         };
         let mut lines = Vec::new();

@@ -61,8 +61,8 @@ pub(super) struct Statement {
     pub(super) deeds: Vec<Deed>,
     pub(super) columns: Columns,
     pub(super) operands: Operands,
-    /// A query for the rows that it would change or add, if it is of a plain form.
-    pub(super) affected_rows: Option<String>,
+    /// A query for the rows that it would change or add, if it is of a plain form, and what becomes of them.
+    pub(super) affected_rows: Option<(String, Option<affected::Fate>)>,
 }
 
 pub(super) fn pieces(sql: &str, dialect: Dialect) -> Result<Vec<Piece>, String> {
@@ -177,7 +177,8 @@ impl Statement {
             let parsed = if terms <= MOST_TERMS { grammar::parse(&text, dialect) } else { Err(None) };
             parsed.map(|parsed| {
                 let (tree, operands) = (&parsed.tree, Operands::of(&parsed));
-                let affected_rows = affected::rows(tree).map(grammar::respelt);
+                let affected_rows =
+                    affected::rows(tree).map(|query| (grammar::respelt(query), affected::fate(tree)));
                 (deeds::of(tree, &pieces, dialect), Columns::of(tree), operands, affected_rows)
             })
         };

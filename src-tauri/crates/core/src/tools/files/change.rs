@@ -63,6 +63,10 @@ impl Tool for FileChanger {
         Ok(change.preview.or_else(|| Some(diff(&place.name, &before, &change.content.unwrap_or_default()))))
     }
 
+    fn changes(&self, call: &Call) -> Option<Preview> {
+        self.spec().name.starts_with("table.").then(|| crate::tools::tables::changes::of_write(call))?
+    }
+
     fn prepare_undo(&self, call: &Call) -> Result<Option<Value>, ToolError> {
         let folder = Folder::of(call)?;
         let (place, change) = (folder.place(&call.with.text(self.target))?, (self.change)(call, &folder)?);

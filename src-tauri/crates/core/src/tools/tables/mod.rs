@@ -1,6 +1,7 @@
 //! The tools for tables. A table is a list of rows, and a row is a set of named values.
 
 mod cells;
+pub(super) mod changes;
 mod formulas;
 mod header;
 mod labels;
@@ -68,10 +69,9 @@ pub(super) fn preview<'a>(
     rows: impl IntoIterator<Item = &'a Row>,
     total: usize,
 ) -> Preview {
-    let cells = |row: &Row| columns.iter().map(|name| as_text(cell(row, name)).into_owned()).collect();
     Preview::Rows {
         columns: columns.to_vec(),
-        rows: rows.into_iter().take(PREVIEW_ROWS).map(cells).collect(),
+        rows: rows.into_iter().take(PREVIEW_ROWS).map(|row| changes::cells(row, columns)).collect(),
         total: total.try_into().unwrap_or(u32::MAX),
     }
 }

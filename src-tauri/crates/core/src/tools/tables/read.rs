@@ -57,7 +57,7 @@ pub(super) fn read() -> Reader {
     }
 }
 
-fn read_table(call: &Call) -> Result<Value, ToolError> {
+pub(super) fn read_table(call: &Call) -> Result<Value, ToolError> {
     let (with, path) = (call.with, call.with.text("path"));
     let (in_file, stop) = (|problem| unreadable(&path, problem), |doubt: Doubt| doubt.in_file(&path));
     let bytes = Folder::of(call)?.place(&path)?.read()?;
