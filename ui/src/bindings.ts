@@ -10,7 +10,6 @@ export const commands = {
 	changeAgent: (agent: Agent, wish: Wish, seen: string) => __TAURI_INVOKE<SettingsChange>("change_agent", { agent, wish, seen }),
 	inbox: () => __TAURI_INVOKE<InboxItem[]>("inbox"),
 	request: (plan: PlanId, version: number, inputs: { [key in string]: string }, again: Again | null) => __TAURI_INVOKE<Request>("request", { plan, version, inputs, again }),
-	rehearse: (plan: PlanId, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Rehearsal>("rehearse", { plan, version, inputs }),
 	approve: (plan: PlanId, version: number, choices: Choices, seen: string, ticket: string) => __TAURI_INVOKE<ApprovalView>("approve", { plan, version, choices, seen, ticket }),
 	answerRequest: (plan: PlanId, version: number, objection: Objection, note: string) => __TAURI_INVOKE<null>("answer_request", { plan, version, objection, note }),
 	approvals: (plan: PlanId) => __TAURI_INVOKE<ApprovalView[]>("approvals", { plan }),
@@ -253,7 +252,6 @@ export const commands = {
 	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
 	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
 	readiness: (plan: PlanId, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
-	addUp: (amounts: BatchTotal[]) => __TAURI_INVOKE<BatchTotal[]>("add_up", { amounts }),
 	packets: (run: RunId, step: string, query: PacketQuery) => __TAURI_INVOKE<PacketPage>("packets", { run, step, query }),
 	packet: (run: RunId, step: string, packet: number, afterEvents: number | null) => __TAURI_INVOKE<StepView[]>("packet", { run, step, packet, afterEvents }),
 	fanReports: (run: RunId, most: number) => __TAURI_INVOKE<FanReport[]>("fan_reports", { run, most }),

@@ -49,7 +49,9 @@ export function Effect({ summary, table, row, onAnswer }: Showing & { table: Eff
         <Facts
           facts={changes.map(([name, before, after]) => [
             reveal(name),
-            <Changed before={before} after={after} />,
+            <span className={css.value}>
+              <Changed before={before} after={after} />
+            </span>,
           ])}
         />
       )}
