@@ -261,7 +261,7 @@ windowTest(
     await app.checkScreen("outcome-model");
     assert.equal(asked, 0);
     await app.click("button", /^Ask the model, for at most 0\.1/);
-    await app.see("Answer 1", await app.find("list", "What it does"));
+    await app.see("Changed A1 Old → Answer 1", await app.find("list", "What it does"));
     await app.checkScreen("outcome-cells");
     await app.click("button", "Approve and run");
     await app.unlock();
