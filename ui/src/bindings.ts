@@ -88,8 +88,8 @@ export const commands = {
 	importWithoutKeys: (request: ImportRequest, seen: string) => __TAURI_INVOKE<Saved>("import_without_keys", { request, seen }),
 	keysInDraft: (plan: PlanId) => __TAURI_INVOKE<KeyMove[]>("keys_in_draft", { plan }),
 	moveDraftKeys: (plan: PlanId) => __TAURI_INVOKE<Draft>("move_draft_keys", { plan }),
-	careStatus: () => __TAURI_INVOKE<CareStatus>("care_status"),
-	setCare: (settings: CareSettings) => __TAURI_INVOKE<null>("set_care", { settings }),
+	maintenanceStatus: () => __TAURI_INVOKE<MaintenanceStatus>("maintenance_status"),
+	setMaintenance: (settings: MaintenanceSettings) => __TAURI_INVOKE<null>("set_maintenance", { settings }),
 	backUp: () => __TAURI_INVOKE<Backup>("back_up"),
 	/**  For when the database cannot be opened. */
 	knownBackups: () => __TAURI_INVOKE<Backup[]>("known_backups"),
@@ -604,7 +604,7 @@ export type Card = {
 	owner: string | null,
 };
 
-export type CareSettings = {
+export type MaintenanceSettings = {
 	/**  How many daily backups are kept. With 0 none is made. */
 	backups_kept: number,
 	/**  Absent for the one in the data folder. */
@@ -617,8 +617,8 @@ export type CareSettings = {
 	send_contents: boolean,
 };
 
-export type CareStatus = {
-	settings: CareSettings,
+export type MaintenanceStatus = {
+	settings: MaintenanceSettings,
 	backup_folder: string,
 	/**  Newest first. */
 	backups: Backup[],
@@ -2165,7 +2165,7 @@ export type PartField = {
 	style: FieldStyle,
 	status: PartStatus,
 	/**  Without the added pieces it is the old text, and without the removed ones the new. */
-	pieces: Piece[],
+	pieces: MarkedText[],
 	/**  Present when the field changed in a part that both versions have. */
 	verdict: ChangeVerdict | null,
 };
@@ -2211,12 +2211,12 @@ export type Person = {
 	public_key: string,
 };
 
-export type Piece = {
-	mark: PieceMark,
+export type MarkedText = {
+	mark: TextMark,
 	text: string,
 };
 
-export type PieceMark = "same" | "added" | "removed";
+export type TextMark = "same" | "added" | "removed";
 
 /**  Somewhere in a plan that a reader can point at. */
 export type Place = { kind: "plan" } | { kind: "section"; heading: string } | { kind: "step"; id: string };

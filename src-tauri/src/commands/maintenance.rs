@@ -3,7 +3,7 @@
 use crate::shell::Shell;
 use countersign_core::api::host;
 use countersign_core::features::maintenance::{
-    self, Backup, CareSettings, CareStatus, Erased, Erasure, Restored,
+    self, Backup, Erased, Erasure, MaintenanceSettings, MaintenanceStatus, Restored,
 };
 use countersign_core::{Code, Error, Result};
 use countersign_model::id::RunId;
@@ -12,13 +12,13 @@ use tauri::{AppHandle, State};
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn care_status(shell: State<'_, Shell>) -> Result<CareStatus> {
+pub(crate) async fn maintenance_status(shell: State<'_, Shell>) -> Result<MaintenanceStatus> {
     shell.call(|desk| desk.maintenance().status()).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_care(shell: State<'_, Shell>, settings: CareSettings) -> Result<()> {
+pub(crate) async fn set_maintenance(shell: State<'_, Shell>, settings: MaintenanceSettings) -> Result<()> {
     shell.sign(move |desk, signer| desk.maintenance().set_settings(signer, settings)).await
 }
 

@@ -66,7 +66,7 @@ commands! {
     intake::unwatch_folder, intake::linked_file, intake::file_draft,
     intake::accept_file_draft, intake::decline_file_draft, intake::write_back,
     keys::keys_in_import, keys::import_without_keys, keys::keys_in_draft, keys::move_draft_keys,
-    maintenance::care_status, maintenance::set_care, maintenance::back_up, maintenance::known_backups,
+    maintenance::maintenance_status, maintenance::set_maintenance, maintenance::back_up, maintenance::known_backups,
     maintenance::restore_backup, maintenance::restart, maintenance::erasure, maintenance::erase_run,
     numbers::read_number,
     outcome::work_out_outcome, outcome::outcome_progress, outcome::cancel_outcome, outcome::outcome_summary,

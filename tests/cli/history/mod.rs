@@ -1,4 +1,4 @@
-//! Finding and explaining runs, and the care of the data.
+//! Finding and explaining runs, and maintenance.
 
 mod backups;
 mod copies;

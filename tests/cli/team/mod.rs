@@ -1,10 +1,10 @@
-//! People, policy, approval at a distance, and evidence. Each person has a data folder of their own.
+//! People, policy, remote approval, and evidence. Each person has a data folder of their own.
 
-mod distance;
 mod erasing;
 mod evidence;
 mod keys;
 mod policy;
+mod remote_approval;
 mod standing;
 
 use crate::support::*;

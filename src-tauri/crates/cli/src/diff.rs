@@ -3,7 +3,7 @@
 use crate::output::{Reply, section};
 use countersign_core::Result;
 use countersign_core::api::Desk;
-use countersign_model::changes::{Change, Comparison, FieldStyle, Part, PartStatus, Piece, PieceMark};
+use countersign_model::changes::{Change, Comparison, FieldStyle, Part, PartStatus, Piece, TextMark};
 use countersign_model::id::PlanId;
 use serde_json::{Value, json};
 
@@ -57,9 +57,9 @@ fn detail(part: &Part) -> Option<String> {
 
 fn marked(pieces: &[Piece]) -> String {
     let piece = |Piece { mark, text }: &Piece| match mark {
-        PieceMark::Added => format!("{{+{text}+}}"),
-        PieceMark::Removed => format!("[-{text}-]"),
-        PieceMark::Same => match text.chars().collect::<Vec<_>>() {
+        TextMark::Added => format!("{{+{text}+}}"),
+        TextMark::Removed => format!("[-{text}-]"),
+        TextMark::Same => match text.chars().collect::<Vec<_>>() {
             all if all.len() <= 3 * CONTEXT => text.clone(),
             all => format!(
                 "{} … {}",

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { PartField, Piece } from "../../bindings";
+import type { PartField, MarkedText } from "../../bindings";
 import { reveal, VisibleText } from "../../kit";
 import css from "./Document.module.css";
 
@@ -22,7 +22,7 @@ export function Marked({ field, side }: { field: PartField; side: Side }) {
   );
   const show = (text: string) => (field.style === "prose" ? reveal(text) : <VisibleText text={text} />);
 
-  const render = ({ mark, text }: Piece, index: number) => {
+  const render = ({ mark, text }: MarkedText, index: number) => {
     if (mark === "same") {
       const [head, tail] = context(text, index > 0 || pieces.length === 1, index < pieces.length - 1);
       const folds = !whole && text.length - head.length - tail.length > CONTEXT.characters;

@@ -1,7 +1,7 @@
 import { open } from "@tauri-apps/plugin-dialog";
 import { DatabaseBackup } from "lucide-react";
 import { useState } from "react";
-import { type Backup, type BackupReason, type CareStatus, commands } from "../../bindings";
+import { type Backup, type BackupReason, type MaintenanceStatus, commands } from "../../bindings";
 import {
   Button,
   count,
@@ -29,7 +29,7 @@ const REASONS: Record<BackupReason, string> = {
 
 const keptInWords = (kept: number) => (kept === 0 ? "None: make no backups" : `The last ${kept}`);
 
-export function Backups({ status }: { status: CareStatus }) {
+export function Backups({ status }: { status: MaintenanceStatus }) {
   const { settings, backups, backup_folder, backup_problem } = status;
   const backUp = useAction(commands.backUp, { onSuccess: () => toast("The backup is made and checked.") });
   const summary = (

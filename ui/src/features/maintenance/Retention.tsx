@@ -1,4 +1,4 @@
-import type { CareStatus } from "../../bindings";
+import type { MaintenanceStatus } from "../../bindings";
 import { count, Field, Notice, Section, Select } from "../../kit";
 import { numbers, Setting } from "./Setting";
 
@@ -7,7 +7,7 @@ function timeInWords(days: number) {
   return days % 365 === 0 ? count(days / 365, "year") : count(days, "day");
 }
 
-export function Retention({ status: { settings, erasing_problem, wipe_pending } }: { status: CareStatus }) {
+export function Retention({ status: { settings, erasing_problem, wipe_pending } }: { status: MaintenanceStatus }) {
   const days = settings.erase_after_days;
   const summary = (
     <>

@@ -1,27 +1,27 @@
 import { type ReactNode, useState } from "react";
-import { type CareSettings, commands } from "../../bindings";
+import { type MaintenanceSettings, commands } from "../../bindings";
 import { Button, Card, ConfirmDialog, Notice, reveal, Row, Spacer, Stack, useAction } from "../../kit";
 import { withKey } from "../identity";
 import css from "./maintenance.module.css";
 
-export type Change = (change: Partial<CareSettings>) => void;
+export type Change = (change: Partial<MaintenanceSettings>) => void;
 
 interface Props {
-  settings: CareSettings;
+  settings: MaintenanceSettings;
   /** What holds now, in a sentence or two. */
   summary: ReactNode;
   /** Why the work last failed. */
   problem: string | null;
   /** Ends the sentences "Change …" and "Type your passphrase to change …". */
   what: string;
-  children: (draft: CareSettings, change: Change) => ReactNode;
+  children: (draft: MaintenanceSettings, change: Change) => ReactNode;
 }
 
 /** One part of the settings, and the dialog in which a change to it is signed. */
 export function Setting({ settings, summary, problem, what, children }: Props) {
-  const [draft, setDraft] = useState<CareSettings | null>(null);
+  const [draft, setDraft] = useState<MaintenanceSettings | null>(null);
   const close = () => setDraft(null);
-  const save = useAction((next: CareSettings) => withKey(`change ${what}`, () => commands.setCare(next)), {
+  const save = useAction((next: MaintenanceSettings) => withKey(`change ${what}`, () => commands.setMaintenance(next)), {
     inline: true,
     onSuccess: close,
   });

@@ -1,8 +1,8 @@
-import type { CareStatus } from "../../bindings";
+import type { MaintenanceStatus } from "../../bindings";
 import { Checkbox, Field, Input, reveal, Section } from "../../kit";
 import { Setting } from "./Setting";
 
-export function Telemetry({ status: { settings, telemetry_problem } }: { status: CareStatus }) {
+export function Telemetry({ status: { settings, telemetry_problem } }: { status: MaintenanceStatus }) {
   const { collector, send_contents } = settings;
   const summary = collector
     ? `Finished runs are reported to ${collector}, ${send_contents ? "with" : "without"} their contents.`

@@ -2,5 +2,5 @@ import { useQuery } from "@tanstack/react-query";
 import { commands } from "../../bindings";
 
 export function useMaintenance() {
-  return useQuery({ queryKey: ["settings", "maintenance"], queryFn: commands.careStatus });
+  return useQuery({ queryKey: ["settings", "maintenance"], queryFn: commands.maintenanceStatus });
 }

@@ -1,8 +1,8 @@
 //! The commands that find, explain and export runs, and those that look after the data.
 
-mod care;
 mod filters;
 mod lists;
+mod maintenance;
 mod one_run;
 mod register;
 
@@ -26,13 +26,13 @@ pub enum HistoryCommand {
     History(Box<Inquiry>),
     /// Make, list and restore backups
     #[command(subcommand)]
-    Backup(care::BackupCommand),
+    Backup(maintenance::BackupCommand),
     /// Erase the contents of runs for good (signed)
-    Erase(care::Erase),
+    Erase(maintenance::Erase),
     /// Do the backup, the erasing and the telemetry that are due, or show and change their settings
     Care {
         #[command(subcommand)]
-        command: Option<care::CareCommand>,
+        command: Option<maintenance::MaintenanceCommand>,
     },
 }
 
@@ -82,9 +82,9 @@ pub fn dispatch(command: HistoryCommand, _json: bool) -> Result<Reply> {
         HistoryCommand::Runs(listing) => lists::runs(&open_desk()?, *listing),
         HistoryCommand::Register(asked) => register::list(&open_desk()?, *asked),
         HistoryCommand::History(inquiry) => inquire(&open_desk()?, *inquiry),
-        HistoryCommand::Backup(command) => care::backup(command),
-        HistoryCommand::Erase(erase) => care::erase(&open_desk()?, &erase),
-        HistoryCommand::Care { command } => care::care(&open_desk()?, command),
+        HistoryCommand::Backup(command) => maintenance::backup(command),
+        HistoryCommand::Erase(erase) => maintenance::erase(&open_desk()?, &erase),
+        HistoryCommand::Care { command } => maintenance::care(&open_desk()?, command),
     }
 }
 

@@ -1,8 +1,8 @@
-//! People, policy, approval at a distance, and evidence.
+//! People, policy, remote approval, and evidence.
 
-mod distance;
 mod evidence;
 mod people;
+mod remote_approval;
 
 pub use evidence::{Verify, verify};
 
@@ -27,7 +27,7 @@ pub enum TeamCommand {
     /// List the approvals in force, and the requests that were sent or have arrived
     Approvals,
     /// Ask people at other computers to approve a plan, or what a run waits for
-    Send(Box<distance::Send>),
+    Send(Box<remote_approval::Send>),
     /// Cancel a request that you sent
     Unsend {
         /// The id that `send` printed
@@ -44,7 +44,7 @@ pub enum TeamCommand {
         request: RequestId,
     },
     /// Answer a request that has arrived (signed)
-    Decide(distance::Decide),
+    Decide(remote_approval::Decide),
     /// Show or choose the folder that the team's files travel through (a change is signed)
     SharedFolder {
         /// A folder that everyone's computer can reach or syncs
@@ -71,14 +71,14 @@ pub fn dispatch(command: TeamCommand, json: bool) -> Result<Reply> {
         TeamCommand::Team(command) => people::team(desk, command),
         TeamCommand::Key(command) => people::key(desk, command),
         TeamCommand::Policy(command) => people::policy(desk, command),
-        TeamCommand::Approvals => distance::approvals(desk),
-        TeamCommand::Send(send) => distance::send(desk, *send),
-        TeamCommand::Unsend { request } => distance::unsend(desk, &request),
-        TeamCommand::Open { file } => distance::open(desk, &file),
-        TeamCommand::Review { request } => distance::review(desk, &request),
-        TeamCommand::Decide(decide) => distance::decide(desk, decide, json),
-        TeamCommand::SharedFolder { folder, off } => distance::shared_folder(desk, folder, off),
-        TeamCommand::Collect => distance::collect(desk),
+        TeamCommand::Approvals => remote_approval::approvals(desk),
+        TeamCommand::Send(send) => remote_approval::send(desk, *send),
+        TeamCommand::Unsend { request } => remote_approval::unsend(desk, &request),
+        TeamCommand::Open { file } => remote_approval::open(desk, &file),
+        TeamCommand::Review { request } => remote_approval::review(desk, &request),
+        TeamCommand::Decide(decide) => remote_approval::decide(desk, decide, json),
+        TeamCommand::SharedFolder { folder, off } => remote_approval::shared_folder(desk, folder, off),
+        TeamCommand::Collect => remote_approval::collect(desk),
         TeamCommand::Evidence(asked) => evidence::pack(desk, asked),
         TeamCommand::Checkpoint { file } => evidence::checkpoint(desk, &file),
     }

@@ -82,6 +82,7 @@ pub enum Code {
     HookInput,
     Inputs,
     Internal,
+    InvalidGoal,
     InvalidPlan,
     JobUndecided,
     Key,

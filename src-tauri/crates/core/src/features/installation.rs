@@ -111,7 +111,7 @@ impl Installation {
     }
 
     /// What any process has changed since the cursor, which is moved to the present.
-    pub fn changes_since(&self, cursor: &mut Cursor) -> Result<Vec<Topic>> {
+    pub(crate) fn changes_since(&self, cursor: &mut Cursor) -> Result<Vec<Topic>> {
         cursor.advance(&self.store)
     }
 }

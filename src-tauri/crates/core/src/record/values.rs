@@ -50,7 +50,3 @@ pub(crate) fn read(conn: &Db, stored: &Stored) -> Result<Value> {
 pub(crate) fn in_words(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
-
-pub(crate) fn cut_short(text: String, characters: usize) -> String {
-    text.char_indices().nth(characters).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
-}

@@ -57,11 +57,6 @@ impl Runs {
     }
 }
 
-fn counted(count: impl TryInto<u64>, thing: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Opens the data folder, and makes it if it is new.
 pub(crate) fn open_home(data_folder: &Path, clock: Clock, hooks: &'static Hooks) -> Result<Home> {
     let made = files::private_folder(data_folder).and_then(|()| data_folder.canonicalize());

@@ -3,7 +3,7 @@
 use super::{CLOCK_SHIFT_MS, desk_with_movable_clock};
 use crate::api::Desk;
 use crate::authority::people::Signer;
-use crate::features::maintenance::CareSettings;
+use crate::features::maintenance::MaintenanceSettings;
 use crate::features::schedules::{Allowance, ScheduleState};
 use crate::runs::{Choices, StartOptions};
 use countersign_model::id::{PlanId, RunId, ScheduleId};
@@ -74,14 +74,17 @@ impl Office {
         let runs = self.desk.schedules().tick().unwrap();
         let statuses: Vec<_> = runs.into_iter().map(|run| run.drive(drop).unwrap()).collect();
         assert!(statuses.iter().all(|status| *status == RunStatus::Completed));
-        let cared = self.desk.maintenance().do_chores();
-        assert!(cared.problems.is_empty(), "{:?}", cared.problems);
-        (statuses.len(), cared.erased)
+        let done = self.desk.maintenance().do_chores();
+        assert!(done.problems.is_empty(), "{:?}", done.problems);
+        (statuses.len(), done.erased)
     }
 
     fn keep_for_30_days(&self) {
-        let settings =
-            CareSettings { erase_after_days: Some(30), backups_kept: 0, ..CareSettings::default() };
+        let settings = MaintenanceSettings {
+            erase_after_days: Some(30),
+            backups_kept: 0,
+            ..MaintenanceSettings::default()
+        };
         self.desk.maintenance().set_settings(&self.signer, settings).unwrap();
     }
 

@@ -1,7 +1,7 @@
 //! Sentences about what a step does, from the tools' own judgement.
 
 use super::sentences::{list, shortened};
-use super::{Change, FieldStyle, Gravity, PartField, PartStatus, PieceMark, words};
+use super::{Change, FieldStyle, Gravity, PartField, PartStatus, TextMark, words};
 use crate::assess::{StepAssessment, assess};
 use crate::plan::{Args, Plan};
 use crate::risk::Risk;
@@ -48,9 +48,9 @@ pub(super) fn field(before: Option<&Doing>, after: Option<&Doing>, call_changed:
         (Some(old), Some(new)) if call_changed && old != new => {
             (PartStatus::Changed, words::difference(&old, &new))
         }
-        (None, Some(new)) if call_changed => (PartStatus::Added, words::whole(PieceMark::Added, new)),
-        (Some(old), None) if call_changed => (PartStatus::Removed, words::whole(PieceMark::Removed, old)),
-        (_, Some(text)) | (Some(text), None) => (PartStatus::Same, words::whole(PieceMark::Same, text)),
+        (None, Some(new)) if call_changed => (PartStatus::Added, words::whole(TextMark::Added, new)),
+        (Some(old), None) if call_changed => (PartStatus::Removed, words::whole(TextMark::Removed, old)),
+        (_, Some(text)) | (Some(text), None) => (PartStatus::Same, words::whole(TextMark::Same, text)),
     };
     Some(PartField {
         label: "Action".into(),

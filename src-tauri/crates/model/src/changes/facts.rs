@@ -1,7 +1,7 @@
 //! Reduces every part of a plan to a list of named facts, which one rule compares.
 
 use super::align::Pairs;
-use super::{ChangeVerdict, FieldStyle, Gravity, PartField, PartStatus, PieceMark, readable, words};
+use super::{ChangeVerdict, FieldStyle, Gravity, PartField, PartStatus, TextMark, readable, words};
 use crate::material::prose;
 use crate::plan::FailurePolicy;
 use rust_decimal::Decimal;
@@ -112,9 +112,9 @@ pub(super) fn compare<'a>(old: Option<&'a [Fact]>, new: Option<&'a [Fact]>) -> V
         let verdict = (changed && in_both).then(|| judge(old, new, fact.rule));
         let material = verdict.as_ref().is_some_and(|verdict| verdict.material);
         let (status, pieces) = match (old, new) {
-            (None, _) => (PartStatus::Added, words::whole(PieceMark::Added, fact.shown.clone())),
-            (_, None) => (PartStatus::Removed, words::whole(PieceMark::Removed, fact.shown.clone())),
-            _ if !changed => (PartStatus::Same, words::whole(PieceMark::Same, fact.shown.clone())),
+            (None, _) => (PartStatus::Added, words::whole(TextMark::Added, fact.shown.clone())),
+            (_, None) => (PartStatus::Removed, words::whole(TextMark::Removed, fact.shown.clone())),
+            _ if !changed => (PartStatus::Same, words::whole(TextMark::Same, fact.shown.clone())),
             (Some(old), Some(new)) if material && old.shown == new.shown => {
                 (PartStatus::Changed, words::difference(&old.as_written(new), &new.as_written(old)))
             }
@@ -139,7 +139,7 @@ pub(super) fn into_fields(compared: Vec<Compared>) -> (PartField, Vec<PartField>
 }
 
 fn fixed_title(text: &str) -> PartField {
-    let pieces = words::whole(PieceMark::Same, text.into());
+    let pieces = words::whole(TextMark::Same, text.into());
     PartField {
         label: "Title".into(),
         style: FieldStyle::Value,

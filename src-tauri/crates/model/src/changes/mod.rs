@@ -125,7 +125,7 @@ pub struct PartField {
     pub style: FieldStyle,
     pub status: PartStatus,
     /// Without the added pieces it is the old text, and without the removed ones the new.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<MarkedText>,
     /// Present when the field changed in a part that both versions have.
     pub verdict: Option<ChangeVerdict>,
     /// The source of unchanged prose, which a page shows with its formatting.
@@ -150,14 +150,14 @@ pub struct ChangeVerdict {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
-pub struct Piece {
-    pub mark: PieceMark,
+pub struct MarkedText {
+    pub mark: TextMark,
     pub text: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "snake_case")]
-pub enum PieceMark {
+pub enum TextMark {
     Same,
     Added,
     Removed,
@@ -221,11 +221,11 @@ impl Part {
 
 impl PartField {
     pub fn old_text(&self) -> Option<String> {
-        (self.status != PartStatus::Added).then(|| self.without(PieceMark::Added))
+        (self.status != PartStatus::Added).then(|| self.without(TextMark::Added))
     }
 
     pub fn new_text(&self) -> Option<String> {
-        (self.status != PartStatus::Removed).then(|| self.without(PieceMark::Removed))
+        (self.status != PartStatus::Removed).then(|| self.without(TextMark::Removed))
     }
 
     /// The new text, or the old one of what was removed.
@@ -233,7 +233,7 @@ impl PartField {
         self.new_text().or_else(|| self.old_text()).unwrap_or_default()
     }
 
-    fn without(&self, mark: PieceMark) -> String {
+    fn without(&self, mark: TextMark) -> String {
         self.pieces.iter().filter(|piece| piece.mark != mark).map(|piece| piece.text.as_str()).collect()
     }
 }

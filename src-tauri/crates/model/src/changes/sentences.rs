@@ -1,7 +1,7 @@
 //! The summary's words.
 
 use super::facts::{Compared, Rule};
-use super::{Change, Gravity, PartField, PieceMark};
+use super::{Change, Gravity, PartField, TextMark};
 use crate::format::text::capitalized;
 use crate::risk::Risk;
 use crate::words::count;
@@ -56,11 +56,11 @@ pub(super) fn of_fact(subject: &str, compared: &Compared) -> Option<Change> {
 /// Names the changed words of a long text, when they are in one place.
 fn edits(field: &PartField) -> String {
     let runs: Vec<_> =
-        field.pieces.split(|piece| piece.mark == PieceMark::Same).filter(|run| !run.is_empty()).collect();
+        field.pieces.split(|piece| piece.mark == TextMark::Same).filter(|run| !run.is_empty()).collect();
     match runs.as_slice() {
         [run] if run.iter().all(|piece| piece.text.trim().is_empty()) => "changed in its spacing".into(),
         [[old, new]] => format!("now says {} instead of {}", quote(&new.text), quote(&old.text)),
-        [[only]] if only.mark == PieceMark::Added => format!("now also says {}", quote(&only.text)),
+        [[only]] if only.mark == TextMark::Added => format!("now also says {}", quote(&only.text)),
         [[only]] => format!("no longer says {}", quote(&only.text)),
         _ => format!("changed in {}", count(runs.len(), "place")),
     }

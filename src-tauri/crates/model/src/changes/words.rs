@@ -1,6 +1,6 @@
 //! Word-by-word differences.
 
-use super::{Piece, PieceMark};
+use super::{MarkedText, TextMark};
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::sync::LazyLock;
@@ -19,15 +19,15 @@ const SHORT_BYTES: usize = 4_000;
 /// The units that one text may have searched. Past them, a changed stretch is marked as a whole.
 const SEARCH_BUDGET: usize = 200_000;
 
-pub(super) fn difference(old: &str, new: &str) -> Vec<Piece> {
+pub(super) fn difference(old: &str, new: &str) -> Vec<MarkedText> {
     let mut marker = Marker { budget: SEARCH_BUDGET, ..Marker::default() };
     marker.compare(old, new, Unit::Line);
     marker.flush();
     marker.pieces
 }
 
-pub(super) fn whole(mark: PieceMark, text: String) -> Vec<Piece> {
-    if text.is_empty() { Vec::new() } else { vec![Piece { mark, text }] }
+pub(super) fn whole(mark: TextMark, text: String) -> Vec<MarkedText> {
+    if text.is_empty() { Vec::new() } else { vec![MarkedText { mark, text }] }
 }
 
 fn split(text: &str, unit: Unit) -> Vec<&str> {
@@ -48,7 +48,7 @@ fn words(text: &str) -> Vec<&str> {
 
 #[derive(Default)]
 struct Marker {
-    pieces: Vec<Piece>,
+    pieces: Vec<MarkedText>,
     budget: usize,
     // The change that is being gathered, and the unchanged text since.
     removed: String,
@@ -103,9 +103,9 @@ impl Marker {
     }
 
     fn flush(&mut self) {
-        self.pieces.extend(whole(PieceMark::Removed, std::mem::take(&mut self.removed)));
-        self.pieces.extend(whole(PieceMark::Added, std::mem::take(&mut self.added)));
-        self.pieces.extend(whole(PieceMark::Same, std::mem::take(&mut self.same)));
+        self.pieces.extend(whole(TextMark::Removed, std::mem::take(&mut self.removed)));
+        self.pieces.extend(whole(TextMark::Added, std::mem::take(&mut self.added)));
+        self.pieces.extend(whole(TextMark::Same, std::mem::take(&mut self.same)));
     }
 }
 
@@ -115,15 +115,15 @@ mod tests {
     use proptest::prelude::*;
 
     fn marked(old: &str, new: &str) -> Vec<String> {
-        let sign = |piece: Piece| match piece.mark {
-            PieceMark::Same => None,
-            PieceMark::Added => Some(format!("+{}", piece.text)),
-            PieceMark::Removed => Some(format!("-{}", piece.text)),
+        let sign = |piece: MarkedText| match piece.mark {
+            TextMark::Same => None,
+            TextMark::Added => Some(format!("+{}", piece.text)),
+            TextMark::Removed => Some(format!("-{}", piece.text)),
         };
         difference(old, new).into_iter().filter_map(sign).collect()
     }
 
-    fn side(pieces: &[Piece], without: PieceMark) -> String {
+    fn side(pieces: &[MarkedText], without: TextMark) -> String {
         pieces.iter().filter(|piece| piece.mark != without).map(|piece| piece.text.as_str()).collect()
     }
 
@@ -158,7 +158,7 @@ mod tests {
         let (old, new) = (lines(2), lines(3));
         let pieces = difference(&old, &new);
         assert!(pieces.len() <= 4);
-        assert!(side(&pieces, PieceMark::Added) == old && side(&pieces, PieceMark::Removed) == new);
+        assert!(side(&pieces, TextMark::Added) == old && side(&pieces, TextMark::Removed) == new);
     }
 
     proptest! {
@@ -167,8 +167,8 @@ mod tests {
         #[test]
         fn the_pieces_spell_both_texts(old in "[ab \n.退款が\u{202e}]{0,40}", new in "[ab \n.退款が\u{202e}]{0,40}") {
             let pieces = difference(&old, &new);
-            prop_assert_eq!(side(&pieces, PieceMark::Added), old);
-            prop_assert_eq!(side(&pieces, PieceMark::Removed), new);
+            prop_assert_eq!(side(&pieces, TextMark::Added), old);
+            prop_assert_eq!(side(&pieces, TextMark::Removed), new);
         }
     }
 }

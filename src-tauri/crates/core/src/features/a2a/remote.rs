@@ -127,7 +127,7 @@ impl Tasks {
         self.store.read(|conn| settings::all(conn, PREFIX))
     }
 
-    pub fn remote_agent(&self, name: &str) -> Result<RemoteAgent> {
+    pub(crate) fn remote_agent(&self, name: &str) -> Result<RemoteAgent> {
         self.store.read(|conn| settings::get(conn, &key(name)))?.ok_or_else(|| {
             let hint = "Add it first.";
             Error::bad_input(Code::UnknownAgent, format!("There is no agent called “{name}”."), hint)

@@ -219,7 +219,7 @@ impl Task {
         &self.opening.context
     }
 
-    pub fn updated_at(&self) -> Timestamp {
+    pub(crate) fn updated_at(&self) -> Timestamp {
         self.turns.last().map_or(Timestamp::UNIX_EPOCH, |turn| turn.at)
     }
 

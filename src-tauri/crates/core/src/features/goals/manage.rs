@@ -21,7 +21,7 @@ use std::path::PathBuf;
 const LONGEST_NOTE: usize = 5_000;
 
 fn invalid(problems: Vec<Problem>) -> Error {
-    Error { code: "invalid_goal".into(), ..Error::invalid_plan(problems) }
+    Error { code: Code::InvalidGoal.into(), ..Error::invalid_plan(problems) }
 }
 
 fn checked_note(note: &str) -> Result<String> {

@@ -116,7 +116,7 @@ impl Intake {
     }
 
     /// The files whose last save waits to be accepted, oldest first.
-    pub fn waiting_files(&self) -> Result<Vec<LinkedFile>> {
+    pub(crate) fn waiting_files(&self) -> Result<Vec<LinkedFile>> {
         self.store.read(|conn| {
             let waiting = log::all(conn)?.into_iter().filter(|record| record.state == FileState::Waiting);
             let mut files = waiting

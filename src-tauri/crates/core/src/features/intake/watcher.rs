@@ -52,7 +52,7 @@ impl Drop for Watcher {
 impl Intake {
     /// Starts to follow the watched folders, beginning with what changed while nobody did.
     /// `announce` is given the arrivals that came together.
-    pub fn start_watching(&self, announce: impl Fn(&[Arrival]) + Send + 'static) -> Watcher {
+    pub(crate) fn start_watching(&self, announce: impl Fn(&[Arrival]) + Send + 'static) -> Watcher {
         let (home, (stop, stopped)) = (self.clone(), mpsc::channel());
         let problem = Arc::<Mutex<Option<Error>>>::default();
         let noted = problem.clone();

@@ -2,7 +2,7 @@
 
 use super::Maintenance;
 use super::chores::Chore;
-use super::settings::{CareSettings, DEFAULT_FOLDER, KEY};
+use super::settings::{DEFAULT_FOLDER, KEY, MaintenanceSettings};
 use crate::authority::settings;
 use crate::record::written::{self, Kind};
 use crate::record::{self, Db, FILE_NAME, events, files, run_rows};
@@ -73,7 +73,8 @@ pub(super) fn origin(conn: &Db) -> Result<String> {
 impl Maintenance {
     /// Every folder that was ever chosen for backups.
     pub(super) fn chosen_backup_places(&self) -> BTreeSet<PathBuf> {
-        let chosen = self.store.read(|conn| settings::history::<CareSettings>(conn, KEY)).unwrap_or_default();
+        let chosen =
+            self.store.read(|conn| settings::history::<MaintenanceSettings>(conn, KEY)).unwrap_or_default();
         let used = written::all(&self.data_folder, Kind::BackupFolder).into_iter().map(|it| it.path);
         chosen.into_iter().filter_map(|it| it.backup_folder).chain(used).collect()
     }

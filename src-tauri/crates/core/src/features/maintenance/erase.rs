@@ -4,8 +4,8 @@
 
 use super::chores::Chore;
 use super::copies::{self, Copies};
-use super::settings::CareSettings;
-use super::{Maintenance, Unreached, settings as care_settings, wipe};
+use super::settings::MaintenanceSettings;
+use super::{Maintenance, Unreached, settings as maintenance_settings, wipe};
 use crate::authority::approvals::clock;
 use crate::authority::people::Signer;
 use crate::authority::settings;
@@ -148,7 +148,8 @@ fn ended_before(conn: &Db, time: i64) -> Result<Vec<RunId>> {
 
 fn erase_expired(tx: &Tx, runs: &[RunId], days: u32, reason: &str) -> Result<u32> {
     // A person may have lengthened the time since the runs were listed.
-    if settings::get::<CareSettings>(tx, care_settings::KEY)?.and_then(|it| it.erase_after_days) != Some(days)
+    if settings::get::<MaintenanceSettings>(tx, maintenance_settings::KEY)?.and_then(|it| it.erase_after_days)
+        != Some(days)
     {
         return Ok(0);
     }
@@ -248,11 +249,12 @@ fn check_erasure(conn: &Db, stream: &str) -> Result<()> {
 
 /// The setting's signatures are checked with those of all other settings.
 pub(super) fn retention_at(conn: &Db, seq: i64) -> Result<Option<u32>> {
-    let changes = events::read::<Signed>(conn, &format!("{}{}", settings::PREFIX, care_settings::KEY), 0)?;
+    let changes =
+        events::read::<Signed>(conn, &format!("{}{}", settings::PREFIX, maintenance_settings::KEY), 0)?;
     let Some(last) = changes.into_iter().rfind(|change| change.seq < seq) else { return Ok(None) };
     Ok(match serde_json::from_str::<Statement>(&last.event.statement)?.subject {
-        Subject::Setting { key, value } if key == care_settings::KEY => {
-            serde_json::from_value::<CareSettings>(value)?.erase_after_days
+        Subject::Setting { key, value } if key == maintenance_settings::KEY => {
+            serde_json::from_value::<MaintenanceSettings>(value)?.erase_after_days
         }
         _ => None,
     })

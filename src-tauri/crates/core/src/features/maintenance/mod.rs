@@ -21,7 +21,7 @@ pub use outside::Unreached;
 pub use restore::Restored;
 pub(crate) use restore::restore;
 pub(crate) use routine::Routine;
-pub use settings::CareSettings;
+pub use settings::MaintenanceSettings;
 
 use crate::authority::approvals::{clock, expiry};
 use crate::features::history::History;
@@ -43,7 +43,7 @@ handle! {
 /// What one pass of [`Maintenance::do_chores`] did.
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
-pub struct Cared {
+pub struct ChoresDone {
     pub backup: Option<Backup>,
     /// The runs whose contents were old enough to be erased.
     pub erased: u32,
@@ -54,8 +54,8 @@ pub struct Cared {
 
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
-pub struct CareStatus {
-    pub settings: CareSettings,
+pub struct MaintenanceStatus {
+    pub settings: MaintenanceSettings,
     pub backup_folder: PathBuf,
     /// Newest first.
     pub backups: Vec<Backup>,
@@ -69,14 +69,14 @@ pub struct CareStatus {
 
 impl Maintenance {
     /// Does whatever is due. It is quick when nothing is, and any number of processes may call it.
-    pub fn do_chores(&self) -> Cared {
+    pub fn do_chores(&self) -> ChoresDone {
         let mut problems = Vec::new();
         problems.extend(self.note_the_time().err());
         let traces = self.attend(Chore::Telemetry, &mut problems, || self.send_telemetry());
         let erased = self.attend(Chore::Retention, &mut problems, || self.apply_retention());
         let backup = self.attend(Chore::Backup, &mut problems, || self.back_up_if_due());
         problems.extend(History::of(self).prepare_history(Duration::MAX).err());
-        Cared { backup, erased, traces, problems }
+        ChoresDone { backup, erased, traces, problems }
     }
 
     fn note_the_time(&self) -> Result<()> {
@@ -91,11 +91,11 @@ impl Maintenance {
         value.map_err(|error| problems.push(error)).unwrap_or_default()
     }
 
-    pub fn status(&self) -> Result<CareStatus> {
+    pub fn status(&self) -> Result<MaintenanceStatus> {
         let settings = self.settings()?;
         let (backup_folder, backups) = (settings.folder(&self.data_folder), self.backups()?);
         self.store.read(|conn| {
-            Ok(CareStatus {
+            Ok(MaintenanceStatus {
                 settings,
                 backup_folder,
                 backups,

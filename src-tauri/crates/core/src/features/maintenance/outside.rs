@@ -1,8 +1,8 @@
 //! The copies of erased contents outside the database. Request files are deleted, and all others are named.
 
 use super::copies::{self, Copies};
-use super::settings::CareSettings;
-use super::{Backup, Maintenance, settings as care_settings};
+use super::settings::MaintenanceSettings;
+use super::{Backup, Maintenance, settings as maintenance_settings};
 use crate::authority::people::{Roster, Signer};
 use crate::authority::settings;
 use crate::features::remote_approval::{self, Notice};
@@ -146,7 +146,7 @@ impl Maintenance {
         let what = "Another agent's task is unfinished and keeps what it was asked. End it, and erase again.";
         left.extend((!copies.open_tasks.is_empty()).then(|| Unreached::new(what)));
         self.store.read(|conn| {
-            let told = settings::history::<CareSettings>(conn, care_settings::KEY)?.into_iter();
+            let told = settings::history::<MaintenanceSettings>(conn, maintenance_settings::KEY)?.into_iter();
             let told: BTreeSet<String> =
                 told.filter(|it| it.send_contents).filter_map(|it| it.collector).collect();
             let what = |address| format!("The monitoring service at {address} may have been sent them.");

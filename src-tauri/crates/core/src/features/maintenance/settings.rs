@@ -20,7 +20,7 @@ const LONGEST_RETENTION: u32 = 36_500;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct CareSettings {
+pub struct MaintenanceSettings {
     /// How many daily backups are kept. With 0 none is made.
     pub backups_kept: u32,
     /// Absent for the one in the data folder.
@@ -33,7 +33,7 @@ pub struct CareSettings {
     pub send_contents: bool,
 }
 
-impl Default for CareSettings {
+impl Default for MaintenanceSettings {
     fn default() -> Self {
         Self {
             backups_kept: 7,
@@ -45,19 +45,19 @@ impl Default for CareSettings {
     }
 }
 
-impl CareSettings {
+impl MaintenanceSettings {
     pub(super) fn folder(&self, home: &Path) -> PathBuf {
         self.backup_folder.clone().unwrap_or_else(|| home.join(DEFAULT_FOLDER))
     }
 }
 
 impl Maintenance {
-    pub fn settings(&self) -> Result<CareSettings> {
+    pub fn settings(&self) -> Result<MaintenanceSettings> {
         Ok(self.store.read(|conn| settings::get(conn, KEY))?.unwrap_or_default())
     }
 
     /// A new collector is told of the runs that end from now on.
-    pub fn set_settings(&self, signer: &Signer, mut chosen: CareSettings) -> Result<()> {
+    pub fn set_settings(&self, signer: &Signer, mut chosen: MaintenanceSettings) -> Result<()> {
         if chosen.backups_kept > MOST_BACKUPS {
             let message = format!("At most {MOST_BACKUPS} daily backups can be kept.");
             return Err(Error::bad_input(Code::Backups, message, "Choose fewer."));

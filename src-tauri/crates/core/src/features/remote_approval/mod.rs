@@ -1,4 +1,4 @@
-//! Approval at a distance: signed files that travel by any means, or through a shared folder.
+//! Remote approval: signed files that travel by any means, or through a shared folder.
 //!
 //! Opening a file records what others signed. It signs nothing and starts nothing.
 

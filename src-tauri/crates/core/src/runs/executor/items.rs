@@ -8,7 +8,7 @@ use countersign_model::digest::{drop_places, of_value};
 use countersign_model::plan::Step;
 use countersign_model::run::{ERASED, Earlier, Stored};
 use countersign_model::template::{References, Scope};
-use countersign_model::value;
+use countersign_model::{value, words};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -150,7 +150,7 @@ impl Items {
             }
             name => values::in_words(&name),
         };
-        values::cut_short(words, LABEL_CHARACTERS)
+        words::shortened(&words, LABEL_CHARACTERS)
     }
 }
 

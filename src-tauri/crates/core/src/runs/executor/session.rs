@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
         let has_ended = matches!(event, RunEvent::RunEnded { .. });
         self.seen = self.log.append(tx, event)?;
         if has_ended && !self.log.state.is_unfinished() && !self.has_work_to_undo() {
-            // If it stays, the care of the data removes it.
+            // If it stays, maintenance removes it.
             drop(Vault::discard(&self.home.data_folder, &self.log.id));
         }
         Ok(())

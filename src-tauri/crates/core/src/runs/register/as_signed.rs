@@ -6,11 +6,12 @@ use crate::Result;
 use crate::authority::approvals::Held;
 use crate::authority::outcomes;
 use crate::record::{Db, events};
+use crate::runs::PREFIX;
 use crate::runs::executor::Session;
-use crate::runs::{PREFIX, counted};
 use countersign_model::id::OutcomeId;
 use countersign_model::outcome::{Deed, Indexed, OutcomeEffect};
 use countersign_model::run::RunState;
+use countersign_model::words;
 use serde::Serialize;
 use specta::Type;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -161,7 +162,7 @@ fn compare(signed: &[Signed], rows: &[Entry]) -> AsSigned {
     if apart > 0 {
         line += &format!(
             " Not known beforehand, and allowed apart from the outcome: {}.",
-            counted(apart, "call")
+            words::count(apart, "call")
         );
     }
     let sentence = |((difference, deed), names): ((Difference, Deed), Vec<String>)| {

@@ -19,6 +19,7 @@ use countersign_model::run::{CallRecord, ERASED, Progress, RunEvent, RunState, S
 use countersign_model::signed::{Grant, Signed, Statement, Subject};
 use countersign_model::template::Scope;
 use countersign_model::tool::Catalog;
+use countersign_model::words;
 use jiff::Timestamp;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -211,7 +212,7 @@ impl Clerk {
             }
             name => values::in_words(name),
         };
-        Ok(Some((values::cut_short(label, LABEL_CHARACTERS), item)))
+        Ok(Some((words::shortened(&label, LABEL_CHARACTERS), item)))
     }
 
     /// The newest approval that is for this very call, or for all that remained of the run.

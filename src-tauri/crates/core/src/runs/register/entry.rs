@@ -14,6 +14,7 @@ use countersign_model::run::{CallRecord, Progress, Target, Track};
 use countersign_model::signed::Answer;
 use countersign_model::tool::{Action, Decides};
 use countersign_model::value::money;
+use countersign_model::words;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -178,7 +179,7 @@ impl Entry {
         for source in own.iter().chain(&context) {
             let mut text = Text::default();
             text.value("", source);
-            self.words += &spaced(&values::cut_short(text.as_str().into(), SEARCHED_CHARACTERS));
+            self.words += &spaced(&words::shortened(&text.as_str().into(), SEARCHED_CHARACTERS));
         }
         (self.details.recipients, self.details.label) = (recipients, label);
         Ok(())

@@ -16,6 +16,7 @@ use countersign_model::id::{ApprovalId, OutcomeId, PlanId, RunId};
 use countersign_model::outcome::{Amount, Deed};
 use countersign_model::plan::Money;
 use countersign_model::run::RunStatus;
+use countersign_model::words;
 use jiff::Timestamp;
 use rusqlite::params_from_iter;
 use rusqlite::types::Value;
@@ -334,7 +335,7 @@ impl Register {
         let [paid, in_doubt] = [paid, in_doubt].map(|sums| {
             sums.into_iter().map(|(currency, amount)| Amount { amount, currency }).collect::<Vec<_>>()
         });
-        let mut sentence = format!("{}.", crate::runs::counted(count, "row"));
+        let mut sentence = format!("{}.", words::count(count, "row"));
         for (amounts, what) in [(&paid, "Paid"), (&in_doubt, "May have been paid")] {
             if !amounts.is_empty() {
                 let amounts: Vec<String> = amounts.iter().map(Amount::to_string).collect();

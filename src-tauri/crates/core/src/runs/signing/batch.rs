@@ -12,6 +12,7 @@ use countersign_model::run::{PacketEnd, WaitReason};
 use countersign_model::signed::Grant;
 use countersign_model::tool::{Action, Decides};
 use countersign_model::value::money;
+use countersign_model::words;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -217,7 +218,7 @@ impl Session<'_> {
         if let Some(failed @ [first, ..]) = self.fan(fan).map(|fan| fan.failed.as_slice()) {
             let why = self.log.state.track(first).failure.as_ref().map_or("", |failure| &failure.message);
             let (count, label) =
-                (crate::runs::counted(failed.len() as u64, "item"), self.items(fan)?.label(first.packet));
+                (words::count(failed.len() as u64, "item"), self.items(fan)?.label(first.packet));
             notes.push(format!(
                 "{count} failed and will not go ahead. Item {} ({label}): {why}",
                 first.packet

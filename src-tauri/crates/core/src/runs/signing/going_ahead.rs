@@ -2,11 +2,12 @@
 
 use crate::Result;
 use crate::authority::gate::{Proposal, Spot};
+use crate::runs::AskedCall;
 use crate::runs::executor::{Next, Session};
-use crate::runs::{AskedCall, counted};
 use countersign_model::plan::Then;
 use countersign_model::run::{Progress, RunEvent};
 use countersign_model::signed::{Grant, Limits};
+use countersign_model::words;
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -68,8 +69,8 @@ impl Session<'_> {
                 continue;
             }
             let each = step.repeated.then(|| match items {
-                Some(items) if rows > 0 => format!("For up to {}", counted(items, "other item")),
-                Some(items) => format!("For up to {}", counted(items, "item")),
+                Some(items) if rows > 0 => format!("For up to {}", words::count(items, "other item")),
+                Some(items) => format!("For up to {}", words::count(items, "item")),
                 None => "For each item of a list".into(),
             });
             let conditions = program

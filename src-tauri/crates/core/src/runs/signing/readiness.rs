@@ -5,7 +5,7 @@ use crate::authority::connections;
 use crate::authority::people::Roster;
 use crate::runs::executor::foresight::{Depth, Foreseeing, Foreseen, Spend};
 use crate::runs::outcome::note_reads;
-use crate::runs::{Approvals, Rehearsal, Rehearsed, Request, Runs, counted};
+use crate::runs::{Approvals, Rehearsal, Rehearsed, Request, Runs};
 use crate::tools::connections::secrets;
 use crate::tools::probe::probe;
 use countersign_model::id::PlanId;
@@ -13,6 +13,7 @@ use countersign_model::outcome::view::NewRun;
 use countersign_model::plan::Money;
 use countersign_model::policy::Stakes;
 use countersign_model::signed::Carry;
+use countersign_model::words;
 use serde::Serialize;
 use specta::Type;
 use std::collections::{BTreeMap, BTreeSet};
@@ -75,7 +76,7 @@ impl Approvals {
         let well = format!(
             "Its risk is {}, and it takes {}.",
             request.assessment.risk.label(),
-            counted(verdict.missing, "signature")
+            words::count(verdict.missing, "signature")
         );
         Ok(findings(ReadinessTopic::Policy, verdict.denial.into_iter().collect(), well))
     }
@@ -110,8 +111,8 @@ impl Approvals {
         let untrue = rehearsal.assumptions.iter().filter(|(_, holds)| !holds);
         problems.extend(untrue.map(|(text, _)| format!("An assumption does not hold: {text}")));
         let answered = (!names.is_empty())
-            .then(|| format!(", and {} answered", counted(names.len() as u64, "connection")));
-        let well = format!("{} worked{}.", counted(read, "read"), answered.unwrap_or_default());
+            .then(|| format!(", and {} answered", words::count(names.len() as u64, "connection")));
+        let well = format!("{} worked{}.", words::count(read, "read"), answered.unwrap_or_default());
         Ok(findings(ReadinessTopic::Sources, problems, well))
     }
 }
@@ -141,7 +142,7 @@ fn budget(request: &Request, rehearsal: &Rehearsal) -> Vec<Readiness> {
     }
     let (budget, cost) = (request.budget, Money(cost.0.round_dp(4).normalize()));
     let takes =
-        format!("It takes {} {}", if is_known { "up to" } else { "at least" }, counted(steps, "step"));
+        format!("It takes {} {}", if is_known { "up to" } else { "at least" }, words::count(steps, "step"));
     let problems = [
         budget.max_steps.filter(|most| steps > u64::from(*most)).map(|most| format!("{takes}, and the budget allows {most}. The run will stop there and ask.")),
         budget.max_cost.filter(|most| cost > *most).map(|most| format!("Its model calls can cost up to {cost}, and the budget allows {most}. The run will stop there and ask.")),

@@ -3,11 +3,12 @@
 use super::departures::said;
 use crate::authority::approvals::Held;
 use crate::runs::executor::Session;
-use crate::runs::{StepStatus, StepView, counted};
+use crate::runs::{StepStatus, StepView};
 use countersign_model::assess::{Reversal, StepKind};
 use countersign_model::plan::CheckKind;
 use countersign_model::run::Progress;
 use countersign_model::signed::{Carry, Grant};
+use countersign_model::words;
 use serde::Serialize;
 use specta::Type;
 
@@ -88,7 +89,9 @@ impl Session<'_> {
         let not_reached =
             steps.iter().filter(|it| it.status == StepStatus::Pending && it.kind != StepKind::Phase).count();
         if state.status.has_ended() && not_reached > 0 {
-            audit.differed.push(format!("The run ended with {} not done.", counted(not_reached, "step")));
+            audit
+                .differed
+                .push(format!("The run ended with {} not done.", words::count(not_reached, "step")));
         }
         audit.differed.extend(not_undone.iter().map(|work| format!("Not undone. {work}")));
         audit
@@ -96,7 +99,7 @@ impl Session<'_> {
 
     /// A line for all the packets. The report has each of them.
     fn audit_repeated(&self, fan: usize, index: usize, step: &StepView, audit: &mut Audit) {
-        let (number, items) = (&step.number, |count: u32| counted(count as usize, "item"));
+        let (number, items) = (&step.number, |count: u32| words::count(count as usize, "item"));
         let Some(state) = self.fan(fan) else {
             let lines = differences(step).into_iter().filter(|_| index == fan);
             return audit.differed.extend(lines.map(|difference| format!("Step {number} {difference}")));
@@ -146,8 +149,9 @@ impl Session<'_> {
         let mut parts = Vec::new();
         match (&approval.run, &approval.terms) {
             (None, Some(terms)) => {
-                let some = terms.scope.as_ref().map(|scope| format!("{} of ", counted(scope.len(), "step")));
-                let runs = counted(terms.runs as usize, "run");
+                let some =
+                    terms.scope.as_ref().map(|scope| format!("{} of ", words::count(scope.len(), "step")));
+                let runs = words::count(terms.runs as usize, "run");
                 parts.push(format!("{}version {}, for {runs}", some.unwrap_or_default(), approval.version));
                 if terms.earlier.as_ref().is_some_and(|(_, carry)| *carry == Carry::StartOver) {
                     parts.push("doing an earlier run's work again".into());
@@ -178,7 +182,7 @@ impl Session<'_> {
                 }
                 Grant::Assumption { .. } => parts.push("going on after a failed assumption".into()),
                 Grant::Outcome(signed) => {
-                    let concerns = counted(signed.concerns.len(), "concern");
+                    let concerns = words::count(signed.concerns.len(), "concern");
                     let despite =
                         (!signed.concerns.is_empty()).then(|| format!(", acknowledging {concerns}"));
                     parts.push(format!("its outcome{}", despite.unwrap_or_default()));
@@ -191,9 +195,9 @@ impl Session<'_> {
                 Grant::Rollback => {}
             }
         }
-        parts.extend((values > 0).then(|| format!("the real values of {}", counted(values, "step"))));
-        parts.extend((items > 0).then(|| format!("a batch of {}", counted(items, "item"))));
-        parts.extend((left_out > 0).then(|| format!("leaving out {}", counted(left_out, "item"))));
+        parts.extend((values > 0).then(|| format!("the real values of {}", words::count(values, "step"))));
+        parts.extend((items > 0).then(|| format!("a batch of {}", words::count(items, "item"))));
+        parts.extend((left_out > 0).then(|| format!("leaving out {}", words::count(left_out, "item"))));
         let when =
             held.signed_at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b %Y at %H:%M %Z");
         let withdrawn = if held.withdrawn { " It was withdrawn later." } else { "" };

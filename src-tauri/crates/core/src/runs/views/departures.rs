@@ -1,9 +1,9 @@
 //! Where a run left its plan in ways that no step's last state shows.
 
-use crate::runs::counted;
 use crate::runs::executor::Session;
 use countersign_model::run::{Settled, Target};
 use countersign_model::signed::{Answer, Carry, Grant};
+use countersign_model::words;
 use std::collections::BTreeMap;
 
 pub(crate) fn said(answer: Answer) -> &'static str {
@@ -21,7 +21,7 @@ impl Session<'_> {
             format!(
                 "{} was tried more than once for {}.",
                 self.numbered(step, 0),
-                counted(*items as usize, "item")
+                words::count(*items as usize, "item")
             )
         });
         let answers =
@@ -98,7 +98,7 @@ impl Session<'_> {
             }
         }
         lines.extend(repeats.into_iter().map(|(step, items)| {
-            let (step, items) = (self.numbered(step, 0), counted(items, "item"));
+            let (step, items) = (self.numbered(step, 0), words::count(items, "item"));
             format!("{step} was approved again for {items} that an earlier run did, or may have done.")
         }));
         lines

@@ -9,6 +9,7 @@ use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::risk::Effect;
 use countersign_model::run::{PacketCounts, PacketEnd, Progress, Target};
+use countersign_model::words;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -228,8 +229,8 @@ impl Session<'_> {
             packet,
             label: items.label(packet),
             status: self.packet_status(fan, packet),
-            summary: values::cut_short(
-                summary,
+            summary: words::shortened(
+                &summary,
                 if failure.is_some() { usize::MAX } else { SUMMARY_CHARACTERS },
             ),
             item: items.item(packet),

@@ -2,11 +2,12 @@
 
 use crate::record::events::{self, Recorded};
 use crate::runs::executor::Session;
-use crate::runs::{PREFIX, Reading, RunView, Runs, counted};
+use crate::runs::{PREFIX, Reading, RunView, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::{AfterFailure, PacketEnd, RunEvent, Stop, Target};
 use countersign_model::signed::Answer;
+use countersign_model::words;
 use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
@@ -120,7 +121,7 @@ impl Session<'_> {
                 (Some(target.clone()), format!("{by} said {said}."))
             }
             RunEvent::FannedOut(fan) => {
-                (of_packet(&fan.step, &0), format!("the list has {}.", counted(fan.count, "item")))
+                (of_packet(&fan.step, &0), format!("the list has {}.", words::count(fan.count, "item")))
             }
             RunEvent::PacketEnded { step, packet, end, .. } => {
                 let words = match end {

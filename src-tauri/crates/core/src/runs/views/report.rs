@@ -5,13 +5,14 @@ use crate::Result;
 use crate::authority::gate::Spot;
 use crate::record::values;
 use crate::runs::executor::Session;
-use crate::runs::{PacketRow, Runs, counted};
+use crate::runs::{PacketRow, Runs};
 use countersign_model::id::RunId;
 use countersign_model::plan::Verify;
 use countersign_model::risk::Effect;
 use countersign_model::run::{CallRecord, Fan, PacketCounts, PacketEnd, Progress, Target};
 use countersign_model::signed::Grant;
 use countersign_model::tool::{Catalog, Decides};
+use countersign_model::words;
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -130,7 +131,7 @@ impl Session<'_> {
         let unverified = ended(fan, Some(PacketEnd::Done)).filter(|packet| !self.is_verified(index, *packet));
         let all = kinds.into_iter().chain([(unverified.collect(), "Done, but not verified independently")]);
         let remarks = all.filter(|(packets, _)| !packets.is_empty()).map(|(packets, words)| Remark {
-            message: format!("{words}: {}.", counted(packets.len() as u64, "item")),
+            message: format!("{words}: {}.", words::count(packets.len() as u64, "item")),
             packets,
         });
         let empty = (fan.counts.total == 0)
@@ -220,21 +221,23 @@ impl Session<'_> {
 
     fn evidence(&self, index: usize, fan: &Fan) -> Vec<String> {
         let total = fan.counts.total;
-        let mut evidence =
-            vec![format!("The list of {} is in the record as the run found it.", counted(total, "item"))];
+        let mut evidence = vec![format!(
+            "The list of {} is in the record as the run found it.",
+            words::count(total, "item")
+        )];
         for &member in self.program.members(index) {
             let (step, name) = (self.program.step(member), self.program.name(&self.program.step(member).id));
             for held in &self.authority.held {
                 let is_ours = |grant: &&Grant| matches!(grant, Grant::Values { target, .. } if !target.undo && target.step == step.id);
                 let signed = held.approval.grants.iter().filter(is_ours).count() as u64;
                 evidence.extend((signed > 0).then(|| {
-                    format!("{name}: {} signed the real values of {}.", held.by, counted(signed, "item"))
+                    format!("{name}: {} signed the real values of {}.", held.by, words::count(signed, "item"))
                 }));
             }
             let passed = |part| {
                 let tracks =
                     (1..=total).map(|packet| self.track(Spot { packet, part, ..Spot::work(member) }));
-                counted(tracks.filter(|track| track.progress == Progress::Done).count() as u64, "item")
+                words::count(tracks.filter(|track| track.progress == Progress::Done).count() as u64, "item")
             };
             if step.tool.is_some() {
                 let checked = if step.check.is_some() { ", which passed its check," } else { "" };
@@ -258,7 +261,7 @@ impl Session<'_> {
         evidence.extend((kept > 0).then(|| {
             format!(
                 "{} came from an earlier run, and nothing was done again for them.",
-                counted(kept, "result")
+                words::count(kept, "result")
             )
         }));
         evidence

@@ -2,7 +2,7 @@
 
 mod drawing;
 
-use super::{Change, Comparison, FieldStyle, Part, PartField, PartKind, PartStatus, PieceMark, sentences};
+use super::{Change, Comparison, FieldStyle, Part, PartField, PartKind, PartStatus, TextMark, sentences};
 use crate::plan::Plan;
 use crate::tool::Catalog;
 use crate::visible::reveal;
@@ -86,10 +86,10 @@ fn row(label: &str, html: &str) -> String {
 }
 
 fn marked(field: &PartField) -> String {
-    let piece = |piece: &super::Piece| match piece.mark {
-        PieceMark::Same => text(&piece.text),
-        PieceMark::Added => format!("<ins>{}</ins>", text(&piece.text)),
-        PieceMark::Removed => format!("<del>{}</del>", text(&piece.text)),
+    let piece = |piece: &super::MarkedText| match piece.mark {
+        TextMark::Same => text(&piece.text),
+        TextMark::Added => format!("<ins>{}</ins>", text(&piece.text)),
+        TextMark::Removed => format!("<del>{}</del>", text(&piece.text)),
     };
     field.pieces.iter().map(piece).collect()
 }

@@ -5,7 +5,7 @@ use crate::{open_desk, passphrase};
 use clap::{Args, Subcommand};
 use countersign_core::Result;
 use countersign_core::api::{Desk, host};
-use countersign_core::features::maintenance::{self, Backup, CareSettings};
+use countersign_core::features::maintenance::{self, Backup, MaintenanceSettings};
 use countersign_model::id::RunId;
 use std::path::{Path, PathBuf};
 
@@ -36,7 +36,7 @@ pub struct Erase {
 }
 
 #[derive(Subcommand)]
-pub enum CareCommand {
+pub enum MaintenanceCommand {
     /// Show the settings, and any chore that fails
     Status,
     /// Change settings (signed)
@@ -73,7 +73,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    fn applied_to(self, mut settings: CareSettings) -> CareSettings {
+    fn applied_to(self, mut settings: MaintenanceSettings) -> MaintenanceSettings {
         settings.backups_kept = self.backups_kept.unwrap_or(settings.backups_kept);
         settings.backup_folder =
             self.backup_folder.or(settings.backup_folder).filter(|_| !self.default_backup_folder);
@@ -160,11 +160,11 @@ pub fn erase(desk: &Desk, asked: &Erase) -> Result<Reply> {
     Reply::new(json, text)
 }
 
-pub fn care(desk: &Desk, command: Option<CareCommand>) -> Result<Reply> {
+pub fn care(desk: &Desk, command: Option<MaintenanceCommand>) -> Result<Reply> {
     match command {
         None => do_chores(desk),
-        Some(CareCommand::Status) => status(desk),
-        Some(CareCommand::Set(changes)) => {
+        Some(MaintenanceCommand::Status) => status(desk),
+        Some(MaintenanceCommand::Set(changes)) => {
             desk.maintenance().set_settings(
                 &passphrase::unlock(desk)?,
                 changes.applied_to(desk.maintenance().settings()?),
@@ -175,12 +175,12 @@ pub fn care(desk: &Desk, command: Option<CareCommand>) -> Result<Reply> {
 }
 
 fn do_chores(desk: &Desk) -> Result<Reply> {
-    let cared = desk.maintenance().do_chores();
-    let backup = cared.backup.as_ref().map_or("not due".into(), |it| it.folder.display().to_string());
-    let problems = section("Not done", cared.problems.iter().map(|it| format!("{} {}", it.message, it.hint)));
+    let done = desk.maintenance().do_chores();
+    let backup = done.backup.as_ref().map_or("not due".into(), |it| it.folder.display().to_string());
+    let problems = section("Not done", done.problems.iter().map(|it| format!("{} {}", it.message, it.hint)));
     let text =
-        format!("Backup: {backup}\nRuns erased: {}\nTraces sent: {}\n{problems}", cared.erased, cared.traces);
-    Ok(Reply::new(&cared, text)?.exit(if cared.problems.is_empty() { 0 } else { FAILED }))
+        format!("Backup: {backup}\nRuns erased: {}\nTraces sent: {}\n{problems}", done.erased, done.traces);
+    Ok(Reply::new(&done, text)?.exit(if done.problems.is_empty() { 0 } else { FAILED }))
 }
 
 fn status(desk: &Desk) -> Result<Reply> {
