@@ -238,7 +238,7 @@ impl Outcome {
         });
         // An effect that was made before is never accepted in advance.
         let concern =
-            self.concerns.iter().find(|it| it.kind.unticks() || !allowed.concerns.contains(&it.key));
+            self.concerns.iter().find(|it| !it.kind.can_be_accepted() || !allowed.concerns.contains(&it.key));
         let unticked = self
             .items
             .iter()

@@ -179,7 +179,7 @@ impl Entry {
         for source in own.iter().chain(&context) {
             let mut text = Text::default();
             text.value("", source);
-            self.words += &spaced(&words::shortened(&text.as_str().into(), SEARCHED_CHARACTERS));
+            self.words += &spaced(&words::shortened(text.as_str(), SEARCHED_CHARACTERS));
         }
         (self.details.recipients, self.details.label) = (recipients, label);
         Ok(())
