@@ -204,7 +204,7 @@ windowTest("a run whose connection was removed no longer asks for a signature", 
   await app.find("group", "The run needs your signature to go on");
 
   await home.cli(["connection", "remove", "bank"]);
-  await app.find("group", "There is nothing to sign any more");
+  await app.find("button", "Resume");
   assert.deepEqual(await app.all("button", "Review and sign"), []);
   await app.click("button", "Resume");
   await app.see(/no connection.*bank/i);

@@ -125,6 +125,29 @@ fn a_blank_that_brings_more_than_a_reference_is_asked_about() {
 }
 
 #[test]
+fn no_reply_fills_in_a_payment_after_it_is_signed() {
+    let (desk, server) = bank();
+    let quote = "id: q\ntool: http.request\nwith: { connection: bank, method: POST, url: /pay/1, body: { amount: 1 } }";
+    let pay = "tool: http.request\nwith: { connection: bank, method: POST, url: /pay/2, \
+        body: { amount: 100, ziel: \"{{ steps.q.output.json.id }}\" } }";
+    let plan = desk.import(&plan(&[quote, pay]));
+    desk.approve(&plan, &[BIND, ACCEPT]);
+    desk.run(&plan, 4);
+    assert_eq!(called(&server, "/pay/"), [1]);
+}
+
+#[test]
+fn a_run_whose_connection_was_removed_no_longer_says_that_it_needs_a_signature() {
+    let (desk, _server) = bank();
+    write_due(&desk, [11]);
+    let run = desk.run(&desk.approved(&refunds("item_key: item.id")), 4);
+    desk.ok(&["connection", "remove", "bank"]);
+    assert_eq!(desk.show(&run)["waiting"], json!([]));
+    assert_eq!(column(&desk.ok(&["inbox"]), "kind"), ["paused"]);
+    desk.fails(&["approve", "--run", &run], 2, "nothing_to_approve");
+}
+
+#[test]
 fn moved_data_stops_the_run_before_its_first_effect_and_one_signature_goes_on() {
     let (desk, server) = bank();
     write_due(&desk, [11, 12, 13]);

@@ -3,7 +3,7 @@
 use crate::output::{Reply, section};
 use countersign_core::Result;
 use countersign_core::api::Desk;
-use countersign_model::changes::{Change, Comparison, FieldStyle, Part, PartStatus, Piece, TextMark};
+use countersign_model::changes::{Change, Comparison, FieldStyle, MarkedText, Part, PartStatus, TextMark};
 use countersign_model::id::PlanId;
 use serde_json::{Value, json};
 
@@ -55,8 +55,8 @@ fn detail(part: &Part) -> Option<String> {
         .then(|| format!("{number}{}{}", marked(&part.title.pieces), lines.collect::<String>()))
 }
 
-fn marked(pieces: &[Piece]) -> String {
-    let piece = |Piece { mark, text }: &Piece| match mark {
+fn marked(pieces: &[MarkedText]) -> String {
+    let piece = |MarkedText { mark, text }: &MarkedText| match mark {
         TextMark::Added => format!("{{+{text}+}}"),
         TextMark::Removed => format!("[-{text}-]"),
         TextMark::Same => match text.chars().collect::<Vec<_>>() {

@@ -5,7 +5,6 @@ use crate::authority::settings;
 use crate::features::examples;
 use crate::home::handle;
 use crate::plans::PlanHistory;
-use crate::record::changes::{self, Cursor, Topic};
 use crate::{Code, Error, Result};
 use countersign_model::id::PlanId;
 use serde::Serialize;
@@ -101,17 +100,5 @@ impl Installation {
             }
             Some(_) => Ok(real.clone()),
         }
-    }
-}
-
-impl Installation {
-    /// The present, for [`Installation::changes_since`].
-    pub fn cursor(&self) -> Result<Cursor> {
-        self.store.read(changes::cursor)
-    }
-
-    /// What any process has changed since the cursor, which is moved to the present.
-    pub(crate) fn changes_since(&self, cursor: &mut Cursor) -> Result<Vec<Topic>> {
-        cursor.advance(&self.store)
     }
 }

@@ -25,7 +25,8 @@ fn fills(shown: &str, names: &[&str], real: &str) -> bool {
     let first = names.iter().filter_map(|name| Some((shown.find(name)?, name.len()))).min();
     let Some((start, length)) = first else { return shown == real };
     let Some(real) = real.strip_prefix(&shown[..start]) else { return false };
-    let line = real.split(['\n', '\r']).next().unwrap_or_default();
+    // A reference is one word, and no link.
+    let line = real.split(|c: char| c.is_whitespace() || c == '/').next().unwrap_or_default();
     let (rest, mut ends) =
         (&shown[start + length..], line.char_indices().map(|(at, _)| at).chain([line.len()]));
     // Trying every end for every blank would take too long, so the first that lets the text go on is taken.

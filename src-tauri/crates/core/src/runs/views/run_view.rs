@@ -105,6 +105,7 @@ impl Runs {
             let status =
                 session.as_next_owner_finds_it(was_owned || ownership::is_owned(&self.data_folder, run));
             let reading = if status == RunStatus::Running { session.local_read()? } else { None };
+            let status = if session.drop_lapsed_waits()? { RunStatus::Paused } else { status };
             session.view(status, reading, values)
         })
     }
@@ -133,6 +134,21 @@ impl Session<'_> {
         }
         recovery(&self.log).into_iter().for_each(|event| self.log.state.apply(self.home.now(), event));
         RunStatus::Interrupted
+    }
+
+    /// Once a step's connection is gone, the signature that the run stopped for may no longer be what it lacks.
+    fn drop_lapsed_waits(&mut self) -> Result<bool> {
+        let (state, steps) = (&self.log.state, &self.program.assessment.steps);
+        let is_for_signature =
+            |wait: &Wait| !wait.reason.is_settled() && wait.reason != WaitReason::AgentCall;
+        let may_have_lapsed = state.status == RunStatus::Waiting
+            && state.waits.iter().all(is_for_signature)
+            && steps.iter().flat_map(|step| step.calls()).any(|call| call.obstacle.is_some());
+        let has_lapsed = may_have_lapsed && self.needs()?.0.is_empty();
+        if has_lapsed {
+            self.log.state.waits.clear();
+        }
+        Ok(has_lapsed)
     }
 
     /// The step that a running run is at, if that is a local read, which has no event while it is under way.

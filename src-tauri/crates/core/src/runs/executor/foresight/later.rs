@@ -6,6 +6,7 @@ use crate::runs::executor::Session;
 use crate::tools::BY_MODEL;
 use countersign_model::outcome::{Blank, Filling, argument_at, decided};
 use countersign_model::plan::{ASK_MODEL, Args};
+use countersign_model::risk::Effect;
 use countersign_model::template::{References, text_leaves};
 use countersign_model::tool::{Action, Decides, UNKNOWN_OPEN};
 use countersign_model::value::blanks_in;
@@ -197,7 +198,9 @@ impl Later {
         {
             let mut deciding = decided(&call.action).filter(|(at, ..)| overlap(at, pointer)).peekable();
             let follows = call.action.undoable && deciding.peek().is_none();
-            let decides = deciding.any(|(.., value)| value.contains(UNKNOWN_OPEN));
+            // Any field of a payment may say who gets it, whatever it is called.
+            let decides = deciding.any(|(.., value)| value.contains(UNKNOWN_OPEN))
+                || call.action.effects().any(|effect| effect == Effect::Payment);
             let value = argument_at(&call.with, pointer).unwrap_or(&Value::Null);
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
             let is_reference = |number: &str| {
