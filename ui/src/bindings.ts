@@ -604,32 +604,6 @@ export type Card = {
 	owner: string | null,
 };
 
-export type MaintenanceSettings = {
-	/**  How many daily backups are kept. With 0 none is made. */
-	backups_kept: number,
-	/**  Absent for the one in the data folder. */
-	backup_folder: string | null,
-	/**  A run's contents are erased this many days after it ended, or never. */
-	erase_after_days: number | null,
-	/**  The base address of an OTLP collector. Without one, nothing is sent anywhere. */
-	collector: string | null,
-	/**  Whether traces hold the steps' inputs, outputs and errors. */
-	send_contents: boolean,
-};
-
-export type MaintenanceStatus = {
-	settings: MaintenanceSettings,
-	backup_folder: string,
-	/**  Newest first. */
-	backups: Backup[],
-	/**  Erased contents are still in the database's files, because a run was under way. */
-	wipe_pending: boolean,
-	/**  Why each chore last failed, until it next succeeds. */
-	backup_problem: string | null,
-	erasing_problem: string | null,
-	telemetry_problem: string | null,
-};
-
 /**  What a new run takes over from an unfinished one. */
 export type Carry = 
 /**  Finished steps are not done again. */
@@ -762,7 +736,7 @@ export type Coaching = {
 	problems: Problem[],
 };
 
-export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
+export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_goal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -1808,6 +1782,37 @@ export type ListedRun = {
 	excerpt: string | null,
 };
 
+export type MaintenanceSettings = {
+	/**  How many daily backups are kept. With 0 none is made. */
+	backups_kept: number,
+	/**  Absent for the one in the data folder. */
+	backup_folder: string | null,
+	/**  A run's contents are erased this many days after it ended, or never. */
+	erase_after_days: number | null,
+	/**  The base address of an OTLP collector. Without one, nothing is sent anywhere. */
+	collector: string | null,
+	/**  Whether traces hold the steps' inputs, outputs and errors. */
+	send_contents: boolean,
+};
+
+export type MaintenanceStatus = {
+	settings: MaintenanceSettings,
+	backup_folder: string,
+	/**  Newest first. */
+	backups: Backup[],
+	/**  Erased contents are still in the database's files, because a run was under way. */
+	wipe_pending: boolean,
+	/**  Why each chore last failed, until it next succeeds. */
+	backup_problem: string | null,
+	erasing_problem: string | null,
+	telemetry_problem: string | null,
+};
+
+export type MarkedText = {
+	mark: TextMark,
+	text: string,
+};
+
 export type McpService = {
 	/**  The program, then its arguments. */
 	command: string[],
@@ -2210,13 +2215,6 @@ export type Person = {
 	/**  One OpenSSH line. */
 	public_key: string,
 };
-
-export type MarkedText = {
-	mark: TextMark,
-	text: string,
-};
-
-export type TextMark = "same" | "added" | "removed";
 
 /**  Somewhere in a plan that a reader can point at. */
 export type Place = { kind: "plan" } | { kind: "section"; heading: string } | { kind: "step"; id: string };
@@ -3675,6 +3673,8 @@ export type Tested = {
 	/**  What a plug-in offers now. A tool that has not changed keeps its class. */
 	tools: McpTool[],
 };
+
+export type TextMark = "same" | "added" | "removed";
 
 export type TextPart = {
 	text: string,

@@ -283,12 +283,14 @@ mod tests {
     use super::fills;
 
     #[test]
-    fn a_blank_takes_one_short_line_and_leaves_the_rest_as_it_was() {
+    fn a_blank_takes_one_short_word_and_leaves_the_rest_as_it_was() {
         let (shown, names) = ("Ref ‹id›, on ‹day›.\nBye", ["‹id›", "‹day›"]);
-        assert!(fills(shown, &names, "Ref re_1, on Mon. 3.\nBye"));
+        assert!(fills(shown, &names, "Ref re_1, on 3.1.\nBye"));
         for other in [
             "Ref re_1, on Mon.\nBye!",
             "Ref a\nb, on Mon.\nBye",
+            "Ref pay elsewhere, on Mon.\nBye",
+            "Ref https://far.example, on Mon.\nBye",
             &format!("Ref {}, on Mon.\nBye", "x".repeat(201)),
         ] {
             assert!(!fills(shown, &names, other), "{other}");
