@@ -210,3 +210,31 @@ fn a_pack_holds_the_signed_outcome_or_only_the_chosen_rows_and_erasing_takes_bot
     desk.ok(&["evidence", &run, "--out", "erased"]);
     assert!(check("erased").expect(0)["notes"].to_string().contains("signed was erased"));
 }
+
+#[test]
+fn money_that_moves_back_keeps_its_sign_and_a_respelt_key_or_a_new_account_is_noticed() {
+    let server = Server::start(|_, _| 200.into());
+    let (desk, plan) = paying(&server);
+    write_due(&desk, "A-1,Alder,DE89370400440532013000,100000\nB-2,Birch,NL91ABNA0417164300,-90000\n");
+    assert_eq!(desk.ok(&["rehearse", &plan])["headline"], "Pays 1,000.00 EUR and -900.00 EUR in 2 payments.");
+    let run = desk.run_outcome(&plan, 0);
+    let found = desk.ok(&["register"]);
+    assert_eq!(column(&found["rows"], "amount"), ["-900.00", "1000.00"]);
+    assert_eq!(found["totals"]["sentence"], "2 rows. Paid: 100.00 EUR.");
+    assert!(desk.show(&run)["as_signed"]["holds"] == true && desk.ok(&["verify"])["ok"] == true);
+
+    write_due(&desk, "A01,Alder,DE89370400440532013000,100000\nB-3,Birch,BE68539007547034,5000\n");
+    let next = desk.ok(&["rehearse", &plan]);
+    assert_eq!(column(&next["concerns"], "kind"), ["made_before", "unusual"], "{next:#}");
+    assert_eq!(next["left_out"], json!([1]));
+}
+
+#[test]
+fn dollars_in_the_file_are_not_paid_as_euros_in_silence() {
+    let server = Server::start(|_, _| 200.into());
+    let (desk, plan) = paying(&server);
+    for (sign, expected) in [("$", vec!["1 payment is in EUR, but the data says $."]), ("€", vec![])] {
+        write_due(&desk, &format!("A-1,Alder,acct_alder,{sign}500\n"));
+        assert_eq!(column(&desk.ok(&["rehearse", &plan])["concerns"], "sentence"), expected);
+    }
+}

@@ -330,3 +330,24 @@ fn a_table_and_a_database_show_their_rows_before_and_after() {
     desk.run(&plan, 0);
     assert_eq!(desk.waits(&desk.run(&plan, 4)), "source_changed");
 }
+
+#[test]
+fn an_unticked_item_is_known_by_its_key_and_a_table_that_keeps_it_is_pointed_at() {
+    let (desk, server) = bank();
+    write_due(&desk, [11, 12, 13]);
+    let each = |list: &str| format!("for_each: steps.{list}.output.rows\nitem_key: item.id\n");
+    let plan = desk.import(&plan(&[
+        "id: due\ntool: table.read\nwith: { path: due.csv }".into(),
+        "id: ids\ntool: table.read\nwith: { path: due.csv, columns: [id] }".into(),
+        each("due")
+            + "tool: http.request\nwith: { connection: bank, method: POST, url: \"/pay/{{ item.id }}\", \
+               body: { amount: \"{{ item.amount }}\" } }",
+        each("ids") + &notify(&server, "Paid"),
+        "tool: table.write\nwith: { path: paid.csv, rows: \"{{ steps.due.output.rows }}\" }".into(),
+    ]));
+    desk.approve(&plan, &[BIND, ACCEPT, "--leave-out", "2"]);
+    desk.run(&plan, 0);
+    assert_eq!((called(&server, "/pay/"), called(&server, "/told/")), (vec![11, 13], vec![11, 13]));
+    let seen = desk.text(&["register", "--format", "csv"]);
+    assert!(seen.contains("Step 5 may still include what you unticked."), "{seen}");
+}

@@ -98,7 +98,8 @@ pub struct OutcomeStep {
     pub typed_text: Vec<String>,
 }
 
-/// One item of a list. Lists that hold the very same row share it, so unticking it drops its effects in all.
+/// One item of a list. Lists that hold the very same row, or the same key from the same source, share it, so
+/// unticking it drops its effects in all.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct OutcomeItem {
     /// From 1. In the first list it is the item's place.
@@ -284,6 +285,10 @@ pub struct DataRead {
     pub table: DataTable,
     /// Otherwise each single value in it, as text.
     pub texts: Vec<String>,
+    /// Each column whose numbers the file writes with a currency, and that sign or code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[specta(skip)]
+    pub currencies: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]

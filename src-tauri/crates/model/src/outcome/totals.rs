@@ -1,6 +1,6 @@
 //! What an effect is, what it counts as, and what they all add up to.
 
-use super::{Outcome, OutcomeEffect};
+use super::{Funnel, Outcome, OutcomeEffect, StageKind};
 use crate::digest::of_value;
 use crate::plan::{ASK_MODEL, Args, Money};
 use crate::risk::Effect;
@@ -17,13 +17,25 @@ use std::fmt;
 pub struct Amount {
     /// In whole units.
     pub amount: Money,
-    /// As the call names it, or empty.
+    /// As the call names it, with a code for a sign such as €, or empty.
     pub currency: String,
 }
 
 impl Amount {
     pub fn of(action: &Action) -> Option<Self> {
-        Some(Self { amount: money::total(money::amounts(action))?, currency: action.currency.clone() })
+        Some(Self::new(money::total(money::amounts(action))?, &action.currency))
+    }
+
+    /// A sign that only one currency has becomes its code, so that both are added up together.
+    pub fn new(amount: Money, currency: &str) -> Self {
+        let code = match currency {
+            "€" => "EUR",
+            "£" => "GBP",
+            "₹" => "INR",
+            "US$" => "USD",
+            other => other,
+        };
+        Self { amount, currency: code.into() }
     }
 }
 
@@ -182,14 +194,19 @@ impl Outcome {
 
     /// The weightiest first. Currencies are never added together, and money that moves back makes no total less.
     pub fn totals_without(&self, left_out: &HashSet<u32>) -> Vec<Total> {
-        let mut totals = Vec::<Total>::new();
+        self.added_up(left_out, |amount| Money(amount.0.abs()))
+    }
+
+    /// Amounts that count as less than nothing have a total of their own.
+    fn added_up(&self, left_out: &HashSet<u32>, counted_as: fn(Money) -> Money) -> Vec<Total> {
+        let (mut totals, is_back) = (Vec::<Total>::new(), |it: Money| it < Money::default());
         for OutcomeEffect { effect, deed, amount, .. } in self.ticked(left_out) {
             let paid = amount.as_ref().filter(|_| *effect == Effect::Payment);
             let currency = paid.map(|it| &it.currency).filter(|it| !it.is_empty());
-            let amount = paid.map(|it| Money(money::in_currency(it.amount.0.abs(), &it.currency)));
+            let amount = paid.map(|it| Money(money::in_currency(counted_as(it.amount).0, &it.currency)));
             let is_alike = |it: &&mut Total| {
-                (it.effect, it.deed, it.currency.as_ref(), it.amount.is_some())
-                    == (*effect, *deed, currency, amount.is_some())
+                (it.effect, it.deed, it.currency.as_ref(), it.amount.map(is_back))
+                    == (*effect, *deed, currency, amount.map(is_back))
             };
             match totals.iter_mut().find(is_alike) {
                 Some(total) => {
@@ -205,13 +222,32 @@ impl Outcome {
                 }),
             }
         }
-        totals.sort_by_key(|it| (it.deed, it.amount.is_none(), it.currency.clone()));
+        totals.sort_by_key(|it| (it.deed, it.amount.is_none(), it.currency.clone(), it.amount.map(is_back)));
         totals
+    }
+
+    /// The numbers of the steps that group or write the rows that an unticked item came from. Unticking drops an
+    /// item's own effects, and takes it out of no table.
+    fn still_using(&self, left_out: &HashSet<u32>) -> Vec<String> {
+        let unticked = self.items.iter().filter(|item| left_out.contains(&item.number));
+        let lists: HashSet<&String> = unticked.flat_map(|item| &item.keys).map(|(list, _)| list).collect();
+        let source = |funnel: &Funnel| funnel.stages.first().map(|it| it.step.clone());
+        let sources: Vec<String> =
+            self.funnels.iter().filter(|it| lists.contains(&it.step)).filter_map(source).collect();
+        let number = |funnel: &Funnel| {
+            source(funnel).filter(|it| sources.contains(it) && !lists.contains(&funnel.step))?;
+            let mut steps = self.steps.iter().filter(|it| !it.is_read);
+            let step =
+                steps.find(|it| it.id == funnel.step || it.repeated_by.as_ref() == Some(&funnel.step))?;
+            let is_reshaped = funnel.stages.iter().any(|it| it.kind == StageKind::Reshaped);
+            (step.repeated_by.is_none() || is_reshaped).then(|| step.number.clone())
+        };
+        self.funnels.iter().filter_map(number).collect()
     }
 
     /// The totals in a sentence, then what will fail and what is not known.
     pub fn headline_without(&self, left_out: &HashSet<u32>) -> String {
-        let totals = self.totals_without(left_out);
+        let totals = self.added_up(left_out, |amount| amount);
         let mut clauses: Vec<String> = totals.chunk_by(|a, b| a.deed == b.deed).map(clause).collect();
         let by_hand = self.steps.iter().filter(|step| step.by_hand).count() as u32;
         clauses.extend((by_hand > 0).then(|| format!("has {} done by hand", counted(by_hand, "step"))));
@@ -222,6 +258,11 @@ impl Outcome {
             sentences.push(listed(clauses));
         } else if self.unknowns.is_empty() {
             sentences.push("changes and sends nothing".into());
+        }
+        let using = self.still_using(left_out);
+        if !using.is_empty() {
+            let steps = if using.len() == 1 { "step" } else { "steps" };
+            sentences.push(format!("{steps} {} may still include what you unticked", listed(using)));
         }
         let stops = if failures.iter().any(|it| it.stops_run) { " and stop the run" } else { "" };
         match (failures.iter().find(|it| it.item.is_none()), failures.len() as u32) {
@@ -253,5 +294,16 @@ fn clause(totals: &[Total]) -> String {
     match amounts.is_empty() {
         true => format!("{} {}", deed.words().0, deed.counted(count)),
         false => format!("pays {} in {}", listed(amounts), deed.counted(count)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Amount, Money};
+
+    #[test]
+    fn a_sign_counts_as_its_code_unless_several_currencies_share_it() {
+        let currency = |written| Amount::new(Money::default(), written).currency;
+        assert_eq!(["€", "EUR", "$"].map(currency), ["EUR", "EUR", "$"]);
     }
 }

@@ -66,7 +66,7 @@ impl Difference {
 /// What fills a blank was not there to sign, so such a call is held to whom it goes to and what it pays.
 fn has_values_of(made: &Entry, signed: &OutcomeEffect) -> bool {
     let pays_as_signed = made.amount.as_ref().zip(signed.amount.as_ref()).is_none_or(|(made, signed)| {
-        made.currency == signed.currency && made.amount.0 == signed.amount.0.abs()
+        made.currency == signed.currency && made.amount.0.abs() == signed.amount.0.abs()
     });
     let recipients = &made.details.recipients;
     made.identity.as_ref() == Some(&signed.identity)

@@ -200,8 +200,12 @@ fn paid(call: &CallRecord, action: Option<&Action>) -> Option<Amount> {
     let amount = amount.or_else(|| amount_of(action.filter(|it| it.effect == Effect::Payment)?))?;
     let currency =
         action.map(|it| &it.currency).or(counted.map(|it| &it.currency)).cloned().unwrap_or_default();
+    // Limits count money that moves back by its size, but the register says which way it went.
+    let is_back =
+        action.and_then(Amount::of).is_some_and(|it| !amount.0.is_zero() && it.amount.0 == -amount.0);
+    let amount = if is_back { -amount.0 } else { amount.0 };
     (call.effect == Effect::Payment)
-        .then(|| Amount { amount: Money(money::in_currency(amount.0, &currency)), currency })
+        .then(|| Amount::new(Money(money::in_currency(amount, &currency)), &currency))
 }
 
 /// The record numbers its stand-ins for secrets run by run, and an outcome does not.

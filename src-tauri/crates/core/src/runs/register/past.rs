@@ -1,6 +1,6 @@
 //! What earlier runs and signatures have to say about an outcome.
 
-use super::entry::EffectResult;
+use super::entry::{EffectResult, Entry};
 use super::table;
 use crate::Result;
 use crate::authority::approvals::{self, Held};
@@ -11,13 +11,15 @@ use countersign_model::id::RunId;
 use countersign_model::outcome::{Made, Outcome, OutcomeEffect, Paid, Past, Total, places};
 use countersign_model::risk::Effect;
 use jiff::tz::TimeZone;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// The rows of what stands, or may. A call that takes another back is not one that a plan would repeat.
 const STANDING: &str = "e.result IN ('done', 'settled', 'unknown', 'under_way') AND NOT e.undo";
 /// What a waiting run is about to try again is not something that it did before.
 const OTHER_WORK: &str = "(e.run, e.step, e.item) IS NOT (?2, ?3, ?4)";
 const PAYMENTS_OF_AN_ITEM: u32 = 5;
+/// No index finds a payment by its account or its payee, so the latest are read once.
+const RECENT_PAYMENTS: u32 = 20_000;
 const OUTCOMES_READ: usize = 10;
 const RUNS_COMPARED: usize = 10;
 /// Among this many of the plan's last runs, the others of which failed or did nothing.
@@ -33,6 +35,13 @@ pub(crate) fn past(conn: &Db, outcome: &Outcome) -> Result<Past> {
         if let Some(key) = effect.key.as_ref().filter(|_| effect.effect == Effect::Payment) {
             past.paid.extend(Some((key.clone(), paid(conn, outcome, effect)?)).filter(|it| !it.1.is_empty()));
         }
+    }
+    let names_payee = |it: &OutcomeEffect| it.recipients().any(|to| to.pointer != "/url");
+    if outcome.effects.iter().any(|it| it.effect == Effect::Payment && names_payee(it)) {
+        let latest = format!(
+            "e.amount IS NOT NULL AND {STANDING} AND e.run IS NOT ?1 ORDER BY e.key DESC LIMIT {RECENT_PAYMENTS}"
+        );
+        past.recent = as_paid(conn, table::select(conn, &latest, [&outcome.run])?)?;
     }
     for run in run_rows::list(conn, Some(&outcome.plan), Some(RUNS_LOOKED_AT))? {
         if run.status.reached_the_end() && past.totals.len() < RUNS_COMPARED {
@@ -84,9 +93,17 @@ fn paid(conn: &Db, outcome: &Outcome, effect: &OutcomeEffect) -> Result<Vec<Paid
          ORDER BY e.key DESC LIMIT {PAYMENTS_OF_AN_ITEM}"
     );
     let entries = table::select(conn, &condition, (&effect.key, &outcome.run, &effect.step, &effect.key))?;
-    let paid = entries.into_iter().map(|entry| {
-        let (amount, recipients) = (entry.amount.unwrap_or_default(), entry.details.recipients);
-        Ok(Paid { made: made(conn, entry.run, entry.at)?, amount, recipients })
+    as_paid(conn, entries)
+}
+
+fn as_paid(conn: &Db, entries: Vec<Entry>) -> Result<Vec<Paid>> {
+    let mut runs = HashMap::<RunId, Made>::new();
+    let paid = entries.into_iter().map(|Entry { run, at, amount, words, details, .. }| {
+        if !runs.contains_key(&run) {
+            runs.insert(run.clone(), made(conn, run.clone(), at)?);
+        }
+        let (made, amount) = (Made { at: time(at), ..runs[&run].clone() }, amount.unwrap_or_default());
+        Ok(Paid { made, amount, recipients: details.recipients, label: details.label, words })
     });
     paid.collect()
 }
@@ -102,7 +119,7 @@ fn totals(conn: &Db, run: &RunId) -> Result<Vec<Total>> {
         }
         let (mut amount, currency) =
             table::amount(amount, currency).map(|it| (it.amount, it.currency)).unzip();
-        amount.iter_mut().for_each(|each| each.0 = each.0.saturating_mul(count.into()));
+        amount.iter_mut().for_each(|each| each.0 = each.0.abs().saturating_mul(count.into()));
         let currency = currency.filter(|it| !it.is_empty());
         let more = Total { effect: from_word(effect)?, deed: from_word(deed)?, count, amount, currency };
         let kind = |it: &Total| (it.effect, it.deed, it.currency.clone(), it.amount.is_some());

@@ -1,7 +1,7 @@
 //! An amount, a currency or a key that is not the item's own.
 
 use super::case::{Case, Cell, Group, by_count, distinct, each_text, grouped, is_fixed, money, some_of};
-use super::columns::{Column, Sureness};
+use super::columns::{Column, Sureness, has_any};
 use super::mentions::squashed;
 use crate::outcome::{Concern, ConcernKind, DecidingValue, Deed, OutcomeEffect, ValueOrigin};
 use crate::risk::Effect;
@@ -88,6 +88,13 @@ fn judge<'s>(
             _ => (is_worked_out && own == Some(sent)).then_some((Why::Unfounded, sent)),
         };
     } else if is_copy || (!is_worked_out && case.was_looked_up(effect, &value.value)) {
+        return None;
+    }
+    let named = |names: &str| surest(&|cell, _| has_any(&cell.column.words, names)).map(|(_, it)| *it);
+    let gross =
+        named("net,subtotal,netto").zip(named("vat,tax,gst,mwst")).map(|(net, tax)| net.saturating_add(tax));
+    // Where the item has a total of its own, that is what counts.
+    if gross == Some(sent) && expected.is_none_or(|(cell, _)| cell.column.as_amount == Sureness::Money) {
         return None;
     }
     let source = surest(&|cell, it| Some(it) == own && cell.column.as_amount != Sureness::Not);
@@ -206,6 +213,16 @@ fn relation(sums: &[Sum]) -> Option<String> {
     }
 }
 
+/// The sign or the code that the file writes beside the numbers which the payment's amount is copied from.
+fn written_currency<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a str> {
+    let amount = effect.deciding.iter().find(|it| it.decides == Decides::Amount)?;
+    // A formula may well convert it.
+    let origin = case.outcome.origin_of(amount).filter(|it| it.formula.is_none())?;
+    let mut reads = case.outcome.data.iter().take_while(|it| it.key.is_none());
+    let read = reads.find(|it| Some(&it.step) == origin.step.as_ref())?;
+    read.currencies.iter().find(|(column, _)| Some(column) == origin.column.as_ref()).map(|it| it.1.as_str())
+}
+
 /// A payment in another currency than its item's, or for another charge or invoice.
 pub(super) fn not_the_items_currency_or_key(case: &Case) -> Vec<Concern> {
     let mut findings = Vec::new();
@@ -225,6 +242,7 @@ pub(super) fn not_the_items_currency_or_key(case: &Case) -> Vec<Concern> {
             Some(own) => Some(own.text).filter(|own| !is_sent(own)),
             None => in_data.first().copied().filter(|_| !in_data.iter().any(|it| is_sent(it))),
         };
+        let own = own.or_else(|| written_currency(case, effect).filter(|own| !is_sent(own)));
         findings.extend(own.filter(|_| !sent.is_empty()).map(|own| ((step, None), row, (sent, own))));
         let Some(key) = case.cells(effect).find(|it| Some(it.text) == case.label(row)) else { continue };
         each_text(effect, &mut |name, text| {
@@ -359,5 +377,18 @@ mod tests {
             "6 emails state an amount that is 10 times their “Amount” in the data, such as 1,205.00 for 120.50.",
         );
         Example::new().mailing(|mail| mail.body += " Pay by 30.11.2026.").raises_none();
+    }
+
+    #[test]
+    fn net_and_tax_are_the_items_own_amount() {
+        let adding = |more: i64| {
+            let mut example = Example::new().with_column("VAT", |_| "19.00").paying(|pay| {
+                pay.work_out("net + vat", |it| it + Decimal::from(more));
+            });
+            example.outcome.items.iter_mut().for_each(|it| it.row[4].0 = "Net".into());
+            example
+        };
+        adding(19).raises_none();
+        assert_eq!(adding(38).sentences().len(), 1);
     }
 }

@@ -81,6 +81,14 @@ impl Example {
         Self { outcome: Outcome { items, data, ..Outcome::default() }, past }.reading("bills", "table.read")
     }
 
+    /// Only the first bill, with these cells changed.
+    pub fn one(changes: &[(&str, &str)]) -> Self {
+        let cell = |(column, own): (&&str, &str)| {
+            changes.iter().find(|it| it.0 == *column).map_or(own, |it| it.1).to_owned()
+        };
+        Self::of(vec![COLUMNS.iter().zip(ROWS[0]).map(cell).collect()])
+    }
+
     pub fn with_column(mut self, name: &str, text: impl Fn(usize) -> &'static str) -> Self {
         self.outcome
             .items
@@ -266,7 +274,11 @@ impl Example {
             self.past.made.insert(effect.identity.clone(), made.clone());
             let Some((key, amount)) = effect.key.clone().zip(effect.amount.clone()) else { continue };
             let recipients = effect.recipients().map(|it| it.value.clone()).collect();
-            self.past.paid.entry(key).or_default().push(Paid { made: made.clone(), amount, recipients });
+            let OutcomeItem { label, row, .. } = earlier.outcome.item_of(effect).unwrap().clone();
+            let words = row.into_iter().map(|(_, text)| text + " ").collect();
+            let paid = Paid { made: made.clone(), amount, recipients, label, words };
+            self.past.recent.insert(0, paid.clone());
+            self.past.paid.entry(key).or_default().push(paid);
         }
         self
     }

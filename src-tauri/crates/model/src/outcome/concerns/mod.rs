@@ -15,6 +15,7 @@ mod lists;
 pub(super) mod mentions;
 mod outside;
 mod past;
+mod payees;
 mod phrases;
 mod recipients;
 mod repeats;
@@ -27,7 +28,7 @@ use super::{Concern, ConcernKind, Outcome};
 use case::Case;
 
 /// The weightiest first.
-const RULES: [fn(&Case) -> Vec<Concern>; 22] = [
+const RULES: [fn(&Case) -> Vec<Concern>; 24] = [
     repeats::made_before,
     repeats::twice,
     amounts::not_the_items_amount,
@@ -35,6 +36,8 @@ const RULES: [fn(&Case) -> Vec<Concern>; 22] = [
     recipients::strangers,
     recipients::side_door,
     unusual::changed_account,
+    unusual::known_name_new_account,
+    unusual::unpayable,
     carried::others_data,
     carried::confidential_column,
     links::new_host,

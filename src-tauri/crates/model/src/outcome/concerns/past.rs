@@ -21,6 +21,8 @@ pub struct Past {
     /// By [`crate::outcome::OutcomeEffect::key`], the payments that runs of any plan made for that item, whatever
     /// their other details. The latest few are enough, in any order.
     pub paid: HashMap<String, Vec<Paid>>,
+    /// The latest payments of other runs of any plan, whatever their items, newest first.
+    pub recent: Vec<Paid>,
     /// The totals of each of this plan's last runs that finished. Ten are enough, in any order.
     pub totals: Vec<Vec<Total>>,
     /// The [`places`] of the outcomes that were signed for this plan, in any version.
@@ -43,6 +45,10 @@ pub struct Paid {
     pub amount: Amount,
     /// The values of [`crate::outcome::OutcomeEffect::recipients`].
     pub recipients: Vec<String>,
+    /// As [`crate::outcome::OutcomeItem::label`].
+    pub label: String,
+    /// A text that holds the values of its item and of its call.
+    pub words: String,
 }
 
 impl Default for Past {
@@ -53,6 +59,7 @@ impl Default for Past {
             recurring: None,
             made: HashMap::new(),
             paid: HashMap::new(),
+            recent: Vec::new(),
             totals: Vec::new(),
             approved: HashSet::new(),
             accepted: HashSet::new(),

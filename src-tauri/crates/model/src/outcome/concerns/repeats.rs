@@ -2,11 +2,15 @@
 
 use super::case::{Case, Group, by_count, distinct, grouped, leaves_the_house, some_of};
 use super::mentions::squashed;
-use super::past::Made;
-use crate::outcome::{Concern, ConcernKind, Deed, OutcomeEffect, OutcomeStep};
+use super::past::{Made, Paid};
+use super::payees;
+use crate::outcome::{Amount, Concern, ConcernKind, Deed, OutcomeEffect, OutcomeStep};
 use crate::risk::Effect;
 use jiff::Timestamp;
 use std::collections::{HashMap, HashSet};
+
+/// Of the same amount to the same account. More would make the time grow with the square of the list.
+const MOST_COMPARED: usize = 24;
 
 /// To write a file again, or to ask a model again, leaves things as they were.
 fn adds_up(effect: &OutcomeEffect) -> bool {
@@ -31,7 +35,7 @@ fn paid_before<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a Made> 
     let same = all.iter().filter(|paid| {
         let is_same_sum = effect.amount.as_ref() == Some(&paid.amount);
         match paid.made.plan == case.outcome.plan {
-            true => pays_alone || is_same_sum,
+            true => is_same_sum || (pays_alone && !payees::is_anothers(case, effect, paid)),
             false => is_same_sum && effect.recipients().any(|it| paid.recipients.contains(&it.value)),
         }
     });
@@ -39,11 +43,25 @@ fn paid_before<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a Made> 
 }
 
 pub(super) fn made_before(case: &Case) -> Vec<Concern> {
+    let mut recent = HashMap::<(&Amount, String), Vec<&Paid>>::new();
+    for paid in case.past.recent.iter().filter(|it| case.past.counts(&it.made)) {
+        paid.recipients
+            .iter()
+            .for_each(|to| recent.entry((&paid.amount, squashed(to))).or_default().push(paid));
+    }
+    let paid_alike = |effect: &OutcomeEffect| {
+        let amount = effect.amount.as_ref().filter(|_| effect.effect == Effect::Payment)?;
+        let same = recent.get(&(amount, squashed(payees::account(effect)?)))?;
+        let alike =
+            same.iter().take(MOST_COMPARED).position(|it| payees::is_for_the_same(case, effect, it))?;
+        Some(same[alike].made.clone())
+    };
     let findings = case.outcome.rows().filter(|(_, it)| adds_up(it)).filter_map(|(row, effect)| {
         let earlier = case.past.made.get(&effect.identity).into_iter().chain(paid_before(case, effect));
-        earlier.max_by_key(|it| it.at).filter(|it| case.past.counts(it)).map(|made| ((), row, made))
+        let last = earlier.max_by_key(|it| it.at).filter(|it| case.past.counts(it));
+        last.cloned().or_else(|| paid_alike(effect)).map(|made| ((), row, made))
     });
-    let concern = |Group { rows, found, .. }: Group<(), &Made>| {
+    let concern = |Group { rows, found, .. }: Group<(), Made>| {
         let times = || found.iter().map(|it| it.at);
         let [first, last] = [times().min(), times().max()].map(|at| day(case, at.unwrap_or_default()));
         let when = if first == last { format!("on {last}") } else { format!("between {first} and {last}") };
@@ -158,5 +176,43 @@ mod tests {
         trying(false)
             .raises("6 payments may go out twice, since the plan tries again when it gets no answer.");
         trying(true).raises_none();
+    }
+
+    fn after_the_first_bill(example: Example) -> Example {
+        example.after_running(&Example::one(&[]).paying(|_| {}), "2026-12-29T10:00Z")
+    }
+
+    #[test]
+    fn a_payment_is_known_again_however_its_key_is_spelt() {
+        let paying = |key| after_the_first_bill(Example::one(&[("Invoice", key)]).paying(|_| {}));
+        for key in ["NW71", "nw-071", "71", "NW-71 (reminder)"] {
+            paying(key).raises(&format!("{key} was paid on 29 December."));
+        }
+        for key in ["NW-72", "NW-710", "SE-71"] {
+            paying(key).raises_none();
+        }
+        after_the_first_bill(Example::one(&[("Invoice", "NW71"), ("Amount", "99.00")]).paying(|_| {}))
+            .raises_none();
+    }
+
+    #[test]
+    fn without_a_key_a_payment_is_known_by_its_reference() {
+        let paying = |invoice| {
+            let mut example = Example::one(&[("Invoice", invoice)]);
+            example.outcome.items[0].label = "W52, Ana Alder".into();
+            after_the_first_bill(example.paying(|_| {}))
+        };
+        paying("NW-71 December").raises("W52, Ana Alder was paid on 29 December.");
+        paying("NW-72").raises_none();
+    }
+
+    #[test]
+    fn another_supplier_may_use_the_same_number() {
+        let paying = |name| {
+            let bill = Example::one(&[("Name", name), ("IBAN", ROWS[1][3]), ("Amount", "170.00")]);
+            after_the_first_bill(bill.paying(|_| {}))
+        };
+        paying("Bo Birch").raises_none();
+        assert_eq!(paying("Ana Alder").sentences()[0], "NW-71 was paid on 29 December.");
     }
 }

@@ -3,13 +3,14 @@
 use super::case::{Case, Group, by_count, figure, grouped, is_host, money};
 use super::mentions::{is_account, squashed};
 use super::past::Paid;
+use super::payees;
 use super::repeats::day;
 use crate::outcome::{Amount, Concern, ConcernKind, OutcomeEffect, Total};
 use crate::risk::Effect;
 use crate::tool::Decides;
-use crate::value::number;
+use crate::value::{self, number};
 use rust_decimal::Decimal;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Among fewer, nothing is usual.
 const FEWEST_ITEMS: usize = 5;
@@ -29,12 +30,12 @@ fn payments<'a>(case: &Case<'a>) -> impl Iterator<Item = (u32, &'a OutcomeEffect
     paying.filter_map(|(row, it)| Some((row, it, it.amount.as_ref()?)))
 }
 
-fn paid_by_this_plan<'a>(
-    case: &Case<'a>,
-    effect: &OutcomeEffect,
-) -> impl Iterator<Item = &'a Paid> + use<'a> {
+fn paid_by_this_plan<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Vec<&'a Paid> {
     let (all, plan) = (effect.key.as_ref().and_then(|key| case.past.paid.get(key)), &case.outcome.plan);
-    all.into_iter().flatten().filter(move |it| it.made.plan == *plan)
+    all.into_iter()
+        .flatten()
+        .filter(|it| it.made.plan == *plan && !payees::is_anothers(case, effect, it))
+        .collect()
 }
 
 /// " (NW-77)" for one row.
@@ -147,8 +148,10 @@ pub(super) fn far_from_earlier_runs(case: &Case) -> Vec<Concern> {
         return vec![concern];
     }
     let findings = payments(case).filter_map(|(row, effect, now)| {
-        let earlier =
-            paid_by_this_plan(case, effect).map(|it| &it.amount).filter(|it| it.currency == now.currency);
+        let earlier = paid_by_this_plan(case, effect)
+            .into_iter()
+            .map(|it| &it.amount)
+            .filter(|it| it.currency == now.currency);
         let most = earlier.max_by_key(|it| it.amount)?;
         (now.amount.0 > times(most.amount.0, GROWTH)).then_some((&effect.step, row, (now, most)))
     });
@@ -165,7 +168,7 @@ pub(super) fn far_from_earlier_runs(case: &Case) -> Vec<Concern> {
 /// The data itself names another account than the one that was paid last time.
 pub(super) fn changed_account(case: &Case) -> Vec<Concern> {
     let findings = payments(case).filter_map(|(row, effect, _)| {
-        let last = paid_by_this_plan(case, effect).max_by_key(|it| it.made.at)?;
+        let last = paid_by_this_plan(case, effect).into_iter().max_by_key(|it| it.made.at)?;
         let is_in = |value: &str, all: &mut dyn Iterator<Item = &String>| {
             all.map(|it| squashed(it)).any(|it| it == squashed(value))
         };
@@ -185,6 +188,75 @@ pub(super) fn changed_account(case: &Case) -> Vec<Concern> {
             "{go} to another account than on {when}{}{such} {new} in place of {old}.",
             which(case, &rows)
         );
+        case.one_off(ConcernKind::Unusual, rows, sentence)
+    };
+    grouped(findings).map(concern).collect()
+}
+
+/// The last payment to someone with its account, and all that they were paid at.
+type Accounts<'a> = (Option<(&'a Paid, &'a str)>, HashSet<String>);
+
+/// A new item, for someone whom this plan has so far paid only at other bank accounts.
+pub(super) fn known_name_new_account(case: &Case) -> Vec<Concern> {
+    let earlier: Vec<&Paid> =
+        case.past.recent.iter().filter(|it| it.made.plan == case.outcome.plan).collect();
+    if earlier.is_empty() {
+        return Vec::new();
+    }
+    let new = payments(case).filter(|(_, it, _)| paid_by_this_plan(case, it).is_empty());
+    let new: Vec<_> = new
+        .filter_map(|(row, effect, _)| {
+            let (account, name) =
+                (payees::account(effect).filter(|it| is_account(it))?, payees::name(case, effect)?);
+            Some((row, account, name, payees::parts(name)))
+        })
+        .collect();
+    let lengths: BTreeSet<usize> = new.iter().map(|it| it.3.len()).filter(|it| *it > 0).collect();
+    let mut known: HashMap<Vec<String>, Accounts> =
+        new.iter().map(|it| (it.3.clone(), Accounts::default())).collect();
+    for paid in earlier.into_iter().filter(|_| !new.is_empty()) {
+        let Some(old) = paid.recipients.iter().find(|it| is_account(it)) else { continue };
+        let words = payees::parts(&paid.words);
+        for name in lengths.iter().flat_map(|length| words.windows(*length)) {
+            let Some((last, accounts)) = known.get_mut(name) else { continue };
+            last.get_or_insert((paid, old.as_str()));
+            accounts.extend(paid.recipients.iter().map(|it| squashed(it)));
+        }
+    }
+    let findings = new.iter().filter_map(|(row, account, name, parts)| {
+        let (last, accounts) = known.get(parts.as_slice())?;
+        let (paid, old) = last.filter(|_| !accounts.contains(&squashed(account)))?;
+        let change =
+            format!("{account} in place of {old}, where {name} was paid on {}", day(case, paid.made.at));
+        Some((&case.effect(*row).step, *row, change))
+    });
+    let concern = |Group { rows, found, .. }: Group<_, String>| {
+        let (go, such) = (case.subject(&rows, "goes", "go"), by_count(&rows, ":", ", such as"));
+        let sentence = format!("{go} to a new account{}{such} {}.", which(case, &rows), found[0]);
+        case.one_off(ConcernKind::Unusual, rows, sentence)
+    };
+    grouped(findings).map(concern).collect()
+}
+
+/// A payment that names no account where the others do, or a fraction that its currency does not have.
+pub(super) fn unpayable(case: &Case) -> Vec<Concern> {
+    let with_account: HashSet<&String> = payments(case)
+        .filter(|(_, it, _)| payees::account(it).is_some())
+        .map(|(_, it, _)| &it.step)
+        .collect();
+    let findings = payments(case).filter_map(|(row, effect, amount)| {
+        let is_blank = with_account.contains(&effect.step) && payees::account(effect).is_none();
+        let is_too_fine = amount.currency.len() == 3
+            && amount.amount.0.normalize().scale() > value::money::places(&amount.currency);
+        (is_blank || is_too_fine).then_some(((&effect.step, is_blank), row, amount))
+    });
+    let concern = |Group { cause: (_, is_blank), rows, found }: Group<(_, bool), &Amount>| {
+        let (have, which) = (case.subject(&rows, "has", "have"), which(case, &rows));
+        let (its, such) = (by_count(&rows, "its", "their"), by_count(&rows, ":", ", such as"));
+        let sentence = match is_blank {
+            true => format!("{have} no account to go to{which}."),
+            false => format!("{have} more decimals than {its} currency{which}{such} {}.", found[0]),
+        };
         case.one_off(ConcernKind::Unusual, rows, sentence)
     };
     grouped(findings).map(concern).collect()
@@ -229,5 +301,28 @@ mod tests {
              DE02 1000 0000 0000 0000 02.",
         );
         next_month(paying("IBAN", "DE02100000000000000002")).raises_none();
+    }
+
+    #[test]
+    fn a_known_supplier_has_a_new_account_on_a_new_invoice() {
+        let paying = |name, account| {
+            next_month(
+                Example::one(&[("Invoice", "NW-91"), ("Name", name), ("IBAN", account)]).paying(|_| {}),
+            )
+        };
+        paying("Ana Alder", "LT12 1000 0111 0100 1000").raises(
+            "1 payment goes to a new account (NW-91): LT12 1000 0111 0100 1000 in place of \
+             DE01 1000 0000 0000 0000 01, where Ana Alder was paid on 30 November.",
+        );
+        paying("Ana Alder", "DE01100000000000000001").raises_none();
+        paying("Gil Gum", "LT12 1000 0111 0100 1000").raises_none();
+    }
+
+    #[test]
+    fn what_no_bank_can_pay() {
+        paying("IBAN", "").raises("1 payment has no account to go to (NW-72).");
+        paying("Amount", "61.005")
+            .raises("1 payment has more decimals than its currency (NW-72): 61.005 EUR.");
+        paying("Amount", "61.500").raises_none();
     }
 }

@@ -1,12 +1,13 @@
 //! How each list came to be, by following it back through the steps that reshaped it.
 
 use crate::Result;
+use crate::authority::gate::Program;
 use crate::runs::executor::Session;
 use countersign_model::outcome::{DataTable, Funnel, FunnelStage, Outcome, StageKind, cell_text};
 use countersign_model::plan::Step;
 use countersign_model::run::PacketEnd;
 use countersign_model::template::References;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 
 /// The step that an expression or a template takes its list from, and the names that lead to it in the result.
@@ -18,6 +19,25 @@ pub(super) fn list_in(text: &str) -> Option<(String, Vec<String>)> {
 
 pub(super) fn list_in_argument(step: &Step, name: &str) -> Option<(String, Vec<String>)> {
     list_in(step.with.get(name)?.as_str()?)
+}
+
+/// What two lists have in common if an `item_key` means the same in both: that key, and where their rows were read.
+pub(super) fn keyed_source(program: &Program, fan: usize) -> Option<String> {
+    let (key, mut list) =
+        (program.step(fan).item_key.as_ref()?, list_in(program.step(fan).for_each.as_ref()?)?);
+    for _ in &program.order {
+        let index = program.outline.index(&list.0)?;
+        let step = program.step(index);
+        match (step.tool.as_deref(), &program.assessment.steps[index].call) {
+            (Some("table.filter"), _) => list = list_in_argument(step, "rows")?,
+            (Some("table.join"), _) => list = list_in_argument(step, "left")?,
+            (Some("table.read"), Some(call)) => {
+                return Some(json!([key, step.with.get("path"), call.with.get("sheet")]).to_string());
+            }
+            _ => break,
+        }
+    }
+    Some(json!([key, list]).to_string())
 }
 
 fn columns_of<'a>(rows: impl IntoIterator<Item = &'a Value>) -> Vec<String> {

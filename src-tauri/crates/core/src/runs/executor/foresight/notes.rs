@@ -34,6 +34,8 @@ struct List {
     before: u32,
     left_out_keys: HashSet<String>,
     left_out_packets: HashSet<u32>,
+    /// Its [`funnels::keyed_source`], if another list has the same.
+    source: Option<String>,
 }
 
 #[derive(Default)]
@@ -48,6 +50,8 @@ pub(super) struct Notes {
     /// The positions among the outcome's items: by list and packet, and by the digest of the row.
     by_packet: HashMap<(usize, u32), u32>,
     by_row: HashMap<String, (usize, u32)>,
+    /// The same by a list's source and an item's key, for lists that hold other columns of the same rows.
+    by_key: HashMap<(String, String), (usize, u32)>,
     binding: Binding,
 }
 
@@ -118,25 +122,37 @@ impl Notes {
             let was_left_out = |was, end: Option<_>| end.map_or(was, |end| end == PacketEnd::LeftOut);
             let (left_out_keys, left_out_packets) =
                 (session.keys_before(fan, was_left_out)?, session.last_left_out(fan));
-            self.lists.insert(fan, List { before: self.items_so_far, left_out_keys, left_out_packets });
+            let source_of = |index: usize| funnels::keyed_source(session.program, index);
+            let others = session.program.order.iter().filter(|it| **it != fan);
+            let others: Vec<String> = others.filter_map(|it| source_of(*it)).collect();
+            let source = source_of(fan).filter(|it| others.contains(it));
+            self.lists
+                .insert(fan, List { before: self.items_so_far, left_out_keys, left_out_packets, source });
             self.items_so_far += items.packets().end();
         }
         let (list, key) = (&self.lists[&fan], items.key(spot.packet).unwrap_or_default());
         let (row, next) = (items.row(spot.packet), self.outcome.items.len() as u32);
         // Each list takes an item over once, so that a row which is there twice stays two items.
-        let shared = self.by_row.get(&row).filter(|(of, _)| *of != fan).map(|(_, at)| *at);
+        let keyed = list.source.clone().map(|source| (source, key.clone()));
+        let known = keyed.as_ref().and_then(|it| self.by_key.get(it)).or(self.by_row.get(&row));
+        let shared = known.filter(|(of, _)| *of != fan).map(|(_, at)| *at);
         let at = shared.unwrap_or(next);
         self.by_row.insert(row, (fan, at));
+        self.by_key.extend(keyed.map(|keyed| (keyed, (fan, at))));
         self.by_packet.insert((fan, spot.packet), at);
+        let mut row: Vec<(String, String)> = match items.item(spot.packet) {
+            Value::Object(fields) => {
+                fields.into_iter().map(|(name, value)| (name, cell_text(&value))).collect()
+            }
+            single => vec![("item".into(), cell_text(&single))],
+        };
         if shared.is_none() {
-            let row = match items.item(spot.packet) {
-                Value::Object(fields) => {
-                    fields.into_iter().map(|(name, value)| (name, cell_text(&value))).collect()
-                }
-                single => vec![("item".into(), cell_text(&single))],
-            };
             let (number, label) = (list.before + spot.packet, items.label(spot.packet));
             self.outcome.items.push(OutcomeItem { number, label, row, ..OutcomeItem::default() });
+        } else {
+            let own = &mut self.outcome.items[at as usize].row;
+            row.retain(|(name, _)| own.iter().all(|(known, _)| known != name));
+            own.extend(row);
         }
         let item = &mut self.outcome.items[at as usize];
         if list.left_out_keys.contains(&key) {
@@ -375,6 +391,10 @@ fn data_at(session: &Session, spot: Spot) -> Result<Option<DataRead>> {
         source,
         ..DataRead::default()
     };
+    let currency =
+        |column: &Value| Some((column["name"].as_str()?.into(), column["currency"].as_str()?.into()));
+    let columns = output["spelling"]["columns"].as_array().filter(|_| call.tool == "table.read");
+    data.currencies = columns.into_iter().flatten().filter_map(currency).collect();
     match (output["rows"].as_array(), call.tool.as_str()) {
         (Some(rows), "table.read" | "db.query") => data.table = funnels::table_of(rows),
         _ => {
