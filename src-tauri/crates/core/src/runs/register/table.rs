@@ -6,6 +6,7 @@ use crate::Result;
 use crate::record::{Db, Tx, from_word, word};
 use countersign_model::id::RunId;
 use countersign_model::outcome::Amount;
+use countersign_model::plan::Money;
 use countersign_model::run::Target;
 use rusqlite::{Params, Row, params};
 
@@ -107,7 +108,8 @@ pub(super) fn select(conn: &Db, condition: &str, values: impl Params) -> Result<
 }
 
 pub(super) fn amount(amount: Option<String>, currency: Option<String>) -> Option<Amount> {
-    Some(Amount { amount: amount?.parse().ok()?, currency: currency? })
+    // Read as a decimal, since money that a person types cannot be negative.
+    Some(Amount { amount: Money(amount?.parse().ok()?), currency: currency? })
 }
 
 /// `None` for a row that [`put`] cannot have written.
