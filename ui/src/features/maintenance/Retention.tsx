@@ -7,7 +7,11 @@ function timeInWords(days: number) {
   return days % 365 === 0 ? count(days / 365, "year") : count(days, "day");
 }
 
-export function Retention({ status: { settings, erasing_problem, wipe_pending } }: { status: MaintenanceStatus }) {
+export function Retention({
+  status: { settings, erasing_problem, wipe_pending },
+}: {
+  status: MaintenanceStatus;
+}) {
   const days = settings.erase_after_days;
   const summary = (
     <>

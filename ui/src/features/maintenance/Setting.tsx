@@ -21,10 +21,13 @@ interface Props {
 export function Setting({ settings, summary, problem, what, children }: Props) {
   const [draft, setDraft] = useState<MaintenanceSettings | null>(null);
   const close = () => setDraft(null);
-  const save = useAction((next: MaintenanceSettings) => withKey(`change ${what}`, () => commands.setMaintenance(next)), {
-    inline: true,
-    onSuccess: close,
-  });
+  const save = useAction(
+    (next: MaintenanceSettings) => withKey(`change ${what}`, () => commands.setMaintenance(next)),
+    {
+      inline: true,
+      onSuccess: close,
+    },
+  );
   const open = () => {
     save.reset();
     setDraft(settings);
