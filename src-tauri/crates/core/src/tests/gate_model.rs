@@ -44,13 +44,15 @@ struct Modelled {
     signers: BTreeSet<usize>,
     text: u32,
     ends: i64,
+    /// The latest time at which a start was refused since. What was found expired stays so.
+    refused_at: i64,
     spent: bool,
     withdrawn: bool,
 }
 
 impl Modelled {
     fn stands(&self, text: u32, now: i64) -> bool {
-        !self.withdrawn && self.text == text && now < self.ends
+        !self.withdrawn && self.text == text && now.max(self.refused_at) < self.ends
     }
 }
 
@@ -146,6 +148,7 @@ fn play(root: &TempDir, people: &[(Desk, Signer)], case: u32, moves: &[Move]) ->
                             signers: [who].into(),
                             text,
                             ends: now + LASTS_TICKS,
+                            refused_at: i64::MIN,
                             spent: false,
                             withdrawn: false,
                         });
@@ -166,6 +169,9 @@ fn play(root: &TempDir, people: &[(Desk, Signer)], case: u32, moves: &[Move]) ->
                     .rposition(|it| it.signers.len() == 2 && !it.spent && it.stands(text, now));
                 let run = desk.start(&plan, &StartOptions::default());
                 assert_eq!(run.is_ok(), usable.is_some(), "turn {turn}: {:?}", run.as_ref().err());
+                if run.is_err() {
+                    approvals.iter_mut().for_each(|it| it.refused_at = it.refused_at.max(now));
+                }
                 usable.into_iter().for_each(|at| approvals[at].spent = true);
                 started = run.ok().zip(usable);
             }
@@ -217,6 +223,9 @@ fn no_effect_without_a_valid_approval() {
         Ok(())
     });
     outcome.unwrap();
+    // New seeds found this story: a clock that is set back revives nothing.
+    let revival = [Move::Sign(1), Move::Sign(2), Move::Clock(3), Move::Start, Move::Clock(-1), Move::Start];
+    assert_eq!(play(&root, &people, 0, &[&revival[..], &[Move::Drive]].concat()), 0);
     println!("{} cases, {} effects", cases.get(), effects.get());
     // Another seed may well give a dull set of stories.
     assert!(effects.get() >= 10 || env::var_os(SEED).is_some(), "the stories show too little");
