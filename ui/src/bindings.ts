@@ -386,7 +386,7 @@ export type Allowance = {
 export type Amount = {
 	/**  In whole units. */
 	amount: Money,
-	/**  As the call names it, or empty. */
+	/**  As the call names it, with a code for a sign such as €, or empty. */
 	currency: string,
 };
 
