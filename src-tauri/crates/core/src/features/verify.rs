@@ -58,10 +58,7 @@ fn verify_run(home: &Home, conn: &Db, id: &RunId) -> Result<()> {
     let (state, start) = (&log.state, &log.state.start);
     let title = PlanHistory::load(conn, &start.plan)?.version(Some(start.version))?.title.clone();
     run_rows::is_as_recorded(conn, id, &title, state)?.then_some(()).ok_or_else(altered)?;
-    let is_listed = runs::failed::is_listed(conn, id)?;
-    // Earlier releases did not list a run that stopped at a step.
-    let is_as_listed = is_listed == state.needs_attention() || !is_listed && state.stopped_at_a_step();
-    is_as_listed.then_some(()).ok_or_else(altered)?;
+    (runs::failed::is_listed(conn, id)? == state.needs_attention()).then_some(()).ok_or_else(altered)?;
     for (target, track) in state.tracks() {
         let list = state.fan(&target.step).filter(|_| target.packet == 0).map(|fan| &fan.items);
         for stored in track.call.iter().map(|call| &call.input).chain(&track.output).chain(list) {

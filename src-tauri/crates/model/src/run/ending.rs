@@ -28,7 +28,7 @@ impl RunState {
     }
 
     /// Whether a failed step ended it, and neither an item nor a rollback.
-    pub fn stopped_at_a_step(&self) -> bool {
+    fn stopped_at_a_step(&self) -> bool {
         self.status == RunStatus::Failed && !self.rolling_back && !self.has_failed_packets()
     }
 
