@@ -1,8 +1,9 @@
 //! The first screen of an outcome.
 
-use super::totals::{as_sentence, capitalised, listed};
+use super::totals::{as_sentence, capitalised};
 use super::view::{EffectTable, FunnelSummary, OutcomeRef, OutcomeSummary, StageSummary};
 use super::{Deed, Funnel, FunnelStage, Outcome, OutcomeStep, Sheet, SignedOutcome};
+use crate::words;
 use std::collections::{BTreeSet, HashSet};
 
 impl Outcome {
@@ -52,7 +53,7 @@ impl Outcome {
             let deeds = self.ticked(left_out).filter(|it| it.can_undo == can_undo).map(|it| it.deed);
             let mut names: Vec<String> = BTreeSet::from_iter(deeds).into_iter().map(Deed::plural).collect();
             names.dedup();
-            listed(names)
+            words::list(&names)
         };
         match (things(false).as_str(), things(true).as_str()) {
             ("", "") => String::new(),

@@ -6,6 +6,7 @@ use crate::plan::{ASK_MODEL, Args, Money};
 use crate::risk::Effect;
 use crate::tool::Action;
 use crate::value::{self, money};
+use crate::words;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
@@ -165,14 +166,6 @@ pub fn identity(tool: &str, with: &Args) -> String {
     of_value(&json!([tool, with]))[..32].to_owned()
 }
 
-/// "a, b and c"
-pub(super) fn listed(mut parts: Vec<String>) -> String {
-    match parts.pop() {
-        Some(last) if !parts.is_empty() => format!("{} and {last}", parts.join(", ")),
-        last => last.unwrap_or_default(),
-    }
-}
-
 pub(super) fn capitalised(text: &str) -> String {
     let (first, rest) = text.split_at(text.ceil_char_boundary(1));
     first.to_uppercase() + rest
@@ -255,14 +248,14 @@ impl Outcome {
         let failures: Vec<_> = self.failures.iter().filter(|it| self.is_ticked(it.item, left_out)).collect();
         let mut sentences = Vec::new();
         if !clauses.is_empty() {
-            sentences.push(listed(clauses));
+            sentences.push(words::list(&clauses));
         } else if self.unknowns.is_empty() {
             sentences.push("changes and sends nothing".into());
         }
         let using = self.still_using(left_out);
         if !using.is_empty() {
             let steps = if using.len() == 1 { "step" } else { "steps" };
-            sentences.push(format!("{steps} {} may still include what you unticked", listed(using)));
+            sentences.push(format!("{steps} {} may still include what you unticked", words::list(&using)));
         }
         let stops = if failures.iter().any(|it| it.stops_run) { " and stop the run" } else { "" };
         match (failures.iter().find(|it| it.item.is_none()), failures.len() as u32) {
@@ -293,7 +286,7 @@ fn clause(totals: &[Total]) -> String {
     }
     match amounts.is_empty() {
         true => format!("{} {}", deed.words().0, deed.counted(count)),
-        false => format!("pays {} in {}", listed(amounts), deed.counted(count)),
+        false => format!("pays {} in {}", words::list(&amounts), deed.counted(count)),
     }
 }
 

@@ -30,12 +30,7 @@ impl Feature for SharedFolder {
 
     /// The folder is polled, since network drives announce no changes.
     fn take_in(&mut self, line: &Line) -> Result<()> {
-        let mut arrived = self.remote.collect(&mut self.mailbox)?;
-        // A file may have come before the one that brought its sender's key.
-        if !arrived.is_empty() {
-            arrived.extend(self.remote.collect(&mut self.mailbox)?);
-        }
-        for opened in arrived {
+        for opened in self.remote.collect_in_any_order(&mut self.mailbox)? {
             match opened {
                 OpenedFile::Decision(it) if it.complete => {
                     line.notify(it.title, "It has all its signatures.")

@@ -4,7 +4,7 @@ use super::{OpenedFile, RemoteApproval};
 use crate::authority::people::{Roster, Signer};
 use crate::authority::settings;
 use crate::features::installation::Installation;
-use crate::features::letters::{EXTENSION, SHARED_FOLDER};
+use crate::features::letters::{self, EXTENSION, SHARED_FOLDER};
 use crate::record::chores;
 use crate::{Code, Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
@@ -110,7 +110,7 @@ fn listing(folder: &Path) -> Result<Vec<(Stamp, PathBuf)>> {
 
 impl RemoteApproval {
     pub fn shared_folder(&self) -> Result<Option<PathBuf>> {
-        self.store.read(|conn| settings::get(conn, SHARED_FOLDER))
+        self.store.read(letters::shared_folder)
     }
 
     /// Requests hold plans and data, so choosing where they go is signed.
@@ -131,13 +131,18 @@ impl RemoteApproval {
         chores::note_problem(&self.store, LAST_LOOK, note.as_deref()).and(arrived)
     }
 
+    /// Looks a second time if anything arrived, since a file may have come before the one with its sender's key.
+    pub(super) fn collect_in_any_order(&self, mailbox: &mut Mailbox) -> Result<Vec<OpenedFile>> {
+        let mut arrived = self.collect(mailbox)?;
+        if !arrived.is_empty() {
+            arrived.extend(self.collect(mailbox)?);
+        }
+        Ok(arrived)
+    }
+
     /// For a process that does not watch the folder. A failure is noted by [`Self::collect`].
     pub fn take_in_arrivals(&self) {
-        let mut mailbox = Mailbox::default();
-        // A file may have come before the one that brought its sender's key.
-        if self.collect(&mut mailbox).is_ok_and(|arrived| !arrived.is_empty()) {
-            drop(self.collect(&mut mailbox));
-        }
+        drop(self.collect_in_any_order(&mut Mailbox::default()));
     }
 
     pub fn shared_files(&self) -> Result<SharedFiles> {
