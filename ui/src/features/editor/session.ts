@@ -17,7 +17,7 @@ import { toastError } from "../../kit/toast";
 import { TypedNumbers } from "../../kit/typedNumbers";
 import type { Positions } from "../graph";
 import { expressionsOf, readFormulas, templatesIn } from "../plan/formulas";
-import { outlineOf } from "../plan/outline";
+import { outlineOf, type Row } from "../plan/outline";
 import { positionsQuery } from "../plan/queries";
 import { begin, type History, record, redo, undo } from "./model/history";
 import { changeStep, sharing } from "./model/tree";
@@ -36,6 +36,8 @@ interface State {
   check: DraftCheck | null;
   /** Grows whenever a check finds that what the steps read may have changed. */
   checkedCalls: number;
+  /** Grows whenever what the steps read may have changed. */
+  edition: number;
   sourceProblems: Problem[];
   saving: boolean;
   /** Why the draft could not be saved. */
@@ -77,6 +79,7 @@ export class Session {
       selected: step !== undefined && outlineOf(draft.content).byId.has(step) ? [step] : [],
       check: null,
       checkedCalls: 0,
+      edition: 0,
       sourceProblems: [],
       saving: false,
       failure: null,
@@ -169,7 +172,7 @@ export class Session {
   }
 
   private advance(step: (history: History<Work>) => History<Work>) {
-    const { history: before, selected } = this.store.getState();
+    const { history: before, selected, edition } = this.store.getState();
     const history = step(before);
     if (history === before) return;
     const { byId } = outlineOf(history.present.plan);
@@ -177,6 +180,7 @@ export class Session {
     this.store.setState({
       history,
       saving: true,
+      edition: edition + Number(!doesTheSame(before.present.plan, history.present.plan)),
       selected: remaining.length < selected.length ? remaining : selected,
     });
     this.editedAt = Date.now();
@@ -317,6 +321,19 @@ export class Session {
 function readFormulasOf(plan: Plan) {
   const ofStep = (step: Step) => [...expressionsOf(step), ...templatesIn({ ...step, children: null })];
   return readFormulas(outlineOf(plan).rows.flatMap(({ step }) => ofStep(step)));
+}
+
+const WORDS_ONLY = new Set(["title", "description", "expect", "children"]);
+
+/** An edit shares what it leaves alone, so nothing is compared in depth. */
+function doesTheSame(one: Plan, other: Plan) {
+  const [rows, others] = [outlineOf(one).rows, outlineOf(other).rows];
+  const isSame = ({ step, number }: Row, at: number) => {
+    const twin = others[at];
+    const has = ([key, value]: [string, unknown]) => WORDS_ONLY.has(key) || Reflect.get(step, key) === value;
+    return twin?.number === number && (twin.step === step || Object.entries(twin.step).every(has));
+  };
+  return one.inputs === other.inputs && rows.length === others.length && rows.every(isSame);
 }
 
 function callsOf(plan: Plan) {
