@@ -2,14 +2,11 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { App } from "./support/app.ts";
-import { windowTest } from "./support/index.ts";
+import { REAL_PARTS, windowTest } from "./support/index.ts";
 import { planOf } from "./support/plans.ts";
 
-const CACHE = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-const REAL_PARTS = process.env.COUNTERSIGN_REAL_PARTS || join(CACHE, "countersign");
 const KEY = "sk-9f8e7d6c5b4a";
 
 async function showConnections(app: App) {

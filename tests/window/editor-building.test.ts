@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { card, drag, plug, saveVersion, seeFocus, seeLinks, shapeOf, tabTo } from "./editor-support.ts";
-import { type App, type Home, Key, PASSPHRASE, until, windowTest } from "./support/index.ts";
+import { card, drag, pick, plug, saveVersion, seeFocus, seeLinks, shapeOf, tabTo } from "./editor-support.ts";
+import { type Home, Key, PASSPHRASE, until, windowTest } from "./support/index.ts";
 
 const PRICES = "tea,2.50";
 
@@ -21,12 +21,6 @@ async function assertBuiltAndRan(home: Home) {
     ["public.csv", "archive.csv", "log.txt"].map((file) => home.read(file)),
     [PRICES, PRICES, `Sent ${PRICES}`],
   );
-}
-
-async function pick(app: App, button: string | RegExp, option: RegExp) {
-  await app.click("button", button);
-  await app.click("option", option);
-  await app.gone("option");
 }
 
 // Keys only ever put text in a field that was clicked.

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CHAIN, exported, openEditor, saveVersion, writingPlan } from "./editor-support.ts";
+import { CHAIN, exported, openEditor, pick, saveVersion, writingPlan } from "./editor-support.ts";
 import { Key, windowTest } from "./support/index.ts";
 
 windowTest("a draft survives kill -9, and so does source that cannot be read yet", async ({ home, open }) => {
@@ -71,11 +71,6 @@ windowTest(
 windowTest("inputs, budget, undo, failure rules and tests are set in plain words", async ({ home, open }) => {
   const { plan } = await home.importPlan(writingPlan("Settings", CHAIN));
   const app = await open();
-  const pick = async (button: string | RegExp, option: RegExp) => {
-    await app.click("button", button);
-    await app.click("option", option);
-    await app.gone("option");
-  };
   await openEditor(app, "Settings");
   await app.click("button", "Add an input");
   await app.fill("Usual value", "May");
@@ -83,11 +78,11 @@ windowTest("inputs, budget, undo, failure rules and tests are set in plain words
   await app.fill("Time, at most", "1.5");
   await app.click("button", "Have the run test the outcome");
   await app.fill("What must be true at the end, in words", "Something was written");
-  await pick("Add a condition", /^Size/);
+  await pick(app, "Add a condition", /^Size/);
   await app.checkScreen("editor-plan-settings");
 
   await app.click("button", "Step 1");
-  await pick(/^Action: /, /^Run a command/);
+  await pick(app, /^Action: /, /^Run a command/);
   await app.see("High risk");
   await app.click("button", "Save version");
   await app.see("Put 1 problem right first");
@@ -95,11 +90,11 @@ windowTest("inputs, budget, undo, failure rules and tests are set in plain words
   await app.click("button", /^Step 1 “Command” is missing/);
   for (let items = 0; items < 2; items++) await app.click("button", "Add an item to “Command”");
   await app.fill("Command 1", "touch");
-  await pick("Use a result or an input in “Command 2”", /^Input 1/);
+  await pick(app, "Use a result or an input in “Command 2”", /^Input 1/);
   await app.see("Cannot be undone");
   await app.checkScreen("editor-command");
   await app.click("switch", "Approval point");
-  await pick("Add an undo action", /^Delete a file/);
+  await pick(app, "Add an undo action", /^Delete a file/);
   await app.fill("File", "May");
   await app.choose("If this step fails", "Undo the earlier steps");
   await app.fill("Times to try again first", "2");
@@ -107,13 +102,13 @@ windowTest("inputs, budget, undo, failure rules and tests are set in plain words
   await app.checkScreen("editor-failure");
 
   await app.click("button", "Step 2");
-  await pick(/^Action: /, /web/i);
-  await app.click("button", "Headers");
+  await pick(app, /^Action: /, /web/i);
+  await pick(app, /^More ·?\s?[A-Z]/, "Headers");
   await app.click("button", "Add a value to “Headers”");
   await app.fill("Name 1 in “Headers”", "accept");
   await app.fill("accept", "text/csv");
   await app.checkScreen("editor-request");
-  await pick(/^Action: /, /^A person does it/);
+  await pick(app, /^Action: /, /^A person does it/);
   await app.fill("Who", "Finance");
   await app.click("button", "Plan settings");
   await app.fill("Name", "Billing month");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { WebElement } from "selenium-webdriver";
 import { type App, type Home, Key, Origin, until } from "./support/index.ts";
 
@@ -115,4 +116,219 @@ export async function tabTo(app: App, name: RegExp) {
     await app.press(Key.TAB);
   }
   assert.fail(`Tab never reached ${name}. It passed: ${passed.map((it) => it.slice(0, 30)).join(" | ")}`);
+}
+
+const escaped = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+
+/** An option is named by its label and then its samples, so a text matches its start. */
+const starting = (name: string | RegExp) =>
+  typeof name === "string" ? new RegExp(`^${escaped(name)}( |$)`) : name;
+
+/** Opens a picker and takes an option, from under the heading `group` if it is given. */
+export async function pick(
+  app: App,
+  button: string | RegExp,
+  option: string | RegExp,
+  { within, group }: { within?: WebElement; group?: string | RegExp } = {},
+) {
+  await app.click("button", button, within);
+  await app.click("option", starting(option), group ? await app.find("group", group) : undefined);
+  await app.gone("option");
+}
+
+/** A condition: the column or value, the test's words, and what is typed or, as `{ pick }`, chosen beside it. */
+export type ConditionSketch = [subject: string, test: string, other?: Other];
+type Other = string | { pick: string | RegExp };
+
+/** A formula's next line: its words in the menu, such as "times …", and a value for each gap. */
+export type LineSketch = [words: string, ...others: Other[]];
+
+/** A value in a text: its name in the menu, the heading that it is under, and the lines that follow it. */
+export interface ChipSketch {
+  chip: string;
+  group?: string | RegExp;
+  lines?: LineSketch[];
+}
+
+/** The side panel's forms, used as by a person who has never seen a template. */
+export class Forms {
+  private steps = 0;
+
+  private constructor(
+    private readonly app: App,
+    private readonly home: Home,
+  ) {}
+
+  static async onBlankPlan(app: App, home: Home, title: string) {
+    await app.goTo("Plans");
+    await app.click("button", "New plan");
+    await app.click("menuitem", "Blank plan");
+    await app.fill("Name", title);
+    await app.click("button", "Create plan");
+    await app.find("region", "State of the draft");
+    return new Forms(app, home);
+  }
+
+  /** Adds a step below the selected one. Without an action, a person does it. */
+  async addStep(title: string, action?: string) {
+    const { app } = this;
+    if (this.steps++ === 0) await app.click("button", "Add the first step");
+    else {
+      await app.click("button", "More about this step");
+      await app.click("menuitem", /^Add a step below/);
+    }
+    await app.find("heading", `Step ${this.steps}`);
+    await app.fill("Title", title);
+    if (!action) return;
+    await pick(app, /^Action: /, action);
+    await app.find("button", `Action: ${action}`);
+  }
+
+  /** Brings out a setting from under "More". */
+  more(setting: string) {
+    return pick(this.app, /^More ·?\s?[A-Z]/, setting);
+  }
+
+  /** Through the system's dialog. `path` is within the working folder. */
+  async file(path: string, label = "File") {
+    await this.app.click("button", `Choose “${label}”`);
+    await this.app.chooseFile("Choose a file", join(this.home.workspace, path));
+    await this.app.see(path, await this.app.find("textbox", label));
+  }
+
+  /** A sheet, a column, a table such as "Rows from step 2", or a currency. */
+  async choose(label: string, option: string | RegExp, within?: WebElement) {
+    await pick(this.app, new RegExp(`^${escaped(label)}: `), option, { within });
+    if (typeof option === "string") await this.app.find("button", `${label}: ${option}`, within);
+  }
+
+  /** A name that is not in the list, such as that of a new sheet. */
+  async name(label: string, name: string) {
+    await this.app.click("button", new RegExp(`^${escaped(label)}: `));
+    await this.app.find("option");
+    await this.app.press(name);
+    await this.app.click("option", `Use “${name}”`);
+    await this.app.gone("option");
+  }
+
+  async columns(label: string, ...names: string[]) {
+    for (const name of names) await pick(this.app, `Add a column to “${label}”`, name);
+  }
+
+  repeatFor(table: string) {
+    return this.choose("Repeat it for each item of", table);
+  }
+
+  /** The conditions of "Filter rows". */
+  async keepRows(match: "all" | "any", ...conditions: ConditionSketch[]) {
+    await this.conditions(match, conditions, () => "Add a condition on a column", "What it does");
+  }
+
+  async onlyIf(match: "all" | "any", ...conditions: ConditionSketch[]) {
+    const further = match === "all" ? "And also…" : "Or else…";
+    await this.conditions("all", conditions, (at) => (at > 0 ? further : "Skip it unless…"), "Only if");
+  }
+
+  /** The keys of "Join two tables": a column of the first, and that of the second if it has another name. */
+  async matchOn(...pairs: [string, string?][]) {
+    for (const [at, [first, second]] of pairs.entries()) {
+      await pick(this.app, "Add a column to match on", first);
+      if (second) await this.choose(`Second table's column in match ${at + 1}`, second);
+    }
+  }
+
+  /** Adds a row to named values, such as computed columns or a request's content. A column's name is picked. */
+  async entry(list: string, name: string) {
+    const { app } = this;
+    const naming = new RegExp(`^Name \\d+ in “${escaped(list)}”`);
+    const isOpen = async (field: WebElement) => !(await field.getAttribute("value"));
+    await app.find("button", new RegExp(`^Add a \\w+ to “${escaped(list)}”`));
+    const [typed, picked] = [await app.all("textbox", naming), await app.all("button", naming)];
+    const last = typed.at(-1);
+    const isThere = last !== undefined && (await isOpen(last));
+    if (!isThere) await app.click("button", new RegExp(`^Add a \\w+ to “${escaped(list)}”`));
+    const label = `Name ${typed.length + picked.length + Number(!isThere)} in “${list}”`;
+    const isTyped = (await app.all("textbox", label)).length > 0;
+    await (isTyped ? app.fill(label, name) : this.choose(label, name));
+  }
+
+  /** The formula of a computed column that `entry` has named. */
+  async formula(column: string, start: string, ...lines: LineSketch[]) {
+    await pick(this.app, `Start with… in “${column}”`, start);
+    await this.lines(column, lines);
+  }
+
+  /** A formula that gives one value if the condition holds, and otherwise another. */
+  async ifOtherwise(column: string, [subject, test, other]: ConditionSketch, then: Other, otherwise: Other) {
+    await pick(this.app, `If… in “${column}”`, subject);
+    await this.condition(`condition 1 of ${column}`, test, other);
+    await this.other(`Then of ${column}`, then);
+    await this.other(`Otherwise of ${column}`, otherwise);
+  }
+
+  /** Types words and inserts chips at the end of a text. */
+  async write(label: string, ...pieces: (string | ChipSketch)[]) {
+    const { app } = this;
+    const field = await app.find("textbox", label);
+    const chips = () => field.findElements({ css: "[data-chip]" });
+    for (const piece of pieces) {
+      await app.driver.executeScript("arguments[0].focus()", field);
+      await app.chord(Key.CONTROL, Key.END);
+      if (typeof piece === "string") {
+        assert.doesNotMatch(piece, /[{}]/, "No template is typed.");
+        await app.press(piece.replaceAll("\n", Key.ENTER));
+        continue;
+      }
+      const before = (await chips()).length;
+      await pick(app, `Use a result or an input in “${label}”`, piece.chip, { group: piece.group });
+      const chip = await until("the chip", async () => (await chips())[before]);
+      if (!piece.lines) continue;
+      await app.scrollTo(chip);
+      await chip.click();
+      await this.lines("the value", piece.lines);
+      await app.click("button", "Done");
+      await app.gone("group", `A value in “${label}”`);
+    }
+  }
+
+  private async conditions(
+    match: "all" | "any",
+    conditions: ConditionSketch[],
+    add: (at: number) => string,
+    part: string,
+  ) {
+    const within = await this.app.find("region", part);
+    for (const [at, [subject, test, other]] of conditions.entries()) {
+      await pick(this.app, add(at), subject, { within });
+      await this.condition(`condition ${at + 1}`, test, other, within);
+    }
+    if (match === "any") await this.app.choose("How many must hold", /^Any/);
+  }
+
+  private async condition(name: string, test: string, other?: Other, within?: WebElement) {
+    await this.app.click("combobox", `Test of ${name}`, within);
+    await this.app.click("option", test);
+    await this.app.gone("option");
+    if (other !== undefined) await this.other(`Value of ${name}`, other, within);
+  }
+
+  private async lines(label: string, lines: LineSketch[]) {
+    for (const [at, [words, ...others]] of lines.entries()) {
+      await pick(this.app, `Then… in “${label}”`, new RegExp(`^${escaped(words)}$`));
+      for (const [place, other] of others.entries())
+        await this.other(`Value ${place + 1} in line ${at + 2} of ${label}`, other);
+    }
+  }
+
+  private async other(label: string, other: Other, within?: WebElement) {
+    const { app } = this;
+    if (typeof other === "string") {
+      await app.click("textbox", label, within);
+      await app.chord(Key.CONTROL, "a");
+      return app.press(other);
+    }
+    const opener = new RegExp(`^(Choose “${escaped(label)}”$|${escaped(label)}: )`);
+    const isStyle = (await app.all("combobox", label, within)).length > 0;
+    await (isStyle ? app.choose(label, other.pick) : pick(app, opener, other.pick, { within }));
+  }
 }

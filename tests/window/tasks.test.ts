@@ -1,14 +1,9 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { type App, freePort, Key, REPOSITORY, until, windowTest } from "./support/index.ts";
+import { type App, freePort, Key, REAL_PARTS, REPOSITORY, until, windowTest } from "./support/index.ts";
 import { start, stop } from "./support/processes.ts";
-
-const PARTS =
-  process.env.COUNTERSIGN_REAL_PARTS ??
-  join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "countersign");
 
 async function openAgents(app: App) {
   await app.goTo("Settings");
@@ -46,7 +41,7 @@ windowTest(
   async ({ home, open }) => {
     const port = await freePort();
     const script = join(REPOSITORY, "tests/cli/a2a/agent.py");
-    const agents = start(join(PARTS, "a2a_python/bin/python"), [script, `${port}`, home.workspace]);
+    const agents = start(join(REAL_PARTS, "a2a_python/bin/python"), [script, `${port}`, home.workspace]);
     agents.stderr.resume();
     const received = () => home.read("received.jsonl").trim().split("\n");
     try {

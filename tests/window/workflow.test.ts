@@ -65,9 +65,9 @@ windowTest("a step is repeated, made conditional and verified without a formula"
   const app = await open();
   await openEditor(app, "Go through", "Graph");
   await (await card(app, 2)).click();
-  await app.click("switch", "Do it for each item of a list");
-  await app.click("button", "Use a result or an input in “The list”");
-  await app.click("option", /^Rows/);
+  await app.click("button", /^Repeat it for each item of/);
+  await app.click("option", /^Rows from step 1/);
+  await app.click("button", "Several at a time");
   await app.fill("Items at a time", "8");
   await app.click("button", "Skip it unless…");
   await app.click("option", /^A part of “The item”/);

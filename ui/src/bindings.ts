@@ -165,8 +165,8 @@ export const commands = {
 	resolveThread: (plan: PlanId, thread: number, resolved: boolean) => __TAURI_INVOKE<null>("resolve_thread", { plan, thread, resolved }),
 	reviewFeedback: (plan: PlanId, note: string) => __TAURI_INVOKE<string>("review_feedback", { plan, note }),
 	readFormulas: (texts: string[]) => __TAURI_INVOKE<Formula[]>("read_formulas", { texts }),
-	writeCheck: (conditions: Condition[]) => __TAURI_INVOKE<Formula>("write_check", { conditions }),
-	writePlaceholder: (reference: Reference) => __TAURI_INVOKE<Formula>("write_placeholder", { reference }),
+	writeFormula: (expression: Expression) => __TAURI_INVOKE<Formula>("write_formula", { expression }),
+	writePlaceholder: (expression: Expression) => __TAURI_INVOKE<Formula>("write_placeholder", { expression }),
 	restructure: (plan: Plan, change: Restructuring) => __TAURI_INVOKE<Plan>("restructure", { plan, change }),
 	/**  The steps that cannot be the link's other end, each with the reason. */
 	linkRefusals: (plan: Plan, end: LinkEnd) => __TAURI_INVOKE<{ [key in string]: string }>("link_refusals", { plan, end }),
@@ -826,15 +826,6 @@ export type Concern = {
 
 export type ConcernKind = "differs_from_item" | "not_in_data" | "hidden_copy" | "unknown_link" | "others_data" | "duplicate" | "made_before" | "may_repeat" | "holds_nothing_back" | "never_checked" | "replaces_source" | "unusual" | "chosen_outside" | "new_host" | "confidential" | "ruled_out" | "sweeping";
 
-export type Condition = {
-	subject: Reference,
-	test: ConditionTest,
-	/**  Empty text for a test that takes none. */
-	value: Operand,
-};
-
-export type ConditionTest = "filled" | "empty" | "yes" | "no" | "equal" | "unequal" | "like" | "same" | "contains" | "lacks" | "mentions" | "above" | "at_least" | "below" | "at_most" | "counts" | "longer" | "no_longer";
-
 export type Conformity = "as_approved" | 
 /**  The approval marked some values as filled in at run time. All others are as approved. */
 "filled_in" | "differs" | 
@@ -1344,8 +1335,6 @@ export type Formula = {
 	whole: Term,
 	/**  Each `{{ … }}` in the text, by how it is written. */
 	placeholders: { [key in string]: Term },
-	/**  What must all hold, unless the text cannot be put in such words. */
-	conditions: Condition[] | null,
 };
 
 export type FoundExceptions = {
@@ -1970,7 +1959,9 @@ export type OpenedFile =
 /**  The copies here that were not reached, as sentences. */
 left: string[] }) & { changes?: never; is_new?: never; request?: never; title?: never };
 
-export type Operand = string | number | Reference;
+export type Operation = "today" | "now" | "both" | "either" | "choice" | "filled" | "empty" | "counts" | "longer" | "no_longer" | "yes" | "no" | "equal" | "unequal" | "like" | "same" | "contains" | "lacks" | "mentions" | "is_number" | "is_date" | "days_ago" | "days_ahead" | "in_last_days" | "not_in_last_days" | "in_next_days" | "above" | "at_least" | "below" | "at_most" | "cents" | "plus" | "minus" | "times" | "over" | "whole" | "rounded" | "unsigned" | "negated" | "capped" | "floored" | "days_until" | "days_earlier" | "days_later" | "working_days_earlier" | "working_days_later" | "months_earlier" | "months_later" | "start_of_month" | "end_of_month" | "money" | "styled_money" | "date" | "styled_date" | "joined" | "upper" | "lower" | "trimmed" | "replaced" | "length" | "total" | "column" | "listed";
+
+export type Expression = { is: "reference"; reference: Reference } | { is: "text"; text: string } | { is: "number"; digits: string } | { is: "yes_no"; yes: boolean } | { is: "worked"; by: Operation; parts: Expression[] };
 
 /**  From the most trusted to the least. */
 export type OriginKind = "typed" | "input" | "file" | "database" | 
@@ -2561,7 +2552,7 @@ export type Recurrence = {
 };
 
 /**  A value that is only known when the plan runs. In a path, digits are a place in a list. */
-export type Reference = { from: "input"; name: string } | { from: "step"; id: string; path: string[] } | { from: "this_step"; path: string[] } | { from: "item"; path: string[] } | { from: "evidence"; path: string[] };
+export type Reference = { from: "input"; name: string } | { from: "step"; id: string; path: string[] } | { from: "this_step"; path: string[] } | { from: "item"; path: string[] } | { from: "evidence"; path: string[] } | { from: "row"; path: string[] };
 
 export type RegisterPage = {
 	rows: RegisterRow[],
@@ -3662,9 +3653,8 @@ export type TemporalService = {
 
 export type Term = {
 	/**  Without braces. */
-	expression: string,
-	/**  What it names, if it is no more than a name. */
-	reference: Reference | null,
+	written: string,
+	expression: Expression | null,
 };
 
 /**  What a successful test of a connection found. */

@@ -87,7 +87,7 @@ commands! {
     review::compare, review::overlay, review::baseline, review::mark_opened, review::mark_compared,
     review::restore_version, review::export_page, review::discussion, review::keep_unsent, review::comment,
     review::resolve_thread, review::review_feedback,
-    rules::read_formulas, rules::write_check, rules::write_placeholder, rules::restructure,
+    rules::read_formulas, rules::write_formula, rules::write_placeholder, rules::restructure,
     rules::link_refusals, rules::usable_results, rules::pattern_of_timing, rules::timing_of_pattern,
     runs::runs, runs::run, runs::artifact, runs::start_run, runs::resume_run, runs::stop_run,
     runs::dismiss_failures, runs::stop_everything, runs::settle, runs::supply_result, runs::look_up_result,

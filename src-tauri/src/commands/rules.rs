@@ -4,7 +4,7 @@ use countersign_core::{Code, Error, Result};
 use countersign_model::edit::{self, LinkEnd, Restructuring};
 use countersign_model::plan::Plan;
 use countersign_model::schedule::{PatternTiming, Timing, TimingPattern};
-use countersign_model::template::{Condition, Formula, Reference};
+use countersign_model::template::{Expression, Formula};
 use std::collections::BTreeMap;
 
 #[tauri::command]
@@ -15,14 +15,14 @@ pub(crate) async fn read_formulas(texts: Vec<String>) -> Result<Vec<Formula>> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_check(conditions: Vec<Condition>) -> Result<Formula> {
-    Ok(Formula::of_conditions(&conditions))
+pub(crate) async fn write_formula(expression: Expression) -> Result<Formula> {
+    Ok(Formula::of(&expression))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_placeholder(reference: Reference) -> Result<Formula> {
-    Ok(Formula::of_reference(&reference))
+pub(crate) async fn write_placeholder(expression: Expression) -> Result<Formula> {
+    Ok(Formula::in_braces(&expression))
 }
 
 #[tauri::command]

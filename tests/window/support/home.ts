@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../../..");
+const CACHE = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
+export const REAL_PARTS = process.env.COUNTERSIGN_REAL_PARTS || join(CACHE, "countersign");
 export const NAME = "Test Approver";
 export const PASSPHRASE = "correct horse battery";
 

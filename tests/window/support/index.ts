@@ -5,7 +5,7 @@ import { Home } from "./home.ts";
 
 export { Key, Origin } from "selenium-webdriver";
 export { App } from "./app.ts";
-export { binary, Home, NAME, PASSPHRASE, REPOSITORY } from "./home.ts";
+export { binary, Home, NAME, PASSPHRASE, REAL_PARTS, REPOSITORY } from "./home.ts";
 export { freePort, until } from "./processes.ts";
 
 interface Story {

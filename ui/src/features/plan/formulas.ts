@@ -13,7 +13,7 @@ let batch: { texts: string[]; answered: Promise<void> } | null = null;
 
 /** A text that the backend has not put in words, and that is shown as it is. */
 function asWritten(text: string): Formula {
-  return { text, whole: { expression: text, reference: null }, placeholders: {}, conditions: null };
+  return { text, whole: { written: text, expression: null }, placeholders: {} };
 }
 
 const BLANK = asWritten("");

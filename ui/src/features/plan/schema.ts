@@ -3,6 +3,7 @@ import { humanize } from "../../kit";
 
 export interface Schema {
   type?: string | string[];
+  format?: string;
   title?: string;
   description?: string;
   default?: unknown;
@@ -11,6 +12,7 @@ export interface Schema {
   properties?: Record<string, unknown>;
   required?: string[];
   additionalProperties?: unknown;
+  propertyNames?: unknown;
   items?: unknown;
   anyOf?: unknown[];
   oneOf?: unknown[];
@@ -19,6 +21,18 @@ export interface Schema {
   /** Nothing may be filled into it, as with SQL. */
   "x-literal"?: boolean;
   "x-connection"?: string;
+  /** It names a column of the table in this argument, or of the file. */
+  "x-column"?: string;
+  /** It names a sheet of the file in this argument. */
+  "x-sheet"?: string;
+  "x-file"?: "file" | "new file" | "table" | "new table";
+  "x-table"?: boolean;
+  /** An expression over `row`. */
+  "x-formula"?: boolean;
+  /** Though optional, it is on show from the start, or once the argument of this name is set. */
+  "x-usual"?: boolean | string;
+  /** Of the types that it allows, the one that its form starts with. */
+  "x-usual-type"?: string;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

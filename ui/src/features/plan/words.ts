@@ -1,6 +1,6 @@
 /** A plan's settings, chips and checks in plain words. */
 import type {
-  ConditionTest,
+  Expression,
   FailurePolicy,
   Formula,
   Reference,
@@ -10,6 +10,7 @@ import type {
   ToolSpec,
 } from "../../bindings";
 import { count, humanize } from "../../kit";
+import { givesDate, isJunction, isLine, isTest, OPERATIONS, type Worked } from "./operations";
 import type { Outline, Row } from "./outline";
 import { schemaAt, titleOf } from "./schema";
 
@@ -65,7 +66,7 @@ export const FAN_OUTPUT = {
 export function outputOf(reference: Reference, { outline, tools, tool, verifier }: Names): unknown {
   const step = reference.from === "step" ? outline.byId.get(reference.id)?.step : undefined;
   if (step && step.for_each !== null) return FAN_OUTPUT;
-  const name = { step: step?.tool, this_step: tool, evidence: verifier, item: null, input: null }[
+  const name = { step: step?.tool, this_step: tool, evidence: verifier, item: null, row: null, input: null }[
     reference.from
   ];
   return tools.find((spec) => spec.name === name)?.output;
@@ -73,6 +74,7 @@ export function outputOf(reference: Reference, { outline, tools, tool, verifier 
 
 export function referenceWords(reference: Reference, names: Names): string {
   if (reference.from === "input") return `${humanize(reference.name)} (input)`;
+  if (reference.from === "row") return reference.path.join(" › ");
   const row = reference.from === "step" ? names.outline.byId.get(reference.id) : undefined;
   const output = outputOf(reference, names);
   const part = (key: string, at: number) =>
@@ -86,32 +88,47 @@ export function referenceWords(reference: Reference, names: Names): string {
   return `${name} from ${row ? `step ${row.number}` : "a removed step"}`;
 }
 
-/** A formula that is more than a name stays as it was written. */
-export function termWords({ reference, expression }: Term, names: Names): string {
-  return reference ? referenceWords(reference, names) : expression;
+/** Brackets show the order of work wherever a reader could doubt it. */
+function needsBrackets(whole: Worked, part: Expression, at: number): boolean {
+  if (part.is !== "worked" || part.parts.length === 0) return false;
+  if (at === 0 && part.by === whole.by && (isJunction(part) || isLine(part))) return false;
+  if (isJunction(whole) || whole.by === "choice") return isJunction(part) || part.by === "choice";
+  if (isTest(whole)) return !isLine(part);
+  return !(at === 0 && isLine(part) && OPERATIONS[whole.by].words.startsWith("$0,"));
 }
 
-export const TESTS: Record<ConditionTest, { words: string; operand: "none" | "value" | "text" | "number" }> =
-  {
-    filled: { words: "is not empty", operand: "none" },
-    empty: { words: "is empty", operand: "none" },
-    yes: { words: "is yes", operand: "none" },
-    no: { words: "is no", operand: "none" },
-    equal: { words: "is", operand: "value" },
-    unequal: { words: "is not", operand: "value" },
-    like: { words: "is, whatever the capitals,", operand: "text" },
-    same: { words: "is, letter for letter,", operand: "text" },
-    contains: { words: "contains", operand: "text" },
-    lacks: { words: "does not contain", operand: "text" },
-    mentions: { words: "contains, whatever the capitals,", operand: "text" },
-    above: { words: "is more than", operand: "number" },
-    at_least: { words: "is at least", operand: "number" },
-    below: { words: "is less than", operand: "number" },
-    at_most: { words: "is at most", operand: "number" },
-    counts: { words: "has a length of", operand: "number" },
-    longer: { words: "has a length above", operand: "number" },
-    no_longer: { words: "has a length of at most", operand: "number" },
-  };
+/** As a sentence, with `‹…›` around each name, or else briefly, for one chip. */
+export function expressionWords(expression: Expression, names: Names, form: "sentence" | "chip"): string {
+  switch (expression.is) {
+    case "text":
+      return `“${expression.text}”`;
+    case "number":
+      return expression.digits;
+    case "yes_no":
+      return expression.yes ? "yes" : "no";
+    case "reference": {
+      const words = referenceWords(expression.reference, names);
+      return form === "sentence" ? `‹${words}›` : words.replace(/ of the item$/, "");
+    }
+    case "worked": {
+      const { words, brief = words, ofDates } = OPERATIONS[expression.by];
+      const usual = form === "chip" ? brief : words;
+      return (ofDates && expression.parts.some(givesDate) ? ofDates : usual).replace(
+        /\$(\d)/g,
+        (_, place) => {
+          const part = expression.parts[Number(place)];
+          const inner = part ? expressionWords(part, names, form) : "";
+          return part && needsBrackets(expression, part, Number(place)) ? `(${inner})` : inner;
+        },
+      );
+    }
+  }
+}
+
+/** A formula that the menus cannot say stays as it was written. */
+export function termWords({ written, expression }: Term, names: Names): string {
+  return expression ? expressionWords(expression, names, "sentence").replace(/[‹›]/g, "") : written;
+}
 
 /** Holds the place of a formula that the backend is still reading. */
 const BEING_READ = "…";
@@ -119,13 +136,9 @@ const BEING_READ = "…";
 /** With `‹…›` around what is filled in at run time, as `VisibleText` takes it. */
 export function checkWords(check: Formula | undefined, names: Names): string {
   if (!check) return BEING_READ;
-  const chip = (reference: Reference) => `‹${referenceWords(reference, names)}›`;
-  const conditions = check.conditions?.map(({ subject, test, value }) => {
-    const operand =
-      typeof value === "object" ? chip(value) : typeof value === "string" ? `“${value}”` : value;
-    return `${chip(subject)} ${TESTS[test].words}${TESTS[test].operand === "none" ? "" : ` ${operand}`}`;
-  });
-  return conditions?.join(", and ") ?? `the formula ‹${check.text}› holds`;
+  const { expression } = check.whole;
+  const isClaim = expression && (isTest(expression) || isJunction(expression));
+  return isClaim ? expressionWords(expression, names, "sentence") : `the formula ‹${check.text}› holds`;
 }
 
 export function namesOf({ tool, verify }: Step, outline: Outline, tools: ToolSpec[]): Names {

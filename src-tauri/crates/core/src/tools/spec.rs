@@ -57,11 +57,13 @@ impl Field {
 
     pub(super) fn rows(key: &'static str, title: &str, description: &str) -> Self {
         Self::new(key, title, description, json!({ "type": "array", "items": { "type": "object" } }))
+            .with("x-table", true)
     }
 
     pub(super) fn path(key: &'static str, title: &str) -> Self {
         Self::text(key, title, "Its name inside the working folder, such as reports/may.csv.")
             .with("minLength", 1)
+            .with("x-file", "file")
     }
 
     pub(super) fn connection(kind: &str, description: &str) -> Self {
@@ -75,6 +77,11 @@ impl Field {
 
     pub(super) fn optional(self) -> Self {
         Self { required: false, ..self }
+    }
+
+    /// Optional, and yet on show in the form: from the start with `true`, or once the named argument is set.
+    pub(super) fn usual(self, when: impl Into<Value>) -> Self {
+        self.with("x-usual", when).optional()
     }
 }
 

@@ -1,85 +1,66 @@
-//! The simple formulas that the window shows as chips and as rows of plain words, read and written.
+//! The expressions that the window shows as chips and as sentences made from menus, read and written.
 
-use super::ENGINE;
-use super::scan::{self, Piece, text_of};
-use minijinja::machinery::{Token, tokenize};
+mod operations;
+mod shape;
+
+pub use operations::Operation;
+
+use super::scan::{self, Piece};
 use serde::{Deserialize, Serialize};
-use serde_json::{Number, Value};
+use serde_json::Value;
+use shape::{PART, Shape, is_number};
 use specta::Type;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 /// A value that is only known when the plan runs. In a path, digits are a place in a list.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "from", rename_all = "snake_case")]
 pub enum Reference {
-    Input { name: String },
-    Step { id: String, path: Vec<String> },
-    ThisStep { path: Vec<String> },
-    Item { path: Vec<String> },
-    Evidence { path: Vec<String> },
+    Input {
+        name: String,
+    },
+    Step {
+        id: String,
+        path: Vec<String>,
+    },
+    ThisStep {
+        path: Vec<String>,
+    },
+    Item {
+        path: Vec<String>,
+    },
+    Evidence {
+        path: Vec<String>,
+    },
+    /// In a formula for a column.
+    Row {
+        path: Vec<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-pub struct Condition {
-    pub subject: Reference,
-    pub test: ConditionTest,
-    /// Empty text for a test that takes none.
-    pub value: Operand,
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum Expression {
+    Reference {
+        reference: Reference,
+    },
+    Text {
+        text: String,
+    },
+    /// As text, so that 1.50 keeps its places.
+    Number {
+        digits: String,
+    },
+    YesNo {
+        yes: bool,
+    },
+    Worked {
+        by: Operation,
+        parts: Vec<Expression>,
+    },
 }
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(untagged)]
-pub enum Operand {
-    Text(String),
-    Number(#[specta(type = specta_typescript::Number)] Number),
-    Reference(Reference),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum ConditionTest {
-    Filled,
-    Empty,
-    Yes,
-    No,
-    Equal,
-    Unequal,
-    Like,
-    Same,
-    Contains,
-    Lacks,
-    Mentions,
-    Above,
-    AtLeast,
-    Below,
-    AtMost,
-    Counts,
-    Longer,
-    NoLonger,
-}
-
-/// `$s` stands for the subject and `$v` for the value. A check is read as the first form that fits.
-const FORMS: [(ConditionTest, &str); 18] = [
-    (ConditionTest::Filled, "$s | length > 0"),
-    (ConditionTest::Empty, "$s | length == 0"),
-    (ConditionTest::Yes, "$s == true"),
-    (ConditionTest::No, "$s == false"),
-    (ConditionTest::Equal, "$s == $v"),
-    (ConditionTest::Unequal, "$s != $v"),
-    (ConditionTest::Like, "$s is like $v"),
-    (ConditionTest::Same, "$s is sameas $v"),
-    (ConditionTest::Contains, "$v in $s"),
-    (ConditionTest::Lacks, "$v not in $s"),
-    (ConditionTest::Mentions, "$s is containing $v"),
-    (ConditionTest::Above, "$s > $v"),
-    (ConditionTest::AtLeast, "$s >= $v"),
-    (ConditionTest::Below, "$s < $v"),
-    (ConditionTest::AtMost, "$s <= $v"),
-    (ConditionTest::Counts, "$s | length == $v"),
-    (ConditionTest::Longer, "$s | length > $v"),
-    (ConditionTest::NoLonger, "$s | length <= $v"),
-];
 
 /// A text of a plan, read both as a template and as an expression.
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -89,16 +70,14 @@ pub struct Formula {
     pub whole: Term,
     /// Each `{{ … }}` in the text, by how it is written.
     pub placeholders: BTreeMap<String, Term>,
-    /// What must all hold, unless the text cannot be put in such words.
-    pub conditions: Option<Vec<Condition>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
 pub struct Term {
     /// Without braces.
-    pub expression: String,
-    /// What it names, if it is no more than a name.
-    pub reference: Option<Reference>,
+    pub written: String,
+    /// Nothing unless the menus can say all of it.
+    pub expression: Option<Expression>,
 }
 
 impl Formula {
@@ -108,93 +87,95 @@ impl Formula {
             _ => None,
         };
         let placeholders = scan::pieces(&text).into_iter().filter_map(placeholder).collect();
-        Self { whole: Term::read(&text), placeholders, conditions: conditions(&text), text }
+        Self { whole: Term::read(&text), placeholders, text }
     }
 
-    /// The check that all the conditions hold.
-    pub fn of_conditions(conditions: &[Condition]) -> Self {
-        Self::read(conditions.iter().map(Condition::to_string).collect::<Vec<_>>().join(" and "))
+    /// Without braces, as a check or a formula for a column is written.
+    pub fn of(expression: &Expression) -> Self {
+        Self::read(expression.to_string())
     }
 
     /// The placeholder that is filled in with the value.
-    pub fn of_reference(reference: &Reference) -> Self {
-        Self::read(format!("{{{{ {reference} }}}}"))
+    pub fn in_braces(expression: &Expression) -> Self {
+        Self::read(format!("{{{{ {expression} }}}}"))
     }
 }
 
 /// The check that holds if both do.
 pub(crate) fn both(one: &str, other: &str) -> String {
-    let side = |check| match (scan::without_braces(check).trim(), conditions(check)) {
-        (bare, Some(_)) => bare.to_owned(),
-        (bare, None) => format!("({bare})"),
+    let side = |check| match Term::read(check) {
+        Term {
+            written,
+            expression: None | Some(Expression::Worked { by: Operation::Either | Operation::Choice, .. }),
+        } => {
+            format!("({written})")
+        }
+        Term { written, .. } => written,
     };
     format!("{} and {}", side(one), side(other))
 }
 
 impl Term {
     fn read(text: &str) -> Self {
-        let reference = match words(text).as_deref() {
-            Some([Word { value: Some(Operand::Reference(reference)), .. }]) => Some(reference.clone()),
-            _ => None,
-        };
-        Self { expression: scan::without_braces(text).trim().into(), reference }
+        let written = scan::without_braces(text).trim();
+        Self { written: written.into(), expression: Shape::read(written).as_ref().and_then(Expression::of) }
     }
 }
 
-/// A value, or else one token.
-struct Word<'a> {
-    written: &'a str,
-    value: Option<Operand>,
-}
+static FORMS: LazyLock<Vec<(Operation, Shape)>> = LazyLock::new(|| {
+    let with_shape = |by: &Operation| Some((*by, Shape::read(&by.form().replace('$', PART))?));
+    Operation::ALL.iter().filter_map(with_shape).collect()
+});
 
-fn words(text: &str) -> Option<Vec<Word<'_>>> {
-    let source = scan::without_braces(text);
-    let (tokens, spans): (Vec<_>, Vec<_>) =
-        tokenize(source, true, ENGINE.syntax().clone()).collect::<Result<_, _>>().ok()?;
-    let (mut words, mut at) = (Vec::new(), 0);
-    while at < tokens.len() {
-        let (keys, length) = match &tokens[at..] {
-            [Token::Ident(_), rest @ ..] => {
-                scan::keys(rest).fold((Vec::new(), 1), |(mut keys, all), (key, length)| {
-                    keys.push(key);
-                    (keys, all + length)
-                })
-            }
-            [Token::Minus, Token::Int(_) | Token::Float(_), ..] => (Vec::new(), 2),
-            _ => (Vec::new(), 1),
-        };
-        let written = source.get(scan::range(spans[at]).start..scan::range(spans[at + length - 1]).end)?;
-        let value = match &tokens[at] {
-            Token::Ident(root) => Reference::of(root, &keys).map(Operand::Reference),
-            token => text_of(token).map(|text| Operand::Text(text.into())).or_else(|| number(written)),
-        };
-        words.push(Word { written, value });
-        at += length;
+impl Expression {
+    fn of(shape: &Shape) -> Option<Self> {
+        if let Some(value) = shape.value() {
+            return Some(value);
+        }
+        let (by, mut parts) = FORMS.iter().find_map(|(by, form)| {
+            let mut parts = Vec::new();
+            shape.fits(form, &mut parts).then_some((*by, parts))
+        })?;
+        parts.sort_by_key(|(place, _)| *place);
+        Some(Self::Worked {
+            by,
+            parts: parts.into_iter().map(|(_, it)| Self::of(it)).collect::<Option<_>>()?,
+        })
     }
-    Some(words)
 }
 
-/// Only a number that the window's JavaScript would write back as it stands.
-fn number(written: &str) -> Option<Operand> {
-    let is_kept = written.parse::<f64>().is_ok_and(|it| it.to_string() == written) && written != "-0";
-    written.parse().ok().filter(|_| is_kept).map(Operand::Number)
+fn filled_in(form: &str, parts: &[String]) -> String {
+    let mut pieces = form.split('$');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| {
+        let (place, rest) = piece.split_at(1);
+        let part = place.parse().ok().and_then(|place: usize| parts.get(place));
+        text + part.map_or("", String::as_str) + rest
+    })
 }
 
-fn conditions(check: &str) -> Option<Vec<Condition>> {
-    let fitting = |words: &[Word], (test, form): (ConditionTest, &str)| {
-        let (mut subject, mut value) = (None, Operand::Text(String::new()));
-        for (wanted, word) in form.split(' ').zip(words) {
-            match (wanted, &word.value) {
-                ("$s", Some(Operand::Reference(it))) => subject = Some(it.clone()),
-                ("$v", Some(it)) => value = it.clone(),
-                _ if wanted == word.written => {}
-                _ => return None,
+impl fmt::Display for Expression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reference { reference } => reference.fmt(f),
+            Self::Number { digits } if is_number(digits) => f.write_str(digits),
+            Self::Text { text } | Self::Number { digits: text } => Value::from(text.as_str()).fmt(f),
+            Self::YesNo { yes } => yes.fmt(f),
+            Self::Worked { by, parts } => {
+                // The parser says which brackets can go, so no list of what binds more firmly can be wrong.
+                let bare: Vec<_> = parts.iter().map(Self::to_string).collect();
+                let mut parts: Vec<_> = bare.iter().map(|it| format!("({it})")).collect();
+                let meant = Shape::read(&filled_in(by.form(), &parts));
+                for (place, bare) in bare.into_iter().enumerate().filter(|_| meant.is_some()) {
+                    let bracketed = std::mem::replace(&mut parts[place], bare);
+                    if Shape::read(&filled_in(by.form(), &parts)) != meant {
+                        parts[place] = bracketed;
+                    }
+                }
+                f.write_str(&filled_in(by.form(), &parts))
             }
         }
-        Some(Condition { subject: subject?, test, value }).filter(|_| form.split(' ').count() == words.len())
-    };
-    let condition = |words| FORMS.into_iter().find_map(|form| fitting(words, form));
-    words(check)?.split(|word| word.written == "and").map(condition).collect()
+    }
 }
 
 fn is_place(key: &str) -> bool {
@@ -217,6 +198,8 @@ impl Reference {
             }
             ("output", _) => Self::ThisStep { path: path(keys)? },
             ("item", _) => Self::Item { path: path(keys)? },
+            // A row has no places, so its column can be called 2026.
+            ("row", [Name(column)]) => Self::Row { path: vec![column.to_string()] },
             ("evidence", _) => Self::Evidence { path: path(keys)? },
             _ => return None,
         })
@@ -240,23 +223,12 @@ impl fmt::Display for Reference {
             Self::ThisStep { path } => ("output".into(), path),
             Self::Item { path } => ("item".into(), path),
             Self::Evidence { path } => ("evidence".into(), path),
+            Self::Row { path } => {
+                return write!(f, "row{}", path.iter().map(|it| field(it)).collect::<String>());
+            }
         };
         let key = |key: &String| if is_place(key) { format!("[{key}]") } else { field(key) };
         write!(f, "{root}{}", path.iter().map(key).collect::<String>())
-    }
-}
-
-impl fmt::Display for Condition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let word = |word: &str| match (word, &self.value) {
-            ("$s", _) => self.subject.to_string(),
-            ("$v", Operand::Text(text)) => Value::from(text.as_str()).to_string(),
-            ("$v", Operand::Number(number)) => number.to_string(),
-            ("$v", Operand::Reference(reference)) => reference.to_string(),
-            _ => word.into(),
-        };
-        let form = FORMS.iter().filter(|(test, _)| *test == self.test).flat_map(|(_, form)| form.split(' '));
-        f.write_str(&form.map(word).collect::<Vec<_>>().join(" "))
     }
 }
 

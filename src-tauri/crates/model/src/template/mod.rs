@@ -23,7 +23,7 @@ mod wording;
 pub(crate) use describe::Describer;
 pub(crate) use doubts::{blank_search, doubtful_number};
 pub(crate) use formula::both;
-pub use formula::{Condition, ConditionTest, Formula, Operand, Reference, Term};
+pub use formula::{Expression, Formula, Operation, Reference, Term};
 pub use lineage::{Lineage, typed_stretches};
 pub(crate) use rename::Renaming;
 pub use scan::{References, text_leaves};

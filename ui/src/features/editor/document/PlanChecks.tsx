@@ -3,7 +3,7 @@ import { memo } from "react";
 import type { CheckKind, PlanCheck } from "../../../bindings";
 import { Button, IconButton, Input, Row, Stack } from "../../../kit";
 import { ProblemList } from "../../plan/StepBadges";
-import { CheckField } from "../fields/CheckField";
+import { CheckField } from "../fields/FormulaField";
 import { changeAndFocus } from "../focus";
 import { usePlan, useSession } from "../session";
 import { useDraftFindings } from "../useDraftFindings";
@@ -44,6 +44,7 @@ export const PlanChecks = memo(function PlanChecks({ kind }: { kind: CheckKind }
         />
       </Row>
       <CheckField
+        name={`checks.${at}`}
         value={check.check}
         onChange={(next, isTyping) =>
           change(checks.with(at, { ...check, check: next }), isTyping ? `check ${at}` : undefined)

@@ -1,13 +1,14 @@
 import { Compartment, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, keymap, WidgetType } from "@codemirror/view";
 import clsx from "clsx";
-import { CirclePlus } from "lucide-react";
-import { useLayoutEffect, useState } from "react";
-import { commands, type Reference } from "../../../bindings";
-import { IconButton } from "../../../kit";
-import { useFormula } from "../../plan/formulas";
-import { referenceWords } from "../../plan/words";
+import { CirclePlus, Pencil } from "lucide-react";
+import { type MouseEvent, useLayoutEffect, useState } from "react";
+import { commands, type Expression } from "../../../bindings";
+import { Button, IconButton, Row } from "../../../kit";
+import { useFormula, useFormulas } from "../../plan/formulas";
+import { expressionWords } from "../../plan/words";
 import css from "./fields.module.css";
+import { FormulaField } from "./FormulaField";
 import { ReferencePicker } from "./ReferencePicker";
 import { useNames } from "./references";
 import { useCodeMirror } from "./useCodeMirror";
@@ -27,7 +28,13 @@ class Chip extends WidgetType {
   }
 
   toDOM() {
-    return Object.assign(document.createElement("span"), { className: css.chip, textContent: this.words });
+    const chip = Object.assign(document.createElement("span"), {
+      className: css.chip,
+      textContent: this.words,
+    });
+    chip.title = "Click to change it, or to show it as money or a date";
+    chip.dataset.chip = "";
+    return chip;
   }
 }
 
@@ -54,6 +61,13 @@ function chips(words: Map<string, string>): Extension {
   ];
 }
 
+/** A chip that is being changed: where it starts, its text, and that without the braces. */
+interface Opened {
+  from: number;
+  text: string;
+  written: string;
+}
+
 interface ChipFieldProps {
   label: string;
   value: string;
@@ -64,7 +78,7 @@ interface ChipFieldProps {
   onChange: (text: string) => void;
 }
 
-/** Text in which results of earlier steps and inputs stand as chips. */
+/** Text in which values stand as chips. A click on one says how it is shown, or works something out from it. */
 export function ChipField({
   label,
   value,
@@ -78,15 +92,17 @@ export function ChipField({
   const { host, view } = useCodeMirror(value, onChange, () => LOOK.of([]), true);
   const formula = useFormula(value.includes("{{") ? value : "");
   // A picked value is a chip at once, before the text around it has been read.
-  const [picked, setPicked] = useState<[string, Reference][]>([]);
+  const [picked, setPicked] = useState<[string, Expression][]>([]);
   const found = Object.entries(formula?.placeholders ?? {}).map(
-    ([text, term]) => [text, term.reference] as const,
+    ([text, it]) => [text, it.expression] as const,
   );
-  const words = JSON.stringify(
-    [...found, ...picked].flatMap(([text, reference]) =>
-      reference ? [[text, referenceWords(reference, names)]] : [],
+  const known = new Map(
+    [...found, ...picked].flatMap(([text, it]) =>
+      it ? [[text, expressionWords(it, names, "chip")] as const] : [],
     ),
   );
+  const words = JSON.stringify([...known]);
+  const [opened, setOpened] = useState<Opened | null>(null);
   useLayoutEffect(() => {
     const attributes = {
       "aria-label": label,
@@ -102,24 +118,69 @@ export function ChipField({
     view.current?.dispatch({ effects: LOOK.reconfigure(look) });
   }, [view, words, label, invalid, isLong]);
 
-  const write = useWritten((text, reference: Reference) => {
+  const write = useWritten((text, expression: Expression) => {
     const editor = view.current;
     if (!editor) return;
-    setPicked([[text, reference]]);
+    setPicked([[text, expression]]);
     if (whole) editor.dispatch({ selection: { anchor: 0, head: editor.state.doc.length } });
     editor.dispatch(editor.state.replaceSelection(text));
   });
-  const insert = (reference: Reference) => {
+  const insert = (expression: Expression) => {
     view.current?.focus();
-    write(() => commands.writePlaceholder(reference), reference);
+    write(() => commands.writePlaceholder(expression), expression);
   };
+  const open = (from: number, text: string) =>
+    setOpened({ from, text, written: formula?.placeholders[text]?.written ?? text.slice(2, -2).trim() });
+  const openClicked = ({ target }: MouseEvent) => {
+    if (!(target instanceof Element) || !target.matches("[data-chip]")) return;
+    const from = view.current?.posAtDOM(target) ?? 0;
+    const text = [...known.keys()].find((it) => value.startsWith(it, from));
+    if (text) open(from, text);
+  };
+  const changes = [...known]
+    .filter(([text]) => value.includes(text))
+    .map(([text, chip]) => ({
+      key: text,
+      group: "Already in this text",
+      label: `Change “${chip}”…`,
+      icon: Pencil,
+      onPick: () => open(value.indexOf(text), text),
+    }));
+  // Whatever else changes the text, such as undo, may have moved the chip.
+  const chip = opened && value.startsWith(opened.text, opened.from) ? opened : null;
+  const rewrite = ({ from, text }: Opened, written: string) => {
+    const next = written.trim() ? `{{ ${written} }}` : "";
+    setOpened({ from, text: next, written });
+    onChange(value.slice(0, from) + next + value.slice(from + text.length));
+  };
+  const inner = useFormulas([chip?.written ?? ""])(chip?.written ?? "")?.whole.expression;
+  if (chip && inner && picked[0]?.[0] !== chip.text) setPicked([[chip.text, inner]]);
   return (
-    <div className={clsx(css.chipField, isLong && css.long, invalid && css.invalid)}>
-      <div ref={host} className={clsx(css.text, !formula && css.unread)} />
-      <ReferencePicker
-        trigger={<IconButton small icon={CirclePlus} label={`Use a result or an input in “${label}”`} />}
-        onPick={insert}
-      />
-    </div>
+    <>
+      <div className={clsx(css.chipField, isLong && css.long, invalid && css.invalid)}>
+        <div ref={host} className={clsx(css.text, !formula && css.unread)} onClick={openClicked} />
+        <ReferencePicker
+          trigger={<IconButton small icon={CirclePlus} label={`Use a result or an input in “${label}”`} />}
+          last={changes}
+          onPick={insert}
+        />
+      </div>
+      {chip && (
+        <div key={chip.from} className={css.card} role="group" aria-label={`A value in “${label}”`}>
+          <FormulaField
+            isChip
+            name={`chip in ${label}`}
+            label="the value"
+            value={chip.written}
+            onChange={(written) => rewrite(chip, written)}
+          />
+          <Row>
+            <Button small saves onClick={() => setOpened(null)}>
+              Done
+            </Button>
+          </Row>
+        </div>
+      )}
+    </>
   );
 }

@@ -21,17 +21,20 @@ interface PickListProps {
   label: string;
   /** What to do when there is nothing to pick. */
   empty: string;
-  picks: () => Pick[] | Promise<Pick[]>;
+  /** A function is asked once. `undefined` is a list that is on its way. */
+  picks: Pick[] | undefined | (() => Promise<Pick[]>);
+  /** A pick of the words that were typed, where those need not be in the list. */
+  typed?: (words: string) => Pick | undefined;
 }
 
 /** A list to search and pick from, by mouse or keyboard. */
-export function PickList({ label, empty, picks }: PickListProps) {
-  const [given] = useState(picks);
+export function PickList({ label, empty, picks, typed }: PickListProps) {
+  const [asked] = useState(() => (typeof picks === "function" ? picks() : undefined));
   const [arrived, setArrived] = useState<Pick[]>();
   useEffect(() => {
-    if (given instanceof Promise) given.then(setArrived, toastError);
-  }, [given]);
-  const known = given instanceof Promise ? arrived : given;
+    asked?.then(setArrived, toastError);
+  }, [asked]);
+  const known = typeof picks === "function" ? arrived : picks;
   const all = known ?? [];
   const [query, setQuery] = useState("");
   const words = query.toLowerCase().split(/\s+/);
@@ -41,11 +44,17 @@ export function PickList({ label, empty, picks }: PickListProps) {
     byLabel.length > 0
       ? byLabel
       : all.filter((pick) => matches(`${pick.label} ${pick.group} ${pick.detail ?? ""}`));
-  const shown = found.slice(0, MOST_SHOWN);
-  if (known?.length === 0) return <p className={css.nothing}>{empty}</p>;
+  const own = query.trim() ? typed?.(query.trim()) : undefined;
+  const shown = [...found.slice(0, MOST_SHOWN), ...(own ? [own] : [])];
+  if (known?.length === 0 && !typed) return <p className={css.nothing}>{empty}</p>;
   return (
     <Command label={label} shouldFilter={false} className={css.picker}>
-      <Command.Input autoFocus placeholder="Search" value={query} onValueChange={setQuery} />
+      <Command.Input
+        autoFocus
+        placeholder={typed ? "Search, or type one" : "Search"}
+        value={query}
+        onValueChange={setQuery}
+      />
       <Command.List label={label} tabIndex={0} className={known ? undefined : css.awaited}>
         {[...new Set(shown.map((pick) => pick.group))].map((group) => (
           <Command.Group key={group} value={`group ${group}`} heading={reveal(group)}>
@@ -57,7 +66,9 @@ export function PickList({ label, empty, picks }: PickListProps) {
           </Command.Group>
         ))}
       </Command.List>
-      {known && found.length === 0 && <p className={css.nothing}>Nothing has those words.</p>}
+      {known && shown.length === 0 && (
+        <p className={css.nothing}>{query ? "Nothing has those words." : empty}</p>
+      )}
       {found.length > MOST_SHOWN && (
         <p className={css.nothing}>Search to see the other {found.length - MOST_SHOWN}.</p>
       )}
@@ -71,7 +82,7 @@ function Item({ pick: { key, label, detail, icon: Icon, refusal, onPick } }: { p
       {Icon && <Icon />}
       <div>
         {reveal(label)}
-        <p className="muted small">{refusal ?? detail}</p>
+        <p className={css.detail}>{reveal(refusal ?? detail ?? "")}</p>
       </div>
     </Command.Item>
   );

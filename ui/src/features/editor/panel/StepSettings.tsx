@@ -8,7 +8,7 @@ import { useTools } from "../../plan/queries";
 import { ProblemList } from "../../plan/StepBadges";
 import { spanWords, THEN_WORDS } from "../../plan/words";
 import { CallFields, ToolPicker } from "../fields/CallFields";
-import { CheckField } from "../fields/CheckField";
+import { CheckField } from "../fields/FormulaField";
 import { SpanField } from "../fields/SpanField";
 import { PolicyFields } from "../fields/PolicyFields";
 import { ScopeContext } from "../fields/references";
@@ -76,9 +76,9 @@ export function StepSettings({ id }: { id: string }) {
         <TextSetting id={id} field="title" label="Title" />
       </div>
       <Doing id={id} isPhase={isPhase} />
-      <Needs id={id} needs={needs} />
       {canRepeat && <Repeat id={id} />}
       <Condition id={id} />
+      <Needs id={id} needs={needs} />
       <ApprovalPoint id={id} />
       <ScopeContext value={after}>
         <Part title="Check afterwards" hint="The step fails unless this holds.">
@@ -180,6 +180,7 @@ const Check = memo(function Check({ id }: { id: string }) {
   const { check } = useStep(id, (step) => ({ check: step.check }));
   return (
     <CheckField
+      name="check"
       value={check ?? ""}
       onChange={(next, isTyping) =>
         session.editStep(id, { check: next || null }, isTyping ? "check" : undefined)

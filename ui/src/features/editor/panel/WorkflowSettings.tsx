@@ -1,14 +1,16 @@
 /** A step that is repeated for each item of a list, done only sometimes, or verified. */
-import { memo, use, useMemo } from "react";
+import { Plus, X } from "lucide-react";
+import { memo, use, useMemo, useState } from "react";
 import type { Verify } from "../../../bindings";
-import { CountField, Field, Select, Switch } from "../../../kit";
+import { Button, CountField, Field, Row, Select, Stack, Switch } from "../../../kit";
 import { useFormulas } from "../../plan/formulas";
 import { fanOf, outlineOf } from "../../plan/outline";
 import { ProblemList } from "../../plan/StepBadges";
 import { CallFields } from "../fields/CallFields";
-import { CheckField } from "../fields/CheckField";
+import { CheckField } from "../fields/FormulaField";
 import { ChipField } from "../fields/ChipField";
 import { ConnectionField } from "../fields/ConnectionField";
+import { TableField } from "../fields/DataFields";
 import { ScopeContext } from "../fields/references";
 import { usePlan, useSession } from "../session";
 import { Part } from "./Part";
@@ -20,7 +22,7 @@ const MOST_WORKERS = 64;
 function useAsChip(expression: string | null) {
   const text = expression ?? "";
   const whole = useFormulas([text])(text)?.whole;
-  return whole?.reference && whole.expression === text.trim() ? `{{ ${text} }}` : text;
+  return whole?.expression?.is === "reference" && whole.written === text.trim() ? `{{ ${text} }}` : text;
 }
 
 function Problems({ of }: { of: string[] }) {
@@ -45,6 +47,8 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
   const group = usePlan((plan) => fanOf(outlineOf(plan).byId.get(id)?.parent)?.number);
   const beforeItems = useMemo(() => ({ ...scope, withoutItem: true }), [scope]);
   const [listText, keyText] = [useAsChip(list), useAsChip(key)];
+  const [isFree, setFree] = useState(false);
+  const [hasMore, setMore] = useState(workers !== null || overlap);
   if (group && list === null)
     return (
       <Part
@@ -54,26 +58,51 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
         <Problems of={["for_each", "item_key"]} />
       </Part>
     );
-  const repeat = (on: boolean) =>
-    session.editStep(
-      id,
-      on ? { for_each: "" } : { for_each: null, item_key: null, workers: null, parallel_effects: false },
-    );
+  const once = () => {
+    setFree(false);
+    session.editStep(id, { for_each: null, item_key: null, workers: null, parallel_effects: false });
+  };
+  const type = (text: string) => {
+    setFree(true);
+    session.editStep(id, { for_each: text }, "for_each");
+  };
+  const written = (
+    <>
+      <ChipField whole label="The list" value={listText} onChange={type} />
+      <Row>
+        <Button small icon={X} onClick={once}>
+          Do it once
+        </Button>
+      </Row>
+    </>
+  );
   return (
     <Part title="Repeating">
-      <Switch label="Do it for each item of a list" checked={list !== null} onChange={repeat} />
+      <ScopeContext value={beforeItems}>
+        <Stack gap={1}>
+          {list !== null && <span className="small">Do it for each item of</span>}
+          {isFree ? (
+            written
+          ) : (
+            <TableField
+              isBare
+              label="Repeat it for each item of"
+              placeholder={list === null ? "Once, or for each row of…" : undefined}
+              value={list ?? ""}
+              first={
+                list === null
+                  ? []
+                  : [{ key: "once", group: "No list", label: "Do it once", icon: X, onPick: once }]
+              }
+              otherwise={written}
+              onFree={() => setFree(true)}
+              onChange={(next) => session.editStep(id, { for_each: next })}
+            />
+          )}
+        </Stack>
+      </ScopeContext>
       {list !== null && (
         <>
-          <ScopeContext value={beforeItems}>
-            <Field label="The list" hint="Pick it with +, such as the rows of a table.">
-              <ChipField
-                whole
-                label="The list"
-                value={listText}
-                onChange={(text) => session.editStep(id, { for_each: text }, "for_each")}
-              />
-            </Field>
-          </ScopeContext>
           <Field
             label="Each item is known by"
             hint="Such as its order number. It is then recognised even if its other values change."
@@ -85,19 +114,29 @@ export const Repeat = memo(function Repeat({ id }: { id: string }) {
               onChange={(text) => session.editStep(id, { item_key: text || null }, "item_key")}
             />
           </Field>
-          <CountField
-            label="Items at a time"
-            placeholder="4 if it only reads, or else 1"
-            most={MOST_WORKERS}
-            value={workers}
-            onChange={(next) => session.editStep(id, { workers: next }, "workers")}
-          />
-          <Switch
-            label="Send or pay several at a time"
-            hint="Otherwise only reading overlaps."
-            checked={overlap}
-            onChange={(next) => session.editStep(id, { parallel_effects: next })}
-          />
+          {hasMore || workers !== null || overlap ? (
+            <>
+              <CountField
+                label="Items at a time"
+                placeholder="4 if it only reads, or else 1"
+                most={MOST_WORKERS}
+                value={workers}
+                onChange={(next) => session.editStep(id, { workers: next }, "workers")}
+              />
+              <Switch
+                label="Send or pay several at a time"
+                hint="Otherwise only reading overlaps."
+                checked={overlap}
+                onChange={(next) => session.editStep(id, { parallel_effects: next })}
+              />
+            </>
+          ) : (
+            <Row>
+              <Button small variant="ghost" icon={Plus} onClick={() => setMore(true)}>
+                Several at a time
+              </Button>
+            </Row>
+          )}
         </>
       )}
       <Problems of={["for_each", "item_key"]} />
@@ -111,6 +150,7 @@ export const Condition = memo(function Condition({ id }: { id: string }) {
   return (
     <Part title="Only if" hint="It is skipped unless this holds.">
       <CheckField
+        name="when"
         add="Skip it unless…"
         value={when ?? ""}
         onChange={(next, isTyping) =>
@@ -143,6 +183,7 @@ export const Verification = memo(function Verification({ id }: { id: string }) {
   const change = (next: Verify | null, field?: string) => session.editStep(id, { verify: next }, field);
   const rule = (value: string | null, set: (check: string) => Verify) => (
     <CheckField
+      name="verify.check"
       add="It holds if…"
       value={value ?? ""}
       onChange={(next, isTyping) => change(set(next), isTyping ? "verify.check" : undefined)}

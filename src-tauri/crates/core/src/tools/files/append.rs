@@ -92,7 +92,7 @@ impl FileAppend {
         Self(FILES.tool(
             ["file.append", "Add to a file", "Adds text to the end of a file, and creates it if need be."],
             [
-                Field::path("path", "File"),
+                Field::path("path", "File").with("x-file", "new file"),
                 Field::long_text("content", "Text to add", "End it with a line break to add a whole line."),
             ],
             [Field::whole_number("bytes", "Size", "How many bytes were added.")],

@@ -12,7 +12,7 @@ pub(super) fn write() -> FileChanger {
         spec: FILES.tool(
             ["file.write", "Write a file", "Creates a text file, or replaces all that is in it."],
             [
-                Field::path("path", "File"),
+                Field::path("path", "File").with("x-file", "new file"),
                 Field::long_text("content", "Content", "The whole text of the file."),
             ],
             [Field::whole_number("bytes", "Size", "How many bytes were written.")],

@@ -55,7 +55,7 @@ impl HttpRequest {
                         "http",
                         "The service, with its address and key. Not needed for an open address.",
                     )
-                    .optional(),
+                    .usual(true),
                     Field::text(
                         "method",
                         "Method",
@@ -63,7 +63,7 @@ impl HttpRequest {
                     )
                     .with("examples", METHODS.to_vec())
                     .with("default", "GET")
-                    .optional(),
+                    .usual(true),
                     Field::text(
                         "url",
                         "Address",
@@ -80,7 +80,8 @@ impl HttpRequest {
                         .optional(),
                     Field::any("body", "Content", "Text is sent as it is, and named values as JSON.")
                         .with("x-multiline", true)
-                        .optional(),
+                        .with("x-usual-type", "object")
+                        .usual("method"),
                     Field::choice(
                         "pages",
                         "Pages",

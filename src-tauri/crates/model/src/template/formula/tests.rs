@@ -11,65 +11,109 @@ fn reference() -> impl Strategy<Value = Reference> {
         key().prop_map(|name| Reference::Input { name }),
         (key(), vec(key(), 0..4)).prop_map(|(id, path)| Reference::Step { id, path }),
         vec(key(), 0..4).prop_map(|path| Reference::ThisStep { path }),
+        key().prop_map(|column| Reference::Row { path: vec![column] }),
     ]
 }
 
-fn condition() -> impl Strategy<Value = Condition> {
-    let value = prop_oneof![
-        crate::format::arbitrary::text().prop_map(Operand::Text),
-        Just(Operand::Text("a\" and $s {{".into())),
-        // With zero, two of the forms are those of "is empty" and "is not empty".
-        any::<i32>().prop_map(|number| Operand::Number((number | 1).into())),
-        reference().prop_map(Operand::Reference),
-    ];
-    (reference(), select(&FORMS[..]), value).prop_map(|(subject, (test, form), value)| Condition {
-        subject,
-        test,
-        value: if form.contains("$v") { value } else { Operand::Text(String::new()) },
+fn value() -> impl Strategy<Value = Expression> {
+    prop_oneof![
+        crate::format::arbitrary::text().prop_map(|text| Expression::Text { text }),
+        Just(Expression::Text { text: "a\" and $0 {{ }}".into() }),
+        // With zero, a hundred or a sign, some forms are those of others, such as "is empty".
+        any::<u32>().prop_map(|number| Expression::Number { digits: format!("{number}.50") }),
+        reference().prop_map(|reference| Expression::Reference { reference }),
+    ]
+}
+
+fn worked(part: impl Strategy<Value = Expression>) -> impl Strategy<Value = Expression> {
+    (select(Operation::ALL), vec(part, 3)).prop_map(|(by, mut parts)| {
+        parts.truncate(by.form().matches('$').count());
+        Expression::Worked { by, parts }
     })
+}
+
+fn in_brackets(expression: &Expression) -> String {
+    match expression {
+        Expression::Worked { by, parts } => {
+            format!("({})", filled_in(by.form(), &parts.iter().map(in_brackets).collect::<Vec<_>>()))
+        }
+        value => format!("({value})"),
+    }
+}
+
+fn read(text: &str) -> Option<Expression> {
+    Term::read(text).expression
 }
 
 proptest! {
     #![proptest_config(config(500))]
 
     #[test]
-    fn a_check_built_in_words_reads_back_as_the_same_words(conditions in vec(condition(), 1..4)) {
-        let from_window: Vec<Condition> = serde_json::from_str(&json!(conditions).to_string()).unwrap();
-        prop_assert_eq!(Formula::of_conditions(&from_window).conditions, Some(conditions));
+    fn what_is_chosen_from_a_menu_reads_back_as_the_same_choice(built in worked(value())) {
+        prop_assume!(!matches!(&built, Expression::Worked { by: Operation::Negated, parts } if matches!(parts[0], Expression::Number { .. })));
+        let from_window: Expression = serde_json::from_str(&json!(built).to_string()).unwrap();
+        prop_assert_eq!(Formula::of(&from_window).whole.expression, Some(built.clone()));
+        prop_assert_eq!(Formula::in_braces(&from_window).whole.expression, Some(built));
+    }
+
+    #[test]
+    fn neither_writing_nor_reading_changes_the_order_of_work(built in value().prop_recursive(3, 12, 3, worked)) {
+        let meant = Shape::read(&in_brackets(&built));
+        let written = Formula::of(&built);
+        prop_assert!(meant.is_some() && Shape::read(&written.text) == meant, "{}", written.text);
+        prop_assert!(Shape::read(&in_brackets(&written.whole.expression.unwrap())) == meant, "{}", written.text);
     }
 }
 
 #[test]
-fn checks_as_agents_write_them_are_put_in_words_and_no_other_is_passed_off_as_simpler() {
-    let subject = json!({ "from": "this_step", "path": ["text"] });
+fn every_form_can_be_parsed() {
+    assert_eq!(FORMS.len(), Operation::ALL.len());
+}
+
+#[test]
+fn expressions_as_agents_write_them_are_put_in_words_and_no_other_is_passed_off_as_simpler() {
+    let subject = json!({ "is": "reference", "reference": { "from": "this_step", "path": ["text"] } });
     assert_eq!(
-        json!(conditions("{{ output.text|length>0 }}")),
-        json!([{ "subject": subject, "test": "filled", "value": "" }])
+        json!(read("{{ output.text|length>0 }}")),
+        json!({ "is": "worked", "by": "filled", "parts": [subject] })
     );
-    let read: Condition =
-        serde_json::from_value(json!({ "subject": subject, "test": "above", "value": -2.5 })).unwrap();
-    assert_eq!(conditions("output.text > -2.5"), Some(vec![read]));
+    assert_eq!(
+        json!(read("output.text > -2.50")),
+        json!({ "is": "worked", "by": "above", "parts": [subject, { "is": "number", "digits": "-2.50" }] })
+    );
     for formula in [
         "output.a > 1 or true",
-        "not output.a == 1",
         "output.a > 1 + 1",
+        "(row.Amount * row[\"Rate in €\"]) | round(2)",
+        "row.a - (row.b - row.c)",
+        "\"late\" if days_between(row.Due, today) > 14 else \"\"",
+    ] {
+        assert_eq!(read(formula).map(|it| it.to_string()).as_deref(), Some(formula));
+    }
+    for formula in [
+        "not output.a == 1",
         "output.a | int > 1",
+        "output.a | round(2, 'floor')",
+        "1 < output.a < 3",
+        "1 if output.a",
         "other == 1",
+        "part_0",
         "output.a > 1 ?",
-        "output.a > 1.50",
+        "output.a > 1e3",
         "output['0'] > 1",
         "",
     ] {
-        assert_eq!(conditions(formula), None, "{formula}");
+        assert_eq!(read(formula), None, "{formula}");
     }
 }
 
 #[test]
 fn the_placeholders_of_a_template_are_found_among_statements_and_before_a_slip() {
     let formula = Formula::read("{% if x %}é {{ item.to }}{% endif %} {{ '}}' }} {{ ?".into());
-    let item = Reference::Item { path: vec!["to".into()] };
+    let item = Expression::Reference { reference: Reference::Item { path: vec!["to".into()] } };
+    let braces = Expression::Text { text: "}}".into() };
     let found: Vec<_> =
-        formula.placeholders.iter().map(|(text, it)| (&**text, it.reference.as_ref())).collect();
-    assert_eq!(found, [("{{ '}}' }}", None), ("{{ item.to }}", Some(&item))]);
-    assert_eq!(Formula::of_reference(&item).text, "{{ item.to }}");
+        formula.placeholders.iter().map(|(text, it)| (&**text, it.expression.as_ref())).collect();
+    assert_eq!(found, [("{{ '}}' }}", Some(&braces)), ("{{ item.to }}", Some(&item))]);
+    assert_eq!(Formula::in_braces(&item).text, "{{ item.to }}");
 }
