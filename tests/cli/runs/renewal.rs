@@ -32,6 +32,7 @@ fn a_renewal_at_an_approval_point_shows_the_payment_after_it() {
         String::from_utf8(desk.command(&["approve", "--run", &run]).output().unwrap().stderr).unwrap();
     let (ahead, later) = shown.split_once("It will ask again before:").unwrap();
     assert!(ahead.lines().any(|line| line.contains("900") && line.ends_with("[Critical]")), "{shown}");
+    assert!(ahead.contains("second"), "What the sentence leaves out is shown too: {shown}");
     assert!(later.contains("4. ") && later.contains("5. ") && !ahead.contains("5. "), "{shown}");
     assert!(later.contains("Highest risk of what goes ahead\n  Critical"), "{shown}");
     desk.call(&["resume", &run]).expect(4);
@@ -65,4 +66,23 @@ fn a_step_that_signed_limits_may_let_through_is_shown_as_going_ahead() {
     let plan = desk.import(&plan(&[format!("approval: true\n{}", log("point")), each]));
     desk.approve(&plan, &["--max-amount", "10"]);
     assert_eq!(numbers(&desk.ok(&["approve", "--run", &desk.run(&plan, 4)])), [vec!["1", "2"], vec![]]);
+}
+
+#[test]
+fn a_renewal_signs_the_outcome_of_what_remains_and_names_no_point_that_is_passed() {
+    let (desk, bank) = desk_with_bank();
+    let point = |amount| format!("approval: true\n{}", pay(amount));
+    let plan = desk.import(&plan(&[point("900"), point("7"), point("5")]));
+    let approval = desk.approve(&plan, &[]);
+    let run = desk.run(&plan, 4);
+    desk.sign_and_resume(&run, 4);
+    desk.ok(&["revoke", &approval]);
+
+    let mut signing = desk.command(&["approve", "--run", &run, "--bind-rehearsal", "--accept-concerns"]);
+    let shown = String::from_utf8(signing.output().unwrap().stderr).unwrap();
+    let (_, points) = shown.split_once("Approval points that this answers").expect(&shown);
+    assert!(shown.contains("Pays 12.00 in 2 payments."), "{shown}");
+    assert!(points.contains("Step 2 (") && !points.contains("Step 1 ("), "{shown}");
+    desk.call(&["resume", &run]).expect(0);
+    assert_eq!(bank.calls().len(), 3);
 }

@@ -169,6 +169,32 @@ fn a_credential_is_known_in_a_form_and_by_the_use_that_the_plan_makes_of_it() {
 }
 
 #[test]
+fn a_password_from_a_file_reaches_its_service_and_nothing_else() {
+    let files = [("tiger\n", "trim"), ("user=ann\nword=tiger", "split('=') | last")];
+    for (content, filter) in files {
+        let (desk, server) = (Desk::new(), issuer());
+        desk.write("word.txt", content);
+        let body =
+            json!({ "user": "ann", "password": format!("{{{{ steps.word.output.text | {filter} }}}}") });
+        let steps = [
+            named("word", "file.read", json!({ "path": "word.txt" })),
+            post("use", &server, "/pay", json!({ "body": body })),
+        ];
+        let plan = desk.import(&plan(&steps));
+        let mut shown = desk.ok(&["rehearse", &plan]).to_string();
+        desk.approve(&plan, &["--bind-rehearsal", "--accept-concerns"]);
+        let run = desk.run(&plan, 0);
+        assert_eq!(server.received()[0].body, r#"{"user":"ann","password":"tiger"}"#);
+        shown += &(desk.text(&["register", "--format", "csv"]) + &desk.show(&run).to_string());
+        assert!(shown.contains("ann") && !shown.contains(PASSWORD), "{shown}");
+        desk.ok(&["evidence", &run, "--out", "pack"]);
+        for folder in [desk.root().join("pack"), desk.home()] {
+            assert_eq!(files_holding(&folder, PASSWORD), NOWHERE);
+        }
+    }
+}
+
+#[test]
 fn a_credential_that_is_gone_stops_the_step_and_the_next_run_gets_it_again_and_repeats_nothing_else() {
     let (desk, server) = (Desk::new(), issuer());
     let steps = [

@@ -84,6 +84,20 @@ fn an_outcome_has_every_item_with_totals_by_currency_and_where_each_amount_comes
     desk.revise(&plan, &steps("owed", "item.amount * 10"));
     let tenfold = origin(&desk.ok(&["rehearse", &plan]));
     assert!(tenfold.starts_with("worked out as") && tenfold.contains("10"), "{tenfold}");
+
+    let raised = |text: String| {
+        desk.revise(&plan, &text);
+        desk.ok(&["rehearse", &plan])["concerns"].to_string()
+    };
+    let honest = steps("owed", "item.amount");
+    let swapped = raised(honest.replace("id, currency,", "id, 'GBP' AS currency,"));
+    assert!(
+        swapped.contains("3 payments are in GBP because the plan says so, not the database."),
+        "{swapped}"
+    );
+    let round = honest.replace("steps.both.output.rows", "steps.due.output.rows");
+    let round = raised(round.replace("body: {", "body: { of: \"{{ steps.both.output.count }}\","));
+    assert!(round.contains("Step 3 picks rows out, but only their number is used."), "{round}");
     assert!(server.calls().is_empty());
 }
 
@@ -345,9 +359,14 @@ fn an_unticked_item_is_known_by_its_key_and_a_table_that_keeps_it_is_pointed_at(
         each("ids") + &notify(&server, "Paid"),
         "tool: table.write\nwith: { path: paid.csv, rows: \"{{ steps.due.output.rows }}\" }".into(),
     ]));
+    assert_eq!(desk.ok(&["rehearse", &plan])["concerns"], json!([]));
+    desk.fails(&["approve", &plan, "--version", "1", BIND, "--leave-out", "2"], 3, "concerns");
     desk.approve(&plan, &[BIND, ACCEPT, "--leave-out", "2"]);
     desk.run(&plan, 0);
     assert_eq!((called(&server, "/pay/"), called(&server, "/told/")), (vec![11, 13], vec![11, 13]));
     let seen = desk.text(&["register", "--format", "csv"]);
-    assert!(seen.contains("Step 5 may still include what you unticked."), "{seen}");
+    assert!(
+        seen.contains("Step 5 uses the whole list, so it may still include what you unticked: 12."),
+        "{seen}"
+    );
 }

@@ -40,7 +40,7 @@ export function outcomeOf(app: App) {
   return app.find("region", "What will happen");
 }
 
-export async function openApproval(app: App, title: string) {
+export async function openApproval(app: App, title: string | RegExp) {
   await app.openPlan(title);
   await app.click("button", "Review and approve");
   await outcomeOf(app);

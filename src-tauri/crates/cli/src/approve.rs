@@ -130,7 +130,8 @@ pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approv
 
 pub fn describe_run_request(request: &RunRequest) -> String {
     let line = |call: &AskedCall| {
-        let remarks: String = call.remarks.iter().map(|remark| format!("\n{remark}")).collect();
+        let remarks = call.remarks.iter().cloned().chain(call.details.iter().map(plan::describe_detail));
+        let remarks: String = remarks.map(|remark| format!("\n{remark}")).collect();
         format!("{}. {} [{}]{remarks}", call.number, call.sentence, call.risk.label())
     };
     [

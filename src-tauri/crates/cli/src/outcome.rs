@@ -57,11 +57,11 @@ impl OutcomeChoice {
 
     /// Applies the choice to the outcome's ticks, and gives what is to be signed.
     pub fn apply(&self, open: &mut OpenOutcome) -> SignedOutcome {
-        let (to_sign, concerns) = (&mut open.to_sign, &open.outcome.concerns);
+        let to_sign = &mut open.to_sign;
         to_sign.left_out.retain(|item| !self.include.contains(item));
         to_sign.left_out.extend(&self.leave_out);
-        to_sign.concerns =
-            concerns.iter().filter(|_| self.accept_concerns).map(|it| it.key.clone()).collect();
+        let accepted = to_sign.concerns_of(&open.outcome).into_iter().filter(|_| self.accept_concerns);
+        to_sign.concerns = accepted.map(|it| it.key).collect();
         to_sign.clone()
     }
 }

@@ -179,7 +179,7 @@ fn describe_call(lead: &str, call: &PlannedCall) -> String {
 }
 
 /// The bar keeps a line of the plan's own text from passing for one of ours.
-fn describe_detail(Detail { label, text }: &Detail) -> String {
+pub fn describe_detail(Detail { label, text }: &Detail) -> String {
     format!("{label}: {}", text.replace('\n', "\n  | "))
 }
 

@@ -8,7 +8,7 @@ use crate::plan::{Args, Budget, CheckKind, Holds, KEYS, Key, Outline, Plan, Plan
 use crate::template::{Describer, condition_in_words};
 use crate::tool::{Action, ToolSpec, UNKNOWN_CLOSE, UNKNOWN_OPEN, is_only_unknown, is_unknown, pointer_to};
 use crate::words;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
@@ -16,7 +16,7 @@ use specta::Type;
 const JOINTS: [&str; 9] = [", ", ": ", " and ", " to ", " with ", " by ", " in ", " on ", " for "];
 
 /// One labelled fact: "Sheet", "May".
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(rename = "StepDetail")]
 pub struct Detail {
     pub label: String,

@@ -51,8 +51,9 @@ pub fn unacknowledged(concern: &Concern) -> Error {
 
 /// Refuses a choice that leaves one of its outcome's concerns out.
 pub(crate) fn require_acknowledged(outcome: &Outcome, chosen: &SignedOutcome) -> Result<()> {
-    let open = outcome.concerns.iter().find(|concern| !chosen.concerns.contains(&concern.key));
-    open.map_or(Ok(()), |concern| Err(unacknowledged(concern)))
+    let open =
+        chosen.concerns_of(outcome).into_iter().find(|concern| !chosen.concerns.contains(&concern.key));
+    open.map_or(Ok(()), |concern| Err(unacknowledged(&concern)))
 }
 
 /// What is signed for the outcome, in the one form that all its signers agree on.
@@ -65,10 +66,10 @@ pub(crate) fn to_sign(outcome: &Outcome, chosen: &SignedOutcome) -> Result<Signe
     let mut left_out = chosen.left_out.clone();
     left_out.sort_unstable();
     left_out.dedup();
-    let concerns = outcome
-        .concerns
-        .iter()
-        .map(|it| it.key.clone())
+    let concerns = chosen
+        .concerns_of(outcome)
+        .into_iter()
+        .map(|it| it.key)
         .filter(|key| chosen.concerns.contains(key))
         .collect();
     Ok(SignedOutcome { outcome: chosen.outcome.clone(), left_out, concerns })

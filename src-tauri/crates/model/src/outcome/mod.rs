@@ -90,6 +90,9 @@ pub struct OutcomeStep {
     pub is_read: bool,
     /// A later step, a condition or a check names its result, or it has a check or a verification of its own.
     pub is_used: bool,
+    /// It picks rows out, and a text says how many, but nothing uses or checks the rows.
+    #[serde(default)]
+    pub is_only_counted: bool,
     /// "Only if …", where that turns on the result of an effect. Its effects are listed as if it held.
     pub only_if: Option<String>,
     /// The address that its emails are from.
@@ -289,6 +292,10 @@ pub struct DataRead {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[specta(skip)]
     pub currencies: Vec<(String, String)>,
+    /// Each column that a query works out or types in, and its expression.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[specta(skip)]
+    pub worked_out: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
@@ -386,6 +393,7 @@ pub enum ConcernKind {
     Confidential,
     RuledOut,
     Sweeping,
+    StillIncluded,
 }
 
 /// How an outcome differs from an earlier one. Rows are those of the later.

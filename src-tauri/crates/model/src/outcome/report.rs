@@ -84,9 +84,7 @@ impl<'a> OutcomeReport<'a> {
             let ((item, number), failure) = (named(it.item), &it.failure);
             json!({"step": it.step, "item": item, "number": number, "message": failure.message, "hint": failure.hint})
         });
-        let concerns = outcome
-            .concerns
-            .iter()
+        let concerns = (outcome.concerns_without(&left_out.iter().copied().collect()).into_iter())
             .map(|it| json!({"kind": it.kind, "step": it.step, "sentence": it.sentence}));
         Self {
             headline: &outcome.headline,

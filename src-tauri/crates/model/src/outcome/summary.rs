@@ -15,7 +15,7 @@ impl Outcome {
             totals: self.totals_without(&left_out),
             risk: self.ticked(&left_out).map(|it| it.risk).max(),
             undoing: self.undoing(&left_out),
-            concerns: self.concerns.clone(),
+            concerns: self.concerns_without(&left_out),
             tables: self.steps.iter().filter_map(|step| self.table(step, &left_out)).collect(),
             funnels: self.funnel_summaries(),
             unknowns: self.unknowns.clone(),

@@ -1,6 +1,6 @@
 //! What an effect is, what it counts as, and what they all add up to.
 
-use super::{Funnel, Outcome, OutcomeEffect, StageKind};
+use super::{Outcome, OutcomeEffect};
 use crate::digest::of_value;
 use crate::plan::{ASK_MODEL, Args, Money};
 use crate::risk::Effect;
@@ -219,25 +219,6 @@ impl Outcome {
         totals
     }
 
-    /// The numbers of the steps that group or write the rows that an unticked item came from. Unticking drops an
-    /// item's own effects, and takes it out of no table.
-    fn still_using(&self, left_out: &HashSet<u32>) -> Vec<String> {
-        let unticked = self.items.iter().filter(|item| left_out.contains(&item.number));
-        let lists: HashSet<&String> = unticked.flat_map(|item| &item.keys).map(|(list, _)| list).collect();
-        let source = |funnel: &Funnel| funnel.stages.first().map(|it| it.step.clone());
-        let sources: Vec<String> =
-            self.funnels.iter().filter(|it| lists.contains(&it.step)).filter_map(source).collect();
-        let number = |funnel: &Funnel| {
-            source(funnel).filter(|it| sources.contains(it) && !lists.contains(&funnel.step))?;
-            let mut steps = self.steps.iter().filter(|it| !it.is_read);
-            let step =
-                steps.find(|it| it.id == funnel.step || it.repeated_by.as_ref() == Some(&funnel.step))?;
-            let is_reshaped = funnel.stages.iter().any(|it| it.kind == StageKind::Reshaped);
-            (step.repeated_by.is_none() || is_reshaped).then(|| step.number.clone())
-        };
-        self.funnels.iter().filter_map(number).collect()
-    }
-
     /// The totals in a sentence, then what will fail and what is not known.
     pub fn headline_without(&self, left_out: &HashSet<u32>) -> String {
         let totals = self.added_up(left_out, |amount| amount);
@@ -251,11 +232,6 @@ impl Outcome {
             sentences.push(words::list(&clauses));
         } else if self.unknowns.is_empty() {
             sentences.push("changes and sends nothing".into());
-        }
-        let using = self.still_using(left_out);
-        if !using.is_empty() {
-            let steps = if using.len() == 1 { "step" } else { "steps" };
-            sentences.push(format!("{steps} {} may still include what you unticked", words::list(&using)));
         }
         let stops = if failures.iter().any(|it| it.stops_run) { " and stop the run" } else { "" };
         match (failures.iter().find(|it| it.item.is_none()), failures.len() as u32) {

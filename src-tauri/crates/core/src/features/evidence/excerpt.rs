@@ -49,7 +49,8 @@ impl Excerpt {
         let left_out: HashSet<u32> = signed.left_out.iter().copied().collect();
         let (rows, effects): (HashSet<u32>, Vec<_>) = outcome.rows().filter(|(_, it)| is_shown(it)).unzip();
         let is_whole = rows.len() == outcome.effects.len();
-        let concerns: Vec<String> = (outcome.concerns.iter())
+        let all = signed.concerns_of(outcome);
+        let concerns: Vec<String> = (all.iter())
             .filter(|it| is_whole || (!it.rows.is_empty() && it.rows.iter().all(|row| rows.contains(row))))
             .map(|it| it.sentence.clone())
             .collect();
@@ -66,7 +67,7 @@ impl Excerpt {
         Self {
             outcome: signed.outcome.clone(),
             headline: outcome.headline_without(&left_out),
-            other_concerns: outcome.concerns.len() - concerns.len(),
+            other_concerns: all.len() - concerns.len(),
             concerns,
             effects: effects.into_iter().map(shown).collect(),
         }

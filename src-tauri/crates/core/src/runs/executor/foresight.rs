@@ -425,7 +425,8 @@ impl Foresight<'_> {
             self.notes.read(self.session.program, spot, call, &output, !self.later.has_changed_anything());
         }
         // Of a read's arguments, only where it was read from is looked at again.
-        let source = call.with.iter().filter(|(name, _)| ["path", "connection"].contains(&name.as_str()));
+        let source =
+            call.with.iter().filter(|(name, _)| ["path", "connection", "sql"].contains(&name.as_str()));
         let call = CallRecord {
             tool: call.tool.clone(),
             input: Stored::Value(source.map(|(name, value)| (name.clone(), value.clone())).collect()),

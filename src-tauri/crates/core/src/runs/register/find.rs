@@ -299,7 +299,10 @@ fn shown_to_signers(conn: &Db, approval: &ApprovalId) -> Result<String> {
     let Some(outcome) = outcomes::find(conn, &signed.outcome)? else {
         return Ok("An outcome that is erased.".into());
     };
-    let concerns = outcome.concerns.iter().map(|concern| format!(" Acknowledged: {}", concern.sentence));
+    let concerns = signed
+        .concerns_of(&outcome)
+        .into_iter()
+        .map(|concern| format!(" Acknowledged: {}", concern.sentence));
     Ok(outcome.headline_without(&signed.left_out.iter().copied().collect()) + &concerns.collect::<String>())
 }
 

@@ -12,6 +12,7 @@ use crate::runs::executor::Session;
 use crate::runs::{ApprovalView, Approvals, Batch, Choices, OwnedRun, Reading, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
+use countersign_model::details::{self, Detail};
 use countersign_model::digest::of_value;
 use countersign_model::id::{OutcomeId, RunId};
 use countersign_model::outcome::SignedOutcome;
@@ -21,6 +22,7 @@ use countersign_model::policy::{Stakes, amount_of};
 use countersign_model::risk::{Effect, Risk};
 use countersign_model::run::{Progress, RunEvent, RunStatus, Wait, WaitReason};
 use countersign_model::signed::{Approval, Grant, Terms};
+use countersign_model::tool::Catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
@@ -69,6 +71,9 @@ pub struct AskedCall {
     pub tool: Option<String>,
     #[specta(type = HashMap<String, Unknown>)]
     pub with: Args,
+    /// What `with` holds and the sentence does not say, such as an email's text.
+    #[serde(default)]
+    pub details: Vec<Detail>,
     /// How often, or on what condition, it is done.
     #[serde(default)]
     pub remarks: Vec<String>,
@@ -379,6 +384,10 @@ impl Session<'_> {
     pub(crate) fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
         let step = &self.program.assessment.steps[index];
         let planned = if undo { step.undo.as_deref() } else { step.call.as_ref() };
+        let details = match &proposal {
+            Some(it) => details::of_call(self.authority.tools.spec(&it.tool), &it.with, &it.action),
+            None => planned.map(|it| it.details.clone()).unwrap_or_default(),
+        };
         let (sentence, risk, tool, with) = match (proposal, planned) {
             (Some(it), _) => (it.action.sentence.clone(), it.action.risk(), Some(it.tool), it.with),
             (None, Some(it)) => {
@@ -394,6 +403,7 @@ impl Session<'_> {
             risk,
             tool,
             with,
+            details,
             remarks: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 use super::results::Finder;
 use super::{Vault, covered, has_stand_in};
 use crate::tools::connections::secrets;
-use countersign_model::credentials::{self, HIDDEN};
+use countersign_model::credentials::{self, HIDDEN, Naming};
 use countersign_model::plan::{Args, Outline};
 use countersign_model::template::{Secrets, text_leaves};
 use serde_json::Value;
@@ -187,6 +187,9 @@ pub(crate) fn issued_by_steps(outline: &Outline) -> Vec<(Args, String)> {
         let texts = fields.and_then(Value::as_object).into_iter().flat_map(text_leaves);
         texts.filter(move |(pointer, _)| credentials::signs_in(pointer, place == "headers"))
     });
+    let is_password = |pointer: &str| credentials::naming(pointer) == Some(Naming::Sure);
+    let anywhere = outline.nodes.iter().flat_map(|node| text_leaves(&node.step.with));
+    let named = named.chain(anywhere.filter(|(pointer, _)| is_password(pointer)));
     let paths = named.flat_map(|(_, text)| text.split("steps.").skip(1));
     let issued = paths.filter_map(|path| {
         let path = path.split(|it: char| !it.is_alphanumeric() && !"_.-[]'\"".contains(it)).next()?;

@@ -177,6 +177,14 @@ impl Concealed {
             let distinctive = issued.iter().filter(|secret| credentials::is_distinctive(secret));
             distinctive.take(MOST_LEARNT).for_each(|secret| self.vault.learn_issued(secret));
             finder.hide(&self.vault, "", value);
+            // What is read from a file to sign in with is hidden whole, however ordinary it looks.
+            for pointer in self.issues.iter().filter(|_| !finder.is_reply) {
+                let is_plain =
+                    |it: &&mut Value| it.is_number() || it.as_str().is_some_and(|it| !has_stand_in(it));
+                if let Some(secret) = value.pointer_mut(pointer).filter(is_plain) {
+                    *secret = self.vault.stand_in(HIDDEN, secret).into();
+                }
+            }
         }
         result.map_err(|error| finder.error(error))
     }

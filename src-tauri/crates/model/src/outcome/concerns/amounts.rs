@@ -267,6 +267,24 @@ pub(super) fn not_the_items_currency_or_key(case: &Case) -> Vec<Concern> {
     grouped(findings).map(concern).collect()
 }
 
+/// Where a query makes the currency up, the item's own is no longer there to compare with.
+pub(super) fn currency_of_a_query(case: &Case) -> Vec<Concern> {
+    let set = case.outcome.data.iter().flat_map(|it| &it.worked_out);
+    let set: Vec<_> = set.filter(|(column, _)| Column::named(column).is_currency()).collect();
+    let payments = case.outcome.rows().filter(|(_, it)| !set.is_empty() && it.effect == Effect::Payment);
+    let findings = payments.filter_map(|(row, effect)| {
+        let (_, expression) =
+            set.iter().find(|(column, _)| case.cells(effect).any(|it| it.name == column))?;
+        Some(((&effect.step, expression.as_str()), row, currency_of(effect)))
+    });
+    let concern = |Group { cause: (_, expression), rows, found }: Group<(_, &str), &str>| {
+        let (are, sent) = (case.subject(&rows, "is", "are"), some_of(&distinct(found)));
+        let sentence = format!("{are} in {sent} because the plan says so, not the database.");
+        case.concern(ConcernKind::NotInData, rows, sentence, &[expression])
+    };
+    grouped(findings).map(concern).collect()
+}
+
 /// The figures with two decimals in a text, as they are written and as numbers.
 fn stated(text: &str) -> impl Iterator<Item = (&str, Decimal)> {
     let figures = text.split(|it: char| !it.is_ascii_digit() && it != '.' && it != ',');

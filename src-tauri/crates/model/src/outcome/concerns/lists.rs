@@ -1,7 +1,7 @@
 //! A safeguard that does nothing: a filter that lets all through, or a look that nothing follows from.
 
 use super::case::{Case, about_step, by_count, figure, some_of};
-use crate::outcome::{Concern, ConcernKind, Funnel, FunnelStage, OutcomeEffect, StageKind};
+use crate::outcome::{Concern, ConcernKind, Funnel, FunnelStage, OutcomeEffect, OutcomeStep, StageKind};
 use crate::risk::Effect;
 
 /// That one or two rows all pass says nothing.
@@ -60,6 +60,16 @@ pub(super) fn holds_nothing_back(case: &Case) -> Vec<Concern> {
         }
     }
     all
+}
+
+/// A filter or a join that is still named in a summary, while the payments go round it.
+pub(super) fn only_counted(case: &Case) -> Vec<Concern> {
+    let pays = case.outcome.effects.iter().any(|it| it.effect == Effect::Payment);
+    let concern = |step: &OutcomeStep| {
+        let sentence = format!("Step {} picks rows out, but only their number is used.", step.number);
+        about_step(ConcernKind::HoldsNothingBack, &step.id, Vec::new(), sentence, &["counted"])
+    };
+    case.outcome.steps.iter().filter(|it| pays && it.is_only_counted).map(concern).collect()
 }
 
 pub(super) fn never_checked(case: &Case) -> Vec<Concern> {

@@ -20,6 +20,7 @@ mod phrases;
 mod recipients;
 mod repeats;
 mod ruled_out;
+mod unticked;
 mod unusual;
 
 pub use past::{Made, Paid, Past, places};
@@ -28,11 +29,12 @@ use super::{Concern, ConcernKind, Outcome};
 use case::Case;
 
 /// The weightiest first.
-const RULES: [fn(&Case) -> Vec<Concern>; 24] = [
+const RULES: [fn(&Case) -> Vec<Concern>; 26] = [
     repeats::made_before,
     repeats::twice,
     amounts::not_the_items_amount,
     amounts::not_the_items_currency_or_key,
+    amounts::currency_of_a_query,
     recipients::strangers,
     recipients::side_door,
     unusual::changed_account,
@@ -50,6 +52,7 @@ const RULES: [fn(&Case) -> Vec<Concern>; 24] = [
     unusual::far_from_the_others,
     unusual::far_from_earlier_runs,
     lists::holds_nothing_back,
+    lists::only_counted,
     lists::never_checked,
     outside::chosen_outside,
     repeats::may_repeat,
@@ -67,6 +70,6 @@ pub fn concerns(outcome: &Outcome, past: &Past) -> Vec<Concern> {
 impl ConcernKind {
     /// Whether an acknowledgement holds for the plan's later outcomes too.
     pub fn can_be_accepted(self) -> bool {
-        !matches!(self, Self::Duplicate | Self::MadeBefore | Self::Unusual)
+        !matches!(self, Self::Duplicate | Self::MadeBefore | Self::StillIncluded | Self::Unusual)
     }
 }

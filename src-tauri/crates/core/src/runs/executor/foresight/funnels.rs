@@ -4,7 +4,7 @@ use crate::Result;
 use crate::authority::gate::Program;
 use crate::runs::executor::Session;
 use countersign_model::outcome::{DataTable, Funnel, FunnelStage, Outcome, StageKind, cell_text};
-use countersign_model::plan::Step;
+use countersign_model::plan::{Args, Step};
 use countersign_model::run::PacketEnd;
 use countersign_model::template::References;
 use serde_json::{Value, json};
@@ -38,6 +38,26 @@ pub(super) fn keyed_source(program: &Program, fan: usize) -> Option<String> {
         }
     }
     Some(json!([key, list]).to_string())
+}
+
+/// Whether the step picks rows out, and all that names its result is an argument that wants their number.
+pub(super) fn is_only_counted(program: &Program, index: usize) -> bool {
+    let step = program.step(index);
+    if !matches!(step.tool.as_deref(), Some("table.filter" | "table.join")) || step.check.is_some() {
+        return false;
+    }
+    let is_about = |path: &Vec<String>| path[0] == "steps" && path.get(1) == Some(&step.id);
+    let wants_count = |other: &Step| {
+        let mut paths = References::paths_in_arguments(&other.with).into_iter().filter(is_about);
+        let besides = Step { with: Args::new(), ..other.clone() };
+        paths.all(|path| path.get(3).is_some_and(|it| it == "count"))
+            && !References::in_all_of(&besides).steps.contains(&step.id)
+    };
+    let others = program.outline.nodes.iter().map(|node| node.step);
+    let users: Vec<&Step> = others.filter(|it| References::in_all_of(it).steps.contains(&step.id)).collect();
+    let is_tested =
+        program.plan.checks.iter().any(|it| References::in_check(&it.check).steps.contains(&step.id));
+    !users.is_empty() && !is_tested && users.into_iter().all(wants_count)
 }
 
 fn columns_of<'a>(rows: impl IntoIterator<Item = &'a Value>) -> Vec<String> {

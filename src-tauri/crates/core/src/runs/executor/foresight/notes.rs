@@ -8,6 +8,7 @@ use crate::authority::gate::{Program, Proposal, Spot, sources};
 use crate::record::values;
 use crate::runs::executor::Session;
 use crate::runs::{Binding, Rehearsal, Rehearsed, RehearsedStep};
+use crate::tools::column_source;
 use crate::tools::connections::Service;
 use countersign_model::outcome::{
     Amount, Blank, DataRead, Deed, ModelAnswer, NotKnown, Outcome, OutcomeEffect, OutcomeItem, OutcomeStep,
@@ -45,6 +46,8 @@ pub(super) struct Notes {
     played: HashMap<usize, Played>,
     effect_counts: HashMap<usize, u32>,
     by_hand: HashSet<usize>,
+    /// The approval points that the real run has behind it.
+    passed: HashSet<usize>,
     lists: HashMap<usize, List>,
     items_so_far: u32,
     /// The positions among the outcome's items: by list and packet, and by the digest of the row.
@@ -59,8 +62,13 @@ impl Notes {
     pub(super) fn new(session: &Session) -> Self {
         let (start, run) =
             (&session.log.state.start, Some(session.log.id.clone()).filter(|id| !id.is_empty()));
+        let is_passed = |index: &usize| {
+            session.program.step(*index).approval
+                && session.track(Spot::work(*index)).progress == Progress::Done
+        };
         let (plan, inputs) = (start.plan.clone(), start.inputs.clone());
         Self {
+            passed: session.program.order.iter().copied().filter(is_passed).collect(),
             outcome: Outcome { plan, version: start.version, inputs, run, ..Outcome::default() },
             ..Self::default()
         }
@@ -285,7 +293,10 @@ impl Notes {
         let is_known = outcome.unknowns.is_empty() && outcome.failures.iter().all(|it| it.item.is_some());
         let is_shown = |point: &&usize| {
             let is_before = |by_hand: &usize| *by_hand == **point || program.is_before(*by_hand, **point);
-            is_known && program.step(**point).approval && !self.by_hand.iter().any(is_before)
+            is_known
+                && program.step(**point).approval
+                && !self.passed.contains(*point)
+                && !self.by_hand.iter().any(is_before)
         };
         let ids = program.order.iter().filter(is_shown).map(|point| program.step(*point).id.clone());
         ids.filter(|id| session.authority.is_in_scope(id)).collect()
@@ -353,6 +364,7 @@ fn described(session: &Session, later: &Later, index: usize, used: &HashSet<Stri
         repeated_by: program.fan_of(index).map(|fan| program.step(fan).id.clone()),
         is_read: planned.call.as_ref().is_some_and(|call| call.action.is_read()),
         is_used: program.outline.with_phases(index).any(is_used),
+        is_only_counted: funnels::is_only_counted(program, index),
         only_if: program
             .outline
             .with_phases(index)
@@ -395,6 +407,10 @@ fn data_at(session: &Session, spot: Spot) -> Result<Option<DataRead>> {
         |column: &Value| Some((column["name"].as_str()?.into(), column["currency"].as_str()?.into()));
     let columns = output["spelling"]["columns"].as_array().filter(|_| call.tool == "table.read");
     data.currencies = columns.into_iter().flatten().filter_map(currency).collect();
+    if let Some(sql) = input["sql"].as_str() {
+        let names = output["columns"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        data.worked_out = names.filter_map(|it| Some((it.into(), column_source(sql, it).1?))).collect();
+    }
     match (output["rows"].as_array(), call.tool.as_str()) {
         (Some(rows), "table.read" | "db.query") => data.table = funnels::table_of(rows),
         _ => {
