@@ -20,6 +20,7 @@ pub mod risk;
 pub mod run;
 pub mod schedule;
 pub mod signed;
+pub mod table;
 pub mod template;
 pub mod tool;
 pub mod validate;

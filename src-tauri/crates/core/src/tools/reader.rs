@@ -6,13 +6,13 @@ use countersign_model::plan::Args;
 use countersign_model::tool::{Action, ToolSpec};
 use serde_json::Value;
 
-pub(super) struct Reader {
+pub(super) struct Reader<T = Value> {
     pub(super) spec: ToolSpec,
     pub(super) action: fn(&Args) -> Action,
-    pub(super) read: fn(&Call) -> Result<Value, ToolError>,
+    pub(super) read: fn(&Call) -> Result<T, ToolError>,
 }
 
-impl Tool for Reader {
+impl<T: Into<Output>> Tool for Reader<T> {
     fn spec(&self) -> &ToolSpec {
         &self.spec
     }
@@ -22,6 +22,6 @@ impl Tool for Reader {
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
-        (self.read)(call).map(Output::from)
+        (self.read)(call).map(T::into)
     }
 }

@@ -180,18 +180,19 @@ pub fn to_json(number: Decimal) -> Value {
 /// A number, or text that is plainly one.
 pub fn of(value: &Value) -> Option<Decimal> {
     match value {
-        Value::Number(number) => {
-            let text = number.as_str();
-            let exact = if text.contains(['e', 'E']) {
-                Decimal::from_scientific(text)
-            } else {
-                Decimal::from_str_exact(text)
-            };
-            exact.ok().map(without_binary_noise)
-        }
+        Value::Number(number) => of_json_digits(number.as_str()),
         Value::String(text) => plain(text),
         _ => None,
     }
+}
+
+pub(crate) fn of_json_digits(text: &str) -> Option<Decimal> {
+    let exact = if text.contains(['e', 'E']) {
+        Decimal::from_scientific(text)
+    } else {
+        Decimal::from_str_exact(text)
+    };
+    exact.ok().map(without_binary_noise)
 }
 
 /// Digits with a point, as programs write numbers. `007` and `+4930` are codes.

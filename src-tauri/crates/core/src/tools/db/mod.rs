@@ -266,7 +266,7 @@ impl Tool for DbQuery {
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
         let mut rows = Rows::keeping(usize::MAX);
         statements_of(call)?.iter().try_for_each(|query| read(call, query, query, &mut rows))?;
-        Ok(tables::output(&rows.columns, rows.kept).into())
+        Ok(tables::listed(&rows.columns, rows.kept).into())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::lines::{Cell, Doubt, Line, Look};
 use crate::tools::args::Arguments;
 use countersign_model::plan::Args;
+use countersign_model::table;
 use countersign_model::tool::Answer;
 use countersign_model::value::date;
 use countersign_model::value::number::{self, Side, Written};
@@ -138,6 +139,10 @@ impl<'a> Column<'a> {
         }
     }
 
+    pub(super) fn texts(&self) -> table::Column {
+        self.lines.iter().map(|line| table::Cell::Text(&line.cell(self.at).text)).collect()
+    }
+
     /// `is_comma_separated` files are mostly written by programs, for which `1.234` has three decimals.
     pub(super) fn values(
         &self,
@@ -145,7 +150,7 @@ impl<'a> Column<'a> {
         habits: Habits,
         is_comma_separated: bool,
         with: &Args,
-    ) -> Result<Vec<Value>, Doubt> {
+    ) -> Result<table::Column, Doubt> {
         let value = |line: &Line| {
             let cell = line.cell(self.at);
             let unclear = |could: &str, setting: &str, answers: [Answer; 2]| {

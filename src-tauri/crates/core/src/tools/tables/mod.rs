@@ -1,4 +1,7 @@
-//! The tools for tables. A table is a list of rows, and a row is a set of named values.
+//! The tools for tables. To a plan, a table is a list of rows, and a row is a set of named values.
+//!
+//! A tool takes a table with [`given`] and gives one with [`output`]. It never looks for the rows in `call.with`,
+//! where a large table stands only as a reference, and its `action` asks [`rows_in_words`].
 
 mod cells;
 pub(super) mod changes;
@@ -24,8 +27,10 @@ mod write;
 
 use super::args::as_text;
 use super::spec::{Field, Group};
-use super::{Call, Preview, Tool, ToolError, Verdict};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict};
+use countersign_model::outcome::argument_at;
 use countersign_model::plan::Args;
+use countersign_model::table::Table;
 use countersign_model::value::folded;
 use countersign_model::words;
 use serde_json::{Map, Value, json};
@@ -57,7 +62,13 @@ pub(super) fn output_fields() -> [Field; 3] {
     ]
 }
 
-pub(super) fn output(columns: &[String], rows: Vec<Row>) -> Value {
+/// A table as a step's result: its `rows`, `columns` and `count`. More fields can be added to its `value`.
+fn output(table: Table) -> Output {
+    json!({ "rows": table.to_json(), "columns": table.names(), "count": table.len() }).into()
+}
+
+/// The same, for rows that are a list already.
+pub(super) fn listed(columns: &[String], rows: Vec<Row>) -> Value {
     let count = rows.len();
     let mut output = json!({ "rows": null, "columns": columns, "count": count });
     output["rows"] = rows.into_iter().map(Value::Object).collect();
@@ -76,6 +87,11 @@ pub(super) fn preview<'a>(
     }
 }
 
+fn preview_of(table: &Table) -> Preview {
+    let first: Vec<Row> = (0..table.len().min(PREVIEW_ROWS)).map(|at| table.row(at)).collect();
+    preview(table.names(), &first, table.len())
+}
+
 /// The names, with a number after each that came before: `total`, `total 2`.
 pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut taken = HashSet::new();
@@ -88,10 +104,6 @@ pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
         candidate
     };
     names.into_iter().map(free).collect()
-}
-
-fn cell<'a>(row: &'a Row, column: &str) -> &'a Value {
-    row.get(column).unwrap_or(&Value::Null)
 }
 
 /// Those of the arguments that [`rows_in_words`] names. Rows that are written out it only counts.
@@ -115,38 +127,27 @@ fn find_column(columns: &[String], wanted: &str) -> Result<String, ToolError> {
     })
 }
 
-/// The rows that an argument holds.
-struct Table<'a> {
-    columns: Vec<String>,
-    rows: Vec<&'a Row>,
+/// The table that an argument holds. `key` is its name, or `tables/2` for one in a list.
+///
+/// Without rows, it has the columns of the table that it comes from.
+fn given(call: &Call, key: &str) -> Table {
+    let listed = argument_at(call.with, &format!("/{key}")).and_then(Value::as_array).into_iter().flatten();
+    let table = Table::of_rows(listed.filter_map(Value::as_object));
+    if !table.is_empty() {
+        return table;
+    }
+    let sources = call.sources.iter().filter(|source| source.argument == key);
+    let names = sources.filter_map(|source| source.output["columns"].as_array()).find(|it| !it.is_empty());
+    table.select(&names.into_iter().flatten().map(|name| as_text(name).into_owned()).collect::<Vec<_>>())
 }
 
-impl<'a> Table<'a> {
-    /// Without rows, it has the columns of the table that it comes from.
-    fn of(call: &Call<'a>, key: &str) -> Self {
-        let listed = call.with.get(key).and_then(Value::as_array).into_iter().flatten();
-        let (rows, mut seen): (Vec<&Row>, _) =
-            (listed.filter_map(Value::as_object).collect(), HashSet::new());
-        let mut columns: Vec<String> =
-            rows.iter().flat_map(|row| row.keys()).filter(|name| seen.insert(*name)).cloned().collect();
-        if rows.is_empty() {
-            let sources = call.sources.iter().filter(|source| source.argument == key);
-            let names = sources
-                .filter_map(|source| source.output["columns"].as_array())
-                .find(|names| !names.is_empty());
-            columns.extend(names.into_iter().flatten().map(|name| as_text(name).into_owned()));
-        }
-        Self { columns, rows }
-    }
+/// The column as the table spells it. A table without rows has any column.
+fn column_in(table: &Table, wanted: &str) -> Result<String, ToolError> {
+    if table.is_empty() { Ok(wanted.into()) } else { find_column(table.names(), wanted) }
+}
 
-    /// A table without rows has any column.
-    fn column(&self, wanted: &str) -> Result<String, ToolError> {
-        if self.rows.is_empty() { Ok(wanted.into()) } else { find_column(&self.columns, wanted) }
-    }
-
-    fn named(&self, wanted: &[String]) -> Result<Vec<String>, ToolError> {
-        wanted.iter().map(|name| self.column(name)).collect()
-    }
+fn columns_in(table: &Table, wanted: &[String]) -> Result<Vec<String>, ToolError> {
+    wanted.iter().map(|name| column_in(table, name)).collect()
 }
 
 /// "3 rows", or the words that stand for rows not known yet.

@@ -6,21 +6,22 @@ use super::lines::{Cell, Doubt, Line, Look, SAMPLE};
 use super::spelling::{self, Spelling};
 use super::units::Units;
 use super::{
-    Row, TABLES, distinct, find_column, header, output, output_fields, sections, sheets, short_dates, totals,
+    TABLES, distinct, find_column, header, output, output_fields, sections, sheets, short_dates, totals,
 };
 use crate::tools::args::Arguments;
 use crate::tools::files::{Folder, reading, unreadable};
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
-use crate::tools::{Call, ToolError};
+use crate::tools::{Call, Output, ToolError};
 use countersign_model::digest::sha256;
 use countersign_model::format::table::{self, Looks, Workbook};
 use countersign_model::format::text;
 use countersign_model::plan::Args;
+use countersign_model::table::Table;
 use countersign_model::words;
-use serde_json::{Value, json};
+use serde_json::json;
 
-pub(super) fn read() -> Reader {
+pub(super) fn read() -> Reader<Output> {
     let answer = |key, title, choices: &[&str]| {
         Field::choice(key, title, "Needed only if the file leaves it open.", choices)
     };
@@ -53,11 +54,17 @@ pub(super) fn read() -> Reader {
             output_fields().into_iter().chain(more),
         ),
         action: |with| reading(format!("Read the table in {}", with.text("path")), with, "path"),
-        read: read_table,
+        read: |call| {
+            let (table, notes, spelling) = read_table(call)?;
+            let mut output = output(table);
+            (output.value["notes"], output.value[spelling::KEY]) = (notes.into(), json!(spelling));
+            Ok(output)
+        },
     }
 }
 
-pub(super) fn read_table(call: &Call) -> Result<Value, ToolError> {
+/// The table, the lines that are left out, and how the file writes it.
+pub(super) fn read_table(call: &Call) -> Result<(Table, Vec<String>, Spelling), ToolError> {
     let (with, path) = (call.with, call.with.text("path"));
     let (in_file, stop) = (|problem| unreadable(&path, problem), |doubt: Doubt| doubt.in_file(&path));
     let bytes = Folder::of(call)?.place(&path)?.read()?;
@@ -95,30 +102,25 @@ pub(super) fn read_table(call: &Call) -> Result<Value, ToolError> {
     let columns = columns_of(&layout.rows, layout.width(), with);
     let mut spelling =
         Spelling { path: path.to_string(), hash: sha256(&[&bytes]), separator, ..Spelling::default() };
-    let mut rows = vec![Row::new(); layout.rows.len()];
+    let mut read = Vec::new();
     for (at, name) in &chosen {
         let (column, habits) = &columns[*at];
         let values = match kept_as_text.contains(at) {
-            true => layout.rows.iter().map(|line| line.cell(*at).text.as_str().into()).collect(),
+            true => column.texts(),
             false => column.values(name, *habits, separator == Some(','), with).map_err(stop)?,
         };
         let mut spelt = spelling.column(name, *at, &values, &layout, looks, habits.decimal_mark);
-        let mut amounts = layout.rows.iter().zip(&values).filter(|(_, value)| value.is_number());
+        let mut amounts = layout.rows.iter().zip(values.iter()).filter(|(_, value)| value.is_number());
         spelt.currency = amounts.find_map(|(line, _)| units.currency(line, *at)).map(String::from);
         spelling.columns.push(spelt);
-        for (row, value) in rows.iter_mut().zip(values) {
-            row.insert(name.clone(), value);
-        }
+        read.push((name.clone(), values.clone()));
     }
     let unread = all.iter().filter(|(at, _)| chosen.iter().all(|(other, _)| other != at));
     spelling.besides.extend(unread.map(|(_, name)| format!("the column “{name}”")));
     spelling.besides.extend(has_left_out_rows.then(|| "the hidden rows".into()));
     spelling.add_surroundings(&layout, text.as_deref());
 
-    let mut output = output(&labels, rows);
-    output["notes"] = layout.notes().into();
-    output[spelling::KEY] = json!(spelling);
-    Ok(output)
+    Ok((Table::new(layout.rows.len(), read), layout.notes(), spelling))
 }
 
 /// Each column, with the habits by which it is read: what the step says, then its own, then the file's.

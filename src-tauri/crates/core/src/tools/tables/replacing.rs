@@ -1,6 +1,5 @@
 //! What a file holds besides its table, which writing over it would lose.
 
-use super::Table;
 use super::layout::Layout;
 use super::lines::Line;
 use super::recall::Read;
@@ -8,6 +7,7 @@ use crate::tools::ToolError;
 use countersign_model::digest::sha256;
 use countersign_model::format::table::{self, Sheet, Workbook};
 use countersign_model::plan::Args;
+use countersign_model::table::Table;
 use countersign_model::tool::Answer;
 use countersign_model::value::folded;
 use countersign_model::words;
@@ -91,7 +91,7 @@ impl Existing {
 
 /// Whether the file is as it was read, and holds just this table already.
 pub(super) fn is_unchanged(table: &Table, read: &Read, bytes: &[u8]) -> bool {
-    table.columns.iter().eq(read.spelling.columns.iter().map(|column| &column.name))
-        && table.rows == read.rows
+    table.names().iter().eq(read.spelling.columns.iter().map(|column| &column.name))
+        && (*table == read.table || (table.is_empty() && read.table.is_empty()))
         && sha256(&[bytes]) == read.spelling.hash
 }

@@ -9,6 +9,7 @@ use super::style::{Spelt, Style, is_numeric};
 use super::units::number_beside_unit;
 use crate::tools::args::as_text;
 use countersign_model::format::table::{GENERAL, Looks};
+use countersign_model::table;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -66,12 +67,12 @@ impl Spelling {
         &self,
         name: &str,
         at: usize,
-        values: &[Value],
+        values: &table::Column,
         layout: &Layout,
         looks: &Looks,
         mark: Option<char>,
     ) -> Column {
-        let spelt = |(line, value): (&Line, &Value)| match (
+        let spelt = |(line, value): (&Line, table::Cell)| match (
             &line.cell(at).raw,
             looks.formats.get(&(line.number, at)),
         ) {
@@ -84,7 +85,7 @@ impl Spelling {
             (Value::Bool(yes), _) => Spelt::Text(yes.to_string().to_uppercase()),
             (raw, _) => Spelt::Text(as_text(raw).into_owned()),
         };
-        let cells: Vec<Spelt> = layout.rows.iter().zip(values).map(spelt).collect();
+        let cells: Vec<Spelt> = layout.rows.iter().zip(values.iter()).map(spelt).collect();
         let style = Style::shown_by(
             values,
             &cells,
@@ -92,7 +93,8 @@ impl Spelling {
             mark.unwrap_or(usual_mark(self.separator)),
         );
         let is_odd = |(row, cell): &(usize, Spelt)| {
-            *cell != style.spell(&values[*row]) || values[*row].as_str().is_some_and(formulas::looks_like_one)
+            *cell != style.spell(values.get(*row))
+                || values.get(*row).as_str().is_some_and(formulas::looks_like_one)
         };
         let heading = match &layout.header[..] {
             [header] => Some(as_text(&header.cell(at).raw).into_owned()).filter(|heading| heading != name),

@@ -1,12 +1,11 @@
 //! How a column writes its numbers or dates, so that any value can be written like the others.
 
-use crate::tools::args::as_text;
 use countersign_model::format::table::{GENERAL, as_shown};
+use countersign_model::table::{Cell, Column};
 use countersign_model::value::number::{self, Side};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// Each as `strftime` and as a spreadsheet name it.
@@ -68,7 +67,7 @@ pub(super) enum Spelt {
 }
 
 /// The day of a date such as `2026-11-30 14:30`, and the rest.
-pub(super) fn day_of(value: &Value) -> Option<(Date, &str)> {
+pub(super) fn day_of(value: Cell<'_>) -> Option<(Date, &str)> {
     let (day, time) = value.as_str()?.split_at_checked(10)?;
     let is_time = time.is_empty()
         || (time.starts_with(' ') && time[1..].parse::<jiff::civil::Time>().is_ok() && time.contains(':'));
@@ -76,14 +75,10 @@ pub(super) fn day_of(value: &Value) -> Option<(Date, &str)> {
 }
 
 /// Whether a workbook holds it as a number: dates and times of day are too.
-pub(super) fn is_numeric(value: &Value) -> bool {
+pub(super) fn is_numeric(value: Cell) -> bool {
     let is_time =
         |text: &str| text.contains(':') && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
     value.is_number() || day_of(value).is_some() || value.as_str().is_some_and(is_time)
-}
-
-pub(super) fn number_in(value: &Value) -> Option<Decimal> {
-    number::of(value).filter(|_| value.is_number())
 }
 
 impl Digits {
@@ -171,13 +166,13 @@ impl Digits {
 
 impl Style {
     /// The style that gives most of these values the way that they were written.
-    pub(super) fn shown_by(values: &[Value], cells: &[Spelt], is_workbook: bool, mark: char) -> Self {
+    pub(super) fn shown_by(values: &Column, cells: &[Spelt], is_workbook: bool, mark: char) -> Self {
         let texts = values.iter().zip(cells).filter_map(|(value, cell)| match cell {
             Spelt::Text(text) => Some((value, text.trim())),
             Spelt::Format(_) => None,
         });
         let has_side =
-            |(value, text): (&Value, &str)| value.is_number() && number::without_side(text).1.is_some();
+            |(value, text): (Cell, &str)| value.is_number() && number::without_side(text).1.is_some();
         if is_workbook && !texts.clone().any(has_side) {
             let mut counts = BTreeMap::new();
             for cell in cells {
@@ -188,12 +183,12 @@ impl Style {
             Self::Format(
                 counts.into_iter().max_by_key(|(_, count)| *count).map_or(GENERAL, |(code, _)| code).into(),
             )
-        } else if values.iter().any(Value::is_number) {
+        } else if values.iter().any(Cell::is_number) {
             let numbers = texts.filter(|(_, text)| {
                 !text.starts_with(['=', '\'']) && !text.contains("E+") && !text.contains("e+")
             });
             Self::Number(Digits::shown_by(
-                numbers.filter_map(|(value, text)| Some((number_in(value)?, text))),
+                numbers.filter_map(|(value, text)| Some((value.number()?, text))),
                 mark,
             ))
         } else {
@@ -232,19 +227,19 @@ impl Style {
         })
     }
 
-    pub(super) fn spell(&self, value: &Value) -> Spelt {
-        Spelt::Text(match (self, number_in(value), day_of(value)) {
+    pub(super) fn spell(&self, value: Cell) -> Spelt {
+        Spelt::Text(match (self, value.number(), day_of(value)) {
             (Self::Number(digits), Some(number), _) => digits.spell(number),
             (Self::Date(pattern), _, Some((day, time))) => format!("{}{time}", day.strftime(pattern)),
             (Self::Format(code), ..) if is_numeric(value) => return Spelt::Format(code.clone()),
-            (Self::Format(_), ..) if value.is_boolean() => value.to_string().to_uppercase(),
-            _ => as_text(value).into_owned(),
+            (Self::Format(_), ..) if matches!(value, Cell::YesNo(_)) => value.text().to_uppercase(),
+            _ => value.text().into(),
         })
     }
 
     /// The number format that shows a number or a date in this style, if the value is one.
-    pub(super) fn format(&self, value: &Value) -> Option<String> {
-        if let Some(number) = number_in(value) {
+    pub(super) fn format(&self, value: Cell) -> Option<String> {
+        if let Some(number) = value.number() {
             return Some(if let Self::Number(digits) = self {
                 digits.format(number)
             } else {

@@ -1,16 +1,15 @@
 //! Rows as CSV. No cell becomes a formula when the file is opened.
 
+use super::formulas;
 use super::recall::Recalled;
 use super::spelling::{Spelling, usual_mark};
-use super::style::{Digits, Spelt, Style, day_of, number_in};
-use super::{Row, cell, formulas};
-use crate::tools::args::as_text;
+use super::style::{Digits, Spelt, Style, day_of};
 use countersign_model::format::table::{GENERAL, as_shown};
 use countersign_model::format::text;
+use countersign_model::table::Cell;
 use countersign_model::value::date;
-use countersign_model::value::number::{self, Written};
+use countersign_model::value::number::Written;
 use encoding_rs::Encoding;
-use serde_json::Value;
 
 pub(super) struct Csv<'a> {
     pub(super) separator: char,
@@ -21,21 +20,21 @@ pub(super) struct Csv<'a> {
 }
 
 /// What a workbook shows for the value, if that says all of it.
-fn shown(value: &Value, code: &str) -> Option<String> {
+fn shown(value: Cell, code: &str) -> Option<String> {
     /// This format follows the settings of each computer.
     const LOCAL_DATES: [&str; 2] = ["mm-dd-yy", "m/d/yy h:mm"];
     if code == GENERAL || LOCAL_DATES.contains(&code) {
         return None;
     }
-    if let Some(number) = number_in(value) {
+    if let Some(number) = value.number() {
         let is_whole =
             |text: &String| Written::parse(text).and_then(|written| written.read('.')) == Some(number);
-        return as_shown(value.as_f64()?, code).filter(is_whole);
+        return as_shown(value.text().parse().ok()?, code).filter(is_whole);
     }
     let days = super::to_xlsx::moment(value)?.to_excel();
     as_shown(days, code).filter(|text| {
         date::read(text).is_some_and(|it| {
-            [it.day_first, it.month_first].iter().flatten().any(|date| value == date)
+            [it.day_first, it.month_first].iter().flatten().any(|date| value.as_str() == Some(date))
                 && day_of(value).is_some()
         })
     })
@@ -43,7 +42,7 @@ fn shown(value: &Value, code: &str) -> Option<String> {
 
 impl Csv<'_> {
     /// The column's decimal mark, if its numbers can be written as they were read.
-    fn own_mark(&self, column: &Recalled, rows: &[&Row]) -> Option<char> {
+    fn own_mark(&self, column: &Recalled) -> Option<char> {
         let (read, _) = column.source?;
         let mark = match column.style() {
             Style::Number(digits) => digits.mark,
@@ -58,29 +57,27 @@ impl Csv<'_> {
             return Some(mark);
         }
         // Between commas, `1.234` would be read as having decimals unless a cell shows otherwise.
-        let shows_mark = || {
-            rows.iter()
-                .filter_map(|row| number_in(cell(row, column.name)))
-                .any(|number| ![0, 3].contains(&number.scale()))
-        };
+        let shows_mark =
+            || column.cells.iter().filter_map(Cell::number).any(|number| ![0, 3].contains(&number.scale()));
         (!self.is_chosen && (self.separator != ',' || shows_mark())).then_some(mark)
     }
 
-    fn text(column: &Recalled, row: usize, value: &Value, plain: Option<&Digits>) -> String {
-        if let Some((digits, number)) = plain.zip(number_in(value)) {
+    fn text(column: &Recalled, row: usize, plain: Option<&Digits>) -> String {
+        let value = column.cells.get(row);
+        if let Some((digits, number)) = plain.zip(value.number()) {
             return digits.spell(number);
         }
-        let text = match column.spelt(row, value) {
+        let text = match column.spelt(row) {
             Spelt::Text(text) => text,
-            Spelt::Format(code) => shown(value, &code).unwrap_or_else(|| as_text(value).into_owned()),
+            Spelt::Format(code) => shown(value, &code).unwrap_or_else(|| value.text().into()),
         };
         let was_there = column.source.is_some_and(|(read, _)| read.is_target);
-        let is_safe = number::of(value).is_some()
+        let is_safe = value.plain_number().is_some()
             || (column.is_as_read(row) && (was_there || formulas::is_harmless(&text)));
         if is_safe { text } else { formulas::guarded(text) }
     }
 
-    pub(super) fn write(&self, columns: &[Recalled], rows: &[&Row]) -> Result<Vec<u8>, String> {
+    pub(super) fn write(&self, columns: &[Recalled], rows: usize) -> Result<Vec<u8>, String> {
         if columns.is_empty() {
             return Ok(Vec::new());
         }
@@ -97,13 +94,14 @@ impl Csv<'_> {
             let header = columns.iter().map(|column| formulas::guarded(column.heading().into_owned()));
             writer.write_record(header).map_err(|cause| cause.to_string())?;
         }
-        let marks: Vec<Option<char>> = columns.iter().map(|column| self.own_mark(column, rows)).collect();
+        let marks: Vec<Option<char>> = columns.iter().map(|column| self.own_mark(column)).collect();
         let plain =
             Digits::plain(marks.iter().find_map(|mark| *mark).unwrap_or(usual_mark(Some(self.separator))));
-        for (at, row) in rows.iter().enumerate() {
-            let cells = columns.iter().zip(&marks).map(|(column, mark)| {
-                Self::text(column, at, cell(row, column.name), mark.is_none().then_some(&plain))
-            });
+        for at in 0..rows {
+            let cells = columns
+                .iter()
+                .zip(&marks)
+                .map(|(column, mark)| Self::text(column, at, mark.is_none().then_some(&plain)));
             writer.write_record(cells).map_err(|cause| cause.to_string())?;
         }
         let table = writer.into_inner().map_err(|cause| cause.to_string())?;

@@ -1,37 +1,36 @@
 //! Rows as a workbook of one sheet.
 
+use super::formulas;
 use super::recall::Recalled;
-use super::style::{Spelt, Style, is_numeric, number_in};
+use super::style::{Spelt, Style, is_numeric};
 use super::units::number_beside_unit;
-use super::{Row, cell, formulas};
-use crate::tools::args::as_text;
 use countersign_model::format::table::GENERAL;
+use countersign_model::table::Cell;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, XlsxError};
-use serde_json::Value;
 
 /// A date or a time as a workbook holds it.
-pub(super) fn moment(value: &Value) -> Option<ExcelDateTime> {
+pub(super) fn moment(value: Cell) -> Option<ExcelDateTime> {
     ExcelDateTime::parse_from_str(value.as_str().filter(|_| is_numeric(value))?).ok()
 }
 
 /// A workbook holds 15 digits.
-fn number(value: &Value) -> Option<f64> {
+fn number(value: Cell) -> Option<f64> {
     if let Some(text) = value.as_str() {
         return number_beside_unit(text)?.to_string().parse().ok();
     }
-    number_in(value).filter(|number| {
+    value.number().filter(|number| {
         number.normalize().mantissa().unsigned_abs() < 10u128.pow(15) || number.scale() > 4
     })?;
-    value.as_f64()
+    value.text().parse().ok()
 }
 
 /// Text, or the number format for a number or a date.
-fn spelt(column: &Recalled, row: usize, value: &Value) -> Spelt {
-    let (style, spelt) = (column.style_at(row), column.spelt(row, value));
+fn spelt(column: &Recalled, row: usize, value: Cell) -> Spelt {
+    let (style, spelt) = (column.style_at(row), column.spelt(row));
     let of_its_own = || style.format(value).map(Spelt::Format);
     match (&spelt, style) {
         (Spelt::Format(code), _) if code == GENERAL && !value.is_number() => {
-            of_its_own().unwrap_or(Spelt::Text(as_text(value).into_owned()))
+            of_its_own().unwrap_or(Spelt::Text(value.text().into()))
         }
         (Spelt::Format(_), _) | (_, Style::Format(_)) => spelt,
         (Spelt::Text(text), _) => of_its_own().unwrap_or_else(|| {
@@ -42,7 +41,7 @@ fn spelt(column: &Recalled, row: usize, value: &Value) -> Spelt {
     }
 }
 
-pub(super) fn write(columns: &[Recalled], rows: &[&Row], name: &str) -> Result<Vec<u8>, XlsxError> {
+pub(super) fn write(columns: &[Recalled], rows: usize, name: &str) -> Result<Vec<u8>, XlsxError> {
     let mut book = Workbook::new();
     // The same rows must give the same bytes, by which an undo knows the file.
     book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
@@ -58,18 +57,18 @@ pub(super) fn write(columns: &[Recalled], rows: &[&Row], name: &str) -> Result<V
         if has_header {
             sheet.write_string_with_format(0, at, column.heading(), &bold)?;
         }
-        for (line, (row, values)) in (u32::from(has_header)..).zip(rows.iter().enumerate()) {
-            let value = cell(values, column.name);
+        for (line, row) in (u32::from(has_header)..).zip(0..rows) {
+            let value = column.cells.get(row);
             let numeric = number(value).or_else(|| moment(value).map(|moment| moment.to_excel()));
             match (value, spelt(column, row, value), numeric) {
-                (Value::Bool(yes), ..) => sheet.write_boolean(line, at, *yes)?,
+                (Cell::YesNo(yes), ..) => sheet.write_boolean(line, at, yes)?,
                 (_, Spelt::Format(code), Some(number)) if code == GENERAL => {
                     sheet.write_number(line, at, number)?
                 }
                 (_, Spelt::Format(code), Some(number)) => {
                     sheet.write_number_with_format(line, at, number, &Format::new().set_num_format(code))?
                 }
-                (_, Spelt::Format(_), None) => sheet.write_string(line, at, as_text(value))?,
+                (_, Spelt::Format(_), None) => sheet.write_string(line, at, value.text())?,
                 (_, Spelt::Text(text), _) => sheet.write_string(line, at, text)?,
             };
         }

@@ -60,7 +60,7 @@ fn rewrite(line: &mut Line, at: usize, text: String) {
 }
 
 fn number_at(line: &Line, at: usize) -> Option<Decimal> {
-    super::style::number_in(&line.cell(at).raw)
+    Some(&line.cell(at).raw).filter(|raw| raw.is_number()).and_then(number::of)
 }
 
 impl<'a> Units<'a> {

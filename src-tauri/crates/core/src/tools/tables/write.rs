@@ -3,12 +3,13 @@
 use super::recall::{Read, Recalled};
 use super::replacing::{Existing, is_unchanged};
 use super::to_csv::Csv;
-use super::{TABLES, Table, preview, rows_in_words, tables_named, to_xlsx};
+use super::{TABLES, columns_in, given, preview_of, rows_in_words, tables_named, to_xlsx};
 use crate::tools::args::Arguments;
 use crate::tools::files::{Change, FileChanger, Folder, changing};
 use crate::tools::spec::Field;
 use crate::tools::{Call, ToolError};
 use countersign_model::risk::Effect;
+use countersign_model::table::Table;
 use serde_json::json;
 
 pub(super) fn write() -> FileChanger {
@@ -67,15 +68,21 @@ pub(super) fn write() -> FileChanger {
     }
 }
 
-fn change(call: &Call, folder: &Folder) -> Result<Change, ToolError> {
-    let mut table = Table::of(call, "rows");
-    if call.with.contains_key("columns") {
-        table.columns = table.named(&call.with.texts("columns"))?;
+/// The rows, with the columns that the step chooses.
+pub(super) fn to_write(call: &Call) -> Result<Table, ToolError> {
+    let table = given(call, "rows");
+    if !call.with.contains_key("columns") {
+        return Ok(table);
     }
+    Ok(table.select(&columns_in(&table, &call.with.texts("columns"))?))
+}
+
+fn change(call: &Call, folder: &Folder) -> Result<Change, ToolError> {
+    let table = to_write(call)?;
     let content = content(call, folder, &table)?;
     Ok(Change {
-        output: json!({ "count": table.rows.len(), "bytes": content.len() }),
-        preview: Some(preview(&table.columns, table.rows.iter().copied(), table.rows.len())),
+        output: json!({ "count": table.len(), "bytes": content.len() }),
+        preview: Some(preview_of(&table)),
         content: Some(content),
         mode: None,
     })
@@ -103,13 +110,13 @@ fn content(call: &Call, folder: &Folder, table: &Table) -> Result<Vec<u8>, ToolE
     let columns = if is_plain { Recalled::unread(table) } else { Recalled::all(table, &reads)? };
     let csv = |separator: char| {
         let original = original.map(|read| (&read.spelling, before.as_slice()));
-        Csv { separator, is_chosen: chosen == Some(separator), original }.write(&columns, &table.rows)
+        Csv { separator, is_chosen: chosen == Some(separator), original }.write(&columns, table.len())
     };
     let content = match path.to_lowercase().rsplit('.').next() {
         Some("xlsx") => {
             let sheet =
                 if existing.sheet.is_empty() { with.text("sheet") } else { existing.sheet.as_str().into() };
-            to_xlsx::write(&columns, &table.rows, &sheet).map_err(|cause| cause.to_string())
+            to_xlsx::write(&columns, table.len(), &sheet).map_err(|cause| cause.to_string())
         }
         Some("tsv") => csv('\t'),
         Some("csv" | "txt") => csv(chosen.or(own).unwrap_or(',')),
@@ -129,10 +136,10 @@ pub(crate) fn spreadsheet(
     rows: &[super::Row],
     sheet: Option<&str>,
 ) -> Result<Vec<u8>, String> {
-    let table = Table { columns, rows: rows.iter().collect() };
+    let table = Table::of_rows(rows).select(&columns);
     let columns = Recalled::unread(&table);
     match sheet {
-        Some(name) => to_xlsx::write(&columns, &table.rows, name).map_err(|cause| cause.to_string()),
-        None => Csv { separator: ',', is_chosen: false, original: None }.write(&columns, &table.rows),
+        Some(name) => to_xlsx::write(&columns, table.len(), name).map_err(|cause| cause.to_string()),
+        None => Csv { separator: ',', is_chosen: false, original: None }.write(&columns, table.len()),
     }
 }

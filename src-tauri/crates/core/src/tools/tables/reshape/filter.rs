@@ -6,8 +6,10 @@ use super::{
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
-use crate::tools::tables::{TABLES, Table, failed, output, output_fields, rows_in_words, tables_named};
-use crate::tools::{Call, ToolError};
+use crate::tools::tables::{
+    TABLES, column_in, failed, given, output, output_fields, rows_in_words, tables_named,
+};
+use crate::tools::{Call, Output, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Answer};
@@ -33,7 +35,7 @@ const TESTS: &[&str] = &[
     "a date",
 ];
 
-pub(in crate::tools::tables) fn filter() -> Reader {
+pub(in crate::tools::tables) fn filter() -> Reader<Output> {
     Reader {
         spec: TABLES.tool(
             ["table.filter", "Filter rows", "Keeps the rows in which a column passes a test."],
@@ -74,9 +76,9 @@ fn test_of(with: &Args) -> &str {
     with.get("is").and_then(Json::as_str).unwrap_or(TESTS[0])
 }
 
-fn filter_rows(call: &Call) -> Result<Json, ToolError> {
-    let (table, test, matching) = (Table::of(call, "rows"), test_of(call.with), matching(call.with));
-    let column = table.column(&call.with.text("column"))?;
+fn filter_rows(call: &Call) -> Result<Output, ToolError> {
+    let (table, test, matching) = (given(call, "rows"), test_of(call.with), matching(call.with));
+    let column = column_in(&table, &call.with.text("column"))?;
     let wanted = match call.with.get("value") {
         Some(wanted) => Value::from(wanted),
         None if test.ends_with("empty") || test.starts_with("a ") => Content::Blank.into(),
@@ -85,15 +87,14 @@ fn filter_rows(call: &Call) -> Result<Json, ToolError> {
     let choices = Choices::new(&wanted);
     if let Some(text) = call.with.get("value").and_then(Json::as_str).filter(|_| test.ends_with(" of")) {
         refuse_list_in_text(text, |wanted| {
-            let is_it = |at| {
-                value_at(&table.rows, at, &column).is(Test::Equal, &wanted.into(), Some(Matching::Loose))
-            };
-            (0..table.rows.len()).any(|at| is_it(at) == Ok(true))
+            let is_it =
+                |at| value_at(&table, at, &column).is(Test::Equal, &wanted.into(), Some(Matching::Loose));
+            (0..table.len()).any(|at| is_it(at) == Ok(true))
         })?;
     }
     let mut kept = Vec::new();
-    for (at, row) in table.rows.iter().enumerate() {
-        let value = value_at(&table.rows, at, &column);
+    for at in 0..table.len() {
+        let value = value_at(&table, at, &column);
         let holds = match test {
             "more than" => value.is(Test::MoreThan, &wanted, matching),
             "at least" => value.is(Test::AtLeast, &wanted, matching),
@@ -105,10 +106,10 @@ fn filter_rows(call: &Call) -> Result<Json, ToolError> {
             "a date" => Ok(value.kind() == Kind::Date),
             _ => choices.include(&value, matching),
         };
-        let holds = holds.map_err(|misfit| stop(in_row(&misfit, row), misfit.cause, test))?;
-        kept.extend((holds != test.starts_with("no")).then(|| (*row).clone()));
+        let holds = holds.map_err(|misfit| stop(in_row(&misfit, &table, at), misfit.cause, test))?;
+        kept.extend((holds != test.starts_with("no")).then_some(at));
     }
-    Ok(output(&table.columns, kept))
+    Ok(output(table.take(&kept)))
 }
 
 /// “None of `A, B`” would leave nobody out.

@@ -1,26 +1,28 @@
 //! `table.group`.
 
-use super::{Keys, in_row, keys_field, matching, matching_in_words, rows_field, value_at};
+use super::keys::Keys;
+use super::{in_row, keys_field, matching, matching_in_words, rows_field, value_at};
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
 use crate::tools::tables::recall::{Read, currencies, currencies_in};
 use crate::tools::tables::units::two_currencies;
 use crate::tools::tables::{
-    Row, TABLES, Table, cell, distinct, failed, output, output_fields, rows_in_words, tables_named,
+    TABLES, column_in, columns_in, distinct, failed, given, output, output_fields, rows_in_words,
+    tables_named,
 };
-use crate::tools::{Call, ToolError};
+use crate::tools::{Call, Output, ToolError};
 use countersign_model::risk::Effect;
+use countersign_model::table::{Cell, Cells, Column, Table};
 use countersign_model::tool::Action;
-use countersign_model::value::{Kind, Matching, Misfit, Rank, Value, average, number, ranks, sum};
+use countersign_model::value::{Kind, Misfit, Origin, Rank, Value, average, number, ranks, sum};
 use countersign_model::words;
 use serde_json::Value as Json;
-use std::collections::HashMap;
 
 const SUMMARIES: [(&str, &str); 4] =
     [("sum", "Add up"), ("average", "Average"), ("min", "Lowest of"), ("max", "Highest of")];
 
-pub(in crate::tools::tables) fn group() -> Reader {
+pub(in crate::tools::tables) fn group() -> Reader<Output> {
     let by = Field::texts(
         "by",
         "Group by",
@@ -34,6 +36,11 @@ pub(in crate::tools::tables) fn group() -> Reader {
         )
         .optional()
     });
+    let keep_rows = Field::switch(
+        "keep_rows",
+        "Keep each group's rows",
+        "Adds the column “rows”, which an email can show as a table.",
+    );
     Reader {
         spec: TABLES.tool(
             [
@@ -41,7 +48,10 @@ pub(in crate::tools::tables) fn group() -> Reader {
                 "Group and total rows",
                 "Counts the rows that share a value, and totals their numbers.",
             ],
-            [rows_field(), by.optional()].into_iter().chain(summaries).chain([keys_field()]),
+            [rows_field(), by.optional()]
+                .into_iter()
+                .chain(summaries)
+                .chain([keep_rows.optional(), keys_field()]),
             output_fields(),
         ),
         action: |with| {
@@ -58,41 +68,51 @@ pub(in crate::tools::tables) fn group() -> Reader {
                 ("max", "and find the highest"),
             ];
             let figures = parts.map(|(key, lead)| part(key, lead)).concat();
+            let kept = if with.may_be_on("keep_rows") { ", keeping each group's rows" } else { "" };
             let sentence =
-                format!("Count {}{figures}{}", rows_in_words(with, "rows"), matching_in_words(with));
+                format!("Count {}{figures}{}{kept}", rows_in_words(with, "rows"), matching_in_words(with));
             Action::new(Effect::Read, sentence)
                 .quoting(tables_named(with, &["rows"]).chain(parts.map(|(key, _)| key)))
-                .implying(["keys"])
+                .implying(["keys", "keep_rows"])
         },
         read: group_rows,
     }
 }
 
-fn group_rows(call: &Call) -> Result<Json, ToolError> {
-    let table = Table::of(call, "rows");
-    let by = table.named(&call.with.texts("by"))?;
+fn group_rows(call: &Call) -> Result<Output, ToolError> {
+    let table = given(call, "rows");
+    let by = columns_in(&table, &call.with.texts("by"))?;
     let (mut names, mut summaries) = ([call.with.texts("by"), vec!["count".into()]].concat(), Vec::new());
     for (summary, _) in SUMMARIES {
         for wanted in call.with.texts(summary) {
             names.push(format!("{summary}_{wanted}"));
-            summaries.push((summary, table.column(&wanted)?));
+            summaries.push((summary, column_in(&table, &wanted)?));
         }
     }
-    let (groups, names) = (groups(&Keys::new(&table.rows, &by), matching(call.with))?, distinct(names));
+    let groups = Keys::new(&table, &by).groups(matching(call.with))?;
     let reads = Read::all(call, "rows", |_| false);
     if two_currencies(currencies_in(&reads)).is_some() {
         for (_, column) in &summaries {
             check_currencies(column, &currencies(column, &table, &reads), &groups)?;
         }
     }
-    let summarised = groups.iter().map(|group| {
-        let labels = by.iter().map(|column| Ok(cell(table.rows[group[0]], column).clone()));
-        let figures =
-            summaries.iter().map(|(summary, column)| summarise(summary, column, &table.rows, group));
-        let values = labels.chain([Ok(group.len().into())]).chain(figures);
-        names.iter().zip(values).map(|(name, value)| Ok((name.clone(), value?))).collect()
-    });
-    Ok(output(&names, summarised.collect::<Result<_, ToolError>>()?))
+    let labels = |name: &String| groups.iter().map(|group| table.column(name).get(group[0])).collect();
+    let mut columns: Vec<Column> = by.iter().map(labels).collect();
+    columns.push(groups.iter().map(|group| Json::from(group.len())).collect());
+    let mut figures: Vec<Cells> = summaries.iter().map(|_| Cells::default()).collect();
+    for group in &groups {
+        for ((summary, column), figures) in summaries.iter().zip(&mut figures) {
+            figures.push_json(&summarise(summary, column, &table, group)?);
+        }
+    }
+    columns.extend(figures.into_iter().map(Column::from));
+    if call.with.may_be_on("keep_rows") {
+        let mut rows = Cells::default();
+        groups.iter().for_each(|group| rows.push(Cell::Nested(&table.take(group).to_json().to_string())));
+        names.push("rows".into());
+        columns.push(rows.into());
+    }
+    Ok(output(Table::new(groups.len(), distinct(names).into_iter().zip(columns))))
 }
 
 fn check_currencies(column: &str, by_row: &[Vec<&str>], groups: &[Vec<usize>]) -> Result<(), ToolError> {
@@ -105,44 +125,31 @@ fn check_currencies(column: &str, by_row: &[Vec<&str>], groups: &[Vec<usize>]) -
     })
 }
 
-/// The places of each group's rows, in the order of their first.
-fn groups(keys: &Keys, matching: Option<Matching>) -> Result<Vec<Vec<usize>>, ToolError> {
-    if keys.columns.is_empty() {
-        return Ok(vec![(0..keys.rows.len()).collect()]);
-    }
-    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<usize>>::new());
-    for at in 0..keys.rows.len() {
-        let (exact, loose) = keys.of(at);
-        let key = if matching == Some(Matching::Exact) { exact.clone() } else { loose };
-        let (place, first) = places.entry(key).or_insert_with(|| (groups.len(), exact.clone()));
-        match groups.get_mut(*place) {
-            Some(group) if matching.is_none() && *first != exact => {
-                return Err(keys.nearly(group[0], keys, at));
-            }
-            Some(group) => group.push(at),
-            None => groups.push(vec![at]),
-        }
-    }
-    Ok(groups)
+fn summarise(summary: &str, column: &str, table: &Table, group: &[usize]) -> Result<Json, ToolError> {
+    let (cells, origin) = (table.column(column), Origin::root("rows"));
+    let values: Vec<Value> = group.iter().map(|at| Value::from(cells.get(*at)).at(origin.clone())).collect();
+    // Only a message needs to know where each value stands.
+    figure(summary, &values).or_else(|_| {
+        let values: Vec<Value> = group.iter().map(|at| value_at(table, *at, column)).collect();
+        figure(summary, &values).map_err(|misfit| {
+            let is_cause = |at: &usize| sum(&values[*at..=*at]).is_err_and(|own| own == misfit);
+            let message = (0..values.len()).find(is_cause).map(|at| in_row(&misfit, table, group[at]));
+            failed(
+                message.unwrap_or(format!("{misfit}.")),
+                "Correct it in the source, or filter out such rows first.",
+            )
+        })
+    })
 }
 
-fn summarise(summary: &str, column: &str, rows: &[&Row], group: &[usize]) -> Result<Json, ToolError> {
-    let values: Vec<Value> = group.iter().map(|at| value_at(rows, *at, column)).collect();
-    let are_dates = values.iter().any(|value| value.kind() == Kind::Date);
+fn figure(summary: &str, values: &[Value]) -> Result<Json, Misfit> {
     let figure = match summary {
-        "sum" => sum(&values).map(|sum| Some(number::to_json(sum))),
-        "average" => average(&values).map(|average| average.map(number::to_json)),
-        _ if are_dates => extreme(&values, summary == "max"),
-        _ => sum(&values).and_then(|_| extreme(&values, summary == "max")),
+        "sum" => Some(number::to_json(sum(values)?)),
+        "average" => average(values)?.map(number::to_json),
+        _ if values.iter().any(|value| value.kind() == Kind::Date) => extreme(values, summary == "max")?,
+        _ => sum(values).and_then(|_| extreme(values, summary == "max"))?,
     };
-    figure.map(|figure| figure.unwrap_or("".into())).map_err(|misfit| {
-        let is_cause = |at: &usize| sum(&values[*at..=*at]).is_err_and(|own| own == misfit);
-        let message = (0..values.len()).find(is_cause).map(|at| in_row(&misfit, rows[group[at]]));
-        failed(
-            message.unwrap_or(format!("{misfit}.")),
-            "Correct it in the source, or filter out such rows first.",
-        )
-    })
+    Ok(figure.unwrap_or("".into()))
 }
 
 fn extreme(values: &[Value], is_highest: bool) -> Result<Option<Json>, Misfit> {

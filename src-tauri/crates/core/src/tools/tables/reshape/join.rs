@@ -1,26 +1,27 @@
 //! `table.join`.
 
-use super::{Keys, keys_field, matching, matching_in_words};
+use super::keys::{Keys, Numbered, Numbering};
+use super::{keys_field, matching, matching_in_words};
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
 use crate::tools::spec::Field;
 use crate::tools::tables::recall::{Read, currencies, currencies_in};
 use crate::tools::tables::units::two_currencies;
 use crate::tools::tables::{
-    Row, TABLES, Table, distinct, failed, output, output_fields, rows_in_words, tables_named,
+    TABLES, columns_in, distinct, failed, given, output, output_fields, rows_in_words, tables_named,
 };
-use crate::tools::{Call, ToolError};
+use crate::tools::{Call, Output, ToolError};
 use countersign_model::risk::Effect;
+use countersign_model::table::Table;
 use countersign_model::tool::{Action, Answer};
 use countersign_model::value::Matching;
 use countersign_model::words;
-use serde_json::Value as Json;
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+/// Unless the first table has more by itself.
 const MAX_JOINED_ROWS: usize = 500_000;
 
-pub(in crate::tools::tables) fn join() -> Reader {
+pub(in crate::tools::tables) fn join() -> Reader<Output> {
     let keep = Field::choice(
         "keep",
         "Keep",
@@ -78,29 +79,34 @@ pub(in crate::tools::tables) fn join() -> Reader {
 struct Index<'a> {
     left: Keys<'a>,
     right: Keys<'a>,
-    exact: HashMap<Vec<String>, Vec<usize>>,
-    loose: HashMap<Vec<String>, Vec<usize>>,
+    /// The key of each row of the first table.
+    wanted: Vec<Numbered>,
+    /// By a key's number.
+    exact: Vec<Vec<usize>>,
+    loose: Vec<Vec<usize>>,
     matching: Option<Matching>,
 }
 
 impl<'a> Index<'a> {
     fn new(mut left: Keys<'a>, mut right: Keys<'a>, matching: Option<Matching>) -> Self {
         left.agree_with(&mut right);
-        let mut index = Self { left, right, exact: HashMap::new(), loose: HashMap::new(), matching };
-        for at in 0..index.right.rows.len() {
-            let (exact, loose) = index.right.of(at);
-            // Two rows that both lack a value have nothing in common.
-            if !index.right.values(at).all(|value| value.is_missing()) {
-                index.exact.entry(exact).or_default().push(at);
-                index.loose.entry(loose).or_default().push(at);
-            }
+        let mut numbering = Numbering::default();
+        let keys = right.numbered(&mut numbering);
+        let (mut exact, mut loose) =
+            (vec![Vec::new(); numbering.count()], vec![Vec::new(); numbering.count()]);
+        // Two rows that both lack a value have nothing in common.
+        for (at, key) in keys.iter().enumerate().filter(|(at, _)| !right.is_missing(*at)) {
+            exact[key.exact].push(at);
+            loose[key.loose].push(at);
         }
-        index
+        Self { wanted: left.numbered(&mut numbering), left, right, exact, loose, matching }
     }
 
     fn matches(&self, at: usize) -> Result<&[usize], ToolError> {
-        let (exact, loose) = self.left.of(at);
-        let found = match (self.matching, self.exact.get(&exact), self.loose.get(&loose)) {
+        let Numbered { exact, loose } = self.wanted[at];
+        let [exact, loose] =
+            [self.exact.get(exact), self.loose.get(loose)].map(|rows| rows.filter(|rows| !rows.is_empty()));
+        let found = match (self.matching, exact, loose) {
             (None, None, Some(near)) => return Err(self.left.nearly(at, &self.right, near[0])),
             (None, Some(same), Some(near)) if near.len() > same.len() && self.left.is_doubtful(at) => {
                 let other = near.iter().find(|other| !same.contains(other)).unwrap_or(&near[0]);
@@ -128,22 +134,22 @@ impl<'a> Index<'a> {
     }
 }
 
-fn join_rows(call: &Call) -> Result<Json, ToolError> {
+fn join_rows(call: &Call) -> Result<Output, ToolError> {
     let (with, keep) = (call.with, call.with.text("keep"));
-    let (left, right) = (Table::of(call, "left"), Table::of(call, "right"));
-    let left_on = left.named(&with.texts("on"))?;
-    let right_on = right.named(&with.texts(if with.contains_key("right_on") { "right_on" } else { "on" }))?;
+    let (left, right) = (given(call, "left"), given(call, "right"));
+    let left_on = columns_in(&left, &with.texts("on"))?;
+    let right_on =
+        columns_in(&right, &with.texts(if with.contains_key("right_on") { "right_on" } else { "on" }))?;
     if left_on.len() != right_on.len() {
         return Err(failed(
             "The tables are matched on different numbers of columns.".into(),
             "Name as many for each.",
         ));
     }
-    let index =
-        Index::new(Keys::new(&left.rows, &left_on), Keys::new(&right.rows, &right_on), matching(with));
+    let index = Index::new(Keys::new(&left, &left_on), Keys::new(&right, &right_on), matching(with));
     let added: Vec<&String> =
-        right.columns.iter().filter(|name| keep != "unmatched" && !right_on.contains(name)).collect();
-    let names = distinct(left.columns.iter().chain(added.iter().copied()).cloned());
+        right.names().iter().filter(|name| keep != "unmatched" && !right_on.contains(name)).collect();
+    let names = distinct(left.names().iter().chain(added.iter().copied()).cloned());
     let [left_reads, right_reads] = ["left", "right"].map(|side| Read::all(call, side, |_| false));
     let is_mixed = two_currencies(currencies_in(&left_reads).chain(currencies_in(&right_reads))).is_some();
     let units: Vec<_> = left_on
@@ -158,32 +164,28 @@ fn join_rows(call: &Call) -> Result<Json, ToolError> {
             .iter()
             .all(|(own, others)| two_currencies(own[at].iter().chain(&others[other]).copied()).is_none())
     };
-    let (no_match, mut joined) = (Row::new(), Vec::new());
-    for (at, row) in left.rows.iter().enumerate() {
+    let (several_matches, mut left_rows, mut right_rows) =
+        (with.text("several_matches"), Vec::new(), Vec::new());
+    for at in 0..left.len() {
         let mut found = Cow::Borrowed(index.matches(at)?);
         if is_mixed {
             found.to_mut().retain(|other| are_alike(at, *other));
         }
-        let matches: Vec<&Row> = match (&*found, &*keep, &*with.text("several_matches")) {
-            ([], "all" | "unmatched", _) => vec![&no_match],
+        match (&*found, &*keep, &*several_matches) {
+            ([], "all" | "unmatched", _) => right_rows.push(None),
             ([], ..) | (_, "unmatched", _) => continue,
-            (all, _, "all") => all.iter().map(|at| right.rows[*at]).collect(),
+            (all, _, "all") => right_rows.extend(all.iter().copied().map(Some)),
             // With no column to add, the second table only says which rows to keep.
             (several @ [_, _, ..], _, "") if !added.is_empty() => return Err(index.multiplies(at, several)),
-            ([first, ..], ..) => vec![right.rows[*first]],
-        };
-        if joined.len() + matches.len() > MAX_JOINED_ROWS {
+            ([first, ..], ..) => right_rows.push(Some(*first)),
+        }
+        if right_rows.len() > MAX_JOINED_ROWS.max(left.len()) {
             let message = format!("The joined table would have more than {MAX_JOINED_ROWS} rows.");
             return Err(failed(message, "Match on a column in which each value occurs once."));
         }
-        joined.extend(matches.iter().map(|other| {
-            let values = left
-                .columns
-                .iter()
-                .map(|name| row.get(name))
-                .chain(added.iter().map(|name| other.get(*name)));
-            names.iter().cloned().zip(values.map(|value| value.cloned().unwrap_or("".into()))).collect()
-        }));
+        left_rows.resize(right_rows.len(), Some(at));
     }
-    Ok(output(&names, joined))
+    let own = left.columns().map(|(_, column)| column.take_or_empty(&left_rows));
+    let others = added.iter().map(|name| right.column(name).take_or_empty(&right_rows));
+    Ok(output(Table::new(left_rows.len(), names.into_iter().zip(own.chain(others)))))
 }
