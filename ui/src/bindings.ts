@@ -1180,6 +1180,10 @@ export type ExportFormat = "csv" | "xlsx" |
 /**  JSON Lines. */
 "jsonl";
 
+export type Expression = { is: "reference"; reference: Reference } | { is: "text"; text: string } | 
+/**  As text, so that 1.50 keeps its places. */
+{ is: "number"; digits: string } | { is: "yes_no"; yes: boolean } | { is: "worked"; by: Operation; parts: Expression[] };
+
 export type Factor = "strategies" | "parties" | "hard_to_undo" | "preferences" | "regulated" | "expensive" | "unclear_validation" | "large" | "several_steps" | "read_only" | "one_step" | "independent_parts" | "verifying" | "lasting" | 
 /**  It is called important, which decides nothing. */
 "importance";
@@ -1961,8 +1965,6 @@ left: string[] }) & { changes?: never; is_new?: never; request?: never; title?: 
 
 export type Operation = "today" | "now" | "both" | "either" | "choice" | "filled" | "empty" | "counts" | "longer" | "no_longer" | "yes" | "no" | "equal" | "unequal" | "like" | "same" | "contains" | "lacks" | "mentions" | "is_number" | "is_date" | "days_ago" | "days_ahead" | "in_last_days" | "not_in_last_days" | "in_next_days" | "above" | "at_least" | "below" | "at_most" | "cents" | "plus" | "minus" | "times" | "over" | "whole" | "rounded" | "unsigned" | "negated" | "capped" | "floored" | "days_until" | "days_earlier" | "days_later" | "working_days_earlier" | "working_days_later" | "months_earlier" | "months_later" | "start_of_month" | "end_of_month" | "money" | "styled_money" | "date" | "styled_date" | "joined" | "upper" | "lower" | "trimmed" | "replaced" | "length" | "total" | "column" | "listed";
 
-export type Expression = { is: "reference"; reference: Reference } | { is: "text"; text: string } | { is: "number"; digits: string } | { is: "yes_no"; yes: boolean } | { is: "worked"; by: Operation; parts: Expression[] };
-
 /**  From the most trusted to the least. */
 export type OriginKind = "typed" | "input" | "file" | "database" | 
 /**  A service's answer to a read. */
@@ -2552,7 +2554,9 @@ export type Recurrence = {
 };
 
 /**  A value that is only known when the plan runs. In a path, digits are a place in a list. */
-export type Reference = { from: "input"; name: string } | { from: "step"; id: string; path: string[] } | { from: "this_step"; path: string[] } | { from: "item"; path: string[] } | { from: "evidence"; path: string[] } | { from: "row"; path: string[] };
+export type Reference = { from: "input"; name: string } | { from: "step"; id: string; path: string[] } | { from: "this_step"; path: string[] } | { from: "item"; path: string[] } | { from: "evidence"; path: string[] } | 
+/**  In a formula for a column. */
+{ from: "row"; path: string[] };
 
 export type RegisterPage = {
 	rows: RegisterRow[],
@@ -3654,6 +3658,7 @@ export type TemporalService = {
 export type Term = {
 	/**  Without braces. */
 	written: string,
+	/**  Nothing unless the menus can say all of it. */
 	expression: Expression | null,
 };
 
