@@ -14,7 +14,7 @@ import {
   TextArea,
   useTypedNumber,
 } from "../../../kit";
-import { isRecord, schemaOf } from "../../plan/schema";
+import { isRecord, type Schema, schemaOf, typesOf } from "../../plan/schema";
 import { ChipField } from "./ChipField";
 import { NameChoice } from "./Choice";
 import { ConnectionField } from "./ConnectionField";
@@ -114,13 +114,20 @@ function PlainControl(props: ValueProps & { kind: ValueType; invalid: boolean })
   );
 }
 
+/** The argument whose columns a list names. The mark stands on the list, or on its items. */
+function listsColumnsOf(schema: Schema, root: unknown) {
+  return typesOf(schema).includes("array")
+    ? (schema["x-column"] ?? schemaOf(schema.items, root)["x-column"])
+    : undefined;
+}
+
 /** Where the schema says what a value names, it is picked and not typed. */
 function Control(props: ValueProps & { kind: ValueType; invalid: boolean }) {
   const { label, field, schema, root, value = "", onChange } = props;
   const [isFree, setFree] = useState(false);
   const plain = <PlainControl {...props} />;
   const own = { label, onChange: (next: unknown) => onChange(next), onFree: () => setFree(true) };
-  const [listed, names] = [schemaOf(schema.items, root)["x-column"], namesIn(value)];
+  const [listed, names] = [listsColumnsOf(schema, root), namesIn(value)];
   if (isFree) return plain;
   if (listed && names) {
     return (
@@ -164,9 +171,7 @@ export function ValueField({
 }: ValueProps & { head?: ReactNode; remove?: ReactNode }) {
   const { label, field, schema, root, value, onChange } = props;
   const isInvalid = useFieldProblems([field]).length > 0;
-  const isPicked = [schema["x-table"], schema["x-formula"], schemaOf(schema.items, root)["x-column"]].some(
-    Boolean,
-  );
+  const isPicked = [schema["x-table"], schema["x-formula"], listsColumnsOf(schema, root)].some(Boolean);
   const kinds = allowedBy(schema);
   // An empty number, or a result in its place, is text, so the choice is remembered.
   const [chosen, setChosen] = useState(typeOf(value));
