@@ -55,6 +55,7 @@ fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
 
     builder
         .manage(instance::Opened::new(files))
+        .manage(commands::editor::KeptTrials::default())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .invoke_handler(commands::handler())

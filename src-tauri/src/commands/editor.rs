@@ -3,15 +3,19 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::features::drafts::{
-    Draft, DraftCheck, Positions, Resolution, SaveOutcome, SourceReading, Start,
+    Draft, DraftCheck, Placement, Positions, Resolution, SaveOutcome, SourceReading, Start,
 };
 use countersign_core::plans::Saved;
+use countersign_core::runs::{ColumnValues, MissingColumn, StepTrial, TableAt, Trials};
 use countersign_model::edit::{Graph, Layout, layout};
-use countersign_model::format::to_markdown;
+use countersign_model::format::{SheetPurpose, to_markdown};
 use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
-use countersign_model::run::Failure;
+use std::path::PathBuf;
+use std::sync::Arc;
 use tauri::State;
+
+pub(crate) type KeptTrials = Arc<Trials>;
 
 #[tauri::command]
 #[specta::specta]
@@ -63,12 +67,91 @@ pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: PlanId) -> Result
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn try_draft_step(
+pub(crate) async fn try_draft(
     shell: State<'_, Shell>,
+    trials: State<'_, KeptTrials>,
     plan: PlanId,
+    content: Plan,
+    step: Option<String>,
+) -> Result<StepTrial> {
+    let trials = Arc::clone(&trials);
+    shell.call(move |desk| desk.runs().trial(&trials, &plan, &content).step(step.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn draft_rows(
+    shell: State<'_, Shell>,
+    trials: State<'_, KeptTrials>,
+    plan: PlanId,
+    content: Plan,
     step: String,
-) -> Result<Option<Failure>> {
-    shell.call(move |desk| desk.runs().try_draft_step(&plan, &desk.drafts().get(&plan)?.content, &step)).await
+    table: TableAt,
+    page: (u32, u32),
+) -> Result<Vec<Vec<String>>> {
+    let trials = Arc::clone(&trials);
+    shell
+        .call(move |desk| desk.runs().trial(&trials, &plan, &content).rows(&step, &table, page.0, page.1))
+        .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn draft_values(
+    shell: State<'_, Shell>,
+    trials: State<'_, KeptTrials>,
+    plan: PlanId,
+    content: Plan,
+    step: String,
+    table: TableAt,
+    column: String,
+) -> Result<ColumnValues> {
+    let trials = Arc::clone(&trials);
+    shell.call(move |desk| desk.runs().trial(&trials, &plan, &content).values(&step, &table, &column)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn missing_columns(
+    shell: State<'_, Shell>,
+    trials: State<'_, KeptTrials>,
+    plan: PlanId,
+    content: Plan,
+) -> Result<Vec<MissingColumn>> {
+    let trials = Arc::clone(&trials);
+    shell.call(move |desk| desk.runs().trial(&trials, &plan, &content).missing_columns()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn sheets_of(shell: State<'_, Shell>, plan: PlanId, path: String) -> Result<Vec<String>> {
+    shell.call(move |desk| desk.drafts().sheets_of(&plan, &path)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn place_file(
+    shell: State<'_, Shell>,
+    plan: Option<PlanId>,
+    file: PathBuf,
+) -> Result<Placement> {
+    shell.call(move |desk| desk.drafts().place_file(plan.as_ref(), &file)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn copy_file_in(
+    shell: State<'_, Shell>,
+    plan: Option<PlanId>,
+    file: PathBuf,
+) -> Result<String> {
+    shell.call(move |desk| desk.drafts().copy_file_in(plan.as_ref(), &file)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn spreadsheet_purpose(shell: State<'_, Shell>, file: PathBuf) -> Result<SheetPurpose> {
+    shell.call(move |desk| desk.intake().purpose_of(&file)).await
 }
 
 #[tauri::command]

@@ -3,6 +3,7 @@
 use crate::support::{self, log, plan};
 use countersign_core::api::Desk;
 use countersign_core::features::drafts::{Draft, Resolution, SaveOutcome};
+use countersign_core::runs::{Rehearsed, Trials};
 use countersign_model::edit::Choice;
 use countersign_model::id::PlanId;
 use countersign_model::plan::Plan;
@@ -122,7 +123,8 @@ fn trying_a_draft_reads_files_and_does_nothing_else() {
     editor.cli.write("a.csv", "name\nAna\n");
     let tried = || {
         let draft = editor.desk.drafts().get(&editor.plan).unwrap().content;
-        editor.desk.runs().try_draft_step(&editor.plan, &draft, "read").unwrap()
+        let tried = editor.desk.runs().trial(&Trials::default(), &editor.plan, &draft).step(Some("read"));
+        if let Some(Rehearsed::WouldFail { failure }) = tried.unwrap().ending { Some(failure) } else { None }
     };
     assert!(tried().is_none());
     editor.edit(|plan| plan.steps[2].with["path"] = "b.csv".into());

@@ -19,6 +19,10 @@ pub use crate::record::run_rows::RunSummary;
 pub use again::Rerun;
 pub use executor::foresight::Spend;
 pub use executor::start::StartOptions;
+pub use executor::trial::{
+    ColumnFix, ColumnValue, ColumnValues, EarlierResults, MissingColumn, Sampled, SampledKind, StepTrial,
+    TableAt, Trial, Trials, TriedTable,
+};
 pub use executor::{OwnedRun, Report};
 pub use finish::StepReport;
 pub use list::RunFilter;

@@ -23,6 +23,7 @@ mod workflow_keys;
 mod yaml;
 
 pub use limits::MAX_BYTES;
+pub use rows::{SheetPurpose, purpose_of};
 
 use crate::material::plain;
 use crate::plan::Plan;

@@ -18,6 +18,7 @@ mod rename;
 mod rewrite;
 mod scan;
 mod secrets;
+mod slips;
 mod wording;
 
 pub(crate) use describe::Describer;
@@ -29,6 +30,7 @@ pub(crate) use rename::Renaming;
 pub use scan::{References, text_leaves};
 pub(crate) use scan::{is_template, pointer_to};
 pub use secrets::Secrets;
+pub use slips::{Slip, column_key, nearest_column, slips};
 pub(crate) use wording::{StepNames, condition_in_words, expression_in_words, template_in_words};
 
 use crate::plan::Args;

@@ -175,6 +175,11 @@ impl<'a> Program<'a> {
         self.with_inputs.clone()
     }
 
+    /// Where the result of the step with these arguments holds a credential.
+    pub(crate) fn issued_by(&self, with: &Args) -> Vec<String> {
+        self.issued.iter().filter(|it| it.0 == *with).map(|it| it.1.clone()).collect()
+    }
+
     /// Fills in a call's values and checks them.
     pub(crate) fn propose(
         &self,
@@ -192,7 +197,7 @@ impl<'a> Program<'a> {
             one_by_one.flat_map(|one| scope.fill(tool, &one).unwrap_or_default()).collect::<Args>()
         });
         let mut concealed = Concealed::in_vault(&self.vault);
-        concealed.issues = self.issued.iter().filter(|it| it.0 == *with).map(|it| it.1.clone()).collect();
+        concealed.issues = self.issued_by(with);
         let checker = &mut self.checker.borrow_mut();
         Proposal::concealing(tool, real, blanked.as_ref(), concealed, tools, checker).map_err(unfit)
     }

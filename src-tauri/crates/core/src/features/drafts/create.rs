@@ -5,8 +5,9 @@ use crate::authority::people;
 use crate::plans::{self, NewVersion, PlanHistory, Saved};
 use crate::{Code, Error, Result};
 use countersign_model::id::PlanId;
-use countersign_model::plan::{Plan, Section, SectionKind};
+use countersign_model::plan::{Args, Plan, Section, SectionKind, Step};
 use serde::Deserialize;
+use serde_json::Value;
 use specta::Type;
 
 /// What a new plan starts from. For an example, see [`Examples::open`].
@@ -18,6 +19,8 @@ pub enum Start {
     Blank,
     /// A version of another plan, or its latest. Approvals, comments and runs stay with that plan.
     Copy { plan: PlanId, version: Option<u32> },
+    /// The same as a blank one, with a step that reads this file of the working folder.
+    Spreadsheet { path: String },
 }
 
 impl Drafts {
@@ -33,6 +36,9 @@ impl Drafts {
         self.store.write(|tx| {
             let (content, note) = match start {
                 Start::Blank => (blank(), String::new()),
+                Start::Spreadsheet { path } => {
+                    (Plan { steps: vec![reading(path)], ..blank() }, String::new())
+                }
                 Start::Copy { plan, version } => {
                     let history = PlanHistory::load(tx, plan)?;
                     let original = history.version(*version)?;
@@ -55,6 +61,19 @@ impl Drafts {
             }
             Ok(saved)
         })
+    }
+}
+
+fn reading(path: &str) -> Step {
+    // A file's name is text, even if it looks like a template.
+    let is_plain = !["{{", "{%"].iter().any(|opening| path.contains(opening));
+    let written = if is_plain { path.into() } else { format!("{{{{ {} }}}}", Value::from(path)) };
+    Step {
+        id: "read".into(),
+        title: format!("Read {}", path.rsplit('/').next().unwrap_or(path)),
+        tool: Some("table.read".into()),
+        with: Args::from_iter([("path".into(), written.into())]),
+        ..Step::default()
     }
 }
 

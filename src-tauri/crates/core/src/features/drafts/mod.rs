@@ -2,6 +2,7 @@
 
 mod check;
 mod create;
+mod files;
 mod positions;
 mod save;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod tests;
 
 pub use check::{DraftCheck, SourceReading};
 pub use create::Start;
+pub use files::Placement;
 pub use positions::Positions;
 pub use save::{Resolution, SaveOutcome};
 

@@ -7,7 +7,7 @@ use crate::runs::Runs;
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::digest::sha256;
-use countersign_model::format::{Candidate, text, to_markdown};
+use countersign_model::format::{Candidate, SheetPurpose, purpose_of, text, to_markdown};
 use countersign_model::id::PlanId;
 use countersign_model::material::{is_material, plain};
 use countersign_model::plan::{Args, Outline, SectionKind};
@@ -134,6 +134,11 @@ impl Intake {
             voids_approval: is_approved
                 && reading.previous.as_ref().is_some_and(|(_, old)| is_material(old, plan)),
         })
+    }
+
+    /// Whether a spreadsheet is a plan to import, or data for one.
+    pub fn purpose_of(&self, spreadsheet: &Path) -> Result<SheetPurpose> {
+        Ok(purpose_of(&read_file(spreadsheet)?))
     }
 
     /// Imports what a preview showed. `seen` is that preview's.

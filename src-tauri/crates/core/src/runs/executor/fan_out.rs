@@ -1,5 +1,6 @@
 //! Decides what a fan-out does next. It goes down the list with as many packets in hand as it has workers.
 
+use super::foresight::MOST_ITEMS_TRIED;
 use super::items::{Items, MAX_ITEMS};
 use super::next::give_up;
 use super::{Next, Session};
@@ -57,10 +58,13 @@ impl Session<'_> {
         if let Some(next) = self.unless_wanted(spot)? {
             return Ok(self.pass_over_all(fan, next));
         }
-        let texts = match self.scope_at(spot, &References::in_check(list).steps)? {
+        let mut texts = match self.scope_at(spot, &References::in_check(list).steps)? {
             Ok(scope) => scope.items(list, MAX_ITEMS),
             Err(missing) => return Ok(self.pass_over_all(fan, self.without_output(spot, &missing))),
         };
+        if self.imagined.as_ref().is_some_and(|it| it.is_trial) {
+            texts.iter_mut().for_each(|texts| texts.truncate(MOST_ITEMS_TRIED));
+        }
         let shared = self.shared_scope(fan)?;
         match texts.and_then(|texts| Items::new(step, texts, shared)) {
             Ok(items) => {

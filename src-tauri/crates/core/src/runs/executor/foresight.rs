@@ -6,6 +6,9 @@ mod funnels;
 mod later;
 mod notes;
 mod origins;
+mod trying;
+
+pub(super) use trying::{MOST_ITEMS_TRIED, Tried, try_out};
 
 use super::gather::Gathered;
 use super::host::HomeHost;
@@ -46,14 +49,18 @@ pub(crate) enum Depth {
     AtHand,
     /// The reads that come before any effect, are not repeated, and ask no model.
     Sources,
-    /// The local reads up to this step, for the first item.
-    UpTo(usize),
+    /// The local reads, for the first item, up to this step or else to the end.
+    Trial(Option<usize>),
 }
 
 impl Depth {
     /// Whether one item stands for its list.
     fn is_sample(self) -> bool {
-        matches!(self, Self::Sources | Self::UpTo(_))
+        matches!(self, Self::Sources | Self::Trial(_))
+    }
+
+    fn is_trial(self) -> bool {
+        matches!(self, Self::Trial(_))
     }
 }
 
@@ -91,6 +98,8 @@ pub(crate) struct Foreseen {
 pub(super) struct Imagined {
     /// It goes on from a real run, whose record has the results of the earlier packets.
     pub is_continued: bool,
+    /// A list is cut off after [`MOST_ITEMS_TRIED`].
+    pub is_trial: bool,
     pub gathered: HashMap<usize, Gathered>,
     /// Large lists and their results, by name. As text they take a tenth of the memory.
     pub artifacts: HashMap<String, String>,
@@ -116,25 +125,12 @@ pub(crate) fn foresee(
     home: &Home,
     version: &VersionInfo,
     program: Program,
-    mut log: RunLog,
+    log: RunLog,
     authority: Authority,
     how: &Foreseeing,
 ) -> Result<Foreseen> {
-    (log.state.stop, log.state.start.guard, log.state.forgets_packets) = (None, None, true);
-    let (program, is_continued) = (program.with_blanks(), !log.id.is_empty());
-    let mut session = Session::new(home, version, &program, log, authority, 0);
-    session.imagined = Some(Imagined { is_continued, gathered: HashMap::new(), artifacts: HashMap::new() });
-    let mut foresight = Foresight {
-        later: Later::new(&program),
-        notes: Notes::new(&session),
-        key: record::new_id("rehearsal")?,
-        clock: home.store.read(|conn| Ok(conn.clock.clone()))?,
-        spent: session.log.state.used.cost,
-        consented: Money::default(),
-        waited_for: HashSet::new(),
-        session,
-        how,
-    };
+    let program = program.with_blanks();
+    let mut foresight = Foresight::new(Session::new(home, version, &program, log, authority, 0), how)?;
     while foresight.advance()? {
         if (how.is_cancelled)() {
             return Err(Error::failed(
@@ -161,7 +157,26 @@ struct Foresight<'a> {
     waited_for: HashSet<Target>,
 }
 
-impl Foresight<'_> {
+impl<'a> Foresight<'a> {
+    fn new(mut session: Session<'a>, how: &'a Foreseeing<'a>) -> Result<Self> {
+        let (is_continued, is_trial) = (!session.log.id.is_empty(), how.depth.is_trial());
+        let state = &mut session.log.state;
+        (state.stop, state.start.guard, state.forgets_packets) = (None, None, !is_trial);
+        session.imagined =
+            Some(Imagined { is_continued, is_trial, gathered: HashMap::new(), artifacts: HashMap::new() });
+        Ok(Self {
+            later: Later::new(session.program),
+            notes: Notes::new(&session),
+            key: record::new_id("rehearsal")?,
+            clock: session.home.store.read(|conn| Ok(conn.clock.clone()))?,
+            spent: session.log.state.used.cost,
+            consented: Money::default(),
+            waited_for: HashSet::new(),
+            session,
+            how,
+        })
+    }
+
     /// Says whether there is more to come.
     fn advance(&mut self) -> Result<bool> {
         match self.session.next()? {
@@ -187,7 +202,7 @@ impl Foresight<'_> {
             }
             Next::Sleep(_) | Next::AwaitCalls => return Ok(false),
         }
-        Ok(!matches!(self.how.depth, Depth::UpTo(wanted) if self.notes.has_reached(wanted)))
+        Ok(true)
     }
 
     fn state(&self) -> &RunState {
@@ -240,9 +255,7 @@ impl Foresight<'_> {
                     done: counts.total - counts.open + 1,
                     total: counts.total,
                 });
-                if self.how.depth.is_sample()
-                    && program.members(fan).iter().any(|member| self.notes.has_reached(*member))
-                {
+                if self.how.depth.is_sample() && self.has_sampled(fan) {
                     self.apply(event);
                     self.leave_blank(Spot::work(fan), false);
                     return Ok(true);
@@ -324,6 +337,8 @@ impl Foresight<'_> {
         } else if spot.part == Target::VERIFY && (!call.action.is_read() || call.tool == ASK_MODEL) {
             // A second opinion changes no effect, so it is left to the run.
             self.leave_blank(spot, false);
+        } else if !call.action.is_read() && self.how.depth.is_trial() {
+            self.try_effect(spot, call)?;
         } else if !call.action.is_read() {
             self.effect(spot, call)?;
         } else if let Some(reason) = self.reason_not_to_read(spot, call) {
@@ -371,16 +386,14 @@ impl Foresight<'_> {
         let (program, most) = (self.session.program, call.most_cost);
         if !self.later.blanks(program, spot.index, call).is_empty() {
             return Some(self.later.why(program, spot.index));
-        } else if !matches!(self.how.depth, Depth::UpTo(_))
-            && self.later.would_be_stale(&self.session, spot.index, call)
-        {
+        } else if !self.how.depth.is_trial() && self.later.would_be_stale(&self.session, spot.index, call) {
             return Some("It depends on what earlier steps change.".into());
         } else if self.answer_to(call).is_some() {
             return None;
         }
         let is_wanted = match self.how.depth {
             Depth::Whole => call.tool != ASK_MODEL || self.how.spend != Spend::Nothing,
-            Depth::AtHand | Depth::UpTo(_) => LOCAL_TOOLS.iter().any(|family| call.tool.starts_with(family)),
+            Depth::AtHand | Depth::Trial(_) => LOCAL_TOOLS.iter().any(|family| call.tool.starts_with(family)),
             Depth::Sources => {
                 spot.packet == 0 && call.tool != ASK_MODEL && !self.later.has_changed_anything()
             }
@@ -418,10 +431,12 @@ impl Foresight<'_> {
             Ok(output) => output.value,
             Err(error) => return self.fail(spot, &error),
         };
-        if let Some(failure) = self.session.fault_in(spot, &output)? {
+        if self.how.depth.is_trial() {
+            // A check that is half written must not hide the rows.
+            self.notes.step(spot.index, Some(call), || Rehearsed::Read { output: None });
+        } else if let Some(failure) = self.session.fault_in(spot, &output)? {
             return self.give_up(spot, failure);
-        }
-        if spot.part == 0 {
+        } else if spot.part == 0 {
             self.notes.read(self.session.program, spot, call, &output, !self.later.has_changed_anything());
         }
         // Of a read's arguments, only where it was read from is looked at again.
@@ -454,9 +469,11 @@ impl Foresight<'_> {
     }
 
     fn give_up(&mut self, spot: Spot, failure: Failure) -> Result<()> {
-        self.notes.failure(&self.session, spot, failure.clone())?;
+        if spot.part == 0 || !self.how.depth.is_trial() {
+            self.notes.failure(&self.session, spot, failure.clone())?;
+        }
         // A sample is there to find faults, so one does not hide the next.
-        if self.how.depth.is_sample() && spot.packet == 0 {
+        if self.how.depth.is_trial() || (self.how.depth.is_sample() && spot.packet == 0) {
             self.leave_blank(spot, false);
             return Ok(());
         }

@@ -19,7 +19,7 @@ mod retry;
 mod rollback;
 mod session;
 pub(crate) mod start;
-mod trial;
+pub(crate) mod trial;
 mod under_way;
 mod verification;
 

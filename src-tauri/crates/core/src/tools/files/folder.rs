@@ -60,6 +60,11 @@ pub(crate) fn hash_file(folder: &Path, data_folder: &Path, relative: &str) -> Op
     folder.place(real.strip_prefix(&folder.root).ok()?.to_str()?).ok()?.hash().ok()?
 }
 
+/// What a file inside the working folder holds, if a tool could read it.
+pub(crate) fn read_inside(folder: &Path, data_folder: &Path, relative: &str) -> Option<Vec<u8>> {
+    Folder::open(folder, data_folder).ok()?.place(relative).ok()?.read().ok()
+}
+
 impl Folder {
     pub(in crate::tools) fn of(call: &Call) -> Result<Self, ToolError> {
         Self::open(call.folder, call.data_folder).map_err(|cause| {

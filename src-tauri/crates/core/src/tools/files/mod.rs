@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub(super) use change::{Change, FileChanger};
 pub(super) use digests::digest_of;
 pub(super) use folder::Folder;
-pub(crate) use folder::{hash_file, is_inside};
+pub(crate) use folder::{hash_file, is_inside, read_inside};
 
 const FILES: Group = Group { name: "Files", timeout_seconds: 60, calls_per_minute: 60_000 };
 

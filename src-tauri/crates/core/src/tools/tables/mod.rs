@@ -31,7 +31,7 @@ use super::{Call, Output, Preview, Tool, ToolError, Verdict};
 use countersign_model::outcome::argument_at;
 use countersign_model::plan::Args;
 use countersign_model::table::Table;
-use countersign_model::value::folded;
+use countersign_model::template::column_key;
 use countersign_model::words;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
@@ -117,14 +117,15 @@ fn failed(message: String, hint: impl Into<String>) -> ToolError {
 
 /// The column as the table spells it.
 fn find_column(columns: &[String], wanted: &str) -> Result<String, ToolError> {
-    let loosely = |name: &str| folded(&name.replace('_', " "), " ");
     let found = columns.iter().find(|name| *name == wanted);
-    found.or_else(|| columns.iter().find(|name| loosely(name) == loosely(wanted))).cloned().ok_or_else(|| {
-        failed(
-            format!("There is no column called “{wanted}”."),
-            format!("The columns are {}.", words::list(columns)),
-        )
-    })
+    found.or_else(|| columns.iter().find(|name| column_key(name) == column_key(wanted))).cloned().ok_or_else(
+        || {
+            failed(
+                format!("There is no column called “{wanted}”."),
+                format!("The columns are {}.", words::list(columns)),
+            )
+        },
+    )
 }
 
 /// The table that an argument holds. `key` is its name, or `tables/2` for one in a list.

@@ -27,8 +27,10 @@ pub(super) fn read() -> Reader<Output> {
     };
     let options = [
         Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first."),
-        Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all."),
-        Field::texts("text_columns", "Keep as text", "Columns whose digits are codes, not numbers."),
+        Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all.")
+            .with("x-column", "path"),
+        Field::texts("text_columns", "Keep as text", "Columns whose digits are codes, not numbers.")
+            .with("x-column", "path"),
         answer("decimal_mark", "Decimal mark", &["point", "comma"]),
         answer("date_order", "Order of dates", &["day first", "month first"]),
         answer("header", "Header", &header::CHOICES),

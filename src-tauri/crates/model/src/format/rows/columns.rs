@@ -73,6 +73,8 @@ pub(in crate::format) struct Columns {
     pub(super) title: usize,
     /// The header itself says that the rows are steps, and not files or people.
     pub names_steps: bool,
+    /// It does so in a word such as “Task”, and not only by having owners or due dates.
+    pub(super) is_explicit: bool,
 }
 
 pub(super) fn is_numbering(text: &str) -> bool {
@@ -132,8 +134,9 @@ impl Columns {
             || headers[title].1 == Column::Other
                 && (!is_vague(title)
                     || title == 0 && !is_about_files && headers[0].0.eq_ignore_ascii_case("action"));
+        let is_explicit = headers[title].1 == Column::Other && !is_vague(title);
         headers[title].1 = Column::Title;
-        Some(Self { headers, title, names_steps })
+        Some(Self { headers, title, names_steps, is_explicit })
     }
 
     pub fn names(&self) -> Vec<&str> {

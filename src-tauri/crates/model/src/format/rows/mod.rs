@@ -2,9 +2,11 @@
 
 mod columns;
 mod filling;
+mod purpose;
 
 pub(super) use columns::Columns;
 pub(super) use filling::Filling;
+pub use purpose::{SheetPurpose, purpose_of};
 
 use super::reading::Reading;
 use super::table::{HEADER_WITHIN_ROWS, Row, Sheet};
@@ -54,6 +56,7 @@ fn guessed_header(sheet: &Sheet) -> (usize, Columns) {
             headers: (0..width).map(|index| (String::new(), column(index))).collect(),
             title,
             names_steps: false,
+            is_explicit: false,
         },
     )
 }

@@ -78,6 +78,11 @@ impl Notes {
         self.played.get(&index).is_some_and(|it| !matches!(it.outcome, Rehearsed::Skipped))
     }
 
+    /// With the sentence of its call, if it came to one.
+    pub(super) fn ending_of(&self, index: usize) -> Option<(&Rehearsed, Option<&String>)> {
+        self.played.get(&index).map(|it| (&it.outcome, it.sentence.as_ref()))
+    }
+
     pub(super) fn effects_of(&self, index: usize) -> u32 {
         self.effect_counts.get(&index).copied().unwrap_or(0)
     }

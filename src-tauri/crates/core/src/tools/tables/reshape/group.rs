@@ -27,13 +27,15 @@ pub(in crate::tools::tables) fn group() -> Reader<Output> {
         "by",
         "Group by",
         "One row for each value in these columns. Leave it out for one row in all.",
-    );
+    )
+    .with("x-column", "rows");
     let summaries = SUMMARIES.map(|(name, title)| {
         Field::texts(
             name,
             title,
             &format!("Columns of numbers. For “amount”, the result is “{name}_amount”."),
         )
+        .with("x-column", "rows")
         .optional()
     });
     let keep_rows = Field::switch(

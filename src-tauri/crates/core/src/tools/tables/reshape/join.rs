@@ -38,8 +38,11 @@ pub(in crate::tools::tables) fn join() -> Reader<Output> {
             [
                 Field::rows("left", "First table", "Usually the rows from an earlier step."),
                 Field::rows("right", "Second table", "The rows in which to look for matches."),
-                Field::texts("on", "Match on", "The columns that must be equal.").with("minItems", 1),
+                Field::texts("on", "Match on", "The columns that must be equal.")
+                    .with("minItems", 1)
+                    .with("x-column", "left"),
                 Field::texts("right_on", "Names in the second table", "If it calls those columns otherwise.")
+                    .with("x-column", "right")
                     .optional(),
                 keep.with("default", "matched").optional(),
                 keys_field(),
