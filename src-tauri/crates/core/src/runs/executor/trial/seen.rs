@@ -7,7 +7,7 @@ use crate::runs::executor::Session;
 use crate::runs::executor::foresight::Tried;
 use countersign_model::plan::{Args, Step};
 use countersign_model::run::{Progress, Stored};
-use countersign_model::template::{Formula, Reference, References, Scope};
+use countersign_model::template::{Expression, Formula, Reference, References, Scope};
 use countersign_model::tool::{Catalog, ToolSpec};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -97,7 +97,8 @@ impl<'a> Seen<'a> {
 
     /// Most tables are handed on by their name alone, and need no copy.
     fn named(&self, expression: &str, from: Spot) -> Option<Found<'a>> {
-        let Reference::Step { id, path } = Formula::read(expression.into()).whole.reference? else {
+        let read = Formula::read(expression.into()).whole.expression?;
+        let Expression::Reference { reference: Reference::Step { id, path } } = read else {
             return None;
         };
         Found::inside(self.result(&id, from)?, &path)
