@@ -1,6 +1,6 @@
 //! A standing approval for any outcome that is like today's.
 
-use super::clock::{Clocked, daily};
+use super::clock::{Clocked, daily, every};
 use crate::support::{Server, id, plan};
 use countersign_core::runs::{OutcomeWork, Spend};
 use countersign_model::outcome::view::{NewRun, OutcomeOf};
@@ -42,4 +42,13 @@ fn a_firing_within_its_bounds_runs_and_any_other_waits() {
         signed.to_string().contains("up to 80 in a run; values copied from amount in due.csv"),
         "{signed:#}"
     );
+}
+
+#[test]
+fn a_firing_sees_the_time_on_its_schedules_own_clocks() {
+    let desk = Clocked::new();
+    let recurrence = every("every day at 09:00", "Etc/GMT-14", IfMissed::Skip);
+    desk.signed("2024-01-01T00:00Z", &desk.logging("{{ now }}"), &recurrence);
+    desk.tick("2024-01-01T19:00Z");
+    assert!(desk.cli.logged()[0].ends_with("+14:00"), "{:?}", desk.cli.logged());
 }

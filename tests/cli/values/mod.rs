@@ -3,6 +3,7 @@
 mod addresses;
 mod computing;
 mod conditions;
+mod dates;
 mod keys;
 
 use crate::support::*;

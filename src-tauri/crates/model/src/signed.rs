@@ -7,6 +7,7 @@ use crate::policy::{Identity, Stakes, TeamChange};
 use crate::risk::Risk;
 use crate::run::Target;
 use crate::schedule::{Slot, StandingTerms};
+use crate::value::Now;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -136,6 +137,9 @@ pub struct Terms {
     pub standing: Option<StandingTerms>,
     /// The run that this one is to do again, in part.
     pub again: Option<Again>,
+    /// The time that the signer's outcome was worked out for, if the plan looks at it. Its runs see the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub now: Option<Now>,
 }
 
 /// A new run that starts from what an ended one has done.

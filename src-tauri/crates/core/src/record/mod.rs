@@ -19,7 +19,9 @@ pub(crate) mod written;
 pub(crate) use db::{Clock, Db, Tx};
 
 use crate::{Code, Result};
+use countersign_model::value::Now;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use rusqlite::{Connection, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
 use std::cell::RefCell;
@@ -38,6 +40,11 @@ const PATIENCE: Duration = Duration::from_secs(15);
 thread_local! {
     /// The store and the connection of this thread's innermost transaction.
     static UNDER_WAY: RefCell<Option<(usize, Rc<Db>)>> = const { RefCell::new(None) };
+}
+
+/// The time, on the clocks of the person at this computer.
+pub(crate) fn here(time: Timestamp) -> Now {
+    Now::at(time, &TimeZone::system())
 }
 
 pub(crate) struct Store {

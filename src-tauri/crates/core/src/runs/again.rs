@@ -13,6 +13,7 @@ use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Outline};
 use countersign_model::run::{Earlier, PacketEnd, RunState, RunStatus};
 use countersign_model::signed::{Again, Carry};
+use countersign_model::value::Now;
 use serde::Serialize;
 use specta::Type;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -153,6 +154,8 @@ pub(crate) struct Inheritance {
     pub repeated: Vec<Earlier>,
     /// What becomes of the files that someone has changed since they were read.
     pub notes: BTreeSet<String>,
+    /// The run's own time, if the next goes on with the same job. With another, it would not find the same work to do.
+    pub now: Option<Now>,
 }
 
 pub(crate) fn inheritance(
@@ -185,7 +188,9 @@ pub(crate) fn inheritance(
     let is_of_unfinished = |work: &Earlier| work.item().is_some_and(|item| unfinished.contains(item));
     // A list has items still to do. Elsewhere, the steps that are left belong with what was done on the old data.
     let follows_changes = is_retry || (again.is_none() && state.fans().next().is_some());
-    let mut heir = Inheritance { kept: Vec::new(), repeated: Vec::new(), notes: BTreeSet::new() };
+    let is_same_job = !reads_again && (again.is_some() || (carry != Carry::StartOver && !work.is_empty()));
+    let now = state.start.now.clone().filter(|_| is_same_job);
+    let mut heir = Inheritance { kept: Vec::new(), repeated: Vec::new(), notes: BTreeSet::new(), now };
     for mut work in work {
         let mut stays = is_kept(&work);
         if stays && work.is_read() && (work.item().is_none() || is_of_unfinished(&work)) {

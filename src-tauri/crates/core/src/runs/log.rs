@@ -8,7 +8,7 @@ use crate::home::Home;
 use crate::plans::{PlanHistory, VersionInfo};
 use crate::record::events::{self, Recorded};
 use crate::record::run_rows::{self, PREFIX};
-use crate::record::{Db, Tx};
+use crate::record::{self, Db, Tx};
 use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::{PlanId, RunId};
@@ -57,7 +57,8 @@ impl RunLog {
     }
 
     /// The log of a run that is only imagined. It has no id, and is never stored.
-    pub(crate) fn unstarted(at: Timestamp, start: RunStart) -> Self {
+    pub(crate) fn unstarted(at: Timestamp, mut start: RunStart) -> Self {
+        start.now.get_or_insert_with(|| record::here(at));
         Self {
             id: RunId::default(),
             state: RunState::new(at, start),

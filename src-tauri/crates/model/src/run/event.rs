@@ -4,6 +4,7 @@ use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
 use crate::schedule::Slot;
 use crate::signed::{Answer, Signed};
+use crate::value::Now;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -135,6 +136,9 @@ pub struct RunStart {
     /// The goal that the plan was made for, and whose rules the run is under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<GoalId>,
+    /// What its templates call `now`. The runs of earlier releases have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub now: Option<Now>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

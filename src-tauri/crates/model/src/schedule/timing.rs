@@ -134,7 +134,7 @@ impl Timing {
         midnight.checked_sub(SignedDuration::from_secs(1)).ok()
     }
 
-    fn time_zone(&self) -> TimeZone {
+    pub fn time_zone(&self) -> TimeZone {
         find_zone(&self.zone).unwrap_or(TimeZone::UTC)
     }
 }

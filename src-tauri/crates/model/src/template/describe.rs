@@ -109,10 +109,15 @@ fn inert(words: String, form: Form) -> String {
     if form == Form::Text { words } else { without_signs(&words, SEPARATORS) }
 }
 
-/// A template that names a step is open even where a `default` would let it be filled in now.
+/// A template that names a step or the time is open even where a `default` would let it be filled in now.
 fn names_only_inputs(template: &str) -> bool {
     let found = References::in_template(template);
-    found.steps.is_empty() && !found.item
+    // A template can have a `today` of its own.
+    let names_time = || {
+        References::free_names(template, false)
+            .is_ok_and(|names| names.contains("today") || names.contains("now"))
+    };
+    found.steps.is_empty() && !found.item && !((found.today || found.now) && names_time())
 }
 
 impl StepNames for Outline<'_> {

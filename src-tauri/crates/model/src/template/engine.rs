@@ -1,7 +1,7 @@
 //! MiniJinja, set up so that whatever computes, compares or judges a value asks [`crate::value`].
 
 use super::held::{self, hold, is_unknown, native, ours, single};
-use super::{encoding, lists, numbers, operators};
+use super::{dates, encoding, lists, numbers, operators};
 use crate::value::{Content, Kind, Value};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Rest, ValueKind, ValueOrKwargs};
@@ -117,6 +117,7 @@ pub(super) static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     });
     operators::add_to(&mut engine);
     numbers::add_to(&mut engine);
+    dates::add_to(&mut engine);
     lists::add_to(&mut engine);
     encoding::add_to(&mut engine);
     engine

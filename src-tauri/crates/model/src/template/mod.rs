@@ -3,6 +3,7 @@
 //! A filled-in value is data. Nothing here evaluates a result a second time.
 
 mod compiled;
+mod dates;
 mod describe;
 mod doubts;
 mod encoding;
@@ -34,7 +35,7 @@ pub use slips::{Slip, column_key, nearest_column, slips};
 pub(crate) use wording::{StepNames, condition_in_words, expression_in_words, template_in_words};
 
 use crate::plan::Args;
-use crate::value::{Cause, Misfit, Origin};
+use crate::value::{Cause, Misfit, Now, Origin};
 use compiled::Compiled;
 use encoding::Encoding;
 use engine::ENGINE;
@@ -50,7 +51,7 @@ use std::sync::Arc;
 
 const MAX_TEXT_BYTES: usize = 50_000_000;
 
-/// What a template can see: `inputs`, `steps.ID.output` and, where they apply, `output`, `item` and `evidence`.
+/// What a template can see: `inputs`, `steps.ID.output`, `today`, `now` and, where they apply, `output`, `item` and `evidence`.
 ///
 /// A clone shares its data, so the packets of a fan-out do not each copy what they have in common.
 #[derive(Clone, Default)]
@@ -87,6 +88,11 @@ impl Scope {
     pub fn with(mut self, name: &'static str, value: &Value) -> Self {
         self.names.insert(name, Arc::new(value.clone()));
         self
+    }
+
+    /// The same scope, with `today` and `now`.
+    pub fn at(self, now: &Now) -> Self {
+        self.with("today", &now.today().into()).with("now", &now.as_str().into())
     }
 
     /// Templates see the secrets that stand-ins in the data stand for, marked as such.

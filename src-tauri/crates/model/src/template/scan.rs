@@ -2,8 +2,9 @@
 
 mod paths;
 
+use super::dates::PERIODS;
 use super::{ENGINE, explain, limits, reason};
-use crate::plan::{Args, Holds, KEYS, Step, ToolCall};
+use crate::plan::{Args, Holds, KEYS, Outline, Plan, Step, ToolCall};
 use minijinja::machinery::{Span, Token, tokenize};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -17,6 +18,9 @@ pub struct References {
     pub inputs: BTreeSet<String>,
     /// The item of a fan-out is used.
     pub item: bool,
+    /// The day is used, or the time of day.
+    pub today: bool,
+    pub now: bool,
     /// `steps` is used without naming one.
     pub(crate) unnamed_step: bool,
 }
@@ -60,6 +64,12 @@ impl References {
         found
     }
 
+    /// Whether anything in the plan looks at `today` or `now`.
+    pub fn has_time(plan: &Plan) -> bool {
+        let by_steps = Outline::new(plan).nodes.into_iter().map(|node| Self::in_all_of(node.step));
+        by_steps.chain(plan.checks.iter().map(|it| Self::in_check(&it.check))).any(|it| it.today || it.now)
+    }
+
     pub(crate) fn in_template(text: &str) -> Self {
         let mut found = Self::default();
         found.add_template(text);
@@ -75,12 +85,19 @@ impl References {
     fn add(&mut self, source: &str, is_expression: bool) {
         let tokens: Vec<Token> = tokens(source, is_expression).map(|(token, _)| token).collect();
         for (at, token) in tokens.iter().enumerate() {
-            let Token::Ident(root @ ("steps" | "inputs" | "item")) = token else { continue };
+            // `selectattr` names a test in quotes.
+            let word = if let Token::Ident(word) = token { Some(*word) } else { text_of(token) };
+            self.today |= PERIODS.iter().any(|(test, _)| word == Some(test));
+            let Token::Ident(root @ ("steps" | "inputs" | "item" | "today" | "now")) = token else {
+                continue;
+            };
             if at > 0 && matches!(tokens[at - 1], Token::Dot) {
                 continue;
             }
             match (*root, keys(&tokens[at + 1..]).next()) {
                 ("item", _) => self.item = true,
+                ("today", _) => self.today = true,
+                ("now", _) => self.now = true,
                 ("inputs", Some((Key::Name(name), _))) => drop(self.inputs.insert(name.into())),
                 ("inputs", _) => {}
                 (_, Some((Key::Name(id), _))) => drop(self.steps.insert(id.into())),

@@ -8,11 +8,21 @@ use minijinja::machinery::{parse, parse_expr};
 use minijinja::value::ValueKind;
 
 /// By a filter's name and its arguments, where `_` is one without a name. In the words, each `_` is an argument.
-const FILTERS: [(&str, &str); 27] = [
+const FILTERS: [(&str, &str); 38] = [
     ("abs()", "without its sign"),
+    ("add_days(_)", "plus _ days"),
+    ("add_months(_)", "plus _ months"),
+    ("add_working_days(_)", "plus _ working days"),
+    ("add_working_days(_,_)", "plus _ working days, not counting _"),
+    ("as_date()", "written out as a date"),
+    ("as_date(_)", "as a date written like _"),
+    ("as_money()", "as money"),
+    ("as_money(_)", "as money in _"),
+    ("as_money(_,_)", "as money in _ written like _"),
     ("capitalize()", "with a capital first"),
     ("default(_)", "or _ if it has no value"),
     ("default(_,_)", "or _ if it has no value (also if it is empty: _)"),
+    ("end_of_month()", "at the end of its month"),
     ("first()", "only the first"),
     ("float()", "as a number"),
     ("format(_)", "filled in with _"),
@@ -30,6 +40,7 @@ const FILTERS: [(&str, &str); 27] = [
     ("round()", "rounded"),
     ("round(_)", "rounded to _ places"),
     ("sort()", "sorted"),
+    ("start_of_month()", "at the start of its month"),
     ("string()", "as text"),
     ("sum()", "added up"),
     ("sum(attribute)", "adding up _"),
@@ -233,9 +244,17 @@ impl Wording<'_> {
                 let bounds: Vec<_> = bounds.into_iter().filter_map(bound).collect();
                 format!("the part ({}) of {}", bounds.join(", "), self.whole(&slice.expr))
             }
-            Expr::Call(call) => match &call.expr {
-                Expr::Var(function) => format!("{}({})", function.id, self.arguments(&call.args)),
-                other => format!("({})({})", self.part(other, Hold::Loose), self.arguments(&call.args)),
+            Expr::Call(call) => match (&call.expr, &call.args[..]) {
+                (Expr::Var(function), [CallArg::Pos(from), CallArg::Pos(to)])
+                    if function.id == "days_between" =>
+                {
+                    return (
+                        format!("the days from {} to {}", self.whole(from), self.whole(to)),
+                        Hold::Arithmetic,
+                    );
+                }
+                (Expr::Var(function), _) => format!("{}({})", function.id, self.arguments(&call.args)),
+                (other, _) => format!("({})({})", self.part(other, Hold::Loose), self.arguments(&call.args)),
             },
             Expr::List(list) => format!("the list ({})", listed(&list.items)),
             Expr::Tuple(tuple) => format!("the list ({})", listed(&tuple.items)),
@@ -295,12 +314,14 @@ impl Wording<'_> {
     }
 
     fn test(&self, test: &Test, verb: &str) -> (String, Hold) {
-        let arguments = match &test.args[..] {
-            [] => String::new(),
-            [CallArg::Pos(only)] => format!(" {}", self.whole(only)),
-            several => format!("({})", self.arguments(several)),
+        let words = match (test.name, &test.args[..]) {
+            ("in_last_days", [CallArg::Pos(days)]) => format!("in the last {} days", self.whole(days)),
+            ("in_next_days", [CallArg::Pos(days)]) => format!("in the next {} days", self.whole(days)),
+            (name, []) => name.into(),
+            (name, [CallArg::Pos(only)]) => format!("{name} {}", self.whole(only)),
+            (name, several) => format!("{name}({})", self.arguments(several)),
         };
-        (format!("{} {verb} {}{arguments}", self.whole(&test.expr), test.name), Hold::Comparison)
+        (format!("{} {verb} {words}", self.whole(&test.expr)), Hold::Comparison)
     }
 
     fn filter(&self, filter: &Filter) -> (String, Hold) {
@@ -373,6 +394,7 @@ impl Wording<'_> {
         match (root, keys) {
             ("item", [Field(field), rest @ ..]) => (format!("the item’s {}", name(field)), rest),
             ("item", _) => ("the item".into(), keys),
+            ("today" | "now", _) => (root.into(), keys),
             ("inputs", [Field(input), rest @ ..]) => (format!("the input {}", name(input)), rest),
             ("output", [Field(field), rest @ ..]) => (format!("{} from this step", name(field)), rest),
             ("output", _) => ("the result of this step".into(), keys),

@@ -12,6 +12,8 @@ impl Validator<'_> {
         let own = self.step.map(|index| self.outline.nodes[index].step);
         let mut scope = Scope::foreseen()
             .with("inputs", &json!({ "properties": inputs }))
+            .with("today", &shape_of(InputType::Date))
+            .with("now", &shape_of(InputType::Date))
             .with("item", &Value::Null)
             .with("evidence", &Value::Null);
         if source.contains("output") {
@@ -25,6 +27,10 @@ impl Validator<'_> {
         if let Some(why) = scope.foreseen_fault(source, kind) {
             let hint = match kind {
                 _ if why.ends_with("is unknown.") => "Correct the template.",
+                _ if why.contains("none of the styles") => "Choose one of those.",
+                _ if why.ends_with("is a date, not a number.") => {
+                    "Count with dates as in “today | add_days(14)” and “days_between(from, to)”."
+                }
                 Source::Condition => {
                     "A condition compares like with like and gives yes or no, as in “count > 0”."
                 }

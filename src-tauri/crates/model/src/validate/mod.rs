@@ -279,12 +279,12 @@ impl<'a> Validator<'a> {
             "item" => is_repeated && sees >= Sees::Earlier,
             "output" => sees >= Sees::Output,
             "evidence" => sees >= Sees::Evidence,
-            _ => matches!(name, "inputs" | "steps"),
+            _ => matches!(name, "inputs" | "steps" | "today" | "now"),
         };
         for name in names.iter().filter(|name| !is_known(name)) {
             let hint = match name.as_str() {
                 "item" => "Only a step that is repeated for each item of a list (“for_each”) has an item.",
-                _ => "Use inputs.NAME for an input, or steps.ID.output for an earlier step's result.",
+                _ => "Use inputs.NAME for an input, steps.ID.output for an earlier step's result, or today.",
             };
             self.error(field, format!("“{name}” means nothing here."), hint);
         }

@@ -37,6 +37,16 @@ fn month_named(word: &str) -> Option<i8> {
     months.next().filter(|_| months.next().is_none()).map(|(number, _)| number)
 }
 
+/// The month's name in the language of the example, if that has December in German or French.
+pub(super) fn month_as_in(example: &str, month: i8) -> Option<String> {
+    const NAMES: [&str; 2] = [
+        "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
+        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    ];
+    let names = NAMES.iter().find(|names| example.split(' ').any(|word| names.ends_with(word)))?;
+    names.split(' ').nth(usize::try_from(month - 1).ok()?).map(String::from)
+}
+
 /// Splits `30/11/2026 2:30 PM` into its date and ` 14:30`.
 fn without_time(cell: &str) -> Option<(&str, String)> {
     let Some(colon) = cell.find(':') else { return Some((cell, String::new())) };
@@ -86,7 +96,7 @@ fn readings(cell: &str, is_known: bool) -> Option<Readings> {
 /// A day, with or without a time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Moment {
-    day: Date,
+    pub(super) day: Date,
     time: Option<Time>,
     zone: Option<Offset>,
 }
@@ -108,6 +118,23 @@ pub(super) fn moments(text: &str) -> Option<[Option<Moment>; 2]> {
 }
 
 impl Moment {
+    /// The same time on another day.
+    pub(super) fn on(self, day: Date) -> Self {
+        Self { day, ..self }
+    }
+
+    /// In its own zone, so that it stays on its day.
+    pub(super) fn written(self) -> String {
+        match (self.time, self.zone) {
+            (None, _) => self.day.to_string(),
+            (Some(time), None) if time.second() == 0 => format!("{} {}", self.day, time.strftime("%H:%M")),
+            (Some(time), None) => format!("{} {time}", self.day),
+            (Some(time), Some(zone)) => {
+                Pieces::from(self.day.to_datetime(time)).with_offset(zone).to_string()
+            }
+        }
+    }
+
     /// When it begins, in universal time if it names its zone.
     pub(super) fn start(self) -> DateTime {
         let local = self.day.to_datetime(self.time.unwrap_or_default());

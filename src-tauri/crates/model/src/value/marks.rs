@@ -84,6 +84,7 @@ impl fmt::Display for Origin {
             [.., Part::Row(row)] => write!(f, "item {} of the list", row + 1),
             [Part::Name(root), Part::Name(name)] if &**root == "inputs" => write!(f, "the input {name}"),
             [Part::Name(root), .., Part::Name(name)] if &**root == "item" => write!(f, "the item’s {name}"),
+            [Part::Name(root)] if matches!(&**root, "today" | "now") => f.write_str(root),
             [Part::Name(root)] => write!(f, "the {root}"),
             [.., Part::Name(name)] => write!(f, "the result’s {name}"),
             [] => Ok(()),

@@ -3,20 +3,25 @@
 //! Every answer is what a person evidently means, or a [`Misfit`] that names the value and the cause.
 
 mod arithmetic;
+mod calendar;
 mod compare;
 pub mod date;
 mod key;
+mod letters;
 mod marks;
 mod meaning;
 pub mod money;
+mod now;
 pub mod number;
 mod order;
 
 pub use arithmetic::{Operator, average, sum};
+pub use calendar::Period;
 pub use compare::Test;
 pub use key::{Key, Matching, folded};
 pub use marks::{Marks, Origin, Part, blank_result, blanks_in};
 pub use meaning::is_gap;
+pub use now::Now;
 pub use order::{Rank, ranks};
 
 use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};

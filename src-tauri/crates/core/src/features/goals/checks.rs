@@ -6,7 +6,7 @@ use crate::home::Home;
 use crate::runs::Runs;
 use crate::tools::Toolbox;
 use crate::tools::hiding::Finder;
-use crate::{Code, Result};
+use crate::{Code, Result, record};
 use countersign_model::goal::Check;
 use countersign_model::plan::{Args, Money, Span};
 use countersign_model::template::Scope;
@@ -109,9 +109,10 @@ impl<'a> Checker<'a> {
     fn test(&mut self, check: &Check, expression: &str) -> Result<(Holds, String), (Holds, String)> {
         check.flaw().map_or(Ok(()), |why| Err((Holds::No, why)))?;
         let (mut outputs, mut evidence) = (Vec::<(&str, Value)>::new(), Vec::new());
+        let now = record::here(self.home.now());
         let scope = |outputs: &[(&str, Value)]| {
             let named = outputs.iter().map(|(id, output)| (*id, output));
-            Scope::new(&Args::new(), named, outputs.last().map(|(_, output)| output))
+            Scope::new(&Args::new(), named, outputs.last().map(|(_, output)| output)).at(&now)
         };
         for read in &check.reads {
             let with = scope(&outputs).fill(&read.tool, &read.with).map_err(|why| (Holds::No, why))?;

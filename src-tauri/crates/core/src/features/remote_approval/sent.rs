@@ -220,8 +220,10 @@ impl RemoteApproval {
     ) -> Result<Posted> {
         // An approver must see the data that their signature is to be bound to.
         let rehearses = (sending.rehearse && choices.outcome.is_none()) || choices.binding.is_some();
-        let rehearsal =
-            rehearses.then(|| Runs::of(self).rehearse(plan, Some(version), &choices.inputs)).transpose()?;
+        let now = choices.binding.as_ref().and_then(|binding| binding.now.clone());
+        let rehearsal = rehearses
+            .then(|| Runs::of(self).rehearse_at(now, plan, Some(version), &choices.inputs))
+            .transpose()?;
         if choices.binding.is_some() && choices.binding.as_ref() != rehearsal.as_ref().map(|it| &it.binding) {
             return Err(terms::stale());
         }

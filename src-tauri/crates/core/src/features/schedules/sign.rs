@@ -195,6 +195,8 @@ impl Schedules {
             standing: Some(log.recurrence.standing_terms(&log.id)),
             budget: terms.budget.tightest(allowance.budget),
             earlier: None,
+            // Each of several firings has a day of its own.
+            now: terms.now.clone().filter(|_| log.recurrence.timing.once.is_some()),
             ..terms
         });
         Ok((request, approval))

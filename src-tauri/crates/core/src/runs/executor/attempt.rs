@@ -320,7 +320,7 @@ impl Session<'_> {
             (Some(check), 0) if !spot.undo => {
                 let mut steps = References::in_check(check).steps;
                 steps.remove(&step.id);
-                let scope = self.scope_at(spot, &steps)?.unwrap_or_else(|_| self.program.scope());
+                let scope = self.scope_at(spot, &steps)?.unwrap_or_else(|_| self.scope());
                 Ok(self.program.check(spot.index, scope, output).err())
             }
             _ => Ok(None),

@@ -22,10 +22,15 @@ impl Session<'_> {
         output.map(value).transpose()
     }
 
+    /// The inputs and the run's time, and nothing else yet.
+    pub(super) fn scope(&self) -> Scope {
+        self.log.state.start.now.iter().fold(self.program.scope(), Scope::at)
+    }
+
     /// What templates see at this spot, or the id of the first of these steps that has no output to give.
     pub(crate) fn scope_at(&self, spot: Spot, steps: &BTreeSet<String>) -> Result<Result<Scope, String>> {
         let fan = self.program.fan_of(spot.index).filter(|_| spot.packet > 0);
-        let Some(fan) = fan else { return self.with_outputs(self.program.scope(), steps, |_| 0) };
+        let Some(fan) = fan else { return self.with_outputs(self.scope(), steps, |_| 0) };
         let items = self.items(fan)?;
         let scope = items.shared.clone().with("item", &items.item(spot.packet));
         self.with_outputs(scope, steps, |id| self.packet_for(id, spot))

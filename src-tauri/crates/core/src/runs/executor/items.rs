@@ -165,7 +165,7 @@ impl Session<'_> {
             || Error::altered(format!("The list of the step “{}” of the run {}", step.id, self.log.id));
         let reached = self.log.state.fan(&step.id).ok_or_else(altered)?;
         if reached.items.is_erased() {
-            return Ok(Rc::new(Items::erased(reached.counts.total, self.program.scope())));
+            return Ok(Rc::new(Items::erased(reached.counts.total, self.scope())));
         }
         let texts = match &reached.items {
             Stored::Value(list) => list.as_array().into_iter().flatten().map(Value::to_string).collect(),
@@ -199,7 +199,7 @@ impl Session<'_> {
 
     /// A packet sees no result that its steps do not name. That includes the one that the list came from.
     pub(super) fn shared_scope(&self, fan: usize) -> Result<Scope> {
-        let mut scope = self.program.scope();
+        let mut scope = self.scope();
         for &member in self.program.members(fan) {
             let step = Step { for_each: None, children: Vec::new(), ..self.program.step(member).clone() };
             for id in References::in_all_of(&step).steps {

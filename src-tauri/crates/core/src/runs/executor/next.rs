@@ -191,7 +191,7 @@ impl Session<'_> {
             let is_decided =
                 |id: &String| self.program.outline.index(id).is_none_or(|it| self.is_behind_us(it));
             if steps.iter().all(is_decided) && steps.iter().all(|id| self.authority.is_in_scope(id)) {
-                let scope = self.with_outputs(self.program.scope(), &steps, |_| 0)?;
+                let scope = self.with_outputs(self.scope(), &steps, |_| 0)?;
                 let holds = scope.is_ok_and(|scope| scope.holds(&check.check) == Ok(true));
                 return Ok(Some(Next::Record(RunEvent::PlanChecked { check: position, holds })));
             }

@@ -38,7 +38,7 @@ impl Session<'_> {
             return Ok(OutcomeCheck { outcome: Some(signed.id.clone()), is_signed: true, misfit: None });
         }
         let before = signed.map(|it| it.outcome.without(&it.left_out));
-        let (id, now) = outcome::keep(self.home, now.into(), before.as_ref(), &[])?;
+        let (id, now) = outcome::keep(self.home, now.into(), before.as_ref(), None)?;
         let misfit = match self.authority.bounds().filter(|_| signed.is_none()) {
             Some(bounds) => {
                 now.misfit(bounds).map(|why| format!("The standing approval does not cover this run. {why}"))

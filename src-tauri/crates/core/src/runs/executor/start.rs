@@ -17,6 +17,7 @@ use countersign_model::problem::Problem;
 use countersign_model::run::{Earlier, Failure, RunEvent, RunStart, RunStatus};
 use countersign_model::schedule::Slot;
 use countersign_model::signed::{Again, Carry, Terms};
+use countersign_model::value::Now;
 use serde::Deserialize;
 use serde_json::json;
 use specta::Type;
@@ -122,6 +123,7 @@ impl Runs {
             }
         };
         let id: RunId = record::new_id("run")?;
+        let terms = held.as_ref().and_then(|held| held.approval.terms.as_ref());
         let start = RunStart {
             plan: plan.into(),
             version: version.number,
@@ -134,9 +136,14 @@ impl Runs {
             guard: options.guard.clone(),
             slot: options.slot.clone(),
             goal: (self.hooks.goal_of_plan)(tx, plan)?,
+            now: terms.and_then(|terms| terms.now.clone()),
         };
         let ownership = ownership::take(&self.data_folder, &id)?;
-        let (start, work) = self.take_over(tx, &id, start, held.as_ref(), options)?;
+        let (mut start, work) = self.take_over(tx, &id, start, held.as_ref(), options)?;
+        start.now.get_or_insert_with(|| match terms.and_then(|terms| terms.standing.as_ref()) {
+            Some(standing) => Now::at(tx.now(), &standing.timing.time_zone()),
+            None => record::here(tx.now()),
+        });
         let mut log = RunLog::create(tx, &id, &version.title, start)?;
         work.into_iter().try_for_each(|work| log.append(tx, RunEvent::WorkCarried(work)).map(drop))?;
         held.iter().try_for_each(|held| held.spend(tx, &id))?;
@@ -193,7 +200,8 @@ impl Runs {
         if carry == Carry::StartOver && again.is_none() {
             return Ok((start, Vec::new()));
         }
-        let Inheritance { kept: mut work, repeated, .. } = inheritance(self, tx, &before, again, carry)?;
+        let Inheritance { kept: mut work, repeated, now, .. } = inheritance(self, tx, &before, again, carry)?;
+        start.now = start.now.or(now);
         // What was undone, or is to be repeated, must really happen again, so the service must not see its old key.
         if !before.state.rolling_back && repeated.is_empty() {
             start.key.clone_from(&before.state.start.key);

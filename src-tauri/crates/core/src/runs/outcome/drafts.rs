@@ -6,9 +6,11 @@ use crate::authority::outcomes;
 use crate::home::Home;
 use crate::record::events::{self, Recorded};
 use crate::record::{Db, Tx};
+use crate::runs::Rehearsal;
 use countersign_model::id::{OutcomeId, PlanId, RunId};
 use countersign_model::outcome::{Indexed, Outcome};
 use countersign_model::plan::Args;
+use countersign_model::value::Now;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
@@ -35,6 +37,9 @@ enum DraftEvent {
         /// It holds a model's answers.
         #[serde(default)]
         has_answers: bool,
+        /// The time that it was worked out for, if the plan looks at it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        now: Option<Now>,
     },
     /// By the items' keys, which hold in a later outcome too.
     Ticked { run: Option<RunId>, items: Vec<(String, String)>, ticked: bool },
@@ -61,28 +66,42 @@ pub(crate) fn keep(
     home: &Home,
     mut outcome: Outcome,
     before: Option<&Outcome>,
-    read: &[&str],
+    rehearsal: Option<&Rehearsal>,
 ) -> Result<(OutcomeId, Arc<Indexed>)> {
     home.store.read(|conn| judge(conn, &mut outcome, before))?;
     home.store.write(|tx| {
         let (id, kept) = outcomes::put(tx, outcome.into())?;
-        note_reads(tx, &kept, read, Some(id.clone()))?;
+        note_reads(tx, &kept, rehearsal, Some(id.clone()))?;
         Ok((id, kept))
     })
 }
 
 /// `id` is absent if the outcome was worked out only in part, and is not kept.
-pub(crate) fn note_reads(tx: &Tx, outcome: &Outcome, read: &[&str], id: Option<OutcomeId>) -> Result<()> {
+pub(crate) fn note_reads(
+    tx: &Tx,
+    outcome: &Outcome,
+    rehearsal: Option<&Rehearsal>,
+    id: Option<OutcomeId>,
+) -> Result<()> {
     let event = DraftEvent::Rehearsed {
         version: outcome.version,
         inputs: outcome.inputs.clone(),
-        read: read.iter().map(ToString::to_string).collect(),
+        read: rehearsal.into_iter().flat_map(Rehearsal::read).map(String::from).collect(),
+        now: rehearsal.and_then(|it| it.binding.now.clone()),
         run: outcome.run.clone(),
         headline: id.as_ref().map(|_| outcome.headline.clone()),
         has_answers: !outcome.answers.is_empty(),
         outcome: id,
     };
     events::append(tx, &stream(&outcome.plan), &event).map(drop)
+}
+
+/// The time that the outcome was last worked out for, if its plan looks at that.
+pub(crate) fn time_of(conn: &Db, plan: &PlanId, id: &OutcomeId) -> Result<Option<Now>> {
+    Ok(all(conn, plan)?.into_iter().rev().find_map(|it| match it.event {
+        DraftEvent::Rehearsed { outcome, now, .. } if outcome.as_ref() == Some(id) => now,
+        _ => None,
+    }))
 }
 
 pub(crate) fn note_used(tx: &Tx, plan: &PlanId) -> Result<()> {
@@ -143,7 +162,7 @@ pub(super) fn tick(tx: &Tx, outcome: &Outcome, numbers: &[u32], ticked: bool) ->
 
 /// The numbers of the unticked items: as the first signer left them, or else by default and by people's choice.
 pub(super) fn left_out(conn: &Db, id: &OutcomeId, outcome: &Outcome) -> Result<Vec<u32>> {
-    let waiting = incomplete(conn, outcome)?;
+    let waiting = incomplete(conn, &outcome.plan, outcome.run.as_ref())?;
     let first =
         waiting.iter().find_map(|held| Some((held, held.approval.outcome().filter(|it| it.outcome == *id)?)));
     let mut left_out =

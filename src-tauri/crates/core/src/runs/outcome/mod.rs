@@ -4,10 +4,10 @@ mod drafts;
 mod open;
 pub(crate) mod rehearsal;
 
-pub(crate) use drafts::{headline, keep, note_reads, note_used};
+pub(crate) use drafts::{headline, keep, note_reads, note_used, time_of};
 pub use open::OpenOutcome;
 
-use super::again::{inheritance, is_closed, run_before};
+use super::again::{Inheritance, inheritance, is_closed, run_before};
 use super::executor::Session;
 use super::executor::foresight::{Depth, Foreseeing, Foreseen, Spend, foresee};
 use super::executor::start::bad_inputs;
@@ -25,6 +25,8 @@ use countersign_model::outcome::{Concern, Indexed, Outcome, concerns, difference
 use countersign_model::plan::resolve_inputs;
 use countersign_model::run::{RunEvent, RunStart};
 use countersign_model::signed::Carry;
+use countersign_model::template::References;
+use countersign_model::value::Now;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -61,6 +63,27 @@ impl Runs {
         spend: Spend,
         work: &OutcomeWork,
     ) -> Result<(OpenOutcome, Rehearsal)> {
+        // Whoever signs second, the next day or in another zone, is shown what the first was.
+        let first = match of {
+            OutcomeOf::Plan(new) => self.store.read(|conn| time_being_signed(conn, &new.plan))?,
+            OutcomeOf::Run { .. } => None,
+        };
+        if let Some((signed, now)) = first {
+            let again = self.work_out_at(Some(now), of, spend, work)?;
+            if again.0.to_sign.outcome == signed {
+                return Ok(again);
+            }
+        }
+        self.work_out_at(None, of, spend, work)
+    }
+
+    fn work_out_at(
+        &self,
+        now: Option<Now>,
+        of: &OutcomeOf,
+        spend: Spend,
+        work: &OutcomeWork,
+    ) -> Result<(OpenOutcome, Rehearsal)> {
         let mut how = Foreseeing {
             is_cancelled: &|| work.is_cancelled.load(Ordering::Relaxed),
             progress: &|now| *work.progress.lock().unwrap_or_else(PoisonError::into_inner) = now,
@@ -69,7 +92,7 @@ impl Runs {
         let (Foreseen { outcome, rehearsal }, before) = match of {
             OutcomeOf::Plan(new) => {
                 how.answered = self.store.read(|conn| drafts::fresh(conn, &new.plan, None))?;
-                let foreseen = self.foresee_new(new, &how)?;
+                let foreseen = self.foresee_at(now, new, &how)?;
                 let before = self.store.read(|conn| drafts::of_earlier_version(conn, &foreseen.outcome))?;
                 (foreseen, before.map(|it| it.without(&HashSet::new())))
             }
@@ -84,7 +107,7 @@ impl Runs {
         let outcome = Indexed::from(outcome);
         let id = match self.store.read(|conn| awaiting_signatures(conn, &outcome))? {
             Some(id) => id,
-            None => keep(self, outcome.into(), before.as_ref(), &rehearsal.read())?.0,
+            None => keep(self, outcome.into(), before.as_ref(), Some(&rehearsal))?.0,
         };
         let open = self.open_outcome(&OutcomeRef::Draft { id })?;
         Ok((open.ok_or_else(terms::stale)?, rehearsal))
@@ -97,8 +120,19 @@ impl Runs {
         version: Option<u32>,
         inputs: &BTreeMap<String, String>,
     ) -> Result<Rehearsal> {
+        self.rehearse_at(None, plan, version, inputs)
+    }
+
+    /// The same, for the time of an earlier rehearsal.
+    pub(crate) fn rehearse_at(
+        &self,
+        now: Option<Now>,
+        plan: &PlanId,
+        version: Option<u32>,
+        inputs: &BTreeMap<String, String>,
+    ) -> Result<Rehearsal> {
         let new = NewRun { plan: plan.clone(), version, inputs: inputs.clone(), ..NewRun::default() };
-        Ok(self.work_out(&OutcomeOf::Plan(new), Spend::WithinBudget, &OutcomeWork::default())?.1)
+        Ok(self.work_out_at(now, &OutcomeOf::Plan(new), Spend::WithinBudget, &OutcomeWork::default())?.1)
     }
 
     /// The concerns about what a waiting run goes on to do. Nothing is stored, and no other computer is asked.
@@ -120,6 +154,10 @@ impl Runs {
     }
 
     pub(crate) fn foresee_new(&self, new: &NewRun, how: &Foreseeing) -> Result<Foreseen> {
+        self.foresee_at(None, new, how)
+    }
+
+    fn foresee_at(&self, now: Option<Now>, new: &NewRun, how: &Foreseeing) -> Result<Foreseen> {
         let (version, content, log, authority) = self.store.read(|conn| {
             let history = PlanHistory::load(conn, &new.plan)?;
             let version = history.version(new.version)?.clone();
@@ -130,6 +168,7 @@ impl Runs {
                 version: version.number,
                 inputs: resolve_inputs(&content.inputs, &new.inputs).map_err(bad_inputs)?,
                 folder: folder.to_string_lossy().into(),
+                now,
                 ..RunStart::default()
             };
             let scope = new.scope.as_ref().map(|chosen| whole_scope(&content, chosen)).transpose()?;
@@ -146,18 +185,22 @@ impl Runs {
         if let Some(before) = &log.state.start.follows {
             program.vault.open_for(&self.data_folder, before, None, true)?;
         }
-        foresee(self, &version, program, log, authority, how)
+        let now = log.state.start.now.clone().filter(|_| References::has_time(&content));
+        let mut foreseen = foresee(self, &version, program, log, authority, how)?;
+        foreseen.rehearsal.binding.now = now;
+        Ok(foreseen)
     }
 
     /// The log that a new run would begin with, with the work that it takes over.
     fn unstarted(&self, conn: &Db, start: RunStart, new: &NewRun) -> Result<RunLog> {
         let (again, now) = (new.again.as_ref(), conn.now());
         let before = run_before(self, conn, &start.plan, &start.inputs, &start.folder, again)?;
-        let mut log = RunLog::unstarted(now, start);
+        let (asked_for, mut log) = (start.now.clone(), RunLog::unstarted(now, start));
         if let Some(before) = before
             && (again.is_some() || !(new.carry == Carry::StartOver || is_closed(self, conn, &before)?))
         {
-            let kept = inheritance(self, conn, &before, again, new.carry)?.kept;
+            let Inheritance { kept, now: then, .. } = inheritance(self, conn, &before, again, new.carry)?;
+            log.state.start.now = asked_for.or(then).or(log.state.start.now.take());
             kept.into_iter().for_each(|work| log.state.apply(now, RunEvent::WorkCarried(work)));
             log.state.start.follows = Some(before.id);
         }
@@ -166,9 +209,9 @@ impl Runs {
 }
 
 /// The approvals for the same plan or run that more people have to sign, newest first.
-fn incomplete(conn: &Db, outcome: &Outcome) -> Result<Vec<Held>> {
-    let (history, mut found) = (PlanHistory::load(conn, &outcome.plan)?, Vec::new());
-    for id in rows::lasting(conn, &outcome.plan, outcome.run.as_ref(), conn.now())?.iter().rev() {
+fn incomplete(conn: &Db, plan: &PlanId, run: Option<&RunId>) -> Result<Vec<Held>> {
+    let (history, mut found) = (PlanHistory::load(conn, plan)?, Vec::new());
+    for id in rows::lasting(conn, plan, run, conn.now())?.iter().rev() {
         found.extend(
             Some(Held::load(conn, id)?)
                 .filter(|it| it.state(&history, conn.now()) == ApprovalState::Incomplete),
@@ -177,9 +220,17 @@ fn incomplete(conn: &Db, outcome: &Outcome) -> Result<Vec<Held>> {
     Ok(found)
 }
 
+/// The newest outcome that more people have to sign and that looks at the time, and its time.
+fn time_being_signed(conn: &Db, plan: &PlanId) -> Result<Option<(OutcomeId, Now)>> {
+    let of = |held: &Held| {
+        Some((held.approval.outcome()?.outcome.clone(), held.approval.terms.as_ref()?.now.clone()?))
+    };
+    Ok(incomplete(conn, plan, None)?.iter().find_map(of))
+}
+
 /// Several people sign one outcome, so the later ones are given the first one's while its effects are the same.
 fn awaiting_signatures(conn: &Db, now: &Indexed) -> Result<Option<OutcomeId>> {
-    for held in incomplete(conn, now)? {
+    for held in incomplete(conn, &now.plan, now.run.as_ref())? {
         if let Some(signed) = held.approval.outcome()
             && let Some(first) = outcomes::find(conn, &signed.outcome)?
             && (first.version, &first.inputs) == (now.version, &now.inputs)

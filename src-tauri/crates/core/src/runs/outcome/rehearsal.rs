@@ -3,6 +3,7 @@
 use countersign_model::outcome::Preview;
 use countersign_model::plan::Money;
 use countersign_model::run::Failure;
+use countersign_model::value::Now;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -28,6 +29,10 @@ pub struct Binding {
     pub sources: BTreeMap<String, String>,
     /// The digest of each call whose run-time values were shown. The run does not ask about those again.
     pub calls: BTreeMap<String, String>,
+    /// The time that they were worked out for, if the plan looks at it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[specta(skip)]
+    pub now: Option<Now>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]

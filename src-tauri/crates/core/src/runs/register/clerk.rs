@@ -205,7 +205,14 @@ impl Clerk {
         }
         let Some(text) = self.lists[&step].get(place as usize) else { return Ok(None) };
         let item: Value = serde_json::from_str(text)?;
-        let scope = || Scope::new(&state.start.inputs, [], None).with("item", &item);
+        let scope = || {
+            state
+                .start
+                .now
+                .iter()
+                .fold(Scope::new(&state.start.inputs, [], None), Scope::at)
+                .with("item", &item)
+        };
         let label = match key.and_then(|key| scope().value(&key).ok()).as_ref().unwrap_or(&item) {
             Value::Object(fields) => {
                 fields.values().take(3).map(values::in_words).collect::<Vec<_>>().join(", ")

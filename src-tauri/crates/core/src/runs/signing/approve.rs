@@ -6,7 +6,7 @@ use crate::authority::people::{self, Signer};
 use crate::plans::PlanHistory;
 use crate::plans::requests::{self, RequestState};
 use crate::record::Db;
-use crate::runs::{Approvals, Binding, Request};
+use crate::runs::{Approvals, Binding, Request, outcome};
 use crate::{Code, Error, Result};
 use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::outcome::{OutcomeBounds, SignedOutcome};
@@ -179,6 +179,7 @@ impl Approvals {
         terms.scope = choices.scope.as_ref().map(|chosen| whole_scope(&content, chosen)).transpose()?;
         (terms.runs, terms.limits, terms.sources) =
             (if choices.again.is_some() { 1 } else { choices.runs }, choices.limits.clone(), binding.sources);
+        terms.now = binding.now;
         terms.limits.in_whole_units = terms.limits.max_amount.is_some();
         terms.earlier = request.earlier.as_ref().map(|earlier| {
             (earlier.run.clone(), if earlier.is_closed { Carry::StartOver } else { choices.carry })
@@ -194,6 +195,7 @@ impl Approvals {
         approval.stakes = Stakes::of_run(&request.assessment, Some(&terms));
         if let Some(chosen) = &choices.outcome {
             let job = Job { plan, version: request.version.number, inputs: &terms.inputs, run: None };
+            terms.now = terms.now.or(outcome::time_of(conn, plan, &chosen.outcome)?);
             job.add_outcome(conn, chosen, Money::default(), &mut approval.grants, &mut approval.stakes)?;
         } else if let Some(bounds) = &choices.bounds {
             approval.stakes = bounds.raise(approval.stakes);

@@ -60,7 +60,7 @@ impl Approvals {
         };
         let Foreseen { outcome, rehearsal } =
             Runs::of(self).foresee_new(&new, &Foreseeing::new(Depth::Sources, Spend::Nothing))?;
-        self.store.write(|tx| note_reads(tx, &outcome, &rehearsal.read(), None))?;
+        self.store.write(|tx| note_reads(tx, &outcome, Some(&rehearsal), None))?;
         Ok([
             permissions(&request),
             self.policy_findings(&request)?,

@@ -162,7 +162,7 @@ impl Approvals {
         let outline = Outline::new(content);
         let is_closed = again.is_none() && is_closed(self, conn, &log)?;
         let carry = if is_closed { Carry::StartOver } else { Carry::Keep };
-        let Inheritance { kept, repeated, mut notes } = inheritance(self, conn, &log, again, carry)?;
+        let Inheritance { kept, repeated, mut notes, .. } = inheritance(self, conn, &log, again, carry)?;
         if is_closed {
             let note =
                 "Its failures were dismissed, so this is a new job. To finish that one, retry it instead.";

@@ -18,6 +18,8 @@ const RESULTS_IN_A_PROMPT: usize = 4;
 /// Where a tool's main result is, if it has any of these.
 const MAIN_RESULTS: [&str; 7] = ["text", "rows", "stdout", "matches", "paths", "result", "value"];
 
+const DATES: &str = "{{ today }} is the date of the run, and {{ today | add_days(14) }} is 14 days later.";
+
 /// The main result of a step that has finished by the time that another one runs.
 pub(super) struct Earlier {
     title: String,
@@ -43,7 +45,7 @@ impl Work<'_> {
         }
         let results =
             bullets(earlier.iter().map(|it| format!("{} is the result of “{}”", it.template, it.title)));
-        let usable = if results.is_empty() { results } else { format!("You can use:\n{results}\n") };
+        let usable = if results.is_empty() { results } else { format!("You can use:\n{results}\n{DATES}\n") };
         let task = format!("The step is “{}”. {}\n{usable}{advice}", step.title, step.description);
         let present = Some(&step.with).filter(|with| !with.is_empty());
         Ok(self.ask_arguments(&task, spec, &earlier, present)?.unwrap_or_else(|| step.with.clone()))
