@@ -1,6 +1,7 @@
-/** Measures the graph and the editor in the real window. Arguments pick parts: `open`, `frames`. */
+/** Measures the graph and the editor in the real window. Arguments pick parts: `open`, `frames`, `rows`. */
 import { card, openEditor } from "../../tests/window/editor-support.ts";
-import { App, Home, Origin } from "../../tests/window/support/index.ts";
+import { App, Home, Key, Origin } from "../../tests/window/support/index.ts";
+import { planOf } from "../../tests/window/support/plans.ts";
 
 import { quantile } from "./quantile.ts";
 
@@ -14,6 +15,8 @@ const SEEN_BEFORE_MS = 300;
 /** A pause that people take for a hang. */
 const FREEZE_MS = 500;
 const FRAME_MS = 33;
+const ROWS = 10_000;
+const ROWS_FOLLOW_MS = 300;
 const SENTENCE = "the quick brown fox jumps over the lazy dog and runs far away";
 
 /** Layers √n wide with 1.5 links a step, each step writing a file from the result of the one above it. */
@@ -64,6 +67,20 @@ const RECORD_FRAMES = `
     if (window.frameGaps === gaps) requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);`;
+
+/** Runs in the window: times the next key, until the frame after the one that shows the table with this name. */
+const TIME_ROWS = `
+  const [name] = arguments;
+  window.rowsFollowed = new Promise((done) => addEventListener("keydown", () => {
+    const start = performance.now();
+    let shown = false;
+    const frame = () => {
+      if (shown) return done(performance.now() - start);
+      shown = document.querySelector("[role=grid]")?.getAttribute("aria-label") === name;
+      requestAnimationFrame(frame);
+    };
+    requestAnimationFrame(frame);
+  }, { capture: true, once: true }));`;
 
 interface Timing {
   total: number;
@@ -162,7 +179,45 @@ async function measureEditing(app: App) {
   await app.see("runs far away");
 }
 
-const parts = process.argv.length > 2 ? process.argv.slice(2) : ["open", "frames"];
+/** Reads eight columns, filters them, and goes on to a total and a file for each row. */
+function importRows(home: Home) {
+  const row = (_: unknown, at: number) =>
+    `INV-${at},Customer ${at % 500},c${at % 500}@example.com,2026-11-${10 + (at % 20)},${at}.50,EUR,${at % 2 ? "a" : "ab"},Order ${at} of the spring`;
+  const header = "Invoice,Customer,Email,Due date,Amount,Currency,Tag,Note";
+  home.write("rows.csv", [header, ...Array.from({ length: ROWS }, row)].join("\n"));
+  const rows = (id: string) => `{{ steps.${id}.output.rows }}`;
+  const filter = { rows: rows("read"), column: "Tag", is: "containing", value: "a" };
+  const letter = { path: "{{ item.Invoice }}.txt", content: "Pay {{ item.Amount }}" };
+  return home.importPlan(
+    planOf("Rows", [
+      ["Read", { id: "read", tool: "table.read", with: { path: "rows.csv" } }],
+      ["Filter", { id: "kept", tool: "table.filter", with: filter }],
+      ["Total", { tool: "table.group", with: { rows: rows("kept"), by: ["Customer"], sum: ["Amount"] } }],
+      ["Write", { for_each: "steps.kept.output.rows", tool: "file.write", with: letter }],
+    ]),
+  );
+}
+
+async function measureRows(app: App) {
+  const named = (rows: number) => `Out: ${rows.toLocaleString("en")} rows`;
+  await openEditor(app, "Rows");
+  await app.click("button", "Step 2");
+  await app.find("grid", named(ROWS));
+  await app.click("textbox", "Value");
+  await app.press(Key.END);
+  const samples: number[] = [];
+  for (let turn = 0; turn < 20; turn++) {
+    const [key, rows] = turn % 2 ? [Key.BACK_SPACE, ROWS] : ["b", ROWS / 2];
+    await app.driver.executeScript(TIME_ROWS, named(rows));
+    await app.press(key);
+    samples.push(await app.driver.executeAsyncScript<number>("rowsFollowed.then(arguments[0])"));
+  }
+  const [median, worst] = [0.5, 1].map((share) => quantile(samples, share).toFixed(0));
+  const more = `  (median ${median}, worst ${worst})`;
+  report(`${ROWS} rows: following an edit, 95th percentile`, quantile(samples, 0.95), ROWS_FOLLOW_MS, more);
+}
+
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ["open", "frames", "rows"];
 const home = new Home();
 try {
   for (const [size, target] of FIRST_OPEN_MS) {
@@ -170,6 +225,11 @@ try {
     if (parts.includes("open")) await measureOpening(home, plan, size, target);
   }
   if (parts.includes("frames")) await inWindow(home, measureEditing);
+  if (parts.includes("rows")) {
+    await home.init();
+    await importRows(home);
+    await inWindow(home, measureRows);
+  }
 } finally {
   home.remove();
 }

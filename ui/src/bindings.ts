@@ -29,7 +29,14 @@ export const commands = {
 	draftedPlans: () => __TAURI_INVOKE<string[]>("drafted_plans"),
 	saveDraft: (draft: Draft) => __TAURI_INVOKE<number>("save_draft", { draft }),
 	checkDraft: (plan: PlanId) => __TAURI_INVOKE<DraftCheck>("check_draft", { plan }),
-	tryDraftStep: (plan: PlanId, step: string) => __TAURI_INVOKE<Failure | null>("try_draft_step", { plan, step }),
+	tryDraft: (plan: PlanId, content: Plan, step: string | null) => __TAURI_INVOKE<StepTrial>("try_draft", { plan, content, step }),
+	draftRows: (plan: PlanId, content: Plan, step: string, table: TableAt, page: [number, number]) => __TAURI_INVOKE<string[][]>("draft_rows", { plan, content, step, table, page }),
+	draftValues: (plan: PlanId, content: Plan, step: string, table: TableAt, column: string) => __TAURI_INVOKE<ColumnValues>("draft_values", { plan, content, step, table, column }),
+	missingColumns: (plan: PlanId, content: Plan) => __TAURI_INVOKE<MissingColumn[]>("missing_columns", { plan, content }),
+	sheetsOf: (plan: PlanId, path: string) => __TAURI_INVOKE<string[]>("sheets_of", { plan, path }),
+	placeFile: (plan: PlanId | null, file: string) => __TAURI_INVOKE<Placement>("place_file", { plan, file }),
+	copyFileIn: (plan: PlanId | null, file: string) => __TAURI_INVOKE<string>("copy_file_in", { plan, file }),
+	spreadsheetPurpose: (file: string) => __TAURI_INVOKE<SheetPurpose>("spreadsheet_purpose", { file }),
 	saveVersion: (plan: PlanId, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
@@ -468,6 +475,8 @@ export type AskedCall = {
 	/**  Absent for a step that a person does. */
 	tool: string | null,
 	with: { [key in string]: unknown },
+	/**  What `with` holds and the sentence does not say, such as an email's text. */
+	details?: StepDetail[],
 	/**  How often, or on what condition, it is done. */
 	remarks?: string[],
 };
@@ -753,6 +762,30 @@ export type Collision = {
 	can_keep_both: boolean,
 };
 
+/**  An edit of the step that names the nearest column instead. */
+export type ColumnFix = {
+	nearest: string,
+	/**  The keys and places that lead to the value in the step, such as `with`, `on`, `0`. */
+	path: string[],
+	/**  The edit applies only while the step still has this there. */
+	was: unknown,
+	now: unknown,
+};
+
+export type ColumnValue = {
+	/**  As a plan writes it. */
+	value: unknown,
+	text: string,
+	count: number,
+};
+
+export type ColumnValues = {
+	/**  The most frequent first, and no blank. */
+	values: ColumnValue[],
+	/**  How many rarer ones are left off. */
+	more: number,
+};
+
 export type Comment = {
 	author: string,
 	text: string,
@@ -824,7 +857,7 @@ export type Concern = {
 	key: string,
 };
 
-export type ConcernKind = "differs_from_item" | "not_in_data" | "hidden_copy" | "unknown_link" | "others_data" | "duplicate" | "made_before" | "may_repeat" | "holds_nothing_back" | "never_checked" | "replaces_source" | "unusual" | "chosen_outside" | "new_host" | "confidential" | "ruled_out" | "sweeping";
+export type ConcernKind = "differs_from_item" | "not_in_data" | "hidden_copy" | "unknown_link" | "others_data" | "duplicate" | "made_before" | "may_repeat" | "holds_nothing_back" | "never_checked" | "replaces_source" | "unusual" | "chosen_outside" | "new_host" | "confidential" | "ruled_out" | "sweeping" | "still_included";
 
 export type Conformity = "as_approved" | 
 /**  The approval marked some values as filled in at run time. All others are as approved. */
@@ -965,6 +998,11 @@ export type DraftCheck = {
 	needs_new_approval: boolean,
 	/**  The plan's latest version, which may have arrived after the edit began. */
 	latest: VersionInfo,
+};
+
+export type EarlierResults = {
+	step: string,
+	results: Sampled[],
 };
 
 /**  An unfinished run whose work the next run takes over. */
@@ -1839,6 +1877,12 @@ export type MemberView = {
 	keys: KeyView[],
 };
 
+export type MissingColumn = {
+	/**  A warning, since the file may be another by the time of a run. */
+	problem: Problem,
+	fix: ColumnFix | null,
+};
+
 export type ModelApi = "openai" | "anthropic";
 
 export type ModelChoice = {
@@ -2221,6 +2265,17 @@ export type Placed = {
 	height: number,
 	/**  An open phase: a frame around other boxes, with room for its title at the top. */
 	open: boolean,
+};
+
+/**  Where a file lies. */
+export type Placement = {
+	/**  As a step names it, if it is inside the working folder. */
+	path: string | null,
+	/**  The working folder. */
+	folder: string,
+	/**  The folder that holds it. */
+	parent: string,
+	name: string,
 };
 
 export type Plan = {
@@ -3020,6 +3075,21 @@ export type RunView = {
 	as_signed: AsSigned | null,
 };
 
+/**  A result, an item or a column, as it is now. */
+export type Sampled = {
+	name: string,
+	kind: SampledKind,
+	/**  A few different values, as text. */
+	samples: string[],
+	/**  How many rows or entries a table or a list has. */
+	count: number | null,
+	/**  The columns of a table, or the named values of a record. */
+	columns: Sampled[],
+};
+
+/**  A `Table` is a list of rows, and a `List` one of single values. */
+export type SampledKind = "blank" | "yes_no" | "number" | "date" | "text" | "list" | "record" | "table";
+
 export type SaveOutcome = { outcome: "saved"; saved: Saved; merged_with: number | null } | 
 /**  Nothing was saved, and the draft is as it was. */
 { outcome: "collided"; with: VersionInfo; collisions: Collision[] } | 
@@ -3234,6 +3304,9 @@ export type SharedFiles = {
 	problem: string | null,
 };
 
+/**  A workbook is the greatest of what its sheets are. */
+export type SheetPurpose = "data" | "unclear" | "steps";
+
 /**  What a signature on an outcome holds. */
 export type SignedOutcome = {
 	/**  The name of its artifact, which is the outcome as JSON. */
@@ -3307,7 +3380,9 @@ export type Start =
 /**  The ten sections, empty. */
 { from: "blank" } | 
 /**  A version of another plan, or its latest. Approvals, comments and runs stay with that plan. */
-{ from: "copy"; plan: PlanId; version: number | null };
+{ from: "copy"; plan: PlanId; version: number | null } | 
+/**  The same as a blank one, with a step that reads this file of the working folder. */
+{ from: "spreadsheet"; path: string };
 
 export type StartOptions = {
 	/**  The latest, if absent. */
@@ -3433,6 +3508,26 @@ export type StepStatus = "pending" | "running" | "waiting" | "retrying" | "outco
 /**  A repeated step, some of whose items failed. */
 "finished_with_failures" | "failed" | "skipped" | "undoing" | "undone" | "undo_failed";
 
+export type StepTrial = {
+	/**  The nearest first. A step that could not be tried is left out. */
+	earlier: EarlierResults[],
+	/**  What any item of its list is like, if it is repeated. */
+	item: Sampled | null,
+	/**  Which item it was tried for, from 1, or else 0. */
+	item_number: number,
+	/**  That item's values, by name. */
+	item_values: ([string, string])[],
+	/**  Its arguments that hold a table, or that name the file of one. */
+	arguments: Sampled[],
+	/**  Its list, the tables that go in, and those that come out. */
+	tables: TriedTable[],
+	/**  The other arguments of an effect, or the other results of a read, by name. */
+	values: ([string, string])[],
+	/**  Of its call, with the real values. */
+	sentence: string | null,
+	ending: Rehearsed | null,
+};
+
 export type StepView = {
 	id: string,
 	number: string,
@@ -3502,6 +3597,15 @@ export type SuggestedFolder = {
 	/**  Whose plans it usually holds. */
 	kind: string,
 };
+
+/**  A table that a step can see. */
+export type TableAt = 
+/**  For `path`, the table in that file. */
+{ of: "argument"; name: string } | 
+/**  The list that it is repeated for. */
+{ of: "items" } | 
+/**  Its own, or an earlier step's. */
+{ of: "result"; step: string; name: string };
 
 /**  A step's own work, or its undo. */
 export type Target = {
@@ -3768,6 +3872,13 @@ export type Topic =
 "settings" | "drafts" | "comments" | "folders" | "goals" | "schedules" | 
 /**  Tasks that are exchanged with other agents. */
 "tasks" | "planning";
+
+export type TriedTable = {
+	at: TableAt,
+	shape: Sampled,
+	/**  The first page. */
+	rows: string[][],
+};
 
 export type TryOutcome = "running" | "completed" | "failed" | "outcome_unknown";
 

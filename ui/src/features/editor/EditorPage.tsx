@@ -25,6 +25,9 @@ import { useCommands } from "../palette";
 import { outlineOf } from "../plan/outline";
 import page from "../plan/page.module.css";
 import { addStep, stepActions } from "./actions";
+import data from "./data/data.module.css";
+import { DataPane } from "./data/DataPane";
+import { ColumnWatch } from "./data/missing";
 import { DocumentView } from "./document/DocumentView";
 import { changeAndFocus, focusOn, PANEL_ACTION } from "./focus";
 import { GraphView } from "./GraphView";
@@ -141,19 +144,23 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
         </div>
         <Notices />
         <div className={page.columns} onKeyDown={selectAll}>
-          <TabPanel value="document" className={page.panel}>
-            <DocumentView />
-          </TabPanel>
-          <TabPanel value="graph" className={page.panel}>
-            <GraphView />
-          </TabPanel>
-          <TabPanel value="source" className={page.panel}>
-            <SourceView />
-          </TabPanel>
+          <div className={data.work}>
+            <TabPanel value="document" className={page.panel}>
+              <DocumentView />
+            </TabPanel>
+            <TabPanel value="graph" className={page.panel}>
+              <GraphView />
+            </TabPanel>
+            <TabPanel value="source" className={page.panel}>
+              <SourceView />
+            </TabPanel>
+            {view !== "source" && <DataPane />}
+          </div>
           {view !== "source" && <Panel />}
         </div>
       </Tabs>
       <StatusBar />
+      <ColumnWatch />
       {saving.isSuccess && <SaveDialog view={readingView} onClose={saving.reset} />}
     </Page>
   );

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { BookOpen, Copy, FilePlus, Plus, Sparkles } from "lucide-react";
+import { BookOpen, Copy, FilePlus, Plus, Sheet, Sparkles } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../../shell/router";
 import { commands } from "../../bindings";
@@ -16,6 +16,7 @@ import {
   Select,
   useAction,
 } from "../../kit";
+import { planFromSpreadsheet } from "../import";
 import { useCommands } from "../palette";
 import { planFromGoal } from "../planner";
 
@@ -43,6 +44,9 @@ export function NewPlanMenu() {
       >
         <MenuItem icon={FilePlus} onSelect={() => setFrom("blank")}>
           Blank plan
+        </MenuItem>
+        <MenuItem icon={Sheet} onSelect={planFromSpreadsheet}>
+          From a spreadsheet
         </MenuItem>
         <MenuItem icon={Sparkles} onSelect={planFromGoal}>
           From a goal

@@ -16,6 +16,7 @@ import {
 import { toastError } from "../../kit/toast";
 import { TypedNumbers } from "../../kit/typedNumbers";
 import type { Positions } from "../graph";
+import type { Finding } from "../plan/findings";
 import { expressionsOf, readFormulas, templatesIn } from "../plan/formulas";
 import { outlineOf, type Row } from "../plan/outline";
 import { positionsQuery } from "../plan/queries";
@@ -34,8 +35,8 @@ interface State {
   selected: readonly string[];
   /** Of the draft as it was last saved. */
   check: DraftCheck | null;
-  /** Grows whenever a check finds that what the steps read may have changed. */
-  checkedCalls: number;
+  /** The columns that the steps name and their data lacks. */
+  missing: Finding[];
   /** Grows whenever what the steps read may have changed. */
   edition: number;
   sourceProblems: Problem[];
@@ -62,7 +63,6 @@ export class Session {
   private following = false;
   private checksAsked = 0;
   private checkShown = 0;
-  private calls = "";
   private isUnchecked = false;
   private checkedAt = 0;
   private editedAt = 0;
@@ -78,7 +78,7 @@ export class Session {
       history: begin(this.stored),
       selected: step !== undefined && outlineOf(draft.content).byId.has(step) ? [step] : [],
       check: null,
-      checkedCalls: 0,
+      missing: [],
       edition: 0,
       sourceProblems: [],
       saving: false,
@@ -228,13 +228,10 @@ export class Session {
     this.isUnchecked = false;
     this.checkedAt = Date.now();
     void readFormulasOf(this.stored.plan);
-    const calls = callsOf(this.stored.plan);
     const check = await this.reporting(commands.checkDraft(this.plan));
     if (turn < this.checkShown) return;
     this.checkShown = turn;
-    const { checkedCalls } = this.store.getState();
-    this.store.setState({ check, checkedCalls: checkedCalls + Number(calls !== this.calls) });
-    this.calls = calls;
+    this.store.setState({ check });
   }
 
   /** Resolves once the check on show covers all edits made so far. */
@@ -334,11 +331,6 @@ function doesTheSame(one: Plan, other: Plan) {
     return twin?.number === number && (twin.step === step || Object.entries(twin.step).every(has));
   };
   return one.inputs === other.inputs && rows.length === others.length && rows.every(isSame);
-}
-
-function callsOf(plan: Plan) {
-  const calls = outlineOf(plan).rows.map(({ step }) => [step.tool, step.with, step.when, step.for_each]);
-  return JSON.stringify([plan.inputs, calls]);
 }
 
 function typingIn(field: string | undefined) {

@@ -4,6 +4,7 @@ import { useEffect, useState } from "react";
 import { useRoute } from "../../shell/router";
 import { Button, ConfirmDialog, Field, TextArea, toastError, onDemand } from "../../kit";
 import { useCommands } from "../palette";
+import { FileDialog } from "./FileDialog";
 import { chooseFiles } from "./files";
 import css from "./import.module.css";
 import { openFiles, useOpenedFiles } from "./opened";
@@ -35,10 +36,11 @@ export function ImportHost() {
       {asking && <AskDialog />}
       {first && <PreviewDialog key={first.key} pending={first} waiting={pending.length - 1} />}
       {original && <OriginalDialog {...original} />}
+      <FileDialog />
       {isHovering && (
         <div className={css.drop} role="status">
           <FileDown />
-          Drop to import
+          Drop a plan or a spreadsheet
         </div>
       )}
     </>

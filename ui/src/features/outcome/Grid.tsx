@@ -5,6 +5,7 @@ import css from "./grid.module.css";
 
 const ROW_HEIGHT = 32;
 const HEAD_HEIGHT = 44;
+const DENSE_HEIGHT = 26;
 const SQUEEZED_WIDTH = 120;
 
 export interface GridColumn {
@@ -39,6 +40,8 @@ interface Props {
   onReach?: (index: number) => void;
   /** That row is marked even without the focus. */
   keepsMark?: boolean;
+  /** For little room, with headings of one line. */
+  isDense?: boolean;
   /** A click, or Enter. */
   onOpen?: (index: number) => void;
   /** Space. */
@@ -60,18 +63,20 @@ export function Grid({
   onRange,
   onReach,
   keepsMark,
+  isDense,
   onOpen,
   onToggle,
 }: Props) {
+  const [rowHeight, headHeight] = isDense ? [DENSE_HEIGHT, DENSE_HEIGHT] : [ROW_HEIGHT, HEAD_HEIGHT];
   const id = useId();
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const [reached, setReached] = useState(0);
   const virtual = useVirtualizer({
     count: total,
     getScrollElement: () => scroller,
-    estimateSize: () => ROW_HEIGHT,
-    paddingStart: HEAD_HEIGHT,
-    scrollPaddingStart: HEAD_HEIGHT,
+    estimateSize: () => rowHeight,
+    paddingStart: headHeight,
+    scrollPaddingStart: headHeight,
     overscan: 6,
   });
   const items = virtual.getVirtualItems();
@@ -90,7 +95,7 @@ export function Grid({
   };
   const press = (event: KeyboardEvent) => {
     if (event.target !== event.currentTarget) return;
-    const page = Math.max(1, Math.floor((event.currentTarget.clientHeight - HEAD_HEIGHT) / ROW_HEIGHT));
+    const page = Math.max(1, Math.floor((event.currentTarget.clientHeight - headHeight) / rowHeight));
     const by = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -total, End: total }[
       event.key
     ];
@@ -134,7 +139,7 @@ export function Grid({
         className={css.rows}
         style={{ height: virtual.getTotalSize(), minWidth: widthFrom(0) }}
       >
-        <div role="row" aria-rowindex={1} className={css.head} style={{ ...layout, height: HEAD_HEIGHT }}>
+        <div role="row" aria-rowindex={1} className={css.head} style={{ ...layout, height: headHeight }}>
           {columns.map(({ heading, sorted }, at) => (
             <div key={at} role="columnheader" aria-sort={sorted} {...look(at)}>
               {heading}
@@ -151,7 +156,7 @@ export function Grid({
               role="row"
               aria-rowindex={index + 2}
               className={clsx(css.row, index === reached && css.reached, isStruck && css.struck)}
-              style={{ ...layout, top: start, height: ROW_HEIGHT }}
+              style={{ ...layout, top: start, height: rowHeight }}
               onClick={({ target }) => {
                 reach(index);
                 if (!(target instanceof Element && target.closest("label"))) onOpen?.(index);

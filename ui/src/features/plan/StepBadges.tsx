@@ -1,6 +1,7 @@
 import { Ban, CircleAlert, Eye, PenLine, TriangleAlert, Undo2, UserRound } from "lucide-react";
 import type { Problem, Reversal, StepAssessment } from "../../bindings";
-import { Badge, count, type Look, RiskBadge } from "../../kit";
+import { Badge, count, type Look, reveal, RiskBadge } from "../../kit";
+import type { Finding } from "./findings";
 import css from "./steps.module.css";
 
 const REVERSALS: Record<Reversal, Look> = {
@@ -53,15 +54,25 @@ export function StepBadges({ step }: { step: StepAssessment }) {
   );
 }
 
-export function ProblemList({ problems }: { problems: Problem[] | undefined }) {
+export function FixButton({ fix }: Pick<Finding, "fix">) {
+  return (
+    fix && (
+      <button type="button" className={css.fix} onClick={fix.apply}>
+        {reveal(fix.label)}
+      </button>
+    )
+  );
+}
+
+export function ProblemList({ problems }: { problems: Finding[] | undefined }) {
   if (!problems?.length) return null;
   return (
     <ul className={css.problems}>
-      {problems.map(({ severity, message, hint }, index) => (
+      {problems.map(({ severity, message, hint, fix }, index) => (
         <li key={index} data-tone={severity === "error" ? "danger" : "caution"}>
           {severity === "error" ? <CircleAlert /> : <TriangleAlert />}
           <span>
-            {message} <span className="muted">{hint}</span>
+            {message} <span className="muted">{hint}</span> <FixButton fix={fix} />
           </span>
         </li>
       ))}

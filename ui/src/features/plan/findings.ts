@@ -1,11 +1,16 @@
 import type { Assessment, Problem, StepAssessment } from "../../bindings";
 import { cached } from "../../kit";
 
+/** A problem, which one click may put right. */
+export interface Finding extends Problem {
+  fix?: { label: string; apply: () => void };
+}
+
 /** What the backend found out about each step. */
 export interface Findings {
   steps: Map<string, StepAssessment>;
   /** By step id. The plan's own problems are under `null`. */
-  problems: Map<string | null, Problem[]>;
+  problems: Map<string | null, Finding[]>;
 }
 
 /** The backend also names keys and ids, in brackets, for those who edit the file. The window shows neither. */

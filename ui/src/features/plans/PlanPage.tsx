@@ -12,6 +12,8 @@ import { AskButton, PlannerNotices } from "../planner";
 import { PracticeNotice } from "../runs";
 import { PlanSchedules } from "../schedules";
 import { GraphView } from "./GraphView";
+import { MissingColumns } from "./MissingColumns";
+import { useColumnsMissingIn } from "../plan/columns";
 import css from "../plan/page.module.css";
 import { PlanMenu, setArchived, VersionPicker } from "./PlanMenu";
 import { useHasDraft, usePlanView } from "../plan/queries";
@@ -42,6 +44,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
   const edit = () =>
     navigate({ page: "editor", plan, step: route.step, view: route.view === "graph" ? "graph" : "document" });
   const hasDraft = useHasDraft(plan);
+  const missing = useColumnsMissingIn(view);
   const isLatest = version.number === versions.length;
   useMarkReviewed(plan, version.number);
   useCommands([
@@ -101,6 +104,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
             </Notice>
           )}
           <FileNotice plan={plan} />
+          <MissingColumns view={view} missing={missing} />
           <GoalOfPlan plan={plan} />
           <PracticeNotice plan={plan} />
           <PlanStatus view={view} />
@@ -109,7 +113,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
         </div>
         <div className={css.columns}>
           <TabPanel value="read" className={css.panel}>
-            <ReadView view={view} selected={route.step} onSelect={select} />
+            <ReadView view={view} missing={missing} selected={route.step} onSelect={select} />
           </TabPanel>
           <TabPanel value="graph" className={css.panel}>
             <GraphView view={view} selected={route.step} onSelect={select} />

@@ -1,6 +1,6 @@
 import { CircleCheck } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
-import type { Plan, PlanView } from "../../bindings";
+import { type ReactNode, useEffect, useMemo } from "react";
+import type { MissingColumn, Plan, PlanView } from "../../bindings";
 import {
   budgetInWords,
   Disclosure,
@@ -30,14 +30,16 @@ import { checkWords, listWords, policyWords } from "../plan/words";
 
 interface ReadViewProps {
   view: PlanView;
+  missing: MissingColumn[];
   selected: string | undefined;
   onSelect: (id: string) => void;
 }
 
-export function ReadView({ view, selected, onSelect }: ReadViewProps) {
+export function ReadView({ view, missing, selected, onSelect }: ReadViewProps) {
   const { plan, content, version } = view;
   const outline = outlineOf(content);
-  const findings = findingsOf(view.assessment, view.problems);
+  const problems = useMemo(() => [...view.problems, ...missing.map((it) => it.problem)], [view, missing]);
+  const findings = findingsOf(view.assessment, problems);
   const tools = useTools();
   const formula = useFormulas(content.checks.map(({ check }) => check));
   useEffect(() => {

@@ -3,18 +3,18 @@ import { open, save } from "@tauri-apps/plugin-dialog";
 import { useCallback } from "react";
 import { commands } from "../../../bindings";
 import { toastError } from "../../../kit";
+import { queryClient } from "../../../shell/queries";
+import { bringIn, TABLE_FILTERS } from "../../import";
+import { ABOUT_FILES } from "../../plan/columns";
 import { useSession } from "../session";
-import { useDataKey } from "./trial";
-import { wire } from "./wire";
 
 /** The visible sheets of a workbook in the working folder. A CSV file, or one that is not there, has none. */
 export function useSheets(path: string | null): string[] | undefined {
   const { plan } = useSession();
   return useQuery({
-    queryKey: [...useDataKey(), "sheets", path],
-    queryFn: () => (path ? wire.sheetsOf(plan, path) : []),
+    queryKey: [...ABOUT_FILES, plan, "sheets", path],
+    queryFn: () => (path ? commands.sheetsOf(plan, path) : []),
     gcTime: 0,
-    placeholderData: (last, query) => (query?.queryKey.at(-1) === path ? last : undefined),
   }).data;
 }
 
@@ -31,13 +31,20 @@ interface Wanted {
 export function usePickFile(): (wanted: Wanted) => Promise<string | null> {
   const { plan } = useSession();
   return useCallback(
-    async ({ title, newName }) => {
+    async ({ title, tables, newName }) => {
       try {
         const folder = (await commands.plan(plan, null)).folder ?? undefined;
+        const filters = tables ? TABLE_FILTERS : undefined;
         const file = await (newName === undefined
-          ? open({ title, defaultPath: folder })
-          : save({ title, defaultPath: `${folder ?? "."}/${newName}` }));
-        return file === null ? null : (await wire.placeFile(plan, file)).path;
+          ? open({ title, filters, defaultPath: folder })
+          : save({ title, filters, defaultPath: folder ? `${folder}/${newName}` : newName }));
+        if (file === null) return null;
+        const path = await bringIn({ file, plan, isNew: newName !== undefined }, (path) =>
+          Promise.resolve({ plan, path }),
+        );
+        // A step may have named the file before it was there.
+        void queryClient.invalidateQueries({ queryKey: ABOUT_FILES });
+        return path.path;
       } catch (error) {
         toastError(error);
         return null;

@@ -1,4 +1,5 @@
 import { use } from "react";
+import { FixButton } from "../../plan/StepBadges";
 import css from "./fields.module.css";
 import { ScopeContext } from "./references";
 
@@ -10,10 +11,10 @@ export function useFieldProblems(fields: string[], deep = false) {
 }
 
 export function Problems({ of, deep }: { of: string[]; deep?: boolean }) {
-  const messages = new Set(useFieldProblems(of, deep).map(({ message }) => message));
-  return [...messages].map((message) => (
+  const messages = new Map(useFieldProblems(of, deep).map(({ message, fix }) => [message, fix]));
+  return [...messages].map(([message, fix]) => (
     <p key={message} className={css.problem}>
-      {message}
+      {message} <FixButton fix={fix} />
     </p>
   ));
 }

@@ -4,6 +4,7 @@ import type { Problem } from "../../../bindings";
 import { outlineOf } from "../../plan/outline";
 import { useTools } from "../../plan/queries";
 import { type Names, namesOf } from "../../plan/words";
+import type { Finding } from "../../plan/findings";
 import { usePlan } from "../session";
 
 export interface Scope {
@@ -21,7 +22,7 @@ export interface Scope {
   call?: { args: Record<string, unknown>; isOwn: boolean; canRepeat: boolean };
   /** Tells the number fields of two formulas apart. */
   formula?: string;
-  problems: Problem[];
+  problems: Finding[];
 }
 
 export const ScopeContext = createContext<Scope>({ step: null, afterwards: false, problems: [] });
