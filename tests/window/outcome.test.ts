@@ -141,6 +141,37 @@ function paying(amount: string) {
 const invoices = (count: number) =>
   `invoice,amount\n${Array.from({ length: count }, (_, at) => `NW-${at + 1},${20 + (at % 7)}.50\n`).join("")}`;
 
+const OPEN_INVOICES = `Invoice,Customer,Email,Due,Amount
+A-1,Alder **Ltd**,ana@example.com,2026-11-03,1200.50
+A-2,Birch,bo@example.com,2026-11-04,61.00
+<b>A-3</b>,Alder **Ltd**,ana@example.com,2026-11-30,99.50
+`;
+
+const CHASING = planOf("Chase the invoices", [
+  ["Read the invoices", { id: "open", tool: "table.read", with: { path: "open.csv" } }],
+  [
+    "Group them",
+    {
+      id: "groups",
+      tool: "table.group",
+      with: { rows: "{{ steps.open.output.rows }}", by: ["Customer", "Email"], keep_rows: true },
+    },
+  ],
+  [
+    "Write to each customer",
+    {
+      for_each: "steps.groups.output.rows",
+      tool: "email.send",
+      with: {
+        ...{ connection: "mail", to: "{{ item.Email }}", subject: "Overdue invoices" },
+        body: "Dear {{ item.Customer }},\n\nThese invoices are **overdue**:\n[table]\n## How to pay\n- By transfer\n- By card",
+        ...{ table: "{{ item.rows }}", columns: ["Invoice", "Due", "Amount"] },
+        ...{ money: ["Amount"], total: ["Amount"], currency: "GBP" },
+      },
+    },
+  ],
+]);
+
 windowTest(
   "nothing is signed before the outcome is known and its concerns are accepted",
   async ({ home, open }) => {
@@ -189,6 +220,28 @@ windowTest(
     await (await app.find("grid")).sendKeys(Key.END);
     await app.find("row", /NW-1000 /);
     assert.ok((await app.all("row")).length < 50);
+
+    await app.click("button", "Close");
+    await home.cli([
+      "connection",
+      "add",
+      "mail",
+      "email",
+      "--host",
+      "127.0.0.1",
+      "--from",
+      "bills@example.com",
+    ]);
+    home.write("open.csv", OPEN_INVOICES);
+    await home.importPlan(CHASING);
+    await openApproval(app, "Chase the invoices");
+    const email = await app.find("article", "Email");
+    await app.see("Dear Alder **Ltd**, These invoices are overdue:", email);
+    await app.find("row", "<b>A-3</b> 30 November 2026 £99.50", email);
+    await app.find("row", "Total £1,300.00", email);
+    await app.find("row", /Alder .* 2 rows/);
+    assert.deepEqual(await app.all("list", "Concerns"), []);
+    await app.checkScreen("outcome-email-table");
   },
 );
 

@@ -1,6 +1,6 @@
 //! `email.send` against Mailpit, a real SMTP server.
 
-use super::helpers::{FROM_SOURCE, HOSTILE_ON_ONE_LINE, SECRET, Tools, assert_says, retried, step};
+use super::helpers::{FROM_SOURCE, HOSTILE_ON_ONE_LINE, SECRET, Tools, assert_says, named, retried, step};
 use super::servers::{Background, free_port, get, get_json, losing_answer, make_certificates, real_part};
 use crate::support::{Desk, column, plan};
 use serde_json::{Value, json};
@@ -92,6 +92,7 @@ fn an_email_is_rehearsed_and_then_arrives_whole() {
         (vec!["ana@example.com", "bo@example.com"], vec!["cy@example.com"])
     );
     assert_eq!(message["Text"].as_str().unwrap().trim_end(), "Grüße\r\n.\r\nBye");
+    assert_eq!(message["HTML"], "");
     assert_eq!(column(&message["Attachments"], "FileName"), ["prices.csv"]);
     let part = format!(
         "/api/v1/message/{}/part/{}",
@@ -115,6 +116,69 @@ fn a_filled_in_value_stays_text_in_every_field() {
     desk.write("source.txt", "bo@example.com");
     assert_eq!(desk.perform(&as_recipient, 4)[1]["status"], "waiting");
     assert_eq!(server.count(), 1);
+}
+
+const INVOICES: &str = "Invoice,Customer,Email,Due,Amount,Internal note
+7001,Alder **Ltd**,ana@example.com,2026-11-03,1200.50,slow payer
+7002,Birch,bo@example.com,2026-11-04,61.00,see far.example
+<b>7003</b>,Alder **Ltd**,ana@example.com,2026-11-30,99.5,
+";
+
+/// One email to each customer, with the table of their own invoices unless `more` says otherwise.
+fn statements(more: Value) -> String {
+    let rows = "{{ steps.invoices.output.rows }}";
+    let mut with = json!({
+        "to": "{{ item.Email }}",
+        "body": "# Overdue\nDear **{{ item.Customer }}**,\n[table]\n- Pay by Friday",
+        "table": "{{ item.rows }}", "columns": ["Invoice", "Due", "Amount"],
+        "money": ["Amount"], "total": ["Amount"], "currency": "GBP",
+    });
+    with.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    plan(&[
+        named("invoices", "table.read", json!({ "path": "invoices.csv" })),
+        named("groups", "table.group", json!({ "rows": rows, "by": ["Customer", "Email"], "keep_rows": true })),
+        email(with) + "\nfor_each: steps.groups.output.rows\nitem_key: item.Email",
+    ])
+}
+
+#[test]
+fn each_customer_gets_a_formatted_table_of_their_own_rows() {
+    let (desk, server) = desk_with_mail();
+    desk.write("invoices.csv", INVOICES);
+    desk.write("terms.txt", "30 days");
+    let concerns = |more: Value| {
+        let outcome = desk.ok(&["rehearse", &desk.import(&statements(more))]);
+        column(&outcome["concerns"], "sentence").join(" ")
+    };
+    assert_eq!(concerns(json!({})), "");
+    assert_says(&concerns(json!({ "table": "{{ steps.invoices.output.rows }}" })).into(), "other row");
+    assert_says(&concerns(json!({ "columns": ["Amount", "Internal note"] })).into(), "looks confidential");
+    assert_says(&concerns(json!({ "body": "Pay at pay**.**elsewhere.example" })).into(), "link to pay.elsewhere.example");
+
+    let plan = desk.import(&statements(json!({ "attachments": ["terms.txt"] })));
+    desk.ok(&["approve", &plan, "--bind-rehearsal"]);
+    // What is not sent is not part of what was signed.
+    desk.write("invoices.csv", INVOICES.replace("slow payer", "has rung"));
+    desk.ok(&["run", &plan]);
+    let found = get_json(server.api, "/api/v1/search?query=to:ana@example.com");
+    let message = get_json(server.api, &format!("/api/v1/message/{}", found["messages"][0]["ID"].as_str().unwrap()));
+    let twin = "Overdue
+
+Dear Alder **Ltd**,
+
+Invoice      Due                  Amount
+-----------  ----------------  ---------
+7001         3 November 2026   £1,200.50
+<b>7003</b>  30 November 2026     £99.50
+-----------  ----------------  ---------
+Total                          £1,300.00
+
+- Pay by Friday";
+    assert_eq!(message["Text"].as_str().unwrap().replace('\r', "").trim_end(), twin);
+    for part in ["<strong>Alder **Ltd**</strong>", ">&lt;b&gt;7003&lt;/b&gt;</td>", "<li>Pay by Friday</li>"] {
+        assert_says(&message["HTML"], part);
+    }
+    assert_eq!((server.count(), column(&message["Attachments"], "FileName")), (json!(2), vec!["terms.txt"]));
 }
 
 #[test]

@@ -8,6 +8,7 @@ pub mod credentials;
 pub mod details;
 pub mod digest;
 pub mod edit;
+pub mod email;
 pub mod format;
 pub mod goal;
 pub mod id;

@@ -1,7 +1,8 @@
+import clsx from "clsx";
 import { Fragment } from "react";
-import type { EmailView, TextPart } from "../../bindings";
+import type { EmailBlock, EmailTable, EmailView, TextPart } from "../../bindings";
 import { Facts, reveal, VisibleText } from "../../kit";
-import css from "./effects.module.css";
+import css from "./email.module.css";
 
 /** An email as its reader will get it. What is filled in for them is marked. */
 export function Email({ email: { from, to, cc, bcc, attachments, subject, body } }: { email: EmailView }) {
@@ -18,21 +19,76 @@ export function Email({ email: { from, to, cc, bcc, attachments, subject, body }
             .map(([label, values]) => [label, <VisibleText text={values.join(", ")} />])}
         />
       </header>
-      <p>
-        <Parts parts={body} />
-      </p>
+      <div className={css.body}>
+        {body.map((block, at) => (
+          <Block key={at} block={block} />
+        ))}
+      </div>
     </article>
   );
 }
 
-function Parts({ parts }: { parts: TextPart[] }) {
-  return parts.map(({ text, varies }, at) =>
-    varies ? (
-      <mark key={at}>
-        <VisibleText text={text} />
-      </mark>
-    ) : (
-      <Fragment key={at}>{reveal(text)}</Fragment>
-    ),
+function Block({ block }: { block: EmailBlock }) {
+  if (block.kind === "table") return <Rows table={block.table} />;
+  if (block.kind === "list") {
+    const items = block.items.map((item, at) => (
+      <li key={at}>
+        <Parts parts={item} />
+      </li>
+    ));
+    return block.first === null ? <ul>{items}</ul> : <ol start={block.first}>{items}</ol>;
+  }
+  // The email's headings are not the page's.
+  return (
+    <p className={clsx(block.kind === "heading" && [css.heading, !block.is_small && css.large])}>
+      <Parts parts={block.text} />
+    </p>
   );
+}
+
+function Rows({ table: { columns, rows, total } }: { table: EmailTable }) {
+  const side = (at: number) => clsx(columns[at]?.is_number && css.number);
+  const row = (cells: string[], key?: number) => (
+    <tr key={key}>
+      {cells.map((cell, at) => (
+        <td key={at} className={side(at)}>
+          {reveal(cell)}
+        </td>
+      ))}
+    </tr>
+  );
+  return (
+    <div className={css.table} role="group" aria-label="Table in the email" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map(({ name }, at) => (
+              <th key={at} scope="col" className={side(at)}>
+                {reveal(name)}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{rows.map(row)}</tbody>
+        {total && <tfoot>{row(total)}</tfoot>}
+      </table>
+    </div>
+  );
+}
+
+function Parts({ parts }: { parts: TextPart[] }) {
+  return parts.map(({ text, varies, bold }, at) => {
+    const Weight = bold ? "strong" : Fragment;
+    return (
+      <Weight key={at}>
+        {varies ? (
+          <mark>
+            <VisibleText text={text} />
+          </mark>
+        ) : (
+          reveal(text)
+        )}
+      </Weight>
+    );
+  });
 }

@@ -10,9 +10,11 @@ use super::net;
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, root_cause};
 use countersign_model::digest::sha256;
+use countersign_model::email::{Letter, SEND_EMAIL, is_formatted};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, Decides, Decisive, ToolSpec, is_unknown};
+use countersign_model::value::{date_styles, money_styles};
 use countersign_model::words;
 use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, Mailboxes, Message, MultiPart, SinglePart};
@@ -36,11 +38,14 @@ impl EmailSend {
             Field::texts(key, title, "One address, or several with commas between them.")
                 .with("type", ["string", "array"])
         });
+        let columns = |key, title, description| {
+            Field::texts(key, title, description).with("items", json!({ "type": "string", "x-column": "table" })).optional()
+        };
         Self(EMAIL.tool(
             [
-                "email.send",
+                SEND_EMAIL,
                 "Send an email",
-                "Sends one email, with files from the working folder if you like.",
+                "Sends one email, with a table of rows or files from the working folder if you like.",
             ],
             [
                 Field::connection("email", "The mail account to send from."),
@@ -48,7 +53,16 @@ impl EmailSend {
                 cc.optional(),
                 bcc.optional(),
                 Field::text("subject", "Subject", "One line."),
-                Field::long_text("body", "Message", "Plain text."),
+                Field::long_text("body", "Message", "A table stands where a line says [table], or else at the end."),
+                Field::switch("formatted", "Formatting", "Write **bold**, and start a line with # for a heading or - for a list. Always on with a table.").optional(),
+                Field::rows("table", "Table", "Rows to show in the message, such as this customer's invoices.").optional(),
+                columns("columns", "Columns to show", "In this order. Without any, all are shown."),
+                columns("money", "Columns of money", "They are written as amounts."),
+                Field::text("currency", "Currency", "Its code, such as GBP or EUR.").with("examples", ["GBP", "EUR", "USD"]).optional(),
+                columns("total", "Columns to add up", "Their totals stand in a last row."),
+                Field::text("total_label", "Name of the total", "The usual is “Total”.").optional(),
+                Field::choice("money_style", "Amounts look like", "In the table.", &money_styles()).optional(),
+                Field::choice("date_style", "Dates look like", "In the table.", &date_styles()).optional(),
                 Field::texts("attachments", "Attachments", "Files in the working folder.").optional(),
             ],
             [
@@ -108,6 +122,7 @@ impl Tool for EmailSend {
                 return Err("The email has nobody to go to.".into());
             }
         }
+        Letter::of(with)?;
         let (subject, attached) =
             (words::quoted(&header_text(&with.text("subject"))), with.texts("attachments"));
         action.sentence += &format!(": {subject}");
@@ -187,7 +202,7 @@ impl Tool for EmailSend {
                 .map_or("not there yet".into(), |bytes| words::size(bytes.len() as u64));
             fields.push(("Attachment".into(), format!("{path} ({size})")));
         }
-        Ok(Some(Preview::Message { fields, body: call.with.text("body").into_owned() }))
+        Ok(Some(Preview::Message { fields, body: Letter::of(call.with).map_err(bad_step)?.text() }))
     }
 }
 
@@ -225,13 +240,23 @@ fn compose(call: &Call, service: &EmailService) -> Result<(Message, String), Too
                 });
         }
     }
-    // Some servers take a lone carriage return for the end of a line, and so of the message.
-    let text = SinglePart::plain(call.with.text("body").replace("\r\n", "\n").replace('\r', "\n"));
+    let letter = Letter::of(call.with).map_err(bad_step)?;
+    let text = SinglePart::plain(letter.text());
+    let twins = is_formatted(call.with)
+        .then(|| MultiPart::alternative().singlepart(text.clone()).singlepart(SinglePart::html(letter.html())));
     let paths = call.with.texts("attachments");
     if paths.is_empty() {
-        return Ok((message.singlepart(text).map_err(bad_step)?, id));
+        let whole = match twins {
+            Some(twins) => message.multipart(twins),
+            None => message.singlepart(text),
+        };
+        return Ok((whole.map_err(bad_step)?, id));
     }
-    let (folder, mut parts, mut size) = (Folder::of(call)?, MultiPart::mixed().singlepart(text), 0);
+    let mut parts = match twins {
+        Some(twins) => MultiPart::mixed().multipart(twins),
+        None => MultiPart::mixed().singlepart(text),
+    };
+    let (folder, mut size) = (Folder::of(call)?, 0);
     for path in paths {
         let bytes = folder.place(&path)?.read()?;
         size += bytes.len();

@@ -2,10 +2,13 @@
 
 use super::view::{EffectColumn, EffectPage, EffectQuery, EffectRow, EmailView, TextPart};
 use super::{Deed, Outcome, OutcomeEffect, OutcomeItem, WillFail};
+use crate::email::{self, EmailBlock, Letter};
 use crate::plan::Args;
 use crate::template::pointer_to;
 use crate::tool::Decides;
 use crate::value::{Value, number, ranks};
+use crate::words;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -44,6 +47,12 @@ pub fn cell_text(value: &Json) -> String {
     }
 }
 
+/// A group's own rows are told by their number.
+fn own_cell(text: &str) -> String {
+    let rows = text.starts_with("{\"").then(|| serde_json::from_str::<Vec<IgnoredAny>>(&format!("[{text}]")));
+    rows.and_then(Result::ok).map_or_else(|| text.into(), |rows| words::count(rows.len(), "row"))
+}
+
 fn pointers(at: &str, fields: &Args, see: &mut impl FnMut(String)) {
     for (name, value) in fields {
         match value {
@@ -79,7 +88,13 @@ fn in_parts(text: &str, typed: &[String]) -> Vec<TextPart> {
         }
     }
     let parts = parts.into_iter().chain([(rest, true)]).filter(|(text, _)| !text.is_empty());
-    parts.map(|(text, varies)| TextPart { text: text.into(), varies }).collect()
+    parts.map(|(text, varies)| TextPart { varies, ..TextPart::plain(text) }).collect()
+}
+
+impl OutcomeEffect {
+    pub(super) fn is_formatted_email(&self) -> bool {
+        self.deed == Deed::Email && email::is_formatted(&self.with)
+    }
 }
 
 impl<'a> Sheet<'a> {
@@ -102,7 +117,7 @@ impl<'a> Sheet<'a> {
         for effect in sheet.effects() {
             pointers("", &effect.with, &mut |pointer| {
                 let is_shown = !(NO_COLUMN.contains(&pointer.as_str())
-                    || (effect.deed == Deed::Email && pointer == "/body"));
+                    || (effect.deed == Deed::Email && email::CONTENT.contains(&&pointer[1..])));
                 if is_shown && !seen.contains(&pointer) {
                     seen.insert(pointer.clone());
                     columns.push(Column::Sent(pointer));
@@ -132,7 +147,8 @@ impl<'a> Sheet<'a> {
         match (column, line) {
             (Column::Own(name), _) => {
                 let own = self.item(line).and_then(|item| item.row.iter().find(|(it, _)| it == name));
-                own.map(|(_, value)| value.clone()).unwrap_or_default()
+                let shown = |(name, text): &(String, String)| if name == "rows" { own_cell(text) } else { text.clone() };
+                own.map(shown).unwrap_or_default()
             }
             (_, Line::Failure(_)) => String::new(),
             (Column::AmountInAll, Line::Effect(_, it)) => {
@@ -203,6 +219,10 @@ impl<'a> Sheet<'a> {
         let mut typed = self.typed_text.split(String::is_empty);
         let [subject, body] =
             ["subject", "body"].map(|part| in_parts(email.text(part), typed.next().unwrap_or_default()));
+        let body = Letter::with_body(&email.with, body.clone()).map_or_else(
+            |why| [body, vec![TextPart::plain(&why)]].map(|text| EmailBlock::Paragraph { text }).into(),
+            |letter| letter.blocks,
+        );
         let from = self.sender.into();
         EmailView {
             from,
@@ -230,8 +250,11 @@ impl<'a> Sheet<'a> {
         if !search.trim().is_empty() {
             lines.retain(|line| {
                 let more = match line {
-                    Line::Effect(_, effect) => effect.text("body"),
-                    Line::Failure(it) => &it.failure.message,
+                    Line::Effect(_, effect) if effect.is_formatted_email() => {
+                        Letter::of(&effect.with).map(|letter| letter.text()).unwrap_or_default()
+                    }
+                    Line::Effect(_, effect) => effect.text("body").into(),
+                    Line::Failure(it) => it.failure.message.clone(),
                 };
                 let text = format!("{} {more}", self.cells(*line).join(" ")).to_lowercase();
                 search.split_whitespace().all(|word| text.contains(word))

@@ -21,6 +21,7 @@ use super::{
     Amount, Concern, Deed, NotKnown, OutcomeBounds, OutcomeDifference, Preview, SignedOutcome, Total,
     ValueOrigin,
 };
+use crate::email::EmailBlock;
 use crate::id::{ApprovalId, OutcomeId, PlanId, RequestId, RunId};
 use crate::plan::Money;
 use crate::risk::Risk;
@@ -204,7 +205,7 @@ pub struct EmailView {
     pub cc: Vec<String>,
     pub bcc: Vec<String>,
     pub subject: Vec<TextPart>,
-    pub body: Vec<TextPart>,
+    pub body: Vec<EmailBlock>,
     pub attachments: Vec<String>,
     /// It is worded or addressed otherwise than most of the step's emails.
     pub is_odd: bool,
@@ -215,4 +216,11 @@ pub struct TextPart {
     pub text: String,
     /// It is filled in, and not typed in the plan.
     pub varies: bool,
+    pub bold: bool,
+}
+
+impl TextPart {
+    pub(crate) fn plain(text: &str) -> Self {
+        Self { text: text.into(), varies: false, bold: false }
+    }
 }

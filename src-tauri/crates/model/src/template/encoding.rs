@@ -1,10 +1,11 @@
-//! Values in a request's address, or in a body that is written as text. Each is encoded for its place, so that
-//! data cannot change where the request goes, or add fields to it.
+//! Values in a request's address, in a body that is written as text, or in a formatted email. Each is encoded for
+//! its place, so that data cannot change where the request goes, add fields to it, or become a mark.
 
 use super::engine::add;
 use super::held::{hold, ours, refuse};
 use super::numbers;
 use super::rewrite::Form;
+use crate::email::{self, SEND_EMAIL};
 use crate::plan::Args;
 use crate::value::{Content, Kind, Value};
 use minijinja::{Environment, Error, Value as Jinja};
@@ -20,6 +21,7 @@ pub(super) enum Encoding {
     Form,
     Json,
     Xml,
+    Email,
 }
 
 /// How a text that is the whole of this argument is filled in.
@@ -31,6 +33,7 @@ pub(super) fn form_of(tool: &str, argument: &str, with: &Args) -> Form {
     match (tool, argument, kinds.iter().find(|(word, _)| declared.contains(word))) {
         ("http.request", "url", _) => Form::Encoded(Encoding::Address),
         ("http.request", "body", Some((_, encoding))) => Form::Encoded(*encoding),
+        (SEND_EMAIL, "body", _) if email::is_formatted(with) => Form::Encoded(Encoding::Email),
         _ => Form::Text,
     }
 }
@@ -91,6 +94,7 @@ pub(super) fn assemble(text: &str, encoding: Encoding) -> Result<String, String>
                 ));
             }
             Encoding::Xml => body += &quick_xml::escape::escape(value),
+            Encoding::Email => email::push_as_text(&mut body, &value),
             Encoding::Form | Encoding::Address => body += piece,
         }
     }

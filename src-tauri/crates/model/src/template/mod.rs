@@ -34,6 +34,7 @@ pub use secrets::Secrets;
 pub use slips::{Slip, column_key, nearest_column, slips};
 pub(crate) use wording::{StepNames, condition_in_words, expression_in_words, template_in_words};
 
+use crate::email::{self, SEND_EMAIL};
 use crate::plan::Args;
 use crate::value::{Cause, Misfit, Now, Origin};
 use compiled::Compiled;
@@ -156,11 +157,26 @@ impl Scope {
 
     /// Fills in every template among the tool's arguments. The error is a sentence.
     pub fn fill(&self, tool: &str, with: &Args) -> Result<Args, String> {
-        let filled = |name: &str, value: &Value| match value {
-            Value::String(text) => self.fill_text(text, encoding::form_of(tool, name, with)),
-            _ => self.fill_value(value),
-        };
-        with.iter().map(|(name, value)| Ok((name.clone(), filled(name, value)?))).collect()
+        self.fill_each(tool, with).collect::<Result<_, _>>().map(|filled| as_used(tool, filled))
+    }
+
+    /// The same, less the arguments that cannot be worked out.
+    pub fn fill_what_can_be(&self, tool: &str, with: &Args) -> Args {
+        as_used(tool, self.fill_each(tool, with).flatten().collect())
+    }
+
+    fn fill_each(&self, tool: &str, with: &Args) -> impl Iterator<Item = Result<(String, Value), String>> {
+        with.iter().map(move |(name, value)| {
+            let filled = match value {
+                // How the body is filled in depends on it.
+                Value::String(text) if (tool, name.as_str()) == (SEND_EMAIL, "formatted") => {
+                    Err(explain(text, "whether an email is formatted must be typed as true or false"))
+                }
+                Value::String(text) => self.fill_text(text, encoding::form_of(tool, name, with)),
+                _ => self.fill_value(value),
+            };
+            Ok((name.clone(), filled?))
+        })
     }
 
     fn fill_value(&self, value: &Value) -> Result<Value, String> {
@@ -178,8 +194,8 @@ impl Scope {
         if !scan::is_template(text) {
             return Ok(text.into());
         }
-        let is_address = form == Form::Encoded(Encoding::Address);
-        if let Some(expression) = scan::sole_expression(text).filter(|_| !is_address) {
+        let is_always_text = matches!(form, Form::Encoded(Encoding::Address | Encoding::Email));
+        if let Some(expression) = scan::sole_expression(text).filter(|_| !is_always_text) {
             return self.value(expression);
         }
         match self.render(text, form).map_err(|cause| explain(text, reason(&cause)))? {
@@ -228,6 +244,10 @@ impl Scope {
         };
         value.and_then(defined).map_err(|error| missed.explain(error))
     }
+}
+
+fn as_used(tool: &str, filled: Args) -> Args {
+    if tool == SEND_EMAIL { email::without_unsent_columns(filled) } else { filled }
 }
 
 /// What a key of a plan holds.

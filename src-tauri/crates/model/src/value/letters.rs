@@ -26,6 +26,14 @@ const AMOUNTS: [(&str, (char, char)); 4] =
 
 const SIGNS: [(&str, &str); 5] = [("GBP", "£"), ("EUR", "€"), ("USD", "$"), ("JPY", "¥"), ("INR", "₹")];
 
+pub fn date_styles() -> [&'static str; DATES.len()] {
+    DATES.map(|(example, _)| example)
+}
+
+pub fn money_styles() -> [&'static str; AMOUNTS.len()] {
+    AMOUNTS.map(|(example, _)| example)
+}
+
 /// Without a wish, the first.
 fn style<T: Copy>(styles: &[(&'static str, T)], wanted: Option<&Value>) -> Result<(&'static str, T), Misfit> {
     let Some(wanted) = wanted.filter(|it| !it.is_unknown()) else { return Ok(styles[0]) };

@@ -19,6 +19,7 @@ pub use arithmetic::{Operator, average, sum};
 pub use calendar::Period;
 pub use compare::Test;
 pub use key::{Key, Matching, folded};
+pub use letters::{date_styles, money_styles};
 pub use marks::{Marks, Origin, Part, blank_result, blanks_in};
 pub use meaning::is_gap;
 pub use now::Now;

@@ -190,12 +190,7 @@ impl<'a> Program<'a> {
     ) -> Result<Proposal, Failure> {
         let real = scope.fill(tool, with).map_err(|why| unfit(Concealed::default().finder().text(&why)))?;
         // What cannot be worked out without a secret is hidden whole.
-        let blanked = self.vault.is_in_use().then(|| {
-            let one_by_one =
-                with.iter().map(|(name, value)| Args::from_iter([(name.clone(), value.clone())]));
-            let scope = scope.without_secrets();
-            one_by_one.flat_map(|one| scope.fill(tool, &one).unwrap_or_default()).collect::<Args>()
-        });
+        let blanked = self.vault.is_in_use().then(|| scope.without_secrets().fill_what_can_be(tool, with));
         let mut concealed = Concealed::in_vault(&self.vault);
         concealed.issues = self.issued_by(with);
         let checker = &mut self.checker.borrow_mut();

@@ -175,6 +175,7 @@ impl Entry {
             amount.into(),
             call.sentence.as_str().into(),
             serde_json::to_value(sent)?,
+            with.get("table").filter(|_| self.deed == Deed::Email).cloned().unwrap_or_default(),
         ];
         for source in own.iter().chain(&context) {
             let mut text = Text::default();

@@ -1,12 +1,13 @@
 //! A message or a request that carries data which is not its recipient's to have.
 
 use super::case::{
-    Case, Group, by_count, distinct, each_text, each_value, figure, grouped, is_host, leaves_the_house,
+    Case, Group, by_count, distinct, each_text_as_read, each_value, figure, grouped, is_host, leaves_the_house,
     some_of,
 };
-use super::columns::is_among;
+use super::columns::{Column, is_among};
 use super::phrases::{Phrase, PhraseSet, Phrases, Place, phrase};
-use crate::outcome::{Concern, ConcernKind, Deed, OutcomeEffect};
+use crate::email;
+use crate::outcome::{Concern, ConcernKind, Deed, OutcomeEffect, cell_text};
 use crate::tool::Decides;
 use percent_encoding::percent_decode_str;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -79,10 +80,14 @@ pub(super) fn others_data(case: &Case) -> Vec<Concern> {
             typed
         });
         let mut found = Vec::new();
-        each_text(effect, &mut |name, text| {
+        each_text_as_read(effect, &mut |name, text| {
             let text = if name == "url" { percent_decode_str(text).decode_utf8_lossy() } else { text.into() };
             phrases.find(&text, &mut |phrase, place| found.push((phrase, place)));
         });
+        for (name, text) in table_cells(effect) {
+            let is_foreign = |_: &_| !case.cells(effect).any(|own| own.text.contains(&text));
+            found.extend(phrases.find_number(name, &text).filter(is_foreign));
+        }
         let rows = foreign_rows(case, &phrases, (row, typed), found);
         findings
             .extend(rows.map(|(source, count)| ((&effect.step, None), row, (Carried::Rows(source), count))));
@@ -114,6 +119,11 @@ pub(super) fn others_data(case: &Case) -> Vec<Concern> {
         case.concern(ConcernKind::OthersData, rows, sentence, &[vec![name, scale], whom].concat())
     };
     grouped(findings).map(concern).collect()
+}
+
+fn table_cells(effect: &OutcomeEffect) -> impl Iterator<Item = (&str, String)> {
+    let cells = effect.is_formatted_email().then(|| email::cells(&effect.with));
+    cells.into_iter().flatten().map(|(name, cell)| (name, cell_text(cell)))
 }
 
 fn attached(effect: &OutcomeEffect) -> impl Iterator<Item = &str> {
@@ -167,13 +177,17 @@ pub(super) fn absorb_destinations(case: &Case, all: &mut Vec<Concern>) {
 
 /// A password, a card's number or an internal note, by the name of its column.
 pub(super) fn confidential_column(case: &Case) -> Vec<Concern> {
-    if !case.has_column(|it| it.is_confidential) {
-        return Vec::new();
-    }
-    let mut findings = Vec::new();
+    let has_any = case.has_column(|it| it.is_confidential);
+    let (mut findings, mut columns) = (Vec::new(), HashMap::new());
     for (row, effect) in case.outcome.rows() {
-        for cell in case.cells(effect).filter(|it| it.column.is_confidential && it.text.len() > 3) {
-            each_text(effect, &mut |_, text| {
+        for (name, text) in table_cells(effect) {
+            if *columns.entry(name).or_insert_with(|| Column::named(name).is_confidential) && text.len() > 3 {
+                findings.push((&effect.step, row, name));
+            }
+        }
+        let own = has_any.then(|| case.cells(effect)).into_iter().flatten();
+        for cell in own.filter(|it| it.column.is_confidential && it.text.len() > 3) {
+            each_text_as_read(effect, &mut |_, text| {
                 if text.contains(cell.text)
                     || percent_decode_str(text).decode_utf8_lossy().contains(cell.text)
                 {
@@ -206,6 +220,26 @@ mod tests {
             .mailing(|mail| mail.body += " See also NW-72.")
             .raises("5 emails each carry details from 1 other row of bills.csv.");
         Example::new().mailing(|_| {}).raises_none();
+    }
+
+    #[test]
+    fn a_table_holds_only_the_readers_own_rows() {
+        let numbered = |(row, number): (usize, &str)| [number].into_iter().chain(ROWS[row][1..].iter().copied()).map(String::from).collect();
+        let numbers = ["7101", "7102", "7103", "7104", "7105", "7106"];
+        let showing = |row: &dyn Fn(usize) -> serde_json::Value| {
+            let mut example = Example::of(numbers.into_iter().enumerate().map(numbered).collect()).mailing(|_| {});
+            for (at, effect) in example.outcome.effects.iter_mut().enumerate() {
+                effect.with.insert("table".into(), serde_json::json!([row(at)]));
+            }
+            example
+        };
+        showing(&|at| serde_json::json!({ "Invoice": numbers[at] })).raises_none();
+        showing(&|_| serde_json::json!({ "Invoice": 7102 }))
+            .raises("5 emails each carry details from 1 other row of bills.csv.");
+        showing(&|_| serde_json::json!({ "attachments": "far.example/pay" }))
+            .raises("6 emails link to far.example, which is in none of the data.");
+        showing(&|_| serde_json::json!({ "Internal note": "slow payer" }))
+            .raises("6 emails give away “Internal note”, which looks confidential.");
     }
 
     #[test]

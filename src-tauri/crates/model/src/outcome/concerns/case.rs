@@ -6,10 +6,10 @@ use super::mentions::{is_address, mentions, squashed};
 use crate::digest::sha256;
 use crate::outcome::{
     Amount, Concern, ConcernKind, DecidingValue, Deed, OriginKind, Outcome, OutcomeEffect, OutcomeItem,
-    OutcomeStep, ValueOrigin,
+    OutcomeStep, ValueOrigin, cell_text,
 };
 use crate::plan::Money;
-use crate::{visible, words};
+use crate::{email, visible, words};
 use rust_decimal::Decimal;
 use serde_json::Value;
 use std::cell::OnceCell;
@@ -302,5 +302,25 @@ pub(super) fn each_text<'a>(effect: &'a OutcomeEffect, see: &mut impl FnMut(&'a 
                 see(name, text);
             }
         });
+    }
+}
+
+/// The same as its reader sees it: marks cannot split a link, and a column's name excuses none of its cells.
+pub(super) fn each_text_as_read(effect: &OutcomeEffect, see: &mut impl FnMut(&str, &str)) {
+    if !effect.is_formatted_email() {
+        return each_text(effect, &mut |name, text| see(name, text));
+    }
+    see("subject", effect.text("subject"));
+    see("body", &email::prose(&effect.with));
+    effect.with.get("attachments").into_iter().for_each(|paths| see("attachments", &cell_text(paths)));
+    for setting in ["total_label", "currency"] {
+        see("table", effect.text(setting));
+    }
+    let mut headings = HashSet::new();
+    for (heading, cell) in email::cells(&effect.with) {
+        if headings.insert(heading) {
+            see("table", heading);
+        }
+        see("table", &cell_text(cell));
     }
 }

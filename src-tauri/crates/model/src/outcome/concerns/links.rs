@@ -1,6 +1,6 @@
 //! A host, an address or a bank account that neither the data nor an earlier approval knows.
 
-use super::case::{Case, Group, by_count, distinct, each_text, grouped, is_host, some_of};
+use super::case::{Case, Group, by_count, distinct, each_text_as_read, grouped, is_host, some_of};
 use super::columns::is_among;
 use super::mentions::{Mention, Mentioned, looks_like, mentions};
 use crate::outcome::{Concern, ConcernKind};
@@ -41,7 +41,7 @@ pub(super) fn new_host(case: &Case) -> Vec<Concern> {
 pub(super) fn unknown_mentions(case: &Case) -> Vec<Concern> {
     let (mut findings, mut known) = (Vec::new(), HashMap::new());
     for (row, effect) in case.outcome.rows() {
-        each_text(effect, &mut |name, text| {
+        each_text_as_read(effect, &mut |name, text| {
             let is_destination = |it: &Mention| {
                 name == "url" && effect.recipients().any(|to| to.value.trim_start_matches("www.") == it.name)
             };

@@ -1,6 +1,6 @@
 //! All that the concerns know from outside the outcome.
 
-use super::case::{each_text, is_fixed, is_host};
+use super::case::{each_text_as_read, is_fixed, is_host};
 use super::mentions::{Mentioned, mentions};
 use crate::id::{PlanId, RunId};
 use crate::outcome::{Amount, DecidingValue, Outcome, Total};
@@ -82,7 +82,7 @@ pub fn places(outcome: &Outcome) -> HashSet<String> {
     for effect in &outcome.effects {
         let is_fixed = |it: &&DecidingValue| is_host(it) || outcome.origin_of(it).is_some_and(is_fixed);
         names.extend(effect.recipients().filter(is_fixed).map(|it| it.value.clone()));
-        each_text(effect, &mut |_, text| {
+        each_text_as_read(effect, &mut |_, text| {
             let hosts = mentions(text).into_iter().filter(|it| it.kind == Mentioned::Host);
             names.extend(hosts.map(|it| it.name));
         });

@@ -1,6 +1,8 @@
 //! Finds the names, addresses and codes of the data's rows in a text, in time that is linear in the text.
 
+use super::columns::{Column, Sureness};
 use crate::outcome::{OriginKind, Outcome};
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
@@ -56,6 +58,7 @@ pub(super) struct Place {
 
 pub(super) struct Table<'a> {
     pub source: &'a str,
+    columns: &'a [String],
     pub rows: Vec<Vec<&'a str>>,
     /// Items come from it.
     pub has_items: bool,
@@ -68,6 +71,8 @@ pub(super) struct Phrases<'a> {
     places: PhraseMap<Place>,
     /// By a first word, a bit for each length of the phrases that start with it.
     lengths: PhraseMap<u8>,
+    /// By a column's name and a cell, for columns of whole numbers that tell all rows apart.
+    numbers: OnceCell<HashMap<(String, String), Place>>,
 }
 
 impl<'a> Phrases<'a> {
@@ -75,10 +80,10 @@ impl<'a> Phrases<'a> {
         let mut all = Self::default();
         for read in outcome.data.iter().filter(|it| it.key.is_none() && it.kind != OriginKind::Model) {
             let rows = read.table.rows.iter().map(|row| row.iter().map(String::as_str).collect()).collect();
-            all.add(Table { source: &read.source, rows, has_items: false });
+            all.add(Table { source: &read.source, columns: &read.table.columns, rows, has_items: false });
         }
         let rows = outcome.items.iter().map(|item| item.row.iter().map(|(_, it)| it.as_str()).collect());
-        all.add(Table { source: "the list", rows: rows.collect(), has_items: true });
+        all.add(Table { source: "the list", columns: &[], rows: rows.collect(), has_items: true });
         all
     }
 
@@ -107,6 +112,31 @@ impl<'a> Phrases<'a> {
             }
         }
         self.tables.push(table);
+    }
+
+    /// Under the name of its column, an invoice's number is not there by chance.
+    pub fn find_number(&self, column: &str, cell: &str) -> Option<(Phrase, Place)> {
+        let is_number = |text: &str| text.len() > 3 && text.bytes().all(|it| it.is_ascii_digit());
+        if !is_number(cell) {
+            return None;
+        }
+        let numbers = self.numbers.get_or_init(|| {
+            let mut all = HashMap::new();
+            for (table, Table { columns, rows, .. }) in self.tables.iter().enumerate() {
+                let named = columns.iter().enumerate().filter(|(_, name)| Column::named(name).as_amount == Sureness::Not);
+                for (at, name) in named {
+                    let cells = || rows.iter().filter_map(move |row| row.get(at).copied());
+                    if cells().all(is_number) && cells().collect::<HashSet<_>>().len() == rows.len() {
+                        for (row, cell) in cells().enumerate() {
+                            let place = Place { table, row, is_telling: true };
+                            all.entry((name.clone(), cell.into())).or_insert(place);
+                        }
+                    }
+                }
+            }
+            all
+        });
+        Some((phrase(cell), *numbers.get(&(column.into(), cell.into()))?))
     }
 
     pub fn find(&self, text: &str, see: &mut impl FnMut(Phrase, Place)) {

@@ -1,7 +1,7 @@
 //! Each value in which two effects differ.
 
 use super::Weight;
-use crate::outcome::{Deed, Outcome, OutcomeEffect, Preview};
+use crate::outcome::{Deed, Outcome, OutcomeEffect, Preview, cell_text};
 use crate::tool::{Decides, pointer_to};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -31,6 +31,10 @@ fn flatten<'a>(pointer: String, value: &'a Value, all: &mut BTreeMap<String, &'a
 fn text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
+        Value::Array(rows) if rows.iter().any(Value::is_object) => {
+            let cells = |row: &Value| row.as_object().into_iter().flat_map(|it| it.values()).map(cell_text).collect::<Vec<_>>();
+            rows.iter().map(|row| cells(row).join(", ")).collect::<Vec<_>>().join("\n")
+        }
         Value::Array(parts) => parts.iter().map(text).collect::<Vec<_>>().join(", "),
         other => other.to_string(),
     }
@@ -73,7 +77,11 @@ fn arguments(old: &OutcomeEffect, new: &OutcomeEffect) -> Vec<Change> {
     let [before, after] = [(old, new), (new, old)].map(|(effect, other)| {
         let mut all = BTreeMap::new();
         let differing = effect.with.iter().filter(|(name, it)| other.with.get(*name) != Some(it));
-        differing.for_each(|(name, it)| flatten(pointer_to("", name), it, &mut all));
+        differing.for_each(|(name, it)| match name.as_str() {
+            // Cell by cell, one more row would seem to change all below it.
+            "table" if effect.deed == Deed::Email => drop(all.insert("/table".into(), it)),
+            _ => flatten(pointer_to("", name), it, &mut all),
+        });
         all
     });
     let deciding =
