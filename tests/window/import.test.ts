@@ -17,6 +17,8 @@ const TWO_LISTS = `Sure, here is the plan.
 3. Hand in the keys
 `;
 
+const PROSE = "Every Monday Dana prints the open invoices.\n\nShe rings everyone who is late.";
+
 const MALFORMED =
   "# Broken\n\n## Steps\n1. Write\n   ```yaml step\n   tool: file.write\n   tool: file.read\n   ```\n";
 
@@ -34,7 +36,7 @@ function paste(app: App, text: string) {
 }
 
 windowTest(
-  "a spreadsheet is imported by button, and pasted text with its steps picked",
+  "a spreadsheet and a Word document are imported by button, and pasted text with its steps picked",
   async ({ home, open }) => {
     const app = await open();
     await app.goTo("Plans");
@@ -68,6 +70,30 @@ windowTest(
     assert.equal(plans.length, 2);
     const { markdown } = await home.cli<{ markdown: string }>(["plan", "export", "move-the-office"]);
     assert.match(markdown, /<!-- steps -->\s+1\. Order boxes/);
+
+    await app.goTo("Plans");
+    await app.click("button", "Import");
+    await app.click("button", "Choose a file…");
+    await app.chooseFile("Import a plan", join(REPOSITORY, "tests/fixtures/month-end.docx"));
+    await app.see("Export the ledger", await app.find("list", "Steps"));
+    await app.see("Hidden text is left out: “Last year this ran late.”");
+    await app.checkScreen("import-word");
+    await app.click("button", "Import plan");
+    await app.find("heading", "Month-end close");
+    await app.see("3 December");
+
+    await app.goTo("Plans");
+    await paste(app, PROSE);
+    await app.find("button", "Give it to the planner…");
+    await app.checkScreen("import-prose");
+    await app.click("button", "Make each paragraph a step");
+    await app.see("2 She rings everyone who is late.", await app.find("list", "Steps"));
+    await app.checkScreen("import-paragraphs");
+    await app.click("button", "Cancel");
+    await app.gone("dialog");
+    await paste(app, PROSE);
+    await app.click("button", "Give it to the planner…");
+    assert.equal(await (await app.find("textbox", "What do you want done?")).getAttribute("value"), PROSE);
   },
 );
 

@@ -136,7 +136,11 @@ fn statements(more: Value) -> String {
     with.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     plan(&[
         named("invoices", "table.read", json!({ "path": "invoices.csv" })),
-        named("groups", "table.group", json!({ "rows": rows, "by": ["Customer", "Email"], "keep_rows": true })),
+        named(
+            "groups",
+            "table.group",
+            json!({ "rows": rows, "by": ["Customer", "Email"], "keep_rows": true }),
+        ),
         email(with) + "\nfor_each: steps.groups.output.rows\nitem_key: item.Email",
     ])
 }
@@ -153,7 +157,10 @@ fn each_customer_gets_a_formatted_table_of_their_own_rows() {
     assert_eq!(concerns(json!({})), "");
     assert_says(&concerns(json!({ "table": "{{ steps.invoices.output.rows }}" })).into(), "other row");
     assert_says(&concerns(json!({ "columns": ["Amount", "Internal note"] })).into(), "looks confidential");
-    assert_says(&concerns(json!({ "body": "Pay at pay**.**elsewhere.example" })).into(), "link to pay.elsewhere.example");
+    assert_says(
+        &concerns(json!({ "body": "Pay at pay**.**elsewhere.example" })).into(),
+        "link to pay.elsewhere.example",
+    );
 
     let plan = desk.import(&statements(json!({ "attachments": ["terms.txt"] })));
     desk.ok(&["approve", &plan, "--bind-rehearsal"]);
@@ -161,7 +168,8 @@ fn each_customer_gets_a_formatted_table_of_their_own_rows() {
     desk.write("invoices.csv", INVOICES.replace("slow payer", "has rung"));
     desk.ok(&["run", &plan]);
     let found = get_json(server.api, "/api/v1/search?query=to:ana@example.com");
-    let message = get_json(server.api, &format!("/api/v1/message/{}", found["messages"][0]["ID"].as_str().unwrap()));
+    let message =
+        get_json(server.api, &format!("/api/v1/message/{}", found["messages"][0]["ID"].as_str().unwrap()));
     let twin = "Overdue
 
 Dear Alder **Ltd**,
@@ -175,7 +183,8 @@ Total                          £1,300.00
 
 - Pay by Friday";
     assert_eq!(message["Text"].as_str().unwrap().replace('\r', "").trim_end(), twin);
-    for part in ["<strong>Alder **Ltd**</strong>", ">&lt;b&gt;7003&lt;/b&gt;</td>", "<li>Pay by Friday</li>"] {
+    for part in ["<strong>Alder **Ltd**</strong>", ">&lt;b&gt;7003&lt;/b&gt;</td>", "<li>Pay by Friday</li>"]
+    {
         assert_says(&message["HTML"], part);
     }
     assert_eq!((server.count(), column(&message["Attachments"], "FileName")), (json!(2), vec!["terms.txt"]));

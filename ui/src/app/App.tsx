@@ -4,7 +4,7 @@ import { Recovery } from "../features/maintenance";
 import { ImportHost } from "../features/import";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
-import { PlannerHost } from "../features/planner";
+import { PlannerHost, showPlanner } from "../features/planner";
 import { CloseGuard } from "../features/runs";
 import { TeamHost } from "../features/team";
 import { Toasts } from "../kit";
@@ -14,7 +14,8 @@ import { useRoute } from "../shell/router";
 import { Screen } from "./Screen";
 import { Sidebar } from "./Sidebar";
 
-const HOSTS = [ImportHost, Palette, PlannerHost, ApprovalHost, TeamHost, KeyDialog, CloseGuard];
+const Imports = () => <ImportHost onPlan={(goal) => showPlanner({ request: { goal } })} />;
+const HOSTS = [Imports, Palette, PlannerHost, ApprovalHost, TeamHost, KeyDialog, CloseGuard];
 
 export function App() {
   const setup = useSetup();

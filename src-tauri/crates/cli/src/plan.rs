@@ -28,12 +28,12 @@ pub enum PlanCommand {
     Planner(crate::planner::PlannerCommand),
     /// Read a plan file and report its steps, risk and problems; it stores nothing
     Check {
-        /// Markdown, JSON, YAML, CSV or xlsx; - is standard input
+        /// Markdown, JSON, YAML, CSV, xlsx or docx; - is standard input
         file: PathBuf,
     },
     /// Store a plan file as a new plan, or as the next version of one
     Import {
-        /// Markdown, JSON, YAML, CSV or xlsx; - is standard input
+        /// Markdown, JSON, YAML, CSV, xlsx or docx; - is standard input
         file: PathBuf,
         /// The plan to add a version to
         #[arg(long)]

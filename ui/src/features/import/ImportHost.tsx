@@ -22,7 +22,7 @@ export function ImportButton() {
 }
 
 /** Takes files that are dropped and plans that are pasted, and shows the import's dialogs. */
-export function ImportHost() {
+export function ImportHost({ onPlan }: { onPlan: (goal: string) => void }) {
   const { asking, pending, original } = useImport();
   const isHovering = useDrops();
   usePastes();
@@ -34,7 +34,9 @@ export function ImportHost() {
   return (
     <>
       {asking && <AskDialog />}
-      {first && <PreviewDialog key={first.key} pending={first} waiting={pending.length - 1} />}
+      {first && (
+        <PreviewDialog key={first.key} pending={first} waiting={pending.length - 1} onPlan={onPlan} />
+      )}
       {original && <OriginalDialog {...original} />}
       <FileDialog />
       {isHovering && (
@@ -90,7 +92,7 @@ function AskDialog() {
   return (
     <ConfirmDialog
       title="Import a plan"
-      description="From an agent, a document or a spreadsheet, just as it is. You see it before anything is kept."
+      description="From an agent, a Word document or a spreadsheet, just as it is. You see it before anything is kept."
       size="medium"
       confirm="Preview"
       disabled={!text.trim()}

@@ -59,7 +59,9 @@ export function OriginalDialog({ plan, version }: { plan: string; version: numbe
       <Loaded query={query}>
         {({ text }) =>
           text === null ? (
-            <p className="muted">It is a workbook. Save a copy to open it in your spreadsheet program.</p>
+            <p className="muted">
+              It cannot be shown here. Save a copy to open it in the program that made it.
+            </p>
           ) : (
             <div className={css.original}>
               <TextBlock text={text.replaceAll("\r\n", "\n")} />

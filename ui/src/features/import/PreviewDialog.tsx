@@ -27,10 +27,18 @@ import { KeyOffer } from "../connections";
 import { withKey } from "../identity";
 import css from "./import.module.css";
 import { Problems } from "./Problems";
+import { Prose } from "./Prose";
 import { askForPlan, closePreview, fileName, type Pending, useImport } from "./state";
 
-/** `waiting` is how many more files follow this one. */
-export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting: number }) {
+interface Props {
+  pending: Pending;
+  /** How many more files follow this one. */
+  waiting: number;
+  /** Hands a text that has no steps to the planner. */
+  onPlan: (goal: string) => void;
+}
+
+export function PreviewDialog({ pending, waiting, onPlan }: Props) {
   const { key, source } = pending;
   const [plan, setPlan] = useState(pending.plan ?? null);
   const [steps, setSteps] = useState<number | null>(null);
@@ -74,7 +82,12 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
   );
   const isReady = shown && !hasErrors && !query.isPlaceholderData;
   const isWide =
-    shown && (shown.candidates.length > 1 || shown.step_count === 0) && shown.candidates.length > 0;
+    shown &&
+    (shown.candidates.length > 1 || (shown.step_count === 0 && shown.candidates.some((it) => !it.is_prose)));
+  const toPlanner = (goal: string) => {
+    closePreview();
+    onPlan(goal);
+  };
 
   return (
     <Dialog
@@ -118,6 +131,7 @@ export function PreviewDialog({ pending, waiting }: { pending: Pending; waiting:
               </Row>
               <ErrorNotice error={save.error ?? move.error} />
               <Problems problems={preview.problems} />
+              <Prose preview={preview} onSplit={setSteps} onPlan={toPlanner} />
               <KeyOffer
                 moves={keys.data}
                 action="Sign, move and import"
@@ -206,9 +220,9 @@ function Steps({ preview: { steps, step_count, sections } }: { preview: ImportPr
 }
 
 function Lists({ preview, onPick }: { preview: ImportPreview; onPick: (index: number) => void }) {
-  const option = ({ place, count: steps, first_titles }: Candidate, index: number) => ({
+  const option = ({ place, count: steps, first_titles, is_prose }: Candidate, index: number) => ({
     value: String(index),
-    label: `${revealAsText(place) || "The whole document"} (${count(steps, "step")})`,
+    label: `${revealAsText(place) || "The whole document"} (${count(steps, is_prose ? "paragraph" : "step")})`,
     hint: <span className={css.sample}>{reveal(first_titles.join(" · "))}</span>,
   });
   const chosen = preview.candidates.findIndex((list) => list.is_chosen);

@@ -4,7 +4,10 @@ import { toast, toastError } from "../../kit";
 import { previewFiles } from "./state";
 
 const FILTERS = [
-  { name: "Plans", extensions: ["md", "markdown", "txt", "xlsx", "csv", "tsv", "json", "yaml", "yml"] },
+  {
+    name: "Plans",
+    extensions: ["md", "markdown", "txt", "docx", "xlsx", "csv", "tsv", "json", "yaml", "yml"],
+  },
   { name: "All files", extensions: ["*"] },
 ];
 

@@ -39,7 +39,9 @@ impl EmailSend {
                 .with("type", ["string", "array"])
         });
         let columns = |key, title, description| {
-            Field::texts(key, title, description).with("items", json!({ "type": "string", "x-column": "table" })).optional()
+            Field::texts(key, title, description)
+                .with("items", json!({ "type": "string", "x-column": "table" }))
+                .optional()
         };
         Self(EMAIL.tool(
             [
@@ -242,8 +244,9 @@ fn compose(call: &Call, service: &EmailService) -> Result<(Message, String), Too
     }
     let letter = Letter::of(call.with).map_err(bad_step)?;
     let text = SinglePart::plain(letter.text());
-    let twins = is_formatted(call.with)
-        .then(|| MultiPart::alternative().singlepart(text.clone()).singlepart(SinglePart::html(letter.html())));
+    let twins = is_formatted(call.with).then(|| {
+        MultiPart::alternative().singlepart(text.clone()).singlepart(SinglePart::html(letter.html()))
+    });
     let paths = call.with.texts("attachments");
     if paths.is_empty() {
         let whole = match twins {

@@ -105,7 +105,8 @@ pub(super) fn blocks(body: &[TextPart], table: Option<&EmailBlock>) -> Result<Ve
         let open = blocks.last_mut().filter(|_| goes_on);
         goes_on = !bare.is_empty();
         if after(bare, TABLE).is_some_and(|rest| rest.iter().all(|it| it.is_space())) {
-            let table = table.ok_or(format!("The message has the line {TABLE}, but the step has no table."))?;
+            let table =
+                table.ok_or(format!("The message has the line {TABLE}, but the step has no table."))?;
             blocks.push(table.clone());
             (goes_on, has_table) = (false, true);
         } else if let Some((mark, text)) = heading {

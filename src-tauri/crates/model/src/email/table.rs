@@ -2,10 +2,10 @@
 
 use super::{EmailBlock, cells};
 use crate::outcome::cell_text;
+use crate::outcome::view::TextPart;
 use crate::plan::Args;
 use crate::problem::closest;
 use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN, is_only_unknown, is_unknown};
-use crate::outcome::view::TextPart;
 use crate::value::{self, Kind, Misfit, Origin, Value, money, number};
 use crate::words;
 use rust_decimal::Decimal;
@@ -54,9 +54,13 @@ pub(super) fn of(with: &Args) -> Result<Option<EmailBlock>, String> {
             return Err("The email's table has no rows. Send it only if there are some.".into());
         }
         Some(Json::Array(rows)) if rows.len() > MOST_ROWS => {
-            return Err("The email's table has more than 2,000 rows. Write them to a file, and attach that.".into());
+            return Err(
+                "The email's table has more than 2,000 rows. Write them to a file, and attach that.".into()
+            );
         }
-        Some(Json::Array(rows)) if !["columns", "money", "total", "currency"].into_iter().any(is_open) => rows,
+        Some(Json::Array(rows)) if !["columns", "money", "total", "currency"].into_iter().any(is_open) => {
+            rows
+        }
         Some(Json::String(blank)) if is_unknown(blank) => return Ok(Some(not_known(blank.clone()))),
         Some(Json::Array(_)) => return Ok(Some(not_known(blank("a table")))),
         Some(_) => return Err("The email's table is not a list of rows.".into()),
@@ -64,11 +68,18 @@ pub(super) fn of(with: &Args) -> Result<Option<EmailBlock>, String> {
     let shown = shown_columns(with)?;
     let (money, total) = (names(with, "money"), names(with, "total"));
     if let Some(name) = money.iter().chain(&total).find(|name| !shown.contains(name)) {
-        return Err(format!("“{name}” is not among the columns that the email shows.{}", nearest(name, &shown)));
+        return Err(format!(
+            "“{name}” is not among the columns that the email shows.{}",
+            nearest(name, &shown)
+        ));
     }
-    check_currency(with, money.iter().any(|name| total.contains(name)) || money.is_empty() && !total.is_empty())?;
+    check_currency(
+        with,
+        money.iter().any(|name| total.contains(name)) || money.is_empty() && !total.is_empty(),
+    )?;
     let style = Style::of(with);
-    let written = shown.iter().map(|name| style.column(name, rows, money.contains(name), total.contains(name)));
+    let written =
+        shown.iter().map(|name| style.column(name, rows, money.contains(name), total.contains(name)));
     let written: Vec<Written> =
         written.collect::<Result<_, _>>().map_err(|why| format!("In the email's table, {why}."))?;
     let mut sums: Vec<String> = written.iter().map(|it| it.sum.clone()).collect();
@@ -118,7 +129,9 @@ fn check_currency(with: &Args, is_added_up: bool) -> Result<(), String> {
     let is_other = |sent: &&str| own.iter().any(|own| !number::are_one_currency(own, &sent.to_uppercase()));
     let is_mixed = own.first().is_some_and(|first| own.iter().any(|it| !number::are_one_currency(first, it)));
     match setting(with, "currency").filter(is_other) {
-        Some(sent) => Err(format!("The email shows its amounts in {sent}, but its rows are in {}.", listed())),
+        Some(sent) => {
+            Err(format!("The email shows its amounts in {sent}, but its rows are in {}.", listed()))
+        }
         None if is_mixed && is_added_up => {
             Err(format!("The email's total would add up {}. Group the rows by their currency too.", listed()))
         }
@@ -152,7 +165,13 @@ impl Style {
         }
     }
 
-    fn column(&self, name: &str, rows: &[Json], is_money: bool, is_added_up: bool) -> Result<Written, String> {
+    fn column(
+        &self,
+        name: &str,
+        rows: &[Json],
+        is_money: bool,
+        is_added_up: bool,
+    ) -> Result<Written, String> {
         let (mut cells, mut counted) = (Vec::new(), Vec::new());
         let (mut has_numbers, mut has_words, mut has_blanks) = (false, false, false);
         for (at, row) in rows.iter().enumerate() {
@@ -195,7 +214,8 @@ impl Style {
             Json::Number(_) => Ok(self.number(value.to_string())),
             // Any other spelling is the person's own, and may be read in two ways.
             Json::String(text) if value.kind() == Kind::Date && text.find('-') == Some(4) => {
-                match text.split_at_checked(DAY).filter(|(_, time)| time.is_empty() || time.starts_with(' ')) {
+                match text.split_at_checked(DAY).filter(|(_, time)| time.is_empty() || time.starts_with(' '))
+                {
                     Some((day, time)) => Ok(self.day(day)? + time),
                     None => Ok(text.clone()),
                 }
@@ -210,7 +230,11 @@ impl Style {
 
     /// Beside 1.200,50 a quantity of 1.5 must be 1,5.
     fn number(&self, digits: String) -> String {
-        if self.money.as_ref().and_then(Value::text).is_some_and(|style| style.ends_with(",56")) { digits.replace('.', ",") } else { digits }
+        if self.money.as_ref().and_then(Value::text).is_some_and(|style| style.ends_with(",56")) {
+            digits.replace('.', ",")
+        } else {
+            digits
+        }
     }
 
     fn amount(&self, amount: Decimal) -> Result<String, String> {

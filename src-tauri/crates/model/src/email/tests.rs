@@ -20,14 +20,17 @@ fn invoices() -> Value {
 
 #[test]
 fn marks_become_html_and_leave_the_twin() {
-    let body = "# Hello\nPay **now**,\n  or 2 * 3 ** later\n\n- one\n- two\n\n3. three\n4. four\n\\- C:\\data";
+    let body =
+        "# Hello\nPay **now**,\n  or 2 * 3 ** later\n\n- one\n- two\n\n3. three\n4. four\n\\- C:\\data";
     let letter = letter(json!({ "body": body, "formatted": true })).unwrap();
     assert_eq!(
         letter.text(),
         "Hello\n\nPay now,\n  or 2 * 3 ** later\n\n- one\n- two\n\n3. three\n4. four\n\n- C:\\data"
     );
     let html = letter.html();
-    for part in [">Hello</h1>", "Pay <strong>now</strong>,<br>", "<li>two</li>", "<ol start=\"3\"", ">- C:\\data</p>"] {
+    for part in
+        [">Hello</h1>", "Pay <strong>now</strong>,<br>", "<li>two</li>", "<ol start=\"3\"", ">- C:\\data</p>"]
+    {
         assert!(html.contains(part), "{part} in {html}");
     }
 }

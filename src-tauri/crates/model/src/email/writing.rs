@@ -6,7 +6,8 @@ use crate::outcome::view::TextPart;
 use crate::words::one_line;
 
 // Mail programs drop style sheets. No colour is set for text, so that their dark modes work.
-const PAGE: &str = "font-family:-apple-system,'Segoe UI',Helvetica,Arial,sans-serif;font-size:15px;line-height:1.5";
+const PAGE: &str =
+    "font-family:-apple-system,'Segoe UI',Helvetica,Arial,sans-serif;font-size:15px;line-height:1.5";
 const BLOCK: &str = "margin:0 0 14px";
 const THIN_RULE: &str = "border-bottom:1px solid #d0d0d0";
 const THICK_RULE: &str = "border-bottom:2px solid #808080";
@@ -40,7 +41,8 @@ impl Letter {
                 format!("<{tag} style=\"{BLOCK};font-size:{size}px\">{}</{tag}>\n", parts_as_html(text))
             }
             EmailBlock::List { first, items } => {
-                let items: String = items.iter().map(|it| format!("<li>{}</li>\n", parts_as_html(it))).collect();
+                let items: String =
+                    items.iter().map(|it| format!("<li>{}</li>\n", parts_as_html(it))).collect();
                 match first {
                     Some(first) => format!("<ol start=\"{first}\" style=\"{BLOCK}\">\n{items}</ol>\n"),
                     None => format!("<ul style=\"{BLOCK}\">\n{items}</ul>\n"),
@@ -75,7 +77,8 @@ fn names(table: &EmailTable) -> Vec<String> {
 fn table_as_html(table: &EmailTable) -> String {
     let row = |cells: &[String], tag: &str, style: &str| {
         let cell = |(text, column): (&String, &EmailColumn)| {
-            let (side, wrapping) = if column.is_number { ("right", ";white-space:nowrap") } else { ("left", "") };
+            let (side, wrapping) =
+                if column.is_number { ("right", ";white-space:nowrap") } else { ("left", "") };
             let style = format!("padding:6px 12px;vertical-align:top;{style}{wrapping}");
             format!("<{tag} align=\"{side}\" style=\"{style}\">{}</{tag}>", escaped(text))
         };
@@ -83,7 +86,8 @@ fn table_as_html(table: &EmailTable) -> String {
     };
     let head = row(&names(table), "th", THICK_RULE);
     let body: String = table.rows.iter().map(|cells| row(cells, "td", THIN_RULE)).collect();
-    let foot = table.total.as_ref().map(|it| format!("<tfoot>{}</tfoot>\n", row(it, "td", "font-weight:bold")));
+    let foot =
+        table.total.as_ref().map(|it| format!("<tfoot>{}</tfoot>\n", row(it, "td", "font-weight:bold")));
     format!(
         "<table cellspacing=\"0\" style=\"{BLOCK};border-collapse:collapse;font-size:inherit\">\n\
          <thead>{head}</thead>\n<tbody>\n{body}</tbody>\n{}</table>\n",
@@ -96,7 +100,8 @@ fn table_as_text(table: &EmailTable) -> String {
     const WIDEST: usize = 60;
     let names = names(table);
     let all = || [&names].into_iter().chain(&table.rows).chain(&table.total);
-    let width = |at: usize| all().map(|row| one_line(&row[at]).chars().count()).max().unwrap_or(0).min(WIDEST);
+    let width =
+        |at: usize| all().map(|row| one_line(&row[at]).chars().count()).max().unwrap_or(0).min(WIDEST);
     let widths: Vec<usize> = (0..names.len()).map(width).collect();
     let rule: Vec<String> = widths.iter().map(|width| "-".repeat(*width)).collect();
     let line = |cells: &Vec<String>| {

@@ -19,6 +19,7 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod word;
 mod workflow_keys;
 mod yaml;
 
@@ -34,6 +35,7 @@ use markdown::envelope::{Envelope, key_of};
 use reading::Reading;
 use serde::Serialize;
 use specta::Type;
+use std::borrow::Cow;
 
 /// A file as it was read.
 #[derive(Debug, Clone)]
@@ -45,6 +47,8 @@ pub struct Imported {
     pub candidates: Vec<Candidate>,
     /// Nothing in the file says for sure that these are its steps, and nobody chose them.
     pub is_guess: bool,
+    /// The text of a file that has no steps, for a planner to work them out from.
+    pub prose: Option<String>,
 }
 
 /// A list that could be a plan's steps.
@@ -56,13 +60,21 @@ pub struct Candidate {
     /// The first few titles, as plain text.
     pub first_titles: Vec<String>,
     pub is_chosen: bool,
+    /// It is no list: each paragraph would be a step.
+    pub is_prose: bool,
 }
 
 impl Candidate {
     fn new(place: &str, count: usize, titles: impl Iterator<Item = String>) -> Self {
         let short = |text: &str| plain(&text[..text.floor_char_boundary(300)]);
         let first_titles = titles.take(3).map(|title| short(&title)).collect();
-        Self { place: short(place), count: text::line_number(count), first_titles, is_chosen: false }
+        Self {
+            place: short(place),
+            count: text::line_number(count),
+            first_titles,
+            is_chosen: false,
+            is_prose: false,
+        }
     }
 }
 
@@ -82,12 +94,28 @@ pub fn import(bytes: &[u8], options: ImportOptions, tools: &dyn Catalog) -> Resu
         return Err(limits::too_large());
     }
     let mut reading = Reading::new(options, Some(tools));
-    match table::is_workbook(bytes) {
-        true => rows::read(&table::read(bytes)?, &mut reading)?,
-        false => read_text(&text::decode(bytes)?, &mut reading)?,
-    }
-    if reading.steps.is_empty() {
-        let hint = match reading.candidates.is_empty() {
+    let document = word::is_document(bytes, options.file_name).then(|| word::convert(bytes)).transpose()?;
+    // The lines of a Word document's Markdown are none that a person can look up.
+    let placed = |problem: Problem| Problem { line: problem.line.filter(|_| document.is_none()), ..problem };
+    let (source, left_out) = match &document {
+        Some(document) => {
+            document.warnings.iter().for_each(|warning| reading.report(warning.clone()));
+            markdown::read(&Envelope::open(&document.markdown), &mut reading).map_err(placed)?;
+            (Some(Cow::from(&document.markdown)), &*document.left_out)
+        }
+        None if table::is_workbook(bytes) => {
+            rows::read(&table::read(bytes)?, &mut reading)?;
+            (None, "")
+        }
+        None => {
+            let source = text::decode(bytes)?;
+            read_text(&source, &mut reading)?;
+            (Some(source), "")
+        }
+    };
+    let lacks_steps = reading.steps.is_empty();
+    if lacks_steps {
+        let hint = match reading.candidates.iter().all(|it| it.is_prose) {
             true => "Write them as a numbered list under a heading “Steps”.",
             false => {
                 "If one of its lists is the steps, pick it when you import the file in the window, or head it “Steps”."
@@ -97,9 +125,12 @@ pub fn import(bytes: &[u8], options: ImportOptions, tools: &dyn Catalog) -> Resu
     }
     let mut imported = reading.finish();
     // The file is kept too, with what the plan leaves out, such as comments.
-    if !table::is_workbook(bytes) && !imported.problems.iter().any(is_about_secret) {
-        imported.problems.splice(..0, secret_in_text(&text::decode(bytes)?));
+    if let Some(source) = source.as_ref().filter(|_| !imported.problems.iter().any(is_about_secret)) {
+        imported.problems.splice(..0, secret_in_text(source).or_else(|| secret_in_text(left_out)));
     }
+    imported.problems = imported.problems.into_iter().map(placed).collect();
+    let is_offered = lacks_steps && !imported.problems.iter().any(is_about_secret);
+    imported.prose = source.filter(|it| is_offered && !it.trim().is_empty()).map(|it| it.trim().into());
     Ok(imported)
 }
 

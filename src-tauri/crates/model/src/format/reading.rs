@@ -175,7 +175,7 @@ impl<'a> Reading<'a> {
             problems.push(problem);
         }
         problems.sort_by_key(|problem| (!problem.is_error(), problem.line.unwrap_or(u32::MAX)));
-        Imported { plan, problems, candidates, is_guess }
+        Imported { plan, problems, candidates, is_guess, prose: None }
     }
 }
 

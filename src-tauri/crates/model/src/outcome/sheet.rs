@@ -147,7 +147,9 @@ impl<'a> Sheet<'a> {
         match (column, line) {
             (Column::Own(name), _) => {
                 let own = self.item(line).and_then(|item| item.row.iter().find(|(it, _)| it == name));
-                let shown = |(name, text): &(String, String)| if name == "rows" { own_cell(text) } else { text.clone() };
+                let shown = |(name, text): &(String, String)| {
+                    if name == "rows" { own_cell(text) } else { text.clone() }
+                };
                 own.map(shown).unwrap_or_default()
             }
             (_, Line::Failure(_)) => String::new(),

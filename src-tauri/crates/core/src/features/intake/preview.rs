@@ -2,6 +2,7 @@
 
 use super::{Intake, name_of, read_file};
 use crate::authority::approvals;
+use crate::features::planner::LONGEST_REQUEST;
 use crate::plans::{self, PlanHistory, Saved};
 use crate::runs::Runs;
 use crate::{Code, Error, Result};
@@ -60,6 +61,8 @@ pub struct ImportPreview {
     pub sections: Vec<String>,
     pub candidates: Vec<Candidate>,
     pub is_guess: bool,
+    /// The text of a file that has no steps, if a planner can take that much.
+    pub prose: Option<String>,
     /// The first ones, errors first.
     pub problems: Vec<Problem>,
     pub namesake: Option<Namesake>,
@@ -89,7 +92,7 @@ pub struct Namesake {
 #[non_exhaustive]
 pub struct Original {
     pub name: String,
-    /// A workbook has none.
+    /// A workbook or a Word document has none.
     pub text: Option<String>,
 }
 
@@ -129,6 +132,7 @@ impl Intake {
             sections: sections.take(MOST_STEPS_SHOWN).map(|section| plain(&section.heading)).collect(),
             candidates: reading.imported.candidates.clone(),
             is_guess: reading.imported.is_guess,
+            prose: reading.imported.prose.clone().filter(|text| text.chars().count() <= LONGEST_REQUEST),
             problems: reading.imported.problems.iter().take(MOST_PROBLEMS_SHOWN).cloned().collect(),
             namesake,
             voids_approval: is_approved

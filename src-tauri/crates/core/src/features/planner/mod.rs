@@ -35,7 +35,7 @@ handle! {
     Plannings
 }
 
-const LONGEST_REQUEST: usize = 20_000;
+pub(crate) const LONGEST_REQUEST: usize = 20_000;
 
 /// A way to turn a goal into a plan.
 pub trait Planner: Send + Sync {

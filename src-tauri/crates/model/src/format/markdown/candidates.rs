@@ -14,6 +14,8 @@ const PLAUSIBLE: i32 = 0;
 /// Below this, or closer than [`CLEAR_LEAD`] to another, the choice is a guess.
 const CONVINCING: i32 = 60;
 const CLEAR_LEAD: i32 = 12;
+/// Keeps a series below [`PLAUSIBLE`], whatever else speaks for it.
+const NEVER_TAKEN: i32 = -200;
 const MOST_OFFERED: usize = 8;
 
 pub(super) struct Ranked {
@@ -44,6 +46,8 @@ struct Search<'a> {
     is_foreign: bool,
     /// A heading is just “Steps”, so one such as “Steps (quarter end only)” is not the main list.
     has_plain_steps: bool,
+    /// Paragraphs that nothing calls steps. They are offered only where there is nothing better.
+    prose: Vec<(Series, Place)>,
     found: Vec<Ranked>,
 }
 
@@ -55,11 +59,17 @@ pub(super) fn find(document: &Document, previous: Option<&Plan>) -> Vec<Ranked> 
             && document.words(at).eq_ignore_ascii_case("steps")
     });
     let is_foreign = foreign::has_foreign_headings(document);
-    let mut search = Search { document, title, is_foreign, has_plain_steps, found: Vec::new() };
+    let mut search =
+        Search { document, title, is_foreign, has_plain_steps, prose: Vec::new(), found: Vec::new() };
     let start = title.map_or(0, |title| title + 1);
     search.under(start..document.lines.len(), Place::default());
     if start > 1 {
         search.under(0..start - 1, Place { inherited: -40, ..Place::default() });
+    }
+    if !search.found.iter().any(Ranked::is_plausible) {
+        std::mem::take(&mut search.prose)
+            .into_iter()
+            .for_each(|(prose, place)| search.add(prose, place, NEVER_TAKEN));
     }
     let mut found = search.found;
     found.sort_by_key(|ranked| (-ranked.score, ranked.series.lines().start));
@@ -177,8 +187,9 @@ impl Search<'_> {
         let list = series::list(document, own.clone(), true);
         let mut has_work = list.as_ref().is_some_and(|list| list.form != Form::Bullets);
         let numbered = series::numbered_headings(document, &headings);
-        let prose =
-            place.name.filter(|name| name.is_steps()).and_then(|_| series::paragraphs(document, own.clone()));
+        let mut prose = series::paragraphs(document, own.clone());
+        let unnamed = prose.take_if(|_| !place.name.is_some_and(|name| name.is_steps()));
+        self.prose.extend(unnamed.map(|series| (series, place)));
         let table = series::table(document, own);
         has_work |= table.is_some() || !numbered.is_empty();
         let numbered_lines: Vec<_> =

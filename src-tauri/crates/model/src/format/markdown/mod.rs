@@ -138,11 +138,12 @@ fn add_likeliest_steps(
     }
     for ranked in &found {
         let place = ranked.heading.map_or("", |heading| document.words(heading));
-        reading.candidates.push(Candidate::new(
-            place,
-            ranked.series.count(),
-            candidates::titles(document, &ranked.series),
-        ));
+        let titles = candidates::titles(document, &ranked.series);
+        let is_prose =
+            matches!(ranked.series.form, series::Form::Paragraphs | series::Form::OrdinalParagraphs);
+        reading
+            .candidates
+            .push(Candidate { is_prose, ..Candidate::new(place, ranked.series.count(), titles) });
     }
     let likeliest = (has_todos || found.first().is_some_and(candidates::Ranked::is_plausible)).then_some(0);
     let Some(chosen) = reading.choose(likeliest, !has_todos && candidates::is_guess(document, &found)) else {

@@ -91,7 +91,7 @@ impl<'a> Workbook<'a> {
 pub(super) fn unreadable(cause: impl std::fmt::Display) -> Problem {
     Problem::error(
         format!("The file cannot be read as an Excel workbook ({cause})."),
-        "Save a spreadsheet as .xlsx or CSV without a password, and a document as Markdown or plain text.",
+        "Save a spreadsheet as .xlsx or CSV without a password, and a document as .docx or plain text.",
     )
 }
 

@@ -3,6 +3,7 @@ mod limits;
 mod other_formats;
 mod own_format;
 mod round_trip;
+mod word;
 
 use super::{ImportOptions, Imported, import};
 use crate::plan::{Args, Outline, Plan, Span};

@@ -1,8 +1,8 @@
 //! A message or a request that carries data which is not its recipient's to have.
 
 use super::case::{
-    Case, Group, by_count, distinct, each_text_as_read, each_value, figure, grouped, is_host, leaves_the_house,
-    some_of,
+    Case, Group, by_count, distinct, each_text_as_read, each_value, figure, grouped, is_host,
+    leaves_the_house, some_of,
 };
 use super::columns::{Column, is_among};
 use super::phrases::{Phrase, PhraseSet, Phrases, Place, phrase};
@@ -224,10 +224,13 @@ mod tests {
 
     #[test]
     fn a_table_holds_only_the_readers_own_rows() {
-        let numbered = |(row, number): (usize, &str)| [number].into_iter().chain(ROWS[row][1..].iter().copied()).map(String::from).collect();
+        let numbered = |(row, number): (usize, &str)| {
+            [number].into_iter().chain(ROWS[row][1..].iter().copied()).map(String::from).collect()
+        };
         let numbers = ["7101", "7102", "7103", "7104", "7105", "7106"];
         let showing = |row: &dyn Fn(usize) -> serde_json::Value| {
-            let mut example = Example::of(numbers.into_iter().enumerate().map(numbered).collect()).mailing(|_| {});
+            let mut example =
+                Example::of(numbers.into_iter().enumerate().map(numbered).collect()).mailing(|_| {});
             for (at, effect) in example.outcome.effects.iter_mut().enumerate() {
                 effect.with.insert("table".into(), serde_json::json!([row(at)]));
             }

@@ -123,7 +123,10 @@ impl<'a> Phrases<'a> {
         let numbers = self.numbers.get_or_init(|| {
             let mut all = HashMap::new();
             for (table, Table { columns, rows, .. }) in self.tables.iter().enumerate() {
-                let named = columns.iter().enumerate().filter(|(_, name)| Column::named(name).as_amount == Sureness::Not);
+                let named = columns
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, name)| Column::named(name).as_amount == Sureness::Not);
                 for (at, name) in named {
                     let cells = || rows.iter().filter_map(move |row| row.get(at).copied());
                     if cells().all(is_number) && cells().collect::<HashSet<_>>().len() == rows.len() {

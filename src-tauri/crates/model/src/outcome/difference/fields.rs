@@ -32,7 +32,9 @@ fn text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(rows) if rows.iter().any(Value::is_object) => {
-            let cells = |row: &Value| row.as_object().into_iter().flat_map(|it| it.values()).map(cell_text).collect::<Vec<_>>();
+            let cells = |row: &Value| {
+                row.as_object().into_iter().flat_map(|it| it.values()).map(cell_text).collect::<Vec<_>>()
+            };
             rows.iter().map(|row| cells(row).join(", ")).collect::<Vec<_>>().join("\n")
         }
         Value::Array(parts) => parts.iter().map(text).collect::<Vec<_>>().join(", "),
