@@ -104,6 +104,34 @@ windowTest(
     await app.press(Key.ARROW_RIGHT);
     await app.see("Step 1 (Read the reported duplicates): done.");
     await app.checkScreen("workflow-replay");
+
+    // The two who were left out are still on the list, which comes from a database.
+    const sent = () =>
+      readdirSync(join(home.workspace, "refunds/sent")).map((name) => home.read(`refunds/sent/${name}`));
+    const register = await home.cli(["register"]);
+    await app.openPlan(REFUNDS);
+    await app.click("button", "Edit");
+    await app.click("button", "Step 6.2");
+    await app.click("button", "Send me a sample…");
+    await app.fill("Your email address", "me@example.com, boss@example.com");
+    await app.click("button", "Send the sample");
+    await app.see("A sample is one email to one address.");
+    await app.fill("Your email address", "me@example.com");
+    await app.checkScreen("editor-sample");
+    await app.click("button", "Send the sample");
+    await app.see("The sample was sent.");
+    const [sample = "", ...others] = sent().filter((message) => message.includes("[Sample]"));
+    assert.match(sample, /^To: me@example\.com\r$[^]*The real email goes to/m);
+    assert.deepEqual([others, await home.cli(["register"])], [[], register]);
+
+    await home.cli(["policy", "add", "Never send"]);
+    await app.click("button", "Send me a sample…");
+    await app.click("button", "Send the sample");
+    await app.see("The policy says: “Never send”.");
+    assert.equal(sent().length, 39);
+    const recorded = JSON.stringify(await home.cli(["history", "exceptions", "--kind", "sample"]));
+    assert.equal(recorded.match(/Send 1 email to me@example\.com/g)?.length, 1);
+    await home.cli(["verify"]);
   },
 );
 

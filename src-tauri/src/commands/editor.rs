@@ -80,6 +80,28 @@ pub(crate) async fn try_draft(
 
 #[tauri::command]
 #[specta::specta]
+pub(crate) async fn sample_address(shell: State<'_, Shell>) -> Result<Option<String>> {
+    shell.call(|desk| desk.runs().sample_address()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn send_sample(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    content: Plan,
+    step: String,
+    to: String,
+) -> Result<()> {
+    shell
+        .sign(move |desk, signer| {
+            desk.runs().trial(&Trials::default(), &plan, &content).send_sample(signer, &step, &to)
+        })
+        .await
+}
+
+#[tauri::command]
+#[specta::specta]
 pub(crate) async fn draft_rows(
     shell: State<'_, Shell>,
     trials: State<'_, KeptTrials>,

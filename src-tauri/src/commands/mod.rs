@@ -53,7 +53,7 @@ commands! {
     editor::lay_out, editor::positions, editor::set_positions, editor::new_plan, editor::draft,
     editor::drafted_plans, editor::save_draft, editor::check_draft, editor::try_draft,
     editor::draft_rows, editor::draft_values, editor::missing_columns, editor::sheets_of, editor::place_file,
-    editor::copy_file_in, editor::spreadsheet_purpose,
+    editor::copy_file_in, editor::spreadsheet_purpose, editor::sample_address, editor::send_sample,
     editor::save_version, editor::write_source, editor::read_source,
     goals::goals, goals::goal, goals::goal_of_plan, goals::blank_goal, goals::coach_goal, goals::read_goal,
     goals::export_goal, goals::plan_for_goal, goals::create_goal, goals::open_example_goal,

@@ -1,4 +1,4 @@
-import { CircleCheck, CircleHelp, Eye, ShieldX, SkipForward, Undo2 } from "lucide-react";
+import { CircleCheck, CircleHelp, Eye, Mail, ShieldX, SkipForward, Undo2 } from "lucide-react";
 import { useMemo, useState } from "react";
 import { navigate } from "../../shell/router";
 import type { Exception, ExceptionKind } from "../../bindings";
@@ -15,6 +15,7 @@ const LOOKS: Record<ExceptionKind, Look> = {
   skipped: { label: "Skipped", tone: "neutral", icon: SkipForward },
   failed_rollback: { label: "Not undone", tone: "danger", icon: Undo2 },
   read: { label: "Read", tone: "neutral", icon: Eye },
+  sample: { label: "Sample", tone: "neutral", icon: Mail },
 };
 
 const KINDS = [

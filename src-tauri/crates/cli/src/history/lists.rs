@@ -11,7 +11,7 @@ use std::fs;
 
 #[derive(Args)]
 pub struct Exceptions {
-    /// Any of refusal, unknown_outcome, skipped, failed_rollback, read (by agents; only if named)
+    /// Any of refusal, unknown_outcome, skipped, failed_rollback, sample, read (by agents; only if named)
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = named::<ExceptionKind>)]
     kind: Vec<ExceptionKind>,
     #[command(flatten)]

@@ -1,12 +1,14 @@
 //! What an email says, worked out from the arguments of `email.send`. The tool sends this, and the outcome shows it.
 
 mod marks;
+mod sample;
 mod table;
 #[cfg(test)]
 mod tests;
 mod writing;
 
 pub(crate) use marks::push_as_text;
+pub use sample::as_sample;
 pub use table::{EmailColumn, EmailTable};
 
 use crate::outcome::view::TextPart;

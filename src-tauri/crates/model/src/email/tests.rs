@@ -82,6 +82,22 @@ fn a_table_that_cannot_be_right_is_refused() {
     }
 }
 
+#[test]
+fn a_sample_goes_to_one_address_and_says_so() {
+    let real = json!({
+        "to": ["a*b@example.com"], "cc": "c@example.com", "bcc": "d@example.com", "subject": "Due",
+        "body": "# Hello", "formatted": true, "attachments": ["terms.pdf", "later.csv"],
+    });
+    let sample = as_sample(filled(real, Value::Null), "me@example.com", |path| path == "terms.pdf");
+    assert_eq!(
+        Letter::of(&sample).unwrap().text(),
+        "This is a sample, sent only to you. The real email goes to a*b@example.com. \
+         Not there yet, and so not attached: later.csv.\n\nHello"
+    );
+    let addressing = ["to", "cc", "bcc", "subject", "attachments"].map(|key| sample.get(key));
+    assert_eq!(json!(addressing), json!(["me@example.com", null, null, "[Sample] Due", ["terms.pdf"]]));
+}
+
 proptest! {
     #[test]
     fn a_value_stays_text_wherever_it_stands(

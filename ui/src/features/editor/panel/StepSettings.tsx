@@ -18,6 +18,7 @@ import { useDraftFindings } from "../useDraftFindings";
 import { Needs } from "./Needs";
 import css from "./panel.module.css";
 import { Part } from "./Part";
+import { Sample } from "./Sample";
 import { Stop } from "./Stop";
 import { useStep } from "./useStep";
 import { Condition, Repeat, Verification } from "./WorkflowSettings";
@@ -76,6 +77,7 @@ export function StepSettings({ id }: { id: string }) {
         <TextSetting id={id} field="title" label="Title" />
       </div>
       <Doing id={id} isPhase={isPhase} />
+      <Sample id={id} />
       {canRepeat && <Repeat id={id} />}
       <Condition id={id} />
       <Needs id={id} needs={needs} />

@@ -8,6 +8,7 @@ mod goal;
 mod limits;
 mod policy;
 pub(crate) mod program;
+mod sample;
 pub(crate) mod sources;
 pub(crate) mod start;
 
@@ -15,13 +16,14 @@ pub(crate) use authority::{Authority, Place};
 pub(crate) use bounds::Bounds;
 pub(crate) use program::{Program, Spot};
 
+use crate::authority::people::{Roster, Signer};
 use crate::record::values;
 use crate::tools::hiding::Concealed;
 use crate::tools::{Call, Host, Output, Preview, Source, ToolError, Toolbox};
 use countersign_model::digest::of_value;
 use countersign_model::id::OutcomeId;
 use countersign_model::plan::{Args, Money};
-use countersign_model::run::{LimitUse, Wait, WaitReason};
+use countersign_model::run::{LimitUse, Target, Wait, WaitReason};
 use countersign_model::signed::Grant;
 use countersign_model::tool::{Action, Catalog};
 use countersign_model::validate::ArgumentChecker;
@@ -182,6 +184,8 @@ pub(crate) enum Mode<'a> {
     /// Nothing is approved, so only reads work.
     Planning,
     Run(&'a Authority, Place<'a>),
+    /// A person's own act, which takes their unlocked key.
+    Sample(&'a Roster, &'a Signer),
 }
 
 /// What it would take to lift a denial. In planning mode it is empty: nothing short of an approval does.
@@ -199,6 +203,13 @@ pub(crate) fn admit<'a>(mode: Mode, proposal: &'a Proposal) -> Result<Permit<'a>
         Mode::Planning if proposal.action.is_read() && proposal.reversing.is_none() => None,
         Mode::Planning => return Err(Denial::new()),
         Mode::Run(authority, place) => authority.judge(&place, proposal)?,
+        Mode::Sample(roster, signer) => match sample::refusal(roster, signer, proposal) {
+            None => None,
+            Some(message) => {
+                let wait = Wait { target: Target::work(""), reason: WaitReason::ApprovalMissing, message };
+                return Err(vec![Need { wait, remedy: Remedy::NewRun }]);
+            }
+        },
     };
     Ok(Permit { proposal: Cow::Borrowed(proposal), within_limits })
 }

@@ -6,7 +6,7 @@ use super::story::{Names, Story, passed_over};
 use super::{History, ListedRun, RunQuery};
 use crate::record::search::Search;
 use crate::record::{Db, events, word};
-use crate::runs::executor::READS;
+use crate::runs::executor::{READS, SAMPLES};
 use crate::{ErrorKind, Result, plans};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::run::{AfterFailure, RunEvent, Target, WaitReason};
@@ -32,6 +32,8 @@ pub enum ExceptionKind {
     FailedRollback,
     /// An agent read something outside any run. That is ordinary, so it is listed only when asked for.
     Read,
+    /// A person sent a sample of an email from the editor.
+    Sample,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
@@ -136,17 +138,22 @@ pub(super) fn of_run(row: &ListedRun, story: &Story, names: &Names) -> Vec<(i64,
     found
 }
 
-/// Refusals and reads that belong to no run. The stream names their plan, if they have one.
+/// Refusals, reads and samples that belong to no run. The stream names their plan, if they have one.
 pub(super) fn take_in_calls(index: &Connection, record: &Db, stream: &str, after: i64) -> Result<()> {
     let plan = &PlanId::from(stream.strip_prefix(REFUSALS).unwrap_or_default());
-    let kind = if stream == READS { ExceptionKind::Read } else { ExceptionKind::Refusal };
+    let kind = match stream {
+        READS => ExceptionKind::Read,
+        SAMPLES => ExceptionKind::Sample,
+        _ => ExceptionKind::Refusal,
+    };
     let refusals = match events::read::<Value>(record, stream, after) {
         // Events that were tampered with are for `verify` to report.
         Err(error) if error.kind != ErrorKind::Failed => return Ok(()),
         refusals => refusals?,
     };
     let title = plans::rows::find(record, plan)?.map(|it| it.title);
-    for recorded in refusals {
+    // A sample that went out needs no second row.
+    for recorded in refusals.into_iter().filter(|it| it.event["event"] != "sample_sent") {
         let text = |field: &str| recorded.event[field].as_str();
         let by = text("by").unwrap_or("An agent");
         let message = match (text("message"), text("sentence"), text("tool")) {

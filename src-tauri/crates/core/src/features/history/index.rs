@@ -160,7 +160,9 @@ fn note_new_events(index: &Connection, record: &Db) -> Result<()> {
         let changed = stream.strip_prefix(events::ERASED).unwrap_or(&stream);
         if let Some(run) = changed.strip_prefix(runs::PREFIX) {
             mark.execute(params![run, seq])?;
-        } else if changed.starts_with(exceptions::REFUSALS) || changed == runs::executor::READS {
+        } else if changed.starts_with(exceptions::REFUSALS)
+            || [runs::executor::READS, runs::executor::SAMPLES].contains(&changed)
+        {
             // After an erasure, each is taken in anew.
             exceptions::take_in_calls(index, record, changed, if changed == stream { seen } else { 0 })?;
         }

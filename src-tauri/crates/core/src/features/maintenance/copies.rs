@@ -11,7 +11,7 @@ use crate::features::{a2a, goals, planner, questions};
 use crate::record::changes::{self, Topic};
 use crate::record::events::{self, ERASED, StandIns};
 use crate::record::{Db, Tx, artifacts, links, streams};
-use crate::runs::executor::READS;
+use crate::runs::executor::{READS, SAMPLES};
 use crate::{Result, runs};
 use countersign_model::digest::of_value;
 use countersign_model::id::{RunId, TaskId};
@@ -22,15 +22,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
 
-/// The calls that agents and planners made outside any run: those that were refused, and agents' reads.
-const LOOSE_CALLS: [&str; 2] = ["refusal:", READS];
+/// The calls outside any run: those that were refused, agents' reads, and people's sample emails.
+const LOOSE_CALLS: [&str; 3] = ["refusal:", READS, SAMPLES];
 const SHORTEST_WORD: usize = 4;
 
 /// Where each kind of stream can quote data, as paths into its events. `*` is every item or field.
-const QUOTING: [(&str, &[&str]); 7] = [
+const QUOTING: [(&str, &[&str]); 8] = [
     ("rehearsal:", &["inputs/*", "outcome!", "headline!", "items"]),
     ("refusal:", &["message", "sentence"]),
     (READS, &["sentence"]),
+    (SAMPLES, &["message", "sentence"]),
     (
         "goal:",
         &[

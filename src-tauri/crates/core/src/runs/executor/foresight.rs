@@ -76,6 +76,8 @@ pub enum Spend {
 pub(crate) struct Foreseeing<'a> {
     pub depth: Depth,
     pub spend: Spend,
+    /// A trial also reads from databases and services, though it asks no model.
+    pub reads_afar: bool,
     /// An outcome whose models' answers are used again.
     pub answered: Option<Arc<Indexed>>,
     pub is_cancelled: &'a dyn Fn() -> bool,
@@ -84,7 +86,7 @@ pub(crate) struct Foreseeing<'a> {
 
 impl Foreseeing<'_> {
     pub(crate) fn new(depth: Depth, spend: Spend) -> Self {
-        Self { depth, spend, answered: None, is_cancelled: &|| false, progress: &|_| {} }
+        Self { depth, spend, reads_afar: false, answered: None, is_cancelled: &|| false, progress: &|_| {} }
     }
 }
 
@@ -393,6 +395,7 @@ impl<'a> Foresight<'a> {
         }
         let is_wanted = match self.how.depth {
             Depth::Whole => call.tool != ASK_MODEL || self.how.spend != Spend::Nothing,
+            Depth::Trial(_) if self.how.reads_afar => call.tool != ASK_MODEL,
             Depth::AtHand | Depth::Trial(_) => LOCAL_TOOLS.iter().any(|family| call.tool.starts_with(family)),
             Depth::Sources => {
                 spot.packet == 0 && call.tool != ASK_MODEL && !self.later.has_changed_anything()

@@ -27,6 +27,7 @@ pub(crate) use lost_result::Lacking;
 pub(crate) use next::{Next, cancelled};
 pub(crate) use planning::READS;
 pub(crate) use session::{Session, recovery};
+pub(crate) use trial::SAMPLES;
 
 use super::{PREFIX, Reading, RunLog};
 use crate::home::Home;

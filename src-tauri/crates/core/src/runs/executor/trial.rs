@@ -3,11 +3,13 @@
 
 mod kept;
 mod missing;
+mod sample;
 mod sampled;
 mod seen;
 mod step;
 
 pub use missing::{ColumnFix, MissingColumn};
+pub(crate) use sample::SAMPLES;
 pub use sampled::{ColumnValue, ColumnValues, Sampled, SampledKind};
 pub use seen::TableAt;
 pub use step::{EarlierResults, StepTrial, TriedTable};
@@ -42,11 +44,13 @@ pub struct Trial<'a> {
     trials: &'a Trials,
     plan: &'a PlanId,
     draft: &'a Plan,
+    /// Databases and services are read too.
+    reads_afar: bool,
 }
 
 impl Runs {
     pub fn trial<'a>(&'a self, trials: &'a Trials, plan: &'a PlanId, draft: &'a Plan) -> Trial<'a> {
-        Trial { runs: self, trials, plan, draft }
+        Trial { runs: self, trials, plan, draft, reads_afar: false }
     }
 }
 
@@ -148,7 +152,11 @@ impl Trial<'_> {
         let log = RunLog::unstarted(runs.now(), start);
         let mut session = Session::new(runs, history.latest(), &program, log, authority, 0);
         let signatures = kept.restore(&mut session, wanted);
-        let how = Foreseeing { is_cancelled, ..Foreseeing::new(Depth::Trial(wanted), Spend::Nothing) };
+        let how = Foreseeing {
+            is_cancelled,
+            reads_afar: self.reads_afar,
+            ..Foreseeing::new(Depth::Trial(wanted), Spend::Nothing)
+        };
         let tried = try_out(session, &how)?;
         kept.keep(&tried.session, signatures);
         look(Seen { tried: &tried, files: HashMap::new() }, kept)

@@ -91,7 +91,7 @@ impl<'a> Seen<'a> {
         Self::parts(result).map(|(name, part)| part.sampled(name)).collect()
     }
 
-    fn scope(&self, spot: Spot, names: &References) -> Option<Scope> {
+    pub(super) fn scope(&self, spot: Spot, names: &References) -> Option<Scope> {
         Some(self.session().scope_at(spot, &names.steps).ok()?.ok()?.without_secrets())
     }
 
