@@ -165,6 +165,9 @@ export function ChipField({
           onPick={insert}
         />
       </div>
+      {!chip && isLong && changes.length > 0 && (
+        <p className="muted small">Click a value to show it as money or as a date.</p>
+      )}
       {chip && (
         <div key={chip.from} className={css.card} role="group" aria-label={`A value in “${label}”`}>
           <FormulaField

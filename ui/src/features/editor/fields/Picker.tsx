@@ -100,7 +100,7 @@ export function Picker({
 }) {
   const [open, setOpen] = useState(false);
   return (
-    <Popover label={label} trigger={trigger} open={open} onOpenChange={setOpen} align="end">
+    <Popover label={label} trigger={trigger} open={open} onOpenChange={setOpen}>
       {open && children(() => setOpen(false))}
     </Popover>
   );
