@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { exported, openEditor, saveVersion } from "./editor-support.ts";
-import { type App, Key, windowTest } from "./support/index.ts";
+import { binary, type Home, Key, windowTest } from "./support/index.ts";
 import { planOf } from "./support/plans.ts";
 
 const TITLE = "Chase invoices";
@@ -12,12 +14,9 @@ function invoices(email: string) {
   return [`Invoice,Customer,${email},Due date,Amount,Status`, ...Array.from({ length: 450 }, row)].join("\n");
 }
 
-/** As the system tells the window. */
-function emit(app: App, event: string, payload: object | null = null) {
-  return app.driver.executeScript("return __TAURI_INTERNALS__.invoke('plugin:event|emit', arguments[0])", {
-    event,
-    payload,
-  });
+/** The window takes a file that is opened with it just as it takes one that is dropped on it. */
+function give(home: Home, path: string, content: string) {
+  return promisify(execFile)(binary("countersign-desktop"), [home.write(path, content)], { env: home.env });
 }
 
 windowTest(
@@ -25,9 +24,7 @@ windowTest(
   async ({ home, open }) => {
     await home.init();
     const app = await open();
-    await emit(app, "tauri://drag-drop", {
-      paths: [home.write("../Downloads/invoices.csv", invoices("Email"))],
-    });
+    await give(home, "../Downloads/invoices.csv", invoices("Email"));
     await app.find("dialog", "invoices.csv is outside the working folder");
     await app.checkScreen("data-outside");
     await app.click("button", "Continue");
@@ -36,13 +33,20 @@ windowTest(
     await (await app.find("grid")).sendKeys(Key.END);
     await app.see("INV-1450");
 
-    await emit(app, "tauri://drag-drop", {
-      paths: [home.write("jobs.csv", "Title,Owner\nExport the ledger,Ana\n")],
-    });
+    await give(home, "jobs.csv", "Title,Owner\nExport the ledger,Ana\n");
     await app.click("radio", /^The steps of a plan/);
     await app.click("button", "Continue");
     await app.see("Export the ledger", await app.find("dialog"));
     await app.press(Key.ESCAPE);
+
+    await app.goTo("Plans");
+    await app.click("button", "New plan");
+    await app.click("menuitem", "From a spreadsheet");
+    await app.chooseFile("Start from a spreadsheet", home.write("../Bank/may.csv", "Ref,Paid\nR-7,12.50\n"));
+    await app.click("radio", /^Work in the file’s folder/);
+    await app.click("button", "Continue");
+    await app.unlock();
+    await app.see("R-7 12.50", await app.find("grid", "Out: 1 row"));
 
     const rows = (id: string) => `{{ steps.${id}.output.rows }}`;
     const letter = {
@@ -82,7 +86,7 @@ windowTest(
     assert.throws(() => home.read("INV-1001.txt"));
 
     home.write("invoices.csv", invoices("E-mail"));
-    await emit(app, "tauri://focus");
+    await app.leaveAndComeBack();
     await app.see(/The data does not fit this plan.*“Email”\. The nearest is “E-mail”/);
     await app.checkScreen("data-changed");
     await app.click("button", "Mend it in the editor");

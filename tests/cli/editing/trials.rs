@@ -106,15 +106,24 @@ fn a_repeated_effect_is_shown_for_the_first_item_that_gets_to_it() {
 }
 
 #[test]
-fn a_key_in_the_data_stays_hidden() {
-    let key = ["sk", "live", "4eC39HqLyjWDarjtT1zdp7dc"].join("_");
-    let write = "id: write\nfor_each: steps.read.output.rows\ntool: file.write\n\
-        with: { path: a.txt, content: '{{ item.api_key }} {{ item.api_key | upper }}' }";
-    let editor = Editor::of(&[READ, write]);
-    editor.cli.write("invoices.csv", format!("name,api_key\nAna,{key}\n"));
-    let values = editor.ask(|it| it.values("write", &TableAt::Items, "api_key"));
-    let shown = json!([editor.step("read"), editor.step("write"), editor.step("write"), values]).to_string();
-    assert!(shown.contains("[secret") && !shown.to_lowercase().contains("4ec39hq"), "{shown}");
+fn a_password_is_hidden_as_soon_as_a_step_signs_in_with_it() {
+    let word = "{{ steps.word.output.text }}";
+    let mut editor = Editor::of(&[
+        "id: word\ntool: file.read\nwith: { path: word.txt }",
+        "id: loud\ntool: data.value\nwith: { value: [{ word: '{{ steps.word.output.text | upper }}' }] }",
+        "id: send\ntool: http.request\nwith: { method: POST, url: 'http://127.0.0.1:9/', body: { user: ann } }",
+    ]);
+    editor.cli.write("word.txt", "tiger");
+    assert!(editor.step("loud").to_string().contains("TIGER"));
+    editor.draft.steps[2].with["body"]["password"] = word.into();
+    let loud = TableAt::Result { step: "loud".into(), name: "value".into() };
+    for _ in ["read", "kept"] {
+        let values = editor.ask(|it| it.values("send", &loud, "word"));
+        let shown =
+            json!([editor.step("word"), editor.step("loud"), editor.step("send"), values]).to_string();
+        assert!(shown.contains("[secret") && shown.contains("ann"), "{shown}");
+        assert!(!shown.to_lowercase().contains("tiger"), "{shown}");
+    }
 }
 
 #[test]

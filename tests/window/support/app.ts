@@ -165,6 +165,15 @@ export class App {
     await this.onScreen("/usr/bin/python3", join(import.meta.dirname, "close_window.py"), window);
   }
 
+  /** As after a visit to another program. */
+  async leaveAndComeBack() {
+    const window = await this.onScreen("xdotool", "search", "--onlyvisible", "--name", "^Countersign$");
+    const [desktop = ""] = (await this.onScreen("xdotool", "search", "--maxdepth", "0", "--name", "")).split(
+      "\n",
+    );
+    for (const next of [desktop, window]) await this.onScreen("xdotool", "windowfocus", next);
+  }
+
   /** Answers the system's own file chooser, which WebDriver cannot see. */
   async chooseFile(title: string, path: string) {
     const xdotool = (...args: string[]) => this.onScreen("xdotool", ...args);
