@@ -121,7 +121,7 @@ fn writing_over_a_file_loses_nothing_else_in_silence() {
         (
             "d.xlsx",
             Book::of("id;amount|a;1|drop;2").sheet(r#"name="Rates" state="hidden""#, "x", "").bytes(),
-            "other sheets, which writing it would delete: “Rates”",
+            "has several sheets",
         ),
     ];
     for (path, content, says) in &files {
@@ -135,7 +135,7 @@ fn writing_over_a_file_loses_nothing_else_in_silence() {
     assert_says(&desk.refusal("table.write", json!({ "path": "c.xlsx", "rows": rows })), "“Costs”");
     assert_says(
         &desk.refusal("table.write", json!({ "path": "d.xlsx", "rows": rows, "overwrite": true })),
-        "other sheets",
+        "has several sheets",
     );
     let back = step("table.write", json!({ "path": "a.csv", "rows": "{{ steps.read.output.rows }}" }));
     desk.perform(&[named("read", "table.read", json!({ "path": "a.csv" })), back], 0);

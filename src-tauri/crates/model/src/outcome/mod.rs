@@ -284,6 +284,10 @@ pub struct DataRead {
     pub kind: OriginKind,
     /// The path of the file, or the name of the connection.
     pub source: String,
+    /// The sheet, if it is a workbook.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[specta(skip)]
+    pub sheet: String,
     /// Its rows, if it is a table.
     pub table: DataTable,
     /// Otherwise each single value in it, as text.

@@ -221,7 +221,14 @@ impl Outcome {
 
     /// The totals in a sentence, then what will fail and what is not known.
     pub fn headline_without(&self, left_out: &HashSet<u32>) -> String {
-        let totals = self.added_up(left_out, |amount| amount);
+        let mut totals = self.added_up(left_out, |amount| amount);
+        // A table whose rows or sheets are written one by one is still one file.
+        let (mut tables, of_tables) =
+            (HashSet::new(), self.ticked(left_out).filter(|it| it.tool.starts_with("table.")));
+        let again = of_tables.filter(|it| !tables.insert(it.text("path"))).count() as u32;
+        if let Some(files) = totals.iter_mut().find(|it| it.deed == Deed::FileWritten) {
+            files.count = files.count.saturating_sub(again);
+        }
         let mut clauses: Vec<String> = totals.chunk_by(|a, b| a.deed == b.deed).map(clause).collect();
         let by_hand = self.steps.iter().filter(|step| step.by_hand).count() as u32;
         clauses.extend((by_hand > 0).then(|| format!("has {} done by hand", counted(by_hand, "step"))));

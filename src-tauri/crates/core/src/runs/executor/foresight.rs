@@ -362,7 +362,7 @@ impl<'a> Foresight<'a> {
         let preview = match preview.transpose() {
             Ok(preview) => preview.flatten(),
             // An earlier step may be the one that makes it possible.
-            Err(_) if self.later.has_changed_anything() => None,
+            Err(_) if self.later.may_make_possible(call, &blanks) => None,
             Err(error) => return self.fail(spot, &error),
         };
         let changes = (is_shown && preview.is_some())

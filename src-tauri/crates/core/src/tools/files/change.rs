@@ -64,7 +64,7 @@ impl Tool for FileChanger {
     }
 
     fn changes(&self, call: &Call) -> Option<Preview> {
-        self.spec().name.starts_with("table.").then(|| crate::tools::tables::changes::of_write(call))?
+        (self.spec().name == "table.write").then(|| crate::tools::tables::changes::of_write(call))?
     }
 
     fn prepare_undo(&self, call: &Call) -> Result<Option<Value>, ToolError> {

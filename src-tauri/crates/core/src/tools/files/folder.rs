@@ -231,6 +231,19 @@ impl Place<'_> {
         self.real == other.real
     }
 
+    /// A spreadsheet program puts a small file beside one that it has open, and would save over any change.
+    pub(in crate::tools) fn check_not_open(&self) -> Result<(), ToolError> {
+        let file = self.real.file_name().unwrap_or_default().to_string_lossy();
+        let signs = [("Excel", format!("~${file}")), ("LibreOffice", format!(".~lock.{file}#"))];
+        let is_there = |(_, sign): &(&str, String)| self.folder.dir.exists(self.real.with_file_name(sign));
+        signs.into_iter().find(is_there).map_or(Ok(()), |(program, sign)| {
+            Err(ToolError::not_done(
+                format!("{} is open in {program}, so it cannot be changed now.", self.name),
+                format!("Close it there, and try again. If nobody has it open, delete the hidden file {sign} beside it."),
+            ))
+        })
+    }
+
     /// Renames the file in one step, replacing what is at `target`.
     pub(super) fn move_to(&self, target: &Place) -> Result<(), ToolError> {
         self.metadata()?.ok_or_else(|| self.missing())?;

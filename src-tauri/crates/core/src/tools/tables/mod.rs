@@ -3,10 +3,12 @@
 //! A tool takes a table with [`given`] and gives one with [`output`]. It never looks for the rows in `call.with`,
 //! where a large table stands only as a reference, and its `action` asks [`rows_in_words`].
 
+mod book;
 mod cells;
 pub(super) mod changes;
 mod formulas;
 mod header;
+mod in_place;
 mod labels;
 mod layout;
 mod lines;
@@ -25,7 +27,7 @@ mod totals;
 mod units;
 mod write;
 
-use super::args::as_text;
+use super::args::{Arguments, as_text};
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict};
 use countersign_model::outcome::argument_at;
@@ -48,6 +50,8 @@ pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
     vec![
         Arc::new(read::read()),
         Arc::new(write::write()),
+        Arc::new(in_place::update()),
+        Arc::new(in_place::append()),
         Arc::new(reshape::filter()),
         Arc::new(reshape::group()),
         Arc::new(reshape::join()),
@@ -109,6 +113,19 @@ pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
 /// Those of the arguments that [`rows_in_words`] names. Rows that are written out it only counts.
 fn tables_named<'a>(with: &'a Args, keys: &'a [&str]) -> impl Iterator<Item = &'a str> {
     keys.iter().copied().filter(|key| with.get(*key).is_some_and(Value::is_string))
+}
+
+/// Such as `the sheet “May” of costs.xlsx`.
+fn place_in_words(with: &Args) -> String {
+    match (with.text("sheet"), with.text("path")) {
+        (sheet, path) if sheet.is_empty() => path.into_owned(),
+        (sheet, path) => format!("the sheet “{sheet}” of {path}"),
+    }
+}
+
+/// The argument, if [`place_in_words`] names it.
+fn sheet_named(with: &Args) -> Option<&'static str> {
+    (!with.text("sheet").is_empty()).then_some("sheet")
 }
 
 fn failed(message: String, hint: impl Into<String>) -> ToolError {

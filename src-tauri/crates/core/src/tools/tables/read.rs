@@ -20,15 +20,14 @@ use countersign_model::plan::Args;
 use countersign_model::table::Table;
 use countersign_model::words;
 use serde_json::json;
+use std::borrow::Cow;
 
-pub(super) fn read() -> Reader<Output> {
+/// For what a file leaves open.
+pub(super) fn answers() -> [Field; 10] {
     let answer = |key, title, choices: &[&str]| {
         Field::choice(key, title, "Needed only if the file leaves it open.", choices)
     };
-    let options = [
-        Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first."),
-        Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all.")
-            .with("x-column", "path"),
+    [
         Field::texts("text_columns", "Keep as text", "Columns whose digits are codes, not numbers.")
             .with("x-column", "path"),
         answer("decimal_mark", "Decimal mark", &["point", "comma"]),
@@ -40,7 +39,16 @@ pub(super) fn read() -> Reader<Output> {
         answer("hidden_rows", "Hidden rows", &["leave out", "include"]),
         answer("merged_numbers", "Merged numbers", &["once", "in each row"]),
         answer("empty_formulas", "Formulas without a value", &["read as empty"]),
+    ]
+}
+
+pub(super) fn read() -> Reader<Output> {
+    let own = [
+        Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first."),
+        Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all.")
+            .with("x-column", "path"),
     ];
+    let options = own.into_iter().chain(answers());
     let more = [
         Field::texts("notes", "Left out", "Titles, units, totals and footnotes, which are not rows."),
         Field::any(
@@ -51,7 +59,7 @@ pub(super) fn read() -> Reader<Output> {
     ];
     Reader {
         spec: TABLES.tool(
-            [super::READ, "Read a table", "Reads the rows of a CSV file or an Excel workbook."],
+            [super::READ, "Read a table", "Reads the rows of a CSV file or a workbook."],
             [Field::path("path", "File")].into_iter().chain(options.map(Field::optional)),
             output_fields().into_iter().chain(more),
         ),
@@ -65,28 +73,53 @@ pub(super) fn read() -> Reader<Output> {
     }
 }
 
+/// A file's table, before its cells are read as numbers and dates.
+pub(super) struct Found<'a> {
+    /// Empty for CSV.
+    pub(super) sheet: String,
+    pub(super) separator: Option<char>,
+    /// All of a CSV file.
+    text: Option<Cow<'a, str>>,
+    pub(super) looks: Looks,
+    pub(super) layout: Layout,
+    /// The place and the name of each.
+    pub(super) columns: Vec<(usize, String)>,
+    has_left_out_rows: bool,
+}
+
+impl<'a> Found<'a> {
+    pub(super) fn of(bytes: &'a [u8], with: &Args) -> Result<Self, ToolError> {
+        let path = with.text("path");
+        let (in_file, stop) = (|problem| unreadable(&path, problem), |doubt: Doubt| doubt.in_file(&path));
+        let (sheet, text) = if table::is_workbook(bytes) {
+            (sheets::choose(&mut Workbook::open(bytes).map_err(in_file)?, &with.text("sheet"), &path)?, None)
+        } else {
+            let text = text::decode(bytes).map_err(in_file)?;
+            (table::read_csv(&text).map_err(in_file)?, Some(text))
+        };
+        let (looks, separator) = (sheet.looks, sheet.separator);
+        let mut layout = Layout::of(Line::all(sheet.rows, text.is_some()), &looks, with).map_err(stop)?;
+        if layout.width() == 0 {
+            return Err(sheets::empty(&path));
+        }
+        let units = Units::of(&looks);
+        units.show_sides(&mut layout);
+        short_dates::mark(&mut layout, with);
+        let has_left_out_rows = only_rows(&mut layout, &looks, separator, with).map_err(stop)?;
+        units.show_mixed(&mut layout);
+        let columns = named_columns(&layout, &looks, with);
+        Ok(Self { sheet: sheet.name, separator, text, looks, layout, columns, has_left_out_rows })
+    }
+}
+
 /// The table, the lines that are left out, and how the file writes it.
 pub(super) fn read_table(call: &Call) -> Result<(Table, Vec<String>, Spelling), ToolError> {
     let (with, path) = (call.with, call.with.text("path"));
-    let (in_file, stop) = (|problem| unreadable(&path, problem), |doubt: Doubt| doubt.in_file(&path));
+    let stop = |doubt: Doubt| doubt.in_file(&path);
     let bytes = Folder::of(call)?.place(&path)?.read()?;
-    let (sheet, text) = if table::is_workbook(&bytes) {
-        (sheets::choose(&mut Workbook::open(&bytes).map_err(in_file)?, &with.text("sheet"), &path)?, None)
-    } else {
-        let text = text::decode(&bytes).map_err(in_file)?;
-        (table::read_csv(&text).map_err(in_file)?, Some(text))
-    };
-    let (looks, separator) = (&sheet.looks, sheet.separator);
-    let mut layout = Layout::of(Line::all(sheet.rows, text.is_some()), looks, with).map_err(stop)?;
-    if layout.width() == 0 {
-        return Err(sheets::empty(&path));
-    }
-    let units = Units::of(looks);
-    units.show_sides(&mut layout);
-    short_dates::mark(&mut layout, with);
-    let has_left_out_rows = only_rows(&mut layout, looks, separator, with).map_err(stop)?;
-    units.show_mixed(&mut layout);
-    let all = named_columns(&layout, looks, with);
+    let Found { sheet, separator, text, looks, layout, columns: all, has_left_out_rows } =
+        Found::of(&bytes, with)?;
+    let (looks, units) = (&looks, Units::of(&looks));
 
     // A column that the step names is called what the step calls it.
     let names: Vec<String> = all.iter().map(|(_, name)| name.clone()).collect();
@@ -103,7 +136,7 @@ pub(super) fn read_table(call: &Call) -> Result<(Table, Vec<String>, Spelling), 
 
     let columns = columns_of(&layout.rows, layout.width(), with);
     let mut spelling =
-        Spelling { path: path.to_string(), hash: sha256(&[&bytes]), separator, ..Spelling::default() };
+        Spelling { path: path.to_string(), sheet, hash: sha256(&[&bytes]), separator, ..Spelling::default() };
     let mut read = Vec::new();
     for (at, name) in &chosen {
         let (column, habits) = &columns[*at];
@@ -126,7 +159,7 @@ pub(super) fn read_table(call: &Call) -> Result<(Table, Vec<String>, Spelling), 
 }
 
 /// Each column, with the habits by which it is read: what the step says, then its own, then the file's.
-fn columns_of<'a>(rows: &'a [Line], width: usize, with: &Args) -> Vec<(Column<'a>, Habits)> {
+pub(super) fn columns_of<'a>(rows: &'a [Line], width: usize, with: &Args) -> Vec<(Column<'a>, Habits)> {
     let columns: Vec<Column> = (0..width).map(|at| Column::new(rows, at)).collect();
     let own: Vec<Habits> = columns.iter().map(Column::habits).collect();
     let (told, of_file) = (Habits::told(with), Habits::shared_by(&own));

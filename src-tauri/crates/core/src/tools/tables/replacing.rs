@@ -1,9 +1,11 @@
 //! What a file holds besides its table, which writing over it would lose.
 
+use super::book::Book;
 use super::layout::Layout;
 use super::lines::Line;
 use super::recall::Read;
 use crate::tools::ToolError;
+use crate::tools::files::unreadable;
 use countersign_model::digest::sha256;
 use countersign_model::format::table::{self, Sheet, Workbook};
 use countersign_model::plan::Args;
@@ -15,8 +17,10 @@ use countersign_model::words;
 /// The file that is there.
 #[derive(Default)]
 pub(super) struct Existing {
-    /// The name of a workbook's only sheet.
+    /// The name of the sheet to write, if it has one.
     pub(super) sheet: String,
+    /// Whether it is a workbook with other sheets or with macros, of which only that sheet is written.
+    pub(super) keeps_rest: bool,
     /// In words.
     besides: Vec<String>,
 }
@@ -29,29 +33,40 @@ fn lines_around(sheet: Sheet) -> Vec<String> {
     around.take(3).map(|line| format!("the line {}", line.quoted())).collect()
 }
 
+pub(super) fn is_same_sheet(one: &str, other: &str) -> bool {
+    folded(one, " ") == folded(other, " ")
+}
+
+fn which_sheet(path: &str, names: &[String]) -> ToolError {
+    let answer = |name: &String| Answer::new(format!("Replace the sheet “{name}”"), "sheet", name.as_str());
+    ToolError::not_done(
+        format!("{path} has several sheets, and the step does not say which to write."),
+        format!(
+            "Under “Sheet”, name a new one or one of these: {}. The others are kept.",
+            words::list(names)
+        ),
+    )
+    .offering(names.iter().map(answer))
+}
+
 impl Existing {
-    /// `sheet` is the one to write, if the step names one. Other sheets cannot be kept, so they are a refusal.
+    /// `sheet` is the one to write, if the step names one.
     pub(super) fn of(path: &str, bytes: &[u8], sheet: &str, read: Option<&Read>) -> Result<Self, ToolError> {
-        let (mut existing, mut content) = (Self::default(), None);
+        let (mut existing, mut content) = (Self { sheet: sheet.into(), ..Self::default() }, None);
         if !table::is_workbook(bytes) {
             content = read.is_none().then(|| table::read(bytes).ok()?.pop()).flatten();
         } else if let Ok(mut book) = Workbook::open(bytes) {
             let names: Vec<String> = book.tabs().into_iter().map(|tab| tab.name).collect();
-            existing.sheet =
-                if sheet.is_empty() { names.first().cloned().unwrap_or_default() } else { sheet.into() };
-            let others: Vec<String> = names
-                .iter()
-                .filter(|name| folded(name, " ") != folded(&existing.sheet, " "))
-                .map(|name| format!("“{name}”"))
-                .collect();
-            if !others.is_empty() {
-                let message = format!(
-                    "{path} has other sheets, which writing it would delete: {}.",
-                    words::list(&others)
-                );
-                return Err(ToolError::not_done(message, "Write the table to a file of its own."));
+            if sheet.is_empty() && names.len() > 1 {
+                return Err(which_sheet(path, &names));
             }
-            content = names.first().and_then(|name| book.sheet(name).ok());
+            let own = names.iter().find(|name| sheet.is_empty() || is_same_sheet(name, sheet));
+            existing.keeps_rest =
+                names.len() > usize::from(own.is_some()) || path.to_lowercase().ends_with(".xlsm");
+            if let Some(own) = own.filter(|_| sheet.is_empty() || existing.keeps_rest) {
+                existing.sheet.clone_from(own);
+            }
+            content = own.and_then(|name| book.sheet(name).ok());
             if let Some(Sheet { looks, .. }) = &content {
                 existing.besides.extend((!looks.formulas.is_empty()).then(|| "its formulas".into()));
                 existing.besides.extend(looks.has_links.then(|| "its links".into()));
@@ -59,9 +74,14 @@ impl Existing {
                     .besides
                     .extend(looks.has_entry_rules.then(|| "its drop-down lists or entry rules".into()));
             }
-            existing
-                .besides
-                .extend(book.has_attachments().then(|| "its comments, charts or pictures".into()));
+            let attached = match existing.keeps_rest {
+                true => Book::open(bytes)
+                    .and_then(|mut book| book.has_comments(&existing.sheet))
+                    .map_err(|problem| unreadable(path, problem))?
+                    .then_some("its comments"),
+                false => book.has_attachments().then_some("its comments, charts or pictures"),
+            };
+            existing.besides.extend(attached.map(String::from));
         } else {
             existing.besides.push("any other sheets, since it cannot be opened".into());
         }

@@ -25,6 +25,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[serde(default)]
 pub(super) struct Spelling {
     pub(super) path: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) sheet: String,
     pub(super) hash: String,
     /// A workbook has none.
     pub(super) separator: Option<char>,

@@ -1,11 +1,14 @@
 //! `table.write`. A cell that the plan did not change is written as it was read.
 
+use super::book::Book;
 use super::recall::{Read, Recalled};
-use super::replacing::{Existing, is_unchanged};
+use super::replacing::{Existing, is_same_sheet, is_unchanged};
 use super::to_csv::Csv;
-use super::{TABLES, columns_in, given, preview_of, rows_in_words, tables_named, to_xlsx};
+use super::{
+    TABLES, columns_in, given, place_in_words, preview_of, rows_in_words, sheet_named, tables_named, to_xlsx,
+};
 use crate::tools::args::Arguments;
-use crate::tools::files::{Change, FileChanger, Folder, changing};
+use crate::tools::files::{Change, FileChanger, Folder, changing, unreadable};
 use crate::tools::spec::Field;
 use crate::tools::{Call, ToolError};
 use countersign_model::risk::Effect;
@@ -15,7 +18,7 @@ use serde_json::json;
 pub(super) fn write() -> FileChanger {
     let options = [
         Field::texts("columns", "Columns", "Which to write, in order. Leave it out for all."),
-        Field::text("sheet", "Sheet", "The name of the workbook's sheet."),
+        Field::text("sheet", "Sheet", "The name of the workbook's sheet. Its other sheets are kept."),
         Field::choice(
             "separator",
             "Separator",
@@ -43,7 +46,7 @@ pub(super) fn write() -> FileChanger {
             [
                 "table.write",
                 "Write a table",
-                "Saves rows as a CSV file or an Excel workbook, replacing the file.",
+                "Saves rows as a CSV file or a sheet of an Excel workbook, replacing what it held.",
             ],
             needed.into_iter().chain(options.map(Field::optional)),
             [
@@ -53,7 +56,7 @@ pub(super) fn write() -> FileChanger {
         ),
         target: "path",
         action: |with| {
-            let (path, rows) = (with.text("path"), rows_in_words(with, "rows"));
+            let (path, rows) = (place_in_words(with), rows_in_words(with, "rows"));
             let also = if with.may_be_on("overwrite") { ", whatever else is in it" } else { "" };
             changing(
                 Effect::Write,
@@ -61,7 +64,7 @@ pub(super) fn write() -> FileChanger {
                 with,
                 &["path"],
             )
-            .quoting(tables_named(with, &["rows"]))
+            .quoting(tables_named(with, &["rows"]).chain(sheet_named(with)))
             .implying(["overwrite"])
         },
         change,
@@ -92,10 +95,15 @@ fn content(call: &Call, folder: &Folder, table: &Table) -> Result<Vec<u8>, ToolE
     let (with, path) = (call.with, call.with.text("path"));
     let place = folder.place(&path)?;
     let before = place.read_if_present()?.unwrap_or_default();
-    let reads =
+    place.check_not_open()?;
+    let mut reads =
         Read::all(call, "rows", |other| folder.place(other).is_ok_and(|other| other.is_same_as(&place)));
+    let sheet = with.text("sheet");
+    for read in reads.iter_mut().filter(|read| !sheet.is_empty() && !read.spelling.sheet.is_empty()) {
+        read.is_target &= is_same_sheet(&read.spelling.sheet, &sheet);
+    }
     let original = reads.iter().find(|read| read.is_target && !before.is_empty());
-    let existing = Existing::of(&path, &before, &with.text("sheet"), original)?;
+    let existing = Existing::of(&path, &before, &sheet, original)?;
 
     let is_plain = with.text("cells") == "plain";
     let chosen = with.get("separator").map(|name| if name == "semicolon" { ';' } else { ',' });
@@ -112,22 +120,27 @@ fn content(call: &Call, folder: &Folder, table: &Table) -> Result<Vec<u8>, ToolE
         let original = original.map(|read| (&read.spelling, before.as_slice()));
         Csv { separator, is_chosen: chosen == Some(separator), original }.write(&columns, table.len())
     };
+    let workbook =
+        || to_xlsx::write(&columns, table.len(), &existing.sheet).map_err(|cause| cause.to_string());
     let content = match path.to_lowercase().rsplit('.').next() {
-        Some("xlsx") => {
-            let sheet =
-                if existing.sheet.is_empty() { with.text("sheet") } else { existing.sheet.as_str().into() };
-            to_xlsx::write(&columns, table.len(), &sheet).map_err(|cause| cause.to_string())
-        }
+        Some("xlsx") => workbook(),
+        Some("xlsm") if existing.keeps_rest => workbook(),
+        _ if existing.keeps_rest => Err("it is a workbook, but its name does not end in .xlsx".into()),
         Some("tsv") => csv('\t'),
         Some("csv" | "txt") => csv(chosen.or(own).unwrap_or(',')),
         _ => Err("its name does not end in .csv, .tsv or .xlsx".into()),
     };
-    content.map_err(|why| {
+    let content = content.map_err(|why| {
         ToolError::not_done(
             format!("{path} cannot be written: {}.", why.trim_end_matches('.')),
             "Correct the step.",
         )
-    })
+    })?;
+    if !existing.keeps_rest {
+        return Ok(content);
+    }
+    let whole = Book::open(&before).and_then(|book| book.with_sheet(&existing.sheet, &content));
+    whole.map_err(|problem| unreadable(&path, problem))
 }
 
 /// The rows as a workbook with a sheet of that name, or else as CSV.

@@ -1,13 +1,16 @@
-//! Tables as people save them: CSV with any usual separator, and Excel workbooks.
+//! Tables as people save them: CSV with any usual separator, and workbooks.
 
+mod any_format;
+mod other;
 mod parts;
 mod separated;
 mod shown;
 mod workbook;
 
+pub use any_format::Workbook;
 pub use separated::read_csv;
-pub use shown::{GENERAL, as_shown};
-pub use workbook::{Tab, Workbook};
+pub use shown::{GENERAL, as_shown, built_in};
+pub use workbook::Tab;
 
 use super::text;
 use crate::problem::Problem;

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::io::{BufReader, Cursor};
 use zip::ZipArchive;
 
-type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+pub(super) type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
 pub(super) struct Parts<'a> {
     archive: Archive<'a>,
@@ -20,7 +20,7 @@ pub(super) struct Parts<'a> {
     pub(super) has_attachments: bool,
 }
 
-fn attribute(element: &BytesStart, name: &str) -> Option<String> {
+pub(super) fn attribute(element: &BytesStart, name: &str) -> Option<String> {
     let found = element.attributes().flatten().find(|it| it.key.local_name().into_inner() == name)?;
     Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
 }
@@ -43,7 +43,7 @@ fn place(name: &str) -> Option<(u32, usize)> {
 }
 
 /// The part whose path ends so, however its writer spelled it.
-fn find(archive: &mut Archive, ending: &str) -> Option<usize> {
+pub(super) fn find(archive: &mut Archive, ending: &str) -> Option<usize> {
     let ending = ending.trim_start_matches(['/', '.']).to_lowercase();
     (0..archive.len())
         .find(|index| archive.by_index(*index).is_ok_and(|part| name_of(&part).ends_with(&ending)))
@@ -54,7 +54,7 @@ fn name_of<R: std::io::Read>(part: &zip::read::ZipFile<R>) -> String {
 }
 
 /// Shows `visit` each element by its name, and each text without one.
-fn walk(archive: &mut Archive, path: &str, mut visit: impl FnMut(Seen)) -> Result<(), Problem> {
+pub(super) fn walk(archive: &mut Archive, path: &str, mut visit: impl FnMut(Seen)) -> Result<(), Problem> {
     let index = find(archive, path).ok_or_else(|| unreadable("a part of it is missing"))?;
     let mut reader = Reader::from_reader(BufReader::new(archive.by_index(index).map_err(unreadable)?));
     reader.config_mut().check_end_names = false;
@@ -72,7 +72,7 @@ fn walk(archive: &mut Archive, path: &str, mut visit: impl FnMut(Seen)) -> Resul
     }
 }
 
-enum Seen<'a> {
+pub(super) enum Seen<'a> {
     Element(&'a str, &'a BytesStart<'a>),
     Text(&'a str),
 }
@@ -103,7 +103,11 @@ impl<'a> Parts<'a> {
                 let path = attribute(sheet, "id").and_then(|id| targets.get(&id).cloned());
                 sheets.extend(attribute(sheet, "name").zip(path));
             }
-            Seen::Element("calcPr", calculation) => recalculates = is_on(calculation, "fullCalcOnLoad"),
+            // One that calls the calculation incomplete has taken out what was stale, and the rest is real.
+            Seen::Element("calcPr", it) => {
+                recalculates =
+                    is_on(it, "fullCalcOnLoad") && attribute(it, "calcCompleted").as_deref() != Some("0");
+            }
             _ => {}
         })?;
         let is_attachment = |name: String| {
@@ -116,7 +120,7 @@ impl<'a> Parts<'a> {
 
     pub(super) fn looks(&mut self, sheet: &str) -> Result<Looks, Problem> {
         let path = self.sheets.get(sheet).ok_or_else(|| unreadable("a sheet is missing"))?;
-        let mut looks = Looks::default();
+        let (mut looks, mut arrays) = (Looks::default(), Vec::new());
         let (mut cell, mut next_column) = ((0u32, 0), 0);
         let (mut gives_text, mut is_result, mut has_real_result) = (false, false, false);
         walk(&mut self.archive, path, |seen| match seen {
@@ -134,7 +138,12 @@ impl<'a> Parts<'a> {
                 (next_column, is_result) = (cell.1 + 1, false);
                 gives_text = attribute(element, "t").is_some_and(|kind| kind == "str" || kind == "inlineStr");
             }
-            Seen::Element("f", _) if next_column > 0 => {
+            Seen::Element("f", formula) if next_column > 0 => {
+                let is_array = attribute(formula, "t").is_some_and(|kind| kind == "array");
+                let end = attribute(formula, "ref")
+                    .filter(|_| is_array)
+                    .and_then(|it| place(it.split_once(':')?.1));
+                arrays.extend(end.map(|end| (cell, end)));
                 looks.formulas.insert(cell);
                 looks.unsaved.insert(cell);
             }
@@ -168,6 +177,12 @@ impl<'a> Parts<'a> {
         if self.recalculates && !has_real_result {
             looks.unsaved.clone_from(&looks.formulas);
         }
+        // An array formula stands only in the first of the cells that it fills.
+        arrays.retain(|(first, _)| looks.unsaved.contains(first));
+        let filled = arrays.into_iter().flat_map(|(first, last)| {
+            (first.0..=last.0).flat_map(move |line| (first.1..=last.1).map(move |column| (line, column)))
+        });
+        looks.unsaved.extend(filled.take(super::MAX_CELLS));
         Ok(looks)
     }
 }

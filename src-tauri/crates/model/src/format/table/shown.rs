@@ -11,6 +11,11 @@ pub const GENERAL: &str = "General";
 /// As in Excel.
 const LONGEST_FORMAT: usize = 255;
 
+/// A number format that every spreadsheet knows by its number, spelt as in the standard.
+pub fn built_in(id: u32) -> Option<&'static str> {
+    if id == 14 { Some("mm-dd-yy") } else { ssfmt::format_code_from_id(id) }
+}
+
 pub(super) fn parse(code: &str) -> Option<NumberFormat> {
     NumberFormat::parse(Some(code).filter(|code| code.len() <= LONGEST_FORMAT)?).ok()
 }

@@ -1,8 +1,8 @@
-//! Excel workbooks.
+//! Workbooks in `.xlsx` and `.xlsm`.
 
 use super::parts::Parts;
 use super::shown::{self, GENERAL};
-use super::{MAX_CELLS, OLD_OFFICE_FILE, Sheet, is_empty, push_row, too_large};
+use super::{MAX_CELLS, Sheet, is_empty, push_row, too_large};
 use crate::problem::Problem;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 use serde_json::Value;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// A workbook is a zip archive, so a small file can unpack to a huge one.
 const MAX_UNPACKED_BYTES: u64 = 100 * 1024 * 1024;
 
-pub struct Workbook<'a> {
+pub(super) struct Zipped<'a> {
     book: Xlsx<Cursor<&'a [u8]>>,
     parts: Parts<'a>,
     /// How many cells, and bytes of text, have been read from all of its sheets.
@@ -26,23 +26,15 @@ pub struct Tab {
     pub has_cells: bool,
 }
 
-impl<'a> Workbook<'a> {
+impl<'a> Zipped<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Problem> {
-        if bytes.starts_with(OLD_OFFICE_FILE) {
-            return Err(unreadable("it has a password, or is in an older format"));
-        }
         check_unpacked_size(bytes)?;
         let book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
         Ok(Self { book, parts: Parts::open(bytes)?, read: (0, 0) })
     }
 
     pub fn tabs(&self) -> Vec<Tab> {
-        let tab = |sheet: &calamine::Sheet| Tab {
-            name: sheet.name.clone(),
-            is_hidden: sheet.visible != SheetVisible::Visible,
-            has_cells: sheet.typ == SheetType::WorkSheet,
-        };
-        self.book.sheets_metadata().iter().map(tab).collect()
+        tabs_of(self.book.sheets_metadata())
     }
 
     /// Whether it has comments, charts, pictures or macros.
@@ -88,6 +80,15 @@ impl<'a> Workbook<'a> {
     }
 }
 
+pub(super) fn tabs_of(sheets: &[calamine::Sheet]) -> Vec<Tab> {
+    let tab = |sheet: &calamine::Sheet| Tab {
+        name: sheet.name.clone(),
+        is_hidden: sheet.visible != SheetVisible::Visible,
+        has_cells: sheet.typ == SheetType::WorkSheet,
+    };
+    sheets.iter().map(tab).collect()
+}
+
 pub(super) fn unreadable(cause: impl std::fmt::Display) -> Problem {
     Problem::error(
         format!("The file cannot be read as an Excel workbook ({cause})."),
@@ -95,7 +96,7 @@ pub(super) fn unreadable(cause: impl std::fmt::Display) -> Problem {
     )
 }
 
-fn check_unpacked_size(bytes: &[u8]) -> Result<(), Problem> {
+pub(super) fn check_unpacked_size(bytes: &[u8]) -> Result<(), Problem> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     if archive.decompressed_size().is_some_and(|claimed| claimed > MAX_UNPACKED_BYTES.into()) {
         return Err(too_large());

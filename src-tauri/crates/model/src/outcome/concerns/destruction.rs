@@ -3,6 +3,7 @@
 use super::case::{Case, Group, by_count, distinct, figure, grouped, some_of};
 use crate::outcome::{Concern, ConcernKind, DataRead, Deed, OriginKind, OutcomeEffect, Preview};
 use crate::risk::Effect;
+use crate::value::folded;
 use regex::Regex;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -11,6 +12,9 @@ use std::sync::LazyLock;
 const MOST_FOR_AN_ITEM: u32 = 10;
 /// More than this are worth a word, where the plan does not say how many it expects.
 const MOST_UNANNOUNCED: u32 = 100;
+
+/// To mark or add rows in the file that the plan reads is what these are for.
+const KEEP_THE_REST: [&str; 3] = ["file.append", "table.append", "table.update"];
 
 /// A whole condition, or one side of an `OR`, that compares two plain things.
 static COMPARISON: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -91,16 +95,22 @@ fn plain(path: &str) -> String {
 
 pub(super) fn replaces_source(case: &Case) -> Vec<Concern> {
     let files = case.outcome.data.iter().filter(|it| it.kind == OriginKind::File);
-    let sources: HashMap<String, _> = files.map(|it| (plain(&it.source), it)).collect();
+    // By path, and by path and sheet.
+    let named =
+        |it: &DataRead| [String::new(), folded(&it.sheet, " ")].map(|sheet| (plain(&it.source), sheet));
+    let sources: HashMap<_, _> = files.flat_map(|it| named(it).map(|name| (name, it))).collect();
     let (mut copied, mut written) = (HashSet::new(), HashSet::new());
     let findings = case.outcome.rows().filter_map(|(row, effect)| {
         let path = match effect.deed {
             Deed::FileCopied | Deed::FileMoved => effect.text("to"),
-            Deed::FileDeleted | Deed::FileWritten if effect.tool != "file.append" => effect.text("path"),
+            Deed::FileDeleted | Deed::FileWritten if !KEEP_THE_REST.contains(&effect.tool.as_str()) => {
+                effect.text("path")
+            }
             _ => return None,
         };
+        let sheet = if path.to_lowercase().contains(".xls") { effect.text("sheet") } else { "" };
         // Nothing is lost if an earlier step has kept a copy.
-        let source = sources.get(&plain(path)).filter(|read| {
+        let source = sources.get(&(plain(path), folded(sheet, " "))).filter(|read| {
             !copied.contains(&plain(path))
                 && !read.texts.iter().any(|it| !it.is_empty() && written.contains(it.as_str()))
         });

@@ -15,7 +15,7 @@ const MOST_COMPARED: usize = 24;
 /// To write a file again, or to ask a model again, leaves things as they were.
 fn adds_up(effect: &OutcomeEffect) -> bool {
     use Deed::*;
-    effect.tool == "file.append"
+    ["file.append", "table.append"].contains(&effect.tool.as_str())
         || !matches!(effect.deed, ModelCall | FileDeleted | FileMoved | FileCopied | FileWritten)
 }
 

@@ -124,6 +124,18 @@ impl Later {
         self.anything.is_some() || !self.files.is_empty() || !self.connections.is_empty()
     }
 
+    /// Whether a call that would fail now might not after the steps before it. One that changes rows of a table
+    /// depends on that file alone, so a missing row or an open workbook is known before any email goes out.
+    pub(super) fn may_make_possible(&self, call: &Proposal, blanks: &[Blank]) -> bool {
+        let is_in_place = ["table.update", "table.append"].contains(&call.tool.as_str());
+        match call.with.get("path").and_then(Value::as_str).filter(|_| is_in_place) {
+            Some(path) => {
+                self.anything.is_some() || !blanks.is_empty() || self.files.contains(&plain_path(path))
+            }
+            None => self.has_changed_anything(),
+        }
+    }
+
     /// Whether the read would find something else now than in the run, after the steps before it.
     ///
     /// What a packet reads before its own effects is taken to be unchanged by those of the other packets.

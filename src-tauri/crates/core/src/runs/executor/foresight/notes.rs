@@ -406,6 +406,11 @@ fn data_at(session: &Session, spot: Spot) -> Result<Option<DataRead>> {
         key: call.item.clone(),
         kind,
         source,
+        sheet: output["spelling"]["sheet"]
+            .as_str()
+            .filter(|_| call.tool == "table.read")
+            .unwrap_or_default()
+            .into(),
         ..DataRead::default()
     };
     let currency =

@@ -4,10 +4,12 @@ mod filter;
 mod group;
 mod join;
 mod keys;
+mod lookup;
 
 pub(super) use filter::filter;
 pub(super) use group::group;
 pub(super) use join::join;
+pub(super) use lookup::{Miss, key_in_words, row_of_each};
 
 use super::failed;
 use crate::tools::ToolError;
@@ -26,7 +28,7 @@ fn rows_field() -> Field {
     Field::rows("rows", "Rows", "Usually the rows from an earlier step.")
 }
 
-fn keys_field() -> Field {
+pub(super) fn keys_field() -> Field {
     let description = "Needed only if two values differ in nothing but capitals, spaces or zeros.";
     Field::choice("keys", "Comparing texts", description, &[EXACT, LOOSE]).optional()
 }
