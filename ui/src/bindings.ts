@@ -37,6 +37,8 @@ export const commands = {
 	placeFile: (plan: PlanId | null, file: string) => __TAURI_INVOKE<Placement>("place_file", { plan, file }),
 	copyFileIn: (plan: PlanId | null, file: string) => __TAURI_INVOKE<string>("copy_file_in", { plan, file }),
 	spreadsheetPurpose: (file: string) => __TAURI_INVOKE<SheetPurpose>("spreadsheet_purpose", { file }),
+	sampleAddress: () => __TAURI_INVOKE<string | null>("sample_address"),
+	sendSample: (plan: PlanId, content: Plan, step: string, to: string) => __TAURI_INVOKE<null>("send_sample", { plan, content, step, to }),
 	saveVersion: (plan: PlanId, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
@@ -602,6 +604,8 @@ export type Candidate = {
 	/**  The first few titles, as plain text. */
 	first_titles: string[],
 	is_chosen: boolean,
+	/**  It is no list: each paragraph would be a step. */
+	is_prose: boolean,
 };
 
 /**  Someone asks for a key to be added. */
@@ -1106,6 +1110,16 @@ export type EffectTable = {
 	columns: EffectColumn[],
 };
 
+export type EmailBlock = { kind: "paragraph"; text: TextPart[] } | { kind: "heading"; is_small: boolean; text: TextPart[] } | { kind: "list"; 
+/**  The number of its first item, if it is numbered. */
+first: number | null; items: TextPart[][] } | { kind: "table"; table: EmailTable };
+
+export type EmailColumn = {
+	name: string,
+	/**  It stands on the right. */
+	is_number: boolean,
+};
+
 export type EmailSecurity = "starttls" | "tls" | "none";
 
 export type EmailService = {
@@ -1120,13 +1134,20 @@ export type EmailService = {
 	from: string,
 };
 
+export type EmailTable = {
+	columns: EmailColumn[],
+	rows: string[][],
+	/**  The last row, with its label. */
+	total: string[] | null,
+};
+
 export type EmailView = {
 	from: string,
 	to: string[],
 	cc: string[],
 	bcc: string[],
 	subject: TextPart[],
-	body: TextPart[],
+	body: EmailBlock[],
 	attachments: string[],
 	/**  It is worded or addressed otherwise than most of the step's emails. */
 	is_odd: boolean,
@@ -1201,7 +1222,9 @@ export type ExceptionKind =
 /**  The gate let a run not start, not go on, or an agent not make a call. */
 "refusal" | "unknown_outcome" | "skipped" | "failed_rollback" | 
 /**  An agent read something outside any run. That is ordinary, so it is listed only when asked for. */
-"read";
+"read" | 
+/**  A person sent a sample of an email from the editor. */
+"sample";
 
 export type ExecutedCall = {
 	/**  Where the step is repeated for a list, the number of the item. Otherwise 0. */
@@ -1560,6 +1583,8 @@ export type ImportPreview = {
 	sections: string[],
 	candidates: Candidate[],
 	is_guess: boolean,
+	/**  The text of a file that has no steps, if a planner can take that much. */
+	prose: string | null,
 	/**  The first ones, errors first. */
 	problems: Problem[],
 	namesake: Namesake | null,
@@ -2018,7 +2043,7 @@ export type OriginKind = "typed" | "input" | "file" | "database" |
 
 export type Original = {
 	name: string,
-	/**  A workbook has none. */
+	/**  A workbook or a Word document has none. */
 	text: string | null,
 };
 
@@ -3779,6 +3804,7 @@ export type TextPart = {
 	text: string,
 	/**  It is filled in, and not typed in the plan. */
 	varies: boolean,
+	bold: boolean,
 };
 
 /**  What follows when a step has failed for good. */
