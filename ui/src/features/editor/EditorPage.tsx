@@ -154,7 +154,7 @@ function Editor({ route }: { route: RouteOf<"editor"> }) {
             <TabPanel value="source" className={page.panel}>
               <SourceView />
             </TabPanel>
-            {view !== "source" && <DataPane />}
+            {view !== "source" && <DataPane keepsRoom={view === "graph"} />}
           </div>
           {view !== "source" && <Panel />}
         </div>

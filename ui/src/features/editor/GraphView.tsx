@@ -6,6 +6,7 @@ import { Button, EmptyState } from "../../kit";
 import { PlanGraph } from "../graph";
 import { addStep, graphEditing } from "./actions";
 import { useEditor, usePlan, useSession } from "./session";
+import { useDraftProblems } from "./useDraftFindings";
 
 function sameButForArguments(a: Step[], b: Step[]): boolean {
   const rest = (step: Step) => ({ ...step, with: null, children: null });
@@ -29,6 +30,7 @@ export const GraphView = memo(function GraphView() {
   const plan = usePlan(drawnPlan);
   const positions = useEditor((state) => state.history.present.positions);
   const selected = useEditor((state) => state.selected);
+  const problems = useDraftProblems();
   const check = useEditor((state) => state.check);
   const editing = useMemo(() => graphEditing(session), [session]);
   if (plan.steps.length === 0) {
@@ -49,7 +51,7 @@ export const GraphView = memo(function GraphView() {
       plan={plan}
       positions={positions}
       assessment={check?.assessment}
-      problems={check?.problems}
+      problems={problems}
       selected={selected}
       onSelect={session.select}
       editing={editing}

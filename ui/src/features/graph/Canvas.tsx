@@ -12,6 +12,9 @@ import { GraphContext, type Positions } from "./types";
 import { useGestures } from "./useGestures";
 import { DraggedWire, DropHint, WireEdge } from "./Wires";
 
+/** In a lower frame, it would cover the steps. */
+const ROOM_FOR_MINIMAP = 320;
+
 const NODE_TYPES = { step: StepNode };
 const EDGE_TYPES = { wire: WireEdge };
 const ADDING_KEYS = ["Shift", "Control", "Meta"];
@@ -127,7 +130,7 @@ export function Canvas({ layout, size, positions, phases, look, selected, onSele
         hasMovedSteps={Object.keys(positions).length > 0}
         onMove={onMove}
       />
-      <Minimap scene={settled} size={size} look={look} onMove={onMove} />
+      {size.height > ROOM_FOR_MINIMAP && <Minimap scene={settled} size={size} look={look} onMove={onMove} />}
     </>
   );
 }

@@ -3,21 +3,20 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { listen } from "@tauri-apps/api/event";
 import { useEffect } from "react";
 import { commands, type MissingColumn, type Plan, type PlanView } from "../../bindings";
-import { cached, isDeskError, toastError } from "../../kit";
+import { isDeskError, toastError } from "../../kit";
 import { queryClient } from "../../shell/queries";
 import { outlineOf } from "./outline";
 
 /** Starts the key of every query that depends on what the working folder holds. */
 export const ABOUT_FILES = ["settings", "files"];
 
+const LOCAL_READ = /^(table\.|data\.|file\.(read|list|search)$)/;
 const NONE: MissingColumn[] = [];
 
 /** Whether any step reads something that a trial can. */
-export const hasData = cached((steps: Plan["steps"], _: void) =>
-  outlineOf({ steps }).rows.some(({ step }) =>
-    /^(table\.|data\.|file\.(read|list|search)$)/.test(step.tool ?? ""),
-  ),
-);
+export function hasData(plan: Plan) {
+  return outlineOf(plan).rows.some(({ step }) => step.tool !== null && LOCAL_READ.test(step.tool));
+}
 
 /** Files change while the person is in another program, so they are looked at again on coming back. */
 function useFreshFiles() {
@@ -35,7 +34,7 @@ export function useMissingColumns(plan: string, edition: string, content: () => 
   useFreshFiles();
   const query = useQuery({
     queryKey: [...ABOUT_FILES, plan, edition, "missing"],
-    queryFn: () => (hasData(content().steps) ? commands.missingColumns(plan, content()) : NONE),
+    queryFn: () => (hasData(content()) ? commands.missingColumns(plan, content()) : NONE),
     // It gives way to the rows of the selected step.
     retry: (_, error) => isDeskError(error) && error.code === "cancelled",
     retryDelay: 50,

@@ -28,8 +28,13 @@ type Size = "closed" | "half" | "full";
 /** As the person last set it, for every plan. */
 const useChosenSize = create<{ size: Size | null }>(() => ({ size: null }));
 
-/** Under the steps: the real rows that go into the selected one, and what comes out. */
-export const DataPane = memo(function DataPane() {
+const NO_STEP = "Select a step that reads or does something to see its data";
+
+/**
+ * Under the steps: the real rows that go into the selected one, and what comes out.
+ * With `keepsRoom` a selection does not open or close it, which would move a graph while a step is dragged.
+ */
+export const DataPane = memo(function DataPane({ keepsRoom }: { keepsRoom: boolean }) {
   const id = useEditor(({ selected }) => (selected.length === 1 ? selected[0] : undefined));
   const hasWork = usePlan((plan) => {
     const step = outlineOf(plan).byId.get(id ?? "")?.step;
@@ -37,7 +42,7 @@ export const DataPane = memo(function DataPane() {
   });
   const hasData = useHasData();
   const size = useChosenSize((it) => it.size) ?? (hasData ? "half" : "closed");
-  const isOpen = hasWork && size !== "closed";
+  const isOpen = (hasWork || keepsRoom) && size !== "closed";
   useEffect(() => {
     // The pane may have taken the room where the step stood.
     if (isOpen)
@@ -57,14 +62,18 @@ export const DataPane = memo(function DataPane() {
   );
   return (
     <section className={css.pane} data-size={isOpen ? size : "closed"} aria-label="Data of the step">
-      {isOpen && id !== undefined ? (
-        <StepData key={id} id={id} buttons={buttons} />
-      ) : (
+      {isOpen && hasWork && id !== undefined && <StepData key={id} id={id} buttons={buttons} />}
+      {isOpen && !hasWork && (
+        <div className={css.head}>
+          <p className="muted small">{NO_STEP}</p>
+          <Spacer />
+          {buttons}
+        </div>
+      )}
+      {!isOpen && (
         <button type="button" className={css.bar} disabled={!hasWork} onClick={resize("half")}>
           <Table2 />
-          {hasWork
-            ? "Show this step with your data"
-            : "Select a step that reads or does something to see its data"}
+          {hasWork ? "Show this step with your data" : NO_STEP}
           <Spacer />
           {hasWork && <ChevronUp />}
         </button>

@@ -26,7 +26,7 @@ function inTurn<T>(signal: AbortSignal, ask: () => Promise<T>): Promise<T> {
 }
 
 export function useHasData() {
-  return usePlan((plan) => hasData(plan.steps));
+  return usePlan(hasData);
 }
 
 /** A plan that reads nothing is tried only if that is asked for. */

@@ -1,6 +1,5 @@
 /** Where in a plan a field stands, which decides the values that it can use. */
 import { createContext, use } from "react";
-import type { Problem } from "../../../bindings";
 import { outlineOf } from "../../plan/outline";
 import { useTools } from "../../plan/queries";
 import { type Names, namesOf } from "../../plan/words";
