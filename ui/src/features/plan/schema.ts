@@ -26,6 +26,7 @@ export interface Schema {
   /** It names a sheet of the file in this argument. */
   "x-sheet"?: string;
   "x-file"?: "file" | "new file" | "table" | "new table";
+  "x-currency"?: boolean;
   "x-table"?: boolean;
   /** An expression over `row`. */
   "x-formula"?: boolean;

@@ -41,7 +41,7 @@ impl EmailSend {
         let columns = |key, title, description| {
             Field::texts(key, title, description)
                 .with("items", json!({ "type": "string", "x-column": "table" }))
-                .optional()
+                .usual("table")
         };
         Self(EMAIL.tool(
             [
@@ -57,15 +57,17 @@ impl EmailSend {
                 Field::text("subject", "Subject", "One line."),
                 Field::long_text("body", "Message", "A table stands where a line says [table], or else at the end."),
                 Field::switch("formatted", "Formatting", "Write **bold**, and start a line with # for a heading or - for a list. Always on with a table.").optional(),
-                Field::rows("table", "Table", "Rows to show in the message, such as this customer's invoices.").optional(),
+                Field::rows("table", "Table", "Rows to show in the message, such as this customer's invoices.").usual(true),
                 columns("columns", "Columns to show", "In this order. Without any, all are shown."),
                 columns("money", "Columns of money", "They are written as amounts."),
-                Field::text("currency", "Currency", "Its code, such as GBP or EUR.").with("examples", ["GBP", "EUR", "USD"]).optional(),
+                Field::text("currency", "Currency", "Its code, such as GBP or EUR.").with("x-currency", true).usual("money"),
                 columns("total", "Columns to add up", "Their totals stand in a last row."),
                 Field::text("total_label", "Name of the total", "The usual is “Total”.").optional(),
-                Field::choice("money_style", "Amounts look like", "In the table.", &money_styles()).optional(),
+                Field::choice("money_style", "Amounts look like", "In the table.", &money_styles()).usual("money"),
                 Field::choice("date_style", "Dates look like", "In the table.", &date_styles()).optional(),
-                Field::texts("attachments", "Attachments", "Files in the working folder.").optional(),
+                Field::texts("attachments", "Attachments", "Files in the working folder.")
+                    .with("items", json!({ "type": "string", "x-file": "file" }))
+                    .optional(),
             ],
             [
                 Field::text("message_id", "Message ID", "What to search for in the mail server's log."),

@@ -158,8 +158,7 @@ function Control(props: ValueProps & { kind: ValueType; invalid: boolean }) {
   if (!isPlain(value)) return plain;
   if (schema["x-sheet"]) return <SheetField {...own} of={schema["x-sheet"]} value={value} />;
   if (schema["x-column"]) return <ColumnField {...own} of={schema["x-column"]} value={value} />;
-  if (schema.format === "currency")
-    return <NameChoice {...own} noun="currency" options={CURRENCIES} value={value} />;
+  if (schema["x-currency"]) return <NameChoice {...own} noun="currency" options={CURRENCIES} value={value} />;
   return plain;
 }
 
@@ -201,8 +200,12 @@ export function ValueField({
   const control = <Control key={kind} {...props} kind={kind} invalid={isInvalid} />;
   const isBare = head === undefined && !kindMenu && (kind === "string" || schema["x-table"] === true);
   // What is picked needs no telling how to type it.
-  const description =
-    (schema["x-table"] ?? schema["x-file"] ?? schema["x-formula"]) ? undefined : schema.description;
+  const marks = [
+    schema["x-table"] && value,
+    schema["x-file"],
+    schemaOf(schema.additionalProperties, root)["x-formula"],
+  ];
+  const description = marks.some(Boolean) ? undefined : schema.description;
   return (
     <div className={css.value}>
       <div className={css.valueHead}>

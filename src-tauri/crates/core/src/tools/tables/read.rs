@@ -44,7 +44,7 @@ pub(super) fn answers() -> [Field; 10] {
 
 pub(super) fn read() -> Reader<Output> {
     let own = [
-        Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first."),
+        Field::text("sheet", "Sheet", "Which sheet of a workbook, if not the first.").with("x-sheet", "path"),
         Field::texts("columns", "Columns", "Only these, which must be there. Leave it out for all.")
             .with("x-column", "path"),
     ];
@@ -60,7 +60,9 @@ pub(super) fn read() -> Reader<Output> {
     Reader {
         spec: TABLES.tool(
             [super::READ, "Read a table", "Reads the rows of a CSV file or a workbook."],
-            [Field::path("path", "File")].into_iter().chain(options.map(Field::optional)),
+            [Field::path("path", "File").with("x-file", "table")]
+                .into_iter()
+                .chain(options.map(Field::optional)),
             output_fields().into_iter().chain(more),
         ),
         action: |with| reading(format!("Read the table in {}", with.text("path")), with, "path"),

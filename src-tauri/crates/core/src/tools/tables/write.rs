@@ -17,8 +17,11 @@ use serde_json::json;
 
 pub(super) fn write() -> FileChanger {
     let options = [
-        Field::texts("columns", "Columns", "Which to write, in order. Leave it out for all."),
-        Field::text("sheet", "Sheet", "The name of the workbook's sheet. Its other sheets are kept."),
+        Field::texts("columns", "Columns", "Which to write, in order. Leave it out for all.")
+            .with("x-column", "rows")
+            .usual(true),
+        Field::text("sheet", "Sheet", "The name of the workbook's sheet. Its other sheets are kept.")
+            .with("x-sheet", "path"),
         Field::choice(
             "separator",
             "Separator",
@@ -38,7 +41,9 @@ pub(super) fn write() -> FileChanger {
         ),
     ];
     let needed = [
-        Field::text("path", "File", "A name that ends in .csv, .tsv or .xlsx.").with("minLength", 1),
+        Field::text("path", "File", "A name that ends in .csv, .tsv or .xlsx.")
+            .with("minLength", 1)
+            .with("x-file", "new table"),
         Field::rows("rows", "Rows", "Usually the rows from an earlier step."),
     ];
     FileChanger {

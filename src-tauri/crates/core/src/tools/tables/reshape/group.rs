@@ -36,7 +36,7 @@ pub(in crate::tools::tables) fn group() -> Reader<Output> {
             &format!("Columns of numbers. For “amount”, the result is “{name}_amount”."),
         )
         .with("x-column", "rows")
-        .optional()
+        .usual(name == "sum")
     });
     let keep_rows = Field::switch(
         "keep_rows",
@@ -50,10 +50,10 @@ pub(in crate::tools::tables) fn group() -> Reader<Output> {
                 "Group and total rows",
                 "Counts the rows that share a value, and totals their numbers.",
             ],
-            [rows_field(), by.optional()]
+            [rows_field(), by.usual(true)]
                 .into_iter()
                 .chain(summaries)
-                .chain([keep_rows.optional(), keys_field()]),
+                .chain([keep_rows.usual(true), keys_field()]),
             output_fields(),
         ),
         action: |with| {

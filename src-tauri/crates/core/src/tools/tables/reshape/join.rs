@@ -44,7 +44,7 @@ pub(in crate::tools::tables) fn join() -> Reader<Output> {
                 Field::texts("right_on", "Names in the second table", "If it calls those columns otherwise.")
                     .with("x-column", "right")
                     .optional(),
-                keep.with("default", "matched").optional(),
+                keep.with("default", "matched").usual(true),
                 keys_field(),
                 Field::choice(
                     "several_matches",
