@@ -14,6 +14,7 @@ pub mod llama;
 mod models;
 mod plugins;
 mod postgres;
+pub mod reshaping;
 mod secrets;
 pub mod servers;
 mod shell;

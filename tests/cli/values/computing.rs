@@ -174,3 +174,20 @@ fn a_template_that_is_too_long_or_too_deep_is_refused_at_import() {
         ],
     );
 }
+
+#[test]
+fn a_sum_stops_at_amounts_in_different_currencies() {
+    let rows = json!([{ "Amount": 5, "Currency": "EUR", "Pounds": 4 }, { "Amount": 6, "Currency": "usd", "Pounds": 4 }]);
+    assert_filled(
+        "id,amount\na,£10.00\nb,£2.50\n",
+        rows,
+        &[
+            ("{{ ROWS | sum(attribute='amount') }} {{ IT | sum(attribute='Pounds') }}", Ok("12.50 8")),
+            (
+                "{{ IT | sum(attribute='Amount') }}",
+                Err("5 (Amount in row 1) is in EUR and 6 (Amount in row 2) in USD"),
+            ),
+            ("{{ [ROWS[0].amount, IT[0].Amount] | sum }}", Err("is in £ and 5 (Amount in row 1) in EUR")),
+        ],
+    );
+}

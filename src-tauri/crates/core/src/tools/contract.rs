@@ -4,6 +4,7 @@ use super::connections::Connection;
 use countersign_model::outcome::Preview;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::Failure;
+use countersign_model::template::Scope;
 use countersign_model::tool::{Action, Answer, ToolSpec};
 use serde_json::Value;
 use std::path::Path;
@@ -60,6 +61,8 @@ pub struct Call<'a> {
     pub idempotency_key: &'a str,
     pub deadline: Instant,
     pub(crate) sources: &'a [Source],
+    /// What its formulas name, or the day that it counts from.
+    pub(crate) scope: Option<&'a Scope>,
     pub(crate) data_folder: &'a Path,
     pub(crate) host: &'a dyn Host,
     pub(crate) _proof: &'a crate::authority::gate::Proof,

@@ -8,7 +8,7 @@ use super::{Change, Gravity, Part, PartKind, PartStatus, Place, Report, keys, re
 use crate::format::text::capitalized;
 use crate::plan::{Args, Node, Outline, Plan, Step};
 use crate::risk::Risk;
-use crate::template::{StepNames, pointer_to, template_in_words};
+use crate::template::{StepNames, pointer_to, template_in_words, with_braces};
 use crate::tool::Catalog;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -197,7 +197,7 @@ impl<'a> Versions<'a> {
     pub(super) fn arguments(&self, tool: Option<&str>, with: &Args) -> Vec<Fact> {
         let schema = tool.and_then(|tool| self.tools.spec(tool)).map(|spec| &spec.arguments["properties"]);
         let mut facts = Vec::new();
-        for (name, value) in with {
+        for (name, value) in &*with_braces(tool.unwrap_or_default(), with) {
             let title = schema.and_then(|schema| schema[name]["title"].as_str());
             self.argument(
                 pointer_to("", name),

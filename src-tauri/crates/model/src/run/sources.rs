@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 impl Outline<'_> {
     /// The steps whose outputs fill in its arguments or its item. A group's output holds those of its steps.
     pub fn sources(&self, index: usize) -> BTreeSet<usize> {
-        let References { mut steps, item, .. } = References::in_arguments(&self.nodes[index].step.with);
+        let References { mut steps, item, .. } =
+            References::in_arguments(&self.nodes[index].step.templates());
         let list =
             self.fan_of(index).and_then(|fan| self.nodes[fan].step.for_each.as_deref()).filter(|_| item);
         steps.extend(list.into_iter().flat_map(|list| References::in_check(list).steps));

@@ -1,8 +1,9 @@
 //! Arguments as they can be shown before a run: known values filled in, the others put into words.
 
+use super::by_row::{is_formula, with_braces};
 use super::rewrite::Form;
 use super::scan::{self, Piece};
-use super::wording::{StepNames, label, without_marks, without_signs};
+use super::wording::{StepNames, label, template_in_words, without_marks, without_signs};
 use super::{References, Scope, encoding, text_leaves};
 use crate::plan::{Args, Outline};
 use serde_json::Value;
@@ -33,11 +34,17 @@ impl<'a> Describer<'a> {
 
     /// The arguments for showing, and the JSON pointers of those that only a run can fill in.
     pub(crate) fn arguments(&self, tool: &str, with: &Args) -> (Args, Vec<String>) {
+        let with = &*with_braces(tool, with);
         let mut templates = text_leaves(with);
         templates.retain(|(_, text)| scan::is_template(text));
         let mut shown = Value::Object(with.clone());
         let mut open = Vec::new();
         for (pointer, text) in templates {
+            if let Some(slot) = shown.pointer_mut(&pointer).filter(|_| is_formula(tool, &pointer)) {
+                *slot = template_in_words(text, self.outline).into();
+                open.push(pointer);
+                continue;
+            }
             let form = encoding::form_of(tool, &pointer[1..], with);
             let in_words = self.in_words(text, form);
             let may_be_known = in_words.as_ref().is_none_or(|shown| shown.is_known);

@@ -16,8 +16,17 @@ pub struct Lineage {
 
 impl Lineage {
     pub fn of(template: &str, outline: &Outline) -> Self {
+        Self::among(&["item", "steps", "inputs"], template, outline)
+    }
+
+    /// The same, with the paths that start at `row`.
+    pub fn of_formula(template: &str, outline: &Outline) -> Self {
+        Self::among(&["row", "item", "steps", "inputs"], template, outline)
+    }
+
+    fn among(roots: &[&str], template: &str, outline: &Outline) -> Self {
         let mut paths = References::paths_in_arguments(&Args::from_iter([(String::new(), template.into())]));
-        paths.retain(|path| ["item", "steps", "inputs"].contains(&path[0].as_str()));
+        paths.retain(|path| roots.contains(&path[0].as_str()));
         let is_path = |it: &str| it.trim().chars().all(|sign| sign.is_alphanumeric() || "._".contains(sign));
         Self {
             is_copy: paths.len() == 1 && scan::sole_expression(template).is_some_and(is_path),

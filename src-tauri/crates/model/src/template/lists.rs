@@ -2,7 +2,7 @@
 
 use super::engine::{add, named, native_rest};
 use super::held::{hold, native, ours, refuse};
-use crate::value::{Content, Kind, Matching, Rank, Value, ranks};
+use crate::value::{Content, Kind, Matching, Value, ranks, sort_by_rank};
 use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{Environment, Error, State, Value as Jinja, filters};
 use std::collections::HashMap;
@@ -101,11 +101,7 @@ fn sorted(
         if values.iter().any(Value::is_unknown) {
             return Ok(vec![hold(Content::Unknown(None).into())]);
         }
-        let ranks = ranks(&values, minds_case)?;
-        places.sort_by(|one, other| match (&ranks[*one], &ranks[*other]) {
-            (one, other) if reverse && *one != Rank::Gap && *other != Rank::Gap => other.cmp(one),
-            (one, other) => one.cmp(other),
-        });
+        sort_by_rank(&mut places, &ranks(&values, minds_case)?, reverse);
     }
     Ok(places.into_iter().map(|place| items[place].clone()).collect())
 }

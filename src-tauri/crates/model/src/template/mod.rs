@@ -2,12 +2,15 @@
 //!
 //! A filled-in value is data. Nothing here evaluates a result a second time.
 
+mod by_row;
 mod compiled;
+mod currencies;
 mod dates;
 mod describe;
 mod doubts;
 mod encoding;
 mod engine;
+mod for_tools;
 mod formula;
 mod held;
 mod limits;
@@ -22,8 +25,11 @@ mod secrets;
 mod slips;
 mod wording;
 
+pub use by_row::{COMPUTE, RowFormula, formula_in_words, is_formula, with_braces};
+pub(crate) use by_row::{NOT_WRITTEN_OUT, named_too_early};
 pub(crate) use describe::Describer;
 pub(crate) use doubts::{blank_search, doubtful_number};
+pub use for_tools::{FILTER, SOME_DAYS};
 pub(crate) use formula::both;
 pub use formula::{Expression, Formula, Operation, Reference, Term};
 pub use lineage::{Lineage, typed_stretches};
@@ -168,6 +174,9 @@ impl Scope {
     fn fill_each(&self, tool: &str, with: &Args) -> impl Iterator<Item = Result<(String, Value), String>> {
         with.iter().map(move |(name, value)| {
             let filled = match value {
+                _ if by_row::is_formula(tool, &pointer_to("", name)) => {
+                    value.as_object().map(by_row::all_braced).ok_or_else(|| NOT_WRITTEN_OUT.to_owned())
+                }
                 // How the body is filled in depends on it.
                 Value::String(text) if (tool, name.as_str()) == (SEND_EMAIL, "formatted") => {
                     Err(explain(text, "whether an email is formatted must be typed as true or false"))

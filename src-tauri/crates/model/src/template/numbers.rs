@@ -2,7 +2,7 @@
 
 use super::engine::{add, named};
 use super::held::{hold, ours, refuse};
-use super::lists;
+use super::{currencies, lists};
 use crate::value::number::{self, digit_count, rounded, rounded_by, settled};
 use crate::value::{Content, Kind, Operator, Value, sum};
 use minijinja::{Environment, Error, State, Value as Jinja};
@@ -24,9 +24,10 @@ pub(super) fn add_to(engine: &mut Environment<'static>) {
     });
     add(engine, "float", NUMBER, |_, arguments| converted(arguments, |number| number));
     add(engine, "round", NUMBER, round);
-    add(engine, "sum", NUMBER, |_, arguments| {
+    add(engine, "sum", NUMBER, |state, arguments| {
         let [attribute, start] = named(arguments, ["attribute", "start"])?;
         let values = lists::values(&lists::items(&arguments[0])?, attribute.as_ref())?;
+        currencies::require_one(state, &values)?;
         match start.as_ref().map(ours).transpose()? {
             _ if values.iter().any(Value::is_unknown) => Ok(hold(Content::Unknown(NUMBER).into())),
             Some(start) => Ok(hold(values.iter().try_fold(start, |sum, it| sum.apply(Operator::Plus, it))?)),

@@ -1,5 +1,6 @@
 //! Keeps templates and checks pointing at the right thing when an input is renamed or steps are copied.
 
+use super::by_row::is_formula;
 use super::formula::field;
 use super::scan::{self, Key};
 use crate::plan::{Args, Holds, KEYS, Step, Verify};
@@ -16,7 +17,7 @@ pub(crate) struct Renaming<'a> {
 impl Renaming<'_> {
     /// In the step's own keys, and not in its children.
     pub(crate) fn in_step(&self, step: &mut Step) {
-        self.in_arguments(&mut step.with);
+        self.in_call(step.tool.as_deref().unwrap_or_default(), &mut step.with);
         for key in KEYS {
             if let Some(slot) = key.expression() {
                 (slot.get_mut)(step).iter_mut().for_each(|it| self.in_expression(it));
@@ -40,9 +41,21 @@ impl Renaming<'_> {
         match verify {
             Verify::Expression { check } => self.in_expression(check),
             Verify::Model { question, .. } => self.in_source(question, false),
-            Verify::Tool { with, check, .. } => {
-                self.in_arguments(with);
+            Verify::Tool { tool, with, check } => {
+                self.in_call(tool, with);
                 check.iter_mut().for_each(|check| self.in_expression(check));
+            }
+        }
+    }
+
+    fn in_call(&self, tool: &str, with: &mut Args) {
+        self.in_arguments(with);
+        let formulas = with.iter_mut().filter(|(name, _)| is_formula(tool, &scan::pointer_to("", name)));
+        for formula in formulas.filter_map(|(_, it)| it.as_object_mut()).flat_map(Args::values_mut) {
+            if let Value::String(bare) = formula
+                && !scan::is_template(bare)
+            {
+                self.in_source(bare, true);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod paths;
 
+use super::by_row::with_braces;
 use super::dates::PERIODS;
 use super::{ENGINE, explain, limits, reason};
 use crate::plan::{Args, Holds, KEYS, Outline, Plan, Step, ToolCall};
@@ -40,7 +41,7 @@ impl References {
 
     /// What the step's call and its check read, apart from its own output.
     pub fn in_step(step: &Step) -> Self {
-        let mut found = Self::in_arguments(&step.with);
+        let mut found = Self::in_call(step.tool.as_deref().unwrap_or_default(), &step.with);
         step.check.iter().for_each(|check| found.add(without_braces(check), true));
         found.steps.remove(&step.id);
         found
@@ -58,7 +59,10 @@ impl References {
                 _ => (key.expression().and_then(|slot| (slot.get)(step).as_deref()), None),
             };
             expression.into_iter().for_each(|it| found.add(without_braces(it), true));
-            call.iter().flat_map(|it| text_leaves(&it.with)).for_each(|(_, text)| found.add_template(text));
+            if let Some(ToolCall { tool, with }) = &call {
+                text_leaves(&with_braces(tool, with)).iter().for_each(|(_, text)| found.add_template(text));
+                found.today |= Self::in_call(tool, with).today;
+            }
         }
         found.steps.remove(&step.id);
         found

@@ -394,6 +394,7 @@ impl Wording<'_> {
         match (root, keys) {
             ("item", [Field(field), rest @ ..]) => (format!("the item’s {}", name(field)), rest),
             ("item", _) => ("the item".into(), keys),
+            ("row", [Field(column), rest @ ..]) => (format!("the row’s {}", name(column)), rest),
             ("today" | "now", _) => (root.into(), keys),
             ("inputs", [Field(input), rest @ ..]) => (format!("the input {}", name(input)), rest),
             ("output", [Field(field), rest @ ..]) => (format!("{} from this step", name(field)), rest),

@@ -14,6 +14,7 @@ impl Validator<'_> {
             .with("inputs", &json!({ "properties": inputs }))
             .with("today", &shape_of(InputType::Date))
             .with("now", &shape_of(InputType::Date))
+            .with("row", &Value::Null)
             .with("item", &Value::Null)
             .with("evidence", &Value::Null);
         if source.contains("output") {

@@ -13,7 +13,8 @@ use crate::material::plain;
 use crate::plan::{Args, FailurePolicy, Holds, InputType, KEYS, Key, Outline, Plan, Step};
 use crate::problem::{Problem, closest};
 use crate::template::{
-    Describer, References, Source, blank_search, doubtful_number, is_template, text_leaves,
+    Describer, NOT_WRITTEN_OUT, References, Source, blank_search, doubtful_number, is_formula, is_template,
+    named_too_early, text_leaves, with_braces,
 };
 use crate::tool::Catalog;
 use crate::value::number;
@@ -30,6 +31,8 @@ enum Sees {
     NoItem,
     /// Earlier steps and, in a fan-out, its item.
     Earlier,
+    /// In a formula, the `row` that it is worked out for. The next ones do not see that.
+    Row,
     /// The step's own output too.
     Output,
     /// What the verifying tool gave, too.
@@ -209,7 +212,15 @@ impl<'a> Validator<'a> {
                 suggest(tool, specs.iter().map(|spec| spec.name.as_str()), "Choose one of the known tools.");
             return self.error(&format!("{prefix}tool"), format!("There is no tool called “{tool}”."), hint);
         };
-        let known = self.problems.len();
+        let (known, with) = (self.problems.len(), &*with_braces(tool, with));
+        if let Some((column, later)) = named_too_early(tool, with) {
+            let message = format!("The formula for “{column}” uses “{later}”, which is worked out below it.");
+            self.error(
+                &format!("{prefix}with.columns.{column}"),
+                message,
+                "Change their order, or use a step for each.",
+            );
+        }
         let mut templates = Vec::new();
         for (pointer, text) in text_leaves(with).into_iter().filter(|(_, t)| is_template(t)) {
             let field = format!("{prefix}with{}", pointer.replace('/', "."));
@@ -224,7 +235,15 @@ impl<'a> Validator<'a> {
                 let hint = "Write $1 in its place, and list the value under the parameters.";
                 self.error(&field, "A filled-in value cannot be joined into a statement.", hint);
             }
-            self.expression(&field, text, Source::Template, sees);
+            if is_formula(tool, &pointer) && pointer.matches('/').count() == 1 {
+                self.error(&field, NOT_WRITTEN_OUT, "Write each column's name and its formula.");
+            }
+            self.expression(
+                &field,
+                text,
+                Source::Template,
+                if is_formula(tool, &pointer) { Sees::Row } else { sees },
+            );
             templates.push(pointer);
         }
         for (argument, name) in with.iter().filter_map(|(name, value)| Some((name, templated_name(value)?))) {
@@ -277,6 +296,7 @@ impl<'a> Validator<'a> {
         let is_repeated = self.step.is_some_and(|index| self.outline.fan_of(index).is_some());
         let is_known = |name: &str| match name {
             "item" => is_repeated && sees >= Sees::Earlier,
+            "row" => sees == Sees::Row,
             "output" => sees >= Sees::Output,
             "evidence" => sees >= Sees::Evidence,
             _ => matches!(name, "inputs" | "steps" | "today" | "now"),
@@ -284,6 +304,9 @@ impl<'a> Validator<'a> {
         for name in names.iter().filter(|name| !is_known(name)) {
             let hint = match name.as_str() {
                 "item" => "Only a step that is repeated for each item of a list (“for_each”) has an item.",
+                _ if sees == Sees::Row => {
+                    "Write a column as row.NAME or row[\"NAME\"], and put fixed text in quotes."
+                }
                 _ => "Use inputs.NAME for an input, steps.ID.output for an earlier step's result, or today.",
             };
             self.error(field, format!("“{name}” means nothing here."), hint);

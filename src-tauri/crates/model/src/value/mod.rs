@@ -23,7 +23,7 @@ pub use letters::{date_styles, money_styles};
 pub use marks::{Marks, Origin, Part, blank_result, blanks_in};
 pub use meaning::is_gap;
 pub use now::Now;
-pub use order::{Rank, ranks};
+pub use order::{Rank, ranks, sort_by_rank};
 
 use crate::tool::{UNKNOWN_CLOSE, UNKNOWN_OPEN};
 use rust_decimal::Decimal;

@@ -19,6 +19,14 @@ pub enum Rank {
     Gap,
 }
 
+/// Blanks come last in either direction, and equals keep their order.
+pub fn sort_by_rank(places: &mut [usize], ranks: &[Rank], highest_first: bool) {
+    places.sort_by(|one, other| match (&ranks[*one], &ranks[*other]) {
+        (one, other) if highest_first && *one != Rank::Gap && *other != Rank::Gap => other.cmp(one),
+        (one, other) => one.cmp(other),
+    });
+}
+
 /// The rank of each value. They must be of one kind, except that codes sort as text even if some are all digits.
 pub fn ranks(values: &[Value], minds_case: bool) -> Result<Vec<Rank>, Misfit> {
     let filled = || values.iter().filter(|value| !value.is_gap());

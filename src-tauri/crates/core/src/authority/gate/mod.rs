@@ -25,6 +25,7 @@ use countersign_model::id::OutcomeId;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::{LimitUse, Target, Wait, WaitReason};
 use countersign_model::signed::Grant;
+use countersign_model::template::{COMPUTE, Scope};
 use countersign_model::tool::{Action, Catalog};
 use countersign_model::validate::ArgumentChecker;
 use serde_json::{Value, json};
@@ -58,6 +59,8 @@ pub(crate) struct Proposal {
     pub has_item_changed: bool,
     /// Where its rows come from, the nearest first.
     pub sources: Arc<[Source]>,
+    /// What its tool looks at besides the arguments.
+    pub scope: Option<Scope>,
 }
 
 impl Proposal {
@@ -118,6 +121,17 @@ impl Proposal {
         Ok(Self { most_cost: tools.most_cost(tool, &with), ..Self::new(tool, with, action) })
     }
 
+    /// The same call, with the part of the scope that its tool looks at.
+    pub(crate) fn seeing(mut self, scope: &Scope) -> Self {
+        self.scope = scope.for_tool(&self.tool, &self.with);
+        if let Some(scope) = &self.scope {
+            self.digest = of_value(&json!([self.digest, scope.digest()]));
+        }
+        // What a formula made of a secret could not be found again, to be hidden.
+        self.concealed.real.take_if(|_| self.tool == COMPUTE);
+        self
+    }
+
     /// The arguments with their secrets. Nothing that is stored or shown may come from these.
     pub(crate) fn real(&self) -> &Args {
         self.concealed.real.as_ref().unwrap_or(&self.with)
@@ -141,6 +155,7 @@ impl Proposal {
             row: None,
             has_item_changed: false,
             sources: Arc::default(),
+            scope: None,
         }
     }
 }
@@ -234,6 +249,7 @@ impl<'a> Site<'a> {
             idempotency_key: self.idempotency_key,
             deadline: now.checked_add(self.timeout).unwrap_or(now),
             sources: &proposal.sources,
+            scope: proposal.scope.as_ref(),
             data_folder: self.data_folder,
             host: self.host,
             _proof: &Proof(()),

@@ -194,7 +194,9 @@ impl<'a> Program<'a> {
         let mut concealed = Concealed::in_vault(&self.vault);
         concealed.issues = self.issued_by(with);
         let checker = &mut self.checker.borrow_mut();
-        Proposal::concealing(tool, real, blanked.as_ref(), concealed, tools, checker).map_err(unfit)
+        Ok(Proposal::concealing(tool, real, blanked.as_ref(), concealed, tools, checker)
+            .map_err(unfit)?
+            .seeing(scope))
     }
 
     /// Checks a call whose values are data already.

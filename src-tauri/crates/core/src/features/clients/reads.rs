@@ -4,7 +4,7 @@ use super::{CLIENT, Client};
 use crate::Result;
 use crate::authority::settings;
 use crate::record::Db;
-use crate::tools::{BY_MODEL, Toolbox, is_inside};
+use crate::tools::{BY_MODEL, RESHAPING, Toolbox, is_inside};
 use countersign_model::assess::assess;
 use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan};
@@ -18,9 +18,6 @@ pub(crate) const WHOLE_FOLDER: &str = ".";
 /// What these give holds nothing but what the plan gave them.
 const BLIND: &[&str] = &[
     "data.value",
-    "table.filter",
-    "table.group",
-    "table.join",
     "table.write",
     "file.write",
     "file.append",
@@ -81,7 +78,7 @@ impl Sight {
         };
         let path = with.get("path").and_then(Value::as_str).filter(|path| !path.contains(UNKNOWN_OPEN));
         match (tools.connection(tool, with), path) {
-            _ if BLIND.contains(&tool) => None,
+            _ if BLIND.contains(&tool) || RESHAPING.contains(&tool) => None,
             _ if with.contains_key("read_folders") => Some("folders outside the working folder".into()),
             _ if tool == BY_MODEL => {
                 let listed = with.get("connections").and_then(Value::as_array).into_iter().flatten();

@@ -112,7 +112,7 @@ impl Session<'_> {
                 "“[secret]” stands for something that you are not shown, and cannot be passed on.",
             ));
         }
-        let proposal = self.program.fit(tool, with, &self.authority.tools)?;
+        let proposal = self.program.fit(tool, with, &self.authority.tools)?.seeing(&self.scope());
         if !proposal.action.is_read() {
             if effects.contains(&proposal.digest) {
                 return Err(refuse("That very call was made already, and is not made twice."));

@@ -53,7 +53,7 @@ impl Session<'_> {
         let step = self.program.step(spot.index);
         let is_to_come = self.program.fan_of(spot.index).is_none() && !self.is_behind_us(spot.index);
         let Some(tool) = step.tool.as_ref().filter(|_| is_to_come) else { return Ok(None) };
-        let scope = self.scope_at(spot, &References::in_arguments(&step.with).steps)?;
+        let scope = self.scope_at(spot, &References::in_call(tool, &step.with).steps)?;
         let (Ok(scope), None) = (scope, self.unless_wanted(spot)?) else { return Ok(None) };
         let proposal = self.program.propose(tool, &step.with, &scope, &self.authority.tools).ok();
         Ok(proposal.filter(|proposal| self.done_before(spot, proposal).is_none()))

@@ -9,6 +9,7 @@ use crate::tools::hiding::Vault;
 use crate::tools::{Output, Verdict};
 use crate::{Code, Error, Result};
 use countersign_model::plan::Args;
+use countersign_model::template::Scope;
 use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
 use countersign_model::words;
@@ -96,6 +97,7 @@ impl Runs {
         let tools = self.store.read(|conn| self.toolbox(conn))?;
         let proposal =
             Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
+        let proposal = proposal.seeing(&Scope::default().at(&record::here(self.now())));
         let Ok(permit) = gate::admit(Mode::Planning, &proposal) else {
             let message = format!(
                 "Until a plan is approved, only reading is allowed. Refused: {}",

@@ -33,7 +33,7 @@ impl Session<'_> {
             });
         };
         let tools = &self.authority.tools;
-        let scope = self.finding_scope(spot, References::in_arguments(&call.with))?;
+        let scope = self.finding_scope(spot, References::in_call(&call.tool, &call.with))?;
         let proposal =
             match scope.and_then(|scope| self.program.propose(&call.tool, &call.with, &scope, tools)) {
                 Ok(asked) if matches!(verify, Verify::Model { .. }) => self

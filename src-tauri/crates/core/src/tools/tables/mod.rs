@@ -35,12 +35,24 @@ use countersign_model::plan::Args;
 use countersign_model::table::Table;
 use countersign_model::template::column_key;
 use countersign_model::words;
+pub(crate) use reshape::test_in_words;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::sync::Arc;
 pub(crate) use write::spreadsheet;
 
 const TABLES: Group = Group { name: "Tables", timeout_seconds: 120, calls_per_minute: 60_000 };
+/// They give nothing but what is made of the rows that they are given.
+pub(crate) const RESHAPING: [&str; 8] = [
+    "table.filter",
+    "table.compute",
+    "table.sort",
+    "table.distinct",
+    "table.select",
+    "table.stack",
+    "table.group",
+    "table.join",
+];
 const READ: &str = "table.read";
 pub(super) const PREVIEW_ROWS: usize = 20;
 
@@ -53,6 +65,11 @@ pub(super) fn tools() -> Vec<Arc<dyn Tool>> {
         Arc::new(in_place::update()),
         Arc::new(in_place::append()),
         Arc::new(reshape::filter()),
+        Arc::new(reshape::compute()),
+        Arc::new(reshape::sort()),
+        Arc::new(reshape::distinct()),
+        Arc::new(reshape::select()),
+        Arc::new(reshape::stack()),
         Arc::new(reshape::group()),
         Arc::new(reshape::join()),
     ]

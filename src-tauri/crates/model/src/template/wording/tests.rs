@@ -33,7 +33,7 @@ fn every_part_of_a_template_is_in_its_words() {
         ("{{ item.a ~ '›' }} ‹b›", "‹the item’s a followed by “⟨U+203A⟩”› ⟨U+2039⟩b⟨U+203A⟩"),
         (
             "Hi{% for row in steps.a.output %} {{ row.name }}{% endfor %}",
-            "‹“Hi” [for each row in the result of step 1: “ ” [name of that row]]›",
+            "‹“Hi” [for each row in the result of step 1: “ ” [the row’s name]]›",
         ),
         ("{% do item.x() %}", "‹the formula “{% do item.x() %}”›"),
     ] {

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::authority::gate::Program;
 use crate::runs::executor::Session;
+use crate::tools::test_in_words;
 use countersign_model::outcome::{DataTable, Funnel, FunnelStage, Outcome, StageKind, cell_text};
 use countersign_model::plan::{Args, Step};
 use countersign_model::run::PacketEnd;
@@ -29,7 +30,9 @@ pub(super) fn keyed_source(program: &Program, fan: usize) -> Option<String> {
         let index = program.outline.index(&list.0)?;
         let step = program.step(index);
         match (step.tool.as_deref(), &program.assessment.steps[index].call) {
-            (Some("table.filter"), _) => list = list_in_argument(step, "rows")?,
+            (Some("table.filter" | "table.sort" | "table.distinct"), _) => {
+                list = list_in_argument(step, "rows")?
+            }
             (Some("table.join"), _) => list = list_in_argument(step, "left")?,
             (Some("table.read"), Some(call)) => {
                 return Some(json!([key, step.with.get("path"), call.with.get("sheet")]).to_string());
@@ -48,7 +51,7 @@ pub(super) fn is_only_counted(program: &Program, index: usize) -> bool {
     }
     let is_about = |path: &Vec<String>| path[0] == "steps" && path.get(1) == Some(&step.id);
     let wants_count = |other: &Step| {
-        let mut paths = References::paths_in_arguments(&other.with).into_iter().filter(is_about);
+        let mut paths = References::paths_in_arguments(&other.templates()).into_iter().filter(is_about);
         let besides = Step { with: Args::new(), ..other.clone() };
         paths.all(|path| path.get(3).is_some_and(|it| it == "count"))
             && !References::in_all_of(&besides).steps.contains(&step.id)
@@ -115,9 +118,18 @@ fn stages(
             (StageKind::Matched, "left", format!("No row of {other} matches them by {on}."))
         }
         (Some("table.filter"), _) => {
-            let test = Some(written("is")).filter(|it| !it.is_empty()).unwrap_or("equal to".into());
-            let test = format!("{} {test} {}", written("column"), written("value"));
-            (StageKind::Filter, "rows", format!("They fail the test: {}.", test.trim_end()))
+            let test = planned.call.as_ref().map(|it| test_in_words(&it.with)).unwrap_or_default();
+            (StageKind::Filter, "rows", format!("They fail the test: {test}."))
+        }
+        (Some("table.distinct"), _) => (StageKind::Condition, "rows", "An earlier row is like them.".into()),
+        // These keep every row, so they are no stage of their own.
+        (Some("table.compute" | "table.sort" | "table.select"), _) => {
+            let earlier =
+                list_in_argument(step, "rows").map(|list| stages(session, list)).transpose()?.flatten();
+            if let Some((stages, _)) = earlier {
+                return Ok(Some((stages, rows)));
+            }
+            (StageKind::Source, "", String::new())
         }
         (Some("table.group"), _) => (StageKind::Reshaped, "rows", String::new()),
         _ => (StageKind::Source, "", String::new()),

@@ -3,18 +3,20 @@
 use crate::Result;
 use crate::authority::gate::{Program, Proposal, Spot};
 use crate::runs::executor::Session;
-use crate::tools::BY_MODEL;
+use crate::tools::{BY_MODEL, RESHAPING};
 use countersign_model::outcome::{Blank, Filling, argument_at, decided};
 use countersign_model::plan::{ASK_MODEL, Args};
 use countersign_model::risk::Effect;
-use countersign_model::template::{References, text_leaves};
+use countersign_model::template::{References, is_formula, text_leaves};
 use countersign_model::tool::{Action, Decides, UNKNOWN_OPEN};
 use countersign_model::value::blanks_in;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// They give the same whenever they are given the same.
-const PURE_TOOLS: [&str; 5] = ["data.value", "table.filter", "table.group", "table.join", ASK_MODEL];
+/// It gives the same whenever it is given the same.
+fn is_pure(tool: &str) -> bool {
+    RESHAPING.contains(&tool) || ["data.value", ASK_MODEL].contains(&tool)
+}
 
 pub(super) struct Later {
     /// For each step, its arguments that are filled in, and all the steps that go into each.
@@ -69,7 +71,8 @@ impl Later {
     pub(super) fn new(program: &Program) -> Self {
         let arguments_of = |index: usize| {
             let list = program.fan_of(index).and_then(|fan| program.step(fan).for_each.as_deref());
-            let filled = text_leaves(&program.step(index).with).into_iter().map(|(pointer, text)| {
+            let with = program.step(index).templates();
+            let filled = text_leaves(&with).into_iter().map(|(pointer, text)| {
                 let mut names = References::in_arguments(&Args::from_iter([(String::new(), text.into())]));
                 names.steps.extend(
                     list.filter(|_| names.item).into_iter().flat_map(|it| References::in_check(it).steps),
@@ -147,8 +150,7 @@ impl Later {
             (None, Some(path)) => self.files.contains(&plain_path(path)),
             (None, None) => !self.files.is_empty(),
         };
-        !PURE_TOOLS.contains(&read.tool.as_str())
-            && (self.anything.as_ref().is_some_and(is_before) || is_changed())
+        !is_pure(&read.tool) && (self.anything.as_ref().is_some_and(is_before) || is_changed())
     }
 
     fn first_among(&self, steps: &BTreeSet<usize>) -> Option<usize> {
@@ -193,7 +195,7 @@ impl Later {
             return Ok(has_begun && (awaits || is_inside()));
         };
         let scope = awaits
-            .then(|| session.scope_at(spot, &References::in_arguments(&step.with).steps))
+            .then(|| session.scope_at(spot, &References::in_call(tool, &step.with).steps))
             .transpose()?;
         let Some(with) = scope.and_then(|scope| scope.ok()?.fill(tool, &step.with).ok()) else {
             return Ok(false);
@@ -208,6 +210,10 @@ impl Later {
         for (pointer, _) in
             self.arguments[index].iter().filter(|(_, steps)| self.first_among(steps).is_some())
         {
+            // A formula is not filled in, so no blank shows in it.
+            if is_formula(&call.tool, pointer) {
+                blanks.push(Blank { pointer: pointer.clone(), name: String::new(), filling: Filling::Asks });
+            }
             let mut deciding = decided(&call.action).filter(|(at, ..)| overlap(at, pointer)).peekable();
             let follows = call.action.undoable && deciding.peek().is_none();
             // Any field of a payment may say who gets it, whatever it is called.

@@ -9,7 +9,7 @@ use crate::tools;
 use countersign_model::outcome::{DecidingValue, OriginKind, ValueOrigin, argument_at, cell_text, decided};
 use countersign_model::plan::ASK_MODEL;
 use countersign_model::run::Stored;
-use countersign_model::template::{Lineage, text_leaves};
+use countersign_model::template::{COMPUTE, Lineage, text_leaves};
 use countersign_model::tool::Decides;
 use countersign_model::value::{self, number};
 use serde_json::Value;
@@ -19,7 +19,7 @@ use std::collections::hash_map::Entry;
 /// Nothing for a tool that only reshapes what it is given.
 pub(super) fn kind_of_read(tool: &str) -> Option<OriginKind> {
     match tool {
-        "data.value" | "table.filter" | "table.group" | "table.join" => None,
+        _ if tool == "data.value" || tools::RESHAPING.contains(&tool) => None,
         "db.query" => Some(OriginKind::Database),
         ASK_MODEL | tools::BY_MODEL => Some(OriginKind::Model),
         _ if tool.starts_with("file.") || tool.starts_with("table.") => Some(OriginKind::File),
@@ -203,8 +203,12 @@ impl Tracing {
 }
 
 fn of_template(session: &Session, index: usize, lineage: &Lineage) -> ValueOrigin {
-    let sources = lineage.paths.iter().rev().map(|path| of_path(session, index, path));
-    let origin = sources.max_by_key(|it| it.kind).unwrap_or_default();
+    worked_out(lineage, lineage.paths.iter().map(|path| of_path(session, index, path)))
+}
+
+/// `sources` are the origins of its paths.
+fn worked_out(lineage: &Lineage, sources: impl DoubleEndedIterator<Item = ValueOrigin>) -> ValueOrigin {
+    let origin = sources.rev().max_by_key(|it| it.kind).unwrap_or_default();
     match lineage.is_copy || lineage.paths.is_empty() {
         true => origin,
         false => ValueOrigin { formula: Some(lineage.in_words.clone()), ..origin },
@@ -287,7 +291,18 @@ fn of_column(session: &Session, (id, path): (String, Vec<String>), column: Optio
     let name = column.unwrap_or_default();
     let Some(kind) = kind_of_read(&call.tool) else {
         return match call.tool.as_str() {
-            "table.filter" => through("rows", column),
+            "table.filter" | "table.sort" | "table.distinct" => through("rows", column),
+            COMPUTE => of_computed(session, index, name, usize::MAX),
+            "table.select" => {
+                let mut renamed = call.with.get("rename").and_then(Value::as_object).into_iter().flatten();
+                through("rows", renamed.find(|(_, new)| *new == name).map(|(old, _)| old.as_str()).or(column))
+            }
+            "table.stack" => {
+                let tables = step.with.get("tables").and_then(Value::as_array).into_iter().flatten();
+                let each =
+                    tables.filter_map(|it| list_in(it.as_str()?)).map(|it| of_column(session, it, column));
+                each.max_by_key(|it| it.kind).unwrap_or_else(|| of_arguments(session, index, "/tables"))
+            }
             "table.join"
                 if list_in_argument(step, "left").is_some_and(|it| has_column(session, &it, name)) =>
             {
@@ -329,6 +344,28 @@ fn of_column(session: &Session, (id, path): (String, Vec<String>), column: Optio
         formula,
         sentence: String::new(),
     }
+}
+
+/// Of a column of `table.compute`, as its first so many formulas leave it.
+fn of_computed(session: &Session, index: usize, column: &str, formulas: usize) -> ValueOrigin {
+    let (step, outline) = (session.program.step(index), &session.program.outline);
+    let with = step.templates();
+    let mut all =
+        with.get("columns").and_then(Value::as_object).into_iter().flatten().take(formulas).enumerate();
+    let Some((at, (_, formula))) = all.find(|(_, (name, _))| *name == column) else {
+        return match list_in_argument(step, "rows") {
+            Some(list) => of_column(session, list, Some(column)),
+            None => of_arguments(session, index, "/rows"),
+        };
+    };
+    let lineage = Lineage::of_formula(formula.as_str().unwrap_or_default(), outline);
+    let of = |path: &Vec<String>| match &path[..] {
+        [row, named @ ..] if row == "row" => {
+            of_computed(session, index, named.first().map_or("", String::as_str), at)
+        }
+        _ => of_path(session, index, path),
+    };
+    worked_out(&lineage, lineage.paths.iter().map(of))
 }
 
 /// Of the least trusted among a step's arguments at the pointer.

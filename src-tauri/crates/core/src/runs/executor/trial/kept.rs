@@ -87,7 +87,7 @@ fn signature(session: &Session, index: usize, earlier: &Signatures) -> Option<St
         match (planned.filter(|call| call.action.is_read()).map(|call| &*call.tool), step.with.get("path")) {
             (Some(tool @ ("file.read" | "table.read")), Some(path)) => {
                 let filled =
-                    program.scope().fill(tool, &Args::from_iter([("path".into(), path.clone())])).ok()?;
+                    session.scope().fill(tool, &Args::from_iter([("path".into(), path.clone())])).ok()?;
                 Some(hash_file(Path::new(folder), &session.home.data_folder, filled.get("path")?.as_str()?)?)
             }
             (Some(tool), _) if tool.starts_with("file.") => return None,

@@ -1,179 +1,159 @@
-//! `table.filter`.
+//! `table.filter`: its arguments, its sentence, and how its conditions combine.
 
-use super::{
-    EXACT, in_row, keys_field, matching, matching_in_words, rows_field, unsure_of_spelling, value_at,
-};
+use super::condition::{Condition, TESTS, test_of};
+use super::{column_field, keys_field, matching_in_words, rows_field, set_apart};
 use crate::tools::args::Arguments;
 use crate::tools::reader::Reader;
-use crate::tools::spec::Field;
-use crate::tools::tables::{
-    TABLES, column_in, failed, given, output, output_fields, rows_in_words, tables_named,
-};
+use crate::tools::spec::{Field, object};
+use crate::tools::tables::{TABLES, failed, given, output, output_fields, rows_in_words, tables_named};
 use crate::tools::{Call, Output, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::tool::{Action, Answer};
-use countersign_model::value::{Cause, Content, Kind, Matching, Misfit, Test, Value};
+use countersign_model::template::{FILTER, SOME_DAYS};
+use countersign_model::tool::{Action, is_unknown};
 use countersign_model::words;
-use serde_json::Value as Json;
-use std::collections::HashMap;
+use serde_json::{Value as Json, json};
 
-const TESTS: &[&str] = &[
-    "equal to",
-    "not equal to",
-    "more than",
-    "at least",
-    "less than",
-    "at most",
-    "containing",
-    "not containing",
-    "one of",
-    "none of",
-    "empty",
-    "not empty",
-    "a number",
-    "a date",
-];
+const LONGEST_VALUE: usize = 200;
 
-pub(in crate::tools::tables) fn filter() -> Reader<Output> {
-    Reader {
-        spec: TABLES.tool(
-            ["table.filter", "Filter rows", "Keeps the rows in which a column passes a test."],
-            [
-                rows_field(),
-                Field::text("column", "Column", "The column to look at."),
-                Field::choice("is", "Test", "How to compare it with the value.", TESTS)
-                    .with("default", TESTS[0])
-                    .optional(),
-                Field::any(
-                    "value",
-                    "Value",
-                    "A text, a number, a date such as 2026-11-30, or a list of them.",
-                )
-                .optional(),
-                keys_field(),
-            ],
-            output_fields(),
-        ),
-        action: |with| {
-            let values: Vec<String> = with.texts("value").iter().map(|value| words::quoted(value)).collect();
-            let test = test_of(with);
-            let (rows, column) = (rows_in_words(with, "rows"), with.text("column"));
-            let listed = words::excerpt(&values.join(", "), 200);
-            let is_list_of_one = values.len() == 1 && with.get("value").is_some_and(Json::is_array);
-            let is_value_clear = listed == values.join(", ") && !is_list_of_one;
-            let sentence = format!("From {rows}, keep those with {column} {test} {listed}");
-            Action::new(Effect::Read, sentence.trim_end().to_owned() + matching_in_words(with))
-                .quoting(tables_named(with, &["rows"]).chain(["column"]))
-                .quoting(is_value_clear.then_some("value"))
-                .implying(["is", "keys"])
-        },
-        read: filter_rows,
-    }
+fn condition_fields(column: Field) -> [Field; 5] {
+    let value = "A text, a number, a date such as 2026-11-30, or a list of them.";
+    [
+        column,
+        Field::choice("is", "Test", "How to compare it with the value.", TESTS)
+            .with("default", TESTS[0])
+            .optional(),
+        Field::any("value", "Value", value).optional(),
+        column_field("other_column", "Other column", "To compare with, in place of a value.").optional(),
+        keys_field(),
+    ]
 }
 
-fn test_of(with: &Args) -> &str {
-    with.get("is").and_then(Json::as_str).unwrap_or(TESTS[0])
+pub(in crate::tools::tables) fn filter() -> Reader<Output> {
+    let column = || column_field("column", "Column", "The column to look at.");
+    let conditions = json!({ "type": "array", "minItems": 1, "items": object(condition_fields(column())) });
+    let several = [
+        Field::new(
+            "conditions",
+            "Conditions",
+            "For more than one test. Each has column, is and value.",
+            conditions,
+        ),
+        Field::choice("match", "Rows must meet", "All of the conditions, or any.", &["all", "any"])
+            .with("default", "all"),
+    ];
+    let mut spec = TABLES.tool(
+        [FILTER, "Filter rows", "Keeps the rows that pass one or more tests."],
+        [rows_field()]
+            .into_iter()
+            .chain(condition_fields(column().optional()))
+            .chain(several.map(Field::optional)),
+        output_fields(),
+    );
+    spec.arguments["if"] = json!({ "required": ["conditions"] });
+    spec.arguments["else"] = json!({ "required": ["column"] });
+    Reader { spec, action, read: filter_rows }
+}
+
+/// The one beside the rows, and then those of the list.
+fn conditions(with: &Args) -> impl Iterator<Item = &Args> {
+    let own = Some(with).filter(|with| with.contains_key("column") || !with.contains_key("conditions"));
+    own.into_iter().chain(listed(with).iter().filter_map(Json::as_object))
+}
+
+fn listed(with: &Args) -> &[Json] {
+    with.get("conditions").and_then(Json::as_array).map_or(&[], Vec::as_slice)
+}
+
+fn is_any(with: &Args) -> bool {
+    with.text("match") == "any"
+}
+
+fn values_in_words(condition: &Args) -> String {
+    condition.texts("value").iter().map(|value| words::quoted(value)).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether its clause holds the whole value, and tells a list from one value.
+fn is_value_clear(condition: &Args) -> bool {
+    let (all, is_list) = (values_in_words(condition), condition.get("value").is_some_and(Json::is_array));
+    words::excerpt(&all, LONGEST_VALUE) == all && !(is_list && condition.texts("value").len() == 1)
+}
+
+/// "Due date more than 14 days ago". Among others, a column is set apart, so that it cannot pass for a clause.
+fn clause(condition: &Args, is_alone: bool) -> String {
+    let (column, test) = (condition.text("column"), test_of(condition));
+    let column = if is_alone { column.into_owned() } else { set_apart(&column) };
+    let value = words::excerpt(&values_in_words(condition), LONGEST_VALUE);
+    let test = match test.contains(SOME_DAYS) && !value.is_empty() {
+        true => test.replace(SOME_DAYS, &format!("{value} days")),
+        false => format!("{test} {value}"),
+    };
+    let other = condition
+        .get("other_column")
+        .map(|_| format!(" the row’s {}", set_apart(&condition.text("other_column"))));
+    format!("{column} {}{}", test.trim_end(), other.unwrap_or_default())
+}
+
+/// What the rows that it keeps have: "Amount more than 100".
+pub(crate) fn test_in_words(with: &Args) -> String {
+    let is_alone = !with.contains_key("conditions");
+    let one = |condition: &Args| {
+        let own =
+            Some(matching_in_words(condition)).filter(|it| !std::ptr::eq(condition, with) && !it.is_empty());
+        clause(condition, is_alone)
+            + &own.map(|it| format!(" ({})", it.trim_start_matches(", "))).unwrap_or_default()
+    };
+    let mut clauses: Vec<String> = conditions(with).map(one).collect();
+    clauses.extend(with.get("conditions").and_then(Json::as_str).map(String::from));
+    clauses.join(if is_any(with) { " or " } else { " and " })
+}
+
+/// Whether no other entry of the list would read as this one does.
+fn is_clear(entry: &Json) -> bool {
+    let is_plain = |value: &Json| match value {
+        Json::String(text) => !text.contains('”') && text.parse::<f64>().is_err(),
+        other => other.is_number(),
+    };
+    let is_said = |(key, value): (&String, &Json)| match key.as_str() {
+        "column" | "other_column" => value.is_string(),
+        "is" | "keys" => value.as_str().is_some_and(|it| !is_unknown(it)),
+        "value" => value
+            .as_array()
+            .map_or_else(|| is_plain(value), |all| !all.is_empty() && all.iter().all(is_plain)),
+        _ => false,
+    };
+    entry.as_object().is_some_and(|it| is_value_clear(it) && it.iter().all(is_said))
+}
+
+fn action(with: &Args) -> Action {
+    let (rows, test) = (rows_in_words(with, "rows"), test_in_words(with));
+    let has_own = conditions(with).any(|it| std::ptr::eq(it, with));
+    let are_clear = !listed(with).is_empty() && listed(with).iter().all(is_clear);
+    Action::new(Effect::Read, format!("From {rows}, keep those with {test}{}", matching_in_words(with)))
+        .quoting(tables_named(with, &["rows"]).chain(["column"]))
+        .quoting((has_own && is_value_clear(with)).then_some("value"))
+        .implying(["is", "other_column"].into_iter().filter(|_| has_own).chain(["keys"]))
+        .implying(are_clear.then_some("conditions"))
+        .implying((!is_any(with) || conditions(with).count() > 1).then_some("match"))
 }
 
 fn filter_rows(call: &Call) -> Result<Output, ToolError> {
-    let (table, test, matching) = (given(call, "rows"), test_of(call.with), matching(call.with));
-    let column = column_in(&table, &call.with.text("column"))?;
-    let wanted = match call.with.get("value") {
-        Some(wanted) => Value::from(wanted),
-        None if test.ends_with("empty") || test.starts_with("a ") => Content::Blank.into(),
-        None => return Err(failed(format!("The test “{test}” needs a value."), "Give the step one.")),
-    };
-    let choices = Choices::new(&wanted);
-    if let Some(text) = call.with.get("value").and_then(Json::as_str).filter(|_| test.ends_with(" of")) {
-        refuse_list_in_text(text, |wanted| {
-            let is_it =
-                |at| value_at(&table, at, &column).is(Test::Equal, &wanted.into(), Some(Matching::Loose));
-            (0..table.len()).any(|at| is_it(at) == Ok(true))
-        })?;
+    let (table, with) = (given(call, "rows"), call.with);
+    if !with.contains_key("column") && (with.contains_key("value") || with.contains_key("other_column")) {
+        return Err(failed(
+            "The step has a value to compare, but no column.".into(),
+            "Choose one, or take the value out.",
+        ));
     }
-    let mut kept = Vec::new();
+    let wanted: Vec<_> = conditions(with).map(Condition::wanted).collect();
+    let ready = conditions(with)
+        .zip(&wanted)
+        .map(|(condition, wanted)| Condition::new(call, &table, condition, wanted));
+    let (ready, is_any, mut kept) = (ready.collect::<Result<Vec<_>, _>>()?, is_any(with), Vec::new());
     for at in 0..table.len() {
-        let value = value_at(&table, at, &column);
-        let holds = match test {
-            "more than" => value.is(Test::MoreThan, &wanted, matching),
-            "at least" => value.is(Test::AtLeast, &wanted, matching),
-            "less than" => value.is(Test::LessThan, &wanted, matching),
-            "at most" => value.is(Test::AtMost, &wanted, matching),
-            "containing" | "not containing" => value.is(Test::Containing, &wanted, matching),
-            "empty" | "not empty" => Ok(value.kind() == Kind::Blank),
-            "a number" => Ok(value.kind() == Kind::Number),
-            "a date" => Ok(value.kind() == Kind::Date),
-            _ => choices.include(&value, matching),
-        };
-        let holds = holds.map_err(|misfit| stop(in_row(&misfit, &table, at), misfit.cause, test))?;
-        kept.extend((holds != test.starts_with("no")).then_some(at));
+        // The first that settles it is the last to be tried, so one condition can guard the next.
+        let settled = ready.iter().map(|it| it.holds(at)).find(|holds| holds.as_ref().ok() != Some(&!is_any));
+        kept.extend(settled.transpose()?.unwrap_or(!is_any).then_some(at));
     }
     Ok(output(table.take(&kept)))
-}
-
-/// “None of `A, B`” would leave nobody out.
-fn refuse_list_in_text(text: &str, is_in_column: impl Fn(&str) -> bool) -> Result<(), ToolError> {
-    let parts: Vec<&str> =
-        text.split([',', ';', '\n']).map(str::trim).filter(|part| !part.is_empty()).collect();
-    if parts.len() < 2 || is_in_column(text) || !parts.iter().any(|part| is_in_column(part)) {
-        return Ok(());
-    }
-    let message =
-        format!("The value “{}” is one text, and looks like a list of several.", words::excerpt(text, 80));
-    Err(failed(message, "Give the step a list.").offering([
-        Answer::new("It is a list", "value", parts),
-        Answer::new("It is one value", "value", [text].as_slice()),
-    ]))
-}
-
-fn stop(message: String, cause: Cause, test: &str) -> ToolError {
-    let hint =
-        "Correct the step's value or that cell, or first keep only the rows that have a number or a date.";
-    match cause {
-        Cause::Spelling => unsure_of_spelling(message),
-        Cause::Kinds if test.ends_with("equal to") || test.ends_with(" of") => {
-            failed(message, hint).offering([Answer::new("Compare them as text", "keys", EXACT)])
-        }
-        Cause::Kinds => failed(message, hint),
-        Cause::Values => failed(message, "Write a number like 1500.00, and a date like 2026-11-30."),
-    }
-}
-
-/// A day equals each of its hours, and an amount with a currency equals the bare one.
-fn has_one_key(value: &Value) -> bool {
-    value.number().is_ok() || value.kind() == Kind::Text
-}
-
-/// The values to look for. A long list is indexed, so that a cell meets only those that could equal it.
-struct Choices<'a> {
-    listed: &'a [Value],
-    by_key: HashMap<String, Vec<&'a Value>>,
-    always: Vec<&'a Value>,
-}
-
-impl<'a> Choices<'a> {
-    fn new(wanted: &'a Value) -> Self {
-        const FEW: usize = 32;
-        let listed = match &wanted.content {
-            Content::List(items) => items.as_slice(),
-            _ => std::slice::from_ref(wanted),
-        };
-        let mut choices = Self { listed, by_key: HashMap::new(), always: Vec::new() };
-        for (at, choice) in listed.iter().enumerate() {
-            match at >= FEW && has_one_key(choice) {
-                true => choices.by_key.entry(choice.key(true).loose).or_default().push(choice),
-                false => choices.always.push(choice),
-            }
-        }
-        choices
-    }
-
-    fn include(&self, value: &Value, matching: Option<Matching>) -> Result<bool, Misfit> {
-        if self.by_key.is_empty() || !has_one_key(value) {
-            return value.is_among(self.listed, matching);
-        }
-        let near = self.by_key.get(&value.key(true).loose);
-        value.is_among(near.into_iter().flatten().chain(&self.always).copied(), matching)
-    }
 }
