@@ -3,6 +3,7 @@
 use super::case::{Case, Cell, Group, by_count, distinct, each_text, grouped, is_fixed, money, some_of};
 use super::columns::{Column, Sureness, has_any};
 use super::mentions::squashed;
+use super::rates::Rates;
 use crate::outcome::{Concern, ConcernKind, DecidingValue, Deed, OutcomeEffect, ValueOrigin};
 use crate::risk::Effect;
 use crate::tool::{Decides, is_unknown};
@@ -109,14 +110,16 @@ fn judge<'s>(
 }
 
 pub(super) fn not_the_items_amount(case: &Case) -> Vec<Concern> {
-    let findings = case.outcome.rows().flat_map(|(row, effect)| {
-        effect.deciding.iter().filter(|it| it.decides == Decides::Amount).filter_map(move |value| {
-            let (origin, sent) = (case.outcome.origin_of(value)?, number::plain(&value.value)?);
-            let (why, own) = judge(case, effect, (value, origin), sent)?;
-            let cause = (effect.step.as_str(), value.pointer.as_str(), origin, why);
-            Some((cause, row, Sum { sent, own, currency: currency_of(effect) }))
-        })
-    });
+    let rates = Rates::of(case);
+    let findings =
+        case.outcome.rows().filter(|(_, it)| !rates.explain(case, it)).flat_map(|(row, effect)| {
+            effect.deciding.iter().filter(|it| it.decides == Decides::Amount).filter_map(move |value| {
+                let (origin, sent) = (case.outcome.origin_of(value)?, number::plain(&value.value)?);
+                let (why, own) = judge(case, effect, (value, origin), sent)?;
+                let cause = (effect.step.as_str(), value.pointer.as_str(), origin, why);
+                Some((cause, row, Sum { sent, own, currency: currency_of(effect) }))
+            })
+        });
     grouped(findings).map(|group| about_amounts(case, group)).collect()
 }
 
@@ -225,7 +228,7 @@ fn written_currency<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a s
 
 /// A payment in another currency than its item's, or for another charge or invoice.
 pub(super) fn not_the_items_currency_or_key(case: &Case) -> Vec<Concern> {
-    let mut findings = Vec::new();
+    let (mut findings, rates) = (Vec::new(), Rates::of(case));
     let in_data = LazyCell::new(|| {
         let tables = case.outcome.data.iter().map(|it| &it.table);
         let named = tables.filter_map(|table| {
@@ -243,6 +246,7 @@ pub(super) fn not_the_items_currency_or_key(case: &Case) -> Vec<Concern> {
             None => in_data.first().copied().filter(|_| !in_data.iter().any(|it| is_sent(it))),
         };
         let own = own.or_else(|| written_currency(case, effect).filter(|own| !is_sent(own)));
+        let own = own.filter(|_| !rates.explain(case, effect));
         findings.extend(own.filter(|_| !sent.is_empty()).map(|own| ((step, None), row, (sent, own))));
         let Some(key) = case.cells(effect).find(|it| Some(it.text) == case.label(row)) else { continue };
         each_text(effect, &mut |name, text| {

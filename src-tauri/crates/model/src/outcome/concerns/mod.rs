@@ -17,6 +17,7 @@ mod outside;
 mod past;
 mod payees;
 mod phrases;
+mod rates;
 mod recipients;
 mod repeats;
 mod ruled_out;
