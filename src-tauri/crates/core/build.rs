@@ -5,7 +5,7 @@ use std::{env, error::Error, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../..");
-    for folder in ["migrations", "examples"] {
+    for (folder, include) in [("migrations", "include_str"), ("examples", "include_bytes")] {
         let (base, mut files) = (root.join(folder), Vec::new());
         println!("cargo::rerun-if-changed=../../../{folder}");
         collect(&base, &mut files)?;
@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut list = String::from("&[\n");
         for file in files {
             let name = file.strip_prefix(&base)?.to_string_lossy().replace('\\', "/");
-            list += &format!("({name:?}, include_str!({file:?})),\n");
+            list += &format!("({name:?}, {include}!({file:?})),\n");
         }
         fs::write(Path::new(&env::var("OUT_DIR")?).join(format!("{folder}.rs")), list + "]")?;
     }

@@ -6,6 +6,7 @@ mod batch;
 mod changed;
 mod endings;
 pub mod example;
+mod office;
 mod outcome;
 mod packets;
 mod parallel;

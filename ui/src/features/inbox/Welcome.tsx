@@ -1,5 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { Archive, ClipboardCheck, FileText, type LucideIcon, Tags } from "lucide-react";
+import {
+  Archive,
+  BellRing,
+  ClipboardCheck,
+  FileText,
+  type LucideIcon,
+  Receipt,
+  Scale,
+  Tags,
+} from "lucide-react";
 import { navigate } from "../../shell/router";
 import { commands, type Example } from "../../bindings";
 import { count, Loaded, RiskBadge, Row, Section, Spacer, Stack, useAction } from "../../kit";
@@ -11,6 +20,9 @@ const ICONS: Record<string, LucideIcon> = {
   "price-list": Tags,
   "archive-invoices": Archive,
   "check-export": ClipboardCheck,
+  "chase-overdue-invoices": BellRing,
+  "close-the-month": Scale,
+  "pay-approved-expenses": Receipt,
 };
 
 /** The simplest first. */

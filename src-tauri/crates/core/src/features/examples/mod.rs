@@ -26,7 +26,7 @@ handle! {
 }
 
 /// `ID/plan.md` or `ID/goal.yaml`, and `ID/files/…`.
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 const SOURCE_PREFIX: &str = "example:";
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -40,12 +40,19 @@ pub struct Example {
     pub risk: Risk,
 }
 
+/// The text of each example's file of this name, by the example's id.
+fn texts(ending: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES
+        .iter()
+        .filter_map(move |(path, bytes)| Some((path.strip_suffix(ending)?, str::from_utf8(bytes).ok()?)))
+}
+
 pub(crate) fn plans() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES.iter().filter_map(|(path, text)| Some((path.strip_suffix("/plan.md")?, *text)))
+    texts("/plan.md")
 }
 
 pub(crate) fn goals() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES.iter().filter_map(|(path, text)| Some((path.strip_suffix("/goal.yaml")?, *text)))
+    texts("/goal.yaml")
 }
 
 fn parse(text: &str, tools: &dyn Catalog) -> Result<Plan> {
@@ -112,18 +119,18 @@ fn copy_samples(conn: &Db, plan: &PlanId) -> Result<()> {
 
 pub(crate) fn copy_files(example: &str, folder: &Path) -> Result<()> {
     let prefix = format!("{example}/files/");
-    for (path, text) in FILES.iter().filter_map(|(path, text)| Some((path.strip_prefix(&prefix)?, text))) {
-        create_if_missing(folder, Path::new(path), text)
+    for (path, bytes) in FILES.iter().filter_map(|(path, bytes)| Some((path.strip_prefix(&prefix)?, bytes))) {
+        create_if_missing(folder, Path::new(path), bytes)
             .map_err(|e| Error::file("write", &folder.join(path), &e))?;
     }
     Ok(())
 }
 
-fn create_if_missing(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
+fn create_if_missing(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = cap_std::fs::Dir::open_ambient_dir(folder, cap_std::ambient_authority())?;
     folder.create_dir_all(path.parent().unwrap_or(path))?;
     match folder.open_with(path, cap_std::fs::OpenOptions::new().write(true).create_new(true)) {
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(text.as_bytes()),
+        file => file?.write_all(bytes),
     }
 }

@@ -1,4 +1,4 @@
-//! A make-believe shop for the refund example: a database, a payments server and a mail server, on this computer only.
+//! A make-believe shop for the examples: a database, a payments server and a mail server, on this computer only.
 
 mod mail;
 mod payments;
@@ -23,6 +23,7 @@ use tokio::runtime::Runtime;
 
 const SHOP: &str = "practice-shop";
 const PAYMENTS: &str = "practice-payments";
+const PAYOUTS: &str = "practice-payouts";
 const MAIL: &str = "practice-mail";
 const HOST: Ipv4Addr = Ipv4Addr::LOCALHOST;
 
@@ -53,7 +54,7 @@ impl Examples {
             .iter()
             .flat_map(|step| step.calls())
             .filter_map(|call| call.with.get("connection")?.as_str());
-        Ok(named.any(|name| [SHOP, PAYMENTS, MAIL].contains(&name)))
+        Ok(named.any(|name| [SHOP, PAYMENTS, PAYOUTS, MAIL].contains(&name)))
     }
 
     /// Makes up the data if it is missing, and starts the servers.
@@ -111,7 +112,7 @@ fn listen(saved: &[Connection], name: &str) -> Result<TcpListener> {
     listener.map_err(|cause| refuse(format!("The practice servers cannot use port {port}: {cause}.")))
 }
 
-fn connections(folder: &Path, (payments, mail): (u16, u16)) -> [Connection; 3] {
+fn connections(folder: &Path, (payments, mail): (u16, u16)) -> [Connection; 4] {
     let shop = SqliteService { path: folder.join(shop::DATABASE), effect: Effect::Write };
     let payments = HttpService {
         url: format!("http://{HOST}:{payments}"),
@@ -120,6 +121,7 @@ fn connections(folder: &Path, (payments, mail): (u16, u16)) -> [Connection; 3] {
         get_is_read: true,
         honours_idempotency_key: true,
     };
+    let payouts = HttpService { url: format!("{}/bank", payments.url), ..payments.clone() };
     let mail = EmailService {
         host: HOST.to_string(),
         port: mail,
@@ -131,6 +133,7 @@ fn connections(folder: &Path, (payments, mail): (u16, u16)) -> [Connection; 3] {
     [
         Connection::new(SHOP, Service::Sqlite(shop)),
         Connection { amounts: Some(AmountUnit::Whole), ..Connection::new(PAYMENTS, Service::Http(payments)) },
+        Connection { amounts: Some(AmountUnit::Minor), ..Connection::new(PAYOUTS, Service::Http(payouts)) },
         Connection::new(MAIL, Service::Email(mail)),
     ]
 }

@@ -1,10 +1,10 @@
 //! A payments server that moves no money. Like a real one, it honours idempotency keys, refunds a charge once,
-//! and lists its refunds in pages.
+//! and lists its refunds in pages. Its bank makes payouts, which it counts in cents.
 
 use super::shop;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use rusqlite::{Connection, params};
 use serde::Deserialize;
@@ -24,12 +24,21 @@ struct Refund {
     currency: String,
 }
 
+#[derive(Deserialize)]
+struct Payout {
+    reference: String,
+    payee: String,
+    amount: u32,
+    currency: String,
+}
+
 type Reply = Result<Json<Value>, (StatusCode, String)>;
 
 pub(super) fn open(folder: &std::path::Path) -> crate::Result<Ledger> {
     let ledger = Connection::open(folder.join("payments.db"))?;
     ledger.execute_batch(
-        "CREATE TABLE IF NOT EXISTS refunds (charge TEXT PRIMARY KEY, amount REAL NOT NULL, currency TEXT NOT NULL, key TEXT)",
+        "CREATE TABLE IF NOT EXISTS refunds (charge TEXT PRIMARY KEY, amount REAL NOT NULL, currency TEXT NOT NULL, key TEXT);
+         CREATE TABLE IF NOT EXISTS payouts (key TEXT PRIMARY KEY, reference TEXT, payee TEXT, cents INTEGER, currency TEXT)",
     )?;
     for refund in shop::refunded_before() {
         ledger.execute("INSERT OR IGNORE INTO refunds VALUES (?1, ?2, 'EUR', NULL)", refund)?;
@@ -41,7 +50,9 @@ pub(super) async fn serve(listener: std::net::TcpListener, ledger: Ledger) -> io
     let routes = Router::new()
         .route("/", get(async || "Practice payments"))
         .route("/refunds", get(list).post(refund))
-        .route("/refunds/{charge}", get(one));
+        .route("/refunds/{charge}", get(one))
+        .route("/bank", get(async || "Practice bank"))
+        .route("/bank/payouts", post(pay_out));
     axum::serve(tokio::net::TcpListener::from_std(listener)?, routes.with_state(ledger)).await
 }
 
@@ -82,8 +93,22 @@ async fn one(State(ledger): State<Ledger>, Path(charge): Path<String>) -> Reply 
     found.map(Json).ok_or((StatusCode::NOT_FOUND, "That charge has no refund.".into()))
 }
 
+fn key_in(headers: &HeaderMap) -> Option<&str> {
+    headers.get("idempotency-key")?.to_str().ok()
+}
+
+async fn pay_out(State(ledger): State<Ledger>, headers: HeaderMap, Json(asked): Json<Payout>) -> Reply {
+    let key = key_in(&headers).ok_or((StatusCode::BAD_REQUEST, "A payout takes a key.".into()))?;
+    let number: i64 = ledger.with(|ledger| {
+        let values = params![key, asked.reference, asked.payee, asked.amount, asked.currency];
+        ledger.execute("INSERT OR IGNORE INTO payouts VALUES (?1, ?2, ?3, ?4, ?5)", values)?;
+        ledger.query_row("SELECT rowid FROM payouts WHERE key = ?1", [key], |row| row.get(0))
+    })?;
+    Ok(Json(json!({ "id": format!("po-{number:04}") })))
+}
+
 async fn refund(State(ledger): State<Ledger>, headers: HeaderMap, Json(asked): Json<Refund>) -> Reply {
-    let key = headers.get("idempotency-key").and_then(|key| key.to_str().ok());
+    let key = key_in(&headers);
     let amount = asked.amount.parse::<f64>().ok().filter(|amount| *amount > 0.0);
     let (key, amount) =
         key.zip(amount).ok_or((StatusCode::BAD_REQUEST, "A refund takes a key and an amount.".into()))?;
