@@ -23,7 +23,7 @@ pub(in crate::tools::tables) fn sort() -> Reader<Output> {
                 columns_field("by", "Sort by", "The columns to go by, the most important first.")
                     .with("minItems", 1),
                 Field::switch("descending", "Highest first", "Latest dates first, and text from Z to A.")
-                    .optional(),
+                    .usual(true),
             ],
             output_fields(),
         ),
@@ -59,7 +59,7 @@ pub(in crate::tools::tables) fn distinct() -> Reader<Output> {
     Reader {
         spec: TABLES.tool(
             ["table.distinct", "Remove repeated rows", "Keeps only the first of the rows that are alike."],
-            [rows_field(), columns_field("by", "Alike in", description).optional(), keys_field()],
+            [rows_field(), columns_field("by", "Alike in", description).usual(true), keys_field()],
             output_fields(),
         ),
         action: |with| {

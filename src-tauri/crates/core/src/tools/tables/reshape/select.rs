@@ -23,10 +23,10 @@ pub(in crate::tools::tables) fn select() -> Reader<Output> {
             [
                 rows_field(),
                 columns_field("columns", "Columns to keep", "In this order. Leave it out to keep all.")
-                    .optional(),
+                    .usual(true),
                 Field::named_texts("rename", "New names", "A column's name now, and the one that it gets.")
                     .with("propertyNames", json!({ "x-column": "rows" }))
-                    .optional(),
+                    .usual(true),
             ],
             output_fields(),
         ),
