@@ -2,6 +2,9 @@
 
 mod book;
 mod finding_rows;
+mod in_place;
+mod other_formats;
+mod programs;
 mod property;
 mod reports;
 mod units;
