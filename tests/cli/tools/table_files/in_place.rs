@@ -216,7 +216,10 @@ fn what_cannot_be_changed_safely_is_refused_before_any_change() {
     }
     assert!(contents() == before);
     let (tool, unlocked) = update("awkward.xlsx", "Locked", note);
-    assert_eq!(desk.output(tool, unlocked)["cells"], 1);
+    // Without a saved value, only its formula shows the last line to be a total.
+    let (adds, more) = append("awkward.xlsx", "Owed", json!({ "name": "Cy", "amount": 3 }));
+    assert_eq!(desk.perform(&[step(tool, unlocked), step(adds, more)], 0)[0]["output"]["cells"], 1);
+    assert_eq!(cells(&tell(&desk, &["awkward.xlsx"])[0], "Owed", "formulas", "B5"), json!(["=SUM(B2:B4)"]));
 }
 
 #[test]

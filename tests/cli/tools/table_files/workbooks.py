@@ -112,6 +112,9 @@ def rich():
 def awkward():
     plain = [["id", "amount", "note"], ["a", 1, "x"], ["b", 2, "y"]]
     book = book_of(Locked=plain, Merged=plain, Noted=plain + [["Total", "=SUM(B2:B3)"]], Typed=plain + [["Total", 3]])
+    sheet = book.create_sheet("Owed")
+    for row in [["name", "amount"], ["Ann", 1], ["Bo", 2], ["Still open", "=SUM(B2:B3)"]]:
+        sheet.append(row)
     book["Locked"].protection.sheet = True
     book["Locked"]["C2"].protection = Protection(locked=False)
     book["Merged"].merge_cells("C2:C3")

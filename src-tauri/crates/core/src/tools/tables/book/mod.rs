@@ -128,10 +128,12 @@ impl<'a> Book<'a> {
         Ok(!self.package.linked(&self.tabs[tab].part, "comments")?.is_empty())
     }
 
-    /// Whether an Excel table has its totals in this line.
+    /// Whether this line has an Excel table's totals, or a sum of the cells above.
     pub(super) fn has_totals_in(&mut self, sheet: &str, line: u32) -> Result<bool, Problem> {
         let tab = self.known_tab(sheet)?;
-        Ok(self.tables(tab)?.iter().any(|it| it.has_totals && it.area.bottom == line))
+        let source = self.package.text(&self.tabs[tab].part)?;
+        let adds_up = room::adds_up(&grid::Grid::of(&source)?, line);
+        Ok(adds_up || self.tables(tab)?.iter().any(|it| it.has_totals && it.area.bottom == line))
     }
 
     pub(super) fn update(mut self, sheet: &str, rows: Rows, entries: &[Entry]) -> Result<Vec<u8>, Problem> {

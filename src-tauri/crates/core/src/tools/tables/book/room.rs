@@ -3,7 +3,7 @@
 use super::address::{Address, Area, Corner, Index, LAST_LINE, name_of};
 use super::filling::protected;
 use super::grid::{Formula, Grid, area_of, cells_of, has_value};
-use super::mentions::{copied, rewritten};
+use super::mentions::{Meant, copied, mentions, rewritten};
 use super::package::root;
 use super::xml::{Element, Splice};
 use super::{Book, Rows, is_same_name};
@@ -218,6 +218,22 @@ fn first_taken(grid: &Grid, last: u32) -> Option<u32> {
         below.find(|(line, row)| cells_of(**row).into_iter().any(|(at, cell)| is_taken(**line, at, cell)));
     let merged = grid.merged().into_iter().map(|it| it.top).filter(|top| *top > last);
     filled.map(|(line, _)| *line).into_iter().chain(merged).min()
+}
+
+/// Whether a formula in the line sums its own column above it, and is not one that the row above has too.
+pub(super) fn adds_up(grid: &Grid, line: u32) -> bool {
+    let formulas = grid.formulas();
+    let mut own = formulas.range((line, 0)..=(line, u32::MAX));
+    own.any(|(&(_, column), formula)| {
+        let (all, above) = (mentions(&formula.text), (line.saturating_sub(1), column));
+        let sums = all.iter().any(|it| matches!(it.meant, Meant::Function("SUM" | "SUBTOTAL")));
+        let is_above =
+            |cells: Address| cells.to.is_some() && cells.area().has(above) && cells.area().bottom < line;
+        sums && all
+            .iter()
+            .any(|it| it.sheet.is_none() && matches!(it.meant, Meant::Cells(cells) if is_above(cells)))
+            && formulas.get(&above).is_none_or(|it| copied(&it.text, above, (line, column)) != formula.text)
+    })
 }
 
 /// In words, what stands below the table and cannot be moved.

@@ -163,8 +163,8 @@ impl<'f> Target<'f> {
         Rows { first, last, width: layout.width().try_into().unwrap_or(u32::MAX) }
     }
 
-    /// Those that new rows go under. Formulas that were filled down in advance can look like rows, and so can an
-    /// Excel table's totals.
+    /// Those that new rows go under. Formulas that were filled down in advance can look like rows, and so can
+    /// totals that have lost their saved values.
     pub(super) fn rows_to_follow(&self) -> Result<Rows, ToolError> {
         let (rows, Some(mut book)) = (self.rows(), self.book()?) else { return Ok(self.rows()) };
         let formulas = &self.found.looks.formulas;
