@@ -11,9 +11,7 @@ interface Props {
 /** The two ways on from a text that has no list of steps. */
 export function Prose({ preview: { step_count, candidates, prose }, onSplit, onPlan }: Props) {
   if (candidates.some((it) => it.is_chosen && it.is_prose))
-    return (
-      <Notice tone="info">Each paragraph became a step. Import the plan, then correct it under Edit.</Notice>
-    );
+    return <Notice>Each paragraph became a step. Import the plan, then correct it under Edit.</Notice>;
   const paragraphs = candidates.findIndex((it) => it.is_prose);
   if (step_count > 0 || (paragraphs < 0 && prose === null)) return null;
   return (
