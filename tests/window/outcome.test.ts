@@ -105,6 +105,9 @@ windowTest(
     await app.see("Step 1 (Read the reported duplicates): done.");
     await app.checkScreen("workflow-replay");
 
+    await app.press(Key.ESCAPE);
+    await app.gone("dialog");
+
     // The two who were left out are still on the list, which comes from a database.
     const sent = () =>
       readdirSync(join(home.workspace, "refunds/sent")).map((name) => home.read(`refunds/sent/${name}`));
@@ -263,11 +266,11 @@ windowTest(
     home.write("open.csv", OPEN_INVOICES);
     await home.importPlan(CHASING);
     await openApproval(app, "Chase the invoices");
-    const email = await app.find("article", "Email");
+    const email = await app.find("group", "The chosen row");
     await app.see("Dear Alder **Ltd**, These invoices are overdue:", email);
-    await app.find("row", "<b>A-3</b> 30 November 2026 £99.50", email);
-    await app.find("row", "Total £1,300.00", email);
-    await app.find("row", /Alder .* 2 rows/);
+    await app.see("<b>A-3</b> 30 November 2026 £99.50", email);
+    await app.see("Total £1,300.00", email);
+    await app.see("rows 2 rows", email);
     assert.deepEqual(await app.all("list", "Concerns"), []);
     await app.checkScreen("outcome-email-table");
   },
