@@ -18,5 +18,9 @@ pub(super) fn refusal(roster: &Roster, signer: &Signer, proposal: &Proposal) -> 
     let member = roster.team.key(&signer.person().fingerprint).filter(|(_, key)| key.ended.is_none());
     let mut stakes = Stakes::default();
     stakes.include(&proposal.action);
-    roster.policy().judge(&stakes, &Vec::from_iter(member.map(|(member, _)| member.id.as_str()))).shortfall()
+    roster
+        .policy()
+        .judge(&stakes, &Vec::from_iter(member.map(|(member, _)| member.id.as_str())))
+        .shortfall()
+        .map(|why| format!("{why} A sample has only your own signature."))
 }

@@ -71,7 +71,7 @@ pub(super) struct Phrases<'a> {
     places: PhraseMap<Place>,
     /// By a first word, a bit for each length of the phrases that start with it.
     lengths: PhraseMap<u8>,
-    /// By a column's name and a cell, for columns of whole numbers that tell all rows apart.
+    /// By a column's name and a cell, for the whole numbers in columns that tell all rows apart.
     numbers: OnceCell<HashMap<(String, String), Place>>,
 }
 
@@ -129,8 +129,8 @@ impl<'a> Phrases<'a> {
                     .filter(|(_, name)| Column::named(name).as_amount == Sureness::Not);
                 for (at, name) in named {
                     let cells = || rows.iter().filter_map(move |row| row.get(at).copied());
-                    if cells().all(is_number) && cells().collect::<HashSet<_>>().len() == rows.len() {
-                        for (row, cell) in cells().enumerate() {
+                    if cells().any(is_number) && cells().collect::<HashSet<_>>().len() == rows.len() {
+                        for (row, cell) in cells().enumerate().filter(|(_, cell)| is_number(cell)) {
                             let place = Place { table, row, is_telling: true };
                             all.entry((name.clone(), cell.into())).or_insert(place);
                         }

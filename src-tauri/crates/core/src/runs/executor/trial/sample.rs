@@ -70,7 +70,7 @@ impl Trial<'_> {
             Ok(permit) => permit,
             Err(needs) => {
                 let why: String = needs.into_iter().map(|need| need.wait.message).collect();
-                let hint = "No sample was sent. A sample has only your own signature.";
+                let hint = "No sample was sent.";
                 return runs.refuse_call(by, &proposal, Error::refused(Code::PolicyDenies, why, hint));
             }
         };
