@@ -218,8 +218,12 @@ fn what_cannot_be_changed_safely_is_refused_before_any_change() {
     let (tool, unlocked) = update("awkward.xlsx", "Locked", note);
     // Without a saved value, only its formula shows the last line to be a total.
     let (adds, more) = append("awkward.xlsx", "Owed", json!({ "name": "Cy", "amount": 3 }));
-    assert_eq!(desk.perform(&[step(tool, unlocked), step(adds, more)], 0)[0]["output"]["cells"], 1);
-    assert_eq!(cells(&tell(&desk, &["awkward.xlsx"])[0], "Owed", "formulas", "B5"), json!(["=SUM(B2:B4)"]));
+    let (_, dated) = append("bare.xlsx", "", json!({ "id": "c", "day": "2026-11-30" }));
+    let steps = [step(tool, unlocked), step(adds, more), step(adds, dated)];
+    assert_eq!(desk.perform(&steps, 0)[0]["output"]["cells"], 1);
+    let told = tell(&desk, &["awkward.xlsx", "bare.xlsx"]);
+    assert_eq!(cells(&told[1], "Bare", "values", "B3"), json!(["2026-11-30"]));
+    assert_eq!(cells(&told[0], "Owed", "formulas", "B5"), json!(["=SUM(B2:B4)"]));
 }
 
 #[test]
@@ -233,16 +237,16 @@ fn a_csv_file_keeps_its_form() {
         ),
         (
             "\u{feff}\"id\",\"name\",\"amount\",\"sent\"\n\"008\",\"Bo\",1,\"\"".into(),
-            "\u{feff}\"id\",\"name\",\"amount\",\"sent\"\n\"008\",\"Bo\",2000.5,\"2026-12-31\"\n\"009\",\"'=a,b\",3,\"\"".into(),
+            "\u{feff}\"id\",\"name\",\"amount\",\"sent\"\n\"008\",\"Bo\",2000.5,\"2026-12-31\"\n\"009\",\"'=a,b\",3.0,\"\"".into(),
         ),
         (
             utf16("\u{feff}id\tname\tamount\tsent\r\n008\tBo\t1\t11/30/2026\r\n"),
-            utf16("\u{feff}id\tname\tamount\tsent\r\n008\tBo\t2000.5\t12/31/2026\r\n009\t'=a,b\t3\t\r\n"),
+            utf16("\u{feff}id\tname\tamount\tsent\r\n008\tBo\t2000.5\t12/31/2026\r\n009\t'=a,b\t3.0\t\r\n"),
         ),
-        ("id,name,amount,sent\r008,Bo,1,\r".into(), "id,name,amount,sent\r008,Bo,2000.5,2026-12-31\r009,\"'=a,b\",3,\r".into()),
+        ("id,name,amount,sent\r008,Bo,1,\r".into(), "id,name,amount,sent\r008,Bo,2000.5,2026-12-31\r009,\"'=a,b\",3.0,\r".into()),
         (
             "sep=;\nid;name;amount;sent\n008;\"B\" o;1;\n".into(),
-            "sep=;\nid;name;amount;sent\n008;\"B\" o;2000,5;2026-12-31\n009;'=a,b;3;\n".into(),
+            "sep=;\nid;name;amount;sent\n008;\"B\" o;2000,5;2026-12-31\n009;'=a,b;3,0;\n".into(),
         ),
     ];
     let mut steps = Vec::new();

@@ -120,6 +120,7 @@ def awkward():
     book["Merged"].merge_cells("C2:C3")
     book["Noted"]["A4"].comment = Comment("Checked", "Ann")
     save(book, "awkward.xlsx", [[], [], [3]])
+    save(book_of(Bare=[["id", "day"], ["a"]]), "bare.xlsx", change=without_styles)
 
     book = book_of(
         Days=[["id", "day", "amount", "twice"], ["a", date(2026, 1, 2), 1, "=C2*2"], ["b", None, 2, "=C3*2"]],
@@ -129,6 +130,12 @@ def awkward():
     book["Days"]["D4"] = "=C4*2"
     book["Array"]["B2"] = ArrayFormula("B2:C3", "=Days!C2:D3")
     save(book, "mac.xlsx", [[2, 4, 0], [1]], lambda parts: blank_result(parts, "D4"))
+
+
+def without_styles(parts):
+    del parts["xl/styles.xml"]
+    for name in ["[Content_Types].xml", "xl/_rels/workbook.xml.rels"]:
+        parts[name] = re.sub("<[^<]*styles.xml[^>]*>", "", parts[name])
 
 
 def blank_result(parts, cell):

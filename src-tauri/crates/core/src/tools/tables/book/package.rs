@@ -143,7 +143,9 @@ impl<'a> Package<'a> {
         text: String,
     ) -> Result<String, Problem> {
         let (folder, taken) = (folder_and_file(from).0, self.links(from)?);
-        let mut names = (1..u32::MAX).map(|number| format!("{stem}{number}.xml"));
+        // Some programs look for the styles only under their usual name.
+        let usual = (kind == "styles").then(|| format!("{stem}.xml"));
+        let mut names = usual.into_iter().chain((1..u32::MAX).map(|number| format!("{stem}{number}.xml")));
         let name = names.find(|name| !self.has(&format!("{folder}{name}"))).unwrap_or_default();
         let mut ids = (1..u32::MAX).map(|number| format!("rId{number}"));
         let id = ids.find(|id| taken.iter().all(|link| link.id != *id)).unwrap_or_default();

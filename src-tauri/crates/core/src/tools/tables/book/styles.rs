@@ -59,7 +59,8 @@ impl Styles {
     pub(super) fn of(book: &mut Book) -> Result<Self, Problem> {
         let part = book.package.linked(&book.main, "styles")?.pop();
         let part = part.or_else(|| book.package.parts_like("/styles.").pop());
-        let source = part.as_ref().map_or_else(|| Ok(LEAST.into()), |part| book.package.text(part))?;
+        let source = part.as_ref().map(|part| book.package.text(part)).transpose()?;
+        let source: Rc<str> = source.filter(|it| it.contains("cellXfs")).unwrap_or_else(|| LEAST.into());
         let sheet = root(&source)?;
         let code = |format: Element| format.number("numFmtId").zip(format.get("formatCode"));
         let codes = sheet.list("numFmts").into_iter().filter_map(code).collect();

@@ -170,6 +170,8 @@ impl<'f> Target<'f> {
         let formulas = &self.found.looks.formulas;
         let is_typed = |line: &&Line| line.filled().any(|(at, _)| !formulas.contains(&(line.number, at)));
         let last = self.lines().iter().rfind(is_typed).map_or(rows.last, |line| line.number);
+        let merged = self.found.looks.merged.iter().filter(|it| it.lines.contains(&last));
+        let last = merged.map(|it| *it.lines.end()).max().unwrap_or(last);
         let is_totals = book.has_totals_in(&self.found.sheet, last).map_err(|it| self.refusal(it))?;
         Ok(Rows { last: last - u32::from(is_totals && last > 1), ..rows })
     }

@@ -119,8 +119,12 @@ impl<'a> Other<'a> {
                 let code = looks.formats.get(&place);
                 let format =
                     code.map(|code| &*formats.entry(code.clone()).or_insert_with(|| shown::parse(code)));
-                let value = value(data, format.and_then(Option::as_ref));
-                if matches!(data, Data::String(_) | Data::Bool(_) | Data::Error(_)) || is_empty(&value) {
+                let value = match code.filter(|code| &***code == ods::YES_NO) {
+                    Some(_) => Value::Bool(*data != Data::Float(0.0)),
+                    None => value(data, format.and_then(Option::as_ref)),
+                };
+                if matches!(data, Data::String(_) | Data::Error(_)) || value.is_boolean() || is_empty(&value)
+                {
                     looks.formats.remove(&place);
                 }
                 cells.push(if looks.unsaved.contains(&place) { "".into() } else { value });

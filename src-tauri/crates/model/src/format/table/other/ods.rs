@@ -12,6 +12,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) const MAIN: &str = "content.xml";
+/// LibreOffice saves a yes or no from another format as a number in this format.
+pub(super) const YES_NO: &str = "BOOLEAN";
 /// A file says how often a row or a column is repeated, up to the end of the sheet.
 const MOST_LINES: u32 = 1 << 20;
 const MOST_COLUMNS: u32 = 1 << 14;
@@ -57,6 +59,7 @@ impl Filled {
             "date" => return Some("yyyy-mm-dd".into()),
             "time" => return Some("[h]:mm".into()),
             "percentage" => return Some("0.00%".into()),
+            "float" if ["TRUE", "FALSE"].contains(&self.shown.as_str()) => return Some(YES_NO.into()),
             _ => {}
         }
         let (number, is_digit) = (self.value.parse::<f64>().ok()?.abs(), |c: char| c.is_ascii_digit());
