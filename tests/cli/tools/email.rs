@@ -163,7 +163,7 @@ fn each_customer_gets_a_formatted_table_of_their_own_rows() {
     );
 
     let plan = desk.import(&statements(json!({ "attachments": ["terms.txt"] })));
-    desk.ok(&["approve", &plan, "--bind-rehearsal"]);
+    desk.approve(&plan, &["--bind-rehearsal"]);
     // What is not sent is not part of what was signed.
     desk.write("invoices.csv", INVOICES.replace("slow payer", "has rung"));
     desk.ok(&["run", &plan]);
