@@ -124,6 +124,16 @@ const escaped = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 const starting = (name: string | RegExp) =>
   typeof name === "string" ? new RegExp(`^${escaped(name)}( |$)`) : name;
 
+/** A problem that comes or goes above it can move a control from under the pointer, so it may take another click. */
+function unfold(app: App, role: "button" | "combobox", name: string | RegExp, within?: WebElement) {
+  const isOpen = async () =>
+    (await app.driver.findElements({ css: "[data-radix-popper-content-wrapper] [role=listbox]" })).length > 0;
+  return until(`the list of ${name}`, async () => {
+    if (!(await isOpen())) await app.click(role, name, within);
+    return isOpen();
+  });
+}
+
 /** Opens a picker and takes an option, from under the heading `group` if it is given. */
 export async function pick(
   app: App,
@@ -131,7 +141,7 @@ export async function pick(
   option: string | RegExp,
   { within, group }: { within?: WebElement; group?: string | RegExp } = {},
 ) {
-  await app.click("button", button, within);
+  await unfold(app, "button", button, within);
   await app.click("option", starting(option), group ? await app.find("group", group) : undefined);
   await app.gone("option");
 }
@@ -152,8 +162,6 @@ export interface ChipSketch {
 
 /** The side panel's forms, used as by a person who has never seen a template. */
 export class Forms {
-  private steps = 0;
-
   private constructor(
     private readonly app: App,
     private readonly home: Home,
@@ -172,16 +180,24 @@ export class Forms {
   /** Adds a step below the selected one. Without an action, a person does it. */
   async addStep(title: string, action?: string) {
     const { app } = this;
-    if (this.steps++ === 0) await app.click("button", "Add the first step");
-    else {
-      await app.click("button", "More about this step");
-      await app.click("menuitem", /^Add a step below/);
-    }
-    await app.find("heading", `Step ${this.steps}`);
-    await app.fill("Title", title);
+    const isFirst = (await app.all("region", "Step settings")).length === 0;
+    await (isFirst ? app.click("button", "Add the first step") : this.fromMenu(/^Add a step below/));
+    await this.retitle("New step", title);
     if (!action) return;
     await pick(app, /^Action: /, action);
     await app.find("button", `Action: ${action}`);
+  }
+
+  /** Puts the selected step in a new phase, which is then selected. */
+  async groupIntoPhase(title: string) {
+    await this.fromMenu(/^Group into a phase/);
+    await this.retitle("New phase", title);
+  }
+
+  /** By its number, such as "5.1". */
+  async select(step: string) {
+    await this.app.click("button", `Step ${step}`);
+    await this.app.find("heading", new RegExp(`^(Step|Phase) ${escaped(step)}$`));
   }
 
   /** Brings out a setting from under "More". */
@@ -204,7 +220,7 @@ export class Forms {
 
   /** A name that is not in the list, such as that of a new sheet. */
   async name(label: string, name: string) {
-    await this.app.click("button", new RegExp(`^${escaped(label)}: `));
+    await unfold(this.app, "button", new RegExp(`^${escaped(label)}: `));
     await this.app.find("option");
     await this.app.press(name);
     await this.app.click("option", `Use “${name}”`);
@@ -291,6 +307,18 @@ export class Forms {
     }
   }
 
+  private async fromMenu(item: RegExp) {
+    await this.app.click("button", "More about this step");
+    await this.app.click("menuitem", item);
+    await this.app.gone("menuitem");
+  }
+
+  private async retitle(old: string, title: string) {
+    const shown = async () => (await this.app.find("textbox", "Title")).getAttribute("value");
+    await until(`the title ${old}`, async () => (await shown()) === old);
+    await this.app.fill("Title", title);
+  }
+
   private async conditions(
     match: "all" | "any",
     conditions: ConditionSketch[],
@@ -306,7 +334,7 @@ export class Forms {
   }
 
   private async condition(name: string, test: string, other?: Other, within?: WebElement) {
-    await this.app.click("combobox", `Test of ${name}`, within);
+    await unfold(this.app, "combobox", `Test of ${name}`, within);
     await this.app.click("option", test);
     await this.app.gone("option");
     if (other !== undefined) await this.other(`Value of ${name}`, other, within);

@@ -2,9 +2,10 @@ import { UserRound } from "lucide-react";
 import { type ReactElement, use, useMemo } from "react";
 import { commands, type Reference, type ToolCall, type ToolSpec } from "../../../bindings";
 import { remember } from "../../plan/formulas";
-import { outlineOf } from "../../plan/outline";
+import { fanOf, type Outline, outlineOf } from "../../plan/outline";
 import { useTools } from "../../plan/queries";
 import { isRecord, propertiesOf, schemaOf } from "../../plan/schema";
+import { type Shape, useEarlier } from "../data";
 import { useSession } from "../session";
 import { ChoiceButton } from "./Choice";
 import { filterForm } from "./FilterForm";
@@ -34,6 +35,17 @@ function tablesOf({ arguments: root }: ToolSpec): [name: string, isList: boolean
         schema.required?.includes(name) && (it["x-table"] ?? schemaOf(it.items, root)["x-table"]),
     )
     .map(([name, it]) => [name, !it["x-table"]]);
+}
+
+/** For one item, its own rows are nearer than any table from outside the repeated steps. */
+function nearestTables(step: string, outline: Outline, tools: ToolSpec[], item: Shape | null | undefined) {
+  const [before, fan] = [tablesBefore(step, outline, tools), fanOf(outline.byId.get(step))];
+  if (!fan) return before;
+  const own = (item?.columns ?? []).filter(({ kind }) => kind === "table");
+  return [
+    ...before.filter((it) => it.from === "step" && fanOf(outline.byId.get(it.id)) === fan),
+    ...own.map(({ name }): Reference => ({ from: "item", path: [name] })),
+  ];
 }
 
 /** Fills those that are not set with the nearest tables, in the plan's order. */
@@ -74,13 +86,14 @@ interface ToolPickerProps {
 
 export function ToolPicker({ trigger, call, orPerson, onChange }: ToolPickerProps) {
   const [tools, session, { step }] = [useTools(), useSession(), use(ScopeContext)];
+  const item = useEarlier(step)?.item;
   const picks = (close: () => void): Pick[] => {
     const choose = (spec: ToolSpec | null) => () => {
       close();
       if (spec?.name === call?.tool) return;
       const next = spec && callOf(spec, call?.with ?? {});
       if (!spec || !next || step === null || tablesOf(spec).length === 0) return onChange(next);
-      const before = tablesBefore(step, outlineOf(session.work.plan), tools);
+      const before = nearestTables(step, outlineOf(session.work.plan), tools, item);
       void session.ask(async () => onChange(await withTables(next, spec, before)));
     };
     const person = {

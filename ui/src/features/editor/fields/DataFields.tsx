@@ -5,7 +5,7 @@ import { commands } from "../../../bindings";
 import { Button, count, reveal } from "../../../kit";
 import { useFormula } from "../../plan/formulas";
 import type { Schema } from "../../plan/schema";
-import { expressionWords } from "../../plan/words";
+import { referenceWords } from "../../plan/words";
 import { usePickFile, useSheets } from "../data";
 import { ChoiceButton, columnOptions, NameChoice, NameList } from "./Choice";
 import css from "./fields.module.css";
@@ -108,7 +108,7 @@ export function TableField({
             label={label}
             icon={isNamed ? Table2 : undefined}
             placeholder={placeholder}
-            chosen={isNamed ? expressionWords(expression, names, "chip") : ""}
+            chosen={reference ? referenceWords(reference, names) : ""}
           />
         }
         wants={isBare ? ["table", "list"] : ["table"]}

@@ -3,7 +3,7 @@ import { commands, type Expression } from "../../../bindings";
 import { Button, Field, Input, Stack } from "../../../kit";
 import { remember } from "../../plan/formulas";
 import { type Kind, worked } from "../../plan/operations";
-import { expressionWords } from "../../plan/words";
+import { referenceWords } from "../../plan/words";
 import { useSession } from "../session";
 import css from "./fields.module.css";
 import { KIND_ICONS, kindOfShape, sampleWords } from "./kinds";
@@ -79,7 +79,9 @@ function Choices({ wants, first = [], last = [], onPick }: ChoicesProps) {
         kind === "record" ||
         (!wantsTable && (kind === "table" || (kind === "list" && !offer.shape))));
     const name =
-      wantsTable && kind === "table" && !repeats ? expressionWords(expression, names, "chip") : label;
+      wantsTable && kind === "table" && expression.is === "reference"
+        ? referenceWords(expression.reference, names)
+        : label;
     return [
       ...(suits(kind)
         ? [{ key, group, label: name, detail, icon: KIND_ICONS[kind ?? "text"], onPick: pick }]
