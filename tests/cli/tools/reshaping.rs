@@ -103,7 +103,8 @@ fn a_formula_is_the_plans_own_text_and_is_checked_and_worded_before_a_run() {
     ] {
         assert_says(&checked(columns)["problems"][0]["message"], says);
     }
-    let shown = checked(json!({ "Late": "days_between(row['Due date'], today)" })).to_string();
+    checked(json!({ "Late": "days_between(row['Due date'], today)" }));
+    let shown = desk.text(&["plan", "check", "plan.md"]);
     assert!(shown.contains("work out “Late” as ‹the days from the row’s “Due date” to today›"), "{shown}");
 }
 

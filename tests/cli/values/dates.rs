@@ -113,21 +113,22 @@ fn a_check_knows_the_kinds_of_dates_and_an_approval_words_them() {
         let checked = desk.check(&[step("data.value", json!({ "value": template }))]);
         assert_says(&checked["problems"][0]["message"], says);
     }
-    let checked = desk.check(&[log("{{ days_between(today | add_working_days(3), now) | default(0) }}")]);
+    desk.check(&[log("{{ days_between(today | add_working_days(3), now) | default(0) }}")]);
     let words = "(the days from (today, plus 3 working days) to now), or 0 if it has no value";
-    assert!(checked.to_string().contains(words), "{checked:#}");
+    let shown = desk.text(&["plan", "check", "plan.md"]);
+    assert!(shown.contains(words), "{shown}");
 }
 
 #[test]
 fn a_run_sees_the_time_of_the_outcome_that_was_signed_wherever_it_starts() {
     let desk = Desk::new();
     let stamp = named("stamp", "data.value", json!({ "value": STAMP }));
-    let plan = desk.import(&plan(&[stamp, log("{{ steps.stamp.output.value }}"), log(STAMP)]));
+    let plan = desk.import(&plan(&[stamp, log("{{ steps.stamp.output.value }}"), log("again {{ now }}")]));
     call_in(&desk, EAST, &["approve", &plan, "--version", "1", "--bind-rehearsal"], 0);
     call_in(&desk, WEST, &["run", &plan], 0);
     let lines = desk.logged();
     assert_stamped(&lines[0], "+14:00");
-    assert_eq!(lines[1], lines[0]);
+    assert_eq!(lines[1], format!("again {}", &lines[0][11..]));
 }
 
 #[test]
@@ -139,7 +140,9 @@ fn a_run_keeps_its_time_when_it_is_resumed_or_retried_and_the_next_has_its_own()
     call_in(&desk, WEST, &["approve", "--run", &run], 0);
     call_in(&desk, WEST, &["resume", &run], 1);
     desk.write("missing.txt", "");
-    call_in(&desk, WEST, &["retry", &run], 0);
+    let retry = id(&call_in(&desk, WEST, &["retry", &run], 4), "run");
+    call_in(&desk, WEST, &["approve", "--run", &retry], 0);
+    call_in(&desk, WEST, &["resume", &retry], 0);
     let first = desk.logged();
     assert_stamped(&first[0], "+14:00");
     assert_eq!(first, [&*first[0]; 3]);
