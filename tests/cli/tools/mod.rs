@@ -9,6 +9,7 @@ pub mod helpers;
 mod http;
 mod keychain;
 mod keys_in_plans;
+mod large_tables;
 #[cfg(feature = "large-downloads")]
 pub mod llama;
 mod models;

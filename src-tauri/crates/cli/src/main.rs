@@ -94,7 +94,7 @@ fn dispatch(command: Command, json: bool) -> Result<Reply> {
         Command::Rollback { run, preview, watch } => {
             run::roll_back(&open_desk()?, &run, preview, watch.mode(json))
         }
-        Command::Show { run } => show::run(&open_desk()?, &run),
+        Command::Show { run } => show::run(&open_desk()?, &run, json),
 
         Command::Agent(command) => agents::dispatch(command),
         Command::A2a(command) => a2a::dispatch(command, json),

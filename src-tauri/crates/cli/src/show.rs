@@ -8,8 +8,8 @@ use countersign_model::id::RunId;
 use countersign_model::run::{RunStatus, WaitReason};
 use serde_json::json;
 
-pub fn run(desk: &Desk, run: &RunId) -> Result<Reply> {
-    let view = desk.runs().get_in_full(run)?;
+pub fn run(desk: &Desk, run: &RunId, json: bool) -> Result<Reply> {
+    let view = if json { desk.runs().get_in_full(run) } else { desk.runs().get_in_brief(run) }?;
 
     let text =
         format!("{}, version {}\n{}\n{}", view.title, view.version, steps(&view.steps), outcome(&view));

@@ -10,7 +10,6 @@ use crate::record::{Db, artifacts, events, links, run_rows, streams};
 use crate::runs::{self, RunLog, register};
 use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
-use countersign_model::run::Stored;
 use countersign_model::signed::Signed;
 use serde::Serialize;
 use specta::Type;
@@ -62,9 +61,7 @@ fn verify_run(home: &Home, conn: &Db, id: &RunId) -> Result<()> {
     for (target, track) in state.tracks() {
         let list = state.fan(&target.step).filter(|_| target.packet == 0).map(|fan| &fan.items);
         for stored in track.call.iter().map(|call| &call.input).chain(&track.output).chain(list) {
-            if let Stored::Artifact { name, .. } = stored {
-                artifacts::get(conn, name)?;
-            }
+            stored.artifacts().try_for_each(|name| artifacts::get(conn, name).map(drop))?;
         }
     }
     register::verify(conn, id)

@@ -7,8 +7,13 @@ use rusqlite::{OptionalExtension, params};
 
 pub(crate) fn put(tx: &Tx, bytes: &[u8]) -> Result<String> {
     let hash = sha256(&[bytes]);
+    put_named(tx, &hash, bytes).map(|()| hash)
+}
+
+/// For bytes whose hash is known.
+pub(super) fn put_named(tx: &Tx, hash: &str, bytes: &[u8]) -> Result<()> {
     tx.prepare_cached("INSERT OR IGNORE INTO artifacts VALUES (?1, ?2)")?.execute(params![hash, bytes])?;
-    Ok(hash)
+    Ok(())
 }
 
 pub(crate) fn get(conn: &Db, hash: &str) -> Result<Vec<u8>> {

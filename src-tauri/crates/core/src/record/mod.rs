@@ -13,6 +13,7 @@ pub(crate) mod run_rows;
 pub(crate) mod sealed;
 pub(crate) mod search;
 pub(crate) mod streams;
+pub(crate) mod tables;
 pub(crate) mod values;
 pub(crate) mod written;
 

@@ -1,6 +1,7 @@
 //! The text that a run or an effect is found by, and what a person's search means.
 
 use crate::{Code, Error, Result};
+use countersign_model::table::{Cell, Table};
 use rusqlite::{Connection, OptionalExtension};
 use serde_json::Value;
 
@@ -36,6 +37,19 @@ impl Text {
     pub(crate) fn value(&mut self, label: &str, value: &Value) {
         self.0.extend([label, "\t"]);
         self.leaves(value);
+        self.0.push('\n');
+    }
+
+    /// The same for a table's cells, row by row.
+    pub(crate) fn table(&mut self, label: &str, table: &Table) {
+        self.0.extend([label, "\t"]);
+        for cell in (0..table.len()).flat_map(|at| table.columns().map(move |(_, column)| column.get(at))) {
+            match cell {
+                _ if self.is_full() => break,
+                Cell::Text(text) | Cell::Number(text) => self.add(text),
+                other => self.leaves(&other.to_json()),
+            }
+        }
         self.0.push('\n');
     }
 

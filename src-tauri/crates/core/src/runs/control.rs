@@ -239,7 +239,7 @@ impl Session<'_> {
                     hint,
                 ))
             }
-            Answer::Done => match self.fault_in(Spot::work(index), &json!({ "note": note }))? {
+            Answer::Done => match self.fault_in(Spot::work(index), &json!({ "note": note }).into())? {
                 Some(failure) => {
                     Err(Error::bad_input(Code::CheckFailed, failure.message, "Change the note."))
                 }

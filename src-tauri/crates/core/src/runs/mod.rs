@@ -45,9 +45,10 @@ pub use views::step_view::{ArtifactRef, StepStatus, StepView};
 pub(crate) use views::step_view::{Values, shown};
 
 use crate::home::{Home, Hooks, handle};
-use crate::record::{Clock, Store, artifacts, files};
+use crate::record::{Clock, Store, artifacts, files, tables};
 use crate::{Error, Result};
 use std::path::Path;
+use views::step_view::WITH_TABLES;
 
 handle! {
     /// Starting, steering and reading runs.
@@ -57,7 +58,17 @@ handle! {
 impl Runs {
     /// A stored file, or a large input or output as JSON.
     pub fn artifact(&self, name: &str) -> Result<Vec<u8>> {
+        if name.starts_with(WITH_TABLES) {
+            return Ok(serde_json::to_vec(&self.large_value(name)?)?);
+        }
         self.store.read(|conn| artifacts::get(conn, name))
+    }
+
+    fn large_value(&self, name: &str) -> Result<serde_json::Value> {
+        self.store.read(|conn| match name.strip_prefix(WITH_TABLES) {
+            Some(name) => Ok(tables::read(conn, name)?.into_json()),
+            None => Ok(serde_json::from_slice(&artifacts::get(conn, name)?)?),
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use super::connections::Connection;
 use countersign_model::outcome::Preview;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::Failure;
+use countersign_model::table::{ROWS, Table, Tabled};
 use countersign_model::template::Scope;
 use countersign_model::tool::{Action, Answer, ToolSpec};
 use serde_json::Value;
@@ -63,6 +64,8 @@ pub struct Call<'a> {
     pub(crate) sources: &'a [Source],
     /// What its formulas name, or the day that it counts from.
     pub(crate) scope: Option<&'a Scope>,
+    /// What the references in `with` stand for, by JSON pointer. Only the built-in table tools get any.
+    pub(crate) tables: &'a [(String, Table)],
     pub(crate) data_folder: &'a Path,
     pub(crate) host: &'a dyn Host,
     pub(crate) _proof: &'a crate::authority::gate::Proof,
@@ -88,11 +91,20 @@ impl Call<'_> {
 pub struct Output {
     pub value: Value,
     pub cost: Money,
+    /// It belongs in the value's `rows`.
+    pub(crate) table: Option<Table>,
+}
+
+impl From<Output> for Tabled {
+    fn from(Output { mut value, table, .. }: Output) -> Self {
+        table.iter().for_each(|table| value["rows"] = table.reference().into());
+        Self { json: value.into(), tables: table.into_iter().map(|table| (ROWS.into(), table)).collect() }
+    }
 }
 
 impl From<Value> for Output {
     fn from(value: Value) -> Self {
-        Self { value, cost: Money::default() }
+        Self { value, ..Self::default() }
     }
 }
 
@@ -151,5 +163,5 @@ impl From<&ToolError> for Failure {
 pub(crate) struct Source {
     pub argument: String,
     pub tool: String,
-    pub output: Value,
+    pub output: Tabled,
 }

@@ -1,7 +1,7 @@
 //! The rate limit and the cap on output, which every tool has.
 
 use super::connections::Connection;
-use super::{ToolError, Verdict};
+use super::{Output, ToolError, Verdict};
 use countersign_model::words;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
@@ -9,6 +9,10 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 const MINUTE: Duration = Duration::from_secs(60);
+/// A table that takes less as JSON is a list like any other, which an approval holds row by row.
+const LARGE_TABLE_BYTES: usize = 100_000;
+/// By column. SQLite holds twice that in one value.
+const MAX_TABLE_BYTES: u64 = 500_000_000;
 
 /// When each tool or connection was last called by this process, oldest first.
 static RECENT_CALLS: Mutex<BTreeMap<String, VecDeque<Instant>>> = Mutex::new(BTreeMap::new());
@@ -53,6 +57,26 @@ impl RateLimit {
         while calls.pop_front_if(|call| *call + MINUTE <= now).is_some() {}
         act(calls)
     }
+}
+
+/// Whether the output's table stays one. If it is small, or the caller cannot hold one, it becomes the list of its rows.
+pub(super) fn keeps_table(
+    output: &mut Output,
+    max_bytes: u32,
+    holds_tables: bool,
+) -> Result<bool, ToolError> {
+    let Some(table) = output.table.take() else { return Ok(false) };
+    if table.size() as u64 > MAX_TABLE_BYTES {
+        return Err(too_large("The table", MAX_TABLE_BYTES));
+    } else if holds_tables && table.size_as_json() >= LARGE_TABLE_BYTES {
+        output.table = Some(table);
+    } else if table.size_as_json() / 2 > max_bytes as usize {
+        // The list itself could take all memory.
+        return Err(too_large("The result", max_bytes.into()));
+    } else {
+        output.value["rows"] = table.to_json();
+    }
+    Ok(output.table.is_some())
 }
 
 /// Holds an output to its cap. A read fails; an effect has happened, so it keeps the start of its output.

@@ -176,8 +176,10 @@ impl Tool for LlmGenerate {
             value["estimated"] = true.into();
         }
         match answer.unfinished().or(values.err()) {
-            Some(error) => Err(ToolError { output: Some(Box::new(Output { value, cost })), ..error }),
-            None => Ok(Output { value, cost }),
+            Some(error) => {
+                Err(ToolError { output: Some(Box::new(Output { cost, ..value.into() })), ..error })
+            }
+            None => Ok(Output { cost, ..value.into() }),
         }
     }
 

@@ -60,12 +60,25 @@ impl Toolbox {
         self.rate_limit(tool, with).map_or(Duration::ZERO, |limit| limit.delay(Instant::now()))
     }
 
-    pub(crate) fn run(&self, tool: &str, call: &Call) -> Result<Output, ToolError> {
+    /// Whether the argument at the JSON pointer is a table to one of the built-in tools.
+    pub(crate) fn takes_table(&self, tool: &str, pointer: &str) -> bool {
+        let Some(spec) = BUILT_IN.iter().map(|it| it.spec()).find(|spec| spec.name == tool) else {
+            return false;
+        };
+        let mut parts = pointer.split('/').skip(1);
+        let field = &spec.arguments["properties"][parts.next().unwrap_or_default()];
+        parts.fold(field, |list, _| &list["items"])["x-table"] == true
+    }
+
+    pub(crate) fn run(&self, tool: &str, call: &Call, holds_tables: bool) -> Result<Output, ToolError> {
         let call = &Call { deadline: call.deadline + self.wait_for_turn(tool, call)?, ..*call };
         let is_read = || self.action(tool, call.with).is_ok_and(|action| action.is_read());
         self.guarded(tool, |tool| {
             let mut output = tool.run(call)?;
-            limits::cap(&mut output.value, tool.spec().max_output_bytes, is_read)?;
+            let most = tool.spec().max_output_bytes;
+            if !limits::keeps_table(&mut output, most, holds_tables)? {
+                limits::cap(&mut output.value, most, is_read)?;
+            }
             Ok(output)
         })
         .map_err(|error| match error.verdict {

@@ -58,7 +58,7 @@ pub(super) fn without_colours(text: &str) -> Cow<'_, str> {
 /// The non-breaking spaces that word processors and web pages put in place of ordinary ones.
 pub(super) const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
 
-pub(super) fn with_ordinary_spaces(text: &str) -> Cow<'_, str> {
+pub fn with_ordinary_spaces(text: &str) -> Cow<'_, str> {
     match !text.is_ascii() && text.contains(HARD_SPACES) {
         true => text.replace(HARD_SPACES, " ").into(),
         false => text.into(),

@@ -288,7 +288,7 @@ pub struct DataRead {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     #[specta(skip)]
     pub sheet: String,
-    /// Its rows, if it is a table.
+    /// Its rows, if it is a table. A large one has only its columns in an outcome that does nothing but write tables.
     pub table: DataTable,
     /// Otherwise each single value in it, as text.
     pub texts: Vec<String>,

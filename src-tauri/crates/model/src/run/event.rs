@@ -4,11 +4,13 @@ use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
 use crate::schedule::Slot;
 use crate::signed::{Answer, Signed};
+use crate::table::Tabled;
 use crate::value::Now;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -196,6 +198,47 @@ impl Target {
 pub enum Stored {
     Value(Value),
     Artifact { name: String, bytes: u64 },
+    Tables(StoredTables),
+}
+
+/// A value with large tables in it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct StoredTables {
+    /// The artifact that holds the rest of the value, and says where each table belongs.
+    pub name: String,
+    /// About how large all of it is as JSON.
+    pub bytes: u64,
+    /// Their artifacts.
+    pub tables: Vec<String>,
+    /// The value, once this process has had it. It is how a table gets from one step to the next.
+    #[serde(skip)]
+    pub at_hand: Arc<OnceLock<Tabled>>,
+}
+
+impl PartialEq for StoredTables {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.at_hand, &other.at_hand) || (!self.name.is_empty() && self.name == other.name)
+    }
+}
+
+impl Stored {
+    /// For a run that is only imagined, which has no artifacts.
+    pub fn unrecorded(value: Tabled) -> Self {
+        if value.tables.is_empty() {
+            return Self::Value(value.into_json());
+        }
+        Self::Tables(StoredTables { at_hand: Arc::new(value.into()), ..StoredTables::default() })
+    }
+
+    /// The names of the artifacts that hold it.
+    pub fn artifacts(&self) -> impl Iterator<Item = &String> {
+        let (own, tables) = match self {
+            Self::Value(_) => (None, &[][..]),
+            Self::Artifact { name, .. } => (Some(name), &[][..]),
+            Self::Tables(stored) => (Some(&stored.name), &stored.tables[..]),
+        };
+        own.into_iter().chain(tables)
+    }
 }
 
 /// A call with its real values.

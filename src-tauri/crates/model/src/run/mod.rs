@@ -13,7 +13,7 @@ pub use earlier::{Earlier, EarlierWork};
 pub use erased::ERASED;
 pub use event::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, OutcomeCheck, RunEvent, RunStart, Stop, Stored,
-    Target, Wait, WaitReason,
+    StoredTables, Target, Wait, WaitReason,
 };
 pub use fan::{Fan, FanOut, PacketCounts, PacketEnd};
 pub use files::{FileUse, Handling, KnownFile, KnownFiles};

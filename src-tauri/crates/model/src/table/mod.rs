@@ -2,13 +2,17 @@
 
 mod cell;
 mod column;
+mod stored;
+mod tabled;
 
 pub use cell::Cell;
 pub use column::{Cells, Column};
+pub use stored::reference_in_words;
+pub use tabled::{ROWS, Tabled};
 
 use serde_json::{Map, Value as Json};
 use std::collections::HashSet;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub type Row = Map<String, Json>;
 
@@ -21,6 +25,7 @@ struct Contents {
     names: Vec<String>,
     columns: Vec<Column>,
     rows: usize,
+    hash: OnceLock<String>,
 }
 
 impl PartialEq for Table {
@@ -105,6 +110,11 @@ impl Table {
 
     pub fn row(&self, at: usize) -> Row {
         self.columns().filter_map(|(name, it)| Some((name.clone(), it.present(at)?.to_json()))).collect()
+    }
+
+    /// About how many bytes the list of its rows takes as JSON.
+    pub fn size_as_json(&self) -> usize {
+        self.columns().map(|(name, column)| (name.len() + 5) * self.len() + column.all_text().len()).sum()
     }
 
     /// The list of its rows, which takes some twenty times the memory.

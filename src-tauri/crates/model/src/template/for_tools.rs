@@ -50,13 +50,13 @@ impl Scope {
 
     /// With other values here, the same arguments make another call.
     pub fn digest(&self) -> String {
-        let names = self.names.iter().map(|(name, value)| ((*name).to_owned(), of_value(value)));
-        let steps = self.steps.iter().map(|(id, output)| (format!("steps.{id}"), of_value(output)));
+        let names = self.names.iter().map(|(name, value)| ((*name).to_owned(), of_value(&value.json)));
+        let steps = self.steps.iter().map(|(id, output)| (format!("steps.{id}"), of_value(&output.json)));
         of_value(&names.chain(steps).collect())
     }
 
     pub fn today(&self) -> Option<Date> {
-        self.names.get("today")?.as_str()?.parse().ok()
+        self.names.get("today")?.json.as_str()?.parse().ok()
     }
 }
 

@@ -2,12 +2,15 @@
 
 use super::secrets::Revealing;
 use crate::problem::closest;
+use crate::table::{Cell, Table, Tabled};
+use crate::tool::pointer_to;
 use crate::value::{Content, Kind, Marks, Misfit, Origin, Part, Value};
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{Error, ErrorKind, Value as Jinja};
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use serde_json::Value as Json;
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -72,13 +75,20 @@ pub(super) fn expected(shape: &Json, origin: Option<Origin>) -> Jinja {
 
 /// A list or a record inside an input or a result. Its parts are looked at only when a template names them.
 pub(super) struct Data {
-    whole: Arc<Json>,
-    /// How many parts of the origin lead to the whole.
-    above: usize,
+    inside: Inside,
     origin: Origin,
     secrets: Option<Revealing>,
     missed: Missed,
     has_blanks: bool,
+}
+
+enum Inside {
+    /// A value, and how many parts of the origin lead to it. The others lead on from there.
+    Json(Arc<Json>, usize),
+    /// The whole of a result that has a table.
+    Tabled(Tabled),
+    Table(Table),
+    Row(Table, usize),
 }
 
 /// The last name that was looked for in vain, which MiniJinja's own error leaves out.
@@ -86,8 +96,7 @@ pub(super) struct Data {
 pub(super) struct Missed(Arc<Mutex<Option<String>>>);
 
 impl Missed {
-    fn note(&self, name: &str, among: &Json) {
-        let names = among.as_object().into_iter().flat_map(|fields| fields.keys()).map(String::as_str);
+    fn note(&self, name: &str, names: Vec<&str>) {
         let meant = closest(name, names).map(|meant| format!(". The nearest name is “{meant}”"));
         if let Ok(mut last) = self.0.lock() {
             *last = Some(format!("{}: “{name}”{}", super::NO_VALUE, meant.unwrap_or_default()));
@@ -108,75 +117,149 @@ impl fmt::Debug for Data {
 
 impl Data {
     pub(super) fn of(
-        whole: Arc<Json>,
+        whole: &Tabled,
         origin: Origin,
         secrets: Option<Revealing>,
         missed: Missed,
         has_blanks: bool,
     ) -> Jinja {
-        let data =
-            Self { above: origin.parts().len(), origin: origin.clone(), whole, secrets, missed, has_blanks };
-        data.part(&data.whole, origin)
+        let data = Self {
+            inside: Inside::Tabled(whole.clone()),
+            origin: origin.clone(),
+            secrets,
+            missed,
+            has_blanks,
+        };
+        if whole.tables.is_empty() {
+            data.whole(whole.json.clone(), origin)
+        } else {
+            Jinja::from_object(data)
+        }
     }
 
-    fn json(&self) -> &Json {
-        self.origin.parts().into_iter().skip(self.above).fold(&self.whole, |json, part| match part {
+    /// A table becomes a list here, which takes long.
+    fn json(&self) -> Cow<'_, Json> {
+        Cow::Owned(match &self.inside {
+            Inside::Json(whole, above) => return Cow::Borrowed(self.within(whole, *above)),
+            Inside::Tabled(result) => result.clone().into_json(),
+            Inside::Table(table) => table.to_json(),
+            Inside::Row(table, at) => table.row(*at).into(),
+        })
+    }
+
+    fn within<'a>(&self, whole: &'a Json, above: usize) -> &'a Json {
+        self.origin.parts().into_iter().skip(above).fold(whole, |json, part| match part {
             Part::Name(name) => &json[&**name],
             Part::Row(index) => &json[index],
         })
     }
 
-    fn part(&self, json: &Json, origin: Origin) -> Jinja {
+    /// Nothing for a record.
+    fn length(&self) -> Option<usize> {
+        match &self.inside {
+            Inside::Json(whole, above) => self.within(whole, *above).as_array().map(Vec::len),
+            Inside::Table(table) => Some(table.len()),
+            Inside::Tabled(_) | Inside::Row(..) => None,
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        let record = match &self.inside {
+            Inside::Json(whole, above) => self.within(whole, *above),
+            Inside::Tabled(result) => &result.json,
+            Inside::Table(_) => return Vec::new(),
+            Inside::Row(table, at) => {
+                let present = table.columns().filter(|(_, column)| column.present(*at).is_some());
+                return present.map(|(name, _)| name.as_str()).collect();
+            }
+        };
+        record.as_object().into_iter().flat_map(|fields| fields.keys()).map(String::as_str).collect()
+    }
+
+    fn holding(&self, inside: Inside, origin: Origin) -> Jinja {
+        let (secrets, missed) = (self.secrets.clone(), self.missed.clone());
+        Jinja::from_object(Self { inside, origin, secrets, missed, has_blanks: self.has_blanks })
+    }
+
+    fn whole(&self, json: Arc<Json>, origin: Origin) -> Jinja {
+        self.part(&json, (&json, origin.parts().len()), origin)
+    }
+
+    fn part(&self, json: &Json, (whole, above): (&Arc<Json>, usize), origin: Origin) -> Jinja {
         if json.is_array() || json.is_object() {
-            let (whole, secrets) = (self.whole.clone(), self.secrets.clone());
-            return Jinja::from_object(Self {
-                whole,
-                above: self.above,
-                origin,
-                secrets,
-                missed: self.missed.clone(),
-                has_blanks: self.has_blanks,
-            });
-        } else if let Some(step) = json.as_str().filter(|_| self.has_blanks).and_then(Origin::of_blank_result)
-        {
+            return self.holding(Inside::Json(whole.clone(), above), origin);
+        }
+        self.single(json, origin)
+    }
+
+    fn single(&self, json: &Json, origin: Origin) -> Jinja {
+        if let Some(step) = json.as_str().filter(|_| self.has_blanks).and_then(Origin::of_blank_result) {
             return expected(&Json::Null, Some(step));
         }
         let secret = self.secrets.as_ref().and_then(|secrets| secrets.secret_for(json));
         // An error inside a value is raised when a template uses it.
         secret.unwrap_or_else(|| Ok(json.into())).map_or_else(Jinja::from, |value| hold(value.at(origin)))
     }
+
+    fn field(&self, name: &str) -> Option<Jinja> {
+        let origin = self.origin.field(name);
+        Some(match &self.inside {
+            Inside::Json(whole, above) => {
+                self.part(self.within(whole, *above).get(name)?, (whole, *above), origin)
+            }
+            Inside::Tabled(result) => match result.table(&pointer_to("", name)) {
+                Some(table) => self.holding(Inside::Table(table.clone()), origin),
+                None => self.part(result.json.get(name)?, (&result.json, self.origin.parts().len()), origin),
+            },
+            Inside::Table(_) => return None,
+            Inside::Row(table, at) => match table.column(name).present(*at)? {
+                nested @ Cell::Nested(_) => self.whole(Arc::new(nested.to_json()), origin),
+                cell => self.single(&cell.to_json(), origin),
+            },
+        })
+    }
+
+    fn item(&self, index: usize) -> Option<Jinja> {
+        let origin = self.origin.row(index);
+        match &self.inside {
+            Inside::Json(whole, above) => {
+                Some(self.part(self.within(whole, *above).get(index)?, (whole, *above), origin))
+            }
+            Inside::Table(table) if index < table.len() => {
+                Some(self.holding(Inside::Row(table.clone(), index), origin))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Object for Data {
     fn repr(self: &Arc<Self>) -> ObjectRepr {
-        if self.json().is_array() { ObjectRepr::Seq } else { ObjectRepr::Map }
+        if self.length().is_some() { ObjectRepr::Seq } else { ObjectRepr::Map }
     }
 
     fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        Some(match self.json() {
-            Json::Array(items) => {
-                let index = key.as_usize()?;
-                self.part(items.get(index)?, self.origin.row(index))
-            }
-            fields => {
-                let name = key.to_string();
-                let Some(field) = fields.get(&name) else {
-                    self.missed.note(&name, fields);
-                    return None;
-                };
-                self.part(field, self.origin.field(&name))
-            }
-        })
+        if self.length().is_some() {
+            return self.item(key.as_usize()?);
+        }
+        let name = key.to_string();
+        let field = self.field(&name);
+        if field.is_none() {
+            self.missed.note(&name, self.names());
+        }
+        field
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        match self.json() {
-            Json::Object(fields) => {
-                Enumerator::Values(fields.keys().map(|name| name.as_str().into()).collect())
-            }
-            items => Enumerator::Seq(items.as_array().map_or(0, Vec::len)),
+        match self.length() {
+            Some(length) => Enumerator::Seq(length),
+            None => Enumerator::Values(self.names().into_iter().map(Jinja::from).collect()),
         }
     }
+}
+
+pub(super) fn table(value: &Jinja) -> Option<&Table> {
+    if let Inside::Table(table) = &value.downcast_object_ref::<Data>()?.inside { Some(table) } else { None }
 }
 
 pub(super) fn hold(value: Value) -> Jinja {
@@ -259,7 +342,7 @@ pub(super) fn kept(value: Jinja) -> Result<Jinja, Error> {
 pub(super) fn to_json(value: &Jinja) -> Result<Json, Error> {
     match value.downcast_object_ref::<Data>() {
         Some(data) => {
-            data.secrets.as_ref().map_or_else(|| Ok(data.json().clone()), |it| it.revealed(data.json()))
+            data.secrets.as_ref().map_or_else(|| Ok(data.json().into_owned()), |it| it.revealed(&data.json()))
         }
         None => Ok(ours(value)?.to_json()),
     }
@@ -268,7 +351,7 @@ pub(super) fn to_json(value: &Jinja) -> Result<Json, Error> {
 /// Like [`to_json`], with stand-ins for its secrets.
 pub(super) fn to_stored(value: &Jinja, secrets: Option<&Revealing>) -> Result<Json, Error> {
     match (value.downcast_object_ref::<Data>(), secrets) {
-        (Some(data), _) if data.secrets.is_some() => Ok(data.json().clone()),
+        (Some(data), _) if data.secrets.is_some() => Ok(data.json().into_owned()),
         (_, Some(secrets)) => Ok(secrets.concealed(&ours(value)?)),
         _ => to_json(value),
     }

@@ -42,6 +42,7 @@ pub(crate) use wording::{StepNames, condition_in_words, expression_in_words, tem
 
 use crate::email::{self, SEND_EMAIL};
 use crate::plan::Args;
+use crate::table::{Table, Tabled};
 use crate::value::{Cause, Misfit, Now, Origin};
 use compiled::Compiled;
 use encoding::Encoding;
@@ -63,8 +64,8 @@ const MAX_TEXT_BYTES: usize = 50_000_000;
 /// A clone shares its data, so the packets of a fan-out do not each copy what they have in common.
 #[derive(Clone, Default)]
 pub struct Scope {
-    names: BTreeMap<&'static str, Arc<Value>>,
-    steps: BTreeMap<String, Arc<Value>>,
+    names: BTreeMap<&'static str, Tabled>,
+    steps: BTreeMap<String, Tabled>,
     secrets: Option<Revealing>,
     /// It holds the JSON Schemas of values that are not known yet.
     is_foreseen: bool,
@@ -92,8 +93,12 @@ impl Scope {
         Self { has_blanks: true, ..self }
     }
 
-    pub fn with(mut self, name: &'static str, value: &Value) -> Self {
-        self.names.insert(name, Arc::new(value.clone()));
+    pub fn with(self, name: &'static str, value: &Value) -> Self {
+        self.with_result(name, value.clone().into())
+    }
+
+    pub fn with_result(mut self, name: &'static str, result: Tabled) -> Self {
+        self.names.insert(name, result);
         self
     }
 
@@ -113,7 +118,19 @@ impl Scope {
     }
 
     pub fn add_step(&mut self, id: &str, output: &Value) {
-        self.steps.insert(id.into(), Arc::new(output.clone()));
+        self.add_result(id, output.clone().into());
+    }
+
+    pub fn add_result(&mut self, id: &str, result: Tabled) {
+        self.steps.insert(id.into(), result);
+    }
+
+    /// The large table that the template does nothing but name.
+    pub fn table(&self, template: &str) -> Option<Table> {
+        let has_any = self.steps.values().any(|result| !result.tables.is_empty());
+        // What is worked out is a list, and would be worked out twice.
+        let expression = scan::sole_expression(template).filter(|it| has_any && !it.contains(['|', '(']))?;
+        held::table(&self.evaluate(scan::without_braces(expression), Form::Expression).ok()?).cloned()
     }
 
     pub fn has_step(&self, id: &str) -> bool {
@@ -121,9 +138,9 @@ impl Scope {
     }
 
     fn context(&self, missed: &Missed) -> Jinja {
-        let seen = |json: &Arc<Value>, origin: Origin, secrets: Option<&Revealing>| match self.is_foreseen {
-            true => held::expected(json, Some(origin)),
-            false => Data::of(json.clone(), origin, secrets.cloned(), missed.clone(), self.has_blanks),
+        let seen = |result: &Tabled, origin: Origin, secrets: Option<&Revealing>| match self.is_foreseen {
+            true => held::expected(&result.json, Some(origin)),
+            false => Data::of(result, origin, secrets.cloned(), missed.clone(), self.has_blanks),
         };
         let step = |(id, output): (&String, _)| {
             let origin = Origin::root("steps").field(id).field("output");

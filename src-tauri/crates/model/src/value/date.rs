@@ -31,7 +31,7 @@ pub struct Readings {
 }
 
 fn month_named(word: &str) -> Option<i8> {
-    let word = word.to_lowercase();
+    let word = Some(word).filter(|word| word.starts_with(char::is_alphabetic))?.to_lowercase();
     let is_start = |name: &str| word.chars().count() >= 3 && name.starts_with(&word);
     let mut months = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(is_start));
     months.next().filter(|_| months.next().is_none()).map(|(number, _)| number)
@@ -66,6 +66,11 @@ pub fn read_known(cell: &str) -> Option<Readings> {
 }
 
 fn readings(cell: &str, is_known: bool) -> Option<Readings> {
+    if let [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _] = cell.as_bytes()
+        && cell.parse::<Date>().is_ok_and(|day| (1900..2200).contains(&day.year()))
+    {
+        return Some(Readings { day_first: Some(cell.into()), month_first: Some(cell.into()) });
+    }
     let (date, time) = without_time(cell)?;
     let parts: Vec<&str> = date.split(['/', '.', '-', ' ', ',']).filter(|part| !part.is_empty()).collect();
     let [first, second, third] = parts[..] else { return None };
@@ -104,11 +109,11 @@ pub(super) struct Moment {
 /// What a text means if the day comes first, and if the month does. It also reads what programs write.
 pub(super) fn moments(text: &str) -> Option<[Option<Moment>; 2]> {
     let standard = |text: &str| {
-        let pieces = Pieces::parse(text).ok().filter(|_| text.as_bytes().get(4) == Some(&b'-'))?;
+        let pieces = Pieces::parse(Some(text).filter(|text| text.as_bytes().get(4) == Some(&b'-'))?).ok()?;
         Some(Moment { day: pieces.date(), time: pieces.time(), zone: pieces.to_numeric_offset() })
     };
     let in_a_header = || {
-        let zoned = rfc2822::parse(text).ok()?;
+        let zoned = rfc2822::parse(Some(text).filter(|text| text.contains(':'))?).ok()?;
         Some(Moment { day: zoned.date(), time: Some(zoned.time()), zone: Some(zoned.offset()) })
     };
     standard(text).or_else(in_a_header).map(|certain| [Some(certain); 2]).or_else(|| {

@@ -26,6 +26,20 @@ pub struct Written<'a> {
 
 impl<'a> Written<'a> {
     pub fn parse(cell: &'a str) -> Option<Self> {
+        // A table asks this of millions of cells, and most are plainly a number or plainly none.
+        let digits = cell.strip_prefix('-').unwrap_or(cell);
+        let is_plain = digits.ends_with(|c: char| c.is_ascii_digit())
+            && digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','));
+        if is_plain {
+            let negative = digits.len() < cell.len();
+            return Self { currency: None, exponent: 0, negative, is_dashed: false, digits }.if_readable();
+        } else if cell
+            .as_bytes()
+            .windows(3)
+            .any(|it| matches!(it, [b'0'..=b'9', b'-' | b'/', b'0'..=b'9'] | [_, b'@', _]))
+        {
+            return None;
+        }
         let (percent, mut negative, mut currency) = (cell.trim().strip_suffix('%'), false, None);
         let signed = percent.unwrap_or(cell).trim();
         let mut rest = signed.strip_prefix('+').unwrap_or(signed);
@@ -43,7 +57,10 @@ impl<'a> Written<'a> {
             }
             let without =
                 |name: &&'static str| Some((*name, rest.strip_prefix(name).or(rest.strip_suffix(name))?));
-            if let Some((name, bare)) = CURRENCIES.iter().find_map(without).filter(|_| currency.is_none()) {
+            let ends = |text: &str| (text.bytes().next(), text.bytes().next_back());
+            let mut near =
+                CURRENCIES.iter().filter(|name| ends(name).0 == ends(rest).0 || ends(name).1 == ends(rest).1);
+            if let Some((name, bare)) = near.find_map(without).filter(|_| currency.is_none()) {
                 (rest, currency) = (bare.trim(), Some(name));
             }
         }
@@ -64,42 +81,43 @@ impl<'a> Written<'a> {
         };
         let is_digit_or_mark =
             |c: char| c.is_ascii_digit() || c == '.' || c == ',' || GROUP_MARKS.contains(&c);
-        (digits.chars().all(is_digit_or_mark) && written.read('.').or_else(|| written.read(',')).is_some())
-            .then_some(written)
+        digits.chars().all(is_digit_or_mark).then_some(written)?.if_readable()
+    }
+
+    fn if_readable(self) -> Option<Self> {
+        self.read('.').or_else(|| self.read(',')).map(|_| self)
     }
 
     /// The value, if `decimal_mark` is the mark before the decimals.
     pub fn read(&self, decimal_mark: char) -> Option<Decimal> {
-        let (whole, decimals) = self.digits.split_once(decimal_mark).unwrap_or((self.digits, "0"));
+        let mark = self.digits.bytes().position(|byte| char::from(byte) == decimal_mark);
+        let (whole, decimals) =
+            mark.map_or((self.digits, "0"), |at| (&self.digits[..at], &self.digits[at + 1..]));
         let is_dash = self.is_dashed && decimals.is_empty();
         let whole = if whole.is_empty() && !self.digits.is_empty() { "0" } else { whole };
-        let groups: Vec<&str> = whole.split(|c| GROUP_MARKS.contains(&c) || c == '.' || c == ',').collect();
-        let are_digits = |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_grouped_well = match groups.as_slice() {
-            [first, middle @ .., last] => {
-                // In India, only the last group has three digits.
-                let is_even = |size| middle.iter().all(|group| group.len() == size);
-                first.len() <= 3 && last.len() == 3 && (is_even(3) || (is_even(2) && whole.contains(',')))
-            }
-            _ => true,
+        let are_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_grouped_well = || {
+            let mut middle = whole.split(|c| GROUP_MARKS.contains(&c) || c == '.' || c == ',');
+            let ends = middle.next().zip(middle.next_back());
+            // In India, only the last group has three digits.
+            let is_even = |size| middle.clone().all(|group| group.len() == size && are_digits(group));
+            ends.is_some_and(|(first, last)| {
+                last.len() == 3 && first.len() <= 3 && are_digits(first) && are_digits(last)
+            }) && (is_even(3) || (is_even(2) && whole.contains(',')))
         };
         let is_code = whole.len() > 1 && whole.starts_with('0');
-        if !groups.iter().all(are_digits)
-            || !(is_dash || are_digits(&decimals))
-            || !is_grouped_well
-            || is_code
-        {
+        if is_code || !(is_dash || are_digits(decimals)) || !(are_digits(whole) || is_grouped_well()) {
             return None;
         }
-        let decimals = if self.digits.contains(decimal_mark) && !is_dash {
-            format!(".{decimals}")
-        } else {
-            String::new()
-        };
-        let mut number = Decimal::from_str_exact(&(groups.concat() + &decimals)).ok()?;
+        let decimals = if mark.is_some() { decimals } else { "" };
+        let mut digits = whole.bytes().filter(u8::is_ascii_digit).chain(decimals.bytes());
+        let mantissa = digits
+            .try_fold(0i128, |sum, digit| (sum < 1 << 96).then(|| sum * 10 + i128::from(digit - b'0')))?;
+        let mut number = Decimal::try_from_i128_with_scale(mantissa, decimals.len().try_into().ok()?).ok()?;
         // `4.11111E+15` is what a spreadsheet leaves of a long code, so an exponent may not add digits.
         number.set_scale(number.scale().checked_add_signed(-self.exponent)?).ok()?;
-        let is_short = digit_count(number.normalize()) <= MAX_DIGITS;
+        let is_short =
+            self.digits.len() <= MAX_DIGITS as usize || digit_count(number.normalize()) <= MAX_DIGITS;
         is_short.then_some(if self.negative && !number.is_zero() { -number } else { number })
     }
 

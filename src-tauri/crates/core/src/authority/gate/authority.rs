@@ -195,7 +195,7 @@ impl Authority {
             if let (false, Some(output)) = (self.sources.contains_key(step), &state.work(step).output)
                 && state.work(step).progress == Progress::Done
             {
-                let digest = sources::digest(&values::get(store, output)?);
+                let digest = sources::digest(&values::get_outline(store, output)?);
                 self.sources.insert(step.clone(), (digest != *expected).then_some(digest));
             }
         }

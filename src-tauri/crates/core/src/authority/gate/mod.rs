@@ -25,6 +25,7 @@ use countersign_model::id::OutcomeId;
 use countersign_model::plan::{Args, Money};
 use countersign_model::run::{LimitUse, Target, Wait, WaitReason};
 use countersign_model::signed::Grant;
+use countersign_model::table::Table;
 use countersign_model::template::{COMPUTE, Scope};
 use countersign_model::tool::{Action, Catalog};
 use countersign_model::validate::ArgumentChecker;
@@ -61,6 +62,8 @@ pub(crate) struct Proposal {
     pub sources: Arc<[Source]>,
     /// What its tool looks at besides the arguments.
     pub scope: Option<Scope>,
+    /// The large tables that the references in its arguments stand for, by JSON pointer.
+    pub tables: Vec<(String, Table)>,
 }
 
 impl Proposal {
@@ -71,7 +74,7 @@ impl Proposal {
         tools: &Toolbox,
         checker: &mut ArgumentChecker,
     ) -> Result<Self, String> {
-        Self::concealing(tool, with, None, Concealed::default(), tools, checker)
+        Self::concealing(tool, with, None, Concealed::default(), Vec::new(), tools, checker)
     }
 
     /// The same, where `blanked` is what the templates give without the secrets that they use.
@@ -80,11 +83,12 @@ impl Proposal {
         real: Args,
         blanked: Option<&Args>,
         mut concealed: Concealed,
+        tables: Vec<(String, Table)>,
         tools: &Toolbox,
         checker: &mut ArgumentChecker,
     ) -> Result<Self, String> {
         let blanked = blanked.filter(|blanked| **blanked != real).map(|blanked| (real.clone(), blanked));
-        let checked = Self::in_full(tool, real, tools, checker);
+        let checked = Self::in_full(tool, real, tables, tools, checker);
         let mut call = checked.map_err(|why| {
             blanked.iter().for_each(|(real, blanked)| drop(concealed.hide(real.clone(), Some(blanked))));
             concealed.finder().text(&why)
@@ -109,6 +113,7 @@ impl Proposal {
     fn in_full(
         tool: &str,
         with: Args,
+        tables: Vec<(String, Table)>,
         tools: &Toolbox,
         checker: &mut ArgumentChecker,
     ) -> Result<Self, String> {
@@ -117,8 +122,10 @@ impl Proposal {
         if !with.values().all(values::is_storable) {
             return Err("A value is nested more than 100 deep.".into());
         }
+        // Only now, since the check refuses a text in place of rows. So no data has the digest of a table.
+        let with = program::tables::put_in(with, &tables, |table| table.reference().into());
         let action = tools.action(tool, &with)?;
-        Ok(Self { most_cost: tools.most_cost(tool, &with), ..Self::new(tool, with, action) })
+        Ok(Self { most_cost: tools.most_cost(tool, &with), tables, ..Self::new(tool, with, action) })
     }
 
     /// The same call, with the part of the scope that its tool looks at.
@@ -156,6 +163,7 @@ impl Proposal {
             has_item_changed: false,
             sources: Arc::default(),
             scope: None,
+            tables: Vec::new(),
         }
     }
 }
@@ -236,6 +244,8 @@ pub(crate) struct Site<'a> {
     pub data_folder: &'a Path,
     pub idempotency_key: &'a str,
     pub timeout: Duration,
+    /// Whether the caller takes a large table as it is. Otherwise it gets the list of its rows.
+    pub holds_tables: bool,
     pub host: &'a dyn Host,
 }
 
@@ -250,6 +260,7 @@ impl<'a> Site<'a> {
             deadline: now.checked_add(self.timeout).unwrap_or(now),
             sources: &proposal.sources,
             scope: proposal.scope.as_ref(),
+            tables: &proposal.tables,
             data_folder: self.data_folder,
             host: self.host,
             _proof: &Proof(()),
@@ -283,7 +294,7 @@ impl Permit<'_> {
         let (tool, call) = (&self.proposal.tool, site.call(&self.proposal));
         let result = match &self.proposal.reversing {
             Some((note, force)) => site.tools.undo(tool, &call, note, *force).map(|()| Output::default()),
-            None => site.tools.run(tool, &call),
+            None => site.tools.run(tool, &call, site.holds_tables),
         };
         self.proposal.concealed.hide_result(tool, call.connection, result)
     }

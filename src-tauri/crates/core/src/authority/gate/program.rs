@@ -1,6 +1,7 @@
 //! A version with its inputs, ready to be run or rehearsed.
 
 mod sources;
+pub(super) mod tables;
 
 use super::Proposal;
 use crate::tools::Toolbox;
@@ -8,10 +9,10 @@ use crate::tools::hiding::{self, Concealed, LOST, Vault};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::plan::{Args, FailurePolicy, Outline, Plan, Step};
 use countersign_model::run::{Failure, Target};
+use countersign_model::table::Tabled;
 use countersign_model::template::{References, Scope};
 use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
-use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -53,6 +54,12 @@ pub(crate) struct Spot {
 impl Spot {
     pub(crate) fn work(index: usize) -> Self {
         Self { index, packet: 0, part: 0, undo: false }
+    }
+
+    /// Whether a large table in its result stays a table. An item's results are gathered as JSON, and so is what a
+    /// model or a verification is shown.
+    pub(crate) fn holds_tables(self) -> bool {
+        self == Self::work(self.index)
     }
 }
 
@@ -188,13 +195,15 @@ impl<'a> Program<'a> {
         scope: &Scope,
         tools: &Toolbox,
     ) -> Result<Proposal, Failure> {
+        let (written, (with, tables)) = (with, tables::set_apart(tool, with, scope, tools));
+        let with = &*with;
         let real = scope.fill(tool, with).map_err(|why| unfit(Concealed::default().finder().text(&why)))?;
         // What cannot be worked out without a secret is hidden whole.
         let blanked = self.vault.is_in_use().then(|| scope.without_secrets().fill_what_can_be(tool, with));
         let mut concealed = Concealed::in_vault(&self.vault);
-        concealed.issues = self.issued_by(with);
+        concealed.issues = self.issued_by(written);
         let checker = &mut self.checker.borrow_mut();
-        Ok(Proposal::concealing(tool, real, blanked.as_ref(), concealed, tools, checker)
+        Ok(Proposal::concealing(tool, real, blanked.as_ref(), concealed, tables, tools, checker)
             .map_err(unfit)?
             .seeing(scope))
     }
@@ -202,19 +211,19 @@ impl<'a> Program<'a> {
     /// Checks a call whose values are data already.
     pub(crate) fn fit(&self, tool: &str, with: Args, tools: &Toolbox) -> Result<Proposal, Failure> {
         let checker = &mut self.checker.borrow_mut();
-        Proposal::concealing(tool, with, None, Concealed::in_vault(&self.vault), tools, checker)
+        Proposal::concealing(tool, with, None, Concealed::in_vault(&self.vault), Vec::new(), tools, checker)
             .map_err(unfit)
     }
 
     /// Tests the step's check against its output.
-    pub(crate) fn check(&self, index: usize, mut scope: Scope, own: &Value) -> Result<(), Failure> {
+    pub(crate) fn check(&self, index: usize, mut scope: Scope, own: &Tabled) -> Result<(), Failure> {
         let step = self.step(index);
         let Some(check) = &step.check else { return Ok(()) };
         if References::in_check(check).steps.contains(&step.id) {
-            scope.add_step(&step.id, own);
+            scope.add_result(&step.id, own.clone());
         }
         let hint = "Look at the step's output. The step is not done again by itself.";
-        match scope.with("output", own).holds(check) {
+        match scope.with_result("output", own.clone()).holds(check) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Failure::new(
                 match &step.expect {

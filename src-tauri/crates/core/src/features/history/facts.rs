@@ -7,7 +7,7 @@ use super::{ListedRun, TryOutcome};
 use crate::authority::approvals::Held;
 use crate::plans::{PlanHistory, requests};
 use crate::record::search::{self, Text};
-use crate::record::{self, Db, artifacts, events, run_rows, word};
+use crate::record::{self, Db, events, run_rows, values, word};
 use crate::runs::{self, RunSummary};
 use crate::{ErrorKind, Result};
 use countersign_model::id::{ApprovalId, PlanId, RunId};
@@ -257,11 +257,12 @@ fn describe(text: &mut Text, record: &Db, story: &Story, names: &Names) {
     for (label, stored) in values {
         match stored {
             Stored::Value(value) => text.value(&label, value),
-            Stored::Artifact { .. } if text.is_full() => {}
-            Stored::Artifact { name, .. } => {
+            _ if text.is_full() => {}
+            _ => {
                 // An artifact that was tampered with is for `verify` to report.
-                let value = artifacts::get(record, name).ok().and_then(|it| serde_json::from_slice(&it).ok());
-                text.value(&label, &value.unwrap_or_default());
+                let value = values::read(record, stored).unwrap_or_default();
+                text.value(&label, &value.json);
+                value.tables.iter().for_each(|(_, table)| text.table(&label, table));
             }
         }
     }

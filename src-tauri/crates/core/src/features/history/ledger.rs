@@ -136,7 +136,7 @@ impl Session<'_> {
             _ => step.call.as_ref(),
         };
         let planned = planned.filter(|planned| planned.tool == call.tool || target.part == 0);
-        let arguments = match values::get(&self.home.store, &call.input)? {
+        let arguments = match values::get_outline(&self.home.store, &call.input)? {
             Value::Object(with) if !target.undo || planned.is_some() => arguments(planned, with),
             _ => Vec::new(),
         };

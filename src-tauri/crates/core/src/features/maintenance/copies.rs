@@ -229,6 +229,11 @@ fn words_shared_with(conn: &Db, run: &RunId) -> Result<HashSet<String>> {
             visit(&stored["value"], &mut see);
             if let Some(name) = stored["artifact"]["name"].as_str() {
                 visit(&serde_json::from_slice::<Value>(&artifacts::get(conn, name)?)?, &mut see);
+            } else if let Some(name) = stored["tables"]["name"].as_str() {
+                let value = crate::record::tables::read(conn, name)?;
+                visit(&value.json, &mut see);
+                let columns = value.tables.iter().flat_map(|(_, table)| table.columns());
+                columns.flat_map(|(_, column)| column.iter()).for_each(|it| visit(&it.to_json(), &mut see));
             }
         }
     }

@@ -12,6 +12,7 @@ use countersign_model::plan::{Money, Span};
 use countersign_model::run::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, Stored, Target,
 };
+use countersign_model::table::Tabled;
 use countersign_model::template::References;
 use serde::Deserialize;
 use serde_json::Value;
@@ -22,8 +23,8 @@ use std::time::Duration;
 const RESULT_PATIENCE: u32 = 8;
 
 type Setback = (Failure, AfterFailure);
-/// The output to keep and, if the try failed, what follows.
-type Judgement = (Option<Output>, Option<Setback>);
+/// The output to keep with its cost and, if the try failed, what follows.
+type Judgement = (Option<(Tabled, Money)>, Option<Setback>);
 
 impl Session<'_> {
     pub(super) fn attempt(
@@ -38,7 +39,7 @@ impl Session<'_> {
                 RunEvent::StepFailed { attempt, failure, next: AfterFailure::Unknown, in_doubt: true };
             return self.record_unless_changed(unknown, None);
         }
-        let output_of = |id: &str| self.output_of(id, self.packet_for(id, spot));
+        let output_of = |id: &str| self.result_of(id, self.packet_for(id, spot));
         let proposal = &*self.program.with_sources(spot.index, proposal, output_of)?;
         let mut permit = match gate::admit(Mode::Run(&self.authority, self.place(spot)), proposal) {
             Ok(permit) => permit,
@@ -52,7 +53,7 @@ impl Session<'_> {
             return self.record_results(vec![Returned::known(
                 spot,
                 proposal.clone(),
-                Output { value: answer.clone(), cost },
+                Output { cost, ..answer.clone().into() },
             )]);
         }
         // A rate limit is waited out before the intent, so that a crash meanwhile leaves nothing in doubt.
@@ -222,8 +223,8 @@ impl Session<'_> {
             call: (!returned.has_intent)
                 .then(|| self.call_record(tx, *spot, proposal, None, None))
                 .transpose()?,
-            output: output.as_ref().map(|output| values::put(tx, &output.value)).transpose()?,
-            cost: output.as_ref().map(|output| output.cost).unwrap_or_default(),
+            output: output.as_ref().map(|(output, _)| values::put_tabled(tx, output)).transpose()?,
+            cost: output.as_ref().map(|(_, cost)| *cost).unwrap_or_default(),
             took: returned.took.into(),
             files: returned.files.clone(),
         };
@@ -263,9 +264,10 @@ impl Session<'_> {
         within_limits: Option<LimitUse>,
     ) -> Result<CallRecord> {
         let Proposal { tool, action, digest, item, row, .. } = proposal.clone();
+        let json = proposal.concealed.recorded(&proposal.with).into();
         Ok(CallRecord {
             tool,
-            input: values::put(tx, &proposal.concealed.recorded(&proposal.with))?,
+            input: values::put_tabled(tx, &Tabled { json, tables: proposal.tables.clone() })?,
             digest,
             item,
             row,
@@ -287,11 +289,9 @@ impl Session<'_> {
                 Ok((None, Some((failure, AfterFailure::CheckFailed))))
             }
             Ok(output) => {
-                let failure = self.fault_in(spot, &output.value)?;
-                Ok((
-                    Some(std::mem::take(output)),
-                    failure.map(|failure| (failure, AfterFailure::CheckFailed)),
-                ))
+                let (cost, output) = (output.cost, Tabled::from(std::mem::take(output)));
+                let failure = self.fault_in(spot, &output)?;
+                Ok((Some((output, cost)), failure.map(|failure| (failure, AfterFailure::CheckFailed))))
             }
             Err(error) => {
                 let mut policy = self.program.policy(spot.index);
@@ -306,17 +306,17 @@ impl Session<'_> {
                     was_stopped: returned.was_stopped && error.verdict != Verdict::Failed,
                 };
                 let setback = (Failure::from(&*error), failed.next(self.home.now()));
-                let output = error.output.take().map(|output| *output);
-                Ok((output.filter(|output| values::is_storable(&output.value)), Some(setback)))
+                let output = error.output.take().filter(|output| values::is_storable(&output.value));
+                Ok((output.map(|output| (output.value.into(), output.cost)), Some(setback)))
             }
         }
     }
 
     /// What the step's check, or its verification, finds wrong with the output of the call at this spot.
-    pub(crate) fn fault_in(&self, spot: Spot, output: &Value) -> Result<Option<Failure>> {
+    pub(crate) fn fault_in(&self, spot: Spot, output: &Tabled) -> Result<Option<Failure>> {
         let step = self.program.step(spot.index);
         match (&step.check, spot.part) {
-            (_, Target::VERIFY) => self.verdict(spot, output),
+            (_, Target::VERIFY) => self.verdict(spot, &output.json),
             (Some(check), 0) if !spot.undo => {
                 let mut steps = References::in_check(check).steps;
                 steps.remove(&step.id);

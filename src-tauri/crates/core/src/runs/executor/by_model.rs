@@ -123,7 +123,7 @@ impl Session<'_> {
     }
 
     fn finished(&self, spot: Spot, step: Proposal, output: Value) -> Result<Next> {
-        let failure = self.fault_in(spot, &output)?;
+        let failure = self.fault_in(spot, &output.clone().into())?;
         let call = CallRecord {
             tool: step.tool,
             input: Stored::Value(step.with.into()),

@@ -7,17 +7,23 @@ use crate::authority::gate::Spot;
 use crate::authority::gate::program::EDIT_THE_STEP;
 use crate::record::values;
 use countersign_model::run::{Failure, Progress, RunEvent, Target};
+use countersign_model::table::Tabled;
 use countersign_model::template::{References, Scope};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
 impl Session<'_> {
+    /// With a large table as the list of its rows, which takes long.
     pub(super) fn output_of(&self, id: &str, packet: u32) -> Result<Option<Value>> {
+        Ok(self.result_of(id, packet)?.map(Tabled::into_json))
+    }
+
+    pub(super) fn result_of(&self, id: &str, packet: u32) -> Result<Option<Tabled>> {
         let track = self.log.state.track(&Target { packet, ..Target::work(id) });
         let output = track.output.as_ref().filter(|_| track.progress == Progress::Done);
         let value = |output| match self.imagined_artifact(output) {
-            Some(json) => Ok(serde_json::from_str(json)?),
-            None => values::get(&self.home.store, output),
+            Some(json) => Ok(serde_json::from_str::<Value>(json)?.into()),
+            None => values::open(&self.home.store, output),
         };
         output.map(value).transpose()
     }
@@ -44,8 +50,8 @@ impl Session<'_> {
     ) -> Result<Result<Scope, String>> {
         for id in steps {
             if !scope.has_step(id) {
-                let Some(output) = self.output_of(id, packet_of(id))? else { return Ok(Err(id.clone())) };
-                scope.add_step(id, &output);
+                let Some(result) = self.result_of(id, packet_of(id))? else { return Ok(Err(id.clone())) };
+                scope.add_result(id, result);
             }
         }
         Ok(Ok(scope))

@@ -90,7 +90,7 @@ impl Session<'_> {
                     0 => Value::Null,
                     _ => self.program.result_at(&self.home.store, &self.log.state, spot)?,
                 };
-                Ok(match self.program.check(index, scope, &output) {
+                Ok(match self.program.check(index, scope, &output.into()) {
                     Ok(()) => Next::Record(RunEvent::StepFinished(Attempt::bare(target))),
                     Err(failure) => give_up(target, failure),
                 })
@@ -123,7 +123,7 @@ impl Session<'_> {
         // The check may be what was edited, so it is tested again, on the old result.
         let output = earlier.output.as_ref().filter(|_| !earlier.unknown && !earlier.result_lost);
         let output = output.filter(|_| spot.part > 0 || self.program.step(spot.index).check.is_some());
-        let output = output.map(|output| values::get(&self.home.store, output)).transpose()?;
+        let output = output.map(|output| values::open(&self.home.store, output)).transpose()?;
         let failure = output.map(|output| self.fault_in(spot, &output)).transpose()?.flatten();
         let kept = RunEvent::StepKept { target: self.program.target(spot), work, failure };
         Ok(self.pass_over(spot.index, Next::Record(kept)))

@@ -4,6 +4,7 @@
 
 mod funnels;
 mod later;
+mod listed;
 mod notes;
 mod origins;
 mod trying;
@@ -27,6 +28,7 @@ use countersign_model::plan::{ASK_MODEL, CheckKind, Money};
 use countersign_model::run::{
     AfterFailure, Attempt, CallRecord, Failure, RunEvent, RunState, Stored, Target,
 };
+use countersign_model::table::Tabled;
 use countersign_model::template::References;
 use countersign_model::value::blank_result;
 use later::Later;
@@ -312,7 +314,7 @@ impl<'a> Foresight<'a> {
 
     fn on_site<T>(&self, spot: Spot, call: &Proposal, work: impl FnOnce(&Site, &Proposal) -> T) -> Result<T> {
         let Session { program, home, authority, .. } = &self.session;
-        let output_of = |id: &str| self.session.output_of(id, self.session.packet_for(id, spot));
+        let output_of = |id: &str| self.session.result_of(id, self.session.packet_for(id, spot));
         let call = program.with_sources(spot.index, call, output_of)?;
         let site = Site {
             tools: &authority.tools,
@@ -320,6 +322,7 @@ impl<'a> Foresight<'a> {
             data_folder: &home.data_folder,
             idempotency_key: &format!("{}-{}-{}", self.key, spot.index, spot.packet),
             timeout: program.timeout(spot.index, &call.tool, &authority.tools),
+            holds_tables: spot.holds_tables(),
             host: &HomeHost { home, is_cancelled: self.how.is_cancelled },
         };
         Ok(work(&site, &call))
@@ -431,7 +434,7 @@ impl<'a> Foresight<'a> {
         let cost = paid_for.map(|output| output.cost).unwrap_or_default();
         (self.spent, self.consented) = (self.spent + cost, self.consented + cost);
         let output = match result {
-            Ok(output) => output.value,
+            Ok(output) => Tabled::from(output),
             Err(error) => return self.fail(spot, &error),
         };
         if self.how.depth.is_trial() {
@@ -461,7 +464,7 @@ impl<'a> Foresight<'a> {
         let bare = Attempt::bare(self.session.program.target(spot));
         self.apply(RunEvent::StepFinished(Attempt {
             call: Some(call),
-            output: Some(Stored::Value(output)),
+            output: Some(Stored::unrecorded(output)),
             ..bare
         }));
         Ok(())

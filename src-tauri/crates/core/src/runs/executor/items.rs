@@ -178,6 +178,7 @@ impl Session<'_> {
                     list.strip_prefix('[').and_then(|it| it.strip_suffix(']')).ok_or_else(altered)?;
                 inside.split(BETWEEN_ITEMS).map(String::from).collect()
             }
+            Stored::Tables(_) => return Err(altered()),
         };
         let mut items = Items::new(step, texts, self.shared_scope(fan)?).map_err(|_| altered())?;
         if step.item_key.is_none() && self.log.state.earlier.left().next().is_some() {
@@ -204,7 +205,7 @@ impl Session<'_> {
             let step = Step { for_each: None, children: Vec::new(), ..self.program.step(member).clone() };
             for id in References::in_all_of(&step).steps {
                 if !scope.has_step(&id) && self.program.fan_of_step(&id) != Some(fan) {
-                    self.output_of(&id, 0)?.iter().for_each(|output| scope.add_step(&id, output));
+                    self.result_of(&id, 0)?.into_iter().for_each(|result| scope.add_result(&id, result));
                 }
             }
         }

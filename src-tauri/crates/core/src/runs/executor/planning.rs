@@ -115,6 +115,7 @@ impl Runs {
             data_folder: &self.data_folder,
             idempotency_key: &record::new_id::<String>("read")?,
             timeout: tools.spec(tool).map(|spec| spec.timeout.duration()).unwrap_or_default(),
+            holds_tables: false,
             host: &HomeHost { home: self, is_cancelled },
         };
         let output = permit.perform(&site).map_err(|error| {

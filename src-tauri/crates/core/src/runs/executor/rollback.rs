@@ -112,7 +112,7 @@ impl Session<'_> {
         else {
             return Ok(Err(cannot("The step has no undo.".into())));
         };
-        let Value::Object(with) = values::get(store, &call.input)? else {
+        let Value::Object(with) = values::get_outline(store, &call.input)? else {
             return Ok(Err(cannot("The step's input is not known.".into())));
         };
         Ok(tools.action(&call.tool, &with).map_err(cannot).map(|mut action| {

@@ -25,6 +25,7 @@ use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Outline, Plan};
 use countersign_model::run::RunStart;
 use kept::Kept;
+use sampled::Given;
 use seen::Seen;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -114,8 +115,8 @@ impl Trial<'_> {
             for index in steps {
                 let Some(read) = seen.read_of_file(index) else { continue };
                 let alone = Plan { steps: vec![read], ..Plan::default() };
-                let table =
-                    self.play(&alone, kept, None, is_cancelled, |it, _| Ok(it.own_result(0).cloned()))?;
+                let table = self
+                    .play(&alone, kept, None, is_cancelled, |it, _| Ok(it.own_result(0).map(Given::owned)))?;
                 seen.files.extend(table.map(|table| (index, table)));
             }
             Ok(look(&seen))

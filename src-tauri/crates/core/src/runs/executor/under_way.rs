@@ -69,6 +69,7 @@ impl OwnedTask {
             data_folder: &self.home.data_folder,
             idempotency_key: &self.idempotency_key,
             timeout: self.timeout,
+            holds_tables: self.spot.holds_tables(),
             host: &HomeHost { home: &self.home, is_cancelled: &|| watcher.look() },
         });
         (result, watcher.has_seen_stop())

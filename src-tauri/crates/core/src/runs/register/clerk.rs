@@ -280,7 +280,7 @@ impl Covering {
 
 /// `None` if they were erased.
 fn arguments(conn: &Db, call: &CallRecord) -> Result<Option<Args>> {
-    Ok(match values::read(conn, &call.input)? {
+    Ok(match values::outline(conn, &call.input)? {
         Value::Object(with) if call.sentence != ERASED => Some(with),
         _ => None,
     })
@@ -303,6 +303,7 @@ fn list(conn: &Db, stored: &Stored) -> Result<Vec<Box<str>>> {
                 String::from_utf8_lossy(bytes.get(1..bytes.len().saturating_sub(1)).unwrap_or_default());
             inside.lines().map(|line| line.trim_end_matches(',').into()).collect()
         }
+        Stored::Tables(_) => return Err(crate::Error::altered("The list of a repeated step")),
     })
 }
 

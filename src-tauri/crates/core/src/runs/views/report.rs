@@ -196,7 +196,7 @@ impl Session<'_> {
     fn footprint(&self, call: &CallRecord) -> Result<(String, String)> {
         if let (true, Value::Object(with)) = (
             call.undo_note.is_some() && call.tool != "file.append",
-            values::get(&self.home.store, &call.input)?,
+            values::get_outline(&self.home.store, &call.input)?,
         ) {
             let decisive = self
                 .authority

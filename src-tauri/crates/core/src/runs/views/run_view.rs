@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::authority::gate::Spot;
 use crate::plans::PlanHistory;
-use crate::record::{ownership, values};
+use crate::record::ownership;
 use crate::runs::executor::{Next, Session, recovery};
 use crate::runs::register::AsSigned;
 use crate::runs::{
@@ -13,7 +13,7 @@ use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Budget};
 use countersign_model::risk::Risk;
 use countersign_model::run::{
-    Failure, Fan, Progress, RunStatus, Stop, Stored, Target, Track, Usage, Wait, WaitReason,
+    Failure, Fan, Progress, RunStatus, Stop, Target, Track, Usage, Wait, WaitReason,
 };
 use jiff::Timestamp;
 use serde::Serialize;
@@ -117,8 +117,8 @@ impl Runs {
             for (value, artifact) in
                 [(&mut step.input, &step.input_artifact), (&mut step.output, &step.output_artifact)]
             {
-                if let Some(ArtifactRef { name, bytes }) = artifact.clone() {
-                    *value = values::get(&self.store, &Stored::Artifact { name, bytes })?;
+                if let Some(ArtifactRef { name, .. }) = artifact {
+                    *value = self.large_value(name)?;
                 }
             }
         }

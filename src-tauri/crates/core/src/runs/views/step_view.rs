@@ -6,7 +6,7 @@ use countersign_model::assess::{Reversal, StepKind};
 use countersign_model::id::RunId;
 use countersign_model::plan::Span;
 use countersign_model::risk::Risk;
-use countersign_model::run::{Failure, PacketCounts, Progress, Settled, Stored, Target, Track};
+use countersign_model::run::{Failure, PacketCounts, Progress, Settled, Stored, StoredTables, Target, Track};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -86,6 +86,9 @@ pub struct ArtifactRef {
     #[specta(type = Number)]
     pub bytes: u64,
 }
+
+/// Starts the name of a value whose tables are stored apart. Its name says so, since its bytes could be anyone's file.
+pub(in crate::runs) const WITH_TABLES: &str = "tables:";
 
 /// Whether a view holds what went into its steps and what came out.
 #[derive(Clone, Copy, PartialEq)]
@@ -183,6 +186,9 @@ pub(crate) fn shown(stored: Option<&Stored>) -> (Value, Option<ArtifactRef>) {
     match stored.cloned() {
         Some(Stored::Value(value)) => (value, None),
         Some(Stored::Artifact { name, bytes }) => (Value::Null, Some(ArtifactRef { name, bytes })),
+        Some(Stored::Tables(StoredTables { name, bytes, .. })) => {
+            (Value::Null, Some(ArtifactRef { name: format!("{WITH_TABLES}{name}"), bytes }))
+        }
         None => (Value::Null, None),
     }
 }

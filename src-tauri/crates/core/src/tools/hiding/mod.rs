@@ -8,7 +8,7 @@ mod results;
 mod vault;
 
 pub(crate) use arguments::{Concealed, issued_by_steps};
-pub(crate) use results::Finder;
+pub(crate) use results::{Finder, may_hold_secret};
 pub(crate) use vault::{LOST, Vault};
 
 use countersign_model::credentials::HIDDEN;

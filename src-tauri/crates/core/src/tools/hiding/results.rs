@@ -5,6 +5,7 @@ use crate::tools::connections::{Connection, Service, secrets};
 use crate::tools::{Output, Preview, ToolError};
 use countersign_model::credentials::{self, HIDDEN, Naming};
 use countersign_model::plan::ASK_MODEL;
+use countersign_model::table::{Column, Table};
 use serde_json::{Map, Value};
 use std::ops::Range;
 
@@ -111,6 +112,26 @@ impl Finder {
         };
         *value = vault.stand_in(&shown, value).into();
     }
+
+    fn hide_table(&self, vault: &Vault, table: &Table) -> Table {
+        let hidden = |(name, column): (&String, &Column)| {
+            if self.own.is_empty() && !may_hold_secret(name, column) {
+                return (name.clone(), column.clone());
+            }
+            let cells = column.iter().map(|cell| {
+                let mut value = cell.to_json();
+                self.hide(vault, name, &mut value);
+                value
+            });
+            (Self::default().text(name), cells.collect())
+        };
+        Table::new(table.len(), table.columns().map(hidden))
+    }
+}
+
+/// Whether the column can have a known secret or a stand-in. All its cells are searched at once.
+pub(crate) fn may_hold_secret(name: &str, column: &Column) -> bool {
+    [name, column.all_text()].into_iter().any(|text| has_stand_in(text) || !secrets::find(text).is_empty())
 }
 
 impl Vault {
@@ -167,7 +188,11 @@ impl Concealed {
             Ok(output) => Some(output),
             Err(error) => error.output.as_deref_mut(),
         };
-        if let Some(Output { value, .. }) = output {
+        if let Some(Output { value, table, .. }) = output {
+            // A cell that a later step signs in with is found by its place in the list.
+            if let Some(table) = table.take_if(|_| !self.issues.is_empty()) {
+                value["rows"] = table.to_json();
+            }
             let used = self.issues.iter().filter_map(|pointer| value.pointer(pointer)?.as_str());
             let mut issued: Vec<String> =
                 used.map(str::trim).filter(|it| !it.contains(['\n', '{'])).map(String::from).collect();
@@ -177,6 +202,7 @@ impl Concealed {
             let distinctive = issued.iter().filter(|secret| credentials::is_distinctive(secret));
             distinctive.take(MOST_LEARNT).for_each(|secret| self.vault.learn_issued(secret));
             finder.hide(&self.vault, "", value);
+            table.iter_mut().for_each(|table| *table = finder.hide_table(&self.vault, table));
             // What is read from a file to sign in with is hidden whole, however ordinary it looks.
             for pointer in self.issues.iter().filter(|_| !finder.is_reply) {
                 let is_plain =

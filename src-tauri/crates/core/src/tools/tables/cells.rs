@@ -8,7 +8,6 @@ use countersign_model::tool::Answer;
 use countersign_model::value::date;
 use countersign_model::value::number::{self, Side, Written};
 use rust_decimal::Decimal;
-use serde_json::Value;
 use std::collections::HashSet;
 
 /// How the file writes what can be read in two ways, as far as that is known.
@@ -73,8 +72,8 @@ impl Habits {
 
     /// The cell's number, if these habits leave no doubt about its digits.
     pub(super) fn number(self, cell: &Cell) -> Option<Decimal> {
-        if cell.raw.is_number() {
-            return number::of(&cell.raw);
+        if cell.raw().is_number() {
+            return cell.raw().number();
         }
         let written = written(cell)?;
         let number =
@@ -91,8 +90,14 @@ impl<'a> Column<'a> {
         let (look, count) = if dates > numbers { (Look::Date, dates) } else { (Look::Number, numbers) };
         let cells = lines.iter().map(|line| line.cell(at));
         let others = cells.filter(|cell| ![look, Look::Empty, Look::Gap].contains(&cell.look));
-        let strays: HashSet<&str> = others.map(|cell| cell.text.as_str()).collect();
-        if count >= strays.len().max(1) && (look == Look::Date || column.has_amounts(&strays)) {
+        let mut strays = HashSet::new();
+        for cell in others {
+            strays.insert(cell.text.as_str());
+            if strays.len() > count {
+                return column;
+            }
+        }
+        if count > 0 && (look == Look::Date || column.has_amounts(&strays)) {
             column.holds = look;
         }
         column
@@ -105,8 +110,8 @@ impl<'a> Column<'a> {
 
     /// Whether its numbers are not codes, telephone numbers, percentages or in several currencies.
     fn has_amounts(&self, strays: &HashSet<&str>) -> bool {
-        let numbers: Vec<Written> = self.cells(Look::Number).filter_map(written).collect();
-        let currencies: HashSet<_> = numbers.iter().filter_map(|number| number.currency).collect();
+        let mut numbers = self.cells(Look::Number).filter_map(written);
+        let currencies: HashSet<_> = numbers.clone().filter_map(|number| number.currency).collect();
         let are_bare =
             self.cells(Look::Number).all(|cell| cell.text.bytes().all(|byte| byte.is_ascii_digit()));
         let is_version =
@@ -114,7 +119,7 @@ impl<'a> Column<'a> {
         let are_codes = strays
             .iter()
             .any(|text| is_version(text) || (are_bare && text.contains(|c: char| c.is_ascii_digit())));
-        let may_be_telephones = numbers.iter().all(Written::is_only_spaced);
+        let may_be_telephones = numbers.all(|number| number.is_only_spaced());
         currencies.len() < 2
             && !are_codes
             && !may_be_telephones
@@ -123,19 +128,19 @@ impl<'a> Column<'a> {
 
     /// What its cells give away.
     pub(super) fn habits(&self) -> Habits {
-        let cells = self.cells(self.holds).filter(|cell| cell.raw.is_string() && self.holds.is_value());
+        let cells =
+            self.cells(self.holds).filter(|cell| cell.raw().as_str().is_some() && self.holds.is_value());
         let dates = cells
             .clone()
             .filter(|cell| cell.look == Look::Date)
             .filter_map(|cell| date::read_known(&cell.text));
         let one_sided = dates.filter(|date| date.day_first.is_some() != date.month_first.is_some());
         // Where only some amounts are marked, and all alike, the mark is for those that go the other way.
-        let sides: HashSet<_> =
-            self.cells(Look::Number).map(|cell| number::without_side(&cell.text).1).collect();
+        let mut sides = self.cells(Look::Number).map(|cell| number::without_side(&cell.text).1);
         Habits {
             decimal_mark: agreed(cells.filter_map(written).filter_map(|number| number.certain_mark())),
             day_first: agreed(one_sided.map(|date| date.day_first.is_some())),
-            negative: agreed(sides.iter().copied().flatten()).filter(|_| sides.contains(&None)),
+            negative: agreed(sides.clone().flatten()).filter(|_| sides.any(|side| side.is_none())),
         }
     }
 
@@ -151,7 +156,8 @@ impl<'a> Column<'a> {
         is_comma_separated: bool,
         with: &Args,
     ) -> Result<table::Column, Doubt> {
-        let value = |line: &Line| {
+        let mut values = table::Cells::default();
+        for line in self.lines {
             let cell = line.cell(self.at);
             let unclear = |could: &str, setting: &str, answers: [Answer; 2]| {
                 let message = format!("\"{}\" in the column “{name}” could {could}.", cell.text);
@@ -161,7 +167,9 @@ impl<'a> Column<'a> {
                 Doubt::new(line.number, message, &hint, answers.into_iter().chain([as_text]))
             };
             match cell.look {
-                _ if cell.raw.is_number() || cell.raw.is_boolean() => Ok(cell.raw.clone()),
+                _ if matches!(cell.raw(), table::Cell::Number(_) | table::Cell::YesNo(_)) => {
+                    values.push(cell.raw())
+                }
                 Look::Number if self.holds == Look::Number => {
                     if habits.negative.is_none() && number::without_side(&cell.text).1.is_some() {
                         let answers = [
@@ -177,7 +185,7 @@ impl<'a> Column<'a> {
                     let decimal_mark = habits
                         .decimal_mark
                         .or((is_comma_separated && !cell.text.contains(',')).then_some('.'));
-                    Habits { decimal_mark, ..habits }.number(cell).map(number::to_json).ok_or_else(|| {
+                    values.push_number(Habits { decimal_mark, ..habits }.number(cell).ok_or_else(|| {
                         let answers = [
                             ("Decimals follow a point: 1,234.50", "point"),
                             ("Decimals follow a comma: 1.234,50", "comma"),
@@ -187,14 +195,14 @@ impl<'a> Column<'a> {
                             "Decimal mark",
                             answers.map(|(label, mark)| Answer::new(label, "decimal_mark", mark)),
                         )
-                    })
+                    })?);
                 }
                 Look::Date if self.holds == Look::Date => {
                     let readings = date::read_known(&cell.text)
                         .map_or((None, None), |date| (date.day_first, date.month_first));
                     // Those who write dates with points put the day first.
                     let day_first = habits.day_first.or(cell.text.contains('.').then_some(true));
-                    choose(readings, day_first).map(Value::from).ok_or_else(|| {
+                    values.push(table::Cell::Text(&choose(readings, day_first).ok_or_else(|| {
                         let answers = [
                             ("The day comes first: 30/11", "day first"),
                             ("The month comes first: 11/30", "month first"),
@@ -204,11 +212,11 @@ impl<'a> Column<'a> {
                             "Order of dates",
                             answers.map(|(label, order)| Answer::new(label, "date_order", order)),
                         )
-                    })
+                    })?));
                 }
-                _ => Ok(cell.text.as_str().into()),
+                _ => values.push(table::Cell::Text(&cell.text)),
             }
-        };
-        self.lines.iter().map(value).collect()
+        }
+        Ok(values.into())
     }
 }

@@ -1,6 +1,8 @@
 //! The words by which a line says that it is a total.
 
 use super::lines::{Cell, Line, Look};
+use std::collections::HashSet;
+use std::sync::LazyLock;
 
 /// Nobody is called so.
 const SURE: &[&str] = &[
@@ -145,9 +147,20 @@ pub(super) fn of(line: &Line) -> Option<(Label, usize)> {
     line.filled().filter_map(|(at, cell)| Some((label(cell, is_alone)?, at))).min()
 }
 
+/// Every label starts or ends with a word of one of the lists. Asking only that is far quicker.
+fn may_be_label(text: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let phrases = [SURE, BARE, WEAK, BALANCES, &[RESULTS]].concat();
+        phrases.into_iter().flat_map(|phrase| phrase.split([' ', ','])).collect()
+    });
+    let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut ends = [words.next(), words.next_back()].into_iter().flatten();
+    !text.is_ascii() || ends.any(|word| WORDS.contains(&*word.to_ascii_lowercase()))
+}
+
 fn label(cell: &Cell, is_alone: bool) -> Option<Label> {
     const LONGEST: usize = 80;
-    if cell.look != Look::Words || cell.text.len() > LONGEST {
+    if cell.look != Look::Words || cell.text.len() > LONGEST || !may_be_label(&cell.text) {
         return None;
     }
     let text = plain_words(&cell.text);

@@ -2,8 +2,11 @@
 
 use crate::tools::ToolError;
 use crate::tools::files::unreadable;
-use countersign_model::format::table::Row;
+use compact_str::CompactString;
+use countersign_model::format::table::{Looks, Row, scan_csv};
+use countersign_model::format::text::with_ordinary_spaces;
 use countersign_model::problem::Problem;
+use countersign_model::table;
 use countersign_model::tool::Answer;
 use countersign_model::value::number::{self, Written};
 use countersign_model::value::{date, is_gap};
@@ -52,7 +55,8 @@ pub(super) enum Look {
 
 impl Look {
     fn of(text: &str) -> Self {
-        let (has_digit, is_one_word) = (text.contains(|c: char| c.is_ascii_digit()), !text.contains(' '));
+        let (has_digit, is_one_word) =
+            (text.bytes().any(|byte| byte.is_ascii_digit()), text.bytes().all(|byte| byte != b' '));
         match text {
             "" => Self::Empty,
             _ if has_digit && Written::parse(number::without_side(text).0).is_some() => Self::Number,
@@ -80,16 +84,63 @@ impl Look {
     }
 }
 
-#[derive(Clone)]
-pub(super) struct Cell {
-    /// As the file has it.
-    pub(super) raw: Value,
-    /// Trimmed, and without what only tells a spreadsheet that it is text.
-    pub(super) text: String,
-    pub(super) look: Look,
+/// What the file says that a cell is. In CSV, all are text.
+#[derive(Clone, Copy)]
+enum Kind {
+    Missing,
+    Text,
+    Number,
+    YesNo,
 }
 
-pub(super) static EMPTY: Cell = Cell { raw: Value::Null, text: String::new(), look: Look::Empty };
+/// A file has millions, so most take 40 bytes and no allocation.
+#[derive(Clone)]
+pub(super) struct Cell {
+    /// Trimmed, and without what only tells a spreadsheet that it is text.
+    pub(super) text: CompactString,
+    pub(super) look: Look,
+    kind: Kind,
+    /// As the file has it, if that differs.
+    untrimmed: Option<Box<CompactString>>,
+}
+
+pub(super) static EMPTY: Cell =
+    Cell { text: CompactString::const_new(""), look: Look::Empty, kind: Kind::Missing, untrimmed: None };
+
+impl Cell {
+    fn of_text(raw: &str) -> Self {
+        let mut text = with_ordinary_spaces(raw.trim());
+        if text.bytes().any(|byte| byte == b'\r') {
+            text = text.replace("\r\n", "\n").into();
+        }
+        let text = super::formulas::without_guard(&text).unwrap_or(&text);
+        Self { untrimmed: (text != raw).then(|| Box::new(raw.into())), ..Self::written(text, Look::of(text)) }
+    }
+
+    fn of_json(raw: &Value) -> Self {
+        match raw {
+            Value::String(text) => Self::of_text(text),
+            Value::Number(number) => Self { kind: Kind::Number, ..Self::of_text(number.as_str()) },
+            Value::Bool(yes) => Self { kind: Kind::YesNo, ..Self::of_text(&yes.to_string()) },
+            _ => EMPTY.clone(),
+        }
+    }
+
+    /// As if the file had this text.
+    pub(super) fn written(text: &str, look: Look) -> Self {
+        Self { text: text.into(), look, kind: Kind::Text, untrimmed: None }
+    }
+
+    /// As the file has it.
+    pub(super) fn raw(&self) -> table::Cell<'_> {
+        match self.kind {
+            Kind::Missing => table::Cell::Null,
+            Kind::Text => table::Cell::Text(self.untrimmed.as_deref().unwrap_or(&self.text)),
+            Kind::Number => table::Cell::Number(&self.text),
+            Kind::YesNo => table::Cell::YesNo(self.text == "true"),
+        }
+    }
+}
 
 pub(super) struct Line {
     /// In the file or the worksheet, from 1.
@@ -100,21 +151,34 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub(super) fn all(rows: Vec<Row>, is_csv: bool) -> Vec<Self> {
+    /// `next` is the line after the one before. In CSV, a cell can take several.
+    fn new(number: u32, cells: Vec<Cell>, is_csv: bool, next: &mut u32) -> Self {
+        let texts = cells.iter().filter(|_| is_csv).flat_map(|cell| cell.raw().text().bytes());
+        let (is_set_off, breaks) = (number > *next, texts.filter(|byte| *byte == b'\n').count());
+        *next = number.saturating_add(1).saturating_add(breaks as u32);
+        Self { number, is_set_off, cells }
+    }
+
+    /// Of a worksheet.
+    pub(super) fn all(rows: Vec<Row>) -> Vec<Self> {
         let mut next = 1;
-        let line = |row: Row| {
-            let texts: Vec<String> =
-                (0..row.cells.len()).map(|at| row.text(at).replace("\r\n", "\n")).collect();
-            let breaks = row.cells.iter().filter_map(Value::as_str).flat_map(|text| text.matches('\n'));
-            let is_set_off = row.line > next;
-            next = row.line.saturating_add(1 + breaks.filter(|_| is_csv).map(|_| 1).sum::<u32>());
-            let cell = |(raw, text): (Value, String)| {
-                let text = super::formulas::without_guard(&text).map(String::from).unwrap_or(text);
-                Cell { look: Look::of(&text), raw, text }
-            };
-            Self { number: row.line, is_set_off, cells: row.cells.into_iter().zip(texts).map(cell).collect() }
-        };
+        let line =
+            |row: Row| Self::new(row.line, row.cells.iter().map(Cell::of_json).collect(), false, &mut next);
         rows.into_iter().map(line).collect()
+    }
+
+    /// With the file's separator.
+    pub(super) fn all_of_csv(text: &str) -> Result<(Vec<Self>, char, Looks), Problem> {
+        let (mut lines, mut next) = (Vec::new(), 1);
+        let (separator, looks) = scan_csv(text, |number, cells| {
+            lines.push(Self::new(
+                number,
+                cells.iter().copied().map(Cell::of_text).collect(),
+                true,
+                &mut next,
+            ));
+        })?;
+        Ok((lines, separator, looks))
     }
 
     pub(super) fn cell(&self, at: usize) -> &Cell {

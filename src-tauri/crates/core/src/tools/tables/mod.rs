@@ -32,7 +32,7 @@ use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, Verdict};
 use countersign_model::outcome::argument_at;
 use countersign_model::plan::Args;
-use countersign_model::table::Table;
+use countersign_model::table::{Table, reference_in_words};
 use countersign_model::template::column_key;
 use countersign_model::words;
 pub(crate) use reshape::test_in_words;
@@ -85,7 +85,8 @@ pub(super) fn output_fields() -> [Field; 3] {
 
 /// A table as a step's result: its `rows`, `columns` and `count`. More fields can be added to its `value`.
 fn output(table: Table) -> Output {
-    json!({ "rows": table.to_json(), "columns": table.names(), "count": table.len() }).into()
+    let value = json!({ "rows": null, "columns": table.names(), "count": table.len() });
+    Output { table: Some(table), ..value.into() }
 }
 
 /// The same, for rows that are a list already.
@@ -166,13 +167,18 @@ fn find_column(columns: &[String], wanted: &str) -> Result<String, ToolError> {
 ///
 /// Without rows, it has the columns of the table that it comes from.
 fn given(call: &Call, key: &str) -> Table {
-    let listed = argument_at(call.with, &format!("/{key}")).and_then(Value::as_array).into_iter().flatten();
+    let pointer = format!("/{key}");
+    if let Some((_, table)) = call.tables.iter().find(|(at, _)| *at == pointer) {
+        return table.clone();
+    }
+    let listed = argument_at(call.with, &pointer).and_then(Value::as_array).into_iter().flatten();
     let table = Table::of_rows(listed.filter_map(Value::as_object));
     if !table.is_empty() {
         return table;
     }
     let sources = call.sources.iter().filter(|source| source.argument == key);
-    let names = sources.filter_map(|source| source.output["columns"].as_array()).find(|it| !it.is_empty());
+    let names =
+        sources.filter_map(|source| source.output.json["columns"].as_array()).find(|it| !it.is_empty());
     table.select(&names.into_iter().flatten().map(|name| as_text(name).into_owned()).collect::<Vec<_>>())
 }
 
@@ -189,6 +195,6 @@ fn columns_in(table: &Table, wanted: &[String]) -> Result<Vec<String>, ToolError
 fn rows_in_words(with: &Args, key: &str) -> String {
     match with.get(key) {
         Some(Value::Array(rows)) => words::count(rows.len(), "row"),
-        other => other.map(as_text).unwrap_or_default().into_owned(),
+        other => reference_in_words(&other.map(as_text).unwrap_or_default()).into(),
     }
 }

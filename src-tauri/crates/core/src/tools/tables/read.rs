@@ -93,14 +93,16 @@ impl<'a> Found<'a> {
     pub(super) fn of(bytes: &'a [u8], with: &Args) -> Result<Self, ToolError> {
         let path = with.text("path");
         let (in_file, stop) = (|problem| unreadable(&path, problem), |doubt: Doubt| doubt.in_file(&path));
-        let (sheet, text) = if table::is_workbook(bytes) {
-            (sheets::choose(&mut Workbook::open(bytes).map_err(in_file)?, &with.text("sheet"), &path)?, None)
+        let (sheet, lines, looks, separator, text) = if table::is_workbook(bytes) {
+            let sheet =
+                sheets::choose(&mut Workbook::open(bytes).map_err(in_file)?, &with.text("sheet"), &path)?;
+            (sheet.name, Line::all(sheet.rows), sheet.looks, None, None)
         } else {
             let text = text::decode(bytes).map_err(in_file)?;
-            (table::read_csv(&text).map_err(in_file)?, Some(text))
+            let (lines, separator, looks) = Line::all_of_csv(&text).map_err(in_file)?;
+            (String::new(), lines, looks, Some(separator), Some(text))
         };
-        let (looks, separator) = (sheet.looks, sheet.separator);
-        let mut layout = Layout::of(Line::all(sheet.rows, text.is_some()), &looks, with).map_err(stop)?;
+        let mut layout = Layout::of(lines, &looks, with).map_err(stop)?;
         if layout.width() == 0 {
             return Err(sheets::empty(&path));
         }
@@ -110,7 +112,7 @@ impl<'a> Found<'a> {
         let has_left_out_rows = only_rows(&mut layout, &looks, separator, with).map_err(stop)?;
         units.show_mixed(&mut layout);
         let columns = named_columns(&layout, &looks, with);
-        Ok(Self { sheet: sheet.name, separator, text, looks, layout, columns, has_left_out_rows })
+        Ok(Self { sheet, separator, text, looks, layout, columns, has_left_out_rows })
     }
 }
 

@@ -5,7 +5,7 @@ use super::spelling::{self, Column, Spelling};
 use super::style::{Spelt, Style};
 use super::units::two_currencies;
 use crate::tools::{Call, ToolError};
-use countersign_model::table::{self, Cell, Table};
+use countersign_model::table::{self, Cell, ROWS, Table, Tabled};
 use countersign_model::tool::Answer;
 use countersign_model::value::folded;
 use serde::Deserialize;
@@ -31,9 +31,11 @@ impl Read {
     pub(super) fn all(call: &Call, argument: &str, is_target: impl Fn(&str) -> bool) -> Vec<Self> {
         let reads =
             call.sources.iter().filter(|source| source.tool == super::READ && source.argument == argument);
-        let read = |output: &Value| {
-            let spelling = Spelling::deserialize(output.get(spelling::KEY)?).ok()?;
-            let table = Table::of_rows(output["rows"].as_array()?.iter().filter_map(Value::as_object));
+        let read = |output: &Tabled| {
+            let spelling = Spelling::deserialize(output.json.get(spelling::KEY)?).ok()?;
+            let listed =
+                || Some(Table::of_rows(output.json["rows"].as_array()?.iter().filter_map(Value::as_object)));
+            let table = output.table(ROWS).cloned().or_else(listed)?;
             Some(Self { is_target: is_target(&spelling.path), spelling, table })
         };
         reads.filter_map(|source| read(&source.output)).collect()

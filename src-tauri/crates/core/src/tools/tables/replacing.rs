@@ -7,7 +7,8 @@ use super::recall::Read;
 use crate::tools::ToolError;
 use crate::tools::files::unreadable;
 use countersign_model::digest::sha256;
-use countersign_model::format::table::{self, Sheet, Workbook};
+use countersign_model::format::table::{self, Looks, Workbook};
+use countersign_model::format::text;
 use countersign_model::plan::Args;
 use countersign_model::table::Table;
 use countersign_model::tool::Answer;
@@ -26,9 +27,8 @@ pub(super) struct Existing {
 }
 
 /// The titles and footnotes of a table that the plan has not read. Its totals belong to the rows that are replaced.
-fn lines_around(sheet: Sheet) -> Vec<String> {
-    let lines = Line::all(sheet.rows, sheet.separator.is_some());
-    let Ok(layout) = Layout::of(lines, &sheet.looks, &Args::new()) else { return Vec::new() };
+fn lines_around((lines, looks): (Vec<Line>, Looks)) -> Vec<String> {
+    let Ok(layout) = Layout::of(lines, &looks, &Args::new()) else { return Vec::new() };
     let around = layout.above.iter().chain(layout.below.iter().filter(|line| line.is_set_off));
     around.take(3).map(|line| format!("the line {}", line.quoted())).collect()
 }
@@ -54,7 +54,8 @@ impl Existing {
     pub(super) fn of(path: &str, bytes: &[u8], sheet: &str, read: Option<&Read>) -> Result<Self, ToolError> {
         let (mut existing, mut content) = (Self { sheet: sheet.into(), ..Self::default() }, None);
         if !table::is_workbook(bytes) {
-            content = read.is_none().then(|| table::read(bytes).ok()?.pop()).flatten();
+            let lines = read.is_none().then(|| Line::all_of_csv(&text::decode(bytes).ok()?).ok()).flatten();
+            content = lines.map(|(lines, _, looks)| (lines, looks));
         } else if let Ok(mut book) = Workbook::open(bytes) {
             let names: Vec<String> = book.tabs().into_iter().map(|tab| tab.name).collect();
             if sheet.is_empty() && names.len() > 1 {
@@ -66,8 +67,8 @@ impl Existing {
             if let Some(own) = own.filter(|_| sheet.is_empty() || existing.keeps_rest) {
                 existing.sheet.clone_from(own);
             }
-            content = own.and_then(|name| book.sheet(name).ok());
-            if let Some(Sheet { looks, .. }) = &content {
+            content = own.and_then(|name| book.sheet(name).ok()).map(|it| (Line::all(it.rows), it.looks));
+            if let Some((_, looks)) = &content {
                 existing.besides.extend((!looks.formulas.is_empty()).then(|| "its formulas".into()));
                 existing.besides.extend(looks.has_links.then(|| "its links".into()));
                 existing

@@ -65,6 +65,6 @@ pub(super) fn carry_down(layout: &mut Layout) {
         }
     }
     if let Some((at, header)) = added.zip(layout.header.first_mut()) {
-        put(header, at, Cell { raw: NAME.into(), text: NAME.into(), look: Look::Words });
+        put(header, at, Cell::written(NAME, Look::Words));
     }
 }

@@ -51,7 +51,7 @@ pub(super) fn empty(path: &str) -> ToolError {
 
 /// A few lines of prose, and not a list.
 fn is_cover(sheet: &Sheet) -> bool {
-    let lines = Line::all(sheet.rows.iter().take(31).cloned().collect(), false);
+    let lines = Line::all(sheet.rows.iter().take(31).cloned().collect());
     let is_prose = |line: &Line| line.text().contains(": ") || line.text().split(' ').count() > 4;
     let is_words = |line: &Line| line.count() == 1 && line.filled().all(|(_, cell)| cell.look == Look::Words);
     let is_titled = lines.first().is_some_and(|line| line.text().contains(' '))

@@ -7,11 +7,9 @@ use super::layout::Layout;
 use super::lines::Line;
 use super::style::{Spelt, Style, is_numeric};
 use super::units::number_beside_unit;
-use crate::tools::args::as_text;
 use countersign_model::format::table::{GENERAL, Looks};
 use countersign_model::table;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// Its name in the output of `table.read`.
@@ -74,36 +72,42 @@ impl Spelling {
         looks: &Looks,
         mark: Option<char>,
     ) -> Column {
-        let spelt = |(line, value): (&Line, table::Cell)| match (
-            &line.cell(at).raw,
-            looks.formats.get(&(line.number, at)),
+        let spelt = |(row, value): (usize, table::Cell)| match (
+            layout.rows[row].cell(at).raw(),
+            looks.formats.get(&(layout.rows[row].number, at)),
         ) {
             // The format gave its side, and would give the same to a number of the other sign.
-            (Value::String(text), Some(_)) if value.is_number() => Spelt::Text(text.clone()),
+            (table::Cell::Text(text), Some(_)) if value.is_number() => Spelt::Text(text),
             (_, Some(code)) if is_numeric(value) || value.as_str().and_then(number_beside_unit).is_some() => {
-                Spelt::Format(code.to_string())
+                Spelt::Format(&**code)
             }
-            (Value::Number(_), None) if value.is_number() => Spelt::Format(GENERAL.into()),
-            (Value::Bool(yes), _) => Spelt::Text(yes.to_string().to_uppercase()),
-            (raw, _) => Spelt::Text(as_text(raw).into_owned()),
+            (table::Cell::Number(_), None) if value.is_number() => Spelt::Format(GENERAL),
+            (table::Cell::YesNo(yes), _) => Spelt::Text(if yes { "TRUE" } else { "FALSE" }),
+            (raw, _) => Spelt::Text(raw.text()),
         };
-        let cells: Vec<Spelt> = layout.rows.iter().zip(values.iter()).map(spelt).collect();
+        let cells: Vec<Spelt<&str>> = values.iter().enumerate().map(spelt).collect();
         let style = Style::shown_by(
             values,
             &cells,
             self.separator.is_none(),
             mark.unwrap_or(usual_mark(self.separator)),
         );
-        let is_odd = |(row, cell): &(usize, Spelt)| {
-            *cell != style.spell(values.get(*row))
-                || values.get(*row).as_str().is_some_and(formulas::looks_like_one)
+        let is_odd = |(row, cell): &(usize, Spelt<&str>)| {
+            let value = values.get(*row);
+            let is_usual = if style.leaves(value) {
+                *cell == Spelt::Text(value.text())
+            } else {
+                cell.owned() == style.spell(value)
+            };
+            !is_usual || value.as_str().is_some_and(formulas::looks_like_one)
         };
         let heading = match &layout.header[..] {
-            [header] => Some(as_text(&header.cell(at).raw).into_owned()).filter(|heading| heading != name),
+            [header] => Some(header.cell(at).raw().text().to_owned()).filter(|heading| heading != name),
             _ => None,
         };
         let is_hidden = looks.hidden_columns.iter().any(|columns| columns.contains(&at));
-        let odd = cells.into_iter().enumerate().filter(is_odd).collect();
+        let odd =
+            cells.into_iter().enumerate().filter(is_odd).map(|(row, cell)| (row, cell.owned())).collect();
         Column { name: name.into(), heading, is_hidden, style, currency: None, odd }
     }
 

@@ -61,17 +61,26 @@ pub(super) struct Digits {
 /// How one cell is written.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Spelt {
-    Text(String),
-    Format(String),
+pub(super) enum Spelt<T = String> {
+    Text(T),
+    Format(T),
+}
+
+impl Spelt<&str> {
+    pub(super) fn owned(&self) -> Spelt {
+        match *self {
+            Self::Text(text) => Spelt::Text(text.into()),
+            Self::Format(code) => Spelt::Format(code.into()),
+        }
+    }
 }
 
 /// The day of a date such as `2026-11-30 14:30`, and the rest.
 pub(super) fn day_of(value: Cell<'_>) -> Option<(Date, &str)> {
-    let (day, time) = value.as_str()?.split_at_checked(10)?;
+    let (day, time) = value.as_str()?.split_at_checked(10).filter(|(day, _)| day.as_bytes()[4] == b'-')?;
     let is_time = time.is_empty()
         || (time.starts_with(' ') && time[1..].parse::<jiff::civil::Time>().is_ok() && time.contains(':'));
-    Some((day.parse().ok().filter(|_| is_time && day.as_bytes()[4] == b'-')?, time))
+    Some((day.parse().ok().filter(|_| is_time)?, time))
 }
 
 /// Whether a workbook holds it as a number: dates and times of day are too.
@@ -130,6 +139,16 @@ impl Digits {
         number
     }
 
+    /// Whether it is sure to write this JSON number just so, which spares reading and spelling it.
+    pub(super) fn leaves(&self, json: &str) -> bool {
+        let Self { mark, group, places, positive, negative } = self;
+        let own = json.bytes().rev().position(|byte| byte == b'.').unwrap_or(0);
+        let is_bare =
+            positive.0.is_empty() && positive.1.is_empty() && negative.0 == "-" && negative.1.is_empty();
+        let is_short = json.len() <= 15 && json.bytes().all(|byte| byte <= b'9') && !json.starts_with("-0");
+        is_bare && is_short && group.is_none() && (*mark == '.' || own == 0) && own >= *places as usize
+    }
+
     pub(super) fn spell(&self, number: Decimal) -> String {
         let digits = self.padded(number).abs().to_string();
         let (whole, decimals) = digits.split_once('.').unwrap_or((&digits, ""));
@@ -166,7 +185,7 @@ impl Digits {
 
 impl Style {
     /// The style that gives most of these values the way that they were written.
-    pub(super) fn shown_by(values: &Column, cells: &[Spelt], is_workbook: bool, mark: char) -> Self {
+    pub(super) fn shown_by(values: &Column, cells: &[Spelt<&str>], is_workbook: bool, mark: char) -> Self {
         let texts = values.iter().zip(cells).filter_map(|(value, cell)| match cell {
             Spelt::Text(text) => Some((value, text.trim())),
             Spelt::Format(_) => None,
@@ -177,7 +196,7 @@ impl Style {
             let mut counts = BTreeMap::new();
             for cell in cells {
                 if let Spelt::Format(code) = cell {
-                    *counts.entry(code.as_str()).or_insert(0) += 1;
+                    *counts.entry(*code).or_insert(0) += 1;
                 }
             }
             Self::Format(
@@ -225,6 +244,15 @@ impl Style {
             }
             _ => Digits::plain('.'),
         })
+    }
+
+    /// Whether it is sure to write the value as its own text.
+    pub(super) fn leaves(&self, value: Cell) -> bool {
+        match self {
+            Self::Plain => true,
+            Self::Number(digits) => !value.is_number() || digits.leaves(value.text()),
+            Self::Date(_) | Self::Format(_) => false,
+        }
     }
 
     pub(super) fn spell(&self, value: Cell) -> Spelt {

@@ -10,6 +10,7 @@ use countersign_model::table::Cell;
 use countersign_model::value::date;
 use countersign_model::value::number::Written;
 use encoding_rs::Encoding;
+use std::borrow::Cow;
 
 pub(super) struct Csv<'a> {
     pub(super) separator: char,
@@ -62,7 +63,19 @@ impl Csv<'_> {
         (!self.is_chosen && (self.separator != ',' || shows_mark())).then_some(mark)
     }
 
-    fn text(column: &Recalled, row: usize, plain: Option<&Digits>) -> String {
+    fn text<'a>(column: &Recalled<'a>, row: usize, plain: Option<&Digits>) -> Cow<'a, str> {
+        let value = column.cells.get(row);
+        let is_as_it_stands = match plain.filter(|_| value.is_number()) {
+            Some(digits) => digits.leaves(value.text()),
+            None => !column.is_as_read(row) && column.style_at(row).leaves(value),
+        };
+        if is_as_it_stands && !formulas::looks_like_one(value.text()) {
+            return value.text().into();
+        }
+        Self::spelt(column, row, plain).into()
+    }
+
+    fn spelt(column: &Recalled, row: usize, plain: Option<&Digits>) -> String {
         let value = column.cells.get(row);
         if let Some((digits, number)) = plain.zip(value.number()) {
             return digits.spell(number);
@@ -97,17 +110,22 @@ impl Csv<'_> {
         let marks: Vec<Option<char>> = columns.iter().map(|column| self.own_mark(column)).collect();
         let plain =
             Digits::plain(marks.iter().find_map(|mark| *mark).unwrap_or(usual_mark(Some(self.separator))));
+        let mut record = csv::ByteRecord::new();
         for at in 0..rows {
             let cells = columns
                 .iter()
                 .zip(&marks)
                 .map(|(column, mark)| Self::text(column, at, mark.is_none().then_some(&plain)));
-            writer.write_record(cells).map_err(|cause| cause.to_string())?;
+            record.clear();
+            cells.for_each(|text| record.push_field(text.as_bytes()));
+            writer.write_byte_record(&record).map_err(|cause| cause.to_string())?;
         }
         let table = writer.into_inner().map_err(|cause| cause.to_string())?;
         let around = spelling.map(|spelling| &spelling.around);
         let (above, below) = around.map_or(("", ""), |(above, below)| (above.as_str(), below.as_str()));
-        let whole = format!("{above}{}{below}", String::from_utf8_lossy(&table));
+        let mut whole = String::from_utf8(table).map_err(|cause| cause.to_string())?;
+        whole.insert_str(0, above);
+        whole.push_str(below);
         let as_before = self.original.zip(before).filter(|((_, bytes), _)| !bytes.is_ascii()).and_then(
             |((_, bytes), (_, encoding))| {
                 let mark = if Encoding::for_bom(bytes).is_some() { "\u{feff}" } else { "" };

@@ -56,11 +56,11 @@ fn with_currency(number: Decimal, currency: Option<&str>) -> String {
 }
 
 fn rewrite(line: &mut Line, at: usize, text: String) {
-    line.cells[at] = Cell { raw: text.as_str().into(), text, look: Look::Number };
+    line.cells[at] = Cell::written(&text, Look::Number);
 }
 
 fn number_at(line: &Line, at: usize) -> Option<Decimal> {
-    Some(&line.cell(at).raw).filter(|raw| raw.is_number()).and_then(number::of)
+    line.cell(at).raw().number()
 }
 
 impl<'a> Units<'a> {
@@ -79,12 +79,12 @@ impl<'a> Units<'a> {
     pub(super) fn currency(&self, line: &Line, at: usize) -> Option<&str> {
         let cell = Some(line.cell(at)).filter(|cell| cell.look == Look::Number)?;
         let formatted = self.beside(line, at).and_then(|beside| beside.currency.as_deref());
-        formatted.or_else(|| Written::parse(number::without_side(cell.raw.as_str()?.trim()).0)?.currency)
+        formatted.or_else(|| Written::parse(number::without_side(cell.raw().as_str()?.trim()).0)?.currency)
     }
 
     /// Spells out each side that only a format gives.
     pub(super) fn show_sides(&self, layout: &mut Layout) {
-        for line in &mut layout.rows {
+        for line in layout.rows.iter_mut().filter(|_| self.by_format.values().any(|it| it.side.is_some())) {
             for at in 0..line.cells.len() {
                 if let Some(Beside { currency, side: Some(side) }) = self.beside(line, at)
                     && let Some(number) = number_at(line, at)

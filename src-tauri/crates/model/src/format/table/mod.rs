@@ -8,7 +8,7 @@ mod shown;
 mod workbook;
 
 pub use any_format::Workbook;
-pub use separated::read_csv;
+pub use separated::{read_csv, scan_csv};
 pub use shown::{GENERAL, as_shown, built_in};
 pub use workbook::Tab;
 

@@ -1,6 +1,6 @@
 //! CSV and its kin.
 
-use super::{HEADER_WITHIN_ROWS, Looks, MAX_CELLS, Sheet, most_common, push_row, too_large};
+use super::{HEADER_WITHIN_ROWS, Looks, MAX_CELLS, Row, Sheet, most_common, too_large};
 use crate::format::text;
 use crate::problem::Problem;
 use crate::value::number::Written;
@@ -44,13 +44,37 @@ fn sniff(text: &str) -> u8 {
 }
 
 pub fn read_csv(text: &str) -> Result<Sheet, Problem> {
+    let mut rows = Vec::new();
+    let keep = |line, cells: &[&str]| {
+        rows.push(Row { line, cells: cells.iter().copied().map(Value::from).collect() })
+    };
+    let (separator, looks) = scan(text, (MAX_CELLS, too_large), keep)?;
+    Ok(Sheet { name: String::new(), separator: Some(separator), rows, looks })
+}
+
+/// Shows `visit` the line and the cells of each [`Row`], and gives the separator. It keeps none, so it can take more.
+pub fn scan_csv(text: &str, visit: impl FnMut(u32, &[&str])) -> Result<(char, Looks), Problem> {
+    let too_large = || {
+        Problem::error(
+            "The table has more than 20 million cells, which is the limit.",
+            "Delete the rows and columns that are not needed, or split it into several files.",
+        )
+    };
+    scan(text, (20_000_000, too_large), visit)
+}
+
+fn scan(
+    text: &str,
+    (most_cells, too_large): (usize, fn() -> Problem),
+    mut visit: impl FnMut(u32, &[&str]),
+) -> Result<(char, Looks), Problem> {
     let text = if text.contains('\n') { text.into() } else { text::with_unix_line_ends(text) };
     let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
     let (separator, body, mut line) = match first.trim_matches(['"', '\r']).to_ascii_lowercase().as_bytes() {
         [b's', b'e', b'p', b'=', separator, ..] if separator.is_ascii() => (*separator, rest, 2),
         _ => (sniff(&text), &*text, 1),
     };
-    let (mut rows, mut looks, mut all_cells, mut counted) = (Vec::new(), Looks::default(), 0, 0);
+    let (mut looks, mut all_cells, mut counted) = (Looks::default(), 0, 0);
     let position = |record: &StringRecord| record.position().map(|position| position.byte() as usize);
     let mut records = records(body, separator).peekable();
     while let Some(record) = records.next() {
@@ -61,7 +85,7 @@ pub fn read_csv(text: &str) -> Result<Sheet, Problem> {
         line += body[counted..end - source.len()].matches('\n').count();
         counted = end - source.len();
         all_cells += record.len();
-        if all_cells > MAX_CELLS {
+        if all_cells > most_cells {
             return Err(too_large());
         }
         let line = text::line_number(line);
@@ -69,26 +93,29 @@ pub fn read_csv(text: &str) -> Result<Sheet, Problem> {
             let message = "A cell starts with a quotation mark that is never closed, so it would swallow what follows.";
             Problem::error(message, "Close the quotation mark, or remove it.").on_line(line)
         })?;
-        if cells.last().is_some_and(super::is_empty) {
+        let filled = cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
+        if filled < cells.len() {
             looks.widths.insert(line, cells.len());
         }
-        push_row(&mut rows, line, cells);
+        if filled > 0 {
+            visit(line, &cells[..filled]);
+        }
     }
-    Ok(Sheet { name: String::new(), separator: Some(separator.into()), rows, looks })
+    Ok((separator.into(), looks))
 }
 
 /// The record's cells, or nothing if a stray quotation mark has joined cells or rows.
-fn cells_of(record: &StringRecord, source: &str, separator: char) -> Option<Vec<Value>> {
+fn cells_of<'a>(record: &'a StringRecord, source: &'a str, separator: char) -> Option<Vec<&'a str>> {
     if !source.contains('"') || (is_quoted_well(source, separator) && !holds_rows(record, source, separator))
     {
-        return Some(record.iter().map(Value::from).collect());
+        return Some(record.iter().collect());
     }
     // In `"Big" order`, the marks are a part of the text.
     let pieces: Vec<&str> = source.split(separator).collect();
     let is_harmless = pieces.len() == record.len()
         && !source.contains('\n')
         && pieces.iter().all(|piece| !piece.starts_with('"') || piece[1..].contains('"'));
-    let cell = |(piece, cell)| Value::from(if is_quoted_well(piece, separator) { cell } else { piece });
+    let cell = |(piece, cell)| if is_quoted_well(piece, separator) { cell } else { piece };
     is_harmless.then(|| pieces.into_iter().zip(record).map(cell).collect())
 }
 

@@ -6,13 +6,17 @@ use crate::Result;
 use crate::authority::gate::Proposal;
 use crate::tools::Source;
 use countersign_model::plan::Args;
+use countersign_model::table::Tabled;
 use countersign_model::template::References;
 use serde_json::Value;
 use std::borrow::Cow;
 
 /// If the tool needs to know where this argument's rows come from: the test for the tools that can tell it.
-fn wanted_sources(tool: &str, argument: &Value) -> Option<fn(&str) -> bool> {
-    match argument.as_array().filter(|_| tool.starts_with("table."))?.first() {
+fn wanted_sources(tool: &str, argument: &Value, is_table: bool) -> Option<fn(&str) -> bool> {
+    let row = Value::Object(Args::new());
+    let rows =
+        if is_table { Some(std::slice::from_ref(&row)) } else { argument.as_array().map(Vec::as_slice) };
+    match rows.filter(|_| tool.starts_with("table."))?.first() {
         None => Some(|earlier| earlier.starts_with("table.") || earlier == "db.query"),
         Some(Value::Object(_)) if ["table.write", "table.group", "table.join"].contains(&tool) => {
             Some(|earlier| earlier == "table.read")
@@ -49,17 +53,20 @@ impl Program<'_> {
         &self,
         index: usize,
         proposal: &'p Proposal,
-        output_of: impl Fn(&str) -> Result<Option<Value>>,
+        output_of: impl Fn(&str) -> Result<Option<Tabled>>,
     ) -> Result<Cow<'p, Proposal>> {
         let mut sources = Vec::new();
         for (argument, value) in proposal.with.iter().filter(|_| proposal.reversing.is_none()) {
-            let Some(is_wanted) = wanted_sources(&proposal.tool, value) else { continue };
+            let is_table = proposal.tables.iter().any(|(pointer, _)| pointer[1..] == *argument);
+            let Some(is_wanted) = wanted_sources(&proposal.tool, value, is_table) else { continue };
             for step in self.ancestors(index, argument).into_iter().map(|at| self.step(at)) {
                 let Some(tool) = step.tool.as_ref().filter(|tool| is_wanted(tool)) else { continue };
                 // A repeated step has a result for each item.
                 let outputs = match output_of(&step.id)? {
-                    Some(mut output) if output["results"].is_array() => {
-                        serde_json::from_value(output["results"].take())?
+                    Some(output) if output.json["results"].is_array() => {
+                        let results: Vec<Value> =
+                            serde_json::from_value(output.into_json()["results"].take())?;
+                        results.into_iter().map(Tabled::from).collect()
                     }
                     output => Vec::from_iter(output),
                 };

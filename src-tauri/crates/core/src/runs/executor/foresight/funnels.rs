@@ -1,5 +1,6 @@
 //! How each list came to be, by following it back through the steps that reshaped it.
 
+use super::listed::Listed;
 use crate::Result;
 use crate::authority::gate::Program;
 use crate::runs::executor::Session;
@@ -9,7 +10,6 @@ use countersign_model::plan::{Args, Step};
 use countersign_model::run::PacketEnd;
 use countersign_model::template::References;
 use serde_json::{Value, json};
-use std::collections::{HashMap, HashSet};
 
 /// The step that an expression or a template takes its list from, and the names that lead to it in the result.
 pub(super) fn list_in(text: &str) -> Option<(String, Vec<String>)> {
@@ -63,44 +63,17 @@ pub(super) fn is_only_counted(program: &Program, index: usize) -> bool {
     !users.is_empty() && !is_tested && users.into_iter().all(wants_count)
 }
 
-fn columns_of<'a>(rows: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
-    let mut seen = HashSet::new();
-    let names = rows.into_iter().filter_map(Value::as_object).flat_map(|row| row.keys());
-    names.filter(|name| seen.insert(*name)).cloned().collect()
-}
-
-fn cells(row: &Value, columns: &[String]) -> Vec<String> {
-    if row.is_object() {
-        columns.iter().map(|name| cell_text(&row[name])).collect()
-    } else {
-        vec![cell_text(row)]
-    }
-}
-
-pub(super) fn table_of(rows: &[Value]) -> DataTable {
-    let columns = Some(columns_of(rows)).filter(|it| !it.is_empty()).unwrap_or_else(|| vec!["item".into()]);
-    DataTable { rows: rows.iter().map(|row| cells(row, &columns)).collect(), columns }
-}
-
-/// The rows of `before` that are not among those after, which may have gained columns.
-fn dropped(before: &[Value], after: &[Value]) -> DataTable {
-    let (mut table, mut left) = (table_of(before), HashMap::<_, u32>::new());
-    after.iter().for_each(|row| *left.entry(cells(row, &table.columns)).or_default() += 1);
-    table.rows.retain(|row| left.get_mut(row).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
-    table
-}
-
 /// The stages that lead to the list, and its rows. Nothing, if it is not known yet.
 fn stages(
     session: &Session,
     (id, path): (String, Vec<String>),
-) -> Result<Option<(Vec<FunnelStage>, Vec<Value>)>> {
+) -> Result<Option<(Vec<FunnelStage>, Listed)>> {
     let program = session.program;
-    let (Some(index), Some(mut output)) = (program.outline.index(&id), session.output_of(&id, 0)?) else {
+    let (Some(index), Some(result)) = (program.outline.index(&id), session.result_of(&id, 0)?) else {
         return Ok(None);
     };
     let pointer: String = path.iter().map(|name| format!("/{name}")).collect();
-    let Some(Value::Array(rows)) = output.pointer_mut(&pointer).map(Value::take) else { return Ok(None) };
+    let Some(rows) = Listed::within(&result, &pointer) else { return Ok(None) };
     let (step, planned) = (program.step(index), &program.assessment.steps[index]);
     let written = |name: &str| {
         planned.call.as_ref().and_then(|it| it.with.get(name)).map(cell_text).unwrap_or_default()
@@ -138,7 +111,7 @@ fn stages(
     let (kind, dropped) = match &earlier {
         None => (StageKind::Source, DataTable::default()),
         Some(_) if kind == StageKind::Reshaped => (kind, DataTable::default()),
-        Some((_, before)) => (kind, dropped(before, &rows)),
+        Some((_, before)) => (kind, before.dropped(&rows)),
     };
     let mut stages = earlier.map(|(stages, _)| stages).unwrap_or_default();
     stages.push(FunnelStage {
@@ -181,7 +154,7 @@ pub(super) fn all(session: &Session, outcome: &Outcome) -> Result<Vec<Funnel>> {
                 |condition| format!("{condition}, and each item once."),
             );
             let (title, count, dropped) =
-                (planned.title.clone(), wanted.len() as u32, dropped(&rows, &wanted));
+                (planned.title.clone(), wanted.len() as u32, rows.dropped(&Listed::Items(wanted)));
             stages.push(FunnelStage {
                 step: step.id.clone(),
                 title,

@@ -1,6 +1,7 @@
 //! Writes down what an imagined run does, as an outcome and as a rehearsal's steps.
 
 use super::later::Later;
+use super::listed::Listed;
 use super::origins::{self, Origins};
 use super::{Foreseen, funnels};
 use crate::Result;
@@ -17,9 +18,11 @@ use countersign_model::outcome::{
 use countersign_model::plan::{ASK_MODEL, Money, Then};
 use countersign_model::risk::Effect;
 use countersign_model::run::{Failure, PacketEnd, Progress, Wait, WaitReason};
+use countersign_model::table::{ROWS, Tabled};
 use countersign_model::template::{References, typed_stretches};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 const SHOWN_OUTPUT_BYTES: usize = 16 * 1024;
 
@@ -194,10 +197,12 @@ impl Notes {
         program: &Program,
         spot: Spot,
         call: &Proposal,
-        output: &Value,
+        result: &Tabled,
         is_source: bool,
     ) {
-        let shown = || Some(output).filter(|it| it.to_string().len() <= SHOWN_OUTPUT_BYTES).cloned();
+        let (output, is_whole) = (&*result.json, result.tables.is_empty());
+        let shown =
+            || Some(output).filter(|it| is_whole && it.to_string().len() <= SHOWN_OUTPUT_BYTES).cloned();
         self.step(spot.index, Some(call), || Rehearsed::Read { output: shown() });
         if is_source && spot.packet == 0 {
             self.binding.sources.insert(program.step(spot.index).id.clone(), sources::digest(output));
@@ -266,7 +271,7 @@ impl Notes {
     /// Call it before the packet ends, which drops its tracks.
     pub(super) fn reads_in(&mut self, session: &Session, fan: usize, packet: u32) -> Result<()> {
         for &index in session.program.members(fan) {
-            self.outcome.data.extend(data_at(session, Spot { packet, ..Spot::work(index) })?);
+            self.outcome.data.extend(data_at(session, Spot { packet, ..Spot::work(index) }, true)?);
         }
         Ok(())
     }
@@ -274,7 +279,9 @@ impl Notes {
     pub(super) fn finish(mut self, session: &Session, later: &Later) -> Result<Foreseen> {
         let (program, mut outcome) = (session.program, std::mem::take(&mut self.outcome));
         let plain = program.order.iter().filter(|index| program.fan_of(**index).is_none());
-        let read = plain.filter_map(|index| data_at(session, Spot::work(*index)).transpose());
+        // Concerns compare what is sent, paid or done for an item with the data. Writing whole tables is none of these.
+        let needs_rows = outcome.effects.iter().any(|it| it.item.is_some() || !it.tool.starts_with("table."));
+        let read = plain.filter_map(|index| data_at(session, Spot::work(*index), needs_rows).transpose());
         outcome.data = read.collect::<Result<Vec<_>>>()?.into_iter().chain(outcome.data).collect();
         let is_failing = |id: &String| outcome.failures.iter().any(|it| it.step == *id);
         let listed = program.order.iter().filter(|index| {
@@ -383,8 +390,8 @@ fn described(session: &Session, later: &Later, index: usize, used: &HashSet<Stri
     }
 }
 
-/// What the read at this spot gave, if it came from outside the plan.
-fn data_at(session: &Session, spot: Spot) -> Result<Option<DataRead>> {
+/// What the read at this spot gave, if it came from outside the plan. Of a large table, it has the rows only if needed.
+fn data_at(session: &Session, spot: Spot, needs_rows: bool) -> Result<Option<DataRead>> {
     fn texts(value: &Value, found: &mut Vec<String>) {
         match value {
             Value::Object(fields) => fields.values().for_each(|it| texts(it, found)),
@@ -398,7 +405,10 @@ fn data_at(session: &Session, spot: Spot) -> Result<Option<DataRead>> {
         track.call.as_ref().filter(|call| call.effect == Effect::Read && track.progress == Progress::Done);
     let (Some(call), Some(output)) = (call, &track.output) else { return Ok(None) };
     let Some(kind) = origins::kind_of_read(&call.tool) else { return Ok(None) };
-    let (input, mut output) = (values::get(store, &call.input)?, values::get(store, output)?);
+    let (input, result) = (values::get_outline(store, &call.input)?, values::open(store, output)?);
+    let rows = Listed::within(&result, ROWS).filter(|_| ["table.read", "db.query"].contains(&&*call.tool));
+    let is_whole = needs_rows || result.tables.is_empty();
+    let mut output = Arc::unwrap_or_clone(result.json);
     let source =
         ["connection", "path"].iter().find_map(|name| input[name].as_str()).unwrap_or(&call.tool).into();
     let mut data = DataRead {
@@ -421,9 +431,9 @@ fn data_at(session: &Session, spot: Spot) -> Result<Option<DataRead>> {
         let names = output["columns"].as_array().into_iter().flatten().filter_map(Value::as_str);
         data.worked_out = names.filter_map(|it| Some((it.into(), column_source(sql, it).1?))).collect();
     }
-    match (output["rows"].as_array(), call.tool.as_str()) {
-        (Some(rows), "table.read" | "db.query") => data.table = funnels::table_of(rows),
-        _ => {
+    match rows {
+        Some(rows) => data.table = rows.rows(0..if is_whole { rows.len() } else { 0 }),
+        None => {
             // A reply's headers hold the time of day, and its text says again what its values do.
             if let Some(fields) = output.as_object_mut().filter(|fields| fields.contains_key("status")) {
                 let has_values = fields.get("json").is_some_and(|json| !json.is_null());

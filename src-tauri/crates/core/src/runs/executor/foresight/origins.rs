@@ -9,6 +9,7 @@ use crate::tools;
 use countersign_model::outcome::{DecidingValue, OriginKind, ValueOrigin, argument_at, cell_text, decided};
 use countersign_model::plan::ASK_MODEL;
 use countersign_model::run::Stored;
+use countersign_model::table::{ROWS, Tabled};
 use countersign_model::template::{COMPUTE, Lineage, text_leaves};
 use countersign_model::tool::Decides;
 use countersign_model::value::{self, number};
@@ -41,7 +42,7 @@ pub(super) struct Origins {
     list: Vec<ValueOrigin>,
     tracings: HashMap<(usize, String), Tracing>,
     /// The results that every packet shares, once each.
-    outputs: HashMap<String, Value>,
+    outputs: HashMap<String, Tabled>,
 }
 
 fn position(list: &mut Vec<ValueOrigin>, mut origin: ValueOrigin) -> u32 {
@@ -162,7 +163,7 @@ impl Origins {
 
 /// The single value at a path that starts with `steps`.
 fn result_at(
-    shared: &mut HashMap<String, Value>,
+    shared: &mut HashMap<String, Tabled>,
     session: &Session,
     spot: Spot,
     path: &[String],
@@ -173,10 +174,18 @@ fn result_at(
     if packet > 0 {
         return Ok(session.output_of(id, packet)?.as_ref().and_then(single));
     } else if !shared.contains_key(id) {
-        shared.insert(id.clone(), session.output_of(id, 0)?.unwrap_or_default());
+        shared.insert(id.clone(), session.result_of(id, 0)?.unwrap_or_default());
+    }
+    if let (Some(table), [name, inside @ ..]) = (shared[id].table(ROWS), rest)
+        && name == "rows"
+    {
+        let row = inside.first().and_then(|at| at.parse().ok()).map(|at| Value::from(table.row(at)));
+        return Ok(row.and_then(|row| within(&row, &inside[1..]).filter(|it| !it.is_object()).map(cell_text)));
     }
     // A whole table is no copy, and would be put into words for every item.
-    Ok(shared.get(id).filter(|it| within(it, rest).is_some_and(|it| !it[0].is_object())).and_then(single))
+    Ok(Some(&*shared[id].json)
+        .filter(|it| within(it, rest).is_some_and(|it| !it[0].is_object()))
+        .and_then(single))
 }
 
 impl Tracing {
@@ -259,7 +268,10 @@ fn has_column(session: &Session, (id, path): &(String, Vec<String>), column: &st
     let has = |output: &Value| within(output, path).is_some_and(|rows| rows[0].get(column).is_some());
     match &session.log.state.work(id).output {
         Some(Stored::Value(output)) => has(output),
-        _ => session.output_of(id, 0).ok().flatten().as_ref().is_some_and(has),
+        _ => session.result_of(id, 0).ok().flatten().is_some_and(|result| match result.table(ROWS) {
+            Some(table) if path == &["rows"] => table.column(column).present(0).is_some(),
+            _ => has(&result.json),
+        }),
     }
 }
 

@@ -44,7 +44,9 @@ impl Session<'_> {
         let spot = Spot { undo: false, ..spot };
         let track = self.track(spot);
         let call = track.call.as_ref().filter(|_| track.happened)?;
-        let Value::Object(with) = values::get(&self.home.store, &call.input).ok()? else { return None };
+        let Value::Object(with) = values::get_outline(&self.home.store, &call.input).ok()? else {
+            return None;
+        };
         let change = call.undo_note.as_ref().and_then(|note| {
             self.authority.tools.watch(self.folder(), &self.home.data_folder).noted_change(note)
         });

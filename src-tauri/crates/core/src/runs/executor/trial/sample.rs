@@ -75,6 +75,7 @@ impl Trial<'_> {
             }
         };
         let sent = permit.perform(&Site {
+            holds_tables: false,
             tools: &tools,
             folder: &folder,
             data_folder: &runs.data_folder,

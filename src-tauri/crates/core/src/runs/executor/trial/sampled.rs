@@ -1,6 +1,7 @@
 //! A value of a trial in the forms that the window gets: its shape, a page of its rows, and a column's values.
 
 use countersign_model::outcome::cell_text;
+use countersign_model::table::{Cell, Column, ROWS, Table, Tabled};
 use countersign_model::template::column_key;
 use countersign_model::value::{self, Kind};
 use countersign_model::words;
@@ -72,20 +73,58 @@ pub struct ColumnValues {
     pub more: u32,
 }
 
+/// A step's result, and its `rows` if they are a large table.
+#[derive(Clone, Copy)]
+pub(super) struct Given<'a> {
+    pub json: &'a Value,
+    pub table: Option<&'a Table>,
+}
+
+impl<'a> From<&'a Tabled> for Given<'a> {
+    fn from(result: &'a Tabled) -> Self {
+        Self { json: &result.json, table: result.table(ROWS) }
+    }
+}
+
+impl Given<'_> {
+    pub(super) fn owned(self) -> Tabled {
+        let tables = self.table.map(|table| (ROWS.into(), table.clone()));
+        Tabled { json: self.json.clone().into(), tables: tables.into_iter().collect() }
+    }
+}
+
 /// A value, with stand-ins for its secrets.
 pub(super) struct Found<'a> {
     value: Cow<'a, Value>,
+    /// A large one, in place of the value.
+    table: Option<&'a Table>,
     /// What its step says that they are, which is all that a table without rows has.
     columns: Vec<String>,
 }
 
 impl<'a> Found<'a> {
     pub(super) fn of(value: Value) -> Self {
-        Self { value: Cow::Owned(value), columns: Vec::new() }
+        Self { value: Cow::Owned(value), table: None, columns: Vec::new() }
     }
 
     /// A part of a step's result. In the path, digits are a place in a list.
-    pub(super) fn inside(result: &'a Value, path: &[String]) -> Option<Self> {
+    pub(super) fn inside(Given { json: result, table }: Given<'a>, path: &[String]) -> Option<Self> {
+        match (table, path) {
+            (Some(table), [rows]) if rows == "rows" => {
+                return Some(Self {
+                    table: Some(table),
+                    columns: table.names().to_vec(),
+                    ..Self::of(Value::Null)
+                });
+            }
+            (Some(table), [rows, at, rest @ ..]) if rows == "rows" => {
+                let row = Value::from(table.row(at.parse().ok().filter(|at| *at < table.len())?));
+                return Some(Self::of(
+                    Found::inside(Given { json: &row, table: None }, rest)?.value.into_owned(),
+                ));
+            }
+            _ => {}
+        }
         let value = path.iter().try_fold(result, |whole, part| match whole {
             Value::Array(items) => items.get(part.parse::<usize>().ok()?),
             _ => whole.get(part),
@@ -93,16 +132,21 @@ impl<'a> Found<'a> {
         let named = result["columns"].as_array().filter(|_| path == ["rows"]);
         Some(Self {
             value: Cow::Borrowed(value),
+            table: None,
             columns: named.into_iter().flatten().map(cell_text).collect(),
         })
     }
 
     pub(super) fn is_table(&self) -> bool {
-        self.value.as_array().is_some_and(|it| it.first().map_or(!self.columns.is_empty(), Value::is_object))
+        self.table.is_some()
+            || self
+                .value
+                .as_array()
+                .is_some_and(|it| it.first().map_or(!self.columns.is_empty(), Value::is_object))
     }
 
     pub(super) fn text(&self, characters: usize) -> String {
-        in_words(&self.value, characters)
+        self.table.map_or_else(|| in_words(&self.value, characters), |table| words::count(table.len(), "row"))
     }
 
     pub(super) fn as_str(&self) -> Option<&str> {
@@ -131,6 +175,14 @@ impl<'a> Found<'a> {
     }
 
     pub(super) fn sampled(&self, name: &str) -> Sampled {
+        if let Some(table) = self.table {
+            let column = |(name, column): (&String, &Column)| {
+                let cells = column.iter().filter(|it| !it.text().trim().is_empty()).take(CELLS_LOOKED_AT);
+                sampled(name, &cells.map(Cell::to_json).collect::<Vec<_>>().iter().collect::<Vec<_>>(), 1)
+            };
+            let (count, columns) = (Some(table.len() as u32), table.columns().map(column).collect());
+            return Sampled { kind: SampledKind::Table, count, columns, ..Sampled::of_no_values(name) };
+        }
         let mut whole = sampled(name, &[&*self.value], 0);
         if self.is_table() && whole.columns.is_empty() {
             (whole.kind, whole.columns) =
@@ -154,7 +206,10 @@ impl<'a> Found<'a> {
             true => names.iter().map(|name| in_words(&row[name], CELL_CHARACTERS)).collect(),
             false => vec![in_words(row, CELL_CHARACTERS)],
         };
-        self.entries().iter().skip(from).take(limit).map(cells).collect()
+        match self.table {
+            Some(table) => (from..table.len()).take(limit).map(|at| cells(&table.row(at).into())).collect(),
+            None => self.entries().iter().skip(from).take(limit).map(cells).collect(),
+        }
     }
 
     pub(super) fn values(&self, column: &str) -> ColumnValues {
@@ -164,16 +219,18 @@ impl<'a> Found<'a> {
         else {
             return ColumnValues::default();
         };
-        let mut counts = HashMap::<String, (&Value, u32)>::new();
-        for cell in self.entries().iter().map(|row| &row[name]).filter(|it| !is_blank(it) && !it.is_array()) {
-            counts.entry(cell_text(cell)).or_insert((cell, 0)).1 += 1;
+        let mut counts = HashMap::<String, (Value, u32)>::new();
+        let of_table = self.table.into_iter().flat_map(|table| table.column(name).iter()).map(Cell::to_json);
+        let cells = self.entries().iter().map(|row| row[name].clone()).chain(of_table);
+        for cell in cells.filter(|it| !is_blank(it) && !it.is_array()) {
+            counts.entry(cell_text(&cell)).or_insert((cell, 0)).1 += 1;
         }
         let mut counts: Vec<_> = counts.into_iter().collect();
         counts
             .sort_unstable_by(|(one, (_, ones)), (other, (_, others))| others.cmp(ones).then(one.cmp(other)));
         let more = counts.len().saturating_sub(MOST_VALUES) as u32;
         let values = counts.into_iter().take(MOST_VALUES);
-        let values = values.map(|(text, (value, count))| ColumnValue { value: value.clone(), text, count });
+        let values = values.map(|(text, (value, count))| ColumnValue { value, text, count });
         ColumnValues { values: values.collect(), more }
     }
 }

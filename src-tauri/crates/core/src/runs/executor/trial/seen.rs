@@ -1,12 +1,13 @@
 //! What each step of a trial can see. This is the only place that takes results out of the imagined run.
 
 use super::kept::FILE_OF;
-use super::sampled::{Found, Sampled};
+use super::sampled::{Found, Given, Sampled};
 use crate::authority::gate::{Program, Spot};
 use crate::runs::executor::Session;
 use crate::runs::executor::foresight::Tried;
 use countersign_model::plan::{Args, Step};
 use countersign_model::run::{Progress, Stored};
+use countersign_model::table::Tabled;
 use countersign_model::template::{Expression, Formula, Reference, References, Scope};
 use countersign_model::tool::{Catalog, ToolSpec};
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ pub enum TableAt {
 pub(super) struct Seen<'a> {
     pub tried: &'a Tried<'a>,
     /// The results of [`Seen::read_of_file`], by the step.
-    pub files: HashMap<usize, Value>,
+    pub files: HashMap<usize, Tabled>,
 }
 
 impl<'a> Seen<'a> {
@@ -66,28 +67,30 @@ impl<'a> Seen<'a> {
     }
 
     /// A blank is no result.
-    pub(super) fn result(&self, id: &str, from: Spot) -> Option<&'a Value> {
+    pub(super) fn result(&self, id: &str, from: Spot) -> Option<Given<'a>> {
         let spot = Spot {
             packet: self.session().packet_for(id, from),
             ..Spot::work(self.program().outline.index(id)?)
         };
         match &self.session().track(spot).output {
-            Some(Stored::Value(result)) if result.is_object() => Some(result),
+            Some(Stored::Value(result)) if result.is_object() => Some(Given { json: result, table: None }),
+            Some(Stored::Tables(stored)) => stored.at_hand.get().map(Given::from),
             _ => None,
         }
     }
 
-    pub(super) fn own_result(&self, index: usize) -> Option<&'a Value> {
+    pub(super) fn own_result(&self, index: usize) -> Option<Given<'a>> {
         self.result(&self.program().step(index).id, self.spot(index))
     }
 
     /// The parts of a result, by name.
-    pub(super) fn parts(result: &'a Value) -> impl Iterator<Item = (&'a String, Found<'a>)> {
-        let names = result.as_object().into_iter().flat_map(|it| it.keys()).filter(|name| *name != SPELLING);
+    pub(super) fn parts(result: Given<'a>) -> impl Iterator<Item = (&'a String, Found<'a>)> {
+        let names =
+            result.json.as_object().into_iter().flat_map(|it| it.keys()).filter(|name| *name != SPELLING);
         names.filter_map(move |name| Some((name, Found::inside(result, std::slice::from_ref(name))?)))
     }
 
-    pub(super) fn sampled_parts(result: &'a Value) -> Vec<Sampled> {
+    pub(super) fn sampled_parts(result: Given<'a>) -> Vec<Sampled> {
         Self::parts(result).map(|(name, part)| part.sampled(name)).collect()
     }
 
@@ -182,7 +185,7 @@ impl<'a> Seen<'a> {
         match at {
             TableAt::Argument { name } if name == PATH => {
                 let own = || self.own_result(index).filter(|_| self.reads_whole_file(index));
-                Found::inside(self.files.get(&index).or_else(own)?, &["rows".into()])
+                Found::inside(self.files.get(&index).map(Given::from).or_else(own)?, &["rows".into()])
             }
             TableAt::Argument { name } => self.argument(index, name).filter(Found::is_table),
             TableAt::Items => self.items(index),

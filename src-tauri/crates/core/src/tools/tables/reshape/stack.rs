@@ -7,7 +7,7 @@ use crate::tools::tables::{TABLES, failed, find_column, given, output, output_fi
 use crate::tools::{Call, Output, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
-use countersign_model::table::{Cell, Column, Table};
+use countersign_model::table::{Cell, Column, Table, reference_in_words};
 use countersign_model::tool::{Action, Answer};
 use countersign_model::words;
 use serde_json::{Value as Json, json};
@@ -45,7 +45,10 @@ fn listed(with: &Args) -> &[Json] {
 
 fn action(with: &Args) -> Action {
     let named = |table: &Json| {
-        table.as_array().map_or_else(|| as_text(table).into_owned(), |rows| words::count(rows.len(), "row"))
+        table.as_array().map_or_else(
+            || reference_in_words(&as_text(table)).into(),
+            |rows| words::count(rows.len(), "row"),
+        )
     };
     let tables = match listed(with) {
         [] => with.text("tables").into_owned(),
