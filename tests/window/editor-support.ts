@@ -162,7 +162,7 @@ export interface ChipSketch {
 
 /** The side panel's forms, used as by a person who has never seen a template. */
 export class Forms {
-  private constructor(
+  constructor(
     private readonly app: App,
     private readonly home: Home,
   ) {}

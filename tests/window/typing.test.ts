@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { exported, openEditor, saveVersion } from "./editor-support.ts";
+import { exported, Forms, openEditor, saveVersion } from "./editor-support.ts";
 import { type App, Key, windowTest } from "./support/index.ts";
 import { appends, changeTerms, openApproval, planOf, writes } from "./support/plans.ts";
 
@@ -28,6 +28,53 @@ windowTest("the editor saves a number as it was typed, or says why it cannot", a
   assert.match(markdown, /max_steps: 10000, max_cost: 1500\.25/);
   assert.match(markdown, /timeout: 2m30s/);
 });
+
+windowTest(
+  "formulas are built from menus, and one that they cannot say is left as it is",
+  async ({ home, open }) => {
+    await home.init();
+    home.write("claims.csv", "Claim,Amount,Rate\nC-1,1000.50,2\nC-2,20.00,0.5\n");
+    const odd = "row.Amount|int%7";
+    const rows = "{{ steps.read.output.rows }}";
+    const { plan } = await home.importPlan(
+      planOf("Convert", [
+        ["Read", { id: "read", tool: "table.read", with: { path: "claims.csv" } }],
+        ["Work out", { tool: "table.compute", with: { rows, columns: { Odd: odd } } }],
+      ]),
+    );
+    const app = await open();
+    const forms = new Forms(app, home);
+    await openEditor(app, "Convert");
+    await forms.select("2");
+    assert.equal(await typedIn(app, "Formula"), odd);
+    await forms.entry("New columns", "Cents");
+    await forms.formula("Cents", "Amount", ["plus …", "1,5"], ["times …", { pick: "Rate" }], ["in cents"]);
+    await forms.entry("New columns", "Size");
+    await forms.ifOtherwise("Size", ["Amount", "is more than", "1 000"], "large", "small");
+    await app.checkScreen("formula-menus");
+    await app.click("button", "Write a formula", await app.find("region", "What it does"));
+    assert.deepEqual(
+      await Promise.all((await app.all("textbox", "Formula")).map((it) => it.getAttribute("value"))),
+      [odd, "((row.Amount + 1.5) * row.Rate * 100) | round"],
+    );
+
+    await forms.addStep("Rename", "Choose columns");
+    await forms.columns("Columns to keep", "Claim", "Odd", "Cents", "Size");
+    await forms.entry("New names", "Claim");
+    await app.fill("Claim", "Number");
+    await forms.addStep("Save", "Write a table");
+    await app.fill("File", "out.csv");
+    await saveVersion(app);
+    await app.see("Saved as version 2");
+    assert.ok((await exported(home, plan)).includes(odd));
+    await home.cli(["approve", plan, "--version", "2"]);
+    await home.cli(["run", plan]);
+    assert.equal(
+      home.read("out.csv").replace(/\uFEFF|\r/g, ""),
+      "Number,Odd,Cents,Size\nC-1,6,200400,large\nC-2,6,1075,small\n",
+    );
+  },
+);
 
 windowTest("nothing is signed while a typed number is in doubt", async ({ home, open }) => {
   await home.init();
