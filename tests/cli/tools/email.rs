@@ -163,9 +163,10 @@ fn each_customer_gets_a_formatted_table_of_their_own_rows() {
     );
 
     let plan = desk.import(&statements(json!({ "attachments": ["terms.txt"] })));
+    // What is not sent is no part of the call.
+    let table = &desk.ok(&["rehearse", &plan])["effects"][0]["with"]["table"];
+    assert_eq!(Vec::from_iter(table[0].as_object().unwrap().keys()), ["Invoice", "Due", "Amount"]);
     desk.approve(&plan, &["--bind-rehearsal"]);
-    // What is not sent is not part of what was signed.
-    desk.write("invoices.csv", INVOICES.replace("slow payer", "has rung"));
     desk.ok(&["run", &plan]);
     let found = get_json(server.api, "/api/v1/search?query=to:ana@example.com");
     let message =
