@@ -93,6 +93,7 @@ commands! {
     rules::link_refusals, rules::usable_results, rules::pattern_of_timing, rules::timing_of_pattern,
     runs::runs, runs::run, runs::artifact, runs::start_run, runs::resume_run, runs::stop_run,
     runs::dismiss_failures, runs::stop_everything, runs::settle, runs::supply_result, runs::look_up_result,
+    runs::step_form, runs::form_faults, runs::fill_in, runs::filled_forms,
     runs::run_request, runs::approve_run, runs::rollback_preview, runs::roll_back, runs::stop_and_close,
     schedules::schedules, schedules::local_zone, schedules::preview_timing, schedules::add_schedule,
     schedules::change_schedule, schedules::pause_schedule, schedules::remove_schedule,

@@ -4,10 +4,13 @@ use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::{Choices, StartOptions};
 use countersign_core::runs::Ticks;
-use countersign_core::runs::{RollbackPreview, RunFilter, RunRequest, RunSummary, RunView};
+use countersign_core::runs::{
+    FilledForm, RollbackPreview, RunFilter, RunRequest, RunSummary, RunView, StepForm,
+};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::outcome::SignedOutcome;
 use countersign_model::run::Stop;
+use countersign_model::run::form::FormFault;
 use countersign_model::signed::Answer;
 use std::collections::BTreeMap;
 use tauri::{AppHandle, State};
@@ -105,6 +108,43 @@ pub(crate) async fn look_up_result(
     step: String,
 ) -> Result<BTreeMap<String, String>> {
     shell.call(move |desk| desk.runs().look_up_result(&run, &step)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn step_form(shell: State<'_, Shell>, run: RunId, step: String) -> Result<StepForm> {
+    shell.call(move |desk| desk.runs().form(&run, &step)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn form_faults(
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+    typed: BTreeMap<String, String>,
+) -> Result<Vec<FormFault>> {
+    shell.call(move |desk| desk.runs().form_faults(&run, &step, &typed)).await
+}
+
+/// Signs a person's answers. The run then goes on.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn fill_in(
+    shell: State<'_, Shell>,
+    run: RunId,
+    step: String,
+    typed: BTreeMap<String, String>,
+) -> Result<()> {
+    shell
+        .drive(shell.sign(move |desk, signer| desk.runs().fill_in(signer, &run, &step, &typed)).await?)
+        .map(drop)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn filled_forms(shell: State<'_, Shell>, run: RunId) -> Result<Vec<FilledForm>> {
+    shell.call(move |desk| desk.runs().filled_forms(&run)).await
 }
 
 #[tauri::command]

@@ -67,6 +67,16 @@ fn an_agent_asks_revises_and_works_through_what_was_signed() {
 }
 
 #[test]
+fn a_step_that_asks_for_values_is_never_the_agents() {
+    let desk = Desk::new();
+    let plan = desk.approved(&plan(&["id: rate\nask: { rate: number }"]));
+    let mut agent = Client::start(&desk, &[]);
+    let todo = agent.ok("start_run", json!({ "plan": plan }));
+    assert_eq!((&todo["next"], column(&todo["steps"], "done_by")), (&Value::Null, vec!["person"]));
+    agent.fails("report_progress", json!({"plan": plan, "step": "rate", "evidence": "5"}), "missing_field");
+}
+
+#[test]
 fn bad_calls_are_explained_and_store_nothing() {
     let desk = Desk::new();
     let mut agent = Client::start(&desk, &[]);

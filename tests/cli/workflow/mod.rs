@@ -2,6 +2,7 @@
 
 mod accounts;
 mod again;
+mod asking;
 mod batch;
 mod changed;
 mod endings;

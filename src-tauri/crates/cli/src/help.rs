@@ -5,7 +5,7 @@ use clap::Command;
 const JOBS: &[(&str, &str)] = &[
     ("Read, sign and run a plan", "init plan inbox rehearse approve run show"),
     ("Before signing", "ready questions answer batch revoke"),
-    ("Steer a run", "resume settle supply pause cancel stop-all retry rerun rollback dismiss"),
+    ("Steer a run", "resume settle form fill supply pause cancel stop-all retry rerun rollback dismiss"),
     (
         "Look back and prove",
         "runs register history report packets replay verify evidence checkpoint signature",

@@ -6,6 +6,7 @@ mod approve;
 mod args;
 mod connections;
 mod diff;
+mod form;
 mod goals;
 mod help;
 mod hints;

@@ -83,6 +83,7 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
             );
         }
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
+        WaitReason::Questions => format!("form {run} {step}"),
         WaitReason::ResultMissing => {
             let values: String =
                 wait.fields.iter().map(|field| format!(" --value {}=…", field.name)).collect();

@@ -220,6 +220,9 @@ fn assess_step(node: &Node, planned: &dyn Fn(&str, &Args) -> PlannedCall) -> Ste
         }
         None if step.is_manual() => {
             let sentence = match &step.owner {
+                owner if step.asks() => {
+                    format!("{} answers this: {title}", owner.as_deref().unwrap_or("A person"))
+                }
                 Some(owner) => format!("{owner} does this: {title}"),
                 // By a person, or by the agent that proposed the plan.
                 None => format!("Done outside Countersign: {title}"),

@@ -4,7 +4,9 @@
 //! shown before anybody has thought of it.
 
 use crate::material::plain;
-use crate::plan::{Args, Budget, CheckKind, Holds, KEYS, Key, Outline, Plan, PlanCheck, Step};
+use crate::plan::{
+    Args, Budget, CheckKind, Holds, KEYS, Key, Outline, Plan, PlanCheck, Step, questions_in_words,
+};
 use crate::template::{Describer, condition_in_words};
 use crate::tool::{Action, ToolSpec, UNKNOWN_CLOSE, UNKNOWN_OPEN, is_only_unknown, is_unknown, pointer_to};
 use crate::words;
@@ -155,6 +157,9 @@ pub(crate) fn of_step(
             }
             (_, Holds::Expression(_)) => filled.expression(value.as_str()?),
             (_, Holds::Condition(_) | Holds::Check(_)) => claim(value.as_str()?),
+            (_, Holds::Questions(slot)) => {
+                questions_in_words((slot.get)(step), &|rows| filled.expression(rows)).join("\n")
+            }
             (_, Holds::Policy(slot)) => (*(slot.get)(step))?.in_words(),
             (_, Holds::Span(slot)) => (*(slot.get)(step))?.in_words(),
             _ => value.as_str().map_or_else(|| marked(&value), String::from),

@@ -50,6 +50,13 @@ pub enum Subject {
         after: u32,
         digest: String,
     },
+    /// What a person entered at a step that asks, by its digest too.
+    Answers {
+        run: RunId,
+        step: String,
+        after: u32,
+        digest: String,
+    },
     /// A null value removes the setting.
     Setting {
         key: String,

@@ -38,6 +38,10 @@ pub enum WorkflowCommand {
     Packets(Packets),
     /// Give the lost result of a step that happened, then go on with the run (signed)
     Supply(run::Supply),
+    /// Show what a waiting step asks a person
+    Form(crate::form::Step),
+    /// Answer a step that asks for values, then go on with the run
+    Fill(crate::form::Fill),
     /// Sign and start a run that does only what failed or was not reached
     Retry(Ended),
     /// Sign and start a run that reuses the results before a step, and does the rest anew
@@ -114,6 +118,8 @@ pub fn dispatch(command: WorkflowCommand, json: bool) -> Result<Reply> {
                 Reply::new(json!({ "ok": ok, "checks": checks }), describe_readiness(&checks).trim_start())?;
             Ok(reply.exit(if ok { 0 } else { FAILED }))
         }
+        WorkflowCommand::Form(step) => crate::form::show(&desk, &step),
+        WorkflowCommand::Fill(asked) => crate::form::fill(&desk, &asked, json),
         WorkflowCommand::Supply(asked) => run::supply(&desk, &asked, json),
         WorkflowCommand::Batch { run, search } => {
             let mut batch = desk.approvals().run_request(&run)?.batch.ok_or_else(|| {

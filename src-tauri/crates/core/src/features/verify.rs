@@ -64,6 +64,11 @@ fn verify_run(home: &Home, conn: &Db, id: &RunId) -> Result<()> {
             stored.artifacts().try_for_each(|name| artifacts::get(conn, name).map(drop))?;
         }
     }
+    state
+        .forms
+        .iter()
+        .flat_map(|(_, form)| &form.files)
+        .try_for_each(|name| artifacts::get(conn, name).map(drop))?;
     register::verify(conn, id)
 }
 

@@ -26,6 +26,12 @@ pub(crate) fn names(conn: &Db) -> Result<Vec<String>> {
     conn.column("SELECT hash FROM artifacts", [])
 }
 
+/// The name that starts with these hexadecimal digits.
+pub(crate) fn first_from(conn: &Db, start: &str) -> Result<Option<String>> {
+    let query = "SELECT hash FROM artifacts WHERE hash >= ?1 AND hash < ?1 || 'g' LIMIT 1";
+    Ok(conn.prepare_cached(query)?.query_row([start], |row| row.get(0)).optional()?)
+}
+
 pub(crate) fn exists(conn: &Db, name: &str) -> Result<bool> {
     Ok(conn.prepare_cached("SELECT 1 FROM artifacts WHERE hash = ?1")?.exists([name])?)
 }

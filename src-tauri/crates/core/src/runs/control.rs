@@ -6,7 +6,7 @@ use super::{OwnedRun, RunLog, Runs};
 use crate::authority::approvals::terms;
 use crate::authority::gate::Spot;
 use crate::authority::people::{self, Signer};
-use crate::record::{ownership, run_rows};
+use crate::record::{Db, ownership, run_rows};
 use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
@@ -152,11 +152,7 @@ impl Runs {
                     session.recover(tx)?;
                 }
                 let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
-                let voters =
-                    people::Roster::find(tx)?.map(|roster| roster.policy().voters).unwrap_or_default();
-                let is_member = |group: &str| voters.iter().any(|it| it.name == by && it.is_in(group));
-                let owner = step.owner.clone().filter(|_| is_manual);
-                let in_place_of = owner.filter(|owner| !is_called(&by, owner) && !is_member(owner));
+                let in_place_of = in_place_of(tx, &by, step.owner.as_deref().filter(|_| is_manual))?;
                 let (run, step, after) = (run.into(), target.name(), session.log.state.events);
                 let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
                 let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
@@ -182,6 +178,13 @@ impl Runs {
     }
 }
 
+/// The step's owner, if `by` is neither that person nor in that group.
+pub(super) fn in_place_of(conn: &Db, by: &str, owner: Option<&str>) -> Result<Option<String>> {
+    let voters = people::Roster::find(conn)?.map(|roster| roster.policy().voters).unwrap_or_default();
+    let is_member = |group: &str| voters.iter().any(|it| it.name == by && it.is_in(group));
+    Ok(owner.filter(|owner| !is_called(by, owner) && !is_member(owner)).map(String::from))
+}
+
 /// Whether the owner, as a plan writes it, is this person: "Ana" is Ana Silva.
 fn is_called(person: &str, owner: &str) -> bool {
     let (person, owner) = (person.to_lowercase(), owner.to_lowercase());
@@ -192,17 +195,35 @@ fn is_called(person: &str, owner: &str) -> bool {
 }
 
 impl Session<'_> {
+    /// By its id or its number.
+    pub(super) fn step_named(&self, name: &str) -> Result<usize> {
+        let outline = &self.program.outline;
+        let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
+        index.ok_or_else(|| {
+            Error::bad_input(
+                Code::UnknownStep,
+                format!("The run has no step “{name}”."),
+                "See what the run waits for.",
+            )
+        })
+    }
+
     fn waiting_step(&self, name: &str) -> Result<(usize, Target)> {
         let (outline, state) = (&self.program.outline, &self.log.state);
         let item = name.rsplit_once('#').filter(|_| outline.index(name).is_none());
         let item = item.and_then(|(step, packet)| Some((step, packet.parse::<u32>().ok()?)));
         let name = item.map_or(name, |(step, _)| step);
-        let index = outline.index(name).or_else(|| outline.nodes.iter().position(|node| node.number == name));
-        let hint = "See what the run waits for.";
-        let index = index.ok_or_else(|| {
-            Error::bad_input(Code::UnknownStep, format!("The run has no step “{name}”."), hint)
-        })?;
+        let (index, hint) = (self.step_named(name)?, "See what the run waits for.");
         let id = &outline.nodes[index].step.id;
+        if outline.nodes[index].step.asks() && state.waits.iter().any(|it| it.target == Target::work(id)) {
+            let message =
+                format!("{} asks a person for values, so it cannot be ticked off.", self.program.name(id));
+            return Err(Error::bad_input(
+                Code::MissingField,
+                message,
+                "A person fills in its form, or cancels the run.",
+            ));
+        }
         let is_manual_wait =
             state.waits.iter().any(|wait| wait.target.step == *id && wait.reason == WaitReason::ManualStep);
         let is_waiting = |target: &Target| match state.track(target).progress {

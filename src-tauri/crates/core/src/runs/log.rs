@@ -13,7 +13,7 @@ use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Plan};
-use countersign_model::run::{RunEvent, RunStart, RunState, Stored};
+use countersign_model::run::{Answered, RunEvent, RunStart, RunState, Stored};
 use countersign_model::signed::Subject;
 use jiff::Timestamp;
 
@@ -179,8 +179,22 @@ impl RunLog {
                 return Err(Error::altered(what));
             }
         }
+        if let RunEvent::StepAnswered(answered) = &recorded.event {
+            self.prove_answers(conn, answered, format!("Event {} ({})", recorded.seq, self.stream))?;
+        }
         self.apply(recorded);
         Ok(())
+    }
+
+    fn prove_answers(&self, conn: &Db, it: &Answered, what: String) -> Result<()> {
+        let Subject::Answers { run, step, after, digest } =
+            Roster::load(conn)?.check(&it.signed, &what)?.subject
+        else {
+            return Err(Error::altered(what));
+        };
+        let is_proven = (&run, &step, after) == (&self.id, &it.step, self.state.events)
+            && (it.is_erased() || digest == Answered::digest_of(&it.summary, &it.results, &it.files));
+        is_proven.then_some(()).ok_or_else(|| Error::altered(what))
     }
 
     fn apply(&mut self, recorded: Recorded<RunEvent>) {

@@ -1,6 +1,7 @@
 //! Runs: starting, executing, steering and reading them, and the approvals that they wait for.
 
 pub(crate) mod again;
+mod answering;
 mod control;
 pub(crate) mod executor;
 pub(crate) mod failed;
@@ -17,6 +18,7 @@ pub use crate::authority::outcomes::unacknowledged;
 pub(crate) use crate::record::run_rows::PREFIX;
 pub use crate::record::run_rows::RunSummary;
 pub use again::Rerun;
+pub use answering::{StepForm, refuse_faults};
 pub use executor::foresight::Spend;
 pub use executor::start::StartOptions;
 pub use executor::trial::{
@@ -36,6 +38,7 @@ pub use signing::readiness::{Readiness, ReadinessTopic};
 pub use signing::request::{DoneBefore, EarlierRun, Request};
 pub use signing::run_approval::{AskedCall, RollbackPreview, RunRequest, Ticks};
 pub use supply::ResultField;
+pub use views::answers::FilledForm;
 pub use views::audit::Audit;
 pub use views::packets::{PacketPage, PacketQuery, PacketRow, PacketStatus};
 pub use views::replay::{Replay, ReplayMoment};

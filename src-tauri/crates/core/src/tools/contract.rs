@@ -77,6 +77,8 @@ pub(crate) trait Host {
     /// Stores the bytes durably, and returns the name to fetch them by.
     fn keep(&self, bytes: &[u8]) -> crate::Result<String>;
     fn fetch(&self, name: &str) -> crate::Result<Vec<u8>>;
+    /// A file that a person gave as an answer, by the key in its path.
+    fn given(&self, key: &str) -> crate::Result<Option<Vec<u8>>>;
 }
 
 impl Call<'_> {

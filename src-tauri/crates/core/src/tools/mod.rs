@@ -36,7 +36,7 @@ pub use countersign_model::outcome::Preview;
 pub(crate) use db::column_source;
 pub(crate) use fields::words_of;
 pub(crate) use figures::is_quantity;
-pub(crate) use files::{hash_file, is_inside, read_inside};
+pub(crate) use files::{given, hash_file, is_inside, read_inside};
 pub(crate) use http::{client::post_protobuf, parse_url};
 pub(crate) use llm::{most_cost, offered_models};
 pub(crate) use net::{http_client, is_this_computer, root_cause};

@@ -4,7 +4,7 @@ use super::facts::{Fact, GUARDS, RUNS, Rule, WORDING};
 use super::steps::Versions;
 use super::{Gravity, PartStatus, readable};
 use crate::format::text::capitalized;
-use crate::plan::{Governs, Holds, KEYS, Key, Step, Verify};
+use crate::plan::{Governs, Holds, KEYS, Key, Step, Verify, questions_in_words};
 use crate::template::{condition_in_words, expression_in_words};
 use serde_json::{Value, json};
 
@@ -43,6 +43,9 @@ impl Versions<'_> {
             Holds::Span(slot) => (slot.get)(step).as_ref()?.in_words(),
             Holds::Policy(slot) => Fact::failure_policy((*(slot.get)(step))?).shown,
             Holds::Verify(slot) => self.verified((slot.get)(step).as_ref()?),
+            Holds::Questions(slot) => {
+                questions_in_words((slot.get)(step), &|rows| expression_in_words(rows, self)).join("; ")
+            }
             Holds::Tool(_) => self.tool_title(text),
             Holds::Call(slot) => {
                 // Its arguments are facts of their own.
@@ -95,6 +98,8 @@ pub(super) fn own_words(key: &str, status: PartStatus, shown: &str) -> Option<(G
         ("when", Added) => (Gravity::Action, format!("is now done only if {shown}")),
         ("parallel_effects", Removed) => (Gravity::Safer, "now makes its changes one at a time".into()),
         ("parallel_effects", _) => (Gravity::Safeguard, "now makes several changes at a time".into()),
+        ("ask", Removed) => (Gravity::Safeguard, "no longer asks a person for anything".into()),
+        ("ask", _) => (Gravity::Action, format!("now asks for {shown}")),
         ("verify", Removed) => (Gravity::Safeguard, "is no longer verified".into()),
         ("verify", Added) => (Gravity::Safer, format!("is now verified by {shown}")),
         _ => return None,

@@ -43,6 +43,12 @@ pub enum Restructuring {
         at: u32,
         name: String,
     },
+    /// `at` is the question's place in the step `id`.
+    RenameAnswer {
+        id: String,
+        at: u32,
+        name: String,
+    },
 }
 
 /// The plan after the edit, or why that is refused. An edit of steps that are gone changes nothing.
@@ -68,6 +74,7 @@ pub fn restructure(mut plan: Plan, edit: &Restructuring) -> Result<Plan, Problem
         }
         Restructuring::Ungroup { id } => phases::ungroup(&mut plan, id)?,
         Restructuring::RenameInput { at, name } => rename_input(&mut plan, *at as usize, name),
+        Restructuring::RenameAnswer { id, at, name } => rename_answer(&mut plan, id, *at as usize, name),
     }
     Ok(plan)
 }
@@ -157,7 +164,7 @@ fn duplicate(siblings: &mut Vec<Step>, copies: &BTreeMap<String, String>) {
     let mut made: Vec<Step> = siblings.iter().filter(|it| is_original(it)).cloned().collect();
     made.iter_mut().for_each(|copy| copy.title += " (copy)");
     each_step(&mut made, &mut |copy| {
-        Renaming { root: "steps", names: copies }.in_step(copy);
+        Renaming { root: "steps", under: &[], names: copies }.in_step(copy);
         for id in copy.needs.iter_mut().chain([&mut copy.id]) {
             copies.get(id).into_iter().for_each(|new| id.clone_from(new));
         }
@@ -168,7 +175,17 @@ fn duplicate(siblings: &mut Vec<Step>, copies: &BTreeMap<String, String>) {
 fn rename_input(plan: &mut Plan, at: usize, name: &str) {
     let Some(input) = plan.inputs.get_mut(at) else { return };
     let names = BTreeMap::from([(std::mem::replace(&mut input.name, name.into()), name.into())]);
-    let renaming = Renaming { root: "inputs", names: &names };
+    let renaming = Renaming { root: "inputs", under: &[], names: &names };
+    each_step(&mut plan.steps, &mut |step| renaming.in_step(step));
+    plan.checks.iter_mut().for_each(|check| renaming.in_expression(&mut check.check));
+}
+
+fn rename_answer(plan: &mut Plan, id: &str, at: usize, name: &str) {
+    let Some(step) = step_mut(&mut plan.steps, id) else { return };
+    let Some(question) = step.ask.get_mut(at) else { return };
+    let names = BTreeMap::from([(std::mem::replace(&mut question.name, name.into()), name.into())]);
+    Renaming { root: "output", under: &[], names: &names }.in_step(step);
+    let renaming = Renaming { root: "steps", under: &[id, "output"], names: &names };
     each_step(&mut plan.steps, &mut |step| renaming.in_step(step));
     plan.checks.iter_mut().for_each(|check| renaming.in_expression(&mut check.check));
 }

@@ -4,7 +4,7 @@
 
 use crate::plan::{
     Args, Budget, CheckKind, FailurePolicy, Holds, Input, InputType, KEYS, Key, Money, Period, Plan,
-    PlanCheck, Section, SectionKind, Span, Step, Then, ToolCall, Verify,
+    PlanCheck, Question, QuestionType, ReasonRule, Section, SectionKind, Span, Step, Then, ToolCall, Verify,
 };
 use crate::risk::Risk;
 use proptest::collection::vec;
@@ -148,6 +148,28 @@ fn verify() -> impl Strategy<Value = Verify> {
     ]
 }
 
+fn questions() -> impl Strategy<Value = Vec<Question>> {
+    use QuestionType::*;
+    let kind = proptest::sample::select(vec![Text, Number, Boolean, Date, Choice, File, Decisions]);
+    let reason =
+        proptest::sample::select(vec![ReasonRule::Required, ReasonRule::IfRejected, ReasonRule::Optional]);
+    let one =
+        (kind, text(), any::<bool>(), vec(text(), 0..3), option::of(text()), vec(words(), 0..3), reason);
+    vec(one, 1..3).prop_map(|all| {
+        let question = |(at, (kind, description, required, options, rows, columns, reason))| Question {
+            name: format!("answer_{at}"),
+            kind,
+            description,
+            required,
+            options,
+            rows,
+            columns,
+            reason,
+        };
+        all.into_iter().enumerate().map(question).collect()
+    })
+}
+
 /// A value for the key, as it is stored.
 fn stored(key: &Key) -> BoxedStrategy<Value> {
     fn json<T: Serialize + std::fmt::Debug>(of: impl Strategy<Value = T> + 'static) -> BoxedStrategy<Value> {
@@ -166,6 +188,7 @@ fn stored(key: &Key) -> BoxedStrategy<Value> {
         Holds::Call(_) => json(call()),
         Holds::Verify(_) => json(verify()),
         Holds::Policy(_) => json(policy()),
+        Holds::Questions(_) => json(questions()),
         // It comes with its arguments.
         Holds::Tool(_) => Just(Value::Null).boxed(),
     }

@@ -82,7 +82,8 @@ impl<'a> Writer<'a> {
         }
         let templates = outline.nodes.iter().map(|node| node.step).map(|step| {
             let can_name = |key: &&Key| {
-                key.expression().is_some() || matches!(key.holds, Holds::Call(_) | Holds::Verify(_))
+                key.expression().is_some()
+                    || matches!(key.holds, Holds::Call(_) | Holds::Verify(_) | Holds::Questions(_))
             };
             json!([
                 step.with,
@@ -294,6 +295,7 @@ fn step_keys(step: &Step, writes_id: bool, needs: Option<&Vec<String>>) -> Value
             Holds::Policy(slot) => json!((slot.get)(step).map(policy)),
             Holds::Call(slot) => json!((slot.get)(step).as_ref().map(|it| call(&it.tool, &it.with, None))),
             Holds::Verify(slot) => json!((slot.get)(step).as_ref().map(verify)),
+            Holds::Questions(slot) => super::questions::written((slot.get)(step)),
             _ => key.value(step).unwrap_or_default(),
         };
         if matches!(key.holds, Holds::Tool(_)) {
@@ -346,7 +348,7 @@ fn checks(plan: &Plan, kind: CheckKind) -> String {
     plan.checks.iter().filter(|check| check.kind == kind).map(item).collect::<Vec<_>>().join("\n")
 }
 
-fn present(mut keys: Value) -> Value {
+pub(super) fn present(mut keys: Value) -> Value {
     keys.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
     keys
 }

@@ -50,7 +50,7 @@ impl<'a> Field<'a> {
         Self { name: entry.name(), path: entry.name(), line: entry.line, node: &entry.value }
     }
 
-    fn inner(&self, name: String, line: u32, node: &'a Node) -> Self {
+    pub fn inner(&self, name: String, line: u32, node: &'a Node) -> Self {
         let path = if self.path.is_empty() { name.clone() } else { format!("{}.{name}", self.path) };
         Self { name, path, line, node }
     }
@@ -77,11 +77,15 @@ pub(super) fn is_plan_key(entry: &Entry) -> bool {
 
 /// Left blank, such a key would quietly change what the step does.
 fn needs_a_value(key: &Key) -> bool {
-    use Holds::{Check, Condition, List, Tool, Verify};
-    matches!(key.holds, Tool(_) | Check(_) | Condition(_) | List(_) | Verify(_))
+    use Holds::{Check, Condition, List, Questions, Tool, Verify};
+    matches!(key.holds, Tool(_) | Check(_) | Condition(_) | List(_) | Verify(_) | Questions(_))
 }
 
 impl Keys {
+    pub fn note_line(&mut self, field: &Field) {
+        self.lines.push((field.path.clone(), field.line));
+    }
+
     pub fn wrong(&mut self, field: &Field, message: String, hint: impl Into<String>) {
         let field_path = (!field.path.is_empty()).then(|| field.path.clone());
         self.problems
@@ -121,7 +125,7 @@ impl Keys {
             {
                 self.wrong(&field, format!("“{key}” has no value."), "Give it one, or remove the line.");
             } else if !field.node.is_null() {
-                self.lines.push((field.path.clone(), field.line));
+                self.note_line(&field);
                 fields.push(field);
             }
         }
@@ -224,6 +228,7 @@ impl Keys {
             Holds::List(slot) => *(slot.get_mut)(step) = self.list_expression(field),
             Holds::Verify(slot) => *(slot.get_mut)(step) = self.verify(field, tools),
             Holds::Policy(slot) => *(slot.get_mut)(step) = Some(self.policy(field)),
+            Holds::Questions(slot) => *(slot.get_mut)(step) = self.questions(field),
             Holds::Call(slot) => {
                 let example = format!("{}: {{ tool: file.delete, with: {{ path: report.txt }} }}", key.name);
                 let inner = self.fields(field, &["tool", "with"], &example);
@@ -290,7 +295,7 @@ impl Keys {
 
     /// Sets one of [`PLAN_KEYS`].
     pub fn plan(&mut self, field: &Field, plan: &mut Plan) {
-        self.lines.push((field.path.clone(), field.line));
+        self.note_line(field);
         match field.name.as_str() {
             _ if field.node.is_null() => {}
             "budget" => plan.budget = self.budget(field),
@@ -334,7 +339,7 @@ impl Keys {
     }
 
     fn input(&mut self, field: &Field) -> Input {
-        self.lines.push((field.path.clone(), field.line));
+        self.note_line(field);
         let name = field.name.clone();
         let mut input = Input { name, kind: InputType::Text, default: None, description: String::new() };
         if field.node.text().is_some() && !field.node.is_null() {
@@ -362,7 +367,7 @@ impl Keys {
     fn check(&mut self, field: &Field) -> Option<PlanCheck> {
         let example =
             "{ kind: validation, text: The list is not empty, check: steps.list.output.text != '' }";
-        self.lines.push((field.path.clone(), field.line));
+        self.note_line(field);
         let fields = self.fields(field, &["kind", "text", "check"], example);
         let named = |name: &str| fields.iter().find(|field| field.name == name);
         let kind = named("kind").and_then(|field| self.one_of(field, "assumption or validation"));

@@ -12,6 +12,7 @@ mod limits;
 mod markdown;
 mod names;
 mod needs;
+mod questions;
 mod reading;
 mod rows;
 mod structured;

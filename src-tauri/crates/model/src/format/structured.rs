@@ -229,7 +229,9 @@ fn add_steps(
                 // A slip in the name of a key must not pass for a remark.
                 name if is_ours
                     && (runs
-                        || closest(name, STEP_KEYS.iter().copied()).is_some()
+                        || closest(name, STEP_KEYS.iter().copied())
+                            // Questions are keys with values, so `ask: Dana` is a remark.
+                            .is_some_and(|meant| meant != "ask" || entry.value.entries().is_some())
                             && name != "note"
                             && name != "notes") =>
                 {

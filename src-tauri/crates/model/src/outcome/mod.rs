@@ -84,6 +84,9 @@ pub struct OutcomeStep {
     pub tool: Option<String>,
     #[serde(default)]
     pub by_hand: bool,
+    /// The person who does it enters values.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asks: bool,
     pub connection: Option<String>,
     /// The id of the step whose list it is repeated for.
     pub repeated_by: Option<String>,
@@ -185,6 +188,9 @@ pub struct ValueOrigin {
     pub column: Option<String>,
     /// Present if it is no plain copy: "amount × 10".
     pub formula: Option<String>,
+    /// The number of the step at which a person decided on its row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decided_at: Option<String>,
 }
 
 /// From the most trusted to the least.
@@ -196,6 +202,8 @@ pub enum OriginKind {
     Input,
     File,
     Database,
+    /// It was entered at a step that asks.
+    Person,
     /// A service's answer to a read.
     Reply,
     Model,

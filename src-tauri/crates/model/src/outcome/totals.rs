@@ -230,7 +230,13 @@ impl Outcome {
             files.count = files.count.saturating_sub(again);
         }
         let mut clauses: Vec<String> = totals.chunk_by(|a, b| a.deed == b.deed).map(clause).collect();
-        let by_hand = self.steps.iter().filter(|step| step.by_hand).count() as u32;
+        let by_hand = self.steps.iter().filter(|step| step.by_hand && !step.asks).count() as u32;
+        let asking: Vec<String> =
+            self.steps.iter().filter(|it| it.asks).map(|it| it.number.clone()).collect();
+        let steps = if asking.len() == 1 { "step" } else { "steps" };
+        clauses.extend(
+            (!asking.is_empty()).then(|| format!("asks a person at {steps} {}", words::list(&asking))),
+        );
         clauses.extend((by_hand > 0).then(|| format!("has {} done by hand", counted(by_hand, "step"))));
         let number = |id: &str| self.step(id).map_or(id.to_owned(), |step| step.number.clone());
         let failures: Vec<_> = self.failures.iter().filter(|it| self.is_ticked(it.item, left_out)).collect();

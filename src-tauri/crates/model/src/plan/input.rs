@@ -1,9 +1,9 @@
 use super::Args;
 use crate::problem::Problem;
-use crate::value::number;
+use crate::value::{date, number};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
-use serde_json::{Number, Value};
+use serde_json::{Number, Value, json};
 use specta::Type;
 use specta_typescript::Unknown;
 use std::collections::BTreeMap;
@@ -53,6 +53,33 @@ impl InputType {
                 .parse::<jiff::civil::Date>()
                 .map(|date| date.to_string().into())
                 .map_err(|_| format!("“{text}” is not a date such as 2026-11-30")),
+        }
+    }
+
+    /// Reads a value as people type it, such as `1.200,50` or `30 Nov 2026`. What can be read in two ways is refused.
+    /// The error is a sentence.
+    pub fn read_typed(self, text: &str) -> Result<Value, String> {
+        let text = text.trim();
+        let plain = match (self, date::read(text)) {
+            (Self::Number, _) => number::typed(text)?.to_string(),
+            (Self::Date, Some(date::Readings { day_first, month_first })) => match (day_first, month_first) {
+                (Some(one), Some(other)) if one != other => {
+                    return Err(format!("“{text}” can be read in two ways. Type {one} or {other}."));
+                }
+                (one, other) => one.or(other).unwrap_or_default(),
+            },
+            _ => text.into(),
+        };
+        self.read(&plain).map_err(|why| format!("{why}."))
+    }
+
+    /// As a JSON Schema.
+    pub(crate) fn shape(self) -> Value {
+        match self {
+            Self::Text => json!({ "type": "string" }),
+            Self::Number => json!({ "type": "number" }),
+            Self::Boolean => json!({ "type": "boolean" }),
+            Self::Date => json!({ "type": "string", "format": "date" }),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a row of [`super::KEYS`] says about a key of a step.
 
-use super::{FailurePolicy, KEYS, Span, Step, ToolCall, Verify};
+use super::{FailurePolicy, KEYS, Question, Span, Step, ToolCall, Verify};
 use serde_json::Value;
 
 pub(crate) struct Key {
@@ -40,6 +40,7 @@ pub(crate) enum Holds {
     Call(Slot<Option<ToolCall>>),
     Verify(Slot<Option<Verify>>),
     Policy(Slot<Option<FailurePolicy>>),
+    Questions(Slot<Vec<Question>>),
 }
 
 /// What a change to the key changes. Every change is material, and this gives the reason.
@@ -82,7 +83,11 @@ impl Key {
 
     /// The stored value, unless the step leaves the key out.
     pub fn value(&self, step: &Step) -> Option<Value> {
-        Some((self.stored)(step)).filter(|value| !matches!(value, Value::Null | Value::Bool(false)))
+        let is_set = |value: &Value| match value {
+            Value::Null | Value::Bool(false) => false,
+            other => other.as_array().is_none_or(|list| !list.is_empty()),
+        };
+        Some((self.stored)(step)).filter(is_set)
     }
 
     /// The key's slot, if it holds an expression.

@@ -1,6 +1,6 @@
 use super::key::Governs::{Safeguard, WhatRuns, Who, Wording};
 use super::key::{About, Holds, Key, Slot, keys};
-use super::{Span, Verify};
+use super::{Question, Span, Verify};
 use crate::words::count;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -33,6 +33,9 @@ pub struct Step {
     pub check: Option<String>,
     pub undo: Option<ToolCall>,
     pub on_failure: Option<FailurePolicy>,
+    /// What the person who does the step enters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ask: Vec<Question>,
     pub owner: Option<String>,
     pub due: Option<String>,
     pub timeout: Option<Span>,
@@ -62,6 +65,7 @@ keys! {
     workers: Count, About::new("At a time", WhatRuns).called("the number at a time").shown("up to {}");
     parallel_effects: Flag, About::new("Changes at a time", WhatRuns).shown("several");
     tool: Tool, About::new("Done by", WhatRuns);
+    ask: Questions, About::new("Asks for", WhatRuns).called("what it asks for");
     expect: Prose, About::new("Expected result", Wording);
     check: Check, About::new("Check", Safeguard);
     verify: Verify, About::new("Verified by", Safeguard).called("the verification");
@@ -78,7 +82,17 @@ impl Step {
         self.tool.clone().map(|tool| ToolCall { tool, with: self.with.clone() })
     }
 
-    /// Whether the run waits for a person to tick this step off.
+    /// Whether a person answers this step with values, and does not just tick it off.
+    pub fn asks(&self) -> bool {
+        !self.ask.is_empty()
+    }
+
+    /// The expressions that give the tables which a person decides on.
+    pub fn tables_to_decide(&self) -> impl Iterator<Item = &str> {
+        self.ask.iter().filter_map(|question| question.rows.as_deref())
+    }
+
+    /// Whether the run waits for a person to tick this step off, or to answer it.
     pub fn is_manual(&self) -> bool {
         self.tool.is_none() && (self.children.is_empty() || self.owner.is_some())
     }

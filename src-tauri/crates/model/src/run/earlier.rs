@@ -33,6 +33,9 @@ pub struct Earlier {
     pub tried_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileUse>,
+    /// For a person's answers, a digest of what they were asked about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<String>,
 }
 
 impl Earlier {
@@ -40,6 +43,9 @@ impl Earlier {
     pub fn definition_of(step: &Step) -> String {
         of_value(&match &step.tool {
             Some(tool) => json!([tool, step.with]),
+            None if step.asks() => {
+                json!([prose(&step.title), prose(&step.description), step.owner, step.ask])
+            }
             None => json!([prose(&step.title), prose(&step.description), step.owner]),
         })
     }
@@ -58,9 +64,9 @@ impl Earlier {
         self.call.as_ref()?.row.as_deref()
     }
 
-    /// What tells this work from any other: the call with its real values, or a person's instruction.
+    /// What tells this work from any other: the call with its real values, or what a person was told or asked.
     fn identity(&self) -> &str {
-        self.call.as_ref().map_or(&self.definition, |call| &call.digest)
+        self.call.as_ref().map(|call| &call.digest).or(self.about.as_ref()).unwrap_or(&self.definition)
     }
 
     /// The work of a run that still stands, in the order that it was done.
@@ -91,6 +97,10 @@ impl Earlier {
                 false if track.call.is_some() => {
                     track.progress == Progress::Done && !stale.has(target, track)
                 }
+                // Whoever cancels before anything came of their answers may well want to give others.
+                false if step.asks() => {
+                    track.about.is_some() && (state.has_acted || !state.was_told_to_cancel)
+                }
                 false => track.progress == Progress::Done && step.is_manual(),
             };
             if stands && undo != Progress::Done {
@@ -109,6 +119,7 @@ impl Earlier {
                     unknown: in_doubt(track.progress) || in_doubt(undo) || was_lost,
                     tried_at: track.started_at.filter(|_| was_lost),
                     files: track.files.clone(),
+                    about: track.about.clone(),
                 });
             }
         }

@@ -19,7 +19,7 @@ impl RunEvent {
             }
             Self::WorkCarried(work) => {
                 work.call.iter_mut().for_each(|call| call.erase(may_go_on));
-                (work.sentence, work.output) = (ERASED.into(), None);
+                (work.sentence, work.output, work.about) = (ERASED.into(), None, None);
                 work.files.clear();
             }
             Self::StepStarted { call, .. } => call.erase(may_go_on),
@@ -29,6 +29,7 @@ impl RunEvent {
                 failure.erase();
             }
             Self::FannedOut(fan) => fan.items = Stored::Value(Value::Null),
+            Self::StepAnswered(answered) => answered.erase(),
             Self::ResultSupplied { result, .. } => *result = Stored::Value(Value::Null),
             Self::OutcomeChecked(check) => {
                 check.outcome = None;

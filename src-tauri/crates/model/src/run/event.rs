@@ -1,4 +1,4 @@
-use super::{Earlier, FanOut, FileUse, PacketEnd, RunStatus};
+use super::{Answered, Earlier, FanOut, FileUse, PacketEnd, RunStatus};
 use crate::id::{ApprovalId, GoalId, OutcomeId, PlanId, RunId};
 use crate::plan::{Args, Money, Span};
 use crate::risk::Effect;
@@ -68,6 +68,8 @@ pub enum RunEvent {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         in_place_of: Option<String>,
     },
+    /// A person filled in the form of a step that asks.
+    StepAnswered(Answered),
     /// A person gave what other steps need of a result that was lost.
     ResultSupplied {
         #[serde(flatten)]
@@ -362,6 +364,8 @@ pub struct Wait {
 #[non_exhaustive]
 pub enum WaitReason {
     ManualStep,
+    /// The step asks a person for values.
+    Questions,
     /// The agent that started the run makes this call. Nobody else has anything to do.
     AgentCall,
     OutcomeUnknown,
@@ -397,6 +401,7 @@ impl WaitReason {
             Self::Repeat => {
                 format!("{step} may already have been done for {count} items, with other values.")
             }
+            Self::Questions => format!("{step} waits for answers about {count} items."),
             Self::HigherRisk => format!("{step} has a higher risk than was approved for {count} items."),
             _ => format!("{step} has {count} items to approve."),
         }
@@ -404,6 +409,12 @@ impl WaitReason {
 
     /// Whether it is answered by settling the step. All others take an approval.
     pub fn is_settled(self) -> bool {
-        matches!(self, Self::ManualStep | Self::OutcomeUnknown | Self::ResultMissing | Self::UndoConflict)
+        self.is_a_persons_step()
+            || matches!(self, Self::OutcomeUnknown | Self::ResultMissing | Self::UndoConflict)
+    }
+
+    /// Whether the plan itself has a person do something here.
+    pub fn is_a_persons_step(self) -> bool {
+        matches!(self, Self::ManualStep | Self::Questions)
     }
 }

@@ -1,14 +1,17 @@
 //! A run is a list of events. Its state is what they add up to.
 
+mod answers;
 mod earlier;
 mod ending;
 mod erased;
 mod event;
 mod fan;
 mod files;
+pub mod form;
 mod sources;
 mod state;
 
+pub use answers::{Answered, AnsweredItem};
 pub use earlier::{Earlier, EarlierWork};
 pub use erased::ERASED;
 pub use event::{

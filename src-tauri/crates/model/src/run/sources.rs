@@ -12,6 +12,8 @@ impl Outline<'_> {
         let list =
             self.fan_of(index).and_then(|fan| self.nodes[fan].step.for_each.as_deref()).filter(|_| item);
         steps.extend(list.into_iter().flat_map(|list| References::in_check(list).steps));
+        let tables = self.nodes[index].step.tables_to_decide();
+        steps.extend(tables.flat_map(|rows| References::in_check(rows).steps));
         let named = steps.iter().filter_map(|id| self.index(id));
         named.flat_map(|source| self.inside(source).chain([source])).collect()
     }

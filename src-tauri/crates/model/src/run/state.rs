@@ -1,5 +1,5 @@
 use super::{
-    AfterFailure, Attempt, CallRecord, EarlierWork, Failure, Fan, FileUse, KnownFiles, LimitUse,
+    AfterFailure, Answered, Attempt, CallRecord, EarlierWork, Failure, Fan, FileUse, KnownFiles, LimitUse,
     OutcomeCheck, PacketEnd, RunEvent, RunStart, RunStatus, Stop, Stored, Target, Wait, WaitReason,
 };
 use crate::id::{ApprovalId, RunId};
@@ -55,6 +55,8 @@ pub struct Track {
     /// The call's own result never came. `output` holds no more than a person has supplied.
     pub result_lost: bool,
     pub files: Vec<FileUse>,
+    /// Where a person's answers are its output, a digest of what they were asked about.
+    pub about: Option<String>,
 }
 
 /// A person's word on a step.
@@ -109,6 +111,10 @@ pub struct RunState {
     pub answers: Vec<(Target, Settled)>,
     /// Who supplied which lost result.
     pub supplied: Vec<(Target, String)>,
+    /// The forms that people filled in, and when.
+    pub forms: Vec<(Timestamp, Answered)>,
+    /// A person cancelled it, and no later run or failure ended it.
+    pub was_told_to_cancel: bool,
     /// For each repeated step, for how many items it took more than one try.
     pub items_tried_again: BTreeMap<String, u32>,
     pub events: u32,
@@ -149,6 +155,8 @@ impl RunState {
             failures_seen: false,
             answers: Vec::new(),
             supplied: Vec::new(),
+            forms: Vec::new(),
+            was_told_to_cancel: false,
             items_tried_again: BTreeMap::new(),
             events: 1,
             last_event_at: at,
@@ -246,6 +254,7 @@ impl RunState {
                 let signed = signed.is_some();
                 self.settle(at, &target, Settled { answer, by, note, signed, reported, in_place_of });
             }
+            RunEvent::StepAnswered(answered) => self.take_answers(at, answered),
             RunEvent::ResultSupplied { target, result, by, .. } => {
                 // It keeps its place among the tracks, which is the order of undoing.
                 if let Some(track) = self.tracks.get_mut(&target) {
@@ -267,7 +276,10 @@ impl RunState {
                 self.outcome_check.take_if(|check| check.misfit.is_some() || check.is_signed);
                 self.answered(|wait| !wait.reason.is_settled());
             }
-            RunEvent::StopRequested { stop, by } => self.stop = self.stop.take().max(Some((stop, by))),
+            RunEvent::StopRequested { stop, by } => {
+                self.was_told_to_cancel |= stop == Stop::Cancel;
+                self.stop = self.stop.take().max(Some((stop, by)));
+            }
             RunEvent::RunPaused => (self.status, self.stop) = (RunStatus::Paused, None),
             RunEvent::RunResumed => {
                 (self.status, self.waits) = (RunStatus::Running, Vec::new());
@@ -398,7 +410,7 @@ impl RunState {
         let Some(work) = self.earlier.take(work) else { return };
         work.files.iter().for_each(|used| self.files.note(target, used, true));
         let track = self.moved(target);
-        track.files = work.files;
+        (track.files, track.about) = (work.files, work.about);
         track.progress = match (work.unknown, &failure) {
             (true, _) => Progress::Unknown,
             (false, Some(_)) => Progress::Failed,
@@ -438,6 +450,33 @@ impl RunState {
         track.settled = Some(settled.clone());
         self.answers.push((target.clone(), settled));
         self.answered(|wait| wait.target == *target && wait.reason.is_settled());
+    }
+
+    fn take_answers(&mut self, at: Timestamp, answered: Answered) {
+        let settled = Settled {
+            answer: Answer::Done,
+            by: answered.by.clone(),
+            note: answered.summary.clone(),
+            signed: true,
+            reported: false,
+            in_place_of: answered.in_place_of.clone(),
+        };
+        for result in &answered.results {
+            let track = self.moved(&Target { packet: result.packet, ..Target::work(&answered.step) });
+            (track.progress, track.happened, track.ended_at) = (Progress::Done, true, Some(at));
+            track.output = Some(result.output.clone()).filter(|output| !output.is_erased());
+            track.about = track.output.is_some().then(|| result.about.clone());
+            track.settled = Some(settled.clone());
+        }
+        self.answers.push((Target::work(&answered.step), settled));
+        self.answered(|wait| wait.target.step == answered.step && wait.reason == WaitReason::Questions);
+        self.forms.push((at, answered));
+    }
+
+    /// Whether a person has answered the step, in this run or in one whose answers it kept.
+    pub fn is_answered(&self, step: &str) -> bool {
+        self.forms.iter().any(|(_, form)| form.step == step)
+            || self.tracks.iter().any(|(target, track)| target.step == step && track.about.is_some())
     }
 
     /// With nothing left to wait for, a run is paused: ready to go on, and not going.

@@ -1,4 +1,4 @@
-//! Keeps templates and checks pointing at the right thing when an input is renamed or steps are copied.
+//! Keeps templates and checks pointing at the right thing when an input or an answer is renamed, or steps are copied.
 
 use super::by_row::is_formula;
 use super::formula::field;
@@ -8,9 +8,11 @@ use minijinja::machinery::Token;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// New names for some of the `steps`, or of the `inputs`.
+/// New names for some of the `steps`, of the `inputs`, or of a step's answers.
 pub(crate) struct Renaming<'a> {
     pub root: &'a str,
+    /// The names between the root and those that change.
+    pub under: &'a [&'a str],
     pub names: &'a BTreeMap<String, String>,
 }
 
@@ -27,6 +29,10 @@ impl Renaming<'_> {
                     (slot.get_mut)(step).iter_mut().for_each(|it| self.in_arguments(&mut it.with))
                 }
                 Holds::Verify(slot) => (slot.get_mut)(step).iter_mut().for_each(|it| self.in_verify(it)),
+                Holds::Questions(slot) => {
+                    let tables = (slot.get_mut)(step).iter_mut().filter_map(|it| it.rows.as_mut());
+                    tables.for_each(|it| self.in_expression(it));
+                }
                 _ => {}
             }
         }
@@ -78,9 +84,11 @@ impl Renaming<'_> {
         let renamed = |at: usize| {
             let is_root = matches!(tokens[at], Token::Ident(root) if root == self.root)
                 && !matches!(tokens[..at], [.., Token::Dot]);
-            let (Key::Name(old), length) = scan::keys(&tokens[at + 1..]).next().filter(|_| is_root)? else {
-                return None;
-            };
+            let (mut keys, mut at) = (is_root.then(|| scan::keys(&tokens[at + 1..]))?, at);
+            for wanted in self.under {
+                at += keys.next().filter(|(key, _)| key.to_string() == *wanted)?.1;
+            }
+            let (Key::Name(old), length) = keys.next()? else { return None };
             Some((scan::range(spans[at]).end..scan::range(spans[at + length]).end, self.names.get(old)?))
         };
         let places: Vec<_> = (0..tokens.len()).rev().filter_map(renamed).collect();

@@ -39,10 +39,11 @@ impl References {
         found
     }
 
-    /// What the step's call and its check read, apart from its own output.
+    /// What the step's call, its questions and its check read, apart from its own output.
     pub fn in_step(step: &Step) -> Self {
         let mut found = Self::in_call(step.tool.as_deref().unwrap_or_default(), &step.with);
-        step.check.iter().for_each(|check| found.add(without_braces(check), true));
+        let expressions = step.check.as_deref().into_iter().chain(step.tables_to_decide());
+        expressions.for_each(|it| found.add(without_braces(it), true));
         found.steps.remove(&step.id);
         found
     }

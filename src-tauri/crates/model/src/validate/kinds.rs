@@ -1,14 +1,14 @@
 //! Finds comparisons and sums that no run could work out, from the kinds of the inputs and of the tools' results.
 
 use super::Validator;
-use crate::plan::{InputType, Step};
+use crate::plan::{Step, shape_of_answers};
 use crate::template::{References, Scope, Source};
 use serde_json::{Map, Value, json};
 
 impl Validator<'_> {
     pub(super) fn kinds(&mut self, field: &str, source: &str, kind: Source, names: &References) {
         let named = self.plan.inputs.iter().filter(|input| names.inputs.contains(&input.name));
-        let inputs: Map<_, _> = named.map(|input| (input.name.clone(), shape_of(input.kind))).collect();
+        let inputs: Map<_, _> = named.map(|input| (input.name.clone(), input.kind.shape())).collect();
         let own = self.step.map(|index| self.outline.nodes[index].step);
         let mut scope = Scope::foreseen()
             .with("inputs", &json!({ "properties": inputs }))
@@ -42,16 +42,10 @@ impl Validator<'_> {
     }
 
     fn result_of(&self, step: &Step) -> Value {
+        if step.asks() {
+            return shape_of_answers(&step.ask);
+        }
         let spec = step.tool.as_deref().and_then(|tool| self.tools.spec(tool));
         spec.map(|spec| spec.output.clone()).unwrap_or_default()
-    }
-}
-
-fn shape_of(kind: InputType) -> Value {
-    match kind {
-        InputType::Text => json!({ "type": "string" }),
-        InputType::Number => json!({ "type": "number" }),
-        InputType::Boolean => json!({ "type": "boolean" }),
-        InputType::Date => json!({ "type": "string", "format": "date" }),
     }
 }

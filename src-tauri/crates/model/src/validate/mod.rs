@@ -2,6 +2,7 @@
 
 mod arguments;
 mod kinds;
+mod questions;
 mod secrets;
 mod workflow;
 
@@ -54,6 +55,7 @@ pub fn validate(plan: &Plan, tools: &dyn Catalog) -> Vec<Problem> {
         // Behind a cycle nothing has an order, and saying so for every step would bury the cause.
         finishes_before: &|before, index| !cycles.is_empty() || finishes_before(before, index),
         arguments: ArgumentChecker::default(),
+        has_questions: outline.nodes.iter().any(|node| node.step.asks()),
         step: None,
         problems: cycles.clone(),
     };
@@ -99,6 +101,7 @@ struct Validator<'a> {
     tools: &'a dyn Catalog,
     finishes_before: &'a dyn Fn(usize, usize) -> bool,
     arguments: ArgumentChecker,
+    has_questions: bool,
     /// The step being checked.
     step: Option<usize>,
     problems: Vec<Problem>,
@@ -185,6 +188,7 @@ impl<'a> Validator<'a> {
             None => {}
         }
         KEYS.iter().for_each(|key| self.key(key, step));
+        self.questions(index, step);
         self.workflow(index, step);
     }
 
@@ -321,6 +325,7 @@ impl<'a> Validator<'a> {
         for (name, hint) in unknown {
             self.error(field, format!("The plan has no input called “{name}”."), hint);
         }
+        self.answer_names(field, source, kind);
         if self.problems.len() == known {
             self.kinds(field, source, kind, &found);
         }

@@ -21,9 +21,13 @@ impl Validator<'_> {
             self.error("workers", message, "Choose a number in that range.");
         }
         let fan = self.outline.fan_of(index);
-        if fan.is_some() && step.is_manual() {
+        if fan.is_some() && step.is_manual() && !step.asks() {
             let message = "A step that a person does cannot be repeated for each item.";
-            self.error("for_each", message, "Give it an action, or move it after the repeated steps.");
+            self.error(
+                "for_each",
+                message,
+                "Give it an action or something to ask, or move it after the repeated steps.",
+            );
         }
         let group_of = |index| self.outline.fan_of(index).filter(|fan| *fan != index);
         let needs = step.needs.iter().filter_map(|need| self.outline.index(need));

@@ -55,7 +55,7 @@ pub struct TodoStep {
 pub enum Doer {
     /// It has no tool and no owner.
     Agent,
-    /// It has an owner.
+    /// It has an owner, or asks for values.
     Person,
     /// It has a tool, or only holds other steps.
     Countersign,
@@ -174,8 +174,8 @@ fn unstarted(Node { step, number, .. }: &Node) -> TodoStep {
         description: step.description.clone(),
         expect: step.expect.clone(),
         done_by: match (step.is_manual(), &step.owner) {
-            (true, None) => Doer::Agent,
-            (true, Some(_)) => Doer::Person,
+            (true, None) if !step.asks() => Doer::Agent,
+            (true, _) => Doer::Person,
             (false, _) => Doer::Countersign,
         },
         status: StepStatus::Pending,

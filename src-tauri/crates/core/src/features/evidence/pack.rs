@@ -295,6 +295,7 @@ impl Evidence {
                 }
                 told.push(report::Told {
                     view: Runs::of(self).get(id)?,
+                    forms: if rows.is_empty() { Runs::of(self).filled_forms(id)? } else { Vec::new() },
                     version: history.version(Some(start.version))?.clone(),
                     held,
                 });

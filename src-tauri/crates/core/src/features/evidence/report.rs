@@ -9,7 +9,7 @@ use crate::features::team::TeamView;
 use crate::plans::VersionInfo;
 use crate::record;
 use crate::runs::register::RegisterRow;
-use crate::runs::{self, RunView};
+use crate::runs::{self, FilledForm, RunView};
 use countersign_model::changes::{PAGE_STYLE, html_text as text};
 use countersign_model::id::ApprovalId;
 use jiff::Timestamp;
@@ -20,6 +20,8 @@ pub(super) struct Told {
     pub view: RunView,
     pub version: VersionInfo,
     pub held: Vec<Held>,
+    /// None in a pack of chosen rows, since they speak of every item.
+    pub forms: Vec<FilledForm>,
 }
 
 pub(super) struct Shown<'a> {
@@ -35,15 +37,16 @@ fn moment(at: Timestamp) -> String {
     at.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
 }
 
-fn table<const N: usize>(
+fn table(
     heading: &str,
-    columns: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
+    columns: impl IntoIterator<Item = impl AsRef<str>>,
+    rows: impl Iterator<Item = impl AsRef<[String]>>,
 ) -> String {
-    let rows: String = rows
-        .map(|row| format!("<tr>{}</tr>\n", row.map(|cell| format!("<td>{}</td>", text(&cell))).concat()))
-        .collect();
-    let head = columns.map(|column| format!("<th>{column}</th>")).concat();
+    let cells =
+        |row: &[String]| row.iter().map(|cell| format!("<td>{}</td>", text(cell))).collect::<String>();
+    let rows: String = rows.map(|row| format!("<tr>{}</tr>\n", cells(row.as_ref()))).collect();
+    let head: String =
+        columns.into_iter().map(|column| format!("<th>{}</th>", text(column.as_ref()))).collect();
     if rows.is_empty() { rows } else { format!("<h3>{heading}</h3><table><tr>{head}</tr>\n{rows}</table>\n") }
 }
 
@@ -81,12 +84,29 @@ fn outcome(held: &Held, seen: &Excerpt) -> String {
     )
 }
 
+fn filled(form: &FilledForm) -> String {
+    let heading = format!("What {} entered at step {}, on {}", text(&form.by), form.number, moment(form.at));
+    let pairs =
+        |pairs: &[(String, String)]| pairs.iter().cloned().map(<[String; 2]>::from).collect::<Vec<_>>();
+    let tables = form.tables.iter().map(|(title, it)| {
+        let heading = if title.is_empty() { heading.clone() } else { format!("{heading}: {}", text(title)) };
+        table(&heading, &it.columns, it.rows.iter().map(|row| &row.cells))
+    });
+    let values = table(&heading, ["Question", "Answer"], pairs(&form.values).into_iter());
+    let files = table(
+        &format!("The files given at step {}", form.number),
+        ["File", "SHA-256"],
+        pairs(&form.files).into_iter(),
+    );
+    [values, tables.collect(), files].concat()
+}
+
 fn row(row: &RegisterRow) -> [String; 6] {
     let (paid, result) = (row.paid().map(|it| it.to_string()).unwrap_or_default(), row.result.label().into());
     [row.row.to_string(), moment(row.at), paid, result, row.signers.join(" and "), row.sentence.clone()]
 }
 
-fn run(Told { view, version, held }: &Told, shown: &Shown, lines: &[&Line]) -> String {
+fn run(Told { view, version, held, forms }: &Told, shown: &Shown, lines: &[&Line]) -> String {
     let signatures = held.iter().flat_map(|one| {
         one.signatures.iter().enumerate().map(|(position, it)| {
             let file = signature_file(&one.approval.id, position);
@@ -126,7 +146,7 @@ fn run(Told { view, version, held }: &Told, shown: &Shown, lines: &[&Line]) -> S
         version.number,
         text(&version.author),
         moment(version.saved_at),
-        summary + &outcomes.collect::<String>(),
+        summary + &forms.iter().map(filled).collect::<String>() + &outcomes.collect::<String>(),
         table("Signatures", ["Who", "Key", "Signed", "Until", "File"], signatures),
         table("Events", ["No.", "When", "What"], lines.iter().map(|line| event(line))),
     )

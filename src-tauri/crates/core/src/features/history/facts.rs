@@ -242,6 +242,11 @@ fn describe(text: &mut Text, record: &Db, story: &Story, names: &Names) {
                 text.line(&names.item(step, *packet), [reason.as_str()])
             }
             RunEvent::StepSettled { target, note, .. } => text.line(&names.target(target), [note.as_str()]),
+            RunEvent::StepAnswered(it) => {
+                values.extend(
+                    it.results.iter().map(|result| (names.item(&it.step, result.packet), &result.output)),
+                );
+            }
             RunEvent::FannedOut(fan) => values.push((names.item(&fan.step, 0), &fan.items)),
             RunEvent::RunWaiting { waits } => text.line("", waits.iter().map(|wait| wait.message.as_str())),
             RunEvent::RunEnded { failure: Some(failure), .. } => text.line("", [failure.message.as_str()]),

@@ -164,6 +164,9 @@ fn moment(conn: &Db, story: &Story, position: usize, names: &Names) -> Result<Op
         RunEvent::StepKept { target, work, .. } if story.state.earlier.was_unknown(*work) => {
             new(Note, format!("Tried in the earlier run, with an unknown outcome: {}", names.target(target)))
         }
+        RunEvent::StepAnswered(it) => {
+            new(Answer, names.item(&it.step, 0)).saying([&format!("{} answered.", it.by), &it.summary])
+        }
         RunEvent::ResultSupplied { target, by, .. } => {
             new(Answer, names.target(target)).saying([&format!("{by} supplied its lost result.")])
         }
@@ -186,7 +189,11 @@ fn moment(conn: &Db, story: &Story, position: usize, names: &Names) -> Result<Op
                 use RunEvent::*;
                 !matches!(
                     it.event,
-                    StopRequested { .. } | RunApproved { .. } | StepSettled { .. } | ResultSupplied { .. }
+                    StopRequested { .. }
+                        | RunApproved { .. }
+                        | StepSettled { .. }
+                        | ResultSupplied { .. }
+                        | StepAnswered(_)
                 )
             };
             match story.events[..position].iter().rev().find(is_own) {

@@ -84,6 +84,7 @@ impl Session<'_> {
                 Ok(proposal) => self.call_or_keep(spot, proposal),
                 Err(failure) => Ok(self.pass_over(index, give_up(target, failure))),
             },
+            None if step.asks() => self.ask(spot, scope),
             None if step.is_manual() => Ok(self.by_hand(spot)),
             None => {
                 let output = match spot.packet {
@@ -160,14 +161,20 @@ impl Session<'_> {
             let kept = RunEvent::StepKept { target: place.target(), work, failure: None };
             return self.pass_over(spot.index, Next::Record(kept));
         }
+        self.wait_for_person(spot, WaitReason::ManualStep)
+    }
+
+    pub(super) fn wait_for_person(&self, spot: Spot, reason: WaitReason) -> Next {
+        let (step, place) = (self.program.step(spot.index), self.place(spot));
         // Nobody is told to do a step that is not approved.
         let mut needs = self.authority.checkpoints(&place);
         needs.extend(self.authority.lack_of_approval(&place));
         needs.retain(|_| self.imagined.is_none());
         if needs.is_empty() {
             let owner = step.owner.as_deref().unwrap_or("a person");
-            let message = format!("{} waits for {owner}.", self.program.name(&step.id));
-            needs.push(place.need(WaitReason::ManualStep, Remedy::Settlement, message));
+            let what = if step.asks() { "answers from " } else { "" };
+            let message = format!("{} waits for {what}{owner}.", self.program.name(&step.id));
+            needs.push(place.need(reason, Remedy::Settlement, message));
         }
         Next::Wait(needs)
     }

@@ -7,8 +7,8 @@ use super::{Next, Session};
 use crate::authority::gate::program::EDIT_THE_STEP;
 use crate::authority::gate::{self, Mode, Need, Proposal, Spot};
 use crate::{Result, tools};
-use countersign_model::plan::{Money, Then};
-use countersign_model::run::{Failure, Fan, FanOut, PacketEnd, Progress, RunEvent, Target};
+use countersign_model::plan::{Money, Step, Then};
+use countersign_model::run::{Failure, Fan, FanOut, PacketEnd, Progress, RunEvent, Target, WaitReason};
 use countersign_model::template::References;
 use rust_decimal::Decimal;
 
@@ -36,15 +36,23 @@ impl Sweep {
     }
 }
 
+/// A group that has nothing of its own to test or to undo needs no event in each packet.
+pub(super) fn has_work(step: &Step) -> bool {
+    step.tool.is_some() || step.asks() || step.check.is_some() || step.verify.is_some() || step.undo.is_some()
+}
+
+fn is_question(need: &Need) -> bool {
+    need.wait.reason == WaitReason::Questions
+}
+
 impl Session<'_> {
     pub(super) fn next_in_fan(&mut self, fan: usize) -> Result<Next> {
         if self.fan(fan).is_none() {
             return self.fan_out(fan);
         }
-        let fresh = || Sweep { fan, ..Sweep::default() };
-        let mut sweep = self.sweep.take().filter(|sweep| sweep.fan == fan).unwrap_or_else(fresh);
+        let mut sweep = self.sweeps.remove(&fan).unwrap_or_else(|| Sweep { fan, ..Sweep::default() });
         let next = self.sweep_on(&mut sweep);
-        self.sweep = Some(sweep);
+        self.sweeps.insert(fan, sweep);
         next
     }
 
@@ -116,6 +124,10 @@ impl Session<'_> {
                     }
                     _ => return Ok(Next::Call(spot, call)),
                 },
+                Next::Wait(needs) if self.imagined.is_none() && needs.iter().all(is_question) => {
+                    sweep.put_aside(needs);
+                    sweep.in_hand.remove(at);
+                }
                 next => return Ok(next),
             }
         }
@@ -124,7 +136,10 @@ impl Session<'_> {
             None if !self.under_way.is_empty() => Next::AwaitCalls,
             None if sweep.put_aside.is_empty() => self.pass_over_all(sweep.fan, self.gather(sweep.fan)?),
             None => {
-                Next::Wait(sweep.put_aside.iter().map(|(need, count)| self.for_all(need, *count)).collect())
+                // Questions come first, so that one signature can then cover all the items.
+                let asks = sweep.put_aside.iter().any(|(need, _)| is_question(need));
+                let first = sweep.put_aside.iter().filter(|(need, _)| is_question(need) == asks);
+                Next::Wait(first.map(|(need, count)| self.for_all(need, *count)).collect())
             }
         })
     }
@@ -135,7 +150,11 @@ impl Session<'_> {
 
     fn for_all(&self, first: &Need, count: u32) -> Need {
         let mut need = first.clone();
-        if need.is_about_item() && count > 1 {
+        if is_question(&need) {
+            // One form is for all the items.
+            need.wait.target.packet = 0;
+        }
+        if (need.is_about_item() || is_question(&need)) && count > 1 {
             need.wait.message = need.wait.reason.for_items(&self.program.name(&need.wait.target.step), count);
         }
         need
@@ -200,12 +219,8 @@ impl Session<'_> {
                 return Ok(give_up(self.program.target(Spot { packet, ..Spot::work(fan) }), failure));
             }
         }
-        // A group that has nothing of its own to test or to undo needs no event in each packet.
-        let has_work = |spot: &Spot| {
-            let step = self.program.step(spot.index);
-            step.tool.is_some() || step.check.is_some() || step.verify.is_some() || step.undo.is_some()
-        };
-        let Some(spot) = spots().filter(has_work).find(|spot| !self.is_finished(*spot)) else {
+        let is_open = |spot: &Spot| has_work(self.program.step(spot.index)) && !self.is_finished(*spot);
+        let Some(spot) = spots().find(is_open) else {
             let did_work = spots().any(|spot| self.track(spot).progress == Progress::Done);
             return Ok(ended(if did_work { PacketEnd::Done } else { PacketEnd::Skipped }, None));
         };

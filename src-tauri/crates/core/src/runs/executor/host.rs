@@ -4,13 +4,15 @@ use super::LOOK_EVERY;
 use crate::home::Home;
 use crate::record::{artifacts, events, sealed};
 use crate::runs::{PREFIX, Runs};
-use crate::tools::Host;
 use crate::tools::connections::secrets;
+use crate::tools::{Host, given};
 use crate::{Code, Error, Result};
 use countersign_model::credentials;
 use countersign_model::id::RunId;
 use countersign_model::run::{RunEvent, Stop};
+use std::borrow::Cow;
 use std::cell::Cell;
+use std::path::Path;
 use std::time::Instant;
 
 pub(super) struct HomeHost<'a> {
@@ -24,14 +26,32 @@ impl Host for HomeHost<'_> {
     }
 
     fn keep(&self, bytes: &[u8]) -> Result<String> {
-        let has_secret = |text| !secrets::find(text).is_empty() || credentials::in_plan(text).is_some();
-        let is_private = str::from_utf8(bytes).is_ok_and(has_secret) || sealed::is_sealed(bytes);
-        let sealed = is_private.then(|| sealed::seal(&self.home.data_folder, bytes)).transpose()?;
-        self.home.store.write(|tx| artifacts::put(tx, sealed.as_deref().unwrap_or(bytes)))
+        let kept = as_kept(&self.home.data_folder, bytes)?;
+        self.home.store.write(|tx| artifacts::put(tx, &kept))
     }
 
     fn fetch(&self, name: &str) -> Result<Vec<u8>> {
-        let bytes = Runs::of(self.home).artifact(name)?;
+        self.unsealed(Runs::of(self.home).artifact(name)?)
+    }
+
+    fn given(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        let Some(name) = self.home.store.read(|conn| artifacts::first_from(conn, key))? else {
+            return Ok(None);
+        };
+        let kept = Runs::of(self.home).artifact(&name)?;
+        kept.strip_prefix(given::MARK).map(|bytes| self.unsealed(bytes.to_vec())).transpose()
+    }
+}
+
+/// A file's contents as the record holds them: sealed, if they have a password or key in them.
+pub(crate) fn as_kept<'a>(data_folder: &Path, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+    let has_secret = |text| !secrets::find(text).is_empty() || credentials::in_plan(text).is_some();
+    let is_private = str::from_utf8(bytes).is_ok_and(has_secret) || sealed::is_sealed(bytes);
+    Ok(if is_private { sealed::seal(data_folder, bytes)?.into() } else { bytes.into() })
+}
+
+impl HomeHost<'_> {
+    fn unsealed(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
         if !sealed::is_sealed(&bytes) {
             return Ok(bytes);
         }

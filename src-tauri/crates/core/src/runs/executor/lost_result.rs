@@ -153,6 +153,7 @@ fn paths_of(step: &Step, is_own: bool, is_undoing: bool) -> Vec<NamePath> {
     let expressions = [&step.when, &step.for_each, &step.item_key].map(Option::as_deref);
     let checks = [step.check.as_deref().filter(|_| !is_own), verify.and_then(Verify::check)];
     let mut paths = References::paths_in_arguments(&step.templates());
+    paths.extend(step.tables_to_decide().flat_map(References::paths_in_check));
     paths.extend(expressions.into_iter().chain(checks).flatten().flat_map(References::paths_in_check));
     paths.extend(
         verify.and_then(Verify::call).iter().flat_map(|call| References::paths_in_arguments(&call.with)),

@@ -15,6 +15,7 @@ mod needs;
 mod next;
 mod outcome_check;
 mod planning;
+mod questions;
 mod retry;
 mod rollback;
 mod session;
@@ -23,9 +24,11 @@ pub(crate) mod trial;
 mod under_way;
 mod verification;
 
+pub(crate) use host::as_kept;
 pub(crate) use lost_result::Lacking;
 pub(crate) use next::{Next, cancelled};
 pub(crate) use planning::READS;
+pub(crate) use questions::Matter;
 pub(crate) use session::{Session, recovery};
 pub(crate) use trial::SAMPLES;
 

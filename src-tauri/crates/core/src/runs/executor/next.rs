@@ -7,9 +7,7 @@ use crate::authority::gate::{Need, Proposal, Spot};
 use crate::record::values;
 use countersign_model::digest::sha256;
 use countersign_model::plan::{CheckKind, Then};
-use countersign_model::run::{
-    AfterFailure, Attempt, Failure, RunEvent, RunStatus, Stop, Stored, Target, WaitReason,
-};
+use countersign_model::run::{AfterFailure, Attempt, Failure, RunEvent, RunStatus, Stop, Stored, Target};
 use countersign_model::template::References;
 
 use jiff::Timestamp;
@@ -148,7 +146,7 @@ impl Session<'_> {
             }
             match self.next_of(index)? {
                 // Other branches go on while a person does this step. Any other wait stops them all.
-                Next::Wait(needs) if needs.iter().all(|it| it.wait.reason == WaitReason::ManualStep) => {
+                Next::Wait(needs) if needs.iter().all(|it| it.wait.reason.is_a_persons_step()) => {
                     for_people.extend(needs);
                 }
                 Next::Wait(needs) => return Ok(Next::Wait([for_people, needs].concat())),

@@ -24,7 +24,7 @@ impl Session<'_> {
             check => self.record_unless_changed(RunEvent::OutcomeChecked(check?), None)?,
         }
         self.authority = self.home.store.read(|conn| self.log.authority(self.home, conn))?;
-        self.sweep = None;
+        self.sweeps.clear();
         Ok(true)
     }
 

@@ -31,7 +31,8 @@ pub(crate) struct Session<'a> {
     pub(super) passed: usize,
     /// What a rollback has left to undo, first last.
     pub(super) undoing: Vec<Spot>,
-    pub(super) sweep: Option<Sweep>,
+    /// By fan-out. One can go on while another waits for a person.
+    pub(super) sweeps: HashMap<usize, Sweep>,
     /// The lists of the fan-outs, once they have been read.
     pub(super) lists: RefCell<HashMap<usize, Rc<Items>>>,
     pub(super) under_way: CallsUnderWay,
@@ -57,7 +58,7 @@ impl<'a> Session<'a> {
             seen,
             passed: 0,
             undoing: Vec::new(),
-            sweep: None,
+            sweeps: HashMap::new(),
             lists: RefCell::default(),
             under_way: CallsUnderWay::new(),
             imagined: None,
@@ -143,7 +144,7 @@ impl<'a> Session<'a> {
         let has_changed = streams::since(conn, self.seen)?.iter().any(concerns_us);
         if has_changed {
             self.log.catch_up(conn)?;
-            (self.sweep, self.undoing) = Default::default();
+            (self.sweeps, self.undoing) = Default::default();
             self.authority = self.log.authority(self.home, conn)?;
         }
         self.seen = last;

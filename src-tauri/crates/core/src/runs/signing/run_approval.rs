@@ -343,6 +343,7 @@ impl Session<'_> {
     /// The work that a rollback leaves, as sentences.
     pub(crate) fn beyond_undo(&self) -> Vec<String> {
         let (state, to_undo) = (&self.log.state, self.left_to_undo().into_iter().collect::<HashSet<_>>());
+        let mut by_hand = HashSet::new();
         let own = state.tracks().into_iter().filter_map(|(target, work)| {
             let undo = self.program.spot(&target.reversed()).filter(|_| !target.undo && target.is_work())?;
             let step = &self.program.assessment.steps[undo.index];
@@ -354,7 +355,12 @@ impl Session<'_> {
                     false
                 }
                 Some(call) => call.effect != Effect::Read,
-                None => self.program.step(undo.index).is_manual(),
+                // Once for all its items, and not where nobody was asked.
+                None => {
+                    self.program.step(undo.index).is_manual()
+                        && (work.settled.is_some() || work.kept_from.is_some())
+                        && by_hand.insert(undo.index)
+                }
             };
             let doubt = match work.progress {
                 _ if !has_effect

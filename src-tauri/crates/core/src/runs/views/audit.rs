@@ -6,7 +6,7 @@ use crate::runs::executor::Session;
 use crate::runs::{StepStatus, StepView};
 use countersign_model::assess::{Reversal, StepKind};
 use countersign_model::plan::CheckKind;
-use countersign_model::run::Progress;
+use countersign_model::run::{Answered, Progress};
 use countersign_model::signed::{Carry, Grant};
 use countersign_model::words;
 use serde::Serialize;
@@ -35,6 +35,12 @@ impl Session<'_> {
             audit.approved.push("The plan only reads, so it needed no approval.".into());
         }
         for (index, step) in steps.iter().enumerate() {
+            let forms = state.forms.iter().filter(|(_, form)| form.step == step.id);
+            audit.done.extend(forms.map(|(_, Answered { by, summary, .. })| {
+                format!("Step {}: {by} answered “{}”. {summary}", step.number, step.title)
+                    .trim_end()
+                    .to_owned()
+            }));
             if let Some(fan) = self.program.fan_of(index) {
                 self.audit_repeated(fan, index, step, &mut audit);
                 continue;
@@ -46,6 +52,12 @@ impl Session<'_> {
             let (work, number) = (state.work(&step.id), &step.number);
             match &step.settled {
                 _ if !work.happened || step.kept_from.is_some() => {}
+                None if self.program.step(index).asks() => {
+                    audit
+                        .done
+                        .push(format!("Step {number}: there was nothing to decide, so nobody was asked."));
+                }
+                Some(_) if self.program.step(index).asks() => {}
                 Some(settled) if step.kind == StepKind::Manual => {
                     let note = if settled.note.is_empty() {
                         String::new()

@@ -1,5 +1,6 @@
 //! A run as people are shown it. Nothing here writes.
 
+pub(super) mod answers;
 pub(super) mod audit;
 pub(super) mod departures;
 pub(super) mod packets;

@@ -106,6 +106,10 @@ impl Session<'_> {
             RunEvent::StepKept { target, work, .. } if self.log.state.earlier.was_unknown(*work) => {
                 (Some(target.clone()), "tried in the earlier run, with an unknown outcome.".into())
             }
+            RunEvent::StepAnswered(it) => (
+                Some(Target::work(&it.step)),
+                format!("{} answered. {}", it.by, it.summary).trim_end().into(),
+            ),
             RunEvent::ResultSupplied { target, by, .. } => {
                 (Some(target.clone()), format!("{by} supplied its lost result."))
             }

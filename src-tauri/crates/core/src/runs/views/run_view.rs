@@ -53,6 +53,8 @@ pub struct RunView {
     pub can_roll_back: bool,
     /// It has ended with work that failed or items that were not done, and no later run has taken them over.
     pub can_retry: bool,
+    /// How many forms people have filled in that are not erased. [`Runs::filled_forms`] has them.
+    pub forms: u32,
     /// How many events it has, which a replay steps through.
     pub moments: u32,
     pub budget: Budget,
@@ -229,6 +231,7 @@ impl Session<'_> {
                 && state.continued_by.is_none()
                 && self.has_work_to_undo(),
             can_retry,
+            forms: state.forms.iter().filter(|(_, it)| !it.is_erased()).count() as u32,
             moments: state.events,
             budget: self.authority.budget,
             used: state.used,
@@ -294,14 +297,14 @@ impl Session<'_> {
             let lost = self.program.spot(&target).filter(|_| reason == WaitReason::ResultMissing);
             let Target { step, packet, undo, .. } = target;
             let written = self.program.outline.node(&step).map(|node| node.step);
-            let by_hand = written.filter(|_| reason == WaitReason::ManualStep);
+            let by_hand = written.filter(|_| reason.is_a_persons_step());
 
             let how_to_check = call
                 .filter(|_| reason == WaitReason::OutcomeUnknown || lost.is_some())
                 .map(|call| &call.how_to_check);
             WaitView {
                 by_settling: reason.is_settled(),
-                needs_signature: by_hand.is_none_or(|step| step.owner.is_some()),
+                needs_signature: by_hand.is_none_or(|step| step.owner.is_some() || step.asks()),
                 instructions: by_hand
                     .map(|step| &step.description)
                     .or(how_to_check)

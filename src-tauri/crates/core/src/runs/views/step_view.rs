@@ -47,6 +47,8 @@ pub struct StepView {
     /// The earlier run that really did it.
     pub kept_from: Option<RunId>,
     pub settled: Option<Settled>,
+    /// It asks a person for values, which the note of `settled` then sums up.
+    pub asks: bool,
     /// Its own result was lost, and `output` is what a person supplied.
     pub is_supplied: bool,
     /// Where a model carries the step out: its turns, and the calls that it chose.
@@ -161,6 +163,7 @@ impl Session<'_> {
             reason: work.reason.clone(),
             kept_from: work.kept_from.clone().filter(|_| work.happened),
             is_supplied: work.result_lost && work.output.is_some(),
+            asks: self.program.step(spot.index).asks(),
             settled: undo.settled.clone().or(work.settled.clone()),
         }
     }

@@ -4,6 +4,7 @@
 //! `cap-std`, so a link swapped in between the two still cannot lead outside.
 
 use super::digests::sha256_of;
+use super::given;
 use crate::tools::connections::secrets;
 use crate::tools::{Call, ToolError, Verdict, limits, root_cause};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions, Permissions};
@@ -18,6 +19,8 @@ pub(in crate::tools) struct Folder {
     dir: Dir,
     root: PathBuf,
     private: Vec<PathBuf>,
+    /// The files that a person gave and that the call names, by their paths. They can only be read.
+    given: Vec<(String, Vec<u8>)>,
 }
 
 /// A path in the working folder, which may not exist yet.
@@ -67,7 +70,7 @@ pub(crate) fn read_inside(folder: &Path, data_folder: &Path, relative: &str) -> 
 
 impl Folder {
     pub(in crate::tools) fn of(call: &Call) -> Result<Self, ToolError> {
-        Self::open(call.folder, call.data_folder).map_err(|cause| {
+        let folder = Self::open(call.folder, call.data_folder).map_err(|cause| {
             ToolError::not_done(
                 format!(
                     "The working folder {} cannot be opened: {}.",
@@ -76,14 +79,20 @@ impl Folder {
                 ),
                 "Check that it still exists, and that its drive is connected.",
             )
-        })
+        })?;
+        Ok(Self { given: given::named_by(call)?, ..folder })
     }
 
     fn open(folder: &Path, data_folder: &Path) -> io::Result<Self> {
         let root = folder.canonicalize()?;
         let mut private = secrets::private_files();
         private.extend(data_folder.canonicalize());
-        Ok(Self { dir: Dir::open_ambient_dir(&root, cap_std::ambient_authority())?, root, private })
+        Ok(Self {
+            dir: Dir::open_ambient_dir(&root, cap_std::ambient_authority())?,
+            root,
+            private,
+            given: Vec::new(),
+        })
     }
 
     pub(in crate::tools) fn place(&self, name: &str) -> Result<Place<'_>, ToolError> {
@@ -159,7 +168,14 @@ impl Place<'_> {
         }
     }
 
+    fn given(&self) -> Option<&[u8]> {
+        self.folder.given.iter().find(|(path, _)| *path == self.name).map(|(_, bytes)| bytes.as_slice())
+    }
+
     pub(in crate::tools) fn read_if_present(&self) -> Result<Option<Vec<u8>>, ToolError> {
+        if let Some(bytes) = self.given() {
+            return Ok(Some(bytes.to_vec()));
+        }
         let Some(metadata) = self.metadata()? else { return Ok(None) };
         if metadata.len() > MAX_FILE_BYTES {
             return Err(limits::too_large(&self.name, MAX_FILE_BYTES));
@@ -181,6 +197,13 @@ impl Place<'_> {
 
     /// Replaces the file in one step. It keeps its permissions, unless others are given.
     pub(super) fn write(&self, bytes: &[u8], permissions: Option<Permissions>) -> Result<(), ToolError> {
+        if self.given().is_some() {
+            let message = format!("{} is a file that a person gave, which is kept as it was.", self.name);
+            return Err(ToolError::not_done(
+                message,
+                "Copy it into the working folder, and change the copy.",
+            ));
+        }
         let existing = self.metadata()?.map(|metadata| metadata.permissions());
         if existing.as_ref().is_some_and(Permissions::readonly) {
             return Err(self.failure("replace", &io::Error::other("it is marked read-only")));

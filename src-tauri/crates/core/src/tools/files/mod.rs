@@ -5,6 +5,7 @@ mod change;
 mod digests;
 mod find;
 mod folder;
+pub(crate) mod given;
 mod read;
 mod transfer;
 mod uses;

@@ -138,6 +138,7 @@ impl Example {
             source: Some("bills.csv".into()),
             column: Some(column.into()),
             formula,
+            decided_at: None,
         });
         let origins = &mut self.outcome.origins;
         let at = origins.iter().position(|it| *it == origin).unwrap_or(origins.len());

@@ -120,7 +120,7 @@ impl Notes {
 
     pub(super) fn by_a_person(&mut self, session: &Session, index: usize, wait: &Wait) {
         match wait.reason {
-            WaitReason::ManualStep => drop(self.by_hand.insert(index)),
+            WaitReason::ManualStep | WaitReason::Questions => drop(self.by_hand.insert(index)),
             _ => self.not_known(session.program, index, &wait.message, true),
         }
     }
@@ -372,6 +372,7 @@ fn described(session: &Session, later: &Later, index: usize, used: &HashSet<Stri
         title: planned.title.clone(),
         tool: step.tool.clone(),
         by_hand: step.is_manual(),
+        asks: step.asks(),
         connection: connection.map(|it| it.name.clone()),
         repeated_by: program.fan_of(index).map(|fan| program.step(fan).id.clone()),
         is_read: planned.call.as_ref().is_some_and(|call| call.action.is_read()),

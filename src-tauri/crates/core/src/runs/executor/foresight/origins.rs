@@ -8,8 +8,8 @@ use crate::runs::executor::Session;
 use crate::tools;
 use countersign_model::outcome::{DecidingValue, OriginKind, ValueOrigin, argument_at, cell_text, decided};
 use countersign_model::plan::ASK_MODEL;
-use countersign_model::run::Stored;
 use countersign_model::table::{ROWS, Tabled};
+use countersign_model::run::{Stored, form};
 use countersign_model::template::{COMPUTE, Lineage, text_leaves};
 use countersign_model::tool::Decides;
 use countersign_model::value::{self, number};
@@ -55,11 +55,19 @@ fn position(list: &mut Vec<ValueOrigin>, mut origin: ValueOrigin) -> u32 {
 }
 
 fn sentence(origin: &ValueOrigin) -> String {
+    let decided =
+        origin.decided_at.as_ref().map(|number| format!(", in rows that a person decided at step {number}"));
+    source_in_words(origin) + &decided.unwrap_or_default()
+}
+
+fn source_in_words(origin: &ValueOrigin) -> String {
     let (column, source) = (origin.column.as_deref(), origin.source.as_deref().unwrap_or_default());
     let place = match origin.kind {
         OriginKind::Typed => return "typed in the plan".into(),
         OriginKind::Model => return "chosen by a model".into(),
         OriginKind::Later => return format!("known only after {source}"),
+        OriginKind::Person if origin.formula.is_none() => return format!("entered by a person at {source}"),
+        OriginKind::Person => format!("what was entered by a person at {source}"),
         OriginKind::Input => "the inputs".into(),
         OriginKind::File => source.into(),
         OriginKind::Database => format!("the database {source}"),
@@ -289,6 +297,17 @@ fn of_column(session: &Session, (id, path): (String, Vec<String>), column: Optio
         source: Some(format!("step {}", planned.number)),
         ..ValueOrigin::default()
     };
+    if step.asks() {
+        let question = step.ask.iter().find(|it| path.first() == Some(&it.name));
+        let decided = question.and_then(|it| list_in(it.rows.as_deref()?));
+        return match decided.filter(|_| !column.is_some_and(form::is_decided_column)) {
+            Some(list) => {
+                ValueOrigin { decided_at: Some(planned.number.clone()), ..of_column(session, list, column) }
+            }
+            None if !session.log.state.is_answered(&id) => later(),
+            None => ValueOrigin { kind: OriginKind::Person, column: column.map(String::from), ..later() },
+        };
+    }
     let Some(call) = &planned.call else {
         let inside = program.outline.inside(index).map(|it| (program.step(it).id.clone(), Vec::new()));
         return inside
@@ -354,7 +373,7 @@ fn of_column(session: &Session, (id, path): (String, Vec<String>), column: Optio
         source: Some(source),
         column: Some(column).filter(|it| !it.is_empty()),
         formula,
-        sentence: String::new(),
+        ..ValueOrigin::default()
     }
 }
 
