@@ -1,4 +1,4 @@
-import type { Input as PlanInput } from "../../bindings";
+import type { Input as PlanInput, InputType } from "../../bindings";
 import { Field, humanize, Input, NumberField, Select } from "../../kit";
 import type { Typed } from "./queries";
 
@@ -9,6 +9,33 @@ const YES_OR_NO = [
 
 export function asTyped(value: unknown) {
   return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+}
+
+interface ControlProps {
+  type: InputType;
+  value: string;
+  onValue: (text: string) => void;
+  /** A yes or no can be taken back. */
+  optional?: boolean;
+  title?: string;
+  "aria-label"?: string;
+}
+
+/** Where a value of one of the inputs' kinds is typed or chosen. */
+export function InputControl({ type, value, onValue, optional, title, ...named }: ControlProps) {
+  const options = optional ? [{ value: "", label: "No answer" }, ...YES_OR_NO] : YES_OR_NO;
+  return type === "boolean" ? (
+    <Select options={options} value={value} onChange={onValue} {...named} />
+  ) : (
+    <Input
+      value={value}
+      onValue={onValue}
+      title={title}
+      inputMode={type === "number" ? "decimal" : undefined}
+      placeholder={type === "date" ? "Year-month-day" : undefined}
+      {...named}
+    />
+  );
 }
 
 interface Props {
@@ -37,16 +64,7 @@ export function InputFields({ inputs, typed, explained, onChange }: Props) {
       );
     return (
       <Field key={name} label={humanize(name)} hint={explained && description}>
-        {type === "boolean" ? (
-          <Select options={YES_OR_NO} value={value} onChange={set} />
-        ) : (
-          <Input
-            value={value}
-            onValue={set}
-            title={description}
-            placeholder={type === "date" ? "Year-month-day" : undefined}
-          />
-        )}
+        <InputControl type={type} value={value} onValue={set} title={description} />
       </Field>
     );
   });

@@ -1,5 +1,5 @@
 export * from "./choices";
-export { asTyped, InputFields } from "./InputFields";
+export { asTyped, InputControl, InputFields } from "./InputFields";
 export { PlanActions } from "./PlanActions";
 export { PlanStatus } from "./PlanStatus";
 export { type Typed, useStartRun } from "./queries";

@@ -64,6 +64,7 @@ interface Look {
 
 const BY_REASON: Partial<Record<WaitReason, Pick<Look, "icon" | "verb">>> = {
   manual_step: { icon: Hand, verb: "Open" },
+  questions: { icon: Hand, verb: "Answer" },
   outcome_unknown: { icon: CircleHelp, verb: "Answer" },
   result_missing: { icon: CircleHelp, verb: "Answer" },
   undo_conflict: { icon: CircleHelp, verb: "Answer" },

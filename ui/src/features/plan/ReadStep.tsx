@@ -40,7 +40,11 @@ export function ReadStep({ row, outline, findings, selected, onSelect, children 
           </h3>
           {children}
         </div>
-        {(step.tool !== null || isPhase || step.owner !== null || step.due !== null) && (
+        {(step.tool !== null ||
+          isPhase ||
+          step.owner !== null ||
+          step.due !== null ||
+          Boolean(step.ask?.length)) && (
           <p className={css.sentence}>
             <ActionSentence step={step} facts={facts} />
           </p>

@@ -8,6 +8,7 @@ import {
   Repeat,
   Split,
   Target,
+  TextCursorInput,
   Timer,
   TriangleAlert,
   Undo2,
@@ -18,6 +19,7 @@ import { count, Facts, Markdown, Stack, TextBlock, ValueView, VisibleText } from
 import { expressionsOf, useFormulas } from "./formulas";
 import { type Outline, type Row, withDescendants } from "./outline";
 import { useTools } from "./queries";
+import { questionWords } from "./questions";
 import { schemaAt, titleOf } from "./schema";
 import css from "./steps.module.css";
 import { checkWords, chipWords, namesOf, policyWords, spanWords, unusualNeeds } from "./words";
@@ -25,8 +27,9 @@ import { checkWords, chipWords, namesOf, policyWords, spanWords, unusualNeeds } 
 /** What a step does, in a sentence. */
 export function ActionSentence({ step, facts }: { step: Step; facts: StepAssessment | undefined }) {
   if (step.tool !== null) return facts?.kind === "tool" && <VisibleText text={facts.sentence} />;
+  const byHand = step.owner ? `${step.owner} does this` : "Done outside Countersign";
   const who =
-    (step.owner ? `${step.owner} does this` : "Done outside Countersign") +
+    (step.ask?.length ? `${step.owner ?? "A person"} answers this` : byHand) +
     (step.due ? `, by ${step.due}` : "");
   if (step.children.length === 0) return <VisibleText text={who} />;
   return (
@@ -62,14 +65,16 @@ export function StepNotes({
   outline: Outline;
   facts: StepAssessment | undefined;
 }) {
-  const { check, expect, on_failure, timeout, when } = row.step;
+  const { check, expect, on_failure, timeout, when, ask = [] } = row.step;
   const names = namesOf(row.step, outline, useTools());
   const formula = useFormulas(expressionsOf(row.step));
   const claim: Wording = (text) => checkWords(formula(text), names);
+  const chip: Wording = (text) => chipWords(formula(text), names);
   const notes: [LucideIcon, ReactNode][] = [
     [CornerDownRight, unusualNeeds(row, outline)],
-    [Repeat, repeatWords(row.step, (text) => chipWords(formula(text), names))],
+    [Repeat, repeatWords(row.step, chip)],
     [Split, when && `Only if ${claim(when)}`],
+    ...ask.map((question): [LucideIcon, string] => [TextCursorInput, questionWords(question, chip)]),
     [
       Target,
       expect && (

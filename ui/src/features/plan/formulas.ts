@@ -78,8 +78,9 @@ export function templatesIn(value: unknown): string[] {
 }
 
 /** Those that the notes under a step put in words. */
-export function expressionsOf({ for_each, item_key, when, check, verify }: Step): string[] {
-  return [for_each, item_key, when, check, verify?.by === "model" ? null : verify?.check].flatMap(
+export function expressionsOf({ for_each, item_key, when, check, verify, ask = [] }: Step): string[] {
+  const tables = ask.map(({ rows }) => rows);
+  return [...tables, for_each, item_key, when, check, verify?.by === "model" ? null : verify?.check].flatMap(
     (it) => it ?? [],
   );
 }

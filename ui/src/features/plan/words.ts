@@ -5,6 +5,7 @@ import type {
   Formula,
   Reference,
   Step,
+  StepQuestion,
   Term,
   Then,
   ToolSpec,
@@ -12,6 +13,7 @@ import type {
 import { count, humanize } from "../../kit";
 import { givesDate, isJunction, isLine, isTest, OPERATIONS, type Worked } from "./operations";
 import type { Outline, Row } from "./outline";
+import { answersOutput } from "./questions";
 import { schemaAt, titleOf } from "./schema";
 
 /** What names in a template stand for. `tool` is that of the step that the template belongs to. */
@@ -21,6 +23,8 @@ export interface Names {
   tool?: string | null;
   /** The tool that verifies that step. */
   verifier?: string;
+  /** What that step asks a person. */
+  ask?: StepQuestion[];
 }
 
 export const UNITS = [
@@ -63,9 +67,11 @@ export const FAN_OUTPUT = {
 };
 
 /** The schema of the whole value that a reference points into, if it is known. */
-export function outputOf(reference: Reference, { outline, tools, tool, verifier }: Names): unknown {
+export function outputOf(reference: Reference, { outline, tools, tool, verifier, ask }: Names): unknown {
   const step = reference.from === "step" ? outline.byId.get(reference.id)?.step : undefined;
   if (step && step.for_each !== null) return FAN_OUTPUT;
+  const questions = reference.from === "this_step" ? ask : step?.ask;
+  if (questions?.length) return answersOutput(questions);
   const name = { step: step?.tool, this_step: tool, evidence: verifier, item: null, row: null, input: null }[
     reference.from
   ];
@@ -141,8 +147,8 @@ export function checkWords(check: Formula | undefined, names: Names): string {
   return isClaim ? expressionWords(expression, names, "sentence") : `the formula ‹${check.text}› holds`;
 }
 
-export function namesOf({ tool, verify }: Step, outline: Outline, tools: ToolSpec[]): Names {
-  return { outline, tools, tool, verifier: verify?.by === "tool" ? verify.tool : undefined };
+export function namesOf({ tool, verify, ask }: Step, outline: Outline, tools: ToolSpec[]): Names {
+  return { outline, tools, tool, ask, verifier: verify?.by === "tool" ? verify.tool : undefined };
 }
 
 /** A list or a key, which may be written with or without braces. */

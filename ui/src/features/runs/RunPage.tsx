@@ -8,13 +8,14 @@ import { DismissButton, RetryButton, RetryNotice } from "./Again";
 import { PracticeNotice } from "./PracticeNotice";
 import { EvidenceButton } from "../team";
 import { AsSignedNotice, AuditSummary } from "./AuditSummary";
+import { FilledForms } from "./form/FilledForms";
 import { useRun } from "./queries";
 import { RunControls } from "./RunControls";
 import { RunFacts } from "./RunFacts";
 import css from "./runs.module.css";
 import { answerInEditor, Answers } from "../plan/Answers";
 import { AnswersGoTo, RunSteps } from "./RunSteps";
-import { Waits } from "./Waits";
+import { Forms, Waits } from "./Waits";
 
 const RUNS = { label: "Runs", onOpen: () => navigate({ page: "runs" }) };
 
@@ -38,24 +39,28 @@ export function RunPage({ run }: { run: string }) {
     >
       <Loaded query={query}>
         {(view) => (
-          <div className={css.columns}>
-            <Stack gap={4}>
-              <State view={view} />
-              {view.as_signed && <AsSignedNotice {...view.as_signed} />}
-              <ErasedNotice run={run} />
-              {view.can_retry && view.status !== "finished_with_failures" && <RetryNotice view={view} />}
-              {!view.ended_at && <PracticeNotice plan={view.plan} />}
-              <Links view={view} />
-              <Waits view={view} />
-              <AnswersGoTo value={askingStep(view) ? null : view.plan}>
-                <RunTabs view={view}>
-                  <RunSteps view={view} />
-                  {view.ended_at && <AuditSummary view={view} />}
-                </RunTabs>
-              </AnswersGoTo>
-            </Stack>
-            <RunFacts view={view} />
-          </div>
+          <Stack gap={5}>
+            <Forms view={view} />
+            <div className={css.columns}>
+              <Stack gap={4}>
+                <State view={view} />
+                {view.as_signed && <AsSignedNotice {...view.as_signed} />}
+                <ErasedNotice run={run} />
+                {view.can_retry && view.status !== "finished_with_failures" && <RetryNotice view={view} />}
+                {!view.ended_at && <PracticeNotice plan={view.plan} />}
+                <Links view={view} />
+                <Waits view={view} />
+                <AnswersGoTo value={askingStep(view) ? null : view.plan}>
+                  <RunTabs view={view}>
+                    <RunSteps view={view} />
+                    <FilledForms view={view} />
+                    {view.ended_at && <AuditSummary view={view} />}
+                  </RunTabs>
+                </AnswersGoTo>
+              </Stack>
+              <RunFacts view={view} />
+            </div>
+          </Stack>
         )}
       </Loaded>
     </Page>

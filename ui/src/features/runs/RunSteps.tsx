@@ -119,7 +119,7 @@ export function RunStep({ run, step, open, canRunAgain }: RunStepProps) {
       {step.retry_at && <NextTry at={step.retry_at} attempts={step.attempts} />}
       {!step.retry_at && step.attempts > 1 && <p>Tried {step.attempts} times.</p>}
       {step.kept_from && <p>Done in the earlier run, and not again.</p>}
-      {step.settled && <p>{reveal(settledInWords(step.settled))}</p>}
+      {step.settled && <p>{reveal(settledInWords(step.settled, step.asks))}</p>}
       {step.is_supplied && <p>Its reply was lost, so a person supplied its result.</p>}
       {step.parts.length > 0 && (
         <LongList label={`What the model did in step ${step.number}`} items={[...step.parts.entries()]}>
@@ -165,12 +165,13 @@ function hasValues(step: StepView) {
   return Boolean(step.input ?? step.input_artifact ?? step.output ?? step.output_artifact);
 }
 
-function settledInWords({ by, answer, note, reported, in_place_of }: Settled) {
+function settledInWords({ by, answer, note, reported, in_place_of }: Settled, asks: boolean) {
   if (reported) return `${by} says that it did this: “${note}”`;
   const said = { done: "marked it as done", retry: "said to try again", stop: "stopped the run here" }[
     answer
   ];
   const who = in_place_of ? `${by}, in place of ${in_place_of},` : by;
+  if (asks) return `${who} answered. ${note}`;
   return note ? `${who} ${said}: “${note}”` : `${who} ${said}.`;
 }
 

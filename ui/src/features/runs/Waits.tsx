@@ -31,14 +31,31 @@ import { askToSign, closeApproval } from "../approval";
 import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
 import { RetryButton } from "./Again";
+import { StepForm } from "./form/StepForm";
 import css from "./runs.module.css";
 import { SupplyResult } from "./SupplyResult";
 
 const MOST_QUESTIONS = 10;
 
-/** All that the run needs from a person. */
+/** The steps that ask for values. They stand apart from the other waits, since a table needs the page's width. */
+export function Forms({ view }: { view: RunView }) {
+  const asking = view.waiting.filter((wait) => wait.reason === "questions");
+  return asking.map((wait) => {
+    const step = view.steps.find(({ id }) => id === wait.step);
+    if (!step) return null;
+    const { title, body } = describe(wait, step);
+    return (
+      <Ask key={wait.step} title={title}>
+        {body}
+        <StepForm run={view.run} step={wait.step} moment={view.moments} />
+      </Ask>
+    );
+  });
+}
+
+/** All else that the run needs from a person. */
 export function Waits({ view }: { view: RunView }) {
-  const toSettle = view.waiting.filter((wait) => wait.by_settling);
+  const toSettle = view.waiting.filter((wait) => wait.by_settling && wait.reason !== "questions");
   const forAgent = view.waiting.find((wait) => wait.reason === "agent_call");
   const toSign = view.waiting.filter((wait) => !wait.by_settling && wait.reason !== "agent_call");
   return (
@@ -203,7 +220,7 @@ function Question({ run, wait, step }: { run: string; wait: WaitView; step: Step
 
 function describe(wait: WaitView, step: StepView): { title: ReactNode; body: ReactNode } {
   const { number } = step;
-  if (wait.reason === "manual_step") {
+  if (wait.reason === "manual_step" || wait.reason === "questions") {
     const who = [wait.owner && `For ${wait.owner}`, wait.due && `Due ${wait.due}`]
       .filter(Boolean)
       .join(" · ");
@@ -215,7 +232,9 @@ function describe(wait: WaitView, step: StepView): { title: ReactNode; body: Rea
       ),
       body: (
         <>
-          <p className="muted">{reveal(who || "This step is done outside Countersign.")}</p>
+          {(who || wait.reason === "manual_step") && (
+            <p className="muted">{reveal(who || "This step is done outside Countersign.")}</p>
+          )}
           {wait.instructions && <Markdown text={wait.instructions} />}
         </>
       ),

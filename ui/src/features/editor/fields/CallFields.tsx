@@ -100,7 +100,7 @@ export function ToolPicker({ trigger, call, orPerson, onChange }: ToolPickerProp
       key: "person",
       group: "People",
       label: "A person does it",
-      detail: "The run waits until they tick it off.",
+      detail: "The run waits until they tick it off, or answer its questions.",
       icon: UserRound,
       onPick: choose(null),
     };

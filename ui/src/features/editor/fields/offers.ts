@@ -5,7 +5,7 @@ import { commands, type Expression, type Reference, type ToolSpec } from "../../
 import { humanize } from "../../../kit";
 import { type Kind, TODAY, worked } from "../../plan/operations";
 import { fanOf, type Outline, phasesOf, type Row } from "../../plan/outline";
-import { propertiesOf, schemaOf, titleOf } from "../../plan/schema";
+import { propertiesOf, schemaAt, schemaOf, titleOf } from "../../plan/schema";
 import { type Names, outputOf } from "../../plan/words";
 import { type Shape, useEarlier } from "../data";
 import { usePlan, useSession } from "../session";
@@ -47,12 +47,14 @@ export function tablesBefore(id: string, outline: Outline, tools: ToolSpec[]): R
   return outline.rows
     .filter(({ step }) => before.has(step.id))
     .reverse()
-    .map(({ step }): Reference => ({ from: "step", id: step.id, path: ["rows"] }))
-    .filter((reference) =>
-      resultsOf(reference, { outline, tools }).some(
-        ([name, schema]) => name === "rows" && kindOfSchema(schema) === "table",
-      ),
-    );
+    .flatMap(({ step: { id, ask = [] } }): Reference[] => {
+      const decided = ask.filter(({ type }) => type === "decisions").map(({ name }) => [name, "approved"]);
+      return [["rows"], ...decided].map((path) => ({ from: "step", id, path }));
+    })
+    .filter((reference) => {
+      const path = reference.from === "step" ? reference.path : [];
+      return kindOfSchema(schemaAt(outputOf(reference, { outline, tools }), path)) === "table";
+    });
 }
 
 function resultsOf(reference: Reference, names: Names) {

@@ -1,5 +1,4 @@
 import { Plus, X } from "lucide-react";
-import { useState } from "react";
 import type { Budget, Input as PlanInput, InputType, Period, Risk } from "../../../bindings";
 import {
   AmountField,
@@ -7,7 +6,6 @@ import {
   CountField,
   exactNumber,
   Field,
-  humanize,
   IconButton,
   Input,
   NumberField,
@@ -19,9 +17,9 @@ import {
 import { ProblemList } from "../../plan/StepBadges";
 import { PolicyFields } from "../fields/PolicyFields";
 import { SpanField } from "../fields/SpanField";
-import { useTyped } from "../fields/useTyped";
 import { usePlan, useSession } from "../session";
 import { useDraftFindings } from "../useDraftFindings";
+import { NameField } from "./NameField";
 import css from "./panel.module.css";
 import { Part } from "./Part";
 
@@ -124,27 +122,9 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
       field && `input ${at} ${field}`,
     );
 
-  /** The name that the backend is putting in all the places that use it. */
-  const [coming, setComing] = useState<{ name: string } | null>(null);
-  const current = coming?.name ?? input.name;
-  const [name, keepName] = useTyped(current, humanize);
-  const nameOf = (typed: string) =>
-    typed
-      .trim()
-      .toLowerCase()
-      .replace(/[\s={}"'\\]+/g, "_");
-  const isFree = (next: string) =>
-    next !== "" && session.work.plan.inputs.every((other, place) => place === at || other.name !== next);
-  const rename = (typed: string) => {
-    const next = { name: isFree(nameOf(typed)) ? nameOf(typed) : current };
-    keepName(typed, next.name);
-    if (next.name === current) return;
-    setComing(next);
-    void session
-      .restructure(() => ({ kind: "rename_input", at, ...next }), { field: `input ${at} name` })
-      .then(() => setComing((last) => (last === next ? null : last)));
-  };
-
+  const others = usePlan((plan) => plan.inputs)
+    .toSpliced(at, 1)
+    .map(({ name }) => name);
   const usual = typeof input.default === "string" || typeof input.default === "number" ? input.default : null;
   const setUsual = (value: string | number | null) =>
     set({ default: value === "" ? null : value }, "default");
@@ -157,9 +137,14 @@ function InputCard({ input, at }: { input: PlanInput; at: number }) {
         label={`Remove input ${at + 1}`}
         onClick={() => session.edit((plan) => ({ ...plan, inputs: plan.inputs.toSpliced(at, 1) }))}
       />
-      <Field label="Name" error={!isFree(nameOf(name)) && "Give it a name that no other input has."}>
-        <Input value={name} onValue={rename} />
-      </Field>
+      <NameField
+        label="Name"
+        noun="input"
+        name={input.name}
+        others={others}
+        typedIn={`input ${at} name`}
+        renaming={(name) => ({ kind: "rename_input", at, name })}
+      />
       <div className={css.pair}>
         <Field label="Kind">
           <Select value={input.type} options={TYPES} onChange={(type) => set({ type, default: null })} />

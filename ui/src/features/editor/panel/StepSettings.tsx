@@ -19,6 +19,7 @@ import { Needs } from "./Needs";
 import css from "./panel.module.css";
 import { Part } from "./Part";
 import { Sample } from "./Sample";
+import { Questions } from "./Questions";
 import { Stop } from "./Stop";
 import { useStep } from "./useStep";
 import { Condition, Repeat, Verification } from "./WorkflowSettings";
@@ -37,22 +38,29 @@ export function StepSettings({ id }: { id: string }) {
   const session = useSession();
   const findings = useDraftFindings();
   const number = usePlan((plan) => outlineOf(plan).byId.get(id)?.number);
-  const { needs, isPhase, hasTool, hasUndo, canRepeat, canVerify, isRepeated } = useStep(id, (step) => ({
-    needs: step.needs,
-    isPhase: step.children.length > 0 && step.tool === null,
-    hasTool: step.tool !== null,
-    hasUndo: step.undo !== null,
-    canRepeat: step.tool !== null || step.children.length > 0 || step.for_each !== null,
-    canVerify: step.tool !== null || step.children.length > 0 || step.verify !== null,
-    isRepeated: step.for_each !== null,
-  }));
+  const { needs, isPhase, hasTool, hasUndo, canRepeat, canVerify, canAsk, isRepeated } = useStep(
+    id,
+    (step) => ({
+      needs: step.needs,
+      isPhase: step.children.length > 0 && step.tool === null,
+      hasTool: step.tool !== null,
+      hasUndo: step.undo !== null,
+      canAsk: (step.tool === null && step.children.length === 0) || Boolean(step.ask?.length),
+      canRepeat:
+        step.tool !== null || Boolean(step.ask?.length) || step.children.length > 0 || step.for_each !== null,
+      canVerify: step.tool !== null || step.children.length > 0 || step.verify !== null,
+      isRepeated: step.for_each !== null,
+    }),
+  );
   const [facts, problems = NO_PROBLEMS] = [findings.steps.get(id), findings.problems.get(id)];
   const before = useMemo(() => ({ step: id, afterwards: false, problems }), [id, problems]);
   const after = useMemo(() => ({ ...before, afterwards: true }), [before]);
   const under = (field: string) => problems.filter((problem) => problem.field === field);
   const elsewhere = problems.filter(
     ({ field }) =>
-      !/^(with\.|(undo|verify)\.with\.|(check|for_each|item_key|when|verify\.check)$)/.test(field ?? ""),
+      !/^(with\.|ask\.|(undo|verify)\.with\.|(check|for_each|item_key|when|verify\.check)$)/.test(
+        field ?? "",
+      ),
   );
   if (!needs) return null;
   return (
@@ -78,6 +86,7 @@ export function StepSettings({ id }: { id: string }) {
       </div>
       <Doing id={id} isPhase={isPhase} />
       <Sample id={id} />
+      {canAsk && <Questions id={id} />}
       {canRepeat && <Repeat id={id} />}
       <Condition id={id} />
       <Needs id={id} needs={needs} />
@@ -145,7 +154,7 @@ const Doing = memo(function Doing({ id, isPhase }: { id: string; isPhase?: boole
             session.editStep(
               id,
               call
-                ? { ...call, ...(call.tool !== tool && { owner: null, due: null }) }
+                ? { ...call, ...(call.tool !== tool && { owner: null, due: null, ask: undefined }) }
                 : { tool: null, with: {} },
               field,
             )
