@@ -106,6 +106,17 @@ fn a_repeated_effect_is_shown_for_the_first_item_that_gets_to_it() {
 }
 
 #[test]
+fn the_steps_after_a_persons_decisions_are_tried_on_all_the_rows() {
+    let decide = "id: decide\nask: { day: date, due: { type: decisions, rows: steps.read.output.rows } }";
+    let write = "id: write\nfor_each: steps.decide.output.due.approved\ntool: file.write\n\
+        with: { path: '{{ item.Invoice }}.txt', content: '{{ steps.decide.output.day }}' }";
+    let tried = Editor::of(&[READ, decide, write]).step("write");
+    let columns = json!(["Invoice", "Email", "Due date", "Amount", "Status", "decision", "decision_reason"]);
+    assert_eq!(each(&tried["item"]["columns"], "/name"), columns);
+    assert_eq!(tried["values"][0], json!(["path", "A-1.txt"]));
+}
+
+#[test]
 fn a_password_is_hidden_as_soon_as_a_step_signs_in_with_it() {
     let word = "{{ steps.word.output.text }}";
     let mut editor = Editor::of(&[

@@ -141,6 +141,23 @@ pub fn without_asking(questions: &[Question], tables: &RowsToDecide) -> Option<V
     questions.iter().all(has_no_rows).then(|| questions.iter().map(empty).collect())
 }
 
+/// What the editor tries later steps on: each table of decisions has all the rows, and any other answer is `blank`.
+pub fn stand_in(questions: &[Question], tables: &RowsToDecide, blank: &str) -> Value {
+    let answer = |question: &Question| {
+        let Some(rows) = tables.get(&question.name) else { return blank.into() };
+        let all = |word| rows.iter().map(|row| decided(row, Some(word), None)).collect::<Vec<_>>();
+        json!({ "rows": all(APPROVED), APPROVED: all(APPROVED), REJECTED: all(REJECTED) })
+    };
+    questions.iter().map(|it| (it.name.clone(), answer(it))).collect()
+}
+
+fn decided(row: &Value, decision: Option<&str>, reason: Option<&str>) -> Value {
+    let mut row = if row.is_object() { row.clone() } else { json!({ "item": row }) };
+    row[DECISION] = json!(decision);
+    row[REASON] = json!(reason);
+    row
+}
+
 fn decisions(rows: Vec<Value>) -> Value {
     let those = |word: &str| rows.iter().filter(|row| row[DECISION] == word).collect::<Vec<_>>();
     json!({ "rows": rows, APPROVED: those(APPROVED), REJECTED: those(REJECTED) })
@@ -253,10 +270,7 @@ impl<'a> FormReader<'a> {
         } else if needs_reason && reason.is_none() {
             self.refuse(question, number, ".reason", "This decision needs a reason.".into());
         }
-        let mut row = if row.is_object() { row.clone() } else { json!({ "item": row }) };
-        row[DECISION] = json!(decision);
-        row[REASON] = json!(reason);
-        row
+        decided(row, decision, reason)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds comparisons and sums that no run could work out, from the kinds of the inputs and of the tools' results.
 
 use super::Validator;
-use crate::plan::{Step, shape_of_answers};
+use crate::plan::{InputType, Step, shape_of_answers};
 use crate::template::{References, Scope, Source};
 use serde_json::{Map, Value, json};
 
@@ -12,8 +12,8 @@ impl Validator<'_> {
         let own = self.step.map(|index| self.outline.nodes[index].step);
         let mut scope = Scope::foreseen()
             .with("inputs", &json!({ "properties": inputs }))
-            .with("today", &shape_of(InputType::Date))
-            .with("now", &shape_of(InputType::Date))
+            .with("today", &InputType::Date.shape())
+            .with("now", &InputType::Date.shape())
             .with("row", &Value::Null)
             .with("item", &Value::Null)
             .with("evidence", &Value::Null);

@@ -201,6 +201,9 @@ impl<'a> Foresight<'a> {
                     self.notes.by_a_person(&self.session, spot.index, wait);
                     self.later.note_unseen_change(spot.index);
                     self.leave_blank(Spot { part: 0, ..spot }, false);
+                    if self.how.depth.is_trial() {
+                        self.try_decisions(spot)?;
+                    }
                 }
                 return Ok(!new.is_empty());
             }

@@ -6,6 +6,8 @@ use crate::Result;
 use crate::authority::gate::{Proposal, Spot};
 use crate::runs::Rehearsed;
 use crate::runs::executor::Session;
+use countersign_model::run::{Attempt, RunEvent, Stored, form};
+use countersign_model::value::blank_result;
 
 /// How far down a list a trial looks for an item that gets to the step.
 pub(in crate::runs::executor) const MOST_ITEMS_TRIED: usize = 1000;
@@ -54,6 +56,20 @@ impl Foresight<'_> {
             Some(wanted) => self.notes.has_reached(wanted),
             None => program.members(fan).iter().any(|member| self.notes.has_reached(*member)),
         }
+    }
+
+    /// The steps after a person's decisions are tried on all the rows, so that their columns can be picked.
+    pub(super) fn try_decisions(&mut self, spot: Spot) -> Result<()> {
+        let program = self.session.program;
+        let step = program.step(spot.index);
+        if step.tables_to_decide().next().is_some()
+            && let Some(matter) = self.session.open_matters(spot.index)?.pop()
+        {
+            let blank = blank_result(&program.assessment.steps[spot.index].number);
+            let output = Some(Stored::Value(form::stand_in(&step.ask, &matter.tables, &blank)));
+            self.apply(RunEvent::StepFinished(Attempt { output, ..Attempt::bare(program.target(spot)) }));
+        }
+        Ok(())
     }
 
     /// Only the wanted step has a preview, and only if that asks no database or service.
