@@ -78,7 +78,7 @@ fn decided_rows_are_paid_only_after_a_signature_on_the_real_payments_and_are_era
 
     let origins = sign_outcome(&desk, &run);
     assert!(
-        origins.contains("copied from amount in due.csv, in rows that a person decided at step 2"),
+        origins.contains("copied from amount in due.csv, after a person’s decisions at step 2"),
         "{origins}"
     );
     let ended = desk.ok(&["resume", &run]);

@@ -56,7 +56,7 @@ fn position(list: &mut Vec<ValueOrigin>, mut origin: ValueOrigin) -> u32 {
 
 fn sentence(origin: &ValueOrigin) -> String {
     let decided =
-        origin.decided_at.as_ref().map(|number| format!(", in rows that a person decided at step {number}"));
+        origin.decided_at.as_ref().map(|number| format!(", after a person’s decisions at step {number}"));
     source_in_words(origin) + &decided.unwrap_or_default()
 }
 
