@@ -166,7 +166,7 @@ impl Session<'_> {
                 0 => (String::new(), "The answers".into()),
                 row => (format!("#{row}"), format!("Row {row}")),
             };
-            faults.extend(self.fault_in(*spot, output)?.map(|it| FormFault {
+            faults.extend(self.fault_in(*spot, &output.clone().into())?.map(|it| FormFault {
                 field,
                 place,
                 message: it.message,

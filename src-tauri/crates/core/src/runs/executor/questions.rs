@@ -40,7 +40,7 @@ impl Session<'_> {
         };
         let earlier = self.log.state.earlier.same(&step.id, None, &matter.digest);
         let next = if let Some(output) = without_asking(&step.ask, &matter.tables) {
-            match self.program.check(spot.index, scope, &output) {
+            match self.program.check(spot.index, scope, &output.clone().into()) {
                 Ok(()) => {
                     let output = Some(Stored::Value(output));
                     Next::Record(RunEvent::StepFinished(Attempt { output, ..Attempt::bare(target) }))
