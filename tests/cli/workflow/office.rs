@@ -67,6 +67,42 @@ fn each_customer_is_chased_once_and_the_workbook_says_when() {
 }
 
 #[test]
+fn claims_are_paid_in_pence_once_a_person_has_decided_the_exceptions() {
+    let desk = Desk::new();
+    let (_shop, plan) = (open_shop(&desk), opened(&desk, "pay-approved-expenses"));
+    headline(&desk.ok(&["rehearse", &plan]));
+    desk.approve(&plan, &["--bind-rehearsal"]);
+    let run = desk.run(&plan, 4);
+    let answers = [
+        "exceptions#1=approved",
+        "exceptions#1.reason=Trade fair week",
+        "exceptions#2=rejected",
+        "exceptions#2.reason=No receipt",
+    ];
+    let values = answers.iter().flat_map(|answer| ["--value", answer]);
+    desk.call(&["fill", &run, "decide"].into_iter().chain(values).collect::<Vec<_>>()).expect(4);
+    assert_eq!(desk.ok(&["batch", &run])["totals"][0]["amount"], "525.84");
+    // A concern would refuse it.
+    desk.ok(&["approve", "--run", &run, "--bind-rehearsal"]);
+    desk.call(&["resume", &run]).expect(0);
+
+    let bank = rusqlite::Connection::open(desk.folder().join("refunds/payments.db")).unwrap();
+    let query =
+        "SELECT group_concat(reference || ' ' || payee || ' ' || cents || ' ' || currency, '|') FROM payouts";
+    assert_eq!(
+        bank.query_row(query, [], |row| row.get::<_, String>(0)).unwrap(),
+        "EX-302 emp-022 3850 GBP|EX-303 emp-031 13828 GBP|EX-305 emp-014 9473 GBP|EX-307 emp-008 4004 GBP|EX-304 emp-008 21429 GBP"
+    );
+    let expected = "Claim,Decision,Decision reason,Paid on|EX-301,,,2025-05-16|EX-302,,,DAY|EX-303,,,DAY|\
+                    EX-304,approved,Trade fair week,DAY|EX-305,,,DAY|EX-306,rejected,No receipt,|EX-307,,,DAY";
+    let columns = ["Claim", "Decision", "Decision reason", "Paid on"];
+    assert_eq!(
+        sheet(&desk, "claims/claims.xlsx", "Claims", &columns),
+        expected.replace("DAY", &today(&desk, &run))
+    );
+}
+
+#[test]
 fn the_month_is_closed_with_a_sheet_each_for_matched_unmatched_and_doubtful_rows() {
     let desk = Desk::new();
     let plan = opened(&desk, "close-the-month");
