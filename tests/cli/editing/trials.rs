@@ -179,6 +179,33 @@ fn a_column_that_is_not_there_is_found_with_the_nearest() {
 }
 
 #[test]
+fn formulas_conditions_and_new_names_are_held_to_the_columns() {
+    let step = |id: &str, tool: &str, with: &str| {
+        format!("id: {id}\ntool: table.{tool}\nwith: {{ rows: '{{{{ steps.read.output.rows }}}}', {with} }}")
+    };
+    let editor = Editor::of(&[
+        READ,
+        &step("late", "compute", r#"columns: { Due: 'row["Due dat"]', Again: row.Due }"#),
+        &step(
+            "open",
+            "filter",
+            "conditions: [{ column: Amount, value: 1 }, { column: Stauts, value: open }]",
+        ),
+        &step("named", "select", "rename: { Emial: To }"),
+        &step("note", "update", "path: invoices.csv, key: [Invoice], set: { Statu: paid }"),
+    ]);
+    assert_eq!(
+        editor.missing(),
+        json!([
+            ["late", "with.columns.Due", "row[\"Due date\"]"],
+            ["open", "with.conditions.1.column", "Status"],
+            ["named", "with.rename", { "Email": "To" }],
+            ["note", "with.set", { "Status": "paid" }],
+        ])
+    );
+}
+
+#[test]
 fn a_spreadsheet_of_data_is_told_from_a_list_of_steps() {
     for (csv, purpose) in [
         (INVOICES, SheetPurpose::Data),

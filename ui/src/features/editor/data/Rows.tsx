@@ -4,6 +4,8 @@ import { Grid, type GridColumn, usePages, widthFor } from "../../outcome";
 import { useSession } from "../session";
 
 const ROWS_MEASURED = 30;
+/** For wide letters, and the padding of the last column. */
+const SLACK = 6;
 
 interface Props {
   step: string;
@@ -25,7 +27,7 @@ export function Rows({ step, table: { at, shape, rows }, label, readAt }: Props)
   const named = shape.columns.length > 0 ? shape.columns : [{ name: "Value", kind: shape.kind }];
   const columns = named.map(({ name, kind }, place): GridColumn => ({
     heading: <span title={name}>{reveal(name)}</span>,
-    width: widthFor([name, ...rows.slice(0, ROWS_MEASURED).map((row) => row[place] ?? "")]),
+    width: widthFor([name, ...rows.slice(0, ROWS_MEASURED).map((row) => row[place] ?? "")]) + SLACK,
     isNumber: kind === "number",
   }));
   const rowAt = (index: number) => {

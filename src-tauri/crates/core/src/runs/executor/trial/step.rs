@@ -3,9 +3,11 @@
 use super::sampled::{Found, Sampled};
 use super::seen::{PATH, Seen, TableAt};
 use crate::authority::gate::Spot;
+use crate::authority::gate::program::EDIT_THE_STEP;
 use crate::runs::Rehearsed;
 use crate::runs::executor::foresight::MOST_ITEMS_TRIED;
 use countersign_model::edit::usable_results;
+use countersign_model::run::Failure;
 use countersign_model::words;
 use serde::Serialize;
 use specta::Type;
@@ -128,6 +130,12 @@ fn ending(seen: &Seen, spot: Spot) -> Option<Rehearsed> {
         (None | Some(Rehearsed::Skipped), _, Some(total)) if program.step(spot.index).tool.is_some() => {
             let first = if total as usize == MOST_ITEMS_TRIED { "first " } else { "" };
             format!("The conditions leave out all of the {first}{}.", words::count(total, "item"))
+        }
+        // That hint is for a run. Here the step is being edited.
+        (Some(Rehearsed::WouldFail { failure }), ..) if failure.hint == EDIT_THE_STEP => {
+            return Some(Rehearsed::WouldFail {
+                failure: Failure { hint: String::new(), ..failure.clone() },
+            });
         }
         _ => return own.cloned(),
     };
