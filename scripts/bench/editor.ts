@@ -203,7 +203,7 @@ async function measureRows(app: App) {
   await openEditor(app, "Rows");
   await app.click("button", "Step 2");
   await app.find("grid", named(ROWS));
-  await app.click("textbox", "Value");
+  await app.click("textbox", /^Value/);
   await app.press(Key.END);
   const samples: number[] = [];
   for (let turn = 0; turn < 20; turn++) {
