@@ -1,9 +1,9 @@
 /** Measures the graph and the editor in the real window. Arguments pick parts: `open`, `frames`, `rows`. */
 import { card, openEditor } from "../../tests/window/editor-support.ts";
-import { App, Home, Key, Origin } from "../../tests/window/support/index.ts";
+import { type App, Home, Key, Origin } from "../../tests/window/support/index.ts";
 import { planOf } from "../../tests/window/support/plans.ts";
 
-import { quantile } from "./quantile.ts";
+import { inWindow, measureFrames, quantile, report } from "./measuring.ts";
 
 const SAMPLES = 3;
 const FIRST_OPEN_MS = new Map([
@@ -14,7 +14,6 @@ const FIRST_OPEN_MS = new Map([
 const SEEN_BEFORE_MS = 300;
 /** A pause that people take for a hang. */
 const FREEZE_MS = 500;
-const FRAME_MS = 33;
 const ROWS = 10_000;
 const ROWS_FOLLOW_MS = 300;
 const SENTENCE = "the quick brown fox jumps over the lazy dog and runs far away";
@@ -57,50 +56,11 @@ const OPEN = `
   dispatchEvent(new PopStateEvent("popstate"));
   requestAnimationFrame(frame);`;
 
-const RECORD_FRAMES = `
-  const gaps = (window.frameGaps = []);
-  let last;
-  const frame = () => {
-    const now = performance.now();
-    if (last) gaps.push(now - last);
-    last = now;
-    if (window.frameGaps === gaps) requestAnimationFrame(frame);
-  };
-  requestAnimationFrame(frame);`;
 
-/** Runs in the window: times the next key, until the frame after the one that shows the table with this name. */
-const TIME_ROWS = `
-  const [name] = arguments;
-  window.rowsFollowed = new Promise((done) => addEventListener("keydown", () => {
-    const start = performance.now();
-    let shown = false;
-    const frame = () => {
-      if (shown) return done(performance.now() - start);
-      shown = document.querySelector("[role=grid]")?.getAttribute("aria-label") === name;
-      requestAnimationFrame(frame);
-    };
-    requestAnimationFrame(frame);
-  }, { capture: true, once: true }));`;
 
 interface Timing {
   total: number;
   longest: number;
-}
-
-function report(what: string, figure: number, target: number, more = "") {
-  if (!(figure < target)) process.exitCode = 1;
-  console.log(
-    `${what.padEnd(52)}${figure.toFixed(0).padStart(6)} ms  ${figure < target ? "under" : "MISSES"} ${target}${more}`,
-  );
-}
-
-async function inWindow<T>(home: Home, work: (app: App) => Promise<T>) {
-  const app = await App.open(home);
-  try {
-    return await work(app);
-  } finally {
-    await app.kill();
-  }
 }
 
 async function measureOpening(home: Home, plan: string, size: number, target: number) {
@@ -137,21 +97,9 @@ async function measureOpening(home: Home, plan: string, size: number, target: nu
   );
 }
 
-async function measureFrames(app: App, what: string, act: () => Promise<unknown>) {
+async function measureEdits(app: App, what: string, act: () => Promise<unknown>) {
   await app.see(/No problems.*Draft saved/);
-  await app.driver.executeScript(RECORD_FRAMES);
-  await act();
-  const gaps = await app.driver.executeScript<number[]>(
-    "const gaps = frameGaps; window.frameGaps = null; return gaps",
-  );
-  const [median, worst] = [0.5, 1].map((share) => quantile(gaps, share).toFixed(0));
-  const late = gaps.filter((gap) => gap >= FRAME_MS).length;
-  report(
-    `1000 steps: ${what}, 95th percentile`,
-    quantile(gaps, 0.95),
-    FRAME_MS,
-    `  (median ${median}, worst ${worst}, ${late} of ${gaps.length} frames late)`,
-  );
+  await measureFrames(app, `1000 steps: ${what}`, act);
 }
 
 async function measureEditing(app: App) {
@@ -163,7 +111,7 @@ async function measureEditing(app: App) {
   await app.fill("Find a step", "500");
   const origin = await card(app, 500);
   await app.driver.actions().move({ origin }).press().perform();
-  await measureFrames(app, "dragging a step", () => {
+  await measureEdits(app, "dragging a step", () => {
     const moves = app.driver.actions({ async: true });
     for (let turn = 0; turn < 240; turn++) {
       const [x = 0, y = 0] = [Math.cos, Math.sin].map((part) => Math.round(5 * part(turn / 12)));
@@ -172,10 +120,10 @@ async function measureEditing(app: App) {
     return moves.release().perform();
   });
   await app.click("textbox", "Content");
-  await measureFrames(app, "typing beside the graph", type);
+  await measureEdits(app, "typing beside the graph", type);
   await app.click("tab", "Document");
   await app.click("textbox", "Title of step 500");
-  await measureFrames(app, "typing in the document", type);
+  await measureEdits(app, "typing in the document", type);
   await app.see("runs far away");
 }
 

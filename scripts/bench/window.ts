@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { App, binary, Home, until } from "../../tests/window/support/index.ts";
 import { planOf, reads } from "../../tests/window/support/plans.ts";
-import { quantile } from "./quantile.ts";
+import { quantile } from "./measuring.ts";
 
 const SAMPLES = 7;
 const SETTLE_MS = 2_000;

@@ -170,15 +170,18 @@ fn a_credential_is_known_in_a_form_and_by_the_use_that_the_plan_makes_of_it() {
 
 #[test]
 fn a_password_from_a_file_reaches_its_service_and_nothing_else() {
-    let files = [("tiger\n", "trim"), ("user=ann\nword=tiger", "split('=') | last")];
-    for (content, filter) in files {
+    let each = "\nfor_each: steps.word.output.rows";
+    for (tool, content, word, more) in [
+        ("file.read", "tiger\n", "steps.word.output.text | trim", ""),
+        ("file.read", "user=ann\nword=tiger", "steps.word.output.text | split('=') | last", ""),
+        ("table.read", "Number,Word\n1,tiger\n", "item.Word", each),
+    ] {
         let (desk, server) = (Desk::new(), issuer());
-        desk.write("word.txt", content);
-        let body =
-            json!({ "user": "ann", "password": format!("{{{{ steps.word.output.text | {filter} }}}}") });
+        desk.write("word.csv", content);
+        let body = json!({ "user": "ann", "password": format!("{{{{ {word} }}}}") });
         let steps = [
-            named("word", "file.read", json!({ "path": "word.txt" })),
-            post("use", &server, "/pay", json!({ "body": body })),
+            named("word", tool, json!({ "path": "word.csv" })),
+            post("use", &server, "/pay", json!({ "body": body })) + more,
         ];
         let plan = desk.import(&plan(&steps));
         let mut shown = desk.ok(&["rehearse", &plan]).to_string();

@@ -1,5 +1,5 @@
 import { CircleX, Info, Split, TriangleAlert } from "lucide-react";
-import type { EffectColumn, EffectRow, EffectTable, OutcomeSummary, StepAnswer } from "../../bindings";
+import type { EffectColumn, EffectRow, EffectTable, OutcomeSummary, StepAnswer, ValueOrigin } from "../../bindings";
 import { Facts, Flag, RealValues, reveal, Stack, VisibleText } from "../../kit";
 import { Answers } from "../plan/Answers";
 import { amountInWords, isTheAmount } from "./amounts";
@@ -88,8 +88,9 @@ export function Values({ columns, row, sent }: { columns: EffectColumn[]; row: E
 }
 
 /** Where a step's deciding values come from, and what its effects turn on. */
-export function Origins({ table: { columns, only_if } }: { table: EffectTable }) {
+export function Origins({ table: { columns, only_if } }: { table: EffectTable, ValueOrigin }) {
   const deciding = columns.filter(({ origins }) => origins.length > 0);
+  const sentences = (origins: ValueOrigin[]) => origins.map((it) => it.sentence).join(", or ");
   return (
     <>
       {only_if && (
@@ -99,9 +100,9 @@ export function Origins({ table: { columns, only_if } }: { table: EffectTable })
       )}
       {deciding.length > 0 && (
         <ul className={css.origins} aria-label="Where the values come from">
-          {deciding.map(({ name, origins }, at) => (
+          {deciding.map(({ name, origins, always }, at) => (
             <li key={at}>
-              <strong>{reveal(name)}</strong> is {reveal(origins.map((it) => it.sentence).join(", or "))}.
+              <strong>{reveal(name)}</strong> is {reveal(always ? `${always} for all` : sentences(origins))}.
             </li>
           ))}
         </ul>

@@ -6,6 +6,8 @@ import {
   Button,
   IconButton,
   Loading,
+  reveal,
+  revealAsText,
   Row,
   SearchInput,
   Spacer,
@@ -160,6 +162,11 @@ export function OutcomeScreen(props: Props) {
             </TabPanel>
           ))}
         </Tabs>
+      )}
+      {summary?.purpose && (
+        <p className={css.purpose} title={revealAsText(summary.purpose)}>
+          <strong>In its author’s words:</strong> “{reveal(summary.purpose)}”
+        </p>
       )}
     </div>
   );

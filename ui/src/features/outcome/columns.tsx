@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
-import type { EffectColumn, EffectQuery, EffectRow, EffectTable } from "../../bindings";
+import type { EffectColumn, EffectQuery, EffectRow, EffectTable, ValueOrigin } from "../../bindings";
 import { reveal, revealAsText, VisibleText } from "../../kit";
 import { amountInWords, isTheAmount } from "./amounts";
 import css from "./effects.module.css";
@@ -28,12 +28,22 @@ const decides = (column: EffectColumn) => column.origins.length > 0;
 const valueBefore = (row: EffectRow, { name, is_sent }: EffectColumn, differing: Differing) =>
   is_sent ? differing.get(row.row)?.find(([it]) => it.toLowerCase() === name.toLowerCase())?.[1] : undefined;
 
+/** Who it is and the figures stay in sight. An account or address that is sent as it stands is shown there. */
+function mostTellingFirst<T extends { column: EffectColumn }>(own: T[], origins: ValueOrigin[]) {
+  const isCopied = ({ name }: EffectColumn) => origins.some((it) => it.column === name && !it.formula);
+  const rank = ({ column }: T, at: number) => (at < 2 ? 0 : column.is_number ? 1 : isCopied(column) ? 3 : 2);
+  return [0, 1, 2, 3].flatMap((wanted) => own.filter((it, at) => rank(it, at) === wanted));
+}
+
 /** The person's own columns, then those that are sent, with the deciding ones last and always in sight. */
 export function columnsOf({ columns }: EffectTable, rows: EffectRow[], options: Options): Shown[] {
   const { brief, differing, sorting, onSort } = options;
-  const all = columns.map((column, at) => ({ column, at }));
-  const own = all.filter(({ column }) => !column.is_sent);
+  const all = columns.map((column, at) => ({ column, at })).filter(({ column }) => column.always === null);
   const deciding = all.filter(({ column }) => decides(column));
+  const own = mostTellingFirst(
+    all.filter(({ column }) => !column.is_sent),
+    deciding.flatMap(({ column }) => column.origins),
+  );
   const others = all.filter(({ column }) => column.is_sent && !decides(column));
   const chosen = brief ? [...own.slice(0, 1), ...deciding.slice(0, 1)] : [...own, ...others, ...deciding];
 

@@ -28,7 +28,7 @@ export function tabsOf(tables: EffectTable[]): EffectTab[] {
     const { label, number } = table;
     if (repeated.includes(table)) {
       const isShared = tables.some((other) => other !== table && other.label === label);
-      const name = isShared ? `${label} of step ${number}` : label;
+      const name = isShared ? `${label} (step ${number})` : label;
       return [{ value: `step-${number}`, name, tables: [table], isRepeated: true }];
     }
     if (table !== single[0]) return [];

@@ -159,6 +159,7 @@ function Summary({ view: { content, assessment, version, folder, has_own_folder 
       "Budget",
       Object.values(content.budget).some((limit) => limit !== null) && budgetInWords(content.budget),
     ],
+    ["Meant to repeat", content.recurring && humanize(content.recurring)],
     ["If a step fails", content.on_failure && policyWords(content.on_failure)],
     ["Working folder", has_own_folder && folder && <VisibleText key="folder" text={folder} />],
   ];

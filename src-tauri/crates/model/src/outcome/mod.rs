@@ -36,6 +36,9 @@ use std::collections::HashMap;
 pub struct Outcome {
     pub plan: PlanId,
     pub version: u32,
+    /// The start of the plan's objective. These are its own words, so no rule reads them.
+    #[serde(default)]
+    pub purpose: String,
     #[specta(type = HashMap<String, Unknown>)]
     pub inputs: Args,
     /// Set when it is what remains of this run.

@@ -186,8 +186,13 @@ impl<'a> Sheet<'a> {
             let origins: BTreeSet<usize> = deciding.map(|it| it.origin as usize).collect();
             let cells = self.lines.iter().take(LOOKED_AT).map(|line| self.cell(*line, column));
             let mut filled = cells.filter(|cell| !cell.is_empty()).peekable();
+            let is_address = matches!(column, Column::Sent(pointer) if pointer == "/url");
+            let mut addresses = self.effects().map(|it| it.text("url")).filter(|_| is_address);
+            let always =
+                addresses.next().filter(|first| self.lines.len() > 1 && addresses.all(|it| it == *first));
             EffectColumn {
                 name,
+                always: always.map(String::from),
                 is_sent: !matches!(column, Column::Own(_)),
                 is_number: filled.peek().is_some() && filled.all(|cell| number::plain(&cell).is_some()),
                 origins: origins.into_iter().filter_map(|at| self.outcome.origins.get(at).cloned()).collect(),

@@ -12,6 +12,7 @@ impl Outcome {
         OutcomeSummary {
             outcome,
             headline: self.headline_without(&left_out),
+            purpose: self.purpose.clone(),
             totals: self.totals_without(&left_out),
             risk: self.ticked(&left_out).map(|it| it.risk).max(),
             undoing: self.undoing(&left_out),

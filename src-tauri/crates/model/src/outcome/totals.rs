@@ -243,6 +243,8 @@ impl Outcome {
         let mut sentences = Vec::new();
         if !clauses.is_empty() {
             sentences.push(words::list(&clauses));
+        } else if !self.effects.is_empty() {
+            sentences.push("everything is unticked, so nothing happens".into());
         } else if self.unknowns.is_empty() {
             sentences.push("changes and sends nothing".into());
         }

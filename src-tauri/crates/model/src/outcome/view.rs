@@ -85,6 +85,8 @@ pub struct OutcomeProgress {
 pub struct OutcomeSummary {
     pub outcome: OutcomeRef,
     pub headline: String,
+    /// The plan's objective, in its own words.
+    pub purpose: String,
     pub totals: Vec<Total>,
     /// Absent if there are no effects.
     pub risk: Option<Risk>,
@@ -135,6 +137,8 @@ pub struct EffectColumn {
     pub is_number: bool,
     /// Where its values come from, if they decide something.
     pub origins: Vec<ValueOrigin>,
+    /// The address that several requests all go to, which is then said once and needs no room in the table.
+    pub always: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]

@@ -335,6 +335,11 @@ impl Wording<'_> {
         if is_length {
             return (format!("the length of {subject}"), Hold::Whole);
         }
+        let places =
+            subject.strip_prefix("“%.").and_then(|it| it.strip_suffix("f”")).filter(|it| it.len() == 1);
+        if let (Some(places), "format(_)", [number]) = (places, call.as_str(), values.as_slice()) {
+            return (format!("{number}, written with {places} decimals"), Hold::Loose);
+        }
         let words = match FILTERS.iter().find(|(known, _)| *known == call) {
             Some((_, words)) => {
                 let values = values.iter().map(String::as_str).chain([""]);

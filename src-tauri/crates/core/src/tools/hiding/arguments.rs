@@ -5,7 +5,8 @@ use super::{Vault, covered, has_stand_in};
 use crate::tools::connections::secrets;
 use countersign_model::credentials::{self, HIDDEN, Naming};
 use countersign_model::plan::{Args, Outline};
-use countersign_model::template::{Secrets, text_leaves};
+use countersign_model::template::{References, Secrets, text_leaves};
+use countersign_model::tool::pointer_to;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fmt;
@@ -187,7 +188,6 @@ pub(crate) fn issued_by_steps(outline: &Outline) -> Vec<(Args, String)> {
         let texts = fields.and_then(Value::as_object).into_iter().flat_map(text_leaves);
         texts.filter(move |(pointer, _)| credentials::signs_in(pointer, place == "headers"))
     });
-    let is_password = |pointer: &str| credentials::naming(pointer) == Some(Naming::Sure);
     let anywhere = outline.nodes.iter().flat_map(|node| text_leaves(&node.step.with));
     let named = named.chain(anywhere.filter(|(pointer, _)| is_password(pointer)));
     let paths = named.flat_map(|(_, text)| text.split("steps.").skip(1));
@@ -197,5 +197,26 @@ pub(crate) fn issued_by_steps(outline: &Outline) -> Vec<(Args, String)> {
         let parts = inside.split(['.', '[', ']', '\'', '"']).filter(|part| !part.is_empty());
         Some((outline.node(step)?.step.with.clone(), parts.flat_map(|part| ["/", part]).collect()))
     });
-    issued.collect()
+    issued.chain(columns_of_passwords(outline)).collect()
+}
+
+/// Stands for each row in a pointer.
+pub(super) const EVERY_ROW: &str = "/rows/*";
+
+/// The same for each read of a table and each column that a repeated step sends as a password.
+fn columns_of_passwords(outline: &Outline) -> Vec<(Args, String)> {
+    let steps = || outline.nodes.iter().map(|node| node.step);
+    let sent = steps().flat_map(|step| text_leaves(&step.with)).filter(|(pointer, _)| is_password(pointer));
+    let paths = sent.flat_map(|(_, text)| {
+        References::paths_in_arguments(&Args::from_iter([(String::new(), text.into())]))
+    });
+    let columns = paths.filter(|path| path[0] == "item").filter_map(|path| path.into_iter().nth(1));
+    let reads = || steps().filter(|step| step.tool.as_deref() == Some("table.read"));
+    columns
+        .flat_map(|column| reads().map(move |read| (read.with.clone(), pointer_to(EVERY_ROW, &column))))
+        .collect()
+}
+
+fn is_password(pointer: &str) -> bool {
+    credentials::naming(pointer) == Some(Naming::Sure)
 }

@@ -1,5 +1,6 @@
 //! Takes the secrets out of what a call gives.
 
+use super::arguments::EVERY_ROW;
 use super::{Concealed, Vault, has_stand_in, without};
 use crate::tools::connections::{Connection, Service, secrets};
 use crate::tools::{Output, Preview, ToolError};
@@ -205,14 +206,20 @@ impl Concealed {
             table.iter_mut().for_each(|table| *table = finder.hide_table(&self.vault, table));
             // What is read from a file to sign in with is hidden whole, however ordinary it looks.
             for pointer in self.issues.iter().filter(|_| !finder.is_reply) {
-                let is_plain =
-                    |it: &&mut Value| it.is_number() || it.as_str().is_some_and(|it| !has_stand_in(it));
-                if let Some(secret) = value.pointer_mut(pointer).filter(is_plain) {
-                    *secret = self.vault.stand_in(HIDDEN, secret).into();
+                match (pointer.strip_prefix(EVERY_ROW), value.get_mut("rows").and_then(Value::as_array_mut)) {
+                    (Some(cell), Some(rows)) => rows.iter_mut().for_each(|row| self.hide_at(row, cell)),
+                    _ => self.hide_at(value, pointer),
                 }
             }
         }
         result.map_err(|error| finder.error(error))
+    }
+
+    fn hide_at(&self, value: &mut Value, pointer: &str) {
+        let is_plain = |it: &&mut Value| it.is_number() || it.as_str().is_some_and(|it| !has_stand_in(it));
+        if let Some(secret) = value.pointer_mut(pointer).filter(is_plain) {
+            *secret = self.vault.stand_in(HIDDEN, secret).into();
+        }
     }
 
     pub(crate) fn hide_preview(&self, mut preview: Preview) -> Preview {

@@ -16,6 +16,15 @@ fn effects_of<'a>(case: &Case<'a>, funnel: &Funnel) -> Vec<(u32, &'a OutcomeEffe
     case.outcome.rows().filter(|(_, it)| is_for(it)).collect()
 }
 
+/// A test of a column that the plan itself fills in, such as "Reminded", holds back only what an earlier run did.
+fn tests_its_own_mark(case: &Case, stage: &FunnelStage) -> bool {
+    let updates = case.outcome.effects.iter().filter(|it| it.tool == "table.update");
+    updates
+        .filter_map(|it| it.with.get("set")?.as_object())
+        .flat_map(|set| set.keys())
+        .any(|it| stage.why.contains(it))
+}
+
 /// What the stage fails to do, as a clause.
 fn fault(
     case: &Case,
@@ -25,6 +34,7 @@ fn fault(
 ) -> Option<String> {
     let all = figure(stage.count as usize);
     match stage.kind {
+        StageKind::Filter if tests_its_own_mark(case, stage) => None,
         StageKind::Filter => Some(format!("all {all} rows pass its test")),
         StageKind::Unmatched => Some(format!("it finds none of the {all} rows in the other table")),
         StageKind::Matched => {

@@ -26,6 +26,7 @@ fn every_part_of_a_template_is_in_its_words() {
         ("{{ item.amount }}", "‹the item’s amount›"),
         ("{{ item.amount * 10 }}", "‹the item’s amount × 10›"),
         ("{{ (item.net + 1.50) | round(2) }}", "‹(the item’s net + 1.50), rounded to 2 places›"),
+        ("{{ '%.2f' | format(item.net) }}", "‹the item’s net, written with 2 decimals›"),
         ("{{ item.to | default('x@y.org') }}", "‹the item’s to, or “x@y.org” if it has no value›"),
         ("{{ 5 if item.n > 1 else 7 }}", "‹5 if the item’s n is more than 1, otherwise 7›"),
         ("{{ steps.a.output.rows[0]['E mail'] }}", "‹“E mail” of entry 1 of rows from step 1›"),

@@ -15,15 +15,17 @@ use countersign_model::outcome::{
     Amount, Blank, DataRead, Deed, ModelAnswer, NotKnown, Outcome, OutcomeEffect, OutcomeItem, OutcomeStep,
     Preview, WillFail, cell_text, identity,
 };
-use countersign_model::plan::{ASK_MODEL, Money, Then};
+use countersign_model::plan::{ASK_MODEL, Money, SectionKind, Then};
 use countersign_model::risk::Effect;
 use countersign_model::run::{Failure, PacketEnd, Progress, Wait, WaitReason};
 use countersign_model::table::{ROWS, Tabled};
 use countersign_model::template::{References, typed_stretches};
+use countersign_model::words;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+const PURPOSE_CHARACTERS: usize = 300;
 const SHOWN_OUTPUT_BYTES: usize = 16 * 1024;
 
 /// What became of a step, or of its first item that was not skipped.
@@ -69,10 +71,12 @@ impl Notes {
             session.program.step(*index).approval
                 && session.track(Spot::work(*index)).progress == Progress::Done
         };
+        let objective = session.program.plan.section(SectionKind::Objective).unwrap_or_default();
+        let purpose = words::shortened(&words::one_line(objective), PURPOSE_CHARACTERS);
         let (plan, inputs) = (start.plan.clone(), start.inputs.clone());
         Self {
             passed: session.program.order.iter().copied().filter(is_passed).collect(),
-            outcome: Outcome { plan, version: start.version, inputs, run, ..Outcome::default() },
+            outcome: Outcome { plan, version: start.version, purpose, inputs, run, ..Outcome::default() },
             ..Self::default()
         }
     }
