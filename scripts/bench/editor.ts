@@ -56,8 +56,6 @@ const OPEN = `
   dispatchEvent(new PopStateEvent("popstate"));
   requestAnimationFrame(frame);`;
 
-
-
 interface Timing {
   total: number;
   longest: number;

@@ -63,4 +63,3 @@ export async function measureFrames(app: App, what: string, act: () => Promise<u
     `  (median ${median}, worst ${worst}, ${late} of ${gaps.length} frames late)`,
   );
 }
-

@@ -51,7 +51,8 @@ async function measureOpening(app: App) {
 async function measureScrolling(home: Home, app: App) {
   await home.cli(["connection", "add", "bank", "http", "--url", "http://127.0.0.1:9", "--effect", "payment"]);
   await home.cli(["connection", "add", "mail", "email", "--host", "127.0.0.1", "--from", "pay@firm.example"]);
-  const row = (_: unknown, n: number) => `NW-${n},Supplier ${n},s${n}@example.com,${20 + (n % 380)},EUR,Approved`;
+  const row = (_: unknown, n: number) =>
+    `NW-${n},Supplier ${n},s${n}@example.com,${20 + (n % 380)},EUR,Approved`;
   const rows = Array.from({ length: ITEMS }, row);
   home.write("bills.csv", ["Invoice,Supplier,Email,Amount,Currency,Status", ...rows].join("\n"));
   await home.importPlan(readFileSync(join(import.meta.dirname, "outcome.md"), "utf8"));

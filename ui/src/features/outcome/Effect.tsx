@@ -1,5 +1,12 @@
 import { CircleX, Info, Split, TriangleAlert } from "lucide-react";
-import type { EffectColumn, EffectRow, EffectTable, OutcomeSummary, StepAnswer, ValueOrigin } from "../../bindings";
+import type {
+  EffectColumn,
+  EffectRow,
+  EffectTable,
+  OutcomeSummary,
+  StepAnswer,
+  ValueOrigin,
+} from "../../bindings";
 import { Facts, Flag, RealValues, reveal, Stack, VisibleText } from "../../kit";
 import { Answers } from "../plan/Answers";
 import { amountInWords, isTheAmount } from "./amounts";
@@ -88,7 +95,7 @@ export function Values({ columns, row, sent }: { columns: EffectColumn[]; row: E
 }
 
 /** Where a step's deciding values come from, and what its effects turn on. */
-export function Origins({ table: { columns, only_if } }: { table: EffectTable, ValueOrigin }) {
+export function Origins({ table: { columns, only_if } }: { table: EffectTable; ValueOrigin }) {
   const deciding = columns.filter(({ origins }) => origins.length > 0);
   const sentences = (origins: ValueOrigin[]) => origins.map((it) => it.sentence).join(", or ");
   return (

@@ -38,7 +38,7 @@ function mostTellingFirst<T extends { column: EffectColumn }>(own: T[], origins:
 /** The person's own columns, then those that are sent, with the deciding ones last and always in sight. */
 export function columnsOf({ columns }: EffectTable, rows: EffectRow[], options: Options): Shown[] {
   const { brief, differing, sorting, onSort } = options;
-  const all = columns.map((column, at) => ({ column, at })).filter(({ column }) => column.always === null);
+  const all = columns.map((column, at) => ({ column, at })).filter(({ column }) => !column.always);
   const deciding = all.filter(({ column }) => decides(column));
   const own = mostTellingFirst(
     all.filter(({ column }) => !column.is_sent),
