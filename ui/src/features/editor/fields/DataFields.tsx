@@ -2,9 +2,9 @@
 import { Braces, FolderOpen, Table2 } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { commands } from "../../../bindings";
-import { Button, count, reveal } from "../../../kit";
+import { Button, count, reveal, Row } from "../../../kit";
 import { useFormula } from "../../plan/formulas";
-import type { Schema } from "../../plan/schema";
+import { propertiesOf, type Schema, schemaOf } from "../../plan/schema";
 import { referenceWords } from "../../plan/words";
 import { usePickFile, useSheets } from "../data";
 import { ChoiceButton, columnOptions, NameChoice, NameList } from "./Choice";
@@ -24,15 +24,31 @@ interface DataProps<Value> {
   onChange: (value: Value) => void;
 }
 
-/** Adds the system's dialog to a field for a file's name. */
+type FileKind = NonNullable<Schema["x-file"]>;
+
+const MOST_AT_HAND = 4;
+
+/** The files that the plan's steps use in the same way, the last first. So one that is read is not offered to write over. */
+function useFilesOfPlan(wanted: FileKind): string[] {
+  const { outline, tools } = useNames();
+  const paths = outline.rows.flatMap(({ step }) => {
+    const root = tools.find(({ name }) => name === step.tool)?.arguments;
+    return propertiesOf(schemaOf(root), root)
+      .filter(([, schema]) => schema["x-file"] === wanted)
+      .map(([name]) => step.with[name]);
+  });
+  return [...new Set(paths.reverse().filter(isPlain))].filter(Boolean).slice(0, MOST_AT_HAND);
+}
+
+/** Adds the system's dialog, and the files of other steps, to a field for a file's name. */
 export function FileField({
   label,
   value,
   wanted,
   onChange,
   children,
-}: DataProps<string> & { wanted: NonNullable<Schema["x-file"]>; children: ReactNode }) {
-  const pickFile = usePickFile();
+}: DataProps<string> & { wanted: FileKind; children: ReactNode }) {
+  const [pickFile, atHand] = [usePickFile(), useFilesOfPlan(wanted)];
   const tables = wanted.endsWith("table");
   const suggested = (isPlain(value) && value) || (tables ? "Result.xlsx" : "Result.txt");
   const choose = async () => {
@@ -44,17 +60,28 @@ export function FileField({
     if (path !== null) onChange(path);
   };
   return (
-    <div className={css.file}>
-      <div className={css.value}>{children}</div>
-      <Button
-        icon={FolderOpen}
-        aria-label={`Choose “${label}”`}
-        title="Choose a file"
-        onClick={() => void choose()}
-      >
-        {!value && "Choose…"}
-      </Button>
-    </div>
+    <>
+      <div className={css.file}>
+        <div className={css.value}>{children}</div>
+        <Button
+          icon={FolderOpen}
+          aria-label={`Choose “${label}”`}
+          title="Choose a file"
+          onClick={() => void choose()}
+        >
+          {!value && "Choose…"}
+        </Button>
+      </div>
+      {!value && atHand.length > 0 && (
+        <Row wrap gap={1}>
+          {atHand.map((path) => (
+            <Button key={path} small className={css.atHand} title={path} onClick={() => onChange(path)}>
+              <span className="truncate">{reveal(path)}</span>
+            </Button>
+          ))}
+        </Row>
+      )}
+    </>
   );
 }
 

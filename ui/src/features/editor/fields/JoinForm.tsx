@@ -1,6 +1,6 @@
-/** The keys of `table.join`, in pairs: a column of the first table, and the one of the second that must equal it. */
+/** What `table.join` keeps, and its keys in pairs: a column of the first table, and its equal in the second. */
 import { Plus } from "lucide-react";
-import { Button, Row, Stack } from "../../../kit";
+import { Button, Field, Row, Select, Stack } from "../../../kit";
 import { columnOptions, NamePicker } from "./Choice";
 import { ConditionCard } from "./Conditions";
 import { ColumnField } from "./DataFields";
@@ -12,14 +12,21 @@ import { type Fields, namesIn, without } from "./values";
 
 type Pair = [left: string, right: string];
 
-/** Nothing for keys that are not plain pairs, which keep the plain form of their schema. */
+const KEPT = [
+  { value: "matched", label: "The rows that have a match" },
+  { value: "all", label: "Every row, with or without a match" },
+  { value: "unmatched", label: "The rows that have no match" },
+];
+
+/** Nothing for settings that these menus cannot say, which keep the plain form of their schema. */
 export function joinForm(
   args: Fields,
   field: string,
   onChange: (args: Fields) => void,
 ): JointForm | undefined {
   const [left, right] = [namesIn(args.on), namesIn(args.right_on ?? args.on)];
-  if (!left || left.length !== right?.length) return undefined;
+  const kept = KEPT.find(({ value }) => value === (args.keep ?? "matched"));
+  if (!left || left.length !== right?.length || !kept) return undefined;
   const change = (pairs: Pair[]) => {
     const differs = pairs.some(([one, other]) => one !== other);
     onChange({
@@ -29,13 +36,19 @@ export function joinForm(
     });
   };
   const form = (
-    <Stack gap={1}>
-      <span className={css.label}>Two rows match if</span>
-      <Pairs pairs={left.map((one, at) => [one, right[at] ?? ""])} onChange={change} />
-      <Problems deep of={[`${field}.on`, `${field}.right_on`]} />
-    </Stack>
+    <>
+      <Stack gap={1}>
+        <span className={css.label}>Two rows match if</span>
+        <Pairs pairs={left.map((one, at) => [one, right[at] ?? ""])} onChange={change} />
+        <Problems deep of={[`${field}.on`, `${field}.right_on`]} />
+      </Stack>
+      <Field label="From the first table, keep">
+        <Select options={KEPT} value={kept.value} onChange={(keep) => onChange({ ...args, keep })} />
+      </Field>
+      <Problems of={[`${field}.keep`]} />
+    </>
   );
-  return { names: ["on", "right_on"], form };
+  return { names: ["on", "right_on", "keep"], form };
 }
 
 function Pairs({ pairs, onChange }: { pairs: Pair[]; onChange: (pairs: Pair[]) => void }) {
