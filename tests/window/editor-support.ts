@@ -212,6 +212,12 @@ export class Forms {
     await this.app.see(path, await this.app.find("textbox", label));
   }
 
+  /** One that another step names already. */
+  async sameFile(path: string) {
+    await this.app.click("button", path, await this.app.find("region", "What it does"));
+    await this.app.see(path, await this.app.find("textbox", "File"));
+  }
+
   /** A sheet, a column, a table such as "Rows from step 2", or a currency. */
   async choose(label: string, option: string | RegExp, within?: WebElement) {
     await pick(this.app, new RegExp(`^${escaped(label)}: `), option, { within });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Forms, saveVersion } from "./editor-support.ts";
 import { REPOSITORY, windowTest } from "./support/index.ts";
 import { withMail } from "./support/mail.ts";
-import { acceptConcern, planOf } from "./support/plans.ts";
+import { acceptConcern, sheetsOf } from "./support/plans.ts";
 
 const SAMPLE = join(REPOSITORY, "examples/chase-overdue-invoices/files/reminders/invoices.xlsx");
 
@@ -109,6 +109,18 @@ windowTest(
         "copperfield.example.com £515.20 INV-2043",
       ]);
 
+      await app.openPlan("Chase overdue invoices");
+      await app.click("button", "More about this plan");
+      await app.click("menuitem", "Schedule it…");
+      await app.choose("Repeat", "Every week");
+      await app.see("Every Monday at 09:00");
+      await app.click("button", "Review and sign");
+      await app.find("button", "Sign the schedule");
+      await app.checkScreen("chase-schedule");
+      await app.click("button", "Sign the schedule");
+      await app.see(/Left \d+ runs/);
+      await app.find("heading", "Every Monday at 09:00");
+
       // All three have been reminded now, so nobody is left.
       await app.openPlan("Chase overdue invoices");
       await app.click("button", "Edit");
@@ -116,29 +128,12 @@ windowTest(
       await app.see("Leave out those who were reminded lately · 0 rows");
     });
 
-    const { plan } = await home.importPlan(
-      planOf("Copy", [
-        [
-          "Read",
-          {
-            id: "read",
-            tool: "table.read",
-            with: { path: "invoices.xlsx", columns: ["Invoice", "Reminded"] },
-          },
-        ],
-        [
-          "Write",
-          {
-            tool: "table.write",
-            with: { path: "after.csv", cells: "plain", rows: "{{ steps.read.output.rows }}" },
-          },
-        ],
-      ]),
-    );
-    await home.cli(["approve", plan, "--version", "1"]);
-    await home.cli(["run", plan]);
+    const [lines] = await sheetsOf(home, "invoices.xlsx", {
+      sheet: "Invoices",
+      columns: ["Invoice", "Reminded"],
+    });
     assert.deepEqual(
-      home.read("after.csv").trim().split(/\r?\n/).slice(1),
+      lines?.slice(1),
       [today, "", today, "2025-04-21", today, today, "", today].map((day, at) => `INV-${2041 + at},${day}`),
     );
   },

@@ -1,4 +1,5 @@
 import type { App } from "./app.ts";
+import type { Home } from "./home.ts";
 
 /** A step's title, and its settings unless a person does it. */
 export type StepSketch = [title: string, settings?: object];
@@ -23,6 +24,24 @@ export function appends(path: string, content: string, more: object = {}): StepS
 
 export function reads(id: string, path: string): StepSketch {
   return [`Read ${path}`, { id, tool: "file.read", with: { path } }];
+}
+
+/** The lines of some sheets of a workbook, headers first, as a plan that copies them to CSV reads them. */
+export async function sheetsOf(home: Home, path: string, ...sheets: { sheet: string; columns?: string[] }[]) {
+  const steps = sheets.flatMap((wanted, at): StepSketch[] => [
+    ["Read", { id: `read_${at}`, tool: "table.read", with: { path, ...wanted } }],
+    [
+      "Write",
+      {
+        tool: "table.write",
+        with: { path: `copy-${at}.csv`, cells: "plain", rows: `{{ steps.read_${at}.output.rows }}` },
+      },
+    ],
+  ]);
+  const { plan } = await home.importPlan(planOf("Copy", steps));
+  await home.cli(["approve", plan, "--version", "1"]);
+  await home.cli(["run", plan]);
+  return sheets.map((_, at) => home.read(`copy-${at}.csv`).trim().split(/\r?\n/));
 }
 
 /** A command that notes its start in `started`, and ends when the file `go` exists. */
