@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Forms, saveVersion } from "./editor-support.ts";
 import { REPOSITORY, windowTest } from "./support/index.ts";
 import { withMail } from "./support/mail.ts";
-import { acceptConcern, sheetsOf } from "./support/plans.ts";
+import { sheetsOf } from "./support/plans.ts";
 
 const SAMPLE = join(REPOSITORY, "examples/chase-overdue-invoices/files/reminders/invoices.xlsx");
 
@@ -85,8 +85,6 @@ windowTest(
       await saveVersion(app);
       await app.click("button", "Review and approve");
       await app.see("Sends 3 emails and writes 1 file.");
-      // Nobody in the sample was reminded lately.
-      await acceptConcern(app, /^Step 5 holds nothing back/);
       await app.click("button", "Approve and run");
       await app.unlock();
       await app.see("The run is complete.");

@@ -3,12 +3,14 @@ import { Calendar, CircleCheck, Hash, List, type LucideIcon, Rows3, Table2, Type
 import { use } from "react";
 import type { Expression, Reference } from "../../../bindings";
 import { count } from "../../../kit";
+import { useFormulas } from "../../plan/formulas";
 import { type Kind, OPERATIONS } from "../../plan/operations";
 import { type Schema, schemaAt, typesOf } from "../../plan/schema";
 import { outputOf } from "../../plan/words";
 import { type Shape, useColumns, useEarlier } from "../data";
 import { usePlan } from "../session";
 import { ScopeContext, useNames } from "./references";
+import { isPlain } from "./values";
 
 export const KIND_ICONS: Record<Kind, LucideIcon> = {
   text: Type,
@@ -50,32 +52,54 @@ export function sampleWords({ kind, samples, count: rows, columns }: Shape): str
   return kind === "record" ? names : samples.join(" · ") || "Empty so far";
 }
 
+function within(shapes: Shape[] | undefined, [key, ...rest]: string[]): Shape | undefined {
+  const shape = shapes?.find(({ name }) => name === key);
+  const isEntry = shape?.kind === "table" && rest.length > 1;
+  return rest.length > 0 ? within(shape?.columns, rest.slice(Number(isEntry))) : shape;
+}
+
+/** What an earlier step's result is like. */
+function useResultShapes() {
+  const [{ outline }, earlier] = [useNames(), useEarlier(use(ScopeContext).step)];
+  const formula = useFormulas(outline.rows.flatMap(({ step }) => step.for_each ?? []));
+  const tried = (reference: Reference) =>
+    reference.from === "step"
+      ? within(
+          earlier?.results.filter(({ step }) => step === reference.id),
+          reference.path,
+        )
+      : undefined;
+  // Only a run says which items get done, but they have the columns of the table that they come from.
+  const itemsDone = (reference: Reference): Shape | undefined => {
+    if (reference.from !== "step" || reference.path.join() !== "items") return undefined;
+    const list = formula(outline.byId.get(reference.id)?.step.for_each ?? "")?.whole.expression;
+    const shape = list?.is === "reference" ? tried(list.reference) : undefined;
+    return shape?.kind === "table" ? { ...shape, count: null } : undefined;
+  };
+  return (reference: Reference) => tried(reference) ?? itemsDone(reference);
+}
+
 /** The columns of the table in one of the call's arguments. */
 export function useColumnsOf(argument: string): Shape[] | undefined {
   const { step, call } = use(ScopeContext);
-  const columns = useColumns(step, argument);
-  return call?.isOwn ? columns : [];
+  const [columns, shapeOf, value] = [useColumns(step, argument), useResultShapes(), call?.args[argument]];
+  const text = columns?.length === 0 && typeof value === "string" && !isPlain(value) ? value : "";
+  const table = useFormulas([text])(text)?.whole.expression;
+  if (!call?.isOwn) return [];
+  return table?.is === "reference" ? (shapeOf(table.reference)?.columns ?? columns) : columns;
 }
 
 export function useKinds() {
   const [names, inputs] = [useNames(), usePlan((plan) => plan.inputs)];
   const [earlier, row] = [useEarlier(use(ScopeContext).step), useColumnsOf("rows")];
+  const resultShape = useResultShapes();
   const shapeOf = (reference: Reference): Shape | undefined => {
-    const within = (shapes: Shape[] | undefined, [key, ...rest]: string[]): Shape | undefined => {
-      const shape = shapes?.find(({ name }) => name === key);
-      const isEntry = shape?.kind === "table" && rest.length > 1;
-      return rest.length > 0 ? within(shape?.columns, rest.slice(Number(isEntry))) : shape;
-    };
     if (reference.from === "row") return within(row, reference.path);
     if (reference.from === "item")
       return reference.path.length > 0
         ? within(earlier?.item?.columns, reference.path)
         : (earlier?.item ?? undefined);
-    if (reference.from !== "step") return undefined;
-    return within(
-      earlier?.results.filter(({ step }) => step === reference.id),
-      reference.path,
-    );
+    return resultShape(reference);
   };
   const kindOf = (expression: Expression): Kind | undefined => {
     if (expression.is === "worked") {
@@ -89,7 +113,8 @@ export function useKinds() {
       return input && INPUT_KINDS[input.type];
     }
     const declared = kindOfSchema(schemaAt(outputOf(reference, names), reference.path));
-    return declared ?? kindOfShape(shapeOf(reference));
+    const seen = kindOfShape(shapeOf(reference));
+    return declared === "list" && seen === "table" ? seen : (declared ?? seen);
   };
   return { shapeOf, kindOf };
 }
