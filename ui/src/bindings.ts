@@ -199,6 +199,11 @@ export const commands = {
 	/**  Signs the values that a person gives for a lost result. The run then goes on. */
 	supplyResult: (run: RunId, step: string, typed: { [key in string]: string }) => __TAURI_INVOKE<null>("supply_result", { run, step, typed }),
 	lookUpResult: (run: RunId, step: string) => __TAURI_INVOKE<{ [key in string]: string }>("look_up_result", { run, step }),
+	stepForm: (run: RunId, step: string) => __TAURI_INVOKE<StepForm>("step_form", { run, step }),
+	formFaults: (run: RunId, step: string, typed: { [key in string]: string }) => __TAURI_INVOKE<FormFault[]>("form_faults", { run, step, typed }),
+	/**  Signs a person's answers. The run then goes on. */
+	fillIn: (run: RunId, step: string, typed: { [key in string]: string }) => __TAURI_INVOKE<null>("fill_in", { run, step, typed }),
+	filledForms: (run: RunId) => __TAURI_INVOKE<FilledForm[]>("filled_forms", { run }),
 	runRequest: (run: RunId) => __TAURI_INVOKE<RunRequest>("run_request", { run }),
 	/**  Signs what the run waits for, without the items that are left out of its batch. The run then goes on. */
 	approveRun: (run: RunId, leftOut: number[], note: string, seen: string, outcome: SignedOutcome | null) => __TAURI_INVOKE<null>("approve_run", { run, leftOut, note, seen, outcome }),
@@ -1036,6 +1041,8 @@ export type EffectColumn = {
 	is_number: boolean,
 	/**  Where its values come from, if they decide something. */
 	origins: ValueOrigin[],
+	/**  The address that several requests all go to, which is then said once and needs no room in the table. */
+	always: string | null,
 };
 
 export type EffectPage = {
@@ -1331,6 +1338,21 @@ export type FileState =
 /**  Files were opened with Countersign, and wait to be taken. */
 export type FilesOpened = null;
 
+/**  One form that was filled in. */
+export type FilledForm = {
+	step: string,
+	number: string,
+	title: string,
+	by: string,
+	at: string,
+	/**  Each question that has one answer, with that. */
+	values: ([string, string])[],
+	/**  Decided rows under their question, or the items of a repeated step under no heading. */
+	tables: ([string, FormTable])[],
+	/**  The name and the SHA-256 of each file. */
+	files: ([string, string])[],
+};
+
 export type FilterChoice = {
 	id: string,
 	title: string,
@@ -1385,13 +1407,32 @@ export type Form = {
 	closed_by: string | null,
 };
 
+/**  Why what was typed is not taken. */
+export type FormFault = {
+	field: string,
+	/**  In words, for where the form is not in sight: "Pay on, row 3". */
+	place: string,
+	message: string,
+};
+
 export type FormId = string;
+
+export type FormRow = {
+	/**  What its fields are named with. */
+	number: number,
+	cells: string[],
+};
 
 export type FormState = "open" | "answered" | 
 /**  The person chose not to answer. */
 "declined" | 
 /**  Whoever asked no longer needs to know. */
 "withdrawn";
+
+export type FormTable = {
+	columns: string[],
+	rows: FormRow[],
+};
 
 /**  A text of a plan, read both as a template and as an expression. */
 export type Formula = {
@@ -2036,6 +2077,8 @@ export type Operation = "today" | "now" | "both" | "either" | "choice" | "filled
 
 /**  From the most trusted to the least. */
 export type OriginKind = "typed" | "input" | "file" | "database" | 
+/**  It was entered at a step that asks. */
+"person" | 
 /**  A service's answer to a read. */
 "reply" | "model" | 
 /**  It exists only once an earlier step has run. */
@@ -2108,6 +2151,8 @@ export type OutcomeRef = { kind: "draft"; id: OutcomeId } |
 export type OutcomeSummary = {
 	outcome: OutcomeRef,
 	headline: string,
+	/**  The plan's objective, in its own words. */
+	purpose: string,
 	totals: OutcomeTotal[],
 	/**  Absent if there are no effects. */
 	risk: Risk | null,
@@ -2581,6 +2626,10 @@ export type QuestionKind = "single_choice" | "multiple_choice" | "free_text" | "
 /**  A number from `min` to `max`. An end that is absent is open. */
 "numeric_range";
 
+export type QuestionType = "text" | "number" | "boolean" | "date" | "choice" | "file" | 
+/**  Each row of a table is approved or rejected. */
+"decisions";
+
 export type Read = {
 	id: string,
 	tool: string,
@@ -2606,6 +2655,9 @@ export type Reason = {
 	factor: Factor,
 	text: string,
 };
+
+/**  Which decisions need a reason. */
+export type ReasonRule = "required" | "if_rejected" | "optional";
 
 export type ReceivedRequest = {
 	request: RequestId,
@@ -2891,7 +2943,9 @@ export type Restructuring =
 /**  Wraps steps in a new phase, with the siblings that stand between them. */
 { kind: "group"; ids: string[]; phase: string; title: string } | { kind: "ungroup"; id: string } | 
 /**  `at` is the input's place in the list. */
-{ kind: "rename_input"; at: number; name: string };
+{ kind: "rename_input"; at: number; name: string } | 
+/**  `at` is the question's place in the step `id`. */
+{ kind: "rename_answer"; id: string; at: number; name: string };
 
 /**  One thing that a person is asked for. */
 export type ResultField = {
@@ -3087,6 +3141,8 @@ export type RunView = {
 	can_roll_back: boolean,
 	/**  It has ended with work that failed or items that were not done, and no later run has taken them over. */
 	can_retry: boolean,
+	/**  How many forms people have filled in that are not erased. [`Runs::filled_forms`] has them. */
+	forms: number,
 	/**  How many events it has, which a replay steps through. */
 	moments: number,
 	budget: Budget,
@@ -3445,6 +3501,8 @@ export type Step = {
 	check: string | null,
 	undo: ToolCall | null,
 	on_failure: FailurePolicy | null,
+	/**  What the person who does the step enters. */
+	ask?: StepQuestion[],
 	owner: string | null,
 	due: string | null,
 	timeout: Span | null,
@@ -3508,6 +3566,15 @@ export type StepDetail = {
 	text: string,
 };
 
+/**  What a waiting step asks. */
+export type StepForm = {
+	questions: StepQuestion[],
+	/**  The rows to decide on, by the name of their question. */
+	tables: { [key in string]: FormTable },
+	/**  Where the step is repeated, the items. Each is asked every question. */
+	items: FormTable | null,
+};
+
 export type StepKind = "tool" | "manual" | "phase";
 
 /**  A place between steps: in a phase or at the top level, after a sibling or first. */
@@ -3522,6 +3589,22 @@ export type StepPointer = {
 	title: string,
 	/**  What the step does, in its tool's words. */
 	sentence: string,
+};
+
+/**  One value that a person enters during a run. Later steps read it as `steps.ID.output.NAME`. */
+export type StepQuestion = {
+	name: string,
+	type: QuestionType,
+	/**  Shown in place of the name. */
+	description: string,
+	required: boolean,
+	/**  Of a choice. */
+	options: string[],
+	/**  Of decisions: an expression that gives the table. */
+	rows: string | null,
+	/**  Of decisions: the columns that are shown, or none for all. */
+	columns: string[],
+	reason: ReasonRule,
 };
 
 export type StepRef = {
@@ -3580,6 +3663,8 @@ export type StepView = {
 	/**  The earlier run that really did it. */
 	kept_from: RunId | null,
 	settled: Settled | null,
+	/**  It asks a person for values, which the note of `settled` then sums up. */
+	asks: boolean,
 	/**  Its own result was lost, and `output` is what a person supplied. */
 	is_supplied: boolean,
 	/**  Where a model carries the step out: its turns, and the calls that it chose. */
@@ -3945,6 +4030,8 @@ export type ValueOrigin = {
 	column: string | null,
 	/**  Present if it is no plain copy: "amount × 10". */
 	formula: string | null,
+	/**  The number of the step at which a person decided on its row. */
+	decided_at?: string | null,
 };
 
 export type Verification = {
@@ -3988,6 +4075,8 @@ export type Wait = {
 } & Target;
 
 export type WaitReason = "manual_step" | 
+/**  The step asks a person for values. */
+"questions" | 
 /**  The agent that started the run makes this call. Nobody else has anything to do. */
 "agent_call" | "outcome_unknown" | 
 /**  A person said that the step happened, and other steps need the result that it never gave. */
