@@ -61,10 +61,10 @@ windowTest("a person decides 500 claims, and signs the payments that follow", as
   await app.checkScreen("asking-editor");
   await app.click("button", "Step 3");
   await app.click("button", /^Repeat it for each item of/);
-  await app.click("option", /^Decisions › Approved/);
+  await app.click("option", /^Decisions → Approved/);
   await app.click("button", "Step 2");
   await app.fill("Later steps call it", "Exceptions");
-  await app.see("Done for each item in Exceptions › Approved from step 2");
+  await app.see("Done for each item in Exceptions → Approved from step 2");
   await app.click("button", "Ask for…");
   await app.click("menuitem", "A date");
   await (await app.find("textbox", "Question", await app.find("group", "Question 2"))).sendKeys("Checked on");

@@ -73,11 +73,12 @@ windowTest("a five-step branching plan is built, approved and run with the mouse
   await app.click("menuitem", /^Move down/);
   await seeLinks(app, "2<1 3<1 4<2");
 
-  await app.driver
-    .actions()
-    .move({ origin: await plug(app, 2), y: 18 })
-    .click()
-    .perform();
+  // The new layout follows the links, and moves the arrow.
+  await until("a click on the arrow", async () => {
+    const origin = await plug(app, 2);
+    await app.driver.actions().move({ origin, y: 18 }).click().pause(300).perform();
+    return (await app.all("button", "Insert step")).length > 0;
+  });
   await app.click("button", "Insert step");
   await seeLinks(app, "2<1 3<1 4<2 5<4");
   await fillIn("Verify", /^Read a file/, "public.csv");

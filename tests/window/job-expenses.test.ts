@@ -73,13 +73,13 @@ windowTest("expenses are paid by a plan that is built with no template typed", a
 
   await forms.addStep("Note the decisions", "Change rows in a table");
   await forms.sameFile("claims.xlsx");
-  await forms.choose("Rows", "Decisions › All rows from step 10");
+  await forms.choose("Rows", "Decisions → All rows from step 10");
   await forms.columns("Find each row by", "Claim");
   await forms.columns("Columns", "decision", "decision_reason");
 
   await forms.addStep("Gather all that is to be paid", "Stack tables");
   await forms.choose("Tables 1", "Rows from step 8");
-  await app.find("button", "Tables 2: Decisions › Approved from step 10");
+  await app.find("button", "Tables 2: Decisions → Approved from step 10");
   await app.click("button", "Leave such columns out");
 
   await forms.addStep("Pay each claim", "Call a web service");

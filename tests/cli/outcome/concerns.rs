@@ -90,8 +90,10 @@ fn a_fixed_copy_is_accepted_once_and_a_repeat_never() {
     desk.approve(&plan, &["--bind-rehearsal", "--accept-concerns"]);
     desk.run(&plan, 0);
     let again = concerns(&desk, &plan);
-    assert_eq!(again.len(), 1, "{again:#?}");
+    assert_eq!(again.len(), 2, "{again:#?}");
     assert!(again[0].starts_with("made_before: 7 emails repeat what was already done on "), "{again:#?}");
+    // They start unticked, and the plan's list of those reminded would still name them.
+    assert!(again[1].starts_with("still_included: Step 6 uses the whole list"), "{again:#?}");
 
     let moved = text.replace("ledger-partners", "ledger-partner");
     desk.revise(&plan, &moved);

@@ -81,7 +81,7 @@ fn a_renewal_signs_the_outcome_of_what_remains_and_names_no_point_that_is_passed
     let mut signing = desk.command(&["approve", "--run", &run, "--bind-rehearsal", "--accept-concerns"]);
     let shown = String::from_utf8(signing.output().unwrap().stderr).unwrap();
     let (_, points) = shown.split_once("Approval points that this answers").expect(&shown);
-    assert!(shown.contains("Pays 12.00 in 2 payments."), "{shown}");
+    assert!(shown.contains("Pays 12 in 2 payments."), "{shown}");
     assert!(points.contains("Step 2 (") && !points.contains("Step 1 ("), "{shown}");
     desk.call(&["resume", &run]).expect(0);
     assert_eq!(bank.calls().len(), 3);

@@ -95,7 +95,7 @@ export function Values({ columns, row, sent }: { columns: EffectColumn[]; row: E
 }
 
 /** Where a step's deciding values come from, and what its effects turn on. */
-export function Origins({ table: { columns, only_if } }: { table: EffectTable; ValueOrigin }) {
+export function Origins({ table: { columns, only_if } }: { table: EffectTable }) {
   const deciding = columns.filter(({ origins }) => origins.length > 0);
   const sentences = (origins: ValueOrigin[]) => origins.map((it) => it.sentence).join(", or ");
   return (

@@ -80,14 +80,14 @@ export function outputOf(reference: Reference, { outline, tools, tool, verifier,
 
 export function referenceWords(reference: Reference, names: Names): string {
   if (reference.from === "input") return `${humanize(reference.name)} (input)`;
-  if (reference.from === "row") return reference.path.join(" › ");
+  if (reference.from === "row") return reference.path.join(" → ");
   const row = reference.from === "step" ? names.outline.byId.get(reference.id) : undefined;
   const output = outputOf(reference, names);
   const part = (key: string, at: number) =>
     /^\d+$/.test(key)
       ? `item ${Number(key) + 1}`
       : titleOf(key, schemaAt(output, reference.path.slice(0, at + 1)));
-  const name = reference.path.map(part).join(" › ") || "Result";
+  const name = reference.path.map(part).join(" → ") || "Result";
   if (reference.from === "this_step") return name;
   if (reference.from === "item") return reference.path.length > 0 ? `${name} of the item` : "The item";
   if (reference.from === "evidence") return `${name} from the look-up`;

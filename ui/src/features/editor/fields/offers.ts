@@ -92,7 +92,7 @@ export function useOffers(): Offer[] | undefined {
     return parts.flatMap(([name, schema]) => {
       const whole = offer(at([name]), group, titleOf(name, schema), schema.description);
       const inner = propertiesOf(schema, undefined).map(([key, part]) =>
-        offer(at([name, key]), group, `${whole.label} › ${titleOf(key, part)}`, part.description),
+        offer(at([name, key]), group, `${whole.label} → ${titleOf(key, part)}`, part.description),
       );
       return inner.length > 0 ? inner : [whole];
     });

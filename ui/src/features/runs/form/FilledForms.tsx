@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { commands, type RunView } from "../../../bindings";
-import { ErrorNotice, Facts, formatDateTime, reveal, Section, Stack } from "../../../kit";
+import { ErrorNotice, Facts, formatDateTime, reveal, revealAsText, Section, Stack } from "../../../kit";
 import { Rows } from "./Rows";
 
 /** What people entered during the run. */
@@ -30,7 +30,7 @@ export function FilledForms({ view: { run, forms } }: { view: RunView }) {
             {tables.map(([title, table], at) => (
               <Stack key={at} gap={1}>
                 {title && <h3>{reveal(title)}</h3>}
-                <Rows label={reveal(title || "Items")} table={table} />
+                <Rows label={revealAsText(title || "Items")} table={table} />
               </Stack>
             ))}
           </Stack>

@@ -1,7 +1,7 @@
 /** What a person has typed into a step's form, by the backend's names for its fields. */
 import { create } from "zustand";
 import type { StepQuestion } from "../../../bindings";
-import { humanize, reveal } from "../../../kit";
+import { humanize, revealAsText } from "../../../kit";
 import type { Typed } from "../../approval";
 
 /** It outlasts the page. It is not written to disk, where erasing the run would not reach it. */
@@ -32,5 +32,5 @@ export const fieldOf = ({ name }: StepQuestion, row: number) => `${name}#${row}`
 export const reasonOf = (question: StepQuestion, row: number) => `${fieldOf(question, row)}.reason`;
 
 export function labelOf({ name, description }: StepQuestion) {
-  return reveal(description.trim() || humanize(name));
+  return revealAsText(description.trim() || humanize(name));
 }
