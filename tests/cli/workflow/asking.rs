@@ -69,7 +69,7 @@ fn decided_rows_are_paid_only_after_a_signature_on_the_real_payments_and_are_era
         "claims, row 2: This decision needs a reason."
     );
     fill(&desk, &run, "decide", &but(&["claims#2=rejected", "claims#2.reason=No receipt"]), 4);
-    assert_eq!((desk.waits(&run), server.calls().len()), ("run_time_values".into(), 0));
+    assert_eq!((desk.waits(&run), called(&server, "/pay/")), ("run_time_values".into(), vec![]));
     assert_eq!(
         step(&desk, &run, "decide")["output"]["claims"]["rejected"],
         json!([{ "id": 2, "amount": 2.25, "decision": "rejected", "decision_reason": "No receipt" }])
@@ -178,7 +178,7 @@ fn a_repeated_step_asks_once_and_a_typed_amount_is_signed_before_it_is_paid() {
     );
 
     fill(&desk, &run, "ask", &["agreed=10", "agreed#3=7,50"], 4);
-    assert_eq!((desk.waits(&run), server.calls().len()), ("run_time_values".into(), 0));
+    assert_eq!((desk.waits(&run), called(&server, "/pay/")), ("run_time_values".into(), vec![]));
     let origins = sign_outcome(&desk, &run);
     assert!(origins.contains("entered by a person at step 2.1"), "{origins}");
     desk.ok(&["resume", &run]);

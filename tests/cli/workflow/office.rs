@@ -81,9 +81,10 @@ fn claims_are_paid_in_pence_once_a_person_has_decided_the_exceptions() {
     ];
     let values = answers.iter().flat_map(|answer| ["--value", answer]);
     desk.call(&["fill", &run, "decide"].into_iter().chain(values).collect::<Vec<_>>()).expect(4);
-    assert_eq!(desk.ok(&["batch", &run])["totals"][0]["amount"], "525.84");
     // A concern would refuse it.
-    desk.ok(&["approve", "--run", &run, "--bind-rehearsal"]);
+    let signing = desk.command(&["approve", "--run", &run, "--bind-rehearsal"]).output().unwrap();
+    let shown = String::from_utf8(signing.stderr).unwrap();
+    assert!(signing.status.success() && shown.contains("Pays 525.84 GBP in 5 payments"), "{shown}");
     desk.call(&["resume", &run]).expect(0);
 
     let bank = rusqlite::Connection::open(desk.folder().join("refunds/payments.db")).unwrap();

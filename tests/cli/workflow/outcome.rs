@@ -359,8 +359,7 @@ fn an_unticked_item_is_known_by_its_key_and_a_table_that_keeps_it_is_pointed_at(
         each("ids") + &notify(&server, "Paid"),
         "tool: table.write\nwith: { path: paid.csv, rows: \"{{ steps.due.output.rows }}\" }".into(),
     ]));
-    assert_eq!(desk.ok(&["rehearse", &plan])["concerns"], json!([]));
-    desk.fails(&["approve", &plan, "--version", "1", BIND, "--leave-out", "2"], 3, "concerns");
+    assert_eq!(column(&desk.ok(&["rehearse", &plan])["concerns"], "kind"), ["new_host"]);
     desk.approve(&plan, &[BIND, ACCEPT, "--leave-out", "2"]);
     desk.run(&plan, 0);
     assert_eq!((called(&server, "/pay/"), called(&server, "/told/")), (vec![11, 13], vec![11, 13]));
