@@ -177,6 +177,20 @@ fn moved_data_stops_the_run_before_its_first_effect_and_one_signature_goes_on() 
 }
 
 #[test]
+fn a_file_that_moves_again_while_the_run_waits_is_not_paid_as_it_was() {
+    let (desk, server) = bank();
+    write_due(&desk, [11, 12, 13]);
+    let plan = desk.import(&refunds("item_key: item.id"));
+    desk.approve(&plan, &[BIND, ACCEPT]);
+    write_due(&desk, [11, 12, 13, 14]);
+    let run = desk.run(&plan, 4);
+    write_due(&desk, [11, 12]);
+    desk.ok(&["approve", "--run", &run, ACCEPT]);
+    desk.call(&["resume", &run]);
+    assert_eq!((desk.waits(&run).as_str(), called(&server, "/pay/")), ("file_changed", vec![]));
+}
+
+#[test]
 fn data_that_moves_under_a_later_item_is_found_before_the_first_is_paid() {
     let server = Server::start(|path, before| Answer {
         body: json!({ "owed": if path == "/owed/2" && before > 0 { 70 } else { 7 } }).to_string(),

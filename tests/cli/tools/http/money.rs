@@ -180,3 +180,20 @@ fn a_rule_says_what_it_counted_or_could_not() {
         assert_says(&desk.call(&["approve", &plan, "--version", "1"]).expect(3)["error"]["message"], why);
     }
 }
+
+#[test]
+fn a_payment_that_the_service_turns_down_with_a_200_is_not_paid() {
+    for (answer, exit) in [
+        (json!({ "id": 1, "status": "declined" }), 1),
+        (json!({ "id": 1, "status": "Rejected" }), 1),
+        (json!({ "id": 1, "transactionStatus": "RJCT" }), 1),
+        (json!({ "payment": { "id": 1, "state": "cancelled" } }), 1),
+        (json!({ "id": 1, "status": "pending" }), 0),
+    ] {
+        let (desk, server) = (Desk::new(), Recorder::start(move |_, _| reply("200 OK", &answer)));
+        desk.connect("bank", &format!("http --url {} --effect payment", server.url));
+        let body = json!({ "amount": "5.50", "currency": "EUR", "reference": "Declined last week" });
+        let with = json!({ "connection": "bank", "method": "POST", "url": "/pay", "body": body });
+        desk.perform(&[step("http.request", with)], exit);
+    }
+}

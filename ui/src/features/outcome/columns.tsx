@@ -55,7 +55,9 @@ export function columnsOf({ columns }: EffectTable, rows: EffectRow[], options: 
       isAmount && amount ? amountInWords(amount) : (cells[at] ?? "");
     const isPinned = !brief && decides(column);
     const sorted = sorting.sort !== at ? undefined : sorting.descending ? "descending" : "ascending";
-    const beginsGroup = chosen[place - 1]?.column.is_sent !== is_sent;
+    // The columns before the first that is pinned may be scrolled out of sight.
+    const beginsGroup =
+      chosen[place - 1]?.column.is_sent !== is_sent || (isPinned && column === deciding[0]?.column);
     const group = is_sent ? "To be sent" : "Your data";
     const texts = rows.map((row) =>
       [valueBefore(row, column, differing), textOf(row)].filter(Boolean).join(" → "),

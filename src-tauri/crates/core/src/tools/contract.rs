@@ -61,6 +61,8 @@ pub struct Call<'a> {
     /// The same for every attempt at this step, in linked runs too.
     pub idempotency_key: &'a str,
     pub deadline: Instant,
+    /// It sends money, as against cancelling or changing a payment.
+    pub(crate) pays: bool,
     pub(crate) sources: &'a [Source],
     /// What its formulas name, or the day that it counts from.
     pub(crate) scope: Option<&'a Scope>,

@@ -23,6 +23,8 @@ use crate::tools::{Call, Host, Output, Preview, Source, ToolError, Toolbox};
 use countersign_model::digest::of_value;
 use countersign_model::id::OutcomeId;
 use countersign_model::plan::{Args, Money};
+use countersign_model::policy::amount_of;
+use countersign_model::risk::Effect;
 use countersign_model::run::{LimitUse, Target, Wait, WaitReason};
 use countersign_model::signed::Grant;
 use countersign_model::table::Table;
@@ -179,9 +181,10 @@ impl Need {
     /// Whether it is about one packet's call, and so a row of a batch.
     pub(crate) fn is_about_item(&self) -> bool {
         let Wait { target, reason, .. } = &self.wait;
-        let is_about_call =
-            matches!(reason, WaitReason::RunTimeValues | WaitReason::Repeat | WaitReason::HigherRisk);
-        is_about_call && target.packet > 0 && !target.undo
+        use WaitReason::{HigherRisk, LargePayment, Repeat, RunTimeValues};
+        matches!(reason, RunTimeValues | Repeat | HigherRisk | LargePayment)
+            && target.packet > 0
+            && !target.undo
     }
 }
 
@@ -258,6 +261,7 @@ impl<'a> Site<'a> {
             folder: self.folder,
             idempotency_key: self.idempotency_key,
             deadline: now.checked_add(self.timeout).unwrap_or(now),
+            pays: proposal.action.effect == Effect::Payment && amount_of(&proposal.action).is_some(),
             sources: &proposal.sources,
             scope: proposal.scope.as_ref(),
             tables: &proposal.tables,

@@ -53,7 +53,11 @@ impl<'a> Reading<'a> {
         let (url, body) = self.request.identity();
         let sent = format!("{} {}", url.path(), String::from_utf8_lossy(&body.unwrap_or_default()));
         let sent = sent.to_lowercase();
-        let purpose = if self.only_asks() { Purpose::Look } else { Purpose::Change(&sent) };
+        let purpose = match () {
+            _ if self.only_asks() => Purpose::Look,
+            _ if self.call.pays => Purpose::Payment(url.path()),
+            _ => Purpose::Change(&sent),
+        };
         if let Some(error) = first.failure().or_else(|| first.refusal(purpose)) {
             return Err(first.attached_to(error));
         }

@@ -8,6 +8,9 @@ const SUCCESS: &[&str] = &["ok", "success", "succeeded", "successful", "issucces
 const HAS_ERRORS: &[&str] = &["haserror", "haserrors", "iserror"];
 const STATUS: &[&str] = &["status", "result", "resultcode", "responsestatus", "ack", "stat", "outcome"];
 const FAILED: &[&str] = &["error", "err", "fail", "failed", "failure", "declined", "refused"];
+const PAYMENT_STATUS: &[&str] = &["state", "paymentstatus", "transactionstatus", "transferstatus", "txsts"];
+/// `RJCT` and `CANC` are ISO 20022's.
+const UNPAID: &[&str] = &["rejected", "rjct", "denied", "blocked", "cancelled", "canceled", "canc"];
 const ERROR_CODES: &[&str] = &["errorcode", "errcode", "errno"];
 const ERRORS: &[&str] = &[
     "error",
@@ -45,6 +48,8 @@ pub(super) enum Purpose<'a> {
     Look,
     /// With the address and the content that were sent, in lower case.
     Change(&'a str),
+    /// With the path that it was sent to. Its content is other people's text, and says nothing of what was meant.
+    Payment(&'a str),
 }
 
 pub(super) struct Refusal {
@@ -54,7 +59,7 @@ pub(super) struct Refusal {
 }
 
 pub(super) fn in_json(reply: &Value, purpose: Purpose) -> Option<Refusal> {
-    let is_change = matches!(purpose, Purpose::Change(_));
+    let (is_change, pays) = (!matches!(purpose, Purpose::Look), matches!(purpose, Purpose::Payment(_)));
     if let Value::Array(results) = reply {
         // A search gives records, so only the plainest signs count.
         let refused = |result: &Value| match says(result, SUCCESS, false) {
@@ -70,6 +75,9 @@ pub(super) fn in_json(reply: &Value, purpose: Purpose) -> Option<Refusal> {
             match inner {
                 Value::Array(results) if is_change => of_list(results, of_result),
                 _ if name == "messages" || name == "response" => of_object(inner, purpose),
+                _ if pays && ["payment", "transaction", "transfer"].contains(&name.as_str()) => {
+                    of_object(inner, purpose)
+                }
                 _ if is_change && (is_wrapper || name == "data") => of_object(inner, purpose),
                 _ => None,
             }
@@ -144,14 +152,24 @@ fn of_object(reply: &Value, purpose: Purpose) -> Option<Refusal> {
         // Whoever declines an offer is told that it is declined.
         Purpose::Change(sent) if failed.iter().any(|it| is_asked_for(it, sent)) => return None,
         Purpose::Change(_) if !failed.is_empty() => false,
-        Purpose::Change(_) if has_error => true,
-        Purpose::Change(_) => return None,
+        Purpose::Payment(path) if says_unpaid(reply, path) => false,
+        _ if has_error => true,
+        _ => return None,
     };
     Some(refusal(reply, is_partial))
 }
 
 fn is_asked_for(status: &str, sent: &str) -> bool {
     status.strip_suffix("ed").is_some_and(|deed| sent.contains(deed))
+}
+
+fn says_unpaid(reply: &Value, path: &str) -> bool {
+    let statuses = named(reply, STATUS).chain(named(reply, PAYMENT_STATUS)).filter_map(Value::as_str);
+    let deed = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_lowercase();
+    let is_asked_for = |status: &str| deed.len() > 3 && status.starts_with(&deed);
+    statuses
+        .map(plain_name)
+        .any(|it| [FAILED, UNPAID].iter().any(|all| all.contains(&it.as_str())) && !is_asked_for(&it))
 }
 
 /// One of several results, if it says both that it failed and why.

@@ -61,7 +61,7 @@ impl Reply {
 
     /// The failure that a reply reports in its content, or shows by breaking off.
     pub(super) fn refusal(&self, purpose: Purpose) -> Option<ToolError> {
-        let may_change = matches!(purpose, Purpose::Change(_));
+        let may_change = !matches!(purpose, Purpose::Look);
         if self.is_broken_json() {
             return Some(self.unusable("is cut off or damaged", may_change));
         }

@@ -1,7 +1,7 @@
 //! An amount, a currency or a key that is not the item's own.
 
 use super::case::{Case, Cell, Group, by_count, distinct, each_text, grouped, is_fixed, money, some_of};
-use super::columns::{Column, Sureness, has_any};
+use super::columns::{Column, Sureness, currency_in, has_any};
 use super::mentions::squashed;
 use super::rates::Rates;
 use crate::outcome::{Concern, ConcernKind, DecidingValue, Deed, OutcomeEffect, ValueOrigin};
@@ -165,6 +165,24 @@ fn about_amounts(case: &Case, group: Group<(&str, &str, &ValueOrigin, Why), Sum>
     case.concern(kind, rows, sentence, &[pointer, &origin.sentence, &detail])
 }
 
+/// A list of debits may have a minus on all its amounts. On a few, it marks a credit note.
+pub(super) fn credit_paid_out(case: &Case) -> Vec<Concern> {
+    let payments = case.outcome.rows().filter(|(_, it)| it.effect == Effect::Payment);
+    let findings = payments.filter_map(|(row, effect)| {
+        let sent = effect.amount.as_ref().map(|it| it.amount.0).filter(|it| *it > Decimal::ZERO)?;
+        let numbers = numbers(case, effect);
+        let amounts = numbers.iter().filter(|(cell, _)| cell.column.as_amount != Sureness::Not);
+        let (cell, own) = amounts.min_by_key(|(cell, own)| (cell.column.as_amount, *own != sent))?;
+        (*own == -sent).then_some(((&effect.step, cell.name), row, case.label(row).unwrap_or(cell.text)))
+    });
+    let concern = |Group { cause: (_, column), rows, found }: Group<(_, &str), &str>| {
+        let (pay, their) = (case.subject(&rows, "goes", "go"), by_count(&rows, "its", "their"));
+        let sentence = format!("{pay} out although {their} “{column}” is below zero: {}.", some_of(&found));
+        case.one_off(ConcernKind::DiffersFromItem, rows, sentence)
+    };
+    grouped(findings).filter(|it| !case.is_whole_step(&it.rows)).map(concern).collect()
+}
+
 /// A formula can name an input or a constant, so to accept a small fee is not to accept all that it may give.
 fn reach(sums: &[Sum]) -> &'static str {
     match () {
@@ -216,14 +234,15 @@ fn relation(sums: &[Sum]) -> Option<String> {
     }
 }
 
-/// The sign or the code that the file writes beside the numbers which the payment's amount is copied from.
+/// The sign or the code that the file writes beside or above the numbers which the payment's amount is copied from.
 fn written_currency<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a str> {
     let amount = effect.deciding.iter().find(|it| it.decides == Decides::Amount)?;
     // A formula may well convert it.
     let origin = case.outcome.origin_of(amount).filter(|it| it.formula.is_none())?;
     let mut reads = case.outcome.data.iter().take_while(|it| it.key.is_none());
-    let read = reads.find(|it| Some(&it.step) == origin.step.as_ref())?;
-    read.currencies.iter().find(|(column, _)| Some(column) == origin.column.as_ref()).map(|it| it.1.as_str())
+    let (read, column) = (reads.find(|it| Some(&it.step) == origin.step.as_ref())?, origin.column.as_ref()?);
+    let in_cells = read.currencies.iter().find(|it| it.0 == *column).map(|it| it.1.as_str());
+    in_cells.or_else(|| currency_in(column))
 }
 
 /// A payment in another currency than its item's, or for another charge or invoice.
@@ -391,6 +410,20 @@ mod tests {
         Example::new()
             .paying(|pay| pay.invoice = pay.invoice.replace("72", "99"))
             .raises("1 payment is for another invoice than its own: NW-99 in place of NW-72.");
+    }
+
+    #[test]
+    fn a_credit_note_is_paid_as_a_bill() {
+        let unsigned = Example::new().with_cell(1, "Amount", "-61.00");
+        unsigned
+            .paying(|pay| pay.work_out("amount without its sign", |it| it.abs()))
+            .raises("1 payment goes out although its “Amount” is below zero: NW-72.");
+    }
+
+    #[test]
+    fn a_heading_names_its_currency() {
+        let named = ["Amount (USD)", "Total £", "amount_eur", "VAT amount", "Amount"].map(currency_in);
+        assert_eq!(named, [Some("USD"), Some("£"), Some("EUR"), None, None]);
     }
 
     #[test]

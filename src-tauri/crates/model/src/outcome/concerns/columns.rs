@@ -6,6 +6,8 @@ const AMOUNT: &str = "amount,total,total amount,sum amount,betrag,montant,import
 const MONEY: &str =
     "amount,total,sum,net,gross,price,cost,balance,salary,wage,pay,fee,bonus,value,cents,betrag";
 const NO_MONEY: &str = "limit,max,maximum,budget,id,number,no,date,count,rate,percent,ytd,annual,yearly";
+const CURRENCIES: &str =
+    "EUR,USD,GBP,CHF,JPY,CAD,AUD,NZD,SEK,NOK,DKK,PLN,CZK,HUF,INR,CNY,SGD,HKD,ZAR,BRL,MXN,€,£,$";
 const CONFIDENTIAL: &str = "password,passwd,passphrase,secret,token,pin,ssn,social security,national insurance,\
     passport,cvv,cvc,card number,api key,internal,private,confidential,diagnosis";
 
@@ -41,6 +43,13 @@ impl Column {
     pub fn is_currency(&self) -> bool {
         is_among(&self.words, "currency,currency code,ccy,währung,devise,moneda")
     }
+}
+
+/// `USD` for "Amount (USD)".
+pub(super) fn currency_in(name: &str) -> Option<&'static str> {
+    let has =
+        |code: &&str| name.split([' ', '_', '(', ')', '[', ']', ',']).any(|it| it.eq_ignore_ascii_case(code));
+    CURRENCIES.split(',').find(has)
 }
 
 pub(super) fn words_in(name: &str) -> String {

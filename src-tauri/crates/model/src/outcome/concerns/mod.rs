@@ -30,12 +30,13 @@ use super::{Concern, ConcernKind, Outcome};
 use case::Case;
 
 /// The weightiest first.
-const RULES: [fn(&Case) -> Vec<Concern>; 26] = [
+const RULES: [fn(&Case) -> Vec<Concern>; 27] = [
     repeats::made_before,
     repeats::twice,
     amounts::not_the_items_amount,
     amounts::not_the_items_currency_or_key,
     amounts::currency_of_a_query,
+    amounts::credit_paid_out,
     recipients::strangers,
     recipients::side_door,
     unusual::changed_account,

@@ -8,6 +8,9 @@ use crate::outcome::OutcomeEffect;
 
 const NAMES: &str = "supplier,supplier name,vendor,vendor name,payee,payee name,beneficiary,beneficiary name,\
     creditor,creditor name,company,company name,employee,employee name,full name,name,lieferant";
+const KEY_FILLERS: &str =
+    "invoice,inv,bill,no,nr,number,ref,rechnung,facture,factura,reminder,copy,duplicate,mahnung";
+const LEGAL_FORMS: &str = "ltd,limited,plc,llp,llc,inc,corp,co,gmbh,ag,kg,sa,sarl,bv,srl";
 
 /// The runs of letters and of digits, without case and leading zeros: `inv` and `101` for "INV-0101".
 pub(super) fn parts(text: &str) -> Vec<String> {
@@ -16,6 +19,41 @@ pub(super) fn parts(text: &str) -> Vec<String> {
         letters.chunk_by(|a, b| (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric()));
     let runs = runs.filter(|run| run[0].is_alphanumeric());
     runs.map(|run| run.iter().skip_while(|it| **it == '0').collect()).collect()
+}
+
+/// What tells one invoice from another, in any order: `101` for "Inv. No. 1O1 (reminder)".
+pub(super) fn key_parts(key: &str) -> Vec<String> {
+    let mut letters: Vec<char> = key.chars().collect();
+    for at in 1..letters.len().saturating_sub(1) {
+        if letters[at].eq_ignore_ascii_case(&'o')
+            && letters[at - 1].is_numeric()
+            && letters[at + 1].is_numeric()
+        {
+            letters[at] = '0';
+        }
+    }
+    let mut all = parts(&String::from_iter(letters));
+    all.retain(|it| !is_among(it, KEY_FILLERS));
+    all.sort_unstable();
+    all
+}
+
+/// A name without what may be left off it: `acme` for "ACME Ltd.".
+pub(super) fn name_parts(name: &str) -> Vec<String> {
+    let mut all = parts(name);
+    while all.len() > 1 && all.pop_if(|it| is_among(it, LEGAL_FORMS)).is_some() {}
+    all
+}
+
+fn has_all(whole: &[String], part: &[String]) -> bool {
+    let mut rest = whole.iter();
+    part.iter().any(|it| is_number(it)) && part.iter().all(|it| rest.any(|other| other == it))
+}
+
+/// Whether the item's key is the number of an invoice, which is paid once, and not that of a person.
+pub(super) fn is_keyed_by_invoice(case: &Case, effect: &OutcomeEffect) -> bool {
+    let label = case.outcome.item_of(effect).map(|it| it.label.as_str());
+    case.cells(effect).any(|it| Some(it.text) == label && has_any(&it.column.words, "invoice,bill,rechnung"))
 }
 
 fn is_number(part: &str) -> bool {
@@ -48,7 +86,7 @@ pub(super) fn name<'s>(case: &'s Case, effect: &OutcomeEffect) -> Option<&'s str
 pub(super) fn is_anothers(case: &Case, effect: &OutcomeEffect, paid: &Paid) -> bool {
     effect.amount.as_ref() != Some(&paid.amount)
         && account(effect).is_some_and(|it| !went_to(paid, it))
-        && name(case, effect).is_some_and(|it| !holds(&parts(&paid.words), &parts(it)))
+        && name(case, effect).is_some_and(|it| !holds(&parts(&paid.words), &name_parts(it)))
 }
 
 /// Whether the earlier payment's item has this one's key or reference, give or take its spelling and a word.
@@ -70,8 +108,8 @@ pub(super) fn is_for_the_same(case: &Case, effect: &OutcomeEffect, paid: &Paid) 
             is_in(&earlier, &own) || (own.concat().len() > 4 && is_in(&parts(&paid.words), &own))
         }
         None => {
-            let own = parts(&item.label);
-            is_in(&earlier, &own) || is_in(&own, &earlier)
+            let (own, earlier) = (key_parts(&item.label), key_parts(&paid.label));
+            has_all(&earlier, &own) || has_all(&own, &earlier)
         }
     }
 }

@@ -36,7 +36,11 @@ fn paid_before<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a Made> 
         let is_same_sum = effect.amount.as_ref() == Some(&paid.amount);
         match paid.made.plan == case.outcome.plan {
             true => is_same_sum || (pays_alone && !payees::is_anothers(case, effect, paid)),
-            false => is_same_sum && effect.recipients().any(|it| paid.recipients.contains(&it.value)),
+            false if is_same_sum => effect.recipients().any(|it| paid.recipients.contains(&it.value)),
+            false => {
+                payees::is_keyed_by_invoice(case, effect)
+                    && payees::account(effect).is_some_and(|it| payees::went_to(paid, it))
+            }
         }
     });
     same.map(|it| &it.made).filter(|it| case.outcome.run.as_ref() != Some(&it.run)).max_by_key(|it| it.at)
@@ -87,13 +91,17 @@ pub(super) fn made_before(case: &Case) -> Vec<Concern> {
 
 /// Its rows are the later ones, since their items start unticked.
 pub(super) fn twice(case: &Case) -> Vec<Concern> {
-    let (mut calls, mut payments) = (HashSet::new(), HashMap::new());
+    let (mut calls, mut payments, mut alike) = (HashSet::new(), HashMap::new(), HashMap::new());
     let findings = case.outcome.rows().filter(|(_, it)| adds_up(it)).filter(|(row, effect)| {
         // Blanks that read alike are filled in differently for different items.
         let is_repeat = !calls.insert((&effect.identity, effect.item.filter(|_| !effect.blanks.is_empty())));
         let paid = effect.amount.as_ref().filter(|_| effect.effect == Effect::Payment).zip(case.label(*row));
         let is_paid_again = paid.is_some_and(|(amount, label)| {
             let first = *payments.entry((amount, squashed(label))).or_insert(*row);
+            let to_one_account = payees::account(effect).map(|account| {
+                *alike.entry((amount, squashed(account), payees::key_parts(label))).or_insert(*row)
+            });
+            let first = first.min(to_one_account.unwrap_or(first));
             // One label for two items means that it is not their key.
             first != *row && (case.effect(first).item == effect.item || case.label(first) != Some(label))
         });
@@ -167,6 +175,19 @@ mod tests {
     }
 
     #[test]
+    fn a_reminder_of_an_invoice_is_that_invoice() {
+        let bills = |key: &str| {
+            let mut rows: Vec<Vec<String>> = vec![ROWS[0].map(String::from).into(); 2];
+            [rows[0][0], rows[1][0]] = ["Z-101", key].map(String::from);
+            Example::of(rows).paying(|_| {})
+        };
+        for key in ["Z-0101 (reminder)", "Z-1O1"] {
+            bills(key).raises(&format!("1 payment is in this run twice: {key}."));
+        }
+        bills("Z-102").raises_none();
+    }
+
+    #[test]
     fn a_second_try_is_safe_only_with_a_key() {
         let trying = |has_key| {
             let mut example = paying();
@@ -185,7 +206,7 @@ mod tests {
     #[test]
     fn a_payment_is_known_again_however_its_key_is_spelt() {
         let paying = |key| after_the_first_bill(Example::one(&[("Invoice", key)]).paying(|_| {}));
-        for key in ["NW71", "nw-071", "71", "NW-71 (reminder)"] {
+        for key in ["NW71", "nw-071", "71", "NW-71 (reminder)", "Inv. No. 71", "Rechnung 71", "71/NW"] {
             paying(key).raises(&format!("{key} was paid on 29 December."));
         }
         for key in ["NW-72", "NW-710", "SE-71"] {

@@ -12,6 +12,9 @@ const NOT_TO_REFUND: &str = "refunded,rejected,declined,hold,on hold,blocked,fra
 const NOT_TO_WRITE_TO: &str = "paid,disputed,in dispute,blocked,unsubscribed,opted out,opt out,do not contact,\
     do not email,bounced,deceased,written off";
 const NOT_TO_DELETE: &str = "keep,active,in use,open,hold,on hold,legal hold,protected";
+const NOTES: &str = "note,notes,comment,comments,remark,remarks,memo,bemerkung";
+const NOTED_NOT_TO_PAY: &str = "do not pay,don t pay,dont pay,not to be paid,already paid,paid already,on hold,\
+    nicht zahlen,nicht bezahlen,bereits bezahlt";
 const NEEDED: &str = "approved,confirmed,verified,authorised,authorized,consent,subscribed,opt in,opted in";
 
 /// The words that say of an item that this is not to be done to it.
@@ -28,6 +31,7 @@ fn is_barred(cell: &Cell, bars: &str) -> bool {
     let name = cell.column.words.trim_start_matches("is ");
     match () {
         _ if name.ends_with("status") || name.ends_with("state") => is_among(&words_in(cell.text), bars),
+        _ if bars == NOT_TO_PAY && has_any(name, NOTES) => has_any(&words_in(cell.text), NOTED_NOT_TO_PAY),
         _ if is_among(cell.text, "yes,y,true,x,1") => is_among(name, bars),
         _ => is_among(cell.text, "no,n,false,0") && bars != NOT_TO_DELETE && is_among(name, NEEDED),
     }
@@ -123,6 +127,8 @@ mod tests {
         };
         with("Status", "Paid", "Open").raises("2 payments are for items whose “Status” is “Paid”.");
         with("Approved", "no", "yes").raises("2 payments are for items whose “Approved” is “no”.");
+        with("Notes", "DO NOT PAY!", "Pay early")
+            .raises("2 payments are for items whose “Notes” is “DO NOT PAY!”.");
         with("Status", "Unpaid", "Open").raises_none();
     }
 

@@ -196,11 +196,9 @@ pub(super) fn changed_account(case: &Case) -> Vec<Concern> {
 /// The last payment to someone with its account, and all that they were paid at.
 type Accounts<'a> = (Option<(&'a Paid, &'a str)>, HashSet<String>);
 
-/// A new item, for someone whom this plan has so far paid only at other bank accounts.
+/// A new item, for someone who has so far been paid only at other bank accounts.
 pub(super) fn known_name_new_account(case: &Case) -> Vec<Concern> {
-    let earlier: Vec<&Paid> =
-        case.past.recent.iter().filter(|it| it.made.plan == case.outcome.plan).collect();
-    if earlier.is_empty() {
+    if case.past.recent.is_empty() {
         return Vec::new();
     }
     let new = payments(case).filter(|(_, it, _)| paid_by_this_plan(case, it).is_empty());
@@ -208,13 +206,13 @@ pub(super) fn known_name_new_account(case: &Case) -> Vec<Concern> {
         .filter_map(|(row, effect, _)| {
             let (account, name) =
                 (payees::account(effect).filter(|it| is_account(it))?, payees::name(case, effect)?);
-            Some((row, account, name, payees::parts(name)))
+            Some((row, account, name, payees::name_parts(name)))
         })
         .collect();
     let lengths: BTreeSet<usize> = new.iter().map(|it| it.3.len()).filter(|it| *it > 0).collect();
     let mut known: HashMap<Vec<String>, Accounts> =
         new.iter().map(|it| (it.3.clone(), Accounts::default())).collect();
-    for paid in earlier.into_iter().filter(|_| !new.is_empty()) {
+    for paid in case.past.recent.iter().filter(|_| !new.is_empty()) {
         let Some(old) = paid.recipients.iter().find(|it| is_account(it)) else { continue };
         let words = payees::parts(&paid.words);
         for name in lengths.iter().flat_map(|length| words.windows(*length)) {
@@ -315,6 +313,7 @@ mod tests {
              DE01 1000 0000 0000 0000 01, where Ana Alder was paid on 30 November.",
         );
         paying("Ana Alder", "DE01100000000000000001").raises_none();
+        assert_eq!(paying("ANA ALDER Ltd.", "LT12 1000 0111 0100 1000").sentences().len(), 1);
         paying("Gil Gum", "LT12 1000 0111 0100 1000").raises_none();
     }
 

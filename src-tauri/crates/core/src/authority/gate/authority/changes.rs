@@ -1,20 +1,25 @@
-//! Whether a call would lose a change that someone made to a file after the run had read it.
+//! Whether a call would lose or pass over a change that someone made to a file after the run had read it.
 
 use super::{Authority, Need, Place, Proposal};
 use countersign_model::plan::Step;
 use countersign_model::risk::Effect;
 use countersign_model::run::{Handling, KnownFile, Progress, Target, Track, WaitReason};
 use countersign_model::signed::Grant;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 impl Authority {
     /// The files that the call would replace, and that someone else has changed since the run read them.
+    /// If the run has waited for a signature on what it read, its first effect asks this of every file.
     pub(super) fn changed_files(&self, place: &Place, proposal: &Proposal) -> Vec<Need> {
         let watch = self.tools.watch(Path::new(&place.state.start.folder), &self.data_folder);
         let program = place.program;
         let changed = watch.changed_by(&proposal.tool, &proposal.action);
         let replaced = changed.into_iter().filter(|(_, how)| *how == Handling::Replaced);
-        let needs = replaced.filter_map(|(path, _)| {
+        let replaced: BTreeSet<String> = replaced.map(|(path, _)| path).collect();
+        let has_waited = !place.state.has_acted && self.coverings().any(|it| it.outcome.run.is_some());
+        let read = place.state.files.paths().filter(|path| has_waited && !replaced.contains(*path));
+        let needs = replaced.iter().chain(read).cloned().filter_map(|path| {
             let known = place.state.files.get(&path)?;
             let (reader, now) = (program.outline.node(known.read_by.as_ref()?)?, watch.digest(&path));
             // A step that was broken off has no result to say what it left, but its intent says what it meant to.
@@ -25,7 +30,7 @@ impl Authority {
                 change.is_some_and(|(noted, [_, after])| noted == path && after == now.as_deref())
             };
             let is_as_known = now == known.digest || place.state.tracks().into_iter().any(was_left_by);
-            if is_as_known && !builds_on_outdated(place, known) {
+            if is_as_known && !(replaced.contains(&path) && builds_on_outdated(place, known)) {
                 return None;
             }
             let message = format!(
