@@ -56,6 +56,20 @@ const OPEN = `
   dispatchEvent(new PopStateEvent("popstate"));
   requestAnimationFrame(frame);`;
 
+/** Runs in the window: times the next key, until the frame after the one that shows the table with this name. */
+const TIME_ROWS = `
+  const [name] = arguments;
+  window.rowsFollowed = new Promise((done) => addEventListener("keydown", () => {
+    const start = performance.now();
+    let shown = false;
+    const frame = () => {
+      if (shown) return done(performance.now() - start);
+      shown = document.querySelector("[role=grid]")?.getAttribute("aria-label") === name;
+      requestAnimationFrame(frame);
+    };
+    requestAnimationFrame(frame);
+  }, { capture: true, once: true }));`;
+
 interface Timing {
   total: number;
   longest: number;

@@ -237,3 +237,28 @@ fn an_outcome_follows_rows_and_values_through_the_table_tools() {
     desk.run(&plan, 0);
     assert_eq!(desk.read("Ana.txt").unwrap(), "3");
 }
+
+#[test]
+fn a_day_counts_whole_and_accents_do_not_send_a_name_to_the_end() {
+    let desk = Desk::new();
+    desk.write(
+        "due.csv",
+        "who,due\nZoe,2026-03-01 18:00\nÉmile,2026-02-01 09:00\nFay,2026-03-02 00:00\nAl,01/02/55\n",
+    );
+    let rows = |of: &str| format!("{{{{ steps.{of}.output.rows }}}}");
+    let steps = [
+        named("read", "table.read", json!({ "path": "due.csv", "date_order": "day first" })),
+        named(
+            "due",
+            "table.filter",
+            json!({ "rows": rows("read"), "column": "due", "is": "on or before", "value": "2026-03-01" }),
+        ),
+        step("table.sort", json!({ "rows": rows("due"), "by": ["who"] })),
+    ];
+    let sorted = desk.perform(&steps, 0)[2]["output"]["rows"].take();
+    let names: Vec<&Value> = sorted.as_array().unwrap().iter().map(|row| &row["who"]).collect();
+    assert_eq!(
+        (names, &sorted[0]["due"]),
+        (vec![&json!("Al"), &json!("Émile"), &json!("Zoe")], &json!("1955-02-01"))
+    );
+}

@@ -315,3 +315,34 @@ fn the_outcome_tells_of_an_open_file_before_anything_is_done() {
     ]);
     assert_says(&steps[1]["outcome"]["failure"]["message"], "list.csv is open in Excel");
 }
+
+#[test]
+fn what_sums_up_beneath_a_table_is_no_row_and_takes_in_new_ones_or_refuses() {
+    let desk = Desk::new();
+    make(&desk, &[]);
+    assert_eq!(desk.output("table.read", json!({ "path": "summed.xlsx" }))["count"], 3);
+    let adding = |path| json!({ "path": path, "rows": [{ "Who": "Di", "Kind": "Taxi", "Amount": 5 }] });
+    assert_says(
+        &desk.refusal("table.append", adding("chain.xlsx")),
+        "C5 of “Costs” adds its rows one by one",
+    );
+    desk.output("table.append", adding("named.xlsx"));
+    desk.output("table.append", json!({ "path": "hours.xlsx", "rows": [{ "Who": "Bo", "Hours": "37:30" }] }));
+    assert_eq!(cells(&tell(&desk, &["hours.xlsx"])[0], "Week", "values", "B3"), json!(["1 day, 13:30:00"]));
+    save_as(&desk, "xlsx", &["named.xlsx"]);
+    assert_eq!(cells(&tell(&desk, &["saved/named.xlsx"])[0], "Costs", "values", "C6"), json!([80]));
+}
+
+#[test]
+fn an_amount_does_not_change_its_currency_by_changing_its_file() {
+    let desk = Desk::new();
+    desk.write("log.csv", "id,amount\na,£1.50\n");
+    let adding = |amount: &str, exit| {
+        desk.write("new.csv", format!("id,amount\nb,{amount}\n"));
+        let read = named("read", "table.read", json!({ "path": "new.csv" }));
+        desk.perform(&[read, step("table.append", json!({ "path": "log.csv", "rows": ROWS }))], exit)
+    };
+    assert_says(&adding("$7.25", 1)[1]["failure"]["message"], "is in £, and the new amounts are in $");
+    adding("GBP 7.25", 0);
+    assert_eq!(bytes(&desk, "log.csv"), "id,amount\na,£1.50\nb,£7.25\n".as_bytes());
+}

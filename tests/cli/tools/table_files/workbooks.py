@@ -45,6 +45,19 @@ def save(book, path, results=(), change=lambda parts: None):
             archive.writestr(name, content)
 
 
+def with_footers():
+    rows = [["Who", "Kind", "Amount"], ["Ann", "Taxi", 10], ["Bo", "Hotel", 25], ["Cy", "Taxi", 40]]
+    save(book_of(Costs=[*rows, ["Total", None, "=C2+C3+C4"]]), "chain.xlsx", [[75]])
+    named = book_of(Costs=[*rows, ["Total", None, "=SUM(Amounts)"]])
+    named.defined_names["Amounts"] = DefinedName("Amounts", attr_text="Costs!$C$2:$C$4")
+    save(named, "named.xlsx", [[75]])
+    beneath = [["Typical", "All", "=AVERAGE(C2:C4)"], ["Only", "Taxi", '=SUMIF(B2:B4,"Taxi",C2:C4)']]
+    save(book_of(Costs=rows + beneath), "summed.xlsx", [[25, 50]])
+    hours = book_of(Week=[["Who", "Hours"], ["Ann", 1.5]])
+    hours["Week"]["B2"].number_format = "[h]:mm"
+    save(hours, "hours.xlsx")
+
+
 def rich():
     book = book_of(
         Invoices=[
@@ -223,5 +236,5 @@ def tell(path):
 
 
 if sys.argv[1] == "make":
-    rich(), awkward(), for_other_formats(), binary()
+    rich(), awkward(), with_footers(), for_other_formats(), binary()
 print(json.dumps([tell(path) for path in sys.argv[2:]], default=str))

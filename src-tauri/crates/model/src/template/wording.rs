@@ -340,6 +340,15 @@ impl Wording<'_> {
         if let (Some(places), "format(_)", [number]) = (places, call.as_str(), values.as_slice()) {
             return (format!("{number}, written with {places} decimals"), Hold::Loose);
         }
+        if let (Some(unit), [CallArg::Pos(Expr::UnaryOp(back))]) =
+            (filter.name.strip_prefix("add_"), &filter.args[..])
+            && matches!(back.op, UnaryOpKind::Neg)
+        {
+            return (
+                format!("{subject}, less {} {}", self.whole(&back.expr), unit.replace('_', " ")),
+                Hold::Loose,
+            );
+        }
         let words = match FILTERS.iter().find(|(known, _)| *known == call) {
             Some((_, words)) => {
                 let values = values.iter().map(String::as_str).chain([""]);

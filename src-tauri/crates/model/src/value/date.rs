@@ -80,7 +80,7 @@ fn readings(cell: &str, is_known: bool) -> Option<Readings> {
             (4, year @ 1900..2200) => year,
             // Without a slash or a month's name, 10.11.12 is as likely a version or a code.
             (2, year) if is_known || has_name || date.contains('/') => {
-                year + if year < 70 { 2000 } else { 1900 }
+                year + if year < 50 { 2000 } else { 1900 }
             }
             _ => return None,
         };

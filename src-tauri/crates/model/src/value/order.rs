@@ -6,6 +6,8 @@ use super::meaning::Meaning;
 use super::{Cause, Kind, Misfit, Value};
 use jiff::civil::DateTime;
 use rust_decimal::Decimal;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 /// A value's place among the others of its list.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +27,12 @@ pub fn sort_by_rank(places: &mut [usize], ranks: &[Rank], highest_first: bool) {
         (one, other) if highest_first && *one != Rank::Gap && *other != Rank::Gap => other.cmp(one),
         (one, other) => one.cmp(other),
     });
+}
+
+/// Émile stands beside Emile, and not after Zoe.
+fn in_a_dictionary(text: &str) -> String {
+    let bare = text.nfd().filter(|it| !is_combining_mark(*it));
+    bare.chain(['\0']).chain(text.chars().filter(|it| !it.is_ascii())).collect()
 }
 
 /// The rank of each value. They must be of one kind, except that codes sort as text even if some are all digits.
@@ -56,7 +64,7 @@ pub fn ranks(values: &[Value], minds_case: bool) -> Result<Vec<Rank>, Misfit> {
         Meaning::Number([number, _], _) if odd.is_none() => Ok(Rank::Number(number)),
         Meaning::Date([moment, _]) if odd.is_none() => Ok(Rank::Date(moment.start())),
         _ if minds_case => Ok(Rank::Text(value.to_string())),
-        _ => Ok(Rank::Text(folded(&value.to_string(), " "))),
+        _ => Ok(Rank::Text(in_a_dictionary(&folded(&value.to_string(), " ")))),
     };
     values.iter().map(rank).collect()
 }

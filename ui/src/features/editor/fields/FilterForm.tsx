@@ -31,6 +31,8 @@ const TESTS: [is: string, words: string, takes: Takes, suits: Kind[]][] = [
   ["more than N days ahead", "is more than … days ahead", "days", ["date"]],
   ["before", "is before", "date", ["date"]],
   ["after", "is after", "date", ["date"]],
+  ["on or before", "is on or before", "date", ["date"]],
+  ["on or after", "is on or after", "date", ["date"]],
   ["more than", "is more than", "same", ["number"]],
   ["at least", "is at least", "same", ["number"]],
   ["less than", "is less than", "same", ["number"]],

@@ -59,7 +59,8 @@ export function tablesBefore(id: string, outline: Outline, tools: ToolSpec[]): R
 
 function resultsOf(reference: Reference, names: Names) {
   const output = outputOf(reference, names);
-  return propertiesOf(schemaOf(output), output);
+  // How a file writes its cells is for the tools that write it back.
+  return propertiesOf(schemaOf(output), output).filter(([name]) => name !== "spelling");
 }
 
 /** `undefined` until the backend has said which steps come earlier. */

@@ -85,8 +85,18 @@ impl Reckoning<'_> {
             && values.all(|(at, _)| is_percentage(line, at, looks))
     }
 
+    /// Such as `Average`, or the sum of one category, by its formula. Rows that number themselves have one too.
+    fn sums_up(&self, index: usize, looks: &Looks) -> bool {
+        let line = &self.lines[index];
+        let mut own = looks.summaries.range((line.number, 0)..=(line.number, usize::MAX));
+        own.any(|(_, at)| self.last_row.is_some_and(|row| !looks.summaries.contains(&(row.number, *at))))
+            && !line
+                .filled()
+                .any(|(at, cell)| cell.look.is_value() && !looks.formulas.contains(&(line.number, at)))
+    }
+
     fn judge(&self, index: usize, looks: &Looks) -> Finding {
-        if self.gives_shares(index, looks) {
+        if self.gives_shares(index, looks) || self.sums_up(index, looks) {
             return Finding::Total;
         }
         let (line, labelled) = (&self.lines[index], self.labels[index]);

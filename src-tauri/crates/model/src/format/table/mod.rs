@@ -41,6 +41,8 @@ pub struct Looks {
     pub hidden_columns: Vec<RangeInclusive<usize>>,
     pub merged: Vec<Merged>,
     pub formulas: BTreeSet<(u32, usize)>,
+    /// Formulas that sum up, average or count the cells above them.
+    pub summaries: BTreeSet<(u32, usize)>,
     /// Formulas that no spreadsheet has worked out yet. Their cells are empty.
     pub unsaved: BTreeSet<(u32, usize)>,
     pub has_links: bool,

@@ -42,6 +42,20 @@ fn place(name: &str) -> Option<(u32, usize)> {
     Some((line.parse().ok()?, column - 1))
 }
 
+/// Whether the formula begins with a function of many cells, and names a range of its own column above it.
+fn sums_up(formula: &str, (line, column): (u32, usize)) -> bool {
+    const FUNCTIONS: [&str; 7] = ["SUM", "SUBTOTAL", "AVERAGE", "MEDIAN", "COUNT", "MIN", "MAX"];
+    let formula = formula.trim_start_matches("ROUND(");
+    let is_above = |range: &str| {
+        let corners = range.split_once(':').and_then(|(first, last)| place(first).zip(place(last)));
+        corners.is_some_and(|(first, last)| {
+            [first.1, last.1] == [column; 2] && first.0 < last.0 && last.0 < line
+        })
+    };
+    FUNCTIONS.iter().any(|it| formula.starts_with(it))
+        && formula.replace('$', "").split(['(', ')', ',']).any(|it| is_above(it.trim()))
+}
+
 /// The part whose path ends so, however its writer spelled it.
 pub(super) fn find(archive: &mut Archive, ending: &str) -> Option<usize> {
     let ending = ending.trim_start_matches(['/', '.']).to_lowercase();
@@ -123,7 +137,11 @@ impl<'a> Parts<'a> {
         let (mut looks, mut arrays) = (Looks::default(), Vec::new());
         let (mut cell, mut next_column) = ((0u32, 0), 0);
         let (mut gives_text, mut is_result, mut has_real_result) = (false, false, false);
+        let mut is_formula = false;
         walk(&mut self.archive, path, |seen| match seen {
+            Seen::Text(formula) if std::mem::take(&mut is_formula) => {
+                looks.summaries.extend(sums_up(formula, cell).then_some(cell));
+            }
             Seen::Element("col", columns) if is_hidden(columns, "width") => {
                 let end = |name| attribute(columns, name)?.parse::<usize>().ok()?.checked_sub(1);
                 looks.hidden_columns.extend(end("min").zip(end("max")).map(|(first, last)| first..=last));
@@ -144,11 +162,12 @@ impl<'a> Parts<'a> {
                     .filter(|_| is_array)
                     .and_then(|it| place(it.split_once(':')?.1));
                 arrays.extend(end.map(|end| (cell, end)));
+                is_formula = true;
                 looks.formulas.insert(cell);
                 looks.unsaved.insert(cell);
             }
             Seen::Element("v" | "is", _) => {
-                is_result = looks.formulas.contains(&cell);
+                (is_result, is_formula) = (looks.formulas.contains(&cell), false);
                 // Empty text is a result too.
                 if gives_text {
                     looks.unsaved.remove(&cell);

@@ -18,7 +18,10 @@ fn wanted_sources(tool: &str, argument: &Value, is_table: bool) -> Option<fn(&st
         if is_table { Some(std::slice::from_ref(&row)) } else { argument.as_array().map(Vec::as_slice) };
     match rows.filter(|_| tool.starts_with("table."))?.first() {
         None => Some(|earlier| earlier.starts_with("table.") || earlier == "db.query"),
-        Some(Value::Object(_)) if ["table.write", "table.group", "table.join"].contains(&tool) => {
+        Some(Value::Object(_))
+            if ["table.write", "table.group", "table.join", "table.append", "table.update"]
+                .contains(&tool) =>
+        {
             Some(|earlier| earlier == "table.read")
         }
         Some(_) => None,

@@ -26,6 +26,12 @@ fn part_of_day(time: &str) -> Option<f64> {
     Some(time.duration_since(Time::midnight()).as_secs_f64() / 86_400.0)
 }
 
+/// The days in `37:30`, which a format such as `[h]:mm` shows.
+fn duration(text: &str) -> Option<f64> {
+    let (hours, rest) = text.split_once(':')?;
+    Some(f64::from(hours.parse::<u32>().ok()?) / 24.0 + part_of_day(&format!("00:{rest}"))?)
+}
+
 /// Nothing for a day before the workbook's count begins. That of 1900 is off by one until March.
 fn days(day: Date, counts_from_1904: bool) -> Option<f64> {
     let days = (day.duration_since(date(1899, 12, 30)).as_hours() / 24) as f64;
@@ -81,7 +87,8 @@ impl Content {
                 None => Self::Text(text.into()),
             };
         }
-        match (value, part_of_day(text).filter(|_| shows_dates)) {
+        let counts_hours = code.to_ascii_lowercase().contains("[h");
+        match (value, if counts_hours { duration(text) } else { part_of_day(text).filter(|_| shows_dates) }) {
             (Cell::YesNo(yes), _) => Self::YesNo(yes),
             _ if text.is_empty() => Self::Empty,
             (_, Some(part)) => Self::Moment(part, "hh:mm"),

@@ -30,6 +30,8 @@ struct Growth<'a> {
     moves: bool,
     /// A spreadsheet extends every formula over an Excel table. Over plain cells, only the totals beneath are meant to.
     is_excel_table: bool,
+    /// The defined names that those totals use, in lower case.
+    totalled: HashSet<String>,
 }
 
 impl Growth<'_> {
@@ -175,7 +177,9 @@ impl Growth<'_> {
                 let grows = match name.get("name").unwrap_or_default().as_str() {
                     "_xlnm._FilterDatabase" => Grows::Any,
                     "_xlnm.Print_Area" => Grows::Whole,
-                    _ if self.is_excel_table => Grows::Whole,
+                    name if self.is_excel_table || self.totalled.contains(&name.to_lowercase()) => {
+                        Grows::Whole
+                    }
                     _ => Grows::None,
                 };
                 self.in_text(name, false, grows)
@@ -236,6 +240,36 @@ pub(super) fn adds_up(grid: &Grid, line: u32) -> bool {
     })
 }
 
+/// The defined names that the formulas under the table use. One that names each row by itself cannot take in more.
+fn names_beneath(grid: &Grid, rows: Rows, sheet: &str) -> Result<HashSet<String>, Problem> {
+    let (formulas, mut names) = (grid.formulas(), HashSet::new());
+    for (&(line, column), formula) in formulas.range((rows.last + 1, 0)..) {
+        let mut lines = HashSet::new();
+        for mention in mentions(&formula.text) {
+            match mention.meant {
+                Meant::Name(name) => drop(names.insert(name.to_lowercase())),
+                Meant::Cells(cell)
+                    if cell.to.is_none() && mention.sheet.is_none() && cell.area().left == column =>
+                {
+                    lines.insert(cell.area().top);
+                }
+                _ => {}
+            }
+        }
+        if rows.first < rows.last && (rows.first..=rows.last).all(|row| lines.contains(&row)) {
+            let (total, first, last) =
+                [line, rows.first, rows.last].map(|line| name_of((line, column))).into();
+            return Err(Problem::error(
+                format!(
+                    "The total in {total} of “{sheet}” adds its rows one by one, so it would miss the new ones."
+                ),
+                format!("Change it to =SUM({first}:{last}) in the spreadsheet program."),
+            ));
+        }
+    }
+    Ok(names)
+}
+
 /// In words, what stands below the table and cannot be moved.
 fn immovable(book: &mut Book, tab: usize, rows: Rows) -> Result<Option<&'static str>, Problem> {
     if book.tables(tab)?.iter().any(|it| it.area.bottom > rows.last && !it.continues(rows)) {
@@ -276,6 +310,8 @@ pub(super) fn make(book: &mut Book, tab: usize, rows: Rows, count: u32) -> Resul
             "Insert enough empty rows under the table in the spreadsheet program, or move what is below it.",
         ));
     }
-    Growth { sheet: &sheet, rows, count, moves, is_excel_table: table.is_some() }.apply(book, tab)?;
+    let totalled = names_beneath(&grid, rows, &sheet)?;
+    Growth { sheet: &sheet, rows, count, moves, is_excel_table: table.is_some(), totalled }
+        .apply(book, tab)?;
     Ok(Area { top: rows.last + 1, bottom: if moves { LAST_LINE } else { end }, ..Area::ALL })
 }

@@ -1,7 +1,7 @@
 //! `table.append`: new rows under a table's last.
 
 use super::target::{Target, Written};
-use super::{file, needed, options, to_write};
+use super::{file, needed, options};
 use crate::tools::files::{Change, FileChanger, Folder, changing};
 use crate::tools::spec::Field;
 use crate::tools::tables::lines::{Line, Look};
@@ -75,8 +75,7 @@ fn change(call: &Call, folder: &Folder) -> Result<Change, ToolError> {
     with.entry("merged_numbers".to_string()).or_insert("once".into());
     let bytes = file(call, folder)?;
     let (target, rows) = (Target::of(&bytes, with)?, given(call, "rows"));
-    let mut columns =
-        target.paired(to_write(call, &rows, if rows.is_empty() { &[] } else { rows.names() })?)?;
+    let mut columns = target.to_write(call, &rows, if rows.is_empty() { &[] } else { rows.names() })?;
     columns.sort_by_key(|column| column.at);
     check_not_grouped(&target)?;
     if let Some(last) = target.lines().last() {

@@ -1,21 +1,24 @@
 //! The table in the file that is to be changed, found as `table.read` finds it.
 
-use super::csv;
-use crate::tools::ToolError;
+use super::{csv, to_write};
 use crate::tools::args::Arguments;
 use crate::tools::files::unreadable;
 use crate::tools::tables::book::{Book, Entry, Rows};
 use crate::tools::tables::cells::{self, Habits};
 use crate::tools::tables::lines::{Line, Look};
 use crate::tools::tables::read::{Found, columns_of};
+use crate::tools::tables::recall::{self, Read};
 use crate::tools::tables::spelling::{Spelling, usual_mark};
 use crate::tools::tables::style::{Digits, Spelt, Style, day_of};
+use crate::tools::tables::units::Units;
 use crate::tools::tables::{failed, find_column, formulas, sheets};
+use crate::tools::{Call, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::problem::{Problem, closest};
-use countersign_model::table::{Cell, Column};
+use countersign_model::table::{Cell, Column, Table};
+use countersign_model::value::number::are_one_currency;
 use countersign_model::words;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) struct Target<'f> {
     pub(super) path: String,
@@ -100,6 +103,36 @@ impl<'f> Target<'f> {
         }
         let values = reader.values(name, *habits, self.found.separator == Some(','), &self.with);
         values.map_err(|doubt| doubt.in_file(&self.path))
+    }
+
+    /// A cell takes the currency of its column, so an amount in another would change its worth.
+    fn check_currency(&self, at: usize, name: &str, given: &[Vec<&str>]) -> Result<(), ToolError> {
+        let units = Units::of(&self.found.looks);
+        let own: BTreeSet<&str> = self.lines().iter().filter_map(|line| units.currency(line, at)).collect();
+        let is_foreign = |currency: &&&str| !own.iter().any(|own| are_one_currency(own, currency));
+        let Some((own, other)) = own.first().zip(given.iter().flatten().find(is_foreign)) else {
+            return Ok(());
+        };
+        Err(failed(
+            format!("“{name}” in {} is in {own}, and the new amounts are in {other}.", self.path),
+            "Nothing was changed. Convert them in an earlier step, or write them to a column of their own.",
+        ))
+    }
+
+    /// Pairs the columns that the step writes with the file's.
+    pub(super) fn to_write(
+        &self,
+        call: &Call,
+        rows: &Table,
+        unless_chosen: &[String],
+    ) -> Result<Vec<Written>, ToolError> {
+        let (given, reads) = (to_write(call, rows, unless_chosen)?, Read::all(call, "rows", |_| false));
+        let has_currencies = recall::currencies_in(&reads).next().is_some();
+        for (wanted, _) in given.iter().filter(|(name, _)| has_currencies && rows.names().contains(name)) {
+            let (at, name) = self.column(wanted)?;
+            self.check_currency(at, &name, &recall::currencies(wanted, rows, &reads))?;
+        }
+        self.paired(given)
     }
 
     /// Pairs each column that the step has values for with the file's.

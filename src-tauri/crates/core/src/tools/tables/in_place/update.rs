@@ -1,7 +1,7 @@
 //! `table.update`: new values for cells of the rows that have the given keys.
 
 use super::target::{Target, Written};
-use super::{columns_of_rows, file, needed, options, to_write};
+use super::{columns_of_rows, file, needed, options};
 use crate::tools::args::Arguments;
 use crate::tools::files::{Change, FileChanger, Folder, changing};
 use crate::tools::spec::Field;
@@ -175,7 +175,7 @@ fn change(call: &Call, folder: &Folder) -> Result<Change, ToolError> {
     let writes_all = call.with.entries("set").next().is_none() && !rows.is_empty();
     let others: Vec<String> =
         rows.names().iter().filter(|name| writes_all && !key.contains(name)).cloned().collect();
-    let columns = target.paired(to_write(call, &rows, &others)?)?;
+    let columns = target.to_write(call, &rows, &others)?;
 
     let new = new_values(&target, &columns, &places(call, &target, &keys, rows.len())?)?;
     let mut entries = Vec::new();
