@@ -42,6 +42,12 @@ export const commands = {
 	saveVersion: (plan: PlanId, revision: number, note: string, resolution: Resolution | null) => __TAURI_INVOKE<SaveOutcome>("save_version", { plan, revision, note, resolution }),
 	writeSource: (content: Plan) => __TAURI_INVOKE<string>("write_source", { content }),
 	readSource: (text: string, previous: Plan) => __TAURI_INVOKE<SourceReading>("read_source", { text, previous }),
+	ownStep: (errand: ErrandId) => __TAURI_INVOKE<OwnStep>("own_step", { errand }),
+	ownStepFaults: (errand: ErrandId, typed: { [key in string]: string }) => __TAURI_INVOKE<FormFault[]>("own_step_faults", { errand, typed }),
+	answerOwnStep: (errand: ErrandId, note: string, typed: { [key in string]: string }, file: string | null) => __TAURI_INVOKE<string>("answer_own_step", { errand, note, typed, file }),
+	handOverOwnStep: (errand: ErrandId, to: string, file: string | null) => __TAURI_INVOKE<string>("hand_over_own_step", { errand, to, file }),
+	handOver: (run: RunId, step: string, to: string) => __TAURI_INVOKE<null>("hand_over", { run, step, to }),
+	saveStep: (run: RunId, step: string, file: string) => __TAURI_INVOKE<string>("save_step", { run, step, file }),
 	goals: () => __TAURI_INVOKE<GoalSummary[]>("goals"),
 	goal: (goal: GoalId) => __TAURI_INVOKE<GoalView>("goal", { goal }),
 	goalOfPlan: (plan: PlanId) => __TAURI_INVOKE<GoalSummary | null>("goal_of_plan", { plan }),
@@ -160,6 +166,8 @@ export const commands = {
 	reviewRequest: (request: RequestId) => __TAURI_INVOKE<RemoteReview>("review_request", { request }),
 	dismissRequest: (request: RequestId) => __TAURI_INVOKE<null>("dismiss_request", { request }),
 	decideRequest: (request: RequestId, decision: RemoteDecision, file: string | null) => __TAURI_INVOKE<string>("decide_request", { request, decision, file }),
+	openLockedFiles: () => __TAURI_INVOKE<null>("open_locked_files"),
+	termsSoFar: (plan: PlanId, version: number) => __TAURI_INVOKE<Choices | null>("terms_so_far", { plan, version }),
 	compare: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<Comparison>("compare", { plan, from, to }),
 	overlay: (plan: PlanId, from: number, to: number) => __TAURI_INVOKE<Plan>("overlay", { plan, from, to }),
 	baseline: (plan: PlanId, version: number) => __TAURI_INVOKE<Baseline | null>("baseline", { plan, version }),
@@ -263,6 +271,12 @@ export const commands = {
 	runSigning: (run: RunId, leftOut: number[] | null, outcome: SignedOutcome | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut, outcome }),
 	inForce: () => __TAURI_INVOKE<InForce[]>("in_force"),
 	writePack: (run: RunId | null, firstDay: string | null, lastDay: string | null, folder: string) => __TAURI_INVOKE<Pack>("write_pack", { run, firstDay, lastDay, folder }),
+	/**  It uses nothing of this computer's: no key, no team and no record. */
+	checkPack: (folder: string, code: string) => __TAURI_INVOKE<PackVerification>("check_pack", { folder, code }),
+	setDeputy: (deputy: Deputizing | null) => __TAURI_INVOKE<null>("set_deputy", { deputy }),
+	telling: () => __TAURI_INVOKE<TellingSettings>("telling"),
+	setTelling: (chosen: TellingSettings) => __TAURI_INVOKE<null>("set_telling", { chosen }),
+	tryTelling: () => __TAURI_INVOKE<string>("try_telling"),
 	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
 	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
 	readiness: (plan: PlanId, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
@@ -677,6 +691,12 @@ export type Charts = {
 	failing_steps: FailingStep[],
 };
 
+export type ChatApp = "slack" | "teams";
+
+export type ChatService = {
+	app: ChatApp,
+};
+
 /**  A statement, and how to find out whether it holds. Without `check`, only a person can say. */
 export type Check = {
 	text: string,
@@ -754,7 +774,7 @@ export type Coaching = {
 	problems: Problem[],
 };
 
-export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_goal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
+export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "deputy" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_goal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_address" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_yours" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -894,7 +914,7 @@ export type Connection = {
 	key_lifetime?: Span | null,
 };
 
-export type ConnectionIcon = "plug" | "mail" | "globe" | "database" | "disk" | "sparkles" | "puzzle" | "workflow";
+export type ConnectionIcon = "plug" | "mail" | "chat" | "globe" | "database" | "disk" | "sparkles" | "puzzle" | "workflow";
 
 /**  A kind of connection, as a person meets it. */
 export type ConnectionKind = {
@@ -962,6 +982,22 @@ export type Decisive = {
 
 /**  What a person would call an effect. It comes from the call, and never from a step's title. */
 export type Deed = "refund" | "payment" | "permission" | "deployment" | "email" | "command" | "database_change" | "deletion" | "request" | "model_call" | "file_deleted" | "file_moved" | "file_copied" | "file_written";
+
+/**  As typed. Days are written like 2026-11-30, and both count in full. */
+export type Deputizing = {
+	person: string,
+	/**  Today, if it is left out. */
+	first_day: string | null,
+	last_day: string,
+	/**  Such as "£10,000". */
+	up_to: string,
+};
+
+export type DeputyView = {
+	name: string,
+	/**  "from 1 August 2026 to 14 August 2026, up to £10,000" */
+	terms: string,
+};
 
 export type Discussion = {
 	/**  In the order of the plan. */
@@ -1183,6 +1219,8 @@ export type Erasure = {
 	by: string | null,
 	reason: string,
 };
+
+export type ErrandId = string;
 
 export type Error = {
 	kind: ErrorKind,
@@ -1648,6 +1686,8 @@ export type ImportSource = { kind: "file"; path: string } | { kind: "pasted"; te
 export type InForce = {
 	title: string,
 	approval: ApprovalView,
+	/**  The person at this computer has signed it. */
+	is_mine: boolean,
 };
 
 export type InboxItem = {
@@ -1674,6 +1714,10 @@ export type InboxKind =
 /**  A run waits for an answer or a signature. */
 {
 	kind: "waiting",
+} & OfPlan | 
+/**  A run waits only for people at other computers. */
+{
+	kind: "with_others",
 } & OfPlan | {
 	kind: "paused",
 } & OfPlan | {
@@ -1686,25 +1730,29 @@ export type InboxKind =
 /**  A run's record cannot be read. */
 {
 	kind: "damaged",
-} & OfPlan | ({ kind: "questions"; form: FormId }) & { file?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+} & OfPlan | ({ kind: "questions"; form: FormId }) & { errand?: never; file?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  A request from another computer. */
-({ kind: "received"; request: RequestId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; schedule?: never; task?: never; times?: never } | 
+({ kind: "received"; request: RequestId }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; schedule?: never; task?: never; times?: never } | 
+/**  A step of a run at another computer. */
+({ kind: "step"; errand: ErrandId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+/**  Files in the shared folder that only this person's passphrase opens. */
+({ kind: "locked" }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  A card or an invitation in the shared folder. */
-({ kind: "joining"; file: string }) & { form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+({ kind: "joining"; file: string }) & { errand?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  A request is about to lapse. */
-({ kind: "reminder" }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | ({ kind: "task"; task: TaskId; 
+({ kind: "reminder" }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | ({ kind: "task"; task: TaskId; 
 /**  It cannot go on, and asks nothing. */
-is_stuck: boolean }) & { file?: never; form?: never; goal?: never; plan?: never; planning?: never; request?: never; schedule?: never; times?: never } | ({ kind: "goal"; goal: GoalId }) & { file?: never; form?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | ({ kind: "schedule"; schedule: ScheduleId; 
+is_stuck: boolean }) & { errand?: never; file?: never; form?: never; goal?: never; plan?: never; planning?: never; request?: never; schedule?: never; times?: never } | ({ kind: "goal"; goal: GoalId }) & { errand?: never; file?: never; form?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | ({ kind: "schedule"; schedule: ScheduleId; 
 /**  "Every weekday at 09:00", unless the message names a time. */
-times: string | null }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; task?: never } | 
+times: string | null }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; task?: never } | 
 /**  A planning has failed, or was interrupted. */
-({ kind: "planning"; planning: PlanningId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+({ kind: "planning"; planning: PlanningId }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  A watched file was saved while its plan had a live approval. */
-({ kind: "file"; plan: PlanId }) & { file?: never; form?: never; goal?: never; is_stuck?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+({ kind: "file"; plan: PlanId }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  Backing up, erasing or telemetry has failed. */
-({ kind: "maintenance" }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
+({ kind: "maintenance" }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  Other work that nobody watches has failed. */
-({ kind: "problem" }) & { file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never };
+({ kind: "problem" }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never };
 
 /**  A value that is chosen when the plan is approved. */
 export type Input = {
@@ -1941,6 +1989,9 @@ export type MemberView = {
 	is_me: boolean,
 	removed: boolean,
 	keys: KeyView[],
+	email: string | null,
+	/**  Unless their time has run out. */
+	deputy: DeputyView | null,
 };
 
 export type MissingColumn = {
@@ -2063,15 +2114,21 @@ export type OpenedFile =
 	kind: "invitation",
 } & Invitation | 
 /**  The team's file, which brought this many changes. */
-({ kind: "team"; changes: number }) & { from?: never; is_new?: never; left?: never; request?: never; title?: never } | 
+({ kind: "team"; changes: number }) & { errand?: never; from?: never; is_new?: never; left?: never; message?: never; request?: never; title?: never } | 
 /**  For [`RemoteApproval::review`]. */
-({ kind: "request"; request: RequestId; title: string; is_new: boolean }) & { changes?: never; from?: never; left?: never } | {
+({ kind: "request"; request: RequestId; title: string; is_new: boolean }) & { changes?: never; errand?: never; from?: never; left?: never; message?: never } | {
 	kind: "decision",
 } & Answered | 
+/**  For [`Errands::get`]. */
+({ kind: "step"; errand: ErrandId; title: string; is_new: boolean }) & { changes?: never; from?: never; left?: never; message?: never; request?: never } | {
+	kind: "reply",
+} & Replied | 
+/**  A request or a step needs this person no longer. */
+({ kind: "over"; message: string }) & { changes?: never; errand?: never; from?: never; is_new?: never; left?: never; request?: never; title?: never } | 
 /**  The sender erased the data in their requests, and so it was erased here. */
 ({ kind: "erasure"; from: string; 
 /**  The copies here that were not reached, as sentences. */
-left: string[] }) & { changes?: never; is_new?: never; request?: never; title?: never };
+left: string[] }) & { changes?: never; errand?: never; is_new?: never; message?: never; request?: never; title?: never };
 
 export type Operation = "today" | "now" | "both" | "either" | "choice" | "filled" | "empty" | "counts" | "longer" | "no_longer" | "yes" | "no" | "equal" | "unequal" | "like" | "same" | "contains" | "lacks" | "mentions" | "is_number" | "is_date" | "days_ago" | "days_ahead" | "in_last_days" | "not_in_last_days" | "in_next_days" | "above" | "at_least" | "below" | "at_most" | "cents" | "plus" | "minus" | "times" | "over" | "whole" | "rounded" | "unsigned" | "negated" | "capped" | "floored" | "days_until" | "days_earlier" | "days_later" | "working_days_earlier" | "working_days_later" | "months_earlier" | "months_later" | "start_of_month" | "end_of_month" | "money" | "styled_money" | "date" | "styled_date" | "joined" | "upper" | "lower" | "trimmed" | "replaced" | "length" | "total" | "column" | "listed";
 
@@ -2187,6 +2244,16 @@ export type OutcomeTotal = {
 	currency: string | null,
 };
 
+export type OwnStep = {
+	about: ReceivedStep,
+	is_late: boolean,
+	/**  Markdown. */
+	instructions: string,
+	form: StepForm | null,
+	/**  Why an earlier answer was not taken. */
+	refused: string | null,
+};
+
 export type Pack = {
 	folder: string,
 	runs: number,
@@ -2194,6 +2261,21 @@ export type Pack = {
 	rows: number,
 	/**  What the auditor must get by another way than the pack. */
 	fingerprint: string,
+};
+
+export type PackVerification = {
+	ok: boolean,
+	problems: string[],
+	/**  What it proves, as sentences. Empty unless it holds. */
+	proves: string[],
+	/**  What an auditor should know although nothing is wrong, such as an erasure. */
+	notes: string[],
+	sealed_by: string | null,
+	runs: number,
+	signatures: number,
+	/**  The whole outcomes that it holds, each of which is the one that was signed. */
+	outcomes: number,
+	events: number,
 };
 
 export type PacketCounts = {
@@ -2532,6 +2614,8 @@ export type PolicyVerdict = {
 	yet_to_sign: string[],
 	/**  At least this many more signatures are needed. */
 	missing: number,
+	/**  And this many for the payments over a rule's amount, which the others do not wait for. */
+	missing_for_large: number,
 	/**  How long a signature may last. */
 	longest: Span | null,
 	/**  Why no number of signatures would do. */
@@ -2667,11 +2751,24 @@ export type ReceivedRequest = {
 	risk: Risk,
 	/**  It is unanswered, has not lapsed, and no later version has come. */
 	waits: boolean,
+	/**  Which part of the plan it is for: "The whole plan, 3 runs". */
+	covers: string,
+	/**  What the sender's computer has said became of it. */
+	over: string | null,
 	answer: RemoteAnswer | null,
 	/**  Until when this person's approval can be in force. */
 	approved_until: string | null,
 	sent_at: string,
 	lapses_at: string,
+};
+
+export type ReceivedStep = {
+	heading: StepHeading,
+	from: string,
+	/**  The sender's id in the team, and their computer's. */
+	sender: string,
+	installation: string,
+	sent_at: string,
 };
 
 /**  A schedule as a person sets it. */
@@ -2865,6 +2962,13 @@ export type ReplayMoment = {
 	step: string | null,
 	/**  The item's number, or 0. */
 	packet: number,
+};
+
+export type Replied = {
+	run: RunId,
+	title: string,
+	/**  Who did what. */
+	message: string,
 };
 
 /**  All that an approver is shown. */
@@ -3265,6 +3369,8 @@ export type Sending = {
 	answer_within: Span | null,
 	/**  Does the plan's reads, and shows the approvers what they gave. */
 	rehearse: boolean,
+	/**  Emails the file to each of them. */
+	by_email?: boolean,
 };
 
 export type SentRequest = {
@@ -3305,7 +3411,9 @@ export type Service = {
 	kind: "mcp",
 } & McpService | {
 	kind: "temporal",
-} & TemporalService;
+} & TemporalService | {
+	kind: "chat-webhook",
+} & ChatService;
 
 /**  That a setting has a certain value. */
 export type SettingCondition = {
@@ -3381,6 +3489,8 @@ export type Severity =
 export type SharedFiles = {
 	joining: JoiningFile[],
 	unused: UnusedFile[],
+	/**  How many wait for this person's passphrase. */
+	locked?: number,
 	/**  Why the folder could not be read. */
 	problem: string | null,
 };
@@ -3406,6 +3516,12 @@ export type Signing = {
 	obstacle: Error | null,
 	/**  Their signature is the last that is needed. */
 	completes: boolean,
+	/**  With their signature a run can go ahead, if perhaps without its large payments. */
+	lets_run: boolean,
+	/**  Whose deputy they sign as. */
+	deputy_for: string | null,
+	/**  Who has signed other terms than these, which the signature would not add to. */
+	signed_otherwise: string | null,
 	/**  There is someone to send it to. */
 	has_others: boolean,
 };
@@ -3573,6 +3689,18 @@ export type StepForm = {
 	tables: { [key in string]: FormTable },
 	/**  Where the step is repeated, the items. Each is asked every question. */
 	items: FormTable | null,
+};
+
+/**  All of it that holds none of the run's data. */
+export type StepHeading = {
+	errand: ErrandId,
+	run: RunId,
+	step: string,
+	plan_title: string,
+	number: string,
+	title: string,
+	due: string | null,
+	handed_over_by: string | null,
 };
 
 export type StepKind = "tool" | "manual" | "phase";
@@ -3854,11 +3982,24 @@ export type TeamView = {
 	key_waits: boolean,
 	/**  `None` if this computer has no key that counts. */
 	role: Role | null,
+	/**  An administrator has taken this computer's person out of the team. */
+	is_removed: boolean,
+	/**  Someone else is in it, or a second computer of the same person. */
+	has_other_computers: boolean,
 	members: MemberView[],
 	rules: RuleView[],
 	/**  Newest first. */
 	log: TeamLogLine[],
 	shared_folder: string | null,
+};
+
+export type TellingSettings = {
+	/**  This person's own address. The team sees it. */
+	email: string | null,
+	/**  The connection that this computer sends those emails with, to this person and to those whom it asks. */
+	mail_account: string | null,
+	/**  The connection to this person's chat. */
+	chat: string | null,
 };
 
 export type TemporalService = {
@@ -4084,7 +4225,9 @@ export type WaitReason = "manual_step" |
 /**  Values that were filled in at run time decide a file, a recipient, an amount or a command. */
 "run_time_values" | 
 /**  An earlier run did this step with other values. */
-"repeat" | "higher_risk" | "source_changed" | "assumption_failed" | "budget_reached" | "approval_missing" | "approval_expired" | "approval_withdrawn" | 
+"repeat" | "higher_risk" | 
+/**  A rule wants a further signature for this payment alone. */
+"large_payment" | "source_changed" | "assumption_failed" | "budget_reached" | "approval_missing" | "approval_expired" | "approval_withdrawn" | 
 /**  A material version replaced the one that is running. */
 "approval_voided" | 
 /**  A connection or a script is not what was signed. */
@@ -4108,6 +4251,12 @@ export type WaitView = {
 	instructions: string,
 	owner: string | null,
 	due: string | null,
+	is_late: boolean,
+	/**  The members who may do the step. Empty if its owner is nobody in the team. */
+	holders: string[],
+	/**  Only someone at another computer can do it. */
+	is_elsewhere: boolean,
+	can_hand_over: boolean,
 	/**  For a lost result: what to supply. */
 	fields: ResultField[],
 	/**  [`Runs::look_up_result`] may find them. */

@@ -5,6 +5,7 @@ pub(crate) mod approvals;
 pub(crate) mod connections;
 pub(crate) mod doctor;
 pub(crate) mod editor;
+pub(crate) mod errands;
 pub(crate) mod goals;
 pub(crate) mod history;
 pub(crate) mod identity;
@@ -55,6 +56,8 @@ commands! {
     editor::draft_rows, editor::draft_values, editor::missing_columns, editor::sheets_of, editor::place_file,
     editor::copy_file_in, editor::spreadsheet_purpose, editor::sample_address, editor::send_sample,
     editor::save_version, editor::write_source, editor::read_source,
+    errands::own_step, errands::own_step_faults, errands::answer_own_step, errands::hand_over_own_step,
+    errands::hand_over, errands::save_step,
     goals::goals, goals::goal, goals::goal_of_plan, goals::blank_goal, goals::coach_goal, goals::read_goal,
     goals::export_goal, goals::plan_for_goal, goals::create_goal, goals::open_example_goal,
     goals::edit_goal, goals::resume_goal, goals::pause_goal, goals::cancel_goal, goals::complete_goal,
@@ -85,7 +88,8 @@ commands! {
     remote_approval::shared_files, remote_approval::set_shared_folder, remote_approval::open_team_file,
     remote_approval::send_request, remote_approval::send_run_request, remote_approval::sent_requests,
     remote_approval::cancel_request, remote_approval::received_requests, remote_approval::review_request,
-    remote_approval::dismiss_request, remote_approval::decide_request,
+    remote_approval::dismiss_request, remote_approval::decide_request, remote_approval::open_locked_files,
+    remote_approval::terms_so_far,
     review::compare, review::overlay, review::baseline, review::mark_opened, review::mark_compared,
     review::restore_version, review::export_page, review::discussion, review::keep_unsent, review::comment,
     review::resolve_thread, review::review_feedback,
@@ -105,7 +109,8 @@ commands! {
     tasks::cancel_task, tasks::retry_task, tasks::save_task_file,
     team::team, team::write_card, team::export_team, team::admit, team::join_team, team::assign_person,
     team::remove_person, team::revoke_key, team::new_key, team::change_policy, team::read_rule,
-    team::signing, team::run_signing, team::in_force, team::write_pack,
+    team::signing, team::run_signing, team::in_force, team::write_pack, team::check_pack,
+    team::set_deputy, team::telling, team::set_telling, team::try_telling,
     tray::hide_in_tray,
     workflows::readiness, workflows::packets, workflows::packet, workflows::fan_reports,
     workflows::replay, workflows::rerun, workflows::practice_is_open, workflows::open_practice,

@@ -58,6 +58,7 @@ pub(crate) async fn write_pack_of_rows(
             "Tick those that the pack is for.",
         ));
     }
+    let name = format!("evidence-{}-from-row-{}", rows.len(), rows.iter().min().unwrap_or(&0));
     let scope = PackScope { rows: rows.into_iter().map(i64::from).collect(), ..PackScope::default() };
-    shell.sign(move |desk, signer| desk.evidence().write_pack(signer, &scope, &folder)).await
+    shell.sign(move |desk, signer| desk.evidence().write_pack_in(signer, &scope, &folder, &name)).await
 }

@@ -27,7 +27,24 @@ pub(crate) async fn set_shared_folder(shell: State<'_, Shell>, folder: Option<Pa
 #[tauri::command]
 #[specta::specta]
 pub(crate) async fn open_team_file(shell: State<'_, Shell>, file: PathBuf) -> Result<OpenedFile> {
-    shell.call(move |desk| desk.remote_approval().open_file(&file)).await
+    let signer = shell.key.signer();
+    shell.call(move |desk| desk.remote_approval().open_file(&file, signer.as_deref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn open_locked_files(shell: State<'_, Shell>) -> Result<()> {
+    shell.sign(|desk, signer| desk.remote_approval().collect_locked(signer).map(drop)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn terms_so_far(
+    shell: State<'_, Shell>,
+    plan: PlanId,
+    version: u32,
+) -> Result<Option<Choices>> {
+    shell.call(move |desk| desk.remote_approval().terms_so_far(&plan, version)).await
 }
 
 #[tauri::command]

@@ -3,8 +3,9 @@
 use crate::shell::Shell;
 use countersign_core::Result;
 use countersign_core::api::Choices;
-use countersign_core::features::evidence::{Pack, PackScope};
-use countersign_core::features::team::{Admission, InForce, NewKey, Signing, TeamView};
+use countersign_core::features::evidence::{Pack, PackScope, PackVerification, verify_pack};
+use countersign_core::features::team::{Admission, Deputizing, InForce, NewKey, Signing, TeamView};
+use countersign_core::features::telling::TellingSettings;
 use countersign_core::runs::Ticks;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::outcome::SignedOutcome;
@@ -143,6 +144,44 @@ pub(crate) async fn write_pack(
     last_day: Option<String>,
     folder: PathBuf,
 ) -> Result<Pack> {
-    let scope = PackScope { run, ..PackScope::days(first_day.as_deref(), last_day.as_deref())? };
-    shell.sign(move |desk, signer| desk.evidence().write_pack(signer, &scope, &folder)).await
+    let days = PackScope::days(first_day.as_deref(), last_day.as_deref())?;
+    let period = [first_day, last_day].map(|day| day.unwrap_or_default().trim().to_owned()).join("-to-");
+    let name = format!("evidence-{}", run.as_deref().unwrap_or(&period));
+    let scope = PackScope { run, ..days };
+    shell.sign(move |desk, signer| desk.evidence().write_pack_in(signer, &scope, &folder, &name)).await
+}
+
+/// It uses nothing of this computer's: no key, no team and no record.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn check_pack(
+    shell: State<'_, Shell>,
+    folder: PathBuf,
+    code: String,
+) -> Result<PackVerification> {
+    shell.call(move |_| verify_pack(&folder, &code, &[] as &[PathBuf])).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_deputy(shell: State<'_, Shell>, deputy: Option<Deputizing>) -> Result<()> {
+    shell.sign(move |desk, signer| desk.people().set_deputy(signer, deputy.as_ref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn telling(shell: State<'_, Shell>) -> Result<TellingSettings> {
+    shell.call(|desk| desk.inbox().telling().settings()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn set_telling(shell: State<'_, Shell>, chosen: TellingSettings) -> Result<()> {
+    shell.sign(move |desk, signer| desk.inbox().telling().set_settings(signer, chosen)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn try_telling(shell: State<'_, Shell>) -> Result<String> {
+    shell.sign(|desk, signer| desk.inbox().telling().try_out(signer)).await
 }

@@ -47,7 +47,18 @@ fn it_reaches_both_computers_the_shared_folder_and_every_backup_folder() {
     let theirs = id(&approver.ok(&["backup", "now"]), "folder");
     asker.ok(&["evidence", &run, "--out", "pack"]);
     let places = [&asker.home(), &approver.home(), shared, first, second];
-    places.iter().for_each(|place| assert_ne!(files_holding(place, MARKER), NOWHERE));
+    // In the shared folder the data is encrypted, so there it is the requests that must go.
+    let requests = || {
+        Vec::from_iter(
+            std::fs::read_dir(shared)
+                .unwrap()
+                .flatten()
+                .filter(|it| it.file_name().to_string_lossy().starts_with("request")),
+        )
+        .len()
+    };
+    assert_eq!(requests(), 2);
+    places.iter().for_each(|place| assert_eq!(files_holding(place, MARKER) == NOWHERE, *place == shared));
 
     let erased = asker.ok(&["erase", &run, "--replace-backups"]);
     let left = column(&erased["left"], "what");
@@ -55,6 +66,7 @@ fn it_reaches_both_computers_the_shared_folder_and_every_backup_folder() {
     assert_eq!((left.len(), &erased["backups"]), (2, &0.into()));
     approver.ok(&["collect"]);
     assert_clean(&places);
+    assert_eq!(requests(), 0);
 
     // The signature can still be taken back, and the backup that was changed can still be restored.
     approver.ok(&["review", &request]);

@@ -1,11 +1,16 @@
 //! People, policy, remote approval, and evidence. Each person has a data folder of their own.
 
+mod deputies;
+mod encryption;
 mod erasing;
 mod evidence;
 mod keys;
+mod large_payments;
 mod policy;
 mod remote_approval;
 mod standing;
+mod steps;
+mod telling;
 
 use crate::support::*;
 use serde_json::Value;
@@ -43,6 +48,14 @@ fn team(rules: &[&str]) -> [Desk; 3] {
     rules.iter().for_each(|rule| drop(asker.ok(&["policy", "add", rule])));
     let [first, second] = ["First", "Second"].map(|name| joined(&asker, name, &["--group", "Finance"]));
     [asker, first, second]
+}
+
+/// Gives them all one shared folder, and lets each hear of the others.
+fn share(desks: &[&Desk]) -> std::path::PathBuf {
+    let shared = desks[0].root().join("shared");
+    desks.iter().for_each(|desk| drop(desk.ok(&["shared-folder", shared.to_str().unwrap()])));
+    desks.iter().for_each(|desk| drop(desk.ok(&["collect"])));
+    shared
 }
 
 fn bank(desk: &Desk) -> Server {

@@ -54,9 +54,12 @@ fn each_way_of_spoiling_a_file_is_refused_with_its_reason() {
     for (desk, file) in [(&first, &request), (&asker, &decision)] {
         let text = fs::read_to_string(file).unwrap();
         let half = &text[..text.len() / 2];
+        let (clear, body) = (super::encryption::decrypted(desk, file), text.rfind("-----END").unwrap() - 40);
+        let other = if text[body..].starts_with("AAAA") { "BBBB" } else { "AAAA" };
         for (spoiled, exit, code) in [
-            (text.replace("harmless", "harmful!"), 3, "file_altered"),
-            (text.replace("U1NIU0lH", "U1NIU0lI"), 3, "file_altered"),
+            (format!("{}{other}{}", &text[..body], &text[body + 4..]), 3, "file_altered"),
+            (clear.replace("harmless", "harmful!"), 3, "file_altered"),
+            (clear.replace("U1NIU0lH", "U1NIU0lI"), 3, "file_altered"),
             (half.into(), 3, "file_truncated"),
             (format!("{half}{}", "\0".repeat(half.len())), 3, "file_truncated"),
             (String::new(), 3, "file_truncated"),

@@ -7,6 +7,7 @@ export interface Mail {
   Subject: string;
   Text: string;
   HTML: string;
+  Attachments: { FileName: string }[];
 }
 
 /** A real mail server on this computer, set up as the connection `mail`. `story` can ask it what has arrived. */

@@ -5,6 +5,7 @@ import type { Route } from "../shell/router";
 const ApprovalsPage = onDemand(async () => (await import("../features/team/ApprovalsPage")).ApprovalsPage);
 const EditorPage = onDemand(async () => (await import("../features/editor/EditorPage")).EditorPage);
 const GoalsPage = onDemand(async () => (await import("../features/goals/GoalsPage")).GoalsPage);
+const OwnStepPage = onDemand(async () => (await import("../features/runs/OwnStepPage")).OwnStepPage);
 const PlanPage = onDemand(async () => (await import("../features/plans/PlanPage")).PlanPage);
 const PlansPage = onDemand(async () => (await import("../features/plans/PlansPage")).PlansPage);
 const RunPage = onDemand(async () => (await import("../features/runs/RunPage")).RunPage);
@@ -29,6 +30,8 @@ export function Screen({ route }: { route: Route }) {
       return <RunsPage problems={<InboxSection title="Problems" />} />;
     case "run":
       return <RunPage key={route.run} run={route.run} />;
+    case "step":
+      return <OwnStepPage key={route.errand} errand={route.errand} />;
     case "approvals":
       return <Approvals />;
     case "goals":

@@ -33,6 +33,7 @@ const PLACE_OF: Record<Route["page"], Place> = {
   goals: "goals",
   schedules: "schedules",
   task: "inbox",
+  step: "inbox",
   settings: "settings",
 };
 

@@ -15,13 +15,14 @@ export type Route =
     }
   | { page: "runs" }
   | { page: "run"; run: string }
+  | { page: "step"; errand: string }
   | { page: "approvals" }
   | { page: "goals"; goal?: string }
   | { page: "schedules"; schedule?: string }
   | { page: "task"; task: string }
   | {
       page: "settings";
-      section?: "general" | "connections" | "folders" | "agents" | "people" | "policy" | "data";
+      section?: "general" | "connections" | "folders" | "agents" | "people" | "telling" | "policy" | "data";
     };
 
 export type RouteOf<Page extends Route["page"]> = Extract<Route, { page: Page }>;

@@ -5,7 +5,7 @@ use crate::output::{Reply, section};
 use crate::{passphrase, run};
 use countersign_core::Result;
 use countersign_core::api::Desk;
-use countersign_core::runs::refuse_faults;
+use countersign_core::runs::{StepForm, refuse_faults};
 use countersign_model::id::RunId;
 use countersign_model::plan::Question;
 use countersign_model::run::form::FormTable;
@@ -38,6 +38,11 @@ fn rows(table: &FormTable) -> impl Iterator<Item = String> {
 
 pub fn show(desk: &Desk, Step { run, step }: &Step) -> Result<Reply> {
     let form = desk.runs().form(run, step)?;
+    Reply::new(&form, describe(&form, &format!("fill {run} {step}")).trim_start())
+}
+
+/// `command` answers it.
+pub fn describe(form: &StepForm, command: &str) -> String {
     let line = |it: &Question| format!("{}  {} ({})", it.name, it.label(), it.wanted(&|_| "its rows".into()));
     let mut text = section("Questions", form.questions.iter().map(line));
     text.extend(form.tables.iter().map(|(name, table)| section(&format!("Rows of {name}"), rows(table))));
@@ -47,8 +52,7 @@ pub fn show(desk: &Desk, Step { run, step }: &Step) -> Result<Reply> {
         (None, Some(_)) => " --value 'NAME#ROW=…'".into(),
         (None, None) => String::new(),
     };
-    text += &format!("\nNext: countersign fill {run} {step} --value NAME=…{of_rows}");
-    Reply::new(&form, text.trim_start())
+    text + &format!("\nNext: countersign {command} --value NAME=…{of_rows}")
 }
 
 pub fn fill(desk: &Desk, Fill { at: Step { run, step }, value, watch }: &Fill, json: bool) -> Result<Reply> {

@@ -11,7 +11,10 @@ const JOBS: &[(&str, &str)] = &[
         "runs register history report packets replay verify evidence checkpoint signature",
     ),
     ("Work that goes on by itself", "schedule goal worker"),
-    ("Sign with a team", "team key policy approvals send unsend open review decide shared-folder collect"),
+    (
+        "Sign with a team",
+        "team key policy approvals send unsend open review decide step notify shared-folder collect",
+    ),
     ("Agents", "agent mcp hook remote task serve client"),
     ("This computer", "folder connection tools practice backup erase care doctor completions"),
 ];

@@ -127,6 +127,10 @@ fn drive_to(
         error.hint = format!("{} Then go on with `countersign resume {run}`.", error.hint);
         error
     })?;
+    // No window or worker may be open to do it.
+    if let Err(error) = desk.remote_approval().errands().send_round() {
+        tell(&format!("Its steps have not reached their owners. {} {}", error.message, error.hint));
+    }
     let view = desk.runs().get_in_brief(&run)?;
     let json = json!({
         "run": run, "status": status, "plan": view.plan, "version": view.version,

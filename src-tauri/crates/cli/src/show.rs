@@ -82,6 +82,11 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
                  To go ahead without the change: countersign approve --run {run}"
             );
         }
+        _ if wait.is_elsewhere => {
+            let late = if wait.is_late { " It is late." } else { "" };
+            return format!("It is with {}.{late}\nNext: countersign collect", wait.holders.join(" or "));
+        }
+        WaitReason::LargePayment => format!("send --run {run}"),
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
         WaitReason::Questions => format!("form {run} {step}"),
         WaitReason::ResultMissing => {

@@ -70,4 +70,6 @@ macro_rules! ids {
     )*};
 }
 
-ids!(PlanId, RunId, ApprovalId, OutcomeId, RequestId, GoalId, ScheduleId, TaskId, PlanningId, FormId);
+ids!(
+    PlanId, RunId, ApprovalId, OutcomeId, RequestId, GoalId, ScheduleId, TaskId, PlanningId, FormId, ErrandId
+);

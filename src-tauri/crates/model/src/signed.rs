@@ -1,6 +1,6 @@
 //! What people sign. Every type refuses fields that it does not know, so an older program denies.
 
-use crate::id::{ApprovalId, PlanId, RequestId, RunId};
+use crate::id::{ApprovalId, ErrandId, PlanId, RequestId, RunId};
 use crate::outcome::{OutcomeBounds, SignedOutcome};
 use crate::plan::{Args, Budget, Money};
 use crate::policy::{Identity, Stakes, TeamChange};
@@ -57,12 +57,26 @@ pub enum Subject {
         after: u32,
         digest: String,
     },
+    /// An owner's word on their step from another computer. `typed` is the digest of a form's answers.
+    Reply {
+        errand: ErrandId,
+        run: RunId,
+        step: String,
+        note: String,
+        typed: Option<String>,
+    },
+    /// From now on the step is this member's.
+    HandOver {
+        run: RunId,
+        step: String,
+        to: String,
+    },
     /// A null value removes the setting.
     Setting {
         key: String,
         value: Value,
     },
-    /// An administrator's change. Its `number` is higher than that of any change that they knew.
+    /// Its `number` is higher than that of any change of its kind that the signer knew.
     Team {
         number: u32,
         change: TeamChange,
@@ -108,6 +122,9 @@ pub struct Approval {
     /// What the policy judges it by. The gate works it out again from the tools.
     pub stakes: Stakes,
     pub note: String,
+    /// The member whose signature this stands for, in place of the signer's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deputy_for: Option<String>,
 }
 
 impl Approval {

@@ -1,4 +1,4 @@
 export { Connections } from "./Connections";
 export { KeyOffer } from "./KeyOffer";
-export { IN_KEYCHAIN, useKinds } from "./kinds";
+export { IN_KEYCHAIN, useConnections, useKinds } from "./kinds";
 export { SecretField } from "./SecretField";

@@ -5,6 +5,7 @@ import {
   HardDrive,
   type LucideIcon,
   Mail,
+  MessageSquare,
   Plug,
   Puzzle,
   Sparkles,
@@ -29,9 +30,14 @@ export function useKinds() {
   return useQuery({ queryKey: ["connection kinds"], queryFn: commands.connectionKinds, staleTime: Infinity });
 }
 
+export function useConnections() {
+  return useQuery({ queryKey: ["settings", "connections"], queryFn: commands.connections });
+}
+
 export const ICONS: Record<ConnectionIcon, LucideIcon> = {
   plug: Plug,
   mail: Mail,
+  chat: MessageSquare,
   globe: Globe,
   database: Database,
   disk: HardDrive,

@@ -4,6 +4,7 @@ import {
   BellRing,
   ClipboardCheck,
   FileText,
+  ListChecks,
   type LucideIcon,
   Receipt,
   Scale,
@@ -14,6 +15,7 @@ import { commands, type Example } from "../../bindings";
 import { count, Loaded, RiskBadge, Row, Section, Spacer, Stack, useAction } from "../../kit";
 import { NewPlanMenu } from "../editor";
 import { ImportButton } from "../import";
+import { CheckEvidenceButton } from "../team";
 import css from "./Welcome.module.css";
 
 const ICONS: Record<string, LucideIcon> = {
@@ -23,6 +25,7 @@ const ICONS: Record<string, LucideIcon> = {
   "chase-overdue-invoices": BellRing,
   "close-the-month": Scale,
   "pay-approved-expenses": Receipt,
+  "month-end-checklist": ListChecks,
 };
 
 /** The simplest first. */
@@ -46,6 +49,7 @@ export function Welcome() {
           <p className="muted">Drop a file on this window, or paste what an agent wrote.</p>
         </div>
         <Spacer />
+        <CheckEvidenceButton />
         <ImportButton />
         <NewPlanMenu />
       </Row>

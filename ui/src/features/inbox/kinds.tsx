@@ -7,6 +7,7 @@ import {
   CirclePause,
   FileClock,
   Hand,
+  KeyRound,
   type LucideIcon,
   MailOpen,
   MessageCircleQuestion,
@@ -16,6 +17,7 @@ import {
   TriangleAlert,
   Unplug,
   UserPlus,
+  Users,
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -24,6 +26,7 @@ import { IconButton, useAction } from "../../kit";
 import { navigate } from "../../shell/router";
 import { askToSign, openApproval } from "../approval";
 import { DraftDialog } from "../folders";
+import { withKey } from "../identity";
 import { showPlanner } from "../planner";
 import { FormDialog } from "../questions";
 import { DismissButton } from "../runs";
@@ -40,6 +43,7 @@ export const SECTIONS = [
   "Waiting for you",
   "Reminders",
   "From your team",
+  "With others",
   "Goals that need you",
   "Schedules",
   "Changed on disk",
@@ -93,6 +97,22 @@ export function lookOf(item: InboxItem): Look {
       };
     case "waiting":
       return ofPlan(item, PenLine, "Sign");
+    case "with_others":
+      return { ...ofPlan({ ...item, reason: null }, Users, "Open"), section: "With others" };
+    case "step":
+      return {
+        section: "Waiting for you",
+        icon: Hand,
+        verb: "Open",
+        open: () => navigate({ page: "step", errand: item.errand }),
+      };
+    case "locked":
+      return {
+        section: "From your team",
+        icon: KeyRound,
+        verb: "Unlock",
+        open: () => withKey("read what your team has sent", commands.openLockedFiles),
+      };
     case "paused":
       return { ...ofPlan(item, CirclePause, "Resume"), act: () => resume(item) };
     case "interrupted":

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { Bot, PenLine, Play } from "lucide-react";
-import { type ReactNode, useEffect, useId, useState } from "react";
+import { Bot, PenLine, Play, Send } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { navigate } from "../../shell/router";
 import {
   type Answer,
@@ -12,7 +12,6 @@ import {
 } from "../../bindings";
 import {
   Button,
-  Card,
   ErrorNotice,
   Facts,
   Field,
@@ -23,23 +22,24 @@ import {
   reveal,
   Row,
   Sentences,
-  Stack,
   useAction,
   VisibleText,
 } from "../../kit";
 import { askToSign, closeApproval } from "../approval";
 import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
+import { useInForce } from "../team";
 import { RetryButton } from "./Again";
+import { Ask } from "./Ask";
 import { StepForm } from "./form/StepForm";
-import css from "./runs.module.css";
+import { HandOver, WithOthers } from "./Holders";
 import { SupplyResult } from "./SupplyResult";
 
 const MOST_QUESTIONS = 10;
 
 /** The steps that ask for values. They stand apart from the other waits, since a table needs the page's width. */
 export function Forms({ view }: { view: RunView }) {
-  const asking = view.waiting.filter((wait) => wait.reason === "questions");
+  const asking = view.waiting.filter((wait) => wait.reason === "questions" && !wait.is_elsewhere);
   return asking.map((wait) => {
     const step = view.steps.find(({ id }) => id === wait.step);
     if (!step) return null;
@@ -47,7 +47,9 @@ export function Forms({ view }: { view: RunView }) {
     return (
       <Ask key={wait.step} title={title}>
         {body}
-        <StepForm run={view.run} step={wait.step} moment={view.moments} />
+        <StepForm run={view.run} step={wait.step} moment={view.moments}>
+          <HandOver run={view.run} wait={wait} />
+        </StepForm>
       </Ask>
     );
   });
@@ -55,7 +57,9 @@ export function Forms({ view }: { view: RunView }) {
 
 /** All else that the run needs from a person. */
 export function Waits({ view }: { view: RunView }) {
-  const toSettle = view.waiting.filter((wait) => wait.by_settling && wait.reason !== "questions");
+  const toSettle = view.waiting.filter(
+    (wait) => wait.by_settling && wait.reason !== "questions" && !wait.is_elsewhere,
+  );
   const forAgent = view.waiting.find((wait) => wait.reason === "agent_call");
   const toSign = view.waiting.filter((wait) => !wait.by_settling && wait.reason !== "agent_call");
   return (
@@ -78,6 +82,7 @@ export function Waits({ view }: { view: RunView }) {
       {toSettle.length > MOST_QUESTIONS && (
         <p className="muted">{toSettle.length - MOST_QUESTIONS} more wait after these.</p>
       )}
+      <WithOthers view={view} />
       {toSign.length > 0 && <Signature view={view} waits={toSign} />}
       {forAgent && (
         <Notice icon={Bot} title={reveal(forAgent.message)}>
@@ -85,20 +90,6 @@ export function Waits({ view }: { view: RunView }) {
         </Notice>
       )}
     </>
-  );
-}
-
-function Ask({ title, children }: { title: ReactNode; children: ReactNode }) {
-  const id = useId();
-  return (
-    <Card className={css.ask} role="group" aria-labelledby={id}>
-      <Stack>
-        <h2 id={id} className={css.question}>
-          {title}
-        </h2>
-        {children}
-      </Stack>
-    </Card>
   );
 }
 
@@ -114,6 +105,15 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
     gcTime: 0,
   });
   const resume = useAction(() => commands.resumeRun(view.run));
+  const isLarge = waits.every((wait) => wait.reason === "large_payment");
+  const signed = useInForce().data?.find(({ is_mine, approval: { approval, run, policy } }) =>
+    is_mine && run === view.run
+      ? policy.missing + policy.missing_for_large > 0
+      : is_mine &&
+        isLarge &&
+        policy.missing_for_large > 0 &&
+        view.approvals.some((it) => it.approval === approval),
+  );
   if (isDeskError(error) && error.code === "nothing_to_approve")
     return (
       <Ask title="There is nothing to sign any more">
@@ -124,6 +124,19 @@ function Signature({ view, waits }: { view: RunView; waits: WaitView[] }) {
         <Row>
           <Button variant="primary" icon={Play} busy={resume.isPending} onClick={() => resume.mutate()}>
             Resume
+          </Button>
+        </Row>
+      </Ask>
+    );
+  if (signed)
+    return (
+      <Ask
+        title={`You have signed. It waits for ${signed.approval.policy.yet_to_sign.join(" or ") || "others"}`}
+      >
+        <Sentences sentences={[...new Set(waits.map((wait) => wait.message))]} />
+        <Row>
+          <Button icon={Send} onClick={review}>
+            Open it to send to others
           </Button>
         </Row>
       </Ask>
@@ -213,6 +226,7 @@ function Question({ run, wait, step }: { run: string; wait: WaitView; step: Step
             {label}
           </Button>
         ))}
+        <HandOver run={run} wait={wait} />
       </Row>
     </Ask>
   );
@@ -221,7 +235,8 @@ function Question({ run, wait, step }: { run: string; wait: WaitView; step: Step
 function describe(wait: WaitView, step: StepView): { title: ReactNode; body: ReactNode } {
   const { number } = step;
   if (wait.reason === "manual_step" || wait.reason === "questions") {
-    const who = [wait.owner && `For ${wait.owner}`, wait.due && `Due ${wait.due}`]
+    const whom = wait.holders.join(" or ") || wait.owner;
+    const who = [whom && `For ${whom}`, wait.due && `Due ${wait.due}`, wait.is_late && "Late"]
       .filter(Boolean)
       .join(" · ");
     return {

@@ -5,7 +5,7 @@ import { Connections } from "../connections";
 import { Maintenance } from "../maintenance";
 import { WatchedFolders } from "../folders";
 import { RemoteAgents } from "../tasks";
-import { People, Policy } from "../team";
+import { People, Policy, Telling } from "../team";
 import { General } from "./General";
 
 const SECTIONS = [
@@ -14,6 +14,7 @@ const SECTIONS = [
   { value: "folders", label: "Watched folders" },
   { value: "agents", label: "Agents" },
   { value: "people", label: "People" },
+  { value: "telling", label: "Messages" },
   { value: "policy", label: "Policy" },
   { value: "data", label: "Data" },
 ];
@@ -44,6 +45,9 @@ export function SettingsPage({ route }: { route: RouteOf<"settings"> }) {
           </TabPanel>
           <TabPanel value="people">
             <People />
+          </TabPanel>
+          <TabPanel value="telling">
+            <Telling />
           </TabPanel>
           <TabPanel value="policy">
             <Policy />

@@ -1,4 +1,4 @@
-import { Ban, CircleCheck, Clock } from "lucide-react";
+import { Ban, CircleCheck, Clock, TriangleAlert } from "lucide-react";
 import type { Signing } from "../../bindings";
 import { Flag, reveal } from "../../kit";
 import css from "./signing.module.css";
@@ -29,6 +29,13 @@ export function PolicyStatus({
       {policy.signed.length > 0 && <p>Signed: {reveal(policy.signed.join(", "))}.</p>}
       {!policy.denial && policy.yet_to_sign.length > 0 && (
         <p>Yet to sign: {reveal(policy.yet_to_sign.join(", "))}.</p>
+      )}
+      {signing.deputy_for && !obstacle && <p>You sign as the deputy of {reveal(signing.deputy_for)}.</p>}
+      {signing.signed_otherwise && (
+        <Flag tone="serious" icon={TriangleAlert}>
+          {reveal(signing.signed_otherwise)} signed other terms or other data, so that signature will not
+          count for this.
+        </Flag>
       )}
       {!policy.denial && obstacle && (
         <p>

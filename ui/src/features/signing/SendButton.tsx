@@ -1,11 +1,12 @@
 import { Send } from "lucide-react";
 import { useState } from "react";
 import type { Posted, Sending, Signing } from "../../bindings";
-import { ActionDialog, Button, Checkbox, reveal, Stack } from "../../kit";
+import { ActionDialog, Button, Checkbox, reveal, Stack, toast } from "../../kit";
 import { withKey } from "../identity";
 import { announce, askWhereToSave } from "../team/files";
 import { ROLES } from "../team/Joining";
 import { useTeam } from "../team/queries";
+import { useTelling } from "../team/Telling";
 
 export interface Sendable {
   /** For the file. */
@@ -44,21 +45,25 @@ function SendDialog({ name, send, onSent, onClose }: Omit<Props, "signing"> & { 
   const others = team?.members.filter((member) => !member.removed && !member.is_me) ?? [];
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const [asFile, setAsFile] = useState(false);
+  const [byEmail, setByEmail] = useState(false);
+  const canEmail = Boolean(useTelling().data?.mail_account);
   const isShared = Boolean(team?.shared_folder) && !asFile;
   const to = others.map((member) => member.id).filter((id) => !leftOut.includes(id));
   const post = async () => {
-    const file = isShared ? null : await askWhereToSave(`request-${name}`);
+    const file = isShared || byEmail ? null : await askWhereToSave(`request-${name}`);
     const posted = await withKey("send this request", () =>
-      send({ to, file, answer_within: null, rehearse: false }),
+      send({ to, file, answer_within: null, rehearse: false, by_email: byEmail }),
     );
-    announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
+    if (byEmail) toast("It has been emailed. Only they can open it.");
+    else
+      announce(posted.file, isShared, "Saved. Send it by any means, and open the decisions that come back.");
     onSent();
   };
   return (
     <ActionDialog
       title="Send for approval"
-      description="They are shown exactly this, with its data. Sending approves nothing. The Approvals page says when the request lapses."
-      confirm={isShared ? "Send the request" : "Save the request…"}
+      description="They are shown exactly this, with its data, and nobody else can read it. Sending approves nothing. The Approvals page says when the request lapses."
+      confirm={isShared || byEmail ? "Send the request" : "Save the request…"}
       disabled={to.length === 0 && others.length > 0}
       action={post}
       onClose={onClose}
@@ -76,7 +81,14 @@ function SendDialog({ name, send, onSent, onClose }: Omit<Props, "signing"> & { 
           />
         ))}
       </Stack>
-      {team?.shared_folder && (
+      <Checkbox
+        label="Email it to them"
+        hint={canEmail ? undefined : "First choose a mail account in Settings, under Messages."}
+        disabled={!canEmail}
+        checked={byEmail}
+        onChange={setByEmail}
+      />
+      {team?.shared_folder && !byEmail && (
         <Checkbox label="Save it as a file, not in the shared folder" checked={asFile} onChange={setAsFile} />
       )}
     </ActionDialog>

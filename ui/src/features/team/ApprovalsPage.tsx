@@ -26,6 +26,7 @@ import {
   useAction,
 } from "../../kit";
 import { WithdrawButton } from "../approval/WithdrawButton";
+import { CheckEvidenceButton } from "./CheckEvidence";
 import { EvidenceButton } from "./EvidenceButton";
 import { pickTeamFile } from "./files";
 import { useInForce, useReceived, useSent } from "./queries";
@@ -37,13 +38,15 @@ export function ApprovalsPage({ waiting, children }: { waiting: number; children
   const pick = useAction(pickTeamFile);
   const open = sent.data?.filter((it) => it.state === "open") ?? [];
   const given = received.data?.filter((it) => it.approved_until) ?? [];
-  const isWhole = ({ approval: { policy } }: InForce) => policy.missing === 0 && !policy.denial;
+  const isWhole = ({ approval: { policy } }: InForce) =>
+    policy.missing + policy.missing_for_large === 0 && !policy.denial;
   const held = (it: InForce) => <Held key={it.approval.approval} {...it} whole={isWhole(it)} />;
   return (
     <Page
       title="Approvals"
       actions={
         <>
+          <CheckEvidenceButton />
           <EvidenceButton />
           <Button onClick={() => pick.mutate()}>Open a file…</Button>
         </>
@@ -150,7 +153,7 @@ function Sent(sent: SentRequest) {
   );
 }
 
-function Given({ request, title, version, from, approved_until }: ReceivedRequest) {
+function Given({ request, title, version, from, covers, over, sent_at, approved_until }: ReceivedRequest) {
   const [asking, setAsking] = useState(false);
   const again = useAction(() => answer(request, "approve"));
   return (
@@ -159,21 +162,28 @@ function Given({ request, title, version, from, approved_until }: ReceivedReques
       title={reveal(title)}
       detail={
         <>
-          Version {version} · for {reveal(from)} · expires {approved_until && <Time at={approved_until} />}
+          {reveal(`${covers} · version ${version} · asked by ${from}`)} <Time at={sent_at} /> ·{" "}
+          {over ? reveal(over) : <>expires {approved_until && <Time at={approved_until} />}</>}
         </>
       }
     >
-      <Button small variant="ghost" onClick={() => again.mutate()}>
-        Send again
-      </Button>
-      <Button small onClick={() => setAsking(true)}>
-        Withdraw
-      </Button>
+      {over ? (
+        <Badge>Over</Badge>
+      ) : (
+        <>
+          <Button small variant="ghost" onClick={() => again.mutate()}>
+            Send again
+          </Button>
+          <Button small onClick={() => setAsking(true)}>
+            Withdraw
+          </Button>
+        </>
+      )}
       {asking && (
         <ActionDialog
           title="Withdraw your approval?"
           description={reveal(
-            `It stops the next effect once your answer has reached ${from}'s computer. If it is urgent, call them too.`,
+            `${title}: ${covers}. It stops the next effect once your answer has reached ${from}'s computer. If it is urgent, call them too.`,
           )}
           confirm="Withdraw it"
           danger

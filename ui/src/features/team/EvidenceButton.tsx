@@ -39,13 +39,8 @@ function EvidenceDialog({ run, rows, onClose }: Scope & { onClose: () => void })
     () =>
       withKey("seal the pack", () =>
         rows
-          ? commands.writePackOfRows(rows, `${folder}/evidence-${rows.length}-from-row-${Math.min(...rows)}`)
-          : commands.writePack(
-              run ?? null,
-              from,
-              to,
-              `${folder}/evidence-${run ?? `${first.trim()}-to-${last.trim()}`}`,
-            ),
+          ? commands.writePackOfRows(rows, folder.trim())
+          : commands.writePack(run ?? null, from, to, folder.trim()),
       ),
     { inline: true },
   );

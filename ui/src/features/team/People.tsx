@@ -23,6 +23,7 @@ import {
   useAction,
 } from "../../kit";
 import { ensureSetUp, withKey } from "../identity";
+import { Deputy } from "./Deputy";
 import { announce, destination, pickTeamFile } from "./files";
 import { ROLES, RoleFields } from "./Joining";
 import { NewKeyDialog } from "./NewKeyDialog";
@@ -75,7 +76,7 @@ function Team({ team }: { team: TeamView }) {
         }
         actions={
           <>
-            {!isAlone && team.role && (
+            {team.has_other_computers && team.role && (
               <Button onClick={() => write.mutate("team")}>Send the team's file</Button>
             )}
             <Button onClick={() => pick.mutate()}>Open a file…</Button>
@@ -127,16 +128,23 @@ function Team({ team }: { team: TeamView }) {
               Your new key works once an administrator has added it, and the team's file has reached you.
             </Notice>
           )}
-          {!team.role && !team.key_waits && (
+          {team.is_removed && (
+            <Notice tone="serious" title="You were removed from the team.">
+              You can still read what is on this computer, and sign nothing more. Ask an administrator if that
+              is a mistake.
+            </Notice>
+          )}
+          {!team.role && !team.key_waits && !team.is_removed && (
             <Notice tone="serious">Your key was revoked. Make a new one to sign again.</Notice>
           )}
           <Row wrap>
             <p className={`${css.code} ${css.grow}`}>{team.own_code}</p>
-            {isAlone && <Button onClick={() => write.mutate("card")}>Send my card</Button>}
-            <Button onClick={() => setMakingKey(true)}>Make a new key…</Button>
+            {!team.has_other_computers && <Button onClick={() => write.mutate("card")}>Send my card</Button>}
+            {!team.is_removed && <Button onClick={() => setMakingKey(true)}>Make a new key…</Button>}
           </Row>
         </Stack>
       </Section>
+      <Deputy team={team} />
       <SharedFolder folder={team.shared_folder} />
       {makingKey && <NewKeyDialog team={team} onClose={() => setMakingKey(false)} />}
     </Stack>
@@ -148,11 +156,12 @@ type Asking = { what: "assign" | "remove" } | { what: "revoke"; code: string };
 function Member({ member, editable }: { member: MemberView; editable: boolean }) {
   const [asking, setAsking] = useState<Asking | null>(null);
   const active = member.keys.filter((key) => key.state === "active").map((key) => key.code);
+  const deputy = member.deputy ? [`Deputy: ${member.deputy.name}`] : [];
   return (
     <ListRow
       icon={UserRound}
       title={reveal(member.is_me ? `${member.name} (you)` : member.name)}
-      detail={reveal([...member.groups, active.join(", ") || "No key that can sign"].join(" · "))}
+      detail={reveal([...member.groups, ...deputy, active.join(", ") || "No key that can sign"].join(" · "))}
     >
       <Badge>{ROLES[member.role].label}</Badge>
       {editable && (

@@ -22,6 +22,7 @@ import { NotSetUp } from "./People";
 import { useTeam } from "./queries";
 
 const EXAMPLES = [
+  "Each payment over £5,000 needs the CFO",
   "Payments over 1,000 need two people from Finance",
   "Nobody approves a version that they wrote",
   "Critical approvals last at most an hour",

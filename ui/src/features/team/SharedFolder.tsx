@@ -26,7 +26,7 @@ export function SharedFolder({ folder }: { folder: string | null }) {
   return (
     <Section
       title="Shared folder"
-      description="On a network drive or in a synced folder, requests and decisions travel by themselves."
+      description="On a network drive or in a synced folder, requests, decisions and steps travel by themselves."
     >
       <Stack>
         <Row>
@@ -54,7 +54,7 @@ export function SharedFolder({ folder }: { folder: string | null }) {
       {typed !== null && (
         <ConfirmDialog
           title="Choose a shared folder"
-          description="Everyone who can read it can read the plans and the data in your requests."
+          description="Plans and data in it are encrypted to those whom they are for. The names of the team and its rules are not."
           confirm="Use this folder"
           disabled={!typed.trim()}
           busy={choose.isPending}

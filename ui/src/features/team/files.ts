@@ -2,13 +2,16 @@ import { open, save } from "@tauri-apps/plugin-dialog";
 import { create } from "zustand";
 import { navigate } from "../../shell/router";
 import { commands, type OpenedFile } from "../../bindings";
-import { Cancelled, count, toast, toastError } from "../../kit";
+import { Cancelled, count, isDeskError, toast, toastError } from "../../kit";
 import { askToSign } from "../approval";
-import { ensureSetUp } from "../identity";
+import { ensureSetUp, withKey } from "../identity";
 
 const FILTERS = [{ name: "Countersign", extensions: ["countersign"] }];
 
-type Shown = Extract<OpenedFile, { kind: "card" | "invitation" }> | { kind: "refused"; error: unknown };
+type Shown =
+  | Extract<OpenedFile, { kind: "card" | "invitation" }>
+  | { kind: "refused"; error: unknown }
+  | { kind: "evidence" };
 
 export const useShown = create<{ shown: Shown | null }>(() => ({ shown: null }));
 export const show = (shown: Shown | null) => useShown.setState({ shown });
@@ -17,7 +20,10 @@ export const show = (shown: Shown | null) => useShown.setState({ shown });
 export async function openTeamFile(path: string) {
   try {
     await ensureSetUp();
-    const opened = await commands.openTeamFile(path);
+    const opened = await commands.openTeamFile(path).catch((error: unknown) => {
+      if (!isDeskError(error) || error.code !== "locked") throw error;
+      return withKey("read this file", () => commands.openTeamFile(path));
+    });
     if (opened.kind === "team") toast(`The team is up to date, with ${count(opened.changes, "new change")}.`);
     else if (opened.kind === "decision") {
       navigate(opened.run ? { page: "run", run: opened.run } : { page: "plan", plan: opened.plan });
@@ -25,7 +31,12 @@ export async function openTeamFile(path: string) {
     } else if (opened.kind === "erasure") {
       const left = opened.left.length > 0 ? ` Not reached: ${opened.left.join(" ")}` : "";
       toast(`${opened.from} erased the data in a request, and it is erased here too.${left}`);
-    } else if (opened.kind === "request") askToSign({ kind: "remote", request: opened.request });
+    } else if (opened.kind === "reply") {
+      navigate({ page: "run", run: opened.run });
+      toast(opened.message);
+    } else if (opened.kind === "over") toast(`Something that you were asked is over. ${opened.message}`);
+    else if (opened.kind === "step") navigate({ page: "step", errand: opened.errand });
+    else if (opened.kind === "request") askToSign({ kind: "remote", request: opened.request });
     else show(opened);
   } catch (error) {
     if (!(error instanceof Cancelled)) show({ kind: "refused", error });

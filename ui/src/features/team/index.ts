@@ -1,6 +1,10 @@
 export { answer, type Comments } from "./answer";
+export { CheckEvidenceButton } from "./CheckEvidence";
 export { EvidenceButton } from "./EvidenceButton";
-export { openTeamFile } from "./files";
+export { announce, askWhereToSave, destination, openTeamFile } from "./files";
+export { HandOverButton } from "./HandOverButton";
 export { People } from "./People";
 export { Policy } from "./Policy";
+export { useInForce, useTeam } from "./queries";
 export { TeamHost } from "./TeamHost";
+export { Telling } from "./Telling";

@@ -75,8 +75,11 @@ pub struct Changes {
 impl Changes {
     fn applied_to(self, mut settings: MaintenanceSettings) -> MaintenanceSettings {
         settings.backups_kept = self.backups_kept.unwrap_or(settings.backups_kept);
-        settings.backup_folder =
-            self.backup_folder.or(settings.backup_folder).filter(|_| !self.default_backup_folder);
+        settings.backup_folder = self
+            .backup_folder
+            .map(|it| std::path::absolute(&it).ok().filter(|_| !it.starts_with("~")).unwrap_or(it))
+            .or(settings.backup_folder)
+            .filter(|_| !self.default_backup_folder);
         settings.erase_after_days =
             self.erase_after_days.or(settings.erase_after_days).filter(|_| !self.never_erase);
         settings.collector = self.collector.or(settings.collector).filter(|_| !self.no_collector);

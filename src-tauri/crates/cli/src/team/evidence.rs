@@ -84,6 +84,7 @@ pub fn verify(Verify { pack, fingerprint, checkpoint }: Verify) -> Result<Reply>
             found.runs, found.signatures, found.outcomes, found.events
         ),
         _ => section("The pack does not hold.", &found.problems),
-    } + &section("Notes", &found.notes);
+    } + &section("It proves", &found.proves)
+        + &section("Notes", &found.notes);
     Ok(Reply::new(&found, text.trim_start())?.exit(if found.ok { 0 } else { FAILED }))
 }

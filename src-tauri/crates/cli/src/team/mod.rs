@@ -3,6 +3,8 @@
 mod evidence;
 mod people;
 mod remote_approval;
+mod steps;
+mod telling;
 
 pub use evidence::{Verify, verify};
 
@@ -35,7 +37,7 @@ pub enum TeamCommand {
     },
     /// Check a .countersign file, take it in and show it; this signs nothing
     Open {
-        /// A request, a decision, a card or a team's file
+        /// A request, a decision, a step, an answer, a card or a team's file
         file: PathBuf,
     },
     /// Show a request that has arrived
@@ -45,6 +47,11 @@ pub enum TeamCommand {
     },
     /// Answer a request that has arrived (signed)
     Decide(remote_approval::Decide),
+    /// Do, send or hand over a step that has an owner
+    #[command(subcommand)]
+    Step(steps::StepCommand),
+    /// Show or choose how you are told what waits for you (a change is signed)
+    Notify(telling::Notify),
     /// Show or choose the folder that the team's files travel through (a change is signed)
     SharedFolder {
         /// A folder that everyone's computer can reach or syncs
@@ -78,6 +85,8 @@ pub fn dispatch(command: TeamCommand, json: bool) -> Result<Reply> {
         TeamCommand::Review { request } => remote_approval::review(desk, &request),
         TeamCommand::Decide(decide) => remote_approval::decide(desk, decide, json),
         TeamCommand::SharedFolder { folder, off } => remote_approval::shared_folder(desk, folder, off),
+        TeamCommand::Step(command) => steps::step(desk, command),
+        TeamCommand::Notify(asked) => telling::notify(desk, asked),
         TeamCommand::Collect => remote_approval::collect(desk),
         TeamCommand::Evidence(asked) => evidence::pack(desk, asked),
         TeamCommand::Checkpoint { file } => evidence::checkpoint(desk, &file),

@@ -4,7 +4,7 @@ use crate::output::{Reply, section, table, words};
 use crate::passphrase::{choose, unlock};
 use clap::{Args, Subcommand};
 use countersign_core::api::Desk;
-use countersign_core::features::team::{Admission, TeamView};
+use countersign_core::features::team::{Admission, Deputizing, TeamView};
 use countersign_core::{Code, Error, Result};
 use countersign_model::policy::Role;
 use serde_json::json;
@@ -60,6 +60,24 @@ pub enum PeopleCommand {
         /// Replaces their groups; repeat it for more, or give "" for none
         #[arg(long)]
         group: Option<Vec<String>>,
+    },
+    /// Name someone who may sign in your place, for a time and up to an amount (signed)
+    Deputy {
+        /// Their name
+        #[arg(required_unless_present = "end", requires_all = ["until", "up_to"])]
+        name: Option<String>,
+        /// Their first day, such as 2026-08-01 [default: now]
+        #[arg(long, value_name = "DATE")]
+        from: Option<String>,
+        /// Their last day
+        #[arg(long, value_name = "DATE")]
+        until: Option<String>,
+        /// The most that one signature of theirs may let be paid, such as "£10,000"
+        #[arg(long, value_name = "AMOUNT")]
+        up_to: Option<String>,
+        /// End your deputy's time now
+        #[arg(long, conflicts_with = "name")]
+        end: bool,
     },
     /// Remove a person and revoke their keys (administrators)
     Remove {
@@ -164,6 +182,17 @@ pub fn team(desk: &Desk, command: PeopleCommand) -> Result<Reply> {
         PeopleCommand::Set { name, role, group } => {
             desk.people().assign(&unlock(desk)?, &name, role, group.as_deref())?;
             show(desk, &format!("Changed. {PASS_ON}"))
+        }
+        PeopleCommand::Deputy { name, from, until, up_to, .. } => {
+            let asked = name.zip(until).zip(up_to);
+            let asked = asked.map(|((person, last_day), up_to)| Deputizing {
+                person,
+                first_day: from,
+                last_day,
+                up_to,
+            });
+            desk.people().set_deputy(&unlock(desk)?, asked.as_ref())?;
+            show(desk, &format!("Signed. {PASS_ON}"))
         }
         PeopleCommand::Remove { name } => {
             desk.people().remove_person(&unlock(desk)?, &name)?;

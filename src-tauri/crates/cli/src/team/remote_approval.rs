@@ -38,6 +38,9 @@ pub struct Send {
     /// Leave out the rehearsal, which shows them the data that the plan reads
     #[arg(long, conflicts_with = "bind_rehearsal")]
     no_rehearsal: bool,
+    /// Email the file to each of them, with the account that `notify` names
+    #[arg(long)]
+    email: bool,
     #[command(flatten)]
     file: Out,
 }
@@ -74,9 +77,16 @@ pub struct Decide {
     file: Out,
 }
 
-pub fn send(desk: &Desk, Send { asked, to, answer_within, no_rehearsal, file }: Send) -> Result<Reply> {
-    let (sending, mut choices) =
-        (Sending { to, file: file.out, answer_within, rehearse: !no_rehearsal }, choices(&asked)?);
+pub fn send(
+    desk: &Desk,
+    Send { asked, to, answer_within, no_rehearsal, email, file }: Send,
+) -> Result<Reply> {
+    let (sending, mut choices) = (
+        Sending { to, file: file.out, answer_within, rehearse: !no_rehearsal, by_email: email },
+        choices(&asked)?,
+    );
+    // Someone may have joined, changed their key or named a deputy.
+    desk.remote_approval().take_in_arrivals();
     let posted = match (&asked.run, &asked.plan, asked.version) {
         (Some(run), ..) => {
             let ForRun { left_out, outcome, .. } = for_run(desk, run, &asked)?;
@@ -145,6 +155,7 @@ fn describe(desk: &Desk, review: &RemoteReview) -> Result<String> {
     text += &section("Terms", review.terms.iter().map(|(label, value)| format!("{label}: {value}")));
     text +=
         &section("Policy", signing.policy.rules.iter().map(|it| format!("{}. {}", it.sentence, it.detail)));
+    text += &section("You sign as the deputy of", &signing.deputy_for);
     Ok(text + &section("You cannot approve", signing.obstacle.iter().map(|it| &it.message)))
 }
 
@@ -179,6 +190,11 @@ fn in_words(opened: &OpenedFile) -> String {
         OpenedFile::Team { changes } => format!("The team is up to date. New changes: {changes}."),
         OpenedFile::Request { request, title, .. } => format!("{title}: countersign review {request}"),
         OpenedFile::Decision(answered) => format!("{}: {}", answered.title, answered.message),
+        OpenedFile::Step { errand, title, .. } => format!("{title}: countersign step show {errand}"),
+        OpenedFile::Reply(it) => {
+            format!("{}: {} Go on with: countersign resume {}", it.title, it.message, it.run)
+        }
+        OpenedFile::Over { message } => format!("Something that you were asked is over. {message}"),
         OpenedFile::Erasure { from, left } => {
             format!("{from} erased the data in a request, and it is erased here too.\n")
                 + &section("Not reached", left)
@@ -187,7 +203,11 @@ fn in_words(opened: &OpenedFile) -> String {
 }
 
 pub fn open(desk: &Desk, file: &Path) -> Result<Reply> {
-    match desk.remote_approval().open_file(file)? {
+    let opened = match desk.remote_approval().open_file(file, None) {
+        Err(error) if error.is(Code::Locked) => desk.remote_approval().open_file(file, Some(&unlock(desk)?)),
+        opened => opened,
+    };
+    match opened? {
         ref opened @ OpenedFile::Request { ref request, .. } => review_reply(desk, request, json!(opened)),
         opened => Reply::new(&opened, in_words(&opened)),
     }
@@ -246,11 +266,19 @@ pub fn collect(desk: &Desk) -> Result<Reply> {
     let mut arrived = desk.remote_approval().collect(&mut mailbox)?;
     // A file may have come before the one that brought its sender's key.
     arrived.extend(desk.remote_approval().collect(&mut mailbox)?);
-    let (waiting, unused) = (mailbox.waiting(), mailbox.unused());
+    let (waiting, unused, mut locked) = (mailbox.waiting(), mailbox.unused(), mailbox.locked());
+    // Where nobody can give the passphrase, the other files have still arrived.
+    if let Some(signer) = (!locked.is_empty()).then(|| unlock(desk).ok()).flatten() {
+        arrived.extend(desk.remote_approval().collect_locked(&signer)?);
+        locked.clear();
+    }
+    desk.remote_approval().errands().send_round()?;
+    desk.remote_approval().announce_what_is_over()?;
     let text = section("Arrived", arrived.iter().chain(&waiting).map(in_words))
+        + &section("Only your passphrase opens", locked.iter().map(|it| it.display().to_string()))
         + &section("Not used", unused.iter().map(|it| format!("{}: {}", it.file, it.reason)));
     let text = if text.is_empty() { "Nothing new has arrived." } else { text.trim_start() };
-    Reply::new(json!({"arrived": arrived, "waiting": waiting, "unused": unused}), text)
+    Reply::new(json!({"arrived": arrived, "waiting": waiting, "unused": unused, "locked": locked}), text)
 }
 
 pub fn approvals(desk: &Desk) -> Result<Reply> {
@@ -262,7 +290,7 @@ pub fn approvals(desk: &Desk) -> Result<Reply> {
     );
     let held = in_force.iter().map(|it| {
         let (title, it) = (it.title.clone(), &it.approval);
-        let standing = it.policy.shortfall().unwrap_or(format!("runs left: {}", it.runs_left));
+        let standing = it.policy.lack().unwrap_or(format!("runs left: {}", it.runs_left));
         [
             it.approval.to_string(),
             title,
@@ -272,9 +300,8 @@ pub fn approvals(desk: &Desk) -> Result<Reply> {
         ]
     });
     let open = sent.iter().filter(|it| it.state == SentState::Open);
-    let open = open.map(|it| {
-        [it.request.to_string(), it.title.clone(), it.policy.shortfall().unwrap_or(words(it.state))]
-    });
+    let open = open
+        .map(|it| [it.request.to_string(), it.title.clone(), it.policy.lack().unwrap_or(words(it.state))]);
     let waiting = received
         .iter()
         .filter(|it| it.waits)
@@ -283,7 +310,9 @@ pub fn approvals(desk: &Desk) -> Result<Reply> {
         Some([
             it.request.to_string(),
             it.title.clone(),
-            format!("until {}", it.approved_until?.strftime(WHEN)),
+            it.covers.clone(),
+            it.approved_until
+                .map(|until| it.over.clone().unwrap_or(format!("until {}", until.strftime(WHEN))))?,
         ])
     });
     let text = section("Signed", table(held))

@@ -73,7 +73,12 @@ impl Desk {
 
     /// The key that [`Desk::init`] made.
     pub fn unlock(&self, passphrase: &str) -> Result<Signer> {
-        self.installation().unlock(passphrase)
+        let signer = self.installation().unlock(passphrase)?;
+        // What the key was unlocked for matters more, and the next time makes up for it.
+        if let Err(error) = self.people().introduce_this_computer(&signer) {
+            tracing::warn!(code = error.code, "this computer's own key was not made known");
+        }
+        Ok(signer)
     }
 
     /// Plans the goal with the usual planner, asks no questions, and gives the new plan's id.

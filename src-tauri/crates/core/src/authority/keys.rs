@@ -1,8 +1,9 @@
 //! OpenSSH keys and SSHSIG signatures. Nothing here knows whose key counts.
 
 use crate::{Code, Error, Result, record};
-use countersign_model::digest::sha256;
-use countersign_model::signed::{FORMAT, NAMESPACE, Signed, Statement};
+use countersign_model::digest::{canonical, sha256};
+use countersign_model::signed::{FORMAT, NAMESPACE, Signed, Statement, Subject};
+use jiff::Timestamp;
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey, SshSig};
 use std::collections::BTreeSet;
@@ -63,6 +64,29 @@ pub(crate) fn sign(key: &PrivateKey, statement: String) -> Result<Signed> {
     Ok(Signed { statement, signature })
 }
 
+/// Signs something that counts only in that installation or team.
+pub(crate) fn state(
+    key: &PrivateKey,
+    installation: &str,
+    now: Timestamp,
+    subject: Subject,
+) -> Result<Signed> {
+    let statement = Statement {
+        format: FORMAT,
+        installation: installation.into(),
+        nonce: hex::encode(record::random::<16>()?),
+        signer: key.fingerprint(HashAlg::Sha256).to_string(),
+        signed_at: now,
+        subject,
+    };
+    sign(key, canonical(&statement)?)
+}
+
+pub(super) fn for_reading(key: &PrivateKey) -> Result<age::ssh::Identity> {
+    let text = key.to_openssh(LineEnding::LF).map_err(failure)?;
+    age::ssh::Identity::from_buffer(text.as_bytes(), None).map_err(failure)
+}
+
 /// A new key and its public line.
 pub(crate) fn generate() -> Result<(PrivateKey, String)> {
     let seed = Zeroizing::new(record::random::<32>()?);
@@ -78,9 +102,13 @@ pub(crate) fn store(key: &PrivateKey, path: &Path, passphrase: &str) -> Result<(
         return Err(Error::bad_input(Code::Passphrase, "The passphrase is empty.", hint));
     }
     let locked = key.encrypt(&mut getrandom::SysRng, passphrase).map_err(failure)?;
+    write(&locked, path)
+}
+
+pub(super) fn write(key: &PrivateKey, path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, &cause))?;
-    locked.write_openssh_file(path, LineEnding::LF).map_err(failure)?;
+    key.write_openssh_file(path, LineEnding::LF).map_err(failure)?;
     let file = File::options().write(true).open(path);
     file.and_then(|file| file.sync_all()).map_err(|cause| Error::file("write", path, &cause))?;
     // Not every system can sync a folder, and those that cannot do not need it.
@@ -103,7 +131,7 @@ pub(crate) fn unlock(path: &Path, fingerprint: &str, passphrase: &str) -> Result
     locked.decrypt(passphrase).map_err(wrong)
 }
 
-fn failure(cause: ssh_key::Error) -> Error {
+pub(super) fn failure(cause: impl std::fmt::Display) -> Error {
     Error::failed(
         Code::Key,
         format!("The key could not be used: {cause}."),

@@ -3,6 +3,7 @@
 pub mod approvals;
 pub(crate) mod checkpoints;
 pub(crate) mod connections;
+pub(crate) mod courier;
 pub(crate) mod gate;
 pub(crate) mod keys;
 pub(crate) mod outcomes;

@@ -5,9 +5,8 @@ use super::team::{Member, MemberKey, Team};
 use crate::record::events::{self, Recorded};
 use crate::record::{self, Db, Store, Tx};
 use crate::{Code, Error, Result};
-use countersign_model::digest::canonical;
 use countersign_model::policy::{Identity, Policy};
-use countersign_model::signed::{FORMAT, Signed, Statement, Subject};
+use countersign_model::signed::{Signed, Statement, Subject};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use ssh_key::PrivateKey;
@@ -87,7 +86,8 @@ impl Roster {
             return Err(Error::altered("The list of people"));
         };
         let person = Person::new(&name, &public_key)?;
-        let team = Team::founded(Identity { installation: installation.clone(), name, public_key })?;
+        let team =
+            Team::founded(Identity { installation: installation.clone(), name, public_key, courier: None })?;
         let mut roster = Self { installation, own: vec![person.clone()], person, team, former: Vec::new() };
         for Recorded { seq, event, .. } in recorded {
             roster.take_in(seq, event).map_err(|error| match error.is(Code::UnknownTerms) {
@@ -130,6 +130,29 @@ impl Roster {
         [&self.team].into_iter().chain(&self.former).find_map(|team| team.key(fingerprint))
     }
 
+    /// The member at this computer, if their key may sign.
+    pub(crate) fn me(&self) -> Option<&Member> {
+        self.team.holder(&self.person.fingerprint)
+    }
+
+    pub(crate) fn is_removed(&self) -> bool {
+        self.me().is_none() && self.team.key(&self.person.fingerprint).is_some_and(|it| it.0.removed)
+    }
+
+    /// Why the person at this computer signs nothing more.
+    pub(crate) fn key_ended(&self) -> Error {
+        let (message, hint) = match self.is_removed() {
+            true => {
+                ("You were removed from the team, so you sign nothing more here.", "Ask its administrator.")
+            }
+            false => (
+                "Your key was replaced or revoked, so it signs nothing more.",
+                "If you have no newer one, make one.",
+            ),
+        };
+        Error::refused(Code::KeyEnded, message, hint)
+    }
+
     /// The policy for this installation's plans.
     pub(crate) fn policy(&self) -> Policy {
         self.team.policy(&self.installation)
@@ -137,10 +160,11 @@ impl Roster {
 
     /// The statement, if a known person signed exactly it for this installation. `what` names it in the error.
     ///
-    /// Others sign approvals and the files that carry them. All else takes a key of this computer.
+    /// Others sign approvals, their own steps, and the files that carry those. All else takes a key of this computer.
     pub(crate) fn check(&self, signed: &Signed, what: &str) -> Result<Statement> {
         let statement = keys::open(signed, what)?;
-        let may_sign = matches!(statement.subject, Subject::Approval(_) | Subject::Letter(_))
+        use Subject::{Approval, HandOver, Letter, Reply};
+        let may_sign = matches!(statement.subject, Approval(_) | Letter(_) | Reply { .. } | HandOver { .. })
             || self.own.iter().any(|own| own.fingerprint == statement.signer);
         if statement.installation != self.installation || !may_sign || self.key(&statement.signer).is_none() {
             return Err(Error::altered(what));
@@ -161,7 +185,7 @@ impl Roster {
                 Err(error) => refusal.get_or_insert(error),
             };
         }
-        let mut refusal = refusal.unwrap_or_else(key_ended);
+        let mut refusal = refusal.unwrap_or_else(|| self.key_ended());
         if self.waiting_key().is_some() {
             refusal.hint +=
                 " Your new key works once an administrator has added it and sent you the team's file.";
@@ -180,14 +204,6 @@ pub(crate) fn setup_needed() -> Error {
         Code::SetupNeeded,
         "Countersign is not set up yet.",
         "Choose a name, a passphrase and a working folder.",
-    )
-}
-
-fn key_ended() -> Error {
-    Error::refused(
-        Code::KeyEnded,
-        "Your key was replaced or revoked, so it signs nothing more.",
-        "If you have no newer one, make one.",
     )
 }
 
@@ -231,11 +247,11 @@ impl Signer {
 
     pub(crate) fn identity(&self) -> Identity {
         let Person { name, public_key, .. } = self.person.clone();
-        Identity { installation: self.installation.clone(), name, public_key }
+        Identity { installation: self.installation.clone(), name, public_key, courier: None }
     }
 
     pub(crate) fn found(&self, tx: &Tx) -> Result<()> {
-        let Identity { installation, name, public_key } = self.identity();
+        let Identity { installation, name, public_key, .. } = self.identity();
         PeopleEvent::Founded { installation, name, public_key }.record(tx).map(drop)
     }
 
@@ -246,20 +262,18 @@ impl Signer {
     /// Signs something that counts only in that installation or team.
     pub(crate) fn sign_for(&self, installation: &str, subject: Subject) -> Result<Signed> {
         // The key may have been revoked since it was unlocked.
-        let has_ended =
-            |roster: Roster| roster.team.key(&self.person.fingerprint).is_some_and(|it| it.1.ended.is_some());
-        if self.store.read(Roster::find)?.is_some_and(has_ended) {
-            return Err(key_ended());
-        }
-        let statement = Statement {
-            format: FORMAT,
-            installation: installation.into(),
-            nonce: hex::encode(record::random::<16>()?),
-            signer: self.person.fingerprint.clone(),
-            signed_at: self.store.now(),
-            subject,
+        let has_ended = |roster: &Roster| {
+            roster.team.key(&self.person.fingerprint).is_some_and(|it| it.1.ended.is_some())
         };
-        keys::sign(&self.key, canonical(&statement)?)
+        if let Some(roster) = self.store.read(Roster::find)?.filter(has_ended) {
+            return Err(roster.key_ended());
+        }
+        keys::state(&self.key, installation, self.store.now(), subject)
+    }
+
+    /// For a file that was encrypted before its sender knew this computer's own key.
+    pub(crate) fn reading_key(&self) -> Result<age::ssh::Identity> {
+        keys::for_reading(&self.key)
     }
 }
 

@@ -2,13 +2,14 @@
 //!
 //! Each computer takes changes in the order that they reach it, and only from a key that is an administrator's
 //! at that moment, so backdating gains nothing. Where two administrators changed the same thing, the higher
-//! number wins everywhere.
+//! number wins everywhere. What members say about themselves takes no administrator.
 
 use super::keys;
 use crate::{Code, Error, Result};
-use countersign_model::policy::{Identity, Policy, Role, TeamChange, Voter};
+use countersign_model::policy::{Deputy, Identity, OwnChange, Policy, Role, TeamChange, Voter};
 use countersign_model::signed::{Signed, Subject};
 use jiff::Timestamp;
+use std::collections::HashMap;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Team {
@@ -32,7 +33,22 @@ pub(crate) struct Member {
     pub groups: Vec<String>,
     pub keys: Vec<MemberKey>,
     pub removed: bool,
+    pub email: Option<String>,
+    /// Their computer emails those whom it asks for something.
+    pub tells_others: bool,
+    /// Oldest first.
+    pub deputies: Vec<Deputyship>,
     rank: Rank,
+    /// By what each of their own changes is about.
+    own_ranks: HashMap<String, Rank>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Deputyship {
+    pub terms: Deputy,
+    /// The events of this computer's record between which it was their latest word.
+    pub named: i64,
+    pub ended: Option<i64>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,6 +59,8 @@ pub(crate) struct MemberKey {
     /// The event of this computer's record from which it signs nothing more.
     pub ended: Option<i64>,
     pub revoked: bool,
+    /// The public line of [its computer's own key](super::courier).
+    pub courier: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -56,13 +74,14 @@ pub(crate) struct Entry {
 
 impl MemberKey {
     fn new(key: &Identity) -> Result<Self> {
-        let Identity { public_key, installation, .. } = key.clone();
+        let Identity { public_key, installation, courier, .. } = key.clone();
         Ok(Self {
             fingerprint: keys::fingerprint(&public_key)?,
             public_key,
             installation,
             ended: None,
             revoked: false,
+            courier,
         })
     }
 
@@ -76,7 +95,45 @@ impl Member {
     fn new(who: &Identity, role: Role, groups: Vec<String>) -> Result<Self> {
         let key = MemberKey::new(who)?;
         let (id, name) = (key.fingerprint.clone(), who.name.clone());
-        Ok(Self { id, name, role, groups, keys: vec![key], removed: false, rank: Rank::default() })
+        let (email, tells_others, deputies, rank, own_ranks) = Default::default();
+        let (keys, removed) = (vec![key], false);
+        Ok(Self { id, name, role, groups, keys, removed, email, tells_others, deputies, rank, own_ranks })
+    }
+
+    pub(crate) fn active_keys(&self) -> impl Iterator<Item = &MemberKey> {
+        self.keys.iter().filter(|key| key.ended.is_none())
+    }
+
+    /// Their latest word on it, whether or not its time has come.
+    pub(crate) fn deputy(&self) -> Option<&Deputy> {
+        self.deputies.last().filter(|it| it.ended.is_none()).map(|it| &it.terms)
+    }
+
+    fn change_own(&mut self, change: &OwnChange, key: &str, rank: Rank, seq: i64) -> Result<()> {
+        let about = match change {
+            OwnChange::Courier { public_key } => keys::fingerprint(public_key).map(|_| key)?,
+            OwnChange::Deputy(_) => "deputy",
+            OwnChange::Email { .. } => "email",
+        };
+        let known = self.own_ranks.entry(about.into()).or_default();
+        if rank <= *known {
+            return Ok(());
+        }
+        *known = rank;
+        match change.clone() {
+            OwnChange::Courier { public_key } => {
+                let keys = self.keys.iter_mut().filter(|it| it.fingerprint == key);
+                keys.for_each(|it| it.courier = Some(public_key.clone()));
+            }
+            OwnChange::Deputy(terms) => {
+                self.deputies.iter_mut().for_each(|it| it.ended = it.ended.or(Some(seq)));
+                self.deputies.extend(terms.map(|terms| Deputyship { terms, named: seq, ended: None }));
+            }
+            OwnChange::Email { address, tells_others } => {
+                (self.email, self.tells_others) = (address, tells_others)
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn has_key_on(&self, installation: &str) -> bool {
@@ -108,6 +165,39 @@ impl Team {
         self.key(fingerprint).filter(|(_, key)| key.ended.is_none()).map(|(member, _)| member)
     }
 
+    /// Whose computer has this key of its own, and which computer that is.
+    pub(crate) fn courier(&self, fingerprint: &str) -> Option<(&Member, &MemberKey)> {
+        let mut all = self.present().flat_map(|member| member.active_keys().map(move |key| (member, key)));
+        all.find(|(_, key)| {
+            key.courier.iter().any(|it| keys::fingerprint(it).is_ok_and(|it| it == fingerprint))
+        })
+    }
+
+    /// Whether there is any other computer to exchange files with.
+    pub(crate) fn reaches_beyond(&self, installation: &str) -> bool {
+        self.present().flat_map(Member::active_keys).any(|key| key.installation != installation)
+    }
+
+    /// For a change that this key is about to sign. Nobody can use up the numbers of others' changes.
+    pub(crate) fn next_number(&self, key: &str, change: &TeamChange) -> u32 {
+        let last = match (change, self.holder(key)) {
+            (TeamChange::Own(_), Some(member)) => member.own_ranks.values().map(|rank| rank.0).max(),
+            _ => self
+                .log
+                .iter()
+                .filter(|it| !matches!(it.change, TeamChange::Own(_)))
+                .map(|it| it.number)
+                .max(),
+        };
+        last.unwrap_or(0).saturating_add(1)
+    }
+
+    /// A present member, by their name or id.
+    pub(crate) fn find(&self, who: &str) -> Result<&Member> {
+        let is_them = |it: &&Member| it.id == who || it.name.to_lowercase() == who.trim().to_lowercase();
+        self.present().find(is_them).ok_or_else(|| not_in_team(&format!("person as “{who}”")))
+    }
+
     pub(crate) fn present(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| !member.removed)
     }
@@ -134,18 +224,23 @@ impl Team {
         if statement.installation != self.origin.installation {
             return Err(Error::altered(WHAT));
         }
-        let by = self.holder(&statement.signer).filter(|member| member.role == Role::Administrator);
+        let is_own = matches!(change, TeamChange::Own(_));
+        let by = self.holder(&statement.signer).filter(|member| is_own || member.role == Role::Administrator);
         let by = by.map(|member| member.name.clone()).ok_or_else(|| {
             let message = "Only an administrator changes the people and the policy.";
             Error::refused(Code::NotAdministrator, message, "Ask one to do it.")
         })?;
-        self.change(&change, (number, statement.nonce), seq)?;
+        self.change(&change, &statement.signer, (number, statement.nonce), seq)?;
         self.log.push(Entry { signed: signed.clone(), number, change, by, at: statement.signed_at });
         Ok(())
     }
 
-    fn change(&mut self, change: &TeamChange, rank: Rank, seq: i64) -> Result<()> {
+    fn change(&mut self, change: &TeamChange, signer: &str, rank: Rank, seq: i64) -> Result<()> {
         match change {
+            TeamChange::Own(change) => {
+                let person = self.holder(signer).ok_or_else(|| not_in_team("key"))?.id.clone();
+                self.member(&person)?.change_own(change, signer, rank, seq)?;
+            }
             TeamChange::Add { who, role, groups } => {
                 self.require_new(who, None)?;
                 self.members.push(Member::new(who, *role, groups.clone())?);

@@ -6,6 +6,7 @@ pub mod clients;
 pub mod connections;
 pub mod contract;
 pub mod drafts;
+pub mod errands;
 pub mod evidence;
 pub mod examples;
 pub mod goals;
@@ -21,6 +22,7 @@ pub mod remote_approval;
 pub mod review;
 pub mod schedules;
 pub mod team;
+pub mod telling;
 mod verify;
 
 pub use verify::Verification;
@@ -34,6 +36,7 @@ pub(crate) fn all(home: &Home) -> Vec<Box<dyn Feature>> {
     vec![
         Box::new(questions::Questions::of(home)),
         Box::new(remote_approval::SharedFolder::of(home)),
+        Box::new(errands::Rounds::of(home)),
         Box::new(a2a::Tasks::of(home)),
         Box::new(goals::Goals::of(home)),
         Box::new(schedules::Timetable::of(home)),

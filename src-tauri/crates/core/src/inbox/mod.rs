@@ -3,6 +3,7 @@
 mod plans;
 pub(crate) mod problems;
 mod reminders;
+pub(crate) mod telling;
 
 pub use crate::features::contract::{About, InboxItem, OfPlan};
 pub use reminders::Reminder;
@@ -17,6 +18,11 @@ handle! {
 }
 
 impl Inbox {
+    /// How the person is told of it by email or chat.
+    pub fn telling(&self) -> features::telling::Telling {
+        features::telling::Telling::of(self)
+    }
+
     /// Requests and runs come first, by their deadlines.
     pub fn list(&self) -> Result<Vec<InboxItem>> {
         let (mut items, mut problems) = (self.requests_and_runs()?, problems::waiting(self)?);

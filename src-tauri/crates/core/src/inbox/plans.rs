@@ -1,7 +1,8 @@
 //! The requests for approval, and the runs that go no further by themselves.
 
 use super::Inbox;
-use crate::authority::approvals::ApprovalState;
+use crate::authority::approvals::{ApprovalState, signatures};
+use crate::authority::people::Roster;
 use crate::features::contract::{About, InboxItem, OfPlan};
 use crate::features::installation::Installation;
 use crate::features::{a2a, goals, intake};
@@ -9,12 +10,14 @@ use crate::plans::requests::{self, OpenRequest};
 use crate::plans::{self, PlanSummary};
 use crate::record::{Db, ownership, run_rows};
 use crate::runs::failed::{self, Left};
-use crate::runs::{RunSummary, RunView, Runs, outcome};
+use crate::runs::owners::due_time;
+use crate::runs::{RunSummary, RunView, Runs, WaitView, outcome};
 use crate::{Error, Result};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::risk::Risk;
 use countersign_model::run::{RunStatus, WaitReason};
-use jiff::{Timestamp, civil, tz::TimeZone};
+use countersign_model::words;
+use jiff::Timestamp;
 
 impl Inbox {
     /// Soonest deadline first.
@@ -49,6 +52,7 @@ impl Inbox {
         let is_others = ![me, Some(intake::AUTHOR)].contains(&item.asked_by.as_deref());
         Ok(match &item.about {
             // Whoever started a long run has looked away by now.
+            About::WithOthers(_) if item.counts => Some("One of its steps is late."),
             About::Failures(_) => Some("Its run ended with failures."),
             About::Request(it) if is_others || is_goals(&it.plan)? => {
                 Some("This plan waits for your approval.")
@@ -84,9 +88,15 @@ impl Inbox {
 
     fn run_item(&self, mut view: RunView) -> Result<Option<InboxItem>> {
         view.waiting.retain(|wait| wait.reason != WaitReason::AgentCall);
+        let (lack, is_waiting) = (self.lack_after_own_signature(&view)?, !view.waiting.is_empty());
+        let is_others = |wait: &WaitView| wait.is_elsewhere || (!wait.by_settling && lack.is_some());
+        let others: Vec<WaitView> = view.waiting.extract_if(.., |wait| is_others(wait)).collect();
+        let is_with_others = is_waiting && view.waiting.is_empty();
         let reason = view.waiting.first().map(|wait| wait.reason);
-        let of = OfPlan { plan: view.plan, version: view.version, run: Some(view.run.clone()), reason };
+        let of =
+            OfPlan { plan: view.plan.clone(), version: view.version, run: Some(view.run.clone()), reason };
         let (about, message) = match (view.waiting.as_slice(), view.status) {
+            _ if is_with_others => (About::WithOthers(of), lack.unwrap_or_else(|| who_holds(&view, &others))),
             ([only], _) => (About::Waiting(of), only.message.clone()),
             ([first, more @ ..], _) => {
                 (About::Waiting(of), format!("{} (and {} more)", first.message, more.len()))
@@ -105,7 +115,9 @@ impl Inbox {
             }
             ([], _) => return Ok(None),
         };
-        let dues = view.waiting.iter().filter_map(|wait| due_time(wait.due.as_deref()?));
+        let dues = if is_with_others { &others } else { &view.waiting }
+            .iter()
+            .filter_map(|wait| due_time(wait.due.as_deref()?));
         let expiry = view
             .approvals
             .iter()
@@ -116,9 +128,39 @@ impl Inbox {
             since: view.steps.iter().filter_map(|step| step.ended_at).max().or(Some(view.started_at)),
             risk: Some(view.risk),
             asked_by: Some(view.started_by),
+            counts: !is_with_others || others.iter().any(|wait| wait.is_late),
             ..InboxItem::new(about, &view.run, view.title, message)
         }))
     }
+
+    /// Who has yet to sign, if this person has signed all that they can of what the run waits for.
+    fn lack_after_own_signature(&self, view: &RunView) -> Result<Option<String>> {
+        if view.waiting.iter().all(|wait| wait.by_settling) {
+            return Ok(None);
+        }
+        self.store.read(|conn| {
+            let Some(me) = Roster::find(conn)?.and_then(|it| it.me().map(|me| me.id.clone())) else {
+                return Ok(None);
+            };
+            let mut partly = signatures::partly_signed(conn, &view.plan, Some(&view.run))?;
+            if view.waiting.iter().all(|wait| wait.by_settling || wait.reason == WaitReason::LargePayment) {
+                let of_plan = signatures::partly_signed(conn, &view.plan, None)?;
+                partly.extend(of_plan.into_iter().filter(|it| it.runs.contains(&view.run)));
+            }
+            Ok(partly.iter().filter(|it| it.is_signed_by(&me)).find_map(|it| it.verdict.lack()))
+        })
+    }
+}
+
+/// The late ones first.
+fn who_holds(view: &RunView, waits: &[WaitView]) -> String {
+    let sentence = |wait: &WaitView| {
+        let number = view.steps.iter().find(|it| it.id == wait.step).map_or("", |it| &it.number);
+        let late = if wait.is_late { ", and is late" } else { "" };
+        format!("Step {number} is with {}{late}.", words::list(&wait.holders))
+    };
+    let (late, others): (Vec<_>, Vec<_>) = waits.iter().partition(|wait| wait.is_late);
+    late.into_iter().chain(others).map(sentence).collect::<Vec<_>>().join(" ")
 }
 
 const BREAKING_OFF: &str =
@@ -137,13 +179,4 @@ fn request_item(conn: &Db, request: OpenRequest) -> Result<InboxItem> {
         deadline: Some(expires_at),
         ..InboxItem::new(about, &plan, title, format!("Version {version} waits for approval."))
     })
-}
-
-/// A `due` that is a time or a date. A date lasts until its end.
-fn due_time(due: &str) -> Option<Timestamp> {
-    let local = match due.contains(':') {
-        true => due.parse::<civil::DateTime>().ok(),
-        false => due.parse::<civil::Date>().ok().map(|date| date.at(23, 59, 59, 0)),
-    };
-    due.parse().ok().or_else(|| Some(local?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp()))
 }

@@ -20,6 +20,12 @@ pub struct Reminder {
     pub lapses_at: Timestamp,
 }
 
+/// In its last day, or in the last half of its time if that is shorter.
+pub(super) fn is_near_its_end(since: Timestamp, deadline: Timestamp, now: Timestamp) -> bool {
+    let before_deadline = |time: Timestamp| deadline.as_millisecond() - time.as_millisecond();
+    (1..=DAY_MS.min(before_deadline(since) / 2)).contains(&before_deadline(now))
+}
+
 impl Inbox {
     /// They do not count: each request is an item of its own, here or on another computer.
     pub(super) fn reminder_items(&self) -> Result<Vec<InboxItem>> {
@@ -32,7 +38,7 @@ impl Inbox {
         Ok(self.reminders()?.into_iter().map(item).collect())
     }
 
-    /// The unanswered requests in their last day, or in the last half of their time if that is shorter.
+    /// The unanswered requests that are near their end.
     pub fn reminders(&self) -> Result<Vec<Reminder>> {
         let mut open = self.store.read(|conn| {
             let own = requests::all_open(conn)?.into_iter().map(|it| {
@@ -46,12 +52,8 @@ impl Inbox {
         open.extend(sent.map(|it| (it.request, it.title, it.sent_at, it.lapses_at)));
         let received = RemoteApproval::of(self).received_requests()?.into_iter().filter(|it| it.waits);
         open.extend(received.map(|it| (it.request, it.title, it.sent_at, it.lapses_at)));
-        let now = self.now().as_millisecond();
-        let due = open.into_iter().filter(|(_, _, asked, lapses)| {
-            let (life, left) =
-                (lapses.as_millisecond() - asked.as_millisecond(), lapses.as_millisecond() - now);
-            (1..=DAY_MS.min(life / 2)).contains(&left)
-        });
+        let due =
+            open.into_iter().filter(|(_, _, asked, lapses)| is_near_its_end(*asked, *lapses, self.now()));
         Ok(due.map(|(request, title, _, lapses_at)| Reminder { request, title, lapses_at }).collect())
     }
 }

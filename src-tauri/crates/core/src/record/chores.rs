@@ -41,3 +41,12 @@ pub(crate) fn problems_under(conn: &Db, prefix: &str) -> Result<Vec<(String, Str
                  WHERE substr(name, 1, length(?1)) = ?1 AND problem NOT NULL";
     conn.rows(query, [prefix])
 }
+
+/// The names that start with `prefix`.
+pub(crate) fn names_under(conn: &Db, prefix: &str) -> Result<Vec<String>> {
+    conn.column("SELECT name FROM chores WHERE substr(name, 1, length(?1)) = ?1", [prefix])
+}
+
+pub(crate) fn forget(tx: &Tx, chore: &str) -> Result<()> {
+    Ok(tx.execute("DELETE FROM chores WHERE name = ?1", [chore]).map(drop)?)
+}

@@ -48,3 +48,11 @@ pub(crate) fn expanded(typed: &Path) -> PathBuf {
     let in_home = typed.strip_prefix("~").ok().and_then(|inner| Some(dirs::home_dir()?.join(inner)));
     in_home.unwrap_or_else(|| typed.into())
 }
+
+/// For a folder that is typed where there is no current one for it to be relative to.
+pub(crate) fn full_path(typed: &Path) -> Result<PathBuf> {
+    let message = || format!("“{}” does not say where the folder is.", typed.display());
+    let unclear =
+        || Error::bad_input(crate::Code::Folder, message(), "Choose the folder, or give its whole path.");
+    Some(expanded(typed)).filter(|it| it.is_absolute()).ok_or_else(unclear)
+}

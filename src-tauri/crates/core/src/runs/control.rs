@@ -2,11 +2,12 @@
 
 use super::executor::{Session, cancelled, recovery};
 use super::failed::{self, Left};
-use super::{OwnedRun, RunLog, Runs};
+use super::owners::{in_place_of, require_holder};
+use super::{OwnedRun, Reply, RunLog, Runs};
 use crate::authority::approvals::terms;
 use crate::authority::gate::Spot;
-use crate::authority::people::{self, Signer};
-use crate::record::{Db, ownership, run_rows};
+use crate::authority::people::{self, Roster, Signer};
+use crate::record::{ownership, run_rows};
 use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::{Progress, RunEvent, RunStatus, Stop, Target, WaitReason};
@@ -17,6 +18,7 @@ use serde_json::json;
 enum Voice<'a> {
     Person(Option<&'a Signer>),
     Agent(&'a str),
+    Owner(&'a Reply<'a>),
 }
 
 impl Runs {
@@ -114,6 +116,14 @@ impl Runs {
         self.record_answer(Voice::Agent(who), run, step, Answer::Done, evidence)
     }
 
+    /// Takes an owner's word from another computer. Drive the result to go on.
+    pub(crate) fn take_reply(&self, run: &RunId, step: &str, reply: &Reply) -> Result<OwnedRun> {
+        match &reply.form {
+            Some(form) => self.take_form(run, step, reply, form),
+            None => self.record_answer(Voice::Owner(reply), run, step, Answer::Done, reply.note),
+        }
+    }
+
     fn record_answer(
         &self,
         voice: Voice,
@@ -122,9 +132,10 @@ impl Runs {
         answer: Answer,
         note: &str,
     ) -> Result<OwnedRun> {
-        let (signer, agent) = match voice {
-            Voice::Person(signer) => (signer, None),
-            Voice::Agent(who) => (None, Some(who)),
+        let (signer, agent, reply) = match voice {
+            Voice::Person(signer) => (signer, None, None),
+            Voice::Agent(who) => (None, Some(who), None),
+            Voice::Owner(reply) => (None, None, Some(reply)),
         };
         let owned = OwnedRun::take(self, run)?;
         Session::with(self, run, |session| {
@@ -132,9 +143,17 @@ impl Runs {
             let step = session.program.step(index);
             let is_manual = step.is_manual() && !target.undo;
             if is_manual {
+                if let Some(roster) =
+                    self.store.read(Roster::find)?.filter(|_| answer != Answer::Stop && agent.is_none())
+                {
+                    let member = reply.map(|it| it.by).or(roster.me());
+                    require_holder(&roster.team, &session.log.state, step, member)?;
+                }
                 session.accept_by_hand(index, answer, note)?;
             }
-            if signer.is_none() && (!is_manual || step.owner.is_some()) {
+            let has_owner =
+                step.owner.is_some() || session.log.state.hand_overs.iter().any(|it| it.step == step.id);
+            if signer.is_none() && (!is_manual || (has_owner && reply.is_none())) {
                 let hint =
                     if agent.is_some() { "Wait for a person to answer it." } else { "Give your passphrase." };
                 return Err(Error::refused(
@@ -151,11 +170,13 @@ impl Runs {
                 if was_interrupted {
                     session.recover(tx)?;
                 }
-                let by = agent.map_or_else(|| people::author(tx), |agent| Ok(agent.into()))?;
+                let named = agent.or(reply.map(|it| it.by.name.as_str()));
+                let by = named.map_or_else(|| people::author(tx), |name| Ok(name.into()))?;
                 let in_place_of = in_place_of(tx, &by, step.owner.as_deref().filter(|_| is_manual))?;
                 let (run, step, after) = (run.into(), target.name(), session.log.state.events);
                 let subject = Subject::Settlement { run, step, after, answer, note: note.into() };
                 let signed = signer.map(|signer| signer.sign(subject)).transpose()?;
+                let signed = signed.or(reply.map(|it| it.signed.clone()));
                 session.append(
                     tx,
                     RunEvent::StepSettled {
@@ -176,22 +197,6 @@ impl Runs {
         })?;
         Ok(owned)
     }
-}
-
-/// The step's owner, if `by` is neither that person nor in that group.
-pub(super) fn in_place_of(conn: &Db, by: &str, owner: Option<&str>) -> Result<Option<String>> {
-    let voters = people::Roster::find(conn)?.map(|roster| roster.policy().voters).unwrap_or_default();
-    let is_member = |group: &str| voters.iter().any(|it| it.name == by && it.is_in(group));
-    Ok(owner.filter(|owner| !is_called(by, owner) && !is_member(owner)).map(String::from))
-}
-
-/// Whether the owner, as a plan writes it, is this person: "Ana" is Ana Silva.
-fn is_called(person: &str, owner: &str) -> bool {
-    let (person, owner) = (person.to_lowercase(), owner.to_lowercase());
-    owner
-        .trim_start_matches('@')
-        .split_whitespace()
-        .all(|word| person.split_whitespace().any(|own| own == word))
 }
 
 impl Session<'_> {

@@ -13,8 +13,8 @@ use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Plan};
-use countersign_model::run::{Answered, RunEvent, RunStart, RunState, Stored};
-use countersign_model::signed::Subject;
+use countersign_model::run::{Answered, HandOver, RunEvent, RunStart, RunState, Stored};
+use countersign_model::signed::{Answer, Subject};
 use jiff::Timestamp;
 
 /// How much of a run is kept in memory.
@@ -156,9 +156,22 @@ impl RunLog {
             let is_proven = match signed {
                 Some(signed) => {
                     let (run, step, note) = (self.id.clone(), target.name(), note.clone());
-                    let expected =
-                        Subject::Settlement { run, step, after: self.state.events, answer: *answer, note };
-                    Roster::load(conn)?.check(signed, &what)?.subject == expected
+                    match Roster::load(conn)?.check(signed, &what)?.subject {
+                        ref said @ Subject::Reply { ref errand, .. } => {
+                            *said == Subject::Reply { errand: errand.clone(), run, step, note, typed: None }
+                                && *answer == Answer::Done
+                                && self.state.track(target).call.is_none()
+                        }
+                        said => {
+                            said == Subject::Settlement {
+                                run,
+                                step,
+                                after: self.state.events,
+                                answer: *answer,
+                                note,
+                            }
+                        }
+                    }
                 }
                 None => !target.undo && self.state.track(target).call.is_none(),
             };
@@ -179,6 +192,13 @@ impl RunLog {
                 return Err(Error::altered(what));
             }
         }
+        if let RunEvent::StepHandedOver(HandOver { step, person, signed, .. }) = &recorded.event {
+            let what = format!("Event {} ({})", recorded.seq, self.stream);
+            let expected = Subject::HandOver { run: self.id.clone(), step: step.clone(), to: person.clone() };
+            if Roster::load(conn)?.check(signed, &what)?.subject != expected {
+                return Err(Error::altered(what));
+            }
+        }
         if let RunEvent::StepAnswered(answered) = &recorded.event {
             self.prove_answers(conn, answered, format!("Event {} ({})", recorded.seq, self.stream))?;
         }
@@ -187,13 +207,16 @@ impl RunLog {
     }
 
     fn prove_answers(&self, conn: &Db, it: &Answered, what: String) -> Result<()> {
-        let Subject::Answers { run, step, after, digest } =
-            Roster::load(conn)?.check(&it.signed, &what)?.subject
-        else {
-            return Err(Error::altered(what));
+        let is_proven = match Roster::load(conn)?.check(&it.signed, &what)?.subject {
+            Subject::Answers { run, step, after, digest } => {
+                (&run, &step, after) == (&self.id, &it.step, self.state.events)
+                    && (it.is_erased() || digest == Answered::digest_of(&it.summary, &it.results, &it.files))
+            }
+            Subject::Reply { run, step, typed: Some(typed), .. } => {
+                (&run, &step) == (&self.id, &it.step) && (it.is_erased() || it.files.contains(&typed))
+            }
+            _ => false,
         };
-        let is_proven = (&run, &step, after) == (&self.id, &it.step, self.state.events)
-            && (it.is_erased() || digest == Answered::digest_of(&it.summary, &it.results, &it.files));
         is_proven.then_some(()).ok_or_else(|| Error::altered(what))
     }
 

@@ -20,6 +20,7 @@ use crate::features::contract::{Job, Line, Pass, is_signers_turn};
 use crate::features::planner::OwnedPlanning;
 use crate::home::Home;
 use crate::inbox::problems;
+use crate::inbox::telling::Teller;
 use crate::record::changes::{self, Cursor};
 use crate::record::{ownership, run_rows, streams};
 use crate::runs::{OwnedRun, RunLog, failed};
@@ -157,6 +158,7 @@ impl Supervisor {
         // What still fails is soon noted again.
         self.jobs.note("problems", "Earlier problems could not be cleared", &problems::clear(&self.home));
         let mut features = features::all(&self.home);
+        features.push(Box::new(Teller::of(&self.home)));
         features.extend(plugged_in);
         let is_window = self.line.host == Host::Window;
         features.extend((!is_window).then(|| Box::new(Stranded(self.home.clone())) as Box<dyn Feature>));

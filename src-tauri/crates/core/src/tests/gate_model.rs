@@ -123,7 +123,7 @@ fn play(root: &TempDir, people: &[(Desk, Signer)], case: u32, moves: &[Move]) ->
                     .send(author, &plan, version, &choices, None, &sending)
                     .unwrap()
                     .request;
-                other.remote_approval().open_file(&file).unwrap();
+                other.remote_approval().open_file(&file, None).unwrap();
                 let decision = RemoteDecision {
                     answer: RemoteAnswer::Approve,
                     note: String::new(),
@@ -132,7 +132,7 @@ fn play(root: &TempDir, people: &[(Desk, Signer)], case: u32, moves: &[Move]) ->
                 let outcome = other
                     .remote_approval()
                     .decide(signer, &request, &decision, Some(&file))
-                    .and_then(|file| desk.remote_approval().open_file(&file));
+                    .and_then(|file| desk.remote_approval().open_file(&file, None));
                 match approvals.iter_mut().rfind(|it| it.signers.len() == 1 && it.stands(text, now)) {
                     Some(pending) => {
                         let is_new = pending.signers.insert(who);

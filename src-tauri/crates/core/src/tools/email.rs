@@ -1,6 +1,10 @@
 //! `email.send`, over SMTP. A message goes to all of its recipients or to none.
 
 pub(super) mod connection;
+mod server;
+mod to_person;
+
+pub(crate) use to_person::{is_address, mail_to_person};
 
 use super::args::Arguments;
 use super::connections::{Connection, EmailSecurity, EmailService, Service};
@@ -8,7 +12,7 @@ use super::files::Folder;
 use super::http::client::header_text;
 use super::net;
 use super::spec::{Field, Group};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, limits, root_cause};
+use super::{Call, Output, Preview, Tool, ToolError, limits};
 use countersign_model::digest::sha256;
 use countersign_model::email::{Letter, SEND_EMAIL, is_formatted};
 use countersign_model::plan::Args;
@@ -18,17 +22,12 @@ use countersign_model::value::{date_styles, money_styles};
 use countersign_model::words;
 use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, Mailboxes, Message, MultiPart, SinglePart};
-use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
-use lettre::transport::smtp::client::{AsyncSmtpConnection, Certificate, TlsParameters};
-use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
-use lettre::transport::smtp::{self, commands};
 use serde_json::json;
-use std::time::Duration;
+use server::{sign_in, transmit};
 
 const EMAIL: Group = Group { name: "Email", timeout_seconds: 120, calls_per_minute: 600 };
 const RECIPIENTS: [(&str, &str); 3] = [("to", "To"), ("cc", "Copy to"), ("bcc", "Hidden copy to")];
 const MAX_ATTACHED_BYTES: usize = 25_000_000;
-const TIME_TO_QUIT: Duration = Duration::from_secs(1);
 
 pub(super) struct EmailSend(ToolSpec);
 
@@ -142,52 +141,9 @@ impl Tool for EmailSend {
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
         let (service, secret, deadline) = (service_of(call)?, call.secret()?, call.time_limit());
         let (message, message_id) = compose(call, service)?;
-        let (envelope, bytes) = (message.envelope(), message.formatted());
-        net::block_on(async {
-            let announce = async {
-                let mut server = sign_in(service, secret.as_deref().map(String::as_str)).await?;
-                let supports = |extension| server.server_info().supports_feature(extension);
-                let eight_bit = supports(Extension::EightBitMime)
-                    .then_some(MailParameter::Body(MailBodyParameter::EightBitMime));
-                let needs_unicode = envelope
-                    .to()
-                    .iter()
-                    .chain(envelope.from())
-                    .any(|address| !address.to_string().is_ascii());
-                let options = eight_bit
-                    .into_iter()
-                    .chain(needs_unicode.then_some(MailParameter::SmtpUtfEight))
-                    .collect();
-                server
-                    .command(commands::Mail::new(envelope.from().cloned(), options))
-                    .await
-                    .map_err(not_sent("the sender"))?;
-                for address in envelope.to() {
-                    server
-                        .command(commands::Rcpt::new(address.clone(), Vec::new()))
-                        .await
-                        .map_err(not_sent(address.as_ref()))?;
-                }
-                server.command(commands::Data).await.map_err(not_sent("the message"))?;
-                Ok(server)
-            };
-            let mut server = deadline.before_effect("Reaching the mail server", announce).await?;
-            match deadline.within(server.message(&bytes)).await {
-                Some(Ok(_)) => drop(tokio::time::timeout(TIME_TO_QUIT, server.quit()).await),
-                Some(Err(cause)) if cause.status().is_some() => return Err(not_sent("the message")(cause)),
-                Some(Err(_)) => {
-                    let message = "The email went to the mail server, but its answer was lost.";
-                    return Err(ToolError::new(
-                        Verdict::Unknown,
-                        message,
-                        format!("Look for {message_id} in its log."),
-                    ));
-                }
-                None => return Err(deadline.error(Verdict::Unknown, "Sending the email")),
-            }
-            let recipients: Vec<String> = envelope.to().iter().map(ToString::to_string).collect();
-            Ok(json!({ "message_id": message_id, "recipients": recipients }).into())
-        })
+        transmit(service, secret.as_deref().map(String::as_str), &message, &message_id, deadline)?;
+        let recipients: Vec<String> = message.envelope().to().iter().map(ToString::to_string).collect();
+        Ok(json!({ "message_id": message_id, "recipients": recipients }).into())
     }
 
     fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {
@@ -212,19 +168,6 @@ impl Tool for EmailSend {
 
 fn bad_step(why: impl ToString) -> ToolError {
     ToolError::not_done(why.to_string(), "Nothing was sent. Correct the step.")
-}
-
-fn not_sent(what: &str) -> impl Fn(smtp::Error) -> ToolError {
-    move |cause| {
-        let why = root_cause(&cause);
-        let message = match cause.status() {
-            Some(_) => format!("The mail server refused {what}: {why}."),
-            None => format!("The mail server could not be given {what}: {why}."),
-        };
-        let advice =
-            if cause.is_transient() { "Try again later." } else { "Check the step and the connection." };
-        ToolError::not_done(message, format!("Nothing was sent. {advice}"))
-    }
 }
 
 fn compose(call: &Call, service: &EmailService) -> Result<(Message, String), ToolError> {
@@ -282,35 +225,4 @@ fn compose(call: &Call, service: &EmailService) -> Result<(Message, String), Too
         );
     }
     Ok((message.multipart(parts).map_err(bad_step)?, id))
-}
-
-fn tls(service: &EmailService) -> Result<TlsParameters, ToolError> {
-    let mut tls = TlsParameters::builder(service.host.clone());
-    if let Some(path) = &service.certificate {
-        let pem = std::fs::read(path).map_err(|cause| net::bad_certificate(path, cause))?;
-        tls = tls.add_root_certificate(
-            Certificate::from_pem(&pem).map_err(|cause| net::bad_certificate(path, cause))?,
-        );
-    }
-    tls.build_rustls().map_err(|cause| net::unreachable(&service.host, &cause))
-}
-
-async fn sign_in(service: &EmailService, secret: Option<&str>) -> Result<AsyncSmtpConnection, ToolError> {
-    let (hello, unreachable) = (ClientId::default(), |cause| net::unreachable(&service.host, &cause));
-    let from_the_start = (service.security == EmailSecurity::Tls).then(|| tls(service)).transpose()?;
-    let address = (service.host.as_str(), service.port);
-    let mut server = AsyncSmtpConnection::connect_tokio1(address, None, &hello, from_the_start, None)
-        .await
-        .map_err(unreachable)?;
-    if service.security == EmailSecurity::Starttls {
-        server.starttls(tls(service)?, &hello).await.map_err(unreachable)?;
-    }
-    if let Some(password) = secret {
-        let credentials = Credentials::new(service.user.clone(), password.into());
-        server
-            .auth(DEFAULT_MECHANISMS, &credentials)
-            .await
-            .map_err(not_sent("the user name and password"))?;
-    }
-    Ok(server)
 }

@@ -4,6 +4,7 @@ mod act;
 mod amounts;
 mod args;
 mod breakdown;
+mod chat;
 pub mod connections;
 mod contract;
 mod data;
@@ -30,10 +31,12 @@ mod toolbox;
 
 pub(crate) use act::{Assignment, NAME as BY_MODEL};
 pub(crate) use amounts::{is_unit_word, unreadable_amount};
+pub(crate) use chat::post_to_chat;
 pub use contract::{Call, Output, Tool, ToolError, Verdict};
 pub(crate) use contract::{Host, Source};
 pub use countersign_model::outcome::Preview;
 pub(crate) use db::column_source;
+pub(crate) use email::{is_address, mail_to_person};
 pub(crate) use fields::words_of;
 pub(crate) use figures::is_quantity;
 pub(crate) use files::{given, hash_file, is_inside, read_inside};
@@ -70,4 +73,5 @@ connections::kind::list_kinds! {
     Model(ModelService) in llm::connection, "model" for "model";
     Mcp(McpService) in mcp::connection, "mcp" for "mcp";
     Temporal(TemporalService) in temporal, "temporal" for "temporal";
+    Chat(ChatService) in chat, "chat-webhook" for "chat";
 }

@@ -192,6 +192,7 @@ impl Outcome {
             }
             if effect.effect == Effect::Payment {
                 paid = paid.zip(effect.amount.as_ref()).map(|(sum, it)| sum + Money(it.amount.0.abs()));
+                effect.amount.iter().for_each(|it| stakes.include_payment(it));
             }
         }
         stakes.paying(paid)

@@ -6,9 +6,11 @@ mod sentence;
 mod stakes;
 #[cfg(test)]
 mod tests;
+mod threshold;
 mod verdict;
 
-pub use roster::{Identity, Role, TeamChange};
-pub use rule::{Matter, Rule};
-pub use stakes::{Stakes, amount_of};
+pub use roster::{Deputy, Identity, OwnChange, Role, TeamChange};
+pub use rule::{Matter, Rule, Signers};
+pub use stakes::{Payments, Stakes, amount_of};
+pub use threshold::Threshold;
 pub use verdict::{Policy, PolicyVerdict, RuleOutcome, RuleState, Voter};

@@ -1,5 +1,7 @@
-//! What an administrator signs to change the team.
+//! What people sign to change the team.
 
+use super::Threshold;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -22,6 +24,9 @@ pub struct Identity {
     pub name: String,
     /// One OpenSSH line.
     pub public_key: String,
+    /// The same of the computer's own key, which reads files while nobody is there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub courier: Option<String>,
 }
 
 /// A `person` is named by the fingerprint of their first key, and a `key` by its own.
@@ -56,4 +61,28 @@ pub enum TeamChange {
     Policy {
         rules: Vec<String>,
     },
+    /// The only change that takes no administrator.
+    Own(OwnChange),
+}
+
+/// What a member says about themselves.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum OwnChange {
+    /// The key, as an OpenSSH line, with which their computer reads and passes on files while nobody is there.
+    Courier { public_key: String },
+    /// Takes the place of their earlier deputy, if they had one.
+    Deputy(Option<Deputy>),
+    /// Where they are told what waits for them, and whether their computer tells the others.
+    Email { address: Option<String>, tells_others: bool },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Deputy {
+    pub person: String,
+    pub from: Timestamp,
+    pub until: Timestamp,
+    /// What one signature may let be paid, in all its runs.
+    pub up_to: Threshold,
 }

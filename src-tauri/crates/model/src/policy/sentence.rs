@@ -1,15 +1,26 @@
 //! Rules as sentences. What is written here is signed, so it must always be read back the same.
 
-use super::{Matter, Rule};
-use crate::plan::{Money, Span};
+use super::{Matter, Rule, Signers};
+use crate::plan::Span;
 use crate::risk::{Effect, Risk};
 use std::{fmt, str::FromStr};
 
 const NUMBERS: [&str; 9] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 const NOT_OWN: &str = "Nobody approves a version that they wrote";
 const LONGEST_SENTENCE: usize = 200;
-const EXAMPLES: &str = "Write it like “Payments over 1,000 need two people from Finance”, “Nobody approves a version \
-    that they wrote”, “Critical approvals last at most an hour” or “Never deploy”.";
+const EXAMPLES: &str = "Write it like “Each payment over £5,000 needs the CFO”, “Payments over 1,000 need two people \
+    from Finance”, “Nobody approves a version that they wrote”, “Critical approvals last at most an hour” or \
+    “Never deploy”.";
+/// How people begin a rule about single payments.
+const EACH_PAYMENT: [&str; 7] = [
+    "each payment",
+    "every payment",
+    "any payment",
+    "a payment",
+    "a single payment",
+    "any single payment",
+    "single payments",
+];
 
 /// The plural noun, and what follows "Never".
 const EFFECTS: [(Effect, &str, &str); 7] = [
@@ -35,7 +46,7 @@ enum Form {
     Verb,
 }
 
-fn phrase(matter: Matter, form: Form) -> String {
+fn phrase(matter: &Matter, form: Form) -> String {
     let effect =
         |effect| EFFECTS.iter().find(|it| it.0 == effect).map_or(("reads", "read"), |it| (it.1, it.2));
     let class = |risk| RISKS.iter().find(|it| it.0 == risk).map_or("low-risk", |it| it.1);
@@ -43,43 +54,47 @@ fn phrase(matter: Matter, form: Form) -> String {
         (Matter::Everything, Form::Subject) => "all plans".into(),
         (Matter::Everything, Form::Approvals) => "all approvals".into(),
         (Matter::Everything, Form::Verb) => "change anything".into(),
-        (Matter::Risk { risk }, Form::Subject) => format!("{} plans", class(risk)),
-        (Matter::Risk { risk }, Form::Approvals) => format!("{} approvals", class(risk)),
-        (Matter::Risk { risk }, Form::Verb) => format!("run {} plans", class(risk)),
+        (Matter::Risk(risk), Form::Subject) => format!("{} plans", class(*risk)),
+        (Matter::Risk(risk), Form::Approvals) => format!("{} approvals", class(*risk)),
+        (Matter::Risk(risk), Form::Verb) => format!("run {} plans", class(*risk)),
         (_, Form::Approvals) => format!("approvals of {}", phrase(matter, Form::Subject)),
-        (Matter::Effect { effect: it }, Form::Subject) => effect(it).0.into(),
-        (Matter::Effect { effect: it }, Form::Verb) => effect(it).1.into(),
-        (Matter::PaymentsOver { amount }, Form::Subject) => format!("payments over {}", grouped(amount)),
-        (Matter::PaymentsOver { amount }, Form::Verb) => format!("pay over {}", grouped(amount)),
+        (Matter::Effect(it), Form::Subject) => effect(*it).0.into(),
+        (Matter::Effect(it), Form::Verb) => effect(*it).1.into(),
+        (Matter::PaymentsOver(over), Form::Subject) => format!("payments over {over}"),
+        (Matter::PaymentsOver(over), Form::Verb) => format!("pay over {over}"),
+        (Matter::EachPaymentOver(over), Form::Subject) => format!("each payment over {over}"),
+        (Matter::EachPaymentOver(over), Form::Verb) => format!("make a payment over {over}"),
     }
 }
 
-fn grouped(amount: Money) -> String {
-    let mut text = amount.to_string();
-    let mut end = text.find('.').unwrap_or(text.len());
-    while end > 3 {
-        end -= 3;
-        text.insert(end, ',');
+impl fmt::Display for Signers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(who) => f.write_str(who),
+            Self::Some { people, group } => {
+                let word = NUMBERS.get((*people as usize).wrapping_sub(1));
+                let count = word.map_or(people.to_string(), |word| (*word).into());
+                let noun = if *people == 1 { "person" } else { "people" };
+                let from = group.as_ref().map(|group| format!(" from {group}")).unwrap_or_default();
+                write!(f, "{count} {noun}{from}")
+            }
+        }
     }
-    text
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sentence = match self {
             Self::NotOwnVersion => NOT_OWN.into(),
-            Self::Never { about } => format!("never {}", phrase(*about, Form::Verb)),
+            Self::Never { about } => format!("never {}", phrase(about, Form::Verb)),
             Self::Lasts { about, at_most } => {
                 let time = at_most.in_words();
                 let time = if time == "1 hour" { "an hour" } else { &time };
-                format!("{} last at most {time}", phrase(*about, Form::Approvals))
+                format!("{} last at most {time}", phrase(about, Form::Approvals))
             }
-            Self::Signatures { about, people, group } => {
-                let word = NUMBERS.get((*people as usize).wrapping_sub(1));
-                let count = word.map_or(people.to_string(), |word| (*word).into());
-                let noun = if *people == 1 { "person" } else { "people" };
-                let from = group.as_ref().map(|group| format!(" from {group}")).unwrap_or_default();
-                format!("{} need {count} {noun}{from}", phrase(*about, Form::Subject))
+            Self::Signatures { about, by } => {
+                let verb = if self.is_for_single_payments() { "needs" } else { "need" };
+                format!("{} {verb} {by}", phrase(about, Form::Subject))
             }
         };
         write!(f, "{}{}", sentence[..1].to_uppercase(), &sentence[1..])
@@ -101,11 +116,9 @@ impl FromStr for Rule {
             Ok(Self::NotOwnVersion)
         } else if let Some(deed) = text.strip_prefix("never ") {
             Ok(Self::Never { about: matter(deed, Form::Verb)? })
-        } else if let Some((about, who)) = text.split_once(" need ") {
-            let (count, group) = who.split_once(" from ").map_or((who, None), |(count, group)| {
-                (count, Some(typed[typed.len() - group.len()..].to_owned()))
-            });
-            Ok(Self::Signatures { about: matter(about, Form::Subject)?, people: people(count)?, group })
+        } else if let Some((about, who)) = text.split_once(" need ").or_else(|| text.split_once(" needs ")) {
+            let by = signers(who, &typed[typed.len() - who.len()..])?;
+            Ok(Self::Signatures { about: matter(about, Form::Subject)?, by })
         } else if let Some((about, time)) = text.split_once(" last at most ") {
             Ok(Self::Lasts { about: matter(about, Form::Approvals)?, at_most: span(time)? })
         } else {
@@ -115,34 +128,50 @@ impl FromStr for Rule {
 }
 
 fn matter(text: &str, form: Form) -> Result<Matter, String> {
-    let (words, amount) = match text.split_once(" over ").or_else(|| text.split_once(" more than ")) {
-        Some((words, amount)) => (words, Some(money(amount)?)),
+    let parts =
+        [" over ", " above ", " of more than ", " more than "].iter().find_map(|it| text.split_once(it));
+    let (words, amount) = match parts {
+        Some((words, amount)) => (words, Some(amount.parse()?)),
         None => (text, None),
     };
-    let known = (RISKS.iter().map(|it| Matter::Risk { risk: it.0 }))
-        .chain(EFFECTS.iter().map(|it| Matter::Effect { effect: it.0 }))
+    let lead = match form {
+        Form::Subject => "",
+        Form::Approvals => "approvals of ",
+        Form::Verb => "make ",
+    };
+    let is_each = words.strip_prefix(lead).is_some_and(|rest| EACH_PAYMENT.contains(&rest));
+    let known = (RISKS.iter().map(|it| Matter::Risk(it.0)))
+        .chain(EFFECTS.iter().map(|it| Matter::Effect(it.0)))
         .chain([Matter::Everything]);
     let bare = |words: &str| words.trim_start_matches("all ").replace('-', " ");
-    match (known.clone().find(|matter| bare(&phrase(*matter, form)) == bare(words)), amount) {
+    match (known.clone().find(|matter| bare(&phrase(matter, form)) == bare(words)), amount) {
+        (None, Some(over)) if is_each => Ok(Matter::EachPaymentOver(over)),
+        (None, None) if is_each => Ok(Matter::Effect(Effect::Payment)),
         (Some(matter), None) => Ok(matter),
-        (Some(Matter::Effect { effect: Effect::Payment }), Some(amount)) => {
-            Ok(Matter::PaymentsOver { amount })
-        }
+        (Some(Matter::Effect(Effect::Payment)), Some(over)) => Ok(Matter::PaymentsOver(over)),
         (Some(_), Some(_)) => Err("Only payments have an amount.".into()),
         (None, _) => {
-            let known: Vec<String> = known.map(|matter| phrase(matter, form)).collect();
+            let known: Vec<String> = known.map(|matter| phrase(&matter, form)).collect();
             Err(format!("In place of “{words}”, write one of: {}.", known.join(", ")))
         }
     }
 }
 
-/// "1.000" and "1,50" mean different amounts in different countries, so neither is guessed at.
-fn money(text: &str) -> Result<Money, String> {
-    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let is_grouped_well = crate::value::number::Written::parse(whole).and_then(|it| it.read('.')).is_some();
-    let is_clear = fraction.len() <= 2 && (is_grouped_well || !text.contains([',', ' ']));
-    let amount = text.replace([',', ' '], "").parse().ok().filter(|_| is_clear);
-    amount.ok_or_else(|| format!("Write the amount “{text}” like 1,000 or 1000.50, without a currency."))
+/// `text` is `typed` in small letters.
+fn signers(text: &str, typed: &str) -> Result<Signers, String> {
+    let (count, group) = text
+        .split_once(" from ")
+        .map_or((text, None), |(count, group)| (count, Some(typed[typed.len() - group.len()..].to_owned())));
+    let is_counted = count.split(' ').any(|word| {
+        NUMBERS.contains(&word) || word.starts_with(char::is_numeric) || ["people", "person"].contains(&word)
+    });
+    if is_counted || group.is_some() {
+        Ok(Signers::Some { people: people(count)?, group })
+    } else if text.contains(" and ") || text.contains(" or ") {
+        Err("Write a rule for each who must sign. Where either will do, put them in a group.".into())
+    } else {
+        Ok(Signers::Named(typed.into()))
+    }
 }
 
 fn people(text: &str) -> Result<u32, String> {

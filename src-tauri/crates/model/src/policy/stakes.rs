@@ -1,6 +1,7 @@
 //! What rules look at. It comes from the tools, never from a plan's own words.
 
 use crate::assess::{Assessment, PlannedCall, StepAssessment, StepKind};
+use crate::outcome::Amount;
 use crate::plan::Money;
 use crate::risk::{Effect, Risk};
 use crate::signed::Terms;
@@ -18,11 +19,24 @@ pub struct Stakes {
     /// For each effect that a call might have, the first call that might.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,
+    /// The single payments that are known, by currency.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub payments: Vec<Payments>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Payments {
+    /// Empty if the calls name none.
+    pub currency: String,
+    pub smallest: Money,
+    pub largest: Money,
 }
 
 impl Default for Stakes {
     fn default() -> Self {
-        Self { risk: Risk::Low, effects: Vec::new(), paid: Some(Money::default()), doubts: Vec::new() }
+        let (effects, doubts, payments) = Default::default();
+        Self { risk: Risk::Low, effects, paid: Some(Money::default()), doubts, payments }
     }
 }
 
@@ -70,6 +84,9 @@ impl Stakes {
                 self.effects.push(effect);
             }
         }
+        if let Some(amount) = amount_of(action).filter(|_| action.effect == Effect::Payment) {
+            self.include_payment(&Amount::new(amount, &action.currency));
+        }
         let about_amount =
             money::why_unknown(action).map(|why| Doubt { why, effects: vec![Effect::Payment] });
         for doubt in action.doubt.clone().into_iter().chain(about_amount) {
@@ -78,6 +95,22 @@ impl Stakes {
                 self.doubts.push(doubt);
             }
         }
+    }
+
+    pub fn include_payment(&mut self, payment: &Amount) {
+        let (currency, size) = (payment.currency.to_uppercase(), Money(payment.amount.0.abs().normalize()));
+        match self.payments.binary_search_by(|it| it.currency.cmp(&currency)) {
+            Ok(at) => {
+                let known = &mut self.payments[at];
+                (known.smallest, known.largest) = (known.smallest.min(size), known.largest.max(size));
+            }
+            Err(at) => self.payments.insert(at, Payments { currency, smallest: size, largest: size }),
+        }
+    }
+
+    /// Whether a call might pay without saying so.
+    pub(super) fn may_pay_unseen(&self) -> bool {
+        self.doubts.iter().any(|doubt| doubt.effects.contains(&Effect::Payment))
     }
 
     /// Takes in that the run pays at least this much.

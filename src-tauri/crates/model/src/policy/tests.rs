@@ -34,6 +34,10 @@ fn a_sentence_is_written_as_it_was_read() {
         "Approvals of payments over 50 last at most 1 day 30 minutes",
         "All plans need nine people",
         "High-risk plans need two people",
+        "Each payment over £5,000 needs the CFO",
+        "Each payment over 5,000.50 CHF needs two people from Finance",
+        "Payments over $1,000 need Carla Díaz",
+        "Never make a payment over €20,000",
         "Never deploy",
         "Never pay over 10,000",
         "Never run critical plans",
@@ -54,6 +58,10 @@ fn an_unclear_sentence_is_not_guessed_at() {
         "Payments over -5 need two people",
         "Deletions over 5 need two people",
         "Payments need zero people",
+        "Each payment over €5.000 needs the CFO",
+        "Each payment over 5k needs the CFO",
+        "Each payment over £5,000 EUR needs the CFO",
+        "Each payment over £5,000 needs the CFO and the CEO",
         "Never deploy on Fridays",
         "Critical approvals last at most 0s",
     ] {
@@ -82,4 +90,39 @@ fn a_rule_that_cannot_be_evaluated_denies() {
     assert!(policy(&["Payments over 5 need one person"]).judge(&paying("lots"), &everyone).denial.is_some());
     assert!(policy(&["A rule of a later day"]).judge(&Stakes::default(), &everyone).denial.is_some());
     assert!(policy(&["Payments need two people"]).judge(&paying("lots"), &everyone).is_met());
+}
+
+fn payments(amounts: &[(&str, &str)]) -> Stakes {
+    let mut stakes = paying("0");
+    for (amount, currency) in amounts {
+        let payment = crate::outcome::Amount::new(amount.parse().unwrap(), currency);
+        stakes.include_payment(&payment);
+        stakes.paid = stakes.paid.map(|sum| sum + payment.amount);
+    }
+    stakes
+}
+
+#[test]
+fn only_the_payments_over_a_single_amount_wait() {
+    let rules = ["Each payment over £5,000 needs the Legal", "Every payment above EUR 6,000 needs the Legal"];
+    let missing = |amounts: &[(&str, &str)], signers: &[&str]| {
+        let verdict = policy(&rules).judge(&payments(amounts), signers);
+        (verdict.missing, verdict.missing_for_large)
+    };
+    assert_eq!(missing(&[("5000", "GBP"), ("4000", "£"), ("6000", "EUR")], &["a"]), (0, 0));
+    assert_eq!(missing(&[("5000.01", "gbp"), ("4000", "GBP")], &["a"]), (0, 1));
+    assert_eq!(missing(&[("5000.01", "GBP"), ("4000", "GBP")], &["c"]), (0, 0));
+    assert_eq!(missing(&[("5000.01", "GBP")], &["a"]), (1, 0));
+    // No rate is guessed at.
+    assert_eq!(missing(&[("1", "JPY")], &["a"]), (1, 0));
+    assert_eq!(missing(&[("1", ""), ("1", "GBP")], &["a"]), (0, 1));
+}
+
+#[test]
+fn a_limit_holds_for_all_runs_together_and_in_its_currency() {
+    let limit: Threshold = "$1,000".parse().unwrap();
+    assert!(limit.holds(&payments(&[("500", "USD")]), 2));
+    assert!(!limit.holds(&payments(&[("500", "USD")]), 3));
+    assert!(!limit.holds(&payments(&[("5", "EUR")]), 1));
+    assert!(!limit.holds(&paying("lots"), 1));
 }

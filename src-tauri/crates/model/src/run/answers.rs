@@ -16,7 +16,7 @@ pub struct Answered {
     pub summary: String,
     /// One, or one for each item of a repeated step.
     pub results: Vec<AnsweredItem>,
-    /// The artifacts that hold the files which were given.
+    /// The artifacts that hold the files which were given, and what was typed at another computer.
     pub files: Vec<String>,
     pub signed: Signed,
 }

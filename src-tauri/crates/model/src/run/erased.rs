@@ -44,6 +44,7 @@ impl RunEvent {
             // Each is named, so that a new kind of event cannot be forgotten here.
             Self::RunStarted(_)
             | Self::StepSettled { .. }
+            | Self::StepHandedOver(_)
             | Self::PacketEnded { .. }
             | Self::PlanChecked { .. }
             | Self::RunApproved { .. }

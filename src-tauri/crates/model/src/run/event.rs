@@ -70,6 +70,7 @@ pub enum RunEvent {
     },
     /// A person filled in the form of a step that asks.
     StepAnswered(Answered),
+    StepHandedOver(HandOver),
     /// A person gave what other steps need of a result that was lost.
     ResultSupplied {
         #[serde(flatten)]
@@ -116,6 +117,17 @@ pub enum RunEvent {
     FailuresDismissed {
         by: String,
     },
+}
+
+/// A person's step has another holder from here on.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HandOver {
+    pub step: String,
+    pub by: String,
+    pub to: String,
+    /// The new holder's id in the team.
+    pub person: String,
+    pub signed: Signed,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -378,6 +390,8 @@ pub enum WaitReason {
     /// An earlier run did this step with other values.
     Repeat,
     HigherRisk,
+    /// A rule wants a further signature for this payment alone.
+    LargePayment,
     SourceChanged,
     AssumptionFailed,
     BudgetReached,
@@ -403,6 +417,7 @@ impl WaitReason {
             }
             Self::Questions => format!("{step} waits for answers about {count} items."),
             Self::HigherRisk => format!("{step} has a higher risk than was approved for {count} items."),
+            Self::LargePayment => format!("{step} has {count} payments that need a further signature."),
             _ => format!("{step} has {count} items to approve."),
         }
     }

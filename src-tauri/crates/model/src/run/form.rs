@@ -8,7 +8,7 @@ use crate::plan::{Question, QuestionType, ReasonRule};
 use crate::problem::closest;
 use crate::value::folded;
 use crate::words;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use specta::Type;
 use std::collections::{BTreeMap, HashSet};
@@ -25,13 +25,13 @@ const SUMMARY_CHARACTERS: usize = 200;
 /// The rows to decide on, by the name of their question.
 pub type RowsToDecide = BTreeMap<String, Vec<Value>>;
 
-#[derive(Debug, Clone, Default, Serialize, Type)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, Type)]
 pub struct FormTable {
     pub columns: Vec<String>,
     pub rows: Vec<FormRow>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct FormRow {
     /// What its fields are named with.
     pub number: u32,

@@ -15,8 +15,8 @@ pub use answers::{Answered, AnsweredItem};
 pub use earlier::{Earlier, EarlierWork};
 pub use erased::ERASED;
 pub use event::{
-    AfterFailure, Attempt, CallRecord, Failure, LimitUse, OutcomeCheck, RunEvent, RunStart, Stop, Stored,
-    StoredTables, Target, Wait, WaitReason,
+    AfterFailure, Attempt, CallRecord, Failure, HandOver, LimitUse, OutcomeCheck, RunEvent, RunStart, Stop,
+    Stored, StoredTables, Target, Wait, WaitReason,
 };
 pub use fan::{Fan, FanOut, PacketCounts, PacketEnd};
 pub use files::{FileUse, Handling, KnownFile, KnownFiles};

@@ -109,6 +109,7 @@ pub struct RunState {
     pub failures_seen: bool,
     /// Every answer about a step, oldest first. A track keeps only its last, and may be dropped.
     pub answers: Vec<(Target, Settled)>,
+    pub hand_overs: Vec<super::HandOver>,
     /// Who supplied which lost result.
     pub supplied: Vec<(Target, String)>,
     /// The forms that people filled in, and when.
@@ -155,6 +156,7 @@ impl RunState {
             failures_seen: false,
             answers: Vec::new(),
             supplied: Vec::new(),
+            hand_overs: Vec::new(),
             forms: Vec::new(),
             was_told_to_cancel: false,
             items_tried_again: BTreeMap::new(),
@@ -254,6 +256,7 @@ impl RunState {
                 let signed = signed.is_some();
                 self.settle(at, &target, Settled { answer, by, note, signed, reported, in_place_of });
             }
+            RunEvent::StepHandedOver(hand_over) => self.hand_overs.push(hand_over),
             RunEvent::StepAnswered(answered) => self.take_answers(at, answered),
             RunEvent::ResultSupplied { target, result, by, .. } => {
                 // It keeps its place among the tracks, which is the order of undoing.

@@ -61,7 +61,12 @@ export const DataPane = memo(function DataPane({ keepsRoom }: { keepsRoom: boole
     </>
   );
   return (
-    <section className={css.pane} data-size={isOpen ? size : "closed"} data-under-graph={keepsRoom} aria-label="Data of the step">
+    <section
+      className={css.pane}
+      data-size={isOpen ? size : "closed"}
+      data-under-graph={keepsRoom}
+      aria-label="Data of the step"
+    >
       {isOpen && hasWork && id !== undefined && <StepData key={id} id={id} buttons={buttons} />}
       {isOpen && !hasWork && (
         <div className={css.head}>

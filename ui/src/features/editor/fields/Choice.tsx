@@ -62,7 +62,7 @@ export function ChoiceButton({
 
 interface Choosing {
   label: string;
-  noun: "column" | "sheet" | "value" | "currency";
+  noun: "column" | "sheet" | "value" | "currency" | "owner";
   /** `undefined` while they are being read. */
   options: Named[] | undefined;
   /** Gives way to a field that also takes results and inputs. */
@@ -74,6 +74,7 @@ const HEADINGS = {
   sheet: "Sheets",
   value: "Values in this column",
   currency: "Currencies",
+  owner: "People and groups",
 };
 
 export function NamePicker({

@@ -17,6 +17,7 @@ import { StepMenu } from "../StepMenu";
 import { useDraftFindings } from "../useDraftFindings";
 import { Needs } from "./Needs";
 import css from "./panel.module.css";
+import { Owner } from "./Owner";
 import { Part } from "./Part";
 import { Sample } from "./Sample";
 import { Questions } from "./Questions";
@@ -163,8 +164,8 @@ const Doing = memo(function Doing({ id, isPhase }: { id: string; isPhase?: boole
       )}
       {(tool === null || isAssigned) && (
         <div className={css.pair}>
-          <TextSetting id={id} field="owner" label="Who" placeholder="Anyone" />
-          <TextSetting id={id} field="due" label="By when" placeholder="No date" />
+          <Owner id={id} />
+          <TextSetting id={id} field="due" label="By when" placeholder="Such as 2027-01-31" />
         </div>
       )}
     </Part>

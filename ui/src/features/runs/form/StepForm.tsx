@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { PenLine } from "lucide-react";
-import { useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { commands, type FormFault, type StepForm as Asked, type StepQuestion } from "../../../bindings";
 import { Button, ErrorNotice, Field, Loaded, Notice, reveal, Row, Sentences, useAction } from "../../../kit";
 import type { Typed } from "../../approval";
@@ -13,31 +13,67 @@ import { type Filling, labelOf, useDraft } from "./typed";
 
 const FAULTS_TOLD = 3;
 
-interface Props {
+/** The questions of a step that waits for answers. `moment` changes whenever the run has moved. */
+export function StepForm({
+  run,
+  step,
+  moment,
+  children,
+}: {
   run: string;
   step: string;
-}
-
-/** The questions of a step that waits for answers. `moment` changes whenever the run has moved. */
-export function StepForm({ run, step, moment }: Props & { moment: number }) {
+  moment: number;
+  children?: ReactNode;
+}) {
   const query = useQuery({
     queryKey: ["step form", run, step, moment],
     queryFn: () => commands.stepForm(run, step),
     staleTime: Infinity,
     gcTime: 0,
   });
-  return <Loaded query={query}>{(form) => <Questions run={run} step={step} form={form} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(form) => (
+        <Questions
+          place={[run, step]}
+          form={form}
+          confirm="Sign and go on"
+          faultsOf={(typed) => commands.formFaults(run, step, typed)}
+          sign={(typed) => withKey("sign your answers", () => commands.fillIn(run, step, typed))}
+        >
+          {children}
+        </Questions>
+      )}
+    </Loaded>
+  );
 }
 
-function Questions({ run, step, form: { questions, tables, items } }: Props & { form: Asked }) {
-  const { typed, type, forget } = useDraft(run, step);
+interface Props {
+  /** The run and the step, under which what is typed is kept. */
+  place: [string, string];
+  form: Asked;
+  confirm: string;
+  faultsOf: (typed: Typed) => Promise<FormFault[]>;
+  sign: (typed: Typed) => Promise<unknown>;
+  /** Further buttons. */
+  children?: ReactNode;
+}
+
+export function Questions({
+  place,
+  form: { questions, tables, items },
+  confirm,
+  faultsOf,
+  sign,
+  children,
+}: Props) {
+  const { typed, type, forget } = useDraft(...place);
   const [sent, setSent] = useState<{ typed: Typed; faults: FormFault[] }>({ typed, faults: [] });
   const send = useAction(
     async () => {
-      const faults = await commands.formFaults(run, step, typed);
+      const faults = await faultsOf(typed);
       setSent({ typed, faults });
-      if (faults.length === 0)
-        await withKey("sign your answers", () => commands.fillIn(run, step, typed).then(forget));
+      if (faults.length === 0) await sign(typed).then(forget);
     },
     { inline: true },
   );
@@ -74,8 +110,9 @@ function Questions({ run, step, form: { questions, tables, items } }: Props & { 
       <ErrorNotice error={send.error} />
       <Row wrap gap={3}>
         <Button variant="primary" icon={PenLine} busy={send.isPending} onClick={() => send.mutate()}>
-          Sign and go on
+          {confirm}
         </Button>
+        {children}
         <p className="muted">Your answers are recorded under your name, and cannot be changed afterwards.</p>
       </Row>
     </>

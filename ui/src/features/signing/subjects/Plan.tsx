@@ -24,7 +24,7 @@ import { ApprovalDialog, ShowAgain } from "../ApprovalDialog";
 import { Consequences } from "../Consequences";
 import { EarlierWork } from "../EarlierWork";
 import { ObjectionDialog } from "../ObjectionDialog";
-import { usePlanSigning, useRequestAsRead } from "../queries";
+import { usePlanSigning, useReadOnce, useRequestAsRead } from "../queries";
 import { Readiness } from "../Readiness";
 import css from "../signing.module.css";
 import { STEPS, stepsTab } from "../StepsTab";
@@ -32,8 +32,21 @@ import { boundFacts, Terms, termsInWords } from "../Terms";
 import { outcomeOfPlan, useOutcome } from "../useOutcome";
 
 /** A whole version of a plan. */
-export function Plan({ subject: { plan, version, inputs, again }, onClose }: SubjectProps<"plan">) {
-  const [chosen, setChosen] = useState<Choices>({ ...defaultChoices(), inputs, again });
+export function Plan(props: SubjectProps<"plan">) {
+  const { plan, version, inputs, again } = props.subject;
+  // Signatures add up only on the same terms, so it starts from those that already wait for some.
+  const { shown, error } = useReadOnce(() => commands.termsSoFar(plan, version));
+  if (shown === undefined) return <ApprovalDialog error={error} onClose={props.onClose} />;
+  const isSameJob = !again && Object.entries(inputs).every(([name, text]) => shown?.inputs[name] === text);
+  return <WithTerms {...props} first={shown && isSameJob ? shown : { ...defaultChoices(), inputs, again }} />;
+}
+
+function WithTerms({
+  subject: { plan, version, again },
+  first,
+  onClose,
+}: SubjectProps<"plan"> & { first: Choices }) {
+  const [chosen, setChosen] = useState(first);
   const choose = (change: Partial<Choices>) => setChosen((before) => ({ ...before, ...change }));
   const [objection, setObjection] = useState<Objection | null>(null);
   const { request, error, isForTheseInputs, newerVersion, hasChanged, readAgain } = useRequestAsRead(
@@ -67,7 +80,7 @@ export function Plan({ subject: { plan, version, inputs, again }, onClose }: Sub
         onSelect: () => navigate({ page: "plan", plan }),
       });
   };
-  const canRun = !task && signing?.completes !== false;
+  const canRun = !task && signing?.lets_run !== false;
   const note = { value: choices.note, onValue: (note: string) => choose({ note }) };
   const { asked, version: saved } = request;
   const choosing = { choices, choose };

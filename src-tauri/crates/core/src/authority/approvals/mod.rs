@@ -1,6 +1,7 @@
 //! Approvals: storing them, checking them, spending and withdrawing them.
 
 pub(crate) mod clock;
+pub(crate) mod deputies;
 pub(crate) mod expiry;
 pub(crate) mod rows;
 pub(crate) mod signatures;
@@ -14,7 +15,7 @@ use crate::record::{Db, Tx, events, run_rows};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::{ApprovalId, PlanId, RunId};
-use countersign_model::policy::PolicyVerdict;
+use countersign_model::policy::{PolicyVerdict, Stakes};
 use countersign_model::run::RunEvent;
 use countersign_model::signed::{Approval, Signed};
 use jiff::Timestamp;
@@ -123,6 +124,11 @@ impl Held {
         let (signed_at, verdict) = (signatures[0].signed_at, PolicyVerdict::default());
         let mut held = Self { approval, signatures, verdict, by, signed_at, runs, withdrawn };
         held.verdict = roster.policy().judge(&held.approval.stakes, &held.signers());
+        for stand_in in held.signatures.iter().filter(|it| it.up_to.is_some()) {
+            let absent = roster.key(&stand_in.counts_as).map(|(member, _)| &member.name);
+            let names = held.verdict.signed.iter_mut().filter(|name| Some(&**name) == absent);
+            names.for_each(|name| name.clone_from(&stand_in.name));
+        }
         let ends = held.signatures.iter().map(|it| it.ends(held.verdict.longest));
         held.approval.expires = expiry::end(conn, &held, ends.fold(held.approval.expires, Timestamp::min))?;
         Ok(held)
@@ -130,7 +136,31 @@ impl Held {
 
     /// The ids of those who signed with a key that has not been revoked.
     pub(crate) fn signers(&self) -> Vec<&str> {
-        self.signatures.iter().filter_map(|it| it.person.as_deref()).collect()
+        self.signers_for(&self.approval.stakes)
+    }
+
+    /// The same, without a deputy whose limit these stakes pass.
+    pub(crate) fn signers_for(&self, stakes: &Stakes) -> Vec<&str> {
+        let counts = |it: &&Signature| {
+            !it.is_revoked
+                && it.up_to.as_ref().is_none_or(|most| deputies::covers(most, &self.approval, stakes))
+        };
+        self.signatures.iter().filter(counts).map(|it| it.counts_as.as_str()).collect()
+    }
+
+    /// Whether the member has signed it, for themselves or for another.
+    pub(crate) fn is_signed_by(&self, member: &str) -> bool {
+        self.signatures.iter().any(|it| !it.is_revoked && it.member == member)
+    }
+
+    /// Whether it could still start a run, or an unfinished run relies on it.
+    pub(crate) fn is_of_use(&self, conn: &Db, history: &PlanHistory) -> Result<bool> {
+        let mut is_used = self.runs_left() > 0;
+        for run in self.runs.iter().chain(&self.approval.run) {
+            is_used = is_used || run_rows::is_unended(conn, run)?;
+        }
+        let is_void = history.replaced_by(self.approval.version).is_some();
+        Ok(is_used && !is_void && !self.withdrawn && conn.now() < self.approval.expires)
     }
 
     pub(crate) fn is_in_force(&self, now: Timestamp) -> bool {
@@ -218,11 +248,7 @@ pub(crate) fn live(conn: &Db, history: &PlanHistory) -> Result<Vec<Held>> {
     let mut live = Vec::new();
     for id in query.query_map(params![history.plan, now.as_millisecond()], |row| row.get(0))? {
         let held = Held::load(conn, &id?)?;
-        let mut is_used = held.runs_left() > 0;
-        for run in held.runs.iter().chain(&held.approval.run) {
-            is_used = is_used || run_rows::is_unended(conn, run)?;
-        }
-        if is_used && now < held.approval.expires && held.state(history, now) != ApprovalState::Voided {
+        if held.is_of_use(conn, history)? {
             live.push(held);
         }
     }

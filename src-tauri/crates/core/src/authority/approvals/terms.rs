@@ -125,6 +125,7 @@ pub(crate) fn blank(
         grants: Vec::new(),
         stakes: Default::default(),
         note: note.into(),
+        deputy_for: None,
     })
 }
 

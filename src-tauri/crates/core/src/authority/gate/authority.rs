@@ -155,6 +155,12 @@ impl Authority {
         }
     }
 
+    /// Each once: one that got a further signature during the run is on its record twice.
+    pub(crate) fn approvals(&self) -> impl Iterator<Item = &Held> {
+        let mut seen = HashSet::new();
+        self.held.iter().filter(move |it| seen.insert(&it.approval.id))
+    }
+
     pub(crate) fn terms(&self) -> Option<&Terms> {
         self.held[self.current?].approval.terms.as_ref()
     }
@@ -274,7 +280,7 @@ impl Authority {
             || self.coverings().any(|it| it.outcome.run.is_some());
         let changed = self.sources.iter().filter_map(|(step, now)| Some((step, now.as_ref()?)));
         for (step, output) in changed.filter(|_| !is_shown) {
-            let message = format!("{} read something else than in the rehearsal.", program.name(step));
+            let message = format!("{} read other data than when it was signed.", program.name(step));
             let grant = Grant::Source { step: step.clone(), output: output.clone() };
             needs.extend(self.unless_granted(place, WaitReason::SourceChanged, grant, message));
         }

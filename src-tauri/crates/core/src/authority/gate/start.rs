@@ -129,7 +129,7 @@ fn refusal(conn: &Db, job: &WantedRun, held: &Held) -> Result<Option<Error>> {
     }
     let stakes = Stakes::of_run(job.assessment, Some(terms)).paying(held.approval.stakes.paid);
     let shortfall = held.verdict.shortfall();
-    let policy = Roster::load(conn)?.policy();
+    let [policy, _] = Roster::load(conn)?.policy().by_reach();
     Ok(shortfall.or_else(|| super::policy::shortfall(&policy, held, &stakes, conn.now())).map(|why| {
         let hint =
             "Send the request to those who have yet to sign, or ask an administrator about the policy.";

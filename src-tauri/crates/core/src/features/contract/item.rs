@@ -1,7 +1,9 @@
 //! One thing that waits for a person.
 
 use crate::Error;
-use countersign_model::id::{FormId, GoalId, PlanId, PlanningId, RequestId, RunId, ScheduleId, TaskId};
+use countersign_model::id::{
+    ErrandId, FormId, GoalId, PlanId, PlanningId, RequestId, RunId, ScheduleId, TaskId,
+};
 use countersign_model::risk::Risk;
 use countersign_model::run::WaitReason;
 use jiff::Timestamp;
@@ -41,6 +43,8 @@ pub enum About {
     Request(OfPlan),
     /// A run waits for an answer or a signature.
     Waiting(OfPlan),
+    /// A run waits only for people at other computers.
+    WithOthers(OfPlan),
     Paused(OfPlan),
     Interrupted(OfPlan),
     /// A run ended with failed items or steps, or with a rollback that left something.
@@ -54,6 +58,12 @@ pub enum About {
     Received {
         request: RequestId,
     },
+    /// A step of a run at another computer.
+    Step {
+        errand: ErrandId,
+    },
+    /// Files in the shared folder that only this person's passphrase opens.
+    Locked,
     /// A card or an invitation in the shared folder.
     Joining {
         file: String,

@@ -1,11 +1,12 @@
 //! Checks a pack with nothing but the pack and a fingerprint. It opens no data folder.
 
 use super::excerpt::{Excerpt, PROVES, ROWS};
+use super::in_words::{self, RunStory};
 use super::pack::{
     CONTENTS, Contents, EVENTS, Line, SEAL, excerpt_file, outcome_file, read_seal, signature_file,
     version_file,
 };
-use crate::authority::approvals::{self, ApprovalEvent, Signature, hash_of, signatures};
+use crate::authority::approvals::{self, ApprovalEvent, Signature, deputies, hash_of, signatures};
 use crate::authority::checkpoints::Checkpoint;
 use crate::authority::people::{self, Roster};
 use crate::authority::{keys, outcomes};
@@ -14,6 +15,9 @@ use crate::record::events::{ERASED, Recorded, hash_body, hash_link};
 use crate::{Code, Error, Result, record, runs};
 use countersign_model::digest::sha256;
 use countersign_model::id::{ApprovalId, PlanId, RunId};
+use countersign_model::plan::Money;
+use countersign_model::policy::{Payments, Policy, RuleState, Stakes};
+use countersign_model::risk::Effect;
 use countersign_model::signed::{Approval, Signed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -26,11 +30,13 @@ const LARGEST_FILE: u64 = 1 << 30;
 /// The gate looks at the clock a moment before the event is stamped.
 const STAMP_SLACK_MS: i64 = 5_000;
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, specta::Type)]
 #[non_exhaustive]
 pub struct PackVerification {
     pub ok: bool,
     pub problems: Vec<String>,
+    /// What it proves, as sentences. Empty unless it holds.
+    pub proves: Vec<String>,
     /// What an auditor should know although nothing is wrong, such as an erasure.
     pub notes: Vec<String>,
     pub sealed_by: Option<String>,
@@ -66,6 +72,7 @@ pub fn verify_pack(
     let outcome = check(folder, &seal, fingerprint, &kept, &mut found);
     found.problems.extend(outcome.err().map(|error| error.message));
     found.ok = found.problems.is_empty();
+    found.proves.retain(|_| found.ok);
     Ok(found)
 }
 
@@ -121,7 +128,7 @@ fn check(
     let restores = pack.streams.get("restore").into_iter().flatten();
     found.notes.extend(restores.map(|line| format!("A backup was restored at event {}.", line.seq)));
 
-    let mut given = HashMap::new();
+    let (mut given, mut stories) = (HashMap::new(), Vec::new());
     for id in contents.streams.iter().filter_map(|stream| stream.strip_prefix(approvals::PREFIX)) {
         let one = pack.approval(&roster, id)?;
         found.signatures += one.signatures.len() as u32;
@@ -136,7 +143,10 @@ fn check(
     }
     for run in contents.streams.iter().filter_map(|stream| stream.strip_prefix(runs::PREFIX)) {
         found.runs += 1;
-        found.problems.extend(pack.run(&run.into(), &given).err().map(|error| error.message));
+        match pack.run(&run.into(), &given) {
+            Ok(story) => stories.push(story),
+            Err(error) => found.problems.push(error.message),
+        }
         if pack.streams.contains_key(format!("{ERASED}{}{run}", runs::PREFIX).as_str()) {
             found.notes.push(format!("The contents of {run} were erased, and the erasure is on record."));
         }
@@ -145,6 +155,7 @@ fn check(
         pack.rows(serde_json::from_str(file(ROWS)?)?, &given)?;
         found.notes.extend(PROVES.map(String::from));
     }
+    found.proves = in_words::proven(found, sealed.signed_at, &stories, !rows.is_empty());
     Ok(())
 }
 
@@ -363,14 +374,16 @@ impl Opened<'_> {
     }
 
     /// Each approval satisfied the policy of its day, and each effect came while one was in force.
-    fn run(&self, run: &RunId, given: &HashMap<&str, Given>) -> Result<()> {
+    fn run(&self, run: &RunId, given: &HashMap<&str, Given>) -> Result<RunStory> {
         let recorded = self.events::<Value>(&format!("{}{run}", runs::PREFIX))?;
         let start = recorded.first().map(|it| &it.event).filter(|it| it["event"] == "run_started");
         let start = start.ok_or_else(|| problem(format!("The pack lacks the start of {run}.")))?;
         let (plan, version) =
             (start["plan"].as_str().unwrap_or_default(), serde_json::from_value(start["version"].clone())?);
-        self.version(&plan.into(), version)?;
-        let mut covering: Vec<&Given> = Vec::new();
+        let content = self.files.get(&version_file(&self.version(&plan.into(), version)?, "json"));
+        let content: Value = content.map(|it| serde_json::from_str(it)).transpose()?.unwrap_or_default();
+        let mut story = RunStory::new(content["title"].as_str().unwrap_or(plan), recorded[0].at);
+        let (mut covering, mut policy) = (Vec::<&Given>::new(), Policy::default());
         for it in &recorded {
             let kind = it.event["event"].as_str().unwrap_or_default();
             if let ("run_started" | "run_approved", Some(id)) = (kind, it.event["approval"].as_str()) {
@@ -387,24 +400,59 @@ impl Opened<'_> {
                     .filter(is_ours)
                     .ok_or_else(|| problem(format!("The pack lacks the approval {id} of {run}.")))?;
                 let then = self.roster(it.seq)?;
-                let keys = one
-                    .signatures
-                    .iter()
-                    .filter(|signature| signature.seq < it.seq)
-                    .filter_map(|signature| then.team.key(&signature.key));
+                let counts = |signature: &&Signature| {
+                    signature.seq < it.seq
+                        && then.team.key(&signature.key).is_some_and(|(_, key)| !key.revoked)
+                        && signature
+                            .up_to
+                            .iter()
+                            .all(|most| deputies::covers(most, &one.approval, &one.approval.stakes))
+                };
                 let signers: Vec<&str> =
-                    keys.filter(|(_, key)| !key.revoked).map(|(member, _)| member.id.as_str()).collect();
+                    one.signatures.iter().filter(counts).map(|it| it.counts_as.as_str()).collect();
                 let shortfall = then.policy().judge(&one.approval.stakes, &signers).shortfall();
                 shortfall.map_or(Ok(()), |why| {
                     Err(problem(format!("The approval {id} did not satisfy the policy of its day. {why}")))
                 })?;
+                story.add_signers(one.signatures.iter().map(|it| &it.name));
                 covering.push(one);
+                policy = then.policy().clone();
             }
             let has_effect = kind == "step_started" && it.event["call"]["effect"] != "read";
             require(!has_effect || covering.iter().any(|one| one.holds_at(it)), || {
                 format!("Event {} of {run} had an effect while no approval was in force.", it.seq)
             })?;
+            // The rules may have changed since the last approval, which is worth looking up only now.
+            if lacks_for_payment(&policy, &covering, it).is_some()
+                && let Some(why) = lacks_for_payment(&self.roster(it.seq)?.policy().clone(), &covering, it)
+            {
+                return Err(problem(format!(
+                    "The payment in event {} of {run} lacked a signature. {why}",
+                    it.seq
+                )));
+            }
+            story.effects += u32::from(has_effect);
         }
-        Ok(())
+        Ok(story)
     }
+}
+
+/// What the rules for single payments lacked at this event. The record gives its amount, and the approvals its currency.
+fn lacks_for_payment(policy: &Policy, covering: &[&Given], event: &Recorded<Value>) -> Option<String> {
+    let paid: Money =
+        serde_json::from_value(event.event["call"]["within_limits"].get("paid")?.clone()).ok()?;
+    let ([_, policy], mut first) = (policy.by_reach(), None);
+    let known = covering.iter().flat_map(|one| &one.approval.stakes.payments);
+    for Payments { currency, .. } in known.filter(|it| (it.smallest..=it.largest).contains(&paid)) {
+        let payments = vec![Payments { currency: currency.clone(), smallest: paid, largest: paid }];
+        let stakes =
+            Stakes { effects: vec![Effect::Payment], paid: Some(paid), payments, ..Stakes::default() };
+        for one in covering.iter().filter(|one| one.holds_at(event)) {
+            let signed = one.signatures.iter().filter(|it| it.seq < event.seq);
+            let verdict = policy.judge(&stakes, &Vec::from_iter(signed.map(|it| it.counts_as.as_str())));
+            let is_unmet = verdict.rules.iter().any(|rule| rule.state != RuleState::Met);
+            first.get_or_insert(verdict.lack().filter(|_| is_unmet)?);
+        }
+    }
+    first
 }

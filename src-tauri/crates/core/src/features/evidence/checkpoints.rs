@@ -4,7 +4,7 @@ use super::Evidence;
 use super::pack::read_seal;
 use crate::authority::checkpoints::{Checkpoint, checkpoint, require_checkpoint};
 use crate::authority::people::{Roster, Signer};
-use crate::features::letters::{Envelope, Letter, post, read_signed};
+use crate::features::letters::{Contents, Envelope, Letter, altered, post};
 use crate::{Code, Result};
 use countersign_model::signed::Signed;
 use std::collections::BTreeMap;
@@ -33,7 +33,10 @@ impl Checkpoint {
         if path.is_dir() {
             return read_seal(path);
         }
-        let signed = read_signed(path)?;
+        let signed = match Contents::read(path)? {
+            Contents::Clear(signed) => signed,
+            Contents::Encrypted(file) => return file.checkpoint.ok_or_else(altered),
+        };
         Ok(match Envelope::open(signed.clone()).map(|it| it.letter) {
             Ok(Letter::Request(request)) => request.checkpoint,
             Ok(Letter::Decision(decision)) => decision.checkpoint,

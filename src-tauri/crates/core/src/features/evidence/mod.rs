@@ -3,6 +3,7 @@
 mod check;
 mod checkpoints;
 mod excerpt;
+mod in_words;
 mod pack;
 mod report;
 

@@ -11,7 +11,7 @@ use crate::features::review::Reviews;
 use crate::plans::{self, PlanEvent, PlanHistory};
 use crate::record::events::ERASED;
 use crate::record::written::{self, Kind};
-use crate::record::{Db, artifacts, links, run_rows};
+use crate::record::{Db, artifacts, files, links, run_rows};
 use crate::runs::register::{self, RegisterRow};
 use crate::runs::{self, RunLog, Runs};
 use crate::{Code, Error, Result};
@@ -242,6 +242,23 @@ fn allowed_signers(roster: &Roster) -> String {
 }
 
 impl Evidence {
+    /// Writes a pack as a new folder inside `place`, with a name that nothing there has.
+    pub fn write_pack_in(
+        &self,
+        signer: &Signer,
+        scope: &PackScope,
+        place: &Path,
+        name: &str,
+    ) -> Result<Pack> {
+        let (place, name) = (files::full_path(place)?, name.replace(['/', '\\', ':'], "-"));
+        let names = (1..).map(|at| place.join(if at == 1 { name.clone() } else { format!("{name}-{at}") }));
+        self.write_pack(
+            signer,
+            scope,
+            &names.take(10_000).find(|it| !it.exists()).unwrap_or(place.join(&name)),
+        )
+    }
+
     /// Writes a pack as the new folder `folder`.
     pub fn write_pack(&self, signer: &Signer, scope: &PackScope, folder: &Path) -> Result<Pack> {
         if folder.exists() {

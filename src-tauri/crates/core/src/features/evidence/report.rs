@@ -156,7 +156,7 @@ pub(super) fn page(roster: &Roster, shown: &Shown, now: Timestamp) -> String {
     let (told, is_whole) = (shown.told, shown.rows.is_empty());
     let lines = shown.lines.iter().filter(|line| is_whole || line.body.is_some());
     let proves = if is_whole { String::new() } else { PROVES.map(|it| format!("<p>{it}</p>\n")).concat() };
-    let team = TeamView::new(roster);
+    let team = TeamView::new(roster, now);
     let people = team.members.iter().flat_map(|member| {
         let role = if member.removed { "Removed".into() } else { format!("{:?}", member.role) };
         member.keys.iter().map(move |key| {

@@ -1,6 +1,7 @@
-//! Reading and writing the files. Each is JSON with a statement and its signature, and nothing else.
+//! Reading and writing the files. Each is JSON with a statement and its signature, encrypted if it holds a plan or data.
 
 use super::Letter;
+use super::encryption::Encrypted;
 use crate::authority::{keys, settings};
 use crate::record::Db;
 use crate::{Code, Error, Result};
@@ -8,6 +9,8 @@ use countersign_model::digest::sha256;
 use countersign_model::format::text::decode;
 use countersign_model::signed::{Signed, Subject};
 use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,6 +18,8 @@ use std::path::{Path, PathBuf};
 /// The setting that names the team's shared folder.
 pub(crate) const SHARED_FOLDER: &str = "shared_folder";
 pub(crate) const EXTENSION: &str = "countersign";
+/// In the data folder, for files that have no shared folder to go to.
+pub(crate) const TO_SEND: &str = "to-send";
 const LARGEST_BYTES: u64 = 32 * 1024 * 1024;
 
 /// A letter whose signature holds. Whose key that is has not been asked yet.
@@ -26,9 +31,18 @@ pub(crate) struct Envelope {
     pub signed_at: Timestamp,
 }
 
+pub(crate) enum Contents {
+    Clear(Signed),
+    Encrypted(Encrypted),
+}
+
 impl Envelope {
-    pub(crate) fn read(file: &Path) -> Result<Self> {
-        Self::open(read_signed(file)?)
+    /// Nothing, if the file is encrypted.
+    pub(crate) fn read_clear(file: &Path) -> Result<Option<Self>> {
+        match Contents::read(file)? {
+            Contents::Clear(signed) => Self::open(signed).map(Some),
+            Contents::Encrypted(_) => Ok(None),
+        }
     }
 
     pub(crate) fn open(signed: Signed) -> Result<Self> {
@@ -71,18 +85,28 @@ fn too_large() -> Error {
     Error::bad_input(
         Code::FileTooLarge,
         "Such a file can have up to 32 MB.",
-        "Split the plan, or send it without a rehearsal.",
+        "Split the plan, send it without a rehearsal, or attach a smaller file.",
     )
 }
 
-pub(crate) fn read_signed(file: &Path) -> Result<Signed> {
-    let foreign = || {
-        Error::bad_input(
-            Code::WrongFile,
-            "That is not a file that Countersign wrote.",
-            "Choose one that ends in .countersign.",
-        )
-    };
+impl Contents {
+    pub(crate) fn read(file: &Path) -> Result<Self> {
+        let json = read_json(file)?;
+        let is_ours = json.get("signature").is_some() || json.get("age").is_some();
+        match json.get("age") {
+            Some(_) => serde_json::from_value(json).map(Self::Encrypted),
+            None => serde_json::from_value(json).map(Self::Clear),
+        }
+        .map_err(|_| if is_ours { altered() } else { foreign() })
+    }
+}
+
+fn foreign() -> Error {
+    let hint = "Choose one that ends in .countersign.";
+    Error::bad_input(Code::WrongFile, "That is not a file that Countersign wrote.", hint)
+}
+
+fn read_json(file: &Path) -> Result<Value> {
     let about = fs::metadata(file).map_err(|cause| Error::file("read", file, &cause))?;
     // Opening a pipe or a device could wait for ever.
     if !about.is_file() {
@@ -101,7 +125,7 @@ pub(crate) fn read_signed(file: &Path) -> Result<Signed> {
             "The file is cut short.",
             "Wait until it has arrived in full, or ask for it again.",
         ),
-        false if text.contains("SSH SIGNATURE") => altered(),
+        false if text.contains("SSH SIGNATURE") || text.contains("AGE ENCRYPTED") => altered(),
         false => foreign(),
     })
 }
@@ -112,11 +136,22 @@ pub(crate) fn shared_folder(conn: &Db) -> Result<Option<PathBuf>> {
 
 /// Writes to `file`, or else into the shared folder, under a name that no other file has.
 pub(crate) fn post(conn: &Db, signed: &Signed, kind: &str, file: Option<&Path>) -> Result<PathBuf> {
-    let text = serde_json::to_string_pretty(signed)? + "\n";
+    write(conn, signed, signed, kind, file)
+}
+
+/// `contents` is what stands in the file for `signed`.
+pub(super) fn write(
+    conn: &Db,
+    signed: &Signed,
+    contents: &impl Serialize,
+    kind: &str,
+    file: Option<&Path>,
+) -> Result<PathBuf> {
+    let text = serde_json::to_string_pretty(contents)? + "\n";
     if text.len() as u64 > LARGEST_BYTES {
         return Err(too_large());
     }
-    let name = format!("{kind}-{}.{EXTENSION}", &sha256(&[text.as_bytes()])[..10]);
+    let name = format!("{kind}-{}.{EXTENSION}", &sha256(&[signed.statement.as_bytes()])[..10]);
     let path = match file {
         Some(folder) if folder.is_dir() => folder.join(name),
         Some(file) if file.extension().is_none() => file.with_extension(EXTENSION),

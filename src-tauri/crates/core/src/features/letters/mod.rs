@@ -1,17 +1,24 @@
 //! The signed files that travel between computers, and what they hold.
 
+mod encryption;
 mod files;
+mod over;
 
+pub(crate) use encryption::{Address, post_to};
 pub(crate) use files::{
-    EXTENSION, Envelope, SHARED_FOLDER, altered, post, read_signed, shared_folder, unknown_key, write_whole,
+    Contents, EXTENSION, Envelope, SHARED_FOLDER, TO_SEND, altered, post, shared_folder, unknown_key,
+    write_whole,
 };
+pub(crate) use over::Over;
 
-use crate::Result;
-use crate::authority::people::Signer;
+use crate::authority::courier::Courier;
+use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
-use crate::runs::{EarlierRun, Rehearsal, RunRequest};
+use crate::home::Home;
+use crate::runs::{EarlierRun, Rehearsal, RunRequest, StepForm};
+use crate::{Code, Error, Result};
 use countersign_model::changes::Place;
-use countersign_model::id::RequestId;
+use countersign_model::id::{ErrandId, RequestId, RunId};
 use countersign_model::plan::{Args, Span};
 use countersign_model::policy::Identity;
 use countersign_model::signed::{Approval, Signed, Subject};
@@ -29,6 +36,51 @@ pub(crate) enum Letter {
     Request(Box<RequestLetter>),
     Decision(Box<DecisionLetter>),
     Erasure(ErasureLetter),
+    Step(Box<StepLetter>),
+    Reply(Box<ReplyLetter>),
+    Over(TeamLog, Over),
+}
+
+/// A step that waits for its owner at another computer.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StepLetter {
+    pub team: TeamLog,
+    /// The ids of the people who may do it.
+    pub to: Vec<String>,
+    pub heading: StepHeading,
+    /// Markdown.
+    pub instructions: String,
+    pub form: Option<StepForm>,
+    /// Why an earlier answer was not taken.
+    pub refused: Option<String>,
+}
+
+/// All of it that holds none of the run's data.
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct StepHeading {
+    pub errand: ErrandId,
+    pub run: RunId,
+    pub step: String,
+    pub plan_title: String,
+    pub number: String,
+    pub title: String,
+    pub due: Option<String>,
+    pub handed_over_by: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ReplyLetter {
+    pub team: TeamLog,
+    pub errand: ErrandId,
+    /// The answer or the hand-over, which the run keeps.
+    pub word: Signed,
+    /// A form's fields and the hashes of its files, as the JSON whose digest is signed.
+    pub typed: Option<String>,
+    /// In Base64, by their hashes.
+    pub files: BTreeMap<String, String>,
 }
 
 /// The data in these requests was erased at the computer that sent them.
@@ -55,6 +107,9 @@ pub(crate) struct RequestLetter {
     pub lasts: Span,
     /// Who had signed the same when it was sent.
     pub signed_by: Vec<String>,
+    /// Their names, where a deputy is among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signed_as: Vec<String>,
     /// The version's stored form, whose hash the approval names.
     pub content: String,
     pub inputs: Args,
@@ -108,6 +163,27 @@ impl Letter {
     pub(crate) fn signed_by(&self, signer: &Signer, installation: Option<&str>) -> Result<Signed> {
         let subject = Subject::Letter(serde_json::to_value(self)?);
         signer.sign_for(installation.unwrap_or(&signer.identity().installation), subject)
+    }
+
+    /// For what a computer passes on by itself, which decides nothing.
+    pub(crate) fn signed_by_courier(&self, home: &Home, roster: &Roster) -> Result<Signed> {
+        let courier = Courier::known(&home.data_folder, roster).ok_or_else(|| {
+            let message = "This computer has not told the team yet that it passes steps on.";
+            Error::refused(Code::Locked, message, "Give your passphrase once, by signing anything.")
+        })?;
+        courier.sign(roster, home.now(), Subject::Letter(serde_json::to_value(self)?))
+    }
+
+    pub(crate) fn team(&self) -> Option<&TeamLog> {
+        match self {
+            Self::Card(_) => None,
+            Self::Team(log) | Self::Over(log, _) => Some(log),
+            Self::Request(it) => Some(&it.team),
+            Self::Decision(it) => Some(&it.team),
+            Self::Erasure(it) => Some(&it.team),
+            Self::Step(it) => Some(&it.team),
+            Self::Reply(it) => Some(&it.team),
+        }
     }
 }
 

@@ -18,9 +18,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-/// In the data folder, for notices that a person has to pass on.
-const TO_SEND: &str = "to-send";
-
 /// A copy that an erasure did not reach.
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
 #[non_exhaustive]
@@ -179,7 +176,7 @@ impl Maintenance {
             let (file, how) = match post(None) {
                 Ok(file) => (file, "It is in the shared folder."),
                 Err(_) => {
-                    let folder = self.data_folder.join(TO_SEND);
+                    let folder = self.data_folder.join(crate::features::letters::TO_SEND);
                     files::private_folder(&folder).map_err(|cause| Error::file("write", &folder, &cause))?;
                     (
                         post(Some(&folder))?,

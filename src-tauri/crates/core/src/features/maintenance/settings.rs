@@ -82,7 +82,7 @@ impl Maintenance {
     }
 
     fn usable_for_backups(&self, folder: &Path) -> Result<PathBuf> {
-        let folder = files::expanded(folder);
+        let folder = files::full_path(folder)?;
         let real = fs::create_dir_all(&folder).and_then(|()| folder.canonicalize());
         let real = real.map_err(|cause| Error::file("use the folder", &folder, &cause))?;
         let working: Vec<PathBuf> = self.store.read(|conn| settings::all(conn, settings::FOLDER))?;

@@ -12,6 +12,7 @@ use crate::plans::PlanHistory;
 use crate::plans::requests::{self, RequestState};
 use crate::record::Tx;
 use crate::runs::RunLog;
+use crate::runs::signing::approve::wake_runs;
 use crate::{Code, Error, Result};
 use countersign_model::changes::Place;
 use countersign_model::id::{PlanId, RunId};
@@ -80,7 +81,7 @@ pub(super) fn take_in(
             .map(|()| "asked for changes.")?
             .into(),
         RemoteAnswer::Withdraw => {
-            let theirs = sent.approval(tx)?.filter(|held| held.signers().contains(&sender.id.as_str()));
+            let theirs = sent.approval(tx)?.filter(|held| held.is_signed_by(&sender.id));
             theirs.iter().try_for_each(|held| held.withdraw(tx, by))?;
             "withdrew their approval.".into()
         }
@@ -148,15 +149,20 @@ fn approve(
     if let Some(shortfall) = held.verdict.shortfall() {
         return Ok(format!("approved it. {shortfall}"));
     }
+    let large =
+        held.verdict.lack().map(|lack| format!(" Its large payments still wait. {lack}")).unwrap_or_default();
     let Some(run) = &asked.run else {
         requests::close(tx, &asked.plan, RequestState::Approved, &held.by, &decision.note)?;
-        return Ok("approved it. It can now be run.".into());
+        wake_runs(tx, &held)?;
+        let next = if held.runs.is_empty() { "It can now be run." } else { "The run can now be resumed." };
+        return Ok(format!("approved it. {next}{large}"));
     };
     let mut log = RunLog::load(tx, run)?;
     if !log.state.approvals.contains(&held.approval.id) {
         log.append(tx, held.run_event())?;
     }
-    Ok("approved it. The run can now be resumed.".into())
+    wake_runs(tx, &held)?;
+    Ok(format!("approved it. The run can now be resumed.{large}"))
 }
 
 /// A no is taken however late it comes, and withdraws what it says no to.

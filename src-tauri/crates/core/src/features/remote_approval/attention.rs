@@ -3,9 +3,11 @@
 use super::{JoiningFile, Mailbox, OpenedFile, ReceivedRequest, RemoteApproval};
 use crate::Result;
 use crate::authority::people::Roster;
-use crate::features::contract::{About, Feature, InboxItem, Line};
+use crate::features::contract::{About, Feature, InboxItem, Line, Pass};
 use crate::home::Home;
+use crate::record::changes::Topic;
 use countersign_model::policy::Role;
+use countersign_model::words;
 
 pub(crate) struct SharedFolder {
     remote: RemoteApproval,
@@ -36,6 +38,7 @@ impl Feature for SharedFolder {
                     line.notify(it.title, "It has all its signatures.")
                 }
                 OpenedFile::Decision(it) => line.notify(it.title, "An answer to your request has arrived."),
+                OpenedFile::Reply(it) => line.notify(it.title, "An answer to one of its steps has arrived."),
                 OpenedFile::Erasure { left, .. } => {
                     left.into_iter().for_each(|copy| line.notify("A copy of erased data is left", copy));
                 }
@@ -43,6 +46,12 @@ impl Feature for SharedFolder {
             }
         }
         Ok(())
+    }
+
+    fn due(&mut self, pass: &mut Pass) -> Result<()> {
+        let topics = [Topic::Runs, Topic::Approvals, Topic::Plans, Topic::Settings];
+        let may_be_over = topics.into_iter().any(|topic| pass.has_changed(topic));
+        if may_be_over { self.remote.announce_what_is_over() } else { Ok(()) }
     }
 
     fn waiting(&self) -> Result<Vec<InboxItem>> {
@@ -66,7 +75,14 @@ impl Feature for SharedFolder {
         };
         let received = self.remote.received_requests()?.into_iter();
         let mut items: Vec<_> = received.filter(|it| it.waits).map(request).collect();
-        for JoiningFile { file, title, is_card } in self.remote.shared_files()?.joining {
+        let found = self.remote.shared_files()?;
+        if found.locked > 0 {
+            let title = format!("{} from your team", words::count(found.locked, "file"));
+            let item =
+                InboxItem::new(About::Locked, "locked", title, "It takes your passphrase to read what came.");
+            items.push(InboxItem { notice: Some("It waits in your inbox."), ..item });
+        }
+        for JoiningFile { file, title, is_card } in found.joining {
             if !is_card || self.is_administrator()? {
                 let about = About::Joining { file: file.clone() };
                 items.push(InboxItem::new(about, &file, title, "Compare a short code with them."));

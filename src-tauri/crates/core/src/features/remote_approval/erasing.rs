@@ -5,7 +5,7 @@ use super::received::{self, Received, ReceivedEvent};
 use super::sent::{self, Sent, SentEvent};
 use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
-use crate::features::letters::{Envelope, ErasureLetter, Letter, RequestLetter, post};
+use crate::features::letters::{Contents, Envelope, ErasureLetter, Letter, RequestLetter, post};
 use crate::record::events::{self, StandIns};
 use crate::record::{Db, Tx, streams};
 use crate::{Code, Error, Result};
@@ -47,6 +47,7 @@ impl RequestLetter {
             approval: _,
             lasts: _,
             signed_by: _,
+            signed_as: _,
             content: _,
             inputs: _,
             judgements: _,
@@ -211,9 +212,16 @@ pub(crate) fn has_erased_requests(conn: &Db) -> Result<bool> {
 
 /// Whether the file is a request that is erased here.
 pub(crate) fn is_erased_request(conn: &Db, file: &Path) -> Result<bool> {
-    let Ok(Envelope { letter: Letter::Request(letter), .. }) = Envelope::read(file) else { return Ok(false) };
-    Ok(match Received::find(conn, &letter.id)? {
+    let request: RequestId = match Contents::read(file) {
+        Ok(Contents::Encrypted(file)) => file.about.into(),
+        Ok(Contents::Clear(signed)) => match Envelope::open(signed).map(|it| it.letter) {
+            Ok(Letter::Request(letter)) => letter.id,
+            _ => return Ok(false),
+        },
+        Err(_) => return Ok(false),
+    };
+    Ok(match Received::find(conn, &request)? {
         Some(received) => received.is_erased,
-        None => Sent::load(conn, &letter.id).is_ok_and(|sent| sent.is_erased),
+        None => Sent::load(conn, &request).is_ok_and(|sent| sent.is_erased),
     })
 }

@@ -5,6 +5,7 @@
 mod answers;
 mod attention;
 mod erasing;
+mod over;
 mod received;
 mod review;
 mod sent;
@@ -20,13 +21,14 @@ pub use review::RemoteReview;
 pub use sent::{Posted, Sending, SentRequest, SentState};
 pub use shared::{JoiningFile, Mailbox, SharedFiles, UnusedFile};
 
-use crate::authority::people::Roster;
+use crate::authority::people::{Roster, Signer};
+use crate::features::errands::{Errands, Replied};
 use crate::features::letters::{Envelope, Letter, altered, unknown_key};
 use crate::features::team::{Card, Invitation};
 use crate::home::handle;
 use crate::record::written::{self, Kind};
 use crate::{Code, Error, Result};
-use countersign_model::id::RequestId;
+use countersign_model::id::{ErrandId, RequestId};
 use serde::Serialize;
 use specta::Type;
 use std::path::Path;
@@ -55,6 +57,17 @@ pub enum OpenedFile {
         is_new: bool,
     },
     Decision(Answered),
+    /// For [`Errands::get`].
+    Step {
+        errand: ErrandId,
+        title: String,
+        is_new: bool,
+    },
+    Reply(Replied),
+    /// A request or a step needs this person no longer.
+    Over {
+        message: String,
+    },
     /// The sender erased the data in their requests, and so it was erased here.
     Erasure {
         from: String,
@@ -64,9 +77,20 @@ pub enum OpenedFile {
 }
 
 impl RemoteApproval {
+    /// The steps that travel between the same desks.
+    pub fn errands(&self) -> Errands {
+        Errands::of(self)
+    }
+
     /// Checks a file and takes in what it carries. A refusal gives its reason and changes nothing.
-    pub fn open_file(&self, file: &Path) -> Result<OpenedFile> {
-        let mut opened = self.take_in_file(file)?;
+    ///
+    /// It takes a signer only after the error `locked`.
+    pub fn open_file(&self, file: &Path, signer: Option<&Signer>) -> Result<OpenedFile> {
+        let envelope = Envelope::read(self, file, signer)?;
+        let mut opened = self.take_in_file(&envelope, file)?;
+        if let Letter::Reply(reply) = &envelope.letter {
+            opened = OpenedFile::Reply(Errands::of(self).take_reply(&envelope, reply)?);
+        }
         match &mut opened {
             OpenedFile::Request { .. } => written::note(&self.data_folder, Kind::Request, file, Vec::new()),
             OpenedFile::Erasure { left, .. } => *left = (self.hooks.follow_erasures)(self)?,
@@ -75,8 +99,8 @@ impl RemoteApproval {
         Ok(opened)
     }
 
-    fn take_in_file(&self, file: &Path) -> Result<OpenedFile> {
-        let envelope = Envelope::read(file)?;
+    /// All but a step's answer, which takes the run's lock.
+    fn take_in_file(&self, envelope: &Envelope, file: &Path) -> Result<OpenedFile> {
         self.store.write(|tx| {
             let roster = Roster::load(tx)?;
             let log = match &envelope.letter {
@@ -86,17 +110,18 @@ impl RemoteApproval {
                 Letter::Team(log) if !log.is_of(&roster.team) => {
                     return log.invitation(&roster, &envelope.signer, file).map(OpenedFile::Invitation);
                 }
-                Letter::Team(log) => log,
-                Letter::Request(request) => &request.team,
-                Letter::Decision(decision) => &decision.team,
-                Letter::Erasure(erasure) => &erasure.team,
+                letter => letter.team().ok_or_else(altered)?,
             };
             if !log.is_of(&roster.team) {
                 return Err(unknown_key());
             }
             let changes = log.take_in(tx, roster.team)?;
             let roster = Roster::load(tx)?;
-            let (sender, key) = roster.team.key(&envelope.signer).ok_or_else(unknown_key)?;
+            let (sender, key) = match envelope.letter {
+                Letter::Step(_) | Letter::Over(..) => roster.team.courier(&envelope.signer),
+                _ => roster.team.key(&envelope.signer),
+            }
+            .ok_or_else(unknown_key)?;
             if key.ended.is_some() && !matches!(envelope.letter, Letter::Team(_)) {
                 let message = format!(
                     "The file was signed with a key of {}'s that was replaced or revoked.",
@@ -110,16 +135,26 @@ impl RemoteApproval {
             }
             match &envelope.letter {
                 // A request names the computer that it is from, and so its author. The key must be that computer's.
-                Letter::Request(_) | Letter::Erasure(_) if key.installation != envelope.installation => {
+                Letter::Request(_) | Letter::Erasure(_) | Letter::Step(_) | Letter::Over(..)
+                    if key.installation != envelope.installation =>
+                {
                     Err(altered())
                 }
-                Letter::Erasure(_) => erasing::take_in(tx, &roster, &envelope)
+                Letter::Erasure(_) => erasing::take_in(tx, &roster, envelope)
                     .map(|()| OpenedFile::Erasure { from: sender.name.clone(), left: Vec::new() }),
-                Letter::Request(request) => received::take_in(tx, &roster, &envelope, request),
+                Letter::Request(request) => received::take_in(tx, &roster, envelope, request),
                 Letter::Decision(decision) => {
-                    answers::take_in(tx, &roster, sender, &envelope, decision).map(OpenedFile::Decision)
+                    answers::take_in(tx, &roster, sender, envelope, decision).map(OpenedFile::Decision)
                 }
-                Letter::Card(_) | Letter::Team(_) => Ok(OpenedFile::Team { changes }),
+                Letter::Step(step) => Ok(OpenedFile::Step {
+                    is_new: Errands::of(self).take_step(tx, &roster, envelope, step)?,
+                    errand: step.heading.errand.clone(),
+                    title: step.heading.plan_title.clone(),
+                }),
+                Letter::Over(_, over) => over
+                    .take_in(tx, &roster, &envelope.installation)
+                    .map(|()| OpenedFile::Over { message: over.how.clone() }),
+                Letter::Card(_) | Letter::Team(_) | Letter::Reply(_) => Ok(OpenedFile::Team { changes }),
             }
         })
     }

@@ -3,10 +3,12 @@
 use super::erasing::{Notice, Remains};
 use super::sent::recent;
 use super::{OpenedFile, RemoteApproval, review};
+use crate::authority::approvals::deputies;
 use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
 use crate::features::letters::{
-    DecisionLetter, Envelope, Letter, RemoteAnswer, RemoteComment, RequestLetter, is_plain_id, post,
+    Address, DecisionLetter, Envelope, Letter, Over, RemoteAnswer, RemoteComment, RequestLetter, is_plain_id,
+    post, post_to,
 };
 use crate::features::team::Signing;
 use crate::record::{self, Db, Tx, events, streams};
@@ -15,7 +17,9 @@ use countersign_model::digest::sha256;
 use countersign_model::id::RequestId;
 use countersign_model::material::plain;
 use countersign_model::risk::Risk;
+use countersign_model::run::WaitReason;
 use countersign_model::signed::{Approval, Signed, Subject};
+use countersign_model::words;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -56,6 +60,10 @@ pub struct ReceivedRequest {
     pub risk: Risk,
     /// It is unanswered, has not lapsed, and no later version has come.
     pub waits: bool,
+    /// Which part of the plan it is for: "The whole plan, 3 runs".
+    pub covers: String,
+    /// What the sender's computer has said became of it.
+    pub over: Option<String>,
     pub answer: Option<RemoteAnswer>,
     /// Until when this person's approval can be in force.
     #[specta(type = Option<String>)]
@@ -180,13 +188,54 @@ impl Received {
         })
     }
 
-    pub(super) fn signing(&self, roster: &Roster) -> Signing {
-        let signed: Vec<&str> = self.letter.signed_by.iter().map(String::as_str).collect();
-        Signing::new(roster, &self.installation, &self.letter.approval, &signed)
+    fn signed(&self) -> Vec<&str> {
+        self.letter.signed_by.iter().map(String::as_str).collect()
     }
 
-    pub(super) fn view(&self, roster: &Roster, now: Timestamp) -> Result<ReceivedRequest> {
-        let (letter, answer) = (&self.letter, self.answer());
+    pub(super) fn signing(&self, roster: &Roster, now: Timestamp) -> Signing {
+        let mut signing =
+            Signing::new(roster, &self.installation, &self.letter.approval, &self.signed(), now);
+        if !self.letter.signed_as.is_empty() {
+            signing.policy.signed.clone_from(&self.letter.signed_as);
+        }
+        signing
+    }
+
+    fn covers(&self) -> String {
+        let RequestLetter { approval, run, .. } = &self.letter;
+        let waits = run.iter().flat_map(|run| &run.waits).next();
+        match (&approval.terms, waits) {
+            (_, Some(wait)) if wait.reason == WaitReason::ApprovalPoint => {
+                plain(wait.message.trim_end_matches('.'))
+            }
+            _ if approval.run.is_some() => "The rest of a run that is under way".into(),
+            (Some(terms), _) if terms.standing.is_some() => "A schedule".into(),
+            (terms, _) => {
+                let part =
+                    if terms.iter().any(|it| it.scope.is_some()) { "Some steps" } else { "The whole plan" };
+                format!("{part}, {}", words::count(terms.as_ref().map_or(1, |it| it.runs), "run"))
+            }
+        }
+    }
+
+    /// A withdrawal with no words holds nothing to hide, and must be read where nobody is at the computer.
+    fn post(&self, tx: &Tx, decision: &Signed, file: Option<&Path>) -> Result<PathBuf> {
+        let is_bare = |it: &DecisionLetter| {
+            it.answer == RemoteAnswer::Withdraw && it.note.is_empty() && it.comments.is_empty()
+        };
+        if matches!(Envelope::open(decision.clone())?.letter, Letter::Decision(it) if is_bare(&it)) {
+            return post(tx, decision, "decision", file);
+        }
+        let to = Vec::from_iter(Roster::load(tx)?.key(&self.signer).map(|(member, _)| member.id.clone()));
+        let about = format!("decision on {}", self.letter.id);
+        let address =
+            Address { kind: "decision", about: &about, to: &to, checkpoint: Some(&self.letter.checkpoint) };
+        post_to(tx, decision, address, file)
+    }
+
+    pub(super) fn view(&self, conn: &Db, roster: &Roster) -> Result<ReceivedRequest> {
+        let (letter, answer, now) = (&self.letter, self.answer(), conn.now());
+        let over = Over::how(conn, &self.installation, &letter.id)?;
         let is_dismissed = self.later.iter().any(|event| matches!(event, ReceivedEvent::Dismissed));
         Ok(ReceivedRequest {
             request: letter.id.clone(),
@@ -194,7 +243,13 @@ impl Received {
             version: letter.approval.version,
             from: roster.key(&self.signer).map(|(member, _)| member.name.clone()).unwrap_or_default(),
             risk: letter.approval.stakes.risk,
-            waits: answer.is_none() && !is_dismissed && !self.is_erased && now < letter.lapses,
+            covers: self.covers(),
+            waits: answer.is_none()
+                && over.is_none()
+                && !is_dismissed
+                && !self.is_erased
+                && now < letter.lapses,
+            over,
             answer: answer.map(|it| it.0),
             approved_until: answer.and_then(|it| it.1).filter(|until| now < *until),
             sent_at: self.sent_at,
@@ -257,7 +312,7 @@ impl RemoteApproval {
                         && new.version > old.version
                         && new.digest != old.digest
                 };
-                one.view(&roster, self.now())
+                one.view(conn, &roster)
                     .map(|view| ReceivedRequest { waits: view.waits && !all.iter().any(replaces), ..view })
             });
             let mut views = views.collect::<Result<Vec<_>>>()?;
@@ -297,7 +352,7 @@ impl RemoteApproval {
                 }
                 _ => None,
             }) {
-                return post(tx, same, "decision", file);
+                return received.post(tx, same, file);
             }
             match (answer, before) {
                 (RemoteAnswer::Withdraw, Some(RemoteAnswer::Approve)) | (RemoteAnswer::Comment, _) => {}
@@ -316,11 +371,16 @@ impl RemoteApproval {
             review::require_places(letter, &comments)?;
             let (mut approval, mut expires) = (None, None);
             if answer == RemoteAnswer::Approve {
-                let signing = received.signing(&roster);
+                let signing = received.signing(&roster, tx.now());
                 signing.obstacle.map_or(Ok(()), Err)?;
                 let lasts = signing.policy.longest.map_or(letter.lasts, |it| it.min(letter.lasts));
                 let until = record::time(tx.now().as_millisecond().saturating_add_unsigned(lasts.millis()));
+                let policy = roster.team.policy(&received.installation);
+                let absent =
+                    deputies::capacity(&roster, &policy, &letter.approval, &received.signed(), tx.now());
+                let until = absent.and_then(|it| it.deputy()).map_or(until, |it| it.until.min(until));
                 let own = Approval {
+                    deputy_for: absent.map(|it| it.id.clone()),
                     id: record::new_id("approval")?,
                     request: Some(letter.id.clone()),
                     expires: until,
@@ -343,7 +403,7 @@ impl RemoteApproval {
                 checkpoint: letter.checkpoint.clone(),
             }));
             let decision = decision.signed_by(signer, Some(&received.installation))?;
-            let file = post(tx, &decision, "decision", file)?;
+            let file = received.post(tx, &decision, file)?;
             received.record(tx, &ReceivedEvent::Decided { answer, expires, decision })?;
             Ok(file)
         })

@@ -112,6 +112,9 @@ pub(super) fn checked(letter: &RequestLetter) -> Result<(Plan, Assessment)> {
         (None, Some(bounds)) => bounds.raise(shown),
         (None, None) => shown,
     };
+    // The gate tests each payment in any case, so a request need not list them.
+    let shown =
+        if approval.stakes.payments.is_empty() { Stakes { payments: Vec::new(), ..shown } } else { shown };
     let outcomes_signed = approval.grants.iter().filter(|it| matches!(it, Grant::Outcome(_))).count();
     let is_whole = approval.run.is_some() || (approval.terms.is_some() && shown == approval.stakes);
     let is_bound = sha256(&[letter.content.as_bytes()]) == approval.content
@@ -236,7 +239,7 @@ impl RemoteApproval {
             });
             let length = |it: &Received| Checkpoint::open(&it.letter.checkpoint).map(|it| it.seq).ok();
             Ok(RemoteReview {
-                about: received.view(&roster, self.now())?,
+                about: received.view(tx, &roster)?,
                 note: letter.approval.note.clone(),
                 changes: changes.transpose()?,
                 content,
@@ -247,7 +250,7 @@ impl RemoteApproval {
                 outcome: outcome_of(letter)?.map(|it| it.summary()),
                 earlier: letter.earlier.clone(),
                 run: letter.run.clone(),
-                signing: received.signing(&roster),
+                signing: received.signing(&roster, self.now()),
                 record_cut_short: earlier.iter().any(|old| length(old) >= length(&received)),
             })
         })

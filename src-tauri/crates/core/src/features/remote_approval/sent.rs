@@ -8,10 +8,11 @@ use crate::authority::checkpoints;
 use crate::authority::outcomes;
 use crate::authority::people::{Roster, Signer};
 use crate::authority::team_log::TeamLog;
-use crate::features::letters::{Envelope, Letter, RemoteAnswer, RequestLetter, post};
+use crate::features::letters::{Address, Envelope, Letter, RemoteAnswer, RequestLetter, TO_SEND, post_to};
+use crate::features::telling::Telling;
 use crate::plans::{self, PlanHistory};
 use crate::record::written::{self, Kind};
-use crate::record::{self, Db, Tx, events, streams};
+use crate::record::{self, Db, Tx, events, streams, values};
 use crate::runs::{Approvals, Choices, EarlierRun, Rehearsal, RunLog, RunRequest, Runs, Ticks};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
@@ -22,6 +23,7 @@ use countersign_model::signed::{Approval, Signed};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use specta::Type;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub(super) const PREFIX: &str = "sent:";
@@ -40,6 +42,10 @@ pub struct Sending {
     pub answer_within: Option<Span>,
     /// Does the plan's reads, and shows the approvers what they gave.
     pub rehearse: bool,
+    /// Emails the file to each of them.
+    #[serde(default)]
+    #[specta(optional)]
+    pub by_email: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -47,6 +53,10 @@ pub struct Sending {
 pub struct Posted {
     pub request: RequestId,
     pub file: PathBuf,
+    #[serde(skip)]
+    to: Vec<String>,
+    #[serde(skip)]
+    title: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
@@ -68,6 +78,9 @@ pub struct SentRequest {
     pub run: Option<RunId>,
     pub title: String,
     pub state: SentState,
+    /// The ids of those who were asked and have not answered.
+    #[serde(skip)]
+    pub(crate) unanswered: Vec<String>,
     pub policy: PolicyVerdict,
     #[specta(type = String)]
     pub sent_at: Timestamp,
@@ -173,7 +186,15 @@ impl Sent {
         Ok(match held {
             Some(held) if held.withdrawn => SentState::Closed,
             _ if is_restored || is_objected || self.later.iter().any(ends_it) => SentState::Closed,
-            Some(held) if held.verdict.is_met() || !held.runs.is_empty() => SentState::Approved,
+            Some(held) if held.verdict.missing_for_large > 0 && !held.is_of_use(conn, &history)? => {
+                SentState::Closed
+            }
+            Some(held)
+                if held.verdict.is_whole()
+                    || (!held.runs.is_empty() && held.verdict.missing_for_large == 0) =>
+            {
+                SentState::Approved
+            }
             _ if is_moot => SentState::Closed,
             Some(held) if now >= held.approval.expires => SentState::Lapsed,
             _ if now >= self.letter.lapses => SentState::Lapsed,
@@ -185,7 +206,11 @@ impl Sent {
         let (state, asked) = (self.state(conn)?, &self.letter.approval);
         let held =
             self.approval(conn)?.map_or_else(|| signatures::pending(conn, asked), |held| Ok(Some(held)))?;
+        let has_answered = |id: &String| {
+            self.later.iter().any(|it| matches!(it, SentEvent::Answered { person, answer, .. } if person == id && *answer != RemoteAnswer::Comment))
+        };
         Ok(SentRequest {
+            unanswered: self.letter.to.iter().filter(|id| !has_answered(id)).cloned().collect(),
             title: PlanHistory::load(conn, &asked.plan)?.version(Some(asked.version))?.title.clone(),
             policy: held.map_or_else(|| roster.policy().judge(&asked.stakes, &[]), |held| held.verdict),
             request: self.letter.id.clone(),
@@ -227,7 +252,7 @@ impl RemoteApproval {
         if choices.binding.is_some() && choices.binding.as_ref() != rehearsal.as_ref().map(|it| &it.binding) {
             return Err(terms::stale());
         }
-        self.store.write(|tx| {
+        self.post_and_mail(sending, |tx| {
             let (request, approval) = Approvals::of(self).draft_approval(tx, plan, version, choices, seen)?;
             let shown = Shown { rehearsal, earlier: request.earlier, run: None };
             self.post_request(tx, signer, approval, choices.expires_in, shown, sending)
@@ -248,7 +273,27 @@ impl RemoteApproval {
             Approval { note: choices.note.clone(), ..approval },
             Shown { run: Some(request), ..Shown::default() },
         );
-        self.store.write(|tx| self.post_request(tx, signer, approval, choices.expires_in, shown, sending))
+        self.post_and_mail(sending, |tx| {
+            self.post_request(tx, signer, approval, choices.expires_in, shown, sending)
+        })
+    }
+
+    fn post_and_mail(&self, sending: &Sending, post: impl FnOnce(&Tx) -> Result<Posted>) -> Result<Posted> {
+        self.mail(self.store.write(post)?, sending)
+    }
+
+    /// Once the request is on record.
+    pub(crate) fn mail(&self, posted: Posted, sending: &Sending) -> Result<Posted> {
+        if sending.by_email {
+            let mailed =
+                Telling::of(self).mail_request(&posted.request, &posted.title, &posted.to, &posted.file);
+            mailed.map_err(|error| {
+                let hint =
+                    format!("{} The request is open, and its file is {}.", error.hint, posted.file.display());
+                Error { hint, ..error }
+            })?;
+        }
+        Ok(posted)
     }
 
     /// Asks for a schedule's standing approval, until its end or for as long as a request can.
@@ -288,12 +333,20 @@ impl RemoteApproval {
             .team
             .present()
             .filter(|it| it.keys.iter().any(|key| key.installation != roster.installation));
-        let to: Vec<String> = match sending.to.as_slice() {
+        let mut to: Vec<String> = match sending.to.as_slice() {
             [] => others.map(|it| it.id.clone()).collect(),
             names => {
                 names.iter().map(|name| Ok(roster.team.find(name)?.id.clone())).collect::<Result<_>>()?
             }
         };
+        if sending.by_email {
+            Telling::require_reachable(tx, &roster, &to)?;
+        }
+        let deputies =
+            to.iter().filter_map(|id| roster.team.find(id).ok()?.deputy()).filter(|it| now < it.until);
+        let deputies: BTreeSet<String> =
+            deputies.map(|it| it.person.clone()).filter(|id| !to.contains(id)).collect();
+        to.extend(deputies);
         if to.is_empty() {
             return Err(Error::bad_input(
                 Code::Alone,
@@ -310,13 +363,16 @@ impl RemoteApproval {
         let request: RequestId = record::new_id("request")?;
         outcomes::require_all_acknowledged(tx, &approval)?;
         let outcome = approval.outcome().map(|it| record::artifacts::get(tx, &it.outcome)).transpose()?;
+        let by_deputy = pending.iter().filter(|held| held.signatures.iter().any(|it| it.up_to.is_some()));
+        let checkpoint = checkpoints::checkpoint(tx, signer, Default::default())?;
         let letter = RequestLetter {
             id: request.clone(),
             team: TeamLog::of(&roster.team),
-            to,
+            to: to.clone(),
             lapses: record::time(now.as_millisecond() + wait.millis() as i64),
             lasts,
             signed_by: pending.iter().flat_map(|held| held.signers()).map(String::from).collect(),
+            signed_as: Vec::from_iter(by_deputy.flat_map(|held| held.verdict.signed.clone())),
             content: plans::rows::stored_form(tx, &approval.plan, approval.version)?,
             judgements: judgements(&plan, &inputs, &self.toolbox(tx)?),
             inputs,
@@ -325,13 +381,56 @@ impl RemoteApproval {
             outcome: outcome.map(|json| String::from_utf8_lossy(&json).into()),
             earlier: shown.earlier,
             run: shown.run,
-            checkpoint: checkpoints::checkpoint(tx, signer, Default::default())?,
+            checkpoint: checkpoint.clone(),
         };
         let signed = Letter::Request(Box::new(letter)).signed_by(signer, None)?;
-        let file = post(tx, &signed, "request", sending.file.as_deref())?;
+        let mut file = sending.file.clone();
+        if sending.by_email && file.is_none() && crate::features::letters::shared_folder(tx)?.is_none() {
+            let folder = file.insert(self.data_folder.join(TO_SEND));
+            record::files::private_folder(folder).map_err(|cause| Error::file("write", folder, &cause))?;
+        }
+        let address = Address { kind: "request", about: &request, to: &to, checkpoint: Some(&checkpoint) };
+        let file = post_to(tx, &signed, address, file.as_deref())?;
         written::note(&self.data_folder, Kind::Request, &file, Vec::new());
         events::append_at(tx, &format!("{PREFIX}{request}"), now, &SentEvent::Sent(signed))?;
-        Ok(Posted { request, file })
+        Ok(Posted { request, file, to, title: plan.title })
+    }
+
+    /// The terms that the version has been signed or sent with and that still wait, so that signatures add up.
+    pub fn terms_so_far(&self, plan: &PlanId, version: u32) -> Result<Option<Choices>> {
+        self.store.read(|conn| {
+            let mut begun = Vec::new();
+            for held in
+                signatures::partly_signed(conn, plan, None)?.into_iter().filter(|it| !it.verdict.is_met())
+            {
+                let lasts = held.approval.expires.as_second() - held.signed_at.as_second();
+                let minutes = u64::try_from(lasts + 30).unwrap_or(0) / 60;
+                begun.push((held.approval, Span::from_secs(minutes.max(1) * 60)));
+            }
+            for id in recent(conn, PREFIX)?.iter().rev() {
+                let sent = Sent::load(conn, &id.as_str().into())?;
+                if sent.letter.approval.plan == *plan && sent.state(conn)? == SentState::Open {
+                    begun.push((sent.letter.approval, sent.letter.lasts));
+                }
+            }
+            let mut begun = begun.into_iter().filter(|(it, _)| it.version == version && it.run.is_none());
+            Ok(begun.find_map(|(approval, expires_in)| {
+                let terms = approval.terms.filter(|it| it.standing.is_none() && it.again.is_none())?;
+                Some(Choices {
+                    inputs: terms
+                        .inputs
+                        .iter()
+                        .map(|(name, it)| (name.clone(), values::in_words(it)))
+                        .collect(),
+                    scope: terms.scope,
+                    runs: terms.runs,
+                    expires_in,
+                    limits: terms.limits,
+                    carry: terms.earlier.map(|(_, carry)| carry).unwrap_or_default(),
+                    ..Choices::default()
+                })
+            }))
+        })
     }
 
     /// The recent requests that this computer sent, newest first.

@@ -5,6 +5,7 @@ use crate::authority::people::{Roster, Signer};
 use crate::authority::settings;
 use crate::features::installation::Installation;
 use crate::features::letters::{self, EXTENSION, SHARED_FOLDER};
+use crate::features::team::People;
 use crate::record::chores;
 use crate::{Code, Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
@@ -15,8 +16,17 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// What every shared folder comes to hold: copies, old files, and files for others.
-const ORDINARY: [Code; 5] =
-    [Code::Replayed, Code::OtherInstallation, Code::Expired, Code::KeyEnded, Code::RequestClosed];
+const ORDINARY: [Code; 7] = [
+    Code::Replayed,
+    Code::OtherInstallation,
+    Code::Expired,
+    Code::KeyEnded,
+    Code::RequestClosed,
+    Code::Locked,
+    Code::RunOwned,
+];
+/// The files that were opened with the passphrase, which other looks then pass over.
+const UNLOCKED: &str = "unlocked/";
 
 /// The name under which the last look is noted, for every process to read.
 const LAST_LOOK: &str = "shared_folder";
@@ -27,6 +37,9 @@ const LAST_LOOK: &str = "shared_folder";
 pub struct SharedFiles {
     pub joining: Vec<JoiningFile>,
     pub unused: Vec<UnusedFile>,
+    /// How many wait for this person's passphrase.
+    #[serde(default)]
+    pub locked: u32,
     /// Why the folder could not be read.
     pub problem: Option<String>,
 }
@@ -83,6 +96,14 @@ impl Mailbox {
         by_code.collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
+    pub fn locked(&self) -> Vec<PathBuf> {
+        let locked = self
+            .seen
+            .iter()
+            .filter(|(_, (_, outcome))| outcome.as_ref().is_err_and(|it| it.is(Code::Locked)));
+        locked.map(|(file, _)| file.clone()).collect()
+    }
+
     /// The files that were refused for a reason that someone should hear of.
     pub fn unused(&self) -> Vec<UnusedFile> {
         let unused = self.seen.iter().filter_map(|(file, (_, outcome))| {
@@ -91,6 +112,10 @@ impl Mailbox {
         });
         unused.collect()
     }
+}
+
+fn unlocked_name(file: &Path) -> String {
+    format!("{UNLOCKED}{}", file.file_name().unwrap_or_default().display())
 }
 
 /// Oldest first. Sync tools hide their partial files, or give them another ending.
@@ -116,7 +141,26 @@ impl RemoteApproval {
     /// Requests hold plans and data, so choosing where they go is signed.
     pub fn set_shared_folder(&self, signer: &Signer, folder: Option<&Path>) -> Result<()> {
         let folder = folder.map(|folder| Installation::of(self).usable_folder(folder)).transpose()?;
-        self.store.write(|tx| settings::put(tx, signer, SHARED_FOLDER, folder.as_ref()))
+        self.store.write(|tx| settings::put(tx, signer, SHARED_FOLDER, folder.as_ref()))?;
+        // The others have yet to hear of what was changed while there was none.
+        if self.store.read(Roster::load).is_ok_and(|it| it.team.reaches_beyond(&it.installation)) {
+            People::of(self).tell_the_team(signer);
+        }
+        Ok(())
+    }
+
+    /// Opens the files whose senders did not know this computer's own key yet.
+    pub fn collect_locked(&self, signer: &Signer) -> Result<Vec<OpenedFile>> {
+        let (mut mailbox, mut arrived) = (Mailbox::default(), Vec::new());
+        self.collect_in_any_order(&mut mailbox)?;
+        for file in mailbox.locked() {
+            match self.open_file(&file, Some(signer)) {
+                Err(error) if !error.is_among(&ORDINARY) || error.is(Code::RunOwned) => return Err(error),
+                opened => arrived.extend(opened),
+            }
+            self.store.write(|tx| chores::reach(tx, &unlocked_name(&file), 1))?;
+        }
+        self.collect(&mut mailbox).map(|_| arrived)
     }
 
     /// Opens what is new in the shared folder, and gives what arrived.
@@ -125,6 +169,7 @@ impl RemoteApproval {
         let found = SharedFiles {
             joining: mailbox.waiting().into_iter().filter_map(JoiningFile::of).collect(),
             unused: mailbox.unused(),
+            locked: mailbox.locked().len() as u32,
             problem: arrived.as_ref().err().map(|error| error.message.clone()),
         };
         let note = (found != SharedFiles::default()).then(|| serde_json::to_string(&found)).transpose()?;
@@ -163,19 +208,23 @@ impl RemoteApproval {
             before.clear();
         }
         for (stamp, file) in files {
+            let is_locked = |it: &Result<OpenedFile>| it.as_ref().is_err_and(|it| it.is(Code::Locked));
             let is_settled = |(old, outcome): &(Stamp, Result<OpenedFile>)| {
                 *old == stamp
                     && !outcome.as_ref().is_err_and(|it| {
-                        it.kind == ErrorKind::Failed || it.is_among(&[Code::File, Code::Clock])
+                        it.kind == ErrorKind::Failed
+                            || it.is_among(&[Code::File, Code::Clock, Code::RunOwned])
                     })
             };
             let seen = before.remove(&file).filter(is_settled).unwrap_or_else(|| {
-                let outcome = self.open_file(&file);
+                let outcome = self.open_file(&file, None);
                 let is_news = |it: &&OpenedFile| {
                     matches!(
                         it,
                         OpenedFile::Decision(_)
                             | OpenedFile::Erasure { .. }
+                            | OpenedFile::Reply(_)
+                            | OpenedFile::Step { is_new: true, .. }
                             | OpenedFile::Request { is_new: true, .. }
                             | OpenedFile::Team { changes: 1.. }
                     )
@@ -183,7 +232,10 @@ impl RemoteApproval {
                 arrived.extend(outcome.iter().filter(is_news).cloned());
                 (stamp, outcome)
             });
-            mailbox.seen.insert(file, seen);
+            let was_unlocked =
+                is_locked(&seen.1) && self.store.read(|it| chores::reached(it, &unlocked_name(&file)))? > 0;
+            let outcome = if was_unlocked { Ok(OpenedFile::Team { changes: 0 }) } else { seen.1 };
+            mailbox.seen.insert(file, (seen.0, outcome));
         }
         Ok(arrived)
     }

@@ -155,7 +155,7 @@ impl Schedules {
             let message = "A schedule that is bound to rehearsed data cannot be sent.";
             return Err(Error::bad_input(Code::Binding, message, "Untick “Sign for exactly this data”."));
         }
-        self.write(schedule, |tx, log, by| {
+        let posted = self.write(schedule, |tx, log, by| {
             self.rewind(tx, log, Some(by))?;
             RemoteApproval::of(&self.home).post_standing(
                 tx,
@@ -163,7 +163,8 @@ impl Schedules {
                 self.draft_approval(tx, log, allowance, seen)?.1,
                 sending,
             )
-        })
+        })?;
+        RemoteApproval::of(&self.home).mail(posted, sending)
     }
 
     fn draft_approval(

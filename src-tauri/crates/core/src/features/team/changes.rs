@@ -8,7 +8,7 @@ use crate::authority::team_log::TeamLog;
 use crate::features::letters::{Letter, post, shared_folder};
 use crate::record::Tx;
 use crate::{Code, Error, Result};
-use countersign_model::policy::{Role, Rule, TeamChange};
+use countersign_model::policy::{Role, Rule, Signers, TeamChange};
 use countersign_model::signed::Subject;
 use serde::Serialize;
 use specta::Type;
@@ -25,20 +25,14 @@ pub struct NewKey {
 }
 
 impl Team {
-    /// A present member, by their name or id.
-    pub(crate) fn find(&self, who: &str) -> Result<&Member> {
-        let is_them = |it: &&Member| it.id == who || it.name.to_lowercase() == who.trim().to_lowercase();
-        self.present().find(is_them).ok_or_else(|| not_in_team(&format!("person as “{who}”")))
-    }
-
     fn administrators(&self) -> impl Iterator<Item = &Member> {
         let can_sign = |it: &&Member| it.keys.iter().any(|key| key.ended.is_none());
         self.present().filter(|it| it.role == Role::Administrator).filter(can_sign)
     }
 }
 
-fn record(tx: &Tx, signer: &Signer, mut team: Team, change: TeamChange) -> Result<()> {
-    let number = team.log.iter().map(|entry| entry.number).max().unwrap_or(0).saturating_add(1);
+pub(super) fn record(tx: &Tx, signer: &Signer, mut team: Team, change: TeamChange) -> Result<()> {
+    let number = team.next_number(&signer.person().fingerprint, &change);
     let signed = signer.sign_for(&team.origin.installation, Subject::Team { number, change })?;
     team.apply(&signed, 0)?;
     if team.administrators().next().is_none() {
@@ -64,6 +58,19 @@ fn written(sentence: &str) -> Result<String> {
     Ok(sentence.parse::<Rule>().map_err(unclear)?.to_string())
 }
 
+/// A slip in a name would make a rule that nobody can satisfy.
+fn require_signers_known(team: &Team, sentence: &str) -> Result<()> {
+    match sentence.parse() {
+        Ok(Rule::Signatures { by: by @ Signers::Named(_), .. })
+            if !team.policy("").voters.iter().any(|it| it.is_among(&by)) =>
+        {
+            let hint = "Write an approver's whole name, or first put one in a group of that name.";
+            Err(Error::bad_input(Code::Rule, format!("No approver or group is called “{by}”."), hint))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl People {
     pub(super) fn change_team(
         &self,
@@ -73,14 +80,15 @@ impl People {
         self.store.write(|tx| {
             let team = Roster::load(tx)?.team;
             let change = change(&team)?;
-            record(tx, signer, team, change)
+            record(tx, signer, team, change)?;
+            self.add_courier(tx, signer).map(drop)
         })?;
         self.tell_the_team(signer);
         Ok(())
     }
 
     /// Where the shared folder cannot be written, the next request or decision carries the change.
-    fn tell_the_team(&self, signer: &Signer) {
+    pub(crate) fn tell_the_team(&self, signer: &Signer) {
         if let Some(Err(error)) =
             self.store.read(shared_folder).ok().flatten().map(|_| self.export_team(signer, None))
         {
@@ -140,6 +148,7 @@ impl People {
                 rules.remove(place);
             }
             if let Some(new) = add.filter(|new| !rules.contains(new)) {
+                require_signers_known(team, &new)?;
                 rules.insert(place, new);
             }
             if rules.len() > MOST_RULES {
@@ -157,6 +166,9 @@ impl People {
     /// counts for nothing until an administrator adds its card, so a forgotten passphrase forges nothing.
     pub fn new_key(&self, old: Option<&Signer>, passphrase: &str, card: Option<&Path>) -> Result<NewKey> {
         let roster = self.store.read(Roster::load)?;
+        if roster.is_removed() {
+            return Err(roster.key_ended());
+        }
         let vouches = old.and_then(|old| {
             let member = roster.team.holder(&old.person().fingerprint)?;
             (member.role == Role::Administrator).then(|| (old, member.id.clone()))
@@ -175,14 +187,14 @@ impl People {
         let card = self.store.write(|tx| {
             PeopleEvent::KeyMade { public_key: new.person().public_key.clone() }.record(tx)?;
             let Some((old, person)) = vouches else {
-                return post(tx, &Letter::Card(new.identity()).signed_by(&new, None)?, "card", card)
-                    .map(Some);
+                return post(tx, &self.card(&new)?, "card", card).map(Some);
             };
             let replaces = Some(old.person().fingerprint.clone());
             let change = TeamChange::AddKey { person, key: new.identity(), replaces };
             record(tx, old, Roster::load(tx)?.team, change).map(|()| None)
         })?;
         if card.is_none() {
+            self.store.write(|tx| self.add_courier(tx, &new))?;
             self.tell_the_team(&new);
         }
         Ok(NewKey { code: keys::code(&new.person().fingerprint), card })

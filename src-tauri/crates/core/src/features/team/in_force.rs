@@ -1,7 +1,7 @@
 //! What is signed, what still needs signing, and what is about to lapse.
 
 use super::People;
-use crate::authority::approvals::{self, signatures};
+use crate::authority::approvals::{self, Held, deputies, signatures};
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::Db;
@@ -10,6 +10,7 @@ use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::policy::PolicyVerdict;
 use countersign_model::signed::Approval;
+use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
 
@@ -18,6 +19,8 @@ use specta::Type;
 pub struct InForce {
     pub title: String,
     pub approval: ApprovalView,
+    /// The person at this computer has signed it.
+    pub is_mine: bool,
 }
 
 /// What the policy makes of something that is about to be signed.
@@ -30,33 +33,67 @@ pub struct Signing {
     pub obstacle: Option<Error>,
     /// Their signature is the last that is needed.
     pub completes: bool,
+    /// With their signature a run can go ahead, if perhaps without its large payments.
+    pub lets_run: bool,
+    /// Whose deputy they sign as.
+    pub deputy_for: Option<String>,
+    /// Who has signed other terms than these, which the signature would not add to.
+    pub signed_otherwise: Option<String>,
     /// There is someone to send it to.
     pub has_others: bool,
 }
 
 impl Signing {
     /// For an approval that `installation` is to hold, which the people in `signed` have signed.
-    pub(crate) fn new(roster: &Roster, installation: &str, approval: &Approval, signed: &[&str]) -> Self {
+    pub(crate) fn new(
+        roster: &Roster,
+        installation: &str,
+        approval: &Approval,
+        signed: &[&str],
+        now: Timestamp,
+    ) -> Self {
         let (policy, key) = (roster.team.policy(installation), &roster.person.fingerprint);
-        let me = roster.team.holder(key).map_or("", |member| member.id.as_str());
-        let again =
-            || Error::refused(Code::AlreadySigned, "You have signed this already.", "It waits for others.");
+        let absent = deputies::capacity(roster, &policy, approval, signed, now);
+        let me = absent.or(roster.me()).map_or("", |member| member.id.as_str());
         let obstacle = signatures::require_voice(roster, &policy, key, approval).err();
-        let obstacle = obstacle.or_else(|| signed.contains(&me).then(again));
+        let obstacle = obstacle.or_else(|| signed.contains(&me).then(signed_already));
+        let after = policy.judge(&approval.stakes, &[signed, &[me]].concat());
         Self {
-            completes: obstacle.is_none()
-                && policy.judge(&approval.stakes, &[signed, &[me]].concat()).is_met(),
+            completes: obstacle.is_none() && after.is_whole(),
+            lets_run: obstacle.is_none() && after.is_met(),
             policy: policy.judge(&approval.stakes, signed),
             obstacle,
+            deputy_for: absent.map(|it| it.name.clone()),
+            signed_otherwise: None,
             has_others: roster.team.present().count() > 1,
         }
     }
 
     fn here(conn: &Db, approval: &Approval) -> Result<Self> {
         let (roster, pending) = (Roster::load(conn)?, signatures::pending(conn, approval)?);
-        let signed = pending.as_ref().map(|held| held.signers()).unwrap_or_default();
-        Ok(Self::new(&roster, &roster.installation, approval, &signed))
+        let signed = pending.as_ref().map(Held::signers).unwrap_or_default();
+        let signing = Self::new(&roster, &roster.installation, approval, &signed, conn.now());
+        let Some(held) = pending else {
+            let others = signatures::partly_signed(conn, &approval.plan, approval.run.as_ref())?;
+            let other = others.into_iter().find(|it| !it.verdict.is_met());
+            return Ok(Self { signed_otherwise: other.map(|it| it.by), ..signing });
+        };
+        Ok(match roster.me().is_some_and(|me| held.is_signed_by(&me.id)) {
+            true => Self {
+                obstacle: Some(signed_already()),
+                completes: false,
+                lets_run: false,
+                deputy_for: None,
+                policy: held.verdict,
+                ..signing
+            },
+            false => Self { policy: held.verdict, ..signing },
+        })
     }
+}
+
+fn signed_already() -> Error {
+    Error::refused(Code::AlreadySigned, "You have signed this already.", "It waits for others.")
 }
 
 impl People {
@@ -78,6 +115,7 @@ impl People {
     pub fn in_force(&self) -> Result<Vec<InForce>> {
         self.store.read(|conn| {
             let (mut all, now) = (Vec::new(), conn.now());
+            let me = Roster::find(conn)?.and_then(|roster| roster.me().map(|me| me.id.clone()));
             for plan in approvals::rows::plans_with_unended(conn)? {
                 let history = PlanHistory::load(conn, &plan)?;
                 for held in approvals::live(conn, &history)?.iter().filter(|held| now < held.approval.expires)
@@ -85,6 +123,7 @@ impl People {
                     all.push(InForce {
                         title: history.latest().title.clone(),
                         approval: ApprovalView::new(held, &history, conn.now()),
+                        is_mine: me.as_ref().is_some_and(|me| held.is_signed_by(me)),
                     });
                 }
             }

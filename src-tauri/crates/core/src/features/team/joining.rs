@@ -108,13 +108,14 @@ fn not_a(what: &str) -> Error {
 impl People {
     /// Writes this person's name and public key for an administrator: to `file`, or else into the shared folder.
     pub fn write_card(&self, signer: &Signer, file: Option<&Path>) -> Result<PathBuf> {
-        let card = Letter::Card(signer.identity()).signed_by(signer, None)?;
+        let card = self.card(signer)?;
         self.store.read(|conn| post(conn, &card, "card", file))
     }
 
     /// Adds the key on a card to the team, and gives its owner's name.
     pub fn admit(&self, signer: &Signer, card: &Path, admission: &Admission) -> Result<String> {
-        let Envelope { letter: Letter::Card(who), signer: key, .. } = Envelope::read(card)? else {
+        let Some(Envelope { letter: Letter::Card(who), signer: key, .. }) = Envelope::read_clear(card)?
+        else {
             return Err(not_a("a person's card"));
         };
         require_code(&key, &admission.code)?;
@@ -145,7 +146,8 @@ impl People {
 
     /// Joins the team in the file. From then on its roster and policy hold for this computer's plans too.
     pub fn join(&self, signer: &Signer, file: &Path, code: &str) -> Result<()> {
-        let Envelope { letter: Letter::Team(log), signer: sender, .. } = Envelope::read(file)? else {
+        let Some(Envelope { letter: Letter::Team(log), signer: sender, .. }) = Envelope::read_clear(file)?
+        else {
             return Err(not_a("a team's file"));
         };
         let team = Team::founded(log.origin.clone())?;
@@ -154,6 +156,7 @@ impl People {
             log.invitation(&Roster::load(tx)?, &sender, file)?;
             PeopleEvent::Joined(signer.sign(Subject::Membership(log.origin.clone()))?).record(tx)?;
             log.take_in(tx, team).map(drop)
-        })
+        })?;
+        self.introduce_this_computer(signer)
     }
 }

@@ -3,13 +3,15 @@
 mod changes;
 mod in_force;
 mod joining;
+mod own;
 mod view;
 
 use crate::home::handle;
 pub use changes::NewKey;
 pub use in_force::{InForce, Signing};
 pub use joining::{Admission, Card, Invitation};
-pub use view::{KeyState, KeyView, MemberView, RuleView, TeamLogLine, TeamView};
+pub use own::Deputizing;
+pub use view::{DeputyView, KeyState, KeyView, MemberView, RuleView, TeamLogLine, TeamView};
 
 handle! {
     /// The team, its rules, and what it has signed.

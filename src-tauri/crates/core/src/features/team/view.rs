@@ -6,7 +6,7 @@ use crate::authority::keys;
 use crate::authority::people::Roster;
 use crate::authority::team::{Member, Team};
 use crate::features::letters;
-use countersign_model::policy::{Role, Rule, TeamChange};
+use countersign_model::policy::{Deputy, OwnChange, Role, Rule, TeamChange};
 use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
@@ -25,6 +25,10 @@ pub struct TeamView {
     pub key_waits: bool,
     /// `None` if this computer has no key that counts.
     pub role: Option<Role>,
+    /// An administrator has taken this computer's person out of the team.
+    pub is_removed: bool,
+    /// Someone else is in it, or a second computer of the same person.
+    pub has_other_computers: bool,
     pub members: Vec<MemberView>,
     pub rules: Vec<RuleView>,
     /// Newest first.
@@ -42,6 +46,30 @@ pub struct MemberView {
     pub is_me: bool,
     pub removed: bool,
     pub keys: Vec<KeyView>,
+    pub email: Option<String>,
+    /// Unless their time has run out.
+    pub deputy: Option<DeputyView>,
+}
+
+#[derive(Debug, Clone, Serialize, Type)]
+#[non_exhaustive]
+pub struct DeputyView {
+    pub name: String,
+    /// "from 1 August 2026 to 14 August 2026, up to £10,000"
+    pub terms: String,
+}
+
+impl DeputyView {
+    fn new(team: &Team, Deputy { person, from, until, up_to }: &Deputy) -> Self {
+        let day = |at: Timestamp| {
+            at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %B %Y").to_string()
+        };
+        let last = until.checked_sub(jiff::SignedDuration::from_secs(1)).unwrap_or(*until);
+        Self {
+            name: team.key(person).map_or("someone".into(), |(member, _)| member.name.clone()),
+            terms: format!("from {} to {}, up to {up_to}", day(*from), day(last)),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Type)]
@@ -78,7 +106,7 @@ pub struct TeamLogLine {
 }
 
 impl TeamView {
-    pub(crate) fn new(roster: &Roster) -> Self {
+    pub(crate) fn new(roster: &Roster, now: Timestamp) -> Self {
         let team = &roster.team;
         Self {
             fingerprint: team.fingerprint.clone(),
@@ -86,7 +114,9 @@ impl TeamView {
             own_code: keys::code(&roster.waiting_key().unwrap_or(&roster.person).fingerprint),
             key_waits: roster.waiting_key().is_some(),
             role: team.holder(&roster.person.fingerprint).map(|member| member.role),
-            members: team.members.iter().map(|member| member_view(member, &roster.installation)).collect(),
+            is_removed: roster.is_removed(),
+            has_other_computers: team.reaches_beyond(&roster.installation),
+            members: team.members.iter().map(|member| member_view(member, roster, now)).collect(),
             rules: team.rules.iter().map(|sentence| rule_view(roster, sentence)).collect(),
             log: log(team),
             shared_folder: None,
@@ -94,7 +124,7 @@ impl TeamView {
     }
 }
 
-fn member_view(member: &Member, installation: &str) -> MemberView {
+fn member_view(member: &Member, roster: &Roster, now: Timestamp) -> MemberView {
     let keys = member.keys.iter().map(|key| KeyView {
         fingerprint: key.fingerprint.clone(),
         code: keys::code(&key.fingerprint),
@@ -104,14 +134,16 @@ fn member_view(member: &Member, installation: &str) -> MemberView {
             _ => KeyState::Active,
         },
     });
-    let Member { id, name, role, groups, removed, .. } = member.clone();
+    let Member { id, name, role, groups, removed, email, .. } = member.clone();
     MemberView {
         id,
         name,
         role,
         groups,
         removed,
-        is_me: member.has_key_on(installation),
+        is_me: member.has_key_on(&roster.installation),
+        email,
+        deputy: member.deputy().filter(|it| now < it.until).map(|it| DeputyView::new(&roster.team, it)),
         keys: keys.collect(),
     }
 }
@@ -123,13 +155,9 @@ fn rule_view(roster: &Roster, sentence: &str) -> RuleView {
         Some(Rule::NotOwnVersion) if policy.eligible().is_empty() => {
             Some("Nobody else can approve, so no plan on this computer can be approved.".into())
         }
-        Some(Rule::Signatures { people, group, .. }) => {
-            let able = policy
-                .eligible()
-                .iter()
-                .filter(|it| group.as_ref().is_none_or(|group| it.is_in(group)))
-                .count();
-            (able < *people as usize)
+        Some(Rule::Signatures { by, .. }) => {
+            let (people, able) = (by.count(), policy.eligible().iter().filter(|it| it.is_among(by)).count());
+            (able < people as usize)
                 .then(|| format!("It needs {people}, and {able} can sign for this computer's plans."))
         }
         Some(_) => None,
@@ -146,6 +174,12 @@ fn log(team: &Team) -> Vec<TeamLogLine> {
     let (mut lines, mut before): (Vec<_>, &[String]) = (Vec::new(), &[]);
     for entry in &team.log {
         let deed = match &entry.change {
+            TeamChange::Own(OwnChange::Courier { .. } | OwnChange::Email { .. }) => continue,
+            TeamChange::Own(OwnChange::Deputy(None)) => "ended their deputy's time".into(),
+            TeamChange::Own(OwnChange::Deputy(Some(deputy))) => {
+                let DeputyView { name, terms } = DeputyView::new(team, deputy);
+                format!("named {name} as their deputy {terms}")
+            }
             TeamChange::Add { who, role, groups } => {
                 format!("added {} as {}", who.name, standing(role, groups))
             }
@@ -177,6 +211,9 @@ impl People {
     /// `None` until [`Installation::init`].
     pub fn team(&self) -> Result<Option<TeamView>> {
         let shared_folder = self.store.read(letters::shared_folder)?;
-        Ok(self.store.read(Roster::find)?.map(|roster| TeamView { shared_folder, ..TeamView::new(&roster) }))
+        Ok(self
+            .store
+            .read(Roster::find)?
+            .map(|roster| TeamView { shared_folder, ..TeamView::new(&roster, self.now()) }))
     }
 }

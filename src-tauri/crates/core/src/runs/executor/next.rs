@@ -17,6 +17,7 @@ use std::cell::RefCell;
 /// How far down the plan the run looks for another read to start while some are under way.
 const LOOK_AHEAD: usize = 256;
 
+#[expect(clippy::large_enum_variant, reason = "it is never stored, and a box would cost every step")]
 pub(crate) enum Next {
     Record(RunEvent),
     /// An event, and the artifact that it names.

@@ -1,7 +1,8 @@
 //! The outcomes that were worked out for a plan, and what people have unticked since it last ran.
 
-use super::{incomplete, judge};
+use super::judge;
 use crate::Result;
+use crate::authority::approvals::signatures::partly_signed;
 use crate::authority::outcomes;
 use crate::home::Home;
 use crate::record::events::{self, Recorded};
@@ -89,7 +90,9 @@ pub(crate) fn note_reads(
         read: rehearsal.into_iter().flat_map(Rehearsal::read).map(String::from).collect(),
         now: rehearsal.and_then(|it| it.binding.now.clone()),
         run: outcome.run.clone(),
-        headline: id.as_ref().map(|_| outcome.headline.clone()),
+        headline: id
+            .as_ref()
+            .map(|_| outcome.headline_without(&outcome.left_out_by_default().into_iter().collect())),
         has_answers: !outcome.answers.is_empty(),
         outcome: id,
     };
@@ -162,7 +165,7 @@ pub(super) fn tick(tx: &Tx, outcome: &Outcome, numbers: &[u32], ticked: bool) ->
 
 /// The numbers of the unticked items: as the first signer left them, or else by default and by people's choice.
 pub(super) fn left_out(conn: &Db, id: &OutcomeId, outcome: &Outcome) -> Result<Vec<u32>> {
-    let waiting = incomplete(conn, &outcome.plan, outcome.run.as_ref())?;
+    let waiting = partly_signed(conn, &outcome.plan, outcome.run.as_ref())?;
     let first =
         waiting.iter().find_map(|held| Some((held, held.approval.outcome().filter(|it| it.outcome == *id)?)));
     let mut left_out =

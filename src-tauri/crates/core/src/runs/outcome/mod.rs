@@ -13,7 +13,8 @@ use super::executor::foresight::{Depth, Foreseeing, Foreseen, Spend, foresee};
 use super::executor::start::bad_inputs;
 use super::signing::approve::whole_scope;
 use super::{Reading, Rehearsal, RunLog, Runs, register};
-use crate::authority::approvals::{ApprovalState, Held, rows, terms};
+use crate::authority::approvals::signatures::partly_signed;
+use crate::authority::approvals::{Held, terms};
 use crate::authority::gate::{Authority, Program};
 use crate::authority::{outcomes, people, settings};
 use crate::plans::PlanHistory;
@@ -208,29 +209,17 @@ impl Runs {
     }
 }
 
-/// The approvals for the same plan or run that more people have to sign, newest first.
-fn incomplete(conn: &Db, plan: &PlanId, run: Option<&RunId>) -> Result<Vec<Held>> {
-    let (history, mut found) = (PlanHistory::load(conn, plan)?, Vec::new());
-    for id in rows::lasting(conn, plan, run, conn.now())?.iter().rev() {
-        found.extend(
-            Some(Held::load(conn, id)?)
-                .filter(|it| it.state(&history, conn.now()) == ApprovalState::Incomplete),
-        );
-    }
-    Ok(found)
-}
-
 /// The newest outcome that more people have to sign and that looks at the time, and its time.
 fn time_being_signed(conn: &Db, plan: &PlanId) -> Result<Option<(OutcomeId, Now)>> {
     let of = |held: &Held| {
         Some((held.approval.outcome()?.outcome.clone(), held.approval.terms.as_ref()?.now.clone()?))
     };
-    Ok(incomplete(conn, plan, None)?.iter().find_map(of))
+    Ok(partly_signed(conn, plan, None)?.iter().find_map(of))
 }
 
 /// Several people sign one outcome, so the later ones are given the first one's while its effects are the same.
 fn awaiting_signatures(conn: &Db, now: &Indexed) -> Result<Option<OutcomeId>> {
-    for held in incomplete(conn, &now.plan, now.run.as_ref())? {
+    for held in partly_signed(conn, &now.plan, now.run.as_ref())? {
         if let Some(signed) = held.approval.outcome()
             && let Some(first) = outcomes::find(conn, &signed.outcome)?
             && (first.version, &first.inputs) == (now.version, &now.inputs)

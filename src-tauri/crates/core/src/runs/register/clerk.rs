@@ -238,7 +238,11 @@ impl Clerk {
                 return Ok(Some(Authorised {
                     approval: id.clone(),
                     outcome: held.approval.outcome().map(|signed| signed.outcome.clone()),
-                    keys: signed.map(|it| it.key.clone()).collect(),
+                    keys: signed.clone().map(|it| it.key.clone()).collect(),
+                    deputies: signed
+                        .filter(|it| it.counts_as != it.member)
+                        .map(|it| (it.key.clone(), it.counts_as.clone()))
+                        .collect(),
                     signed_at: held.signed_at,
                 }));
             }

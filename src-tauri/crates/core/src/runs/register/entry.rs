@@ -18,6 +18,7 @@ use countersign_model::words;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
+use std::collections::BTreeMap;
 
 /// What is searched of each of a row's sources: its item, its values, its sentence.
 const SEARCHED_CHARACTERS: usize = 1_000;
@@ -134,6 +135,9 @@ pub(super) struct Authorised {
     pub outcome: Option<OutcomeId>,
     /// The fingerprints of those who had signed by then. Names are looked up when they are shown.
     pub keys: Vec<String>,
+    /// By a deputy's key, the id of the member whom they stood in for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub deputies: BTreeMap<String, String>,
     pub signed_at: jiff::Timestamp,
 }
 
@@ -175,6 +179,7 @@ impl Entry {
             amount.into(),
             call.sentence.as_str().into(),
             serde_json::to_value(sent)?,
+            other_spellings(self.amount.as_ref(), &label, &recipients).into(),
             with.get("table").filter(|_| self.deed == Deed::Email).cloned().unwrap_or_default(),
         ];
         for source in own.iter().chain(&context) {
@@ -192,6 +197,24 @@ impl Entry {
         self.tags = own.into_iter().chain(keys).collect::<Vec<_>>().join(" ");
         Ok(())
     }
+}
+
+/// As a person may type them into the search: `1,200.50` and `1200.5`, `INV101`, an IBAN with or without its spaces.
+fn other_spellings(amount: Option<&Amount>, label: &str, recipients: &[String]) -> Vec<String> {
+    let joined = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>();
+    let mut all = Vec::new();
+    if let Some(amount) = amount {
+        let (plain, short) = (amount.amount.0, amount.amount.0.normalize());
+        all.extend((plain.abs() >= 1000.into()).then(|| amount.to_string()));
+        all.extend((short.scale() == 1).then(|| short.to_string()));
+        all.extend((!label.contains(' ')).then(|| joined(label)).filter(|it| it != label));
+        for account in recipients.iter().filter(|it| !it.contains(['@', '.']) && it.len() >= 15) {
+            let in_fours =
+                || Vec::from_iter(account.as_bytes().chunks(4).map(String::from_utf8_lossy)).join(" ");
+            all.push(if account.contains(' ') { joined(account) } else { in_fours() });
+        }
+    }
+    all
 }
 
 /// The gate's own figure where it recorded one, since that is what limits and policy counted.

@@ -3,7 +3,7 @@
 use super::Register;
 use super::entry::{EffectResult, Entry, Tag, tag};
 use super::table::{self, KEYS_PER_MS};
-use crate::authority::approvals::Held;
+use crate::authority::approvals::{Held, deputies};
 use crate::authority::outcomes;
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
@@ -230,7 +230,12 @@ impl<'a> Names<'a> {
                 .insert(run.clone(), run_rows::find(self.conn, &run)?.ok_or_else(|| super::altered(&run))?);
         }
         let (summary, authorised) = (&self.runs[&run], details.authorised.as_ref());
-        let name = |key: &String| Some(self.roster.as_ref()?.key(key)?.0.name.clone());
+        let name = |key: &String| {
+            let (roster, absent) = (self.roster.as_ref()?, authorised?.deputies.get(key));
+            let (signer, absent) =
+                (roster.key(key)?.0, roster.team.members.iter().find(|it| Some(&it.id) == absent));
+            Some(absent.map_or_else(|| signer.name.clone(), |absent| deputies::name(signer, absent)))
+        };
         let (amount, currency) = entry.amount.map(|it| (it.amount, it.currency)).unzip();
         Ok(RegisterRow {
             row: entry.seq,

@@ -5,14 +5,14 @@ use crate::authority::approvals::{self, ApprovalState, Held, terms};
 use crate::authority::people::{self, Signer};
 use crate::plans::PlanHistory;
 use crate::plans::requests::{self, RequestState};
-use crate::record::Db;
-use crate::runs::{Approvals, Binding, Request, outcome};
+use crate::record::{Db, Tx};
+use crate::runs::{Approvals, Binding, Request, RunLog, outcome};
 use crate::{Code, Error, Result};
 use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::outcome::{OutcomeBounds, SignedOutcome};
 use countersign_model::plan::{Args, Money, Outline, Plan, Span};
 use countersign_model::policy::{PolicyVerdict, Stakes};
-use countersign_model::run::Target;
+use countersign_model::run::{RunEvent, Target, WaitReason};
 use countersign_model::signed::{Again, Approval, Carry, Grant, Limits};
 use countersign_model::template::References;
 use jiff::Timestamp;
@@ -148,6 +148,7 @@ impl Approvals {
             let held = approvals::sign(tx, signer, approval)?;
             if held.verdict.is_met() {
                 requests::close(tx, plan, RequestState::Approved, &held.by, &choices.note)?;
+                wake_runs(tx, &held)?;
             }
             Ok(ApprovalView::new(&held, &PlanHistory::load(tx, plan)?, tx.now()))
         })
@@ -284,4 +285,15 @@ pub(crate) fn whole_scope(content: &Plan, chosen: &[String]) -> Result<Vec<Strin
         return Err(unfit("No step is chosen.".into()));
     }
     Ok(nodes().map(|node| node.step.id.clone()).collect())
+}
+
+/// Lets the runs go on whose large payments waited for this approval's last signature.
+pub(crate) fn wake_runs(tx: &Tx, held: &Held) -> Result<()> {
+    for run in held.runs.iter().chain(&held.approval.run).filter(|_| held.verdict.is_whole()) {
+        let mut log = RunLog::load(tx, run)?;
+        if log.state.waits.iter().any(|wait| wait.reason == WaitReason::LargePayment) {
+            log.append(tx, RunEvent::RunApproved { approval: held.approval.id.clone(), renews: false })?;
+        }
+    }
+    Ok(())
 }

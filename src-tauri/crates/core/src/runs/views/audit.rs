@@ -28,7 +28,7 @@ impl Session<'_> {
     pub(crate) fn audit(&self, steps: &[StepView], not_undone: &[String]) -> Audit {
         let state = &self.log.state;
         let mut audit = Audit {
-            approved: self.authority.held.iter().map(|held| self.approved(held)).collect(),
+            approved: self.authority.approvals().map(|held| self.approved(held)).collect(),
             ..Audit::default()
         };
         if audit.approved.is_empty() {

@@ -29,7 +29,15 @@ impl Session<'_> {
         let supplied = state.supplied.iter().map(|(target, by)| {
             format!("{} lost its result, and {by} supplied it.", self.numbered(&target.step, target.packet))
         });
-        tried_again.chain(answers).chain(supplied).chain(self.signed_departures()).collect()
+        let handed_over = state.hand_overs.iter().map(|it| {
+            format!("{} was handed over to {}, signed by {}.", self.numbered(&it.step, 0), it.to, it.by)
+        });
+        tried_again
+            .chain(handed_over)
+            .chain(answers)
+            .chain(supplied)
+            .chain(self.signed_departures())
+            .collect()
     }
 
     /// "Step 6.1", or "Step 6.1, item 2,".
@@ -60,7 +68,7 @@ impl Session<'_> {
     fn signed_departures(&self) -> Vec<String> {
         let (mut lines, mut repeats) = (Vec::new(), BTreeMap::<&str, usize>::new());
         let mut budget = None;
-        for held in self.authority.held.iter().filter(|it| !it.approval.grants.contains(&Grant::Rollback)) {
+        for held in self.authority.approvals().filter(|it| !it.approval.grants.contains(&Grant::Rollback)) {
             let (approval, by) = (&held.approval, &held.by);
             if let Some(terms) = &approval.terms {
                 let from = terms.again.as_ref().and_then(|again| again.from.as_deref());

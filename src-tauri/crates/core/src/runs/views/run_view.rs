@@ -2,15 +2,17 @@
 
 use crate::Result;
 use crate::authority::gate::Spot;
+use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::ownership;
 use crate::runs::executor::{Next, Session, recovery};
 use crate::runs::register::AsSigned;
 use crate::runs::{
-    ApprovalView, ArtifactRef, Audit, Reading, ResultField, Runs, StepStatus, StepView, Values,
+    ApprovalView, ArtifactRef, Audit, Reading, ResultField, Runs, StepStatus, StepView, Values, owners,
 };
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Budget};
+use countersign_model::policy::Role;
 use countersign_model::risk::Risk;
 use countersign_model::run::{
     Failure, Fan, Progress, RunStatus, Stop, Target, Track, Usage, Wait, WaitReason,
@@ -84,6 +86,12 @@ pub struct WaitView {
     pub instructions: String,
     pub owner: Option<String>,
     pub due: Option<String>,
+    pub is_late: bool,
+    /// The members who may do the step. Empty if its owner is nobody in the team.
+    pub holders: Vec<String>,
+    /// Only someone at another computer can do it.
+    pub is_elsewhere: bool,
+    pub can_hand_over: bool,
     /// For a lost result: what to supply.
     pub fields: Vec<ResultField>,
     /// [`Runs::look_up_result`] may find them.
@@ -171,7 +179,7 @@ impl Session<'_> {
     }
 
     fn view(&self, status: RunStatus, reading: Option<usize>, values: Values) -> Result<RunView> {
-        let waiting = self.waiting();
+        let waiting = self.waiting()?;
         let waiting_steps: HashSet<&str> = waiting.iter().map(|wait| wait.step.as_str()).collect();
         let mut steps: Vec<_> = (0..self.program.outline.nodes.len())
             .map(|index| self.step_view(Spot::work(index), values))
@@ -237,8 +245,7 @@ impl Session<'_> {
             used: state.used,
             approvals: self
                 .authority
-                .held
-                .iter()
+                .approvals()
                 .map(|held| ApprovalView::new(held, &history, self.home.now()))
                 .collect(),
             follows: start.follows.clone(),
@@ -280,8 +287,11 @@ impl Session<'_> {
     }
 
     /// What the record says the run waits for, and every unknown outcome that nobody has answered.
-    fn waiting(&self) -> Vec<WaitView> {
+    fn waiting(&self) -> Result<Vec<WaitView>> {
         let state = &self.log.state;
+        let has_persons_step = state.waits.iter().any(|it| it.reason.is_a_persons_step());
+        let roster = if has_persons_step { self.home.store.read(Roster::find)? } else { None };
+        let me = roster.as_ref().and_then(Roster::me);
         let mut waits: Vec<Wait> =
             state.waits.iter().filter(|it| it.reason != WaitReason::OutcomeUnknown).cloned().collect();
         for (target, track) in state.tracks().into_iter().filter(|_| state.continued_by.is_none()) {
@@ -302,9 +312,22 @@ impl Session<'_> {
             let how_to_check = call
                 .filter(|_| reason == WaitReason::OutcomeUnknown || lost.is_some())
                 .map(|call| &call.how_to_check);
+            let holders =
+                roster.as_ref().zip(by_hand).map(|(it, step)| owners::holders(&it.team, state, step));
+            let holders = holders.unwrap_or_default();
+            let is_elsewhere =
+                !holders.is_empty() && !me.is_some_and(|me| holders.iter().any(|it| it.id == me.id));
+            let due = by_hand.and_then(|step| owners::due_time(step.due.as_deref()?));
             WaitView {
+                is_late: due.is_some_and(|due| due < self.home.now()),
+                can_hand_over: by_hand.is_some()
+                    && roster.iter().any(|it| it.team.present().count() > 1)
+                    && me.is_some_and(|me| !is_elsewhere || me.role == Role::Administrator),
+                is_elsewhere,
+                needs_signature: !holders.is_empty()
+                    || by_hand.is_none_or(|step| step.owner.is_some() || step.asks()),
+                holders: owners::names(&holders),
                 by_settling: reason.is_settled(),
-                needs_signature: by_hand.is_none_or(|step| step.owner.is_some() || step.asks()),
                 instructions: by_hand
                     .map(|step| &step.description)
                     .or(how_to_check)
@@ -321,6 +344,6 @@ impl Session<'_> {
                 message,
             }
         };
-        waits.into_iter().map(view).collect()
+        Ok(waits.into_iter().map(view).collect())
     }
 }

@@ -99,6 +99,7 @@ pub enum Icon {
     #[default]
     Plug,
     Mail,
+    Chat,
     Globe,
     Database,
     Disk,

@@ -217,6 +217,13 @@ pub(crate) fn post_protobuf(
     net::block_on(request.send(Deadline::after(timeout)))?.failure().map_or(Ok(()), Err)
 }
 
+/// For what Countersign itself tells a person.
+pub(in crate::tools) fn post_json(url: Url, values: &Value, timeout: Duration) -> Result<(), ToolError> {
+    let mut request = Request::new(Method::POST, url);
+    request.json(values);
+    net::block_on(request.send(Deadline::after(timeout)))?.failure().map_or(Ok(()), Err)
+}
+
 fn host_of(url: &Url) -> String {
     url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
 }
