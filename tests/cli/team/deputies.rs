@@ -54,8 +54,8 @@ fn a_deputy_never_counts_twice_and_one_whose_time_was_ended_not_at_all() {
     assert_eq!(asker.ok(&["approve", &plan_id, "--version", "1"])["by"], "Asker (deputy for First)");
     asker.fails(&["approve", &plan_id, "--version", "1"], 3, "already_signed");
     let request = send(&asker, &plan_id, &[]);
-    let own = id(&first.ok(&["open", &request]), "request");
-    first.fails(&["decide", &own, "--as", "approve"], 3, "already_signed");
+    // First takes their own place, and the deputy is not from Finance.
+    assert_eq!(asker.ok(&["open", &decide(&first, &request, &["approve"])])["complete"], false);
     asker.ok(&["open", &decide(&second, &request, &["approve"])]);
     asker.run(&plan_id, 0);
 
@@ -67,4 +67,27 @@ fn a_deputy_never_counts_twice_and_one_whose_time_was_ended_not_at_all() {
     first.ok(&["team", "deputy", "--end"]);
     asker.ok(&["collect"]);
     assert_eq!(asker.call(&["open", &decision]).expect(3)["error"]["code"], "not_approver");
+}
+
+#[test]
+fn a_deputy_counts_as_themselves_once_the_absent_person_signs_and_is_told_of_their_limit() {
+    let [asker, first, second] = team(&["Payments need First", "Payments need two people from Finance"]);
+    share(&[&asker, &first, &second]);
+    let _bank = bank(&asker);
+    name_deputy(&first, "Second", "1,000", -1);
+    let plan_id = asker.import(&plan(&[pay("10")]));
+    asker.ok(&["open", &decide(&second, &send(&asker, &plan_id, &[]), &["approve"])]);
+    let request = send(&asker, &plan_id, &[]);
+    let signing = |desk: &Desk, file: &str| desk.ok(&["open", file])["review"]["signing"].take();
+    let (of_deputy, of_absent) = (signing(&second, &request), signing(&first, &request));
+    assert_eq!(
+        (&of_deputy["obstacle"]["code"], &of_absent["completes"]),
+        (&"already_signed".into(), &true.into())
+    );
+    assert_eq!(of_absent["policy"]["yet_to_sign"], serde_json::json!(["First"]));
+    assert_eq!(asker.ok(&["open", &decide(&first, &request, &["approve"])])["complete"], true);
+    asker.run(&plan_id, 0);
+
+    let large = send(&asker, &asker.import(&plan(&[pay("5000")])), &[]);
+    assert_says(&signing(&second, &large)["notes"][0], "deputy for runs that pay up to 1,000");
 }

@@ -74,3 +74,15 @@ fn without_an_outcome_the_batch_goes_out_in_two_parts() {
     assert_eq!(paid(&bank), ["/pay/1", "/pay/3", "/pay/2"]);
     assert_the_pack_holds(&asker, &run);
 }
+
+#[test]
+fn whoever_is_asked_about_a_batch_is_shown_its_concerns() {
+    let (asker, cfo, _bank, plan) = paying_bills();
+    asker.approve(&plan, &["--runs", "2"]);
+    let run = asker.run(&plan, 4);
+    asker.sign_and_resume(&run, 4);
+    asker.ok(&["open", &decide(&cfo, &written(&asker, &["send", "--run", &run]).1, &["approve"])]);
+    asker.ok(&["resume", &run]);
+    let again = written(&asker, &["send", "--run", &asker.run(&plan, 4)]).1;
+    assert!(cfo.text(&["open", &again]).contains("were paid on"));
+}

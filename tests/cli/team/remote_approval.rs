@@ -91,10 +91,7 @@ fn each_way_of_spoiling_a_file_is_refused_with_its_reason() {
 #[test]
 fn a_shared_folder_carries_it_all_and_nothing_in_it_counts_twice() {
     let [asker, first, second] = team(&[]);
-    let shared = asker.root().join("shared");
-    [&asker, &first, &second]
-        .iter()
-        .for_each(|desk| drop(desk.ok(&["shared-folder", shared.to_str().unwrap()])));
+    let shared = share(&[&asker, &first, &second]);
     let ask_everyone = |plan: &str| {
         let request = id(&asker.ok(&["send", plan, "--version", "1"]), "request");
         let decisions = [&first, &second].map(|desk| {

@@ -146,3 +146,27 @@ fn one_person_alone_can_try_the_checklist() {
     desk.ok(&["resume", &run]);
     assert_eq!(desk.read("month-end/accruals-to-post.csv").unwrap().lines().count(), 3);
 }
+
+#[test]
+fn a_second_answer_is_told_of_and_the_step_of_someone_who_left_takes_a_hand_over() {
+    let [asker, first, second] = team(&[]);
+    share(&[&asker, &first, &second]);
+    let run = asker.run(&asker.approved(&plan(&["id: count\nowner: Finance", "id: lock\nowner: Second"])), 4);
+    let steps = [&first, &second].map(|desk| own_steps(desk).remove(0));
+    let late = written(&second, &["step", "done", &steps[1]]).1;
+    first.ok(&["step", "done", &steps[0]]);
+    asker.call(&["resume", &run]).expect(4);
+    fs::copy(late, asker.root().join("shared/late.countersign")).unwrap();
+    assert_says(&asker.ok(&["collect"])["unused"][0]["reason"], "Second's answer came too late");
+    assert_eq!(own_steps(&second).len(), 1);
+    assert_says(
+        &second.call(&["step", "show", &steps[1]]).expect(3)["error"]["message"],
+        "First has answered",
+    );
+
+    asker.ok(&["team", "remove", "Second"]);
+    assert!(own_steps(&second).is_empty());
+    asker.fails(&["settle", &run, "lock", "--as", "done"], 3, "not_yours");
+    asker.ok(&["step", "hand-over", "lock", "--run", &run, "--to", "Asker"]);
+    asker.ok(&["settle", &run, "lock", "--as", "done"]);
+}

@@ -14,7 +14,7 @@ export function HandOver({ run, wait: { step, holders, can_hand_over } }: Props)
   return (
     can_hand_over && (
       <HandOverButton
-        has={({ name, is_me }) => (holders.length === 0 ? is_me : holders.join() === name)}
+        has={({ name }) => holders.join() === name}
         handOver={(to) => withKey("hand the step over", () => commands.handOver(run, step, to))}
       />
     )

@@ -31,6 +31,11 @@ export function PolicyStatus({
         <p>Yet to sign: {reveal(policy.yet_to_sign.join(", "))}.</p>
       )}
       {signing.deputy_for && !obstacle && <p>You sign as the deputy of {reveal(signing.deputy_for)}.</p>}
+      {signing.notes.map((note) => (
+        <Flag key={note} tone="caution" icon={TriangleAlert}>
+          {reveal(note)}
+        </Flag>
+      ))}
       {signing.signed_otherwise && (
         <Flag tone="serious" icon={TriangleAlert}>
           {reveal(signing.signed_otherwise)} signed other terms or other data, so that signature will not

@@ -65,7 +65,7 @@ function DeputyDialog({ others, onClose }: { others: MemberView[]; onClose: () =
           <Input value={asked.last_day} onValue={(last_day) => change({ last_day })} />
         </Field>
       </Row>
-      <Field label="Up to" hint="The most that one signature of theirs may let be paid.">
+      <Field label="Up to" hint="The most that a run which they sign may pay.">
         <Input value={asked.up_to} placeholder="£10,000" onValue={(up_to) => change({ up_to })} />
       </Field>
     </ActionDialog>

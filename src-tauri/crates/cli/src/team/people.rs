@@ -138,9 +138,13 @@ fn show(desk: &Desk, news: &str) -> Result<Reply> {
             [member.name.clone(), role.clone(), member.groups.join(", "), key.code.clone(), words(key.state)]
         })
     });
+    let deputies = team.members.iter().filter_map(|member| {
+        member.deputy.as_ref().map(|it| format!("{} for {}, {}", it.name, member.name, it.terms))
+    });
     let log = team.log.iter().map(|line| format!("{}  {}", line.at.strftime("%F %R UTC"), line.sentence));
     let text = format!("Team code: {}\nFingerprint: {}\n", team.code, team.fingerprint)
         + &section("People", table(rows))
+        + &section("Deputies", deputies)
         + &section("Changes", log.filter(|_| news.is_empty()));
     Reply::new(&team, format!("{text}\n{news}"))
 }

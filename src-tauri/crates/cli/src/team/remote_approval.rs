@@ -156,6 +156,7 @@ fn describe(desk: &Desk, review: &RemoteReview) -> Result<String> {
     text +=
         &section("Policy", signing.policy.rules.iter().map(|it| format!("{}. {}", it.sentence, it.detail)));
     text += &section("You sign as the deputy of", &signing.deputy_for);
+    text += &section("Before you sign", &signing.notes);
     Ok(text + &section("You cannot approve", signing.obstacle.iter().map(|it| &it.message)))
 }
 
@@ -274,7 +275,9 @@ pub fn collect(desk: &Desk) -> Result<Reply> {
     }
     desk.remote_approval().errands().send_round()?;
     desk.remote_approval().announce_what_is_over()?;
-    let text = section("Arrived", arrived.iter().chain(&waiting).map(in_words))
+    let mut news: Vec<String> = arrived.iter().chain(&waiting).map(in_words).collect();
+    news.dedup();
+    let text = section("Arrived", news)
         + &section("Only your passphrase opens", locked.iter().map(|it| it.display().to_string()))
         + &section("Not used", unused.iter().map(|it| format!("{}: {}", it.file, it.reason)));
     let text = if text.is_empty() { "Nothing new has arrived." } else { text.trim_start() };

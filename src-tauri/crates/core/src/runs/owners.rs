@@ -7,12 +7,13 @@ use crate::authority::team::{Member, Team};
 use crate::record::Db;
 use crate::{Code, Error, Result};
 use countersign_model::id::RunId;
-use countersign_model::plan::Step;
+use countersign_model::plan::{Outline, Plan, Step};
 use countersign_model::policy::Role;
 use countersign_model::run::{HandOver, RunEvent, RunState};
 use countersign_model::signed::{Signed, Subject};
 use countersign_model::words;
 use jiff::{Timestamp, civil, tz::TimeZone};
+use std::collections::BTreeSet;
 
 /// Whether the owner, as a plan writes it, is this person: "Ana" is Ana Silva.
 fn is_called(person: &str, owner: &str) -> bool {
@@ -25,6 +26,10 @@ fn is_called(person: &str, owner: &str) -> bool {
 
 /// The member of that name, or else the group, or else those whom it could mean.
 fn named<'a>(team: &'a Team, owner: &str) -> Vec<&'a Member> {
+    named_among(&Vec::from_iter(team.present()), owner)
+}
+
+fn named_among<'a>(members: &[&'a Member], owner: &str) -> Vec<&'a Member> {
     let wanted = owner.trim().trim_start_matches('@').to_lowercase();
     let is_wanted =
         |name: &String| [&*wanted, wanted.trim_start_matches("the ")].contains(&&*name.to_lowercase());
@@ -32,7 +37,8 @@ fn named<'a>(team: &'a Team, owner: &str) -> Vec<&'a Member> {
         [&|it| is_wanted(&it.name), &|it| it.groups.iter().any(is_wanted), &|it| {
             !wanted.is_empty() && is_called(&it.name, owner)
         }];
-    let mut found = tests.into_iter().map(|test| team.present().filter(|it| test(it)).collect::<Vec<_>>());
+    let mut found =
+        tests.into_iter().map(|test| members.iter().copied().filter(|it| test(it)).collect::<Vec<_>>());
     found.find(|them| !them.is_empty()).unwrap_or_default()
 }
 
@@ -45,11 +51,26 @@ pub(crate) fn holders<'a>(team: &'a Team, state: &RunState, step: &Step) -> Vec<
     }
 }
 
+/// A sentence about the plan's owners who are nobody in the team, as after a typing mistake.
+pub(crate) fn unknown(team: &Team, plan: &Plan) -> Option<String> {
+    let outline = Outline::new(plan);
+    let by_hand = outline.nodes.iter().filter(|node| node.step.tool.is_none());
+    let owners = by_hand.filter_map(|node| node.step.owner.as_deref());
+    let unknown: BTreeSet<String> =
+        owners.filter(|it| named(team, it).is_empty()).map(words::quoted).collect();
+    (!unknown.is_empty()).then(|| {
+        format!(
+            "The team has no {}, so those steps wait at this computer.",
+            words::list(&Vec::from_iter(unknown))
+        )
+    })
+}
+
 pub(crate) fn names(members: &[&Member]) -> Vec<String> {
     members.iter().map(|it| it.name.clone()).collect()
 }
 
-/// Refuses unless the step is this member's, or nobody's.
+/// Refuses unless the step is this member's, or nobody's. That of someone who has left must be handed over.
 pub(super) fn require_holder(
     team: &Team,
     state: &RunState,
@@ -57,6 +78,12 @@ pub(super) fn require_holder(
     member: Option<&Member>,
 ) -> Result<()> {
     let holders = holders(team, state, step);
+    let all = Vec::from_iter(&team.members);
+    let left = step.owner.as_deref().filter(|_| holders.is_empty()).map(|owner| named_among(&all, owner));
+    if let Some(left) = left.filter(|it| !it.is_empty()) {
+        let message = format!("This step was with {}, who left the team.", words::list(&names(&left)));
+        return Err(Error::refused(Code::NotYours, message, "An administrator can hand it over."));
+    }
     if holders.is_empty() || member.is_some_and(|member| holders.iter().any(|it| it.id == member.id)) {
         return Ok(());
     }

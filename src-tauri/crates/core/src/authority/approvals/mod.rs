@@ -22,6 +22,7 @@ use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use specta::Type;
+use std::collections::BTreeMap;
 
 pub(crate) const PREFIX: &str = "approval:";
 
@@ -124,11 +125,7 @@ impl Held {
         let (signed_at, verdict) = (signatures[0].signed_at, PolicyVerdict::default());
         let mut held = Self { approval, signatures, verdict, by, signed_at, runs, withdrawn };
         held.verdict = roster.policy().judge(&held.approval.stakes, &held.signers());
-        for stand_in in held.signatures.iter().filter(|it| it.up_to.is_some()) {
-            let absent = roster.key(&stand_in.counts_as).map(|(member, _)| &member.name);
-            let names = held.verdict.signed.iter_mut().filter(|name| Some(&**name) == absent);
-            names.for_each(|name| name.clone_from(&stand_in.name));
-        }
+        deputies::name_stand_ins(&roster, &held.stand_ins(), &mut held.verdict);
         let ends = held.signatures.iter().map(|it| it.ends(held.verdict.longest));
         held.approval.expires = expiry::end(conn, &held, ends.fold(held.approval.expires, Timestamp::min))?;
         Ok(held)
@@ -145,7 +142,14 @@ impl Held {
             !it.is_revoked
                 && it.up_to.as_ref().is_none_or(|most| deputies::covers(most, &self.approval, stakes))
         };
-        self.signatures.iter().filter(counts).map(|it| it.counts_as.as_str()).collect()
+        deputies::counted(self.signatures.iter().filter(counts))
+    }
+
+    /// By the id of each member who has signed only through a deputy, that deputy's.
+    pub(crate) fn stand_ins(&self) -> BTreeMap<String, String> {
+        let deputies =
+            self.signatures.iter().rev().filter(|it| !it.is_revoked && !self.is_signed_by(&it.counts_as));
+        deputies.map(|it| (it.counts_as.clone(), it.member.clone())).collect()
     }
 
     /// Whether the member has signed it, for themselves or for another.

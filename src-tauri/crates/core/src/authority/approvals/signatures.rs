@@ -151,14 +151,14 @@ pub(crate) fn sign(tx: &Tx, signer: &Signer, approval: Approval) -> Result<Held>
 pub(crate) fn add(tx: &Tx, signed: Signed) -> Result<Held> {
     let (roster, what) = (Roster::load(tx)?, "The signature");
     let key = roster.check(&signed, what)?.signer;
-    let (Signature { signed, member, counts_as, up_to, name, .. }, approval) =
+    let (Signature { signed, member, up_to, name, .. }, approval) =
         Signature::check(&roster, signed, i64::MAX, what)?;
     require_voice(&roster, &roster.policy(), &key, &approval)?;
     if up_to.is_some_and(|most| !deputies::covers(&most, &approval, &approval.stakes)) {
         return Err(deputies::ended());
     }
     if let Some(held) = pending(tx, &approval)? {
-        if held.is_signed_by(&member) || held.signers().contains(&counts_as.as_str()) {
+        if held.is_signed_by(&member) {
             let message = format!("{name} has signed this already, and one person counts once.");
             return Err(Error::refused(
                 Code::AlreadySigned,

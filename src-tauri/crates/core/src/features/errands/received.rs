@@ -81,10 +81,10 @@ impl ReceivedStep {
     fn load(conn: &Db, id: &ErrandId) -> Result<Option<Self>> {
         let mut recorded = events::read(conn, &format!("{PREFIX}{id}"), 0)?.into_iter().map(|it| it.event);
         let Some(OwnStepEvent::Received(step)) = recorded.next() else { return Ok(None) };
-        if recorded.next().is_some() {
-            return Err(is_over("You have answered it."));
-        }
-        Over::how(conn, &step.installation, id)?.map_or(Ok(Some(*step)), |how| Err(is_over(&how)))
+        let answered = recorded.next().map(|_| "You have answered it.".into());
+        Over::how(conn, &step.installation, id)?
+            .or(answered)
+            .map_or(Ok(Some(*step)), |how| Err(is_over(&how)))
     }
 }
 
@@ -139,9 +139,11 @@ impl Errands {
         let kept = fs::read_dir(self.data_folder.join(LETTERS)).into_iter().flatten().flatten();
         let ids =
             kept.map(|it| ErrandId::from(&*it.file_name().to_string_lossy())).filter(|id| is_plain_id(id));
-        let mut steps = Vec::new();
+        let (mut steps, ids) = (Vec::new(), Vec::from_iter(ids));
+        let is_removed = !ids.is_empty() && self.store.read(Roster::load)?.is_removed();
         for id in ids {
             match self.store.read(|conn| ReceivedStep::load(conn, &id)) {
+                _ if is_removed => drop(fs::remove_file(self.letter_file(&id))),
                 Err(error) if error.is(Code::Replayed) => drop(fs::remove_file(self.letter_file(&id))),
                 found => steps.extend(found?),
             }

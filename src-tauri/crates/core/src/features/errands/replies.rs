@@ -17,6 +17,8 @@ use countersign_model::signed::Subject;
 use serde::Serialize;
 use specta::Type;
 
+const NOT_TAKEN: &str = "The answer was not taken.";
+
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
 pub struct Replied {
@@ -53,6 +55,11 @@ impl Errands {
         };
         if let Some(how) = self.store.read(|conn| Over::how(conn, &roster.installation, &errand.id))? {
             self.remove_files(&errand.id)?;
+            let by = roster.key(&envelope.signer).map(|(member, _)| &member.name);
+            if let Some(by) = by.filter(|by| !how.starts_with(*by) && how != NOT_TAKEN) {
+                let message = format!("{by}'s answer came too late, and was not used. {how}");
+                return Err(Error::refused(Code::NotYours, message, "Ask them, if it matters."));
+            }
             return Err(Error::refused(
                 Code::Replayed,
                 format!("The step is over. {how}"),
@@ -90,7 +97,7 @@ impl Errands {
                 Ok(Replied { run: run.clone(), title: view.title, message })
             }
             Err(error) if error.is_among(&[Code::BadAnswer, Code::CheckFailed, Code::NotInTeam]) => {
-                self.close(&errand, "The answer was not taken.".into())?;
+                self.close(&errand, NOT_TAKEN.into())?;
                 if self.store.read(shared_folder)?.is_some() {
                     self.post(wanted, Some(error.message.clone()), None)?;
                 }

@@ -408,8 +408,7 @@ impl Opened<'_> {
                             .iter()
                             .all(|most| deputies::covers(most, &one.approval, &one.approval.stakes))
                 };
-                let signers: Vec<&str> =
-                    one.signatures.iter().filter(counts).map(|it| it.counts_as.as_str()).collect();
+                let signers = deputies::counted(one.signatures.iter().filter(counts));
                 let shortfall = then.policy().judge(&one.approval.stakes, &signers).shortfall();
                 shortfall.map_or(Ok(()), |why| {
                     Err(problem(format!("The approval {id} did not satisfy the policy of its day. {why}")))
@@ -449,7 +448,7 @@ fn lacks_for_payment(policy: &Policy, covering: &[&Given], event: &Recorded<Valu
             Stakes { effects: vec![Effect::Payment], paid: Some(paid), payments, ..Stakes::default() };
         for one in covering.iter().filter(|one| one.holds_at(event)) {
             let signed = one.signatures.iter().filter(|it| it.seq < event.seq);
-            let verdict = policy.judge(&stakes, &Vec::from_iter(signed.map(|it| it.counts_as.as_str())));
+            let verdict = policy.judge(&stakes, &deputies::counted(signed));
             let is_unmet = verdict.rules.iter().any(|rule| rule.state != RuleState::Met);
             first.get_or_insert(verdict.lack().filter(|_| is_unmet)?);
         }

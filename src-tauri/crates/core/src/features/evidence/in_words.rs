@@ -42,8 +42,8 @@ impl RunStory {
             _ if is_excerpt => String::new(),
             0 => " It sent, paid and changed nothing.".into(),
             some => format!(
-                " It set out {} to send, pay or change something.",
-                if some == 1 { "once".into() } else { format!("{some} times") }
+                " Its record shows {} to send, pay or change something.",
+                words::count(some, "attempt")
             ),
         };
         format!("“{title}” ran on {}, and {signed}.{made}", day(*began))

@@ -107,9 +107,9 @@ pub(crate) struct RequestLetter {
     pub lasts: Span,
     /// Who had signed the same when it was sent.
     pub signed_by: Vec<String>,
-    /// Their names, where a deputy is among them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub signed_as: Vec<String>,
+    /// By the id of each of those who had signed only through a deputy, that deputy's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stand_ins: BTreeMap<String, String>,
     /// The version's stored form, whose hash the approval names.
     pub content: String,
     pub inputs: Args,

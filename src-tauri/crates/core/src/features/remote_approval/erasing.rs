@@ -47,7 +47,7 @@ impl RequestLetter {
             approval: _,
             lasts: _,
             signed_by: _,
-            signed_as: _,
+            stand_ins: _,
             content: _,
             inputs: _,
             judgements: _,

@@ -193,12 +193,14 @@ impl Received {
     }
 
     pub(super) fn signing(&self, roster: &Roster, now: Timestamp) -> Signing {
-        let mut signing =
-            Signing::new(roster, &self.installation, &self.letter.approval, &self.signed(), now);
-        if !self.letter.signed_as.is_empty() {
-            signing.policy.signed.clone_from(&self.letter.signed_as);
-        }
-        signing
+        Signing::new(
+            roster,
+            &self.installation,
+            &self.letter.approval,
+            &self.signed(),
+            &self.letter.stand_ins,
+            now,
+        )
     }
 
     fn covers(&self) -> String {

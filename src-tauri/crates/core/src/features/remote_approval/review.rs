@@ -15,6 +15,7 @@ use countersign_model::changes::{Comparison, Place, compare};
 use countersign_model::digest::{canonical, sha256};
 use countersign_model::id::RequestId;
 use countersign_model::material::material_digest;
+use countersign_model::outcome::Amount;
 use countersign_model::outcome::view::{OutcomeRef, OutcomeSummary};
 use countersign_model::plan::{Args, Money, Outline, Plan};
 use countersign_model::policy::Stakes;
@@ -154,13 +155,15 @@ pub(super) fn require_places(letter: &RequestLetter, comments: &[RemoteComment])
 fn terms(letter: &RequestLetter) -> Vec<(String, String)> {
     let approval = &letter.approval;
     let mut lines = vec![("Lasts", format!("{} from your signature", letter.lasts.in_words()))];
-    lines.extend(
-        approval
-            .stakes
-            .paid
-            .filter(|paid| !paid.0.is_zero())
-            .map(|paid| ("Pays", format!("{paid} in a run"))),
-    );
+    let currency = match approval.stakes.payments.as_slice() {
+        [] => "",
+        [only] => &only.currency,
+        _ => "in several currencies",
+    };
+    let reach =
+        if approval.run.is_some() { "in the whole run, with what it has paid so far" } else { "in a run" };
+    let paid = approval.stakes.paid.filter(|paid| !paid.0.is_zero());
+    lines.extend(paid.map(|paid| ("Pays", format!("{} {reach}", Amount::new(paid, currency)))));
     let inputs = letter
         .inputs
         .iter()

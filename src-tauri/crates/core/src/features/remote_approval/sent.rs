@@ -268,7 +268,12 @@ impl RemoteApproval {
         choices: &Choices,
         sending: &Sending,
     ) -> Result<Posted> {
-        let (request, approval) = Approvals::of(self).draft_run_approval(run, ticks, choices.expires_in)?;
+        let (mut request, approval) =
+            Approvals::of(self).draft_run_approval(run, ticks, choices.expires_in)?;
+        // Only this computer knows what was paid before.
+        if let Some(batch) = &mut request.batch {
+            batch.notes.extend(Runs::of(self).concerns(run)?.into_iter().map(|it| it.sentence));
+        }
         let (approval, shown) = (
             Approval { note: choices.note.clone(), ..approval },
             Shown { run: Some(request), ..Shown::default() },
@@ -363,7 +368,6 @@ impl RemoteApproval {
         let request: RequestId = record::new_id("request")?;
         outcomes::require_all_acknowledged(tx, &approval)?;
         let outcome = approval.outcome().map(|it| record::artifacts::get(tx, &it.outcome)).transpose()?;
-        let by_deputy = pending.iter().filter(|held| held.signatures.iter().any(|it| it.up_to.is_some()));
         let checkpoint = checkpoints::checkpoint(tx, signer, Default::default())?;
         let letter = RequestLetter {
             id: request.clone(),
@@ -372,7 +376,7 @@ impl RemoteApproval {
             lapses: record::time(now.as_millisecond() + wait.millis() as i64),
             lasts,
             signed_by: pending.iter().flat_map(|held| held.signers()).map(String::from).collect(),
-            signed_as: Vec::from_iter(by_deputy.flat_map(|held| held.verdict.signed.clone())),
+            stand_ins: pending.as_ref().map(Held::stand_ins).unwrap_or_default(),
             content: plans::rows::stored_form(tx, &approval.plan, approval.version)?,
             judgements: judgements(&plan, &inputs, &self.toolbox(tx)?),
             inputs,

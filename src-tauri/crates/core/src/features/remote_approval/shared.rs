@@ -237,6 +237,12 @@ impl RemoteApproval {
             let outcome = if was_unlocked { Ok(OpenedFile::Team { changes: 0 }) } else { seen.1 };
             mailbox.seen.insert(file, (seen.0, outcome));
         }
+        // The file of an answer that was not used is deleted, and people should still hear of it.
+        let is_refused =
+            |error: &Error| error.is_among(&[Code::BadAnswer, Code::CheckFailed, Code::NotYours]);
+        mailbox
+            .seen
+            .extend(before.into_iter().filter(|(_, (_, outcome))| outcome.as_ref().is_err_and(is_refused)));
         Ok(arrived)
     }
 }

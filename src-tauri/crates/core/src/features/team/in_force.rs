@@ -5,6 +5,7 @@ use crate::authority::approvals::{self, Held, deputies, signatures};
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::Db;
+use crate::runs::owners;
 use crate::runs::{ApprovalView, Approvals, Choices, Ticks};
 use crate::{Code, Error, Result};
 use countersign_model::id::{PlanId, RunId};
@@ -13,6 +14,7 @@ use countersign_model::signed::Approval;
 use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
+use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
@@ -37,6 +39,8 @@ pub struct Signing {
     pub lets_run: bool,
     /// Whose deputy they sign as.
     pub deputy_for: Option<String>,
+    /// What else to know before signing.
+    pub notes: Vec<String>,
     /// Who has signed other terms than these, which the signature would not add to.
     pub signed_otherwise: Option<String>,
     /// There is someone to send it to.
@@ -50,18 +54,27 @@ impl Signing {
         installation: &str,
         approval: &Approval,
         signed: &[&str],
+        stand_ins: &BTreeMap<String, String>,
         now: Timestamp,
     ) -> Self {
         let (policy, key) = (roster.team.policy(installation), &roster.person.fingerprint);
         let absent = deputies::capacity(roster, &policy, approval, signed, now);
         let me = absent.or(roster.me()).map_or("", |member| member.id.as_str());
         let obstacle = signatures::require_voice(roster, &policy, key, approval).err();
-        let obstacle = obstacle.or_else(|| signed.contains(&me).then(signed_already));
-        let after = policy.judge(&approval.stakes, &[signed, &[me]].concat());
+        let own = roster.me().map_or("", |member| member.id.as_str());
+        // Where a deputy has signed for this person, it is the deputy who is gained.
+        let gained = stand_ins.get(me).map_or(me, String::as_str);
+        let has_signed =
+            stand_ins.values().any(|it| it == own) || (signed.contains(&own) && !stand_ins.contains_key(own));
+        let obstacle = obstacle.or_else(|| has_signed.then(signed_already));
+        let after = policy.judge(&approval.stakes, &[signed, &[gained]].concat());
+        let mut so_far = policy.judge(&approval.stakes, signed);
+        deputies::name_stand_ins(roster, stand_ins, &mut so_far);
         Self {
             completes: obstacle.is_none() && after.is_whole(),
             lets_run: obstacle.is_none() && after.is_met(),
-            policy: policy.judge(&approval.stakes, signed),
+            notes: Vec::from_iter(deputies::beyond_limit(roster, approval, &after.yet_to_sign, now)),
+            policy: so_far,
             obstacle,
             deputy_for: absent.map(|it| it.name.clone()),
             signed_otherwise: None,
@@ -72,7 +85,12 @@ impl Signing {
     fn here(conn: &Db, approval: &Approval) -> Result<Self> {
         let (roster, pending) = (Roster::load(conn)?, signatures::pending(conn, approval)?);
         let signed = pending.as_ref().map(Held::signers).unwrap_or_default();
-        let signing = Self::new(&roster, &roster.installation, approval, &signed, conn.now());
+        let stand_ins = pending.as_ref().map(Held::stand_ins).unwrap_or_default();
+        let mut signing = Self::new(&roster, &roster.installation, approval, &signed, &stand_ins, conn.now());
+        if signing.has_others && approval.run.is_none() {
+            let plan = PlanHistory::load(conn, &approval.plan)?.content(conn, approval.version)?;
+            signing.notes.extend(owners::unknown(&roster.team, &plan));
+        }
         let Some(held) = pending else {
             let others = signatures::partly_signed(conn, &approval.plan, approval.run.as_ref())?;
             let other = others.into_iter().find(|it| !it.verdict.is_met());

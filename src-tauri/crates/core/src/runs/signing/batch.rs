@@ -67,14 +67,14 @@ pub struct BatchTotal {
     pub currency: String,
 }
 
-/// One total for each currency.
+/// One total for each currency. Amounts below zero have their own, so that they hide nothing that goes out.
 pub fn add_up(amounts: impl IntoIterator<Item = BatchTotal>) -> Vec<BatchTotal> {
-    let mut totals = BTreeMap::<String, Money>::new();
+    let mut totals = BTreeMap::<(String, bool), Money>::new();
     for BatchTotal { amount, currency } in amounts {
-        let total = totals.entry(currency).or_default();
+        let total = totals.entry((currency, amount < Money::default())).or_default();
         *total = *total + amount;
     }
-    totals.into_iter().map(|(currency, amount)| BatchTotal { amount, currency }).collect()
+    totals.into_iter().map(|((currency, _), amount)| BatchTotal { amount, currency }).collect()
 }
 
 /// A packet's call that the gate holds up.
