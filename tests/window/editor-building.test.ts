@@ -89,7 +89,8 @@ windowTest("a five-step branching plan is built, approved and run with the mouse
   await app.fill("Value of condition 1", "tea");
   await app.checkScreen("editor-check");
 
-  await (await card(app, 5)).click();
+  await app.click("button", "Fit the whole plan");
+  await until("step 5 to come into view", async () => (await card(app, 5)).click().then(() => true));
   await app.fill("Text to add", "Sent ");
   await pick(app, "Use a result or an input in “Text to add”", /^Text/);
   await app.see("No problems");

@@ -109,7 +109,9 @@ windowTest("inputs, budget, undo, failure rules and tests are set in plain words
   await app.fill("accept", "text/csv");
   await app.checkScreen("editor-request");
   await pick(app, /^Action: /, /^A person does it/);
-  await app.fill("Who", "Finance");
+  await app.click("button", "Who: Anyone");
+  await app.press("Finance");
+  await app.click("option", /Finance/);
   await app.click("button", "Plan settings");
   await app.fill("Name", "Billing month");
   await saveVersion(app);

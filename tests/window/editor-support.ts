@@ -142,7 +142,15 @@ export async function pick(
   { within, group }: { within?: WebElement; group?: string | RegExp } = {},
 ) {
   await unfold(app, "button", button, within);
-  await app.click("option", starting(option), group ? await app.find("group", group) : undefined);
+  // Samples that arrive late move the options, so a click at a place on the screen could miss.
+  await until(`the option ${option}`, async () => {
+    const [found] = await app.all(
+      "option",
+      starting(option),
+      group ? await app.find("group", group) : undefined,
+    );
+    return found && app.driver.executeScript("arguments[0].click(); return true", found);
+  });
   await app.gone("option");
 }
 

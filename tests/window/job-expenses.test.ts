@@ -80,7 +80,7 @@ windowTest("expenses are paid by a plan that is built with no template typed", a
   await forms.addStep("Gather all that is to be paid", "Stack tables");
   await forms.choose("Tables 1", "Rows from step 8");
   await app.find("button", "Tables 2: Decisions → Approved from step 10");
-  await app.click("button", "Leave such columns out");
+  await app.find("grid", "Out: 6 rows");
 
   await forms.addStep("Pay each claim", "Call a web service");
   await forms.repeatFor("Rows from step 12");

@@ -91,6 +91,7 @@ windowTest("an approver sees what changed since the version that they signed", a
   await app.checkScreen("changes-graph");
 
   await app.click("button", /^Review and approve/);
+  await app.see("Runs 1 command");
   await app.see(
     "Risk rose from Medium to High.",
     await app.find("region", "Changes", await app.find("dialog")),

@@ -3520,6 +3520,8 @@ export type Signing = {
 	lets_run: boolean,
 	/**  Whose deputy they sign as. */
 	deputy_for: string | null,
+	/**  What else to know before signing. */
+	notes: string[],
 	/**  Who has signed other terms than these, which the signature would not add to. */
 	signed_otherwise: string | null,
 	/**  There is someone to send it to. */

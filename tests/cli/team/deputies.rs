@@ -71,7 +71,8 @@ fn a_deputy_never_counts_twice_and_one_whose_time_was_ended_not_at_all() {
 
 #[test]
 fn a_deputy_counts_as_themselves_once_the_absent_person_signs_and_is_told_of_their_limit() {
-    let [asker, first, second] = team(&["Payments need First", "Payments need two people from Finance"]);
+    let [asker, first, second] = team(&["Payments need two people from Finance"]);
+    asker.ok(&["policy", "add", "Payments need First"]);
     share(&[&asker, &first, &second]);
     let _bank = bank(&asker);
     name_deputy(&first, "Second", "1,000", -1);
