@@ -311,10 +311,14 @@ export class Forms {
       }
       const before = (await chips()).length;
       await pick(app, `Use a result or an input in “${label}”`, piece.chip, { group: piece.group });
-      const chip = await until("the chip", async () => (await chips())[before]);
+      await until("the chip", async () => (await chips())[before]);
       if (!piece.lines) continue;
-      await app.scrollTo(chip);
-      await chip.click();
+      await until("the chip to open", async () => {
+        if ((await app.all("group", `A value in “${label}”`)).length > 0) return true;
+        const chip = (await chips())[before];
+        if (chip) await app.scrollTo(chip).then(() => chip.click());
+        return false;
+      });
       await this.lines("the value", piece.lines);
       await app.click("button", "Done");
       await app.gone("group", `A value in “${label}”`);
