@@ -92,7 +92,7 @@ impl<'a> Filling<'a> {
         let of_numbers = self.usual.get(&(spot.1, false)).copied();
         let is_open = self.styles.is_general(own) && !old.is_some_and(|cell| holds_number(*cell));
         let for_number = if is_open || shows_dates { of_numbers.unwrap_or(0) } else { own };
-        let code = self.styles.code(for_number);
+        let code = self.styles.code(if shows_dates && !entry.value.is_number() { own } else { for_number });
         let content = Content::of(entry.value, code, shows_dates, self.counts_from_1904);
         let format = match &content {
             Content::Number(_) => for_number,
