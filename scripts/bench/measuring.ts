@@ -14,20 +14,6 @@ const RECORD_FRAMES = `
   };
   requestAnimationFrame(frame);`;
 
-/** Runs in the window: times the next key, until the frame after the one that shows the table with this name. */
-const TIME_ROWS = `
-  const [name] = arguments;
-  window.rowsFollowed = new Promise((done) => addEventListener("keydown", () => {
-    const start = performance.now();
-    let shown = false;
-    const frame = () => {
-      if (shown) return done(performance.now() - start);
-      shown = document.querySelector("[role=grid]")?.getAttribute("aria-label") === name;
-      requestAnimationFrame(frame);
-    };
-    requestAnimationFrame(frame);
-  }, { capture: true, once: true }));`;
-
 export function quantile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
 }

@@ -1,7 +1,7 @@
 import { open } from "@tauri-apps/plugin-dialog";
 import { Paperclip, X } from "lucide-react";
 import type { StepQuestion } from "../../../bindings";
-import { Button, IconButton, reveal, Row, Select, useAction } from "../../../kit";
+import { Button, IconButton, reveal, revealAsText, Row, Select, useAction } from "../../../kit";
 import { InputControl } from "../../approval";
 import css from "./form.module.css";
 
@@ -35,7 +35,7 @@ function FileChoice({ label, value, onValue }: Omit<Props, "question">) {
   const pick = useAction(() => open({ title: "Choose a file" }), {
     onSuccess: (path) => path && onValue(path),
   });
-  const name = value ? reveal(value.split(/[\\/]/).at(-1) ?? value) : "Choose a file…";
+  const name = value ? revealAsText(value.split(/[\\/]/).at(-1) ?? value) : "Choose a file…";
   return (
     <Row gap={1} className={css.file}>
       <Button icon={Paperclip} aria-label={`${name} (${label})`} title={value} onClick={() => pick.mutate()}>

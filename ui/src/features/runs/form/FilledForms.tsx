@@ -19,7 +19,7 @@ export function FilledForms({ view: { run, forms } }: { view: RunView }) {
         <Section
           key={place}
           title={`Answers to step ${number}`}
-          description={`Signed by ${reveal(by)}, ${formatDateTime(at)}`}
+          description={`Signed by ${revealAsText(by)}, ${formatDateTime(at)}`}
         >
           <Stack gap={2}>
             {values.length > 0 && (
