@@ -1,7 +1,7 @@
 //! `countersign hook`, with the events that each agent documents.
 
 use super::client::{Client, hook, raw_hook, request_changes};
-use crate::support::{Desk, id};
+use crate::support::{Desk, Ended, id};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -85,6 +85,124 @@ fn gemini_hands_in_a_file_from_its_plans_folder() {
     desk.approve(&waiting_plan(&desk), &[]);
     assert_eq!(hand_in("tidy.md"), "allow");
     assert_eq!(call("write_file", json!({ "file_path": "notes.txt" })), json!({}));
+}
+
+/// Answers an event with an environment variable that names a folder beside the project.
+fn hook_with(desk: &Desk, (variable, folder): (&str, &str), mut event: Value) -> Value {
+    event["session_id"] = "one".into();
+    event["cwd"] = json!(desk.folder());
+    let file = desk.root().join("event.json");
+    fs::write(&file, event.to_string()).unwrap();
+    let mut command = desk.command(&["hook", "--wait", "0s"]);
+    command.env(variable, desk.root().join(folder)).stdin(fs::File::open(file).unwrap());
+    Ended::of(command.output().unwrap()).expect(0)
+}
+
+fn gemini_calls(desk: &Desk, tool: &str, input: Value) -> Value {
+    let event = json!({"hook_event_name": "BeforeTool", "tool_name": tool, "tool_input": input});
+    hook_with(desk, ("GEMINI_PLANS_DIR", ".gemini/plans"), event)
+}
+
+#[test]
+fn gemini_names_its_plan_from_the_project() {
+    let desk = Desk::new();
+    let plan = "../.gemini/plans/tidy.md";
+    let whole = desk.root().join(".gemini/plans/tidy.md");
+    for path in [plan, "./../.gemini/plans/tidy.md", whole.to_str().unwrap()] {
+        for tool in ["write_file", "replace"] {
+            assert_eq!(gemini_calls(&desk, tool, json!({ "file_path": path })), json!({}), "{path}");
+        }
+    }
+    desk.write(plan, PLAN);
+    for path in [plan, "tidy.md", whole.to_str().unwrap()] {
+        let reply = gemini_calls(&desk, "exit_plan_mode", json!({ "plan_filename": path }));
+        assert!(id(&reply, "reason").contains("nobody has decided"), "{path}");
+    }
+}
+
+#[test]
+fn a_write_that_may_land_elsewhere_is_not_geminis_plan() {
+    let desk = Desk::new();
+    desk.write("../.gemini/plans/tidy.md", PLAN);
+    let write = |path: &str| gemini_calls(&desk, "write_file", json!({ "file_path": path }));
+    assert!(id(&write("tidy.md"), "reason").contains("give its whole path"));
+    for path in [
+        "../tidy.md",
+        "../.gemini/plans/../tidy.md",
+        "../.gemini/plans/tidy.sh",
+        "../.gemini/plans/..%2f..%2ftidy.md",
+        "link/../../.gemini/plans/tidy.md",
+        "@../../../.gemini/plans/tidy.md",
+    ] {
+        assert_eq!(write(path)["decision"], "deny", "{path}");
+    }
+    #[cfg(unix)]
+    {
+        let link = desk.root().join(".gemini/plans/link.md");
+        std::os::unix::fs::symlink(desk.folder().join("notes.md"), link).unwrap();
+        assert_eq!(write("../.gemini/plans/link.md")["decision"], "deny");
+    }
+}
+
+#[test]
+fn tools_that_only_talk_or_take_notes_need_no_approval() {
+    let desk = Desk::new();
+    let passes = |mut event: Value, tool: &str| {
+        event["tool_name"] = tool.into();
+        hook(&desk, event) == json!({})
+    };
+    let claude = json!({"hook_event_name": "PreToolUse"});
+    let codex = json!({"hook_event_name": "PreToolUse", "turn_id": "t1"});
+    let gemini = json!({"hook_event_name": "BeforeTool"});
+    for (event, free, held) in [
+        (claude, ["ListAgents", "ReportFindings"], "CronCreate"),
+        (codex, ["request_user_input_async", "send_message_to_user_async"], "read_mcp_resource"),
+        (gemini, ["update_topic", "activate_skill"], "invoke_agent"),
+    ] {
+        for tool in free {
+            assert!(passes(event.clone(), tool), "{tool}");
+        }
+        assert!(!passes(event, held), "{held}");
+    }
+}
+
+#[test]
+fn a_skill_needs_approval_unless_it_is_only_instructions() {
+    let desk = Desk::new();
+    desk.write(".claude/skills/style/SKILL.md", "Keep it short.");
+    desk.write(".claude/skills/ship/SKILL.md", "Result: !`touch $ARGUMENTS`");
+    desk.write(".claude/skills/block/SKILL.md", "```!\ntouch notes\n```");
+    desk.write(".claude/skills/hooked/SKILL.md", "---\nhooks:\n  Stop: []\n---");
+    desk.write(".claude/skills/twice/SKILL.md", "Keep it short.");
+    desk.write("../claude/commands/twice.md", "!`touch notes`");
+    desk.write("../claude/plugins/cache/market/kit/1.0.0/skills/think/SKILL.md", "Think first.");
+    let passes = |skill: &str, args: &str| {
+        let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Skill", "tool_input": {"skill": skill, "args": args}});
+        hook_with(&desk, ("CLAUDE_CONFIG_DIR", "claude"), event) == json!({})
+    };
+    assert!(passes("style", "the notice") && passes("kit:think", ""));
+    assert!(!passes("style", "!`touch notes`"));
+    for skill in ["ship", "block", "hooked", "twice", "unknown", "other:think", "ship/../style"] {
+        assert!(!passes(skill, ""), "{skill}");
+    }
+}
+
+#[test]
+fn cursor_is_left_to_its_own_permissions() {
+    let desk = Desk::new();
+    for name in ["preToolUse", "beforeShellExecution", "stop"] {
+        let event = json!({"hook_event_name": name, "conversation_id": "c", "cwd": "", "tool_name": "Shell"});
+        assert_eq!(Ended::of(raw_hook(&desk, format!("\u{feff}{event}"))).expect(0), json!({}));
+    }
+    let like_cursor = json!({"hook_event_name": "preToolUse", "conversation_id": "c", "cursor_version": "2"});
+    assert!(claude_denies(&desk, "one", "Write", like_cursor.clone()).is_some());
+    for name in ["PreToolUse", "BeforeTool"] {
+        let mut event = like_cursor.clone();
+        event["hook_event_name"] = name.into();
+        assert!(hook(&desk, event).to_string().contains("deny"), "{name}");
+    }
+    let unknown = json!({"hook_event_name": "preToolUse", "session_id": "one"});
+    assert_eq!(raw_hook(&desk, unknown).status.code(), Some(2));
 }
 
 #[test]

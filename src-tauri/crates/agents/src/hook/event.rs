@@ -6,7 +6,7 @@ use countersign_core::{Code, Error, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 
 const MOST_BYTES: u64 = 64 << 20;
 
@@ -46,6 +46,13 @@ fn usual_agent() -> Agent {
     Agent::ClaudeCode
 }
 
+/// Cursor also runs the hooks in Claude Code's settings. Only it starts an event's name with a small letter, and
+/// no model has a say in that name. The environment would not do: any agent can run in Cursor's terminal.
+fn is_from_cursor(event: &Value) -> bool {
+    event["hook_event_name"].as_str().is_some_and(|name| name.starts_with(|it: char| it.is_ascii_lowercase()))
+        && (event["cursor_version"].is_string() || event["conversation_id"].is_string())
+}
+
 impl Event {
     pub(super) fn read(input: impl Read, agent: Option<Agent>) -> Result<Self> {
         let unfit = |why: String| {
@@ -54,8 +61,14 @@ impl Event {
         };
         let mut text = String::new();
         input.take(MOST_BYTES).read_to_string(&mut text).map_err(|cause| unfit(cause.to_string()))?;
-        let mut event: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|cause| unfit(cause.to_string()))?;
+        let unreadable = |cause: serde_json::Error| unfit(cause.to_string());
+        let sent: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
+        if matches!(agent, None | Some(Agent::ClaudeCode | Agent::Cursor)) && is_from_cursor(&sent) {
+            let bare = json!({"hook_event_name": sent["hook_event_name"], "session_id": ""});
+            let event: Self = serde_json::from_value(bare).map_err(unreadable)?;
+            return Ok(Self { agent: Agent::Cursor, moment: Moment::Other, ..event });
+        }
+        let mut event: Self = serde_json::from_value(sent).map_err(unreadable)?;
         event.agent = match (agent, event.hook_event_name.as_str(), &event.turn_id) {
             (_, "BeforeTool", _) => Agent::GeminiCli,
             (Some(agent), ..) => agent,
@@ -92,6 +105,10 @@ impl Event {
                 json!({"continue": false, "stopReason": reason, "systemMessage": reason})
             }
             ("BeforeTool", Approve(_)) => json!({"decision": "allow"}),
+            ("BeforeTool", Redirect(reason)) if self.names_bare_markdown() => {
+                let advice = "If this file is your plan, give its whole path in the folder for plans.";
+                json!({"decision": "deny", "reason": format!("{reason}\n\n{advice}")})
+            }
             ("BeforeTool", Redirect(reason) | Halt(reason)) => json!({"decision": "deny", "reason": reason}),
             (_, Approve(edited)) => {
                 // Claude Code drops an approval that does not give the whole input back.
@@ -110,6 +127,30 @@ impl Event {
 
     /// A path among the tool's arguments, from the agent's working folder.
     pub(super) fn path_in(&self, argument: &str) -> Option<PathBuf> {
-        Some(self.cwd.clone().unwrap_or_default().join(self.tool_input[argument].as_str()?))
+        let (given, cwd) = (self.tool_input[argument].as_str()?, self.cwd.clone().unwrap_or_default());
+        if self.agent == Agent::GeminiCli { gemini_path(cwd, given) } else { Some(cwd.join(given)) }
     }
+
+    /// Gemini CLI puts such a file with its plans in plan mode, and otherwise in the project. Its events do not
+    /// tell the mode, so the write has to be held.
+    fn names_bare_markdown(&self) -> bool {
+        let path = self.tool_input["file_path"].as_str();
+        path.is_some_and(|path| path.ends_with(".md") && !path.contains(['/', '\\']))
+    }
+}
+
+/// Where Gemini CLI takes a path to lead from a folder, unless that is in doubt.
+///
+/// It resolves `..` by the text, before it follows links. It also decodes `%2e`, and drops NUL, outer spaces and
+/// an opening `@`, but not in every mode.
+pub(super) fn gemini_path(mut from: PathBuf, given: &str) -> Option<PathBuf> {
+    if given.contains(['%', '\0']) || given.starts_with('@') || given.trim() != given {
+        return None;
+    }
+    let mut parts = Path::new(given).components().skip_while(|part| *part == Component::CurDir).peekable();
+    while parts.next_if_eq(&Component::ParentDir).is_some() {
+        from.pop();
+    }
+    from.extend(parts);
+    from.components().all(|part| part != Component::ParentDir).then_some(from)
 }

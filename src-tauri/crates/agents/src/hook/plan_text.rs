@@ -1,5 +1,6 @@
 //! Where each agent leaves the text of its plan.
 
+use super::event::gemini_path;
 use super::{Event, Options};
 use crate::{Agent, setup};
 use countersign_core::{Code, Error, Result};
@@ -44,9 +45,15 @@ pub(super) fn find(event: &Event, folder: Option<&Path>) -> Result<Option<String
     if let Some(plan) = event.tool_input["plan"].as_str().filter(|plan| !plan.trim().is_empty()) {
         return Ok(Some(plan.into()));
     }
-    let by_name = || Some(folder?.join(event.tool_input["plan_filename"].as_str()?));
-    let path = by_name().or_else(|| event.path_in("plan_path")).or_else(|| event.path_in("planFilePath"));
-    let path = path.filter(|path| is_plan_file(path, folder)).ok_or_else(|| {
+    // Gemini CLI looks from the project first, and then from the folder for plans.
+    let by_name = || gemini_path(folder?.to_path_buf(), event.tool_input["plan_filename"].as_str()?);
+    let paths = [
+        event.path_in("plan_filename"),
+        by_name(),
+        event.path_in("plan_path"),
+        event.path_in("planFilePath"),
+    ];
+    let path = paths.into_iter().flatten().find(|path| is_plan_file(path, folder)).ok_or_else(|| {
         let hint = "Write the plan as a Markdown file there, and hand it in again.";
         Error::bad_input(Code::NoPlan, "No plan was given that is in the agent's folder for plans.", hint)
     })?;
