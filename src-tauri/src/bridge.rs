@@ -5,6 +5,7 @@ use tauri_specta::{Builder, collect_events};
 
 pub(crate) fn events() -> Builder<tauri::Wry> {
     Builder::new().events(collect_events![
+        crate::commands::connections::SignInOpened,
         instance::FilesOpened,
         news::Changed,
         news::WorkBrokeOff,

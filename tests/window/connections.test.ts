@@ -12,7 +12,7 @@ const KEY = "sk-9f8e7d6c5b4a";
 async function showConnections(app: App) {
   await app.goTo("Settings");
   await app.click("tab", "Connections");
-  await app.find("list", "Kinds of connection");
+  await app.find("heading", "What do you want to connect?");
 }
 
 windowTest("a web service is tested, signed, classed as payments and removed", async ({ home, open }) => {

@@ -20,6 +20,10 @@ export const commands = {
 	saveConnection: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("save_connection", { connection, secret }),
 	removeConnection: (name: string) => __TAURI_INVOKE<null>("remove_connection", { name }),
 	connectionKinds: () => __TAURI_INVOKE<KindToAdd[]>("connection_kinds"),
+	completeConnection: (connection: Connection) => __TAURI_INVOKE<Connection>("complete_connection", { connection }),
+	/**  Returns once the person has signed in. */
+	signIn: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("sign_in", { connection, secret }),
+	cancelSignIn: () => __TAURI_INVOKE<void>("cancel_sign_in"),
 	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: PlanId) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
@@ -297,6 +301,7 @@ export const events = {
 	changed: makeEvent<Changed, Changed>("changed"),
 	closeAsked: makeEvent<CloseAsked, CloseAsked>("close-asked"),
 	filesOpened: makeEvent<FilesOpened, FilesOpened>("files-opened"),
+	signInOpened: makeEvent<SignInOpened, SignInOpened>("sign-in-opened"),
 	workBrokeOff: makeEvent<WorkBrokeOff, WorkBrokeOff>("work-broke-off"),
 };
 
@@ -361,6 +366,17 @@ export type Again = {
 };
 
 export type Agent = "claude-desktop" | "claude-code" | "cursor" | "codex" | "gemini-cli";
+
+/**  A call that a hook let through. The hook comes before the call, so it does not see how that ended. */
+export type AgentCall = {
+	at: string,
+	by: string,
+	/**  The agent's own name for it. */
+	tool: string,
+	/**  The command, the file or the address. */
+	detail: string,
+	approval: ApprovalId,
+};
 
 /**  What an agent says about itself. */
 export type AgentCard = {
@@ -437,6 +453,53 @@ export type Answered = {
 	message: string,
 	/**  The request now has all its signatures. */
 	complete: boolean,
+};
+
+/**  How a list, or a set of named values, is written in an address. */
+export type ApiEncoding = 
+/**  `a=1&a=2` */
+"repeated" | 
+/**  `a[]=1&a[]=2`, or `a[b]=1` */
+"brackets" | 
+/**  `a=1,2` */
+"commas" | "spaces" | "bars";
+
+export type ApiOperation = {
+	method: string,
+	/**  With names in braces: `/refunds/{id}`. */
+	path: string,
+	/**  The arguments that are not a field of the content under their own name. */
+	parameters: ApiParameter[],
+	/**  The type of its content, if it takes any. */
+	content_type: string | null,
+	/**  The class that its method and words point to. It counts once a person has signed it. */
+	suggested: Effect,
+};
+
+export type ApiParameter = {
+	/**  As a step writes it. */
+	argument: string,
+	/**  As the request does. */
+	name: string,
+	place: ApiPlace,
+	list: ApiEncoding,
+};
+
+export type ApiPlace = "path" | "query" | "header" | 
+/**  One field of the content. */
+"field" | 
+/**  All of the content. */
+"content";
+
+export type ApiService = {
+	/**  A file with its whole path, or a web address. */
+	description: string,
+	/**  Every request stays under this address. */
+	url: string,
+	auth: HttpAuth,
+	honours_idempotency_key: boolean,
+	/**  Its operations, as they were described when a person last saved the connection. */
+	tools: McpTool[],
 };
 
 export type ApprovalId = string;
@@ -774,7 +837,7 @@ export type Coaching = {
 	problems: Problem[],
 };
 
-export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "deputy" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_goal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "name" | "network" | "newer_file" | "no_address" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_yours" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
+export type Code = "alone" | "already_done" | "already_set_up" | "already_signed" | "altered" | "answer_cut_off" | "answer_the_plan" | "approval_expired" | "approval_missing" | "approval_other_folder" | "approval_other_inputs" | "approval_scheduled" | "approval_setup_changed" | "approval_spent" | "approval_voided" | "approval_withdrawn" | "archived" | "arguments" | "backups" | "bad_address" | "bad_answer" | "bad_backup" | "bad_call" | "bad_connection" | "bad_grant" | "bad_message" | "bad_page" | "bad_port" | "bad_question" | "binding" | "busy" | "cancelled" | "cannot_look_up" | "cannot_retry" | "check_failed" | "client_exists" | "clock" | "collector" | "collector_away" | "collector_refused" | "concerns" | "connection_exists" | "connection_failed" | "cost_limit" | "cut_short" | "database" | "database_damaged" | "database_locked" | "database_newer" | "date" | "deputy" | "dates" | "disk_full" | "draft_exists" | "draft_stale" | "empty_comment" | "evidence" | "exists" | "expired" | "expiry" | "export" | "file" | "file_altered" | "file_inconsistent" | "file_too_large" | "file_truncated" | "fingerprint_needed" | "folder" | "foreign_backup" | "form_closed" | "goal_ended" | "goal_owned" | "goal_stopped" | "hook" | "hook_input" | "inputs" | "internal" | "invalid_goal" | "invalid_plan" | "job_undecided" | "key" | "key_ended" | "key_unusable" | "last_administrator" | "later_run" | "link" | "locked" | "long_comment" | "long_goal" | "long_note" | "mcp" | "migration" | "missing_field" | "missing_secret" | "model_failed" | "model_not_read_only" | "model_refused" | "name" | "network" | "newer_file" | "no_address" | "no_administrator" | "no_batch" | "no_card" | "no_command_line" | "no_destination" | "no_feedback" | "no_file" | "no_folder" | "no_goal" | "no_home" | "no_keychain" | "no_model" | "no_original" | "no_plan" | "no_planner" | "no_program" | "no_randomness" | "no_recipe" | "no_run" | "no_runs" | "no_sandbox" | "no_shared_folder" | "no_steps" | "no_thread" | "no_title" | "not_a_backup" | "not_a_model" | "not_a_plugin" | "not_administrator" | "not_approved" | "not_approver" | "not_asked" | "not_asking" | "not_ended" | "not_held" | "not_in_team" | "not_markdown" | "not_repeated" | "not_this_step" | "not_waiting" | "not_yours" | "not_your_task" | "nothing_to_approve" | "nothing_to_dismiss" | "nothing_to_retry" | "nothing_to_sign" | "nothing_to_undo" | "number" | "open" | "other_installation" | "other_job" | "other_team" | "outcome_unknown" | "own_version" | "pack" | "pack_too_large" | "passphrase" | "passphrase_needed" | "path" | "planner_broke" | "planner_declined" | "planner_failed" | "planner_options" | "planning_mode" | "planning_owned" | "policy" | "policy_denies" | "port_taken" | "practice_port" | "question" | "questions_open" | "random" | "refused_edit" | "replayed" | "request_closed" | "resources" | "retention" | "rule" | "run_continued" | "run_open" | "run_owned" | "run_paused" | "run_unfinished" | "run_waits" | "runs" | "same_name" | "same_person" | "schedule_removed" | "scope" | "sealed" | "sealing_key" | "search" | "secret_in_goal" | "settings_changed" | "settings_unreadable" | "setup_needed" | "signals" | "signature_needed" | "signed_out" | "stale" | "step_cannot_run" | "task_ended" | "timing" | "too_deep" | "too_many_messages" | "too_many_tasks" | "tool_failed" | "tool_not_done" | "unchanged" | "unknown_agent" | "unknown_approval" | "unknown_client" | "unknown_connection" | "unknown_example" | "unknown_field" | "unknown_form" | "unknown_goal" | "unknown_item" | "unknown_key" | "unknown_moment" | "unknown_place" | "unknown_plan" | "unknown_planning" | "unknown_request" | "unknown_row" | "unknown_rule" | "unknown_run" | "unknown_schedule" | "unknown_step" | "unknown_task" | "unknown_terms" | "unknown_thread" | "unknown_tool" | "unknown_version" | "unknown_view" | "unread_source" | "unreadable_record" | "unsigned_plugin" | "unsupported_agent" | "until" | "usage" | "version_replaced" | "which_item" | "wrong_code" | "wrong_file" | "wrong_passphrase" | "zoom";
 
 export type Collision = {
 	/**  Names the collision in `choices`. */
@@ -912,6 +975,7 @@ export type Connection = {
 	currency?: string | null,
 	/**  How long the service remembers an idempotency key, if not for 24 hours. */
 	key_lifetime?: Span | null,
+	sign_in?: SignIn | null,
 };
 
 export type ConnectionIcon = "plug" | "mail" | "chat" | "globe" | "database" | "disk" | "sparkles" | "puzzle" | "workflow";
@@ -923,6 +987,8 @@ export type ConnectionKind = {
 	/**  The `x-connection` of the tools that can use it. The list of kinds fills it in. */
 	serves: string,
 	label: string,
+	/**  The heading that it is offered under. */
+	topic: ConnectionTopic,
 	icon: ConnectionIcon,
 	purpose: string,
 	example_name: string,
@@ -930,6 +996,8 @@ export type ConnectionKind = {
 	summary: string,
 	/**  In the order of the form. */
 	fields: ConnectionSetting[],
+	/**  It can sign in with OAuth 2, in place of a password or key. */
+	signs_in: boolean,
 };
 
 /**  One field of the form, with its option on the command line. */
@@ -951,6 +1019,8 @@ export type ConnectionSetting = {
 	/**  It exists only then. To give its option on the command line makes the condition hold. */
 	only_if: SettingCondition | null,
 };
+
+export type ConnectionTopic = "messages" | "services" | "databases" | "models";
 
 export type DataTable = {
 	columns: string[],
@@ -1624,6 +1694,14 @@ export type Holds = "yes" | "no" |
 /**  It has no check. */
 "for_a_person";
 
+export type HostedMcpService = {
+	url: string,
+	/**  The header that carries a key, if that is no bearer token. */
+	header: string | null,
+	/**  As the server described them when a person last saved the connection. */
+	tools: McpTool[],
+};
+
 /**  How a request carries the connection's secret, if it has one. */
 export type HttpAuth = { as: "bearer" } | { as: "header"; name: string } | { as: "basic"; user: string };
 
@@ -1817,12 +1895,14 @@ export type KeyView = {
 	state: KeyState,
 };
 
-/**  A kind of connection, with what the window needs to add one. */
 export type KindToAdd = {
 	kind: ConnectionKind,
-	blank: Service,
+	/**  Without a name. */
+	blank: Connection,
 	/**  Testing it runs a program, which a person signs first. */
 	runs_program: boolean,
+	/**  It is a kind with some settings filled in. */
+	is_preset: boolean,
 };
 
 export type Layout = {
@@ -1979,6 +2059,8 @@ export type McpTool = {
 	output: unknown,
 	/**  Until a person sets it, the tool is High risk. */
 	effect: Effect | null,
+	/**  The request that it stands for, if it comes from the description of an API. */
+	operation?: ApiOperation | null,
 };
 
 export type MemberView = {
@@ -2519,6 +2601,8 @@ export type PlanView = {
 	archived: boolean,
 	folder: string | null,
 	has_own_folder: boolean,
+	/**  What agents did with their own tools under its approvals, oldest first. */
+	agent_calls: AgentCall[],
 };
 
 export type PlannedCall = {
@@ -3233,6 +3317,8 @@ export type RunView = {
 	/**  In reading order, phases before their steps. */
 	steps: StepView[],
 	waiting: WaitView[],
+	/**  What an agent has done with its own tools since the last step that it reported. */
+	agent_calls: AgentCall[],
 	/**  What failed, or why it was cancelled or is being rolled back. */
 	failure: Failure | null,
 	/**  It ended with failures, and is in the inbox until they are retried, rolled back or dismissed. */
@@ -3402,6 +3488,8 @@ export type Service = {
 } & EmailService | {
 	kind: "http",
 } & HttpService | {
+	kind: "openapi",
+} & ApiService | {
 	kind: "postgres",
 } & PostgresService | {
 	kind: "sqlite",
@@ -3410,6 +3498,8 @@ export type Service = {
 } & ModelService | {
 	kind: "mcp",
 } & McpService | {
+	kind: "hosted-mcp",
+} & HostedMcpService | {
 	kind: "temporal",
 } & TemporalService | {
 	kind: "chat-webhook",
@@ -3425,7 +3515,9 @@ export type SettingInput =
 /**  A name or an address, without spaces at its ends. */
 { type: "word" } | { type: "text" } | { type: "port" } | { type: "price" } | 
 /**  Stored with its whole path. */
-{ type: "file" } | { type: "tick" } | 
+{ type: "file" } | 
+/**  A file with its whole path, or a web address. */
+{ type: "file_or_address" } | { type: "tick" } | 
 /**  Each stored value with its label. */
 { type: "choice"; options: ([string, string])[] } | 
 /**  What its changes count as. */
@@ -3497,6 +3589,29 @@ export type SharedFiles = {
 
 /**  A workbook is the greatest of what its sheets are. */
 export type SheetPurpose = "data" | "unclear" | "steps";
+
+/**  With these, the connection's secret is that of the client, if it has one. What is empty is found out. */
+export type SignIn = {
+	/**  With the client's id and secret alone, and no person. */
+	as_application: boolean,
+	/**  `google`, `microsoft`, or the address of another provider. */
+	provider: string,
+	client_id: string,
+	/**  With spaces between them. */
+	scopes: string,
+	/**  Microsoft's name for the organisation: its id, or one of its domains. */
+	tenant: string,
+	/**  For a provider that does not publish its addresses. */
+	authorize_url: string,
+	token_url: string,
+	/**  For a provider that does not let the browser come back to any port. */
+	redirect_port: number | null,
+	/**  The tokens are kept encrypted in the data folder. */
+	without_keychain: boolean,
+};
+
+/**  The browser was sent to this page. */
+export type SignInOpened = string;
 
 /**  What a signature on an outcome holds. */
 export type SignedOutcome = {
@@ -3793,6 +3908,8 @@ export type StepView = {
 	/**  The earlier run that really did it. */
 	kept_from: RunId | null,
 	settled: Settled | null,
+	/**  What an agent did with its own tools before it reported this step. */
+	agent_calls: AgentCall[],
 	/**  It asks a person for values, which the note of `settled` then sums up. */
 	asks: boolean,
 	/**  Its own result was lost, and `output` is what a person supplied. */
@@ -4024,6 +4141,8 @@ export type Tested = {
 	message: string,
 	/**  What a plug-in offers now. A tool that has not changed keeps its class. */
 	tools: McpTool[],
+	/**  The message says what may still be wrong. */
+	is_doubtful: boolean,
 };
 
 export type TextMark = "same" | "added" | "removed";
@@ -4215,6 +4334,8 @@ export type VersionInfo = {
 export type Wait = {
 	reason: WaitReason,
 	message: string,
+	/**  The one to sign in to. */
+	connection?: string | null,
 } & Target;
 
 export type WaitReason = "manual_step" | 
@@ -4237,7 +4358,9 @@ export type WaitReason = "manual_step" |
 /**  The plan's goal forbids the call, has used up its budget, or no longer wants the plan. */
 "goal_rule" | 
 /**  Someone changed a file that the run had read, and is about to write over, move or delete. */
-"file_changed";
+"file_changed" | 
+/**  The sign-in to a connection has ended. */
+"sign_in";
 
 export type WaitView = {
 	step: string,
@@ -4246,6 +4369,8 @@ export type WaitView = {
 	undo: boolean,
 	reason: WaitReason,
 	message: string,
+	/**  The connection to sign in to, if that is what it waits for. */
+	connection: string | null,
 	/**  It is answered by settling the step. Otherwise it takes an approval. */
 	by_settling: boolean,
 	needs_signature: boolean,

@@ -1,30 +1,66 @@
 //! Settings, Connections. A secret comes in here, and never goes back out.
 
+use super::outside::launch;
 use crate::shell::Shell;
 use countersign_core::Result;
-use countersign_core::connections::kind::Kind;
-use countersign_core::connections::{Connection, Service, Tested};
+use countersign_core::connections::offers::{self, Offer};
+use countersign_core::connections::{Connection, Person, SignInPage, Tested};
 use serde::Serialize;
 use specta::Type;
-use tauri::State;
+use std::sync::atomic::{AtomicU64, Ordering};
+use tauri::{AppHandle, State};
+use tauri_specta::Event;
 
-/// A kind of connection, with what the window needs to add one.
-#[derive(Serialize, Type)]
-pub(crate) struct KindToAdd {
-    kind: Kind,
-    blank: Service,
-    /// Testing it runs a program, which a person signs first.
-    runs_program: bool,
+/// A sign-in goes on until this has moved, so each ends the one before it.
+static SIGN_INS: AtomicU64 = AtomicU64::new(0);
+
+/// The browser was sent to this page.
+#[derive(Clone, Serialize, Type, Event)]
+pub(crate) struct SignInOpened(String);
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn connection_kinds() -> Result<Vec<Offer>> {
+    offers::all()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) fn connection_kinds() -> Result<Vec<KindToAdd>> {
-    let to_add = |kind: Kind| {
-        let blank: Service = serde_json::from_value(kind.blank())?;
-        Ok(KindToAdd { kind, runs_program: blank.program().is_some(), blank })
+pub(crate) async fn complete_connection(
+    shell: State<'_, Shell>,
+    connection: Connection,
+) -> Result<Connection> {
+    shell.call(|desk| desk.connections().complete(connection)).await
+}
+
+/// Returns once the person has signed in.
+#[tauri::command]
+#[specta::specta]
+pub(crate) async fn sign_in(
+    app: AppHandle,
+    shell: State<'_, Shell>,
+    connection: Connection,
+    secret: Option<String>,
+) -> Result<()> {
+    let own = SIGN_INS.fetch_add(1, Ordering::SeqCst) + 1;
+    let show = move |SignInPage { address, .. }| {
+        // The window offers the address too, for when no browser opens.
+        drop(launch(std::ffi::OsStr::new(&address)));
+        drop(SignInOpened(address).emit(&app));
     };
-    Service::kinds().into_iter().map(to_add).collect()
+    shell
+        .sign(move |desk, signer| {
+            let is_cancelled = &|| SIGN_INS.load(Ordering::SeqCst) != own;
+            let person = Person { is_elsewhere: false, show: &show, is_cancelled };
+            desk.connections().sign_in(signer, &connection, secret.as_deref(), &person)
+        })
+        .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub(crate) fn cancel_sign_in() {
+    SIGN_INS.fetch_add(1, Ordering::SeqCst);
 }
 
 #[tauri::command]

@@ -4,5 +4,6 @@ pub mod client;
 mod guard;
 mod hooks;
 mod mcp;
+mod own_calls;
 mod planning_mode;
 mod settings;

@@ -3,7 +3,8 @@
 use super::{answer, exported, notes};
 use crate::support::*;
 use crate::tools::helpers::Tools;
-use crate::tools::servers::{Recorder, reply};
+use crate::tools::model_rules::{self, Question, Says};
+use crate::tools::servers::Recorder;
 use serde_json::{Value, json};
 use std::sync::mpsc;
 
@@ -29,26 +30,25 @@ fn sensible(field: &str) -> Value {
     }
 }
 
-/// `script` gets the first field that is asked for, and the prompt. Each answer costs 0.01.
-fn model(script: impl Fn(&str, &str) -> Option<Value> + Send + 'static) -> (Desk, Recorder) {
-    let server = Recorder::start(move |request, _| {
-        let body: Value = serde_json::from_str(&request.body).unwrap();
-        let fields = body["response_format"]["json_schema"]["schema"]["properties"].as_object().unwrap();
-        let field = fields.keys().next().unwrap();
-        let content = script(field, body["messages"][1]["content"].as_str().unwrap())
-            .unwrap_or_else(|| sensible(field));
-        let usage = json!({ "prompt_tokens": 0, "completion_tokens": 1_000 });
-        reply(
-            "200 OK",
-            json!({ "choices": [{ "message": { "content": content.to_string() } }], "usage": usage }),
-        )
-    });
+fn first_field(question: &Question) -> &str {
+    question.schema["properties"].as_object().unwrap().keys().next().unwrap()
+}
+
+/// Each answer costs 0.01.
+fn provider(script: impl Fn(&Question) -> Option<Says> + Send + 'static) -> (Desk, Recorder) {
+    let server =
+        model_rules::start(move |it| script(it).unwrap_or_else(|| Says::Answer(sensible(first_field(it)))));
     let desk = Desk::new();
     desk.connect(
         "planner",
         &format!("model --url {} --model scripted --is-read --output-price 10", server.url),
     );
     (desk, server)
+}
+
+/// `script` gets the first field that is asked for, and the prompt.
+fn model(script: impl Fn(&str, &str) -> Option<Value> + Send + 'static) -> (Desk, Recorder) {
+    provider(move |question| script(first_field(question), &question.prompt).map(Says::Answer))
 }
 
 #[test]
@@ -177,4 +177,58 @@ fn it_is_cancelled_from_another_process_while_the_model_thinks() {
     desk.ok(&["plan", "cancel", &id]);
     assert_eq!(finish(planning).expect(1)["state"], "cancelled");
     drop(release);
+}
+
+#[test]
+fn a_web_request_is_planned_within_each_providers_rules() {
+    let (desk, server) = model(|field, _| match field {
+        "title" => Some(json!({ field: "Tell the shop", "steps": [step("Tell it", "http.request")] })),
+        "connection" | "method" => {
+            Some(json!({ "method": "POST", "url": "http://127.0.0.1:9/a", "body": { "sku": 7 } }))
+        }
+        _ => None,
+    });
+    for settings in model_rules::providers(&server) {
+        desk.connect("planner", &format!("{settings} --is-read"));
+        let planning = desk.ok(&["plan", "new", "Tell the shop"]);
+        assert_eq!(notes(&planning, "failed"), Vec::<String>::new(), "{settings}: {planning:#}");
+        assert!(exported(&desk, &planning).contains("sku: 7"));
+    }
+}
+
+#[test]
+fn a_model_that_thinks_first_is_given_room_and_one_that_never_answers_is_reported() {
+    let (desk, server) = provider(|question| (question.max_tokens < 3_000).then_some(Says::Nothing));
+    let planning = desk.ok(&["plan", "new", "Keep a note"]);
+    assert_eq!(notes(&planning, "failed").len(), 1);
+    assert!(exported(&desk, &planning).contains("A typo"));
+    assert_eq!(id(&planning, "cost").parse(), Ok(server.received().len() as f64 / 100.0));
+
+    let (desk, server) = provider(|_| Some(Says::Nothing));
+    desk.fails(&["plan", "new", "Keep a note"], 1, "answer_cut_off");
+    assert_eq!(server.received().len(), 3);
+}
+
+#[test]
+fn a_refused_key_ends_the_planning_at_once_and_costs_nothing() {
+    let (desk, server) = provider(|_| Some(Says::Fault("401 Unauthorized")));
+    let error = desk.call(&["plan", "new", "Keep a note"]).expect(1)["error"].take();
+    assert!(id(&error, "message").contains("401") && id(&error, "hint").contains("key"), "{error}");
+    assert_eq!(server.received().len(), 1);
+    let spent = "SELECT count(*) FROM events WHERE body ->> 'event' = 'spent'";
+    assert_eq!(desk.database().query_row(spent, [], |row| row.get(0)), Ok(0));
+}
+
+#[test]
+fn a_busy_provider_is_waited_for_but_not_for_ever() {
+    let faults = ["429 Too Many Requests\r\nRetry-After: 0", "529 Overloaded\r\nretry-after-ms: 5"];
+    let (desk, server) = provider(move |it| (it.before % 3 < 2).then(|| Says::Fault(faults[it.before % 3])));
+    let planning = desk.ok(&["plan", "new", "Keep a note"]);
+    assert_eq!(id(&planning, "cost").parse(), Ok(server.received().len() as f64 / 300.0));
+
+    let (desk, server) = provider(move |_| Some(Says::Fault(faults[1])));
+    assert!(
+        id(&desk.call(&["plan", "new", "Keep a note"]).expect(1)["error"], "hint").contains("overloaded")
+    );
+    assert_eq!(server.received().len(), 6);
 }

@@ -8,15 +8,15 @@ use std::fs;
 use std::net::TcpStream;
 use std::process::Command;
 
-struct Mailpit {
-    smtp: u16,
+pub struct Mailpit {
+    pub smtp: u16,
     api: u16,
     _process: Background,
 }
 
 impl Mailpit {
     /// It takes mail for example.com only.
-    fn start(desk: &Desk, options: &str) -> Self {
+    pub fn start(desk: &Desk, options: &str) -> Self {
         let (smtp, api, mut command) =
             (free_port(), free_port(), Command::new(real_part("mailpit/bin/mailpit")));
         command.args([
@@ -38,11 +38,11 @@ impl Mailpit {
         Self { smtp, api, _process: process.when("Mailpit listens", is_ready) }
     }
 
-    fn count(&self) -> Value {
+    pub fn count(&self) -> Value {
         get_json(self.api, "/api/v1/messages")["total"].take()
     }
 
-    fn latest(&self) -> Value {
+    pub fn latest(&self) -> Value {
         get_json(self.api, "/api/v1/message/latest")
     }
 }

@@ -12,7 +12,7 @@ fn bus(desk: &Desk) -> String {
 }
 
 /// Makes the program use the test's bus and home, and never the user's.
-fn isolated<'a>(desk: &Desk, command: &'a mut Command) -> &'a mut Command {
+pub fn isolated<'a>(desk: &Desk, command: &'a mut Command) -> &'a mut Command {
     command
         .env("DBUS_SESSION_BUS_ADDRESS", bus(desk))
         .env("HOME", desk.root())
@@ -39,12 +39,12 @@ fn listing(desk: &Desk) -> Vec<String> {
     [format!("--bus={}", bus(desk))].into_iter().chain(rest.split_whitespace().map(String::from)).collect()
 }
 
-fn entries(desk: &Desk) -> Option<usize> {
+pub fn entries(desk: &Desk) -> Option<usize> {
     let listed = Command::new("dbus-send").args(listing(desk)).output().unwrap();
     listed.status.success().then(|| String::from_utf8_lossy(&listed.stdout).matches("object path").count())
 }
 
-fn start_keychain(desk: &Desk) -> [Background; 2] {
+pub fn start_keychain(desk: &Desk) -> [Background; 2] {
     let open_to_all = r#"<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>"#;
     let config = format!(
         r#"<busconfig><listen>{}</listen><policy context="default">{open_to_all}</policy></busconfig>"#,

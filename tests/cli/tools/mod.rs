@@ -1,5 +1,6 @@
 //! Every tool, against the real thing.
 
+mod apis;
 mod connections;
 mod databases;
 mod email;
@@ -12,6 +13,7 @@ mod keys_in_plans;
 mod large_tables;
 #[cfg(feature = "large-downloads")]
 pub mod llama;
+pub mod model_rules;
 mod models;
 mod plugins;
 mod postgres;
@@ -19,6 +21,7 @@ pub mod reshaping;
 mod secrets;
 pub mod servers;
 mod shell;
+mod sign_in;
 mod table_files;
 mod tables;
 #[cfg(feature = "large-downloads")]

@@ -1,6 +1,7 @@
 //! What `llm.generate` sends, and the replies that a real model cannot be made to give.
 
 use super::helpers::{SECRET, Tools, assert_says, named, step};
+use super::model_rules::{self, Says};
 use super::servers::{Recorder, reply};
 use crate::support::Desk;
 use serde_json::{Value, json};
@@ -76,5 +77,87 @@ fn an_answer_of_the_wrong_shape_fails_and_still_costs() {
     assert_eq!(
         (&failed["output"]["estimated"], &desk.show(&desk.latest_run())["used"]["cost"]),
         (&json!(true), &json!("6"))
+    );
+}
+
+#[test]
+fn any_shape_is_asked_for_within_each_providers_rules_and_checked_whole() {
+    let record = |properties: Value| json!({ "type": "object", "properties": properties, "required": ["a"] });
+    let many: Value = (0..30)
+        .map(|at| (format!("f{at}"), json!({ "type": "string" })))
+        .chain([("a".into(), json!({ "type": "integer" }))])
+        .collect();
+    let shapes = [
+        (record(json!({ "a": { "type": "integer", "minimum": 1 } })), json!({ "a": 1 }), json!({ "a": 0 })),
+        (record(json!({ "a": { "type": "object" } })), json!({ "a": { "any": 1 } }), json!({ "a": 1 })),
+        (
+            record(json!({ "a": {}, "b": { "enum": ["x"] } })),
+            json!({ "a": [1] }),
+            json!({ "a": 1, "b": "y" }),
+        ),
+        (
+            record(json!({ "a": { "oneOf": [{ "type": "string" }, { "type": "null" }] } })),
+            json!({ "a": null }),
+            json!({ "a": 1 }),
+        ),
+        (record(many), json!({ "a": 1 }), json!({ "a": "1" })),
+        (
+            json!({ "type": "array", "items": { "type": "string" }, "minItems": 2 }),
+            json!(["a", "b"]),
+            json!(["a"]),
+        ),
+    ];
+    let server = model_rules::start(|question| {
+        let answer: Value = question.prompt.parse().unwrap();
+        Says::Answer(if question.schema["properties"]["answer"].is_object() {
+            json!({ "answer": answer })
+        } else {
+            answer
+        })
+    });
+    let desk = Desk::new();
+    for settings in model_rules::providers(&server) {
+        desk.connect("writer", &format!("{settings} --is-read"));
+        let steps = shapes.iter().flat_map(|(schema, fit, unfit)| [(schema, fit), (schema, unfit)]).map(
+            |(schema, answer)| {
+                let with =
+                    json!({ "connection": "writer", "prompt": format!("{answer:#}"), "schema": schema });
+                format!("{}\non_failure: {{ then: skip }}", step("llm.generate", with))
+            },
+        );
+        let plan =
+            desk.import(&crate::support::plan(&steps.collect::<Vec<_>>()).replace("Test plan", &settings));
+        let shown = desk.show(&crate::support::id(&desk.call(&["run", &plan]).json, "run"));
+        for ((_, fit, _), pair) in shapes.iter().zip(shown["steps"].as_array().unwrap().chunks(2)) {
+            assert_eq!(&pair[0]["output"]["json"], fit, "{settings}: {:#}", pair[0]);
+            assert_says(&pair[1]["failure"]["message"], "required shape");
+        }
+    }
+    assert_eq!(server.received().len(), 3 * 2 * shapes.len());
+}
+
+#[test]
+fn a_model_can_act_with_any_tool_at_any_provider() {
+    let server = model_rules::start(|_| {
+        Says::Answer(json!({ "next": { "tool": "finish", "with": { "text": "Done" } } }))
+    });
+    let desk = Desk::new();
+    for settings in model_rules::providers(&server) {
+        desk.connect("helper", &settings);
+        for tools in [json!(["file.read"]), json!(["http.request", "table.filter", "file.write"])] {
+            let with = json!({ "connection": "helper", "instructions": "Tidy up", "tools": tools });
+            assert_eq!(desk.output("llm.act", with)["text"], "Done", "{settings}");
+        }
+    }
+}
+
+#[test]
+fn behind_a_gateway_the_limit_gets_the_name_that_the_model_wants() {
+    let (desk, server) =
+        (Desk::new(), model_rules::start(|question| Says::Answer(question.max_tokens.into())));
+    desk.connect("writer", &format!("model --url {} --model thinker --is-read", server.url));
+    assert_eq!(
+        desk.output("llm.generate", json!({ "connection": "writer", "prompt": "Hi", "max_tokens": 77 }))["text"],
+        "77"
     );
 }

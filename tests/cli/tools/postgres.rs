@@ -8,6 +8,7 @@ use serde_json::json;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -20,9 +21,13 @@ struct Postgres {
 
 impl Postgres {
     fn start() -> Self {
+        Self::with(make_certificates)
+    }
+
+    fn with(certificates: impl Fn(&Path)) -> Self {
         let server = Self { folder: TempDir::new().unwrap(), port: free_port() };
         let folder = server.folder.path();
-        make_certificates(folder);
+        certificates(folder);
         fs::write(folder.join("password"), SECRET).unwrap();
         // PostgreSQL refuses to run as root.
         if folder.metadata().unwrap().uid() == 0 {
@@ -150,4 +155,42 @@ fn a_look_up_calls_no_function_with_effects_even_as_a_superuser() {
     assert_says(&rehearsed[0]["outcome"]["preview"]["text"], "uses the function pg_reload_conf");
     let honest = "SELECT doubled(id) AS n, count(*) AS rows FROM orders WHERE random() < 2 AND now() IS NOT NULL GROUP BY id";
     assert_eq!(query(&desk, honest, json!([])), json!([{ "n": 2, "rows": 1 }]));
+}
+
+#[test]
+fn a_self_signed_certificate_is_trusted_once_it_is_named_and_while_it_lasts() {
+    // As PostgreSQL's manual makes one: marked as an authority, and with a name that is not the address.
+    let self_signed = |name: &'static str, days: &'static str| {
+        move |folder: &Path| {
+            for line in [
+                format!("req -new -nodes -subj /CN=db.example -keyout {name}.key -out {name}.csr"),
+                format!(
+                    "x509 -req -in {name}.csr -key {name}.key -days {days} -extfile mark -out {name}.pem"
+                ),
+            ] {
+                fs::write(folder.join("mark"), "basicConstraints=critical,CA:TRUE").unwrap();
+                let made =
+                    Command::new("openssl").args(line.split(' ')).current_dir(folder).output().unwrap();
+                assert!(made.status.success(), "{made:?}");
+            }
+        }
+    };
+    let desk = Desk::new();
+    let test = |server: &Postgres, certificate: &Path, exit| {
+        desk.connect_with_secret(
+            "shop",
+            &settings(server.port, &format!("--certificate {}", certificate.display())),
+        );
+        desk.call(&["connection", "test", "shop"]).expect(exit)
+    };
+    let server = Postgres::with(self_signed("server", "2"));
+    self_signed("other", "2")(desk.root());
+    assert_says(&test(&server, &desk.root().join("other.pem"), 1)["error"]["message"], "signed itself");
+    test(&server, &server.folder.path().join("server.pem"), 0);
+    let with =
+        json!({ "connection": "shop", "sql": "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()" });
+    assert_eq!(desk.output("db.query", with)["rows"], json!([{ "ssl": true }]));
+
+    let expired = Postgres::with(self_signed("server", "-1"));
+    assert_says(&test(&expired, &expired.folder.path().join("server.pem"), 1)["error"]["message"], "xpired");
 }

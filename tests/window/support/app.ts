@@ -5,6 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import axe from "axe-core";
 import { Builder, Key, type WebDriver, type WebElement } from "selenium-webdriver";
+import { AIM, END_AIM } from "./aim.ts";
 import { Chromium, IN_CHROMIUM } from "./chromium.ts";
 import { FIND, type Role, ROLES } from "./find.ts";
 import { binary, type Home, PASSPHRASE, REPOSITORY } from "./home.ts";
@@ -93,9 +94,11 @@ export class App {
     await until(`a click on ${role} ${name}`, async () => {
       const [element] = await this.all(role, name, within);
       if (!element || !(await element.isEnabled())) return false;
-      await this.scrollTo(element);
-      await element.click();
-      return true;
+      await this.driver.executeScript(AIM, element);
+      // A click can close the window, and has then hit.
+      const hasMissed = () => this.driver.executeScript<boolean>(END_AIM).catch(() => false);
+      await element.click().catch((error) => hasMissed().then(() => Promise.reject(error)));
+      return !(await hasMissed());
     });
   }
 

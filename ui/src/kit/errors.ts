@@ -9,6 +9,7 @@ const PLACES: Partial<Record<Code, string>> = {
   model_not_read_only: "It is under Settings → Connections.",
   no_planner: "It is under Settings → General.",
   not_in_team: "It is under Settings → People.",
+  signed_out: "It is under Settings → Connections.",
   unknown_agent: "Agents are under Settings → Agents.",
   unknown_connection: "It is under Settings → Connections.",
 };

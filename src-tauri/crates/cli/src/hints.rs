@@ -42,6 +42,7 @@ fn command(code: Code) -> Option<&'static str> {
         UnknownSchedule => "schedule list",
         UnknownView => "history views",
         UnknownConnection | NotAPlugin => "connection list",
+        SignedOut => "connection sign-in NAME",
         ModelNotReadOnly => "connection add --is-read",
         UnknownAgent => "remote add",
         UnknownTask => "task list",

@@ -6,14 +6,29 @@ use countersign_core::api::Desk;
 use countersign_core::runs::{RunView, StepStatus, StepView, WaitView};
 use countersign_model::id::RunId;
 use countersign_model::run::{RunStatus, WaitReason};
+use countersign_model::words::one_line;
 use serde_json::json;
 
 pub fn run(desk: &Desk, run: &RunId, json: bool) -> Result<Reply> {
     let view = if json { desk.runs().get_in_full(run) } else { desk.runs().get_in_brief(run) }?;
 
-    let text =
-        format!("{}, version {}\n{}\n{}", view.title, view.version, steps(&view.steps), outcome(&view));
+    let text = format!(
+        "{}, version {}\n{}{}\n{}",
+        view.title,
+        view.version,
+        steps(&view.steps),
+        agent_calls(&view),
+        outcome(&view)
+    );
     Reply::new(view, text)
+}
+
+fn agent_calls(view: &RunView) -> String {
+    let of_steps = view.steps.iter().map(|step| (format!("step {}", step.number), &step.agent_calls));
+    let rows = of_steps.chain([("no step".into(), &view.agent_calls)]).flat_map(|(step, calls)| {
+        calls.iter().map(move |call| [step.clone(), call.tool.clone(), one_line(&call.detail)])
+    });
+    section("The agent's own calls", table(rows))
 }
 
 pub fn steps(steps: &[StepView]) -> String {
@@ -86,6 +101,7 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
             let late = if wait.is_late { " It is late." } else { "" };
             return format!("It is with {}.{late}\nNext: countersign collect", wait.holders.join(" or "));
         }
+        WaitReason::SignIn => format!("connection sign-in {}", wait.connection.as_deref().unwrap_or("NAME")),
         WaitReason::LargePayment => format!("send --run {run}"),
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
         WaitReason::Questions => format!("form {run} {step}"),

@@ -4,13 +4,15 @@ use crate::Result;
 use crate::authority::connections;
 use crate::authority::gate::Bounds;
 use crate::record::{Db, Store, Tx};
-use crate::tools::{Tool, Toolbox};
+use crate::tools::connections::Connection;
+use crate::tools::sign_in::Account;
+use crate::tools::{Connected, Tool, Toolbox};
 use countersign_model::id::{GoalId, PlanId, PlanningId, RunId};
 use countersign_model::plan::Args;
 use jiff::Timestamp;
 use std::any::Any;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone)]
 pub struct Home {
@@ -21,6 +23,8 @@ pub struct Home {
     pub(crate) custom_tools: Vec<Arc<dyn Tool>>,
     /// Its type belongs to the planner, which is above this layer.
     pub(crate) custom_planner: Option<Arc<dyn Any + Send + Sync>>,
+    /// With the mark of the record that they were read from. An API's hundreds of operations are read only once.
+    connected: Arc<Mutex<(String, Arc<Connected>)>>,
 }
 
 /// All that is ever asked of a feature from below it. `features::HOOKS` says who answers.
@@ -47,7 +51,14 @@ pub(crate) struct Hooks {
 impl Home {
     pub(crate) fn new(store: Store, hooks: &'static Hooks) -> Self {
         let (data_folder, store) = (store.data_folder.clone(), Arc::new(store));
-        Self { store, data_folder, hooks, custom_tools: Vec::new(), custom_planner: None }
+        Self {
+            store,
+            data_folder,
+            hooks,
+            custom_tools: Vec::new(),
+            custom_planner: None,
+            connected: Arc::default(),
+        }
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -56,7 +67,16 @@ impl Home {
 
     /// The tools, with the connections as they are now.
     pub(crate) fn toolbox(&self, conn: &Db) -> Result<Toolbox> {
-        Ok(Toolbox::new(&self.custom_tools, connections::load(conn)?))
+        let mark = connections::mark(conn)?;
+        let mut known = self.connected.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.0 != mark {
+            *known = (mark, Arc::new(connections::load(conn)?.into()));
+        }
+        Ok(Toolbox::new(&self.custom_tools, known.1.clone()))
+    }
+
+    pub(crate) fn account<'a>(&'a self, connection: &'a Connection, secret: Option<&'a str>) -> Account<'a> {
+        Account { connection, secret, data_folder: &self.data_folder, now: self.now() }
     }
 }
 

@@ -6,7 +6,7 @@ import {
   type ConnectionKind,
   type ConnectionSetting,
   type KindToAdd,
-  type Service,
+  type SignIn,
 } from "../../bindings";
 import {
   Button,
@@ -14,7 +14,9 @@ import {
   Dialog,
   Disclosure,
   ErrorNotice,
+  isDeskError,
   Notice,
+  reveal,
   Spacer,
   Stack,
   toast,
@@ -29,6 +31,8 @@ import { PluginTools } from "./PluginTools";
 import { SecretField } from "./SecretField";
 import { SettingField } from "./SettingField";
 import { holds, valueOf, withValue } from "./settings";
+import { useSignIn } from "./signIn";
+import { ClientField, ProviderFields, RareSignInFields, WayIn } from "./SignInFields";
 
 interface Props {
   of: KindToAdd;
@@ -40,32 +44,44 @@ interface Props {
 
 const HOUR = 3_600_000;
 
-/** The settings that decide which tools a connection brings. */
-function toolSource({ fields }: ConnectionKind, service: Service) {
-  const deciding = fields.filter((it) => it.input.type !== "tools" && !it.goes_with_secret);
-  return JSON.stringify(deciding.map(({ key }) => valueOf(service, key)));
+/** The settings that decide which tools a connection brings, and where its sign-in holds. */
+function whatIsTested({ fields }: ConnectionKind, { name, service, sign_in }: Connection) {
+  const deciding = fields.filter(
+    (it) => !["tools", "tick", "class"].includes(it.input.type) && !it.goes_with_secret,
+  );
+  return JSON.stringify([deciding.map(({ key }) => valueOf(service, key)), sign_in && [name, sign_in]]);
 }
 
-export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, onClose }: Props) {
+export function ConnectionDialog({ of: { kind, runs_program, is_preset }, initial, taken, onClose }: Props) {
   const [draft, setDraft] = useState(initial);
   const [typedSecret, setTypedSecret] = useState("");
   const [isUnitAsked, setUnitAsked] = useState(false);
   const isNew = !initial.name;
-  const [listedFor, setListedFor] = useState(isNew ? null : toolSource(kind, initial.service));
-  const { service } = draft;
+  const [tested, setTested] = useState(isNew ? null : whatIsTested(kind, initial));
+  const { signIn, notice } = useSignIn();
+  const { service, sign_in } = draft;
   const tools = toolsOf(service);
   const hasSavedSecret = !isNew && initial.secret?.from === "keychain";
   const hasNoSecret = draft.secret?.from === "keychain" && !typedSecret && !hasSavedSecret;
   const connection = hasNoSecret ? { ...draft, secret: null } : draft;
 
   const test = useAction(
-    (tried: Connection) => {
-      const run = () => commands.testConnection(tried, typedSecret || null);
-      return runs_program ? withKey("run this plug-in's command", run) : run();
+    async (signsInAnew: boolean) => {
+      const [tried, secret] = [await commands.completeConnection(connection), typedSecret || null];
+      const run = () => commands.testConnection(tried, secret);
+      const signedIn = () => signIn(tried, secret).then(run);
+      const signInIfNeeded = (error: unknown) =>
+        isDeskError(error) && error.code === "signed_out" && !sign_in?.as_application
+          ? signedIn()
+          : Promise.reject(error);
+      const found = await (runs_program
+        ? withKey("run this plug-in's command", run)
+        : signsInAnew
+          ? signedIn()
+          : run().catch(signInIfNeeded));
+      return { tried, found };
     },
-    {
-      inline: true,
-    },
+    { inline: true },
   );
   const save = useAction(
     () => withKey("save this connection", () => commands.saveConnection(connection, typedSecret || null)),
@@ -84,20 +100,21 @@ export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, o
     test.reset();
     save.reset();
   };
-  const runTest = () => {
+  const runTest = (signsInAnew = false) => {
     save.reset();
-    test.mutate(connection, {
-      onSuccess(tested) {
-        if (!tools) return;
-        setDraft({ ...draft, service: withValue(kind, service, "tools", tested.tools) });
-        setListedFor(toolSource(kind, service));
+    test.mutate(signsInAnew, {
+      onSuccess({ tried, found }) {
+        const listed = tools ? withValue(kind, tried.service, "tools", found.tools) : tried.service;
+        setDraft({ ...tried, service: listed, secret: draft.secret });
+        setTested(whatIsTested(kind, tried));
       },
     });
   };
-  const mustList = tools !== undefined && listedFor !== toolSource(kind, service);
+  const mustTest = Boolean(tools ?? sign_in) && tested !== whatIsTested(kind, draft);
+  const isPersonal = sign_in && !sign_in.as_application;
   const isTaken = isNew && taken.includes(draft.name);
   const submit = () => {
-    if (mustList) runTest();
+    if (mustTest) runTest();
     else if (makesPayments(service) && !draft.amounts) setUnitAsked(true);
     else if (!isTaken) save.mutate();
   };
@@ -105,20 +122,43 @@ export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, o
     <AmountFields connection={draft} isAsked={isUnitAsked} onChange={edit} />
   );
   const set = (key: string, value: unknown) => edit({ service: withValue(kind, service, key, value) });
+  const secretField = (label: string) => (
+    <SecretField
+      label={label}
+      source={draft.secret}
+      typed={typedSecret}
+      isSaved={hasSavedSecret}
+      onChange={(secret, typed) => {
+        setTypedSecret(typed);
+        edit({ secret });
+      }}
+    />
+  );
+  /** A hosted app names its own provider and gives out a client, and a preset knows all but the client. */
+  const signInFields = (areRare: boolean) => {
+    if (!sign_in) return null;
+    const own = { value: sign_in, onChange: (next: SignIn) => edit({ sign_in: next }) };
+    const isFoundOut = service.kind === "hosted-mcp" && !sign_in.as_application;
+    const needsSecret = sign_in.as_application || sign_in.provider === "google";
+    return (
+      <>
+        {areRare === (isFoundOut || is_preset) && <ProviderFields {...own} />}
+        {areRare === isFoundOut && <ClientField {...own} />}
+        {areRare !== needsSecret && secretField("Client secret")}
+        {areRare && <RareSignInFields {...own} />}
+      </>
+    );
+  };
   const input = (setting: ConnectionSetting) => {
     switch (setting.input.type) {
       case "secret":
         return (
-          <SecretField
-            label={setting.label}
-            source={draft.secret}
-            typed={typedSecret}
-            isSaved={hasSavedSecret}
-            onChange={(secret, typed) => {
-              setTypedSecret(typed);
-              edit({ secret });
-            }}
-          />
+          <>
+            {kind.signs_in && !is_preset && (
+              <WayIn secret={setting.label} value={sign_in} onChange={(next) => edit({ sign_in: next })} />
+            )}
+            {sign_in ? signInFields(false) : secretField(setting.label)}
+          </>
         );
       case "key_lifetime":
         return (
@@ -140,7 +180,8 @@ export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, o
   const fields = (areRare: boolean) =>
     kind.fields
       .filter((it) => it.is_rare === areRare && holds(service, it.only_if))
-      .filter((it) => connection.secret || !it.goes_with_secret)
+      .filter((it) => (sign_in ? !it.key.startsWith("auth.") : true))
+      .filter((it) => (connection.secret && !sign_in) || !it.goes_with_secret)
       .map((setting) => (
         <Fragment key={setting.key || setting.label}>
           {input(setting)}
@@ -151,25 +192,33 @@ export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, o
   const footer = (
     <Stack className={css.footer}>
       <ErrorNotice error={save.error ?? test.error} />
-      {test.data && !save.error && <Notice tone="good">{test.data.message}</Notice>}
+      {notice}
+      {test.data && !save.error && (
+        <Notice tone={test.data.found.is_doubtful ? "caution" : "good"}>
+          {reveal(test.data.found.message)}
+        </Notice>
+      )}
       <div className={css.buttons}>
         <Button
-          type={mustList ? "submit" : "button"}
-          variant={mustList ? "primary" : "secondary"}
+          type={mustTest ? "submit" : "button"}
+          variant={mustTest ? "primary" : "secondary"}
           icon={PlugZap}
           saves
           busy={test.isPending}
-          onClick={mustList ? undefined : runTest}
+          onClick={mustTest ? undefined : () => runTest()}
         >
-          Test
+          {mustTest && isPersonal ? "Sign in and test" : "Test"}
         </Button>
+        {isPersonal && !mustTest && !test.isPending && (
+          <Button onClick={() => runTest(true)}>Sign in again</Button>
+        )}
         <Spacer />
         <Button onClick={onClose}>Cancel</Button>
         <Button
           type="submit"
-          variant={mustList ? "secondary" : "primary"}
+          variant={mustTest ? "secondary" : "primary"}
           busy={save.isPending}
-          disabled={mustList || isTaken}
+          disabled={mustTest || isTaken}
         >
           Sign and save
         </Button>
@@ -203,6 +252,7 @@ export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, o
         <div className={css.wide}>
           <Disclosure label="More settings">
             <div className={css.grid}>
+              {signInFields(true)}
               {fields(true)}
               <CountField
                 label="Most calls in a minute"
@@ -214,7 +264,14 @@ export function ConnectionDialog({ of: { kind, runs_program }, initial, taken, o
             </div>
           </Disclosure>
         </div>
-        {tools && <PluginTools tools={tools} isListed={!mustList} onChange={(next) => set("tools", next)} />}
+        {tools && (
+          <PluginTools
+            title={kind.fields.find((it) => it.input.type === "tools")?.label ?? ""}
+            tools={tools}
+            isListed={!mustTest}
+            onChange={(next) => set("tools", next)}
+          />
+        )}
         {tools && amounts}
       </div>
     </Dialog>

@@ -1,11 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleHelp, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { commands, type Connection, type KindToAdd, type Service } from "../../bindings";
+import {
+  commands,
+  type Connection,
+  type ConnectionTopic,
+  type KindToAdd,
+  type Service,
+} from "../../bindings";
 import { ActionDialog, Badge, IconButton, List, ListRow, Loaded, Section, Stack, toast } from "../../kit";
 import { withKey } from "../identity";
 import { ConnectionDialog } from "./ConnectionDialog";
-import { blankConnection, CHANGES, ICONS, makesPayments, summary, toolsOf, useKinds } from "./kinds";
+import { CHANGES, ICONS, makesPayments, summary, toolsOf, useKinds } from "./kinds";
+
+const TOPICS: Record<ConnectionTopic, string> = {
+  messages: "Email and chat",
+  services: "Payments, shops and other services",
+  databases: "Databases",
+  models: "Language models",
+};
 
 export function Connections() {
   return <Loaded query={useKinds()}>{(kinds) => <ConnectionLists kinds={kinds} />}</Loaded>;
@@ -24,7 +37,7 @@ function ConnectionLists({ kinds }: { kinds: KindToAdd[] }) {
               <List label="Connections">
                 {connections.map((connection) => {
                   const { name, service } = connection;
-                  const of = kinds.find(({ kind }) => kind.name === service.kind);
+                  const of = kinds.find(({ kind, is_preset }) => kind.name === service.kind && !is_preset);
                   return (
                     of && (
                       <ListRow
@@ -51,22 +64,31 @@ function ConnectionLists({ kinds }: { kinds: KindToAdd[] }) {
             </Section>
           )}
           <Section
-            title="Add a connection"
+            title="What do you want to connect?"
             description="A plan names a connection, and never sees its password or key."
           >
-            <List label="Kinds of connection">
-              {kinds.map((of) => (
-                <ListRow
-                  key={of.kind.name}
-                  icon={ICONS[of.kind.icon]}
-                  title={of.kind.label}
-                  detail={of.kind.purpose}
-                  onOpen={() => setEditing({ of, initial: blankConnection(of) })}
-                >
-                  <Plus />
-                </ListRow>
+            <Stack gap={4}>
+              {Object.entries(TOPICS).map(([topic, heading]) => (
+                <Stack key={topic} gap={2}>
+                  <h3>{heading}</h3>
+                  <List label={heading}>
+                    {kinds
+                      .filter(({ kind }) => kind.topic === topic)
+                      .map((of) => (
+                        <ListRow
+                          key={of.kind.label}
+                          icon={ICONS[of.kind.icon]}
+                          title={of.kind.label}
+                          detail={of.kind.purpose}
+                          onOpen={() => setEditing({ of, initial: of.blank })}
+                        >
+                          <Plus />
+                        </ListRow>
+                      ))}
+                  </List>
+                </Stack>
               ))}
-            </List>
+            </Stack>
           </Section>
           {editing && (
             <ConnectionDialog
@@ -97,7 +119,7 @@ function RemoveDialog({ name, onClose }: { name: string; onClose: () => void }) 
   return (
     <ActionDialog
       title={`Remove ${name}?`}
-      description="Plans that use it can no longer run. If its password or key is in the keychain, that is deleted too."
+      description="Plans that use it can no longer run. Its sign-in, and any password or key in the keychain, are deleted too."
       confirm="Remove"
       danger
       action={remove}

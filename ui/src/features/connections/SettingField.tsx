@@ -29,6 +29,8 @@ export function SettingField({ setting, service, onValue }: Props) {
       return <TextField {...field} placeholder={placeholder} value={text} onValue={onText} />;
     case "file":
       return <FileField {...field} value={text} onValue={onText} />;
+    case "file_or_address":
+      return <FileField {...field} value={text} onValue={(typed) => onText(typed.trimStart())} />;
     case "port":
       return <CountField {...named} required most={65_535} value={Number(value)} onChange={onNumber} />;
     case "price":

@@ -13,11 +13,9 @@ import {
 } from "lucide-react";
 import {
   commands,
-  type Connection,
   type ConnectionIcon,
   type ConnectionKind,
   type Effect,
-  type KindToAdd,
   type McpTool,
   type SecretSource,
   type Service,
@@ -48,11 +46,6 @@ export const ICONS: Record<ConnectionIcon, LucideIcon> = {
 
 /** The backend names the entry when it saves. */
 export const IN_KEYCHAIN: SecretSource = { from: "keychain", entry: "" };
-
-export function blankConnection({ kind, blank }: KindToAdd): Connection {
-  const hasSecret = kind.fields.some(({ input }) => input.type === "secret");
-  return { name: "", service: blank, secret: hasSecret ? IN_KEYCHAIN : null, max_calls_per_minute: null };
-}
 
 export const CHANGES: { value: Effect; label: string }[] = [
   { value: "write", label: "Changes data" },

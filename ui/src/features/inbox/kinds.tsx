@@ -73,6 +73,7 @@ const BY_REASON: Partial<Record<WaitReason, Pick<Look, "icon" | "verb">>> = {
   result_missing: { icon: CircleHelp, verb: "Answer" },
   undo_conflict: { icon: CircleHelp, verb: "Answer" },
   file_changed: { icon: CircleHelp, verb: "Answer" },
+  sign_in: { icon: KeyRound, verb: "Sign in" },
   approval_voided: { icon: TriangleAlert, verb: "Open" },
   goal_rule: { icon: TriangleAlert, verb: "Open" },
 };

@@ -9,7 +9,7 @@ import { FileNotice } from "../folders";
 import { GoalOfPlan } from "../goals";
 import { useCommands } from "../palette";
 import { AskButton, PlannerNotices } from "../planner";
-import { PracticeNotice } from "../runs";
+import { CallsOfPlan, PracticeNotice } from "../runs";
 import { PlanSchedules } from "../schedules";
 import { GraphView } from "./GraphView";
 import { MissingColumns } from "./MissingColumns";
@@ -108,6 +108,7 @@ function LoadedPlan({ route, view }: { route: RouteOf<"plan">; view: PlanView })
           <GoalOfPlan plan={plan} />
           <PracticeNotice plan={plan} />
           <PlanStatus view={view} />
+          <CallsOfPlan calls={view.agent_calls} />
           <PlanSchedules plan={plan} />
           <PlannerNotices view={view} />
         </div>

@@ -5,6 +5,7 @@ import { Button, Loaded, Notice, Page, reveal, Sentences, Stack, StatusBadge } f
 import { EraseButton, ErasedNotice } from "../maintenance";
 import { RunTabs } from "./RunTabs";
 import { DismissButton, RetryButton, RetryNotice } from "./Again";
+import { UnreportedCalls } from "./AgentCalls";
 import { PracticeNotice } from "./PracticeNotice";
 import { EvidenceButton } from "../team";
 import { AsSignedNotice, AuditSummary } from "./AuditSummary";
@@ -53,6 +54,7 @@ export function RunPage({ run }: { run: string }) {
                 <AnswersGoTo value={askingStep(view) ? null : view.plan}>
                   <RunTabs view={view}>
                     <RunSteps view={view} />
+                    <UnreportedCalls calls={view.agent_calls} />
                     <FilledForms view={view} />
                     {view.ended_at && <AuditSummary view={view} />}
                   </RunTabs>

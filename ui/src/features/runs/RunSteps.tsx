@@ -31,6 +31,7 @@ import {
 } from "../../kit";
 import { answerInEditor, Answers } from "../plan/Answers";
 import { AgainButton } from "./Again";
+import { AgentCalls } from "./AgentCalls";
 import { MomentContext, Packets } from "./Packets";
 import { PacketProgress } from "../plan";
 import css from "./runs.module.css";
@@ -120,6 +121,12 @@ export function RunStep({ run, step, open, canRunAgain }: RunStepProps) {
       {!step.retry_at && step.attempts > 1 && <p>Tried {step.attempts} times.</p>}
       {step.kept_from && <p>Done in the earlier run, and not again.</p>}
       {step.settled && <p>{reveal(settledInWords(step.settled, step.asks))}</p>}
+      {step.agent_calls.length > 0 && (
+        <AgentCalls
+          label={`What the agent did before it reported step ${step.number}`}
+          calls={step.agent_calls}
+        />
+      )}
       {step.is_supplied && <p>Its reply was lost, so a person supplied its result.</p>}
       {step.parts.length > 0 && (
         <LongList label={`What the model did in step ${step.number}`} items={[...step.parts.entries()]}>

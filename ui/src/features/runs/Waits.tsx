@@ -26,6 +26,7 @@ import {
   VisibleText,
 } from "../../kit";
 import { askToSign, closeApproval } from "../approval";
+import { SignInAgain } from "../connections";
 import { GoalOfPlan } from "../goals";
 import { withKey } from "../identity";
 import { useInForce } from "../team";
@@ -61,7 +62,10 @@ export function Waits({ view }: { view: RunView }) {
     (wait) => wait.by_settling && wait.reason !== "questions" && !wait.is_elsewhere,
   );
   const forAgent = view.waiting.find((wait) => wait.reason === "agent_call");
-  const toSign = view.waiting.filter((wait) => !wait.by_settling && wait.reason !== "agent_call");
+  const signedOut = view.waiting.find((wait) => wait.connection);
+  const toSign = view.waiting.filter(
+    (wait) => !wait.by_settling && wait.reason !== "agent_call" && !wait.connection,
+  );
   return (
     <>
       {toSettle.slice(0, MOST_QUESTIONS).map((wait) => {
@@ -84,6 +88,13 @@ export function Waits({ view }: { view: RunView }) {
       )}
       <WithOthers view={view} />
       {toSign.length > 0 && <Signature view={view} waits={toSign} />}
+      {signedOut?.connection && (
+        <Ask title={`Sign in to ${signedOut.connection} again`}>
+          <p>{reveal(signedOut.message)}</p>
+          <p className="muted">The run then goes on by itself, and does nothing twice.</p>
+          <SignInAgain name={signedOut.connection} />
+        </Ask>
+      )}
       {forAgent && (
         <Notice icon={Bot} title={reveal(forAgent.message)}>
           There is nothing for you to do. If the agent has gone, cancel the run.

@@ -1,4 +1,5 @@
 export { DismissButton } from "./Again";
+export { CallsOfPlan } from "./AgentCalls";
 export { CloseGuard } from "./CloseGuard";
 export { PracticeNotice } from "./PracticeNotice";
 export { useRunningCount, useRuns } from "./queries";

@@ -110,7 +110,10 @@ fn decide(event: &Event, options: &Options, open: impl FnOnce() -> Result<AgentD
 
 fn hold(desk: &AgentDesk, event: &Event) -> Result<Outcome> {
     Ok(match desk.clearance(&event.session_id)? {
-        Clearance::Cleared => Outcome::Pass,
+        Clearance::Cleared => {
+            desk.record_call(&event.session_id, &event.tool_name, &words::detail(&event.tool_input))?;
+            Outcome::Pass
+        }
         Clearance::Briefing(verdict) => Outcome::Redirect(words::briefing_before_call(&verdict)),
         Clearance::Held(verdict) => {
             desk.record_denial(&event.tool_name)?;

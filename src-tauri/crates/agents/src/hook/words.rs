@@ -1,10 +1,18 @@
-//! What a hook tells the agent.
+//! What a hook tells the agent, and what it tells a reviewer of the agent's call.
 
 use countersign_core::Error;
 use countersign_core::features::agents::{PlanStatus, Verdict};
+use serde_json::Value;
 
 pub(super) fn fault(error: &Error) -> String {
     format!("Countersign could not check this, so it is denied. {} {}", error.message, error.hint)
+}
+
+/// The argument that says most about a call, or else all of them.
+pub(super) fn detail(input: &Value) -> String {
+    let telling =
+        ["command", "file_path", "notebook_path", "url"].into_iter().find_map(|name| input[name].as_str());
+    telling.or(input.as_str()).map_or_else(|| input.to_string(), String::from)
 }
 
 pub(super) fn problems(error: &Error) -> String {

@@ -94,6 +94,11 @@ fn parser(input: &Input) -> ValueParser {
         Input::Tick => clap::builder::BoolValueParser::new().map(Value::from).into(),
         Input::Price => (|text: &str| Money::typed(text).map(|price| json!(price))).into(),
         Input::File => full_path.try_map(serde_json::to_value).into(),
+        Input::FileOrAddress => (|text: &str| match text.contains("://") {
+            true => Ok(json!(text)),
+            false => full_path(text).map(|path| json!(path.to_string_lossy())),
+        })
+        .into(),
         Input::Class => EnumValueParser::<Class>::new().map(|class| json!(Effect::from(class))).into(),
         Input::Choice { options } => {
             PossibleValuesParser::new(options.iter().map(|(value, _)| *value)).map(Value::from).into()

@@ -2,6 +2,7 @@
 
 mod kinds;
 mod settings;
+mod sign_in;
 
 use crate::output::{Reply, section, table, words};
 use crate::passphrase;
@@ -10,6 +11,7 @@ use countersign_core::api::{Desk, Signer};
 use countersign_core::connections::{Connection, McpTool, SecretSource};
 use countersign_core::{Code, Error, Result};
 use countersign_model::problem::closest;
+use countersign_model::risk::Effect;
 use serde_json::{Value, json};
 pub use settings::Secret;
 use settings::{Class, Habits};
@@ -26,9 +28,11 @@ pub enum ConnectionCommand {
         #[arg(long, global = true)]
         replace: bool,
         #[command(flatten)]
-        habits: Habits,
+        habits: Box<Habits>,
         #[command(flatten)]
         secret: Secret,
+        #[command(flatten)]
+        sign_in: Box<sign_in::Options>,
         #[command(subcommand)]
         kind: kinds::Typed,
     },
@@ -39,18 +43,29 @@ pub enum ConnectionCommand {
         /// The connection's name
         name: String,
     },
-    /// Say what a plug-in's tools do; until then they are High risk
+    /// Sign in to a connection again; the runs that wait for it can then go on
+    SignIn {
+        /// The connection's name
+        name: String,
+        /// Sign in on another device, with a code
+        #[arg(long)]
+        device: bool,
+    },
+    /// Say what a plug-in's tools or an API's operations do; until then they are High risk or more
     Class {
         /// The connection's name
         name: String,
-        /// The tools, as the plug-in calls them
-        #[arg(required = true)]
+        /// The tools, as the connection calls them
+        #[arg(required_unless_present = "as_suggested")]
         tools: Vec<String>,
         /// Their effect
-        #[arg(long = "as", value_name = "EFFECT")]
-        class: Class,
+        #[arg(long = "as", value_name = "EFFECT", required_unless_present = "as_suggested")]
+        class: Option<Class>,
+        /// Sign the classes that `connection test` suggests, for these operations or for all that have none
+        #[arg(long, conflicts_with = "class")]
+        as_suggested: bool,
     },
-    /// Accept a plug-in's tools as they are now; those that changed lose their class
+    /// Accept a plug-in's tools or an API's operations as they are now; those that changed lose their class
     Refresh {
         /// The connection's name
         name: String,
@@ -64,7 +79,7 @@ pub enum ConnectionCommand {
 
 pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
     match command {
-        ConnectionCommand::Add { name, replace, habits, secret, kind } => {
+        ConnectionCommand::Add { name, replace, habits, secret, sign_in, kind } => {
             if !replace && desk.connections().get(&name).is_ok() {
                 let message = format!("There is already a connection called “{name}”.");
                 return Err(Error::bad_input(
@@ -74,12 +89,29 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
                 ));
             }
             let signer = passphrase::unlock(desk)?;
-            let connection =
-                habits.of(Connection { secret: secret.source(), ..Connection::new(name, kind.0) });
+            let is_elsewhere = sign_in.sign_in == Some(sign_in::Flow::Device);
+            let (secret, sign_in) = (secret.source(), sign_in.settings());
+            let connection = habits.of(Connection { secret, sign_in, ..Connection::new(name, kind.0) });
+            let connection = desk.connections().complete(connection)?;
             let typed = matches!(connection.secret, Some(SecretSource::Keychain { .. }))
                 .then(ask_secret)
                 .transpose()?;
-            save_with_current_tools(desk, &signer, connection, typed.as_deref().map(String::as_str))
+            let typed = typed.as_deref().map(String::as_str);
+            if connection.sign_in.is_some() {
+                sign_in::now(desk, &signer, &connection, typed, is_elsewhere)?;
+            }
+            save_with_current_tools(desk, &signer, connection, typed)
+        }
+        ConnectionCommand::SignIn { name, device } => {
+            let connection = desk.connections().get(&name)?;
+            sign_in::now(desk, &passphrase::unlock(desk)?, &connection, None, device)?;
+            let runs = desk.connections().runs_that_can_go_on()?;
+            let next = runs.iter().map(|run| format!("countersign resume {run}"));
+            let text = format!(
+                "Signed in to {name}.\n{}",
+                section("Unless a window or a worker takes them up", next)
+            );
+            Reply::new(json!({ "connection": name, "runs": runs }), text)
         }
         ConnectionCommand::List => {
             let connections = desk.connections().list()?;
@@ -95,22 +127,21 @@ pub fn dispatch(desk: &Desk, command: ConnectionCommand) -> Result<Reply> {
             let tested = desk.connections().test(&desk.connections().get(&name)?, None)?;
             Reply::new(&tested, format!("{}\n{}", tested.message, list_tools(&tested.tools)))
         }
-        ConnectionCommand::Class { name, tools, class } => {
+        ConnectionCommand::Class { name, tools: wanted, class, .. } => {
             let mut connection = desk.connections().get(&name)?;
-            for wanted in tools {
-                let tool = tools_of(&mut connection).iter_mut().find(|tool| tool.name == wanted).ok_or_else(
-                    || {
-                        let hint = format!("`countersign connection test {name}` lists a plug-in's tools.");
-                        Error::bad_input(
-                            Code::UnknownTool,
-                            format!("{name} has no tool called “{wanted}”."),
-                            hint,
-                        )
-                    },
-                )?;
-                tool.effect = Some(class.into());
+            let tools = tools_of(&mut connection);
+            if let Some(unknown) = wanted.iter().find(|wanted| tools.iter().all(|tool| tool.name != **wanted))
+            {
+                let message = format!("{name} has no tool called “{unknown}”.");
+                let hint = format!("`countersign connection test {name}` lists its tools.");
+                return Err(Error::bad_input(Code::UnknownTool, message, hint));
             }
-            save(desk, &passphrase::unlock(desk)?, connection, None)
+            for tool in tools {
+                if wanted.contains(&tool.name) || (wanted.is_empty() && tool.effect.is_none()) {
+                    tool.effect = class.map(Into::into).or(suggestion(tool)).or(tool.effect);
+                }
+            }
+            save(desk, &passphrase::unlock(desk)?, connection, None, "")
         }
         ConnectionCommand::Refresh { name } => {
             let connection = desk.connections().get(&name)?;
@@ -127,9 +158,17 @@ fn tools_of(connection: &mut Connection) -> &mut [McpTool] {
     connection.service.tools_mut().map_or(&mut [], Vec::as_mut_slice)
 }
 
+fn suggestion(tool: &McpTool) -> Option<Effect> {
+    tool.operation.as_ref().map(|it| it.suggested)
+}
+
 fn list_tools(tools: &[McpTool]) -> String {
-    let class = |tool: &McpTool| tool.effect.map_or("not classed: High risk".into(), words);
-    section("Tools", table(tools.iter().map(|tool| [tool.name.clone(), class(tool)])))
+    let class = |tool: &McpTool| match (tool.effect, suggestion(tool)) {
+        (Some(effect), _) => words(effect),
+        (None, Some(suggested)) => format!("not classed; suggested: {}", words(suggested)),
+        (None, None) => "not classed: High risk".into(),
+    };
+    section("Tools", table(tools.iter().map(|tool| [tool.name.clone(), class(tool), tool.title.clone()])))
 }
 
 fn save_with_current_tools(
@@ -138,14 +177,22 @@ fn save_with_current_tools(
     mut connection: Connection,
     secret: Option<&str>,
 ) -> Result<Reply> {
-    let asked = connection.clone();
+    let (asked, mut found) = (connection.clone(), String::new());
     if let Some(tools) = connection.service.tools_mut() {
-        *tools = desk.connections().sign_and_test(signer, &asked, secret)?.tools;
+        let tested = desk.connections().sign_and_test(signer, &asked, secret)?;
+        (*tools, found) =
+            (tested.tools, format!("It leads to {}. {}\n", asked.service.address(), tested.message));
     }
-    save(desk, signer, connection, secret)
+    save(desk, signer, connection, secret, &found)
 }
 
-fn save(desk: &Desk, signer: &Signer, mut connection: Connection, secret: Option<&str>) -> Result<Reply> {
+fn save(
+    desk: &Desk,
+    signer: &Signer,
+    mut connection: Connection,
+    secret: Option<&str>,
+    found: &str,
+) -> Result<Reply> {
     desk.connections().save(signer, connection.clone(), secret)?;
     let tools = list_tools(tools_of(&mut connection));
     let advice = match connection.makes_payments() && connection.amounts.is_none() {
@@ -156,7 +203,7 @@ fn save(desk: &Desk, signer: &Signer, mut connection: Connection, secret: Option
     };
     Reply::new(
         json!({ "connection": connection.name }),
-        format!("Saved the connection {}.\n{advice}{tools}", connection.name),
+        format!("Saved the connection {}.\n{found}{advice}{tools}", connection.name),
     )
 }
 

@@ -66,7 +66,10 @@ impl PartChecked {
 pub fn examine(home: &Path) -> Checkup {
     let desk = Desk::open(home);
     let connections = desk.clone().and_then(|desk| desk.connections().list()).unwrap_or_default();
-    let in_keychain = |it: &Connection| matches!(it.secret, Some(SecretSource::Keychain { .. }));
+    let in_keychain = |it: &Connection| {
+        matches!(it.secret, Some(SecretSource::Keychain { .. }))
+            || it.sign_in.as_ref().is_some_and(|it| !it.as_application && !it.without_keychain)
+    };
     let keychain_fault = if connections.iter().any(in_keychain) { Health::Failed } else { Health::Warning };
     let keychain = secrets::reach_keychain().map(|()| "It can keep passwords and keys.".into());
     let mut checks = vec![

@@ -6,6 +6,7 @@ use crate::home::handle;
 use crate::plans::requests::{self, OpenRequest};
 use crate::plans::{Decision, PlanHistory, PlanSummary, VersionInfo, rows};
 use crate::runs::executor::start::bad_inputs;
+use crate::runs::{AgentCall, agent_calls};
 use countersign_model::assess::{Assessment, assess};
 use countersign_model::id::PlanId;
 use countersign_model::plan::{Args, Plan};
@@ -38,6 +39,8 @@ pub struct PlanView {
     pub archived: bool,
     pub folder: Option<PathBuf>,
     pub has_own_folder: bool,
+    /// What agents did with their own tools under its approvals, oldest first.
+    pub agent_calls: Vec<AgentCall>,
 }
 
 /// Whether any text in the value holds the lower-case word.
@@ -86,6 +89,7 @@ impl Library {
                 versions: history.versions,
                 decisions: history.decisions,
                 request: requests::find_open(conn, plan)?,
+                agent_calls: agent_calls::of_plan(conn, plan)?,
                 archived: history.archived,
                 folder: settings::folder_of(conn, plan)?,
                 has_own_folder: settings::get::<PathBuf>(conn, &settings::plan_folder_key(plan))?.is_some(),

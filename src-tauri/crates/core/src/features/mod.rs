@@ -36,6 +36,7 @@ pub(crate) fn all(home: &Home) -> Vec<Box<dyn Feature>> {
     vec![
         Box::new(questions::Questions::of(home)),
         Box::new(remote_approval::SharedFolder::of(home)),
+        Box::new(connections::Connections::of(home)),
         Box::new(errands::Rounds::of(home)),
         Box::new(a2a::Tasks::of(home)),
         Box::new(goals::Goals::of(home)),

@@ -136,7 +136,7 @@ impl Telling {
                     [only] => format!("Countersign: {only}"),
                     all => format!("Countersign: {} things wait for you", all.len()),
                 };
-                tools::mail_to_person(&account, to, &subject, &text, None)
+                tools::mail_to_person(self.account(&account, None), to, &subject, &text, None)
             }
         }
         .map_err(failed)
@@ -172,8 +172,14 @@ impl Telling {
         {
             self.store.write(|tx| chores::reach(tx, &Channel::Email(address.clone()).chore(request), 1))?;
             let attached = Some((name.clone(), bytes.clone()));
-            tools::mail_to_person(&account, address, &format!("Countersign: {news}"), &text, attached)
-                .map_err(failed)?;
+            tools::mail_to_person(
+                self.account(&account, None),
+                address,
+                &format!("Countersign: {news}"),
+                &text,
+                attached,
+            )
+            .map_err(failed)?;
         }
         Ok(())
     }

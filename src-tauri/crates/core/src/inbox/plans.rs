@@ -58,7 +58,9 @@ impl Inbox {
                 Some("This plan waits for your approval.")
             }
             About::Waiting(it)
-                if is_others && it.reason != Some(WaitReason::ManualStep) || is_goals(&it.plan)? =>
+                if is_others && it.reason != Some(WaitReason::ManualStep)
+                    || it.reason == Some(WaitReason::SignIn)
+                    || is_goals(&it.plan)? =>
             {
                 Some("Its run needs you to go on.")
             }

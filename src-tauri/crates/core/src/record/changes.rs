@@ -47,7 +47,7 @@ pub(crate) fn cursor(conn: &Db) -> Result<Cursor> {
 
 pub(crate) fn since(conn: &Db, cursor: Cursor) -> Result<Vec<Topic>> {
     let of_stream = |stream: String| match stream.split(':').next() {
-        Some("plan" | "refusal" | "read" | "sample") => Topic::Plans,
+        Some("plan" | "refusal" | "read" | "sample" | "calls") => Topic::Plans,
         Some("planning") => Topic::Planning,
         Some("approval") => Topic::Approvals,
         Some("goal") => Topic::Goals,

@@ -1,6 +1,7 @@
 //! Runs: starting, executing, steering and reading them, and the approvals that they wait for.
 
 pub(crate) mod again;
+pub(crate) mod agent_calls;
 mod answering;
 mod control;
 pub(crate) mod executor;
@@ -19,6 +20,7 @@ pub use crate::authority::outcomes::unacknowledged;
 pub(crate) use crate::record::run_rows::PREFIX;
 pub use crate::record::run_rows::RunSummary;
 pub use again::Rerun;
+pub use agent_calls::AgentCall;
 pub(crate) use answering::{RepliedForm, Reply};
 pub use answering::{StepForm, refuse_faults};
 pub use executor::foresight::Spend;

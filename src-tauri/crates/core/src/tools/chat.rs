@@ -1,6 +1,6 @@
 //! A Slack or Teams webhook, through which a person is told what waits for them. No plan can use it.
 
-use super::connections::kind::{Icon, Kind, Setting, Settings, Trial};
+use super::connections::kind::{Icon, Kind, Setting, Settings, Topic, Trial};
 use super::connections::{Connection, Service, Tested, check, secrets};
 use super::http::client::post_json;
 use super::{ToolError, is_this_computer, parse_url};
@@ -30,6 +30,7 @@ impl Settings for ChatService {
     fn describe() -> Kind {
         Kind {
             label: "Slack or Teams",
+            topic: Topic::Messages,
             icon: Icon::Chat,
             purpose: "Be told what waits for you",
             help: "A Slack or Teams webhook, for being told what waits for you; its address is the secret",
@@ -53,7 +54,8 @@ impl Settings for ChatService {
         check::require(has_secret, "The webhook's address is missing.", hint)
     }
 
-    fn test(&self, Trial { secret, .. }: Trial) -> Result<Tested, ToolError> {
+    fn test(&self, Trial { pass, .. }: Trial) -> Result<Tested, ToolError> {
+        let secret = pass.text();
         webhook(secret).map(|_| "The address is well formed. Nothing was posted.".to_owned().into())
     }
 }

@@ -76,6 +76,7 @@ pub struct Call<'a> {
 /// The services of whoever makes the call.
 pub(crate) trait Host {
     fn is_cancelled(&self) -> bool;
+    fn now(&self) -> jiff::Timestamp;
     /// Stores the bytes durably, and returns the name to fetch them by.
     fn keep(&self, bytes: &[u8]) -> crate::Result<String>;
     fn fetch(&self, name: &str) -> crate::Result<Vec<u8>>;
@@ -139,12 +140,41 @@ pub struct ToolError {
     pub output: Option<Box<Output>>,
     /// Arguments that would each let the call go on.
     pub answers: Box<[Answer]>,
+    pub(crate) cause: Option<Cause>,
+}
+
+/// The failures that Countersign itself can do something about.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The service did not accept the key or the token, and did nothing.
+    KeyRefused,
+    /// The token is good, and the service wants these scopes too.
+    LacksScopes(Box<str>),
+    /// A person must sign in to the connection of this name.
+    SignedOut(Box<str>),
+    /// A model used up its tokens before it had answered.
+    CutOff,
 }
 
 impl ToolError {
     pub fn new(verdict: Verdict, message: impl Into<String>, hint: impl Into<String>) -> Self {
         let (message, hint) = (message.into(), hint.into());
-        Self { verdict, message, hint, retry_after: None, output: None, answers: Box::default() }
+        Self { verdict, message, hint, retry_after: None, output: None, answers: Box::default(), cause: None }
+    }
+
+    pub(crate) fn because(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
+    /// The connection that a person must sign in to before the call can be made.
+    pub(crate) fn signed_out_of(&self) -> Option<&str> {
+        if let Some(Cause::SignedOut(connection)) = &self.cause { Some(connection) } else { None }
+    }
+
+    /// For work that is no step of a run. `code` is for any failure but an ended sign-in.
+    pub(crate) fn into_error(self, code: crate::Code) -> crate::Error {
+        let code = if self.signed_out_of().is_some() { crate::Code::SignedOut } else { code };
+        crate::Error::failed(code, self.message, self.hint)
     }
 
     pub fn offering(self, answers: impl IntoIterator<Item = Answer>) -> Self {

@@ -139,9 +139,9 @@ impl Tool for EmailSend {
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
-        let (service, secret, deadline) = (service_of(call)?, call.secret()?, call.time_limit());
+        let (service, deadline) = (service_of(call)?, call.time_limit());
         let (message, message_id) = compose(call, service)?;
-        transmit(service, secret.as_deref().map(String::as_str), &message, &message_id, deadline)?;
+        call.with_pass(|pass| transmit(service, pass, &message, &message_id, deadline))?;
         let recipients: Vec<String> = message.envelope().to().iter().map(ToString::to_string).collect();
         Ok(json!({ "message_id": message_id, "recipients": recipients }).into())
     }

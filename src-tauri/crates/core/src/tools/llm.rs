@@ -1,13 +1,14 @@
 //! `llm.generate`, for OpenAI-compatible servers and Anthropic.
 
+mod asking;
 pub(super) mod connection;
+mod shape;
 
 use super::args::Arguments;
 use super::connections::{Connection, ModelApi, ModelService, Service, secrets};
-use super::http::client::Request;
 use super::net::{self, Deadline};
 use super::spec::{Field, Group};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict};
+use super::{Call, Cause, Output, Preview, Tool, ToolError, Verdict};
 use countersign_model::plan::{Args, Money};
 use countersign_model::risk::Effect;
 use countersign_model::tool::{Action, ToolSpec};
@@ -18,7 +19,6 @@ use serde_json::{Value, json};
 
 pub(super) const MODELS: Group =
     Group { name: "Language models", timeout_seconds: 300, calls_per_minute: 600 };
-const ANTHROPIC_VERSION: &str = "2026-10-21";
 const DEFAULT_MAX_TOKENS: u64 = 1024;
 /// Few enough that a guess at the cost errs on the high side.
 const BYTES_IN_A_TOKEN: u64 = 3;
@@ -144,14 +144,10 @@ impl Tool for LlmGenerate {
                 "Correct the step.",
             )
         })?;
-        let path: &[&str] =
-            if service.api == ModelApi::Anthropic { &["messages"] } else { &["chat", "completions"] };
-        let mut request =
-            request(Method::POST, service, path, call.secret()?.as_deref().map(String::as_str))?;
-        let body = body(service, call.with, request.url.host_str() == Some("api.openai.com"));
-        request.json(&body);
-        let reply = net::block_on(request.send(call.time_limit()))?.into_json()?;
-        let answer = Answer::read(service.api, &reply).ok_or_else(|| {
+        let (body, secret) = (asking::body(service, call.with), call.secret()?);
+        let secret = secret.as_deref().map(String::as_str);
+        let reply = net::block_on(asking::ask(service, call.with, &body, secret, call.time_limit()))?;
+        let mut answer = Answer::read(service.api, &reply).ok_or_else(|| {
             ToolError::new(
                 Verdict::Failed,
                 "The server's reply is not a model's answer.",
@@ -163,6 +159,9 @@ impl Tool for LlmGenerate {
         let (read, written) =
             answer.tokens.unwrap_or_else(|| (guess(&body.to_string()), guess(&answer.text)));
         let cost = cost(service, read, written);
+        if let Some(schema) = call.with.get("schema").filter(|_| service.api != ModelApi::Anthropic) {
+            answer.text = shape::unwrapped(answer.text, schema);
+        }
         let values = shape.as_ref().map(|shape| checked(&answer.text, shape)).transpose();
         let mut value = json!({
             "text": answer.text,
@@ -196,74 +195,6 @@ impl Tool for LlmGenerate {
     }
 }
 
-fn request(
-    method: Method,
-    service: &ModelService,
-    path: &[&str],
-    secret: Option<&str>,
-) -> Result<Request, ToolError> {
-    // People give the address with or without its version.
-    let is_bare = super::parse_url(&service.url).is_ok_and(|url| url.path() == "/");
-    let mut request =
-        Request::to(method, &service.url, is_bare.then_some("v1").into_iter().chain(path.iter().copied()))?;
-    if service.api == ModelApi::Anthropic {
-        request.header("anthropic-version", ANTHROPIC_VERSION)?;
-        secret.map(|key| request.header("x-api-key", key)).transpose()?;
-    } else {
-        secret.map(|key| request.bearer(key)).transpose()?;
-    }
-    Ok(request)
-}
-
-fn body(service: &ModelService, with: &Args, is_openai_itself: bool) -> Value {
-    let mut messages = vec![json!({ "role": "user", "content": prompt_text(with, "prompt") })];
-    let system = with.get("system").map(|_| prompt_text(with, "system"));
-    let mut schema = with.get("schema").cloned();
-    schema.iter_mut().for_each(secrets::scrub_value);
-    let is_strict = schema.as_mut().is_some_and(close_objects);
-    let mut body = json!({ "model": service.model });
-    body[if is_openai_itself { "max_completion_tokens" } else { "max_tokens" }] =
-        with.number("max_tokens").unwrap_or(DEFAULT_MAX_TOKENS).into();
-    if service.api == ModelApi::Anthropic {
-        if let Some(system) = system {
-            body["system"] = system.into();
-        }
-        if let Some(schema) = schema {
-            body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
-        }
-    } else {
-        messages.splice(..0, system.map(|system| json!({ "role": "system", "content": system })));
-        if let Some(schema) = schema {
-            let format = json!({ "name": "answer", "strict": is_strict, "schema": schema });
-            body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
-        }
-    }
-    body["messages"] = messages.into();
-    body
-}
-
-/// Forbids unnamed properties, as providers want. Says whether all are required, as strict mode wants.
-fn close_objects(schema: &mut Value) -> bool {
-    let Some(fields) = schema.as_object_mut() else { return true };
-    let mut is_strict = true;
-    if let Some(named) =
-        fields.get("properties").and_then(Value::as_object).map(|properties| properties.len())
-    {
-        is_strict = fields.get("required").and_then(Value::as_array).map_or(0, Vec::len) == named;
-        fields.entry("additionalProperties").or_insert(false.into());
-    }
-    for (keyword, value) in fields {
-        let inner: Vec<&mut Value> = match (keyword.as_str(), value) {
-            ("properties" | "$defs" | "definitions", Value::Object(named)) => named.values_mut().collect(),
-            ("anyOf" | "oneOf" | "prefixItems", Value::Array(listed)) => listed.iter_mut().collect(),
-            ("items", single) => vec![single],
-            _ => Vec::new(),
-        };
-        inner.into_iter().for_each(|inner| is_strict &= close_objects(inner));
-    }
-    is_strict
-}
-
 struct Answer {
     text: String,
     ending: String,
@@ -295,7 +226,12 @@ impl Answer {
         let (message, hint) = match self.ending.as_str() {
             "stop" | "end_turn" | "stop_sequence" | "eos" => return None,
             "length" | "max_tokens" => {
-                ("The model's answer was cut off.".into(), "Raise the step's “Longest answer”.")
+                let hint =
+                    "Raise the step's “Longest answer”. A model that thinks first spends much of it on that.";
+                return Some(
+                    ToolError::new(Verdict::Failed, "The model's answer was cut off.", hint)
+                        .because(Cause::CutOff),
+                );
             }
             "refusal" | "content_filter" => {
                 ("The model declined to answer.".into(), "Word the request differently.")
@@ -314,8 +250,12 @@ fn checked(text: &str, shape: &jsonschema::Validator) -> Result<Value, ToolError
         let message = format!("The model's answer does not have the required shape: {why}.");
         ToolError::new(Verdict::Failed, message, "Describe the answer more exactly, or use a stronger model.")
     };
-    let unfenced = text.trim().trim_start_matches("```json").trim_matches('`');
-    let values: Value = serde_json::from_str(unfenced).map_err(|_| unfit("it is plain text".into()))?;
+    let fenced = match text.split("```").collect::<Vec<_>>().as_slice() {
+        [_, only, _] => only.trim_start_matches("json"),
+        _ => "",
+    };
+    let values = serde_json::from_str(text).or_else(|_| serde_json::from_str(fenced));
+    let values: Value = values.map_err(|_| unfit("it is plain text".into()))?;
     let mistake =
         shape.validate(&values).err().map(|error| format!("{} {}", error.instance_path(), error.masked()));
     mistake.map_or(Ok(values), |why| Err(unfit(why.trim().into())))
@@ -327,8 +267,8 @@ fn models(
     secret: Option<&str>,
     deadline: Deadline,
 ) -> Result<Vec<String>, ToolError> {
-    let reply =
-        net::block_on(request(Method::GET, service, &["models"], secret)?.send(deadline))?.into_json()?;
+    let reply = net::block_on(asking::request(Method::GET, service, &["models"], secret)?.send(deadline))?
+        .into_json()?;
     let listed = reply["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
     Ok(listed.map(String::from).collect())
 }

@@ -2,6 +2,7 @@
 
 mod act;
 mod amounts;
+mod api;
 mod args;
 mod breakdown;
 mod chat;
@@ -24,16 +25,19 @@ mod reach;
 mod reader;
 mod sandbox;
 mod shell;
+pub(crate) mod sign_in;
 mod spec;
 mod tables;
 mod temporal;
+mod tls;
 mod toolbox;
 
 pub(crate) use act::{Assignment, NAME as BY_MODEL};
 pub(crate) use amounts::{is_unit_word, unreadable_amount};
+pub(crate) use api::is_web_request;
 pub(crate) use chat::post_to_chat;
 pub use contract::{Call, Output, Tool, ToolError, Verdict};
-pub(crate) use contract::{Host, Source};
+pub(crate) use contract::{Cause, Host, Source};
 pub use countersign_model::outcome::Preview;
 pub(crate) use db::column_source;
 pub(crate) use email::{is_address, mail_to_person};
@@ -46,7 +50,7 @@ pub(crate) use net::{http_client, is_this_computer, root_cause};
 pub(crate) use sandbox::WARNING as NO_SANDBOX;
 pub(crate) use shell::apart::run_apart;
 pub(crate) use tables::{RESHAPING, distinct, spreadsheet, test_in_words};
-pub(crate) use toolbox::Toolbox;
+pub(crate) use toolbox::{Connected, Toolbox};
 
 use std::sync::Arc;
 
@@ -68,10 +72,12 @@ fn built_in() -> Vec<Arc<dyn Tool>> {
 connections::kind::list_kinds! {
     Email(EmailService) in email::connection, "email" for "email";
     Http(HttpService) in http::connection, "http" for "http";
+    OpenApi(ApiService) in api::connection, "openapi" for "openapi";
     Postgres(PostgresService) in db::postgres, "postgres" for "database";
     Sqlite(SqliteService) in db::sqlite, "sqlite" for "database";
     Model(ModelService) in llm::connection, "model" for "model";
     Mcp(McpService) in mcp::connection, "mcp" for "mcp";
+    HostedMcp(HostedMcpService) in mcp::hosted, "hosted-mcp" for "mcp";
     Temporal(TemporalService) in temporal, "temporal" for "temporal";
     Chat(ChatService) in chat, "chat-webhook" for "chat";
 }

@@ -1,14 +1,9 @@
-//! What the tools that use the network share: waiting that can be stopped, TLS and secrets.
+//! What the tools that use the network share: waiting that can be stopped, clients and secrets.
 
 use super::connections::secrets;
+use super::tls;
 use super::toolbox::POLL;
 use super::{Call, Host, ToolError, Verdict};
-use rustls::pki_types::{CertificateDer, pem::PemObject};
-use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
-use rustls_platform_verifier::BuilderVerifierExt;
-use std::fmt::Display;
-use std::path::Path;
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use zeroize::Zeroizing;
 
@@ -99,63 +94,21 @@ pub(super) fn block_on<T>(work: impl Future<Output = Result<T, ToolError>>) -> R
     result
 }
 
-fn tls_builder() -> Result<ConfigBuilder<ClientConfig, WantsVerifier>, rustls::Error> {
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds quickly everywhere")]
-    let provider = rustls::crypto::ring::default_provider();
-    ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()
-}
-
-fn trusting_only(roots: RootCertStore) -> Result<ClientConfig, ToolError> {
-    Ok(tls_builder().map_err(no_system_certificates)?.with_root_certificates(roots).with_no_client_auth())
-}
-
-/// TLS that trusts the authority in the file, or else what this computer trusts.
-pub(super) fn tls(certificate: Option<&Path>) -> Result<ClientConfig, ToolError> {
-    static SYSTEM: OnceLock<Result<ClientConfig, rustls::Error>> = OnceLock::new();
-    let Some(path) = certificate else {
-        let system =
-            SYSTEM.get_or_init(|| Ok(tls_builder()?.with_platform_verifier()?.with_no_client_auth()));
-        return system.clone().map_err(no_system_certificates);
-    };
-    let mut roots = RootCertStore::empty();
-    let found = CertificateDer::pem_file_iter(path).map_err(|cause| bad_certificate(path, cause))?;
-    match roots.add_parsable_certificates(found.flatten()) {
-        (0, _) => Err(bad_certificate(path, "there is no certificate in it")),
-        _ => trusting_only(roots),
-    }
-}
-
-/// TLS that trusts nobody, for a client that will not use it. Reading the real list takes a while.
-pub(super) fn no_tls() -> Result<ClientConfig, ToolError> {
-    trusting_only(RootCertStore::empty())
-}
-
 /// A client for that address, which follows no redirect and sends nothing twice.
 pub(crate) fn http_client(url: &url::Url, connect_timeout: Duration) -> Result<reqwest::Client, ToolError> {
     let host = url.host_str().unwrap_or_default();
     let client = reqwest::Client::builder()
-        .tls_backend_preconfigured(if url.scheme() == "https" { tls(None)? } else { no_tls()? })
+        .tls_backend_preconfigured(if url.scheme() == "https" {
+            tls::trusting(None)?
+        } else {
+            tls::unused()?
+        })
         .user_agent(concat!("Countersign/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
         .connect_timeout(connect_timeout);
     let client = if is_this_computer(host) { client.no_proxy() } else { client };
     client.build().map_err(|cause| unreachable(host, &cause))
-}
-
-fn no_system_certificates(cause: rustls::Error) -> ToolError {
-    ToolError::not_done(
-        format!("This computer's list of trusted certificates cannot be read: {cause}."),
-        "Install the system's certificates (the ca-certificates package on Linux).",
-    )
-}
-
-pub(super) fn bad_certificate(path: &Path, cause: impl Display) -> ToolError {
-    let message = format!("The certificate file {} cannot be used: {cause}.", path.display());
-    ToolError::not_done(
-        message,
-        "Choose the .pem file of the authority that signed the server's certificate.",
-    )
 }
 
 pub(crate) fn is_this_computer(host: &str) -> bool {
@@ -165,6 +118,14 @@ pub(crate) fn is_this_computer(host: &str) -> bool {
 
 pub(super) fn unreachable(host: &str, cause: &dyn std::error::Error) -> ToolError {
     let cause = root_cause(cause);
+    if cause.contains("CaUsedAsEndEntity") {
+        return ToolError::not_done(
+            format!(
+                "{host} has a certificate that it signed itself, and that this connection does not trust."
+            ),
+            "Nothing was sent. For a database, name that certificate's file. Any other server needs one from an authority.",
+        );
+    }
     let hint = if cause.contains("certificate") {
         "Nothing was sent. The server's certificate is not trusted: check the address and the certificate."
     } else {

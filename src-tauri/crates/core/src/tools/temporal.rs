@@ -282,7 +282,8 @@ impl Settings for TemporalService {
             .and(check::filled(&self.task_queue, "task queue"))
     }
 
-    fn test(&self, Trial { secret, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+    fn test(&self, Trial { pass, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+        let secret = pass.text();
         net::block_on(request(Method::GET, self, secret, &[])?.send(deadline))?.into_json()?;
         Ok(format!("The cluster answered, and has the namespace {}.", self.namespace).into())
     }

@@ -1,15 +1,15 @@
 //! Every tool that a plan can name, behind the limits that they all share.
 
 use super::args::Arguments;
-use super::connections::{Connection, secrets};
+use super::connections::{Connection, Service, secrets};
 use super::limits::{self, RateLimit};
-use super::{Call, Output, Preview, Tool, ToolError, Verdict, act, amounts, http, mcp, reach};
+use super::{Call, Output, Preview, Tool, ToolError, Verdict, act, amounts, api, http, mcp, reach};
 use countersign_model::digest;
 use countersign_model::plan::{Args, Money};
 use countersign_model::tool::{Action, Catalog, ToolSpec};
 use serde_json::{Value, json};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 /// How often a wait looks whether it should stop.
@@ -17,17 +17,47 @@ pub(super) const POLL: Duration = Duration::from_millis(10);
 
 static BUILT_IN: LazyLock<Vec<Arc<dyn Tool>>> = LazyLock::new(super::built_in);
 
+/// The connections, and what follows from them.
+#[derive(Default)]
+pub(crate) struct Connected {
+    connections: Vec<Connection>,
+    /// Those that they bring, each with the digest of its configuration once that is asked for.
+    tools: Vec<(Arc<dyn Tool>, OnceLock<String>)>,
+    /// Each web service, under the highest class of its calls.
+    addresses: Vec<Connection>,
+}
+
+impl From<Vec<Connection>> for Connected {
+    fn from(connections: Vec<Connection>) -> Self {
+        let tools = connections.iter().flat_map(|it| mcp::tools(it).into_iter().chain(api::tools(it)));
+        let address = |it: &Connection| match &it.service {
+            Service::Http(_) => Some(it.clone()),
+            _ => api::at_its_highest(it),
+        };
+        Self {
+            tools: tools.map(|tool| (tool, OnceLock::new())).collect(),
+            addresses: connections.iter().filter_map(address).collect(),
+            connections,
+        }
+    }
+}
+
 pub(crate) struct Toolbox {
     tools: Vec<Arc<dyn Tool>>,
-    connections: Vec<Connection>,
+    connected: Arc<Connected>,
+}
+
+/// The connection that brings the tool, and its own name for it.
+fn brought_by(tool: &str) -> Option<(&str, &str)> {
+    [mcp::PREFIX, api::PREFIX].into_iter().find_map(|prefix| tool.strip_prefix(prefix))?.split_once('.')
 }
 
 impl Toolbox {
     /// A program's own tools never replace built-in ones.
-    pub(crate) fn new(custom: &[Arc<dyn Tool>], connections: Vec<Connection>) -> Self {
-        secrets::watch(&connections);
-        let tools = BUILT_IN.iter().cloned().chain(connections.iter().flat_map(mcp::tools)).collect();
-        let mut toolbox = Self { tools, connections };
+    pub(crate) fn new(custom: &[Arc<dyn Tool>], connected: Arc<Connected>) -> Self {
+        secrets::watch(&connected.connections);
+        let tools = BUILT_IN.iter().chain(connected.tools.iter().map(|(tool, _)| tool)).cloned().collect();
+        let mut toolbox = Self { tools, connected };
         for tool in custom {
             if toolbox.spec(&tool.spec().name).is_none() {
                 toolbox.tools.push(tool.clone());
@@ -41,14 +71,22 @@ impl Toolbox {
         if tool == act::NAME {
             return act::configuration(self, with);
         }
-        let connection = self.connection(tool, with).map(|connection| mcp::with_only(connection, tool));
-        digest::of_value(&json!({ "tool": tool, "connection": connection }))
+        let digest = || {
+            let mut connection = self.connection(tool, with).cloned();
+            // Changes to its other tools do not concern a call to this one.
+            if let Some(tools) = connection.as_mut().and_then(|it| it.service.tools_mut()) {
+                tools.retain(|other| brought_by(tool).is_some_and(|(_, name)| name == other.name));
+            }
+            digest::of_value(&json!({ "tool": tool, "connection": connection }))
+        };
+        let brought = self.connected.tools.iter().find(|(it, _)| it.spec().name == tool);
+        brought.map_or_else(digest, |(_, known)| known.get_or_init(digest).clone())
     }
 
     pub(crate) fn connection(&self, tool: &str, with: &Args) -> Option<&Connection> {
         let named = || self.connection_kind(tool).and(with.get("connection"))?.as_str();
-        let name = mcp::connection_of(tool).or_else(named)?;
-        self.connections.iter().find(|connection| connection.name == name)
+        let name = brought_by(tool).map(|(connection, _)| connection).or_else(named)?;
+        self.connected.connections.iter().find(|connection| connection.name == name)
     }
 
     pub(crate) fn most_cost(&self, tool: &str, with: &Args) -> Money {
@@ -112,7 +150,7 @@ impl Toolbox {
     /// The kind of connection that the tool takes, if it takes one.
     pub(super) fn connection_kind(&self, tool: &str) -> Option<&str> {
         self.spec(tool)
-            .filter(|_| mcp::connection_of(tool).is_none())?
+            .filter(|_| brought_by(tool).is_none())?
             .arguments
             .pointer("/properties/connection/x-connection")?
             .as_str()
@@ -189,7 +227,7 @@ impl Catalog for Toolbox {
         }
         let action = self.tool(tool)?.action(with, connection)?;
         // Leaving a connection's name out must not lower the class of a call to its address.
-        let action = match http::stricter_connection(tool, with, &self.connections, &action) {
+        let action = match http::stricter_connection(tool, with, &self.connected.addresses, &action) {
             Some(stricter) => amounts::settle(http::action_as(with, connection, stricter)?, Some(stricter))?,
             None => amounts::settle(action, connection)?,
         };

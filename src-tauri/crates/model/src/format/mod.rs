@@ -135,6 +135,16 @@ pub fn import(bytes: &[u8], options: ImportOptions, tools: &dyn Catalog) -> Resu
     Ok(imported)
 }
 
+/// A JSON or YAML document that is no plan, such as the description of an API.
+pub fn document(bytes: &[u8]) -> Result<serde_json::Value, Problem> {
+    const DEEPEST: usize = 100;
+    let source = text::decode(bytes)?;
+    serde_json::from_str(&source).or_else(|_| {
+        let parsed = yaml::Parser::default().parse(&source, 1, DEEPEST)?;
+        Ok(arguments::Wanted::default().value(&parsed.root))
+    })
+}
+
 /// The plan as Markdown that [`import`] reads back as the same plan.
 pub fn to_markdown(plan: &Plan) -> String {
     export::write(plan)

@@ -339,7 +339,7 @@ impl Failure {
 #[serde(rename_all = "snake_case")]
 pub enum AfterFailure {
     RetryAt(Timestamp),
-    /// The run was stopped under a call that is safe to make again.
+    /// The run was stopped under a call that is safe to make again, or must wait for a sign-in.
     Again,
     /// Nobody knows whether it happened.
     Unknown,
@@ -369,6 +369,9 @@ pub struct Wait {
     pub target: Target,
     pub reason: WaitReason,
     pub message: String,
+    /// The one to sign in to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connection: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -406,6 +409,8 @@ pub enum WaitReason {
     GoalRule,
     /// Someone changed a file that the run had read, and is about to write over, move or delete.
     FileChanged,
+    /// The sign-in to a connection has ended.
+    SignIn,
 }
 
 impl WaitReason {

@@ -102,9 +102,13 @@ fn text_where_wanted_in(fields: &mut Args, schema: &Value) {
 
 fn text_where_wanted(value: &mut Value, schema: &Value) {
     match value {
-        Value::Number(_) | Value::Bool(_) if schema["type"] == "string" => *value = value.to_string().into(),
+        Value::Number(_) | Value::Bool(_) if wants_text(&schema["type"]) => *value = value.to_string().into(),
         Value::Array(items) => items.iter_mut().for_each(|item| text_where_wanted(item, &schema["items"])),
         Value::Object(fields) => text_where_wanted_in(fields, schema),
         _ => {}
     }
+}
+
+fn wants_text(kind: &Value) -> bool {
+    kind == "string" || kind.as_array().is_some_and(|kinds| *kinds == ["string", "null"])
 }

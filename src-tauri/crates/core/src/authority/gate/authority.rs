@@ -68,7 +68,10 @@ impl<'a> Place<'a> {
     }
 
     pub(crate) fn need(&self, reason: WaitReason, remedy: Remedy, message: impl Into<String>) -> Need {
-        Need { wait: Wait { target: self.target(), reason, message: message.into() }, remedy }
+        Need {
+            wait: Wait { target: self.target(), reason, message: message.into(), connection: None },
+            remedy,
+        }
     }
 }
 

@@ -232,7 +232,12 @@ pub(crate) fn admit<'a>(mode: Mode, proposal: &'a Proposal) -> Result<Permit<'a>
         Mode::Sample(roster, signer) => match sample::refusal(roster, signer, proposal) {
             None => None,
             Some(message) => {
-                let wait = Wait { target: Target::work(""), reason: WaitReason::ApprovalMissing, message };
+                let wait = Wait {
+                    target: Target::work(""),
+                    reason: WaitReason::ApprovalMissing,
+                    message,
+                    connection: None,
+                };
                 return Err(vec![Need { wait, remedy: Remedy::NewRun }]);
             }
         },

@@ -87,6 +87,7 @@ impl AgentDesk {
     pub fn plugin_tools(&self, connection: &str) -> Result<Vec<McpTool>> {
         match Connections::of(&self.home).get(connection)?.service {
             Service::Mcp(service) => Ok(service.tools),
+            Service::HostedMcp(service) => Ok(service.tools),
             _ => Err(Error::bad_input(
                 Code::NotAPlugin,
                 format!("The connection “{connection}” is not an MCP server."),

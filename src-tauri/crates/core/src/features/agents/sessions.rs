@@ -3,11 +3,14 @@
 use super::submit::Submission;
 use super::verdict::{approved, decide, live_approval};
 use super::{AgentDesk, Verdict};
-use crate::Result;
 use crate::plans::{PlanHistory, Saved};
+use crate::record::changes::{self, Topic};
 use crate::record::{Db, Tx, events};
+use crate::runs::agent_calls;
+use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::PlanId;
+use countersign_model::signed::Approval;
 use rusqlite::{OptionalExtension, params};
 use serde_json::json;
 
@@ -86,6 +89,25 @@ impl AgentDesk {
         let is_plain =
             verdict.edited_plan.is_none() && verdict.approved_steps.is_none() && verdict.feedback.is_empty();
         Ok(if is_plain { Clearance::Cleared } else { Clearance::Briefing(verdict) })
+    }
+
+    /// Records that a conversation which is cleared uses one of its own tools.
+    pub fn record_call(&self, session: &str, tool: &str, detail: &str) -> Result<()> {
+        self.home.store.write(|tx| {
+            let plan = self.conversation(tx, session)?.map(|it| it.history);
+            let held = plan.map(|history| live_approval(tx, &history)).transpose()?.flatten();
+            let Approval { plan, id, .. } = held.map(|held| held.approval).ok_or_else(|| {
+                Error::refused(
+                    Code::ApprovalMissing,
+                    "The approval has just ended.",
+                    "Hand in a plan to ask again.",
+                )
+            })?;
+            // The connections' secrets become known, and so stay out of the record.
+            self.home.toolbox(tx)?;
+            agent_calls::record(tx, &plan, id, &self.name, tool, detail)?;
+            changes::touch(tx, Topic::Runs)
+        })
     }
 
     /// Records that one of the agent's own tools was denied.

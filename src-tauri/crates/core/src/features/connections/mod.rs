@@ -1,6 +1,7 @@
 //! Saving, removing and testing connections. Every change to one is signed.
 
 mod moving;
+mod waiting;
 
 pub use moving::KeyMove;
 
@@ -10,8 +11,10 @@ use crate::authority::connections::{PREFIX, load};
 use crate::authority::people::Signer;
 use crate::authority::settings;
 use crate::home::handle;
-use crate::tools::connections::{Connection, SecretSource, Tested, check, secrets};
+use crate::tools::ToolError;
+use crate::tools::connections::{Connection, Person, SecretSource, Tested, check, secrets};
 use crate::tools::probe::probe;
+use crate::tools::sign_in::Keeper;
 use crate::{Code, Error, Result};
 use zeroize::Zeroizing;
 
@@ -46,12 +49,14 @@ impl Connections {
         check::name(&connection.name, "a connection's").and(check::settings(&connection))?;
         // Settings that were tampered with must not stand in the way of good ones.
         let before = self.saved_connection(&connection.name).ok().flatten();
-        let before = before.and_then(|before| before.secret);
-        secrets::keep(&connection.name, before.as_ref(), &mut connection.secret, secret)?;
+        let old_secret = before.as_ref().and_then(|before| before.secret.as_ref());
+        secrets::keep(&connection.name, old_secret, &mut connection.secret, secret)?;
+        self.keeper(&connection).keep().map_err(|error| error.into_error(Code::NoKeychain))?;
         self.store.write(|tx| {
-            settings::put(tx, signer, &format!("{PREFIX}{}", connection.name), Some(&connection))
+            settings::put(tx, signer, &format!("{PREFIX}{}", connection.name), Some(&connection))?;
+            connection.sign_in.iter().try_for_each(|_| waiting::note_sign_in(tx, signer, &connection.name))
         })?;
-        secrets::forget_unused(before.as_ref(), connection.secret.as_ref());
+        before.iter().for_each(|before| self.forget(before, Some(&connection)));
         Ok(())
     }
 
@@ -61,7 +66,34 @@ impl Connections {
             found => found.ok(),
         };
         self.store.write(|tx| settings::put(tx, signer, &format!("{PREFIX}{name}"), None::<&Connection>))?;
-        secrets::forget_unused(before.and_then(|before| before.secret).as_ref(), None);
+        before.iter().for_each(|before| self.forget(before, None));
+        Ok(())
+    }
+
+    /// The connection with the settings that follow from its others, such as the address in an API's description.
+    pub fn complete(&self, connection: Connection) -> Result<Connection> {
+        connection.completed().map_err(|error| error.into_error(Code::ConnectionFailed))
+    }
+
+    /// Has a person sign in with their browser, which takes minutes. Runs that wait for it can then go on.
+    ///
+    /// For settings that are not saved yet, the sign-in is kept once they are.
+    pub fn sign_in(
+        &self,
+        signer: &Signer,
+        connection: &Connection,
+        secret: Option<&str>,
+        person: &Person,
+    ) -> Result<()> {
+        check::settings(connection)?;
+        let secret = self.secret_of(connection, secret)?;
+        let failed = |error: ToolError| error.into_error(Code::ConnectionFailed);
+        self.account(connection, secret.as_deref().map(String::as_str)).sign_in(person).map_err(failed)?;
+        let keeper = self.keeper(connection);
+        if self.saved_connection(&connection.name)?.is_some_and(|saved| self.keeper(&saved) == keeper) {
+            keeper.keep().map_err(failed)?;
+            self.store.write(|tx| waiting::note_sign_in(tx, signer, &connection.name))?;
+        }
         Ok(())
     }
 
@@ -99,8 +131,13 @@ impl Connections {
     }
 
     fn try_connection(&self, connection: &Connection, secret: Option<&str>) -> Result<Tested> {
+        let secret = self.secret_of(connection, secret)?;
+        probe(self.account(connection, secret.as_deref().map(String::as_str)))
+    }
+
+    fn secret_of(&self, connection: &Connection, typed: Option<&str>) -> Result<Option<Zeroizing<String>>> {
         secrets::watch(&self.list()?);
-        let secret = match (&connection.secret, secret.filter(|secret| !secret.is_empty())) {
+        Ok(match (&connection.secret, typed.filter(|secret| !secret.is_empty())) {
             (None, _) => None,
             (Some(SecretSource::Keychain { .. }), Some(typed)) => {
                 secrets::learn(typed);
@@ -108,15 +145,28 @@ impl Connections {
             }
             // Without a signature, a saved secret goes only where it went before.
             (Some(SecretSource::Keychain { .. }), None) => {
-                let saved = self.saved_connection(&connection.name)?;
-                let unmoved = saved.filter(|saved| saved.service.address() == connection.service.address());
-                Some(secrets::reveal(
-                    &unmoved.and_then(|saved| saved.secret).ok_or_else(secrets::enter_secret)?,
-                )?)
+                let way = |it: &Connection| {
+                    let provider = it.sign_in.as_ref().map(|it| (it.provider.clone(), it.token_url.clone()));
+                    (it.service.address(), provider)
+                };
+                let unmoved =
+                    self.saved_connection(&connection.name)?.filter(|it| way(it) == way(connection));
+                Some(secrets::reveal(&unmoved.and_then(|it| it.secret).ok_or_else(secrets::enter_secret)?)?)
             }
             (Some(source), _) => Some(secrets::reveal(source)?),
-        };
-        probe(&connection.service, secret.as_deref().map(String::as_str), &self.data_folder)
+        })
+    }
+
+    fn keeper(&self, connection: &Connection) -> Keeper<'_> {
+        Keeper::of(connection, &self.data_folder)
+    }
+
+    /// Removes the secret and the sign-in that are no longer used.
+    fn forget(&self, before: &Connection, now: Option<&Connection>) {
+        secrets::forget_unused(before.secret.as_ref(), now.and_then(|now| now.secret.as_ref()));
+        if now.is_none_or(|now| self.keeper(now) != self.keeper(before)) {
+            self.keeper(before).forget();
+        }
     }
 
     fn saved_connection(&self, name: &str) -> Result<Option<Connection>> {

@@ -43,7 +43,7 @@ handle! {
 pub fn check_plan(home: Option<&Intake>, file_name: &str, bytes: &[u8]) -> Result<(Imported, Assessment)> {
     let tools = match home {
         Some(home) => home.store.read(|conn| home.toolbox(conn))?,
-        None => Toolbox::new(&[], Vec::new()),
+        None => Toolbox::new(&[], Default::default()),
     };
     let imported = import(bytes, ImportOptions { file_name: Some(file_name), ..Default::default() }, &tools)?;
     let assessment = assess(&imported.plan, &Args::new(), &tools);

@@ -11,6 +11,7 @@ use crate::features::{a2a, goals, planner, questions};
 use crate::record::changes::{self, Topic};
 use crate::record::events::{self, ERASED, StandIns};
 use crate::record::{Db, Tx, artifacts, links, streams};
+use crate::runs::agent_calls;
 use crate::runs::executor::{READS, SAMPLES};
 use crate::{Result, runs};
 use countersign_model::digest::of_value;
@@ -27,7 +28,8 @@ const LOOSE_CALLS: [&str; 3] = ["refusal:", READS, SAMPLES];
 const SHORTEST_WORD: usize = 4;
 
 /// Where each kind of stream can quote data, as paths into its events. `*` is every item or field.
-const QUOTING: [(&str, &[&str]); 8] = [
+const QUOTING: [(&str, &[&str]); 9] = [
+    (agent_calls::PREFIX, &["detail"]),
     ("rehearsal:", &["inputs/*", "outcome!", "headline!", "items"]),
     ("refusal:", &["message", "sentence"]),
     (READS, &["sentence"]),
@@ -103,7 +105,9 @@ pub(super) fn erase_of_run(
         erase(&copy.stream, std::mem::take(&mut copy.stand_ins))?;
         found.requests.push(copy);
     }
-    for stream in [format!("rehearsal:{plan}"), format!("refusal:{plan}")] {
+    for stream in
+        [format!("rehearsal:{plan}"), format!("refusal:{plan}"), format!("{}{plan}", agent_calls::PREFIX)]
+    {
         erase(&stream, emptied(tx, &stream, |it| it.at <= until)?)?;
     }
     // Such a call belongs to no run, so it goes by its age or by the words that it shares with this one.

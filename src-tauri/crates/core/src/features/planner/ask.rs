@@ -1,7 +1,7 @@
 //! Answering a question from a plan.
 
 use super::context::GENERATE;
-use super::model::schema;
+use super::model::{RoomToThink, schema};
 use super::text::{Keywords, keywords};
 use super::{Plannings, Strategy};
 use crate::features::library::{Library, PlanView};
@@ -88,9 +88,11 @@ impl Plannings {
         let numbers = schema::choice(shown.iter().map(|at| steps[*at].number.as_str()).chain(["none"]));
         let shape =
             schema::object([("answer", schema::text(600)), ("steps", schema::list(numbers, 0, MOST_STEPS))]);
-        let with = model.arguments(SYSTEM, &prompt, shape, 800);
-        let reply =
-            Runs::of(self).call_while_planning("A question about a plan", GENERATE, with, &|| false)?.value;
+        let ask = |room| {
+            let with = model.arguments(SYSTEM, &prompt, shape.clone(), 800 + room);
+            Runs::of(self).call_while_planning("A question about a plan", GENERATE, with, &|| false)
+        };
+        let reply = RoomToThink::default().ask(ask)?.value;
         let named = schema::texts(&reply["json"]["steps"]);
         Ok(PlanAnswer {
             answer: schema::line(&reply["json"]["answer"]),

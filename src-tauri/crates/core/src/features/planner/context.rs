@@ -171,11 +171,12 @@ impl<'a> Context<'a> {
             self.note(NoteKind::Refused, &sentence, &why)?;
             return Err(Error::refused(Code::PlanningMode, why, "Plan without it."));
         }
-        match Runs::of(self.home)
-            .call_while_planning(&self.planning.planner, tool, with.clone(), &|| self.is_cancelled())
-        {
+        let is_cancelled = || self.is_cancelled();
+        let tried =
+            Runs::of(self.home).try_while_planning(&self.planning.planner, tool, with.clone(), &is_cancelled);
+        // An answer that cannot be used is charged all the same.
+        match tried.and_then(|(result, cost)| self.spend(cost).and(result)) {
             Ok(output) => {
-                self.spend(output.cost)?;
                 if tool != GENERATE {
                     self.note(NoteKind::Read, &sentence, "")?;
                 }
@@ -186,10 +187,6 @@ impl<'a> Context<'a> {
                 Err(error)
             }
             Err(error) => {
-                // An answer that cannot be used is charged all the same.
-                if error.is(Code::ToolFailed) {
-                    self.spend(at_most)?;
-                }
                 self.go_on()?;
                 let what = if tool == GENERATE { "Ask the model" } else { &sentence };
                 self.note(NoteKind::Failed, what, &error.message)?;

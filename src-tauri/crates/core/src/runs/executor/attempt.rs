@@ -198,6 +198,9 @@ impl Session<'_> {
 
     /// One commit takes all the calls that came back together.
     pub(super) fn record_results(&mut self, mut returned: Vec<Returned>) -> Result<()> {
+        let signed_out =
+            returned.iter().find_map(|it| self.sign_in_after(it.spot, it.result.as_ref().err()?));
+        self.signed_out = self.signed_out.take().or(signed_out);
         let judged: Vec<Judgement> = returned.iter_mut().map(|it| self.judge(it)).collect::<Result<_>>()?;
         let (store, has_intent) = (&self.home.store, returned.iter().any(|it| it.has_intent));
         let mut record = |tx: &Tx| {

@@ -14,7 +14,7 @@ pub(super) use trying::{MOST_ITEMS_TRIED, Tried, try_out};
 use super::gather::Gathered;
 use super::host::HomeHost;
 use super::{Next, Session};
-use crate::authority::gate::{self, Authority, Mode, Program, Proposal, Site, Spot};
+use crate::authority::gate::{self, Authority, Mode, Need, Program, Proposal, Site, Spot};
 use crate::home::Home;
 use crate::plans::VersionInfo;
 use crate::record::{self, Clock};
@@ -84,11 +84,21 @@ pub(crate) struct Foreseeing<'a> {
     pub answered: Option<Arc<Indexed>>,
     pub is_cancelled: &'a dyn Fn() -> bool,
     pub progress: &'a dyn Fn(OutcomeProgress),
+    /// Hears of the sign-in that a read lacks, before the work ends with the code `signed_out`.
+    pub signed_out: &'a dyn Fn(Need),
 }
 
 impl Foreseeing<'_> {
     pub(crate) fn new(depth: Depth, spend: Spend) -> Self {
-        Self { depth, spend, reads_afar: false, answered: None, is_cancelled: &|| false, progress: &|_| {} }
+        Self {
+            depth,
+            spend,
+            reads_afar: false,
+            answered: None,
+            is_cancelled: &|| false,
+            progress: &|_| {},
+            signed_out: &drop,
+        }
     }
 }
 
@@ -474,6 +484,11 @@ impl<'a> Foresight<'a> {
     }
 
     fn fail(&mut self, spot: Spot, error: &ToolError) -> Result<()> {
+        // Such a step will not fail, but wait. An outcome that left it out would be untrue.
+        if let Some(need) = self.session.sign_in_after(spot, error).filter(|_| !self.how.depth.is_sample()) {
+            (self.how.signed_out)(need);
+            return Err(error.clone().into_error(Code::SignedOut));
+        }
         self.give_up(spot, Failure::from(error))
     }
 

@@ -25,6 +25,10 @@ impl Host for HomeHost<'_> {
         (self.is_cancelled)()
     }
 
+    fn now(&self) -> jiff::Timestamp {
+        self.home.now()
+    }
+
     fn keep(&self, bytes: &[u8]) -> Result<String> {
         let kept = as_kept(&self.home.data_folder, bytes)?;
         self.home.store.write(|tx| artifacts::put(tx, &kept))

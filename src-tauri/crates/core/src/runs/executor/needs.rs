@@ -1,7 +1,8 @@
 //! What a run needs from a person, worked out by the same decisions that run it.
 
 use super::{Next, Session};
-use crate::authority::gate::{Need, Proposal, Spot};
+use crate::authority::gate::{Need, Proposal, Remedy, Spot};
+use crate::tools::ToolError;
 use crate::{Result, tools};
 use countersign_model::run::WaitReason;
 use countersign_model::template::References;
@@ -18,6 +19,13 @@ impl Session<'_> {
             }
             _ => (Vec::new(), None),
         })
+    }
+
+    /// What the run must wait for, if the call failed for want of a sign-in.
+    pub(super) fn sign_in_after(&self, spot: Spot, error: &ToolError) -> Option<Need> {
+        let mut need = self.place(spot).need(WaitReason::SignIn, Remedy::Settlement, &error.message);
+        need.wait.connection = Some(error.signed_out_of()?.into());
+        Some(need)
     }
 
     /// When the run asks about real values, adds every later call whose values are known by now.

@@ -80,6 +80,9 @@ impl Session<'_> {
             return Ok(Next::Record(cancelled(by)));
         }
         let is_pausing = stop.is_some();
+        if let Some(need) = self.signed_out.clone().filter(|_| !is_pausing) {
+            return Ok(Next::Wait(vec![need]));
+        }
         let next = if self.log.state.rolling_back { self.next_undo()? } else { self.next_step(offer)? };
         Ok(match next {
             Next::Call(..) | Next::Sleep(_) if is_pausing => Next::Record(RunEvent::RunPaused),

@@ -3,10 +3,12 @@
 use super::foresight::{Depth, Foreseeing, Spend};
 use super::host::StopWatcher;
 use super::{LOOK_EVERY, Session};
+use crate::authority::gate::Need;
 use crate::runs::outcome;
 use crate::{Code, Result};
 use countersign_model::outcome::Indexed;
 use countersign_model::run::{OutcomeCheck, RunEvent};
+use std::cell::Cell;
 use std::time::Duration;
 
 impl Session<'_> {
@@ -19,7 +21,11 @@ impl Session<'_> {
         } else if !self.under_way.is_empty() {
             return self.sleep(LOOK_EVERY).map(|()| true);
         }
-        match self.compare_outcome() {
+        let signed_out = Cell::new(None);
+        match self.compare_outcome(&|need| signed_out.set(Some(need))) {
+            Err(error) if error.is(Code::SignedOut) => {
+                self.signed_out = Some(signed_out.take().ok_or(error)?)
+            }
             Err(error) if error.is(Code::Cancelled) => self.sleep(Duration::ZERO)?,
             check => self.record_unless_changed(RunEvent::OutcomeChecked(check?), None)?,
         }
@@ -28,11 +34,15 @@ impl Session<'_> {
         Ok(true)
     }
 
-    fn compare_outcome(&self) -> Result<OutcomeCheck> {
+    fn compare_outcome(&self, signed_out: &dyn Fn(Need)) -> Result<OutcomeCheck> {
         let (signed, watcher) =
             (self.authority.coverings().next(), StopWatcher::new(self.home, &self.log.id, self.seen));
         let spend = if signed.is_some() { Spend::Nothing } else { Spend::WithinBudget };
-        let how = Foreseeing { is_cancelled: &|| watcher.look(), ..Foreseeing::new(Depth::Whole, spend) };
+        let how = Foreseeing {
+            is_cancelled: &|| watcher.look(),
+            signed_out,
+            ..Foreseeing::new(Depth::Whole, spend)
+        };
         let now = Indexed::from(self.foresee(&how)?.outcome);
         if let Some(signed) = signed.filter(|it| it.outcome.still_holds(&it.left_out, &now)) {
             return Ok(OutcomeCheck { outcome: Some(signed.id.clone()), is_signed: true, misfit: None });

@@ -6,9 +6,9 @@ use crate::authority::{people, settings};
 use crate::record::{self, events};
 use crate::runs::Runs;
 use crate::tools::hiding::Vault;
-use crate::tools::{Output, Verdict};
+use crate::tools::{Cause, Output, ToolError, Verdict};
 use crate::{Code, Error, Result};
-use countersign_model::plan::Args;
+use countersign_model::plan::{ASK_MODEL, Args, Money};
 use countersign_model::template::Scope;
 use countersign_model::tool::Catalog;
 use countersign_model::validate::ArgumentChecker;
@@ -18,6 +18,23 @@ use std::sync::Arc;
 
 /// The stream of what agents have read outside any run.
 pub(crate) const READS: &str = "read:";
+
+type Tried = (Result<Output, ToolError>, Proposal);
+
+fn performed((result, proposal): Tried) -> Result<(Output, Proposal)> {
+    Ok((result.map_err(|error| failure(&proposal.tool, error))?, proposal))
+}
+
+fn failure(tool: &str, error: ToolError) -> Error {
+    let code = match error.verdict {
+        Verdict::Failed if error.cause == Some(Cause::CutOff) => Code::AnswerCutOff,
+        // A model that answered, however badly, has an output.
+        Verdict::Failed if tool == ASK_MODEL && error.output.is_none() => Code::ModelRefused,
+        Verdict::Failed => Code::ToolFailed,
+        _ => Code::ToolNotDone,
+    };
+    error.into_error(code)
+}
 
 impl Runs {
     /// For an agent, which has no run or planning to hold its reads. The data is not kept, and is given only
@@ -30,7 +47,7 @@ impl Runs {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Output> {
         let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
-        let read = self.propose_read(folder, who, tool, with.clone(), is_cancelled);
+        let read = self.propose_read(folder, who, tool, with.clone(), is_cancelled).and_then(performed);
         let sentence = match &read {
             Ok((_, proposal)) => proposal.action.sentence.clone(),
             // That is in the record as a refusal.
@@ -61,7 +78,22 @@ impl Runs {
         Ok(self.read_with_vault(who, tool, with, is_cancelled)?.0)
     }
 
-    /// The same, with what the stand-ins in the output stand for.
+    /// The same, with what the call cost, whether it failed or not.
+    pub(crate) fn try_while_planning(
+        &self,
+        who: &str,
+        tool: &str,
+        with: Args,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<(Result<Output>, Money)> {
+        let folder = self.store.read(|conn| settings::get(conn, settings::FOLDER))?;
+        let (result, _) = self.propose_read(folder, who, tool, with, is_cancelled)?;
+        let paid_for = result.as_ref().map_or_else(|error| error.output.as_deref(), Some);
+        let cost = paid_for.map(|output| output.cost).unwrap_or_default();
+        Ok((result.map_err(|error| failure(tool, error)), cost))
+    }
+
+    /// Like [`Runs::call_while_planning`], with what the stand-ins in the output stand for.
     pub(crate) fn read_with_vault(
         &self,
         who: &str,
@@ -82,7 +114,7 @@ impl Runs {
         with: Args,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<(Output, Arc<Vault>)> {
-        let (output, proposal) = self.propose_read(folder, who, tool, with, is_cancelled)?;
+        let (output, proposal) = performed(self.propose_read(folder, who, tool, with, is_cancelled)?)?;
         Ok((output, proposal.concealed.vault.clone()))
     }
 
@@ -93,7 +125,7 @@ impl Runs {
         tool: &str,
         with: Args,
         is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<(Output, Proposal)> {
+    ) -> Result<Tried> {
         let tools = self.store.read(|conn| self.toolbox(conn))?;
         let proposal =
             Proposal::checked(tool, with, &tools, &mut ArgumentChecker::default()).map_err(bad_call)?;
@@ -118,11 +150,8 @@ impl Runs {
             holds_tables: false,
             host: &HomeHost { home: self, is_cancelled },
         };
-        let output = permit.perform(&site).map_err(|error| {
-            let code = if error.verdict == Verdict::Failed { Code::ToolFailed } else { Code::ToolNotDone };
-            Error::failed(code, error.message, error.hint)
-        })?;
-        Ok((output, proposal))
+        let result = permit.perform(&site);
+        Ok((result, proposal))
     }
 
     /// Records the refusal, and gives it.

@@ -35,7 +35,7 @@ impl Failed<'_> {
             Verdict::Unknown if self.is_read => (true, AfterFailure::GiveUp),
             Verdict::Unknown => (is_harmless || self.is_idempotent, AfterFailure::Unknown),
         };
-        if may_repeat && self.was_stopped {
+        if may_repeat && (self.was_stopped || self.error.signed_out_of().is_some()) {
             return AfterFailure::Again;
         }
         let wait = self.backoff().max(self.error.retry_after.unwrap_or_default());

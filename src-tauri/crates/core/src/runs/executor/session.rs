@@ -38,6 +38,8 @@ pub(crate) struct Session<'a> {
     pub(super) under_way: CallsUnderWay,
     /// Present while an outcome is worked out. The gate then holds nothing up, since nothing but reads is done.
     pub(super) imagined: Option<Imagined>,
+    /// A call found that its connection's sign-in has ended. The run waits for that before all else.
+    pub(super) signed_out: Option<Need>,
 }
 
 impl<'a> Session<'a> {
@@ -62,6 +64,7 @@ impl<'a> Session<'a> {
             lists: RefCell::default(),
             under_way: CallsUnderWay::new(),
             imagined: None,
+            signed_out: None,
         }
     }
 
@@ -138,7 +141,7 @@ impl<'a> Session<'a> {
             Some(("run", id)) => *id == *self.log.id,
             Some(("approval", id)) => state.approvals.iter().any(|ours| **ours == *id),
             Some(("plan", _)) => *stream == plans::stream(&state.start.plan),
-            Some(("refusal" | "rehearsal", _)) => false,
+            Some(("refusal" | "rehearsal" | "calls", _)) => false,
             _ => true,
         };
         let has_changed = streams::since(conn, self.seen)?.iter().any(concerns_us);

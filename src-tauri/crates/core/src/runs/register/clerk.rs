@@ -23,6 +23,7 @@ use countersign_model::words;
 use jiff::Timestamp;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 const LABEL_CHARACTERS: usize = 60;
 
@@ -189,7 +190,7 @@ impl Clerk {
         let changed = streams::last_before(conn, &prefix, seq)?;
         let tools = match self.tools.take() {
             Some(known) if known.0 == changed => known,
-            _ => (changed, Toolbox::new(&[], connections_before(conn, &prefix, seq)?)),
+            _ => (changed, Toolbox::new(&[], Arc::new(connections_before(conn, &prefix, seq)?.into()))),
         };
         Ok(&self.tools.insert(tools).1)
     }

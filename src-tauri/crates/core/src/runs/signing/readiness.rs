@@ -90,7 +90,7 @@ impl Approvals {
         for name in &names {
             let tested = connections.iter().filter(|it| it.name == *name).try_for_each(|saved| {
                 let secret = saved.secret.as_ref().map(secrets::reveal).transpose()?;
-                probe(&saved.service, secret.as_deref().map(String::as_str), &self.data_folder).map(drop)
+                probe(self.account(saved, secret.as_deref().map(String::as_str))).map(drop)
             });
             problems.extend(
                 tested

@@ -372,7 +372,9 @@ impl Session<'_> {
                 _ if work.happened => "",
                 Progress::Unknown | Progress::Running => " (outcome unknown)",
                 // A service that refuses a request has done none of it, unlike a command that fails.
-                _ if !work.in_doubt && work.call.as_ref().is_some_and(|call| call.tool == "http.request") => {
+                _ if !work.in_doubt
+                    && work.call.as_ref().is_some_and(|call| crate::tools::is_web_request(&call.tool)) =>
+                {
                     return None;
                 }
                 _ if work.output.is_some() => " (it failed, perhaps after doing part of its work)",

@@ -8,7 +8,8 @@ use crate::record::ownership;
 use crate::runs::executor::{Next, Session, recovery};
 use crate::runs::register::AsSigned;
 use crate::runs::{
-    ApprovalView, ArtifactRef, Audit, Reading, ResultField, Runs, StepStatus, StepView, Values, owners,
+    AgentCall, ApprovalView, ArtifactRef, Audit, Reading, ResultField, Runs, StepStatus, StepView, Values,
+    agent_calls, owners,
 };
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Budget};
@@ -43,6 +44,8 @@ pub struct RunView {
     /// In reading order, phases before their steps.
     pub steps: Vec<StepView>,
     pub waiting: Vec<WaitView>,
+    /// What an agent has done with its own tools since the last step that it reported.
+    pub agent_calls: Vec<AgentCall>,
     /// What failed, or why it was cancelled or is being rolled back.
     pub failure: Option<Failure>,
     /// It ended with failures, and is in the inbox until they are retried, rolled back or dismissed.
@@ -79,6 +82,8 @@ pub struct WaitView {
     pub undo: bool,
     pub reason: WaitReason,
     pub message: String,
+    /// The connection to sign in to, if that is what it waits for.
+    pub connection: Option<String>,
     /// It is answered by settling the step. Otherwise it takes an approval.
     pub by_settling: bool,
     pub needs_signature: bool,
@@ -116,7 +121,9 @@ impl Runs {
                 session.as_next_owner_finds_it(was_owned || ownership::is_owned(&self.data_folder, run));
             let reading = if status == RunStatus::Running { session.local_read()? } else { None };
             let status = if session.drop_lapsed_waits()? { RunStatus::Paused } else { status };
-            session.view(status, reading, values)
+            let mut view = session.view(status, reading, values)?;
+            self.store.read(|conn| agent_calls::place(conn, &mut view))?;
+            Ok(view)
         })
     }
 
@@ -149,8 +156,9 @@ impl Session<'_> {
     /// Once a step's connection is gone, the signature that the run stopped for may no longer be what it lacks.
     fn drop_lapsed_waits(&mut self) -> Result<bool> {
         let (state, steps) = (&self.log.state, &self.program.assessment.steps);
-        let is_for_signature =
-            |wait: &Wait| !wait.reason.is_settled() && wait.reason != WaitReason::AgentCall;
+        let is_for_signature = |wait: &Wait| {
+            !wait.reason.is_settled() && !matches!(wait.reason, WaitReason::AgentCall | WaitReason::SignIn)
+        };
         let may_have_lapsed = state.status == RunStatus::Waiting
             && state.waits.iter().all(is_for_signature)
             && steps.iter().flat_map(|step| step.calls()).any(|call| call.obstacle.is_some());
@@ -230,6 +238,7 @@ impl Session<'_> {
             as_signed: self.as_signed()?,
             steps,
             waiting,
+            agent_calls: Vec::new(),
             failure: state.failure.clone(),
             needs_attention: state.needs_attention(),
             not_undone,
@@ -302,7 +311,7 @@ impl Session<'_> {
                 waits.extend(needs.into_iter().map(|need| need.wait));
             }
         }
-        let view = |Wait { target, reason, message }| {
+        let view = |Wait { target, reason, message, connection }| {
             let call = state.track(&target).call.as_ref();
             let lost = self.program.spot(&target).filter(|_| reason == WaitReason::ResultMissing);
             let Target { step, packet, undo, .. } = target;
@@ -342,6 +351,7 @@ impl Session<'_> {
                 undo,
                 reason,
                 message,
+                connection,
             }
         };
         Ok(waits.into_iter().map(view).collect())

@@ -47,6 +47,8 @@ pub struct StepView {
     /// The earlier run that really did it.
     pub kept_from: Option<RunId>,
     pub settled: Option<Settled>,
+    /// What an agent did with its own tools before it reported this step.
+    pub agent_calls: Vec<crate::runs::AgentCall>,
     /// It asks a person for values, which the note of `settled` then sums up.
     pub asks: bool,
     /// Its own result was lost, and `output` is what a person supplied.
@@ -134,6 +136,7 @@ impl Session<'_> {
         let retry_at =
             |track: &Track| if let Progress::Retrying(at) = track.progress { Some(at) } else { None };
         StepView {
+            agent_calls: Vec::new(),
             id: step.id.clone(),
             number: step.number.clone(),
             title: title.into(),

@@ -91,5 +91,19 @@ pub(crate) fn settings(connection: &Connection) -> Result<()> {
         "Use its three letters, such as EUR.",
     )?;
     secret(connection.secret.as_ref())?;
-    connection.service.settings().check(connection.secret.is_some())
+    let Some(sign_in) = &connection.sign_in else {
+        return connection.service.settings().check(connection.secret.is_some());
+    };
+    sign_in.check(connection)?;
+    require(
+        connection.secret.is_none() || sign_in.names_provider(),
+        "It does not say which provider is given the client's secret.",
+        "Test the connection first.",
+    )?;
+    connection.service.settings().check(true)
+}
+
+pub(in crate::tools) fn header(name: &str) -> Result<()> {
+    let message = format!("“{name}” is not the name of a header.");
+    require(reqwest::header::HeaderName::try_from(name).is_ok(), &message, "Use one such as X-Api-Key.")
 }

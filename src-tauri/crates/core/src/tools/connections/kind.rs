@@ -4,6 +4,7 @@ use super::{McpTool, Tested};
 use crate::Result;
 use crate::tools::ToolError;
 use crate::tools::net::Deadline;
+use crate::tools::sign_in::Pass;
 use countersign_model::risk::Effect;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -49,7 +50,7 @@ pub(in crate::tools) trait Settings {
 
 /// What a test of a connection is given.
 pub(in crate::tools) struct Trial<'a> {
-    pub secret: Option<&'a str>,
+    pub pass: Pass<'a>,
     pub data_folder: &'a Path,
     pub deadline: Deadline<'a>,
 }
@@ -63,6 +64,8 @@ pub struct Kind {
     /// The `x-connection` of the tools that can use it. The list of kinds fills it in.
     pub serves: &'static str,
     pub label: &'static str,
+    /// The heading that it is offered under.
+    pub topic: Topic,
     pub icon: Icon,
     pub purpose: &'static str,
     /// For the command line.
@@ -73,9 +76,25 @@ pub struct Kind {
     pub summary: &'static str,
     /// In the order of the form.
     pub fields: Vec<Setting>,
+    /// It can sign in with OAuth 2, in place of a password or key.
+    pub signs_in: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Type)]
+#[serde(rename = "ConnectionTopic", rename_all = "snake_case")]
+pub enum Topic {
+    Messages,
+    #[default]
+    Services,
+    Databases,
+    Models,
 }
 
 impl Kind {
+    pub fn has_secret(&self) -> bool {
+        self.fields.iter().any(|field| field.input == Input::Secret)
+    }
+
     /// The stored form of a new one.
     pub fn blank(&self) -> Value {
         let mut settings = json!({ "kind": self.name });
@@ -143,6 +162,8 @@ pub enum Input {
     Price,
     /// Stored with its whole path.
     File,
+    /// A file with its whole path, or a web address.
+    FileOrAddress,
     Tick,
     /// Each stored value with its label.
     Choice {
@@ -198,7 +219,12 @@ impl Setting {
             Input::Choice { options } => json!(options.first().map(|(value, _)| value)),
             Input::Command | Input::Tools => json!([]),
             Input::Variables => json!({}),
-            Input::Word | Input::Text | Input::File | Input::Secret | Input::KeyLifetime => json!(""),
+            Input::Word
+            | Input::Text
+            | Input::File
+            | Input::FileOrAddress
+            | Input::Secret
+            | Input::KeyLifetime => json!(""),
         };
         Self {
             key,
@@ -240,8 +266,9 @@ impl Setting {
     }
 
     pub(in crate::tools) fn server(example: &'static str) -> Self {
-        let host = Self::new("host", "Server", Input::Word).example(example);
-        host.required_flag("host HOST", "The server's name or address")
+        Self::new("host", "Server", Input::Word)
+            .example(example)
+            .flag("host HOST", "The server's name or address")
     }
 
     pub(in crate::tools) fn port(usual: u16) -> Self {
@@ -303,8 +330,11 @@ impl Setting {
     }
 
     pub(in crate::tools) fn required_flag(self, usage: &'static str, help: &'static str) -> Self {
-        let setting = self.flag(usage, help);
-        Self { flag: setting.flag.map(|flag| Flag { is_required: true, ..flag }), ..setting }
+        self.flag(usage, help).required()
+    }
+
+    pub(in crate::tools) fn required(self) -> Self {
+        Self { flag: self.flag.map(|flag| Flag { is_required: true, ..flag }), ..self }
     }
 
     /// An option without a value.
@@ -346,7 +376,7 @@ macro_rules! list_kinds {
                     match self { $(Self::$variant(_) => $serves,)* }
                 }
 
-                pub(super) fn settings(&self) -> &dyn Settings {
+                pub(in crate::tools) fn settings(&self) -> &dyn Settings {
                     match self { $(Self::$variant(settings) => settings,)* }
                 }
 

@@ -1,11 +1,16 @@
 //! A connection's settings. They say where its secret is kept, and never hold it.
 
 pub(crate) mod check;
+mod complete;
 #[doc(hidden)]
 pub mod kind;
+#[doc(hidden)]
+pub mod offers;
 pub(crate) mod secrets;
 
+pub use super::api::operation::{Encoding, Operation, Parameter, Place};
 pub use super::kinds::*;
+pub use super::sign_in::{Person, SignIn, SignInPage};
 
 use countersign_model::digest::canonical;
 use countersign_model::plan::Span;
@@ -36,6 +41,8 @@ pub struct Connection {
     /// How long the service remembers an idempotency key, if not for 24 hours.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key_lifetime: Option<Span>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<SignIn>,
 }
 
 impl Connection {
@@ -50,6 +57,19 @@ impl Connection {
             amounts: None,
             currency: None,
             key_lifetime: None,
+            sign_in: None,
+        }
+    }
+
+    /// The same connection to a service with other settings.
+    pub(crate) fn with_service(&self, service: Service) -> Self {
+        Self {
+            name: self.name.clone(),
+            service,
+            secret: self.secret.clone(),
+            currency: self.currency.clone(),
+            sign_in: self.sign_in.clone(),
+            ..*self
         }
     }
 
@@ -70,6 +90,10 @@ impl Service {
     }
 
     /// Its own tools as a person last saved them, for the kinds that bring any.
+    pub(crate) fn tools(&self) -> &[McpTool] {
+        self.settings().tools()
+    }
+
     #[doc(hidden)]
     pub fn tools_mut(&mut self) -> Option<&mut Vec<McpTool>> {
         self.settings_mut().tools_mut()
@@ -118,6 +142,9 @@ pub struct McpTool {
     pub output: Value,
     /// Until a person sets it, the tool is High risk.
     pub effect: Option<Effect>,
+    /// The request that it stands for, if it comes from the description of an API.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<Operation>,
 }
 
 impl McpTool {
@@ -125,7 +152,7 @@ impl McpTool {
     pub(crate) fn is_same_tool(&self, other: &Self) -> bool {
         let described =
             |tool: &Self| canonical(&(&tool.name, &tool.description, &tool.arguments, &tool.output)).ok();
-        self.name == other.name && described(self) == described(other)
+        self.name == other.name && self.operation == other.operation && described(self) == described(other)
     }
 }
 
@@ -136,10 +163,34 @@ pub struct Tested {
     pub message: String,
     /// What a plug-in offers now. A tool that has not changed keeps its class.
     pub tools: Vec<McpTool>,
+    /// The message says what may still be wrong.
+    pub is_doubtful: bool,
+}
+
+impl Tested {
+    /// The offered tools, with the classes of those that were `saved` and have not changed.
+    pub(in crate::tools) fn offering(
+        mut message: String,
+        saved: &[McpTool],
+        mut offered: Vec<McpTool>,
+    ) -> Self {
+        let mut unchanged = 0;
+        for tool in &mut offered {
+            let same = saved.iter().find(|known| known.is_same_tool(tool));
+            unchanged += usize::from(same.is_some());
+            tool.effect = same.and_then(|known| known.effect);
+        }
+        let changed = saved.len().saturating_sub(unchanged);
+        if changed > 0 {
+            let verb = if changed == 1 { "has" } else { "have" };
+            message += &format!(" Of those that were saved, {changed} {verb} changed or gone.");
+        }
+        Self { message, tools: offered, is_doubtful: changed > 0 }
+    }
 }
 
 impl From<String> for Tested {
     fn from(message: String) -> Self {
-        Self { message, tools: Vec::new() }
+        Self { message, tools: Vec::new(), is_doubtful: false }
     }
 }

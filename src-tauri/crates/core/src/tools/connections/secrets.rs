@@ -150,19 +150,36 @@ fn new_entry(name: &str) -> Result<String> {
 
 /// Removes the secret that was in the keychain, if it is no longer kept there.
 pub(crate) fn forget_unused(before: Option<&SecretSource>, now: Option<&SecretSource>) {
-    if let (Some(entry), None) = (keychain_entry(before), keychain_entry(now))
-        && let Err(error) = keychain(entry, keyring::Entry::delete_credential)
-    {
+    if let (Some(entry), None) = (keychain_entry(before), keychain_entry(now)) {
+        delete_entry(entry);
+    }
+}
+
+pub(crate) fn read_entry(entry: &str) -> Result<Option<Vec<u8>>> {
+    keychain(entry, |entry| match entry.get_secret() {
+        Err(keyring::Error::NoEntry) => Ok(None),
+        found => found.map(Some),
+    })
+}
+
+pub(crate) fn fits_in_keychain(bytes: &[u8]) -> bool {
+    const MOST_ON_WINDOWS: usize = 2560;
+    !cfg!(windows) || bytes.len() <= MOST_ON_WINDOWS
+}
+
+pub(crate) fn write_entry(entry: &str, bytes: &[u8]) -> Result<()> {
+    keychain(entry, |entry| entry.set_secret(bytes))
+}
+
+pub(crate) fn delete_entry(entry: &str) {
+    if let Err(error) = keychain(entry, keyring::Entry::delete_credential) {
         tracing::warn!(%error, "a secret that is no longer used stays in the keychain");
     }
 }
 
 /// Asks for an entry that nobody has made, which stores nothing.
 pub(crate) fn reach_keychain() -> Result<()> {
-    keychain("(no connection)", |entry| match entry.get_password() {
-        Ok(_) | Err(keyring::Error::NoEntry) => Ok(()),
-        Err(cause) => Err(cause),
-    })
+    read_entry("(no connection)").map(drop)
 }
 
 fn keychain<T>(entry: &str, act: impl FnOnce(&keyring::Entry) -> keyring::Result<T>) -> Result<T> {

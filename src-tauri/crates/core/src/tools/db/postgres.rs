@@ -4,10 +4,10 @@ use super::lists::{self, Bound};
 use super::sql::Dialect;
 use super::{Rows, check_count, correct_the_step, decimals, functions, refused};
 use crate::tools::args::as_text;
-use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Topic, Trial};
 use crate::tools::connections::{Tested, check};
 use crate::tools::net::{self, Deadline};
-use crate::tools::{Call, ToolError, Verdict, root_cause};
+use crate::tools::{Call, ToolError, Verdict, root_cause, tls};
 use countersign_model::risk::Effect;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -50,9 +50,9 @@ impl Session {
         config.application_name("Countersign").password(secret.unwrap_or_default());
         config.ssl_mode(if service.encrypted { SslMode::Require } else { SslMode::Disable });
         let tls = MakeRustlsConnect::new(if service.encrypted {
-            net::tls(service.certificate.as_deref())?
+            tls::trusting(service.certificate.as_deref())?
         } else {
-            net::no_tls()?
+            tls::unused()?
         });
         let connect = async {
             config.connect(tls.clone()).await.map_err(|cause| match cause.as_db_error() {
@@ -215,13 +215,14 @@ impl Settings for PostgresService {
     fn describe() -> Kind {
         Kind {
             label: "PostgreSQL database",
+            topic: Topic::Databases,
             icon: Icon::Database,
             purpose: "Look up and change rows on a database server",
             help: "A PostgreSQL database, for db.query and db.execute",
             example_name: "orders",
             summary: "{database} on {host}",
             fields: vec![
-                Setting::server("db.example.com"),
+                Setting::server("db.example.com").required(),
                 Setting::port(5432),
                 Setting::new("database", "Database", Input::Text)
                     .required_flag("database DATABASE", "The database's name"),
@@ -252,7 +253,8 @@ impl Settings for PostgresService {
             .and(check::filled(&self.user, "user name"))
     }
 
-    fn test(&self, Trial { secret, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+    fn test(&self, Trial { pass, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+        let secret = pass.text();
         net::block_on(Session::open(self, secret, deadline))?;
         let how = if self.encrypted { "encrypted" } else { "not encrypted" };
         Ok(format!("Signed in to {} as {} ({how}).", self.database, self.user).into())

@@ -3,7 +3,7 @@
 use super::declared::Declared;
 use super::lists::Bound;
 use super::{Rows, check_count, decimals, meant, refused};
-use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Topic, Trial};
 use crate::tools::connections::{Tested, check};
 use crate::tools::net::Deadline;
 use crate::tools::toolbox::POLL;
@@ -208,6 +208,7 @@ impl Settings for SqliteService {
     fn describe() -> Kind {
         Kind {
             label: "SQLite database",
+            topic: Topic::Databases,
             icon: Icon::Disk,
             purpose: "Look up and change rows in a database file",
             help: "An SQLite database, for db.query and db.execute",

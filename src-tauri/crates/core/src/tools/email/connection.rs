@@ -1,8 +1,9 @@
 //! The connection to a mail server.
 
 use super::sign_in;
-use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Topic, Trial};
 use crate::tools::connections::{Tested, check};
+use crate::tools::sign_in::Pass;
 use crate::tools::{ToolError, is_this_computer, net};
 use lettre::message::Mailbox;
 use serde::{Deserialize, Serialize};
@@ -39,8 +40,10 @@ impl Settings for EmailService {
     fn describe() -> Kind {
         Kind {
             label: "Mail account",
+            topic: Topic::Messages,
             icon: Icon::Mail,
-            purpose: "Send emails, with attachments",
+            signs_in: true,
+            purpose: "Send emails through any other mail server",
             help: "An SMTP server, for email.send",
             example_name: "billing-mail",
             summary: "{from}",
@@ -82,10 +85,14 @@ impl Settings for EmailService {
         if has_secret { check::filled(&self.user, "user name") } else { Ok(()) }
     }
 
-    fn test(&self, Trial { secret, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+    fn test(&self, Trial { pass, deadline, .. }: Trial) -> Result<Tested, ToolError> {
         net::block_on(deadline.before_effect("Reaching the mail server", async {
-            drop(sign_in(self, secret).await?.quit().await);
-            let how = if secret.is_some() { "accepted the password" } else { "answered" };
+            drop(sign_in(self, pass).await?.quit().await);
+            let how = match pass {
+                Pass::Nothing => "answered",
+                Pass::Key(_) => "accepted the password",
+                Pass::Token(_) => "accepted the sign-in",
+            };
             Ok(format!("The mail server {how}. No email was sent.").into())
         }))
     }

@@ -2,9 +2,11 @@
 
 use super::{EmailSecurity, EmailService};
 use crate::tools::net::{self, Deadline};
-use crate::tools::{ToolError, Verdict, root_cause};
+use crate::tools::sign_in::Pass;
+use crate::tools::tls::bad_certificate;
+use crate::tools::{Cause, ToolError, Verdict, root_cause};
 use lettre::Message;
-use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
+use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS, Mechanism};
 use lettre::transport::smtp::client::{AsyncSmtpConnection, Certificate, TlsParameters};
 use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
 use lettre::transport::smtp::{self, commands};
@@ -14,7 +16,7 @@ const TIME_TO_QUIT: Duration = Duration::from_secs(1);
 
 pub(super) fn transmit(
     service: &EmailService,
-    secret: Option<&str>,
+    pass: Pass<'_>,
     message: &Message,
     message_id: &str,
     deadline: Deadline,
@@ -22,7 +24,7 @@ pub(super) fn transmit(
     let (envelope, bytes) = (message.envelope(), message.formatted());
     net::block_on(async {
         let announce = async {
-            let mut server = sign_in(service, secret).await?;
+            let mut server = sign_in(service, pass).await?;
             let supports = |extension| server.server_info().supports_feature(extension);
             let eight_bit = supports(Extension::EightBitMime)
                 .then_some(MailParameter::Body(MailBodyParameter::EightBitMime));
@@ -77,17 +79,16 @@ fn not_sent(what: &str) -> impl Fn(smtp::Error) -> ToolError {
 fn tls(service: &EmailService) -> Result<TlsParameters, ToolError> {
     let mut tls = TlsParameters::builder(service.host.clone());
     if let Some(path) = &service.certificate {
-        let pem = std::fs::read(path).map_err(|cause| net::bad_certificate(path, cause))?;
-        tls = tls.add_root_certificate(
-            Certificate::from_pem(&pem).map_err(|cause| net::bad_certificate(path, cause))?,
-        );
+        let pem = std::fs::read(path).map_err(|cause| bad_certificate(path, cause))?;
+        tls = tls
+            .add_root_certificate(Certificate::from_pem(&pem).map_err(|cause| bad_certificate(path, cause))?);
     }
     tls.build_rustls().map_err(|cause| net::unreachable(&service.host, &cause))
 }
 
 pub(super) async fn sign_in(
     service: &EmailService,
-    secret: Option<&str>,
+    pass: Pass<'_>,
 ) -> Result<AsyncSmtpConnection, ToolError> {
     let (hello, unreachable) = (ClientId::default(), |cause| net::unreachable(&service.host, &cause));
     let from_the_start = (service.security == EmailSecurity::Tls).then(|| tls(service)).transpose()?;
@@ -98,12 +99,26 @@ pub(super) async fn sign_in(
     if service.security == EmailSecurity::Starttls {
         server.starttls(tls(service)?, &hello).await.map_err(unreachable)?;
     }
-    if let Some(password) = secret {
-        let credentials = Credentials::new(service.user.clone(), password.into());
-        server
-            .auth(DEFAULT_MECHANISMS, &credentials)
-            .await
-            .map_err(not_sent("the user name and password"))?;
-    }
+    let (secret, mechanisms, what) = match pass {
+        Pass::Nothing => return Ok(server),
+        Pass::Key(password) => (password, DEFAULT_MECHANISMS, "the user name and password"),
+        Pass::Token(token) => (token, &[Mechanism::Xoauth2][..], "the sign-in"),
+    };
+    let refused = |cause: smtp::Error| {
+        let (is_final, error) = (!cause.is_transient(), not_sent(what)(cause));
+        let advice = match pass {
+            Pass::Token(_) => {
+                "Sign in as the sender. An administrator may have to allow SMTP for that mailbox."
+            }
+            _ => "Check both. Microsoft 365 and Gmail want a sign-in with the browser instead.",
+        };
+        match is_final {
+            true => {
+                ToolError { hint: format!("Nothing was sent. {advice}"), ..error }.because(Cause::KeyRefused)
+            }
+            false => error,
+        }
+    };
+    server.auth(mechanisms, &Credentials::new(service.user.clone(), secret.into())).await.map_err(refused)?;
     Ok(server)
 }

@@ -1,10 +1,11 @@
 //! What Countersign itself emails to a member of the team. It is no step of any plan.
 
 use super::server::transmit;
-use super::{Connection, Service, bad_step, header_text};
+use super::{Service, bad_step, header_text};
 use crate::tools::ToolError;
 use crate::tools::connections::secrets;
 use crate::tools::net::{self, Deadline};
+use crate::tools::sign_in::Account;
 use lettre::message::header::{ContentTransferEncoding, ContentType};
 use lettre::message::{Attachment, Body, Mailbox, MultiPart, SinglePart};
 use lettre::{Address, Message};
@@ -17,13 +18,13 @@ pub(crate) fn is_address(text: &str) -> bool {
 }
 
 pub(crate) fn mail_to_person(
-    connection: &Connection,
+    account: Account,
     to: &str,
     subject: &str,
     text: &str,
     attached: Option<(String, Vec<u8>)>,
 ) -> Result<(), ToolError> {
-    let Service::Email(service) = &connection.service else { return Err(net::no_connection()) };
+    let Service::Email(service) = &account.connection.service else { return Err(net::no_connection()) };
     let (from, to): (Mailbox, Address) =
         (service.from.parse().map_err(bad_step)?, to.parse().map_err(bad_step)?);
     let message = Message::builder().from(from).to(to.into()).message_id(None).subject(header_text(subject));
@@ -38,7 +39,8 @@ pub(crate) fn mail_to_person(
             message.multipart(MultiPart::mixed().singlepart(text).singlepart(file))
         }
     };
-    let secret = connection.secret.as_ref().map(secrets::reveal).transpose()?;
-    let (secret, deadline) = (secret.as_deref().map(String::as_str), Deadline::after(TIME_TO_SEND));
-    transmit(service, secret, &message.map_err(bad_step)?, subject, deadline)
+    let secret = account.connection.secret.as_ref().map(secrets::reveal).transpose()?;
+    let (message, deadline) = (message.map_err(bad_step)?, Deadline::after(TIME_TO_SEND));
+    Account { secret: secret.as_deref().map(String::as_str), ..account }
+        .with_pass(deadline, |pass| transmit(service, pass, &message, subject, deadline))
 }

@@ -54,7 +54,7 @@ impl Watch<'_> {
             shell::NAME => {
                 return self.named_in(&shell::code::words_of(with, self.folder, self.data_folder), known);
             }
-            _ if mcp::connection_of(tool).is_some() => {
+            _ if tool.starts_with(mcp::PREFIX) => {
                 return self
                     .named_in(&with.values().filter_map(Value::as_str).map(String::from).collect(), known);
             }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use url::Url;
 
-pub(super) const FORM: &str = "application/x-www-form-urlencoded";
+pub(in crate::tools) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MAX_REPLY_BYTES: usize = 10_000_000;
 const MAX_REDIRECTS: usize = 5;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -22,6 +22,8 @@ pub(in crate::tools) struct Request {
     pub(in crate::tools) url: Url,
     headers: HeaderMap,
     body: Option<Vec<u8>>,
+    /// Of the reply.
+    pub(in crate::tools) most_bytes: usize,
 }
 
 /// A header is one line, so a line break in its value becomes a space and can start no other header.
@@ -30,8 +32,8 @@ pub(in crate::tools) fn header_text(value: &str) -> String {
 }
 
 impl Request {
-    pub(super) fn new(method: Method, url: Url) -> Self {
-        Self { method, url, headers: HeaderMap::new(), body: None }
+    pub(in crate::tools) fn new(method: Method, url: Url) -> Self {
+        Self { method, url, headers: HeaderMap::new(), body: None, most_bytes: MAX_REPLY_BYTES }
     }
 
     /// A request to `base` with the parts added to its path, each as one part whatever it holds.
@@ -81,7 +83,7 @@ impl Request {
     }
 
     /// `kind` is the content type, unless one is set already.
-    pub(super) fn body(&mut self, kind: &'static str, body: impl Into<Vec<u8>>) {
+    pub(in crate::tools) fn body(&mut self, kind: &'static str, body: impl Into<Vec<u8>>) {
         self.headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(kind));
         self.body = Some(body.into());
     }
@@ -161,21 +163,21 @@ impl Request {
         }
         let mut response = request.send().await.map_err(lost)?;
         let mut body = Vec::new();
-        while body.len() <= MAX_REPLY_BYTES
+        while body.len() <= self.most_bytes
             && let Some(chunk) = response.chunk().await.map_err(lost)?
         {
             body.extend_from_slice(&chunk);
         }
         if response.headers().get("content-encoding").is_some_and(|it| it == "gzip")
-            && let Some(unpacked) = decode::gunzip(&body, MAX_REPLY_BYTES)
+            && let Some(unpacked) = decode::gunzip(&body, self.most_bytes)
         {
             body = unpacked;
             response.headers_mut().remove("content-encoding");
             response.headers_mut().remove("content-length");
         }
-        let truncated = body.len() > MAX_REPLY_BYTES;
+        let truncated = body.len() > self.most_bytes;
         if truncated && self.method.is_safe() {
-            return Err(crate::tools::limits::too_large("The reply", MAX_REPLY_BYTES as u64));
+            return Err(crate::tools::limits::too_large("The reply", self.most_bytes as u64));
         }
         let mut headers = BTreeMap::<String, String>::new();
         for (name, value) in response.headers() {

@@ -17,22 +17,25 @@ mod whole;
 
 use super::args::{Arguments, as_text};
 use super::connections::{Connection, HttpAuth, HttpService, Service};
+use super::sign_in::Pass;
 use super::spec::{Field, Group};
 use super::{Call, Output, Preview, Tool, ToolError, net};
 pub(super) use action::{action_as, stricter_connection};
+pub(super) use address::is_under;
 pub(crate) use address::parse_url;
 use base64::Engine;
 use client::Request;
 use countersign_model::plan::Args;
 use countersign_model::tool::{Action, ToolSpec};
+pub(super) use reply::cause_of;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-const NAME: &str = "http.request";
+pub(super) const NAME: &str = "http.request";
 const WEB: Group = Group { name: "Web", timeout_seconds: 60, calls_per_minute: 6_000 };
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 /// These say where a request goes, what it is and where it ends, which the step has said already.
-const RESERVED_HEADERS: [&str; 8] = [
+pub(super) const RESERVED_HEADERS: [&str; 8] = [
     "host",
     "content-length",
     "transfer-encoding",
@@ -74,7 +77,10 @@ impl HttpRequest {
                         "Address values",
                         "Values to add after a “?” in the address.",
                     )
-                    .with("additionalProperties", json!({ "type": ["string", "number", "boolean", "array", "object", "null"] }))
+                    .with(
+                        "additionalProperties",
+                        json!({ "type": ["string", "number", "boolean", "array", "object", "null"] }),
+                    )
                     .optional(),
                     Field::named_texts("headers", "Headers", "Extra headers. Keys belong in a connection.")
                         .optional(),
@@ -82,13 +88,7 @@ impl HttpRequest {
                         .with("x-multiline", true)
                         .with("x-usual-type", "object")
                         .usual("method"),
-                    Field::choice(
-                        "pages",
-                        "Pages",
-                        "A list is read to its end. “first” takes one page, and “main list” lets lists inside it be cut short.",
-                        &[pages::ALL, pages::FIRST, pages::MAIN_LIST],
-                    )
-                    .optional(),
+                    pages::choice(),
                 ],
                 [
                     Field::whole_number("status", "Status", "The reply's status, such as 200."),
@@ -120,14 +120,17 @@ impl Tool for HttpRequest {
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
-        let mut request = request(call)?;
-        if let Some(service) = service_of(call.connection) {
-            authorise(&mut request, service, call.secret()?.as_deref().map(String::as_str))?;
-            if service.honours_idempotency_key && !request.method.is_safe() {
-                request.header("idempotency-key", call.idempotency_key)?;
+        let bare = request(call)?;
+        let (reply, pages) = call.with_pass(|pass| {
+            let mut request = bare.clone();
+            if let Some(service) = service_of(call.connection) {
+                authorise(&mut request, &service.auth, pass)?;
+                if service.honours_idempotency_key && !request.method.is_safe() {
+                    request.header("idempotency-key", call.idempotency_key)?;
+                }
             }
-        }
-        let (reply, pages) = net::block_on(pages::Reading::new(call, request).whole())?;
+            net::block_on(pages::Reading::new(call, request).whole())
+        })?;
         let mut output = reply.output();
         if pages > 1 {
             output["pages"] = pages.into();
@@ -192,9 +195,13 @@ fn request(call: &Call) -> Result<Request, ToolError> {
     Ok(request)
 }
 
-fn authorise(request: &mut Request, service: &HttpService, secret: Option<&str>) -> Result<(), ToolError> {
-    let Some(secret) = secret else { return Ok(()) };
-    match &service.auth {
+pub(super) fn authorise(request: &mut Request, auth: &HttpAuth, pass: Pass) -> Result<(), ToolError> {
+    let secret = match pass {
+        Pass::Nothing => return Ok(()),
+        Pass::Token(token) => return request.bearer(token),
+        Pass::Key(key) => key,
+    };
+    match auth {
         HttpAuth::Bearer => request.bearer(secret),
         HttpAuth::Header { name } => request.header(name, secret),
         HttpAuth::Basic { user } => {

@@ -11,6 +11,7 @@ use super::whole::Whole;
 use super::{form, service_of};
 use crate::tools::args::Arguments;
 use crate::tools::limits::RateLimit;
+use crate::tools::spec::Field;
 use crate::tools::{Call, ToolError, Verdict};
 use countersign_model::risk::Risk;
 use countersign_model::tool::Answer;
@@ -26,6 +27,11 @@ pub(super) const MAIN_LIST: &str = "main list";
 pub(super) const FIRST: &str = "first";
 const MOST_PAGES: u32 = 1_000;
 const MOST_WAITS: u32 = 5;
+
+pub(super) fn choice() -> Field {
+    let about = "A list is read to its end. “first” takes one page, and “main list” lets lists inside it be cut short.";
+    Field::choice("pages", "Pages", about, &[ALL, FIRST, MAIN_LIST]).optional()
+}
 
 /// The reading of one request's reply.
 pub(super) struct Reading<'a> {
@@ -259,7 +265,8 @@ fn cut_inside(name: &str) -> ToolError {
 fn on_page(page: u32, error: ToolError) -> ToolError {
     let message = format!("Page {page} of the list could not be read. {}", error.message);
     match error.verdict {
-        Verdict::Failed => ToolError { message, ..incomplete("") },
+        // The pages so far only asked, so with a new token they can be read again.
+        Verdict::Failed => ToolError { message, cause: error.cause, ..incomplete("") },
         _ => {
             let hint = "Try again, with a higher time limit if the list is long.".into();
             ToolError { verdict: Verdict::NotDone, message, hint, ..error }

@@ -3,7 +3,7 @@
 use super::decode::Unreadable;
 use super::refusal::{self, Purpose};
 use crate::tools::connections::secrets;
-use crate::tools::{ToolError, Verdict};
+use crate::tools::{Cause, ToolError, Verdict, sign_in};
 use countersign_model::words;
 use reqwest::StatusCode;
 use serde::de::IgnoredAny;
@@ -16,8 +16,8 @@ pub(in crate::tools) struct Reply {
     pub(in crate::tools) status: StatusCode,
     /// Where it came from, after any redirects.
     pub(super) url: Url,
-    pub(super) headers: BTreeMap<String, String>,
-    pub(super) text: String,
+    pub(in crate::tools) headers: BTreeMap<String, String>,
+    pub(in crate::tools) text: String,
     pub(super) unreadable: Option<Unreadable>,
     pub(super) truncated: bool,
     pub(super) host: String,
@@ -51,7 +51,9 @@ impl Reply {
             _ => (Verdict::Unknown, "had a problem of its own", unsure),
         };
         let message = format!("{} {what} ({}).{}", self.host, self.status, self.explanation());
-        Some(ToolError { retry_after: self.retry_after(), ..ToolError::new(verdict, message, hint) })
+        let cause =
+            cause_of(self.status.as_u16(), self.headers.get("www-authenticate").map_or("", String::as_str));
+        Some(ToolError { retry_after: self.retry_after(), cause, ..ToolError::new(verdict, message, hint) })
     }
 
     /// The reply's values, or why there are none.
@@ -122,7 +124,7 @@ impl Reply {
         quoted(refusal::message(&self.json()).unwrap_or(if is_page { "" } else { &self.text }).into())
     }
 
-    pub(super) fn retry_after(&self) -> Option<Duration> {
+    pub(in crate::tools) fn retry_after(&self) -> Option<Duration> {
         let seconds = |name: &str, unit: f64| {
             Duration::try_from_secs_f64(self.headers.get(name)?.trim().parse::<f64>().ok()? * unit).ok()
         };
@@ -130,6 +132,16 @@ impl Reply {
             let date = jiff::fmt::rfc2822::parse(self.headers.get("retry-after")?).ok()?;
             Some(date.timestamp().duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
         })
+    }
+}
+
+/// What a refusal says about the key or the token.
+pub(in crate::tools) fn cause_of(status: u16, challenge: &str) -> Option<Cause> {
+    let lacks_scopes = sign_in::challenged(challenge, "error").is_some_and(|it| it == "insufficient_scope");
+    match (status, sign_in::challenged(challenge, "scope")) {
+        (401 | 403, Some(scopes)) if lacks_scopes => Some(Cause::LacksScopes(scopes.into())),
+        (401, _) => Some(Cause::KeyRefused),
+        _ => None,
     }
 }
 

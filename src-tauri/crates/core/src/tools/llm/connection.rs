@@ -2,7 +2,7 @@
 
 use super::models;
 use crate::tools::ToolError;
-use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
+use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Topic, Trial};
 use crate::tools::connections::{Tested, check};
 use countersign_model::plan::Money;
 use countersign_model::words;
@@ -38,6 +38,7 @@ impl Settings for ModelService {
     fn describe() -> Kind {
         Kind {
             label: "Language model",
+            topic: Topic::Models,
             icon: Icon::Sparkles,
             purpose: "Draft and sort text, on this computer or with a provider",
             help: "A language model, for llm.generate",
@@ -77,7 +78,8 @@ impl Settings for ModelService {
         check::require(is_priced, "A price is below zero.", "Correct it.")
     }
 
-    fn test(&self, Trial { secret, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+    fn test(&self, Trial { pass, deadline, .. }: Trial) -> Result<Tested, ToolError> {
+        let secret = pass.text();
         let (names, model) = (models(self, secret, deadline)?, &self.model);
         let message = if names.contains(model) {
             format!("The server answered, and offers {model}.")

@@ -1,6 +1,6 @@
 //! The connection to a plug-in.
 
-use super::session::Session;
+use super::session::{Server, Session};
 use crate::tools::ToolError;
 use crate::tools::connections::McpTool;
 use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Trial};
@@ -31,20 +31,12 @@ pub struct McpService {
     pub tools: Vec<McpTool>,
 }
 
-impl McpService {
-    /// The offered tools, with the classes of those that have not changed.
-    fn with_classes(&self, offered: Vec<McpTool>) -> Vec<McpTool> {
-        let class_of = |tool: &McpTool| self.tools.iter().find(|known| known.is_same_tool(tool))?.effect;
-        offered.into_iter().map(|tool| McpTool { effect: class_of(&tool), ..tool }).collect()
-    }
-}
-
 impl Settings for McpService {
     fn describe() -> Kind {
         Kind {
             label: "Plug-in",
             icon: Icon::Puzzle,
-            purpose: "Add the tools of an MCP server",
+            purpose: "Use the tools of an MCP server that runs on this computer",
             help: "A plug-in: an MCP server, which is started now to list its tools",
             example_name: "shared-drive",
             summary: "{tools}",
@@ -83,14 +75,15 @@ impl Settings for McpService {
         names.try_for_each(|name| check::variable(name))
     }
 
-    fn test(&self, Trial { secret, data_folder, .. }: Trial) -> Result<Tested, ToolError> {
+    fn test(&self, Trial { pass, data_folder, .. }: Trial) -> Result<Tested, ToolError> {
+        let secret = pass.text();
         let deadline = Deadline::after(TIME_TO_START);
         // Afresh, so that a server that is running already cannot answer for other settings.
         let offered = net::block_on(async {
-            Session::start(self, secret, data_folder, deadline).await?.tools(deadline).await
+            Session::start(Server::program(self), secret, data_folder, deadline).await?.tools(deadline).await
         })?;
         let message = format!("The plug-in started, and offers {}.", words::count(offered.len(), "tool"));
-        Ok(Tested { message, tools: self.with_classes(offered) })
+        Ok(Tested::offering(message, &self.tools, offered))
     }
 
     fn tools(&self) -> &[McpTool] {

@@ -1,10 +1,11 @@
 //! Plug-ins: the tools of MCP servers, which plans call `mcp.CONNECTION.TOOL`.
 
 pub(super) mod connection;
+pub(super) mod hosted;
 mod session;
 
 use super::args::as_text;
-use super::connections::{Connection, McpService, McpTool, Service, secrets};
+use super::connections::{Connection, McpTool, Service, secrets};
 use super::net;
 use super::shell::scripts;
 use super::spec::{Field, Group};
@@ -16,23 +17,16 @@ use countersign_model::words;
 use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, ErrorCode};
 use serde_json::{Value, json};
-use session::Session;
+use session::{Server, Session};
 use std::path::Path;
 use std::sync::Arc;
 
-const PREFIX: &str = "mcp.";
+pub(super) const PREFIX: &str = "mcp.";
 const PLUGINS: Group = Group { name: "Plug-ins", timeout_seconds: 120, calls_per_minute: 6_000 };
 
 struct PluginTool {
     spec: ToolSpec,
     signed: McpTool,
-}
-
-fn service_of(connection: Option<&Connection>) -> Option<&McpService> {
-    match &connection?.service {
-        Service::Mcp(service) => Some(service),
-        _ => None,
-    }
 }
 
 /// The connection's tools as a person last saved them. No server is started for this.
@@ -54,25 +48,27 @@ pub(super) fn tools(connection: &Connection) -> Vec<Arc<dyn Tool>> {
         };
         Arc::new(PluginTool { spec, signed: signed.clone() })
     };
-    service_of(Some(connection)).into_iter().flat_map(|service| &service.tools).map(one).collect()
+    connection.service.tools().iter().filter(|tool| tool.operation.is_none()).map(one).collect()
 }
 
-/// The name of the connection that a plug-in's tool belongs to.
-pub(super) fn connection_of(tool: &str) -> Option<&str> {
-    Some(tool.strip_prefix(PREFIX)?.split_once('.')?.0)
+/// What tells the tool from another with its title.
+pub(super) fn which(tool: &McpTool, among: &[McpTool]) -> String {
+    let has_twin = among.iter().filter(|other| other.title == tool.title).count() > 1;
+    if has_twin { format!(" ({})", tool.name) } else { String::new() }
 }
 
-/// The connection without its other tools, whose changes do not concern a call to this one.
-pub(super) fn with_only(connection: &Connection, tool: &str) -> Connection {
-    let mut narrowed = connection.clone();
-    if let Service::Mcp(service) = &mut narrowed.service {
-        service.tools.retain(|other| tool == format!("{PREFIX}{}.{}", connection.name, other.name));
+/// Until a person classes the tool, it falls under every ban, and the approver is told.
+pub(super) fn unless_classed(tool: &McpTool, mut action: Action) -> Action {
+    if tool.effect.is_none() {
+        let (title, risk) = (&tool.title, action.risk().label());
+        action.doubt = Some(Doubt::about(&format!("the unclassed tool “{title}”"), &Effect::CHANGES));
+        action.warnings.push(format!("Nobody has said what “{title}” does, so it counts as {risk} risk."));
     }
-    narrowed
+    action
 }
 
 /// The schema with a title for each property, and no room for a misspelled one.
-fn titled(schema: &Value) -> Value {
+pub(super) fn titled(schema: &Value) -> Value {
     let mut schema = schema.as_object().cloned().unwrap_or_default();
     let is_composed = ["allOf", "anyOf", "oneOf", "$ref"].iter().any(|keyword| schema.contains_key(*keyword));
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
@@ -97,49 +93,44 @@ impl Tool for PluginTool {
     }
 
     fn action(&self, with: &Args, connection: Option<&Connection>) -> Result<Action, String> {
-        let (name, service) =
-            connection.map(|it| &it.name).zip(service_of(connection)).ok_or("The plug-in was removed.")?;
+        let Connection { name, service, .. } = connection.ok_or("The plug-in was removed.")?;
         let (effect, sent) =
             (self.signed.effect.unwrap_or(Effect::Write), fields::sent("", &with.clone().into()));
-        let has_twin = service.tools.iter().filter(|tool| tool.title == self.signed.title).count() > 1;
-        let which = if has_twin { format!(" ({})", self.signed.name) } else { String::new() };
+        let which = which(&self.signed, service.tools());
         let sentence =
             format!("Use “{}”{which} of the plug-in {name}{}", self.signed.title, fields::in_words(&sent));
         // The sentence does not name the argument that a field is inside.
         let said = fields::said(&sent).filter(|argument| !argument.contains('/'));
-        let unclassed =
-            format!("Nobody has said what “{}” does, so it counts as High risk.", self.signed.title);
-        let mut scripts = scripts::run_by(&service.command, "");
+        let mut scripts =
+            if let Service::Mcp(local) = service { scripts::run_by(&local.command, "") } else { Vec::new() };
         // A plug-in does not start in the working folder, so only a full path can lead there.
         scripts.retain(|path| Path::new(path).is_absolute());
-        Ok(Action {
+        let action = Action {
             decisive: fields::decisive(&sent, effect),
             bound_files: scripts,
-            doubt: (self.signed.effect.is_none()).then(|| {
-                Doubt::about(&format!("the unclassed tool “{}”", self.signed.title), &Effect::CHANGES)
-            }),
-            warnings: self.signed.effect.is_none().then_some(unclassed).into_iter().collect(),
             how_to_check: format!("Look in the system that the plug-in {name} works on."),
             ..Action::new(effect, fields::classed(effect, &[Effect::Read, Effect::Write], None, sentence))
                 .quoting(said)
-        })
+        };
+        Ok(unless_classed(&self.signed, action))
     }
 
     fn run(&self, call: &Call) -> Result<Output, ToolError> {
-        let (service, secret) = (service_of(call.connection).ok_or_else(net::no_connection)?, call.secret()?);
-        net::block_on(async {
-            let session = Session::shared(
-                service,
-                secret.as_deref().map(String::as_str),
-                call.data_folder,
-                call.time_limit(),
-            )
-            .await?;
-            let result = self.call(&session, call).await;
-            if result.as_ref().is_err_and(|error| error.verdict != Verdict::Failed) {
-                session.retire();
-            }
-            result
+        call.with_pass(|pass| {
+            let server = match call.connection.map(|it| &it.service) {
+                Some(Service::Mcp(service)) => Server::program(service),
+                Some(Service::HostedMcp(service)) => Server::hosted(service, pass),
+                _ => return Err(net::no_connection()),
+            };
+            net::block_on(async {
+                let session =
+                    Session::shared(server, pass.text(), call.data_folder, call.time_limit()).await?;
+                let result = self.call(&session, call).await;
+                if result.as_ref().is_err_and(|error| error.verdict != Verdict::Failed) {
+                    session.retire();
+                }
+                result
+            })
         })
     }
 
@@ -182,6 +173,11 @@ impl PluginTool {
                 return Err(self.failure(error.message.into_owned()));
             }
             Some(Err(ServiceError::McpError(error))) => return Err(unsure(error.message.into_owned())),
+            Some(Err(ServiceError::TransportSend(cause))) => {
+                return Err(
+                    hosted::turned_away(&cause).unwrap_or_else(|| unsure("its answer was lost".into()))
+                );
+            }
             Some(Err(_)) => return Err(unsure("the plug-in ended or could not be understood".into())),
             None => return Err(deadline.error(Verdict::Unknown, &format!("“{title}”"))),
         };

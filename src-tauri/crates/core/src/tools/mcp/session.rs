@@ -1,14 +1,17 @@
 //! Running plug-ins. A server stays up between calls, since starting one is slow and some keep state.
 
+use super::hosted;
 use crate::tools::ToolError;
-use crate::tools::connections::{McpService, McpTool, secrets};
+use crate::tools::connections::{HostedMcpService, McpService, McpTool, secrets};
 use crate::tools::net::{self, Deadline};
 use crate::tools::sandbox::{Policy, Process};
+use crate::tools::sign_in::Pass;
 use countersign_model::digest;
 use countersign_model::words;
-use rmcp::RoleClient;
 use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, Peer};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, Peer};
+use rmcp::transport::IntoTransport;
+use rmcp::{RoleClient, ServiceError};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
@@ -22,7 +25,33 @@ use zeroize::Zeroizing;
 const IDLE_LIMIT: Duration = Duration::from_secs(300);
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
-/// A running server. It is ended when the last handle is dropped.
+/// How a server is reached.
+#[derive(serde::Serialize)]
+pub(super) enum Server {
+    /// Without its tools.
+    Program(McpService),
+    Hosted {
+        url: String,
+        header: Option<String>,
+    },
+}
+
+impl Server {
+    pub(super) fn program(McpService { command, variables, secret_variable, .. }: &McpService) -> Self {
+        let (command, variables, secret_variable) =
+            (command.clone(), variables.clone(), secret_variable.clone());
+        Self::Program(McpService { command, variables, secret_variable, tools: Vec::new() })
+    }
+
+    pub(super) fn hosted(service: &HostedMcpService, pass: Pass) -> Self {
+        Self::Hosted {
+            url: service.url.clone(),
+            header: service.header.clone().filter(|_| matches!(pass, Pass::Key(_))),
+        }
+    }
+}
+
+/// A running server, or a session with a hosted one. It is ended when the last handle is dropped.
 pub(super) struct Session {
     pub(super) peer: Peer<RoleClient>,
     _alive: oneshot::Sender<()>,
@@ -38,22 +67,16 @@ fn running() -> MutexGuard<'static, Running> {
 
 impl Session {
     pub(super) async fn shared(
-        service: &McpService,
+        server: Server,
         secret: Option<&str>,
         data_folder: &Path,
         deadline: Deadline<'_>,
     ) -> Result<Arc<Self>, ToolError> {
-        let key = digest::of_value(&json!([
-            service.command,
-            service.variables,
-            service.secret_variable,
-            secret,
-            data_folder.to_string_lossy()
-        ]));
+        let key = digest::of_value(&json!([server, secret, data_folder.to_string_lossy()]));
         let known = running().get(&key).map(|(session, _)| session.clone());
         let session = match known.filter(|session| !session.peer.is_transport_closed()) {
             Some(session) => session,
-            None => Arc::new(Self::start(service, secret, data_folder, deadline).await?),
+            None => Arc::new(Self::start(server, secret, data_folder, deadline).await?),
         };
         running().insert(key, (session.clone(), Instant::now()));
         Ok(session)
@@ -65,23 +88,37 @@ impl Session {
     }
 
     pub(super) async fn start(
-        service: &McpService,
+        server: Server,
         secret: Option<&str>,
         data_folder: &Path,
         deadline: Deadline<'_>,
     ) -> Result<Self, ToolError> {
-        let (service, secret, policy) = (
-            service.clone(),
-            secret.map(|secret| Zeroizing::new(secret.to_owned())),
-            Policy::plugin(data_folder),
-        );
+        let (secret, policy) =
+            (secret.map(|secret| Zeroizing::new(secret.to_owned())), Policy::plugin(data_folder));
         let ((ready, started), (alive, dropped)) = (oneshot::channel(), oneshot::channel());
         thread::spawn(move || {
             let mut ready = Some(ready);
             let mut tell = |news| drop(ready.take().map(|ready: oneshot::Sender<_>| ready.send(news)));
             let served = net::block_on(async {
+                let announce = |peer| tell(Ok(peer));
+                let serving = async {
+                    match &server {
+                        Server::Program(service) => {
+                            serve(service, secret.as_deref(), &policy, announce).await
+                        }
+                        Server::Hosted { url, header } => {
+                            hosted::attend(
+                                url,
+                                header.as_deref(),
+                                secret.as_deref().map(String::as_str),
+                                announce,
+                            )
+                            .await
+                        }
+                    }
+                };
                 tokio::select! {
-                    served = serve(&service, secret.as_deref(), &policy, |peer| tell(Ok(peer))) => served,
+                    served = serving => served,
                     _ = dropped => Ok(()),
                 }
             });
@@ -96,10 +133,10 @@ impl Session {
     pub(super) async fn tools(&self, deadline: Deadline<'_>) -> Result<Vec<McpTool>, ToolError> {
         let list = async {
             self.peer.list_all_tools().await.map_err(|cause| {
-                ToolError::not_done(
-                    format!("The plug-in did not list its tools: {cause}."),
-                    "Check its command.",
-                )
+                let known =
+                    if let ServiceError::TransportSend(it) = &cause { hosted::turned_away(it) } else { None };
+                let message = format!("The plug-in did not list its tools: {cause}.");
+                known.unwrap_or_else(|| ToolError::not_done(message, "Check its command or its address."))
             })
         };
         let describe = |tool: rmcp::model::Tool| {
@@ -118,6 +155,7 @@ impl Session {
                 arguments: described[2].take(),
                 output: described[3].take(),
                 effect: None,
+                operation: None,
             }
         };
         Ok(deadline
@@ -147,7 +185,20 @@ async fn serve(
     let pipes = output
         .zip(input.and_then(|pipe| tokio::process::ChildStdin::from_std(pipe).ok()))
         .ok_or_else(|| did_not_start(""))?;
+    if converse(pipes, announce).await.is_ok() {
+        return Ok(());
+    }
+    drop(process);
+    Err(did_not_start(
+        &tokio::time::timeout(LAST_WORDS, last_words).await.ok().and_then(Result::ok).unwrap_or_default(),
+    ))
+}
 
+/// Greets the server, and stays until it ends.
+pub(super) async fn converse<Cause: std::error::Error + Send + Sync + 'static, Adapter>(
+    transport: impl IntoTransport<RoleClient, Cause, Adapter>,
+    announce: impl FnOnce(Peer<RoleClient>),
+) -> Result<(), Box<ClientInitializeError>> {
     let client = ClientConfig::new(
         ClientCapabilities::default(),
         Implementation::new("Countersign", env!("CARGO_PKG_VERSION")),
@@ -156,12 +207,7 @@ async fn serve(
         preferred_versions: vec![ProtocolVersion::LATEST],
         legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
     };
-    let Ok(server) = client.serve_with_lifecycle(pipes, either_generation).await else {
-        drop(process);
-        return Err(did_not_start(
-            &tokio::time::timeout(LAST_WORDS, last_words).await.ok().and_then(Result::ok).unwrap_or_default(),
-        ));
-    };
+    let server = client.serve_with_lifecycle(transport, either_generation).await?;
     announce(server.peer().clone());
     let retire_idle = async {
         loop {

@@ -39,7 +39,7 @@ impl Toolbox {
             return Survey::of_command(with, folder, data_folder).digests();
         }
         // A plug-in's own code is the person's choice, unless it lies where steps can change it.
-        let is_plugin = self.connection(tool, with).is_some() && mcp::connection_of(tool).is_some();
+        let is_plugin = self.connection(tool, with).is_some() && tool.starts_with(mcp::PREFIX);
         let scripts =
             action.bound_files.iter().filter(|script| is_plugin && Path::new(script).starts_with(folder));
         scripts

@@ -35,12 +35,9 @@ pub(super) fn free_id(title: &str, taken: &mut HashSet<String>) -> String {
 }
 
 impl Work<'_> {
-    pub(super) fn draft(&self) -> Result<Plan> {
+    /// `similar` is the known plan that is closest to the goal.
+    pub(super) fn draft(&self, similar: Option<Plan>) -> Result<Plan> {
         let options = self.context.options();
-        let similar = recipes::fitting(self.context)?.into_iter().next().map(|recipe| recipe.plan);
-        if let Some(plan) = self.follow(similar.as_ref())? {
-            return Ok(plan);
-        }
         let detail = similar.as_ref().map(|plan| format!("With “{}” as an example.", plan.title));
         self.context.explain("Drafting the steps", &detail.unwrap_or_default())?;
         let (most, may_nest) = (options.max_steps as usize, options.depth > 1);
@@ -63,15 +60,18 @@ impl Work<'_> {
     }
 
     /// A known plan as it is, if the model finds that it does all that is asked. Its steps have been tried.
-    fn follow(&self, similar: Option<&Plan>) -> Result<Option<Plan>> {
+    pub(super) fn follow(&self, similar: Option<&Plan>) -> Result<Option<Plan>> {
         let context = self.context;
         let is_plain = !context.options().thorough
             && context.constraints().is_empty()
             && context.background().is_empty();
         let Some(similar) = similar.filter(|_| is_plain) else { return Ok(None) };
         let steps = bullets(Outline::new(similar).nodes.iter().map(|node| &node.step.title));
-        let task = format!("The plan “{}” has these steps:\n{steps}\nDoes it fit the goal?", similar.title);
-        if self.ask(&task, object([("fits", choice(["yes", "no"]))]), 200)?["fits"] != "yes" {
+        let (goal, title) = (context.goal(), &similar.title);
+        let task =
+            format!("Goal:\n{goal}\n\nThe plan “{title}” has these steps:\n{steps}\nDoes it fit the goal?");
+        if self.ask_without_briefing(&task, &object([("fits", choice(["yes", "no"]))]), 200)?["fits"] != "yes"
+        {
             return Ok(None);
         }
         let mut plan = recipes::RecipePlanner.plan(context)?;
