@@ -67,3 +67,34 @@ need_node_modules() {
   say "Installing the npm packages of $1/package.json"
   (cd "$1" && npm ci --include=dev --ignore-scripts --loglevel=error && cp package-lock.json node_modules/.installed-lock.json)
 }
+
+# What is installed for tests and is no system package. It is safe to delete.
+parts=${COUNTERSIGN_REAL_PARTS:-${XDG_CACHE_HOME:-$HOME/.cache}/countersign}
+
+# Runs `install_NAME FOLDER ARGS…`, unless it has finished before with the same arguments.
+part() {
+  local folder=$parts/$1
+  [ "$(cat "$folder/.installed" 2>/dev/null)" != "$*" ] || return 0
+  say "Installing $* into $folder"
+  rm -rf "${folder:?}"
+  mkdir -p "$parts"
+  "install_${1%%/*}" "$folder" "${@:2}"
+  printf '%s' "$*" >"$folder/.installed"
+}
+
+from_conda_forge() {
+  local micromamba platform
+  if ! micromamba=$(command -v micromamba); then
+    micromamba=$parts/micromamba
+    if [ ! -x "$micromamba" ]; then
+      platform=linux-$(uname -m | sed 's/x86_64/64/')
+      say "Downloading micromamba, which installs programs from conda-forge"
+      command -v curl >/dev/null || need_packages curl ca-certificates
+      curl -fsSL -o "$micromamba.part" \
+        "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform" ||
+        die "micromamba could not be downloaded. Install it, and run this again."
+      chmod +x "$micromamba.part" && mv "$micromamba.part" "$micromamba"
+    fi
+  fi
+  "$micromamba" create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+}

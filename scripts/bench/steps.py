@@ -97,13 +97,13 @@ def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
 
 # What is measured, its figure and unit, the figure that it is held against, and the greatest ratio.
 TARGETS = [
-    ("One more step, against a bare commit", "step", "ms", "commit", 1.5),
+    ("One more step, against a bare commit", "best step", "ms", "best commit", 1.4),
     ("One more step, against the faster peer", "step", "ms", "peer step", 1 / 2.5),
-    ("A step with an effect, against a bare commit", "effect", "ms", "commit", 2.5),
+    ("A step with an effect, against a bare commit", "best effect", "ms", "best commit", 1.8),
     ("A step of 10,000, against one of 500", "long step", "ms", "short step", 1.2),
     ("A step in a full store, against an empty one", "full-store step", "ms", "short step", 1.2),
     ("A one-step run, against a peer's import", "one-step run", "ms", "peer import", 0.1),
-    ("Memory over 2,000 steps, against a peer's", "memory", "MiB", "peer memory", 0.5),
+    ("Memory over 2,000 steps, against a peer's", "memory", "MiB", "peer memory", 0.45),
     *(
         (f"{work.title()}, 10,000 steps against 1,000", f"large {work} {unit}", unit, f"small {work} {unit}", 12.0)
         for work in ["import", "compare"]
@@ -123,6 +123,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=options.full_store.parent) as scratch:
         rounds = [one_round(options, Path(scratch)) for _ in range(options.rounds)]
     figures = {name: median(figures[name] for figures in rounds) for name in rounds[0]}
+    # A commit's time is mostly the disk's, whose slow spells would hide what a step adds.
+    figures |= {f"best {name}": min(figures[name] for figures in rounds) for name in ["step", "effect", "commit"]}
     missed = 0
     for title, ours, unit, other, limit in TARGETS:
         ratio = figures[ours] / figures[other]

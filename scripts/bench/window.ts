@@ -102,9 +102,9 @@ try {
       ours: await launch(home, "countersign-desktop"),
       empty: await launch(home, "examples/empty_window"),
     });
-  for (const [what, unit] of [
-    ["Launch", "ms"],
-    ["Memory", "MiB"],
+  for (const [what, unit, target] of [
+    ["Launch", "ms", 1.2],
+    ["Memory", "MiB", 1.25],
   ] as const) {
     const ours = quantile(
       samples.map((it) => it.ours[unit]),
@@ -117,7 +117,7 @@ try {
     report(
       `${what}, against an empty window: ${ours.toFixed(0)} / ${empty.toFixed(0)} ${unit}`,
       ours / empty,
-      1.3,
+      target,
     );
   }
   await measureIdling(home);

@@ -38,7 +38,7 @@ fn main() -> ExitCode {
 }
 
 fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
-    platform::suit_the_graphics();
+    platform::suit_the_environment();
     // A data folder that cannot be used is explained in the window, where people will see it.
     let desk = host::default_home().and_then(|home| Desk::open(&home));
     let files = files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;

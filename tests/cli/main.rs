@@ -1,5 +1,5 @@
 //! Tests of the real `countersign` binary.
-#![allow(clippy::unwrap_used, clippy::expect_used)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::disallowed_methods)]
 
 mod a2a;
 mod agents;
@@ -21,4 +21,6 @@ mod system;
 mod team;
 mod tools;
 mod values;
+#[cfg(feature = "large-downloads")]
+mod windows;
 mod workflow;

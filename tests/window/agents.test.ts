@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { desktopBus, officialClient } from "./agents-support.ts";
+import { binary } from "./support/home.ts";
 import { NAME, until, windowTest } from "./support/index.ts";
 import { openApproval, planOf, writes } from "./support/plans.ts";
 
@@ -104,4 +106,45 @@ windowTest("an agent that skips its hooks shows as not held, with the remedy", a
   await app.see("Not held");
   await app.see(/type \/hooks and trust/);
   await app.checkScreen("agents-not-held");
+});
+
+windowTest("what an agent does with its own tools shows on its plan and its run", async ({ home, open }) => {
+  await home.init();
+  const agent = ["--agent", "claude-code", "--home", home.data];
+  const hook = (tool_name: string, tool_input: object) => {
+    const event = {
+      session_id: "one",
+      hook_event_name: "PreToolUse",
+      cwd: home.workspace,
+      tool_name,
+      tool_input,
+    };
+    execFileSync(binary("countersign"), ["hook", ...agent], { env: home.env, input: JSON.stringify(event) });
+  };
+  const markdown = planOf("Tidy the notes", [["Sort the notes"], ["Remove the doubles"]]);
+  hook("mcp__countersign__submit_plan", { markdown });
+  const client = await officialClient({ command: binary("countersign"), args: ["mcp", ...agent] });
+  const call = async (name: string, values: object) =>
+    (await client.callTool({ name, arguments: values })).structuredContent;
+  try {
+    const { plan } = await call("submit_plan", { markdown });
+    await home.cli(["approve", String(plan), "--version", "1"]);
+    const { next } = (await call("start_run", { plan })) as { next: { id: string } };
+    hook("Bash", { command: "sort -o notes.txt notes.txt" });
+    await call("report_progress", { plan, step: next.id, evidence: "Sorted." });
+    hook("Write", { file_path: "<b>budget</b>.xlsx", content: "" });
+  } finally {
+    await client.close();
+  }
+
+  const app = await open();
+  await app.goTo("Plans");
+  await app.click("button", /Tidy the notes/);
+  await app.click("button", /has made 2 calls with its own tools/);
+  await app.see("sort -o notes.txt notes.txt");
+  await app.checkScreen("agents-own-calls-plan");
+  await app.goTo("Runs");
+  await app.click("button", "Tidy the notes");
+  await app.see("<b>budget</b>.xlsx", await app.find("list", "Calls outside the reported steps"));
+  await app.checkScreen("agents-own-calls-run");
 });

@@ -154,3 +154,21 @@ windowTest("an administrator adds a person and a rule, asks, withdraws and packs
     other.remove();
   }
 });
+
+windowTest(
+  "a long list of approvals shows those that expire first, and the rest on request",
+  async ({ home, open }) => {
+    await home.init();
+    for (let hours = 31; hours > 0; hours--) {
+      const { plan } = await home.importPlan(planOf(`Notice ${hours} h`, [appends("board.txt", "x")]));
+      await home.cli(["approve", plan, "--version", "1", "--expires", `${hours}h`]);
+    }
+    const app = await open();
+    await app.goTo("Approvals");
+    await app.see("Notice 30 h");
+    assert.doesNotMatch(await app.text(), /Notice 31 h/);
+    await app.click("button", "Show those that expire later");
+    await app.see("Notice 31 h");
+    assert.doesNotMatch(await app.text(), /expire later/);
+  },
+);

@@ -273,7 +273,7 @@ export const commands = {
 	readRule: (sentence: string) => __TAURI_INVOKE<[boolean, string]>("read_rule", { sentence }),
 	signing: (plan: PlanId, version: number, choices: Choices) => __TAURI_INVOKE<Signing>("signing", { plan, version, choices }),
 	runSigning: (run: RunId, leftOut: number[] | null, outcome: SignedOutcome | null) => __TAURI_INVOKE<Signing>("run_signing", { run, leftOut, outcome }),
-	inForce: () => __TAURI_INVOKE<InForce[]>("in_force"),
+	inForce: (most: number) => __TAURI_INVOKE<InForce[]>("in_force", { most }),
 	writePack: (run: RunId | null, firstDay: string | null, lastDay: string | null, folder: string) => __TAURI_INVOKE<Pack>("write_pack", { run, firstDay, lastDay, folder }),
 	/**  It uses nothing of this computer's: no key, no team and no record. */
 	checkPack: (folder: string, code: string) => __TAURI_INVOKE<PackVerification>("check_pack", { folder, code }),

@@ -3,6 +3,7 @@
 use crate::instance::Opened;
 use crate::platform;
 use crate::shell::Shell;
+use countersign_core::platform::RealPath;
 use countersign_core::{Code, Error, Result};
 use std::fs::{self, File};
 use std::io::Write;
@@ -26,7 +27,7 @@ pub(crate) async fn open_link(address: String) -> Result<()> {
 pub(crate) async fn reveal(shell: State<'_, Shell>, path: PathBuf) -> Result<()> {
     shell
         .call(move |_| {
-            let real = path.canonicalize().map_err(|cause| Error::file("show", &path, &cause))?;
+            let real = path.real().map_err(|cause| Error::file("show", &path, &cause))?;
 
             launch(
                 real.ancestors()

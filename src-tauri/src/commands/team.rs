@@ -131,8 +131,8 @@ pub(crate) async fn run_signing(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn in_force(shell: State<'_, Shell>) -> Result<Vec<InForce>> {
-    shell.call(|desk| desk.people().in_force()).await
+pub(crate) async fn in_force(shell: State<'_, Shell>, most: u32) -> Result<Vec<InForce>> {
+    shell.call(move |desk| desk.people().in_force(most as usize)).await
 }
 
 #[tauri::command]

@@ -1,57 +1,85 @@
 //! Kills real runs at random moments, while an outside observer counts their effects.
 
 use crate::support::*;
-use serde_json::Value;
+use crate::tools::helpers::Tools;
+use calamine::{Reader, Xlsx};
+use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
-use std::{env, thread, time::Duration};
+use std::{env, fs, thread, time::Duration};
 
 const EFFECTS: usize = 16;
+const BOOK: &str = "ledger.xlsx";
 
 fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
-/// Effect `n` posts to the server if `n` is even, and appends to a file if it is odd. Reads stand between.
+/// Of five effects in turn, two post to the server, so that a result and an intent share a commit. The others add
+/// to a file, add to a workbook and change a cell in it. Each run has values of its own.
 fn mixed_plan(server: &Server) -> String {
     let effect = |n: usize| {
-        format!(
-            "id: e{n}\n{}",
-            if n.is_multiple_of(2) { server.post(&format!("/{n}")) } else { log(&format!("/{n}")) }
-        )
+        let mark = format!("/{n}/{{{{ inputs.round }}}}");
+        let row = format!("path: {BOOK}, rows: [{{ Row: r{n}, Mark: \"{mark}\" }}]");
+        let call = match n % 5 {
+            0 | 1 => server.post(&mark),
+            2 => log(&mark),
+            3 => format!("tool: table.append\nwith: {{ {row} }}"),
+            _ => format!("tool: table.update\nwith: {{ {row}, key: [Row] }}"),
+        };
+        let read = (!n.is_multiple_of(5)).then(|| format!("tool: data.value\nwith: {{ value: {n} }}"));
+        [format!("id: e{n}\n{call}")].into_iter().chain(read)
     };
-    let steps = (0..EFFECTS).flat_map(|n| [effect(n), format!("tool: data.value\nwith: {{ value: {n} }}")]);
-    plan(&steps.collect::<Vec<_>>())
+    let steps: Vec<String> = (0..EFFECTS).flat_map(effect).collect();
+    format!("---\ninputs:\n  round: {{ type: text }}\n---\n{}", plan(&steps))
 }
 
 struct Observer {
     desk: Desk,
     server: Server,
-    /// How often each effect had been seen when the current run began.
-    before: Vec<usize>,
+    blank_book: Vec<u8>,
+    /// How many runs have been begun.
+    round: usize,
+    effects: usize,
 }
 
 impl Observer {
+    /// How often each effect of this round has happened. A workbook that a kill left damaged does not open.
     fn seen(&self) -> Vec<usize> {
-        let all = [self.server.calls(), self.desk.logged()].concat();
-        (0..EFFECTS)
-            .map(|n| format!("/{n}"))
-            .map(|name| all.iter().filter(|it| **it == name).count())
-            .collect()
+        let mut book: Xlsx<_> = calamine::open_workbook(self.desk.folder().join(BOOK)).unwrap();
+        let cells = book.worksheet_range_at(0).unwrap().unwrap().cells().map(|it| it.2.to_string()).collect();
+        let all = [self.server.calls(), self.desk.logged(), cells].concat();
+        let marks = (0..EFFECTS).map(|n| format!("/{n}/{}", self.input()));
+        marks.map(|mark| all.iter().filter(|it| **it == mark).count()).collect()
+    }
+
+    fn input(&self) -> String {
+        format!("round-{}", self.round)
+    }
+
+    /// Every other run is signed on its outcome, and the rest on their steps.
+    fn begin_round(&mut self, plan: &str) {
+        self.round += 1;
+        self.desk.write(BOOK, &self.blank_book);
+        self.desk.write("log.txt", "");
+        let input = format!("round={}", self.input());
+        let outcome: &[&str] =
+            if self.round % 2 == 1 { &["--bind-rehearsal", "--accept-concerns"] } else { &[] };
+        self.desk.approve(plan, &[&["--input", &input], outcome].concat());
     }
 
     /// What a careful person would do next, and whether the run before is complete.
     fn next_command(&mut self, plan: &str, checked: &mut Option<String>) -> Vec<String> {
-        let latest = "SELECT id, status FROM runs ORDER BY rowid DESC LIMIT 1";
+        let latest = "SELECT id, status FROM runs WHERE plan = ?1 ORDER BY rowid DESC LIMIT 1";
         let latest: Option<(String, String)> =
-            self.desk.database().query_row(latest, [], |row| row.try_into()).ok();
+            self.desk.database().query_row(latest, [plan], |row| row.try_into()).ok();
         match latest {
             Some((run, status)) if status != "completed" => {
                 match self.desk.show(&run)["waiting"][0]["step"].as_str() {
                     Some(step) => {
                         let n: usize = step[1..].parse().unwrap();
-                        let answer = if self.seen()[n] > self.before[n] { "done" } else { "retry" };
+                        let answer = if self.seen()[n] > 0 { "done" } else { "retry" };
                         ["settle", &run, step, "--as", answer].map(String::from).into()
                     }
                     None => vec!["resume".into(), run],
@@ -61,8 +89,9 @@ impl Observer {
                 if let Some((run, _)) = finished.filter(|(run, _)| checked.as_ref() != Some(run)) {
                     self.check_finished(&run);
                     *checked = Some(run);
+                    self.begin_round(plan);
                 }
-                vec!["run".into(), plan.into()]
+                ["run", plan, "--input", &format!("round={}", self.input())].map(String::from).into()
             }
         }
     }
@@ -70,24 +99,31 @@ impl Observer {
     fn check_finished(&mut self, run: &str) {
         let (seen, database) = (self.seen(), self.desk.database());
         let query = "SELECT count(*) FROM events WHERE stream = 'run:' || ?1 AND body ->> 'step' = ?2 AND body ->> 'answer' = 'retry'";
-        for (n, (now, before)) in seen.iter().zip(&self.before).enumerate() {
+        for (n, times) in seen.iter().enumerate() {
             let allowed: u32 = database.query_row(query, [run, &format!("e{n}")], |row| row.get(0)).unwrap();
-            let times = now - before;
-            assert!((1..=1 + allowed as usize).contains(&times), "{run}: effect {n} happened {times} times");
+            assert!((1..=1 + allowed as usize).contains(times), "{run}: effect {n} happened {times} times");
         }
-        self.before = seen;
+        self.effects += seen.iter().sum::<usize>();
     }
 }
 
 #[test]
 fn no_kill_repeats_an_effect_or_loses_an_acknowledged_event() {
+    kill_runs(Desk::new());
+}
+
+pub fn kill_runs(desk: Desk) {
     let (seed, wanted) = (setting("CRASH_SEED", 1), setting("CRASH_KILLS", 200));
     println!("CRASH_SEED={seed}");
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut observer =
-        Observer { desk: Desk::new(), server: Server::start(|_, _| 200.into()), before: vec![0; EFFECTS] };
+    let rows: Value =
+        (4..EFFECTS).step_by(5).map(|n| json!({ "Row": format!("r{n}"), "Mark": "open" })).collect();
+    desk.output("table.write", json!({ "path": BOOK, "rows": rows }));
+    let (server, blank_book) =
+        (Server::start(|_, _| 200.into()), fs::read(desk.folder().join(BOOK)).unwrap());
+    let mut observer = Observer { desk, server, blank_book, round: 0, effects: 0 };
     let plan = observer.desk.import(&mixed_plan(&observer.server));
-    observer.desk.approve(&plan, &["--runs", "100000"]);
+    observer.begin_round(&plan);
 
     let (mut kills, mut settled, mut checked, mut acknowledged) = (0, 0, None, Vec::new());
     loop {
@@ -127,8 +163,7 @@ fn no_kill_repeats_an_effect_or_loses_an_acknowledged_event() {
     }
     assert!(settled > 0 && !events.is_empty(), "no kill fell between an intent and its result");
     observer.desk.ok(&["verify"]);
-    let (runs, effects) =
-        (observer.desk.ok(&["runs"]).as_array().unwrap().len(), observer.before.iter().sum::<usize>());
+    let (runs, effects) = (observer.round - 1, observer.effects);
     println!(
         "{kills} kills, {runs} runs, {effects} effects of {} planned, {settled} answers, {} events",
         runs * EFFECTS,

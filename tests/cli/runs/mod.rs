@@ -2,7 +2,7 @@
 
 mod command_line;
 mod control;
-mod crash;
+pub mod crash;
 mod failures;
 mod linked;
 mod lost_result;

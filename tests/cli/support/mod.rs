@@ -5,6 +5,8 @@ mod server;
 pub use server::{Answer, Holdup, Server};
 
 use serde_json::Value;
+use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -15,6 +17,9 @@ pub const PASSPHRASE: &str = "correct horse battery";
 
 pub struct Desk {
     root: TempDir,
+    /// What stands before the arguments, and the variables that it needs.
+    program: Vec<OsString>,
+    variables: Vec<(&'static str, OsString)>,
 }
 
 /// How a command with `--json` ended.
@@ -41,16 +46,31 @@ impl Ended {
 impl Desk {
     /// Before `init`.
     pub fn bare() -> Self {
-        let desk = Self { root: TempDir::new().unwrap() };
+        Self::bare_with(vec![env!("CARGO_BIN_EXE_countersign").into()], Vec::new())
+    }
+
+    pub fn bare_with(program: Vec<OsString>, variables: Vec<(&'static str, OsString)>) -> Self {
+        let desk = Self { root: TempDir::new().unwrap(), program, variables };
         fs::create_dir(desk.folder()).unwrap();
         fs::write(desk.root().join("passphrase"), format!("{PASSPHRASE}\n")).unwrap();
         desk
     }
 
     pub fn new() -> Self {
-        let desk = Self::bare();
-        desk.ok(&["init", "--name", "Test Approver", "--workspace", desk.folder().to_str().unwrap()]);
-        desk
+        Self::bare().set_up("Test Approver")
+    }
+
+    /// OpenSSH then locks the key with one round, since unlocking would otherwise take most of the tests' time.
+    pub fn set_up(self, name: &str) -> Self {
+        self.ok(&["init", "--name", name, "--workspace", self.folder().to_str().unwrap()]);
+        let key = fs::read_dir(self.home().join("keys")).unwrap().map(|it| it.unwrap().path());
+        let key = key.filter(|it| it.extension().is_some_and(|it| it == "key")).min().unwrap();
+        fs::set_permissions(&key, PermissionsExt::from_mode(0o600)).unwrap();
+        let mut lock = Command::new("ssh-keygen");
+        let locked =
+            lock.args(["-p", "-a", "1", "-P", PASSPHRASE, "-N", PASSPHRASE, "-f"]).arg(key).output().unwrap();
+        assert!(locked.status.success(), "{locked:?}");
+        self
     }
 
     /// Holds `home`, `work`, `passphrase` and plan files. Commands run in it.
@@ -67,8 +87,9 @@ impl Desk {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_countersign"));
-        command.args(args).current_dir(self.root()).stdin(Stdio::null());
+        let mut command = Command::new(&self.program[0]);
+        command.args(&self.program[1..]).args(args).current_dir(self.root()).stdin(Stdio::null());
+        command.envs(self.variables.clone());
         command
             .env("COUNTERSIGN_HOME", self.home())
             .env("COUNTERSIGN_PASSPHRASE_FILE", self.root().join("passphrase"));

@@ -19,9 +19,7 @@ const TWO_FROM_FINANCE: &str = "Payments over 1,000 need two people from Finance
 const NOT_OWN: &str = "Nobody approves a version that they wrote";
 
 fn person(name: &str) -> Desk {
-    let desk = Desk::bare();
-    desk.ok(&["init", "--name", name, "--workspace", desk.folder().to_str().unwrap()]);
-    desk
+    Desk::bare().set_up(name)
 }
 
 /// Runs a command that writes a file, and gives what it printed and the file's full path.

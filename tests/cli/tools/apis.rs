@@ -81,7 +81,7 @@ fn classes_are_suggested_until_signed_and_the_description_is_pinned() {
     desk.run(&list, 0);
     desk.check(&refund);
     let shown = desk.text(&["plan", "check", "plan.md"]);
-    let sentence = "Make a payment through pay: “Create a refund”, with amount “1250” and charge “ch_1” (that is 12.50 EUR)";
+    let sentence = "Make a payment through pay: “Create a refund”, with amount 1250 and charge “ch_1” (that is 12.50 EUR)";
     assert!(shown.contains(sentence), "{shown}");
     assert_eq!(
         desk.ok(&["tools", "api.pay.CreateRefund"])["arguments"]["properties"]["charge"]["description"],
@@ -193,8 +193,8 @@ fn the_refund_job_pays_nobody_twice_when_the_refunds_fill_several_pages() {
     let mut reported = String::from("charge,amount\n");
     for at in 0..CHARGES {
         let card = "card[number]=4242424242424242&card[exp_month]=12&card[exp_year]=2099&card[cvc]=123";
-        let token = stripe(port, "POST /v1/tokens", card)["id"].take();
-        let form = format!("amount={}&currency=eur&source={}", 1050 + at * 100, token.as_str().unwrap());
+        let card = stripe(port, "POST /v1/tokens", card)["card"]["id"].take();
+        let form = format!("amount={}&currency=eur&source={}", 1050 + at * 100, card.as_str().unwrap());
         let charge = stripe(port, "POST /v1/charges", &form)["id"].as_str().unwrap().to_owned();
         reported += &format!("{charge},{}.50\n", 10 + at);
         if at < REFUNDED {

@@ -22,7 +22,7 @@ mod secrets;
 pub mod servers;
 mod shell;
 mod sign_in;
-mod table_files;
+pub mod table_files;
 mod tables;
 #[cfg(feature = "large-downloads")]
 mod temporal;

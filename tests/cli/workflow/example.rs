@@ -51,7 +51,7 @@ fn duplicate_charges_are_refunded_once_and_their_customers_told() {
     desk.approve(&plan, &[]);
     assert_eq!(column(&desk.ok(&["batch", &desk.run(&plan, 4)])["tables"][0]["rows"], "label"), ["ch-5021b"]);
 
-    // The shop's port is fixed, so the same test goes on: one signature on the outcome does it all.
+    // One signature on the outcome does it all.
     drop(shop);
     let desk = Desk::new();
     let (_shop, plan) = open_shop(&desk);

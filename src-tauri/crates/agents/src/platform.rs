@@ -14,13 +14,27 @@ pub(crate) fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result
     Ok(stream.as_handle().try_clone_to_owned()?.into())
 }
 
-/// Hooks are run by a POSIX shell on Windows too.
-pub(crate) fn for_a_hook(word: String) -> String {
-    if cfg!(windows) { word.replace('\\', "/") } else { word }
-}
+/// Gemini CLI and Codex run hooks in PowerShell on Windows, and Claude Code can be told to.
+pub(crate) const HOOKS_USE_POWERSHELL: bool = cfg!(windows);
 
-/// On Windows, Gemini CLI runs hooks with PowerShell.
-pub(crate) const GEMINI_USES_BASH: bool = !cfg!(windows);
+/// The line for an agent's shell. With a `denial`, any failure says that and exits with 2.
+pub(crate) fn hook_line(words: &[String], denial: Option<&str>) -> String {
+    if !HOOKS_USE_POWERSHELL {
+        let line = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        return line + &denial.map(|it| format!(" || {{ echo '{it}' >&2; exit 2; }}")).unwrap_or_default();
+    }
+    // PowerShell also ends a text at a curled quote, and its older versions garble a last backslash.
+    let quoted = |word: &String| {
+        let doubled =
+            "'‘’‚‛".chars().fold(word.replace('\\', "/"), |it, q| it.replace(q, &format!("{q}{q}")));
+        format!("'{doubled}'")
+    };
+    // By itself it would exit with 1 for every failure, or with 0 if the program is missing.
+    let otherwise = denial.map_or("if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 127".into(), |it| {
+        format!("Write-Error '{it}'; exit 2")
+    });
+    format!("& {}; if (-not $?) {{ {otherwise} }}", words.iter().map(quoted).collect::<Vec<_>>().join(" "))
+}
 
 /// Installed as a Windows package, Claude Desktop reads its settings from a folder of the package's own.
 pub(crate) fn packaged_claude() -> Option<PathBuf> {

@@ -261,11 +261,19 @@ fn show(desk: &Desk, plan: &PlanId) -> Result<Reply> {
         section("Versions", table(versions)),
         section("Approvals", table(signed)),
         section("Answers", answers),
+        section(
+            "Agents' own calls",
+            table(
+                view.agent_calls
+                    .iter()
+                    .map(|it| [it.tool.clone(), countersign_model::words::one_line(&it.detail)]),
+            ),
+        ),
     ];
     let json = json!({
         "plan": plan, "title": view.version.title, "version": view.version.number, "risk": view.assessment.risk,
         "versions": view.versions, "approvals": approvals, "decisions": view.decisions,
-        "assessment": view.assessment,
+        "assessment": view.assessment, "agent_calls": view.agent_calls,
     });
     Reply::new(json, text.concat())
 }

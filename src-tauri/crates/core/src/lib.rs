@@ -7,7 +7,8 @@
 
 mod error;
 
-mod platform;
+#[doc(hidden)]
+pub mod platform;
 
 #[doc(hidden)]
 pub mod record;

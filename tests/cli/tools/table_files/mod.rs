@@ -4,7 +4,7 @@ mod book;
 mod finding_rows;
 mod in_place;
 mod other_formats;
-mod programs;
+pub mod programs;
 mod property;
 mod reports;
 mod units;

@@ -15,6 +15,7 @@ import {
   count,
   EmptyState,
   ErrorNotice,
+  List,
   ListRow,
   Loaded,
   LongList,
@@ -32,15 +33,24 @@ import { pickTeamFile } from "./files";
 import { useInForce, useReceived, useSent } from "./queries";
 import { answer } from "./answer";
 
+const AT_FIRST = 30;
+
 /** Its children are the inbox's items from the team, of which there are `waiting`. */
 export function ApprovalsPage({ waiting, children }: { waiting: number; children: ReactNode }) {
-  const [inForce, sent, received] = [useInForce(), useSent(), useReceived()];
+  const [most, setMost] = useState(AT_FIRST);
+  const [inForce, sent, received] = [useInForce(most), useSent(), useReceived()];
   const pick = useAction(pickTeamFile);
   const open = sent.data?.filter((it) => it.state === "open") ?? [];
   const given = received.data?.filter((it) => it.approved_until) ?? [];
   const isWhole = ({ approval: { policy } }: InForce) =>
     policy.missing + policy.missing_for_large === 0 && !policy.denial;
   const held = (it: InForce) => <Held key={it.approval.approval} {...it} whole={isWhole(it)} />;
+  const group = (title: string, items: InForce[]) =>
+    items.length > 0 && (
+      <Section title={title}>
+        <List label={title}>{items.map(held)}</List>
+      </Section>
+    );
   return (
     <Page
       title="Approvals"
@@ -57,12 +67,16 @@ export function ApprovalsPage({ waiting, children }: { waiting: number; children
           <Stack gap={6}>
             <ErrorNotice error={sent.error ?? received.error} />
             {children}
-            <Group title="In force" items={all.filter(isWhole)}>
-              {held}
-            </Group>
-            <Group title="Partly signed" items={all.filter((it) => !isWhole(it))}>
-              {held}
-            </Group>
+            {group("In force", all.filter(isWhole))}
+            {group(
+              "Partly signed",
+              all.filter((it) => !isWhole(it)),
+            )}
+            {all.length === most && (
+              <Button variant="ghost" onClick={() => setMost(most * 4)}>
+                Show those that expire later
+              </Button>
+            )}
             <Group title="Sent to others" items={open}>
               {(it) => <Sent key={it.request} {...it} />}
             </Group>

@@ -28,6 +28,7 @@ const EXAMPLES = [
   "Critical approvals last at most an hour",
   "High-risk plans need two people",
   "Never deploy",
+  "Commands may run without a sandbox",
 ];
 
 /** `old` is the rule that is changed or removed. */

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { commands } from "../../bindings";
 
 /** Requests lapse and approvals expire without anything being written. */
@@ -7,8 +7,13 @@ const TOPICS = ["settings", "approvals", "plans", "runs"];
 
 export const useTeam = () => useQuery({ queryKey: ["settings", "team"], queryFn: commands.team });
 
-export const useInForce = () =>
-  useQuery({ queryKey: [TOPICS, "in force"], queryFn: commands.inForce, refetchInterval: AGEING });
+export const useInForce = (most: number) =>
+  useQuery({
+    queryKey: [TOPICS, "in force", most],
+    queryFn: () => commands.inForce(most),
+    placeholderData: keepPreviousData,
+    refetchInterval: AGEING,
+  });
 
 export const useSent = () =>
   useQuery({ queryKey: [TOPICS, "sent"], queryFn: commands.sentRequests, refetchInterval: AGEING });

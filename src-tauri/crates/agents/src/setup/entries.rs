@@ -11,7 +11,7 @@ pub(super) const NAME: &str = "countersign";
 /// Five minutes longer than `countersign hook` waits, since an agent goes ahead when a hook runs out of time.
 const HOOK_SECONDS: u32 = 3600;
 /// Gemini CLI goes ahead unless a hook that fails says why, and exits with more than 1.
-const OR_DENY: &str = " || { echo 'Countersign gave no answer, so this is denied.' >&2; exit 2; }";
+const DENIAL: &str = "Countersign gave no answer, so this is denied.";
 pub(super) const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 
 /// How an agent starts Countersign.
@@ -52,16 +52,13 @@ impl Launch {
     }
 
     fn hook_line(&self, agent: Agent) -> String {
-        let quoted =
-            |word| shlex::try_quote(&platform::for_a_hook(word)).map(String::from).unwrap_or_default();
-        let words = std::iter::once(self.program.clone()).chain(self.arguments("hook", agent));
-        let otherwise = if agent == Agent::GeminiCli && platform::GEMINI_USES_BASH { OR_DENY } else { "" };
-        words.map(quoted).collect::<Vec<_>>().join(" ") + otherwise
+        let words = [vec![self.program.clone()], self.arguments("hook", agent)].concat();
+        platform::hook_line(&words, (agent == Agent::GeminiCli).then_some(DENIAL))
     }
 }
 
 pub(super) fn is_our_hook(line: &str) -> bool {
-    let words = shlex::split(line).unwrap_or_default();
+    let words = shlex::split(line.trim_start_matches("& ")).unwrap_or_default();
     matches!(words.as_slice(), [program, command, ..]
         if Path::new(program).file_stem().is_some_and(|stem| stem == NAME) && command == "hook")
 }
@@ -95,6 +92,9 @@ impl Place {
             Agent::ClaudeCode => hook["onFailure"] = "block".into(),
             Agent::GeminiCli => hook["timeout"] = (HOOK_SECONDS * 1000).into(),
             _ => {}
+        }
+        if agent == Agent::ClaudeCode && platform::HOOKS_USE_POWERSHELL {
+            hook["shell"] = "powershell".into();
         }
         let (always, only) = (json!({"hooks": [hook]}), |tool| json!({"matcher": tool, "hooks": [hook]}));
         // Not on Codex's `Stop`, where a block sends it back to work, and would do so for ever.

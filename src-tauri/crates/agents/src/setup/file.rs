@@ -2,6 +2,7 @@
 
 use super::entries::{EXTENSION_MANIFEST, Entries};
 use super::{json, toml};
+use countersign_core::platform::RealPath;
 use countersign_core::{Code, Error, Result};
 use std::fs;
 use std::io::{self, Write};
@@ -73,7 +74,7 @@ impl SettingsFile {
             (None, _) => fs::remove_file(&self.path),
             (Some(text), false) => write_whole(&self.path, text, None),
             (Some(text), true) => {
-                write_whole(&self.path.canonicalize()?, text, Some(fs::metadata(&self.path)?.permissions()))
+                write_whole(&self.path.real()?, text, Some(fs::metadata(&self.path)?.permissions()))
             }
         };
         replace().map_err(|cause| Error::file("write", &self.path, &cause))

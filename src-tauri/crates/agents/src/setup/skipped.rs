@@ -4,6 +4,7 @@ use super::entries::{self, NAME, is_our_hook};
 use super::file::SettingsFile;
 use super::json;
 use crate::Agent;
+use countersign_core::platform::RealPath;
 use countersign_core::{Code, Error, Result};
 use countersign_model::digest::{canonical, sha256};
 use serde_json::{Value, json};
@@ -51,8 +52,7 @@ fn codex(folder: &Path) -> Result<Found> {
     }
     let listed = settings(&folder.join("hooks.json"))?;
     // It resolves links in a folder that it is given, and not in its usual one.
-    let files =
-        [folder.to_path_buf(), folder.canonicalize().unwrap_or_default()].map(|it| it.join("hooks.json"));
+    let files = [folder.to_path_buf(), folder.real().unwrap_or_default()].map(|it| it.join("hooks.json"));
     for (event, name) in [("PreToolUse", "pre_tool_use"), ("Stop", "stop")] {
         for (at, group) in items(&listed["hooks"][event]).enumerate() {
             let mut hook = group["hooks"][0].clone();

@@ -286,7 +286,7 @@ pub fn collect(desk: &Desk) -> Result<Reply> {
 
 pub fn approvals(desk: &Desk) -> Result<Reply> {
     let (in_force, sent, received, reminders) = (
-        desk.people().in_force()?,
+        desk.people().in_force(usize::MAX)?,
         desk.remote_approval().sent_requests()?,
         desk.remote_approval().received_requests()?,
         desk.inbox().reminders()?,

@@ -4,6 +4,7 @@ use crate::api::Desk;
 use crate::tools::connections::{Connection, SecretSource, secrets};
 use crate::tools::{NO_SANDBOX, run_apart};
 use crate::{Code, Error, Result};
+use countersign_model::policy::Rule;
 use serde::Serialize;
 use specta::Type;
 use std::path::Path;
@@ -95,7 +96,8 @@ fn database(desk: &Desk) -> Result<String> {
 
 fn sandbox(home: &Path) -> Result<String> {
     if let Some(warning) = NO_SANDBOX {
-        return Err(Error::failed(Code::NoSandbox, warning, "Approve only commands that you trust."));
+        let hint = format!("Commands are refused unless the policy says “{}”.", Rule::WithoutSandbox);
+        return Err(Error::failed(Code::NoSandbox, warning, hint));
     }
     let began = Instant::now();
     run_apart(&["true".into()], String::new(), home, &|| began.elapsed() > SANDBOX_PATIENCE)

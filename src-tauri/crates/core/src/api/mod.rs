@@ -16,6 +16,7 @@ pub use crate::runs::{ApprovalView, Choices, OwnedRun, Report, RunView, StartOpt
 use crate::features::planner::{OwnedPlanning, PlanRequest, Planner, Planning, PlanningState};
 use crate::features::{self, HOOKS};
 use crate::home::Home;
+use crate::platform::RealPath;
 use crate::record::{Clock, Store};
 use crate::tools::Tool;
 use crate::{Code, Error, Result, runs};
@@ -40,7 +41,7 @@ impl Desk {
     pub fn in_memory() -> Result<Self> {
         let unusable = |cause| Error::file("use the folder", &env::temp_dir(), &cause);
         let folder = tempfile::Builder::new().prefix("countersign-").tempdir().map_err(unusable)?;
-        let path = folder.path().canonicalize().map_err(unusable)?;
+        let path = folder.path().real().map_err(unusable)?;
         Ok(Self(Home::new(Store::in_memory(folder, &path, Clock::system())?, &HOOKS)))
     }
 

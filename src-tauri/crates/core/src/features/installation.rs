@@ -5,6 +5,7 @@ use crate::authority::settings;
 use crate::features::examples;
 use crate::home::handle;
 use crate::plans::PlanHistory;
+use crate::platform::RealPath;
 use crate::{Code, Error, Result};
 use countersign_model::id::PlanId;
 use serde::Serialize;
@@ -88,7 +89,7 @@ impl Installation {
 
     pub(crate) fn usable_folder(&self, folder: &Path) -> Result<PathBuf> {
         let folder = crate::record::files::expanded(folder);
-        let real = std::fs::create_dir_all(&folder).and_then(|()| folder.canonicalize());
+        let real = std::fs::create_dir_all(&folder).and_then(|()| folder.real());
         let real = real.map_err(|cause| Error::file("use the folder", &folder, &cause))?;
         let unfit = |why: &str| {
             Error::bad_input(Code::Folder, format!("{} {why}.", real.display()), "Choose another folder.")

@@ -1,6 +1,7 @@
 use cap_std::fs::{Metadata, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
-use std::fs;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::PathBuf;
+use std::{fs, io};
 
 pub(crate) const CAN_SYNC_FOLDERS: bool = true;
 
@@ -23,4 +24,16 @@ pub(crate) fn number_and_change(about: &fs::Metadata) -> (u64, i64) {
 
 pub(crate) fn keep_private(folder: &mut fs::DirBuilder) {
     folder.mode(0o700);
+}
+
+pub(super) fn as_people_write(path: PathBuf) -> PathBuf {
+    path
+}
+
+pub(crate) fn name_fault(_: &str) -> Option<String> {
+    None
+}
+
+pub(crate) fn once_free<T>(mut change: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    change()
 }

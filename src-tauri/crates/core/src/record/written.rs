@@ -2,6 +2,7 @@
 //!
 //! The list is a file beside the database, since a restore must not make it forget.
 
+use crate::platform::RealPath;
 use countersign_model::id::RunId;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -36,7 +37,7 @@ pub(crate) fn all(home: &Path, kind: Kind) -> Vec<Written> {
 
 /// The copy exists by now, so a list that cannot be written fails nothing.
 pub(crate) fn note(home: &Path, kind: Kind, path: &Path, runs: Vec<RunId>) {
-    let written = Written { kind, path: path.canonicalize().unwrap_or_else(|_| path.into()), runs };
+    let written = Written { kind, path: path.real().unwrap_or_else(|_| path.into()), runs };
     if all(home, kind).contains(&written) {
         return;
     }

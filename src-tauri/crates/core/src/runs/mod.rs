@@ -52,6 +52,7 @@ pub use views::step_view::{ArtifactRef, StepStatus, StepView};
 pub(crate) use views::step_view::{Values, shown};
 
 use crate::home::{Home, Hooks, handle};
+use crate::platform::RealPath;
 use crate::record::{Clock, Store, artifacts, files, tables};
 use crate::{Error, Result};
 use std::path::Path;
@@ -81,7 +82,7 @@ impl Runs {
 
 /// Opens the data folder, and makes it if it is new.
 pub(crate) fn open_home(data_folder: &Path, clock: Clock, hooks: &'static Hooks) -> Result<Home> {
-    let made = files::private_folder(data_folder).and_then(|()| data_folder.canonicalize());
+    let made = files::private_folder(data_folder).and_then(|()| data_folder.real());
     let data_folder = made.map_err(|cause| Error::file("use the data folder", data_folder, &cause))?;
     let store = Store::open(&data_folder, clock)?;
     failed::retell_stale(&store)?;

@@ -48,6 +48,7 @@ pub(crate) use http::{client::post_protobuf, parse_url};
 pub(crate) use llm::{most_cost, offered_models};
 pub(crate) use net::{http_client, is_this_computer, root_cause};
 pub(crate) use sandbox::WARNING as NO_SANDBOX;
+pub(crate) use shell::NAME as COMMAND;
 pub(crate) use shell::apart::run_apart;
 pub(crate) use tables::{RESHAPING, distinct, spreadsheet, test_in_words};
 pub(crate) use toolbox::{Connected, Toolbox};

@@ -80,8 +80,12 @@ impl Deed {
     pub fn of(tool: &str, with: &Args, effect: Effect) -> Self {
         let path = with.get("url").and_then(Value::as_str).and_then(|url| url.split(['?', '#']).next());
         let last = path.and_then(|path| path.trim_end_matches('/').rsplit('/').next());
+        let operation =
+            tool.strip_prefix("api.").and_then(|it| it.split_once('.')).map(|(_, own)| own.to_lowercase());
+        let is_refund =
+            matches!(last, Some("refund" | "refunds")) || operation.is_some_and(|it| it.contains("refund"));
         match (effect, tool) {
-            (Effect::Payment, _) if matches!(last, Some("refund" | "refunds")) => Self::Refund,
+            (Effect::Payment, _) if is_refund => Self::Refund,
             (Effect::Payment, _) => Self::Payment,
             (Effect::Permission, _) => Self::Permission,
             (Effect::Deploy, _) => Self::Deployment,

@@ -6,10 +6,20 @@ use crate::tool::Doubt;
 /// One rule. It is written and read as a sentence.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Rule {
-    Signatures { about: Matter, by: Signers },
+    Signatures {
+        about: Matter,
+        by: Signers,
+    },
     NotOwnVersion,
-    Lasts { about: Matter, at_most: Span },
-    Never { about: Matter },
+    Lasts {
+        about: Matter,
+        at_most: Span,
+    },
+    Never {
+        about: Matter,
+    },
+    /// The one rule that allows something.
+    WithoutSandbox,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +52,7 @@ impl Rule {
     pub(super) fn matter(&self) -> Option<&Matter> {
         match self {
             Self::Signatures { about, .. } | Self::Lasts { about, .. } | Self::Never { about } => Some(about),
-            Self::NotOwnVersion => None,
+            Self::NotOwnVersion | Self::WithoutSandbox => None,
         }
     }
 

@@ -7,6 +7,7 @@ use std::{fmt, str::FromStr};
 
 const NUMBERS: [&str; 9] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 const NOT_OWN: &str = "Nobody approves a version that they wrote";
+const WITHOUT_SANDBOX: &str = "Commands may run without a sandbox";
 const LONGEST_SENTENCE: usize = 200;
 const EXAMPLES: &str = "Write it like “Each payment over £5,000 needs the CFO”, “Payments over 1,000 need two people \
     from Finance”, “Nobody approves a version that they wrote”, “Critical approvals last at most an hour” or \
@@ -86,6 +87,7 @@ impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sentence = match self {
             Self::NotOwnVersion => NOT_OWN.into(),
+            Self::WithoutSandbox => WITHOUT_SANDBOX.into(),
             Self::Never { about } => format!("never {}", phrase(about, Form::Verb)),
             Self::Lasts { about, at_most } => {
                 let time = at_most.in_words();
@@ -114,6 +116,8 @@ impl FromStr for Rule {
         let text = typed.to_ascii_lowercase();
         if text.replace(" that ", " ") == NOT_OWN.to_ascii_lowercase().replace(" that ", " ") {
             Ok(Self::NotOwnVersion)
+        } else if text.eq_ignore_ascii_case(WITHOUT_SANDBOX) {
+            Ok(Self::WithoutSandbox)
         } else if let Some(deed) = text.strip_prefix("never ") {
             Ok(Self::Never { about: matter(deed, Form::Verb)? })
         } else if let Some((about, who)) = text.split_once(" need ").or_else(|| text.split_once(" needs ")) {

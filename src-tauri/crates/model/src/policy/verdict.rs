@@ -142,6 +142,10 @@ impl Policy {
         self.readable().any(|rule| rule == Rule::NotOwnVersion)
     }
 
+    pub fn allows_commands_without_sandbox(&self) -> bool {
+        self.readable().any(|rule| rule == Rule::WithoutSandbox)
+    }
+
     /// Those whose signatures count.
     pub fn eligible(&self) -> Vec<&Voter> {
         let bans_authors = self.bans_authors();
@@ -229,6 +233,7 @@ impl Policy {
                 verdict.longest = verdict.longest.into_iter().chain([*at_most]).min();
                 (Met, format!("It ends at most {} after the first signature.", at_most.in_words()))
             }
+            Rule::WithoutSandbox => return None,
             Rule::NotOwnVersion => match self.voters.iter().find(|voter| voter.is_author) {
                 Some(author) => (Met, format!("It was written on {}'s computer.", author.name)),
                 None => (Met, String::new()),

@@ -37,10 +37,10 @@ pub(crate) fn mentioning(conn: &Db, plan: &PlanId, text: &str) -> Result<Vec<App
     conn.column(query, (plan, text))
 }
 
-/// Those that are neither withdrawn nor expired.
+/// Those that are neither withdrawn nor expired, soonest to expire first.
 pub(crate) fn unended(conn: &Db) -> Result<Vec<ApprovalId>> {
     conn.column(
-        "SELECT id FROM approvals WHERE NOT withdrawn AND expires_at > ?1",
+        "SELECT id FROM approvals WHERE NOT withdrawn AND expires_at > ?1 ORDER BY expires_at",
         [conn.now().as_millisecond()],
     )
 }

@@ -213,7 +213,9 @@ impl Authority {
 
     /// Everything that keeps the call from being made. With nothing, its share of the signed limits.
     pub(super) fn judge(&self, place: &Place, proposal: &Proposal) -> Result<Option<LimitUse>, Vec<Need>> {
-        if let Some(refusal) = self.against_goal(place, proposal) {
+        if let Some(refusal) =
+            self.against_goal(place, proposal).or_else(|| self.against_unconfined(place, proposal))
+        {
             return Err(vec![refusal]);
         }
         let mut needs = Vec::from_iter(self.goal_approval(place, proposal));

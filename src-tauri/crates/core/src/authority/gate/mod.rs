@@ -11,10 +11,12 @@ pub(crate) mod program;
 mod sample;
 pub(crate) mod sources;
 pub(crate) mod start;
+mod unconfined;
 
 pub(crate) use authority::{Authority, Place};
 pub(crate) use bounds::Bounds;
 pub(crate) use program::{Program, Spot};
+pub(crate) use unconfined::require_commands_allowed;
 
 use crate::authority::people::{Roster, Signer};
 use crate::record::values;

@@ -4,7 +4,7 @@ use crate::authority::approvals::{self, ApprovalState, Held, terms};
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
 use crate::record::Db;
-use crate::tools::Toolbox;
+use crate::tools::{COMMAND, Toolbox};
 use crate::{Code, Error, Result};
 use countersign_model::assess::Assessment;
 use countersign_model::id::{ApprovalId, RunId};
@@ -116,11 +116,18 @@ fn refusal(conn: &Db, job: &WantedRun, held: &Held) -> Result<Option<Error>> {
             format!("{by} approved it for the working folder {}.", terms.folder),
         );
     }
+    let policy = Roster::load(conn)?.policy();
     for step in job.assessment.steps.iter().filter(|step| terms.steps.contains_key(&step.id)) {
         let code = terms::code_in(step, terms, job.tools, job.data_folder);
         let files = step.calls().flat_map(|call| &call.action.bound_files);
         let others: Vec<String> = files.filter(|path| !code.contains_key(*path)).cloned().collect();
         let is_in_scope = terms.scope.as_ref().is_none_or(|scope| scope.contains(&step.id));
+        if is_in_scope
+            && step.calls().any(|call| call.tool == COMMAND)
+            && let Err(refusal) = super::require_commands_allowed(&policy)
+        {
+            return Ok(Some(refusal));
+        }
         let unsigned =
             terms::about_unsigned(terms, step, &terms::unsigned(terms, code)).filter(|_| is_in_scope);
         if let Some(why) = terms::difference(terms, step, &others, job.tools, job.data_folder).or(unsigned) {
@@ -129,7 +136,7 @@ fn refusal(conn: &Db, job: &WantedRun, held: &Held) -> Result<Option<Error>> {
     }
     let stakes = Stakes::of_run(job.assessment, Some(terms)).paying(held.approval.stakes.paid);
     let shortfall = held.verdict.shortfall();
-    let [policy, _] = Roster::load(conn)?.policy().by_reach();
+    let [policy, _] = policy.by_reach();
     Ok(shortfall.or_else(|| super::policy::shortfall(&policy, held, &stakes, conn.now())).map(|why| {
         let hint =
             "Send the request to those who have yet to sign, or ask an administrator about the policy.";

@@ -2,6 +2,7 @@
 
 use super::Connections;
 use crate::authority::people::Signer;
+use crate::platform::RealPath;
 use crate::record::{Db, files};
 use crate::tools::connections::{Connection, HttpAuth, SecretSource, Service};
 use crate::tools::parse_url;
@@ -152,7 +153,7 @@ impl Connections {
 fn keep_in_file(folder: &Path, name: &str, secret: &str) -> Result<SecretSource> {
     let write = || {
         files::private_folder(folder)?;
-        let path = folder.canonicalize()?.join(name);
+        let path = folder.real()?.join(name);
         // A temporary file can be read by its owner alone.
         let mut new = tempfile::NamedTempFile::new_in(folder)?;
         new.write_all(secret.as_bytes())?;

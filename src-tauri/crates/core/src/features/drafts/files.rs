@@ -2,6 +2,7 @@
 
 use super::Drafts;
 use crate::authority::settings;
+use crate::platform::RealPath;
 use crate::tools::read_inside;
 use crate::{Code, Error, Result};
 use countersign_model::format::table::{Workbook, is_workbook};
@@ -48,11 +49,11 @@ impl Drafts {
 
     /// The file need not exist, but its folder must.
     pub fn place_file(&self, plan: Option<&PlanId>, file: &Path) -> Result<Placement> {
-        let real = |path: &Path| path.canonicalize().map_err(|cause| Error::file("find", path, &cause));
+        let real = |path: &Path| path.real().map_err(|cause| Error::file("find", path, &cause));
         let unfit = |why: &str| {
             Error::bad_input(Code::Path, format!("{} {why}.", file.display()), "Choose another file.")
         };
-        let file = file.canonicalize().unwrap_or_else(|_| file.into());
+        let file = file.real().unwrap_or_else(|_| file.into());
         let (parent, name) = file.parent().zip(file.file_name()).ok_or_else(|| unfit("is not a file"))?;
         let (parent, folder) = (real(parent)?, real(&self.working_folder(plan)?)?);
         let name = name.to_str().filter(|_| parent.to_str().is_some());

@@ -53,8 +53,10 @@ impl History {
 
     fn remove_index(&self) -> Result<()> {
         let mut files = record::files::of(&self.data_folder.join(FILE_NAME));
-        files
-            .try_for_each(|file| fs::remove_file(&file).map_err(|cause| Error::file("remove", &file, &cause)))
+        files.try_for_each(|file| {
+            crate::platform::once_free(|| fs::remove_file(&file))
+                .map_err(|cause| Error::file("remove", &file, &cause))
+        })
     }
 
     fn or_rebuilt<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {

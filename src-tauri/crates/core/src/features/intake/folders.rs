@@ -3,6 +3,7 @@
 use super::linked::FileState;
 use super::{Intake, log, walk};
 use crate::features::installation::Installation;
+use crate::platform::RealPath;
 use crate::record::Db;
 use crate::record::changes::{self, Topic};
 use crate::{Code, Error, Result};
@@ -117,7 +118,7 @@ impl Intake {
     }
 
     fn watchable(&self, folder: &Path) -> Result<String> {
-        let real = crate::record::files::expanded(folder).canonicalize();
+        let real = crate::record::files::expanded(folder).real();
         let real = real.map_err(|cause| Error::file("watch", folder, &cause))?;
         let refuse = |why: &str| {
             Error::bad_input(Code::Folder, format!("{} {why}.", folder.display()), "Choose another folder.")

@@ -228,7 +228,7 @@ fn replace(path: &Path, bytes: &[u8], is_unchanged: impl Fn() -> bool) -> Result
         file.sync_all()
     });
     let replaced = written.map_err(failed).and_then(|()| match is_unchanged() {
-        true => fs::rename(&temporary, path).map_err(failed),
+        true => crate::platform::once_free(|| fs::rename(&temporary, path)).map_err(failed),
         false => Err(Error::refused(
             Code::NewerFile,
             format!("{} has changes that are not in the plan, so it was left as it is.", name_of(path)),

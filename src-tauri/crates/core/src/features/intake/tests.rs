@@ -52,7 +52,7 @@ impl Office {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.root.path().canonicalize().unwrap().join("plans").join(name)
+        crate::platform::RealPath::real(self.root.path()).unwrap().join("plans").join(name)
     }
 
     fn write(&mut self, name: &str, text: &str) {

@@ -146,7 +146,7 @@ impl Maintenance {
             let backup = Backup { folder, made_at, reason, runs, bytes, origin };
             fs::write(partial.join(NOTE), serde_json::to_vec_pretty(&backup)?).map_err(failed)?;
             [NOTE, FILE_NAME].iter().try_for_each(|name| sync(&partial.join(name))).map_err(failed)?;
-            fs::rename(&partial, &backup.folder).map_err(failed)?;
+            crate::platform::once_free(|| fs::rename(&partial, &backup.folder)).map_err(failed)?;
             Ok(backup)
         });
         let backup = copied.inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;

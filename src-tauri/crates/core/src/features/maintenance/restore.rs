@@ -12,6 +12,7 @@ use crate::features::remote_approval::Notice;
 use crate::home::Home;
 use crate::plans::PlanHistory;
 use crate::plans::requests::{self, RequestState};
+use crate::platform::RealPath;
 use crate::record::events::{self, ERASED};
 use crate::record::{Db, FILE_NAME, Tx, files, run_rows, streams};
 use crate::runs::executor::Session;
@@ -46,7 +47,7 @@ type Open<'a> = &'a dyn Fn(&Path) -> Result<Home>;
 
 pub(crate) fn restore(data_folder: &Path, from: &Path, passphrase: &str, open: Open) -> Result<Restored> {
     let from = if from.is_file() { from.parent().unwrap_or(from) } else { from };
-    if !from.join(FILE_NAME).is_file() || from.canonicalize().ok() == data_folder.canonicalize().ok() {
+    if !from.join(FILE_NAME).is_file() || from.real().ok() == data_folder.real().ok() {
         let hint = "Choose a backup's folder, which holds countersign.db.";
         return Err(Error::bad_input(Code::NotABackup, format!("{} is not a backup.", from.display()), hint));
     }
@@ -115,7 +116,8 @@ fn restore_through(
         drop((signer, staged));
         (restored.set_aside, restored.was_damaged) = (set_aside(data_folder, now)?, true);
         let file = data_folder.join(FILE_NAME);
-        fs::rename(staging.join(FILE_NAME), &file).map_err(|cause| Error::file("write", &file, &cause))?;
+        let moved = crate::platform::once_free(|| fs::rename(staging.join(FILE_NAME), &file));
+        moved.map_err(|cause| Error::file("write", &file, &cause))?;
     }
     Ok(restored)
 }

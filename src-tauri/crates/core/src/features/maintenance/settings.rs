@@ -4,6 +4,7 @@ use super::Maintenance;
 use super::chores::Chore;
 use crate::authority::people::Signer;
 use crate::authority::settings;
+use crate::platform::RealPath;
 use crate::record::{events, files};
 use crate::tools::parse_url;
 use crate::{Code, Error, Result};
@@ -83,7 +84,7 @@ impl Maintenance {
 
     fn usable_for_backups(&self, folder: &Path) -> Result<PathBuf> {
         let folder = files::full_path(folder)?;
-        let real = fs::create_dir_all(&folder).and_then(|()| folder.canonicalize());
+        let real = fs::create_dir_all(&folder).and_then(|()| folder.real());
         let real = real.map_err(|cause| Error::file("use the folder", &folder, &cause))?;
         let working: Vec<PathBuf> = self.store.read(|conn| settings::all(conn, settings::FOLDER))?;
         if !real.starts_with(&self.data_folder) && working.iter().any(|working| real.starts_with(working)) {

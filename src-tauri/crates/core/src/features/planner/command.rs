@@ -1,8 +1,8 @@
 //! Any program as a planner: one JSON value in, one out, and again until it gives a plan.
 
 use super::{Context, Planner, Plannings};
-use crate::authority::people::Signer;
-use crate::authority::settings;
+use crate::authority::people::{Roster, Signer};
+use crate::authority::{gate, settings};
 use crate::features::questions::{Answers, Question};
 use crate::{Code, Error, Result, tools};
 use countersign_model::format::to_markdown;
@@ -122,6 +122,7 @@ fn first_input(context: &Context) -> Value {
 
 impl CommandPlanner {
     fn run(&self, context: &Context, input: &Value) -> Result<Reply> {
+        gate::require_commands_allowed(&context.home.store.read(Roster::load)?.policy())?;
         let deadline = Instant::now() + TIME_FOR_A_ROUND;
         let should_stop = || context.is_cancelled() || Instant::now() >= deadline;
         let output = tools::run_apart(&self.0, input.to_string(), &context.home.data_folder, &should_stop)

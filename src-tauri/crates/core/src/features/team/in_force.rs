@@ -14,7 +14,8 @@ use countersign_model::signed::Approval;
 use jiff::Timestamp;
 use serde::Serialize;
 use specta::Type;
-use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 
 #[derive(Debug, Clone, Serialize, Type)]
 #[non_exhaustive]
@@ -129,18 +130,25 @@ impl People {
         self.store.read(|conn| Signing::here(conn, &approval))
     }
 
-    /// Every approval that could still allow something, soonest to expire first.
-    pub fn in_force(&self) -> Result<Vec<InForce>> {
+    /// The approvals that could still allow something, soonest to expire first. Each has its signatures checked,
+    /// so a page asks only for as many as it shows.
+    pub fn in_force(&self, most: usize) -> Result<Vec<InForce>> {
         self.store.read(|conn| {
-            let (mut all, now) = (Vec::new(), conn.now());
+            let (mut all, mut histories) = (Vec::new(), HashMap::new());
             let me = Roster::find(conn)?.and_then(|roster| roster.me().map(|me| me.id.clone()));
-            for plan in approvals::rows::plans_with_unended(conn)? {
-                let history = PlanHistory::load(conn, &plan)?;
-                for held in approvals::live(conn, &history)?.iter().filter(|held| now < held.approval.expires)
-                {
+            for id in approvals::rows::unended(conn)? {
+                if all.len() == most {
+                    break;
+                }
+                let held = Held::load(conn, &id)?;
+                let history = match histories.entry(held.approval.plan.clone()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(PlanHistory::load(conn, &held.approval.plan)?),
+                };
+                if held.is_of_use(conn, history)? {
                     all.push(InForce {
                         title: history.latest().title.clone(),
-                        approval: ApprovalView::new(held, &history, conn.now()),
+                        approval: ApprovalView::new(&held, history, conn.now()),
                         is_mine: me.as_ref().is_some_and(|me| held.is_signed_by(me)),
                     });
                 }

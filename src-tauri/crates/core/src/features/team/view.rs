@@ -160,6 +160,9 @@ fn rule_view(roster: &Roster, sentence: &str) -> RuleView {
             (able < people as usize)
                 .then(|| format!("It needs {people}, and {able} can sign for this computer's plans."))
         }
+        Some(Rule::WithoutSandbox) => {
+            Some("On Windows and macOS, a signed command can read and change whatever its user can.".into())
+        }
         Some(_) => None,
     };
     RuleView { sentence: sentence.into(), warning }

@@ -3,14 +3,15 @@
 use super::retry::Failed;
 use super::under_way::{OwnedTask, Returned};
 use super::{Next, Session};
-use crate::authority::gate::{self, Mode, Proposal, Spot};
+use crate::authority::gate::{self, Mode, Permit, Proposal, Spot};
+use crate::platform::RealPath;
 use crate::record::{Tx, events, values};
 use crate::tools::{Output, ToolError, Verdict};
 use crate::{Code, Result};
 use countersign_model::digest::sha256;
 use countersign_model::plan::{Money, Span};
 use countersign_model::run::{
-    AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, Stored, Target,
+    AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, RunStatus, Stored, Target,
 };
 use countersign_model::table::Tabled;
 use countersign_model::template::References;
@@ -22,6 +23,8 @@ use std::time::Duration;
 /// The result of an effect is worth waiting for: this many times the store's usual patience.
 const RESULT_PATIENCE: u32 = 8;
 
+/// A call whose intent is on record.
+type Begun = (OwnedTask, Permit<'static>, Proposal);
 type Setback = (Failure, AfterFailure);
 /// The output to keep with its cost and, if the try failed, what follows.
 type Judgement = (Option<(Tabled, Money)>, Option<Setback>);
@@ -31,6 +34,7 @@ impl Session<'_> {
         &mut self,
         spot: Spot,
         proposal: &Proposal,
+        may_go_on: bool,
         report: &mut dyn FnMut(events::Recorded<RunEvent>),
     ) -> Result<()> {
         if let Some(failure) = self.unsafe_to_repeat(spot, proposal) {
@@ -64,7 +68,7 @@ impl Session<'_> {
         let mut owned = self.owned(spot, proposal);
         let wants_undo =
             !spot.undo && proposal.action.undoable && self.program.step(spot.index).undo.is_none();
-        let prepared = match owned.folder.canonicalize() {
+        let prepared = match owned.folder.real() {
             Ok(real) if real == owned.folder && wants_undo => {
                 owned.on_site(|site| permit.prepare_undo(site)).0
             }
@@ -83,21 +87,69 @@ impl Session<'_> {
                 if self.refresh(tx)? {
                     return Ok(None);
                 }
-                let mode = Mode::Run(&self.authority, self.place(spot));
-                let Ok(permit) = gate::admit(mode, proposal) else { return Ok(None) };
-                let call =
-                    self.call_record(tx, spot, proposal, note.clone(), permit.within_limits.clone())?;
-                self.append(tx, RunEvent::StepStarted { target: self.program.target(spot), call })?;
-                Ok(Some(permit))
+                self.record_intent(tx, spot, proposal, note.clone())
             })?;
             let Some(admitted) = admitted else { return Ok(()) };
             (permit, owned.has_intent) = (admitted, true);
-            self.log.observe().into_iter().for_each(report);
+            self.log.observe().into_iter().for_each(&mut *report);
         }
         if prepared.is_ok() && self.may_overlap(spot, proposal) {
             return self.under_way.launch(owned, permit.into_owned(), proposal.clone());
         }
-        self.record_results(vec![owned.run(prepared.map(|_| permit), proposal.clone())])
+        let mut returned = owned.run(prepared.map(|_| permit), proposal.clone());
+        while let Some((owned, permit, proposal)) = self.record_and_go_on(vec![returned], may_go_on)? {
+            self.log.observe().into_iter().for_each(&mut *report);
+            returned = owned.run(Ok(permit), proposal);
+        }
+        Ok(())
+    }
+
+    fn record_intent<'p>(
+        &mut self,
+        tx: &Tx,
+        spot: Spot,
+        proposal: &'p Proposal,
+        undo_note: Option<Value>,
+    ) -> Result<Option<Permit<'p>>> {
+        let mode = Mode::Run(&self.authority, self.place(spot));
+        let Ok(permit) = gate::admit(mode, proposal) else { return Ok(None) };
+        let call = self.call_record(tx, spot, proposal, undo_note, permit.within_limits.clone())?;
+        self.append(tx, RunEvent::StepStarted { target: self.program.target(spot), call })?;
+        Ok(Some(permit))
+    }
+
+    /// Records the next effect's intent in the commit of the result at `last`, if nothing has to come between.
+    fn begin_next(&mut self, tx: &Tx, last: Spot) -> Result<Option<Begun>> {
+        let state = &self.log.state;
+        let is_going = state.status == RunStatus::Running && state.has_acted && !state.rolling_back;
+        if !is_going || !self.under_way.is_empty() || self.has_list_work_after(last) {
+            return Ok(None);
+        }
+        // An error in deciding must not lose the result. It comes up again after the commit.
+        let Ok(Next::Call(spot, call)) = self.next() else { return Ok(None) };
+        let output_of = |id: &str| self.result_of(id, self.packet_for(id, spot));
+        let Ok(call) = self.program.with_sources(spot.index, &call, output_of) else { return Ok(None) };
+        let owned = OwnedTask { has_intent: true, ..self.owned(spot, &call) };
+        let needs_nothing_first = !call.action.is_read()
+            && !call.action.undoable
+            && !self.may_overlap(spot, &call)
+            && self.unsafe_to_repeat(spot, &call).is_none()
+            && self.authority.tools.delay(&call.tool, call.real()).is_zero()
+            && owned.folder.real().is_ok_and(|real| real == owned.folder);
+        if !needs_nothing_first {
+            return Ok(None);
+        }
+        let permit = self.record_intent(tx, spot, &call, None)?.map(Permit::into_owned);
+        Ok(permit.map(|permit| (owned, permit, call.into_owned())))
+    }
+
+    /// Whether a list is to be made or gathered next. That can take seconds, which no result should wait for.
+    fn has_list_work_after(&self, last: Spot) -> bool {
+        match self.program.fan_of(last.index) {
+            Some(fan) => self.fan(fan).is_none_or(|fan| fan.end_of(fan.counts.total).is_some()),
+            None => (self.program.order[self.passed..].iter().find(|index| !self.is_behind_us(**index)))
+                .is_none_or(|index| self.program.fan_of(*index).is_some()),
+        }
     }
 
     /// Whether making the call twice does no harm, whatever the service remembers.
@@ -197,7 +249,11 @@ impl Session<'_> {
     }
 
     /// One commit takes all the calls that came back together.
-    pub(super) fn record_results(&mut self, mut returned: Vec<Returned>) -> Result<()> {
+    pub(super) fn record_results(&mut self, returned: Vec<Returned>) -> Result<()> {
+        self.record_and_go_on(returned, false).map(drop)
+    }
+
+    fn record_and_go_on(&mut self, mut returned: Vec<Returned>, may_go_on: bool) -> Result<Option<Begun>> {
         let signed_out =
             returned.iter().find_map(|it| self.sign_in_after(it.spot, it.result.as_ref().err()?));
         self.signed_out = self.signed_out.take().or(signed_out);
@@ -205,10 +261,11 @@ impl Session<'_> {
         let (store, has_intent) = (&self.home.store, returned.iter().any(|it| it.has_intent));
         let mut record = |tx: &Tx| {
             self.refresh(tx)?;
-            returned
-                .iter()
-                .zip(&judged)
-                .try_for_each(|(returned, judged)| self.record_result(tx, returned, judged))
+            let mut last = None;
+            for (returned, judged) in returned.iter().zip(&judged) {
+                last = self.record_result(tx, returned, judged)?.then_some(returned.spot);
+            }
+            last.filter(|_| may_go_on && has_intent).map_or(Ok(None), |last| self.begin_next(tx, last))
         };
         for _ in 1..RESULT_PATIENCE {
             match store.write(&mut record) {
@@ -219,7 +276,8 @@ impl Session<'_> {
         store.write(record)
     }
 
-    fn record_result(&mut self, tx: &Tx, returned: &Returned, (output, setback): &Judgement) -> Result<()> {
+    /// Says whether the result can be read back before its commit, which an artifact cannot.
+    fn record_result(&mut self, tx: &Tx, returned: &Returned, (output, setback): &Judgement) -> Result<bool> {
         let Returned { spot, proposal, .. } = returned;
         let attempt = Attempt {
             target: self.program.target(*spot),
@@ -231,7 +289,7 @@ impl Session<'_> {
             took: returned.took.into(),
             files: returned.files.clone(),
         };
-        let is_inline = !matches!(attempt.output, Some(Stored::Artifact { .. }));
+        let is_inline = matches!(attempt.output, None | Some(Stored::Value(_)));
         let in_doubt = returned.result.as_ref().is_err_and(|error| error.verdict == Verdict::Unknown)
             && is_deed(*spot, proposal);
         self.append(
@@ -241,8 +299,10 @@ impl Session<'_> {
                 None => RunEvent::StepFinished(attempt),
             },
         )?;
-        // An artifact cannot be read back before its commit.
-        if is_inline { self.follow_up(tx, &self.program.target(*spot)) } else { Ok(()) }
+        if is_inline {
+            self.follow_up(tx, &self.program.target(*spot))?;
+        }
+        Ok(is_inline)
     }
 
     /// Records what follows in the target's packet without a call, so that it takes no commit of its own.

@@ -144,7 +144,7 @@ impl Session<'_> {
             Next::Record(event) => self.record_unless_changed(event, None),
             Next::RecordWith(event, artifact) => self.record_unless_changed(event, Some(&artifact)),
             Next::AwaitCalls => self.sleep(LOOK_EVERY),
-            Next::Call(spot, proposal) => self.attempt(spot, &proposal, report),
+            Next::Call(spot, proposal) => self.attempt(spot, &proposal, offer.is_none(), report),
             Next::Wait(needs) => self.wait_for(needs),
             Next::Sleep(until) => {
                 self.sleep(until.duration_since(self.home.now()).try_into().unwrap_or_default())

@@ -93,7 +93,7 @@ struct Arguments {
 impl Arguments {
     fn add(&mut self, name: &str, place: Place, list: Encoding, mut schema: Value, is_required: bool) {
         let mut argument = name.to_owned();
-        while self.properties.contains_key(&argument) {
+        while self.properties.contains_key(&argument) || argument == super::PAGES {
             argument = format!(
                 "{}_{argument}",
                 if matches!(place, Place::Field | Place::Content) { "body" } else { "other" }

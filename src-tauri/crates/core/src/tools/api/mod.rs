@@ -18,7 +18,7 @@ use operation::Operation;
 use std::sync::{Arc, LazyLock};
 
 pub(super) const PREFIX: &str = "api.";
-/// The argument of ours that every operation which fetches has.
+/// The argument of ours that every operation has.
 const PAGES: &str = "pages";
 
 static REQUEST: LazyLock<HttpRequest> = LazyLock::new(HttpRequest::new);
@@ -56,9 +56,13 @@ pub(super) fn tools(connection: &Connection) -> Vec<Arc<dyn Tool>> {
             arguments: mcp::titled(&signed.arguments),
             ..REQUEST.spec().clone()
         };
-        if operation.takes_pages() {
-            spec.arguments["properties"][PAGES] = REQUEST.spec().arguments["properties"][PAGES].clone();
-        }
+        // A signature keeps no order, so the form starts with what is required.
+        let is_required =
+            |name: &str| signed.arguments["required"].as_array().is_some_and(|it| it.contains(&name.into()));
+        let mut fields = Vec::from_iter(std::mem::take(spec.arguments["properties"].as_object_mut()?));
+        fields.sort_by_key(|(name, _)| !is_required(name));
+        fields.push((PAGES.into(), REQUEST.spec().arguments["properties"][PAGES].clone()));
+        spec.arguments["properties"] = fields.into_iter().collect();
         if let Some(properties) = mcp::titled(&signed.output).get("properties") {
             spec.output["properties"]["json"]["properties"] = properties.clone();
         }
@@ -101,7 +105,7 @@ impl Tool for ApiTool {
         let request = self.operation.request(with, &self.spec.arguments)?;
         let Action { idempotent, how_to_check, .. } = REQUEST.action(&request, Some(&self.via))?;
         let mut values = with.clone();
-        values.retain(|name, _| !(name == PAGES && self.operation.takes_pages()));
+        values.shift_remove(PAGES);
         let (effect, sent) = (class_of(&self.signed), fields::sent("", &values.into()));
         // The title is the description's own word, so the class that a person gave always stands before it.
         let sentence = format!("“{}”{}", self.label, fields::in_words(&sent));

@@ -67,10 +67,6 @@ pub enum Encoding {
 }
 
 impl Operation {
-    pub(super) fn takes_pages(&self) -> bool {
-        self.method == "GET" && self.parameters.iter().all(|it| it.argument != PAGES)
-    }
-
     /// The arguments of `http.request`. `schema` is that of the operation's own.
     pub(super) fn request(&self, with: &Args, schema: &Value) -> Result<Args, String> {
         let mut request = Args::from_iter([("method".into(), self.method.as_str().into())]);
@@ -80,7 +76,7 @@ impl Operation {
             let value = with_whole_numbers(value.clone(), &schema["properties"][argument]);
             let parameter = self.parameters.iter().find(|it| it.argument == *argument);
             let Some(Parameter { name, place, list, .. }) = parameter else {
-                let own = if argument == PAGES && self.takes_pages() { &mut request } else { &mut fields };
+                let own = if argument == PAGES { &mut request } else { &mut fields };
                 own.insert(argument.clone(), value);
                 continue;
             };

@@ -4,6 +4,7 @@
 //! hidden in what any later call gives. One that is an ordinary word is not, since data holds such words too.
 
 use super::{Connection, SecretSource};
+use crate::platform::RealPath;
 use crate::tools::hiding::without;
 use crate::{Code, Error, Result};
 use base64::Engine;
@@ -75,7 +76,7 @@ pub(crate) fn private_files() -> Vec<PathBuf> {
         SecretSource::File { path } => Some(path.clone()),
         _ => None,
     }));
-    files.iter().filter_map(|path| path.canonicalize().ok()).filter(|path| path.is_file()).collect()
+    files.iter().filter_map(|path| path.real().ok()).filter(|path| path.is_file()).collect()
 }
 
 pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {

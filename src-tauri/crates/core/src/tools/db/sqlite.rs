@@ -3,6 +3,7 @@
 use super::declared::Declared;
 use super::lists::Bound;
 use super::{Rows, check_count, decimals, meant, refused};
+use crate::platform::RealPath;
 use crate::tools::connections::kind::{Icon, Input, Kind, Setting, Settings, Topic, Trial};
 use crate::tools::connections::{Tested, check};
 use crate::tools::net::Deadline;
@@ -46,7 +47,7 @@ fn failure(cause: rusqlite::Error) -> ToolError {
 }
 
 fn open(service: &SqliteService, data_folder: &Path, flags: OpenFlags) -> Result<Connection, ToolError> {
-    let path = service.path.canonicalize().map_err(|cause| {
+    let path = service.path.real().map_err(|cause| {
         let message =
             format!("The database {} cannot be opened: {}.", service.path.display(), root_cause(&cause));
         ToolError::not_done(message, "Check the file in the connection's settings.")

@@ -5,6 +5,7 @@
 
 use super::digests::sha256_of;
 use super::given;
+use crate::platform::{self, RealPath};
 use crate::tools::connections::secrets;
 use crate::tools::{Call, ToolError, Verdict, limits, root_cause};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions, Permissions};
@@ -39,18 +40,18 @@ pub(super) fn leaves(path: &str) -> bool {
 
 /// The real path under `root`, or `None` if it lies outside or behind a link that leads nowhere.
 pub(super) fn resolve(root: &Path, relative: &str) -> Option<PathBuf> {
-    if leaves(relative) {
+    if leaves(relative) || platform::name_fault(relative).is_some() {
         return None;
     }
     let written = root.join(relative);
     let existing = written.ancestors().find(|path| path.symlink_metadata().is_ok())?;
-    let real = existing.canonicalize().ok()?.join(written.strip_prefix(existing).ok()?);
+    let real = existing.real().ok()?.join(written.strip_prefix(existing).ok()?);
     Some(real.strip_prefix(root).ok()?.components().collect())
 }
 
 /// Whether the path, with links resolved, lies in the sub-folder `limit`.
 pub(crate) fn is_inside(folder: &Path, limit: &str, relative: &str) -> bool {
-    let Ok(root) = folder.canonicalize() else { return false };
+    let Ok(root) = folder.real() else { return false };
     resolve(&root, limit).zip(resolve(&root, relative)).is_some_and(|(limit, path)| path.starts_with(limit))
 }
 
@@ -59,7 +60,7 @@ pub(crate) fn is_inside(folder: &Path, limit: &str, relative: &str) -> bool {
 /// Unlike a file tool, a command can name such a file by its full path or through `..`.
 pub(crate) fn hash_file(folder: &Path, data_folder: &Path, relative: &str) -> Option<String> {
     let folder = Folder::open(folder, data_folder).ok()?;
-    let real = folder.root.join(relative).canonicalize().ok()?;
+    let real = folder.root.join(relative).real().ok()?;
     folder.place(real.strip_prefix(&folder.root).ok()?.to_str()?).ok()?.hash().ok()?
 }
 
@@ -84,9 +85,9 @@ impl Folder {
     }
 
     fn open(folder: &Path, data_folder: &Path) -> io::Result<Self> {
-        let root = folder.canonicalize()?;
+        let root = folder.real()?;
         let mut private = secrets::private_files();
-        private.extend(data_folder.canonicalize());
+        private.extend(data_folder.real());
         Ok(Self {
             dir: Dir::open_ambient_dir(&root, cap_std::ambient_authority())?,
             root,
@@ -96,6 +97,12 @@ impl Folder {
     }
 
     pub(in crate::tools) fn place(&self, name: &str) -> Result<Place<'_>, ToolError> {
+        if let Some(fault) = platform::name_fault(name).filter(|_| !leaves(name)) {
+            return Err(ToolError::not_done(
+                format!("No file can be called {name}: {fault}."),
+                "Use another name.",
+            ));
+        }
         let real = resolve(&self.root, name).ok_or_else(|| {
             ToolError::not_done(
                 format!("{name} is outside the working folder, or is a link that leads outside it."),
@@ -159,7 +166,7 @@ impl Place<'_> {
 
     fn open(&self, options: &mut OpenOptions) -> io::Result<File> {
         // A pipe swapped in after the check must not block the open.
-        crate::platform::never_block(options);
+        platform::never_block(options);
         let file = self.folder.dir.open_with(&self.real, options)?;
         if file.metadata()?.is_file() {
             Ok(file)
@@ -224,7 +231,8 @@ impl Place<'_> {
             permissions.or(existing).map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
             file.write_all(bytes)?;
             file.sync_all()?;
-            dir.rename(&temporary, dir, &self.real)
+            drop(file);
+            platform::once_free(|| dir.rename(&temporary, dir, &self.real))
         };
         write().map_err(|cause| {
             drop(dir.remove_file(&temporary));
@@ -236,7 +244,7 @@ impl Place<'_> {
     /// Adds to the end of an existing file, all or nothing.
     pub(super) fn append(&self, bytes: &[u8]) -> Result<(), ToolError> {
         let failure = |cause| self.failure("add to", &cause);
-        let mut file = self.open(OpenOptions::new().append(true)).map_err(failure)?;
+        let mut file = platform::once_free(|| self.open(OpenOptions::new().append(true))).map_err(failure)?;
         let length = file.metadata().map_err(failure)?.len();
         file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|cause| match file.set_len(length) {
             Ok(()) => failure(cause),
@@ -246,7 +254,8 @@ impl Place<'_> {
 
     pub(super) fn delete(&self) -> Result<(), ToolError> {
         self.metadata()?.ok_or_else(|| self.missing())?;
-        self.folder.dir.remove_file(&self.real).map_err(|cause| self.failure("delete", &cause))?;
+        let deleted = platform::once_free(|| self.folder.dir.remove_file(&self.real));
+        deleted.map_err(|cause| self.failure("delete", &cause))?;
         self.make_durable()
     }
 
@@ -272,7 +281,8 @@ impl Place<'_> {
         self.metadata()?.ok_or_else(|| self.missing())?;
         target.metadata()?;
         let dir = &self.folder.dir;
-        let moved = target.create_folders().and_then(|()| dir.rename(&self.real, dir, &target.real));
+        let rename = || dir.rename(&self.real, dir, &target.real);
+        let moved = target.create_folders().and_then(|()| platform::once_free(rename));
         moved.map_err(|cause| self.failure("move", &cause))?;
         target.make_durable().and_then(|()| self.make_durable())
     }
@@ -316,7 +326,7 @@ impl Place<'_> {
     }
 
     fn sync_parent_of(&self, path: &Path) -> io::Result<()> {
-        if !crate::platform::CAN_SYNC_FOLDERS {
+        if !platform::CAN_SYNC_FOLDERS {
             return Ok(());
         }
         let parent = Path::new(".").join(path.parent().unwrap_or(path));

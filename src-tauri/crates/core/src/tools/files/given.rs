@@ -2,6 +2,7 @@
 //! erased with its run and no later change to the original reaches it.
 
 use super::folder::MAX_FILE_BYTES;
+use crate::platform::RealPath;
 use crate::tools::connections::secrets;
 use crate::tools::{Call, ToolError, root_cause};
 use countersign_model::digest::sha256;
@@ -18,7 +19,7 @@ pub(crate) const MARK: &[u8] = b"A file that a person gave\n";
 /// The name and the contents of the file that a person chose. The error is a sentence.
 pub(crate) fn read(typed: &str, data_folder: &Path) -> Result<(String, Vec<u8>), String> {
     let cannot = |cause: std::io::Error| format!("{typed} cannot be read: {}.", root_cause(&cause));
-    let real = Path::new(typed).canonicalize().map_err(cannot)?;
+    let real = Path::new(typed).real().map_err(cannot)?;
     if real.starts_with(data_folder) || secrets::private_files().contains(&real) {
         return Err(format!("{typed} belongs to Countersign's own data or secrets, which no step may use."));
     }

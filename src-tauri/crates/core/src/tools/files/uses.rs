@@ -29,7 +29,7 @@ impl Watch<'_> {
     /// The one name that all ways of writing the path come to.
     fn name_of(&self, path: &str) -> Option<String> {
         let relative = Path::new(path).strip_prefix(self.folder).map_or(Some(path), Path::to_str)?;
-        resolve(self.folder, relative)?.to_str().map(String::from)
+        Some(resolve(self.folder, relative)?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     /// `None` where there is no file that a file tool could replace.

@@ -8,7 +8,7 @@ use crate::tools::{ToolError, Verdict, is_this_computer, net, parse_url};
 use countersign_model::words;
 use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::RoleClient;
-use rmcp::service::{ClientInitializeError, Peer};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, Peer};
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use serde::{Deserialize, Serialize};
@@ -99,7 +99,7 @@ pub(super) async fn attend(
     address: &str,
     header: Option<&str>,
     secret: Option<&str>,
-    announce: impl FnOnce(Peer<RoleClient>),
+    mut announce: impl FnMut(Peer<RoleClient>),
 ) -> Result<(), ToolError> {
     let url: Url = parse_url(address).map_err(|why| ToolError::not_done(why, CHECK_THE_ADDRESS))?;
     let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
@@ -111,9 +111,16 @@ pub(super) async fn attend(
         }
         None => config.auth_header = secret.map(String::from),
     }
-    let transport =
-        StreamableHttpClientTransport::with_client(net::http_client(&url, CONNECT_TIMEOUT)?, config);
-    session::converse(transport, announce).await.map_err(|cause| not_begun(&cause))
+    let client = net::http_client(&url, CONNECT_TIMEOUT)?;
+    let transport = || StreamableHttpClientTransport::with_client(client.clone(), config.clone());
+    let ended = match session::converse(transport(), session::either_generation(), &mut announce).await {
+        // Some older servers answer what they do not know with an empty result, and not with an error.
+        Err(cause) if matches!(*cause, ClientInitializeError::ExpectedInitResult(_)) => {
+            session::converse(transport(), ClientLifecycleMode::Initialize, &mut announce).await
+        }
+        ended => ended,
+    };
+    ended.map_err(|cause| not_begun(&cause))
 }
 
 fn not_begun(cause: &ClientInitializeError) -> ToolError {

@@ -132,11 +132,17 @@ impl Session {
     /// The tools as the server describes them now. Nothing that it claims about their effects is read.
     pub(super) async fn tools(&self, deadline: Deadline<'_>) -> Result<Vec<McpTool>, ToolError> {
         let list = async {
-            self.peer.list_all_tools().await.map_err(|cause| {
+            let has_none = self.peer.peer_info().is_some_and(|server| server.capabilities.tools.is_none());
+            self.peer.list_all_tools().await.or_else(|cause| {
                 let known =
                     if let ServiceError::TransportSend(it) = &cause { hosted::turned_away(it) } else { None };
                 let message = format!("The plug-in did not list its tools: {cause}.");
-                known.unwrap_or_else(|| ToolError::not_done(message, "Check its command or its address."))
+                match known {
+                    None if has_none => Ok(Vec::new()),
+                    known => Err(known.unwrap_or_else(|| {
+                        ToolError::not_done(message, "Check its command or its address.")
+                    })),
+                }
             })
         };
         let describe = |tool: rmcp::model::Tool| {
@@ -185,7 +191,7 @@ async fn serve(
     let pipes = output
         .zip(input.and_then(|pipe| tokio::process::ChildStdin::from_std(pipe).ok()))
         .ok_or_else(|| did_not_start(""))?;
-    if converse(pipes, announce).await.is_ok() {
+    if converse(pipes, either_generation(), announce).await.is_ok() {
         return Ok(());
     }
     drop(process);
@@ -194,20 +200,30 @@ async fn serve(
     ))
 }
 
+pub(super) fn either_generation() -> ClientLifecycleMode {
+    ClientLifecycleMode::Auto {
+        preferred_versions: vec![ProtocolVersion::LATEST],
+        legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+    }
+}
+
 /// Greets the server, and stays until it ends.
 pub(super) async fn converse<Cause: std::error::Error + Send + Sync + 'static, Adapter>(
     transport: impl IntoTransport<RoleClient, Cause, Adapter>,
+    greeting: ClientLifecycleMode,
     announce: impl FnOnce(Peer<RoleClient>),
 ) -> Result<(), Box<ClientInitializeError>> {
     let client = ClientConfig::new(
         ClientCapabilities::default(),
         Implementation::new("Countersign", env!("CARGO_PKG_VERSION")),
     );
-    let either_generation = ClientLifecycleMode::Auto {
-        preferred_versions: vec![ProtocolVersion::LATEST],
-        legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+    let client = match greeting {
+        ClientLifecycleMode::Initialize => {
+            client.with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
+        }
+        _ => client,
     };
-    let server = client.serve_with_lifecycle(transport, either_generation).await?;
+    let server = client.serve_with_lifecycle(transport, greeting).await?;
     announce(server.peer().clone());
     let retire_idle = async {
         loop {

@@ -9,6 +9,8 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, SystemTime};
 
+pub(super) const SYSTEM_VARIABLES: &[&str] = &[];
+
 /// Its leader only waits for a pipe from us to close, and then clears up and kills the group.
 pub(super) struct Group {
     leader: Child,
@@ -29,11 +31,11 @@ impl Group {
         self.leader.id()
     }
 
-    pub(super) fn admit(&self, command: &mut Command) {
-        command.process_group(self.id().cast_signed());
+    pub(super) fn start(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.id().cast_signed()).spawn()
     }
 
-    pub(super) fn end(&self, _member: &Child) {
+    pub(super) fn end(&self) {
         if let Err(cause) = kill_process_group(Pid::from_child(&self.leader), Signal::KILL) {
             tracing::warn!(%cause, "a process group could not be ended");
         }
@@ -51,6 +53,10 @@ impl Drop for Group {
 pub(in crate::tools) fn changed_at(file: &Metadata) -> Option<SystemTime> {
     let since = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
     SystemTime::UNIX_EPOCH.checked_add(since)
+}
+
+pub(super) fn file_names_of(program: &str) -> Vec<String> {
+    vec![program.into()]
 }
 
 pub(in crate::tools) fn is_executable(path: &Path) -> bool {

@@ -11,6 +11,7 @@ mod readable;
 
 use super::connections::secrets;
 use super::{ToolError, root_cause};
+use crate::platform::RealPath;
 use group::Group;
 pub(super) use group::{changed_at, exit_code, is_executable};
 pub(super) use readable::is_system;
@@ -31,7 +32,7 @@ pub(crate) const WARNING: Option<&str> = if cfg!(target_os = "linux") {
 };
 
 /// What a program inherits. Nothing here can hold a secret.
-const INHERITED: &[&str] = &["LANG", "LC_ALL", "TZ", "SystemRoot", "PATHEXT", "TEMP", "TMP"];
+const INHERITED: &[&str] = &["LANG", "LC_ALL", "TZ"];
 
 /// What a program may do.
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has a sandbox"))]
@@ -52,8 +53,8 @@ pub(super) struct Policy {
 /// What no program can read or change.
 pub(super) fn hidden(data_folder: &Path) -> Vec<PathBuf> {
     let mut hidden = secrets::private_files();
-    hidden.extend(data_folder.canonicalize());
-    hidden.extend(dirs::data_dir().and_then(|data| data.join("keyrings").canonicalize().ok()));
+    hidden.extend(data_folder.real());
+    hidden.extend(dirs::data_dir().and_then(|data| data.join("keyrings").real().ok()));
     // What lies in a hidden folder is hidden already.
     hidden.sort();
     hidden.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -107,7 +108,7 @@ impl Policy {
     /// Lets a program that a person set up read what its command names, and the modules beside that.
     pub(super) fn reading_beside(mut self, argv: &[String]) -> Self {
         for path in argv.iter().map(Path::new).filter(|path| path.is_absolute()) {
-            let Ok(real) = path.canonicalize() else { continue };
+            let Ok(real) = path.real() else { continue };
             let beside = real.parent().filter(|folder| real.is_file() && !is_too_wide(folder));
             self.listed.extend([path].into_iter().chain(beside).map(PathBuf::from));
         }
@@ -115,9 +116,8 @@ impl Policy {
     }
 
     pub(super) fn plugin(data_folder: &Path) -> Self {
-        let home = dirs::home_dir()
-            .and_then(|home| home.canonicalize().ok())
-            .filter(|home| !home.starts_with(data_folder));
+        let home =
+            dirs::home_dir().and_then(|home| home.real().ok()).filter(|home| !home.starts_with(data_folder));
         Self { is_plugin: true, ..Self::command(&home.unwrap_or_else(env::temp_dir), data_folder, true) }
     }
 
@@ -126,18 +126,16 @@ impl Policy {
         let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
         let is_safe = |folder: &PathBuf| {
             folder.is_absolute()
-                && folder.canonicalize().is_ok_and(|real| self.is_plugin || !real.starts_with(&self.folder))
+                && folder.real().is_ok_and(|real| self.is_plugin || !real.starts_with(&self.folder))
         };
         env::split_paths(&path).filter(is_safe).collect()
     }
 
     fn find(&self, program: &str) -> Option<PathBuf> {
-        if program.contains(std::path::is_separator) {
-            return Some(self.folder.join(program)).filter(|path| is_executable(path));
-        }
-        let names = [program.to_owned(), format!("{program}{}", env::consts::EXE_SUFFIX)];
-        let mut candidates =
-            self.search_path().into_iter().flat_map(|folder| names.clone().map(|name| folder.join(name)));
+        let is_path = program.contains(std::path::is_separator);
+        let folders = if is_path { vec![self.folder.clone()] } else { self.search_path() };
+        let names = group::file_names_of(program);
+        let mut candidates = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
         candidates.find(|path| is_executable(path))
     }
 
@@ -149,7 +147,8 @@ impl Policy {
             // Python's compiled files would be new code, which the next command has to ask about.
             ("PYTHONDONTWRITEBYTECODE".into(), "1".into()),
         ];
-        variables.extend(INHERITED.iter().filter_map(|name| Some((name.into(), env::var_os(name)?))));
+        let inherited = INHERITED.iter().chain(group::SYSTEM_VARIABLES);
+        variables.extend(inherited.filter_map(|name| Some((name.into(), env::var_os(name)?))));
         variables
     }
 }
@@ -188,11 +187,10 @@ impl Process {
         command
             .env_clear()
             .envs(policy.environment())
-            .env("TMPDIR", scratch.path())
+            .envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch.path())))
             .envs(variables.iter().copied());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        group.admit(&mut command);
-        Ok(Self { child: command.spawn().map_err(cannot_start)?, group, _scratch: scratch })
+        Ok(Self { child: group.start(&mut command).map_err(cannot_start)?, group, _scratch: scratch })
     }
 
     pub(super) fn take_pipes(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
@@ -213,7 +211,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.group.end(&self.child);
+        self.group.end();
         drop(self.child.kill());
         drop(self.child.wait());
     }

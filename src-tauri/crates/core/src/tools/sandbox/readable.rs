@@ -1,6 +1,7 @@
 //! What a command may read beside its own folders: the system, and the installations that its programs belong to.
 
 use super::group::is_executable;
+use crate::platform::RealPath;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -84,7 +85,7 @@ fn is_in_opt(folder: &Path) -> bool {
 /// Whether the folder holds all that a person has, or all that programs leave lying about.
 pub(super) fn is_too_wide(folder: &Path) -> bool {
     let wide = [dirs::home_dir(), dirs::data_dir(), Some(std::env::temp_dir())];
-    wide.iter().flatten().any(|wide| wide.canonicalize().as_ref().unwrap_or(wide).starts_with(folder))
+    wide.iter().flatten().any(|wide| wide.real().as_ref().unwrap_or(wide).starts_with(folder))
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Running a program that must have no effect: in the sandbox, without network, in an empty folder.
 
 use super::{LAST_OUTPUT, collect, failure};
+use crate::platform::RealPath;
 use crate::tools::ToolError;
 use crate::tools::sandbox::{Policy, Process};
 use std::io::Write;
@@ -16,8 +17,8 @@ pub(crate) fn run_apart(
 ) -> Result<String, ToolError> {
     let no_folder = |cause| ToolError::not_done(format!("No temporary folder could be made: {cause}."), "");
     let folder = tempfile::tempdir().map_err(no_folder)?;
-    let policy = Policy::command(&folder.path().canonicalize().map_err(no_folder)?, data_folder, false)
-        .reading_beside(argv);
+    let policy =
+        Policy::command(&folder.path().real().map_err(no_folder)?, data_folder, false).reading_beside(argv);
     let mut process = Process::start(argv, &[], &policy)?;
     let (stdin, stdout, stderr) = process.take_pipes();
     thread::spawn(move || stdin.map(|mut pipe| pipe.write_all(input.as_bytes())));

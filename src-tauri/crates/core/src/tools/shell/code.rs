@@ -7,6 +7,7 @@ use super::kinds::is_code;
 use super::loads::words;
 use super::scripts::{Found, Reach, is_shell_script};
 use super::{NAME, READ_FOLDERS};
+use crate::platform::RealPath;
 use crate::tools::args::Arguments;
 use crate::tools::files::digest_of;
 use crate::tools::{Toolbox, mcp, sandbox};
@@ -110,7 +111,7 @@ impl<'a> Survey<'a> {
 
     /// The real path of an ordinary file that is neither the system's nor a secret.
     fn own_file(&self, path: &Path) -> Option<PathBuf> {
-        let real = path.canonicalize().ok().filter(|real| real.is_file() && !real.starts_with("/proc"))?;
+        let real = path.real().ok().filter(|real| real.is_file() && !real.starts_with("/proc"))?;
         let is_installed = !path.starts_with(self.folder) && sandbox::is_system(&real);
         (!is_installed && !self.is_hidden(&real)).then_some(real)
     }

@@ -39,7 +39,7 @@ pub(super) fn is_code(path: &Path) -> bool {
 fn begins_as_program(path: &Path) -> bool {
     let mut start = [0; 4];
     let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    is_read && (start.starts_with(b"#!") || start == *b"\x7fELF")
+    is_read && [&b"#!"[..], b"\x7fELF", b"MZ"].iter().any(|mark| start.starts_with(mark))
 }
 
 fn has_only_plain_git_settings(path: &Path) -> bool {

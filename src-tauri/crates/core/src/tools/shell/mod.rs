@@ -75,7 +75,7 @@ impl Tool for ShellRun {
         let argv = with.texts("argv");
         if scripts::joins_value_into_shell_text(&argv) {
             return Err("A value cannot be joined into a line of shell, where it could run as a command. \
-                        Pass it as an argument after the line, and write \"$1\" for it."
+                        Pass it as an argument after the line, and write \"$1\" for it. On Windows, pass it to a script."
                 .into());
         }
         let mut sentence = format!("Run the command {}", command_line(&argv));

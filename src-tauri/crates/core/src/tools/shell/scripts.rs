@@ -69,8 +69,26 @@ const SCRIPT_ENDINGS: &[&str] = &[
 pub(super) fn joins_value_into_shell_text(argv: &[String]) -> bool {
     let from_shell =
         argv.iter().position(|word| SHELLS.contains(&name_of(word).as_str())).map(|at| &argv[at..]);
-    let text = from_shell.and_then(|words| words.windows(2).find(|pair| is_shell_text_flag(&pair[0])));
+    let Some((shell, words)) = from_shell.and_then(<[String]>::split_first) else { return false };
+    if let Some(line) = line_of_a_windows_shell(&name_of(shell), words) {
+        return line.iter().any(|word| is_unknown(word)) && !matches!(line, [only] if is_only_unknown(only));
+    }
+    let text = words.windows(2).find(|pair| is_shell_text_flag(&pair[0]));
     text.is_some_and(|pair| is_unknown(&pair[1]) && !is_only_unknown(&pair[1]))
+}
+
+/// These shells join all their later arguments into the line, so none of them stays a value.
+fn line_of_a_windows_shell<'a>(shell: &str, words: &'a [String]) -> Option<&'a [String]> {
+    let after = |flags: &[&str]| {
+        words.iter().position(|word| flags.contains(&&*word.to_lowercase())).map(|at| &words[at + 1..])
+    };
+    match shell {
+        "cmd" => after(&["/c", "/k"]).or(Some(words)),
+        "powershell" | "pwsh" if after(&["-file", "-f"]).is_some() => Some(&[]),
+        "powershell" => after(&["-command", "-c"]).or(Some(words)),
+        "pwsh" => after(&["-command", "-c"]),
+        _ => None,
+    }
 }
 
 fn is_shell_text_flag(flag: &str) -> bool {
@@ -189,7 +207,7 @@ impl Found {
         }
         let settings = if depth == 0 { 0 } else { words.iter().take_while(is_setting).count() };
         let Some((program, arguments)) = words[settings..].split_first() else { return };
-        if program.contains('/') {
+        if program.contains(std::path::is_separator) {
             self.add(program);
         }
         let name = name_of(program);
@@ -419,6 +437,19 @@ mod tests {
         assert!(found(&["sh", "-c", "cd jobs && python3 'pay all.py'"]).contains(&"jobs/pay all.py".into()));
         assert!(found(&["python3", "-m", "jobs.pay"]).contains(&"jobs/pay.py".into()));
         assert!(found(&["make", "pay"]).contains(&"Makefile".into()));
+    }
+
+    #[test]
+    fn no_value_reaches_the_line_of_a_windows_shell() {
+        let joins = |argv: &[&str]| {
+            joins_value_into_shell_text(
+                &argv.iter().map(|word| word.replace('…', "‹a name›")).collect::<Vec<_>>(),
+            )
+        };
+        assert!(joins(&["cmd.exe", "/C", "echo", "…"]) && joins(&["cmd", "/c", "echo …"]));
+        assert!(joins(&["powershell", "echo", "…"]) && joins(&["pwsh", "-Command", "echo", "…"]));
+        assert!(!joins(&["powershell", "-File", "pay.ps1", "…"]) && !joins(&["pwsh", "pay.ps1", "…"]));
+        assert!(!joins(&["cmd", "/c", "dir"]));
     }
 
     #[test]

@@ -90,10 +90,11 @@ impl Setback {
 
     fn later(self, account: Account) -> ToolError {
         match self {
-            Self::Refused(said) => account.signed_out(format!(
-                "The sign-in to {} has ended. The provider said: {said}.",
-                account.connection.name
-            )),
+            Self::Refused(said) => {
+                let error =
+                    account.signed_out(format!("The sign-in to {} has ended.", account.connection.name));
+                ToolError { hint: format!("{} The provider said: {said}.", error.hint), ..error }
+            }
             Self::Other(error) => error,
         }
     }
