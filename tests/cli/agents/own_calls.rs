@@ -54,3 +54,31 @@ fn each_call_stands_beside_the_step_that_was_reported_next_until_the_run_is_eras
     );
     desk.ok(&["verify"]);
 }
+
+#[test]
+fn a_command_is_kept_to_its_end_and_without_its_passwords() {
+    let desk = Desk::new();
+    let call = |tool: &str, input: Value| {
+        hook(&desk, json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input }))
+    };
+    let markdown = json!({ "markdown": "# Tidy\n\n1. Sort the notes\n" });
+    call("mcp__countersign__submit_plan", markdown.clone());
+    let plan = id(&Client::start(&desk, &["--agent", "claude-code"]).ok("submit_plan", markdown), "plan");
+    desk.approve(&plan, &[]);
+    let kept = [
+        "curl -s -u admin:[secret] -d a=1 127.0.0.1:9",
+        "curl --user 'admin:[secret]' 127.0.0.1:9",
+        "mysql -uroot -p[secret] shop",
+        "sshpass -p '[secret]' ssh box",
+        "docker login -u me --password [secret]",
+        "mkdir -p out && mysql -p shop; docker run -u 1000:1000 -p 80:80 web",
+    ];
+    let long = format!("echo {}; rm notes.txt", "é".repeat(30_000));
+    for command in kept.iter().map(|it| it.replace("[secret]", "Hunter2Pass")).chain([long]) {
+        call("Bash", json!({ "command": command }));
+    }
+    let calls = desk.ok(&["plan", "show", &plan])["agent_calls"].take();
+    let details = column(&calls, "detail");
+    assert_eq!(details[..6], kept);
+    assert!(details[6].contains("characters left out") && details[6].ends_with("; rm notes.txt"));
+}

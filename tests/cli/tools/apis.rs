@@ -154,6 +154,32 @@ fn a_description_at_an_address_says_where_the_service_is_and_never_gets_the_key(
 }
 
 #[test]
+fn lists_in_a_form_and_large_ids_go_as_described() {
+    let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "{}")));
+    let list = json!({ "type": "array", "items": { "type": "string" } });
+    let form = json!({
+        "schema": { "properties": { "plain": list, "deep": list, "bars": list, "note": { "type": "string" } } },
+        "encoding": { "deep": { "style": "deepObject" }, "bars": { "style": "pipeDelimited" } },
+    });
+    let post = json!({
+        "operationId": "send",
+        "parameters": [{ "name": "id", "in": "path", "schema": { "type": "integer", "format": "int64" } }],
+        "requestBody": { "content": { "application/x-www-form-urlencoded": form } },
+    });
+    let description = json!({ "openapi": "3.1.0", "paths": { "/notes/{id}": { "post": post } } });
+    fs::write(desk.root().join("api.json"), description.to_string()).unwrap();
+    desk.connect("notes", &format!("openapi --description api.json --url {}", server.url));
+
+    let with = json!({ "id": "9007199254740993", "bars": ["e", "f"], "deep": ["c", "d"], "note": "x&y", "plain": ["a", "b"] });
+    desk.output("api.notes.send", with);
+    let sent = server.received().pop().unwrap();
+    assert_eq!(sent.target, "POST /notes/9007199254740993");
+    assert_eq!(sent.body, "bars=e%7Cf&deep[]=c&deep[]=d&note=x%26y&plain=a&plain=b");
+    let checked = desk.check(&[step("api.notes.send", json!({ "id": 1, "bars": ["e|f"] }))]);
+    assert_says(&checked["problems"][0]["message"], "as several values");
+}
+
+#[test]
 fn a_description_that_cannot_be_used_is_explained() {
     let desk = Desk::new();
     let two = DESCRIPTION.replace("servers: [", "servers: [{ url: \"https://sandbox.example.com\" }, ");

@@ -18,6 +18,7 @@ const methods = {
     appendFileSync(`${folder}/calls`, `${mode}\n`);
     if (mode === "crash") process.exit(1);
     while (mode === "hang") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+    if (mode?.startsWith("{")) return { content: [], structuredContent: JSON.parse(mode) };
     calls += 1;
     return { content: [{ type: "text", text: JSON.stringify({ calls, environment: process.env }) }] };
   },

@@ -129,3 +129,20 @@ fn testing_runs_no_command_that_nobody_signed() {
     desk.ok(&["connection", "test", "bot"]);
     desk.ok(&["verify"]);
 }
+
+#[test]
+fn a_refusal_in_an_ordinary_answer_fails_a_change_and_is_data_to_a_read() {
+    let desk = Desk::new();
+    desk.write("argument", "amount");
+    scripted(&desk, "");
+    for (class, answer, exit) in [
+        ("write", json!({ "success": false, "error": "locked" }), 1),
+        ("write", json!({ "id": 1, "status": "open" }), 0),
+        ("payment", json!({ "id": 1, "status": "declined" }), 1),
+        ("payment", json!({ "approved": false }), 4),
+        ("read", json!({ "success": false }), 0),
+    ] {
+        desk.ok(&["connection", "class", "bot", "act", "--as", class]);
+        desk.perform(&[step("mcp.bot.act", json!({ "mode": answer.to_string(), "amount": 5 }))], exit);
+    }
+}

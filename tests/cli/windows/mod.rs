@@ -69,7 +69,7 @@ fn the_refund_example_runs_on_one_signature_and_leaves_proof() {
     assert_eq!(std::fs::read_dir(desk.folder().join("refunds/sent")).unwrap().count(), 40);
 
     desk.ok(&["evidence", &run, "--out", "pack"]);
-    desk.ok(&["verify", "pack"]);
+    desk.ok(&["verify", "pack", "--fingerprint", &id(&desk.ok(&["team", "show"]), "fingerprint")]);
     desk.ok(&["verify"]);
 }
 

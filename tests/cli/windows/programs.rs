@@ -42,9 +42,14 @@ fn what_a_command_starts_ends_when_countersign_is_killed_or_the_run_cancelled() 
     desk.ok(&["policy", "add", RULE]);
     for is_killed in [true, false] {
         let home = desk.root().join(format!("grandchild-{is_killed}"));
-        let is_alive = || is_running(&on_drive(&home));
+        let program = home.with_extension("exe");
+        symlink(built(), &program).unwrap();
+        let is_alive = || is_running(&on_drive(&program));
         let script = format!("serve-{is_killed}.cmd");
-        desk.write(&script, format!("@\"{}\" worker --home {}\r\n", on_drive(&built()), on_drive(&home)));
+        desk.write(
+            &script,
+            format!("@set COUNTERSIGN_HOME={}\r\n@{} worker\r\n", on_drive(&home), on_drive(&program)),
+        );
         let plan = desk.approved(&plan(&[step("shell.run", json!({ "argv": [format!("./{script}")] }))]));
         let mut running = desk.spawn(&["run", &plan]);
         wait_until("the command's own child runs", || home.join("countersign.db").exists() && is_alive());
@@ -76,7 +81,7 @@ fn a_plugin_starts_as_npx_does_and_finds_its_cache() {
 fn in_powershell(desk: &Desk, line: &str, event: &Value) -> (i32, String) {
     desk.write("event.json", event.to_string());
     let mut shell = Command::new(real_part("powershell/bin/pwsh"));
-    shell.env("DOTNET_ROOT", real_part("powershell/lib/dotnet")).env("HOME", desk.root());
+    shell.env("HOME", desk.root());
     shell.envs([("POWERSHELL_TELEMETRY_OPTOUT", "1"), ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")]);
     shell.args(["-NoProfile", "-NonInteractive", "-Command"]);
     shell.arg(format!("{line}; if ($LASTEXITCODE -ne 0) {{ exit $LASTEXITCODE }}"));

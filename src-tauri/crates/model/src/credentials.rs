@@ -47,6 +47,16 @@ const NAMED: &str = r#"(?x)
     (?:\x20[\w:]+="[^"<>]*")* (?<quote>["']?) [\x20\t]* (?<between>[:=>]) [\x20\t]*
     (?: "((?:[^"\\\n]|\\.)+)" | '([^'\n]+)' | ([^\s"'`&<>,;{}\[\]\\]+) )"#;
 
+/// Options that take a password: a long one, curl's, and the short ones of programs where they mean that.
+const IN_OPTIONS: &str = r#"(?x)
+    (?: \s--(?:password|passwd|pass|passphrase|token|api-key|client-secret|secret)\s+
+      | \b(?:curl|wget|http)\b[^|;&\n]*?\s(?:-[a-zA-Z]*[uUa]\s*|--(?:proxy-)?user[\s=]+)["']?[^\s:"'/]*:
+      | \b(?:mysql|mariadb)[\w-]*\s(?:[^|;&\n]*?\s)?-p
+      | \b(?:sshpass|login|mongo\w*)\s(?:[^|;&\n]*?\s)?-p\s*
+      | \b(?:sqlcmd|bcp|zip|unzip)\s(?:[^|;&\n]*?\s)?-P\s*
+      | \bredis-cli\s(?:[^|;&\n]*?\s)?-a\s+ )
+    (?: "([^"\n]+)" | '([^'\n]+)' | ([^\s"'/-][^\s"']*) )"#;
+
 const SHORTEST_MATCH: usize = 10;
 
 static PATTERNS: LazyLock<Option<[Regex; 3]>> =
@@ -176,6 +186,14 @@ pub fn in_reply(text: &str) -> Vec<Range<usize>> {
         }
     };
     candidates(text).into_iter().filter(holds).map(|(range, _)| range).collect()
+}
+
+/// Where a command line holds credentials.
+pub fn in_command(text: &str) -> Vec<Range<usize>> {
+    static OPTIONS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(IN_OPTIONS).ok());
+    let values = OPTIONS.iter().flat_map(|options| options.captures_iter(text));
+    let values = values.filter_map(|it| it.get(1).or(it.get(2)).or(it.get(3)));
+    values.filter(|it| !it.as_str().starts_with('$')).map(|it| it.range()).chain(in_reply(text)).collect()
 }
 
 /// Whether it only marks where a credential would go, or says where to get one.

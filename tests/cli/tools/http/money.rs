@@ -189,11 +189,40 @@ fn a_payment_that_the_service_turns_down_with_a_200_is_not_paid() {
         (json!({ "id": 1, "transactionStatus": "RJCT" }), 1),
         (json!({ "payment": { "id": 1, "state": "cancelled" } }), 1),
         (json!({ "id": 1, "status": "pending" }), 0),
+        (json!({ "id": 1, "status": "succeeded", "checks": { "address_status": "failed" } }), 0),
+        (json!({ "id": 1, "status": "requires_capture", "last_payment_error": null }), 0),
+        (
+            json!({ "id": 1, "status": "requires_payment_method", "last_payment_error": { "code": "card_declined" } }),
+            4,
+        ),
+        (json!({ "batch_header": { "batch_status": "DENIED" } }), 4),
+        (json!({ "approved": false, "response_summary": "Insufficient Funds" }), 4),
+        (json!({ "results": [{ "status": 400, "message": "bad" }] }), 4),
     ] {
         let (desk, server) = (Desk::new(), Recorder::start(move |_, _| reply("200 OK", &answer)));
         desk.connect("bank", &format!("http --url {} --effect payment", server.url));
         let body = json!({ "amount": "5.50", "currency": "EUR", "reference": "Declined last week" });
         let with = json!({ "connection": "bank", "method": "POST", "url": "/pay", "body": body });
         desk.perform(&[step("http.request", with)], exit);
+    }
+}
+
+#[test]
+fn a_reply_that_is_no_receipt_leaves_the_outcome_open() {
+    let (desk, page) = (Desk::new(), "200 OK\r\nContent-Type: text/html");
+    for (head, content, as_payment, as_change) in [
+        (page, "<p>Back soon</p>", 4, 0),
+        (page, r#"<form><input type="password"></form>"#, 4, 4),
+        ("303 See\r\nLocation: /login?next=pay", "", 4, 4),
+        ("303 See\r\nLocation: /home", "", 4, 0),
+        ("207 Several", r#"{"results":[{"status":201},{"status":409}]}"#, 4, 4),
+        ("207 Several", r#"{"results":[{"status":201}]}"#, 0, 0),
+    ] {
+        let server = Recorder::start(move |_, _| reply(head, content));
+        for (effect, exit) in [("payment", as_payment), ("write", as_change)] {
+            desk.connect("bank", &format!("http --url {} --effect {effect}", server.url));
+            let with = json!({ "connection": "bank", "method": "POST", "url": "/x", "body": { "amount": 5, "currency": "EUR" } });
+            desk.perform(&[step("http.request", with)], exit);
+        }
     }
 }

@@ -190,6 +190,7 @@ fn what_cannot_be_sent_as_written_is_refused_by_name() {
             "as multipart/form-data",
         ),
         (json!({ "url": "http://127.0.0.1", "query": { "customer": null } }), "“customer” is blank"),
+        (json!({ "url": "http://127.0.0.1", "query": { "status": " " } }), "“status” is blank"),
     ] {
         let checked = desk.check(&[step("http.request", with)]).to_string();
         assert!(checked.contains(why), "{checked}");

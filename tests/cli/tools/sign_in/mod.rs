@@ -5,7 +5,7 @@ mod mail;
 
 use super::helpers::{SECRET, Tools, assert_says, named, step};
 use super::keychain;
-use super::servers::{Background, free_port, get, get_json, real_part};
+use super::servers::{Background, Recorder, free_port, get, get_json, real_part, reply};
 use crate::support::{Desk, Ended, column, finish, id, plan, wait_until};
 use serde_json::{Value, json};
 use std::fs;
@@ -189,6 +189,34 @@ fn an_application_signs_in_by_itself_and_waits_when_its_secret_is_refused() {
     desk.ok(&["resume", &run]);
     provider.assert_no_token_in(&desk);
     desk.assert_nowhere(SECRET);
+}
+
+#[test]
+fn a_provider_may_write_seconds_as_text_and_repeat_what_it_was_sent() {
+    let desk = Desk::new();
+    let server = Recorder::start(|request, _| match request.target.as_str() {
+        "POST /token" => reply(
+            "200 OK",
+            json!({ "access_token": "t0ken-12345", "token_type": "Bearer", "expires_in": "3599" }),
+        ),
+        "POST /echo" => reply(
+            "401 No",
+            json!({ "error": "invalid_client", "error_description": request.headers["authorization"] }),
+        ),
+        _ => reply("200 OK", "{}"),
+    });
+    fs::write(desk.root().join("secret"), "Cl1ent+Sec/ret=9921").unwrap();
+    let add = |path: &str| {
+        let line = format!(
+            "connection add books --secret-file secret http --url {0} --sign-in client-credentials --client-id a --token-url {0}/{path} --no-keychain",
+            server.url
+        );
+        desk.call(&Vec::from_iter(line.split(' ')))
+    };
+    assert_says(&add("echo").expect(1)["error"].to_string().into(), "Basic [secret]");
+    add("token").expect(0);
+    desk.perform(&[fetch()], 0);
+    assert_eq!(server.received().pop().unwrap().headers["authorization"], "Bearer t0ken-12345");
 }
 
 #[test]

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 pub(crate) const PREFIX: &str = "calls:";
-const LONGEST_DETAIL: usize = 1_000;
+/// Of a longer command, the start and the end are kept.
+const LONGEST_DETAIL: usize = 20_000;
 
 /// A call that a hook let through. The hook comes before the call, so it does not see how that ended.
 #[derive(Debug, Clone, Serialize, Type)]
@@ -46,10 +47,15 @@ pub(crate) fn record(
     tool: &str,
     detail: &str,
 ) -> Result<()> {
-    let mut detail = without(detail, credentials::in_reply(detail));
+    let mut detail = without(detail, credentials::in_command(detail));
     secrets::scrub(&mut detail);
-    let (by, tool, detail) =
-        (by.into(), words::excerpt(tool, 100), words::shortened(&detail, LONGEST_DETAIL));
+    if detail.len() > LONGEST_DETAIL {
+        let middle = detail.floor_char_boundary(LONGEST_DETAIL / 2)
+            ..detail.floor_char_boundary(detail.len() - LONGEST_DETAIL / 2);
+        let left_out = words::count(detail[middle.clone()].chars().count(), "character");
+        detail.replace_range(middle, &format!(" [{left_out} left out] "));
+    }
+    let (by, tool) = (by.into(), words::excerpt(tool, 100));
     events::append(tx, &format!("{PREFIX}{plan}"), &Called { by, tool, detail, approval }).map(drop)
 }
 

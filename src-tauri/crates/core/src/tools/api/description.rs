@@ -105,7 +105,7 @@ impl Arguments {
         }
         self.required.extend(is_required.then(|| argument.clone()));
         self.properties.insert(argument.clone(), schema);
-        if place != Place::Field || argument != name {
+        if place != Place::Field || argument != name || list != Encoding::Repeated {
             self.parameters.push(Parameter { argument, name: name.into(), place, list });
         }
     }
@@ -119,7 +119,8 @@ impl<'a> Reading<'a> {
             .iter()
             .any(|it| it.get("servers").is_some_and(|own| *own != self.source.0["servers"]));
         let mut arguments = Arguments::default();
-        let content_type = self.add_parameters(&mut arguments).filter(|_| !has_own_server)?;
+        let content_type =
+            self.add_parameters(&mut arguments).filter(|_| !has_own_server && !path.contains('#'))?;
         let content_type = if matches!(method.as_str(), "GET" | "HEAD") {
             None
         } else {
@@ -185,13 +186,20 @@ impl<'a> Reading<'a> {
             };
             content_type = content_type.or((place == Place::Field).then(|| FORM.to_owned()));
             let mut schema = Reader::of_request(self.source, parameter.get("schema").unwrap_or(parameter));
+            // A plan cannot hold so large an id as a number, and an address holds it as text anyway.
+            if place != Place::Field
+                && schema["type"] == "integer"
+                && parameter.get("schema").unwrap_or(parameter)["format"] == "int64"
+            {
+                (schema["type"], schema["pattern"]) = (json!(["integer", "string"]), "^-?[0-9]+$".into());
+            }
             if parameter["description"].is_string() {
                 schema["description"] = in_brief(&parameter["description"], 200).into();
             }
             arguments.add(name, place, self.encoding(parameter), schema, is_required);
         }
         let Some((schema, is_required)) = content else { return Some(content_type) };
-        self.add_fields(schema, is_required, arguments);
+        self.add_fields(schema, &Value::Null, is_required, arguments);
         Some(Some(JSON.into()))
     }
 
@@ -216,7 +224,7 @@ impl<'a> Reading<'a> {
         if let Some((kind, content)) =
             find(is_json).or_else(|| find(is_form)).or_else(|| find(|it| it == "*/*"))
         {
-            self.add_fields(&content["schema"], is_required, arguments);
+            self.add_fields(&content["schema"], &content["encoding"], is_required, arguments);
             return Some(Some(if kind.contains('*') { JSON.into() } else { kind.clone() }));
         }
         let (kind, _) = find(|it| (it.starts_with("text/") || it.ends_with("xml")) && !it.contains('*'))?;
@@ -231,14 +239,15 @@ impl<'a> Reading<'a> {
     }
 
     /// The content's own fields become arguments. Any other content is the one argument `body`.
-    fn add_fields(&self, schema: &'a Value, is_required: bool, arguments: &mut Arguments) {
+    fn add_fields(&self, schema: &'a Value, encodings: &Value, is_required: bool, arguments: &mut Arguments) {
         let schema = Reader::of_request(self.source, schema);
         let Some(fields) = schema["properties"].as_object() else {
             return arguments.add("body", Place::Content, Encoding::Repeated, schema, is_required);
         };
         for (name, field) in fields {
             let is_required = listed(&schema["required"]).any(|it| it == name);
-            arguments.add(name, Place::Field, Encoding::Repeated, field.clone(), is_required);
+            let list = encodings.get(name).map_or(Encoding::Repeated, |it| self.encoding(it));
+            arguments.add(name, Place::Field, list, field.clone(), is_required);
         }
         arguments.is_open = schema.get("additionalProperties").is_some_and(|it| *it != false);
     }

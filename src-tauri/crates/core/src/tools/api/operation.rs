@@ -3,6 +3,7 @@
 use super::PAGES;
 use crate::tools::args::as_text;
 use crate::tools::http::client::FORM;
+use crate::tools::http::form;
 use countersign_model::plan::Args;
 use countersign_model::risk::Effect;
 use countersign_model::tool::is_unknown;
@@ -89,14 +90,7 @@ impl Operation {
                     query.extend(value.as_object().cloned().unwrap_or_default());
                 }
                 (Place::Query, list) if value.is_array() && *list != Encoding::Brackets => {
-                    let key = utf8_percent_encode(name, ESCAPED);
-                    let between = match list {
-                        Encoding::Commas => ",".into(),
-                        Encoding::Spaces => "%20".into(),
-                        Encoding::Bars => "%7C".into(),
-                        _ => format!("&{key}="),
-                    };
-                    pairs.push(format!("{key}={}", escaped(name, &value, &between)?));
+                    pairs.push(list.pairs(name, &value)?);
                 }
                 (Place::Query, _) => _ = query.insert(name.clone(), value),
             }
@@ -105,8 +99,8 @@ impl Operation {
             url = format!("{url}?{}", pairs.join("&"));
         }
         let takes_whole = self.parameters.iter().any(|it| it.place == Place::Content);
-        if self.content_type.is_some() && !takes_whole {
-            request.insert("body".into(), fields.into());
+        if let Some(kind) = self.content_type.as_ref().filter(|_| !takes_whole) {
+            request.insert("body".into(), if is_form(kind) { self.as_form(fields)? } else { fields.into() });
         }
         if let Some(kind) = self.content_type.as_ref().filter(|_| request.contains_key("body")) {
             headers.insert("content-type".into(), kind.as_str().into());
@@ -120,6 +114,43 @@ impl Operation {
             ("headers".into(), headers.into()),
         ]);
         Ok(request)
+    }
+
+    /// `http.request` writes every list with brackets, so a form with any other list is given as its text.
+    fn as_form(&self, fields: Args) -> Result<Value, String> {
+        let encoding = |name: &str, value: &Value| {
+            let is_plain = |items: &Vec<Value>| {
+                !items.is_empty() && !items.iter().any(|it| it.is_array() || it.is_object())
+            };
+            let own = self.parameters.iter().find(|it| it.place == Place::Field && it.name == name);
+            let list = own.map_or(Encoding::Repeated, |it| it.list);
+            (list != Encoding::Brackets && value.as_array().is_some_and(is_plain)).then_some(list)
+        };
+        if fields.iter().all(|(name, value)| encoding(name, value).is_none()) {
+            return Ok(fields.into());
+        }
+        let one = |(name, value): (String, Value)| match encoding(&name, &value) {
+            Some(list) => list.pairs(&name, &value),
+            None => form::encode(&Args::from_iter([(name, value)]), form::Place::Body),
+        };
+        Ok(fields.into_iter().map(one).collect::<Result<Vec<_>, _>>()?.join("&").into())
+    }
+}
+
+impl Encoding {
+    fn pairs(self, name: &str, list: &Value) -> Result<String, String> {
+        let key = utf8_percent_encode(name, ESCAPED);
+        let (sign, between) = match self {
+            Self::Commas => (Some(','), ",".into()),
+            Self::Spaces => (Some(' '), "%20".into()),
+            Self::Bars => (Some('|'), "%7C".into()),
+            _ => (None, format!("&{key}=")),
+        };
+        let is_split = |item: &&String| !is_unknown(item) && sign.is_some_and(|sign| item.contains(sign));
+        if let Some(item) = texts(list).iter().find(is_split) {
+            return Err(format!("The service would read “{item}” in “{name}” as several values."));
+        }
+        Ok(format!("{key}={}", escaped(name, list, &between)?))
     }
 }
 

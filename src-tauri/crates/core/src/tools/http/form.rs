@@ -7,14 +7,14 @@ use serde_json::Value;
 
 /// Where the values go.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+pub(in crate::tools) enum Place {
     Address,
     /// An address that is only shown, where a value that is not known yet keeps its words.
     ShownAddress,
     Body,
 }
 
-pub(super) fn encode(fields: &Args, place: Place) -> Result<String, String> {
+pub(in crate::tools) fn encode(fields: &Args, place: Place) -> Result<String, String> {
     let mut pairs = Vec::new();
     fields.iter().try_for_each(|(name, value)| add(escaped(name), value, place, &mut pairs))?;
     Ok(pairs.join("&"))
@@ -56,7 +56,10 @@ fn add(name: String, value: &Value, place: Place, pairs: &mut Vec<String>) -> Re
                 add(format!("{name}[{at}]"), item, place, pairs)?;
             }
         }
-        Value::Null if place != Place::Body => {
+        blank
+            if place != Place::Body
+                && (blank.is_null() || blank.as_str().is_some_and(|it| it.trim().is_empty())) =>
+        {
             let name = percent_encoding::percent_decode_str(&name).decode_utf8_lossy().replace('+', " ");
             return Err(format!(
                 "The address value “{name}” is blank, and without it the request may mean everything. \

@@ -11,6 +11,18 @@ const FAILED: &[&str] = &["error", "err", "fail", "failed", "failure", "declined
 const PAYMENT_STATUS: &[&str] = &["state", "paymentstatus", "transactionstatus", "transferstatus", "txsts"];
 /// `RJCT` and `CANC` are ISO 20022's.
 const UNPAID: &[&str] = &["rejected", "rjct", "denied", "blocked", "cancelled", "canceled", "canc"];
+const PAID: &[&str] = &[
+    "succeeded",
+    "success",
+    "successful",
+    "paid",
+    "completed",
+    "settled",
+    "captured",
+    "authorised",
+    "authorized",
+    "approved",
+];
 const ERROR_CODES: &[&str] = &["errorcode", "errcode", "errno"];
 const ERRORS: &[&str] = &[
     "error",
@@ -43,7 +55,7 @@ const ENVELOPE: &[&str] = &[
 
 /// What a request was for.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose<'a> {
+pub(in crate::tools) enum Purpose<'a> {
     /// The reply may describe something else that failed.
     Look,
     /// With the address and the content that were sent, in lower case.
@@ -52,13 +64,59 @@ pub(super) enum Purpose<'a> {
     Payment(&'a str),
 }
 
-pub(super) struct Refusal {
-    pub(super) reason: String,
+pub(in crate::tools) struct Refusal {
+    pub(in crate::tools) reason: String,
     /// Some of what was asked for may have been done.
-    pub(super) is_partial: bool,
+    pub(in crate::tools) is_partial: bool,
 }
 
-pub(super) fn in_json(reply: &Value, purpose: Purpose) -> Option<Refusal> {
+pub(in crate::tools) fn in_json(reply: &Value, purpose: Purpose) -> Option<Refusal> {
+    plainly(reply, purpose).or_else(|| match purpose {
+        Purpose::Payment(path) => doubt_of_payment(reply, path),
+        _ => None,
+    })
+}
+
+/// Signs that are too weak to say that nothing was paid, and too strong to say that it was.
+fn doubt_of_payment(reply: &Value, path: &str) -> Option<Refusal> {
+    let is_paid = named(reply, STATUS).any(|it| PAID.contains(&plain_name(&as_text(it)).as_str()));
+    let is_sign = |name: &str, value: &Value| match plain_name(name).as_str() {
+        "approved" | "authorized" | "authorised" | "accepted" => *value == false,
+        "lastpaymenterror" | "failurecode" | "declinecode" | "refusalreason" => is_error(value),
+        name if name.ends_with("status") || name.ends_with("state") => {
+            is_error_status(value)
+                || *value == "requires_action"
+                || value.as_str().is_some_and(|it| is_unpaid(it, path))
+        }
+        _ => false,
+    };
+    // Beside a plain yes, a failed address check or an earlier try says nothing.
+    (!is_paid).then(|| holder_of(reply, &is_sign)).flatten().map(|holder| refusal(holder, true))
+}
+
+/// One of the results of a 207, each of which has a status of its own.
+pub(super) fn among_statuses(reply: &Value) -> Option<Refusal> {
+    let is_sign = |name: &str, value: &Value| {
+        ["status", "statuscode", "code"].contains(&plain_name(name).as_str()) && is_error_status(value)
+    };
+    holder_of(reply, &is_sign).map(|holder| refusal(holder, true))
+}
+
+fn is_error_status(value: &Value) -> bool {
+    as_text(value).parse().is_ok_and(|status: u16| (400..600).contains(&status))
+}
+
+/// The first set of named values, at any depth, with such a field.
+fn holder_of<'a>(value: &'a Value, is_sign: &dyn Fn(&str, &Value) -> bool) -> Option<&'a Value> {
+    match value {
+        Value::Object(fields) if fields.iter().any(|(name, field)| is_sign(name, field)) => Some(value),
+        Value::Object(fields) => fields.values().find_map(|field| holder_of(field, is_sign)),
+        Value::Array(items) => items.iter().find_map(|item| holder_of(item, is_sign)),
+        _ => None,
+    }
+}
+
+fn plainly(reply: &Value, purpose: Purpose) -> Option<Refusal> {
     let (is_change, pays) = (!matches!(purpose, Purpose::Look), matches!(purpose, Purpose::Payment(_)));
     if let Value::Array(results) = reply {
         // A search gives records, so only the plainest signs count.
@@ -164,12 +222,15 @@ fn is_asked_for(status: &str, sent: &str) -> bool {
 }
 
 fn says_unpaid(reply: &Value, path: &str) -> bool {
-    let statuses = named(reply, STATUS).chain(named(reply, PAYMENT_STATUS)).filter_map(Value::as_str);
+    let statuses = named(reply, STATUS).chain(named(reply, PAYMENT_STATUS));
+    statuses.filter_map(Value::as_str).any(|status| is_unpaid(status, path))
+}
+
+fn is_unpaid(status: &str, path: &str) -> bool {
     let deed = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_lowercase();
-    let is_asked_for = |status: &str| deed.len() > 3 && status.starts_with(&deed);
-    statuses
-        .map(plain_name)
-        .any(|it| [FAILED, UNPAID].iter().any(|all| all.contains(&it.as_str())) && !is_asked_for(&it))
+    let status = plain_name(status);
+    let is_asked_for = deed.len() > 3 && status.starts_with(&deed);
+    [FAILED, UNPAID].iter().any(|all| all.contains(&status.as_str())) && !is_asked_for
 }
 
 /// One of several results, if it says both that it failed and why.

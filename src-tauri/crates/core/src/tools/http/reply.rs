@@ -67,12 +67,37 @@ impl Reply {
         if self.is_broken_json() {
             return Some(self.unusable("is cut off or damaged", may_change));
         }
-        let refusal = refusal::in_json(&self.json(), purpose).or_else(|| refusal::in_xml(&self.text))?;
+        if let Some(why) = self.meant_for_a_browser(purpose) {
+            return Some(self.unusable(why, true));
+        }
+        let (json, has_several) = (self.json(), may_change && self.status == StatusCode::MULTI_STATUS);
+        let refusal = refusal::in_json(&json, purpose)
+            .or_else(|| refusal::in_xml(&self.text))
+            .or_else(|| has_several.then(|| refusal::among_statuses(&json))?)?;
         let (verdict, hint) = match may_change && refusal.is_partial {
-            true => (Verdict::Unknown, "Part of it may have been carried out. Check in that service."),
+            true => (Verdict::Unknown, "Part or all of it may have been carried out. Check in that service."),
             false => (Verdict::Failed, "Read its reply, and correct the step or the key."),
         };
         Some(ToolError::new(verdict, self.reported(refusal.reason), hint))
+    }
+
+    /// A proxy or an ended session answers so, with a status that says that all is well.
+    fn meant_for_a_browser(&self, purpose: Purpose) -> Option<&'static str> {
+        let header = |name: &str| self.headers.get(name).map(|it| it.to_lowercase()).unwrap_or_default();
+        let is_page = header("content-type").contains("html") && self.text.trim_start().starts_with('<');
+        let is_pointer = self.status == StatusCode::SEE_OTHER;
+        let has_any = |text: String, signs: &[&str]| signs.iter().any(|it| text.contains(it));
+        let asks_to_sign_in = (is_pointer
+            && has_any(header("location"), &["login", "signin", "sign-in", "sign_in"]))
+            || (is_page && self.text.to_lowercase().replace(['"', '\''], "").contains("type=password"));
+        match purpose {
+            Purpose::Look => None,
+            _ if asks_to_sign_in => Some("asks for a sign-in"),
+            Purpose::Payment(_) if is_page || is_pointer => {
+                Some("is a web page, or points to one, and no receipt")
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn reported(&self, reason: String) -> String {

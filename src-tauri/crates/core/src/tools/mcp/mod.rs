@@ -6,6 +6,7 @@ mod session;
 
 use super::args::as_text;
 use super::connections::{Connection, McpTool, Service, secrets};
+use super::http::refusal::{self, Purpose};
 use super::net;
 use super::shell::scripts;
 use super::spec::{Field, Group};
@@ -187,12 +188,28 @@ impl PluginTool {
             .collect();
         let text = texts.join("\n");
         let values = answer.get("structuredContent").cloned().or_else(|| serde_json::from_str(&text).ok());
+        let sent = format!("{} {}", self.signed.name, Value::from(call.with.clone())).to_lowercase();
+        // Many servers pass a service's refusal on as an ordinary answer. What a read gives is only data.
+        let refusal =
+            values.as_ref().filter(|_| self.signed.effect != Some(Effect::Read)).and_then(|values| {
+                let deed = self.signed.name.split(['_', '-']).next().unwrap_or_default();
+                refusal::in_json(
+                    values,
+                    if call.pays { Purpose::Payment(deed) } else { Purpose::Change(&sent) },
+                )
+            });
         let output = Output::from(json!({ "text": text, "json": values }));
-        if answer["isError"] == true {
-            Err(ToolError { output: Some(Box::new(output)), ..self.failure(text) })
-        } else {
-            Ok(output)
-        }
+        let error = match refusal {
+            _ if answer["isError"] == true => self.failure(text),
+            Some(refusal) if refusal.is_partial => ToolError {
+                verdict: Verdict::Unknown,
+                hint: "Part or all of it may have been carried out. Check whether it did its work.".into(),
+                ..self.failure(refusal.reason)
+            },
+            Some(refusal) => self.failure(refusal.reason),
+            None => return Ok(output),
+        };
+        Err(ToolError { output: Some(Box::new(output)), ..error })
     }
 
     fn failure(&self, mut said: String) -> ToolError {

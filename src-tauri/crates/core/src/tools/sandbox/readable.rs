@@ -89,7 +89,6 @@ pub(super) fn is_too_wide(folder: &Path) -> bool {
 }
 
 #[derive(Default)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has a sandbox"))]
 pub(super) struct Readable {
     real: BTreeSet<PathBuf>,
     links: BTreeMap<PathBuf, PathBuf>,

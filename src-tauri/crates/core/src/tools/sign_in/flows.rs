@@ -302,7 +302,9 @@ fn post(asked: HttpRequest) -> io::Result<HttpResponse> {
         let place = parse_url(&asked.uri().to_string()).map_err(|why| ToolError::not_done(why, ""))?;
         let mut request = Request::new(Method::POST, place);
         for (name, value) in asked.headers() {
-            request.header(name.as_str(), value.to_str().unwrap_or_default())?;
+            let value = value.to_str().unwrap_or_default();
+            value.strip_prefix("Basic ").into_iter().for_each(secrets::learn);
+            request.header(name.as_str(), value)?;
         }
         request.body(FORM, asked.body().clone());
         let reply = net::block_on(request.send(Deadline::after(TIME_TO_ANSWER)))?;
@@ -310,9 +312,15 @@ fn post(asked: HttpRequest) -> io::Result<HttpResponse> {
         reply.failure().filter(|_| is_down).map_or(Ok(reply), Err)
     };
     let reply = send().map_err(|error| io::Error::other(error.message))?;
-    // Some providers refuse with a 200.
-    let status = if reply.json()["error"].is_string() { StatusCode::BAD_REQUEST } else { reply.status };
-    let mut response = HttpResponse::new(reply.text.into_bytes());
+    let mut answer = reply.json();
+    // Some providers refuse with a 200, and some write their seconds as text.
+    let status = if answer["error"].is_string() { StatusCode::BAD_REQUEST } else { reply.status };
+    for name in ["expires_in", "interval"] {
+        if let Some(seconds) = answer[name].as_str().and_then(|it| it.parse::<u64>().ok()) {
+            answer[name] = seconds.into();
+        }
+    }
+    let mut response = HttpResponse::new(answer.to_string().into_bytes());
     *response.status_mut() = status;
     Ok(response)
 }
