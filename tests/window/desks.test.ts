@@ -200,3 +200,18 @@ windowTest(
     }
   },
 );
+
+windowTest("a run that I have signed says whose signature it still waits for", async ({ home, open }) => {
+  await home.init();
+  (await joined(home, "Ben")).remove();
+  const steps = [appends("log.txt", "one"), appends("log.txt", "two", { approval: true })];
+  const { plan } = await home.importPlan(planOf("Write the log", steps));
+  await home.cli(["approve", plan, "--version", "1"]);
+  const { run } = await home.cli<{ run: string }>(["run", plan], 4);
+  await home.cli(["policy", "add", "All plans need two people"]);
+  await home.cli(["approve", "--run", run]);
+  const app = await open();
+  await app.goTo("Runs");
+  await app.click("button", "Write the log");
+  await app.see("You have signed. It waits for Ben");
+});

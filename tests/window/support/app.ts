@@ -97,7 +97,10 @@ export class App {
       await this.driver.executeScript(AIM, element);
       // A click can close the window, and has then hit.
       const hasMissed = () => this.driver.executeScript<boolean>(END_AIM).catch(() => false);
-      await element.click().catch((error) => hasMissed().then(() => Promise.reject(error)));
+      await element.click().catch(async (error: unknown) => {
+        await hasMissed();
+        throw error;
+      });
       return !(await hasMissed());
     });
   }

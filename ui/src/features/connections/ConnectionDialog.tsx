@@ -70,10 +70,10 @@ export function ConnectionDialog({ of: { kind, runs_program, is_preset }, initia
       const [tried, secret] = [await commands.completeConnection(connection), typedSecret || null];
       const run = () => commands.testConnection(tried, secret);
       const signedIn = () => signIn(tried, secret).then(run);
-      const signInIfNeeded = (error: unknown) =>
-        isDeskError(error) && error.code === "signed_out" && !sign_in?.as_application
-          ? signedIn()
-          : Promise.reject(error);
+      const signInIfNeeded = (error: unknown) => {
+        if (isDeskError(error) && error.code === "signed_out" && !sign_in?.as_application) return signedIn();
+        throw error;
+      };
       const found = await (runs_program
         ? withKey("run this plug-in's command", run)
         : signsInAnew

@@ -27,7 +27,9 @@ export function useSignIn() {
     isWanted.current = true;
     const stop = await events.signInOpened.listen(({ payload }) => setPage(payload));
     await withKey(`sign in to ${connection.name}`, () => commands.signIn(connection, secret))
-      .catch((error: unknown) => Promise.reject(isWanted.current ? error : new Cancelled()))
+      .catch((error: unknown) => {
+        throw isWanted.current ? error : new Cancelled();
+      })
       .finally(() => {
         isWanted.current = false;
         stop();

@@ -46,7 +46,7 @@ export function CallsOfPlan({ calls }: { calls: AgentCall[] }) {
     calls[0] && (
       <Notice icon={Bot}>
         <Disclosure
-          label={`${reveal(calls[0].by)} has made ${count(calls.length, "call")} with its own tools`}
+          label={reveal(`${calls[0].by} has made ${count(calls.length, "call")} with its own tools`)}
         >
           <div className={css.calls} tabIndex={0}>
             <AgentCalls label="The agent's own calls" calls={calls} />

@@ -7,7 +7,9 @@ const TOPICS = ["settings", "approvals", "plans", "runs"];
 
 export const useTeam = () => useQuery({ queryKey: ["settings", "team"], queryFn: commands.team });
 
-export const useInForce = (most: number) =>
+const ALL = 2 ** 32 - 1;
+
+export const useInForce = (most = ALL) =>
   useQuery({
     queryKey: [TOPICS, "in force", most],
     queryFn: () => commands.inForce(most),
