@@ -72,8 +72,8 @@ def convert(folder: Path, output: Path) -> None:
     for name, weights in read_tensors(folder / "model.safetensors"):
         if heads := rotated.get(name.split(".")[-2]):
             weights = pair_up(weights, heads)
-        stored = weights.astype(np.float16) if weights.ndim > 1 else weights
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), stored)
+        # Not float16, which is three times slower in a build of llama.cpp that suits every processor.
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -15,6 +15,11 @@ pub fn start(context: u32) -> (Background, u16) {
         .args(options.split(' '))
         .args("--repeat-penalty 1.15 --dry-multiplier 2 --alias smol --api-key".split(' '));
     server.args([SECRET, "-m"]).arg(real_part("model/model.gguf"));
+    // Half floats are slow in a build that suits every processor.
+    server.args("--cache-type-k f32 --cache-type-v f32 --flash-attn off".split(' '));
+    // Whether so small a model ever ends a text turns on rounding, which differs between processors.
+    // A request's schema takes the place of this limit.
+    server.args(["--grammar", "root ::= .{1,400}"]);
     (Background::start(&mut server).when("the model is loaded", || get(port, "/health").is_some()), port)
 }
 
