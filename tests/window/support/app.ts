@@ -240,6 +240,9 @@ export class App {
    * With `SCREENSHOTS=1` it also saves pictures in `.cache/screenshots`: light and large, dark and small, and at 200%.
    */
   async checkScreen(name: string) {
+    await until("the screen to settle", () =>
+      this.driver.executeScript("return !document.querySelector('[aria-busy=true]')"),
+    );
     // What axe finds does not depend on the web view, and it takes most of a test's time.
     if (this.chromium) return process.env.SCREENSHOTS ? this.screenshot(`${name}-chromium`) : undefined;
     if (!(await this.driver.executeScript("return 'axe' in window")))
