@@ -24,6 +24,11 @@ async function refunds(app: App) {
   await app.click("button", "Approve and run");
   await app.see("The run is complete.");
   await app.screenshot("run", IMAGES);
+
+  await app.goTo("Runs");
+  await app.click("radio", "Register");
+  await app.see("Paid: 3,479.06 EUR.");
+  await app.screenshot("register", IMAGES);
 }
 
 /** Follows docs/first-plan.md. */
@@ -57,9 +62,41 @@ async function firstPlan(app: App, home: Home) {
   await app.see("Sends 5 emails.");
   await app.gone("button", "Dismiss");
   await app.screenshot("first-outcome", IMAGES);
+
+  await app.click("button", "Close");
+  await app.click("button", "Edit");
+  await forms.select("3");
+  await forms.write("To", ", collections@agency.example");
+  await forms.write("Subject", " is overdue");
+  await saveVersion(app);
+  await app.click("tab", /^Changes/);
+  await app.find("heading", /since version/);
+  await app.gone("button", "Dismiss");
+  await app.screenshot("changes", IMAGES);
+
+  await app.goTo("Schedules");
+  await app.click("button", "New schedule");
+  await app.choose("Plan", "invoices");
+  await app.find("listitem", /09:00$/, await app.find("region", "Next times"));
+  await app.screenshot("schedule", IMAGES);
 }
 
-for (const story of [refunds, firstPlan]) {
+async function settingUp(app: App) {
+  await app.goTo("Goals");
+  await app.click("button", /^Try an example/);
+  await app.click("button", "Start");
+  await app.see("needs an approval");
+  await app.screenshot("goal", IMAGES);
+
+  await app.goTo("Settings");
+  await app.click("tab", "Policy");
+  await app.click("button", "Add a rule");
+  await app.fill("Rule", "Each payment over £5,000 needs two people");
+  await app.see("Understood as");
+  await app.screenshot("rule", IMAGES);
+}
+
+for (const story of [refunds, firstPlan, settingUp]) {
   const home = new Home();
   await home.cli(["init", "--name", "Sample Approver", "--workspace", home.workspace]);
   await withMail(home, async () => {
