@@ -25,6 +25,8 @@ jobs:
         with:
           node-version: 22
       - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - if: runner.os == 'Windows'
+        run: choco install nsis --yes --no-progress
       - run: scripts/package
       - if: runner.os == 'Linux'
         run: scripts/try-package
