@@ -6,6 +6,7 @@ use calamine::{Reader, Xlsx};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::Stdio;
 use std::{env, fs, thread, time::Duration};
 
@@ -109,7 +110,10 @@ impl Observer {
 
 #[test]
 fn no_kill_repeats_an_effect_or_loses_an_acknowledged_event() {
-    kill_runs(Desk::new());
+    // Such as a release build's, in which many more kills fit.
+    let other = env::var_os("COUNTERSIGN_BIN_DIR").map(|folder| Path::new(&folder).join("countersign"));
+    let desk = other.map_or_else(Desk::bare, |program| Desk::bare_with(vec![program.into()], Vec::new()));
+    kill_runs(desk.set_up("Test Approver"));
 }
 
 pub fn kill_runs(desk: Desk) {
