@@ -3,6 +3,7 @@
 use crate::support::*;
 use serde_json::{Value, json};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 fn back_up(desk: &Desk) -> String {
@@ -129,4 +130,47 @@ fn a_backup_is_made_once_a_day_and_only_the_oldest_daily_ones_are_removed() {
     fs::rename(desk.root().join("disk"), desk.root().join("unplugged")).unwrap();
     desk.call(&["care"]).expect(1);
     assert!(id(&desk.ok(&["care", "status"]), "backup_problem").contains("Cannot write a backup"));
+}
+
+#[test]
+fn restoring_a_backup_that_replaced_others_removes_none_that_came_later() {
+    for is_damaged in [false, true] {
+        let desk = Desk::new();
+        desk.ok(&["care", "set", "--backup-folder", "other-disk"]);
+        let run = desk.run(&desk.approved(&plan(&[log("one")])), 0);
+        desk.ok(&["erase", &run, "--reason", "Asked for", "--replace-backups"]);
+        let (replacing, later) = (id(&desk.ok(&["backup", "list"])[0], "folder"), back_up(&desk));
+        if is_damaged {
+            fs::write(desk.home().join("countersign.db"), [b'x'; 8192]).unwrap();
+        }
+        desk.ok(&["backup", "restore", &replacing]);
+        desk.ok(&["care"]);
+        assert_eq!([replacing, later].map(|it| Path::new(&it).exists()), [true; 2], "damaged: {is_damaged}");
+    }
+}
+
+#[test]
+fn a_read_only_backup_gives_files_that_their_owner_alone_can_change() {
+    let (old, new) = (Desk::new(), Desk::bare());
+    let backup = back_up(&old);
+    let files = |folder: &Path| {
+        let keys = fs::read_dir(folder.join("keys")).unwrap().map(|it| it.unwrap().path());
+        keys.chain([folder.join("countersign.db")]).collect::<Vec<_>>()
+    };
+    for file in files(Path::new(&backup)) {
+        fs::set_permissions(file, PermissionsExt::from_mode(0o444)).unwrap();
+    }
+    new.ok(&["backup", "restore", &backup]);
+    let modes = files(&new.home()).into_iter().map(|it| it.metadata().unwrap().permissions().mode() & 0o777);
+    assert_eq!(modes.collect::<Vec<_>>(), [0o600; 2]);
+}
+
+#[test]
+fn erasing_removes_the_copy_that_a_killed_restore_left() {
+    let desk = Desk::new();
+    let run = desk.run(&desk.approved(&plan(&[log("one")])), 0);
+    let left = desk.home().join("restoring");
+    fs::rename(back_up(&desk), &left).unwrap();
+    desk.ok(&["erase", &run, "--reason", "Asked for"]);
+    assert!(!left.exists());
 }

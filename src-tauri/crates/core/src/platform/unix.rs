@@ -1,6 +1,6 @@
 use cap_std::fs::{Metadata, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::PathBuf;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt as _};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) const CAN_SYNC_FOLDERS: bool = true;
@@ -24,6 +24,10 @@ pub(crate) fn number_and_change(about: &fs::Metadata) -> (u64, i64) {
 
 pub(crate) fn keep_private(folder: &mut fs::DirBuilder) {
     folder.mode(0o700);
+}
+
+pub(crate) fn create_private(file: &Path) -> io::Result<fs::File> {
+    fs::File::options().write(true).create_new(true).mode(0o600).open(file)
 }
 
 pub(super) fn as_people_write(path: PathBuf) -> PathBuf {

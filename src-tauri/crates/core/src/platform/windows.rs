@@ -1,5 +1,5 @@
 use cap_std::fs::{Metadata, OpenOptions, Permissions};
-use std::path::{Component, PathBuf, Prefix};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::time::Duration;
 use std::{fs, io, thread};
 
@@ -26,6 +26,10 @@ pub(crate) fn number_and_change(_: &fs::Metadata) -> (u64, i64) {
 
 /// A folder takes its permissions from the one that holds it.
 pub(crate) fn keep_private(_: &mut fs::DirBuilder) {}
+
+pub(crate) fn create_private(file: &Path) -> io::Result<fs::File> {
+    fs::File::create_new(file)
+}
 
 /// The standard library puts the prefix back where a path is too long to do without.
 pub(super) fn as_people_write(path: PathBuf) -> PathBuf {

@@ -179,10 +179,16 @@ pub(super) fn copy_keys(from: &Path, to: &Path) -> io::Result<()> {
         let copy = to.join(KEYS).join(key.file_name());
         if !copy.exists() {
             fs::create_dir_all(to.join(KEYS))?;
-            fs::copy(key.path(), &copy).and_then(|_| sync(&copy))?;
+            copy_contents(&key.path(), &copy)?;
         }
     }
     Ok(())
+}
+
+/// Not its permissions, since a backup may be read-only.
+pub(super) fn copy_contents(from: &Path, to: &Path) -> io::Result<()> {
+    let (mut source, mut copy) = (File::open(from)?, crate::platform::create_private(to)?);
+    io::copy(&mut source, &mut copy).and_then(|_| copy.sync_all())
 }
 
 /// An empty folder that only this user can read. What a crash left under the name is removed.
@@ -197,6 +203,6 @@ fn sync(file: &Path) -> io::Result<()> {
     File::options().write(true).open(file)?.sync_all()
 }
 
-fn remove(folder: &Path) -> Result<()> {
+pub(super) fn remove(folder: &Path) -> Result<()> {
     fs::remove_dir_all(folder).map_err(|cause| Error::file("remove the old backup", folder, &cause))
 }

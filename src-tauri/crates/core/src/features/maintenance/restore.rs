@@ -1,6 +1,7 @@
 //! Goes back to a backup. All is prepared in a copy, so that a restore which fails has changed nothing.
 
 use super::backup::{self, BackupReason};
+use super::chores::Chore;
 use super::erase::erasure_of;
 use super::{Maintenance, copies};
 use crate::authority::approvals;
@@ -43,6 +44,9 @@ pub struct Restored {
     pub was_damaged: bool,
 }
 
+/// Where the copy is prepared, within the data folder.
+pub(super) const STAGING: &str = "restoring";
+
 type Open<'a> = &'a dyn Fn(&Path) -> Result<Home>;
 
 pub(crate) fn restore(data_folder: &Path, from: &Path, passphrase: &str, open: Open) -> Result<Restored> {
@@ -51,12 +55,12 @@ pub(crate) fn restore(data_folder: &Path, from: &Path, passphrase: &str, open: O
         let hint = "Choose a backup's folder, which holds countersign.db.";
         return Err(Error::bad_input(Code::NotABackup, format!("{} is not a backup.", from.display()), hint));
     }
-    let staging = data_folder.join("restoring");
+    let staging = data_folder.join(STAGING);
     files::private_folder(data_folder)
         .map_err(|cause| Error::file("use the data folder", data_folder, &cause))?;
     let _turn = super::take_turn(data_folder)?;
     let restored = restore_through(&staging, data_folder, from, passphrase, open);
-    // What is left over is removed by the next restore.
+    // What is left over is removed by the next restore or erasure.
     let _ = fs::remove_dir_all(&staging);
     restored
 }
@@ -136,7 +140,7 @@ fn stage(staging: &Path, data_folder: &Path, from: &Path, open: Open) -> Result<
     let copied = backup::fresh_folder(staging)
         .and_then(|()| {
             files::of(&from.join(FILE_NAME)).try_for_each(|file| {
-                fs::copy(&file, staging.join(file.file_name().unwrap_or_default())).map(drop)
+                backup::copy_contents(&file, &staging.join(file.file_name().unwrap_or_default()))
             })
         })
         .and_then(|()| backup::copy_keys(data_folder, staging))
@@ -153,6 +157,8 @@ fn stage(staging: &Path, data_folder: &Path, from: &Path, open: Open) -> Result<
     })?;
     found.first().map_or(Ok(()), |problem| Err(unusable(problem)))?;
     home.store.alone(|conn| Ok(conn.pragma_update(None, "journal_mode", "WAL")?))?;
+    // A backup that replaced all others holds the order to do so, which would now remove those made since.
+    home.store.write(|tx| Chore::ReplaceBackups.reach(tx, 0))?;
     Ok(home)
 }
 

@@ -1,8 +1,8 @@
 //! Clears erased contents out of the files: artifacts, the search index, free pages and the write-ahead log.
 
-use super::Maintenance;
 use super::chores::Chore;
 use super::erase::erasure_of;
+use super::{Maintenance, backup, restore};
 use crate::Result;
 use crate::authority::approvals::{self, Held};
 use crate::features::history::History;
@@ -81,6 +81,8 @@ impl Maintenance {
         let is_due = |chore: Chore| Ok::<_, crate::Error>(self.store.read(|conn| chore.reached(conn))? != 0);
         self.discard_vaults()?;
         if is_due(Chore::Wipe)? {
+            let of_broken_restore = Some(self.data_folder.join(restore::STAGING)).filter(|it| it.exists());
+            of_broken_restore.map_or(Ok(()), |folder| backup::remove(&folder))?;
             if !(self.remove_leftovers()?
                 && self.store.alone(|conn| files::compact(conn))?
                 && History::of(self).wipe_index()?)
