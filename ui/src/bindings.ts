@@ -949,7 +949,7 @@ export type Concern = {
 	key: string,
 };
 
-export type ConcernKind = "differs_from_item" | "not_in_data" | "hidden_copy" | "unknown_link" | "others_data" | "duplicate" | "made_before" | "may_repeat" | "holds_nothing_back" | "never_checked" | "replaces_source" | "unusual" | "chosen_outside" | "new_host" | "confidential" | "ruled_out" | "sweeping" | "still_included";
+export type ConcernKind = "differs_from_item" | "not_in_data" | "hidden_copy" | "unknown_link" | "others_data" | "duplicate" | "made_before" | "may_repeat" | "holds_nothing_back" | "never_checked" | "replaces_source" | "unusual" | "chosen_outside" | "new_host" | "confidential" | "ruled_out" | "sweeping" | "still_included" | "same_file";
 
 export type Conformity = "as_approved" | 
 /**  The approval marked some values as filled in at run time. All others are as approved. */

@@ -90,6 +90,17 @@ fn a_secret_can_come_from_the_environment() {
 }
 
 #[test]
+fn a_secrets_file_can_be_as_powershell_writes_it() {
+    let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
+    let text = format!("\u{feff}{SECRET}\r\n");
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(desk.root().join("key.txt"), bytes).unwrap();
+    desk.connect("api", &format!("http --url {} --header X-Api-Key --secret-file key.txt", server.url));
+    desk.perform(&[post()], 0);
+    assert_eq!(server.received().last().unwrap().headers["x-api-key"], SECRET);
+}
+
+#[test]
 fn a_call_past_the_rate_limit_waits_its_turn() {
     let (desk, server) = (Desk::new(), Recorder::start(|_, _| reply("200 OK", "")));
     desk.connect("api", &format!("http --url {} --max-calls-per-minute 2", server.url));

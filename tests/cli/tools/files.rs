@@ -1,4 +1,4 @@
-use super::helpers::{Tools, assert_says, step};
+use super::helpers::{Tools, assert_says, named, step};
 use crate::support::{Desk, column, plan};
 use serde_json::json;
 use std::fs;
@@ -194,4 +194,53 @@ fn a_limit_to_a_folder_is_not_passed_through_a_link() {
     desk.approve(&plan, &["--allow-folder", "out"]);
     desk.run(&plan, 4);
     assert_eq!(desk.read("prices.csv"), None);
+}
+
+#[test]
+fn patterns_take_any_case_and_either_slash_and_leave_out_what_windows_hides() {
+    let desk = Desk::new();
+    for name in ["Überweisung.xlsx", "~$Überweisung.xlsx", "Thumbs.db", "desktop.ini"] {
+        desk.write(&format!("in/{name}"), "x");
+    }
+    let found = |pattern| desk.output("file.list", json!({ "pattern": pattern }))["paths"].take();
+    for pattern in ["in/*", r"in\*.xlsx", "IN/überweisung*"] {
+        assert_eq!(found(pattern), json!(["in/Überweisung.xlsx"]), "{pattern}");
+    }
+    assert_eq!(found("in/~$*"), json!(["in/~$Überweisung.xlsx"]));
+    assert_eq!(found("in/thumbs.db"), json!(["in/Thumbs.db"]));
+}
+
+#[test]
+fn a_name_that_is_written_as_a_folder_or_in_full_makes_no_file() {
+    let desk = Desk::new();
+    desk.write("a.pdf", "a");
+    for folder in ["done/", "done\\"] {
+        assert_says(&desk.refusal("file.move", json!({ "from": "a.pdf", "to": folder })), "not a new name");
+        assert_says(&desk.refusal("file.write", json!({ "path": folder, "content": "x" })), "is a folder");
+    }
+    let in_full = desk.folder().canonicalize().unwrap().join("b.txt");
+    assert_says(&desk.refusal("file.write", json!({ "path": in_full, "content": "x" })), "is a full path");
+    assert_eq!(fs::read_dir(desk.folder()).unwrap().count(), 1);
+}
+
+/// The concerns of moving each file of `in` to `to`.
+pub fn concerns_of_moving(desk: &Desk, to: &str) -> Vec<String> {
+    let listing = named("found", "file.list", json!({ "path": "in", "recursive": true }));
+    let moving = step("file.move", json!({ "from": "{{ item.path }}", "to": to, "overwrite": true }));
+    let plan = desk.import(&plan(&[listing, format!("for_each: steps.found.output.files\n{moving}")]));
+    column(&desk.ok(&["rehearse", &plan])["concerns"], "sentence").into_iter().map(String::from).collect()
+}
+
+#[test]
+fn items_that_replace_each_others_file_are_a_concern() {
+    let desk = Desk::new();
+    for name in ["may/scan.pdf", "june/scan.pdf", "june/Scan.pdf"] {
+        desk.write(&format!("in/{name}"), name);
+    }
+    assert_eq!(concerns_of_moving(&desk, "done"), ["Step 2 puts 3 items into done, so only the last stays."]);
+    assert_eq!(
+        concerns_of_moving(&desk, "done/{{ item.name }}"),
+        ["Step 2 puts 2 items into done/scan.pdf, so only the last stays."]
+    );
+    assert_eq!(concerns_of_moving(&desk, "done/{{ item.path }}"), [""; 0]);
 }

@@ -3,9 +3,9 @@
 mod apis;
 mod connections;
 mod databases;
-mod email;
+pub mod email;
 mod file_contents;
-mod files;
+pub mod files;
 pub mod helpers;
 mod http;
 mod keychain;

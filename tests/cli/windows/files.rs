@@ -1,7 +1,9 @@
 //! Names, paths and open files as Windows has them.
 
 use super::{bare, built, desk, on_drive, wine};
-use crate::support::{plan, wait_until};
+use crate::support::{column, plan, wait_until};
+use crate::tools::email::Mailpit;
+use crate::tools::files::concerns_of_moving;
 use crate::tools::helpers::{Tools, assert_says, step};
 use crate::tools::servers::real_part;
 use serde_json::json;
@@ -97,4 +99,37 @@ fn a_file_that_another_program_holds_is_left_whole_until_it_is_closed() {
     holder.wait().unwrap();
     desk.run(&plan, 0);
     assert_eq!(desk.read("held.csv").unwrap(), "Invoice,Paid\r\n7,yes\r\n");
+}
+
+#[test]
+fn names_that_differ_by_case_alone_are_one_file_in_the_concerns() {
+    let desk = desk();
+    desk.write("in/may/Müller.pdf", "may");
+    desk.write("in/june/MÜLLER.pdf", "june");
+    assert_eq!(
+        concerns_of_moving(&desk, r"done\{{ item.name }}"),
+        [r"Step 2 puts 2 items into done\MÜLLER.pdf, so only the last stays."]
+    );
+    desk.write("Bills.csv", "Invoice\r\n7\r\n");
+    let steps = [
+        step("table.read", json!({ "path": "Bills.csv" })),
+        step("file.write", json!({ "path": "bills.csv", "content": "gone" })),
+    ];
+    let outcome = desk.ok(&["rehearse", &desk.import(&plan(&steps))]);
+    assert!(column(&outcome["concerns"], "kind").contains(&"replaces_source"), "{outcome}");
+}
+
+#[test]
+fn an_attachment_is_named_without_its_folders() {
+    let desk = desk();
+    let server = Mailpit::start(&desk, "");
+    let sender = "--from billing@example.com --security none";
+    desk.connect("mail", &format!("email --host 127.0.0.1 --port {} {sender}", server.smtp));
+    desk.write("bills/may/7.pdf", "seven");
+    let (to, attachments) = ("ana@example.com", [r"bills\may\7.pdf"]);
+    let with =
+        json!({ "connection": "mail", "to": to, "subject": "7", "body": "7", "attachments": attachments });
+    desk.output("email.send", with);
+    let part = &server.latest()["Attachments"][0];
+    assert_eq!(part["FileName"], "7.pdf");
 }

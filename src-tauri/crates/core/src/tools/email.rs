@@ -211,7 +211,7 @@ fn compose(call: &Call, service: &EmailService) -> Result<(Message, String), Too
         if size > MAX_ATTACHED_BYTES {
             return Err(limits::too_large("What the email attaches", MAX_ATTACHED_BYTES as u64));
         }
-        let name = header_text(path.rsplit('/').next().unwrap_or(&path));
+        let name = header_text(path.rsplit(std::path::is_separator).next().unwrap_or(&path));
         let kind = ContentType::parse(mime_guess::from_path(&name).first_or_octet_stream().as_ref())
             .map_err(bad_step)?;
         // Only base64 keeps a text file's line ends as they are.

@@ -14,7 +14,7 @@ mod summary;
 mod totals;
 pub mod view;
 
-pub use concerns::{Made, Paid, Past, concerns, places};
+pub use concerns::{Made, Paid, Past, concerns, file_key, places};
 pub use covering::{Indexed, decided};
 pub use difference::difference;
 pub use report::OutcomeReport;
@@ -409,6 +409,7 @@ pub enum ConcernKind {
     RuledOut,
     Sweeping,
     StillIncluded,
+    SameFile,
 }
 
 /// How an outcome differs from an earlier one. Rows are those of the later.

@@ -63,7 +63,7 @@ pub(crate) fn unsigned(terms: &Terms, mut code: CodeDigests) -> CodeDigests {
 /// What an approver is told of such code, if there is any.
 pub(crate) fn about_unsigned(terms: &Terms, step: &StepAssessment, code: &CodeDigests) -> Option<String> {
     let told = code.keys().take(MOST_NAMED).map(|path| {
-        let what = if path.ends_with('/') { "CodeDigests in the folder" } else { "The file" };
+        let what = if path.ends_with('/') { "Code in the folder" } else { "The file" };
         let why = match terms.files.contains_key(path) {
             true => "was changed after the approval",
             false => "is not among the files that were signed",

@@ -140,7 +140,7 @@ impl<'a> Checker<'a> {
         if Connections::of(self.home).get(name).is_ok() {
             return Ok(format!("The connection {name} is set up."));
         }
-        let (folder, file) = name.trim().rsplit_once('/').unwrap_or((".", name.trim()));
+        let (folder, file) = name.trim().rsplit_once(std::path::is_separator).unwrap_or((".", name.trim()));
         let list = |path: &str, pattern: &str| {
             let with =
                 [("path", path), ("pattern", pattern)].map(|(key, value)| (key.to_owned(), value.into()));

@@ -7,6 +7,7 @@ use crate::record::values;
 use crate::runs::executor::Session;
 use crate::runs::{PacketRow, Runs};
 use countersign_model::id::RunId;
+use countersign_model::outcome::file_key;
 use countersign_model::plan::Verify;
 use countersign_model::risk::Effect;
 use countersign_model::run::{CallRecord, Fan, PacketCounts, PacketEnd, Progress, Target};
@@ -155,7 +156,7 @@ impl Session<'_> {
             })
         };
         let mut conflicts = Vec::new();
-        let mut shared = BTreeMap::<(String, String), Vec<u32>>::new();
+        let mut shared = BTreeMap::<String, (String, Vec<u32>)>::new();
         for packet in items.packets() {
             if let Some(first) = items.twin(packet) {
                 let differing = match [first, packet].map(|it| fan.end_of(it)) {
@@ -180,15 +181,18 @@ impl Session<'_> {
             for call in
                 done.filter_map(|track| track.call.as_ref()).filter(|call| call.effect != Effect::Read)
             {
-                let packets = shared.entry(self.footprint(call)?).or_default();
+                let (common, what) = self.footprint(call)?;
+                let (_, packets) = shared.entry(common).or_insert((what, Vec::new()));
                 packets.extend(Some(packet).filter(|it| packets.last() != Some(it)));
             }
         }
-        let clashes = shared.into_iter().filter(|(_, packets)| packets.len() > 1);
-        conflicts.extend(clashes.map(|((_, what), packets)| Remark {
-            message: format!("{} items {what}", packets.len()),
-            packets,
-        }));
+        let clashes = shared.into_values().filter(|(_, packets)| packets.len() > 1);
+        conflicts.extend(
+            clashes.map(|(what, packets)| Remark {
+                message: format!("{} items {what}", packets.len()),
+                packets,
+            }),
+        );
         Ok(conflicts)
     }
 
@@ -211,7 +215,7 @@ impl Session<'_> {
                 .next_back()
             {
                 return Ok((
-                    String::new(),
+                    format!("/{}", file_key(&file)),
                     format!("each changed the file {file}, so only the last change stands."),
                 ));
             }

@@ -10,13 +10,14 @@ use crate::{Code, Error, Result};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use countersign_model::credentials::{HIDDEN, is_distinctive};
+use countersign_model::format::text;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::{env, fs};
+use std::{env, fs, io};
 use zeroize::Zeroizing;
 
 const KEYCHAIN_SERVICE: &str = "Countersign";
@@ -79,6 +80,11 @@ pub(crate) fn private_files() -> Vec<PathBuf> {
     files.iter().filter_map(|path| path.real().ok()).filter(|path| path.is_file()).collect()
 }
 
+fn read_text(path: &Path) -> io::Result<String> {
+    let bytes = Zeroizing::new(fs::read(path)?);
+    text::decode(&bytes).map(String::from).map_err(|_| io::Error::other("it is not text"))
+}
+
 pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {
     known().asked_for.insert(source.clone());
     let missing = |message: String, hint: &str| Error::bad_input(Code::MissingSecret, message, hint);
@@ -90,7 +96,7 @@ pub(crate) fn reveal(source: &SecretSource) -> Result<Zeroizing<String>> {
                 "Set it, then start Countersign again.",
             )
         })?,
-        SecretSource::File { path } => fs::read_to_string(path).map_err(|cause| {
+        SecretSource::File { path } => read_text(path).map_err(|cause| {
             missing(
                 format!("The file {}, which holds the secret, cannot be read: {cause}.", path.display()),
                 "Put the secret in that file, or change the connection.",

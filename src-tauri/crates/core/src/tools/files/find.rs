@@ -1,4 +1,4 @@
-//! `file.list` and `file.search`. They follow no links, and leave out names that start with a dot.
+//! `file.list` and `file.search`. They follow no links, and leave out hidden names unless they are asked for.
 
 use super::folder::Folder;
 use super::{FILES, reading};
@@ -127,26 +127,36 @@ fn carry_on(call: &Call, found: usize) -> Result<(), ToolError> {
     Ok(())
 }
 
+/// What Windows and Office put beside people's files, and hide. The name and the pattern are in lower case.
+fn is_unasked_clutter(name: &str, pattern: &str) -> bool {
+    let wanted = pattern.rsplit('/').next().unwrap_or(pattern);
+    name.starts_with("~$") && !wanted.starts_with("~$")
+        || ["thumbs.db", "desktop.ini"].contains(&name) && wanted != name
+}
+
 fn find(
     call: &Call,
     folder: &Folder,
     subfolders_by_default: bool,
 ) -> Result<Vec<(String, Metadata)>, ToolError> {
     let written = call.with.get("pattern").and_then(Value::as_str).unwrap_or("*");
-    let pattern = glob::Pattern::new(written).map_err(|_| {
+    // The library ignores the case of English letters only.
+    let folded = written.to_lowercase().replace('\\', "/");
+    let pattern = glob::Pattern::new(&folded).map_err(|_| {
         ToolError::not_done(format!("“{written}” is not a pattern of names."), "Write one such as *.pdf.")
     })?;
     let options = glob::MatchOptions {
-        case_sensitive: false,
+        case_sensitive: true,
         require_literal_separator: true,
         require_literal_leading_dot: true,
     };
-    let has_folders = written.contains('/');
+    let has_folders = folded.contains('/');
     let recursive =
         call.with.get("recursive").and_then(Value::as_bool).unwrap_or(subfolders_by_default || has_folders);
     let start = call.with.text("path");
-    let top: String =
-        (start.split('/').filter(|part| !matches!(*part, "" | "."))).map(|part| format!("{part}/")).collect();
+    let top: String = (start.split(std::path::is_separator).filter(|part| !matches!(*part, "" | ".")))
+        .map(|part| format!("{part}/"))
+        .collect();
     let (mut found, mut waiting) = (Vec::new(), vec![(folder.place(&start)?, top.clone())]);
     while let Some((place, prefix)) = waiting.pop() {
         for (name, metadata) in place.entries()? {
@@ -157,7 +167,11 @@ fn find(
             if metadata.is_dir() && recursive && !name.starts_with('.') {
                 waiting.push((place, path + "/"));
             } else if metadata.is_file()
-                && pattern.matches_with(if has_folders { &path[top.len()..] } else { &name }, options)
+                && !is_unasked_clutter(&name.to_lowercase(), &folded)
+                && pattern.matches_with(
+                    &if has_folders { &path[top.len()..] } else { &name }.to_lowercase(),
+                    options,
+                )
             {
                 found.push((path, metadata));
             }

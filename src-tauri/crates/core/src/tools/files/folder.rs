@@ -103,6 +103,13 @@ impl Folder {
                 "Use another name.",
             ));
         }
+        if let Some(inside) = Path::new(name).strip_prefix(&self.root).ok().and_then(Path::to_str)
+            && !inside.is_empty()
+            && !leaves(inside)
+        {
+            let message = format!("{name} is a full path, and a step names files from the working folder.");
+            return Err(ToolError::not_done(message, format!("Write {inside}.")));
+        }
         let real = resolve(&self.root, name).ok_or_else(|| {
             ToolError::not_done(
                 format!("{name} is outside the working folder, or is a link that leads outside it."),
@@ -151,8 +158,18 @@ impl Place<'_> {
         self.failure("find", &ErrorKind::NotFound.into())
     }
 
+    pub(super) fn is_written_as_folder(&self) -> bool {
+        self.name.ends_with(['/', '\\'])
+    }
+
     /// `None` if nothing is there. Anything but a regular file is an error.
     pub(super) fn metadata(&self) -> Result<Option<Metadata>, ToolError> {
+        if self.is_written_as_folder() {
+            return Err(ToolError::not_done(
+                format!("{} is a folder, not a file.", self.name),
+                "Name a file.",
+            ));
+        }
         match self.folder.dir.symlink_metadata(Path::new(".").join(&self.real)) {
             Ok(metadata) if metadata.is_file() => Ok(Some(metadata)),
             Ok(metadata) => {

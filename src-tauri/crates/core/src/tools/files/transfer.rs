@@ -40,7 +40,7 @@ fn action(verb: &str, with: &Args, changed: &[&str]) -> Action {
 fn target<'a>(call: &Call, folder: &'a Folder, source: &Place) -> Result<Place<'a>, ToolError> {
     let name = call.with.text("to");
     let target = folder.place(&name)?;
-    if name.ends_with('/') || target.is_same_as(source) {
+    if target.is_written_as_folder() || target.is_same_as(source) {
         let hint = "Give the new name in full, such as archive/may.csv.";
         return Err(ToolError::not_done(format!("{name} is not a new name for {}.", source.name), hint));
     }

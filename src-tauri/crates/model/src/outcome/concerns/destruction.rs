@@ -1,4 +1,4 @@
-//! A change that destroys more than it should: the plan's own source, or rows that nothing narrows down.
+//! A change that destroys more than it should: the plan's own source, another item's file, or rows that nothing narrows down.
 
 use super::case::{Case, Group, by_count, distinct, figure, grouped, some_of};
 use crate::outcome::{Concern, ConcernKind, DataRead, Deed, OriginKind, OutcomeEffect, Preview};
@@ -82,7 +82,8 @@ pub(super) fn sweeping(case: &Case) -> Vec<Concern> {
     grouped(findings).map(concern).collect()
 }
 
-fn plain(path: &str) -> String {
+/// The same for all ways of writing one path on this system.
+pub fn file_key(path: &str) -> String {
     let parts = path.split(['/', '\\']).filter(|it| !["", "."].contains(it));
     let kept = parts.fold(Vec::new(), |mut kept, part| {
         if part != ".." || kept.pop().is_none() {
@@ -90,31 +91,63 @@ fn plain(path: &str) -> String {
         }
         kept
     });
-    kept.join("/")
+    if cfg!(any(windows, target_os = "macos")) { kept.join("/").to_lowercase() } else { kept.join("/") }
+}
+
+/// The file that the effect replaces or deletes, and the sheet if it replaces only that.
+fn replaced_by(effect: &OutcomeEffect) -> Option<(&str, String)> {
+    let path = match effect.deed {
+        Deed::FileCopied | Deed::FileMoved => effect.text("to"),
+        Deed::FileDeleted | Deed::FileWritten if !KEEP_THE_REST.contains(&effect.tool.as_str()) => {
+            effect.text("path")
+        }
+        _ => return None,
+    };
+    let sheet = if path.to_lowercase().contains(".xls") { effect.text("sheet") } else { "" };
+    Some((path, folded(sheet, " ")))
+}
+
+pub(super) fn same_file(case: &Case) -> Vec<Concern> {
+    // Blanks that read alike are filled in differently for different items.
+    let is_named = |it: &OutcomeEffect, path: &str| it.blanks.is_empty() || !path.contains('‹');
+    let of_items = case.outcome.rows().filter(|(_, it)| it.item.is_some() && it.deed != Deed::FileDeleted);
+    let targets = of_items.filter_map(|(row, effect)| {
+        let (path, sheet) = replaced_by(effect).filter(|(path, _)| is_named(effect, path))?;
+        Some(((&effect.step, file_key(path), sheet), row, path))
+    });
+    let clashes = grouped(targets).filter(|it| it.rows.len() > 1).flat_map(|Group { cause, rows, found }| {
+        let path = found[0];
+        rows.into_iter().map(move |row| (cause.0, row, path))
+    });
+    let concern = |Group { cause: step, mut rows, found }: Group<&String, &str>| {
+        rows.sort_unstable();
+        let (number, paths) = (case.number(step), distinct(found));
+        let sentence = format!(
+            "Step {number} puts {} items into {}, so only the last {}stays.",
+            figure(rows.len()),
+            some_of(&paths),
+            by_count(&paths, "", "of each ")
+        );
+        case.one_off(ConcernKind::SameFile, rows, sentence)
+    };
+    grouped(clashes).map(concern).collect()
 }
 
 pub(super) fn replaces_source(case: &Case) -> Vec<Concern> {
     let files = case.outcome.data.iter().filter(|it| it.kind == OriginKind::File);
     // By path, and by path and sheet.
     let named =
-        |it: &DataRead| [String::new(), folded(&it.sheet, " ")].map(|sheet| (plain(&it.source), sheet));
+        |it: &DataRead| [String::new(), folded(&it.sheet, " ")].map(|sheet| (file_key(&it.source), sheet));
     let sources: HashMap<_, _> = files.flat_map(|it| named(it).map(|name| (name, it))).collect();
     let (mut copied, mut written) = (HashSet::new(), HashSet::new());
     let findings = case.outcome.rows().filter_map(|(row, effect)| {
-        let path = match effect.deed {
-            Deed::FileCopied | Deed::FileMoved => effect.text("to"),
-            Deed::FileDeleted | Deed::FileWritten if !KEEP_THE_REST.contains(&effect.tool.as_str()) => {
-                effect.text("path")
-            }
-            _ => return None,
-        };
-        let sheet = if path.to_lowercase().contains(".xls") { effect.text("sheet") } else { "" };
+        let (path, sheet) = replaced_by(effect)?;
         // Nothing is lost if an earlier step has kept a copy.
-        let source = sources.get(&(plain(path), folded(sheet, " "))).filter(|read| {
-            !copied.contains(&plain(path))
+        let source = sources.get(&(file_key(path), sheet)).filter(|read| {
+            !copied.contains(&file_key(path))
                 && !read.texts.iter().any(|it| !it.is_empty() && written.contains(it.as_str()))
         });
-        copied.insert(plain(effect.text("from")));
+        copied.insert(file_key(effect.text("from")));
         written.insert(effect.text("content"));
         source.map(|read| ((&effect.step, effect.deed == Deed::FileDeleted), row, *read))
     });

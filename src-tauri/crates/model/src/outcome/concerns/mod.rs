@@ -24,13 +24,14 @@ mod ruled_out;
 mod unticked;
 mod unusual;
 
+pub use destruction::file_key;
 pub use past::{Made, Paid, Past, places};
 
 use super::{Concern, ConcernKind, Outcome};
 use case::Case;
 
 /// The weightiest first.
-const RULES: [fn(&Case) -> Vec<Concern>; 27] = [
+const RULES: [fn(&Case) -> Vec<Concern>; 28] = [
     repeats::made_before,
     repeats::twice,
     amounts::not_the_items_amount,
@@ -51,6 +52,7 @@ const RULES: [fn(&Case) -> Vec<Concern>; 27] = [
     ruled_out::listed_elsewhere,
     destruction::sweeping,
     destruction::replaces_source,
+    destruction::same_file,
     unusual::far_from_the_others,
     unusual::far_from_earlier_runs,
     lists::holds_nothing_back,
