@@ -100,8 +100,15 @@ impl Observer {
     fn check_finished(&mut self, run: &str) {
         let (seen, database) = (self.seen(), self.desk.database());
         let query = "SELECT count(*) FROM events WHERE stream = 'run:' || ?1 AND body ->> 'step' = ?2 AND body ->> 'answer' = 'retry'";
+        let intents = "SELECT count(*) FROM events WHERE stream = 'run:' || ?1 AND body ->> 'step' = ?2 AND body ->> 'event' = 'step_started'";
         for (n, times) in seen.iter().enumerate() {
-            let allowed: u32 = database.query_row(query, [run, &format!("e{n}")], |row| row.get(0)).unwrap();
+            let [allowed, tried]: [u32; 2] = [query, intents]
+                .map(|query| database.query_row(query, [run, &format!("e{n}")], |row| row.get(0)).unwrap());
+            // Otherwise an answer that led to no effect could excuse a later repeat.
+            assert_eq!(tried, 1 + allowed, "{run}: effect {n} was tried without an answer");
+            if *times > 1 {
+                println!("{run}: effect {n} happened {times} times, after {allowed} answers to try again");
+            }
             assert!((1..=1 + allowed as usize).contains(times), "{run}: effect {n} happened {times} times");
         }
         self.effects += seen.iter().sum::<usize>();
