@@ -4,24 +4,11 @@ import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Home, PASSPHRASE } from "../../tests/window/support/index.ts";
 import { planOf, writes } from "../../tests/window/support/plans.ts";
-import { inWindow, quantile, report } from "./measuring.ts";
+import { inWindow, quantile, report, timeClick } from "./measuring.ts";
 
 const PLANS = 2_000;
 const LAUNCHES = 5;
 const TARGET_MS = 100;
-
-/** Runs in the window: clicks, and times it until the frame after the first with a row of the list. */
-const OPEN = `
-  const [button, list, done] = arguments;
-  const start = performance.now();
-  let shown = false;
-  const frame = () => {
-    if (shown) return done(performance.now() - start);
-    shown = document.querySelector(list)?.textContent.includes("Note ");
-    requestAnimationFrame(frame);
-  };
-  button.click();
-  requestAnimationFrame(frame);`;
 
 /** Unlocking the key would otherwise take most of the time. */
 function lockKeyWithOneRound(home: Home) {
@@ -49,7 +36,7 @@ try {
         await inWindow(home, async (app) => {
           await app.see("Nothing waits for you");
           const button = await app.find("button", page, await app.find("region", "Main"));
-          return app.driver.executeAsyncScript<number>(OPEN, button, `[aria-label="${list}"]`);
+          return timeClick(app, button, `[aria-label="${list}"]`, "Note ");
         }),
       );
     report(`${page}, first opened with ${PLANS}`, quantile(samples, 0.5), TARGET_MS);

@@ -1,4 +1,5 @@
 /** What the benchmarks of the window share. */
+import type { WebElement } from "selenium-webdriver";
 import { App, type Home } from "../../tests/window/support/index.ts";
 
 const FRAME_MS = 33;
@@ -13,6 +14,23 @@ const RECORD_FRAMES = `
     if (window.frameGaps === gaps) requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);`;
+
+const TIME_CLICK = `
+  const [button, selector, text, done] = arguments;
+  const start = performance.now();
+  let shown = false;
+  const frame = () => {
+    if (shown) return done(performance.now() - start);
+    shown = document.querySelector(selector)?.textContent.includes(text);
+    requestAnimationFrame(frame);
+  };
+  button.click();
+  requestAnimationFrame(frame);`;
+
+/** Clicks, and times it until the frame after the first in which that element holds the text. */
+export function timeClick(app: App, button: WebElement, selector: string, text: string) {
+  return app.driver.executeAsyncScript<number>(TIME_CLICK, button, selector, text);
+}
 
 export function quantile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;

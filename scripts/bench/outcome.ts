@@ -3,24 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type App, Home } from "../../tests/window/support/index.ts";
 import { openApproval } from "../../tests/window/support/plans.ts";
-import { inWindow, measureFrames, quantile, report } from "./measuring.ts";
+import { inWindow, measureFrames, quantile, report, timeClick } from "./measuring.ts";
 
 const SAMPLES = 5;
 const ON_SCREEN_MS = 1000;
 const ITEMS = 10_000;
-
-/** Runs in the window: clicks, and times it until the frame after the first with a row of the table. */
-const OPEN = `
-  const [button, done] = arguments;
-  const start = performance.now();
-  let shown = false;
-  const frame = () => {
-    if (shown) return done(performance.now() - start);
-    shown = document.querySelector("[role=grid]")?.textContent.includes("ch-5");
-    requestAnimationFrame(frame);
-  };
-  button.click();
-  requestAnimationFrame(frame);`;
 
 /** Runs in the window: ten rows in each frame, so that it crosses many pages. */
 const SCROLL = `
@@ -41,7 +28,7 @@ async function measureOpening(app: App) {
   const samples = [];
   for (let turn = 0; turn < SAMPLES; turn++) {
     const button = await app.find("button", "Review and approve");
-    samples.push(await app.driver.executeAsyncScript<number>(OPEN, button));
+    samples.push(await timeClick(app, button, "[role=grid]", "ch-5"));
     await app.click("button", "Close");
   }
   const first = `  (the first time ${samples[0]?.toFixed(0)})`;
