@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { exported, Forms, openEditor, saveVersion } from "./editor-support.ts";
 import { type App, Key, windowTest } from "./support/index.ts";
-import { appends, changeTerms, openApproval, planOf, writes } from "./support/plans.ts";
+import { appends, changeTerms, openApproval, planOf, reads, writes } from "./support/plans.ts";
 
 const typedIn = async (app: App, label: string) => (await app.find("textbox", label)).getAttribute("value");
 
@@ -186,3 +186,21 @@ windowTest(
     assert.equal(await typedIn(app, "Or paste the plan"), "Nothing here is a step.");
   },
 );
+
+windowTest("a picked value is kept when the next click closes its step", async ({ home, open }) => {
+  await home.init();
+  const steps = [reads("notes", "notes.txt"), writes("copy.txt", "Seen: ", { needs: ["notes"] })];
+  const { plan } = await home.importPlan(planOf("Copy the notes", steps));
+  const app = await open();
+  await openEditor(app, "Copy the notes");
+  await app.click("button", "Step 2");
+  await app.click("button", "Use a result or an input in “Content”");
+  const clicked = [await app.find("option", /^Text/), await app.find("button", "Step 1")];
+  await app.driver.executeScript("for (const it of arguments) it.click()", ...clicked);
+  await app.find("heading", "Step 1");
+  await app.click("button", "Step 2");
+  await app.see(/^Seen: Text from step 1 ?$/, await app.find("textbox", "Content"));
+  await saveVersion(app);
+  await app.see("Saved as version 2");
+  assert.match(await exported(home, plan), /Seen: \{\{ steps\.notes\.output\.text \}\}/);
+});

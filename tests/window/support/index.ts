@@ -8,6 +8,8 @@ export { App } from "./app.ts";
 export { binary, Home, NAME, PASSPHRASE, REAL_PARTS, REPOSITORY } from "./home.ts";
 export { freePort, until } from "./processes.ts";
 
+const MOST_QUOTED = 3000;
+
 interface Story {
   home: Home;
   /** Opens a window on `home`. It is closed when the test ends. */
@@ -18,7 +20,7 @@ interface Story {
 export const ownWebViewTest: typeof windowTest = (title, story) =>
   IN_CHROMIUM ? undefined : windowTest(title, story);
 
-/** A test with a computer of its own. A failure leaves a picture in `.cache/screenshots/failed/`. */
+/** A test with a computer of its own. A failure quotes the window, and leaves a picture in `.cache/screenshots/failed/`. */
 export function windowTest(title: string, story: (given: Story) => Promise<void>) {
   test(title, { timeout: 600_000 }, async (context) => {
     const home = new Home();
@@ -36,10 +38,14 @@ export function windowTest(title: string, story: (given: Story) => Promise<void>
       await story({ home, open });
     } catch (error) {
       const picture = `failed/${title.replace(/\W+/g, "-").slice(0, 60)}`;
-      await apps
-        .at(-1)
+      const app = apps.at(-1);
+      await app
         ?.screenshot(picture)
-        .catch(() => context.diagnostic("The window is gone."));
+        .then(async () => (await app.text()).replace(/\s+/g, " ").slice(0, MOST_QUOTED))
+        .then(
+          (shown) => context.diagnostic(`The window showed: ${shown}`),
+          () => context.diagnostic("The window is gone."),
+        );
       throw error;
     }
   });

@@ -124,6 +124,8 @@ export function ChipField({
     setPicked([[text, expression]]);
     if (whole) editor.dispatch({ selection: { anchor: 0, head: editor.state.doc.length } });
     editor.dispatch(editor.state.replaceSelection(text));
+    // A field that has closed meanwhile reports no changes of its own.
+    if (!editor.dom.isConnected) onChange(editor.state.doc.toString());
   });
   const insert = (expression: Expression) => {
     view.current?.focus();
