@@ -268,6 +268,18 @@ fn a_csv_file_keeps_its_form() {
 }
 
 #[test]
+fn a_plain_csv_file_is_marked_as_unicode_once_it_gains_an_accent() {
+    let desk = Desk::new();
+    let adding = |path: &str, name: &str| {
+        desk.write(path, "id,name\na,Bo\n");
+        step("table.append", json!({ "path": path, "rows": [{ "id": "b", "name": name }] }))
+    };
+    desk.perform(&[adding("plain.csv", "Zoe"), adding("accent.csv", "Zoë")], 0);
+    assert_eq!(bytes(&desk, "plain.csv"), b"id,name\na,Bo\nb,Zoe\n");
+    assert_eq!(bytes(&desk, "accent.csv"), "\u{feff}id,name\na,Bo\nb,Zoë\n".as_bytes());
+}
+
+#[test]
 fn one_signature_covers_marking_the_rows_that_the_plan_read() {
     let desk = Desk::new();
     make(&desk, &[]);

@@ -8,15 +8,21 @@
 pub mod concerns;
 mod covering;
 mod difference;
+mod file_key;
+mod funnel;
+mod preview;
 mod report;
 mod sheet;
 mod summary;
 mod totals;
 pub mod view;
 
-pub use concerns::{Made, Paid, Past, concerns, file_key, places};
+pub use concerns::{Made, Paid, Past, concerns, places};
 pub use covering::{Indexed, decided};
 pub use difference::difference;
+pub use file_key::file_key;
+pub use funnel::{Funnel, FunnelStage, StageKind};
+pub use preview::{Preview, RowChange};
 pub use report::OutcomeReport;
 pub use sheet::{Sheet, argument_at, cell_text};
 pub use totals::{Amount, Deed, Total, identity};
@@ -234,46 +240,6 @@ pub enum Filling {
     Asks,
 }
 
-/// What a call would change, beyond its sentence.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Preview {
-    /// A change to a file, as a unified diff.
-    Diff {
-        path: String,
-        diff: String,
-    },
-    /// A message or a request: labelled lines such as its recipients, then its body.
-    Message {
-        fields: Vec<(String, String)>,
-        body: String,
-    },
-    /// The first rows of a table, and how many there are or would be affected.
-    Rows {
-        columns: Vec<String>,
-        rows: Vec<Vec<String>>,
-        total: u32,
-    },
-    /// The first rows of a table or a database that change, and how many do. `text` says the same in words.
-    Changes {
-        text: String,
-        columns: Vec<String>,
-        rows: Vec<RowChange>,
-        total: u32,
-    },
-    Text {
-        text: String,
-    },
-}
-
-/// A new row has no `before`, and a removed one no `after`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-pub struct RowChange {
-    pub before: Option<Vec<String>>,
-    pub after: Option<Vec<String>>,
-}
-
 /// A step that will fail, for one item or altogether. It is no effect, and no signature covers it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct WillFail {
@@ -317,43 +283,6 @@ pub struct DataRead {
 pub struct DataTable {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<String>>,
-}
-
-/// How a list came to be: 43 reported, 41 confirmed, 40 not yet refunded.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
-pub struct Funnel {
-    /// The id of the step that is repeated for the list, or that writes it.
-    pub step: String,
-    /// The first is where the rows were read.
-    pub stages: Vec<FunnelStage>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
-pub struct FunnelStage {
-    pub step: String,
-    pub title: String,
-    pub kind: StageKind,
-    /// How many rows are left after it.
-    pub count: u32,
-    /// Why it dropped what it did: "No match by charge and amount in step 2".
-    pub why: String,
-    pub dropped: DataTable,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum StageKind {
-    #[default]
-    Source,
-    Filter,
-    /// A join that keeps the rows that match.
-    Matched,
-    /// A join that keeps the rows that do not.
-    Unmatched,
-    /// A join that keeps every row, or a grouping. Neither is meant to hold any back.
-    Reshaped,
-    /// The repeating step's own condition, or rows that are there twice.
-    Condition,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -487,25 +416,6 @@ impl OutcomeEffect {
     /// Whether the run asks about it again, so that no signature on this outcome covers it.
     pub fn asks(&self) -> bool {
         self.blanks.iter().any(|blank| blank.filling == Filling::Asks)
-    }
-}
-
-impl Preview {
-    /// All in it that can come from the data.
-    pub fn texts_mut(&mut self) -> Vec<&mut String> {
-        match self {
-            Self::Diff { path, diff } => vec![path, diff],
-            Self::Text { text } => vec![text],
-            Self::Message { fields, body } => {
-                fields.iter_mut().map(|(_, value)| value).chain([body]).collect()
-            }
-            Self::Rows { columns, rows, .. } => rows.iter_mut().flatten().chain(columns).collect(),
-            Self::Changes { text, columns, rows, .. } => {
-                let cells =
-                    rows.iter_mut().flat_map(|row| row.before.iter_mut().chain(&mut row.after)).flatten();
-                cells.chain(columns).chain([text]).collect()
-            }
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What an effect is, what it counts as, and what they all add up to.
 
-use super::{Outcome, OutcomeEffect};
+use super::{Outcome, OutcomeEffect, file_key};
 use crate::digest::of_value;
 use crate::plan::{ASK_MODEL, Args, Money};
 use crate::risk::Effect;
@@ -229,7 +229,7 @@ impl Outcome {
         // A table whose rows or sheets are written one by one is still one file.
         let (mut tables, of_tables) =
             (HashSet::new(), self.ticked(left_out).filter(|it| it.tool.starts_with("table.")));
-        let again = of_tables.filter(|it| !tables.insert(it.text("path"))).count() as u32;
+        let again = of_tables.filter(|it| !tables.insert(file_key(it.text("path")))).count() as u32;
         if let Some(files) = totals.iter_mut().find(|it| it.deed == Deed::FileWritten) {
             files.count = files.count.saturating_sub(again);
         }

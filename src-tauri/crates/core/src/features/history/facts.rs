@@ -3,7 +3,7 @@
 use super::exceptions::{self, Exception};
 use super::query::{StepRef, tag};
 use super::story::{Names, Story, between, millis};
-use super::{ListedRun, TryOutcome};
+use super::{ListedRun, TryOutcome, excerpts};
 use crate::authority::approvals::Held;
 use crate::plans::{PlanHistory, requests};
 use crate::record::search::{self, Text};
@@ -171,7 +171,7 @@ impl Facts {
             ],
         )?;
         run("INSERT INTO details VALUES (?1, ?2, ?3)", params![key, row.run, serde_json::to_string(row)?])?;
-        run("INSERT INTO texts VALUES (?1, ?2)", params![key, self.text.as_str()])?;
+        excerpts::store(index, key, self.text.as_str())?;
         run(
             "INSERT INTO search (rowid, words) VALUES (?1, ?2)",
             params![key, search::spaced(self.text.as_str())],

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 const FILE_NAME: &str = "history.db";
 /// An index in another format is thrown away and built again.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const RUNS_AT_ONCE: u32 = 250;
 
 impl History {

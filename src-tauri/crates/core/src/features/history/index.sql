@@ -63,7 +63,7 @@ CREATE TABLE exceptions (
 ) STRICT;
 CREATE INDEX exceptions_by_run ON exceptions (key);
 
-CREATE TABLE texts (key INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+CREATE TABLE texts (key INTEGER PRIMARY KEY, packed BLOB NOT NULL) STRICT;
 CREATE VIRTUAL TABLE search USING fts5 (
     words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );

@@ -1,7 +1,7 @@
 //! The table of runs, a page at a time, and what it can be filtered by.
 
 use super::query::tag;
-use super::{History, RunQuery};
+use super::{History, RunQuery, excerpts};
 use crate::Result;
 use crate::features::goals;
 use crate::plans::{self, PlanHistory};
@@ -16,9 +16,6 @@ use rusqlite::{Connection, params_from_iter};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Number;
-
-/// An excerpt is looked for in this much of a run's text.
-const EXCERPT_REACH: u32 = 200_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[non_exhaustive]
@@ -96,12 +93,12 @@ impl History {
             let (from, key) = (selection.sql(), selection.key);
             let mut keys = index.prepare(&format!("SELECT f.key {from} ORDER BY {key} DESC LIMIT {most}"))?;
             let mut details = index.prepare("SELECT row FROM details WHERE key = ?1")?;
-            let mut text = index.prepare("SELECT substr(text, 1, ?2) FROM texts WHERE key = ?1")?;
             let rows = keys.query_and_then(params_from_iter(&selection.conditions.values), |found| {
                 let key: i64 = found.get(0)?;
-                let mut row: ListedRun = serde_json::from_str(&details.query_row([key], text_in)?)?;
+                let json: String = details.query_row([key], |row| row.get(0))?;
+                let mut row: ListedRun = serde_json::from_str(&json)?;
                 if let Some(search) = &search {
-                    row.excerpt = search.excerpt(&text.query_row((key, EXCERPT_REACH), text_in)?);
+                    row.excerpt = excerpts::find(index, key, search)?;
                 }
                 Ok((key, row))
             })?;
@@ -144,10 +141,6 @@ impl History {
         self.store
             .read(|record| query.plan.iter().try_for_each(|plan| PlanHistory::load(record, plan).map(drop)))
     }
-}
-
-fn text_in(row: &rusqlite::Row) -> rusqlite::Result<String> {
-    row.get(0)
 }
 
 /// Hops along an index from each value to the next, instead of reading every row.

@@ -6,6 +6,7 @@
 mod charts;
 mod compare;
 mod exceptions;
+mod excerpts;
 mod export;
 mod facts;
 pub(crate) mod index;

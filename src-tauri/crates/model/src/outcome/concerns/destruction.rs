@@ -1,7 +1,7 @@
 //! A change that destroys more than it should: the plan's own source, another item's file, or rows that nothing narrows down.
 
 use super::case::{Case, Group, by_count, distinct, figure, grouped, some_of};
-use crate::outcome::{Concern, ConcernKind, DataRead, Deed, OriginKind, OutcomeEffect, Preview};
+use crate::outcome::{Concern, ConcernKind, DataRead, Deed, OriginKind, OutcomeEffect, Preview, file_key};
 use crate::risk::Effect;
 use crate::value::folded;
 use regex::Regex;
@@ -80,18 +80,6 @@ pub(super) fn sweeping(case: &Case) -> Vec<Concern> {
             case.concern(ConcernKind::Sweeping, rows, sentence, &[name, sql])
         };
     grouped(findings).map(concern).collect()
-}
-
-/// The same for all ways of writing one path on this system.
-pub fn file_key(path: &str) -> String {
-    let parts = path.split(['/', '\\']).filter(|it| !["", "."].contains(it));
-    let kept = parts.fold(Vec::new(), |mut kept, part| {
-        if part != ".." || kept.pop().is_none() {
-            kept.push(part);
-        }
-        kept
-    });
-    if cfg!(any(windows, target_os = "macos")) { kept.join("/").to_lowercase() } else { kept.join("/") }
 }
 
 /// The file that the effect replaces or deletes, and the sheet if it replaces only that.

@@ -24,7 +24,6 @@ mod ruled_out;
 mod unticked;
 mod unusual;
 
-pub use destruction::file_key;
 pub use past::{Made, Paid, Past, places};
 
 use super::{Concern, ConcernKind, Outcome};

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::authority::gate::{Program, Proposal, Spot};
 use crate::runs::executor::Session;
 use crate::tools::{BY_MODEL, RESHAPING};
-use countersign_model::outcome::{Blank, Filling, argument_at, decided};
+use countersign_model::outcome::{Blank, Filling, argument_at, decided, file_key};
 use countersign_model::plan::{ASK_MODEL, Args};
 use countersign_model::risk::Effect;
 use countersign_model::template::{References, is_formula, text_leaves};
@@ -59,12 +59,9 @@ pub(super) fn overlap(one: &str, other: &str) -> bool {
     holds(one, other) || holds(other, one)
 }
 
+/// A shared drive can ignore letter case on any system, and a read that is put off needlessly does no harm.
 fn plain_path(path: &str) -> String {
-    path.split(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "."))
-        .collect::<Vec<_>>()
-        .join("/")
-        .to_lowercase()
+    file_key(path).to_lowercase()
 }
 
 impl Later {

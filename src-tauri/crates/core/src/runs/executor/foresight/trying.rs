@@ -1,7 +1,8 @@
 //! An imagined run for the editor. It stops at a step, and is then looked at as it stands.
 
 use super::notes::Notes;
-use super::{Depth, Foreseeing, Foresight, LOCAL_TOOLS};
+use super::reads::LOCAL_TOOLS;
+use super::{Depth, Foreseeing, Foresight};
 use crate::Result;
 use crate::authority::gate::{Proposal, Spot};
 use crate::runs::Rehearsed;

@@ -3,7 +3,7 @@
 use crate::tools::tables::book::Rows;
 use countersign_model::format::text;
 use countersign_model::problem::Problem;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use std::collections::BTreeMap;
 
 pub(super) struct Field {
@@ -86,12 +86,13 @@ pub(super) fn changed(
     fields: &[Field],
 ) -> Result<Vec<u8>, Problem> {
     let (old, encoding) = text::decode_with_encoding(bytes)?;
-    let mark = if Encoding::for_bom(bytes).is_some() { "\u{feff}" } else { "" };
-    text::encode(&format!("{mark}{}", changed_text(&old, separator, rows, fields)), encoding).ok_or_else(
-        || {
-            let message =
-                format!("It is saved as {}, which lacks some of the characters to write.", encoding.name());
-            Problem::error(message, "Open it, and save it as UTF-8.")
-        },
-    )
+    let new = changed_text(&old, separator, rows, fields);
+    // Without the mark, Excel garbles them.
+    let gains_accents = encoding == UTF_8 && old.is_ascii() && !new.is_ascii();
+    let mark = if gains_accents || Encoding::for_bom(bytes).is_some() { "\u{feff}" } else { "" };
+    text::encode(&format!("{mark}{new}"), encoding).ok_or_else(|| {
+        let message =
+            format!("It is saved as {}, which lacks some of the characters to write.", encoding.name());
+        Problem::error(message, "Open it, and save it as UTF-8.")
+    })
 }
