@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ class Countersign:
     def __init__(self, programs: Path, home: Path, scratch: Path) -> None:
         self.program = programs / "countersign"
         self.scratch = scratch
+        self.database = home / "countersign.db"
         self.environment = {**os.environ, "COUNTERSIGN_HOME": str(home)}
 
     @classmethod
@@ -61,6 +63,20 @@ class Countersign:
         return self("run", self.import_chain(steps).answer["plan"])
 
 
+def copy_events(database: Path, scratch: Path) -> float:
+    """The milliseconds that it takes to commit each of these events again, with no other work."""
+    source, copy = sqlite3.connect(database), sqlite3.connect(Path(tempfile.mkdtemp(dir=scratch)) / "copy.db")
+    copy.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+    for (definition,) in source.execute("SELECT sql FROM sqlite_schema WHERE tbl_name = 'events'"):
+        copy.execute(definition)
+    events = source.execute("SELECT * FROM events").fetchall()
+    began = time.perf_counter()
+    for event in events:
+        with copy:
+            copy.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", event)
+    return (time.perf_counter() - began) * 1000 / len(events)
+
+
 def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
     """Every figure once, so that a slow spell of the disk touches them all alike."""
 
@@ -72,8 +88,10 @@ def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
         return (many.ms - one.ms) / (steps - 1), one, many
 
     figures: dict[str, float] = {}
-    figures["step"], one, many = step_cost(fresh(), CHAIN)
-    figures["one-step run"], figures["memory"] = one.ms, many.mib
+    chained = fresh()
+    figures["step"], one, many = step_cost(chained, CHAIN)
+    figures["one-step run"], figures["one-step memory"], figures["memory"] = one.ms, one.mib, many.mib
+    figures["event"] = copy_events(chained.database, scratch)
     figures["short step"] = step_cost(fresh(), 500)[0]
     figures["long step"] = step_cost(fresh(), LONG_CHAIN)[0]
     figures["full-store step"] = step_cost(Countersign(options.programs, options.full_store, scratch), 500)[0]
@@ -111,6 +129,12 @@ TARGETS = [
     ),
 ]
 
+# What is left of a figure when the work for each step is taken away.
+FLOORS = [
+    ("A step's event alone, against a bare commit", "best event", "ms", "best commit"),
+    ("Memory of a one-step run, against a peer's", "one-step memory", "MiB", "peer memory"),
+]
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -124,13 +148,17 @@ def main() -> int:
         rounds = [one_round(options, Path(scratch)) for _ in range(options.rounds)]
     figures = {name: median(figures[name] for figures in rounds) for name in rounds[0]}
     # A commit's time is mostly the disk's, whose slow spells would hide what a step adds.
-    figures |= {f"best {name}": min(figures[name] for figures in rounds) for name in ["step", "effect", "commit"]}
+    committing = ["step", "effect", "event", "commit"]
+    figures |= {f"best {name}": min(figures[name] for figures in rounds) for name in committing}
     missed = 0
     for title, ours, unit, other, limit in TARGETS:
         ratio = figures[ours] / figures[other]
         missed += ratio > limit
         verdict = "missed" if ratio > limit else "met"
         print(f"{title}: {figures[ours]:.3f} / {figures[other]:.3f} {unit} = {ratio:.2f}, at most {limit}: {verdict}")
+    for title, ours, unit, other in FLOORS:
+        ratio = figures[ours] / figures[other]
+        print(f"{title}: {figures[ours]:.3f} / {figures[other]:.3f} {unit} = {ratio:.2f}")
     return 1 if missed else 0
 
 

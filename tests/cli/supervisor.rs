@@ -83,6 +83,30 @@ fn closing_knows_a_goals_run_and_the_next_window_goes_on_and_says_when_the_goal_
 }
 
 #[test]
+fn the_inbox_lists_the_latest_failures_and_an_earlier_one_that_moves_up_is_no_news() {
+    let desk = Desk::new();
+    let fail = |number| {
+        let steps = [log(&format!("try {number}")), "tool: file.read\nwith: { path: missing.txt }".into()];
+        desk.run(&desk.approved(&plan(&steps)), 1)
+    };
+    let runs: Vec<String> = (0..21).map(fail).collect();
+    let listed = || column(&desk.ok(&["inbox"]), "id").iter().map(|id| id.to_string()).collect::<Vec<_>>();
+    assert_eq!(listed(), [&runs[1..], &["failures".into()]].concat());
+
+    let window = Window::open(&desk);
+    window.hears("20 waiting");
+    let notices = || window.told.lock().unwrap().iter().filter(|it| it.contains("with failures")).count();
+    desk.ok(&["dismiss", &runs[20]]);
+    assert_eq!(listed(), runs[..20]);
+    desk.ok(&["dismiss", &runs[19]]);
+    window.hears("19 waiting");
+    assert_eq!(notices(), 0);
+    fail(21);
+    window.hears("Its run ended with failures.");
+    assert_eq!(notices(), 1);
+}
+
+#[test]
 fn a_schedule_that_cannot_be_kept_is_told_and_is_in_the_inbox_until_it_can() {
     let desk = Desk::new();
     let plan = desk.approved(&plan(&[log("ran")]));

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Home, windowTest } from "./support/index.ts";
-import { appends, approveAndRun, outcomeOf, planOf, type StepSketch } from "./support/plans.ts";
+import { appends, approveAndRun, outcomeOf, planOf, reads, type StepSketch } from "./support/plans.ts";
 
 /** A bank that loses the reply to `/lost`, refuses `/refused`, and knows one refund. */
 async function withBank(home: Home, work: () => Promise<void>) {
@@ -106,3 +106,19 @@ windowTest("a failure that the run went on past waits in the inbox until it is d
     await app.checkScreen("runs-failures");
   }),
 );
+
+windowTest("the inbox lists the latest failed runs, and leads to all of them", async ({ home, open }) => {
+  await home.init();
+  for (let month = 1; month <= 21; month++) {
+    const { plan } = await home.importPlan(planOf(`Report ${month}`, [reads("report", `${month}.txt`)]));
+    await home.cli(["run", plan], 1);
+  }
+  const app = await open();
+  await app.see(/Report 21 .* More runs ended with failures/, await app.find("list", "Waiting for you"));
+  await app.gone("button", "Report 1");
+  await app.scrollTo(await app.find("button", "See all"));
+  await app.checkScreen("inbox-more-failures");
+  await app.click("button", "See all");
+  await app.find("heading", "Runs");
+  await app.see("21 failed");
+});

@@ -1805,6 +1805,8 @@ export type InboxKind =
 {
 	kind: "failures",
 } & OfPlan | 
+/**  More runs ended so than are listed. None of the others is later than `since`. */
+({ kind: "earlier_failures" }) & { errand?: never; file?: never; form?: never; goal?: never; is_stuck?: never; plan?: never; planning?: never; request?: never; schedule?: never; task?: never; times?: never } | 
 /**  A run's record cannot be read. */
 {
 	kind: "damaged",

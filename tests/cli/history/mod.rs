@@ -18,7 +18,7 @@ pub const NOWHERE: [PathBuf; 0] = [];
 impl Desk {
     /// The runs that these filters list.
     #[track_caller]
-    fn found(&self, filters: &[&str]) -> Vec<String> {
+    pub fn found(&self, filters: &[&str]) -> Vec<String> {
         column(&self.ok(&[&["runs"], filters].concat()), "run").into_iter().map(String::from).collect()
     }
 }

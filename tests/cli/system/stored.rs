@@ -1,9 +1,9 @@
 //! The data folders that releases stored, from `scripts/store-sample`, still open whole.
 
 use crate::support::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Whether all that was said then is still said. A later release may add fields.
 fn still_says(now: &Value, then: &Value) -> bool {
@@ -19,22 +19,68 @@ fn still_says(now: &Value, then: &Value) -> bool {
     }
 }
 
+fn stored_folders() -> Vec<PathBuf> {
+    let stored = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/stored")).unwrap();
+    let stored: Vec<_> = stored.map(|entry| entry.unwrap().path()).collect();
+    assert!(!stored.is_empty());
+    stored
+}
+
+fn copy_into(stored: &Path, folder: &Path) {
+    fs::create_dir_all(folder.join("keys")).unwrap();
+    fs::copy(stored.join("countersign.db"), folder.join("countersign.db")).unwrap();
+    for key in fs::read_dir(stored.join("keys")).unwrap().map(Result::unwrap) {
+        fs::copy(key.path(), folder.join("keys").join(key.file_name())).unwrap();
+    }
+}
+
 fn copy_of(stored: &Path) -> Desk {
     let desk = Desk::bare();
-    fs::create_dir_all(desk.home().join("keys")).unwrap();
-    fs::copy(stored.join("countersign.db"), desk.home().join("countersign.db")).unwrap();
-    for key in fs::read_dir(stored.join("keys")).unwrap().map(Result::unwrap) {
-        fs::copy(key.path(), desk.home().join("keys").join(key.file_name())).unwrap();
-    }
+    copy_into(stored, &desk.home());
     desk
 }
 
 #[test]
+fn a_stored_run_goes_on_and_a_stored_standing_approval_says_why_it_cannot() {
+    for folder in stored_folders() {
+        let desk = copy_of(&folder);
+        let [run] = &desk.found(&["--plan", "waiting"])[..] else { panic!("one run waits") };
+        desk.ok(&["settle", run, "1", "--as", "done"]);
+        assert_eq!(desk.show(run)["status"], "completed");
+
+        desk.ok(&["folder", desk.folder().to_str().unwrap()]);
+        let schedule = id(&desk.ok(&["schedule", "list"])[0], "schedule").into();
+        let opened = countersign_core::api::Desk::open(&desk.home()).unwrap();
+        let schedules = opened.schedules().at("2027-01-01T07:00:20Z".parse().unwrap());
+        assert!(schedules.tick().unwrap().is_empty());
+        let why = schedules.get(&schedule).unwrap().attention.unwrap().message;
+        // The gate keeps the real clock, by which the approval ends one day.
+        assert!(why.contains("for the working folder") || why.contains("has ended"), "{why}");
+    }
+}
+
+#[test]
+fn a_backup_of_every_stored_format_sets_up_a_new_computer() {
+    for folder in stored_folders() {
+        let (original, desk) = (copy_of(&folder), Desk::bare());
+        let (runs, backup) = (original.found(&[]), desk.root().join("backup"));
+        let first = "SELECT hash FROM events WHERE seq = 1";
+        let origin: String = original.database().query_row(first, [], |row| row.get(0)).unwrap();
+        copy_into(&folder, &backup);
+        let note = json!({
+            "folder": backup, "made_at": "2026-12-31T12:00:00Z", "reason": "daily", "runs": runs.len(), "bytes": 0,
+            "origin": origin,
+        });
+        fs::write(backup.join("backup.json"), note.to_string()).unwrap();
+        desk.ok(&["backup", "restore", backup.to_str().unwrap()]);
+        assert_eq!(desk.found(&[]), runs);
+        assert_eq!(desk.ok(&["verify"])["ok"], true);
+    }
+}
+
+#[test]
 fn every_stored_data_folder_opens_whole_and_can_be_worked_on() {
-    let stored = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/stored")).unwrap();
-    let stored: Vec<_> = stored.map(|entry| entry.unwrap().path()).collect();
-    assert!(!stored.is_empty());
-    for folder in stored {
+    for folder in stored_folders() {
         let desk = copy_of(&folder);
         assert_eq!(desk.ok(&["verify"])["ok"], true);
         let readings: Vec<Value> =
@@ -42,7 +88,10 @@ fn every_stored_data_folder_opens_whole_and_can_be_worked_on() {
         for reading in readings {
             let command: Vec<&str> =
                 reading["command"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
-            let now = desk.ok(&command);
+            let mut now = desk.ok(&command);
+            if now["approval"]["state"] == "expired" && command[0] == "schedule" {
+                assert_eq!(now["attention"].take()["message"], "Its approval has ended.");
+            }
             assert!(
                 still_says(&now, &reading["answer"]),
                 "{command:?}\nthen {}\nnow  {now}",

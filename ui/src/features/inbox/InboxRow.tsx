@@ -35,7 +35,7 @@ export function InboxRow({ item, show }: { item: InboxItem; show: ShowDialog }) 
     >
       {verb && buttons}
       {deadline && <TimeLeft until={deadline} />}
-      {!risk && since && (
+      {!risk && item.kind !== "earlier_failures" && since && (
         <span className={css.left}>
           <Time at={since} />
         </span>

@@ -26,6 +26,7 @@ import { IconButton, useAction } from "../../kit";
 import { navigate } from "../../shell/router";
 import { askToSign, openApproval } from "../approval";
 import { DraftDialog } from "../folders";
+import { showRuns } from "../history/state";
 import { withKey } from "../identity";
 import { showPlanner } from "../planner";
 import { FormDialog } from "../questions";
@@ -120,6 +121,13 @@ export function lookOf(item: InboxItem): Look {
       return { ...ofPlan(item, Unplug, "Resume"), section: "Interrupted", act: () => resume(item) };
     case "failures":
       return { ...ofPlan(item, CircleAlert, "Open"), buttons: <DismissButton run={item.id} /> };
+    case "earlier_failures":
+      return {
+        section: "Waiting for you",
+        icon: CircleAlert,
+        verb: "See all",
+        open: () => showRuns({ status: ["failed", "finished_with_failures", "partly_rolled_back"] }),
+      };
     case "damaged":
       return { ...ofPlan(item, TriangleAlert, "Check"), act: () => navigate({ page: "settings" }) };
     case "questions":

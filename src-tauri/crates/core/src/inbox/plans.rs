@@ -19,15 +19,21 @@ use countersign_model::run::{RunStatus, WaitReason};
 use countersign_model::words;
 use jiff::Timestamp;
 
+/// Each has to be read in full at every look, and an old data folder can hold thousands.
+const MOST_FAILURES: usize = 20;
+
 impl Inbox {
     /// Soonest deadline first.
     pub(super) fn requests_and_runs(&self) -> Result<Vec<InboxItem>> {
-        let (mut items, open_runs) = self.store.read(|conn| {
+        let (mut items, open_runs, has_more_failures) = self.store.read(|conn| {
             let items = requests::all_open(conn)?.into_iter().map(|it| request_item(conn, it));
             let (mut open, elsewhere) = (run_rows::open_ids(conn)?, a2a::runs_done_elsewhere(conn)?);
-            open.extend(failed::ids(conn)?);
+            let mut failed = failed::latest(conn, MOST_FAILURES + 1)?;
+            let has_more = failed.len() > MOST_FAILURES;
+            failed.truncate(MOST_FAILURES);
+            open.extend(failed);
             open.retain(|run| !elsewhere.contains(run));
-            Ok((items.collect::<Result<Vec<_>>>()?, open))
+            Ok((items.collect::<Result<Vec<_>>>()?, open, has_more))
         })?;
         for run in
             open_runs.iter().filter(|run| !ownership::is_owned(&self.data_folder, run) || self.is_idle(run))
@@ -42,6 +48,7 @@ impl Inbox {
             item.notice = self.notice(item, me.as_deref())?;
         }
         items.sort_by_key(|item| (item.deadline.unwrap_or(Timestamp::MAX), item.since));
+        items.extend(has_more_failures.then(|| earlier_failures(&items)));
         Ok(items)
     }
 
@@ -151,6 +158,17 @@ impl Inbox {
             }
             Ok(partly.iter().filter(|it| it.is_signed_by(&me)).find_map(|it| it.verdict.lack()))
         })
+    }
+}
+
+fn earlier_failures(listed: &[InboxItem]) -> InboxItem {
+    let failures = listed.iter().filter(|item| matches!(item.about, About::Failures(_)));
+    let message =
+        format!("Only the latest {MOST_FAILURES} are listed here. The others follow as you deal with those.");
+    InboxItem {
+        since: failures.filter_map(|item| item.since).min(),
+        counts: false,
+        ..InboxItem::new(About::EarlierFailures, "failures", "More runs ended with failures", message)
     }
 }
 

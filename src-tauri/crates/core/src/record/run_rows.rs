@@ -99,6 +99,13 @@ pub(crate) fn open_ids(conn: &Db) -> Result<Vec<RunId>> {
     conn.column("SELECT id FROM runs INDEXED BY open_runs WHERE open", [])
 }
 
+/// Those of these runs that are not open.
+pub(crate) fn closed_latest_first(conn: &Db, runs: &[RunId]) -> Result<Vec<RunId>> {
+    let query = "SELECT runs.id FROM json_each(?1) CROSS JOIN runs ON runs.id = value WHERE NOT open
+        ORDER BY ended_at DESC";
+    conn.column(query, [serde_json::to_string(runs)?])
+}
+
 pub(crate) fn is_open(conn: &Db, run: &RunId) -> Result<bool> {
     Ok(conn.prepare_cached("SELECT 1 FROM runs WHERE id = ?1 AND open")?.exists([run])?)
 }

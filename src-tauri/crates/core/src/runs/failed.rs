@@ -59,13 +59,16 @@ pub(crate) fn is_listed(conn: &Db, run: &RunId) -> Result<bool> {
     Ok(conn.prepare_cached("SELECT 1 FROM failed_runs WHERE run = ?1")?.exists([run])?)
 }
 
-/// Those for the inbox. A plan that only reads leaves nothing undone, so only its last run of a job counts.
-pub(crate) fn ids(conn: &Db) -> Result<Vec<RunId>> {
+/// The latest of those for the inbox. A plan that only reads leaves nothing undone, so only its last run of a job
+/// counts.
+pub(crate) fn latest(conn: &Db, most: usize) -> Result<Vec<RunId>> {
     let mut ids = Vec::new();
-    for run in conn.column("SELECT run FROM failed_runs", [])? {
+    for run in run_rows::closed_latest_first(conn, &conn.column("SELECT run FROM failed_runs", [])?)? {
         // One whose record cannot be read stays, and is shown as damaged.
         let only_reads = || RunLog::start(conn, &run).is_ok_and(|start| start.approval.is_none());
-        if !run_rows::is_open(conn, &run)? && (run_rows::is_last_of_job(conn, &run)? || !only_reads()) {
+        if ids.len() == most {
+            break;
+        } else if run_rows::is_last_of_job(conn, &run)? || !only_reads() {
             ids.push(run);
         }
     }

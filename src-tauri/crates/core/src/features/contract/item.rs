@@ -49,6 +49,8 @@ pub enum About {
     Interrupted(OfPlan),
     /// A run ended with failed items or steps, or with a rollback that left something.
     Failures(OfPlan),
+    /// More runs ended so than are listed. None of the others is later than `since`.
+    EarlierFailures,
     /// A run's record cannot be read.
     Damaged(OfPlan),
     Questions {
