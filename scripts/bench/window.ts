@@ -15,6 +15,10 @@ const FULL_STORE = resolve(process.argv[2] ?? "");
 const USABLE_AT = `const [mark] = performance.getEntriesByName("usable");
   return mark && performance.timeOrigin + mark.startTime`;
 
+const FINISHED_PAGE = `const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]);
+  const css = rules.filter((rule) => !(rule instanceof CSSFontFaceRule)).map((rule) => rule.cssText).join("");
+  return "<!doctype html><html data-theme=light><meta charset=utf-8><style>" + css + "</style>" + document.body.outerHTML`;
+
 function family(pid: string): string[] {
   const ofThread = (thread: string) =>
     readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").split(" ");
@@ -62,13 +66,19 @@ async function inWindow<T>(
   }
 }
 
-function launch(home: Home, program: string) {
-  return inWindow(home, program, { COUNTERSIGN_HOME: FULL_STORE }, async (app, pid, began) => {
+function launch(home: Home, program: string, env: NodeJS.ProcessEnv = {}) {
+  return inWindow(home, program, { COUNTERSIGN_HOME: FULL_STORE, ...env }, async (app, pid, began) => {
     await sleep(SETTLE_MS);
     const ready = await until("the first screen", () => app.driver.executeScript<number>(USABLE_AT));
-    return { ms: ready - began, MiB: mebibytes(pid) };
+    return {
+      ms: ready - began,
+      MiB: mebibytes(pid),
+      page: await app.driver.executeScript<string>(FINISHED_PAGE),
+    };
   });
 }
+
+type Sample = Record<"ours" | "floor" | "empty", { ms: number; MiB: number }>;
 
 function report(what: string, figure: number, limit: number) {
   if (!(figure <= limit)) process.exitCode = 1;
@@ -96,28 +106,32 @@ async function measureIdling(home: Home) {
 
 const home = new Home();
 try {
-  const samples = [];
-  for (let turn = 0; turn < SAMPLES; turn++)
-    samples.push({
-      ours: await launch(home, "countersign-desktop"),
-      empty: await launch(home, "examples/empty_window"),
+  const samples: Sample[] = [];
+  for (let turn = 0; turn < SAMPLES; turn++) {
+    const ours = await launch(home, "countersign-desktop");
+    // What is left when the inbox takes no script, no font and no backend.
+    const floor = await launch(home, "examples/empty_window", {
+      PAGE: home.write("../page.html", ours.page),
     });
+    samples.push({ ours, floor, empty: await launch(home, "examples/empty_window") });
+  }
   for (const [what, unit, target] of [
     ["Launch", "ms", 1.2],
     ["Memory", "MiB", 1.25],
   ] as const) {
-    const ours = quantile(
-      samples.map((it) => it.ours[unit]),
-      0.5,
-    );
-    const empty = quantile(
-      samples.map((it) => it.empty[unit]),
-      0.5,
-    );
+    const median = (window: keyof Sample) =>
+      quantile(
+        samples.map((it) => it[window][unit]),
+        0.5,
+      );
+    const [ours, floor, empty] = [median("ours"), median("floor"), median("empty")];
     report(
       `${what}, against an empty window: ${ours.toFixed(0)} / ${empty.toFixed(0)} ${unit}`,
       ours / empty,
       target,
+    );
+    console.log(
+      `${what}, the inbox as finished HTML: ${floor.toFixed(0)} ${unit} = ${(floor / empty).toFixed(2)}`,
     );
   }
   await measureIdling(home);

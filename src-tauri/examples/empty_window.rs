@@ -1,22 +1,38 @@
-//! A Tauri window with one word in it, which the benchmark compares Countersign's with.
+//! A Tauri window with one word in it, or the HTML in the file `PAGE`. The benchmark compares Countersign's with it.
 
-use tauri::{WebviewUrl, WebviewWindowBuilder, http};
+use std::{borrow::Cow, env, fs, iter};
+use tauri::utils::assets::{AssetKey, AssetsIter, CspHash};
+use tauri::{Assets, WebviewUrl, WebviewWindowBuilder, Wry};
 
 /// It marks its first frame as the inbox does.
-const PAGE: &str = "<p>Empty</p><script>requestAnimationFrame(() => performance.mark('usable'))</script>";
+const MARK: &str = "<script>requestAnimationFrame(() => performance.mark('usable'))</script>";
+
+struct Page;
+
+impl Assets<Wry> for Page {
+    fn get(&self, _: &AssetKey) -> Option<Cow<'_, [u8]>> {
+        let html = env::var_os("PAGE").map_or(Ok("<p>Empty</p>".into()), fs::read_to_string).ok()?;
+        Some((html + MARK).into_bytes().into())
+    }
+
+    fn iter(&self) -> Box<AssetsIter<'_>> {
+        Box::new(iter::empty())
+    }
+
+    fn csp_hashes(&self, _: &AssetKey) -> Box<dyn Iterator<Item = CspHash<'_>> + '_> {
+        Box::new(iter::empty())
+    }
+}
 
 fn main() -> tauri::Result<()> {
+    let mut context = tauri::generate_context!(assets = Page);
+    context.config_mut().app.security.csp = None;
     tauri::Builder::default()
-        .register_uri_scheme_protocol("empty", |_, _| {
-            let mut page = http::Response::new(PAGE.as_bytes());
-            page.headers_mut()
-                .insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static("text/html"));
-            page
-        })
         .setup(|app| {
-            let page = WebviewUrl::CustomProtocol("empty://localhost".parse()?);
-            WebviewWindowBuilder::new(app, "empty", page).inner_size(1280.0, 800.0).build()?;
+            WebviewWindowBuilder::new(app, "empty", WebviewUrl::default())
+                .inner_size(1280.0, 800.0)
+                .build()?;
             Ok(())
         })
-        .run(tauri::generate_context!())
+        .run(context)
 }

@@ -6,6 +6,7 @@ mod bridge;
 mod commands;
 mod instance;
 mod key;
+mod login_shell;
 mod news;
 mod platform;
 mod shell;

@@ -1,11 +1,9 @@
 //! What differs between systems about the window.
 
-use std::ffi::OsStr;
-use std::io::{BufRead, BufReader};
+use crate::login_shell::path_of_login_shell;
+use std::env;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, thread};
 use tauri::{AppHandle, Url};
 
 const NO_COMPOSITING: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
@@ -27,21 +25,6 @@ pub(crate) fn suit_the_environment() {
     }
 }
 
-/// People's shell profiles print greetings, and some never finish.
-fn path_of_login_shell(shell: &OsStr, patience: Duration) -> Option<String> {
-    let mut command = Command::new(shell);
-    command.args(["-l", "-i", "-c", "echo; /usr/bin/env"]);
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let mut lines = BufReader::new(child.stdout.take()?).split(b'\n').map_while(Result::ok);
-    let (found, path) = std::sync::mpsc::channel();
-    thread::spawn(move || {
-        found.send(lines.find_map(|it| String::from_utf8(it.strip_prefix(b"PATH=")?.into()).ok()))
-    });
-    let path = path.recv_timeout(patience).ok().flatten();
-    drop((child.kill(), child.wait()));
-    path
-}
-
 pub(crate) fn is_built_in(url: &Url) -> bool {
     if cfg!(windows) { url.host_str() == Some("tauri.localhost") } else { url.scheme() == "tauri" }
 }
@@ -56,27 +39,5 @@ pub(crate) fn take_files_from_the_system(_app: &AppHandle, _event: tauri::RunEve
     #[cfg(target_os = "macos")]
     if let tauri::RunEvent::Opened { urls } = _event {
         crate::instance::show(_app, urls.iter().filter_map(|url| url.to_file_path().ok()).collect());
-    }
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-    use std::os::unix::fs::PermissionsExt;
-
-    #[test]
-    fn the_path_comes_from_a_shell_that_greets_and_none_from_one_that_hangs() {
-        let folder = tempfile::tempdir().unwrap();
-        let shell = |name: &str, profile: &str| {
-            let file = folder.path().join(name);
-            std::fs::write(&file, format!("#!/bin/sh\n{profile}\nexec /bin/sh -c \"$4\"\n")).unwrap();
-            std::fs::set_permissions(&file, PermissionsExt::from_mode(0o700)).unwrap();
-            file.into_os_string()
-        };
-        let greeting = shell("greeting", "printf 'Good morning'; export PATH='/opt/my tools/bin:/usr/bin'");
-        let hanging = shell("hanging", "exec sleep 600");
-        let path = path_of_login_shell(&greeting, Duration::from_secs(120));
-        assert_eq!(path.as_deref(), Some("/opt/my tools/bin:/usr/bin"));
-        assert_eq!(path_of_login_shell(&hanging, Duration::from_millis(100)), None);
     }
 }

@@ -2,6 +2,7 @@ import { useEffect, useRef } from "react";
 import { ApprovalHost } from "../features/signing";
 import { Recovery } from "../features/maintenance";
 import { ImportHost } from "../features/import";
+import { ReadInboxAhead } from "../features/inbox";
 import { KeyDialog, useSetup } from "../features/identity";
 import { Palette } from "../features/palette";
 import { PlannerHost, showPlanner } from "../features/planner";
@@ -25,7 +26,7 @@ export function App() {
   useEffect(() => {
     if (document.activeElement === document.body) main.current?.focus();
   }, [route.page]);
-  if (setup.isPending) return null;
+  if (setup.isPending) return <ReadInboxAhead />;
   if (setup.isLoadingError)
     return (
       <main>

@@ -1,13 +1,13 @@
 import { InboxPage, InboxSection, useInbox } from "../features/inbox";
+import { PlansPage } from "../features/plans/PlansPage";
+import { ApprovalsPage } from "../features/team/ApprovalsPage";
 import { onDemand } from "../kit";
 import type { Route } from "../shell/router";
 
-const ApprovalsPage = onDemand(async () => (await import("../features/team/ApprovalsPage")).ApprovalsPage);
 const EditorPage = onDemand(async () => (await import("../features/editor/EditorPage")).EditorPage);
 const GoalsPage = onDemand(async () => (await import("../features/goals/GoalsPage")).GoalsPage);
 const OwnStepPage = onDemand(async () => (await import("../features/runs/OwnStepPage")).OwnStepPage);
 const PlanPage = onDemand(async () => (await import("../features/plans/PlanPage")).PlanPage);
-const PlansPage = onDemand(async () => (await import("../features/plans/PlansPage")).PlansPage);
 const RunPage = onDemand(async () => (await import("../features/runs/RunPage")).RunPage);
 const RunsPage = onDemand(async () => (await import("../features/runs/RunsPage")).RunsPage);
 const SchedulesPage = onDemand(

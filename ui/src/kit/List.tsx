@@ -20,13 +20,15 @@ const ROWS_AT_FIRST = 100;
 export function LongList<T>({
   label,
   items,
+  atFirst = ROWS_AT_FIRST,
   children,
 }: {
   label: string;
   items: readonly T[];
+  atFirst?: number;
   children: (item: T) => ReactNode;
 }) {
-  const [shown, setShown] = useState(ROWS_AT_FIRST);
+  const [shown, setShown] = useState(atFirst);
   return (
     <Stack gap={2}>
       <List label={label}>{items.slice(0, shown).map(children)}</List>

@@ -53,10 +53,10 @@ export function useNow(interval = 15 * SECOND) {
   return Date.now();
 }
 
-/** A moment, relative to now, with the exact time as its tooltip. */
+/** A moment, relative to now, with the exact time as its tooltip. That is made when needed, to spare long lists. */
 export function Time({ at }: { at: string }) {
   return (
-    <time dateTime={at} title={formatDateTime(at)}>
+    <time dateTime={at} onPointerEnter={({ currentTarget }) => (currentTarget.title = formatDateTime(at))}>
       {formatRelative(at, useNow())}
     </time>
   );

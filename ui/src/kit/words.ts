@@ -1,6 +1,8 @@
 /** "1 step", "1,200 steps". */
 export function count(amount: number, noun: string, plural = `${noun}s`) {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
+  const figure =
+    Number.isInteger(amount) && amount >= 0 && amount < 1000 ? amount : amount.toLocaleString("en");
+  return `${figure} ${amount === 1 ? noun : plural}`;
 }
 
 /** `unit_price` as "Unit price". */

@@ -16,12 +16,20 @@ const RECENT_RUNS = 3;
 /** Someone with no more plans than there are examples is still finding their way. */
 const FEW_PLANS = 3;
 
+function usePlans() {
+  return useQuery({ queryKey: ["plans", "list", "", false], queryFn: () => commands.plans("", false) });
+}
+
+/** Has the backend work on the first page while the window is still drawing its frame. */
+export function ReadInboxAhead() {
+  useInboxQuery();
+  usePlans();
+  useRuns(RECENT_RUNS);
+  return null;
+}
+
 export function InboxPage() {
-  const inbox = useInboxQuery();
-  const plans = useQuery({
-    queryKey: ["plans", "list", "", false],
-    queryFn: () => commands.plans("", false),
-  });
+  const [inbox, plans] = [useInboxQuery(), usePlans()];
   const isUsable = inbox.isSuccess && plans.isSuccess;
   // The launch benchmark reads this mark.
   useEffect(() => {

@@ -1,3 +1,3 @@
-export { InboxPage } from "./InboxPage";
+export { InboxPage, ReadInboxAhead } from "./InboxPage";
 export { InboxSection } from "./InboxSection";
 export { useInbox } from "./kinds";

@@ -23,6 +23,7 @@ import { NewPlanMenu } from "../editor";
 import { ImportButton } from "../import";
 import { useHasDraft } from "../plan/queries";
 
+const AT_FIRST = 30;
 const SHELVES = [
   { value: "current", label: "Current" },
   { value: "archived", label: "Archived" },
@@ -59,7 +60,7 @@ export function PlansPage() {
             found.length === 0 ? (
               <NoPlans searched={search.trim() !== ""} archived={archived} />
             ) : (
-              <LongList label="Plans" items={found}>
+              <LongList label="Plans" items={found} atFirst={AT_FIRST}>
                 {({ plan, title, version, risk, updated_at }) => (
                   <ListRow
                     key={plan}
