@@ -19,6 +19,7 @@ import {
 import { planFromSpreadsheet } from "../import";
 import { useCommands } from "../palette";
 import { planFromGoal } from "../planner";
+import { usePlans } from "../plan/queries";
 
 type From = "blank" | "example" | "copy";
 
@@ -108,10 +109,7 @@ export function NewPlanDialog({
 }
 
 function PlanPicker({ value, onChange }: { value?: Original; onChange: (original?: Original) => void }) {
-  const plans = useQuery({
-    queryKey: ["plans", "list", "", false],
-    queryFn: () => commands.plans("", false),
-  }).data;
+  const plans = usePlans().data;
   return (
     <Field
       label="Plan to copy"

@@ -1,9 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { useEffect } from "react";
-import { commands, type InboxItem } from "../../bindings";
+import type { InboxItem } from "../../bindings";
 import { EmptyState, List, Loaded, Page, Section, Stack } from "../../kit";
 import { ImportButton } from "../import";
+import { usePlans } from "../plan/queries";
 import { PlanningsUnderWay } from "../planner";
 import { RunRow, useRuns } from "../runs";
 import { TasksUnderWay } from "../tasks";
@@ -15,10 +15,6 @@ import { Examples, Welcome } from "./Welcome";
 const RECENT_RUNS = 3;
 /** Someone with no more plans than there are examples is still finding their way. */
 const FEW_PLANS = 3;
-
-function usePlans() {
-  return useQuery({ queryKey: ["plans", "list", "", false], queryFn: () => commands.plans("", false) });
-}
 
 /** Has the backend work on the first page while the window is still drawing its frame. */
 export function ReadInboxAhead() {

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { commands, type ToolSpec } from "../../bindings";
 
 const NO_TOOLS: ToolSpec[] = [];
@@ -22,6 +22,16 @@ export function usePlanView(plan: string, version: number | undefined) {
 
 export function positionsQuery(plan: string) {
   return { queryKey: ["positions", plan], queryFn: () => commands.positions(plan), staleTime: Infinity };
+}
+
+/** It can hold thousands, so it is read again only when a plan has changed. */
+export function usePlans(search = "", archived = false) {
+  return useQuery({
+    queryKey: ["plans", "list", search, archived],
+    queryFn: () => commands.plans(search, archived),
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+  });
 }
 
 export function useHasDraft(plan: string): boolean {

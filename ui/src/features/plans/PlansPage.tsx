@@ -1,8 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Archive, FileText, Pencil, SearchX } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../../shell/router";
-import { commands } from "../../bindings";
 import {
   Badge,
   EmptyState,
@@ -21,7 +19,7 @@ import {
 } from "../../kit";
 import { NewPlanMenu } from "../editor";
 import { ImportButton } from "../import";
-import { useHasDraft } from "../plan/queries";
+import { useHasDraft, usePlans } from "../plan/queries";
 
 const AT_FIRST = 30;
 const SHELVES = [
@@ -33,11 +31,7 @@ export function PlansPage() {
   const [search, setSearch] = useState("");
   const [shelf, setShelf] = useState<"current" | "archived">("current");
   const archived = shelf === "archived";
-  const plans = useQuery({
-    queryKey: ["plans", "list", search, archived],
-    queryFn: () => commands.plans(search, archived),
-    placeholderData: keepPreviousData,
-  });
+  const plans = usePlans(search, archived);
 
   return (
     <Page

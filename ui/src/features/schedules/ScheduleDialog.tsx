@@ -5,6 +5,7 @@ import { navigate } from "../../shell/router";
 import { commands, type IfFailed, type IfMissed, type Recurrence, type ScheduleView } from "../../bindings";
 import { ConfirmDialog, Field, reveal, revealAsText, Select, useAction } from "../../kit";
 import { askToSign } from "../approval";
+import { usePlans } from "../plan/queries";
 import { InputRules } from "./InputRules";
 import { SCHEDULES } from "./queries";
 import css from "./schedules.module.css";
@@ -119,10 +120,7 @@ function Form({ view, plan: given = view?.plan, zone, onClose }: Props & { zone:
 }
 
 function PlanField({ plan, onChange }: { plan: string | null; onChange: (plan: string) => void }) {
-  const { data } = useQuery({
-    queryKey: ["plans", "list", "", false],
-    queryFn: () => commands.plans("", false),
-  });
+  const { data } = usePlans();
   const options = data?.map(({ plan, title }) => ({ value: plan, label: reveal(title) })) ?? [];
   return (
     <Field label="Plan" hint={data?.length === 0 && "There are no plans yet. Make one under Plans first."}>

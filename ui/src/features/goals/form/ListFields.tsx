@@ -1,9 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { Plus, TriangleAlert, X } from "lucide-react";
 import { useState } from "react";
 import { commands, type Enforcement, type ToolSpec } from "../../../bindings";
 import { Button, IconButton, Input, Menu, MenuItem, reveal, Row, Stack, useAction } from "../../../kit";
-import { useTools } from "../../plan/queries";
+import { usePlans, useTools } from "../../plan/queries";
 import css from "../goals.module.css";
 
 interface ListProps {
@@ -105,8 +104,7 @@ export function ToolList({ value, onChange }: ListProps) {
 }
 
 export function PlanList({ titles, value, onChange }: ListProps & { titles: string[] }) {
-  const plans =
-    useQuery({ queryKey: ["plans", "list", "", false], queryFn: () => commands.plans("", false) }).data ?? [];
+  const plans = usePlans().data ?? [];
   const add = useAction(commands.planForGoal, { onSuccess: (text) => onChange([...value, text]) });
   return (
     <Row wrap>
