@@ -645,6 +645,8 @@ export type BatchRow = {
 	warning: string | null,
 	/**  Unless the approver says otherwise, an item that was done before, or left out before, is. */
 	left_out: boolean,
+	/**  It starts unticked only because it repeats another payment. */
+	was_paid?: boolean,
 };
 
 export type BatchTable = {
@@ -3268,6 +3270,8 @@ export type RunRequest = {
 	limits?: string | null,
 	/**  The calls of a fan-out that are asked about. */
 	batch: Batch | null,
+	/**  What to know if a payment among `calls` repeats another. */
+	repeat?: string | null,
 	/**  The outcome that the run found in place of the signed one. The signature is on that. */
 	moved?: OutcomeId | null,
 	/**  The signature renews the approval for all that remains. */

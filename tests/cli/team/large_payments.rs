@@ -56,6 +56,33 @@ fn the_smaller_payments_go_out_and_the_large_one_follows_the_cfos_answer_to_the_
     assert_the_pack_holds(&asker, &run);
 }
 
+#[test]
+fn a_large_payment_whose_file_was_changed_while_it_waited_asks_before_it_goes_out() {
+    let (asker, cfo, bank, plan) = paying_bills();
+    asker.approve(&plan, &["--bind-rehearsal", "--accept-concerns"]);
+    let run = asker.run(&plan, 4);
+    let request = written(&asker, &["send", "--run", &run]).1;
+    asker.write("bills.csv", "id,amount\n1,4000.00\n3,5000.00\n");
+    asker.ok(&["open", &decide(&cfo, &request, &["approve", "--accept-concerns"])]);
+    asker.call(&["resume", &run]).expect(4);
+    assert_eq!((asker.waits(&run), paid(&bank).len()), ("file_changed".into(), 2));
+}
+
+#[test]
+fn once_the_colleague_has_answered_the_run_says_whose_turn_it_is() {
+    let (asker, cfo, bank, plan) = paying_bills();
+    asker.ok(&["policy", "add", "Each payment over £5,000 needs two people"]);
+    share(&[&asker, &cfo]);
+    asker.approve(&plan, &["--bind-rehearsal", "--accept-concerns"]);
+    let run = asker.run(&plan, 4);
+    let request = written(&asker, &["send", "--run", &run]).1;
+    asker.ok(&["open", &decide(&cfo, &request, &["approve", "--accept-concerns"])]);
+    assert_says(&asker.ok(&["inbox"])[0]["message"], "Yet to sign: Asker.");
+    assert!(asker.text(&["show", &run]).contains(&format!("approve --run {run}")));
+    asker.sign_and_resume(&run, 0);
+    assert_eq!(paid(&bank).len(), 3);
+}
+
 fn assert_the_pack_holds(desk: &Desk, run: &str) {
     desk.ok(&["evidence", run, "--out", "pack"]);
     desk.ok(&["verify", "pack", "--fingerprint", &id(&desk.ok(&["team", "show"]), "fingerprint")]);

@@ -140,7 +140,7 @@ fn the_step_of_a_batch_is_not_shown_again_as_going_ahead() {
     for (steps, limits) in [(refunds(""), &["--max-amount", "15"][..]), (plan(&[ping]), &[][..])] {
         let plan = desk.import(&steps);
         desk.approve(&plan, limits);
-        let signed = desk.ok(&["approve", "--run", &desk.run(&plan, 4)]);
+        let signed = desk.ok(&["approve", "--run", &desk.run(&plan, 4), "--accept-concerns"]);
         assert_eq!((&signed["calls"], &signed["later"]), (&json!([]), &json!([])));
     }
 }

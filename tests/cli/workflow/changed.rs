@@ -55,7 +55,10 @@ fn after_a_dismissal_the_next_approval_lists_what_was_done_and_begins_a_new_job(
     desk.ok(&["dismiss", &first]);
     let done = desk.ok(&["approve", &plan, "--version", "1"])["earlier"]["done"].take();
     assert!(done[0]["repeated"] == true && done[1]["repeated"] == true, "{done:#}");
-    desk.sign_and_resume(&desk.run(&plan, 4), 0);
+    let run = desk.run(&plan, 4);
+    desk.fails(&["approve", "--run", &run], 3, "concerns");
+    desk.ok(&["approve", "--run", &run, "--include", "1,3"]);
+    desk.ok(&["resume", &run]);
     assert_eq!(called(&server, "/pay/"), [1, 2, 3, 1, 2, 3]);
 }
 

@@ -10,6 +10,7 @@ pub mod example;
 mod office;
 mod outcome;
 mod packets;
+mod paid_twice;
 mod parallel;
 
 use crate::support::*;

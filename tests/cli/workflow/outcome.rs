@@ -383,3 +383,29 @@ fn an_unticked_item_is_known_by_its_key_and_a_table_that_keeps_it_is_pointed_at(
         "{seen}"
     );
 }
+
+#[test]
+fn a_cell_that_was_edited_after_the_signature_is_not_overwritten() {
+    let desk = Desk::new();
+    desk.write("due.csv", "id,amount\n1,5\n2,6\n");
+    let update = "tool: table.update\nwith: { path: due.csv, rows: [{ id: 1, amount: 9 }], key: [id] }";
+    let plan = desk.import(&plan(&[update]));
+    desk.approve(&plan, &[BIND]);
+    desk.write("due.csv", "id,amount\n1,777\n2,6\n");
+    let run = desk.run(&plan, 4);
+    assert!(id(&desk.show(&run)["waiting"][0], "message").contains("777"), "{}", desk.show(&run)["waiting"]);
+    assert_eq!(desk.read("due.csv").unwrap(), "id,amount\n1,777\n2,6\n");
+}
+
+#[test]
+fn a_list_that_loses_a_row_does_not_seem_to_change_those_below_it() {
+    let (desk, _server) = bank();
+    desk.write("due.csv", "id,amount,note\n11,11.25,a\n12,12.25,b\n13,13.25,c\n");
+    let mark = "3. Mark them\n   ```yaml step\n   tool: table.update\n   \
+        with: { path: due.csv, rows: \"{{ steps.pay.output.items }}\", key: [id], set: { note: Paid } }\n   ```\n";
+    let plan = desk.import(&(refunds("item_key: item.id") + mark));
+    desk.approve(&plan, &[BIND, ACCEPT, "--leave-out", "2"]);
+    desk.write("due.csv", "id,amount,note\n11,11.25,a\n12,12.25,b\n13,14.25,c\n");
+    let told = id(&desk.show(&desk.run(&plan, 4))["waiting"][0], "message");
+    assert!(told.contains("from 24.50 to 25.50") && !told.contains("12 to 13"), "{told}");
+}

@@ -6,7 +6,7 @@ use crate::output::{Reply, section, tell};
 use crate::workflow::{describe_batch, describe_readiness};
 use crate::{passphrase, plan};
 use countersign_core::api::{Choices, Desk};
-use countersign_core::runs::{ApprovalView, AskedCall, Request, RunRequest, Ticks};
+use countersign_core::runs::{ApprovalView, AskedCall, BatchRow, Request, RunRequest, Ticks, unacknowledged};
 use countersign_core::{Code, Error, Result};
 use countersign_model::id::{ApprovalId, PlanId, RunId};
 use countersign_model::outcome::SignedOutcome;
@@ -21,8 +21,9 @@ pub fn approve(desk: &Desk, asked: Approve, json: bool) -> Result<Reply> {
     let (plan, version) = match (&asked.run, &asked.plan, asked.version) {
         (None, Some(plan), Some(version)) => (plan, version),
         (Some(run), ..) => {
-            let ForRun { request, left_out, outcome, text } = for_run(desk, run, &asked)?;
+            let ForRun { request, left_out, outcome, text, repeat } = for_run(desk, run, &asked)?;
             show(&text);
+            repeat.map_or(Ok(()), |it| Err(unacknowledged(&it)))?;
             let approval = desk.approvals().approve_batch(
                 &passphrase::unlock(desk)?,
                 run,
@@ -97,6 +98,8 @@ pub struct ForRun {
     pub left_out: Vec<u32>,
     pub outcome: Option<SignedOutcome>,
     text: String,
+    /// A program that pays such a list each month must not find it left out without a word.
+    repeat: Option<String>,
 }
 
 pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approve) -> Result<ForRun> {
@@ -114,9 +117,13 @@ pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approv
             left_out: Vec::new(),
             outcome,
             text: waits + &outcome::describe(&open),
+            repeat: None,
         });
     }
     let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
+    let is_open =
+        |row: &&BatchRow| !asked.include.contains(&row.packet) && !asked.leave_out.contains(&row.packet);
+    let is_unanswered = !asked.accept_concerns && rows.clone().filter(is_open).any(|row| row.was_paid);
     let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
     let left_out: Vec<u32> =
         by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect();
@@ -125,7 +132,9 @@ pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approv
     }
     let concerns = request.batch.as_ref().map(|_| desk.runs().concerns(run)).transpose()?.unwrap_or_default();
     let text = describe_run_request(&request) + &describe_concerns(&concerns);
-    Ok(ForRun { request, left_out, outcome: None, text })
+    let repeat = concerns.into_iter().find(|it| is_unanswered && it.kind.unticks()).map(|it| it.sentence);
+    let repeat = repeat.or(request.repeat.clone().filter(|_| !asked.accept_concerns));
+    Ok(ForRun { request, left_out, outcome: None, text, repeat })
 }
 
 pub fn describe_run_request(request: &RunRequest) -> String {
@@ -137,6 +146,7 @@ pub fn describe_run_request(request: &RunRequest) -> String {
     [
         section("The run waits because:", request.waits.iter().map(|wait| &wait.message)),
         request.batch.as_ref().map(describe_batch).unwrap_or_default(),
+        section("Concerns", &request.repeat),
         section("It will then:", request.calls.iter().map(line)),
         section("It will ask again before:", request.later.iter().map(line)),
         section("Without asking, it goes on", &request.limits),

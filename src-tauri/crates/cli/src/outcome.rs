@@ -80,7 +80,7 @@ pub fn bound(
     let mut bounds =
         open.outcome.bounds().ok_or_else(|| unfit("Part of today's outcome cannot be known."))?;
     if let Some(concern) = open.outcome.concerns.first().filter(|_| !accept_concerns) {
-        return Err(unacknowledged(concern));
+        return Err(unacknowledged(&concern.sentence));
     }
     match (choices.limits.max_amount.take(), bounds.totals.as_mut_slice()) {
         (Some(most), [total]) => total.amount = most,

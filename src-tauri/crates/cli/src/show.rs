@@ -102,7 +102,7 @@ fn next_step(view: &RunView, wait: &WaitView) -> String {
             return format!("It is with {}.{late}\nNext: countersign collect", wait.holders.join(" or "));
         }
         WaitReason::SignIn => format!("connection sign-in {}", wait.connection.as_deref().unwrap_or("NAME")),
-        WaitReason::LargePayment => format!("send --run {run}"),
+        WaitReason::LargePayment if !wait.lacks_own_signature => format!("send --run {run}"),
         WaitReason::ManualStep => format!("settle {run} {step} --as done"),
         WaitReason::Questions => format!("form {run} {step}"),
         WaitReason::ResultMissing => {

@@ -30,7 +30,6 @@ fn batch(desk: &Desk, plan: &str) -> Value {
 
 #[test]
 fn a_name_or_the_connection_says_the_unit_and_the_currency_its_places() {
-    let desk = Desk::new();
     for (settings, name, currency, cell, total) in [
         ("", "amount_cents", "gbp", "12770.00", "12771.49"),
         (" --amounts whole", "amountMinor", "GBP", "12770.00", "12771.49"),
@@ -38,6 +37,7 @@ fn a_name_or_the_connection_says_the_unit_and_the_currency_its_places() {
         (" --amounts minor", "amount", "kwd", "1277.000", "1277.149"),
         (" --amounts whole", "amount", "EUR", "1277000.00", "1277149.00"),
     ] {
+        let desk = Desk::new();
         let server = bank(&desk, settings);
         let plan =
             paying(&desk, json!([1277000, 149]), json!({ name: "{{ item }}", "currency": currency }), "");
@@ -188,6 +188,8 @@ fn a_payment_that_the_service_turns_down_with_a_200_is_not_paid() {
         (json!({ "id": 1, "status": "Rejected" }), 1),
         (json!({ "id": 1, "transactionStatus": "RJCT" }), 1),
         (json!({ "payment": { "id": 1, "state": "cancelled" } }), 1),
+        (json!({ "id": 1, "status": "insufficient_funds" }), 1),
+        (json!({ "id": 1, "status": "returned" }), 4),
         (json!({ "id": 1, "status": "pending" }), 0),
         (json!({ "id": 1, "status": "succeeded", "checks": { "address_status": "failed" } }), 0),
         (json!({ "id": 1, "status": "requires_capture", "last_payment_error": null }), 0),

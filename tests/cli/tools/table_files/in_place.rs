@@ -329,6 +329,56 @@ fn the_outcome_tells_of_an_open_file_before_anything_is_done() {
 }
 
 #[test]
+fn a_number_or_a_date_that_is_given_as_text_is_one_in_its_column_or_is_refused() {
+    let desk = Desk::new();
+    make(&desk, &[]);
+    let adding = |path: &str, cells: &[(&str, &str)]| {
+        let row = |(paid, amount): &(&str, &str)| json!({ "Who": "Bo", "Paid": paid, "Amount": amount });
+        json!({ "path": path, "rows": cells.iter().map(row).collect::<Vec<_>>() })
+    };
+    let typed =
+        [("30.11.2026", "1,200.50"), ("30 Nov 2026", "£1,200.50"), ("2026-11-30T00:00:00+01:00", "1.200,50")];
+    desk.output("table.append", adding("dated.xlsx", &typed));
+    let book = tell(&desk, &["dated.xlsx"]).remove(0);
+    assert_eq!(cells(&book, "Costs", "values", "C3 C4 C5"), json!([1200.5, 1200.5, 1200.5]));
+    assert_eq!(cells(&book, "Costs", "values", "B3 B4 B5"), json!(vec!["2026-11-30"; 3]));
+    assert_says(&desk.refusal("table.append", adding("dated.xlsx", &[("", "1,200")])), "be in the thousands");
+    assert_says(
+        &desk.refusal("table.append", adding("dated.xlsx", &[("03/04/2026", "")])),
+        "the day or the month",
+    );
+
+    desk.write("short.csv", "Who;Paid;Amount\nAnn;30.11.26;5,00 €\n");
+    assert_says(
+        &desk.refusal("table.append", adding("short.csv", &[("", "£7.00")])),
+        "the new amounts are in £",
+    );
+    desk.output("table.append", adding("short.csv", &[("2055-12-03", "€1,200.50")]));
+    assert!(desk.read("short.csv").unwrap().ends_with("Bo;03.12.2055;1200,50 €\n"));
+}
+
+#[test]
+fn references_that_look_like_amounts_or_dates_stay_as_they_are_written() {
+    super::assert_tables(&[
+        (
+            "Invoice no.;Amount\n26.001;5,00\n26.002;6,00\n",
+            "Invoice no.,Amount|\"26.001\",5.00|\"26.002\",6.00",
+        ),
+        ("Order no.,Amount\nUSD1001,5\nUSD1002,6\n", "Order no.,Amount|USD1001,5|USD1002,6"),
+        ("Ref,Amount\n2026/1/15,5\n2026/1/16,6\n", "Ref,Amount|2026/1/15,5|2026/1/16,6"),
+        ("Who,Invoice\nAnn,\"1,200.50\"\nBo,7\n", "Who,Invoice|Ann,1200.50|Bo,7"),
+        ("Invoice,Amount\n1001,5\n1002,6\n", "Invoice,Amount|1001,5|1002,6"),
+        ("Ref;Invoice;VAT\na;12.000;228,00\n", "Ref,Invoice,VAT|a,12000,228.00"),
+        ("Invoice,Amount\n26.10.01,5\n26.10.02,6\n", "Invoice,Amount|26.10.01,5|26.10.02,6"),
+    ]);
+    let (file, says) = ("Invoice;VAT\n26.001;5,00\n", "could be an invoice's number or its amount");
+    super::assert_stops(&[
+        (file, says, json!({ "text_columns": ["Invoice"] }), "Invoice,VAT|\"26.001\",5.00"),
+        (file, says, json!({ "decimal_mark": "comma" }), "Invoice,VAT|26001,5.00"),
+    ]);
+}
+
+#[test]
 fn what_sums_up_beneath_a_table_is_no_row_and_takes_in_new_ones_or_refuses() {
     let desk = Desk::new();
     make(&desk, &[]);
@@ -338,6 +388,17 @@ fn what_sums_up_beneath_a_table_is_no_row_and_takes_in_new_ones_or_refuses() {
         &desk.refusal("table.append", adding("chain.xlsx")),
         "C5 of “Costs” adds its rows one by one",
     );
+    assert_says(
+        &desk.refusal("table.append", adding("single.xlsx")),
+        "C3 of “Costs” adds its rows one by one",
+    );
+    assert_says(
+        &desk.refusal("table.append", adding("closing.xlsx")),
+        "C6 of “Costs” takes its value from C4",
+    );
+    assert_says(&desk.refusal("table.append", adding("headed.xlsx")), "takes its value from C6");
+    desk.output("table.append", adding("opening.xlsx"));
+    assert_eq!(cells(&tell(&desk, &["opening.xlsx"])[0], "Costs", "formulas", "C6"), json!(["=SUM(C3:C5)"]));
     desk.output("table.append", adding("named.xlsx"));
     desk.output("table.append", json!({ "path": "hours.xlsx", "rows": [{ "Who": "Bo", "Hours": "37:30" }] }));
     assert_eq!(cells(&tell(&desk, &["hours.xlsx"])[0], "Week", "values", "B3"), json!(["1 day, 13:30:00"]));

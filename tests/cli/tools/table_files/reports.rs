@@ -73,12 +73,12 @@ fn a_column_tells_short_dates_from_versions() {
 #[test]
 fn two_spellings_of_one_number_in_a_key_are_a_doubt() {
     let desk = Desk::new();
-    desk.write("in.csv", "ref,amount\n1000.10,5\n1000.1,6\n");
-    let (rows, paid) = ("{{ steps.read.output.rows }}", json!([{ "ref": 1000.1, "by": "Ann" }]));
+    desk.write("in.csv", "item,amount\n1000.10,5\n1000.1,6\n");
+    let (rows, paid) = ("{{ steps.read.output.rows }}", json!([{ "item": 1000.1, "by": "Ann" }]));
     let read = named("read", "table.read", json!({ "path": "in.csv" }));
     for (tool, mut with, counts) in [
-        ("table.group", json!({ "rows": rows, "by": ["ref"] }), [2, 1]),
-        ("table.join", json!({ "left": rows, "right": paid, "on": ["ref"] }), [1, 2]),
+        ("table.group", json!({ "rows": rows, "by": ["item"] }), [2, 1]),
+        ("table.join", json!({ "left": rows, "right": paid, "on": ["item"] }), [1, 2]),
     ] {
         let stopped = desk.perform(&[read.clone(), step(tool, with.clone())], 1);
         assert_says(&stopped[1]["failure"]["message"], "differ only in zeros");
@@ -90,6 +90,10 @@ fn two_spellings_of_one_number_in_a_key_are_a_doubt() {
             );
         }
     }
+    // Its name says that this column holds no numbers.
+    desk.write("in.csv", "ref,amount\n1000.10,5\n1000.1,6\n");
+    let by_ref = step("table.group", json!({ "rows": rows, "by": ["ref"] }));
+    assert_eq!(desk.perform(&[read, by_ref], 0)[1]["output"]["count"], 2);
 }
 
 #[test]

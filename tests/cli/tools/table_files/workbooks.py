@@ -48,6 +48,11 @@ def save(book, path, results=(), change=lambda parts: None):
 def with_footers():
     rows = [["Who", "Kind", "Amount"], ["Ann", "Taxi", 10], ["Bo", "Hotel", 25], ["Cy", "Taxi", 40]]
     save(book_of(Costs=[*rows, ["Total", None, "=C2+C3+C4"]]), "chain.xlsx", [[75]])
+    save(book_of(Costs=[*rows[:2], ["Total", None, "=SUM(C2)"]]), "single.xlsx", [[10]])
+    save(book_of(Costs=[*rows, [], ["Closing balance", None, "=C4"]]), "closing.xlsx", [[40]])
+    save(book_of(Costs=[["Who", "Paid", "Amount"], ["Ann", date(2026, 1, 2), 10]]), "dated.xlsx")
+    save(book_of(Costs=[["Closing balance", None, "=C6"], [], *rows]), "headed.xlsx", [[40]])
+    save(book_of(Costs=[*rows, ["Total", None, "=SUM(C3:C4)"]]), "opening.xlsx", [[65]])
     named = book_of(Costs=[*rows, ["Total", None, "=SUM(Amounts)"]])
     named.defined_names["Amounts"] = DefinedName("Amounts", attr_text="Costs!$C$2:$C$4")
     save(named, "named.xlsx", [[75]])

@@ -229,7 +229,7 @@ pub fn decide(desk: &Desk, asked: Decide, json: bool) -> Result<Reply> {
     };
     let concern = review.outcome.iter().flat_map(|it| &it.concerns).next();
     if let Some(concern) = concern.filter(|_| answer == RemoteAnswer::Approve && !asked.accept_concerns) {
-        return Err(unacknowledged(concern));
+        return Err(unacknowledged(&concern.sentence));
     }
     let comments =
         asked.comment.into_iter().map(|(id, text)| RemoteComment { place: Place::Step { id }, text });

@@ -5,7 +5,7 @@ use crate::record::{Db, Tx, artifacts};
 use crate::{Code, Error, Result};
 use countersign_model::digest::sha256;
 use countersign_model::id::OutcomeId;
-use countersign_model::outcome::{Concern, Indexed, Outcome, SignedOutcome};
+use countersign_model::outcome::{Indexed, Outcome, SignedOutcome};
 use countersign_model::signed::Approval;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -44,8 +44,8 @@ pub(crate) fn received(json: &str, id: &OutcomeId) -> Result<Option<Arc<Indexed>
     (sha256(&[json.as_bytes()]) == **id).then(|| at_hand(id, || parse(json.as_bytes()))).transpose()
 }
 
-pub fn unacknowledged(concern: &Concern) -> Error {
-    let message = format!("A concern has not been acknowledged, so nothing was signed. {}", concern.sentence);
+pub fn unacknowledged(concern: &str) -> Error {
+    let message = format!("A concern has not been acknowledged, so nothing was signed. {concern}");
     Error::refused(Code::Concerns, message, "Read the concerns, and accept them or change the plan.")
 }
 
@@ -53,7 +53,7 @@ pub fn unacknowledged(concern: &Concern) -> Error {
 pub(crate) fn require_acknowledged(outcome: &Outcome, chosen: &SignedOutcome) -> Result<()> {
     let open =
         chosen.concerns_of(outcome).into_iter().find(|concern| !chosen.concerns.contains(&concern.key));
-    open.map_or(Ok(()), |concern| Err(unacknowledged(&concern)))
+    open.map_or(Ok(()), |concern| Err(unacknowledged(&concern.sentence)))
 }
 
 /// What is signed for the outcome, in the one form that all its signers agree on.

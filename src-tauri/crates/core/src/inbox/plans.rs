@@ -25,15 +25,13 @@ const MOST_FAILURES: usize = 20;
 impl Inbox {
     /// Soonest deadline first.
     pub(super) fn requests_and_runs(&self) -> Result<Vec<InboxItem>> {
-        let (mut items, open_runs, has_more_failures) = self.store.read(|conn| {
+        let (mut items, open_runs, failed) = self.store.read(|conn| {
             let items = requests::all_open(conn)?.into_iter().map(|it| request_item(conn, it));
             let (mut open, elsewhere) = (run_rows::open_ids(conn)?, a2a::runs_done_elsewhere(conn)?);
-            let mut failed = failed::latest(conn, MOST_FAILURES + 1)?;
-            let has_more = failed.len() > MOST_FAILURES;
-            failed.truncate(MOST_FAILURES);
-            open.extend(failed);
+            let failed = failed::latest(conn, MOST_FAILURES)?;
+            open.extend(failed.runs.iter().chain(&failed.paying).cloned());
             open.retain(|run| !elsewhere.contains(run));
-            Ok((items.collect::<Result<Vec<_>>>()?, open, has_more))
+            Ok((items.collect::<Result<Vec<_>>>()?, open, failed))
         })?;
         for run in
             open_runs.iter().filter(|run| !ownership::is_owned(&self.data_folder, run) || self.is_idle(run))
@@ -48,7 +46,7 @@ impl Inbox {
             item.notice = self.notice(item, me.as_deref())?;
         }
         items.sort_by_key(|item| (item.deadline.unwrap_or(Timestamp::MAX), item.since));
-        items.extend(has_more_failures.then(|| earlier_failures(&items)));
+        items.extend(failed.has_more.then(|| earlier_failures(&items, &failed.runs)));
         Ok(items)
     }
 
@@ -144,7 +142,7 @@ impl Inbox {
 
     /// Who has yet to sign, if this person has signed all that they can of what the run waits for.
     fn lack_after_own_signature(&self, view: &RunView) -> Result<Option<String>> {
-        if view.waiting.iter().all(|wait| wait.by_settling) {
+        if view.waiting.iter().all(|wait| wait.by_settling || wait.lacks_own_signature) {
             return Ok(None);
         }
         self.store.read(|conn| {
@@ -161,10 +159,9 @@ impl Inbox {
     }
 }
 
-fn earlier_failures(listed: &[InboxItem]) -> InboxItem {
-    let failures = listed.iter().filter(|item| matches!(item.about, About::Failures(_)));
-    let message =
-        format!("Only the latest {MOST_FAILURES} are listed here. The others follow as you deal with those.");
+fn earlier_failures(listed: &[InboxItem], latest: &[RunId]) -> InboxItem {
+    let failures = listed.iter().filter(|item| latest.iter().any(|run| **run == *item.id));
+    let message = "Only the latest are listed here. The others follow as you deal with those.";
     InboxItem {
         since: failures.filter_map(|item| item.since).min(),
         counts: false,

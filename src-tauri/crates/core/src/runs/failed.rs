@@ -2,7 +2,7 @@
 
 use super::{PREFIX, RunLog, register};
 use crate::record::{Db, Store, Tx, events, run_rows};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 use countersign_model::id::RunId;
 use countersign_model::run::RunEvent;
 
@@ -11,6 +11,8 @@ pub(crate) const WORKER: &str = "Worker";
 pub(crate) const WINDOW: &str = "Countersign";
 /// A run that was taken up this often and got no further may be what ends the process.
 const MOST_ATTEMPTS: u32 = 3;
+/// So many failed runs are looked through for payments, at each reading of the inbox.
+const LOOKED_THROUGH: usize = 1_000;
 
 /// Why a run that nobody owns is not going on.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,20 +61,32 @@ pub(crate) fn is_listed(conn: &Db, run: &RunId) -> Result<bool> {
     Ok(conn.prepare_cached("SELECT 1 FROM failed_runs WHERE run = ?1")?.exists([run])?)
 }
 
+#[derive(Default)]
+pub(crate) struct Latest {
+    pub runs: Vec<RunId>,
+    /// Earlier ones that were to pay. Failed reports must not push a declined payment out of sight.
+    pub paying: Vec<RunId>,
+    pub has_more: bool,
+}
+
 /// The latest of those for the inbox. A plan that only reads leaves nothing undone, so only its last run of a job
 /// counts.
-pub(crate) fn latest(conn: &Db, most: usize) -> Result<Vec<RunId>> {
-    let mut ids = Vec::new();
-    for run in run_rows::closed_latest_first(conn, &conn.column("SELECT run FROM failed_runs", [])?)? {
+pub(crate) fn latest(conn: &Db, most: usize) -> Result<Latest> {
+    let all = run_rows::closed_latest_first(conn, &conn.column("SELECT run FROM failed_runs", [])?)?;
+    let mut latest = Latest::default();
+    for (place, run) in all.into_iter().enumerate() {
         // One whose record cannot be read stays, and is shown as damaged.
         let only_reads = || RunLog::start(conn, &run).is_ok_and(|start| start.approval.is_none());
-        if ids.len() == most {
-            break;
-        } else if run_rows::is_last_of_job(conn, &run)? || !only_reads() {
-            ids.push(run);
+        let counts = || Ok::<_, Error>(run_rows::is_last_of_job(conn, &run)? || !only_reads());
+        if latest.runs.len() < most {
+            latest.runs.extend(counts()?.then_some(run));
+        } else if latest.paying.len() < most && place < LOOKED_THROUGH && register::has_payment(conn, &run)? {
+            latest.paying.push(run);
+        } else {
+            latest.has_more = latest.has_more || counts()?;
         }
     }
-    Ok(ids)
+    Ok(latest)
 }
 
 /// Works out again the rows of the runs that an update of the format has marked.

@@ -13,6 +13,7 @@ use crate::{Code, Error, Result};
 use countersign_model::digest::of_value;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Plan};
+use countersign_model::risk::Effect;
 use countersign_model::run::{Answered, HandOver, RunEvent, RunStart, RunState, Stored};
 use countersign_model::signed::{Answer, Subject};
 use jiff::Timestamp;
@@ -137,7 +138,13 @@ impl RunLog {
         let (start, tools) = (&self.state.start, home.toolbox(conn)?);
         let bounds_of = |goal| (home.hooks.goal_bounds)(conn, goal, Some((&start.plan, &self.id)), &tools);
         let goal = start.goal.as_ref().map(bounds_of).transpose()?;
-        Authority::load(conn, &self.id, &self.state, tools, goal, home.data_folder.clone())
+        let mut authority =
+            Authority::load(conn, &self.id, &self.state, tools, goal, home.data_folder.clone())?;
+        let pays = authority.held.iter().any(|it| it.approval.stakes.effects.contains(&Effect::Payment));
+        if pays && !self.state.status.has_ended() {
+            super::register::tell_of_payments(conn, &self.id, self.state.started_at, &mut authority)?;
+        }
+        Ok(authority)
     }
 
     pub(crate) fn last_event(&self, conn: &Db) -> Result<Recorded<RunEvent>> {

@@ -64,7 +64,7 @@ fn all_complete(at: &str, shown: &Args, real: &Args, blanks: &[Blank]) -> bool {
     shown.len() == real.len() && shown.iter().all(is_complete)
 }
 
-/// How many rows a change of a database is about, and the first as they are now. What it writes may hold the time.
+/// How many rows a change is about, and the first as they are now. What it writes may hold the time.
 fn rows_met(effect: &OutcomeEffect) -> Option<(u32, Vec<&Vec<String>>)> {
     match effect.preview.as_ref()? {
         Preview::Changes { rows, total, .. } => {
@@ -92,12 +92,21 @@ impl OutcomeEffect {
                 || (!self.blanks.is_empty() && all_complete("", &self.with, with, &self.blanks)))
     }
 
+    /// Whether a change of a table's cells now meets other values there than were shown.
+    fn would_overwrite_edit(&self, now: &Self) -> bool {
+        let both = rows_met(self).zip(rows_met(now));
+        let both = both.filter(|_| self.tool == "table.update" && self.blanks.is_empty());
+        both.is_some_and(|((_, shown), (_, now))| now.iter().any(|row| !shown.contains(row)))
+    }
+
     fn covers_effect(&self, other: &Self) -> bool {
         let decided = other.deciding.iter().map(|it| (it.pointer.as_str(), it.decides, it.value.as_str()));
         // The same statement can be about other rows by now.
         let has_same_rows =
             !self.tool.starts_with("db.") || self.preview.is_none() || rows_met(self) == rows_met(other);
-        has_same_rows && self.covers(&other.tool, &other.with, &other.digest, decided)
+        has_same_rows
+            && !self.would_overwrite_edit(other)
+            && self.covers(&other.tool, &other.with, &other.digest, decided)
     }
 }
 

@@ -17,7 +17,9 @@ mod summary;
 mod totals;
 pub mod view;
 
-pub use concerns::{Made, Paid, Past, concerns, places};
+pub use concerns::{
+    Made, Paid, PaidAlready, Past, concerns, is_of_payee, paid_already, places, repeated_since,
+};
 pub use covering::{Indexed, decided};
 pub use difference::difference;
 pub use file_key::file_key;
@@ -105,6 +107,10 @@ pub struct OutcomeStep {
     /// It picks rows out, and a text says how many, but nothing uses or checks the rows.
     #[serde(default)]
     pub is_only_counted: bool,
+    /// The run goes on after a call of it fails.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[specta(skip)]
+    pub skips_failures: bool,
     /// "Only if …", where that turns on the result of an effect. Its effects are listed as if it held.
     pub only_if: Option<String>,
     /// The address that its emails are from.

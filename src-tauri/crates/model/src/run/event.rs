@@ -418,7 +418,7 @@ impl WaitReason {
     pub fn for_items(self, step: &str, count: u32) -> String {
         match self {
             Self::Repeat => {
-                format!("{step} may already have been done for {count} items, with other values.")
+                format!("{step} may already have been done for {count} items.")
             }
             Self::Questions => format!("{step} waits for answers about {count} items."),
             Self::HigherRisk => format!("{step} has a higher risk than was approved for {count} items."),

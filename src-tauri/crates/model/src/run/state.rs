@@ -98,6 +98,8 @@ pub struct RunState {
     pub outcome_check: Option<OutcomeCheck>,
     /// This run has begun an effect of its own.
     pub has_acted: bool,
+    /// It has waited for a signature since its last payment, so what it read may be days old.
+    pub is_newly_signed: bool,
     pub used: Usage,
     pub limits_used: LimitUse,
     pub earlier: EarlierWork,
@@ -147,6 +149,7 @@ impl RunState {
             checks: BTreeMap::new(),
             outcome_check: None,
             has_acted: false,
+            is_newly_signed: false,
             used: Usage::default(),
             limits_used: LimitUse::default(),
             earlier: EarlierWork::default(),
@@ -275,6 +278,7 @@ impl RunState {
             RunEvent::RunApproved { approval, renews } => {
                 self.terms = if renews { Some(self.approvals.len()) } else { self.terms };
                 self.approvals.push(approval);
+                self.is_newly_signed |= self.status == RunStatus::Waiting;
                 // What was just signed is compared in its turn.
                 self.outcome_check.take_if(|check| check.misfit.is_some() || check.is_signed);
                 self.answered(|wait| !wait.reason.is_settled());
@@ -347,6 +351,7 @@ impl RunState {
 
     fn begin(&mut self, at: Timestamp, target: &Target, call: CallRecord) {
         self.met_changed_file = false;
+        self.is_newly_signed &= call.effect != Effect::Payment;
         self.has_acted |= call.effect != Effect::Read && target.is_work();
         if self.track(target).attempts == 0 {
             self.used.steps += u32::from(!target.undo);

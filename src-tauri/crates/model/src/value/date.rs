@@ -98,6 +98,12 @@ fn readings(cell: &str, is_known: bool) -> Option<Readings> {
     certain.map(|date| Readings { day_first: Some(date.clone()), month_first: Some(date) })
 }
 
+/// `2026-11-30 14:30:05` for `2026-11-30T14:30:05+01:00`, since a spreadsheet knows no time zones.
+pub fn on_its_clock(text: &str) -> Option<String> {
+    let [moment, _] = moments(Some(text).filter(|text| text.as_bytes().get(10) == Some(&b'T'))?)?;
+    Some(Moment { zone: None, ..moment? }.written())
+}
+
 /// A day, with or without a time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Moment {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod code;
+mod meanwhile;
 mod outcome;
 
 use super::{Bounds, Need, Program, Proposal, Remedy, Spot, limits, start};
@@ -21,6 +22,7 @@ use countersign_model::run::{LimitUse, Progress, RunState, Target, Usage, Wait, 
 use countersign_model::signed::{Grant, Terms};
 use countersign_model::tool::Decides;
 use jiff::Timestamp;
+use meanwhile::PaidMeanwhile;
 use outcome::Outcomes;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -42,6 +44,7 @@ pub(crate) struct Authority {
     scope: Option<HashSet<String>>,
     replaced_by: Option<u32>,
     pub budget: Budget,
+    pub paid_meanwhile: PaidMeanwhile,
     /// The bound reads that have finished, and the digest of each that gave something else.
     sources: BTreeMap<String, Option<String>>,
     data_folder: Arc<Path>,
@@ -127,6 +130,7 @@ impl Authority {
             grants,
             replaced_by,
             budget,
+            paid_meanwhile: PaidMeanwhile::default(),
             sources: BTreeMap::new(),
             data_folder,
             clock: conn.clock.clone(),
@@ -152,6 +156,7 @@ impl Authority {
             scope: scope.map(HashSet::from_iter),
             replaced_by: None,
             budget,
+            paid_meanwhile: PaidMeanwhile::default(),
             sources: BTreeMap::new(),
             data_folder,
             clock: conn.clock.clone(),
@@ -369,6 +374,9 @@ impl Authority {
                 // As when a restored backup leaves the whole step in doubt.
                 (None, None) if packet > 0 && like(&None).is_some() => {
                     format!("{name} may have been done for this item already.")
+                }
+                (None, None) if self.paid_meanwhile.has(proposal) => {
+                    format!("{name} would pay what another run has paid since this one began.")
                 }
                 (None, None) => return None,
             };

@@ -6,10 +6,12 @@ use super::{Next, Session};
 use crate::authority::gate::{self, Mode, Permit, Proposal, Spot};
 use crate::platform::RealPath;
 use crate::record::{Tx, events, values};
+use crate::runs::register;
 use crate::tools::{Output, ToolError, Verdict};
 use crate::{Code, Result};
 use countersign_model::digest::sha256;
 use countersign_model::plan::{Money, Span};
+use countersign_model::risk::Effect;
 use countersign_model::run::{
     AfterFailure, Attempt, CallRecord, Failure, LimitUse, RunEvent, RunStatus, Stored, Target,
 };
@@ -111,6 +113,10 @@ impl Session<'_> {
         proposal: &'p Proposal,
         undo_note: Option<Value>,
     ) -> Result<Option<Permit<'p>>> {
+        // Under the write lock, two runs cannot each miss the other's payment.
+        if proposal.action.effect == Effect::Payment {
+            register::tell_of_payments(tx, &self.log.id, self.log.state.started_at, &mut self.authority)?;
+        }
         let mode = Mode::Run(&self.authority, self.place(spot));
         let Ok(permit) = gate::admit(mode, proposal) else { return Ok(None) };
         let call = self.call_record(tx, spot, proposal, undo_note, permit.within_limits.clone())?;

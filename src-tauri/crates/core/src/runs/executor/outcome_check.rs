@@ -4,9 +4,9 @@ use super::foresight::{Depth, Foreseeing, Spend};
 use super::host::StopWatcher;
 use super::{LOOK_EVERY, Session};
 use crate::authority::gate::Need;
-use crate::runs::outcome;
+use crate::runs::{outcome, register};
 use crate::{Code, Result};
-use countersign_model::outcome::Indexed;
+use countersign_model::outcome::{Indexed, Outcome, repeated_since};
 use countersign_model::run::{OutcomeCheck, RunEvent};
 use std::cell::Cell;
 use std::time::Duration;
@@ -44,7 +44,9 @@ impl Session<'_> {
             ..Foreseeing::new(Depth::Whole, spend)
         };
         let now = Indexed::from(self.foresee(&how)?.outcome);
-        if let Some(signed) = signed.filter(|it| it.outcome.still_holds(&it.left_out, &now)) {
+        let unmoved = signed.filter(|it| it.outcome.still_holds(&it.left_out, &now));
+        let repeat = unmoved.map(|it| self.repeated_since(&it.outcome, &now)).transpose()?.flatten();
+        if let Some(signed) = unmoved.filter(|_| repeat.is_none()) {
             return Ok(OutcomeCheck { outcome: Some(signed.id.clone()), is_signed: true, misfit: None });
         }
         let before = signed.map(|it| it.outcome.without(&it.left_out));
@@ -52,6 +54,9 @@ impl Session<'_> {
         let misfit = match self.authority.bounds().filter(|_| signed.is_none()) {
             Some(bounds) => {
                 now.misfit(bounds).map(|why| format!("The standing approval does not cover this run. {why}"))
+            }
+            None if repeat.is_some() => {
+                repeat.map(|it| format!("Another run has done some of this since it was signed. {it}"))
             }
             None => {
                 let told =
@@ -61,5 +66,11 @@ impl Session<'_> {
             }
         };
         Ok(OutcomeCheck { outcome: Some(id), is_signed: false, misfit })
+    }
+
+    fn repeated_since(&self, signed: &Outcome, now: &Outcome) -> Result<Option<String>> {
+        let past = self.home.store.read(|conn| register::earlier_effects(conn, now))?;
+        let own: Vec<_> = self.authority.held.iter().flat_map(|it| &it.runs).chain([&self.log.id]).collect();
+        Ok(repeated_since(signed, now, &past, &own))
     }
 }

@@ -16,8 +16,8 @@ pub(super) use clerk::{Clerk, Movement};
 pub use entry::EffectResult;
 pub(crate) use find::numbered;
 pub use find::{RegisterPage, RegisterQuery, RegisterRow, RegisterTotals};
-pub(crate) use past::past;
-pub(crate) use table::{forget_removed_words, runs};
+pub(crate) use past::{earlier_effects, past, tell_of_payments};
+pub(crate) use table::{forget_removed_words, has_payment, runs};
 
 use super::PREFIX;
 use crate::home::handle;

@@ -4,13 +4,14 @@ use super::entry::{EffectResult, Entry};
 use super::table;
 use crate::Result;
 use crate::authority::approvals::{self, Held};
+use crate::authority::gate::Authority;
 use crate::authority::outcomes;
 use crate::plans::PlanHistory;
 use crate::record::{Db, from_word, run_rows, time};
 use countersign_model::id::RunId;
 use countersign_model::outcome::{Made, Outcome, OutcomeEffect, Paid, Past, Total, places};
 use countersign_model::risk::Effect;
-use jiff::tz::TimeZone;
+use jiff::{Timestamp, tz::TimeZone};
 use std::collections::{HashMap, HashSet};
 
 /// The rows of what stands, or may. A call that takes another back is not one that a plan would repeat.
@@ -27,7 +28,7 @@ const RUNS_LOOKED_AT: u32 = 100;
 
 /// One indexed look-up for each effect, and another for each payment. An erased run is in none of it: a digest of
 /// its calls would let anyone who has the file test guesses at who was paid what.
-pub(crate) fn past(conn: &Db, outcome: &Outcome) -> Result<Past> {
+pub(crate) fn earlier_effects(conn: &Db, outcome: &Outcome) -> Result<Past> {
     let recurring = PlanHistory::load(conn, &outcome.plan)?.content(conn, outcome.version)?.recurring;
     let mut past = Past { now: conn.now(), zone: TimeZone::system(), recurring, ..Past::default() };
     for effect in &outcome.effects {
@@ -43,6 +44,12 @@ pub(crate) fn past(conn: &Db, outcome: &Outcome) -> Result<Past> {
         );
         past.recent = as_paid(conn, table::select(conn, &latest, [&outcome.run])?)?;
     }
+    Ok(past)
+}
+
+/// The same, with the plan's earlier totals and signatures.
+pub(crate) fn past(conn: &Db, outcome: &Outcome) -> Result<Past> {
+    let mut past = earlier_effects(conn, outcome)?;
     for run in run_rows::list(conn, Some(&outcome.plan), Some(RUNS_LOOKED_AT))? {
         if run.status.reached_the_end() && past.totals.len() < RUNS_COMPARED {
             past.totals.extend(Some(totals(conn, &run.run)?).filter(|totals| !totals.is_empty()));
@@ -50,6 +57,18 @@ pub(crate) fn past(conn: &Db, outcome: &Outcome) -> Result<Past> {
     }
     add_signed(conn, outcome, &mut past)?;
     Ok(past)
+}
+
+/// Tells the gate of the payments that other runs have made since this one began, or since it was last told.
+pub(crate) fn tell_of_payments(conn: &Db, run: &RunId, began: Timestamp, gate: &mut Authority) -> Result<()> {
+    let known = &mut gate.paid_meanwhile;
+    let after = known.read_to.max(began.as_millisecond() * table::KEYS_PER_MS);
+    let of_others = format!("e.key > ?1 AND e.run IS NOT ?2 AND e.effect = 'payment' AND {STANDING}");
+    for Entry { identity, item, amount, details, .. } in table::select(conn, &of_others, (after, run))? {
+        known.note(identity, &amount.unwrap_or_default(), details.recipients.iter().chain(&item));
+    }
+    known.read_to = conn.value("SELECT coalesce(max(key), 0) FROM effects", [])?;
+    Ok(())
 }
 
 /// An outcome can be large, so earlier ones are read only until they have named every place that this one has.

@@ -139,3 +139,7 @@ fn entry(row: &Row) -> Option<Entry> {
         details: serde_json::from_str(&text(17)?).ok()?,
     })
 }
+
+pub(crate) fn has_payment(conn: &Db, run: &RunId) -> Result<bool> {
+    Ok(conn.prepare_cached("SELECT 1 FROM effects WHERE run = ?1 AND amount IS NOT NULL")?.exists([run])?)
+}

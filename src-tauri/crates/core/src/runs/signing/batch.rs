@@ -56,6 +56,9 @@ pub struct BatchRow {
     pub warning: Option<String>,
     /// Unless the approver says otherwise, an item that was done before, or left out before, is.
     pub left_out: bool,
+    /// It starts unticked only because it repeats another payment.
+    #[serde(default)]
+    pub was_paid: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -83,7 +86,8 @@ pub(crate) struct HeldItem {
     pub call: Proposal,
     pub needs: Vec<Need>,
     pub left_out: bool,
-    warning: Option<String>,
+    pub(super) was_paid: bool,
+    pub(super) warning: Option<String>,
 }
 
 impl HeldItem {
@@ -118,7 +122,7 @@ impl Session<'_> {
             };
             let left_out =
                 was_left_out || call.has_item_changed || self.log.state.earlier.like(step, item).is_some();
-            held.push(HeldItem { spot, call, needs, left_out, warning });
+            held.push(HeldItem { spot, call, needs, left_out, was_paid: false, warning });
         }
         if let Some(chosen) = self.left_out_by_first_signer()? {
             held.iter_mut().for_each(|it| it.left_out |= chosen.contains(&it.spot.packet));
@@ -127,7 +131,7 @@ impl Session<'_> {
     }
 
     /// Where the policy asks for several people, the later ones start from what the first has signed.
-    fn left_out_by_first_signer(&self) -> Result<Option<HashSet<u32>>> {
+    pub(super) fn left_out_by_first_signer(&self) -> Result<Option<HashSet<u32>>> {
         let latest = self.home.store.read(|conn| {
             let id = approvals::rows::lasting(
                 conn,
@@ -192,6 +196,7 @@ impl Session<'_> {
                 amount: amount(&it.call.action),
                 warning: it.warning.clone(),
                 left_out: it.left_out,
+                was_paid: it.was_paid,
             };
             tables.push(BatchTable {
                 number: step.number.clone(),

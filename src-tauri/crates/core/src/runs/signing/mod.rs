@@ -5,6 +5,7 @@ pub(crate) mod batch;
 pub(crate) mod going_ahead;
 pub(crate) mod left_out;
 mod outcome;
+mod paid_twice;
 pub(crate) mod readiness;
 pub(crate) mod request;
 pub(crate) mod run_approval;

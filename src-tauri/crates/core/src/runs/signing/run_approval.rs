@@ -48,6 +48,9 @@ pub struct RunRequest {
     pub limits: Option<String>,
     /// The calls of a fan-out that are asked about.
     pub batch: Option<Batch>,
+    /// What to know if a payment among `calls` repeats another.
+    #[serde(default)]
+    pub repeat: Option<String>,
     /// The outcome that the run found in place of the signed one. The signature is on that.
     #[serde(default)]
     pub moved: Option<OutcomeId>,
@@ -272,10 +275,12 @@ impl Session<'_> {
             .find(|need| need.is_about_item())
             .and_then(|it| self.program.fan_of_step(&it.wait.target.step));
         let mut items = fan.map(|fan| self.held_items(fan)).transpose()?.unwrap_or_default();
+        self.leave_out_paid(&mut items)?;
         let declined = fan.map(|fan| self.keep_left_out(fan, &mut items)).transpose()?.unwrap_or_default();
         let shown: Vec<_> =
             items.iter().map(|it| json!([it.spot.packet, it.call.digest, it.needs.len()])).collect();
         left_out.iter().try_for_each(|packets| leave_out(&mut items, packets))?;
+        let repeat = self.single_repeat(&needs, held_up.as_ref())?;
         needs.retain(|need| !need.is_about_item());
         let next_cost = held_up
             .iter()
@@ -322,7 +327,10 @@ impl Session<'_> {
         draft.stakes = draft.stakes.paying(paid);
         let batch =
             fan.map(|fan| self.batch(fan, &items)).transpose()?.map(|it| it.noting_left_out(&declined));
-        Ok((RunRequest { waits, seen, calls, later, risk, limits, batch, moved, renews, budget }, draft))
+        Ok((
+            RunRequest { waits, seen, calls, later, risk, limits, batch, repeat, moved, renews, budget },
+            draft,
+        ))
     }
 
     fn rollback(&self) -> Result<(RollbackPreview, Draft)> {

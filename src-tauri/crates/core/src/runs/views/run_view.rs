@@ -1,6 +1,7 @@
 //! One run, as its page shows it.
 
 use crate::Result;
+use crate::authority::approvals::signatures::partly_signed;
 use crate::authority::gate::Spot;
 use crate::authority::people::Roster;
 use crate::plans::PlanHistory;
@@ -87,6 +88,9 @@ pub struct WaitView {
     /// It is answered by settling the step. Otherwise it takes an approval.
     pub by_settling: bool,
     pub needs_signature: bool,
+    /// Others have signed for it, and this person is among those who have yet to.
+    #[serde(skip)]
+    pub lacks_own_signature: bool,
     /// For a step that a person does: its description in Markdown. For an unknown outcome: how to check.
     pub instructions: String,
     pub owner: Option<String>,
@@ -311,6 +315,7 @@ impl Session<'_> {
                 waits.extend(needs.into_iter().map(|need| need.wait));
             }
         }
+        let own_turn = self.own_turn()?;
         let view = |Wait { target, reason, message, connection }| {
             let call = state.track(&target).call.as_ref();
             let lost = self.program.spot(&target).filter(|_| reason == WaitReason::ResultMissing);
@@ -350,10 +355,24 @@ impl Session<'_> {
                 packet,
                 undo,
                 reason,
-                message,
+                message: own_turn.clone().filter(|_| !reason.is_settled()).unwrap_or(message),
+                lacks_own_signature: own_turn.is_some() && !reason.is_settled(),
                 connection,
             }
         };
         Ok(waits.into_iter().map(view).collect())
+    }
+
+    /// What is lacking, if a colleague has answered a request about a large payment that this person must sign too.
+    fn own_turn(&self) -> Result<Option<String>> {
+        if self.log.state.waits.iter().all(|it| it.reason != WaitReason::LargePayment) {
+            return Ok(None);
+        }
+        self.home.store.read(|conn| {
+            let me = Roster::find(conn)?.and_then(|it| it.me().map(|me| me.name.clone()));
+            let partly = partly_signed(conn, &self.log.state.start.plan, Some(&self.log.id))?;
+            let mut mine = partly.iter().filter(|it| me.iter().any(|me| it.verdict.yet_to_sign.contains(me)));
+            Ok(mine.find_map(|it| it.verdict.lack()))
+        })
     }
 }

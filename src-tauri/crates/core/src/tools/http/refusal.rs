@@ -10,7 +10,10 @@ const STATUS: &[&str] = &["status", "result", "resultcode", "responsestatus", "a
 const FAILED: &[&str] = &["error", "err", "fail", "failed", "failure", "declined", "refused"];
 const PAYMENT_STATUS: &[&str] = &["state", "paymentstatus", "transactionstatus", "transferstatus", "txsts"];
 /// `RJCT` and `CANC` are ISO 20022's.
-const UNPAID: &[&str] = &["rejected", "rjct", "denied", "blocked", "cancelled", "canceled", "canc"];
+const UNPAID: &[&str] =
+    &["rejected", "rjct", "denied", "blocked", "cancelled", "canceled", "canc", "insufficientfunds"];
+/// The money may have left and come back.
+const IN_DOUBT: &[&str] = &["requiresaction", "returned", "bounced", "expired"];
 const PAID: &[&str] = &[
     "succeeded",
     "success",
@@ -85,8 +88,9 @@ fn doubt_of_payment(reply: &Value, path: &str) -> Option<Refusal> {
         "lastpaymenterror" | "failurecode" | "declinecode" | "refusalreason" => is_error(value),
         name if name.ends_with("status") || name.ends_with("state") => {
             is_error_status(value)
-                || *value == "requires_action"
-                || value.as_str().is_some_and(|it| is_unpaid(it, path))
+                || value
+                    .as_str()
+                    .is_some_and(|it| IN_DOUBT.contains(&&*plain_name(it)) || is_unpaid(it, path))
         }
         _ => false,
     };

@@ -70,6 +70,16 @@ impl Habits {
         }
     }
 
+    /// The date, if these habits leave no doubt about its month.
+    pub(super) fn date(self, text: &str) -> Option<String> {
+        let readings = date::read_known(text)?;
+        // Those who write dates with points put the day first.
+        choose(
+            (readings.day_first, readings.month_first),
+            self.day_first.or(text.contains('.').then_some(true)),
+        )
+    }
+
     /// The cell's number, if these habits leave no doubt about its digits.
     pub(super) fn number(self, cell: &Cell) -> Option<Decimal> {
         if cell.raw().is_number() {
@@ -198,11 +208,7 @@ impl<'a> Column<'a> {
                     })?);
                 }
                 Look::Date if self.holds == Look::Date => {
-                    let readings = date::read_known(&cell.text)
-                        .map_or((None, None), |date| (date.day_first, date.month_first));
-                    // Those who write dates with points put the day first.
-                    let day_first = habits.day_first.or(cell.text.contains('.').then_some(true));
-                    values.push(table::Cell::Text(&choose(readings, day_first).ok_or_else(|| {
+                    values.push(table::Cell::Text(&habits.date(&cell.text).ok_or_else(|| {
                         let answers = [
                             ("The day comes first: 30/11", "day first"),
                             ("The month comes first: 11/30", "month first"),

@@ -14,6 +14,7 @@ mod layout;
 mod lines;
 mod read;
 mod recall;
+mod references;
 mod replacing;
 mod reshape;
 mod sections;

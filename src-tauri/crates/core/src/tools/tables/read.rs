@@ -6,7 +6,8 @@ use super::lines::{Cell, Doubt, Line, Look, SAMPLE};
 use super::spelling::{self, Spelling};
 use super::units::Units;
 use super::{
-    TABLES, distinct, find_column, header, output, output_fields, sections, sheets, short_dates, totals,
+    TABLES, distinct, find_column, header, output, output_fields, references, sections, sheets, short_dates,
+    totals,
 };
 use crate::tools::args::Arguments;
 use crate::tools::files::{Folder, reading, unreadable};
@@ -111,6 +112,7 @@ impl<'a> Found<'a> {
         short_dates::mark(&mut layout, with);
         let has_left_out_rows = only_rows(&mut layout, &looks, separator, with).map_err(stop)?;
         units.show_mixed(&mut layout);
+        references::mark(&mut layout, with).map_err(stop)?;
         let columns = named_columns(&layout, &looks, with);
         Ok(Self { sheet, separator, text, looks, layout, columns, has_left_out_rows })
     }

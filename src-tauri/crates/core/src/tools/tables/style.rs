@@ -258,6 +258,10 @@ impl Style {
     pub(super) fn spell(&self, value: Cell) -> Spelt {
         Spelt::Text(match (self, value.number(), day_of(value)) {
             (Self::Number(digits), Some(number), _) => digits.spell(number),
+            // Two digits would be read back as another century.
+            (Self::Date(pattern), _, Some((day, time))) if !(1950..2050).contains(&day.year()) => {
+                format!("{}{time}", day.strftime(&pattern.replace("%y", "%Y")))
+            }
             (Self::Date(pattern), _, Some((day, time))) => format!("{}{time}", day.strftime(pattern)),
             (Self::Format(code), ..) if is_numeric(value) => return Spelt::Format(code.clone()),
             (Self::Format(_), ..) if matches!(value, Cell::YesNo(_)) => value.text().to_uppercase(),

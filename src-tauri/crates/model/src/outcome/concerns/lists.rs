@@ -3,6 +3,7 @@
 use super::case::{Case, about_step, by_count, figure, some_of};
 use crate::outcome::{Concern, ConcernKind, Funnel, FunnelStage, OutcomeEffect, OutcomeStep, StageKind};
 use crate::risk::Effect;
+use std::collections::HashSet;
 
 /// That one or two rows all pass says nothing.
 const FEWEST_ROWS: u32 = 3;
@@ -80,6 +81,29 @@ pub(super) fn only_counted(case: &Case) -> Vec<Concern> {
         about_step(ConcernKind::HoldsNothingBack, &step.id, Vec::new(), sentence, &["counted"])
     };
     case.outcome.steps.iter().filter(|it| pays && it.is_only_counted).map(concern).collect()
+}
+
+/// A "Paid" for every row that was read, though the run goes on past a payment that fails.
+pub(super) fn marks_failures(case: &Case) -> Vec<Concern> {
+    let source = |step: &OutcomeStep| {
+        let list = step.repeated_by.as_ref().unwrap_or(&step.id);
+        Some(&case.outcome.funnels.iter().find(|it| it.step == *list)?.stages.first()?.step)
+    };
+    let (mut paid_from, mut all) = (HashSet::new(), Vec::new());
+    for (row, effect) in case.outcome.rows() {
+        let Some(step) = case.step(&effect.step) else { continue };
+        let is_blind_mark = effect.tool == "table.update"
+            && effect.with.contains_key("set")
+            && (effect.item.is_none() && effect.blanks.is_empty() && step.only_if.is_none());
+        if effect.effect == Effect::Payment && step.skips_failures {
+            paid_from.extend(source(step));
+        } else if is_blind_mark && source(step).is_some_and(|it| paid_from.contains(it)) {
+            let sentence =
+                format!("Step {} marks the whole list, also a row whose payment fails.", step.number);
+            all.push(case.concern(ConcernKind::NeverChecked, vec![row], sentence, &["marks"]));
+        }
+    }
+    all
 }
 
 pub(super) fn never_checked(case: &Case) -> Vec<Concern> {

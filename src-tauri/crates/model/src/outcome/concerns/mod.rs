@@ -10,6 +10,7 @@ mod columns;
 mod destruction;
 #[cfg(test)]
 pub(super) mod examples;
+mod invoices;
 mod links;
 mod lists;
 pub(super) mod mentions;
@@ -25,12 +26,14 @@ mod unticked;
 mod unusual;
 
 pub use past::{Made, Paid, Past, places};
+pub use payees::is_of_payee;
+pub use repeats::{PaidAlready, paid_already, repeated_since};
 
 use super::{Concern, ConcernKind, Outcome};
 use case::Case;
 
 /// The weightiest first.
-const RULES: [fn(&Case) -> Vec<Concern>; 28] = [
+const RULES: [fn(&Case) -> Vec<Concern>; 29] = [
     repeats::made_before,
     repeats::twice,
     amounts::not_the_items_amount,
@@ -56,6 +59,7 @@ const RULES: [fn(&Case) -> Vec<Concern>; 28] = [
     unusual::far_from_earlier_runs,
     lists::holds_nothing_back,
     lists::only_counted,
+    lists::marks_failures,
     lists::never_checked,
     outside::chosen_outside,
     repeats::may_repeat,

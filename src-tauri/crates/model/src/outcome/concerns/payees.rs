@@ -1,7 +1,7 @@
 //! Knows an earlier payment again by whom it went to and what it was for, where the item's key does not tell.
 
 use super::case::{Case, is_host};
-use super::columns::{has_any, is_among};
+use super::columns::{has_any, is_among, words_in};
 use super::mentions::{is_account, squashed};
 use super::past::Paid;
 use crate::outcome::OutcomeEffect;
@@ -56,18 +56,23 @@ pub(super) fn is_keyed_by_invoice(case: &Case, effect: &OutcomeEffect) -> bool {
     case.cells(effect).any(|it| Some(it.text) == label && has_any(&it.column.words, "invoice,bill,rechnung"))
 }
 
-fn is_number(part: &str) -> bool {
+pub(super) fn is_number(part: &str) -> bool {
     part.chars().all(char::is_numeric)
 }
 
-fn holds(whole: &[String], part: &[String]) -> bool {
+pub(super) fn holds(whole: &[String], part: &[String]) -> bool {
     !part.is_empty() && whole.windows(part.len()).any(|it| it == part)
+}
+
+/// Whether the recipient at this pointer is neither the service nor the account that pays.
+pub fn is_of_payee(pointer: &str) -> bool {
+    pointer != "/url" && !has_any(&words_in(pointer), "debtor,payer,sender,from,source,origin,originator")
 }
 
 /// Where the money goes, apart from the service.
 pub(super) fn account(effect: &OutcomeEffect) -> Option<&str> {
     let named = effect.recipients().filter(|it| !is_host(it) && !it.value.trim().is_empty());
-    named.map(|it| it.value.as_str()).min_by_key(|it| !is_account(it))
+    named.min_by_key(|it| (!is_of_payee(&it.pointer), !is_account(&it.value))).map(|it| it.value.as_str())
 }
 
 pub(super) fn went_to(paid: &Paid, account: &str) -> bool {

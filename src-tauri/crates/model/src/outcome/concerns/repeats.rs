@@ -1,16 +1,18 @@
 //! An effect that happens twice: in this outcome, after an earlier run, or through a second try.
 
 use super::case::{Case, Group, by_count, distinct, grouped, leaves_the_house, some_of};
+use super::invoices::Invoices;
 use super::mentions::squashed;
-use super::past::{Made, Paid};
+use super::past::{Made, Paid, Past};
 use super::payees;
-use crate::outcome::{Amount, Concern, ConcernKind, Deed, OutcomeEffect, OutcomeStep};
+use crate::id::RunId;
+use crate::outcome::{Amount, Concern, ConcernKind, Deed, Outcome, OutcomeEffect, OutcomeStep};
 use crate::risk::Effect;
 use jiff::Timestamp;
 use std::collections::{HashMap, HashSet};
 
 /// Of the same amount to the same account. More would make the time grow with the square of the list.
-const MOST_COMPARED: usize = 24;
+pub(super) const MOST_COMPARED: usize = 24;
 
 /// To write a file again, or to ask a model again, leaves things as they were.
 fn adds_up(effect: &OutcomeEffect) -> bool {
@@ -25,13 +27,17 @@ pub(super) fn day(case: &Case, at: Timestamp) -> String {
     then.strftime(if then.year() == now.year() { "%-d %B" } else { "%-d %B %Y" }).to_string()
 }
 
+/// Where two steps pay for each item, what one paid says nothing about the other.
+fn pays_alone(case: &Case, effect: &OutcomeEffect) -> bool {
+    let connection = case.step(&effect.step).map(|it| &it.connection);
+    let is_rival = |it: &&OutcomeStep| !it.is_read && Some(&it.connection) == connection;
+    case.outcome.steps.iter().filter(is_rival).count() == 1
+}
+
 /// The last payment for the same item, though its wording or even its amount was another.
-fn paid_before<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a Made> {
+fn paid_before<'a>(case: &Case<'a>, invoices: &Invoices, effect: &OutcomeEffect) -> Option<&'a Made> {
     let all = case.past.paid.get(effect.key.as_ref().filter(|_| effect.effect == Effect::Payment)?)?;
-    // Where two steps pay for each item, what one paid says nothing about the other.
-    let own = case.step(&effect.step)?;
-    let is_rival = |it: &&OutcomeStep| !it.is_read && it.connection == own.connection;
-    let pays_alone = case.outcome.steps.iter().filter(is_rival).count() == 1;
+    let pays_alone = pays_alone(case, effect);
     let same = all.iter().filter(|paid| {
         let is_same_sum = effect.amount.as_ref() == Some(&paid.amount);
         match paid.made.plan == case.outcome.plan {
@@ -43,10 +49,19 @@ fn paid_before<'a>(case: &Case<'a>, effect: &OutcomeEffect) -> Option<&'a Made> 
             }
         }
     });
+    let same =
+        same.filter(|paid| payees::is_keyed_by_invoice(case, effect) || !invoices.are_others(effect, paid));
     same.map(|it| &it.made).filter(|it| case.outcome.run.as_ref() != Some(&it.run)).max_by_key(|it| it.at)
 }
 
-pub(super) fn made_before(case: &Case) -> Vec<Concern> {
+/// What an earlier run did that a row would do again.
+struct Repeat<'a> {
+    made: Made,
+    /// What was paid, as people know it. Empty for anything but a payment.
+    paid: Vec<&'a str>,
+}
+
+fn repeats<'a>(case: &'a Case) -> Vec<((), u32, Repeat<'a>)> {
     let mut recent = HashMap::<(&Amount, String), Vec<&Paid>>::new();
     for paid in case.past.recent.iter().filter(|it| case.past.counts(&it.made)) {
         paid.recipients
@@ -60,38 +75,91 @@ pub(super) fn made_before(case: &Case) -> Vec<Concern> {
             same.iter().take(MOST_COMPARED).position(|it| payees::is_for_the_same(case, effect, it))?;
         Some(same[alike].made.clone())
     };
-    let findings = case.outcome.rows().filter(|(_, it)| adds_up(it)).filter_map(|(row, effect)| {
-        let earlier = case.past.made.get(&effect.identity).into_iter().chain(paid_before(case, effect));
+    let invoices = Invoices::of(case);
+    let repeat = |row: u32, effect: &'a OutcomeEffect| {
+        let earlier =
+            case.past.made.get(&effect.identity).into_iter().chain(paid_before(case, &invoices, effect));
         let last = earlier.max_by_key(|it| it.at).filter(|it| case.past.counts(it));
-        last.cloned().or_else(|| paid_alike(effect)).map(|made| ((), row, made))
-    });
-    let concern = |Group { rows, found, .. }: Group<(), Made>| {
-        let times = || found.iter().map(|it| it.at);
-        let [first, last] = [times().min(), times().max()].map(|at| day(case, at.unwrap_or_default()));
-        let when = if first == last { format!("on {last}") } else { format!("between {first} and {last}") };
-        let paid = rows.iter().filter(|row| case.effect(**row).effect == Effect::Payment);
-        let labels = distinct(paid.filter_map(|row| case.label(*row)));
-        let is_all_paid = rows
-            .iter()
-            .all(|row| case.label(*row).is_some_and(|it| labels.iter().take(3).any(|label| *label == it)));
-        let sentence = match case.effect(rows[0]).deed {
-            deed if is_all_paid && labels.len() <= 3 => {
-                let done = if deed == Deed::Refund { "refunded" } else { "paid" };
-                format!("{} {} {done} {when}.", some_of(&labels), by_count(&labels, "was", "were"))
-            }
-            _ => format!("{} what was already done {when}.", case.subject(&rows, "repeats", "repeat")),
+        let label = case.label(row).filter(|_| effect.effect == Effect::Payment);
+        let whole = last.cloned().or_else(|| paid_alike(effect)).map(|made| (made, Vec::from_iter(label)));
+        let in_part = || {
+            invoices.paid_before(effect).filter(|_| effect.deed != Deed::Refund && pays_alone(case, effect))
         };
-        // With the runs in it, a standing approval that knows this key does not cover the next repeat.
-        let runs = distinct(found.iter().map(|it| &*it.run));
-        let effects: String = rows.iter().map(|row| case.effect(*row).identity.as_str()).collect();
-        case.concern(ConcernKind::MadeBefore, rows, sentence, &[vec![effects.as_str()], runs].concat())
+        whole.or_else(in_part).map(|(made, paid)| ((), row, Repeat { made, paid }))
     };
-    grouped(findings).map(concern).collect()
+    case.outcome.rows().filter(|(_, it)| adds_up(it)).filter_map(|(row, it)| repeat(row, it)).collect()
+}
+
+fn told(case: &Case, Group { rows, found, .. }: Group<(), Repeat>) -> Concern {
+    let times = || found.iter().map(|it| it.made.at);
+    let [first, last] = [times().min(), times().max()].map(|at| day(case, at.unwrap_or_default()));
+    let when = if first == last { format!("on {last}") } else { format!("between {first} and {last}") };
+    let labels = distinct(found.iter().flat_map(|it| it.paid.iter().copied()));
+    let is_paid = |(row, repeat): (&u32, &Repeat)| {
+        !repeat.paid.is_empty() || case.label(*row).is_some_and(|it| labels.contains(&it))
+    };
+    let sentence = match case.effect(rows[0]).deed {
+        deed if (labels.len() <= 3 || rows.len() == 1) && rows.iter().zip(&found).all(is_paid) => {
+            let done = if deed == Deed::Refund { "refunded" } else { "paid" };
+            format!("{} {} {done} {when}.", some_of(&labels), by_count(&labels, "was", "were"))
+        }
+        _ => format!("{} what was already done {when}.", case.subject(&rows, "repeats", "repeat")),
+    };
+    // With the runs in it, a standing approval that knows this key does not cover the next repeat.
+    let runs = distinct(found.iter().map(|it| &*it.made.run));
+    let effects: String = rows.iter().map(|row| case.effect(*row).identity.as_str()).collect();
+    case.concern(ConcernKind::MadeBefore, rows, sentence, &[vec![effects.as_str()], runs].concat())
+}
+
+pub(super) fn made_before(case: &Case) -> Vec<Concern> {
+    grouped(repeats(case)).map(|group| told(case, group)).collect()
+}
+
+/// What another run has done since `signed` was worked out, and `now` would do again. The `own` runs are those
+/// of the same signature, which repeat each other on purpose.
+pub fn repeated_since(signed: &Outcome, now: &Outcome, past: &Past, own: &[&RunId]) -> Option<String> {
+    let case = Case::new(now, past);
+    let shown = signed.concerns.iter().find(|it| it.kind == ConcernKind::MadeBefore);
+    let place = |effect: &OutcomeEffect| (effect.step.clone(), effect.key.clone());
+    let rows = shown.into_iter().flat_map(|it| &it.rows).filter_map(|row| signed.effects.get(*row as usize));
+    let known: HashSet<_> = rows.map(place).collect();
+    let is_news = |(_, row, repeat): &((), u32, Repeat)| {
+        !own.contains(&&repeat.made.run) && !known.contains(&place(case.effect(*row)))
+    };
+    grouped(repeats(&case).into_iter().filter(is_news)).next().map(|group| told(&case, group).sentence)
+}
+
+/// A payment that repeats another.
+pub struct PaidAlready {
+    pub step: String,
+    pub key: Option<String>,
+    pub sentence: String,
+    /// When an earlier run made it. Absent if this outcome has it twice.
+    pub at: Option<Timestamp>,
+}
+
+pub fn paid_already(outcome: &Outcome, past: &Past) -> Vec<PaidAlready> {
+    let case = Case::new(outcome, past);
+    let earlier = repeats(&case).into_iter().map(|(cause, row, repeat)| {
+        (
+            row,
+            Some(repeat.made.at),
+            told(&case, Group { cause, rows: vec![row], found: vec![repeat] }).sentence,
+        )
+    });
+    let doubled = twice(&case).into_iter().flat_map(|it| it.rows);
+    let all = earlier.chain(doubled.map(|row| (row, None, "It is in this run twice.".into())));
+    let payment = |(row, at, sentence)| {
+        let effect = Some(case.effect(row)).filter(|it| it.effect == Effect::Payment)?;
+        Some(PaidAlready { step: effect.step.clone(), key: effect.key.clone(), sentence, at })
+    };
+    all.filter_map(payment).collect()
 }
 
 /// Its rows are the later ones, since their items start unticked.
 pub(super) fn twice(case: &Case) -> Vec<Concern> {
     let (mut calls, mut payments, mut alike) = (HashSet::new(), HashMap::new(), HashMap::new());
+    let invoices = Invoices::of(case);
     let findings = case.outcome.rows().filter(|(_, it)| adds_up(it)).filter(|(row, effect)| {
         // Blanks that read alike are filled in differently for different items.
         let is_repeat = !calls.insert((&effect.identity, effect.item.filter(|_| !effect.blanks.is_empty())));
@@ -105,12 +173,18 @@ pub(super) fn twice(case: &Case) -> Vec<Concern> {
             // One label for two items means that it is not their key.
             first != *row && (case.effect(first).item == effect.item || case.label(first) != Some(label))
         });
-        is_repeat || is_paid_again
+        let lists_twice = || effect.with.values().any(|it| invoices.has_double(it));
+        is_repeat || is_paid_again || (effect.effect == Effect::Payment && lists_twice())
     });
     let concern = |Group { rows, .. }: Group<(), ()>| {
         let labels = distinct(rows.iter().filter_map(|row| case.label(*row)));
         let which = if labels.is_empty() { String::new() } else { format!(": {}", some_of(&labels)) };
-        let sentence = format!("{} in this run twice{which}.", case.subject(&rows, "is", "are"));
+        let is_inside =
+            rows.iter().all(|row| case.effect(*row).with.values().any(|it| invoices.has_double(it)));
+        let sentence = match is_inside {
+            true => format!("{} an invoice twice{which}.", case.subject(&rows, "includes", "include")),
+            false => format!("{} in this run twice{which}.", case.subject(&rows, "is", "are")),
+        };
         case.one_off(ConcernKind::Duplicate, rows, sentence)
     };
     grouped(findings.map(|(row, _)| ((), row, ()))).map(concern).collect()

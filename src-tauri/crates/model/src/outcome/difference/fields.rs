@@ -53,6 +53,7 @@ fn name_of(effect: &OutcomeEffect, pointer: &str) -> String {
         "/attachments" => "attachment".into(),
         "/url" => "address".into(),
         "/path" | "/from" => "name".into(),
+        "/rows" => "list of rows".into(),
         "/sql" => "statement".into(),
         "/argv" => "wording".into(),
         _ => {
@@ -79,9 +80,11 @@ fn arguments(old: &OutcomeEffect, new: &OutcomeEffect) -> Vec<Change> {
     let [before, after] = [(old, new), (new, old)].map(|(effect, other)| {
         let mut all = BTreeMap::new();
         let differing = effect.with.iter().filter(|(name, it)| other.with.get(*name) != Some(it));
+        let length = |of: &OutcomeEffect| of.with.get("rows")?.as_array().map(Vec::len);
         differing.for_each(|(name, it)| match name.as_str() {
             // Cell by cell, one more row would seem to change all below it.
             "table" if effect.deed == Deed::Email => drop(all.insert("/table".into(), it)),
+            "rows" if length(effect) != length(other) => drop(all.insert("/rows".into(), it)),
             _ => flatten(pointer_to("", name), it, &mut all),
         });
         all
@@ -143,7 +146,7 @@ fn consequences(effect: &OutcomeEffect) -> [(&'static str, Weight, String); 3] {
     [
         ("amount", Weight::Amount, effect.amount.as_ref().map(ToString::to_string).unwrap_or_default()),
         ("action", Weight::Target, effect.sentence.clone()),
-        ("result", Weight::Content, result),
+        (if effect.tool == "table.update" { "content" } else { "result" }, Weight::Content, result),
     ]
 }
 
@@ -162,7 +165,9 @@ pub(super) fn changes(
     {
         // Only a step's first effects have a preview, so one that comes or goes is no change.
         let are_both_shown = old.preview.is_some() && new.preview.is_some();
-        all.extend(differing([old, new].map(consequences)).find(|it| it.name != "result" || are_both_shown));
+        all.extend(
+            differing([old, new].map(consequences)).find(|it| it.weight != Weight::Content || are_both_shown),
+        );
     }
     all.extend(differing([circumstances(earlier, old), circumstances(later, new)]));
     all

@@ -130,7 +130,8 @@ impl Later {
         let is_in_place = ["table.update", "table.append"].contains(&call.tool.as_str());
         match call.with.get("path").and_then(Value::as_str).filter(|_| is_in_place) {
             Some(path) => {
-                self.anything.is_some() || !blanks.is_empty() || self.files.contains(&plain_path(path))
+                let has_unknown_value = blanks.iter().any(|it| !it.name.is_empty());
+                self.anything.is_some() || has_unknown_value || self.files.contains(&plain_path(path))
             }
             None => self.has_changed_anything(),
         }

@@ -382,6 +382,7 @@ fn described(session: &Session, later: &Later, index: usize, used: &HashSet<Stri
         is_read: planned.call.as_ref().is_some_and(|call| call.action.is_read()),
         is_used: program.outline.with_phases(index).any(is_used),
         is_only_counted: funnels::is_only_counted(program, index),
+        skips_failures: program.policy(index).then == Then::Skip,
         only_if: program
             .outline
             .with_phases(index)

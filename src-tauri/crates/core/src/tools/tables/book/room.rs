@@ -19,6 +19,8 @@ enum Grows {
     Whole,
     /// The same, if they end in a `$` line. Any other in a row of the table is a running total.
     Fixed,
+    /// Those that cover all rows, or all but a first with the opening balance.
+    Total,
     Any,
 }
 
@@ -55,6 +57,7 @@ impl Growth<'_> {
             Grows::None => false,
             Grows::Whole => is_whole,
             Grows::Fixed => is_whole && end.line.is_some_and(|line| line.is_fixed),
+            Grows::Total => is_whole || (old.to.is_some() && area.top == first + 1 && area.bottom > area.top),
             Grows::Any => area.top <= last.max(first),
         };
         let falls_short = area.bottom >= last && self.line(area.bottom) < last + self.count;
@@ -114,7 +117,7 @@ impl Growth<'_> {
         let changed = |line: u32, formula: &Formula| {
             let grows = match is_here {
                 true if (first..=last).contains(&line) => Grows::Fixed,
-                true if line > last => Grows::Whole,
+                true if line > last => Grows::Total,
                 _ if self.is_excel_table || (is_here && line < first) => Grows::Whole,
                 _ => Grows::None,
             };
@@ -240,25 +243,30 @@ pub(super) fn adds_up(grid: &Grid, line: u32) -> bool {
     })
 }
 
-/// The defined names that the formulas under the table use. One that names each row by itself cannot take in more.
+/// The defined names that the formulas under the table use. One that names the last row by itself cannot take in more.
 fn names_beneath(grid: &Grid, rows: Rows, sheet: &str) -> Result<HashSet<String>, Problem> {
     let (formulas, mut names) = (grid.formulas(), HashSet::new());
-    for (&(line, column), formula) in formulas.range((rows.last + 1, 0)..) {
-        let mut lines = HashSet::new();
+    let above = formulas.range(..(rows.first, 0)).filter(|_| rows.first < rows.last);
+    for (&(line, column), formula) in formulas.range((rows.last + 1, 0)..).chain(above) {
+        let (mut lines, mut is_of_its_row) = (HashSet::new(), false);
         for mention in mentions(&formula.text) {
             match mention.meant {
-                Meant::Name(name) => drop(names.insert(name.to_lowercase())),
+                Meant::Name(name) if line > rows.last => drop(names.insert(name.to_lowercase())),
                 Meant::Cells(cell)
                     if cell.to.is_none() && mention.sheet.is_none() && cell.area().left == column =>
                 {
                     lines.insert(cell.area().top);
                 }
+                Meant::Cells(cell) => is_of_its_row |= mention.sheet.is_none() && cell.area().top == line,
                 _ => {}
             }
         }
-        if rows.first < rows.last && (rows.first..=rows.last).all(|row| lines.contains(&row)) {
-            let (total, first, last) =
-                [line, rows.first, rows.last].map(|line| name_of((line, column))).into();
+        // A running balance can be filled down in advance.
+        if rows.first > rows.last || !lines.contains(&rows.last) || is_of_its_row {
+            continue;
+        }
+        let (total, first, last) = [line, rows.first, rows.last].map(|line| name_of((line, column))).into();
+        if (rows.first..=rows.last).all(|row| lines.contains(&row)) {
             return Err(Problem::error(
                 format!(
                     "The total in {total} of “{sheet}” adds its rows one by one, so it would miss the new ones."
@@ -266,6 +274,14 @@ fn names_beneath(grid: &Grid, rows: Rows, sheet: &str) -> Result<HashSet<String>
                 format!("Change it to =SUM({first}:{last}) in the spreadsheet program."),
             ));
         }
+        return Err(Problem::error(
+            format!(
+                "{total} of “{sheet}” takes its value from {last}, which would no longer be the last row."
+            ),
+            format!(
+                "In its formula, replace {last} with INDEX({first}:{last},ROWS({first}:{last})), which follows."
+            ),
+        ));
     }
     Ok(names)
 }

@@ -3,6 +3,7 @@
 mod append;
 mod csv;
 mod target;
+mod typed;
 mod update;
 
 pub(super) use append::append;

@@ -1,5 +1,6 @@
 //! The table in the file that is to be changed, found as `table.read` finds it.
 
+use super::typed::like_its_column;
 use super::{csv, to_write};
 use crate::tools::args::Arguments;
 use crate::tools::files::unreadable;
@@ -8,6 +9,7 @@ use crate::tools::tables::cells::{self, Habits};
 use crate::tools::tables::lines::{Line, Look};
 use crate::tools::tables::read::{Found, columns_of};
 use crate::tools::tables::recall::{self, Read};
+use crate::tools::tables::references::{is_of_references, is_whole_number};
 use crate::tools::tables::spelling::{Spelling, usual_mark};
 use crate::tools::tables::style::{Digits, Spelt, Style, day_of};
 use crate::tools::tables::units::Units;
@@ -132,7 +134,13 @@ impl<'f> Target<'f> {
             let (at, name) = self.column(wanted)?;
             self.check_currency(at, &name, &recall::currencies(wanted, rows, &reads))?;
         }
-        self.paired(given)
+        let (readers, mut columns) = (self.readers(), self.paired(given)?);
+        for Written { at, name, old, given, holds_numbers } in &mut columns {
+            let (values, currencies) = like_its_column(name, given, old, *holds_numbers, readers[*at].1)?;
+            self.check_currency(*at, name, &[currencies])?;
+            *given = values;
+        }
+        Ok(columns)
     }
 
     /// Pairs each column that the step has values for with the file's.
@@ -142,7 +150,11 @@ impl<'f> Target<'f> {
             let (at, name) = self.column(&wanted)?;
             let old = self.read(&readers[at], &name)?;
             paired.retain(|it| it.at != at);
-            let holds_numbers = old.iter().any(Cell::is_number);
+            // Among references, 2026.10 is not 2026.1.
+            let are_references = is_of_references(&name)
+                && old.iter().all(|it| !it.is_number() || is_whole_number(it.text()))
+                && given.iter().any(|it| !is_whole_number(it.text()));
+            let holds_numbers = old.iter().any(Cell::is_number) && !are_references;
             paired.push(Written { at, name, old, given, holds_numbers });
         }
         Ok(paired)
@@ -182,7 +194,7 @@ impl<'f> Target<'f> {
                     "{} has a typed total of “{name}”, which would no longer be right.",
                     line.quoted()
                 );
-                let hint = "Take that line out of the file or, in a workbook, make the total a formula.";
+                let hint = "Take that line out of the file or, in a workbook, make the total a formula. If it is no total, set “Doubtful totals” to “keep all”.";
                 return Err(self.refusal(Problem::error(message, hint).on_line(line.number)));
             }
         }
