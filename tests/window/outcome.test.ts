@@ -354,3 +354,30 @@ windowTest(
     assert.equal(asked, 1);
   },
 );
+
+windowTest(
+  "what another run paid after the signature stops the run, and starts unticked",
+  async ({ home, open }) => {
+    const bank = await openBank(home);
+    home.write("due.csv", invoices(3));
+    home.write("urgent.csv", invoices(1));
+    const weekly = await home.importPlan(paying("{{ item.amount }}"));
+    const urgent = await home.importPlan(paying("{{ item.amount }}").replace("due.csv", "urgent.csv"));
+    for (const { plan } of [weekly, urgent])
+      await home.cli(["approve", plan, "--version", "1", "--bind-rehearsal"]);
+    await home.cli(["run", urgent.plan]);
+    await home.cli(["run", weekly.plan], 4);
+    const app = await open();
+    await app.see(/Another run has done some of this since it was signed\. NW-1 was paid on/);
+    await app.click("button", "Sign");
+    await app.click("button", "Review and sign");
+    await app.see("in 2 payments", await outcomeOf(app));
+    assert.deepEqual(await app.all("region", "How the outcome differs"), []);
+    await app.checkScreen("run-paid-meanwhile");
+    await acceptConcern(app, /NW-1 was paid/);
+    await app.click("button", "Approve and go on");
+    await app.unlock();
+    await app.see("The run is complete.");
+    assert.equal(bank.paid, 3);
+  },
+);

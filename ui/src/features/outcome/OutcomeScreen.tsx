@@ -92,10 +92,14 @@ export function OutcomeScreen(props: Props) {
   );
   const tab = (tabs.find((it) => it.value === props.tab) ?? troubled ?? tabs[0])?.value;
   const repeated = effectTabs.find((it) => it.value === tab && it.isRepeated);
+  // "The same as before" would stand above a concern that says otherwise.
+  const isWorthSaying = Boolean(difference?.sentences.length) || !summary?.concerns.length;
 
   return (
     <div className={css.screen}>
-      {difference && !status && <Difference difference={difference} onShow={() => narrow(differing)} />}
+      {difference && isWorthSaying && !status && (
+        <Difference difference={difference} onShow={() => narrow(differing)} />
+      )}
       {status || (summary && <Headline summary={summary} />)}
       {summary && (
         <>
