@@ -1,6 +1,7 @@
 """Times the outcome of a plan that pays each row of a table and tells its supplier, at two sizes."""
 
 import argparse
+import socket
 import sys
 import tempfile
 from pathlib import Path
@@ -21,8 +22,12 @@ def bills(count: int) -> str:
 def work_out(programs: Path, scratch: Path, items: int) -> Sample:
     """In a data folder of its own. Nothing listens at the connections, as an outcome calls neither."""
     countersign = Countersign.set_up(programs, scratch)
-    countersign("connection", "add", "bank", "http", "--url", "http://127.0.0.1:9", "--effect", "payment")
-    countersign("connection", "add", "mail", "email", "--host", "127.0.0.1", "--from", "pay@firm.example")
+    with socket.socket() as reserved:
+        # Adding a connection tries its address, which must be no other program's.
+        reserved.bind(("127.0.0.1", 0))
+        port = str(reserved.getsockname()[1])
+        countersign("connection", "add", "bank", "http", "--url", f"http://127.0.0.1:{port}", "--effect", "payment")
+        countersign("connection", "add", "mail", "email", "--host", "127.0.0.1", "--port", port, "--from", "pay@firm.example")
     (countersign.scratch / "work/bills.csv").write_text(bills(items))
     sample = countersign("rehearse", countersign("plan", "import", PLAN).answer["plan"])
     if len(sample.answer["effects"]) != 2 * items or sample.answer["concerns"]:

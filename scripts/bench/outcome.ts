@@ -1,5 +1,7 @@
 /** Times the refund example's outcome in the real window, and the scrolling of one with 10,000 items. */
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { type App, Home } from "../../tests/window/support/index.ts";
 import { openApproval } from "../../tests/window/support/plans.ts";
@@ -36,8 +38,33 @@ async function measureOpening(app: App) {
 }
 
 async function measureScrolling(home: Home, app: App) {
-  await home.cli(["connection", "add", "bank", "http", "--url", "http://127.0.0.1:9", "--effect", "payment"]);
-  await home.cli(["connection", "add", "mail", "email", "--host", "127.0.0.1", "--from", "pay@firm.example"]);
+  // Adding a connection tries its address, which must be no other program's.
+  const reserved = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  await once(reserved, "listening");
+  const port = String((reserved.address() as AddressInfo).port);
+  await home.cli([
+    "connection",
+    "add",
+    "bank",
+    "http",
+    "--url",
+    `http://127.0.0.1:${port}`,
+    "--effect",
+    "payment",
+  ]);
+  await home.cli([
+    "connection",
+    "add",
+    "mail",
+    "email",
+    "--host",
+    "127.0.0.1",
+    "--port",
+    port,
+    "--from",
+    "pay@firm.example",
+  ]);
+  reserved.close();
   const row = (_: unknown, n: number) =>
     `NW-${n},Supplier ${n},s${n}@example.com,${20 + (n % 380)},EUR,Approved`;
   const rows = Array.from({ length: ITEMS }, row);
