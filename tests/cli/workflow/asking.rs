@@ -7,11 +7,6 @@ use std::fs;
 const DUE: &str = "id: due\ntool: table.read\nwith: { path: due.csv }";
 const DECIDE: &str = "id: decide\nask:\n  claims: { type: decisions, rows: steps.due.output.rows }";
 
-fn bank() -> (Desk, Server) {
-    let server = Server::start(|_, _| 200.into());
-    (desk_with_bank(&server), server)
-}
-
 fn pay(amount: &str) -> String {
     format!(
         "id: pay\ntool: http.request\nwith: {{ connection: bank, method: POST, url: \"/pay/{{{{ item.id }}}}\", \

@@ -16,6 +16,14 @@ mod parallel;
 use crate::support::*;
 use serde_json::Value;
 
+const BIND: &str = "--bind-rehearsal";
+const ACCEPT: &str = "--accept-concerns";
+
+fn bank() -> (Desk, Server) {
+    let server = Server::start(|_, _| 200.into());
+    (desk_with_bank(&server), server)
+}
+
 /// A desk with a connection `bank` whose GETs are reads and whose other calls are payments.
 fn desk_with_bank(server: &Server) -> Desk {
     let desk = Desk::new();

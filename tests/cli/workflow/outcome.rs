@@ -3,9 +3,6 @@
 use super::*;
 use serde_json::json;
 
-const BIND: &str = "--bind-rehearsal";
-const ACCEPT: &str = "--accept-concerns";
-
 fn bank() -> (Desk, Server) {
     let server = Server::start(|path, _| Answer {
         body: json!({ "id": format!("ref{}", path.replace('/', "-")), "text": "a\nb" }).to_string(),

@@ -4,15 +4,8 @@ use super::*;
 use crate::tools::helpers::assert_says;
 use serde_json::json;
 
-const BIND: &str = "--bind-rehearsal";
-const ACCEPT: &str = "--accept-concerns";
 const BILLS: &str = "Invoice,IBAN,Amount\nINV-101,DE89370400440532013000,500\n";
 const READ: &str = "id: bills\ntool: table.read\nwith: { path: bills.csv }";
-
-fn bank() -> (Desk, Server) {
-    let server = Server::start(|_, _| 200.into());
-    (desk_with_bank(&server), server)
-}
 
 fn paying(body: &str) -> String {
     format!("tool: http.request\nwith: {{ connection: bank, method: POST, url: /pay, body: {body} }}")

@@ -8,6 +8,7 @@ mod outcome;
 mod paid_twice;
 pub(crate) mod readiness;
 pub(crate) mod request;
+pub(crate) mod rollback;
 pub(crate) mod run_approval;
 
 use crate::home::handle;

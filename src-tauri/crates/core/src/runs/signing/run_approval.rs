@@ -1,4 +1,4 @@
-//! Signing for a run that is under way: what it waits for, or its rollback.
+//! Signing for a run that is under way: what it waits for.
 
 use super::batch::leave_out;
 use super::going_ahead::{Asked, Remaining};
@@ -9,7 +9,7 @@ use crate::authority::people::Signer;
 use crate::plans::PlanHistory;
 use crate::record::Tx;
 use crate::runs::executor::Session;
-use crate::runs::{ApprovalView, Approvals, Batch, Choices, OwnedRun, Reading, Runs};
+use crate::runs::{ApprovalView, Approvals, Batch, Reading, Runs};
 use crate::{Code, Error, Result};
 use countersign_model::assess::assess;
 use countersign_model::details::{self, Detail};
@@ -19,8 +19,8 @@ use countersign_model::outcome::SignedOutcome;
 use countersign_model::outcome::view::OutcomeRef;
 use countersign_model::plan::{Args, Budget, Money, Span};
 use countersign_model::policy::{Stakes, amount_of};
-use countersign_model::risk::{Effect, Risk};
-use countersign_model::run::{Progress, RunEvent, RunStatus, Wait, WaitReason};
+use countersign_model::risk::Risk;
+use countersign_model::run::{RunStatus, Wait, WaitReason};
 use countersign_model::signed::{Approval, Grant, Terms};
 use countersign_model::tool::Catalog;
 use serde::{Deserialize, Serialize};
@@ -82,16 +82,6 @@ pub struct AskedCall {
     pub remarks: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Type)]
-#[non_exhaustive]
-pub struct RollbackPreview {
-    /// In the order that they will be done.
-    pub undo: Vec<AskedCall>,
-    /// What was done, or may have been, and stays.
-    pub remains: Vec<String>,
-    pub seen: String,
-}
-
 /// Which of a waiting run's effects a signature is for.
 #[derive(Clone, Copy, Default)]
 pub enum Ticks<'a> {
@@ -111,10 +101,10 @@ impl<'a> Ticks<'a> {
 }
 
 /// What a signature for a run would hold.
-struct Draft {
-    terms: Option<Terms>,
-    grants: Vec<Grant>,
-    stakes: Stakes,
+pub(super) struct Draft {
+    pub terms: Option<Terms>,
+    pub grants: Vec<Grant>,
+    pub stakes: Stakes,
 }
 
 impl Approvals {
@@ -168,44 +158,6 @@ impl Approvals {
             let (request, draft) = session.draft(ticks)?;
             Ok((request, session.approval(draft, lasts, "")?))
         })
-    }
-
-    pub fn rollback_preview(&self, run: &RunId) -> Result<RollbackPreview> {
-        Session::with(self, run, |session| Ok(session.rollback()?.0))
-    }
-
-    /// Signs the undo steps and begins the rollback. Drive the result to carry it out.
-    pub fn roll_back(&self, signer: &Signer, run: &RunId, seen: Option<&str>) -> Result<OwnedRun> {
-        let owned = OwnedRun::take(self, run)?;
-        Session::with(self, run, |session| {
-            let (preview, draft) = session.rollback()?;
-            terms::require_seen(seen, &preview.seen)?;
-            if preview.undo.is_empty() {
-                let hint = "Reverse by hand whatever remains.";
-                return Err(Error::bad_input(
-                    Code::NothingToUndo,
-                    "This run did nothing that can be undone.",
-                    hint,
-                ));
-            }
-            self.store.write(|tx| {
-                // Anyone here may begin it. If their signature is not enough, the gate then waits for more.
-                match session.sign(tx, signer, draft, Choices::default().expires_in, "") {
-                    Err(error)
-                        if !error.is_among(&[Code::OwnVersion, Code::NotApprover, Code::AlreadySigned]) =>
-                    {
-                        return Err(error);
-                    }
-                    _ => {}
-                }
-                session.recover(tx)?;
-                session.append(
-                    tx,
-                    RunEvent::RollbackStarted { by: Some(signer.person().name.clone()), cause: None },
-                )
-            })
-        })?;
-        Ok(owned)
     }
 }
 
@@ -333,70 +285,6 @@ impl Session<'_> {
         ))
     }
 
-    fn rollback(&self) -> Result<(RollbackPreview, Draft)> {
-        if let Some(later) = &self.log.state.continued_by {
-            let message = format!("The run {later} has taken over this run's work.");
-            return Err(Error::bad_input(Code::RunContinued, message, "Roll that run back instead."));
-        }
-        let (mut undo, mut grants) = (Vec::new(), vec![Grant::Rollback]);
-        for spot in self.left_to_undo() {
-            let (proposal, target) = (self.known_call(spot)?, self.program.target(spot));
-            grants.extend(proposal.as_ref().map(|it| Grant::Values { target, call: it.digest.clone() }));
-            undo.push(self.asked_call(spot, proposal));
-        }
-        let draft = Draft { terms: Some(self.renewed_terms(None)), grants, stakes: self.stakes() };
-        Ok((RollbackPreview { seen: draft.seen(&undo), undo, remains: self.beyond_undo() }, draft))
-    }
-
-    /// The work that a rollback leaves, as sentences.
-    pub(crate) fn beyond_undo(&self) -> Vec<String> {
-        let (state, to_undo) = (&self.log.state, self.left_to_undo().into_iter().collect::<HashSet<_>>());
-        let mut by_hand = HashSet::new();
-        let own = state.tracks().into_iter().filter_map(|(target, work)| {
-            let undo = self.program.spot(&target.reversed()).filter(|_| !target.undo && target.is_work())?;
-            let step = &self.program.assessment.steps[undo.index];
-            let has_effect = match &work.call {
-                // A step that a model carried out is told by its calls, where this run has them.
-                Some(_)
-                    if target.part == 0 && state.parts_in(&target.step, target.packet).next().is_some() =>
-                {
-                    false
-                }
-                Some(call) => call.effect != Effect::Read,
-                // Once for all its items, and not where nobody was asked.
-                None => {
-                    self.program.step(undo.index).is_manual()
-                        && (work.settled.is_some() || work.kept_from.is_some())
-                        && by_hand.insert(undo.index)
-                }
-            };
-            let doubt = match work.progress {
-                _ if !has_effect
-                    || to_undo.contains(&undo)
-                    || self.track(undo).progress == Progress::Done =>
-                {
-                    return None;
-                }
-                _ if work.happened => "",
-                Progress::Unknown | Progress::Running => " (outcome unknown)",
-                // A service that refuses a request has done none of it, unlike a command that fails.
-                _ if !work.in_doubt
-                    && work.call.as_ref().is_some_and(|call| crate::tools::is_web_request(&call.tool)) =>
-                {
-                    return None;
-                }
-                _ if work.output.is_some() => " (it failed, perhaps after doing part of its work)",
-                _ => return None,
-            };
-            let sentence = work.call.as_ref().map_or(&step.title, |call| &call.sentence);
-            Some(format!("Step {}: {sentence}{doubt}", step.number))
-        });
-        let carried = state.earlier.left().filter(|work| !work.is_read());
-        let doubt = |unknown| if unknown { " (outcome unknown)" } else { "" };
-        own.chain(carried.map(|work| format!("In an earlier run: {}{}", work.sentence, doubt(work.unknown))))
-            .collect()
-    }
-
     pub(crate) fn asked_call(&self, Spot { index, undo, .. }: Spot, proposal: Option<Proposal>) -> AskedCall {
         let step = &self.program.assessment.steps[index];
         let planned = if undo { step.undo.as_deref() } else { step.call.as_ref() };
@@ -424,13 +312,13 @@ impl Session<'_> {
         }
     }
 
-    fn stakes(&self) -> Stakes {
+    pub(super) fn stakes(&self) -> Stakes {
         let assessment = assess(self.program.plan, &self.log.state.start.inputs, &*self.authority.tools);
         Stakes::of_run(&assessment, self.authority.terms())
     }
 
     /// The run's terms, bound to the tools and files as they are now.
-    fn renewed_terms(&self, budget: Option<Budget>) -> Terms {
+    pub(super) fn renewed_terms(&self, budget: Option<Budget>) -> Terms {
         let (start, tools) = (&self.log.state.start, &self.authority.tools);
         let fresh =
             || Terms { inputs: start.inputs.clone(), folder: start.folder.clone(), ..Terms::default() };
@@ -482,7 +370,7 @@ impl Session<'_> {
         }
     }
 
-    fn sign(
+    pub(super) fn sign(
         &mut self,
         tx: &Tx,
         signer: &Signer,
@@ -507,7 +395,7 @@ impl Session<'_> {
 }
 
 impl Draft {
-    fn seen(&self, calls: &[AskedCall]) -> String {
+    pub(super) fn seen(&self, calls: &[AskedCall]) -> String {
         of_value(&json!([self.terms, self.grants, calls]))
     }
 }

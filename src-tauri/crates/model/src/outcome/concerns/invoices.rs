@@ -71,16 +71,28 @@ impl<'a> Invoices<'a> {
         }
     }
 
-    /// Whether the payment is for invoices, and the earlier one was for none of them.
-    pub(super) fn are_others(&self, effect: &OutcomeEffect, paid: &Paid) -> bool {
-        let mut own = Vec::new();
-        effect.with.values().for_each(|it| self.named(it, &mut own));
-        let earlier = if own.is_empty() { Vec::new() } else { parts(&paid.words) };
-        !own.is_empty() && own.iter().all(|it| !holds(&earlier, &parts(it)))
+    fn named_by(&self, effect: &OutcomeEffect) -> Vec<&'a str> {
+        let mut found = Vec::new();
+        effect.with.values().for_each(|it| self.named(it, &mut found));
+        found
     }
 
-    /// Whether one list in the value has an invoice twice.
-    pub(super) fn has_double(&self, value: &Value) -> bool {
+    /// Whether the payment is for invoices, and the earlier one was for none of them.
+    pub(super) fn are_others(&self, effect: &OutcomeEffect, paid: &Paid) -> bool {
+        let own = self.named_by(effect);
+        if own.is_empty() {
+            return false;
+        }
+        let earlier = parts(&paid.words);
+        own.iter().all(|it| !holds(&earlier, &parts(it)))
+    }
+
+    /// Whether one of the call's lists has an invoice twice.
+    pub(super) fn lists_twice(&self, effect: &OutcomeEffect) -> bool {
+        !self.doubled.is_empty() && effect.with.values().any(|it| self.has_double(it))
+    }
+
+    fn has_double(&self, value: &Value) -> bool {
         let names_any = |value: &&Value| {
             let mut found = Vec::new();
             self.named(value, &mut found);
@@ -88,7 +100,6 @@ impl<'a> Invoices<'a> {
         };
         let mut seen = HashSet::new();
         match value {
-            _ if self.doubled.is_empty() => false,
             Value::Object(fields) => fields.values().any(|it| self.has_double(it)),
             Value::Array(items) => {
                 items.iter().filter(names_any).any(|it| !seen.insert(it.to_string()) || self.has_double(it))
@@ -111,10 +122,11 @@ impl<'a> Invoices<'a> {
         // Within one plan, an item's key says what is the same, as for instalments of one invoice.
         let has_key = self.case.outcome.item_of(effect).is_some_and(|it| !it.label.contains(", "));
         earlier.retain(|at| !has_key || self.case.past.recent[*at].made.plan != self.case.outcome.plan);
+        if earlier.is_empty() {
+            return None;
+        }
         earlier.sort_unstable();
         earlier.dedup();
-        let mut own = Vec::new();
-        effect.with.values().filter(|_| !earlier.is_empty()).for_each(|it| self.named(it, &mut own));
         let payment_of = |invoice: &str| -> Option<&Paid> {
             let invoice = Some(parts(invoice)).filter(|it| is_telling(it))?;
             let recent = &self.case.past.recent;
@@ -122,7 +134,7 @@ impl<'a> Invoices<'a> {
             earlier.iter().find(|at| holds(words(**at), &invoice)).map(|at| &recent[*at])
         };
         let (invoices, payments): (Vec<_>, Vec<_>) =
-            own.into_iter().filter_map(|it| Some((it, payment_of(it)?))).unzip();
+            self.named_by(effect).into_iter().filter_map(|it| Some((it, payment_of(it)?))).unzip();
         Some((payments.into_iter().map(|it| &it.made).max_by_key(|it| it.at)?.clone(), invoices))
     }
 }

@@ -115,7 +115,7 @@ pub(super) fn is_account(text: &str) -> bool {
 }
 
 /// Without case and spacing. In an address or a host every other sign counts.
-pub(super) fn squashed(text: &str) -> String {
+pub fn squashed(text: &str) -> String {
     let mut text = if text.is_ascii() { text.to_ascii_lowercase() } else { folded(text, "") };
     let is_exact = text.contains(['@', '.']);
     text.retain(|it| if is_exact { !it.is_whitespace() } else { it.is_alphanumeric() });

@@ -25,6 +25,7 @@ mod ruled_out;
 mod unticked;
 mod unusual;
 
+pub use mentions::squashed;
 pub use past::{Made, Paid, Past, places};
 pub use payees::is_of_payee;
 pub use repeats::{PaidAlready, paid_already, repeated_since};

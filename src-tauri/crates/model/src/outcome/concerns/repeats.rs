@@ -173,14 +173,12 @@ pub(super) fn twice(case: &Case) -> Vec<Concern> {
             // One label for two items means that it is not their key.
             first != *row && (case.effect(first).item == effect.item || case.label(first) != Some(label))
         });
-        let lists_twice = || effect.with.values().any(|it| invoices.has_double(it));
-        is_repeat || is_paid_again || (effect.effect == Effect::Payment && lists_twice())
+        is_repeat || is_paid_again || (effect.effect == Effect::Payment && invoices.lists_twice(effect))
     });
     let concern = |Group { rows, .. }: Group<(), ()>| {
         let labels = distinct(rows.iter().filter_map(|row| case.label(*row)));
         let which = if labels.is_empty() { String::new() } else { format!(": {}", some_of(&labels)) };
-        let is_inside =
-            rows.iter().all(|row| case.effect(*row).with.values().any(|it| invoices.has_double(it)));
+        let is_inside = rows.iter().all(|row| invoices.lists_twice(case.effect(*row)));
         let sentence = match is_inside {
             true => format!("{} an invoice twice{which}.", case.subject(&rows, "includes", "include")),
             false => format!("{} in this run twice{which}.", case.subject(&rows, "is", "are")),

@@ -1,6 +1,7 @@
 //! What other runs have paid since this one began. No outcome could show that to whoever signed.
 
 use super::Proposal;
+use countersign_model::outcome::concerns::squashed;
 use countersign_model::outcome::{Amount, decided, identity, is_of_payee};
 use countersign_model::risk::Effect;
 use countersign_model::tool::Decides;
@@ -15,10 +16,6 @@ pub(crate) struct PaidMeanwhile {
     amounts: HashSet<(String, Amount)>,
 }
 
-fn plain(name: &str) -> String {
-    name.replace(' ', "").to_lowercase()
-}
-
 impl PaidMeanwhile {
     pub(crate) fn note<'a>(
         &mut self,
@@ -27,7 +24,7 @@ impl PaidMeanwhile {
         names: impl Iterator<Item = &'a String>,
     ) {
         self.calls.extend(call);
-        self.amounts.extend(names.map(|name| (plain(name), amount.clone())));
+        self.amounts.extend(names.map(|name| (squashed(name), amount.clone())));
     }
 
     /// The same call, or the same amount for the same item or to the same account.
@@ -40,6 +37,6 @@ impl PaidMeanwhile {
         let mut names = accounts.map(|(.., account)| account).chain(call.item.as_deref());
         self.calls.contains(&identity(&call.tool, &call.with))
             || Amount::of(&call.action)
-                .is_some_and(|amount| names.any(|it| self.amounts.contains(&(plain(it), amount.clone()))))
+                .is_some_and(|amount| names.any(|it| self.amounts.contains(&(squashed(it), amount.clone()))))
     }
 }

@@ -37,6 +37,7 @@ pub(super) struct Written {
     pub(super) old: Column,
     pub(super) given: Column,
     holds_numbers: bool,
+    habits: Habits,
 }
 
 impl Written {
@@ -134,10 +135,12 @@ impl<'f> Target<'f> {
             let (at, name) = self.column(wanted)?;
             self.check_currency(at, &name, &recall::currencies(wanted, rows, &reads))?;
         }
-        let (readers, mut columns) = (self.readers(), self.paired(given)?);
-        for Written { at, name, old, given, holds_numbers } in &mut columns {
-            let (values, currencies) = like_its_column(name, given, old, *holds_numbers, readers[*at].1)?;
-            self.check_currency(*at, name, &[currencies])?;
+        let mut columns = self.paired(given)?;
+        for Written { at, name, old, given, holds_numbers, habits } in &mut columns {
+            let (values, currencies) = like_its_column(name, given, old, *holds_numbers, *habits)?;
+            if !currencies.is_empty() {
+                self.check_currency(*at, name, &[currencies])?;
+            }
             *given = values;
         }
         Ok(columns)
@@ -155,7 +158,7 @@ impl<'f> Target<'f> {
                 && old.iter().all(|it| !it.is_number() || is_whole_number(it.text()))
                 && given.iter().any(|it| !is_whole_number(it.text()));
             let holds_numbers = old.iter().any(Cell::is_number) && !are_references;
-            paired.push(Written { at, name, old, given, holds_numbers });
+            paired.push(Written { at, name, old, given, holds_numbers, habits: readers[at].1 });
         }
         Ok(paired)
     }
