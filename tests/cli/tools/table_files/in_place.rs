@@ -375,7 +375,35 @@ fn references_that_look_like_amounts_or_dates_stay_as_they_are_written() {
     super::assert_stops(&[
         (file, says, json!({ "text_columns": ["Invoice"] }), "Invoice,VAT|\"26.001\",5.00"),
         (file, says, json!({ "decimal_mark": "comma" }), "Invoice,VAT|26001,5.00"),
+        (
+            "Customer ID;Invoice;VAT\nc;26.001;5,00\n",
+            says,
+            json!({ "text_columns": ["Invoice"] }),
+            "Customer ID,Invoice,VAT|c,\"26.001\",5.00",
+        ),
+        (
+            "Who,Invoice\nAnn,2026.1\nBo,2026.10\n",
+            says,
+            json!({ "text_columns": ["Invoice"] }),
+            "Who,Invoice|Ann,\"2026.1\"|Bo,\"2026.10\"",
+        ),
     ]);
+}
+
+#[test]
+fn text_that_is_written_under_invoice_is_an_amount_where_it_can_be_nothing_else() {
+    let desk = Desk::new();
+    let rows = json!([{ "Who": "Ann", "Invoice": 100 }, { "Who": "Bo", "Invoice": 7 }]);
+    desk.output("table.write", json!({ "path": "book.xlsx", "rows": rows }));
+    let adding = |text| json!({ "path": "book.xlsx", "rows": [{ "Who": "Cy", "Invoice": text }] });
+    assert_says(
+        &desk.refusal("table.append", adding("2026.10")),
+        "could be an invoice's number or its amount",
+    );
+    desk.output("table.append", adding("12.50"));
+    let mut book: calamine::Xlsx<_> = calamine::open_workbook(desk.folder().join("book.xlsx")).unwrap();
+    let sheet = calamine::Reader::worksheet_range_at(&mut book, 0).unwrap().unwrap();
+    assert_eq!((sheet.height(), sheet.get((3, 1))), (4, Some(&calamine::Data::Float(12.5))));
 }
 
 #[test]

@@ -9,11 +9,10 @@ use crate::tools::tables::cells::{self, Habits};
 use crate::tools::tables::lines::{Line, Look};
 use crate::tools::tables::read::{Found, columns_of};
 use crate::tools::tables::recall::{self, Read};
-use crate::tools::tables::references::{is_of_references, is_whole_number};
 use crate::tools::tables::spelling::{Spelling, usual_mark};
 use crate::tools::tables::style::{Digits, Spelt, Style, day_of};
 use crate::tools::tables::units::Units;
-use crate::tools::tables::{failed, find_column, formulas, sheets};
+use crate::tools::tables::{failed, find_column, formulas, references, sheets};
 use crate::tools::{Call, ToolError};
 use countersign_model::plan::Args;
 use countersign_model::problem::{Problem, closest};
@@ -153,11 +152,8 @@ impl<'f> Target<'f> {
             let (at, name) = self.column(&wanted)?;
             let old = self.read(&readers[at], &name)?;
             paired.retain(|it| it.at != at);
-            // Among references, 2026.10 is not 2026.1.
-            let are_references = is_of_references(&name)
-                && old.iter().all(|it| !it.is_number() || is_whole_number(it.text()))
-                && given.iter().any(|it| !is_whole_number(it.text()));
-            let holds_numbers = old.iter().any(Cell::is_number) && !are_references;
+            let holds_numbers =
+                old.iter().any(Cell::is_number) && !references::are_written(&name, &old, &given)?;
             paired.push(Written { at, name, old, given, holds_numbers, habits: readers[at].1 });
         }
         Ok(paired)
