@@ -4,6 +4,7 @@
 
 pub mod assess;
 pub mod changes;
+pub mod compare;
 pub mod credentials;
 pub mod details;
 pub mod digest;

@@ -12,11 +12,11 @@ pub(crate) use entries::folder_of;
 use crate::Agent;
 use countersign_core::api::doctor::{self, Checkup, Health, PartChecked};
 use countersign_core::{Code, Error, Result};
+use countersign_model::compare;
 use countersign_model::digest::of_value;
 use entries::{Entries, Place, places};
 use file::SettingsFile;
 use serde::{Deserialize, Serialize};
-use similar::{ChangeTag, TextDiff};
 use specta::Type;
 use std::path::{Path, PathBuf};
 
@@ -221,19 +221,11 @@ fn describe(edits: &[Edit]) -> SettingsChange {
 }
 
 fn hunks(old: &str, new: &str) -> Vec<Vec<String>> {
-    let diff = TextDiff::from_lines(old, new);
-    let line = |change: similar::Change<&str>| {
-        let sign = match change.tag() {
-            ChangeTag::Insert => '+',
-            ChangeTag::Delete => '-',
-            ChangeTag::Equal => ' ',
-        };
-        let text = change.value().trim_start_matches('\u{feff}').trim_end();
+    let line = |(sign, text): (char, &str)| {
+        let text = text.trim_start_matches('\u{feff}').trim_end();
         let shown = &text[..text.floor_char_boundary(LONGEST_LINE)];
         format!("{sign}{shown}{}", if shown.len() < text.len() { "…" } else { "" })
     };
-    let hunk = |steps: &Vec<similar::DiffOp>| {
-        steps.iter().flat_map(|step| diff.iter_changes(step)).map(line).collect()
-    };
-    diff.grouped_ops(LINES_AROUND).iter().map(hunk).collect()
+    let hunks = compare::lines(old, new, LINES_AROUND, None);
+    hunks.into_iter().map(|hunk| hunk.lines.into_iter().map(line).collect()).collect()
 }

@@ -39,9 +39,12 @@ pub(crate) const BEFORE_UPDATE: &str = "countersign-format-";
 /// How long a write waits for another process's.
 const PATIENCE: Duration = Duration::from_secs(15);
 
+/// The store and the connection of a transaction.
+type UnderWay = (usize, Rc<Db>);
+
 thread_local! {
-    /// The store and the connection of this thread's innermost transaction.
-    static UNDER_WAY: RefCell<Option<(usize, Rc<Db>)>> = const { RefCell::new(None) };
+    /// This thread's innermost.
+    static UNDER_WAY: RefCell<Option<UnderWay>> = const { RefCell::new(None) };
 }
 
 /// The time, on the clocks of the person at this computer.
@@ -92,10 +95,8 @@ impl Store {
 
     /// Reads from one consistent snapshot.
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        // In memory there is no log to read past a write, so a read inside one shares its connection.
-        let is_ours = |(store, _): &(usize, _)| self.temporary.is_some() && *store == self.address();
-        match UNDER_WAY.with_borrow(|open| open.clone().filter(is_ours)) {
-            Some((_, connection)) => work(&connection),
+        match self.shared() {
+            Some(connection) => work(&connection),
             None => self.transact(TransactionBehavior::Deferred, |tx| work(tx)),
         }
     }
@@ -111,15 +112,33 @@ impl Store {
     }
 
     fn transact<T>(&self, behavior: TransactionBehavior, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
+        let (connection, outer) = self.borrow()?;
+        let result = connection.transact(behavior, work);
+        self.give_back(connection, outer);
+        result
+    }
+
+    /// Apart from `transact`, which is compiled anew for each of its hundreds of callers.
+    #[inline(never)]
+    fn borrow(&self) -> Result<(Rc<Db>, Option<UnderWay>)> {
+        let spare = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let connection =
             Rc::new(spare.map_or_else(|| connect_for_pool(&self.path).map(|it| self.with_clock(it)), Ok)?);
         let outer = UNDER_WAY.replace(Some((self.address(), connection.clone())));
-        let result = connection.transact(behavior, work);
+        Ok((connection, outer))
+    }
+
+    #[inline(never)]
+    fn give_back(&self, connection: Rc<Db>, outer: Option<UnderWay>) {
         UNDER_WAY.set(outer);
-        idle().extend(Rc::into_inner(connection));
-        result
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(Rc::into_inner(connection));
+    }
+
+    /// In memory there is no log to read past a write, so a read inside one shares its connection.
+    #[inline(never)]
+    fn shared(&self) -> Option<Rc<Db>> {
+        let is_ours = |(store, _): &UnderWay| self.temporary.is_some() && *store == self.address();
+        UNDER_WAY.with_borrow(|open| open.clone().filter(is_ours)).map(|(_, connection)| connection)
     }
 
     fn address(&self) -> usize {

@@ -1,8 +1,8 @@
 //! Word-by-word differences.
 
 use super::{MarkedText, TextMark};
+use crate::compare::{self, DiffTag};
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 use std::sync::LazyLock;
 
 /// Lines narrow a text down to sentences, and those to words, so that a huge text costs little more than
@@ -73,7 +73,7 @@ impl Marker {
         self.same.extend(old[..head].iter().copied());
         if let Some(rest) = self.budget.checked_sub(old_middle.len() + new_middle.len()) {
             self.budget = rest;
-            for operation in capture_diff_slices(Algorithm::Myers, old_middle, new_middle) {
+            for operation in compare::pieces(old_middle, new_middle) {
                 let (tag, old_range, new_range) = operation.as_tag_tuple();
                 let (old, new) = (old_middle[old_range].concat(), new_middle[new_range].concat());
                 match (tag, finer(&old, &new)) {

@@ -2,10 +2,11 @@
 
 use super::label::Label;
 use super::reading::Found;
+use crate::compare;
 use crate::digest;
 use crate::plan::{Outline, Plan, Step};
 use serde_json::json;
-use similar::TextDiff;
+use similar::{DiffableStr, diff_ratio};
 use std::collections::{HashMap, HashSet, VecDeque};
 
 const WORDS_IN_AN_ID: usize = 4;
@@ -233,7 +234,8 @@ fn is_respelled(new: &Step, old: &Step) -> bool {
     const ENOUGH: usize = 200;
     let letters = |step: &Step| words(&step.title).join(" ").chars().take(ENOUGH).collect::<String>();
     let (one, other) = (letters(new), letters(old));
-    new.tool == old.tool && TextDiff::from_chars(one.as_str(), other.as_str()).ratio() >= RESPELLED
+    let (one, other) = (one.tokenize_chars(), other.tokenize_chars());
+    new.tool == old.tool && diff_ratio(&compare::pieces(&one, &other), one.len(), other.len()) >= RESPELLED
 }
 
 /// What a step is compared by. Scripts without spaces give pairs of characters.

@@ -1,10 +1,10 @@
 //! Which column each of a statement's values and results goes with.
 
+use super::grammar::each_expression;
 use super::sql::place_of;
 use sqlparser::ast::{
     Assignment, AssignmentTarget, BinaryOperator, Expr, InTarget, Insert, ObjectName, OnConflict,
     OnConflictAction, OnInsert, Select, SelectItem, SetExpr, Statement, TableObject, Value, Visit, Visitor,
-    visit_expressions,
 };
 use sqlparser::tokenizer::Location;
 use std::collections::{BTreeMap, HashSet};
@@ -70,8 +70,9 @@ fn column_name(expr: &Expr) -> Option<String> {
 }
 
 fn first_column(expr: &Expr) -> Option<String> {
-    let find = |inner: &Expr| column_name(inner).map_or(ControlFlow::Continue(()), ControlFlow::Break);
-    visit_expressions(expr, find).break_value()
+    let mut first = None;
+    each_expression(expr, &mut |inner| first = first.take().or_else(|| column_name(inner)));
+    first
 }
 
 fn placeholder(expr: &Expr) -> Option<(Location, usize)> {
@@ -90,10 +91,9 @@ struct Finder {
 impl Finder {
     fn note(&mut self, value: &Expr, column: &Column, role: Role) {
         let role = if placeholder(value).is_some() { role } else { Role::Operand };
-        let _ = visit_expressions(value, |inner| {
+        each_expression(value, &mut |inner| {
             let found = placeholder(inner);
             self.uses.extend(found.map(|(at, place)| (at, Use { place, column: column.clone(), role })));
-            ControlFlow::<()>::Continue(())
         });
     }
 

@@ -1,9 +1,10 @@
 //! A statement's tree, with the spellings that `sqlparser` lacks.
 
 use super::sql::Dialect;
-use sqlparser::ast::Statement;
+use sqlparser::ast::{Expr, Statement, Visit, Visitor};
 use sqlparser::parser::{Parser, ParserOptions};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
+use std::ops::ControlFlow;
 
 pub(super) struct Parsed {
     pub(super) tree: Statement,
@@ -15,6 +16,20 @@ impl Parsed {
     pub(super) fn piece_at(&self, start: Location) -> Option<usize> {
         self.starts.binary_search(&start).ok()
     }
+}
+
+/// From the outside in. `see` is `dyn`, as each type of visitor adds a walk of the whole grammar to the program.
+pub(super) fn each_expression(tree: &impl Visit, see: &mut dyn FnMut(&Expr)) {
+    struct Each<'a>(&'a mut dyn FnMut(&Expr));
+    impl Visitor for Each<'_> {
+        type Break = ();
+
+        fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
+            (self.0)(expr);
+            ControlFlow::Continue(())
+        }
+    }
+    let _ = tree.visit(&mut Each(see));
 }
 
 fn is_word(token: &Token, word: &str) -> bool {

@@ -1,14 +1,14 @@
 //! Where a statement compares a value or computes with it, and what the value meets there.
 
 use super::columns::last_name;
-use super::grammar::Parsed;
+use super::grammar::{Parsed, each_expression};
 use super::sql::Piece;
 use sqlparser::ast::{
     BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, SelectItem, SetExpr,
-    UnaryOperator, Value, visit_expressions,
+    UnaryOperator, Value,
 };
 use std::collections::BTreeMap;
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::RangeInclusive;
 
 const GIVE_NUMBERS: [&str; 8] = ["sum", "total", "avg", "count", "round", "abs", "length", "julianday"];
 const GIVE_AN_ARGUMENT: [&str; 5] = ["coalesce", "ifnull", "nullif", "min", "max"];
@@ -50,10 +50,7 @@ pub(super) struct Operands {
 impl Operands {
     pub(super) fn of(parsed: &Parsed) -> Self {
         let mut finder = Finder { parsed, found: Self::default() };
-        let _ = visit_expressions(&parsed.tree, |expr| {
-            finder.visit(expr);
-            ControlFlow::<()>::Continue(())
-        });
+        each_expression(&parsed.tree, &mut |expr| finder.visit(expr));
         finder.found
     }
 
@@ -171,11 +168,10 @@ impl Finder<'_> {
     }
 
     fn blanks(&mut self, expr: &Expr, blank: Blank) {
-        let _ = visit_expressions(expr, |inner| {
+        each_expression(expr, &mut |inner| {
             if let Some(piece) = self.piece_of(inner) {
                 self.found.blanks.insert(piece, blank);
             }
-            ControlFlow::<()>::Continue(())
         });
     }
 

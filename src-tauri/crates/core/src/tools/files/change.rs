@@ -5,6 +5,7 @@ use crate::platform::{mode_of, permissions_of};
 use crate::tools::args::Arguments;
 use crate::tools::connections::Connection;
 use crate::tools::{Call, Output, Preview, Tool, ToolError, Verdict};
+use countersign_model::compare;
 use countersign_model::digest::sha256;
 use countersign_model::plan::Args;
 use countersign_model::tool::{Action, ToolSpec};
@@ -12,7 +13,7 @@ use countersign_model::words;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const MAX_DIFF_BYTES: usize = 200_000;
 
@@ -157,8 +158,13 @@ pub(super) fn diff(path: &str, before: &[u8], after: &[u8]) -> Preview {
         let [old, new] = [before, after].map(|bytes| words::size(bytes.len() as u64));
         return Preview::Text { text: format!("{path} is not plain text. It would go from {old} to {new}.") };
     };
-    let lines = similar::TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
-    let mut diff = lines.unified_diff().missing_newline_hint(false).to_string();
+    let mut diff = String::new();
+    for hunk in compare::lines(old, new, 3, Some(Instant::now() + Duration::from_secs(2))) {
+        diff += &format!("{}\n", hunk.place);
+        for (sign, line) in hunk.lines {
+            diff += &format!("{sign}{line}{}", if line.ends_with(['\r', '\n']) { "" } else { "\n" });
+        }
+    }
     if diff.len() > MAX_DIFF_BYTES {
         diff.truncate(diff.floor_char_boundary(MAX_DIFF_BYTES));
         diff.push_str("\n… and more changes that are not shown\n");

@@ -3,11 +3,11 @@
 use super::{PREVIEW_ROWS, Row, distinct, read, write};
 use crate::tools::args::as_text;
 use crate::tools::{Call, Preview};
+use countersign_model::compare::{self, Algorithm, DiffTag};
 use countersign_model::outcome::RowChange;
 use countersign_model::plan::Args;
 use countersign_model::table::Table;
 use countersign_model::words;
-use similar::{Algorithm, DiffTag};
 
 pub(in crate::tools) fn cells(row: &Row, columns: &[String]) -> Vec<String> {
     columns.iter().map(|name| row.get(name).map(as_text).unwrap_or_default().into_owned()).collect()
@@ -38,8 +38,9 @@ pub(in crate::tools) fn of_write(call: &Call) -> Option<Preview> {
     let gone = old.names().iter().filter(|name| !new.names().contains(name));
     let columns = distinct(new.names().iter().chain(gone).cloned());
     let (before, after) = (texts(&old, &columns), texts(&new, &columns));
-    let differences =
-        similar::capture_diff_slices_deadline(Algorithm::Patience, &before, &after, Some(call.deadline));
+    let spelt = [&before, &after].map(|rows| rows.iter().map(|row| format!("{row:?}")).collect::<Vec<_>>());
+    let [was, is] = spelt.each_ref().map(|rows| rows.iter().map(String::as_str).collect::<Vec<_>>());
+    let differences = compare::with(Algorithm::Patience, &was, &is, Some(call.deadline));
     let changed = differences.iter().map(|it| it.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
     let pairs: Vec<_> = changed
         .flat_map(|(_, old, new)| {

@@ -1,7 +1,7 @@
 //! Keeps both sides' edits of one text, sentence by sentence, so that what they share is there once.
 
 use super::records::Sides;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use crate::compare::{self, DiffTag};
 
 /// What one side did at a sentence of the base. The last of a list stands for the text's end.
 #[derive(Clone, Default)]
@@ -28,9 +28,9 @@ pub(super) fn keep_both(texts: Sides<&str>) -> String {
     merged.trim_start_matches('\n').into()
 }
 
-fn changes(old: &[&str], new: &[&str]) -> Vec<similar::DiffOp> {
+fn changes(old: &[&str], new: &[&str]) -> Vec<compare::DiffOp> {
     let [old, new] = [old, new].map(|sentences| sentences.iter().map(|it| it.trim()).collect::<Vec<_>>());
-    capture_diff_slices(Algorithm::Myers, &old, &new)
+    compare::pieces(&old, &new)
 }
 
 fn edits<'a>(base: &[&str], side: &[&'a str]) -> Vec<Edit<'a>> {

@@ -1,7 +1,7 @@
 //! The three-way merge of an order.
 
 use super::records::Sides;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use crate::compare::{self, DiffTag};
 use std::collections::{HashMap, HashSet};
 
 /// Each order holds every key that either side has, once. They are equal unless a key is contested.
@@ -33,7 +33,7 @@ pub(super) fn merge<'a>(keys: Sides<&[&'a str]>) -> Orders<'a> {
 
 /// The fewest keys whose moves turn `base` into `side`, each with the key that it now follows.
 fn moved<'a>(base: &[&'a str], side: &[&'a str]) -> HashMap<&'a str, Option<&'a str>> {
-    let operations = capture_diff_slices(Algorithm::Myers, base, side);
+    let operations = compare::pieces(base, side);
     let places = operations.iter().filter(|op| op.tag() != DiffTag::Equal).flat_map(|op| op.new_range());
     places.map(|place| (side[place], place.checked_sub(1).map(|before| side[before]))).collect()
 }

@@ -2,14 +2,16 @@
 
 use super::Weight;
 use super::fields::Change;
+use crate::compare::{self, DiffOp, DiffTag};
 use crate::outcome::Outcome;
 use crate::outcome::concerns::case::{Group, by_count, distinct, figure, grouped, some_of};
 use crate::outcome::concerns::mentions::{Mentioned, mentions};
 use crate::risk::Effect;
 use crate::value::number;
 use crate::words;
-use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
+use similar::DiffableStr;
 use std::collections::HashSet;
+use std::ops::Range;
 
 /// Longer values are told by their changed parts.
 const SHOWN_WHOLE: usize = 80;
@@ -63,17 +65,15 @@ fn edit(change: &Change) -> String {
     if old.len().max(new.len()) <= SHOWN_WHOLE || old.len().max(new.len()) > MOST_COMPARED {
         return clause((old, new));
     }
-    let diff = TextDiff::from_words(old, new);
-    let stretch = |ops: &[DiffOp], skipped: ChangeTag| -> String {
-        ops.iter()
-            .flat_map(|op| diff.iter_changes(op))
-            .filter(|it| it.tag() != skipped)
-            .map(|it| it.value())
-            .collect()
+    let (old, new) = (old.tokenize_words(), new.tokenize_words());
+    let steps = compare::pieces(&old, &new);
+    let stretch = |words: &[&str], ops: &[DiffOp], side: fn(&DiffOp) -> Range<usize>| -> String {
+        ops.iter().flat_map(|op| &words[side(op)]).copied().collect()
     };
     // Changes with only a space between them are one.
-    let places = diff.ops().split(|op| op.tag() == DiffTag::Equal && op.old_range().len() > 1);
-    let places = places.map(|ops| (stretch(ops, ChangeTag::Insert), stretch(ops, ChangeTag::Delete)));
+    let places = steps.split(|op| op.tag() == DiffTag::Equal && op.old_range().len() > 1);
+    let places =
+        places.map(|ops| (stretch(&old, ops, DiffOp::old_range), stretch(&new, ops, DiffOp::new_range)));
     let mut clauses: Vec<String> =
         places.filter(|(old, new)| old != new).map(|(old, new)| clause((&old, &new))).collect();
     if clauses.len() > 2 * MOST_WAYS {
