@@ -59,7 +59,7 @@ fn run(files: &[OsString]) -> Result<(), Box<dyn Error>> {
         .manage(commands::editor::KeptTrials::default())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .invoke_handler(commands::handler())
+        .invoke_handler(bridge::answer)
         .on_window_event(window::ask_before_closing)
         .setup(move |app| {
             bridge::events().mount_events(app);

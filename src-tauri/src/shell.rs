@@ -44,8 +44,8 @@ impl Shell {
         self.open.as_ref().map_err(Clone::clone)
     }
 
-    pub(crate) fn desk(&self) -> Result<Desk> {
-        Ok(self.open()?.desk.clone())
+    pub(crate) fn desk(&self) -> Result<&Desk> {
+        Ok(&self.open()?.desk)
     }
 
     pub(crate) fn supervisor(&self) -> Result<Supervisor> {
@@ -61,21 +61,8 @@ impl Shell {
         Ok(self.supervisor()?.drive(run))
     }
 
-    /// Does the work on a thread that may block.
-    pub(crate) async fn call<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Desk) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let desk = self.desk()?;
-        tauri::async_runtime::spawn_blocking(move || work(&desk)).await.unwrap_or_else(|cause| {
-            tracing::error!("a command stopped: {cause}");
-            let hint = "Try again. If it keeps happening, report it with the log from the data folder.";
-            Err(Error::failed(Code::Internal, "Countersign ran into a fault of its own.", hint))
-        })
-    }
-
     /// Does the work unless this ticket has been used. A dialog has one, so it signs or starts at most once.
-    pub(crate) async fn once<T>(&self, ticket: String, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(crate) fn once<T>(&self, ticket: String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let used = || self.used.lock().unwrap_or_else(PoisonError::into_inner);
         if !used().insert(ticket.clone()) {
             return Err(Error::refused(
@@ -84,17 +71,14 @@ impl Shell {
                 "Nothing was done twice.",
             ));
         }
-        work.await.inspect_err(|_| drop(used().take(&ticket)))
+        work().inspect_err(|_| drop(used().take(&ticket)))
     }
 
-    /// Like [`Shell::call`], for work that needs a signature. The UI unlocks the key first.
-    pub(crate) async fn sign<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Desk, &Signer) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    /// Does work that needs a signature. The UI unlocks the key first.
+    pub(crate) fn sign<T>(&self, work: impl FnOnce(&Desk, &Signer) -> Result<T>) -> Result<T> {
         let signer = self.key.signer().ok_or_else(|| {
             Error::refused(Code::Locked, "Your key is locked.", "Try again, and type your passphrase.")
         })?;
-        self.call(move |desk| work(desk, &signer)).await
+        work(self.desk()?, &signer)
     }
 }

@@ -35,8 +35,7 @@ pub(crate) fn open(app: &AppHandle, home: Option<&Path>) -> tauri::Result<()> {
 pub(crate) fn ask_before_closing(window: &Window, event: &WindowEvent) {
     let WindowEvent::CloseRequested { api, .. } = event else { return };
     let app = window.app_handle();
-    let has_work_ahead =
-        || app.state::<Shell>().desk().and_then(|desk| tray::has_work_ahead(&desk)).unwrap_or(false);
+    let has_work_ahead = || app.state::<Shell>().desk().and_then(tray::has_work_ahead).unwrap_or(false);
     if asks_about_runs(app) || (has_work_ahead() && tray::hide_in_tray(app.clone())) {
         api.prevent_close();
     }

@@ -5,6 +5,14 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	cancelSignIn: () => __TAURI_INVOKE<void>("cancel_sign_in"),
+	lock: () => __TAURI_INVOKE<void>("lock"),
+	isUnlocked: () => __TAURI_INVOKE<boolean>("is_unlocked"),
+	restart: () => __TAURI_INVOKE<void>("restart"),
+	takeOpenedFiles: () => __TAURI_INVOKE<string[]>("take_opened_files"),
+	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
+	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
+	setZoom: (percent: number) => __TAURI_INVOKE<null>("set_zoom", { percent }),
 	agents: () => __TAURI_INVOKE<AgentStatus[]>("agents"),
 	previewAgent: (agent: Agent, wish: Wish) => __TAURI_INVOKE<SettingsChange>("preview_agent", { agent, wish }),
 	changeAgent: (agent: Agent, wish: Wish, seen: string) => __TAURI_INVOKE<SettingsChange>("change_agent", { agent, wish, seen }),
@@ -23,7 +31,6 @@ export const commands = {
 	completeConnection: (connection: Connection) => __TAURI_INVOKE<Connection>("complete_connection", { connection }),
 	/**  Returns once the person has signed in. */
 	signIn: (connection: Connection, secret: string | null) => __TAURI_INVOKE<null>("sign_in", { connection, secret }),
-	cancelSignIn: () => __TAURI_INVOKE<void>("cancel_sign_in"),
 	examine: () => __TAURI_INVOKE<Checkup>("examine"),
 	layOut: (graph: Graph) => __TAURI_INVOKE<Layout>("lay_out", { graph }),
 	positions: (plan: PlanId) => __TAURI_INVOKE<{ [key in string]: Point }>("positions", { plan }),
@@ -85,8 +92,6 @@ export const commands = {
 	setup: () => __TAURI_INVOKE<Setup>("setup"),
 	init: (name: string, passphrase: string, folder: string) => __TAURI_INVOKE<null>("init", { name, passphrase, folder }),
 	unlock: (passphrase: string) => __TAURI_INVOKE<null>("unlock", { passphrase }),
-	lock: () => __TAURI_INVOKE<void>("lock"),
-	isUnlocked: () => __TAURI_INVOKE<boolean>("is_unlocked"),
 	setFolder: (folder: string) => __TAURI_INVOKE<null>("set_folder", { folder }),
 	setPlanFolder: (plan: PlanId, folder: string | null) => __TAURI_INVOKE<null>("set_plan_folder", { plan, folder }),
 	previewImport: (request: ImportRequest) => __TAURI_INVOKE<ImportPreview>("preview_import", { request }),
@@ -113,7 +118,6 @@ export const commands = {
 	/**  For when the database cannot be opened. */
 	knownBackups: () => __TAURI_INVOKE<Backup[]>("known_backups"),
 	restoreBackup: (folder: string, passphrase: string) => __TAURI_INVOKE<Restored>("restore_backup", { folder, passphrase }),
-	restart: () => __TAURI_INVOKE<void>("restart"),
 	erasure: (run: RunId) => __TAURI_INVOKE<Erasure | null>("erasure", { run }),
 	eraseRun: (run: RunId, reason: string, replaceBackups: boolean) => __TAURI_INVOKE<Erased>("erase_run", { run, reason, replaceBackups }),
 	/**  Reads a number as a person types it, and gives it in plain digits, such as `1200.50`. */
@@ -130,7 +134,6 @@ export const commands = {
 	openLink: (address: string) => __TAURI_INVOKE<null>("open_link", { address }),
 	/**  Shows a folder, or the one that holds a file. It never opens a file, which could be a program. */
 	reveal: (path: string) => __TAURI_INVOKE<null>("reveal", { path }),
-	takeOpenedFiles: () => __TAURI_INVOKE<string[]>("take_opened_files"),
 	plannerChoices: () => __TAURI_INVOKE<PlannerChoices>("planner_choices"),
 	usualPlanOptions: () => __TAURI_INVOKE<PlanOptions>("usual_plan_options"),
 	findOllama: () => __TAURI_INVOKE<Ollama | null>("find_ollama"),
@@ -281,8 +284,6 @@ export const commands = {
 	telling: () => __TAURI_INVOKE<TellingSettings>("telling"),
 	setTelling: (chosen: TellingSettings) => __TAURI_INVOKE<null>("set_telling", { chosen }),
 	tryTelling: () => __TAURI_INVOKE<string>("try_telling"),
-	/**  Hides the window, if there is a tray to bring it back from. Call it on the main thread. */
-	hideInTray: () => __TAURI_INVOKE<boolean>("hide_in_tray"),
 	readiness: (plan: PlanId, version: number, inputs: { [key in string]: string }) => __TAURI_INVOKE<Readiness[]>("readiness", { plan, version, inputs }),
 	packets: (run: RunId, step: string, query: PacketQuery) => __TAURI_INVOKE<PacketPage>("packets", { run, step, query }),
 	packet: (run: RunId, step: string, packet: number, afterEvents: number | null) => __TAURI_INVOKE<StepView[]>("packet", { run, step, packet, afterEvents }),
@@ -293,7 +294,6 @@ export const commands = {
 	practiceIsOpen: (plan: PlanId) => __TAURI_INVOKE<boolean | null>("practice_is_open", { plan }),
 	/**  Its connections are signed if the key is unlocked. */
 	openPractice: () => __TAURI_INVOKE<null>("open_practice"),
-	setZoom: (percent: number) => __TAURI_INVOKE<null>("set_zoom", { percent }),
 };
 
 /** Events */

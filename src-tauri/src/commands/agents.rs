@@ -8,27 +8,26 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn agents(shell: State<'_, Shell>) -> Result<Vec<AgentStatus>> {
-    shell.call(|desk| Ok(setup::statuses(&Launch::find(desk.home())?))).await
+pub(crate) fn agents(shell: State<'_, Shell>) -> Result<Vec<AgentStatus>> {
+    let desk = shell.desk()?;
+    Ok(setup::statuses(&Launch::find(desk.home())?))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn preview_agent(
-    shell: State<'_, Shell>,
-    agent: Agent,
-    wish: Wish,
-) -> Result<SettingsChange> {
-    shell.call(move |desk| setup::preview(agent, &Launch::find(desk.home())?, wish)).await
+pub(crate) fn preview_agent(shell: State<'_, Shell>, agent: Agent, wish: Wish) -> Result<SettingsChange> {
+    let desk = shell.desk()?;
+    setup::preview(agent, &Launch::find(desk.home())?, wish)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn change_agent(
+pub(crate) fn change_agent(
     shell: State<'_, Shell>,
     agent: Agent,
     wish: Wish,
     seen: String,
 ) -> Result<SettingsChange> {
-    shell.call(move |desk| setup::apply(agent, &Launch::find(desk.home())?, wish, Some(&seen))).await
+    let desk = shell.desk()?;
+    setup::apply(agent, &Launch::find(desk.home())?, wish, Some(&seen))
 }

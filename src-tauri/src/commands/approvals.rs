@@ -12,27 +12,25 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn inbox(shell: State<'_, Shell>) -> Result<Vec<InboxItem>> {
-    shell.call(|desk| desk.inbox().list()).await
+pub(crate) fn inbox(shell: State<'_, Shell>) -> Result<Vec<InboxItem>> {
+    shell.desk()?.inbox().list()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn request(
+pub(crate) fn request(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
     inputs: BTreeMap<String, String>,
     again: Option<Again>,
 ) -> Result<Request> {
-    shell
-        .call(move |desk| desk.approvals().request_again(&plan, Some(version), &inputs, again.as_ref()))
-        .await
+    shell.desk()?.approvals().request_again(&plan, Some(version), &inputs, again.as_ref())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn approve(
+pub(crate) fn approve(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
@@ -40,36 +38,37 @@ pub(crate) async fn approve(
     seen: String,
     ticket: String,
 ) -> Result<ApprovalView> {
-    let signing = shell.sign(move |desk, signer| desk.approve(signer, &plan, version, &choices, Some(&seen)));
-    shell.once(ticket, signing).await
+    shell.once(ticket, || {
+        shell.sign(|desk, signer| desk.approve(signer, &plan, version, &choices, Some(&seen)))
+    })
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_request(
+pub(crate) fn answer_request(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
     objection: Objection,
     note: String,
 ) -> Result<()> {
-    shell.call(move |desk| desk.approvals().answer_request(&plan, version, objection, &note)).await
+    shell.desk()?.approvals().answer_request(&plan, version, objection, &note)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn approvals(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<ApprovalView>> {
-    shell.call(move |desk| desk.approvals().of_plan(&plan)).await
+pub(crate) fn approvals(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<ApprovalView>> {
+    shell.desk()?.approvals().of_plan(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn revoke(shell: State<'_, Shell>, approval: ApprovalId) -> Result<()> {
-    shell.call(move |desk| desk.approvals().revoke(&approval)).await
+pub(crate) fn revoke(shell: State<'_, Shell>, approval: ApprovalId) -> Result<()> {
+    shell.desk()?.approvals().revoke(&approval)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn verify(shell: State<'_, Shell>) -> Result<Verification> {
-    shell.call(|desk| desk.verify()).await
+pub(crate) fn verify(shell: State<'_, Shell>) -> Result<Verification> {
+    shell.desk()?.verify()
 }

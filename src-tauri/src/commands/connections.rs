@@ -26,17 +26,14 @@ pub(crate) fn connection_kinds() -> Result<Vec<Offer>> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn complete_connection(
-    shell: State<'_, Shell>,
-    connection: Connection,
-) -> Result<Connection> {
-    shell.call(|desk| desk.connections().complete(connection)).await
+pub(crate) fn complete_connection(shell: State<'_, Shell>, connection: Connection) -> Result<Connection> {
+    shell.desk()?.connections().complete(connection)
 }
 
 /// Returns once the person has signed in.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn sign_in(
+pub(crate) fn sign_in(
     app: AppHandle,
     shell: State<'_, Shell>,
     connection: Connection,
@@ -48,13 +45,11 @@ pub(crate) async fn sign_in(
         drop(launch(std::ffi::OsStr::new(&address)));
         drop(SignInOpened(address).emit(&app));
     };
-    shell
-        .sign(move |desk, signer| {
-            let is_cancelled = &|| SIGN_INS.load(Ordering::SeqCst) != own;
-            let person = Person { is_elsewhere: false, show: &show, is_cancelled };
-            desk.connections().sign_in(signer, &connection, secret.as_deref(), &person)
-        })
-        .await
+    shell.sign(|desk, signer| {
+        let is_cancelled = &|| SIGN_INS.load(Ordering::SeqCst) != own;
+        let person = Person { is_elsewhere: false, show: &show, is_cancelled };
+        desk.connections().sign_in(signer, &connection, secret.as_deref(), &person)
+    })
 }
 
 #[tauri::command]
@@ -65,39 +60,36 @@ pub(crate) fn cancel_sign_in() {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn connections(shell: State<'_, Shell>) -> Result<Vec<Connection>> {
-    shell.call(|desk| desk.connections().list()).await
+pub(crate) fn connections(shell: State<'_, Shell>) -> Result<Vec<Connection>> {
+    shell.desk()?.connections().list()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn test_connection(
+pub(crate) fn test_connection(
     shell: State<'_, Shell>,
     connection: Connection,
     secret: Option<String>,
 ) -> Result<Tested> {
     if connection.service.program().is_some() {
         return shell
-            .sign(move |desk, signer| {
-                desk.connections().sign_and_test(signer, &connection, secret.as_deref())
-            })
-            .await;
+            .sign(|desk, signer| desk.connections().sign_and_test(signer, &connection, secret.as_deref()));
     }
-    shell.call(move |desk| desk.connections().test(&connection, secret.as_deref())).await
+    shell.desk()?.connections().test(&connection, secret.as_deref())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_connection(
+pub(crate) fn save_connection(
     shell: State<'_, Shell>,
     connection: Connection,
     secret: Option<String>,
 ) -> Result<()> {
-    shell.sign(move |desk, signer| desk.connections().save(signer, connection, secret.as_deref())).await
+    shell.sign(|desk, signer| desk.connections().save(signer, connection, secret.as_deref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_connection(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.connections().remove(signer, &name)).await
+pub(crate) fn remove_connection(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.sign(|desk, signer| desk.connections().remove(signer, &name))
 }

@@ -8,6 +8,7 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn examine(shell: State<'_, Shell>) -> Result<Checkup> {
-    shell.call(|desk| Ok(setup::examine(desk.home()))).await
+pub(crate) fn examine(shell: State<'_, Shell>) -> Result<Checkup> {
+    let desk = shell.desk()?;
+    Ok(setup::examine(desk.home()))
 }

@@ -19,55 +19,55 @@ pub(crate) type KeptTrials = Arc<Trials>;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn lay_out(shell: State<'_, Shell>, graph: Graph) -> Result<Layout> {
-    shell.call(move |_| Ok(layout(&graph))).await
+pub(crate) fn lay_out(graph: Graph) -> Result<Layout> {
+    Ok(layout(&graph))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn positions(shell: State<'_, Shell>, plan: PlanId) -> Result<Positions> {
-    shell.call(move |desk| desk.drafts().positions(&plan)).await
+pub(crate) fn positions(shell: State<'_, Shell>, plan: PlanId) -> Result<Positions> {
+    shell.desk()?.drafts().positions(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_positions(shell: State<'_, Shell>, plan: PlanId, positions: Positions) -> Result<()> {
-    shell.call(move |desk| desk.drafts().set_positions(&plan, &positions)).await
+pub(crate) fn set_positions(shell: State<'_, Shell>, plan: PlanId, positions: Positions) -> Result<()> {
+    shell.desk()?.drafts().set_positions(&plan, &positions)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn new_plan(shell: State<'_, Shell>, title: String, start: Start) -> Result<Saved> {
-    shell.call(move |desk| desk.drafts().new_plan(&title, &start)).await
+pub(crate) fn new_plan(shell: State<'_, Shell>, title: String, start: Start) -> Result<Saved> {
+    shell.desk()?.drafts().new_plan(&title, &start)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Draft> {
-    shell.call(move |desk| desk.drafts().get(&plan)).await
+pub(crate) fn draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Draft> {
+    shell.desk()?.drafts().get(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn drafted_plans(shell: State<'_, Shell>) -> Result<Vec<String>> {
-    shell.call(|desk| desk.drafts().drafted_plans()).await
+pub(crate) fn drafted_plans(shell: State<'_, Shell>) -> Result<Vec<String>> {
+    shell.desk()?.drafts().drafted_plans()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_draft(shell: State<'_, Shell>, draft: Draft) -> Result<u32> {
-    shell.call(move |desk| desk.drafts().save(&draft)).await
+pub(crate) fn save_draft(shell: State<'_, Shell>, draft: Draft) -> Result<u32> {
+    shell.desk()?.drafts().save(&draft)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn check_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<DraftCheck> {
-    shell.call(move |desk| desk.drafts().check(&plan)).await
+pub(crate) fn check_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<DraftCheck> {
+    shell.desk()?.drafts().check(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn try_draft(
+pub(crate) fn try_draft(
     shell: State<'_, Shell>,
     trials: State<'_, KeptTrials>,
     plan: PlanId,
@@ -75,34 +75,32 @@ pub(crate) async fn try_draft(
     step: Option<String>,
 ) -> Result<StepTrial> {
     let trials = Arc::clone(&trials);
-    shell.call(move |desk| desk.runs().trial(&trials, &plan, &content).step(step.as_deref())).await
+    shell.desk()?.runs().trial(&trials, &plan, &content).step(step.as_deref())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn sample_address(shell: State<'_, Shell>) -> Result<Option<String>> {
-    shell.call(|desk| desk.runs().sample_address()).await
+pub(crate) fn sample_address(shell: State<'_, Shell>) -> Result<Option<String>> {
+    shell.desk()?.runs().sample_address()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn send_sample(
+pub(crate) fn send_sample(
     shell: State<'_, Shell>,
     plan: PlanId,
     content: Plan,
     step: String,
     to: String,
 ) -> Result<()> {
-    shell
-        .sign(move |desk, signer| {
-            desk.runs().trial(&Trials::default(), &plan, &content).send_sample(signer, &step, &to)
-        })
-        .await
+    shell.sign(|desk, signer| {
+        desk.runs().trial(&Trials::default(), &plan, &content).send_sample(signer, &step, &to)
+    })
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn draft_rows(
+pub(crate) fn draft_rows(
     shell: State<'_, Shell>,
     trials: State<'_, KeptTrials>,
     plan: PlanId,
@@ -112,14 +110,12 @@ pub(crate) async fn draft_rows(
     page: (u32, u32),
 ) -> Result<Vec<Vec<String>>> {
     let trials = Arc::clone(&trials);
-    shell
-        .call(move |desk| desk.runs().trial(&trials, &plan, &content).rows(&step, &table, page.0, page.1))
-        .await
+    shell.desk()?.runs().trial(&trials, &plan, &content).rows(&step, &table, page.0, page.1)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn draft_values(
+pub(crate) fn draft_values(
     shell: State<'_, Shell>,
     trials: State<'_, KeptTrials>,
     plan: PlanId,
@@ -129,77 +125,65 @@ pub(crate) async fn draft_values(
     column: String,
 ) -> Result<ColumnValues> {
     let trials = Arc::clone(&trials);
-    shell.call(move |desk| desk.runs().trial(&trials, &plan, &content).values(&step, &table, &column)).await
+    shell.desk()?.runs().trial(&trials, &plan, &content).values(&step, &table, &column)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn missing_columns(
+pub(crate) fn missing_columns(
     shell: State<'_, Shell>,
     trials: State<'_, KeptTrials>,
     plan: PlanId,
     content: Plan,
 ) -> Result<Vec<MissingColumn>> {
     let trials = Arc::clone(&trials);
-    shell.call(move |desk| desk.runs().trial(&trials, &plan, &content).missing_columns()).await
+    shell.desk()?.runs().trial(&trials, &plan, &content).missing_columns()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn sheets_of(shell: State<'_, Shell>, plan: PlanId, path: String) -> Result<Vec<String>> {
-    shell.call(move |desk| desk.drafts().sheets_of(&plan, &path)).await
+pub(crate) fn sheets_of(shell: State<'_, Shell>, plan: PlanId, path: String) -> Result<Vec<String>> {
+    shell.desk()?.drafts().sheets_of(&plan, &path)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn place_file(
-    shell: State<'_, Shell>,
-    plan: Option<PlanId>,
-    file: PathBuf,
-) -> Result<Placement> {
-    shell.call(move |desk| desk.drafts().place_file(plan.as_ref(), &file)).await
+pub(crate) fn place_file(shell: State<'_, Shell>, plan: Option<PlanId>, file: PathBuf) -> Result<Placement> {
+    shell.desk()?.drafts().place_file(plan.as_ref(), &file)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn copy_file_in(
-    shell: State<'_, Shell>,
-    plan: Option<PlanId>,
-    file: PathBuf,
-) -> Result<String> {
-    shell.call(move |desk| desk.drafts().copy_file_in(plan.as_ref(), &file)).await
+pub(crate) fn copy_file_in(shell: State<'_, Shell>, plan: Option<PlanId>, file: PathBuf) -> Result<String> {
+    shell.desk()?.drafts().copy_file_in(plan.as_ref(), &file)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn spreadsheet_purpose(shell: State<'_, Shell>, file: PathBuf) -> Result<SheetPurpose> {
-    shell.call(move |desk| desk.intake().purpose_of(&file)).await
+pub(crate) fn spreadsheet_purpose(shell: State<'_, Shell>, file: PathBuf) -> Result<SheetPurpose> {
+    shell.desk()?.intake().purpose_of(&file)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_version(
+pub(crate) fn save_version(
     shell: State<'_, Shell>,
     plan: PlanId,
     revision: u32,
     note: String,
     resolution: Option<Resolution>,
 ) -> Result<SaveOutcome> {
-    shell.call(move |desk| desk.drafts().save_version(&plan, revision, &note, resolution)).await
+    shell.desk()?.drafts().save_version(&plan, revision, &note, resolution)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_source(shell: State<'_, Shell>, content: Plan) -> Result<String> {
-    shell.call(move |_| Ok(to_markdown(&content))).await
+pub(crate) fn write_source(content: Plan) -> Result<String> {
+    Ok(to_markdown(&content))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn read_source(
-    shell: State<'_, Shell>,
-    text: String,
-    previous: Plan,
-) -> Result<SourceReading> {
-    shell.call(move |desk| desk.drafts().read_source(&text, &previous)).await
+pub(crate) fn read_source(shell: State<'_, Shell>, text: String, previous: Plan) -> Result<SourceReading> {
+    shell.desk()?.drafts().read_source(&text, &previous)
 }

@@ -22,102 +22,93 @@ pub(crate) struct PageStart(#[specta(type = specta_typescript::Number)] pub(supe
 /// Returns how many runs are not in the index yet.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn prepare_history(shell: State<'_, Shell>) -> Result<u32> {
-    shell.call(|desk| desk.history().prepare_history(Duration::from_millis(500))).await
+pub(crate) fn prepare_history(shell: State<'_, Shell>) -> Result<u32> {
+    shell.desk()?.history().prepare_history(Duration::from_millis(500))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn find_runs(
+pub(crate) fn find_runs(
     shell: State<'_, Shell>,
     query: RunQuery,
     after: Option<PageStart>,
 ) -> Result<FoundRuns> {
-    shell.call(move |desk| desk.history().find_runs(&query, after.map(|it| it.0), PAGE)).await
+    shell.desk()?.history().find_runs(&query, after.map(|it| it.0), PAGE)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn exceptions(
+pub(crate) fn exceptions(
     shell: State<'_, Shell>,
     query: RunQuery,
     kinds: Vec<ExceptionKind>,
     after: Option<PageStart>,
 ) -> Result<FoundExceptions> {
-    shell.call(move |desk| desk.history().exceptions(&query, &kinds, after.map(|it| it.0), PAGE)).await
+    shell.desk()?.history().exceptions(&query, &kinds, after.map(|it| it.0), PAGE)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn charts(shell: State<'_, Shell>, query: RunQuery) -> Result<Charts> {
-    shell.call(move |desk| desk.history().charts(&query)).await
+pub(crate) fn charts(shell: State<'_, Shell>, query: RunQuery) -> Result<Charts> {
+    shell.desk()?.history().charts(&query)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn filter_choices(shell: State<'_, Shell>) -> Result<FilterChoices> {
-    shell.call(|desk| desk.history().filter_choices()).await
+pub(crate) fn filter_choices(shell: State<'_, Shell>) -> Result<FilterChoices> {
+    shell.desk()?.history().filter_choices()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn saved_views(shell: State<'_, Shell>) -> Result<Vec<SavedView>> {
-    shell.call(|desk| desk.history().saved_views()).await
+pub(crate) fn saved_views(shell: State<'_, Shell>) -> Result<Vec<SavedView>> {
+    shell.desk()?.history().saved_views()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_view(shell: State<'_, Shell>, name: String, query: RunQuery) -> Result<()> {
-    shell.call(move |desk| desk.history().save_view(&name, &query)).await
+pub(crate) fn save_view(shell: State<'_, Shell>, name: String, query: RunQuery) -> Result<()> {
+    shell.desk()?.history().save_view(&name, &query)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_view(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.call(move |desk| desk.history().remove_view(&name)).await
+pub(crate) fn remove_view(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.desk()?.history().remove_view(&name)
 }
 
 /// Writes all runs that fit or, with `kinds`, their exceptions. Returns the file, which has the format's ending.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn export_history(
+pub(crate) fn export_history(
     shell: State<'_, Shell>,
     query: RunQuery,
     kinds: Option<Vec<ExceptionKind>>,
     format: ExportFormat,
     file: PathBuf,
 ) -> Result<PathBuf> {
-    shell
-        .call(move |desk| {
-            let bytes = match kinds {
-                Some(kinds) => {
-                    format.encode(&desk.history().exceptions(&query, &kinds, None, u32::MAX)?.rows)?
-                }
-                None => format.encode(&desk.history().find_runs(&query, None, u32::MAX)?.rows)?,
-            };
-            save_as(file, format.extension(), &bytes)
-        })
-        .await
+    let desk = shell.desk()?;
+    let bytes = match kinds {
+        Some(kinds) => format.encode(&desk.history().exceptions(&query, &kinds, None, u32::MAX)?.rows)?,
+        None => format.encode(&desk.history().find_runs(&query, None, u32::MAX)?.rows)?,
+    };
+    save_as(file, format.extension(), &bytes)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_timeline(shell: State<'_, Shell>, run: RunId) -> Result<RunTimeline> {
-    shell.call(move |desk| desk.history().timeline(&run)).await
+pub(crate) fn run_timeline(shell: State<'_, Shell>, run: RunId) -> Result<RunTimeline> {
+    shell.desk()?.history().timeline(&run)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_ledger(shell: State<'_, Shell>, run: RunId) -> Result<Ledger> {
-    shell.call(move |desk| desk.history().ledger(&run)).await
+pub(crate) fn run_ledger(shell: State<'_, Shell>, run: RunId) -> Result<Ledger> {
+    shell.desk()?.history().ledger(&run)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn compare_runs(
-    shell: State<'_, Shell>,
-    first: RunId,
-    second: RunId,
-) -> Result<RunComparison> {
-    shell.call(move |desk| desk.history().compare_runs(&first, &second)).await
+pub(crate) fn compare_runs(shell: State<'_, Shell>, first: RunId, second: RunId) -> Result<RunComparison> {
+    shell.desk()?.history().compare_runs(&first, &second)
 }

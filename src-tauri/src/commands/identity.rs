@@ -9,26 +9,21 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn setup(shell: State<'_, Shell>) -> Result<Setup> {
-    shell.call(|desk| desk.installation().setup()).await
+pub(crate) fn setup(shell: State<'_, Shell>) -> Result<Setup> {
+    shell.desk()?.installation().setup()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn init(
-    shell: State<'_, Shell>,
-    name: String,
-    passphrase: String,
-    folder: PathBuf,
-) -> Result<()> {
-    shell.key.keep(shell.call(move |desk| desk.init(&name, &passphrase, &folder)).await?);
+pub(crate) fn init(shell: State<'_, Shell>, name: String, passphrase: String, folder: PathBuf) -> Result<()> {
+    shell.key.keep(shell.desk()?.init(&name, &passphrase, &folder)?);
     Ok(())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn unlock(shell: State<'_, Shell>, passphrase: String) -> Result<()> {
-    shell.key.keep(shell.call(move |desk| desk.unlock(&passphrase)).await?);
+pub(crate) fn unlock(shell: State<'_, Shell>, passphrase: String) -> Result<()> {
+    shell.key.keep(shell.desk()?.unlock(&passphrase)?);
     Ok(())
 }
 
@@ -46,18 +41,12 @@ pub(crate) fn is_unlocked(shell: State<'_, Shell>) -> bool {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
-    shell.sign(move |desk, signer| desk.installation().set_folder(signer, &folder)).await
+pub(crate) fn set_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
+    shell.sign(|desk, signer| desk.installation().set_folder(signer, &folder))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_plan_folder(
-    shell: State<'_, Shell>,
-    plan: PlanId,
-    folder: Option<PathBuf>,
-) -> Result<()> {
-    shell
-        .sign(move |desk, signer| desk.installation().set_plan_folder(signer, &plan, folder.as_deref()))
-        .await
+pub(crate) fn set_plan_folder(shell: State<'_, Shell>, plan: PlanId, folder: Option<PathBuf>) -> Result<()> {
+    shell.sign(|desk, signer| desk.installation().set_plan_folder(signer, &plan, folder.as_deref()))
 }

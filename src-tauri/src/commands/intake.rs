@@ -12,98 +12,98 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn preview_import(shell: State<'_, Shell>, request: ImportRequest) -> Result<ImportPreview> {
-    shell.call(move |desk| desk.intake().preview_import(&request)).await
+pub(crate) fn preview_import(shell: State<'_, Shell>, request: ImportRequest) -> Result<ImportPreview> {
+    shell.desk()?.intake().preview_import(&request)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn import_previewed(
+pub(crate) fn import_previewed(
     shell: State<'_, Shell>,
     request: ImportRequest,
     seen: String,
 ) -> Result<Saved> {
-    shell.call(move |desk| desk.intake().import_previewed(&request, &seen)).await
+    shell.desk()?.intake().import_previewed(&request, &seen)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn original(shell: State<'_, Shell>, plan: PlanId, version: u32) -> Result<Original> {
-    shell.call(move |desk| desk.intake().original(&plan, version)).await
+pub(crate) fn original(shell: State<'_, Shell>, plan: PlanId, version: u32) -> Result<Original> {
+    shell.desk()?.intake().original(&plan, version)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_original(
+pub(crate) fn save_original(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
     file: PathBuf,
 ) -> Result<()> {
-    shell.call(move |desk| desk.intake().save_original(&plan, version, &file)).await
+    shell.desk()?.intake().save_original(&plan, version, &file)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_markdown(
+pub(crate) fn save_markdown(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
     file: PathBuf,
 ) -> Result<()> {
-    shell.call(move |desk| desk.intake().save_markdown(&plan, version, &file)).await
+    shell.desk()?.intake().save_markdown(&plan, version, &file)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn watched_folders(shell: State<'_, Shell>) -> Result<Vec<WatchedFolder>> {
-    shell.call(|desk| desk.intake().watched_folders()).await
+pub(crate) fn watched_folders(shell: State<'_, Shell>) -> Result<Vec<WatchedFolder>> {
+    shell.desk()?.intake().watched_folders()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn suggested_folders(shell: State<'_, Shell>) -> Result<Vec<SuggestedFolder>> {
-    shell.call(|desk| desk.intake().suggested_folders()).await
+pub(crate) fn suggested_folders(shell: State<'_, Shell>) -> Result<Vec<SuggestedFolder>> {
+    shell.desk()?.intake().suggested_folders()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn watch_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
-    shell.call(move |desk| desk.intake().watch_folder(&folder)).await
+pub(crate) fn watch_folder(shell: State<'_, Shell>, folder: PathBuf) -> Result<()> {
+    shell.desk()?.intake().watch_folder(&folder)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn unwatch_folder(shell: State<'_, Shell>, folder: String) -> Result<()> {
-    shell.call(move |desk| desk.intake().unwatch_folder(&folder)).await
+pub(crate) fn unwatch_folder(shell: State<'_, Shell>, folder: String) -> Result<()> {
+    shell.desk()?.intake().unwatch_folder(&folder)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn linked_file(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<LinkedFile>> {
-    shell.call(move |desk| desk.intake().linked_file(&plan)).await
+pub(crate) fn linked_file(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<LinkedFile>> {
+    shell.desk()?.intake().linked_file(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn file_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<FileDraft>> {
-    shell.call(move |desk| desk.intake().file_draft(&plan)).await
+pub(crate) fn file_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Option<FileDraft>> {
+    shell.desk()?.intake().file_draft(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn accept_file_draft(shell: State<'_, Shell>, plan: PlanId, seen: String) -> Result<Saved> {
-    shell.call(move |desk| desk.intake().accept_file_draft(&plan, &seen)).await
+pub(crate) fn accept_file_draft(shell: State<'_, Shell>, plan: PlanId, seen: String) -> Result<Saved> {
+    shell.desk()?.intake().accept_file_draft(&plan, &seen)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn decline_file_draft(shell: State<'_, Shell>, plan: PlanId, seen: String) -> Result<()> {
-    shell.call(move |desk| desk.intake().decline_file_draft(&plan, &seen)).await
+pub(crate) fn decline_file_draft(shell: State<'_, Shell>, plan: PlanId, seen: String) -> Result<()> {
+    shell.desk()?.intake().decline_file_draft(&plan, &seen)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_back(shell: State<'_, Shell>, plan: PlanId) -> Result<()> {
-    shell.call(move |desk| desk.intake().write_back(&plan)).await
+pub(crate) fn write_back(shell: State<'_, Shell>, plan: PlanId) -> Result<()> {
+    shell.desk()?.intake().write_back(&plan)
 }

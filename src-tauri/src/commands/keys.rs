@@ -11,28 +11,28 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn keys_in_import(shell: State<'_, Shell>, request: ImportRequest) -> Result<Vec<KeyMove>> {
-    shell.call(move |desk| desk.intake().keys_in_import(&request)).await
+pub(crate) fn keys_in_import(shell: State<'_, Shell>, request: ImportRequest) -> Result<Vec<KeyMove>> {
+    shell.desk()?.intake().keys_in_import(&request)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn import_without_keys(
+pub(crate) fn import_without_keys(
     shell: State<'_, Shell>,
     request: ImportRequest,
     seen: String,
 ) -> Result<Saved> {
-    shell.sign(move |desk, signer| desk.intake().import_previewed_without_keys(signer, &request, &seen)).await
+    shell.sign(|desk, signer| desk.intake().import_previewed_without_keys(signer, &request, &seen))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn keys_in_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<KeyMove>> {
-    shell.call(move |desk| desk.intake().keys_in_draft(&plan)).await
+pub(crate) fn keys_in_draft(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<KeyMove>> {
+    shell.desk()?.intake().keys_in_draft(&plan)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn move_draft_keys(shell: State<'_, Shell>, plan: PlanId) -> Result<Draft> {
-    shell.sign(move |desk, signer| desk.intake().move_draft_keys(signer, &plan)).await
+pub(crate) fn move_draft_keys(shell: State<'_, Shell>, plan: PlanId) -> Result<Draft> {
+    shell.sign(|desk, signer| desk.intake().move_draft_keys(signer, &plan))
 }

@@ -1,4 +1,4 @@
-//! What the window can ask for. Each command is a short adapter, and is listed here.
+//! What the window can ask for. Each command is a short adapter that may block, and is listed here.
 
 pub(crate) mod agents;
 pub(crate) mod approvals;
@@ -32,25 +32,33 @@ pub(crate) mod zoom;
 
 /// Gives the one list to Tauri, and to the writer of the window's types.
 macro_rules! commands {
-    ($($module:ident::$command:ident,)*) => {
-        pub(crate) fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool + Send + Sync + 'static {
-            tauri::generate_handler![$($module::$command),*]
+    (at once: $($place:ident::$quick:ident),*; $($module:ident::$command:ident,)*) => {
+        /// These take no time, and need the window's own thread or must keep the order that they were sent in.
+        pub(crate) const AT_ONCE: &[&str] = &[$(stringify!($quick)),*];
+
+        /// Says whether there is such a command.
+        pub(crate) fn carry_out(invoke: tauri::ipc::Invoke) -> bool {
+            let handler: fn(tauri::ipc::Invoke) -> bool = tauri::generate_handler![$($place::$quick,)* $($module::$command),*];
+            handler(invoke)
         }
 
         #[cfg(debug_assertions)]
         pub(crate) fn with_types() -> tauri_specta::Commands<tauri::Wry> {
-            tauri_specta::collect_commands![$($module::$command),*]
+            tauri_specta::collect_commands![$($place::$quick,)* $($module::$command),*]
         }
     };
 }
 
 commands! {
+    at once: connections::cancel_sign_in, identity::lock, identity::is_unlocked, maintenance::restart,
+    outside::take_opened_files, tray::hide_in_tray, zoom::set_zoom;
+
     agents::agents, agents::preview_agent, agents::change_agent,
     approvals::inbox, approvals::request, approvals::approve,
     approvals::answer_request, approvals::approvals, approvals::revoke, approvals::verify,
     connections::connections, connections::test_connection, connections::save_connection,
     connections::remove_connection, connections::connection_kinds, connections::complete_connection,
-    connections::sign_in, connections::cancel_sign_in,
+    connections::sign_in,
     doctor::examine,
     editor::lay_out, editor::positions, editor::set_positions, editor::new_plan, editor::draft,
     editor::drafted_plans, editor::save_draft, editor::check_draft, editor::try_draft,
@@ -65,7 +73,7 @@ commands! {
     history::prepare_history, history::find_runs, history::exceptions, history::charts,
     history::filter_choices, history::saved_views, history::save_view, history::remove_view,
     history::export_history, history::run_timeline, history::run_ledger, history::compare_runs,
-    identity::setup, identity::init, identity::unlock, identity::lock, identity::is_unlocked,
+    identity::setup, identity::init, identity::unlock,
     identity::set_folder, identity::set_plan_folder,
     intake::preview_import, intake::import_previewed, intake::original, intake::save_original,
     intake::save_markdown, intake::watched_folders, intake::suggested_folders, intake::watch_folder,
@@ -73,11 +81,11 @@ commands! {
     intake::accept_file_draft, intake::decline_file_draft, intake::write_back,
     keys::keys_in_import, keys::import_without_keys, keys::keys_in_draft, keys::move_draft_keys,
     maintenance::maintenance_status, maintenance::set_maintenance, maintenance::back_up, maintenance::known_backups,
-    maintenance::restore_backup, maintenance::restart, maintenance::erasure, maintenance::erase_run,
+    maintenance::restore_backup, maintenance::erasure, maintenance::erase_run,
     numbers::read_number,
     outcome::work_out_outcome, outcome::outcome_progress, outcome::cancel_outcome, outcome::outcome_summary,
     outcome::outcome_rows, outcome::tick_items, outcome::dropped_rows, outcome::export_outcome,
-    outside::open_link, outside::reveal, outside::take_opened_files,
+    outside::open_link, outside::reveal,
     planner::planner_choices, planner::usual_plan_options, planner::find_ollama,
     planner::set_planner_command, planner::advise, planner::start_planning, planner::resume_planning,
     planner::cancel_planning, planner::planning, planner::plannings, planner::revision_feedback,
@@ -112,8 +120,6 @@ commands! {
     team::remove_person, team::revoke_key, team::new_key, team::change_policy, team::read_rule,
     team::signing, team::run_signing, team::in_force, team::write_pack, team::check_pack,
     team::set_deputy, team::telling, team::set_telling, team::try_telling,
-    tray::hide_in_tray,
     workflows::readiness, workflows::packets, workflows::packet, workflows::fan_reports,
     workflows::replay, workflows::rerun, workflows::practice_is_open, workflows::open_practice,
-    zoom::set_zoom,
 }

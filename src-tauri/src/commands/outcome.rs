@@ -28,7 +28,7 @@ fn open(desk: &Desk, outcome: &OutcomeRef) -> Result<OpenOutcome> {
 /// A model that costs money is asked only within `spend`.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn work_out_outcome(
+pub(crate) fn work_out_outcome(
     shell: State<'_, Shell>,
     of: OutcomeOf,
     spend: Option<Money>,
@@ -36,58 +36,58 @@ pub(crate) async fn work_out_outcome(
 ) -> Result<OutcomeSummary> {
     let (work, spend) = (Arc::<OutcomeWork>::default(), Spend::UpTo(spend.unwrap_or_default()));
     under_way().insert(ticket.clone(), work.clone()).inspect(|earlier| earlier.cancel());
-    let ours = work.clone();
-    let summary = shell.call(move |desk| Ok(desk.runs().work_out(&of, spend, &work)?.0.summary())).await;
-    under_way().retain(|_, work| !Arc::ptr_eq(work, &ours));
-    summary
+    let worked_out = shell.desk().and_then(|desk| desk.runs().work_out(&of, spend, &work));
+    under_way().retain(|_, other| !Arc::ptr_eq(other, &work));
+    Ok(worked_out?.0.summary())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn outcome_progress(ticket: String) -> Result<Option<OutcomeProgress>> {
+pub(crate) fn outcome_progress(ticket: String) -> Result<Option<OutcomeProgress>> {
     Ok(under_way().get(&ticket).map(|work| work.progress()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn cancel_outcome(ticket: String) -> Result<()> {
+pub(crate) fn cancel_outcome(ticket: String) -> Result<()> {
     under_way().get(&ticket).inspect(|work| work.cancel());
     Ok(())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn outcome_summary(
+pub(crate) fn outcome_summary(
     shell: State<'_, Shell>,
     outcome: OutcomeRef,
 ) -> Result<Option<OutcomeSummary>> {
-    shell.call(move |desk| Ok(desk.remote_approval().open_outcome(&outcome)?.map(|it| it.summary()))).await
+    Ok(shell.desk()?.remote_approval().open_outcome(&outcome)?.map(|it| it.summary()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn outcome_rows(
+pub(crate) fn outcome_rows(
     shell: State<'_, Shell>,
     outcome: OutcomeRef,
     query: EffectQuery,
 ) -> Result<EffectPage> {
-    shell.call(move |desk| Ok(open(desk, &outcome)?.page(&query))).await
+    let desk = shell.desk()?;
+    Ok(open(desk, &outcome)?.page(&query))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn tick_items(
+pub(crate) fn tick_items(
     shell: State<'_, Shell>,
     outcome: OutcomeRef,
     items: Vec<u32>,
     ticked: bool,
 ) -> Result<OutcomeSummary> {
-    shell.call(move |desk| Ok(desk.runs().tick(&outcome, &items, ticked)?.summary())).await
+    Ok(shell.desk()?.runs().tick(&outcome, &items, ticked)?.summary())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn dropped_rows(
+pub(crate) fn dropped_rows(
     shell: State<'_, Shell>,
     outcome: OutcomeRef,
     funnel: u32,
@@ -95,16 +95,18 @@ pub(crate) async fn dropped_rows(
     offset: u32,
     limit: u32,
 ) -> Result<DataTable> {
-    shell.call(move |desk| Ok(open(desk, &outcome)?.dropped(funnel, stage, offset, limit))).await
+    let desk = shell.desk()?;
+    Ok(open(desk, &outcome)?.dropped(funnel, stage, offset, limit))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn export_outcome(
+pub(crate) fn export_outcome(
     shell: State<'_, Shell>,
     outcome: OutcomeRef,
     step: String,
     file: PathBuf,
 ) -> Result<()> {
-    shell.call(move |desk| open(desk, &outcome)?.export(&step, &file)).await
+    let desk = shell.desk()?;
+    open(desk, &outcome)?.export(&step, &file)
 }

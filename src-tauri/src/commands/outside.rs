@@ -2,7 +2,6 @@
 
 use crate::instance::Opened;
 use crate::platform;
-use crate::shell::Shell;
 use countersign_core::platform::RealPath;
 use countersign_core::{Code, Error, Result};
 use std::fs::{self, File};
@@ -12,7 +11,7 @@ use tauri::{State, Url};
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn open_link(address: String) -> Result<()> {
+pub(crate) fn open_link(address: String) -> Result<()> {
     let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
     let url = url.ok_or_else(|| {
         let hint = "Countersign opens only links to web pages and email addresses.";
@@ -24,19 +23,10 @@ pub(crate) async fn open_link(address: String) -> Result<()> {
 /// Shows a folder, or the one that holds a file. It never opens a file, which could be a program.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn reveal(shell: State<'_, Shell>, path: PathBuf) -> Result<()> {
-    shell
-        .call(move |_| {
-            let real = path.real().map_err(|cause| Error::file("show", &path, &cause))?;
+pub(crate) fn reveal(path: PathBuf) -> Result<()> {
+    let real = path.real().map_err(|cause| Error::file("show", &path, &cause))?;
 
-            launch(
-                real.ancestors()
-                    .find(|it| it.is_dir() && !platform::is_program(it))
-                    .unwrap_or(&real)
-                    .as_os_str(),
-            )
-        })
-        .await
+    launch(real.ancestors().find(|it| it.is_dir() && !platform::is_program(it)).unwrap_or(&real).as_os_str())
 }
 
 #[tauri::command]

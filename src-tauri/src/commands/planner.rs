@@ -11,78 +11,78 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn planner_choices(shell: State<'_, Shell>) -> Result<PlannerChoices> {
-    shell.call(|desk| desk.plannings().choices()).await
+pub(crate) fn planner_choices(shell: State<'_, Shell>) -> Result<PlannerChoices> {
+    shell.desk()?.plannings().choices()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn usual_plan_options() -> Result<PlanOptions> {
+pub(crate) fn usual_plan_options() -> Result<PlanOptions> {
     Ok(PlanOptions::default())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn find_ollama(shell: State<'_, Shell>) -> Result<Option<Ollama>> {
-    shell.call(|_| Ok(planner::find_ollama())).await
+pub(crate) fn find_ollama() -> Result<Option<Ollama>> {
+    Ok(planner::find_ollama())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_planner_command(shell: State<'_, Shell>, argv: Option<Vec<String>>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.plannings().set_planner_command(signer, argv.as_deref())).await
+pub(crate) fn set_planner_command(shell: State<'_, Shell>, argv: Option<Vec<String>>) -> Result<()> {
+    shell.sign(|desk, signer| desk.plannings().set_planner_command(signer, argv.as_deref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn advise(goal: String, constraints: String) -> Result<Advice> {
+pub(crate) fn advise(goal: String, constraints: String) -> Result<Advice> {
     Ok(planner::advise(&goal, &constraints))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn start_planning(shell: State<'_, Shell>, request: PlanRequest) -> Result<PlanningId> {
-    Ok(shell.supervisor()?.plan(shell.call(move |desk| desk.start_planning(&request)).await?))
+pub(crate) fn start_planning(shell: State<'_, Shell>, request: PlanRequest) -> Result<PlanningId> {
+    Ok(shell.supervisor()?.plan(shell.desk()?.start_planning(&request)?))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn resume_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<PlanningId> {
-    Ok(shell.supervisor()?.plan(shell.call(move |desk| desk.plannings().resume(&planning)).await?))
+pub(crate) fn resume_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<PlanningId> {
+    Ok(shell.supervisor()?.plan(shell.desk()?.plannings().resume(&planning)?))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn cancel_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<()> {
-    shell.call(move |desk| desk.plannings().cancel(&planning)).await
+pub(crate) fn cancel_planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<()> {
+    shell.desk()?.plannings().cancel(&planning)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<Planning> {
-    shell.call(move |desk| desk.plannings().get(&planning)).await
+pub(crate) fn planning(shell: State<'_, Shell>, planning: PlanningId) -> Result<Planning> {
+    shell.desk()?.plannings().get(&planning)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn plannings(shell: State<'_, Shell>, plan: Option<PlanId>) -> Result<Vec<Planning>> {
-    shell.call(move |desk| desk.plannings().list(plan.as_ref())).await
+pub(crate) fn plannings(shell: State<'_, Shell>, plan: Option<PlanId>) -> Result<Vec<Planning>> {
+    shell.desk()?.plannings().list(plan.as_ref())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn revision_feedback(shell: State<'_, Shell>, plan: PlanId) -> Result<String> {
-    shell.call(move |desk| desk.plannings().revision_feedback(&plan, "")).await
+pub(crate) fn revision_feedback(shell: State<'_, Shell>, plan: PlanId) -> Result<String> {
+    shell.desk()?.plannings().revision_feedback(&plan, "")
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn ask_about_plan(
+pub(crate) fn ask_about_plan(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
     question: String,
     strategy: Option<Strategy>,
 ) -> Result<PlanAnswer> {
-    shell.call(move |desk| desk.plannings().ask_about_plan(&plan, Some(version), &question, strategy)).await
+    shell.desk()?.plannings().ask_about_plan(&plan, Some(version), &question, strategy)
 }

@@ -11,40 +11,36 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn plans(
-    shell: State<'_, Shell>,
-    search: String,
-    archived: bool,
-) -> Result<Vec<PlanSummary>> {
-    shell.call(move |desk| desk.plans(&search, archived)).await
+pub(crate) fn plans(shell: State<'_, Shell>, search: String, archived: bool) -> Result<Vec<PlanSummary>> {
+    shell.desk()?.plans(&search, archived)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn plan(shell: State<'_, Shell>, plan: PlanId, version: Option<u32>) -> Result<PlanView> {
-    shell.call(move |desk| desk.plan(&plan, version)).await
+pub(crate) fn plan(shell: State<'_, Shell>, plan: PlanId, version: Option<u32>) -> Result<PlanView> {
+    shell.desk()?.plan(&plan, version)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_archived(shell: State<'_, Shell>, plan: PlanId, archived: bool) -> Result<()> {
-    shell.call(move |desk| desk.library().set_archived(&plan, archived)).await
+pub(crate) fn set_archived(shell: State<'_, Shell>, plan: PlanId, archived: bool) -> Result<()> {
+    shell.desk()?.library().set_archived(&plan, archived)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn tools(shell: State<'_, Shell>) -> Result<Vec<ToolSpec>> {
-    shell.call(|desk| desk.library().tools()).await
+pub(crate) fn tools(shell: State<'_, Shell>) -> Result<Vec<ToolSpec>> {
+    shell.desk()?.library().tools()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn examples(shell: State<'_, Shell>) -> Result<Vec<Example>> {
-    shell.call(|desk| desk.examples().list()).await
+pub(crate) fn examples(shell: State<'_, Shell>) -> Result<Vec<Example>> {
+    shell.desk()?.examples().list()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn open_example(shell: State<'_, Shell>, id: String) -> Result<Saved> {
-    shell.call(move |desk| desk.examples().open(&id)).await
+pub(crate) fn open_example(shell: State<'_, Shell>, id: String) -> Result<Saved> {
+    shell.desk()?.examples().open(&id)
 }

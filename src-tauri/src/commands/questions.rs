@@ -9,32 +9,32 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn open_forms(shell: State<'_, Shell>) -> Result<Vec<Form>> {
-    shell.call(|desk| desk.questions().open_forms()).await
+pub(crate) fn open_forms(shell: State<'_, Shell>) -> Result<Vec<Form>> {
+    shell.desk()?.questions().open_forms()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn forms_of(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<Form>> {
-    shell.call(move |desk| desk.questions().forms_of(&plan)).await
+pub(crate) fn forms_of(shell: State<'_, Shell>, plan: PlanId) -> Result<Vec<Form>> {
+    shell.desk()?.questions().forms_of(&plan)
 }
 
 /// Each answer is what was chosen or typed: one text, or one for each of several options.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_form(
+pub(crate) fn answer_form(
     shell: State<'_, Shell>,
     form: FormId,
     answers: BTreeMap<String, Vec<String>>,
 ) -> Result<Form> {
     let answers = as_answers(answers);
-    shell.call(move |desk| desk.questions().answer_form(&form, &answers)).await
+    shell.desk()?.questions().answer_form(&form, &answers)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn decline_form(shell: State<'_, Shell>, form: FormId) -> Result<Form> {
-    shell.call(move |desk| desk.questions().decline_form(&form)).await
+pub(crate) fn decline_form(shell: State<'_, Shell>, form: FormId) -> Result<Form> {
+    shell.desk()?.questions().decline_form(&form)
 }
 
 pub(super) fn as_answers(entries: BTreeMap<String, Vec<String>>) -> Answers {

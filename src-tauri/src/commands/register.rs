@@ -12,44 +12,37 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn register_rows(
+pub(crate) fn register_rows(
     shell: State<'_, Shell>,
     query: RegisterQuery,
     after: Option<PageStart>,
 ) -> Result<RegisterPage> {
-    shell.call(move |desk| desk.history().register().find(&query, after.map(|it| it.0), PAGE)).await
+    shell.desk()?.history().register().find(&query, after.map(|it| it.0), PAGE)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn register_totals(shell: State<'_, Shell>, query: RegisterQuery) -> Result<RegisterTotals> {
-    shell.call(move |desk| desk.history().register().totals(&query)).await
+pub(crate) fn register_totals(shell: State<'_, Shell>, query: RegisterQuery) -> Result<RegisterTotals> {
+    shell.desk()?.history().register().totals(&query)
 }
 
 /// Writes all rows that fit. Returns the file, which has the format's ending.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn export_register(
+pub(crate) fn export_register(
     shell: State<'_, Shell>,
     query: RegisterQuery,
     format: ExportFormat,
     file: PathBuf,
 ) -> Result<PathBuf> {
-    shell
-        .call(move |desk| {
-            let rows = desk.history().register().export(&query, u32::MAX)?;
-            save_as(file, format.extension(), &format.encode(&rows)?)
-        })
-        .await
+    let desk = shell.desk()?;
+    let rows = desk.history().register().export(&query, u32::MAX)?;
+    save_as(file, format.extension(), &format.encode(&rows)?)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_pack_of_rows(
-    shell: State<'_, Shell>,
-    rows: Vec<u32>,
-    folder: PathBuf,
-) -> Result<Pack> {
+pub(crate) fn write_pack_of_rows(shell: State<'_, Shell>, rows: Vec<u32>, folder: PathBuf) -> Result<Pack> {
     // Without any, the scope would be every run.
     if rows.is_empty() {
         return Err(Error::bad_input(
@@ -60,5 +53,5 @@ pub(crate) async fn write_pack_of_rows(
     }
     let name = format!("evidence-{}-from-row-{}", rows.len(), rows.iter().min().unwrap_or(&0));
     let scope = PackScope { rows: rows.into_iter().map(i64::from).collect(), ..PackScope::default() };
-    shell.sign(move |desk, signer| desk.evidence().write_pack_in(signer, &scope, &folder, &name)).await
+    shell.sign(|desk, signer| desk.evidence().write_pack_in(signer, &scope, &folder, &name))
 }

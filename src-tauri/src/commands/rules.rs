@@ -9,50 +9,50 @@ use std::collections::BTreeMap;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn read_formulas(texts: Vec<String>) -> Result<Vec<Formula>> {
+pub(crate) fn read_formulas(texts: Vec<String>) -> Result<Vec<Formula>> {
     Ok(texts.into_iter().map(Formula::read).collect())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_formula(expression: Expression) -> Result<Formula> {
+pub(crate) fn write_formula(expression: Expression) -> Result<Formula> {
     Ok(Formula::of(&expression))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_placeholder(expression: Expression) -> Result<Formula> {
+pub(crate) fn write_placeholder(expression: Expression) -> Result<Formula> {
     Ok(Formula::in_braces(&expression))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn restructure(plan: Plan, change: Restructuring) -> Result<Plan> {
+pub(crate) fn restructure(plan: Plan, change: Restructuring) -> Result<Plan> {
     edit::restructure(plan, &change).map_err(|why| Error::bad_input(Code::RefusedEdit, why.message, why.hint))
 }
 
 /// The steps that cannot be the link's other end, each with the reason.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn link_refusals(plan: Plan, end: LinkEnd) -> Result<BTreeMap<String, String>> {
+pub(crate) fn link_refusals(plan: Plan, end: LinkEnd) -> Result<BTreeMap<String, String>> {
     Ok(edit::link_refusals(&plan, &end))
 }
 
 /// The ids of the steps whose results a step can use, or without one the plan's checks.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn usable_results(plan: Plan, step: Option<String>) -> Result<Vec<String>> {
+pub(crate) fn usable_results(plan: Plan, step: Option<String>) -> Result<Vec<String>> {
     Ok(edit::usable_results(&plan, step.as_deref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn pattern_of_timing(timing: Timing) -> Result<TimingPattern> {
+pub(crate) fn pattern_of_timing(timing: Timing) -> Result<TimingPattern> {
     Ok(TimingPattern::of(&timing))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn timing_of_pattern(pattern: TimingPattern, zone: String) -> Result<PatternTiming> {
+pub(crate) fn timing_of_pattern(pattern: TimingPattern, zone: String) -> Result<PatternTiming> {
     Ok(pattern.timing(zone))
 }

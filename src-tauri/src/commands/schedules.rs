@@ -12,8 +12,8 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn schedules(shell: State<'_, Shell>) -> Result<Vec<ScheduleView>> {
-    shell.call(|desk| desk.schedules().list()).await
+pub(crate) fn schedules(shell: State<'_, Shell>) -> Result<Vec<ScheduleView>> {
+    shell.desk()?.schedules().list()
 }
 
 #[tauri::command]
@@ -24,120 +24,105 @@ pub(crate) fn local_zone() -> String {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn preview_timing(shell: State<'_, Shell>, timing: Timing) -> Result<TimingPreview> {
-    shell.call(move |desk| desk.schedules().preview(&timing)).await
+pub(crate) fn preview_timing(shell: State<'_, Shell>, timing: Timing) -> Result<TimingPreview> {
+    shell.desk()?.schedules().preview(&timing)
 }
 
 /// Returns the schedule's id.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn add_schedule(
+pub(crate) fn add_schedule(
     shell: State<'_, Shell>,
     plan: PlanId,
     recurrence: Recurrence,
 ) -> Result<ScheduleId> {
-    shell.call(move |desk| desk.schedules().add(&plan, &recurrence)).await
+    shell.desk()?.schedules().add(&plan, &recurrence)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn change_schedule(
+pub(crate) fn change_schedule(
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     recurrence: Recurrence,
 ) -> Result<()> {
-    shell.call(move |desk| desk.schedules().change(&schedule, &recurrence)).await
+    shell.desk()?.schedules().change(&schedule, &recurrence)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn pause_schedule(
-    shell: State<'_, Shell>,
-    schedule: ScheduleId,
-    paused: bool,
-) -> Result<()> {
-    shell.call(move |desk| desk.schedules().set_paused(&schedule, paused)).await
+pub(crate) fn pause_schedule(shell: State<'_, Shell>, schedule: ScheduleId, paused: bool) -> Result<()> {
+    shell.desk()?.schedules().set_paused(&schedule, paused)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_schedule(shell: State<'_, Shell>, schedule: ScheduleId) -> Result<()> {
-    shell.call(move |desk| desk.schedules().remove(&schedule)).await
+pub(crate) fn remove_schedule(shell: State<'_, Shell>, schedule: ScheduleId) -> Result<()> {
+    shell.desk()?.schedules().remove(&schedule)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn dismiss_failed_run(
-    shell: State<'_, Shell>,
-    schedule: ScheduleId,
-    run: RunId,
-) -> Result<()> {
-    shell.call(move |desk| desk.schedules().dismiss(&schedule, &run)).await
+pub(crate) fn dismiss_failed_run(shell: State<'_, Shell>, schedule: ScheduleId, run: RunId) -> Result<()> {
+    shell.desk()?.schedules().dismiss(&schedule, &run)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn schedule_request(
-    shell: State<'_, Shell>,
-    schedule: ScheduleId,
-) -> Result<ScheduleRequest> {
-    shell.call(move |desk| desk.schedules().request(&schedule)).await
+pub(crate) fn schedule_request(shell: State<'_, Shell>, schedule: ScheduleId) -> Result<ScheduleRequest> {
+    shell.desk()?.schedules().request(&schedule)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn times_until(shell: State<'_, Shell>, schedule: ScheduleId, until: String) -> Result<u32> {
-    shell.call(move |desk| desk.schedules().times_until(&schedule, &until)).await
+pub(crate) fn times_until(shell: State<'_, Shell>, schedule: ScheduleId, until: String) -> Result<u32> {
+    shell.desk()?.schedules().times_until(&schedule, &until)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn sign_schedule(
+pub(crate) fn sign_schedule(
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     allowance: Allowance,
     seen: String,
 ) -> Result<ApprovalView> {
-    shell.sign(move |desk, signer| desk.schedules().sign(signer, &schedule, &allowance, Some(&seen))).await
+    shell.sign(|desk, signer| desk.schedules().sign(signer, &schedule, &allowance, Some(&seen)))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn send_schedule(
+pub(crate) fn send_schedule(
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     allowance: Allowance,
     seen: String,
     sending: Sending,
 ) -> Result<Posted> {
-    shell
-        .sign(move |desk, signer| desk.schedules().send(signer, &schedule, &allowance, Some(&seen), &sending))
-        .await
+    shell.sign(|desk, signer| desk.schedules().send(signer, &schedule, &allowance, Some(&seen), &sending))
 }
 
 /// Returns the id of the run, if one is started.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_missed(
+pub(crate) fn answer_missed(
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     runs: bool,
 ) -> Result<Option<RunId>> {
-    let run = shell.call(move |desk| desk.schedules().answer(&schedule, runs)).await?;
+    let run = shell.desk()?.schedules().answer(&schedule, runs)?;
     run.map(|run| shell.drive(run)).transpose()
 }
 
 /// Returns the id of the run, if one is started.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_job(
+pub(crate) fn answer_job(
     shell: State<'_, Shell>,
     schedule: ScheduleId,
     run: RunId,
     continues: bool,
 ) -> Result<Option<RunId>> {
-    let run = shell
-        .sign(move |desk, signer| desk.schedules().answer_job(signer, &schedule, &run, continues))
-        .await?;
+    let run = shell.sign(|desk, signer| desk.schedules().answer_job(signer, &schedule, &run, continues))?;
     run.map(|run| shell.drive(run)).transpose()
 }

@@ -45,91 +45,90 @@ fn serve_as_set(desk: &Desk, server: &Serving) -> Result<ServerStatus> {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn server_status(shell: State<'_, Shell>) -> Result<ServerStatus> {
+pub(crate) fn server_status(shell: State<'_, Shell>) -> Result<ServerStatus> {
     let server = shell.serving()?;
-    shell.call(move |desk| serve_as_set(desk, &server)).await
+    let desk = shell.desk()?;
+    serve_as_set(desk, &server)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> Result<ServerStatus> {
+pub(crate) fn set_serving(shell: State<'_, Shell>, port: Option<u16>) -> Result<ServerStatus> {
     let server = shell.serving()?;
-    shell
-        .sign(move |desk, signer| {
-            desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk, &server))
-        })
-        .await
+    shell.sign(|desk, signer| {
+        desk.tasks().clients().set_serving(signer, port).and_then(|()| serve_as_set(desk, &server))
+    })
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn add_client(shell: State<'_, Shell>, name: String) -> Result<String> {
-    shell.sign(move |desk, signer| Ok(desk.tasks().clients().add(signer, &name)?.to_string())).await
+pub(crate) fn add_client(shell: State<'_, Shell>, name: String) -> Result<String> {
+    shell.sign(|desk, signer| Ok(desk.tasks().clients().add(signer, &name)?.to_string()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn grantable(shell: State<'_, Shell>) -> Result<Reads> {
-    shell.call(|desk| desk.tasks().clients().grantable()).await
+pub(crate) fn grantable(shell: State<'_, Shell>) -> Result<Reads> {
+    shell.desk()?.tasks().clients().grantable()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn grant_reads(shell: State<'_, Shell>, name: String, reads: Reads) -> Result<()> {
-    shell.sign(move |desk, signer| desk.tasks().clients().grant_reads(signer, &name, reads)).await
+pub(crate) fn grant_reads(shell: State<'_, Shell>, name: String, reads: Reads) -> Result<()> {
+    shell.sign(|desk, signer| desk.tasks().clients().grant_reads(signer, &name, reads))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_client(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.tasks().remove_client(signer, &name)).await
+pub(crate) fn remove_client(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.sign(|desk, signer| desk.tasks().remove_client(signer, &name))
 }
 
 /// The address in full, and the card that is there.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn agent_card(shell: State<'_, Shell>, address: String) -> Result<(String, Card)> {
-    shell.call(move |_| read_card(&address)).await
+pub(crate) fn agent_card(address: String) -> Result<(String, Card)> {
+    read_card(&address)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remote_agents(shell: State<'_, Shell>) -> Result<Vec<RemoteAgent>> {
-    shell.call(|desk| desk.tasks().remote_agents()).await
+pub(crate) fn remote_agents(shell: State<'_, Shell>) -> Result<Vec<RemoteAgent>> {
+    shell.desk()?.tasks().remote_agents()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_remote_agent(
+pub(crate) fn save_remote_agent(
     shell: State<'_, Shell>,
     agent: RemoteAgent,
     token: Option<String>,
 ) -> Result<()> {
-    shell.sign(move |desk, signer| desk.tasks().save_remote_agent(signer, agent, token.as_deref())).await
+    shell.sign(|desk, signer| desk.tasks().save_remote_agent(signer, agent, token.as_deref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_remote_agent(shell: State<'_, Shell>, name: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.tasks().remove_remote_agent(signer, &name)).await
+pub(crate) fn remove_remote_agent(shell: State<'_, Shell>, name: String) -> Result<()> {
+    shell.sign(|desk, signer| desk.tasks().remove_remote_agent(signer, &name))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn tasks(shell: State<'_, Shell>, ended: bool) -> Result<Vec<TaskSummary>> {
-    shell.call(move |desk| desk.tasks().list(ended)).await
+pub(crate) fn tasks(shell: State<'_, Shell>, ended: bool) -> Result<Vec<TaskSummary>> {
+    shell.desk()?.tasks().list(ended)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn task(shell: State<'_, Shell>, task: TaskId) -> Result<TaskView> {
-    shell.call(move |desk| desk.tasks().get(&task)).await
+pub(crate) fn task(shell: State<'_, Shell>, task: TaskId) -> Result<TaskView> {
+    shell.desk()?.tasks().get(&task)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn give_task(shell: State<'_, Shell>, agent: String, text: String) -> Result<TaskId> {
-    shell.call(move |desk| desk.tasks().give(&agent, &text)).await
+pub(crate) fn give_task(shell: State<'_, Shell>, agent: String, text: String) -> Result<TaskId> {
+    shell.desk()?.tasks().give(&agent, &text)
 }
 
 #[derive(Deserialize, Type)]
@@ -154,7 +153,7 @@ pub(crate) enum TaskReply {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn answer_task(
+pub(crate) fn answer_task(
     shell: State<'_, Shell>,
     task: TaskId,
     asked_in: String,
@@ -168,37 +167,34 @@ pub(crate) async fn answer_task(
         TaskReply::Declined => Reply::No { reason: String::new() },
     };
     let signer = shell.key.signer();
-    shell.call(move |desk| desk.tasks().answer(signer.as_deref(), &task, &asked_in, reply)).await
+    shell.desk()?.tasks().answer(signer.as_deref(), &task, &asked_in, reply)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn cancel_task(shell: State<'_, Shell>, task: TaskId) -> Result<()> {
-    shell.call(move |desk| desk.tasks().cancel(&task)).await
+pub(crate) fn cancel_task(shell: State<'_, Shell>, task: TaskId) -> Result<()> {
+    shell.desk()?.tasks().cancel(&task)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn retry_task(shell: State<'_, Shell>, task: TaskId) -> Result<()> {
-    shell.call(move |desk| desk.tasks().retry(&task)).await
+pub(crate) fn retry_task(shell: State<'_, Shell>, task: TaskId) -> Result<()> {
+    shell.desk()?.tasks().retry(&task)
 }
 
 /// Asks where to put a file that an agent sent. False if the person declines.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn save_task_file(
+pub(crate) fn save_task_file(
     app: AppHandle,
     shell: State<'_, Shell>,
     name: String,
     artifact: String,
 ) -> Result<bool> {
-    let save = move |desk: &Desk| {
-        let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let chosen = app.dialog().file().set_file_name(name).blocking_save_file();
-        let Some(path) = chosen.and_then(|path| path.into_path().ok()) else { return Ok(false) };
-        std::fs::write(&path, desk.runs().artifact(&artifact)?)
-            .map_err(|cause| Error::file("write", &path, &cause))?;
-        Ok(true)
-    };
-    shell.call(save).await
+    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let chosen = app.dialog().file().set_file_name(name).blocking_save_file();
+    let Some(path) = chosen.and_then(|path| path.into_path().ok()) else { return Ok(false) };
+    std::fs::write(&path, shell.desk()?.runs().artifact(&artifact)?)
+        .map_err(|cause| Error::file("write", &path, &cause))?;
+    Ok(true)
 }

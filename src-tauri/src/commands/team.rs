@@ -15,72 +15,68 @@ use tauri::State;
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn team(shell: State<'_, Shell>) -> Result<Option<TeamView>> {
-    shell.call(|desk| desk.people().team()).await
+pub(crate) fn team(shell: State<'_, Shell>) -> Result<Option<TeamView>> {
+    shell.desk()?.people().team()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_card(shell: State<'_, Shell>, file: Option<PathBuf>) -> Result<PathBuf> {
-    shell.sign(move |desk, signer| desk.people().write_card(signer, file.as_deref())).await
+pub(crate) fn write_card(shell: State<'_, Shell>, file: Option<PathBuf>) -> Result<PathBuf> {
+    shell.sign(|desk, signer| desk.people().write_card(signer, file.as_deref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn export_team(shell: State<'_, Shell>, file: Option<PathBuf>) -> Result<PathBuf> {
-    shell.sign(move |desk, signer| desk.people().export_team(signer, file.as_deref())).await
+pub(crate) fn export_team(shell: State<'_, Shell>, file: Option<PathBuf>) -> Result<PathBuf> {
+    shell.sign(|desk, signer| desk.people().export_team(signer, file.as_deref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn admit(shell: State<'_, Shell>, card: PathBuf, admission: Admission) -> Result<String> {
-    shell.sign(move |desk, signer| desk.people().admit(signer, &card, &admission)).await
+pub(crate) fn admit(shell: State<'_, Shell>, card: PathBuf, admission: Admission) -> Result<String> {
+    shell.sign(|desk, signer| desk.people().admit(signer, &card, &admission))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn join_team(shell: State<'_, Shell>, file: PathBuf, code: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.people().join(signer, &file, &code)).await
+pub(crate) fn join_team(shell: State<'_, Shell>, file: PathBuf, code: String) -> Result<()> {
+    shell.sign(|desk, signer| desk.people().join(signer, &file, &code))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn assign_person(
+pub(crate) fn assign_person(
     shell: State<'_, Shell>,
     person: String,
     role: Role,
     groups: Vec<String>,
 ) -> Result<()> {
-    shell.sign(move |desk, signer| desk.people().assign(signer, &person, Some(role), Some(&groups))).await
+    shell.sign(|desk, signer| desk.people().assign(signer, &person, Some(role), Some(&groups)))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn remove_person(shell: State<'_, Shell>, person: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.people().remove_person(signer, &person)).await
+pub(crate) fn remove_person(shell: State<'_, Shell>, person: String) -> Result<()> {
+    shell.sign(|desk, signer| desk.people().remove_person(signer, &person))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn revoke_key(shell: State<'_, Shell>, key: String) -> Result<()> {
-    shell.sign(move |desk, signer| desk.people().revoke_key(signer, &key)).await
+pub(crate) fn revoke_key(shell: State<'_, Shell>, key: String) -> Result<()> {
+    shell.sign(|desk, signer| desk.people().revoke_key(signer, &key))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn new_key(
+pub(crate) fn new_key(
     shell: State<'_, Shell>,
     forgot: bool,
     passphrase: String,
     card: Option<PathBuf>,
 ) -> Result<NewKey> {
     let new = match forgot {
-        true => shell.call(move |desk| desk.people().new_key(None, &passphrase, card.as_deref())).await?,
-        false => {
-            shell
-                .sign(move |desk, old| desk.people().new_key(Some(old), &passphrase, card.as_deref()))
-                .await?
-        }
+        true => shell.desk()?.people().new_key(None, &passphrase, card.as_deref())?,
+        false => shell.sign(|desk, old| desk.people().new_key(Some(old), &passphrase, card.as_deref()))?,
     };
     shell.key.lock();
     Ok(new)
@@ -88,14 +84,12 @@ pub(crate) async fn new_key(
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn change_policy(
+pub(crate) fn change_policy(
     shell: State<'_, Shell>,
     remove: Option<String>,
     add: Option<String>,
 ) -> Result<()> {
-    shell
-        .sign(move |desk, signer| desk.people().change_policy(signer, remove.as_deref(), add.as_deref()))
-        .await
+    shell.sign(|desk, signer| desk.people().change_policy(signer, remove.as_deref(), add.as_deref()))
 }
 
 /// The sentence as it would be signed, or how to write it.
@@ -107,37 +101,35 @@ pub(crate) fn read_rule(sentence: String) -> (bool, String) {
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn signing(
+pub(crate) fn signing(
     shell: State<'_, Shell>,
     plan: PlanId,
     version: u32,
     choices: Choices,
 ) -> Result<Signing> {
-    shell.call(move |desk| desk.people().signing(&plan, version, &choices)).await
+    shell.desk()?.people().signing(&plan, version, &choices)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn run_signing(
+pub(crate) fn run_signing(
     shell: State<'_, Shell>,
     run: RunId,
     left_out: Option<Vec<u32>>,
     outcome: Option<SignedOutcome>,
 ) -> Result<Signing> {
-    shell
-        .call(move |desk| desk.people().run_signing(&run, Ticks::of(left_out.as_deref(), outcome.as_ref())))
-        .await
+    shell.desk()?.people().run_signing(&run, Ticks::of(left_out.as_deref(), outcome.as_ref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn in_force(shell: State<'_, Shell>, most: u32) -> Result<Vec<InForce>> {
-    shell.call(move |desk| desk.people().in_force(most as usize)).await
+pub(crate) fn in_force(shell: State<'_, Shell>, most: u32) -> Result<Vec<InForce>> {
+    shell.desk()?.people().in_force(most as usize)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn write_pack(
+pub(crate) fn write_pack(
     shell: State<'_, Shell>,
     run: Option<RunId>,
     first_day: Option<String>,
@@ -148,40 +140,36 @@ pub(crate) async fn write_pack(
     let period = [first_day, last_day].map(|day| day.unwrap_or_default().trim().to_owned()).join("-to-");
     let name = format!("evidence-{}", run.as_deref().unwrap_or(&period));
     let scope = PackScope { run, ..days };
-    shell.sign(move |desk, signer| desk.evidence().write_pack_in(signer, &scope, &folder, &name)).await
+    shell.sign(|desk, signer| desk.evidence().write_pack_in(signer, &scope, &folder, &name))
 }
 
 /// It uses nothing of this computer's: no key, no team and no record.
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn check_pack(
-    shell: State<'_, Shell>,
-    folder: PathBuf,
-    code: String,
-) -> Result<PackVerification> {
-    shell.call(move |_| verify_pack(&folder, &code, &[] as &[PathBuf])).await
+pub(crate) fn check_pack(folder: PathBuf, code: String) -> Result<PackVerification> {
+    verify_pack(&folder, &code, &[] as &[PathBuf])
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_deputy(shell: State<'_, Shell>, deputy: Option<Deputizing>) -> Result<()> {
-    shell.sign(move |desk, signer| desk.people().set_deputy(signer, deputy.as_ref())).await
+pub(crate) fn set_deputy(shell: State<'_, Shell>, deputy: Option<Deputizing>) -> Result<()> {
+    shell.sign(|desk, signer| desk.people().set_deputy(signer, deputy.as_ref()))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn telling(shell: State<'_, Shell>) -> Result<TellingSettings> {
-    shell.call(|desk| desk.inbox().telling().settings()).await
+pub(crate) fn telling(shell: State<'_, Shell>) -> Result<TellingSettings> {
+    shell.desk()?.inbox().telling().settings()
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn set_telling(shell: State<'_, Shell>, chosen: TellingSettings) -> Result<()> {
-    shell.sign(move |desk, signer| desk.inbox().telling().set_settings(signer, chosen)).await
+pub(crate) fn set_telling(shell: State<'_, Shell>, chosen: TellingSettings) -> Result<()> {
+    shell.sign(|desk, signer| desk.inbox().telling().set_settings(signer, chosen))
 }
 
 #[tauri::command]
 #[specta::specta]
-pub(crate) async fn try_telling(shell: State<'_, Shell>) -> Result<String> {
-    shell.sign(|desk, signer| desk.inbox().telling().try_out(signer)).await
+pub(crate) fn try_telling(shell: State<'_, Shell>) -> Result<String> {
+    shell.sign(|desk, signer| desk.inbox().telling().try_out(signer))
 }
