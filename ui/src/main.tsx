@@ -10,6 +10,8 @@ import { followAppearance } from "./shell/appearance";
 import { followChanges, queryClient } from "./shell/queries";
 import { followZoom } from "./shell/zoom";
 
+// Otherwise the font is fetched only once there is text, which is then laid out again.
+void document.fonts.load('1em "Inter Variable"');
 followAppearance();
 followZoom();
 await followChanges();

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { useEffect, useReducer, useRef } from "react";
 import { ApprovalHost } from "../features/signing";
 import { Recovery } from "../features/maintenance";
 import { ImportHost } from "../features/import";
@@ -21,12 +21,13 @@ const HOSTS = [Imports, Palette, PlannerHost, ApprovalHost, TeamHost, KeyDialog,
 export function App() {
   const setup = useSetup();
   const route = useRoute();
+  const [isRead, markRead] = useReducer(() => true, false);
   const main = useRef<HTMLElement>(null);
   // What had the focus has gone with the last page, so the keyboard goes on from the new one.
   useEffect(() => {
     if (document.activeElement === document.body) main.current?.focus();
   }, [route.page]);
-  if (setup.isPending) return <ReadInboxAhead />;
+  if (setup.isPending || !isRead) return <ReadInboxAhead onRead={markRead} />;
   if (setup.isLoadingError)
     return (
       <main>

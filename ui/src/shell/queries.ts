@@ -9,6 +9,9 @@ export const queryClient = new QueryClient({
   },
 });
 
+/** For a `staleTime`: parts of the window that appear together then share one reading. A change still ends it. */
+export const A_MOMENT = 1_000;
+
 /** A query's key starts with a topic, or a list of them. It is read again when any process changes one. */
 export function followChanges() {
   const changed = new Set<Topic>();

@@ -16,11 +16,16 @@ const RECENT_RUNS = 3;
 /** Someone with no more plans than there are examples is still finding their way. */
 const FEW_PLANS = 3;
 
-/** Has the backend work on the first page while the window is still drawing its frame. */
-export function ReadInboxAhead() {
-  useInboxQuery();
-  usePlans();
-  useRuns(RECENT_RUNS);
+/** An inbox that takes longer than this to read does not hold the window up. */
+const LONGEST_WAIT = 250;
+
+/** Reads the first page before anything is shown, so that the window is drawn once and not twice. */
+export function ReadInboxAhead({ onRead }: { onRead: () => void }) {
+  const isPending = [useInboxQuery(), usePlans(), useRuns(RECENT_RUNS)].some((query) => query.isPending);
+  useEffect(() => {
+    const timer = setTimeout(onRead, isPending ? LONGEST_WAIT : 0);
+    return () => clearTimeout(timer);
+  }, [isPending, onRead]);
   return null;
 }
 

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { commands, type Topic } from "../../bindings";
+import { A_MOMENT } from "../../shell/queries";
 import { useRunningCount } from "../runs";
 
 const TOPICS: Topic[] = [
@@ -24,6 +25,7 @@ export function useInboxQuery() {
     queryFn: commands.inbox,
     placeholderData: keepPreviousData,
     refetchInterval: AGEING,
+    staleTime: A_MOMENT,
     gcTime: 0,
   });
 }

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { commands, type RunSummary } from "../../bindings";
+import { A_MOMENT } from "../../shell/queries";
 
 /** A process that dies writes nothing, so what is running is looked at again and again. */
 const WHILE_RUNNING = 2000;
@@ -10,6 +11,7 @@ export function useRuns(limit: number) {
   return useQuery({
     queryKey: ["runs", "list", limit],
     queryFn: () => commands.runs({ plan: null, limit }),
+    staleTime: A_MOMENT,
     refetchInterval: ({ state }) => (state.data?.some(isRunning) ? WHILE_RUNNING : false),
   });
 }
