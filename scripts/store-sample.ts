@@ -63,20 +63,7 @@ async function makePayments() {
   const bank = createServer((_, response) => response.end("{}"));
   await once(bank.listen(0, "127.0.0.1").unref(), "listening");
   const url = `http://127.0.0.1:${(bank.address() as AddressInfo).port}`;
-  await cli([
-    "connection",
-    "add",
-    "bank",
-    "http",
-    "--url",
-    url,
-    "--effect",
-    "payment",
-    "--amounts",
-    "minor",
-    "--currency",
-    "EUR",
-  ]);
+  await home.addBank(url, "--amounts", "minor", "--currency", "EUR");
   home.write("due.csv", "payee,cents\nana@example.com,950\nben@example.com,1200\n");
   const body = { payee: "{{ item.payee }}", amount: "{{ item.cents }}" };
   const pay = {
@@ -99,16 +86,6 @@ async function makeDecisions() {
   const { plan } = await home.importPlan(planOf("Reviewed", [writes("c.txt", "one", { id: "write" })]));
   await cli(["revoke", (await cli(["approve", plan, "--version", "1"])).approval]);
   await home.importPlan(planOf("Reviewed", [writes("c.txt", "two", { id: "write" })]), plan);
-  await cli([
-    "connection",
-    "add",
-    "shop",
-    "http",
-    "--url",
-    "https://shop.example.com",
-    "--effect",
-    "payment",
-  ]);
   await cli(["history", "save-view", "Failures", "--status", "failed"]);
   const { schedule } = await cli([
     "schedule",
@@ -216,6 +193,8 @@ try {
   writeFileSync(join(FOLDER, "readings.json"), await readings());
   cpSync(join(home.data, "keys"), join(FOLDER, "keys"), { recursive: true });
   cpSync(join(home.root, "pack"), join(FOLDER, "pack"), { recursive: true });
+  const backup = await home.cli<{ folder: string }>(["backup", "now"]);
+  cpSync(backup.folder, join(FOLDER, "backup"), { recursive: true });
   const sqlite = (sql: string) =>
     execFileSync("sqlite3", [join(home.data, "countersign.db"), sql], { encoding: "utf8" })
       .split("\n")

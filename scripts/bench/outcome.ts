@@ -42,16 +42,7 @@ async function measureScrolling(home: Home, app: App) {
   const reserved = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   await once(reserved, "listening");
   const port = String((reserved.address() as AddressInfo).port);
-  await home.cli([
-    "connection",
-    "add",
-    "bank",
-    "http",
-    "--url",
-    `http://127.0.0.1:${port}`,
-    "--effect",
-    "payment",
-  ]);
+  await home.addBank(`http://127.0.0.1:${port}`);
   await home.cli([
     "connection",
     "add",

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 ROUNDS = 5
 CHAIN = 2_000
 LONG_CHAIN = 10_000
+INSERT_EVENT = "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 class Sample(NamedTuple):
@@ -63,18 +64,45 @@ class Countersign:
         return self("run", self.import_chain(steps).answer["plan"])
 
 
+def empty_copy(source: sqlite3.Connection, scratch: Path, *tables: str) -> sqlite3.Connection:
+    copy = sqlite3.connect(Path(tempfile.mkdtemp(dir=scratch)) / "copy.db")
+    copy.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+    for table in tables:
+        for (definition,) in source.execute("SELECT sql FROM sqlite_schema WHERE tbl_name = ?", [table]):
+            copy.execute(definition)
+    return copy
+
+
 def copy_events(database: Path, scratch: Path) -> float:
     """The milliseconds that it takes to commit each of these events again, with no other work."""
-    source, copy = sqlite3.connect(database), sqlite3.connect(Path(tempfile.mkdtemp(dir=scratch)) / "copy.db")
-    copy.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
-    for (definition,) in source.execute("SELECT sql FROM sqlite_schema WHERE tbl_name = 'events'"):
-        copy.execute(definition)
-    events = source.execute("SELECT * FROM events").fetchall()
+    source = sqlite3.connect(database)
+    copy, events = empty_copy(source, scratch, "events"), source.execute("SELECT * FROM events").fetchall()
     began = time.perf_counter()
     for event in events:
         with copy:
-            copy.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", event)
+            copy.execute(INSERT_EVENT, event)
     return (time.perf_counter() - began) * 1000 / len(events)
+
+
+def copy_effects(database: Path, scratch: Path) -> float:
+    """The same for each effect: one commit of two events and its row in the register, which is written only once."""
+    source = sqlite3.connect(database)
+    copy = empty_copy(source, scratch, "events", "effects", "effect_texts")
+    effects = [
+        (
+            source.execute("SELECT * FROM events WHERE seq IN (?1 - 1, ?1)", [row[1]]).fetchall(),
+            row,
+            source.execute("SELECT rowid, * FROM effect_texts WHERE rowid = ?", [row[0]]).fetchone(),
+        )
+        for row in source.execute("SELECT * FROM effects").fetchall()
+    ]
+    began = time.perf_counter()
+    for events, row, texts in effects:
+        with copy:
+            copy.executemany(INSERT_EVENT, events)
+            copy.execute(f"INSERT INTO effects VALUES ({', '.join('?' * len(row))})", row)
+            copy.execute("INSERT INTO effect_texts (rowid, words, tags, details) VALUES (?, ?, ?, ?)", texts)
+    return (time.perf_counter() - began) * 1000 / len(effects)
 
 
 def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
@@ -95,7 +123,9 @@ def one_round(options: argparse.Namespace, scratch: Path) -> dict[str, float]:
     figures["short step"] = step_cost(fresh(), 500)[0]
     figures["long step"] = step_cost(fresh(), LONG_CHAIN)[0]
     figures["full-store step"] = step_cost(Countersign(options.programs, options.full_store, scratch), 500)[0]
-    figures["effect"] = float(subprocess.check_output([options.programs / "examples/effect_speed", scratch]))
+    effects = Path(tempfile.mkdtemp(dir=scratch))
+    figures["effect"] = float(subprocess.check_output([options.programs / "examples/effect_speed", effects]))
+    figures["effect's rows"] = copy_effects(effects / "countersign.db", scratch)
     for size, steps in [("small", LONG_CHAIN // 10), ("large", LONG_CHAIN)]:
         countersign = fresh()
         imported = countersign.import_chain(steps)
@@ -132,6 +162,7 @@ TARGETS = [
 # What is left of a figure when the work for each step is taken away.
 FLOORS = [
     ("A step's event alone, against a bare commit", "best event", "ms", "best commit"),
+    ("An effect's rows alone, against a bare commit", "best effect's rows", "ms", "best commit"),
     ("Memory of a one-step run, against a peer's", "one-step memory", "MiB", "peer memory"),
 ]
 
@@ -148,7 +179,7 @@ def main() -> int:
         rounds = [one_round(options, Path(scratch)) for _ in range(options.rounds)]
     figures = {name: median(figures[name] for figures in rounds) for name in rounds[0]}
     # A commit's time is mostly the disk's, whose slow spells would hide what a step adds.
-    committing = ["step", "effect", "event", "commit"]
+    committing = ["step", "effect", "event", "effect's rows", "commit"]
     figures |= {f"best {name}": min(figures[name] for figures in rounds) for name in committing}
     missed = 0
     for title, ours, unit, other, limit in TARGETS:

@@ -16,7 +16,7 @@ windowTest(
     await once(bank.listen(0, "127.0.0.1").unref(), "listening");
     const url = `http://127.0.0.1:${(bank.address() as AddressInfo).port}`;
     await home.init();
-    await home.cli(["connection", "add", "bank", "http", "--url", url, "--effect", "payment"]);
+    await home.addBank(url);
     home.write("due.csv", "invoice,pence\nA1,950\nA2,1277149\nA3,n/a\n");
     const body = { amount_cents: "{{ item.pence }}", currency: "GBP", invoice_text: "{{ item.invoice }}" };
     const pay = {

@@ -19,16 +19,7 @@ windowTest("a person decides 500 claims, and signs the payments that follow", as
   const port = await freePort();
   await once(bank.listen(port, "127.0.0.1").unref(), "listening");
   await home.init();
-  await home.cli([
-    "connection",
-    "add",
-    "bank",
-    "http",
-    "--url",
-    `http://127.0.0.1:${port}`,
-    "--effect",
-    "payment",
-  ]);
+  await home.addBank(`http://127.0.0.1:${port}`);
   const people = ["Ana Silva", "Ben Okafor", "Chloe Martin"];
   const claims = Array.from(
     { length: CLAIMS },

@@ -15,17 +15,7 @@ async function withBank(home: Home, work: () => Promise<void>) {
   const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   try {
     await home.init();
-    await home.cli([
-      "connection",
-      "add",
-      "bank",
-      "http",
-      "--url",
-      address,
-      "--effect",
-      "payment",
-      "--get-is-read",
-    ]);
+    await home.addBank(address, "--get-is-read");
     await work();
   } finally {
     server.close().closeAllConnections();

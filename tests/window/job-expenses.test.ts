@@ -22,18 +22,7 @@ windowTest("expenses are paid by a plan that is built with no template typed", a
   await once(bank.listen(port, "127.0.0.1").unref(), "listening");
   await home.init();
   const url = `http://127.0.0.1:${port}`;
-  await home.cli([
-    "connection",
-    "add",
-    "bank",
-    "http",
-    "--url",
-    url,
-    "--effect",
-    "payment",
-    "--amounts",
-    "minor",
-  ]);
+  await home.addBank(url, "--amounts", "minor");
   home.write("claims.xlsx", readFileSync(SAMPLE));
   const app = await open();
   const forms = await Forms.onBlankPlan(app, home, "Pay approved expenses");

@@ -149,7 +149,7 @@ async function openBank(home: Home) {
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await home.init();
-  await home.cli(["connection", "add", "bank", "http", "--url", url, "--effect", "payment", "--get-is-read"]);
+  await home.addBank(url, "--get-is-read");
   return bank;
 }
 

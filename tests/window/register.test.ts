@@ -24,7 +24,7 @@ windowTest(
     await once(bank.listen(0, "127.0.0.1").unref(), "listening");
     const url = `http://127.0.0.1:${(bank.address() as AddressInfo).port}`;
     await home.init();
-    await home.cli(["connection", "add", "bank", "http", "--url", url, "--effect", "payment"]);
+    await home.addBank(url);
     home.write("due.csv", DUE);
     const body = { payee: "{{ item.payee }}", amount: "{{ item.amount }}", currency: "EUR" };
     const pay = {

@@ -1,7 +1,7 @@
 //! The data folders that releases stored, from `scripts/store-sample`, still open whole.
 
 use crate::support::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -64,14 +64,8 @@ fn a_backup_of_every_stored_format_sets_up_a_new_computer() {
     for folder in stored_folders() {
         let (original, desk) = (copy_of(&folder), Desk::bare());
         let (runs, backup) = (original.found(&[]), desk.root().join("backup"));
-        let first = "SELECT hash FROM events WHERE seq = 1";
-        let origin: String = original.database().query_row(first, [], |row| row.get(0)).unwrap();
-        copy_into(&folder, &backup);
-        let note = json!({
-            "folder": backup, "made_at": "2026-12-31T12:00:00Z", "reason": "daily", "runs": runs.len(), "bytes": 0,
-            "origin": origin,
-        });
-        fs::write(backup.join("backup.json"), note.to_string()).unwrap();
+        copy_into(&folder.join("backup"), &backup);
+        fs::copy(folder.join("backup/backup.json"), backup.join("backup.json")).unwrap();
         desk.ok(&["backup", "restore", backup.to_str().unwrap()]);
         assert_eq!(desk.found(&[]), runs);
         assert_eq!(desk.ok(&["verify"])["ok"], true);

@@ -60,6 +60,11 @@ export class Home {
     return this.cli(["init", "--name", NAME, "--workspace", this.workspace]);
   }
 
+  /** A connection called "bank", whose requests are payments. */
+  addBank(url: string, ...options: string[]) {
+    return this.cli(["connection", "add", "bank", "http", "--url", url, "--effect", "payment", ...options]);
+  }
+
   /** Imports Markdown as a new plan, or as the next version of `plan`. */
   importPlan(markdown: string, plan?: string) {
     const file = this.write("../plan.md", markdown);

@@ -1,6 +1,6 @@
 //! Prints the milliseconds that a signed step with an effect costs, when the effect itself takes no time.
 //!
-//! `cargo run --release --example effect_speed FOLDER`, with a folder on a real disk.
+//! `cargo run --release --example effect_speed FOLDER`, with an empty folder on a real disk, for the data.
 
 use countersign_core::api::{Choices, Desk, StartOptions};
 use countersign_core::connections::Connection;
@@ -10,7 +10,7 @@ use countersign_model::risk::Effect;
 use countersign_model::run::RunStatus;
 use countersign_model::tool::{Action, ToolSpec};
 use serde_json::json;
-use std::{env, error::Error, time::Instant};
+use std::{env, error::Error, path::PathBuf, time::Instant};
 
 const STEPS: u32 = 2_000;
 
@@ -31,9 +31,9 @@ impl Tool for Nothing {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let parent = env::args_os().nth(1).ok_or("name a folder on a real disk")?;
-    let (home, folder) = (tempfile::tempdir_in(&parent)?, tempfile::tempdir_in(&parent)?);
-    let desk = Desk::open(home.path())?.with_tool(Nothing(ToolSpec {
+    let home = PathBuf::from(env::args_os().nth(1).ok_or("name an empty folder on a real disk")?);
+    let folder = tempfile::tempdir()?;
+    let desk = Desk::open(&home)?.with_tool(Nothing(ToolSpec {
         name: "bench.send".into(),
         title: "Send nothing".into(),
         group: "Benchmark".into(),
