@@ -1,6 +1,7 @@
 //! A full disk, a locked database, and databases of other ages.
 
 use crate::support::*;
+use crate::tools::helpers::assert_says;
 use serde_json::Value;
 use std::fs;
 use std::process::Command;
@@ -70,6 +71,23 @@ fn an_older_database_is_backed_up_then_migrated() {
         files.filter(|path| path.to_str().unwrap().contains("countersign-format-1-")).collect();
     assert_eq!((backups.len(), format(rusqlite::Connection::open(&backups[0]).unwrap())), (1, 1));
     assert!(format(desk.database()) > 1);
+}
+
+#[test]
+fn a_database_is_not_updated_under_an_earlier_release_that_is_still_running() {
+    let desk = Desk::bare();
+    fs::create_dir(desk.home()).unwrap();
+    let (earlier, first) = (desk.database(), include_str!("../../../migrations/001_foundation.sql"));
+    earlier.execute_batch(&format!("PRAGMA journal_mode = WAL; {first}; PRAGMA user_version = 1;")).unwrap();
+    assert_says(
+        &desk.call(&["runs"]).expect(1)["error"]["message"],
+        "an earlier Countersign or another program still has it open",
+    );
+    assert_eq!(earlier.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(1));
+
+    drop(earlier);
+    let racers: Vec<_> = (0..8).map(|_| desk.spawn(&["runs"])).collect();
+    racers.into_iter().for_each(|racer| assert_eq!(finish(racer).expect(0), Value::Array(Vec::new())));
 }
 
 #[test]

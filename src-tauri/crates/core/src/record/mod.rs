@@ -78,8 +78,7 @@ impl Store {
     }
 
     fn at(path: PathBuf, data_folder: &Path, clock: Clock) -> Result<Self> {
-        let mut connection = connect_for_pool(&path)?;
-        migrate::to_latest(&mut connection, data_folder, clock.now())?;
+        let connection = migrate::open_latest(&path, data_folder, clock.now())?;
         let idle = Mutex::new(vec![Db { connection, clock: clock.clone() }]);
         Ok(Self { path, data_folder: data_folder.into(), clock, idle, temporary: None })
     }
