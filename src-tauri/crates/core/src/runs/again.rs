@@ -11,7 +11,7 @@ use changes::Changes;
 use countersign_model::assess::assess;
 use countersign_model::id::{PlanId, RunId};
 use countersign_model::plan::{Args, Outline};
-use countersign_model::run::{Earlier, PacketEnd, RunState, RunStatus};
+use countersign_model::run::{Earlier, FileUse, PacketEnd, RunState, RunStatus};
 use countersign_model::signed::{Again, Carry};
 use countersign_model::value::Now;
 use serde::Serialize;
@@ -198,8 +198,10 @@ pub(crate) fn inheritance(
                 true => "It is read again.",
                 false => "What it held then is used, unless the data is read afresh.",
             };
+            let is_unrecorded = work.files.iter().any(|it| it.after.as_deref() == Some(FileUse::UNRECORDED));
+            let has = if is_unrecorded { "may have" } else { "has" };
             for path in changes.read_by(&work) {
-                heir.notes.insert(format!("{path} has changed since the earlier run read it. {fate}"));
+                heir.notes.insert(format!("{path} {has} changed since the earlier run read it. {fate}"));
                 stays = !follows_changes;
             }
         } else if stays

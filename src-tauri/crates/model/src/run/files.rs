@@ -1,6 +1,6 @@
 //! What a run knows of the files that it has read, by which it tells its own changes from anyone else's.
 
-use super::Target;
+use super::{CallRecord, Stored, Target};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -12,6 +12,22 @@ pub struct FileUse {
     pub how: Handling,
     pub before: Option<String>,
     pub after: Option<String>,
+}
+
+impl FileUse {
+    /// In place of the digest that a run of format 9 did not record. No file has it, so none passes for unchanged.
+    pub const UNRECORDED: &str = "unrecorded";
+
+    pub(super) fn unrecorded_read(call: &CallRecord, folder: &str) -> Option<Self> {
+        let ("file.read" | "table.read", Stored::Value(with)) = (call.tool.as_str(), &call.input) else {
+            return None;
+        };
+        let path = with["path"].as_str()?;
+        let parts = path.strip_prefix(folder).unwrap_or(path).split(['/', '\\']);
+        let path = parts.filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/");
+        let digest = Some(Self::UNRECORDED.to_owned());
+        Some(Self { path, how: Handling::Read, before: digest.clone(), after: digest })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,5 +88,39 @@ impl KnownFiles {
             Handling::Replaced | Handling::Amended => return,
         }
         file.digest.clone_from(&used.after);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::RunState;
+    use super::FileUse;
+    use serde_json::{from_value, json};
+
+    #[test]
+    fn a_file_that_a_run_of_format_9_read_never_passes_for_unchanged() {
+        let start = json!({
+            "plan": "pay", "version": 1, "inputs": {}, "folder": "/home/work", "by": "Ann", "approval": null,
+            "follows": null, "key": "k",
+        });
+        let at = jiff::Timestamp::UNIX_EPOCH;
+        let mut state = RunState::new(at, from_value(start).unwrap());
+        for (step, path) in [("a", "./in/bills.csv"), ("b", "/home/work/rates.csv")] {
+            let call = json!({
+                "tool": "table.read", "input": { "value": { "path": path } }, "digest": "", "item": null,
+                "sentence": "", "effect": "read", "repeatable": false, "how_to_check": "", "undo_note": null,
+                "within_limits": null,
+            });
+            let read = json!({
+                "event": "step_finished", "step": step, "packet": 0, "part": 0, "undo": false, "call": call,
+                "output": { "value": {} }, "cost": "0", "took": 1000,
+            });
+            state.apply(at, serde_json::from_str(&read.to_string()).unwrap());
+        }
+        for (step, path) in [("a", "in/bills.csv"), ("b", "rates.csv")] {
+            let known = state.files.get(path).unwrap();
+            assert_eq!(known.read_by.as_deref(), Some(step));
+            assert_eq!(known.digest.as_deref(), Some(FileUse::UNRECORDED));
+        }
     }
 }

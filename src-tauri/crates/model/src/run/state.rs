@@ -386,9 +386,13 @@ impl RunState {
     }
 
     fn end(&mut self, at: Timestamp, attempt: Attempt) -> &mut Track {
-        let Attempt { target, call, output, cost, took, files } = attempt;
+        let Attempt { target, call, output, cost, took, mut files } = attempt;
         if let Some(call) = call {
             self.begin(at.checked_sub(took.duration()).unwrap_or(at), &target, call);
+        }
+        if self.start.now.is_none() && files.is_empty() && output.is_some() {
+            let call = self.track(&target).call.as_ref();
+            files.extend(call.and_then(|call| FileUse::unrecorded_read(call, &self.start.folder)));
         }
         self.used.cost = self.used.cost + cost;
         files.iter().for_each(|used| self.files.note(&target, used, false));

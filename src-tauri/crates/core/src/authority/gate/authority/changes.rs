@@ -3,7 +3,7 @@
 use super::{Authority, Need, Place, Proposal};
 use countersign_model::plan::Step;
 use countersign_model::risk::Effect;
-use countersign_model::run::{Handling, KnownFile, Progress, Target, Track, WaitReason};
+use countersign_model::run::{FileUse, Handling, KnownFile, Progress, Target, Track, WaitReason};
 use countersign_model::signed::Grant;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -35,13 +35,17 @@ impl Authority {
             if is_as_known && !(replaced.contains(&path) && builds_on_outdated(place, known)) {
                 return None;
             }
-            let message = format!(
-                "{path} was {} after step {} read it. {} would go ahead without that change.{}",
-                if now.is_some() { "changed" } else { "removed" },
-                reader.number,
-                program.name(&place.step().id),
-                way_out(place, known, reader.step),
-            );
+            let (number, name) = (&reader.number, program.name(&place.step().id));
+            let message = match now {
+                Some(_) if known.digest.as_deref() == Some(FileUse::UNRECORDED) => format!(
+                    "An earlier Countersign read {path} in step {number}, and left no way to tell whether it was changed since. {name} would go by what it held then."
+                ),
+                _ => format!(
+                    "{path} was {} after step {number} read it. {name} would go ahead without that change.{}",
+                    if now.is_some() { "changed" } else { "removed" },
+                    way_out(place, known, reader.step),
+                ),
+            };
             self.unless_granted(
                 place,
                 WaitReason::FileChanged,
