@@ -18,6 +18,7 @@ pub(crate) struct Team {
     pub fingerprint: String,
     pub members: Vec<Member>,
     pub rules: Vec<String>,
+    pub in_whole_units: Vec<String>,
     pub log: Vec<Entry>,
     rules_rank: Rank,
 }
@@ -150,6 +151,7 @@ impl Team {
             fingerprint,
             members,
             rules: Vec::new(),
+            in_whole_units: Vec::new(),
             log: Vec::new(),
             rules_rank: Rank::default(),
         })
@@ -213,7 +215,11 @@ impl Team {
             groups: member.groups.clone(),
             is_author: member.has_key_on(installation),
         });
-        Policy { rules: self.rules.clone(), voters: voters.collect() }
+        Policy {
+            rules: self.rules.clone(),
+            in_whole_units: self.in_whole_units.clone(),
+            voters: voters.collect(),
+        }
     }
 
     /// Takes in a change as the event `seq`. One that is refused leaves the team as it was.
@@ -267,7 +273,8 @@ impl Team {
                 let mut keys = self.members.iter_mut().flat_map(|member| &mut member.keys);
                 keys.find(|it| it.fingerprint == *key).ok_or_else(|| not_in_team("key"))?.end(seq, true);
             }
-            TeamChange::Policy { rules } if rank > self.rules_rank => {
+            TeamChange::Policy { rules, in_whole_units } if rank > self.rules_rank => {
+                self.in_whole_units.clone_from(in_whole_units);
                 (self.rules, self.rules_rank) = (rules.clone(), rank);
             }
             TeamChange::Policy { .. } => {}

@@ -60,6 +60,9 @@ pub enum TeamChange {
     /// Every rule, as the sentence that the administrator read.
     Policy {
         rules: Vec<String>,
+        /// Those with an amount that were written in whole units. In format 9 it was in the unit that a plan sent.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        in_whole_units: Vec<String>,
     },
     /// The only change that takes no administrator.
     Own(OwnChange),

@@ -56,6 +56,10 @@ impl Rule {
         }
     }
 
+    pub fn has_amount(sentence: &str) -> bool {
+        sentence.parse().is_ok_and(|rule: Self| rule.matter().and_then(Matter::threshold).is_some())
+    }
+
     /// Whether it holds up only the payments that it is about.
     pub(super) fn is_for_single_payments(&self) -> bool {
         matches!(self, Self::Signatures { about: Matter::EachPaymentOver(_), .. })

@@ -22,6 +22,9 @@ pub struct Stakes {
     /// The single payments that are known, by currency.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub payments: Vec<Payments>,
+    /// One of them is sent in minor units.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_minor_units: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,8 +38,8 @@ pub struct Payments {
 
 impl Default for Stakes {
     fn default() -> Self {
-        let (effects, doubts, payments) = Default::default();
-        Self { risk: Risk::Low, effects, paid: Some(Money::default()), doubts, payments }
+        let (effects, doubts, payments, in_minor_units) = Default::default();
+        Self { risk: Risk::Low, effects, paid: Some(Money::default()), doubts, payments, in_minor_units }
     }
 }
 
@@ -86,6 +89,7 @@ impl Stakes {
         }
         if let Some(amount) = amount_of(action).filter(|_| action.effect == Effect::Payment) {
             self.include_payment(&Amount::new(amount, &action.currency));
+            self.in_minor_units |= action.in_minor_units;
         }
         let about_amount =
             money::why_unknown(action).map(|why| Doubt { why, effects: vec![Effect::Payment] });

@@ -9,8 +9,10 @@ fn policy(rules: &[&str]) -> Policy {
         is_author: name == "author",
     };
     let voters = [("author", "Finance"), ("a", "Finance"), ("b", "finance"), ("c", "Legal")];
+    let rules: Vec<String> = rules.iter().map(|rule| (*rule).into()).collect();
     Policy {
-        rules: rules.iter().map(|rule| (*rule).into()).collect(),
+        in_whole_units: rules.clone(),
+        rules,
         voters: voters.map(|(name, group)| voter(name, group)).into(),
     }
 }
@@ -125,4 +127,20 @@ fn a_limit_holds_for_all_runs_together_and_in_its_currency() {
     assert!(!limit.holds(&payments(&[("500", "USD")]), 3));
     assert!(!limit.holds(&payments(&[("5", "EUR")]), 1));
     assert!(!limit.holds(&paying("lots"), 1));
+}
+
+#[test]
+fn a_payment_in_cents_is_judged_only_by_an_amount_in_whole_units() {
+    let mut action = crate::tool::Action::new(Effect::Payment, "Pay");
+    action.decisive.push(crate::tool::Decisive {
+        pointer: "/amount_cents".into(),
+        decides: crate::tool::Decides::Amount,
+        values: vec!["12.50".into()],
+    });
+    action.in_minor_units = true;
+    let (mut stakes, new) = (Stakes::default(), policy(&["Each payment over 1,000 needs two people"]));
+    stakes.include(&action);
+    let [_, old] = Policy { in_whole_units: Vec::new(), ..new.clone() }.by_reach();
+    assert!(new.judge(&stakes, &["a"]).is_whole());
+    assert!(old.judge(&stakes, &["a", "b"]).denial.is_some());
 }

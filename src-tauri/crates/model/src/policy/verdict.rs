@@ -19,6 +19,8 @@ pub struct Voter {
 pub struct Policy {
     /// As they were signed.
     pub rules: Vec<String>,
+    /// Those whose amount is known to be in whole units.
+    pub in_whole_units: Vec<String>,
     pub voters: Vec<Voter>,
 }
 
@@ -146,6 +148,14 @@ impl Policy {
         self.readable().any(|rule| rule == Rule::WithoutSandbox)
     }
 
+    /// Why the rule's amount could be meant a hundred times smaller, if it could.
+    pub fn unclear_unit(&self, sentence: &str) -> Option<&'static str> {
+        (!self.in_whole_units.iter().any(|it| it == sentence) && Rule::has_amount(sentence)).then_some(
+            "It was written when an amount could be in cents. Payments that are sent in cents are refused until an \
+             administrator saves it again in whole units: 12.50, not 1250.",
+        )
+    }
+
     /// Those whose signatures count.
     pub fn eligible(&self) -> Vec<&Voter> {
         let bans_authors = self.bans_authors();
@@ -157,7 +167,7 @@ impl Policy {
         let is_single = |rule: &String| rule.parse().is_ok_and(|rule: Rule| rule.is_for_single_payments());
         let (mut single, whole): (Vec<_>, Vec<_>) = self.rules.iter().cloned().partition(is_single);
         single.extend((!single.is_empty() && self.bans_authors()).then(|| Rule::NotOwnVersion.to_string()));
-        [whole, single].map(|rules| Self { rules, voters: self.voters.clone() })
+        [whole, single].map(|rules| Self { rules, ..self.clone() })
     }
 
     /// `signers` are the ids of people, so that one person counts once whatever their keys.
@@ -216,6 +226,9 @@ impl Policy {
         let Ok(rule) = sentence.parse::<Rule>() else {
             return Some((Denies, "This Countersign cannot read that rule, so it allows nothing.".into()));
         };
+        if let Some(why) = stakes.in_minor_units.then(|| self.unclear_unit(sentence)).flatten() {
+            return Some((Denies, why.into()));
+        }
         let doubt = match rule.matter().map(|about| about.concerns(stakes)) {
             Some(None) => {
                 return Some((Denies, "A payment has no amount that can be read, so it is refused.".into()));

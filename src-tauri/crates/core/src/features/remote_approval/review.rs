@@ -114,8 +114,11 @@ pub(super) fn checked(letter: &RequestLetter) -> Result<(Plan, Assessment)> {
         (None, None) => shown,
     };
     // The gate tests each payment in any case, so a request need not list them.
-    let shown =
-        if approval.stakes.payments.is_empty() { Stakes { payments: Vec::new(), ..shown } } else { shown };
+    let shown = if approval.stakes.payments.is_empty() {
+        Stakes { payments: Vec::new(), in_minor_units: false, ..shown }
+    } else {
+        shown
+    };
     let outcomes_signed = approval.grants.iter().filter(|it| matches!(it, Grant::Outcome(_))).count();
     let is_whole = approval.run.is_some() || (approval.terms.is_some() && shown == approval.stakes);
     let is_bound = sha256(&[letter.content.as_bytes()]) == approval.content

@@ -147,6 +147,9 @@ impl People {
                 place = rules.iter().position(|rule| *rule == old).ok_or_else(unknown)?;
                 rules.remove(place);
             }
+            let mut in_whole_units = team.in_whole_units.clone();
+            in_whole_units.retain(|it| rules.contains(it) && Some(it) != add.as_ref());
+            in_whole_units.extend(add.clone().filter(|it| Rule::has_amount(it)));
             if let Some(new) = add.filter(|new| !rules.contains(new)) {
                 require_signers_known(team, &new)?;
                 rules.insert(place, new);
@@ -158,7 +161,7 @@ impl People {
                     "Remove one first.",
                 ));
             }
-            Ok(TeamChange::Policy { rules })
+            Ok(TeamChange::Policy { rules, in_whole_units })
         })
     }
 
@@ -198,5 +201,37 @@ impl People {
             self.tell_the_team(&new);
         }
         Ok(NewKey { code: keys::code(&new.person().fingerprint), card })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use countersign_model::policy::Stakes;
+    use serde_json::json;
+
+    #[test]
+    fn an_amount_of_format_9_lets_no_payment_in_cents_pass_until_it_is_saved_again() {
+        let (desk, folder) = (crate::api::Desk::in_memory().unwrap(), tempfile::tempdir().unwrap());
+        let (signer, people) = (desk.init("Ann", "a long passphrase", folder.path()).unwrap(), desk.people());
+        let old = "Never pay over 100,000";
+        let as_released =
+            serde_json::from_value(json!({ "policy": { "rules": [old, "Never deploy"] } })).unwrap();
+        people.change_team(&signer, |_| Ok(as_released)).unwrap();
+        let denial = |in_minor_units| {
+            let stakes = Stakes { paid: "2000".parse().ok(), in_minor_units, ..Stakes::default() };
+            people.store.read(Roster::load).unwrap().policy().judge(&stakes, &[]).denial
+        };
+        let warned =
+            || people.team().unwrap().unwrap().rules.iter().filter(|it| it.warning.is_some()).count();
+        assert_eq!((denial(false), warned()), (None, 1));
+
+        people.change_policy(&signer, None, Some("Never pay over 500,000")).unwrap();
+        let why = denial(true).unwrap();
+        assert!(why.contains(old) && why.contains("saves it again in whole units"), "{why}");
+
+        people.change_policy(&signer, Some(old), Some(old)).unwrap();
+        people.change_policy(&signer, Some("Never deploy"), None).unwrap();
+        assert_eq!((denial(true), warned()), (None, 0));
     }
 }

@@ -165,7 +165,10 @@ fn rule_view(roster: &Roster, sentence: &str) -> RuleView {
         }
         Some(_) => None,
     };
-    RuleView { sentence: sentence.into(), warning }
+    RuleView {
+        sentence: sentence.into(),
+        warning: policy.unclear_unit(sentence).map(String::from).or(warning),
+    }
 }
 
 fn log(team: &Team) -> Vec<TeamLogLine> {
@@ -195,7 +198,7 @@ fn log(team: &Team) -> Vec<TeamLogLine> {
             }
             TeamChange::AddKey { person, .. } => format!("added a key for {}", name(person)),
             TeamChange::Revoke { key } => format!("revoked {}'s key {}", name(key), keys::code(key)),
-            TeamChange::Policy { rules } => {
+            TeamChange::Policy { rules, .. } => {
                 let removed =
                     before.iter().filter(|it| !rules.contains(it)).map(|it| format!("removed “{it}”"));
                 let added = rules.iter().filter(|it| !before.contains(it)).map(|it| format!("added “{it}”"));
