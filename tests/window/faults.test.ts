@@ -49,3 +49,15 @@ windowTest("a fault stays in its page or its dialog", async ({ home, open }) => 
   await app.goTo("Inbox");
   await app.see("Post the notice");
 });
+
+windowTest("a command that fails by itself is answered, and the next one works", async ({ home, open }) => {
+  await home.init();
+  const app = await open();
+  const invoke = (command: string) =>
+    app.driver.executeScript(
+      "return __TAURI_INTERNALS__.invoke(arguments[0]).catch((it) => it.code)",
+      command,
+    );
+  assert.equal(await invoke("no_such_command"), "internal");
+  assert.deepEqual(await invoke("inbox"), []);
+});

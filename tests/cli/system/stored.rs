@@ -4,6 +4,7 @@ use crate::support::*;
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 /// Whether all that was said then is still said. A later release may add fields.
 fn still_says(now: &Value, then: &Value) -> bool {
@@ -51,11 +52,16 @@ fn a_stored_run_goes_on_and_a_stored_standing_approval_says_why_it_cannot() {
         desk.ok(&["folder", desk.folder().to_str().unwrap()]);
         let schedule = id(&desk.ok(&["schedule", "list"])[0], "schedule").into();
         let opened = countersign_core::api::Desk::open(&desk.home()).unwrap();
-        let schedules = opened.schedules().at("2027-01-01T07:00:20Z".parse().unwrap());
+        let stored_at = desk.show(run)["started_at"].as_str().unwrap().parse().unwrap();
+        let due = opened.schedules().at(stored_at).get(&schedule).unwrap().next[0].at;
+        let schedules = opened.schedules().at(due + Duration::from_secs(20));
         assert!(schedules.tick().unwrap().is_empty());
         let why = schedules.get(&schedule).unwrap().attention.unwrap().message;
-        // The gate keeps the real clock, by which the approval ends one day.
-        assert!(why.contains("for the working folder") || why.contains("has ended"), "{why}");
+        // The gate keeps the real clock, by which a fresh sample is not due yet, and every approval ends one day.
+        match SystemTime::now() < due.into() {
+            true => assert!(why.contains("only for the times of its schedule"), "{why}"),
+            false => assert!(why.contains("for the working folder") || why.contains("has ended"), "{why}"),
+        }
     }
 }
 
