@@ -4,7 +4,7 @@ use crate::support::*;
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 /// Whether all that was said then is still said. A later release may add fields.
 fn still_says(now: &Value, then: &Value) -> bool {
@@ -58,7 +58,7 @@ fn a_stored_run_goes_on_and_a_stored_standing_approval_says_why_it_cannot() {
         assert!(schedules.tick().unwrap().is_empty());
         let why = schedules.get(&schedule).unwrap().attention.unwrap().message;
         // The gate keeps the real clock, by which a fresh sample is not due yet, and every approval ends one day.
-        match SystemTime::now() < due.into() {
+        match jiff::Timestamp::now() < due {
             true => assert!(why.contains("only for the times of its schedule"), "{why}"),
             false => assert!(why.contains("for the working folder") || why.contains("has ended"), "{why}"),
         }
