@@ -2,8 +2,6 @@
 
 use super::{NOWHERE, files_holding};
 use crate::support::*;
-use countersign_model::digest::sha256;
-use rusqlite::params;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -14,22 +12,7 @@ fn backdate(desk: &Desk, days: i64) {
     database.execute("UPDATE runs SET started_at = started_at - ?1, ended_at = ended_at - ?1", [by]).unwrap();
     // The register follows when the data folder is next opened.
     database.execute("INSERT INTO stale_runs SELECT id FROM runs", []).unwrap();
-    relink(desk);
-}
-
-/// Makes the hashes of the chain fit its events again.
-fn relink(desk: &Desk) {
-    let mut database = desk.database();
-    let (tx, mut hash) = (database.transaction().unwrap(), String::new());
-    let mut links =
-        tx.prepare("SELECT seq, concat_ws(char(10), seq, at, body_hash, stream) FROM events").unwrap();
-    let rows: Vec<(i64, String)> = links.query_map([], |row| row.try_into()).unwrap().flatten().collect();
-    for (seq, link) in rows {
-        hash = sha256(&[format!("{hash}\n{link}").as_bytes()]);
-        tx.execute("UPDATE events SET hash = ?2 WHERE seq = ?1", params![seq, hash]).unwrap();
-    }
-    drop(links);
-    tx.commit().unwrap();
+    desk.rehash();
 }
 
 #[test]
@@ -132,7 +115,7 @@ fn retention_erases_only_old_runs_and_an_erasure_without_authority_is_named() {
     desk.database()
         .execute("UPDATE events SET at = at - 40 * 86400000 WHERE stream LIKE 'erased:%'", [])
         .unwrap();
-    relink(&desk);
+    desk.rehash();
     assert!(problems().contains(&format!("The erasure of run:{old}")));
 }
 
@@ -145,6 +128,6 @@ fn the_erasure_of_a_copy_that_nobody_signed_is_named() {
     desk.ok(&["erase", &desk.run(&lookup, 0)]);
     let unsign = "UPDATE events SET stream = 'elsewhere' WHERE stream LIKE 'setting:erasure/rehearsal:%'";
     desk.database().execute(unsign, []).unwrap();
-    relink(&desk);
+    desk.rehash();
     assert!(desk.call(&["verify"]).expect(1).to_string().contains("The erasure of rehearsal:"));
 }

@@ -1,5 +1,6 @@
 //! A data folder and a working folder of a test's own, driven through the real binary.
 
+mod rehash;
 mod server;
 
 pub use server::{Answer, Holdup, Server};

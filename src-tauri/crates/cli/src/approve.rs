@@ -123,7 +123,8 @@ pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approv
     let rows = request.batch.iter().flat_map(|batch| &batch.tables).flat_map(|table| &table.rows);
     let is_open =
         |row: &&BatchRow| !asked.include.contains(&row.packet) && !asked.leave_out.contains(&row.packet);
-    let is_unanswered = !asked.accept_concerns && rows.clone().filter(is_open).any(|row| row.was_paid);
+    let doubted = rows.clone().filter(is_open).find(|row| row.was_paid && !asked.accept_concerns);
+    let doubt = doubted.map(|row| row.warning.clone().unwrap_or_default());
     let by_default = rows.filter(|row| row.left_out && !asked.include.contains(&row.packet));
     let left_out: Vec<u32> =
         by_default.map(|row| row.packet).chain(asked.leave_out.iter().copied()).collect();
@@ -132,7 +133,8 @@ pub fn for_run(desk: &Desk, run: &RunId, Approve { outcome: asked, .. }: &Approv
     }
     let concerns = request.batch.as_ref().map(|_| desk.runs().concerns(run)).transpose()?.unwrap_or_default();
     let text = describe_run_request(&request) + &describe_concerns(&concerns);
-    let repeat = concerns.into_iter().find(|it| is_unanswered && it.kind.unticks()).map(|it| it.sentence);
+    let repeat =
+        doubt.map(|doubt| concerns.into_iter().find(|it| it.kind.unticks()).map_or(doubt, |it| it.sentence));
     let repeat = repeat.or(request.repeat.clone().filter(|_| !asked.accept_concerns));
     Ok(ForRun { request, left_out, outcome: None, text, repeat })
 }

@@ -86,6 +86,60 @@ fn signed_limits_and_the_policy_count_whole_units() {
     assert_says(&desk.call(&["approve", "--run", &run]).expect(3)["error"]["message"], "Never pay over 100");
 }
 
+const FROM_FILE: &str = "id: due\ntool: table.read\nwith: { path: due.csv }";
+const FOR_ROWS: &str = "for_each: steps.due.output.rows\nitem_key: item.ref\non_failure: { then: skip }";
+
+fn pay_row() -> String {
+    let body = json!({ "invoice": "{{ item.ref }}", "amount_cents": "{{ item.cents }}", "currency": "EUR" });
+    let with = json!({ "connection": "bank", "method": "POST", "url": "/pay", "body": body });
+    format!("{FOR_ROWS}\n{}", step("http.request", with))
+}
+
+#[test]
+fn a_row_that_is_removed_during_a_persons_step_is_not_paid_within_limits() {
+    let desk = Desk::new();
+    let server = bank(&desk, "");
+    desk.write("due.csv", "ref,cents\nA1,1000\nB2,2000\n");
+    let plan = desk.import(&plan(&[FROM_FILE, "id: look", &pay_row()]));
+    desk.approve(&plan, &["--max-amount", "100", "--allow-field", "invoice"]);
+    let run = desk.run(&plan, 4);
+    desk.write("due.csv", "ref,cents\nA1,1000\n");
+    desk.call(&["settle", &run, "look", "--as", "done"]).expect(4);
+    assert_eq!((desk.waits(&run).as_str(), paid(&server).len()), ("file_changed", 0));
+}
+
+#[test]
+fn what_format_9_paid_under_another_key_is_not_paid_again_and_is_listed_in_whole_units() {
+    let desk = Desk::new();
+    let server = Recorder::start(|request, _| {
+        reply(if request.body.contains("7700") { "400 Bad Request" } else { "200 OK" }, "")
+    });
+    desk.connect("bank", &format!("http --url {} --effect payment", server.url));
+    desk.write("due.csv", "ref,cents\n1001,1250\n1002,7700\n");
+    let plan = desk.import(&plan(&[FROM_FILE, &pay_row()]));
+    let limits = ["--max-amount", "100", "--allow-field", "invoice", "--read-again"];
+    desk.approve(&plan, &limits);
+    desk.run(&plan, 1);
+    // The calls as that format recorded them, and the keys as they are read today.
+    let as_then = "UPDATE events SET body = json_set(json_remove(body, '$.call.row'), '$.call.within_limits.paid', '1250')
+        WHERE body ->> '$.call.row' IS NOT NULL";
+    desk.database().execute(as_then, []).unwrap();
+    desk.rehash();
+    desk.ok(&["history", "rebuild"]);
+    assert_says(&desk.text(&["register"]).into(), "Paid: 12.50 EUR");
+    desk.write("due.csv", "ref,cents\nUSD1001,1250\nUSD1002,7700\n");
+
+    desk.approve(&plan, &limits);
+    let run = desk.run(&plan, 4);
+    assert_says(&desk.show(&run)["waiting"][0]["message"], "may already have been done for 2 items");
+    desk.fails(&["approve", "--run", &run], 3, "concerns");
+    desk.ok(&["approve", "--run", &run, "--include", "2", "--leave-out", "1"]);
+    desk.call(&["resume", &run]);
+    let invoices: Vec<_> =
+        paid(&server).into_iter().map(|it| it["invoice"].to_string().replace('"', "")).collect();
+    assert_eq!(invoices, ["1001", "1002", "USD1002"]);
+}
+
 #[test]
 fn an_amount_that_cannot_be_read_stops_the_batch() {
     let desk = Desk::new();

@@ -216,9 +216,9 @@ pub(crate) fn inheritance(
         // An item that was mended so that its retry can finish it is still that item.
         if is_retry
             && is_of_unfinished(&work)
-            && let Some(call) = &mut work.call
+            && let Some(row) = work.call.as_mut().and_then(|call| call.row.as_mut())
         {
-            call.row = None;
+            row.clear();
         }
         if stays {
             heir.kept.push(work);

@@ -152,7 +152,7 @@ impl Policy {
     pub fn unclear_unit(&self, sentence: &str) -> Option<&'static str> {
         (!self.in_whole_units.iter().any(|it| it == sentence) && Rule::has_amount(sentence)).then_some(
             "It was written when an amount could be in cents. Payments that are sent in cents are refused until an \
-             administrator saves it again in whole units: 12.50, not 1250.",
+             administrator replaces it with one in whole units (12.50, not 1250), or signs it again if it already is.",
         )
     }
 

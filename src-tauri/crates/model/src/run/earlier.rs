@@ -61,7 +61,12 @@ impl Earlier {
 
     /// The digest of that item's values.
     pub fn row(&self) -> Option<&str> {
-        self.call.as_ref()?.row.as_deref()
+        self.call.as_ref()?.row.as_deref().filter(|row| !row.is_empty())
+    }
+
+    /// Format 9 recorded no row, and read some cells otherwise: its key `1001` may be today's `USD1001`.
+    pub fn may_have_other_key(&self) -> bool {
+        self.call.as_ref().is_some_and(|call| call.row.is_none())
     }
 
     /// What tells this work from any other: the call with its real values, or what a person was told or asked.

@@ -264,7 +264,7 @@ pub struct CallRecord {
     pub digest: String,
     /// In a fan-out, what tells the item from any other, wherever it stands in the list.
     pub item: Option<String>,
-    /// For an effect in a fan-out, a digest of all the item's values.
+    /// For an effect in a fan-out, a digest of all the item's values. Empty where they may have been mended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row: Option<String>,
     pub sentence: String,

@@ -98,8 +98,8 @@ pub struct RunState {
     pub outcome_check: Option<OutcomeCheck>,
     /// This run has begun an effect of its own.
     pub has_acted: bool,
-    /// It has waited for a signature since its last payment, so what it read may be days old.
-    pub is_newly_signed: bool,
+    /// It has waited for a person since its last payment, so what it read may be days old.
+    pub has_newly_waited: bool,
     pub used: Usage,
     pub limits_used: LimitUse,
     pub earlier: EarlierWork,
@@ -149,7 +149,7 @@ impl RunState {
             checks: BTreeMap::new(),
             outcome_check: None,
             has_acted: false,
-            is_newly_signed: false,
+            has_newly_waited: false,
             used: Usage::default(),
             limits_used: LimitUse::default(),
             earlier: EarlierWork::default(),
@@ -233,6 +233,11 @@ impl RunState {
     pub fn apply(&mut self, at: Timestamp, event: RunEvent) {
         self.count_time(at, &event);
         self.events += 1;
+        self.has_newly_waited |= self.status == RunStatus::Waiting
+            && matches!(
+                event,
+                RunEvent::RunApproved { .. } | RunEvent::StepSettled { .. } | RunEvent::StepAnswered(_)
+            );
         match event {
             RunEvent::RunStarted(_) => {}
             RunEvent::WorkCarried(work) => self.earlier.add(work),
@@ -278,7 +283,6 @@ impl RunState {
             RunEvent::RunApproved { approval, renews } => {
                 self.terms = if renews { Some(self.approvals.len()) } else { self.terms };
                 self.approvals.push(approval);
-                self.is_newly_signed |= self.status == RunStatus::Waiting;
                 // What was just signed is compared in its turn.
                 self.outcome_check.take_if(|check| check.misfit.is_some() || check.is_signed);
                 self.answered(|wait| !wait.reason.is_settled());
@@ -351,7 +355,7 @@ impl RunState {
 
     fn begin(&mut self, at: Timestamp, target: &Target, call: CallRecord) {
         self.met_changed_file = false;
-        self.is_newly_signed &= call.effect != Effect::Payment;
+        self.has_newly_waited &= call.effect != Effect::Payment;
         self.has_acted |= call.effect != Effect::Read && target.is_work();
         if self.track(target).attempts == 0 {
             self.used.steps += u32::from(!target.undo);

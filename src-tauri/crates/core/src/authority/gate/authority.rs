@@ -453,6 +453,15 @@ impl Authority {
         {
             return Ok(Some(share));
         }
+        let has_unclear_limit = |it: &Terms| it.limits.max_amount.is_some() && !it.limits.in_whole_units;
+        let has_unseen_cents = action.in_minor_units && unseen.iter().any(|it| it.decides == Decides::Amount);
+        if has_unseen_cents && terms.is_some_and(has_unclear_limit) {
+            let why = "The signed limit may be in cents or in whole units, so sign it again for later runs.";
+            return ask(
+                WaitReason::RunTimeValues,
+                format!("{why} {name} would do this: {}", action.sentence),
+            );
+        }
         let telling = unseen.iter().map(|it| it.decides).min_by_key(|it| *it == Decides::Other);
         let what = match telling.filter(|_| !is_models_choice) {
             None if is_in_batch => "its items",

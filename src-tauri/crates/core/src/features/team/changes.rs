@@ -228,7 +228,7 @@ mod tests {
 
         people.change_policy(&signer, None, Some("Never pay over 500,000")).unwrap();
         let why = denial(true).unwrap();
-        assert!(why.contains(old) && why.contains("saves it again in whole units"), "{why}");
+        assert!(why.contains(old) && why.contains("replaces it with one in whole units"), "{why}");
 
         people.change_policy(&signer, Some(old), Some(old)).unwrap();
         people.change_policy(&signer, Some("Never deploy"), None).unwrap();

@@ -181,9 +181,11 @@ impl Session<'_> {
             Stored::Tables(_) => return Err(altered()),
         };
         let mut items = Items::new(step, texts, self.shared_scope(fan)?).map_err(|_| altered())?;
-        if step.item_key.is_none() && self.log.state.earlier.left().next().is_some() {
+        let may_be_lost =
+            |work: &&Earlier| !work.is_read() && (step.item_key.is_none() || work.may_have_other_key());
+        let mut effects = self.log.state.earlier.left().filter(may_be_lost).peekable();
+        if effects.peek().is_some() {
             let keys: HashSet<String> = items.packets().filter_map(|packet| items.key(packet)).collect();
-            let effects = self.log.state.earlier.left().filter(|work| !work.is_read());
             let keyed = effects.filter_map(|work| Some((work.step.clone(), work.item()?.to_string())));
             items.lost = keyed.filter(|(_, key)| !keys.contains(key)).collect();
         }

@@ -220,7 +220,9 @@ fn other_spellings(amount: Option<&Amount>, label: &str, recipients: &[String]) 
 /// The gate's own figure where it recorded one, since that is what limits and policy counted.
 fn paid(call: &CallRecord, action: Option<&Action>) -> Option<Amount> {
     let counted = call.within_limits.as_ref();
-    let amount = counted.map(|it| it.paid).filter(|paid| *paid > Money::default());
+    // Format 9 counted cents as they were sent.
+    let is_whole = action.is_none_or(|it| !it.in_minor_units);
+    let amount = counted.map(|it| it.paid).filter(|paid| is_whole && *paid > Money::default());
     let amount = amount.or_else(|| amount_of(action.filter(|it| it.effect == Effect::Payment)?))?;
     let currency =
         action.map(|it| &it.currency).or(counted.map(|it| &it.currency)).cloned().unwrap_or_default();

@@ -8,7 +8,7 @@ use crate::runs::executor::foresight::{Depth, Foreseeing, Spend};
 use crate::runs::register::earlier_effects;
 use countersign_model::outcome::{PaidAlready, paid_already};
 use countersign_model::risk::Effect;
-use countersign_model::run::WaitReason;
+use countersign_model::run::{Earlier, WaitReason};
 use std::collections::HashMap;
 
 impl Session<'_> {
@@ -33,9 +33,14 @@ impl Session<'_> {
         let by_place: HashMap<_, _> = all.iter().map(|it| ((&it.step, &it.key), it)).collect();
         for item in held {
             let paid = by_place.get(&(&self.program.step(item.spot.index).id, &item.call.item));
-            if let Some(paid) = paid.filter(|it| self.is_news(&item.needs, it)) {
+            let paid = paid.filter(|it| self.is_news(&item.needs, it));
+            let lost =
+                item.call.may_be_item.as_deref().filter(|_| item.call.action.effect == Effect::Payment);
+            let lost = lost
+                .and_then(|key| self.log.state.earlier.like(self.program.step(item.spot.index), Some(key)));
+            if paid.is_some() || lost.is_some_and(Earlier::may_have_other_key) {
                 (item.was_paid, item.left_out) = (!item.left_out, true);
-                item.warning.get_or_insert_with(|| paid.sentence.clone());
+                item.warning = item.warning.take().or(paid.map(|it| it.sentence.clone()));
             }
         }
         Ok(())

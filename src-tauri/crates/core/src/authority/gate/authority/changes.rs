@@ -11,7 +11,7 @@ use std::path::Path;
 impl Authority {
     /// The files that the call would replace, and that someone else has changed since the run read them.
     /// If the run has waited for a signature on what it read, its first effect asks this of every file. So does
-    /// the first payment after a later signature.
+    /// the first payment after a later signature or answer.
     pub(super) fn changed_files(&self, place: &Place, proposal: &Proposal) -> Vec<Need> {
         let watch = self.tools.watch(Path::new(&place.state.start.folder), &self.data_folder);
         let program = place.program;
@@ -19,7 +19,7 @@ impl Authority {
         let replaced = changed.into_iter().filter(|(_, how)| *how == Handling::Replaced);
         let replaced: BTreeSet<String> = replaced.map(|(path, _)| path).collect();
         let has_waited = (!place.state.has_acted && self.coverings().any(|it| it.outcome.run.is_some()))
-            || (place.state.is_newly_signed && proposal.action.effect == Effect::Payment);
+            || (place.state.has_newly_waited && proposal.action.effect == Effect::Payment);
         let read = place.state.files.paths().filter(|path| has_waited && !replaced.contains(*path));
         let needs = replaced.iter().chain(read).cloned().filter_map(|path| {
             let known = place.state.files.get(&path)?;
