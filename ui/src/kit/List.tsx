@@ -75,9 +75,10 @@ export function ListRow({ icon: Icon, title, detail, onOpen, children }: ListRow
             {title}
           </button>
         ) : (
-          <span className={clsx(css.itemTitle, "truncate")}>{title}</span>
+          <span className={css.itemTitle}>{title}</span>
         )}
-        {detail && <span className="muted small truncate">{detail}</span>}
+        {/* A row that opens nothing is the only place to read its text. */}
+        {detail && <span className={clsx("muted small", onOpen && "truncate")}>{detail}</span>}
       </div>
       {children}
     </li>
