@@ -65,6 +65,12 @@ windowTest("three people close the month through a folder that syncs badly", asy
       await bens.click("button", "Hand it over…");
       await bens.choose("To", "Cora");
       await bens.click("button", "Sign and hand it over");
+      await bens.gone("dialog");
+      await bens.goTo("Inbox");
+      await until("the step to leave Ben's inbox", async () => {
+        const waiting = await bens.find("list", "Waiting for you");
+        return !(await waiting.getText()).includes("Enter the last supplier invoices");
+      });
       await openStep(bens, "Reconcile the bank");
       await bens.fill("What is the closing balance?", "18,204.11");
       await bens.click("button", /^Choose a file/);

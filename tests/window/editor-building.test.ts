@@ -124,7 +124,10 @@ windowTest(
     const pickByTyping = async (button: RegExp, words: string) => {
       await activate(button);
       await app.find("option");
-      await app.press(words, Key.ENTER);
+      await app.press(words);
+      // The list picks its first match a moment after the last key.
+      await app.driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");
+      await app.press(Key.ENTER);
       await app.gone("option");
     };
     const fillIn = async (number: number, title: string, action: string, file: string) => {

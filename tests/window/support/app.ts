@@ -185,9 +185,12 @@ export class App {
     const xdotool = (...args: string[]) => this.onScreen("xdotool", ...args);
     const shown = () => xdotool("search", "--onlyvisible", "--name", title);
     const chooser = await until("the file chooser", shown);
-    await xdotool("windowfocus", "--sync", chooser, "key", "ctrl+l", "ctrl+a", "type", path);
-    // The chooser ignores Return while it is still completing the name.
+    const type = () => xdotool("windowfocus", "--sync", chooser, "key", "ctrl+l", "ctrl+a", "type", path);
+    await type();
+    // The chooser ignores Return while it is still completing the name, and loses keys while it opens.
+    let tries = 0;
     await until("the chooser to take the name", async () => {
+      if (++tries % 15 === 0) await type().catch(() => "it has closed");
       await xdotool("windowfocus", chooser, "key", "Return").catch(() => "it has closed");
       return shown().then(
         () => false,
